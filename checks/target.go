@@ -1,0 +1,46 @@
+package checks
+
+import (
+	"io"
+	"net/http"
+)
+
+// Target is all that a kind knows of the project that it checks.
+type Target struct {
+	// Root is the project's absolute folder. Places are relative to it.
+	Root string
+	// Secrets are values that must not reach a result or a log.
+	Secrets []string
+
+	// Files are what {files} stands for in a command, relative to Root.
+	Files []string
+	// Output, if set, receives a command's redacted output.
+	Output io.Writer
+
+	// BaseURL is the server's address, without a final slash. It is empty when
+	// the check's path is a whole URL.
+	BaseURL string
+	// Started is set when this run started the server, which may therefore
+	// still have to compile each page.
+	Started bool
+	// Log is nil when the server's output is out of reach.
+	Log ServerLog
+	// Session is what the check's login left behind.
+	Session Session
+}
+
+// ServerLog gives access to what a server prints.
+type ServerLog interface {
+	// Follow marks the log's present end. Each call of the returned function
+	// gives the text written since that mark, without escape codes.
+	Follow() func() string
+}
+
+// Session is a signed-in browser's state.
+type Session struct {
+	// Cookies hold for their Domain: that host alone, or with a leading dot
+	// its subdomains too.
+	Cookies []*http.Cookie
+	// LocalStorage holds keys and values by origin.
+	LocalStorage map[string]map[string]string
+}
