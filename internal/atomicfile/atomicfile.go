@@ -1,0 +1,30 @@
+// Package atomicfile replaces files so that a reader never sees a part of one.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path. A symbolic link there is replaced, not followed.
+func Write(path string, data []byte, perm fs.FileMode) error {
+	return WriteVia(filepath.Dir(path), path, data, perm)
+}
+
+// WriteVia is Write with the temporary file in dir, on the same file system.
+func WriteVia(dir, path string, data []byte, perm fs.FileMode) error {
+	temp, err := os.CreateTemp(dir, ".tmp-*")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Chmod(perm), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		os.Remove(temp.Name())
+	}
+	return err
+}

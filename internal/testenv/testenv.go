@@ -1,0 +1,45 @@
+// Package testenv holds what the tests of several packages ask of their machine.
+package testenv
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+)
+
+// Need returns the path of a program. Without it the test is skipped, but
+// fails in CI, where a skip would hide a broken set-up.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err == nil {
+		return path
+	}
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is not installed; .ci/run installs it", program)
+	}
+	t.Skipf("%s is not installed", program)
+	return ""
+}
+
+// Seeded fixes the seed of rapid's property tests, unless -rapid.seed is given.
+func Seeded(t testing.TB) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed"); seed != nil && seed.Value.String() == "0" {
+		if err := seed.Value.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// Eventually fails the test unless the condition comes to hold within a minute.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
