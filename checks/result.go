@@ -43,6 +43,17 @@ func (r Result) Fresh() bool {
 	return r.Stale == "" && r.Status != Error
 }
 
+// OfKind returns the results of one kind, in their order.
+func OfKind(results []Result, kind Kind) []Result {
+	var found []Result
+	for _, r := range results {
+		if r.Kind == kind {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
 // Counts tallies what a runner reported. Errors count among the failures.
 type Counts struct {
 	Passed  int `json:"passed"`
@@ -72,7 +83,7 @@ type Failure struct {
 	// Rule is a linter's name for the finding.
 	Rule string `json:"rule,omitempty"`
 	// Cause is equal among failures that one fix would mend. When it is empty,
-	// they fold by Rule, or else by Message.
+	// they fold by Rule, or else by place and Message.
 	Cause string `json:"cause,omitempty"`
 	// Minor marks a finding that its linter calls a warning.
 	Minor bool `json:"minor,omitempty"`

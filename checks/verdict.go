@@ -10,6 +10,8 @@ const (
 	Fail Status = "fail"
 	// Error is what the code cannot have caused, such as a missing program.
 	Error Status = "error"
+	// Skip is no verdict: the check was left out, as when a commit does not touch it.
+	Skip Status = "skip"
 )
 
 // Evidence is everything that bears on a verdict.
@@ -36,10 +38,10 @@ func Verdict(e Evidence) Status {
 	}
 }
 
-// Passed reports whether every result passed.
+// Passed reports whether every check that was not skipped passed.
 func Passed(results []Result) bool {
 	for _, r := range results {
-		if r.Status != Pass {
+		if r.Status != Pass && r.Status != Skip {
 			return false
 		}
 	}

@@ -1,0 +1,101 @@
+package reporters
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/verify/verify/checks"
+)
+
+// wording is how a summary speaks of a kind and lays out its failures.
+type wording struct {
+	title, noun string
+	entries     func(result *checks.Result) []entry
+}
+
+var wordings = map[checks.Kind]wording{
+	checks.Routes: {"Route", "routes", responseEntries},
+	checks.Tests:  {"Test", "checks", testEntries},
+	checks.Lint:   {"Lint", "linters", findingEntries},
+	checks.DOM:    {"DOM", "pages", responseEntries},
+}
+
+const staleWidth = 160
+
+// heading gives a summary's first two lines, for results of one kind.
+func heading(results []checks.Result) []string {
+	title := wordings[results[0].Kind].title
+	return []string{fmt.Sprintf("## %s Verification (%s)", title, age(results)), tally(results)}
+}
+
+func age(results []checks.Result) string {
+	oldest, cached, stale := results[0].Started, true, ""
+	for _, r := range results {
+		if oldest.IsZero() || !r.Started.IsZero() && r.Started.Before(oldest) {
+			oldest = r.Started
+		}
+		cached = cached && r.Cached
+		stale = cmp.Or(stale, r.Stale)
+	}
+	clock := oldest.Local().Format(time.TimeOnly)
+	switch {
+	case stale != "":
+		return clock + ", STALE: " + clip(plain(stale), staleWidth)
+	case cached:
+		return clock + ", cached"
+	default:
+		return clock
+	}
+}
+
+func tally(results []checks.Result) string {
+	counts, ok := runnerCounts(results)
+	if !ok {
+		counts = checkCounts(results)
+	}
+	skipped := ""
+	if counts.Skipped > 0 {
+		skipped = fmt.Sprintf(", %d skipped", counts.Skipped)
+	}
+	return fmt.Sprintf("%d passed, %d failed%s (of %d %s)", counts.Passed, counts.Failed, skipped, counts.Total(), counts.Unit)
+}
+
+// runnerCounts adds up what the test runners counted, if they share a unit.
+func runnerCounts(results []checks.Result) (sum checks.Counts, ok bool) {
+	for _, r := range results {
+		if r.Kind != checks.Tests || r.Status == checks.Skip {
+			continue
+		}
+		counts := r.Counts
+		if counts.Unit == "" && r.Status == checks.Pass {
+			return sum, false
+		}
+		sum.Unit = cmp.Or(sum.Unit, counts.Unit)
+		if counts.Unit != "" && counts.Unit != sum.Unit {
+			return sum, false
+		}
+		if r.Status != checks.Pass {
+			counts.Failed = max(counts.Failed, 1) // a bad run never reads "0 failed"
+		}
+		sum.Passed += counts.Passed
+		sum.Failed += counts.Failed
+		sum.Skipped += counts.Skipped
+	}
+	return sum, sum.Unit != ""
+}
+
+func checkCounts(results []checks.Result) checks.Counts {
+	counts := checks.Counts{Unit: wordings[results[0].Kind].noun}
+	for _, r := range results {
+		switch r.Status {
+		case checks.Pass:
+			counts.Passed++
+		case checks.Skip:
+			counts.Skipped++
+		default:
+			counts.Failed++
+		}
+	}
+	return counts
+}

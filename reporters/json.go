@@ -1,0 +1,92 @@
+package reporters
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/verify/verify/checks"
+)
+
+// These types are the promised format, kept apart from checks.Result so that
+// a change there cannot alter it.
+type (
+	jsonReport struct {
+		Version int         `json:"version"`
+		Passed  bool        `json:"passed"`
+		Checks  []jsonCheck `json:"checks"`
+	}
+	jsonCheck struct {
+		Name     string        `json:"name"`
+		Kind     checks.Kind   `json:"kind"`
+		Status   checks.Status `json:"status"`
+		Fresh    bool          `json:"fresh"`
+		Stale    string        `json:"stale,omitempty"`
+		Cached   bool          `json:"cached"`
+		Started  time.Time     `json:"started"`
+		Duration int64         `json:"duration_ms"`
+		Note     string        `json:"note,omitempty"`
+		Counts   checks.Counts `json:"counts"`
+		Warnings []string      `json:"warnings"`
+		Failures []jsonFailure `json:"failures"`
+	}
+	jsonFailure struct {
+		Name    string   `json:"name"`
+		Path    string   `json:"path"`
+		Line    int      `json:"line"`
+		Message string   `json:"message"`
+		Detail  []string `json:"detail"`
+		Rule    string   `json:"rule,omitempty"`
+		Minor   bool     `json:"minor,omitempty"`
+		More    int      `json:"more,omitempty"`
+		New     bool     `json:"new,omitempty"`
+	}
+)
+
+// JSON writes the results, untrimmed, as one document.
+func JSON(w io.Writer, results []checks.Result) error {
+	report := jsonReport{Version: 1, Passed: checks.Passed(results), Checks: make([]jsonCheck, len(results))}
+	for i, r := range results {
+		report.Checks[i] = newJSONCheck(r)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
+
+func newJSONCheck(r checks.Result) jsonCheck {
+	counts, ok := runnerCounts([]checks.Result{r})
+	if !ok {
+		counts = checkCounts([]checks.Result{r})
+	}
+	check := jsonCheck{
+		Name: r.Name, Kind: r.Kind, Status: r.Status, Note: r.Note, Counts: counts,
+		Fresh: r.Fresh(), Stale: r.Stale, Cached: r.Cached,
+		Started: r.Started, Duration: r.Duration.Milliseconds(),
+		Warnings: append([]string{}, r.Warnings...), Failures: []jsonFailure{},
+	}
+	for _, f := range failuresOf(r) {
+		check.Failures = append(check.Failures, jsonFailure{
+			Name: f.Name, Path: f.Path, Line: f.Line, Message: f.Message, Detail: append([]string{}, f.Detail...),
+			Rule: f.Rule, Minor: f.Minor, More: f.More, New: f.New,
+		})
+	}
+	return check
+}
+
+// failuresOf gives a result that did not pass at least one failure, each with
+// a name and a message, for the formats that list nothing but failures.
+func failuresOf(r checks.Result) []checks.Failure {
+	if r.Status == checks.Pass || r.Status == checks.Skip {
+		return nil
+	}
+	failures := make([]checks.Failure, max(len(r.Failures), 1))
+	copy(failures, r.Failures)
+	for i := range failures {
+		f := &failures[i]
+		f.Name, f.Message = cmp.Or(f.Name, r.Name), cmp.Or(f.Message, r.Note, "failed")
+	}
+	return failures
+}

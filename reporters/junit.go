@@ -1,0 +1,136 @@
+package reporters
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+type (
+	junitReport struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Name    string   `xml:"name,attr"`
+		junitCounts
+		Suites []junitSuite `xml:"testsuite"`
+	}
+	junitSuite struct {
+		Name string `xml:"name,attr"`
+		junitCounts
+		Cases []junitCase `xml:"testcase"`
+	}
+	junitCounts struct {
+		Tests    int `xml:"tests,attr"`
+		Failures int `xml:"failures,attr"`
+		Errors   int `xml:"errors,attr"`
+		Skipped  int `xml:"skipped,attr"`
+	}
+	junitCase struct {
+		Name    string        `xml:"name,attr"`
+		Class   string        `xml:"classname,attr"`
+		File    string        `xml:"file,attr,omitempty"`
+		Line    int           `xml:"line,attr,omitempty"`
+		Seconds string        `xml:"time,attr"`
+		Failure *junitOutcome `xml:"failure"`
+		Error   *junitOutcome `xml:"error"`
+		Skipped *junitOutcome `xml:"skipped"`
+		Output  string        `xml:"system-out,omitempty"`
+	}
+	junitOutcome struct {
+		Message string `xml:"message,attr"`
+		Text    string `xml:",chardata"`
+	}
+)
+
+// JUnit writes one XML document, with a suite for each kind and a case for
+// each passed check and each failure. A stale pass is a skipped case.
+func JUnit(w io.Writer, results []checks.Result) error {
+	report := junitReport{Name: "verify"}
+	for _, kind := range checks.Kinds() {
+		suite := junitSuite{Name: string(kind)}
+		for _, r := range checks.OfKind(results, kind) {
+			suite.Cases = append(suite.Cases, junitCases(r)...)
+		}
+		for _, c := range suite.Cases {
+			suite.count(c)
+			report.count(c)
+		}
+		if len(suite.Cases) > 0 {
+			report.Suites = append(report.Suites, suite)
+		}
+	}
+	document, err := xml.MarshalIndent(report, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
+	return err
+}
+
+func (n *junitCounts) count(c junitCase) {
+	n.Tests++
+	switch {
+	case c.Failure != nil:
+		n.Failures++
+	case c.Error != nil:
+		n.Errors++
+	case c.Skipped != nil:
+		n.Skipped++
+	}
+}
+
+func junitCases(r checks.Result) []junitCase {
+	var cases []junitCase
+	for _, f := range failuresOf(r) {
+		cases = append(cases, failedCase(r, f))
+	}
+	if len(cases) == 0 {
+		cases = []junitCase{{Name: plain(r.Name), Class: string(r.Kind)}}
+		if r.Status == checks.Skip || r.Stale != "" {
+			cases[0].Skipped = &junitOutcome{Message: plain(joined(", ", r.Note, staleness(r)))}
+		}
+	}
+	// The check's time and warnings stand once, so that readers can add them up.
+	cases[0].Seconds = fmt.Sprintf("%.3f", r.Duration.Seconds())
+	cases[0].Output = strings.Join(plainLines(append([]string{staleness(r)}, r.Warnings...)...), "\n")
+	return cases
+}
+
+func failedCase(r checks.Result, f checks.Failure) junitCase {
+	c := junitCase{Name: plain(f.Name), Class: string(r.Kind), File: plain(f.Path), Line: f.Line, Seconds: "0"}
+	if r.Kind == checks.Lint && f.Path != "" {
+		c.Name = plain(joined(" ", f.Place(), f.Rule))
+	}
+	if c.Name != plain(r.Name) {
+		c.Class += "." + plain(r.Name)
+	}
+	outcome := &junitOutcome{Message: plain(f.Message), Text: explanation(r, f)}
+	if r.Status == checks.Error {
+		c.Error = outcome
+	} else {
+		c.Failure = outcome
+	}
+	return c
+}
+
+func staleness(r checks.Result) string {
+	if r.Stale == "" {
+		return ""
+	}
+	return "STALE: " + r.Stale
+}
+
+// explanation is all that is known of a failure, as lines of visible text.
+func explanation(r checks.Result, f checks.Failure) string {
+	first := joined(": ", f.Place(), joined(" ", f.Rule, f.Message))
+	if (r.Kind == checks.Routes || r.Kind == checks.DOM) && r.Note != f.Message {
+		first = joined(" ", r.Note, first)
+	}
+	lines := append([]string{first}, f.Detail...)
+	if f.More > 0 {
+		lines = append(lines, fmt.Sprintf("(and %d more of this cause)", f.More))
+	}
+	return strings.Join(plainLines(lines...), "\n")
+}

@@ -1,0 +1,134 @@
+package reporters
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// failureLines spends the room on the failures among results of one kind. When
+// something had to go, cut is set and the last line names the command that shows it.
+func failureLines(results []checks.Result, free room, command string) (lines []string, cut bool) {
+	entries := rank(fold(entriesOf(results), free))
+	if lines, lost := layOut(entries, free); lost == (loss{}) {
+		return lines, false
+	}
+	longest := loss{failures: 1 << 40, lines: 1 << 40}.footer(command)
+	lines, lost := layOut(entries, free.after(longest))
+	return append(lines, lost.footer(command)), true
+}
+
+// loss is what a layout had no room for.
+type loss struct {
+	failures, lines int
+}
+
+func (l loss) footer(command string) string {
+	if l.failures > 0 {
+		return fmt.Sprintf("%s%d more %s: %s", tagMore, l.failures, singular("failures", l.failures), command)
+	}
+	return fmt.Sprintf("%s%d more %s of detail: %s", tagMore, l.lines, singular("lines", l.lines), command)
+}
+
+// rank orders entries by their claim to a line. Checks take turns, so that no
+// suite hides another; an error outranks a warning, and a rare cause a common one.
+func rank(entries []entry) []entry {
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		return cmp.Or(
+			firstIf(blocker(a) != "", blocker(b) != ""),
+			firstIf(!a.Minor, !b.Minor),
+			a.weight()-b.weight(),
+			firstIf(a.New, b.New),
+		)
+	})
+	turns, turn := map[int]int{}, map[int]int{}
+	for _, e := range entries {
+		turn[e.position] = turns[e.source]
+		turns[e.source]++
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		return cmp.Or(firstIf(!a.Minor, !b.Minor), turn[a.position]-turn[b.position])
+	})
+	return entries
+}
+
+// layOut gives the ranked entries a line each, and spare lines to their detail.
+func layOut(ranked []entry, free room) (lines []string, lost loss) {
+	entries := slices.Clone(ranked[:min(len(ranked), free.lines)])
+	entries = entries[:len(free.take(ownLines(entries, minWidth, false)))]
+	for _, dropped := range ranked[len(entries):] {
+		lost.failures += max(dropped.weight(), 1)
+	}
+	slices.SortFunc(entries, readingOrder)
+
+	details := distinctDetails(entries)
+	split := free.holds(slices.Concat(ownLines(entries, maxWidth, true), slices.Concat(details...))...)
+	width := maxWidth
+	for width > minWidth && !free.holds(ownLines(entries, width, split)...) {
+		width -= 20
+	}
+	blocks := make([][]string, len(entries))
+	variants, repeats := slices.Clone(blocks), slices.Clone(blocks)
+	for i, e := range entries {
+		blocks[i], variants[i], repeats[i] = e.lines(width, split), e.variants(), e.repeats(1+free.lines/16)
+		free = free.after(blocks[i]...)
+	}
+	free, lost.lines = share(blocks, details, free)
+	free, _ = share(blocks, repeats, free)
+	_, unseen := share(blocks, variants, free)
+	lost.lines += unseen
+	return slices.Concat(blocks...), lost
+}
+
+// share appends the extra lines to their blocks in turns, while there is room.
+func share(blocks, extras [][]string, free room) (left room, lost int) {
+	for progress := true; progress; {
+		progress = false
+		for i, extra := range extras {
+			if len(extra) > 0 && free.holds(extra[0]) {
+				blocks[i], extras[i] = append(blocks[i], extra[0]), extra[1:]
+				free, progress = free.after(extra[0]), true
+			}
+		}
+	}
+	return free, len(slices.Concat(extras...))
+}
+
+// readingOrder puts failures before errors and keeps a linter's findings under it.
+func readingOrder(a, b entry) int {
+	section := 0
+	if a.result.Kind == checks.Lint || a.result.Kind == checks.Tests {
+		section = a.source - b.source
+	}
+	return cmp.Or(
+		firstIf(a.shape != errorShape, b.shape != errorShape),
+		section,
+		firstIf(!a.Minor, !b.Minor),
+		a.weight()-b.weight(),
+		a.position-b.position,
+	)
+}
+
+func ownLines(entries []entry, width int, split bool) []string {
+	var lines []string
+	for _, e := range entries {
+		lines = append(lines, e.lines(width, split)...)
+	}
+	return lines
+}
+
+// distinctDetails gives each entry's detail, unless an earlier one said the very same.
+func distinctDetails(entries []entry) [][]string {
+	details := make([][]string, len(entries))
+	seen := map[string]bool{}
+	for i, e := range entries {
+		detail := e.detail()
+		if text := cause(e) + e.Message + strings.Join(detail, "\n"); !seen[text] {
+			seen[text], details[i] = true, detail
+		}
+	}
+	return details
+}
