@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/verify/verify/checks"
+)
+
+const lockRetry = 15 * time.Millisecond
+
+// lockName is shared by routes and pages, because some servers refuse to run twice.
+func lockName(kind checks.Kind) string {
+	if kind == checks.DOM {
+		return string(checks.Routes)
+	}
+	return string(kind)
+}
+
+// lockNames are sorted, so that no two runs can wait for each other.
+func lockNames(kinds []checks.Kind) []string {
+	names := make([]string, len(kinds))
+	for i, kind := range kinds {
+		names[i] = lockName(kind)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Locks gives one process the right to run and record some kinds. The system
+// releases it when that process dies.
+type Locks struct {
+	store Store
+	held  map[string]*flock.Flock
+}
+
+// Locks returns an empty set of locks.
+func (s Store) Locks() *Locks {
+	return &Locks{store: s, held: map[string]*flock.Flock{}}
+}
+
+// Try takes the locks of the kinds, as far as no other process has them. Where
+// none can be made, as in a read-only project, there is nothing to guard.
+func (l *Locks) Try(kinds ...checks.Kind) bool {
+	for _, name := range lockNames(kinds) {
+		if l.held[name] != nil {
+			continue
+		}
+		lock := l.store.lockFile(name)
+		if taken, err := lock.TryLock(); !taken && err == nil {
+			return false
+		}
+		l.held[name] = lock
+	}
+	return true
+}
+
+// Wait takes the locks of the kinds as they come free.
+func (l *Locks) Wait(ctx context.Context, kinds ...checks.Kind) error {
+	for !l.Try(kinds...) {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(lockRetry):
+		}
+	}
+	return nil
+}
+
+// Queue is Wait, in a way that the holder can see through Wanted.
+func (l *Locks) Queue(ctx context.Context, kinds ...checks.Kind) error {
+	for _, name := range lockNames(kinds) {
+		ticket := l.store.lockFile(name + "-queue")
+		defer ticket.Close()
+		ticket.TryRLockContext(ctx, lockRetry) //nolint:errcheck // without a ticket the wait is only longer
+	}
+	return l.Wait(ctx, kinds...)
+}
+
+// Wanted reports whether another process is queueing for one of the kinds.
+func (s Store) Wanted(kinds ...checks.Kind) bool {
+	return slices.ContainsFunc(lockNames(kinds), func(name string) bool {
+		ticket := s.lockFile(name + "-queue")
+		defer ticket.Close()
+		taken, err := ticket.TryLock()
+		return !taken && err == nil
+	})
+}
+
+// Release gives up every lock.
+func (l *Locks) Release() {
+	for _, lock := range l.held {
+		lock.Close()
+	}
+	clear(l.held)
+}
+
+func (s Store) lockFile(name string) *flock.Flock {
+	dir, _ := s.Prepare("locks") // a failure shows when the lock is taken
+	path := filepath.Join(dir, name)
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		os.RemoveAll(path)
+	}
+	return flock.New(path)
+}
