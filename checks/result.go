@@ -43,17 +43,6 @@ func (r Result) Fresh() bool {
 	return r.Stale == "" && r.Status != Error
 }
 
-// OfKind returns the results of one kind, in their order.
-func OfKind(results []Result, kind Kind) []Result {
-	var found []Result
-	for _, r := range results {
-		if r.Kind == kind {
-			found = append(found, r)
-		}
-	}
-	return found
-}
-
 // Counts tallies what a runner reported. Errors count among the failures.
 type Counts struct {
 	Passed  int `json:"passed"`

@@ -1,0 +1,117 @@
+// Package git asks git about a project. Nothing here writes the index.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// repositoryVariables is what `git rev-parse --local-env-vars` prints, across versions.
+var repositoryVariables = []string{
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_CONFIG_COUNT",
+	"GIT_CONFIG_PARAMETERS", "GIT_DIR", "GIT_GRAFT_FILE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE",
+	"GIT_INTERNAL_SUPER_PREFIX", "GIT_NO_REPLACE_OBJECTS", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+	"GIT_REPLACE_REF_BASE", "GIT_SHALLOW_FILE", "GIT_WORK_TREE",
+}
+
+// WithoutRepository drops the variables by which a hook's git would act on the
+// user's repository from any folder.
+func WithoutRepository(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(assignment string) bool {
+		name, _, _ := strings.Cut(assignment, "=")
+		return slices.Contains(repositoryVariables, name)
+	})
+}
+
+// command finds the repository from dir, whatever hook it runs in.
+func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
+	cmd.Dir, cmd.Env = dir, WithoutRepository(os.Environ())
+	return cmd
+}
+
+func output(cmd *exec.Cmd) (string, error) {
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = fmt.Errorf("git: %s", bytes.TrimSpace(exit.Stderr))
+	}
+	return string(out), err
+}
+
+func line(cmd *exec.Cmd) (string, error) {
+	out, err := output(cmd)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+func records(cmd *exec.Cmd) ([]string, error) {
+	out, err := output(cmd)
+	if out == "" {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
+}
+
+// Files lists what git tracks or would below dir, and .env* although it is
+// ignored. A submodule or nested repository stands as its folder.
+func Files(ctx context.Context, dir string) ([]string, error) {
+	// Patterns on the command line outrank .gitignore. A folder .env is a virtualenv.
+	return records(command(ctx, dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.env*", "--exclude=.env/"))
+}
+
+// Prefix is dir's path below the repository's root, with a final slash. It is
+// empty at the root and outside git.
+func Prefix(ctx context.Context, dir string) string {
+	prefix, _ := line(command(ctx, dir, "rev-parse", "--show-prefix"))
+	return prefix
+}
+
+// Top is the root of the working tree that holds dir.
+func Top(ctx context.Context, dir string) (string, error) {
+	return line(command(ctx, dir, "rev-parse", "--show-toplevel"))
+}
+
+// Path resolves a name in the git folder, such as "hooks", as git itself does.
+func Path(ctx context.Context, dir, name string) (string, error) {
+	return line(command(ctx, dir, "rev-parse", "--path-format=absolute", "--git-path", name))
+}
+
+// Setting returns a configuration value and the scope that set it, such as "global".
+func Setting(ctx context.Context, dir, key string) (scope, value string) {
+	out, _ := line(command(ctx, dir, "config", "--show-scope", "--get", key))
+	scope, value, _ = strings.Cut(out, "\t")
+	return scope, value
+}
+
+// Ignored returns those of the names that git ignores.
+func Ignored(ctx context.Context, dir string, names []string) []string {
+	out, _ := output(command(ctx, dir, append([]string{"check-ignore", "--no-index", "--"}, names...)...))
+	return strings.Fields(out)
+}
+
+// Committed returns the id of HEAD, and a file of dir as it is there. The id is
+// empty outside git and before the first commit.
+func Committed(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {
+	cmd := command(ctx, dir, "cat-file", "--batch")
+	cmd.Stdin = strings.NewReader("HEAD\nHEAD:./" + file + "\n")
+	out, _ := output(cmd)
+	commit, _, rest := nextObject(out, "commit")
+	blob, text, _ := nextObject(rest, "blob")
+	return commit, []byte(text), blob != ""
+}
+
+// nextObject reads "ID TYPE SIZE\nCONTENT\n", as cat-file --batch writes it.
+func nextObject(out, wanted string) (id, content, rest string) {
+	header, rest, _ := strings.Cut(out, "\n")
+	var kind string
+	var size int
+	if _, err := fmt.Sscan(header, &id, &kind, &size); err != nil || kind != wanted || size >= len(rest) {
+		return "", "", ""
+	}
+	return id, rest[:size], rest[size+1:]
+}

@@ -1,0 +1,120 @@
+package inputs
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/verify/verify/internal/atomicfile"
+)
+
+// A list of files on disk is this header, the entries, and their CRC-32. It is
+// packed by hand because every prompt reads one.
+const header = "verify inputs 1\n"
+
+// An entry is the name, a NUL, and these many bytes.
+const entrySize = sha256.Size + 4 + 4*8 + 1
+
+const keptSnapshots = 12
+
+var errDamaged = errors.New("the list of files is damaged")
+
+func cachePath(stateDir string) string {
+	if stateDir == "" {
+		return ""
+	}
+	return filepath.Join(stateDir, "hashes")
+}
+
+func snapshotPath(stateDir, id string) string {
+	return filepath.Join(stateDir, "snapshots", filepath.Base(id))
+}
+
+// Save keeps the snapshot, so that later changes can be named, and drops the oldest.
+func (s *Snapshot) Save() error {
+	if s.stateDir == "" {
+		return nil
+	}
+	path := snapshotPath(s.stateDir, s.ID())
+	if now := time.Now(); os.Chtimes(path, now, now) == nil {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+		os.Remove(dir) // what is pruned there must be ours
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	prune(dir)
+	return writeFiles(path, s.files)
+}
+
+func prune(dir string) {
+	entries, _ := os.ReadDir(dir)
+	var infos []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, info := range infos[min(len(infos), keptSnapshots-1):] {
+		os.Remove(filepath.Join(dir, info.Name()))
+	}
+}
+
+// Load returns a snapshot that was saved.
+func Load(stateDir, id string) (*Snapshot, error) {
+	files, err := readFiles(snapshotPath(stateDir, id))
+	if err != nil {
+		return nil, err
+	}
+	return &Snapshot{files: files}, nil
+}
+
+func writeFiles(path string, files []file) error {
+	data := append(make([]byte, 0, len(files)*2*entrySize), header...)
+	for _, f := range files {
+		data = append(append(append(data, f.name...), 0), f.sum[:]...)
+		data = binary.LittleEndian.AppendUint32(data, uint32(f.mode))
+		for _, n := range [...]int64{f.stamp.size, f.stamp.modified, f.stamp.changed, f.stamp.inode} {
+			data = binary.LittleEndian.AppendUint64(data, uint64(n))
+		}
+		if data = append(data, 0); f.named {
+			data[len(data)-1] = 1
+		}
+	}
+	return atomicfile.Write(path, binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), 0o600)
+}
+
+func readFiles(path string) ([]file, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	end := len(data) - crc32.Size
+	if end < len(header) || !bytes.HasPrefix(data, []byte(header)) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return nil, errDamaged
+	}
+	files := make([]file, 0, end/entrySize)
+	for rest := data[len(header):end]; len(rest) > 0; rest = rest[entrySize:] {
+		var name []byte
+		if name, rest, _ = bytes.Cut(rest, []byte{0}); len(rest) < entrySize {
+			return nil, errDamaged
+		}
+		number := func(i int) int64 { return int64(binary.LittleEndian.Uint64(rest[sha256.Size+4+8*i:])) }
+		files = append(files, file{
+			name: string(name), sum: [sha256.Size]byte(rest), mode: fs.FileMode(binary.LittleEndian.Uint32(rest[sha256.Size:])),
+			stamp: stamp{number(0), number(1), number(2), number(3)}, named: rest[entrySize-1] == 1,
+		})
+	}
+	return files, nil
+}

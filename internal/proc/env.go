@@ -1,0 +1,43 @@
+package proc
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/git"
+)
+
+const (
+	activeVariable = "VERIFY_ACTIVE"
+	// outerVariable lists the roots of the runs further out, when projects nest.
+	outerVariable = "VERIFY_OUTER"
+)
+
+func (c Command) environment(inherited []string) []string {
+	env := git.WithoutRepository(inherited)
+	if !c.NotACheck {
+		env = append(env, "CI=true", "NO_COLOR=1", activeVariable+"="+c.Root)
+		if outer := activeRoots(); len(outer) > 0 {
+			env = append(env, outerVariable+"="+strings.Join(outer, string(filepath.ListSeparator)))
+		}
+	}
+	for name, value := range c.Env {
+		env = append(env, name+"="+value) // the last of a name counts
+	}
+	return env
+}
+
+func activeRoots() []string {
+	roots := filepath.SplitList(os.Getenv(outerVariable))
+	if root := os.Getenv(activeVariable); root != "" {
+		roots = append(roots, root)
+	}
+	return roots
+}
+
+// Active reports whether this process descends from a check of the project at root.
+func Active(root string) bool {
+	return slices.Contains(activeRoots(), root)
+}

@@ -1,0 +1,39 @@
+package proc
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+var (
+	// The shell, env and make each have their words for it.
+	notFound = lazyre.New(`(?m)^(?:\S*(?:sh|env|make(?:\[\d+\])?)|\S+: (?:line )?\d+): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’\n]+)['’]?: (not found|command not found|No such file or directory|Permission denied)$`)
+	// So have the launchers of Python, Ruby, Rust and Node.
+	notInstalled = lazyre.New("(?m)^(?:\\S*python[\\d.]*: No module named |bundler: command not found: |error: no such command: `|npm (?:error|ERR!) npx canceled due to missing packages and no YES option: \\[\")([\\w./@-]+)")
+)
+
+// Missing says which program a failed command lacked, from its last output. It
+// is empty when the command failed in another way.
+func Missing(exit Exit, output string) string {
+	if exit.Code == 0 || exit.TimedOut {
+		return ""
+	}
+	unstarted := exit.Code == 126 || exit.Code == 127 || strings.Contains(output, "] Error 127")
+	if m := notFound().FindStringSubmatch(output); m != nil && unstarted {
+		if m[2] == "Permission denied" {
+			return fmt.Sprintf("%s is not executable; run chmod +x on it", m[1])
+		}
+		return NotFound(m[1])
+	}
+	if m := notInstalled().FindStringSubmatch(output); m != nil {
+		return NotFound(m[1])
+	}
+	return ""
+}
+
+// NotFound words the absence of a program.
+func NotFound(program string) string {
+	return program + " was not found; install it, or put it on PATH"
+}

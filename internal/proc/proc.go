@@ -1,0 +1,211 @@
+// Package proc runs commands so that nothing they start outlives them, or verify.
+package proc
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Command is a shell script or an argument list.
+type Command struct {
+	// Script runs through sh with Args as "$@". Without it, Args is the command.
+	Script string
+	Args   []string
+	// Root is the project's folder, and Dir is relative to it.
+	Root, Dir string
+	Env       map[string]string
+	// NotACheck leaves out the variables that checks get, such as CI.
+	NotACheck bool
+	Stdin     io.Reader
+	// Stderr joins Stdout unless it is set. Without Stdout, output is dropped.
+	Stdout, Stderr io.Writer
+	ExtraFiles     []*os.File
+	Timeout        time.Duration
+}
+
+// Folder is where the command runs.
+func (c Command) Folder() string {
+	if filepath.IsAbs(c.Dir) {
+		return c.Dir
+	}
+	return filepath.Join(c.Root, c.Dir)
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	Code     int
+	Signal   string
+	TimedOut bool
+}
+
+// Run runs a command to its end, and ends its process group. On a time-out, or
+// when ctx is done, it also ends the descendants that left the group.
+func Run(ctx context.Context, c Command) (Exit, error) {
+	p, err := Start(c)
+	if err != nil {
+		return Exit{}, err
+	}
+	var timeout <-chan time.Time
+	if c.Timeout > 0 {
+		timeout = time.After(c.Timeout)
+	}
+	select {
+	case <-p.Done():
+		p.finish(func() { p.tree.endGroup(grace) })
+		return p.exit, nil
+	case <-timeout:
+		p.Stop()
+		return Exit{Code: p.exit.Code, Signal: p.exit.Signal, TimedOut: true}, nil
+	case <-ctx.Done():
+		p.Stop()
+		return p.exit, ctx.Err()
+	}
+}
+
+// grace is how long processes get between being asked to end and being killed.
+const grace = 2 * time.Second
+
+// Process is a started command. Stop or Kill must be called, even after it exits.
+type Process struct {
+	tree     tree
+	done     chan struct{}
+	exit     Exit
+	outputs  []*output
+	finished sync.Once
+}
+
+// Start starts a command with no terminal, in a process group of its own.
+func Start(c Command) (*Process, error) {
+	cmd, err := c.build()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{done: make(chan struct{})}
+	if cmd.Stdout, err = p.pipeTo(cmp.Or(c.Stdout, io.Discard)); err != nil {
+		return nil, err
+	}
+	if cmd.Stderr = cmd.Stdout; c.Stderr != nil {
+		cmd.Stderr, err = p.pipeTo(c.Stderr)
+	}
+	if err == nil {
+		p.tree, err = startTree(cmd, rand.Text())
+	}
+	for _, o := range p.outputs {
+		o.writer.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = cmd.Wait() // the state says how it ended
+		p.exit = exitOf(cmd.ProcessState)
+		close(p.done)
+	}()
+	return p, nil
+}
+
+func (c Command) build() (*exec.Cmd, error) {
+	args := c.Args
+	if c.Script != "" {
+		args = append([]string{shell(), "-c", c.Script, "sh"}, c.Args...)
+	}
+	if len(args) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = c.Folder(), c.Stdin, c.ExtraFiles
+	cmd.Env = c.environment(cmd.Environ())
+	cmd.WaitDelay = grace // for input that nothing reads
+	return cmd, nil
+}
+
+// Done is closed when the command itself has exited.
+func (p *Process) Done() <-chan struct{} {
+	return p.done
+}
+
+// Exit says how the command ended, once Done is closed.
+func (p *Process) Exit() Exit {
+	return p.exit
+}
+
+// Stop asks the command and all its descendants to end, kills those that do
+// not, and returns when the last output has been delivered.
+func (p *Process) Stop() {
+	p.finish(func() { p.tree.end(grace) })
+}
+
+// Kill is Stop for a program that has nothing to save.
+func (p *Process) Kill() {
+	p.finish(func() { p.tree.end(0) })
+}
+
+func (p *Process) finish(end func()) {
+	p.finished.Do(func() {
+		end()
+		<-p.done
+		p.tree.release()
+		for _, o := range p.outputs {
+			o.drain()
+		}
+	})
+}
+
+// output carries a pipe's bytes to a writer.
+type output struct {
+	reader, writer *os.File
+	draining       atomic.Bool
+	done           chan struct{}
+}
+
+// A daemon may hold the pipe for ever, so after the command's end only what a
+// pipe can have buffered is read, and only while it keeps coming.
+const (
+	drainPause = 50 * time.Millisecond
+	drainReads = 32
+)
+
+func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	o := &output{reader: reader, writer: writer, done: make(chan struct{})}
+	p.outputs = append(p.outputs, o)
+	go o.copyTo(w)
+	return writer, nil
+}
+
+func (o *output) copyTo(w io.Writer) {
+	defer close(o.done)
+	defer o.reader.Close()
+	buffer := make([]byte, 64<<10)
+	for late := 0; late < drainReads; {
+		draining := o.draining.Load()
+		if draining {
+			late++
+			_ = o.reader.SetReadDeadline(time.Now().Add(drainPause))
+		}
+		n, err := o.reader.Read(buffer)
+		_, _ = w.Write(buffer[:n]) // a command must not block on a broken writer
+		woken := errors.Is(err, os.ErrDeadlineExceeded) && (!draining || late == 1)
+		if err != nil && !woken {
+			return
+		}
+	}
+}
+
+func (o *output) drain() {
+	o.draining.Store(true)
+	_ = o.reader.SetReadDeadline(time.Now().Add(drainPause))
+	<-o.done
+}

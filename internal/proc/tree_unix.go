@@ -1,0 +1,131 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// markVariable is inherited by every descendant, even one that becomes a daemon.
+const markVariable = "VERIFY_PROCESS"
+
+// tree is a command with its descendants.
+type tree struct {
+	// leader is the id of the command, its process group and its session.
+	leader int
+	mark   string
+}
+
+// process is a live process. Zombies are left out.
+type process struct {
+	id, parent, group int
+}
+
+func shell() string {
+	return "/bin/sh"
+}
+
+// ownSession also takes the terminal away, so that no program can ask a question there.
+func ownSession() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true}
+}
+
+func startTree(cmd *exec.Cmd, mark string) (tree, error) {
+	t := tree{mark: mark}
+	cmd.Env = append(cmd.Env, markVariable+"="+strings.TrimSpace(os.Getenv(markVariable)+" "+mark))
+	cmd.SysProcAttr = ownSession()
+	tell(watch, t) // in case verify dies before it learns the id
+	if err := cmd.Start(); err != nil {
+		t.release()
+		return t, err
+	}
+	t.leader = cmd.Process.Pid
+	tell(watch, t)
+	return t, nil
+}
+
+func (t tree) release() {
+	tell(forget, t)
+}
+
+func exitOf(state *os.ProcessState) Exit {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return Exit{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal())}
+	}
+	return Exit{Code: state.ExitCode()}
+}
+
+func (t tree) endGroup(grace time.Duration) {
+	if syscall.Kill(-t.leader, 0) != nil {
+		return // as nearly always, the group is empty
+	}
+	terminate(grace, func() []int {
+		var members []int
+		for _, p := range processes() {
+			if p.group == t.leader {
+				members = append(members, p.id)
+			}
+		}
+		return members
+	})
+}
+
+func (t tree) end(grace time.Duration) {
+	ours := map[int]bool{}
+	terminate(grace, func() []int { return t.members(ours) })
+}
+
+// members lists the tree's live processes. ours remembers the verdicts, since a
+// child is an orphan once its parent has ended.
+func (t tree) members(ours map[int]bool) []int {
+	all := processes()
+	for _, p := range all {
+		if _, judged := ours[p.id]; !judged {
+			ours[p.id] = t.leader != 0 && p.group == t.leader || strings.Contains(environmentOf(p.id), t.mark)
+		}
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, p := range all {
+			if ours[p.parent] && !ours[p.id] {
+				ours[p.id], grew = true, true
+			}
+		}
+	}
+	var members []int
+	for _, p := range all {
+		if ours[p.id] {
+			members = append(members, p.id)
+		}
+	}
+	return members
+}
+
+// killPatience bounds the wait for a process that even SIGKILL cannot end.
+const killPatience = 2 * time.Second
+
+// terminate sends SIGTERM, and SIGKILL to what is alive after the grace period.
+func terminate(grace time.Duration, alive func() []int) {
+	start, asked := time.Now(), map[int]bool{}
+	for pause := time.Millisecond; time.Since(start) < grace+killPatience; pause = min(2*pause, 25*time.Millisecond) {
+		ids := alive()
+		if len(ids) == 0 {
+			return
+		}
+		for _, id := range ids {
+			if time.Since(start) >= grace {
+				_ = syscall.Kill(id, syscall.SIGKILL) // it may have ended meanwhile
+			} else if !asked[id] {
+				asked[id] = true
+				_ = syscall.Kill(id, syscall.SIGTERM)
+			}
+		}
+		time.Sleep(pause)
+	}
+}

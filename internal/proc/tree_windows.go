@@ -1,0 +1,80 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// tree is a job object, whose processes Windows ends when verify's handle closes.
+type tree struct {
+	job windows.Handle
+}
+
+// shell is Git's, which its installer leaves off PATH.
+func shell() string {
+	if _, err := exec.LookPath("sh"); err == nil {
+		return "sh"
+	}
+	git, _ := exec.LookPath("git")
+	return filepath.Join(filepath.Dir(filepath.Dir(git)), "bin", "sh.exe")
+}
+
+func ownSession() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+}
+
+func startTree(cmd *exec.Cmd, _ string) (tree, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return tree{}, err
+	}
+	t := tree{job}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if cmd.SysProcAttr = ownSession(); err == nil {
+		err = cmd.Start()
+	}
+	if err == nil {
+		err = t.adopt(cmd.Process)
+	}
+	if err != nil {
+		t.release()
+	}
+	return t, err
+}
+
+func (t tree) adopt(p *os.Process) error {
+	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(p.Pid))
+	if err == nil {
+		defer windows.CloseHandle(handle)
+		err = windows.AssignProcessToJobObject(t.job, handle)
+	}
+	if err != nil {
+		_ = p.Kill()
+	}
+	return err
+}
+
+func (t tree) release() {
+	_ = windows.CloseHandle(t.job)
+}
+
+func exitOf(state *os.ProcessState) Exit {
+	return Exit{Code: state.ExitCode()}
+}
+
+func (t tree) endGroup(grace time.Duration) {
+	t.end(grace)
+}
+
+// end has no way to ask first.
+func (t tree) end(time.Duration) {
+	_ = windows.TerminateJobObject(t.job, 1)
+}
