@@ -1,0 +1,120 @@
+package dom
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Settings are the keys of a [[dom]] table.
+type Settings struct {
+	// Steps run in their order once the page is quiet.
+	Steps []Step `toml:"steps"`
+	// Expect must all hold at one moment, after the last step.
+	Expect []Assertion `toml:"expect"`
+	// Viewport is WIDTHxHEIGHT in CSS pixels.
+	Viewport string `toml:"viewport"`
+	// Allow names the default checks to switch off.
+	Allow []string `toml:"allow"`
+	// Ignore drops the messages and URLs that hold one of these texts.
+	Ignore []string `toml:"ignore"`
+	// Status lists the acceptable statuses of the page. The default is any below 400.
+	Status  []int         `toml:"status"`
+	Timeout time.Duration `toml:"timeout"`
+}
+
+// The default checks, as Allow names them.
+const (
+	allowConsole    = "console"
+	allowExceptions = "exceptions"
+	allowRequests   = "requests"
+	allowBlank      = "blank"
+	allowErrorPage  = "error-page"
+	allowOverflow   = "overflow"
+)
+
+// Validate names the first key that is wrong.
+func (s Settings) Validate() error {
+	if _, err := parseViewport(s.Viewport); err != nil {
+		return err
+	}
+	defaults := []string{allowConsole, allowExceptions, allowRequests, allowBlank, allowErrorPage, allowOverflow}
+	for _, name := range s.Allow {
+		if !slices.Contains(defaults, name) {
+			return fmt.Errorf("allow: no default check is called %q; choose from %s", name, strings.Join(defaults, ", "))
+		}
+	}
+	if slices.ContainsFunc(s.Ignore, func(text string) bool { return strings.TrimSpace(text) == "" }) {
+		return errors.New(`ignore: an empty text would hide every message; write part of one, as in ignore = ["analytics"]`)
+	}
+	for _, status := range s.Status {
+		if status < 200 || status > 599 {
+			return fmt.Errorf("status: no page has the status %d; write one from 200 to 599", status)
+		}
+	}
+	return nil
+}
+
+func (s Settings) allows(name string) bool {
+	return slices.Contains(s.Allow, name)
+}
+
+func (s Settings) ignores(texts ...string) bool {
+	joined := strings.Join(texts, "\n")
+	return slices.ContainsFunc(s.Ignore, func(part string) bool { return strings.Contains(joined, part) })
+}
+
+type viewport struct{ width, height int }
+
+const maxViewport = 10000
+
+func parseViewport(text string) (viewport, error) {
+	if text == "" {
+		return viewport{1280, 800}, nil
+	}
+	across, down, _ := strings.Cut(strings.ToLower(text), "x")
+	width, _ := strconv.Atoi(strings.TrimSpace(across))
+	height, _ := strconv.Atoi(strings.TrimSpace(down))
+	if min(width, height) < 1 || max(width, height) > maxViewport {
+		return viewport{}, fmt.Errorf(`viewport: want WIDTHxHEIGHT, each from 1 to %d, such as "390x844"`, maxViewport)
+	}
+	return viewport{width, height}, nil
+}
+
+// BrowserSettings are the keys of the [browser] table.
+type BrowserSettings struct {
+	// Path is the browser's program. VERIFY_BROWSER overrides it.
+	Path string `toml:"path" expand:"true"`
+	// URL is the DevTools address of a browser that runs elsewhere.
+	URL string `toml:"url" expand:"true"`
+	// Sandbox is on unless this is false, or the user is root.
+	Sandbox *bool `toml:"sandbox"`
+	// Args are further flags for the browser's program.
+	Args []string `toml:"args"`
+	// Tabs is how many pages may be open at once, or zero for the default.
+	Tabs int `toml:"tabs"`
+}
+
+const maxTabs = 64
+
+// Validate names the first key that is wrong.
+func (s BrowserSettings) Validate() error {
+	if s.Tabs > maxTabs {
+		return fmt.Errorf("tabs: %d is past the limit of %d", s.Tabs, maxTabs)
+	}
+	if s.URL == "" {
+		return nil
+	}
+	if s.Path != "" || s.Sandbox != nil || len(s.Args) > 0 {
+		return errors.New("url: a browser that runs elsewhere takes no path, sandbox or args; keep either those or url")
+	}
+	address, err := url.Parse(s.URL)
+	if err != nil || address.Host == "" || !slices.Contains([]string{"ws", "wss", "http", "https"}, address.Scheme) {
+		return errors.New(`url: want the browser's DevTools address, such as "http://localhost:9222" or "ws://…"`)
+	}
+	return nil
+}
