@@ -1,0 +1,122 @@
+//go:build unix
+
+package proc
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+func run(t *testing.T, c Command) (Exit, string) {
+	t.Helper()
+	var out strings.Builder
+	c.Stdout = &out
+	exit, err := Run(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return exit, out.String()
+}
+
+func TestExitAndOutput(t *testing.T) {
+	t.Setenv("GIT_DIR", "/elsewhere")
+	root := testenv.NewProject(t, map[string]string{"sub/file": ""}).Root
+	for name, test := range map[string]struct {
+		command Command
+		exit    Exit
+		output  string
+	}{
+		"both streams in order": {Command{Script: "echo a; echo b >&2; echo c; exit 3"}, Exit{Code: 3}, "a\nb\nc\n"},
+		"a signal":              {Command{Script: "kill -KILL $$"}, Exit{Code: 137, Signal: "SIGKILL"}, ""},
+		"no input":              {Command{Script: "read answer || echo none"}, Exit{}, "none\n"},
+		"no terminal":           {Command{Script: "(: </dev/tty) 2>/dev/null || echo none"}, Exit{}, "none\n"},
+		"arguments stay text":   {Command{Script: `printf '<%s>' "$@"`, Args: []string{"a b", "$(id)"}}, Exit{}, "<a b><$(id)>"},
+		"the folder":            {Command{Script: "ls", Dir: "sub"}, Exit{}, "file\n"},
+		"the variables": {
+			Command{Script: `echo "$CI $NO_COLOR $VERIFY_ACTIVE [$GIT_DIR]"`, Env: map[string]string{"CI": "no"}},
+			Exit{}, "no 1 " + root + " []\n",
+		},
+	} {
+		test.command.Root = root
+		if exit, output := run(t, test.command); exit != test.exit || output != test.output {
+			t.Errorf("%s: got %+v and %q", name, exit, output)
+		}
+	}
+}
+
+func TestAChildOnThePipeEndsWithTheCommand(t *testing.T) {
+	exit, child := run(t, Command{Script: "sleep 600 & echo $!"})
+	if exit != (Exit{}) || child == "" || testenv.Alive(child) {
+		t.Errorf("got %+v, and child %q is alive: %v", exit, child, testenv.Alive(child))
+	}
+}
+
+func TestADaemonOnThePipeHoldsNothingUp(t *testing.T) {
+	testenv.Need(t, "setsid")
+	p := testenv.NewProject(t, nil)
+	// The daemon prints for as long as the project's folder exists.
+	const daemon = `setsid sh -c ': >up; while [ -e up ]; do echo noise; done' & until [ -e up ]; do sleep 0.01; done`
+	if exit, _ := run(t, Command{Root: p.Root, Script: daemon}); exit != (Exit{}) {
+		t.Errorf("got %+v", exit)
+	}
+}
+
+func TestAnInterruptEndsEveryDescendant(t *testing.T) {
+	testenv.Need(t, "setsid")
+	const sleeper = `sh -c 'echo $$ >id; exec sleep 600'`
+	for name, script := range map[string]string{
+		"ignores SIGTERM":          `trap '' TERM; ` + sleeper,
+		"left the group":           `setsid ` + sleeper + ` & wait`,
+		"is an orphan":             `(setsid ` + sleeper + ` &); sleep 600`,
+		"left without a variable":  `env -i setsid ` + sleeper + ` & wait`,
+		"prints for ever, quickly": `sh -c 'echo $$ >id; exec yes'`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := testenv.NewProject(t, nil)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			ended := make(chan error)
+			go func() {
+				_, err := Run(ctx, Command{Root: p.Root, Script: script, Stdout: io.Discard})
+				ended <- err
+			}()
+			testenv.Eventually(t, "the descendant runs", func() bool { return p.Read("id") != "" })
+			cancel()
+			if err := <-ended; !errors.Is(err, context.Canceled) || testenv.Alive(p.Read("id")) {
+				t.Errorf("got %v, and it is alive: %v", err, testenv.Alive(p.Read("id")))
+			}
+		})
+	}
+}
+
+func TestATimeOutCountsEvenIfTheCommandThenExitsZero(t *testing.T) {
+	exit, _ := run(t, Command{Script: "trap 'exit 0' TERM; sleep 600 & wait", Timeout: 200 * time.Millisecond})
+	if !exit.TimedOut {
+		t.Errorf("got %+v", exit)
+	}
+}
+
+func TestMissingNamesTheProgram(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"plain.sh": "true\n", "Makefile": "all:\n\t@no-such-tool\n"})
+	testenv.Need(t, "make")
+	for script, want := range map[string]string{
+		"no-such-tool --flag":  NotFound("no-such-tool"),
+		"bash -c no-such-tool": NotFound("no-such-tool"),
+		"env no-such-tool":     NotFound("no-such-tool"),
+		"make":                 NotFound("no-such-tool"),
+		"./plain.sh":           "./plain.sh is not executable; run chmod +x on it",
+		"echo 'sh: 1: quoted: not found'; exit 1":   "",
+		"echo 'the test exits with this'; exit 127": "",
+	} {
+		if got := Missing(run(t, Command{Root: p.Root, Script: script, Env: map[string]string{"LC_ALL": "C"}})); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/verify/verify/internal/git"
+)
+
+// Project is a scratch folder for a test.
+type Project struct {
+	t    testing.TB
+	Root string
+}
+
+// NewProject makes a folder that holds the files, by name.
+func NewProject(t testing.TB, files map[string]string) Project {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := Project{t, root}
+	for name, text := range files {
+		p.Write(name, text)
+	}
+	return p
+}
+
+// Path is the absolute path of a file of the project.
+func (p Project) Path(name string) string {
+	return filepath.Join(p.Root, name)
+}
+
+// Must fails the test on an error.
+func (p Project) Must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// Write writes a file, and the folders above it.
+func (p Project) Write(name, text string) {
+	p.t.Helper()
+	p.Must(os.MkdirAll(filepath.Dir(p.Path(name)), 0o755))
+	p.Must(os.WriteFile(p.Path(name), []byte(text), 0o644))
+}
+
+// Read returns a file's text, which is empty if there is no such file.
+func (p Project) Read(name string) string {
+	text, _ := os.ReadFile(p.Path(name))
+	return string(text)
+}
+
+// Git runs git in the project, without the settings of this machine's user.
+func (p Project) Git(args ...string) string {
+	p.t.Helper()
+	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}
+	cmd := exec.Command("git", append(settings, args...)...)
+	cmd.Dir = p.Root
+	cmd.Env = append(git.WithoutRepository(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// Commit commits every file, in a new repository if there is none.
+func (p Project) Commit() Project {
+	p.t.Helper()
+	p.Git("init", "-q")
+	p.Git("add", "-A")
+	p.Git("commit", "-q", "--allow-empty", "-m", "Save")
+	return p
+}
