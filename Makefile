@@ -1,0 +1,25 @@
+TESTFLAGS ?=
+
+.PHONY: build browser demo test lint bench faults
+
+build:
+	go build -o verify ./cmd/verify
+
+browser:
+	@scripts/need-browser.sh
+
+# Runs all four kinds of check on the demo project.
+demo: build browser
+	./verify -C testdata/demo --force
+
+test: browser
+	go test $(TESTFLAGS) ./...
+
+lint:
+	go build ./...
+	go vet -tags e2e ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	golangci-lint run --build-tags e2e ./...
+	cd testdata/demo && golangci-lint run ./...
+	shellcheck .ci/run scripts/*.sh
