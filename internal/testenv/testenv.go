@@ -34,12 +34,20 @@ func Seeded(t testing.TB) {
 	}
 }
 
-// Eventually fails the test unless the condition comes to hold within a minute.
+// Eventually fails the test unless the condition comes to hold.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
+	if !Becomes(holds) {
+		t.Fatalf("gave up waiting until %s", what)
+	}
+}
+
+// Becomes reports whether the condition comes to hold within a minute.
+func Becomes(holds func() bool) bool {
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
+			return false
 		}
 	}
+	return true
 }

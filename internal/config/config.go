@@ -1,0 +1,131 @@
+// Package config finds, reads and checks checks.toml.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/dom"
+	"github.com/verify/verify/internal/server"
+	"github.com/verify/verify/internal/web"
+)
+
+// Config is a checks.toml that is known to be sound.
+type Config struct {
+	// Root is the project's absolute folder, and File the configuration in it.
+	Root, File string
+	// Text is what File held, with plain line ends.
+	Text string
+
+	Jobs    int
+	Servers []*Server
+	// Checks are in the file's order within each kind, one for each listed path.
+	Checks  []*Check
+	Browser dom.BrowserSettings
+	Hooks   Hooks
+	Packs   []Pack
+	Loop    Loop
+	// Secrets are the values that variables put into requests and forms.
+	Secrets []string
+}
+
+// Check is one command, one path, or one source of paths.
+type Check struct {
+	Kind checks.Kind
+	// Name is unique within the kind. Group is the name given to its table.
+	Name, Group string
+	// Settings are the kind's own, shared by the checks of one table.
+	Settings any
+	// Source holds one Path, or else says where the paths come from.
+	Source web.Source
+	Server *Server
+	// Needs must pass first. Login, if any, is among them.
+	Needs []*Check
+	Login *Check
+	// Inputs are globs; nil stands for the default.
+	Inputs []string
+	// MaxAge is nil for the default, which depends on who started the server.
+	MaxAge *time.Duration
+	// Cache says whether a fresh pass may stand in for a run.
+	Cache bool
+	// Unable says why the check cannot run in this environment.
+	Unable error
+}
+
+// Server is a [[servers]] table.
+type Server struct {
+	server.Settings
+	// Needs must pass before the server starts.
+	Needs []string `toml:"needs"`
+}
+
+// Hooks says which kinds or named checks each hook runs.
+type Hooks struct {
+	Prompt       []string      `toml:"prompt"`
+	Stop         []string      `toml:"stop"`
+	PreCommit    []string      `toml:"pre_commit"`
+	Wait         time.Duration `toml:"wait"`
+	AllowPartial bool          `toml:"allow_partial"`
+}
+
+// Pack is a set of files that goes into a prompt.
+type Pack struct {
+	Files     []string `toml:"files"`
+	When      []string `toml:"when"`
+	Roles     []string `toml:"roles"`
+	MaxTokens int      `toml:"max_tokens"`
+}
+
+// Roles lists the roles that a prompt can be built for.
+func Roles() []string {
+	return []string{"builder", "reviewer", "fixer", "scout", "planner"}
+}
+
+// Validate names the first key that is wrong.
+func (p Pack) Validate() error {
+	if len(p.Files) == 0 {
+		return errors.New(`files: missing; write it as files = ["context/notes.md"]`)
+	}
+	for _, role := range p.Roles {
+		if !slices.Contains(Roles(), role) {
+			return fmt.Errorf("roles: unknown role %q; %s", role, suggest(role, Roles()))
+		}
+	}
+	return firstError(validGlobs("files", p.Files), validGlobs("when", p.When))
+}
+
+// Loop bounds verify loop.
+type Loop struct {
+	Plan          string        `toml:"plan"`
+	MaxIterations int           `toml:"max_iterations"`
+	MaxStalls     int           `toml:"max_stalls"`
+	Timeout       time.Duration `toml:"timeout"`
+}
+
+// Validate names the first key that is wrong.
+func (l Loop) Validate() error {
+	return firstError(positive("max_iterations", l.MaxIterations), positive("max_stalls", l.MaxStalls))
+}
+
+func defaults() *Config {
+	quick := []string{string(checks.Lint), string(checks.Tests)}
+	return &Config{
+		Jobs: defaultJobs(),
+		Hooks: Hooks{
+			Prompt:    quick,
+			Stop:      slices.Concat(quick, []string{string(checks.Routes), string(checks.DOM)}),
+			PreCommit: quick,
+			Wait:      2 * time.Second,
+		},
+		Loop: Loop{MaxIterations: 15, MaxStalls: 3, Timeout: 30 * time.Minute},
+	}
+}
+
+// Label is the server's name, or else its command.
+func (s *Server) Label() string {
+	return cmp.Or(s.Name, commandName(s.Run))
+}

@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/testenv"
+)
+
+const withServer = "[[servers]]\nrun = 'serve'\n"
+
+func parse(t *testing.T, text string) *Config {
+	t.Helper()
+	c, err := Parse("/app/checks.toml", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func names(all []*Check) []string {
+	var found []string
+	for _, check := range all {
+		found = append(found, check.Name)
+	}
+	return found
+}
+
+func TestTheExampleLoads(t *testing.T) {
+	t.Setenv("API_TOKEN", "token-of-the-api")
+	t.Setenv("DEMO_PASSWORD", "password-of-demo")
+	c, err := Load("../..", "checks.toml.example")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"/", "/apps", "create item", "/orders", "/account", "unit", "rubocop", "assets", "/", "/apps", "sign-in"}
+	if diff := cmp.Diff(want, names(c.Checks)); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]string{"token-of-the-api", "password-of-demo"}, c.Secrets); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestDefaultNames(t *testing.T) {
+	c := parse(t, withServer+`
+[[routes]]
+paths = ["/", "/", "/a"]
+[[routes]]
+path = "/a"
+method = "post"
+[[routes]]
+name = "shop"
+paths = ["/cart", "/pay"]
+[[tests]]
+run = """
+go  test
+  ./..."""
+[[tests]]
+run = "go test ./..."
+`)
+	if diff := cmp.Diff([]string{"/", "/#2", "/a", "POST /a", "/cart", "/pay", "go test ./...", "go test ./...#2"}, names(c.Checks)); diff != "" {
+		t.Error(diff)
+	}
+	if got, err := c.Named(checks.Routes, []string{"shop", "/a"}); err != nil || !slices.Equal(names(got), []string{"/a", "/cart", "/pay"}) {
+		t.Errorf("selected %q, %v", names(got), err)
+	}
+}
+
+func TestANeededCheckComesFirstAndIsNotCached(t *testing.T) {
+	c := parse(t, `
+tests = [{ name = "unit", run = "a", needs = ["build", "codegen"] }]
+lint = [{ name = "build", run = "b" }, { name = "codegen", run = "c", cache = true }]`)
+	ordered := WithNeeds(c.OfKind(checks.Tests))
+	if !slices.Equal(names(ordered), []string{"build", "codegen", "unit"}) || ordered[0].Cache || !ordered[1].Cache || !ordered[2].Cache {
+		t.Errorf("order %q, caching %v %v %v", names(ordered), ordered[0].Cache, ordered[1].Cache, ordered[2].Cache)
+	}
+}
+
+func TestVariablesExpandOutsideRunAlone(t *testing.T) {
+	t.Setenv("WHO", "world")
+	c := parse(t, withServer+`
+[[routes]]
+path = "/${WHO}"
+method = "POST"
+body = "${WHO} $${WHO}"
+[[routes]]
+path = "/${NOT_SET_ANYWHERE}"
+[[tests]]
+run = "echo ${WHO}"`)
+	if got := c.Checks[0].Source.Path + " " + c.Checks[0].Settings.(*route.Settings).Body; got != "/world world ${WHO}" {
+		t.Errorf("got %q", got)
+	}
+	if err := c.Checks[1].Unable; err == nil || !strings.Contains(err.Error(), "NOT_SET_ANYWHERE") {
+		t.Errorf("an unset variable gave %v", err)
+	}
+	if got := c.Checks[2].Command().Run; got != "echo ${WHO}" {
+		t.Errorf("run became %q", got)
+	}
+}
+
+func TestAFileSavedOnWindowsIsLikeACleanOne(t *testing.T) {
+	const clean = "[[tests]]\nname = 'é'\nrun = '''\ncd web\nmake \\\n  test\n'''\n"
+	windows := "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n")
+	var wide []byte
+	for _, unit := range utf16.Encode([]rune(windows)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	want := parse(t, clean).Checks[0]
+	for _, text := range []string{windows, string(wide)} {
+		c, err := Load(testenv.NewProject(t, map[string]string{FileName: text}).Root, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := c.Checks[0]; got.Name != want.Name || got.Command().Run != want.Command().Run {
+			t.Errorf("got %q and %q", got.Name, got.Command().Run)
+		}
+	}
+}
+
+func TestFindLooksUpwardAsFarAsTheRepository(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{FileName: "", "a/b/file": "", "repo/.git/HEAD": "", "repo/c/file": ""})
+	if got, err := Find(p.Path("a/b"), ""); got != p.Path(FileName) || err != nil {
+		t.Errorf("found %q, %v", got, err)
+	}
+	if got, err := Find(p.Path("repo/c"), ""); !errors.Is(err, ErrNotFound) {
+		t.Errorf("beyond the repository: %q, %v", got, err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	example, err := os.ReadFile(filepath.Join("..", "..", "checks.toml.example"))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(example))
+	for _, mistake := range mistakes {
+		f.Add(mistake.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := Parse("/app/checks.toml", text)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "checks.toml:") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+			return
+		}
+		for _, kind := range checks.Kinds() {
+			if all := names(c.OfKind(kind)); len(slices.Compact(slices.Sorted(slices.Values(all)))) != len(all) {
+				t.Errorf("names repeat: %q", all)
+			}
+		}
+	})
+}

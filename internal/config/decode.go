@@ -1,0 +1,172 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/verify/verify/internal/expand"
+)
+
+// decoder fills structs from a table by their toml tags. The library's own
+// decoding would not say which table is wrong, and reads 90 as nanoseconds.
+type decoder struct {
+	// expanded holds the values that variables stood for.
+	expanded []string
+	// unset names the first variable that had no value.
+	unset error
+}
+
+// field is where one key's value goes.
+type field struct {
+	key    string
+	value  reflect.Value
+	expand bool
+}
+
+// decode spreads a table's keys over the structs, and then validates each.
+func (d *decoder) decode(t table, structs ...any) error {
+	fields := fieldsOf(structs...)
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		f, known := fields[key]
+		if !known {
+			return unknownKey(key, slices.Sorted(maps.Keys(fields)))
+		}
+		if err := d.set(f, t[key]); err != nil {
+			return within(key, err)
+		}
+	}
+	for _, s := range structs {
+		// An unset variable leaves its value in a form that Validate would reject.
+		if v, ok := s.(interface{ Validate() error }); ok && d.unset == nil {
+			if err := v.Validate(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func fieldsOf(structs ...any) map[string]field {
+	fields := map[string]field{}
+	for _, s := range structs {
+		for info, value := range reflect.ValueOf(s).Elem().Fields() {
+			if key := info.Tag.Get("toml"); key != "" && key != "-" {
+				fields[key] = field{key, value, info.Tag.Get("expand") == "true"}
+			}
+		}
+	}
+	return fields
+}
+
+// at is the same key's field for a part of its value.
+func (f field) at(value reflect.Value) field {
+	f.value = value
+	return f
+}
+
+func (d *decoder) set(f field, raw any) error {
+	switch f.value.Kind() {
+	case reflect.Pointer:
+		f.value.Set(reflect.New(f.value.Type().Elem()))
+		return d.set(f.at(f.value.Elem()), raw)
+	case reflect.Interface:
+		f.value.Set(reflect.ValueOf(raw))
+		return nil
+	case reflect.Slice:
+		return d.setList(f, raw)
+	case reflect.Map:
+		return d.setMap(f, raw)
+	case reflect.Struct:
+		if t, ok := raw.(table); ok {
+			return d.decode(t, f.value.Addr().Interface())
+		}
+		return wrongType(f, raw)
+	default:
+		return d.setScalar(f, raw)
+	}
+}
+
+func (d *decoder) setList(f field, raw any) error {
+	items := reflect.ValueOf(raw)
+	if items.Kind() != reflect.Slice {
+		if f.value.Type() == reflect.TypeFor[[]table]() {
+			return wrongType(f, raw)
+		}
+		f.value.Set(reflect.MakeSlice(f.value.Type(), 1, 1))
+		return d.set(f.at(f.value.Index(0)), raw)
+	}
+	f.value.Set(reflect.MakeSlice(f.value.Type(), items.Len(), items.Len()))
+	for i := range items.Len() {
+		if err := d.set(f.at(f.value.Index(i)), items.Index(i).Interface()); err != nil {
+			return within(fmt.Sprintf("item %d", i+1), err)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) setMap(f field, raw any) error {
+	t, ok := raw.(table)
+	if !ok {
+		return wrongType(f, raw)
+	}
+	f.value.Set(reflect.MakeMapWithSize(f.value.Type(), len(t)))
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		item := reflect.New(f.value.Type().Elem()).Elem()
+		if err := d.set(field{key, item, f.expand}, t[key]); err != nil {
+			return within(key, err)
+		}
+		f.value.SetMapIndex(reflect.ValueOf(key), item)
+	}
+	return nil
+}
+
+func (d *decoder) setScalar(f field, raw any) error {
+	text, isText := raw.(string)
+	number, isNumber := raw.(int64)
+	truth, isBool := raw.(bool)
+	switch kind := f.value.Kind(); {
+	case f.value.Type() == reflect.TypeFor[time.Duration]():
+		return setDuration(f, raw)
+	case kind == reflect.String && isText && f.expand:
+		f.value.SetString(d.expand(text))
+	case kind == reflect.String && isText:
+		f.value.SetString(text)
+	case kind == reflect.Int && isNumber && number < 0:
+		return fmt.Errorf("%d is negative; write 0 or more", number)
+	case kind == reflect.Int && isNumber:
+		f.value.SetInt(number)
+	case kind == reflect.Bool && isBool:
+		f.value.SetBool(truth)
+	default:
+		return wrongType(f, raw)
+	}
+	return nil
+}
+
+func setDuration(f field, raw any) error {
+	text, _ := raw.(string)
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return wrongType(f, raw)
+	}
+	if duration == 0 && f.key == "timeout" {
+		return fmt.Errorf(`%q leaves no time; write a longer one, such as "90s", or drop the key for the default`, text)
+	}
+	f.value.SetInt(int64(duration))
+	return nil
+}
+
+func (d *decoder) expand(text string) string {
+	text, err := expand.String(text, func(name string) (string, bool) {
+		value, ok := os.LookupEnv(name)
+		d.expanded = append(d.expanded, value)
+		return value, ok
+	})
+	d.unset = cmp.Or(d.unset, err)
+	return text
+}

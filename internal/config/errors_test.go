@@ -1,0 +1,76 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+var mistakes = []struct{ text, place, remedy string }{
+	{"[[tests]]\nrun = 'a'\n[[tests]]\nrun = 'b'\ntimout = '1s'", `[[tests]] #2: unknown key "timout"`, `did you mean "timeout"?`},
+	{"[[tests]]\ncommand = 'a'", `[[tests]] #1: unknown key "command"`, `did you mean "run"?`},
+	{"[[tests]]\nRun = 'a'", `unknown key "Run"`, `did you mean "run"?`},
+	{"[[test]]\nrun = 'a'", `unknown key "test"`, `did you mean "tests"?`},
+	{"[[tests]]\nrun = 'a'\njobs = 2", `unknown key "jobs"`, "above the first table"},
+	{"[tests]\nrun = 'a'", "tests: want a list of tables", "[[tests]]"},
+	{"[[hooks]]\nwait = '1s'", "hooks: want a table", "[hooks], with single brackets"},
+	{"[[tests]]\nrun = 'a'\ntimeout = 45", "[[tests]] #1: timeout: want a duration, found 45", `timeout = "45s"`},
+	{"[[tests]]\nrun = 'a'\ntimeout = '0s'", "timeout:", "drop the key"},
+	{"[[tests]]\nrun = ['a', 'b']", "run: want text, found a list", "as one string"},
+	{"[[tests]]\nrun = 'a'\ncache = 'no'", "cache: want true or false", "without quotes"},
+	{"[[tests]]\nrun = 'a'\nenv = { PORT = 80 }", "env: PORT: want text", `PORT = "80"`},
+	{"[[tests]]\nname = 'a'", "[[tests]] #1: run:", "shell command"},
+	{"[[lint]]\nrun = 'a {files}'", "[[lint]] #1: inputs: missing", `inputs = ["`},
+	{"[[lint]]\nrun = 'a'\ninputs = ['[a']", `inputs: "[a" is not a valid glob`, "close every"},
+	{"[[lint]]\nrun = 'a'\ninputs = []", "inputs:", "drop the key"},
+	{"jobs = 0", "jobs: 0 is too few", "1 or more"},
+	{"tests = [{name = 'a', run = 'a'}]\nlint = [{name = 'a', run = 'a'}]", `[[lint]] #1: name: [[tests]] #1 is called "a" too`, "rename one"},
+	{"tests = [{name = 'unit', run = 'a'}, {run = 'b', needs = ['unti']}]", `[[tests]] #2: needs: no check is called "unti"`, `did you mean "unit"?`},
+	{"tests = [{name = 'a', run = 'a', needs = ['b']}, {name = 'b', run = 'b', needs = ['a']}]", "[[tests]] #1: needs: a cycle: a -> b -> a", "remove one"},
+	{"[[routes]]\npath = '/'", `[[routes]] #1: path: no server answers "/"`, "add a [[servers]] table"},
+	{withServer + "[[routes]]\nstatus = 200", "[[routes]] #1: path: missing", `path = "/"`},
+	{withServer + "[[routes]]\npath = '/'\nstatus = '200'", "status: want a whole number", "status = 200"},
+	{withServer + "name = 'app'\n[[routes]]\npath = '/'\nserver = 'ap'", `server: no server is called "ap"`, `did you mean "app"?`},
+	{withServer + "[[routes]]\npath = '/'\nlogin = 'unit'\n[[tests]]\nname = 'unit'\nrun = 'a'", `login: "unit" is not a [[dom]] check`, "steps sign in"},
+	{withServer + "[[dom]]\npath = '/'\nexpect = [{title = 'a'}, {selektor = 'h1'}]", `[[dom]] #1: expect: item 2: unknown key "selektor"`, `did you mean "selector"?`},
+	{"[[servers]]\nname = 'app'", "[[servers]] #1: run: missing", "already up"},
+	{"[hooks]\nprompt = ['test']", `[hooks]: prompt: no check is called "test"`, `did you mean "tests"?`},
+	{"[[packs]]\nfiles = ['a']\nroles = ['bilder']", `[[packs]] #1: roles: unknown role "bilder"`, `did you mean "builder"?`},
+	{"[[tests]]\nrun = make test", "checks.toml:2:", "between quotes"},
+	{"[[tests]]\n\nrun = “make”", "checks.toml:3:", "curly quotes"},
+	{"[[tests]]\nrun\u00a0= 'a'", "checks.toml:2:", "no-break space"},
+	{"[[tests]]\nrun = 'a'\ndir = \"web\\app\"", "checks.toml:3:", "single quotes"},
+	{"[[tests]]\nrun = 'a'\nrun = 'b'", "checks.toml:3:", "stands once"},
+	{"[[tests]]\n<<<<<<< HEAD\n", "checks.toml:2:", "merge conflict"},
+	{"[[tests]]\nrun = 'caf\xe9'", "checks.toml:2:", "save the file as UTF-8"},
+	{"\na = " + strings.Repeat("[", 100), "checks.toml:2: values are nested deeper than the limit of 64", "flatten"},
+}
+
+func TestAMistakeGetsItsPlaceAndRemedy(t *testing.T) {
+	for _, m := range mistakes {
+		_, err := Parse("/app/checks.toml", m.text)
+		if err == nil || !strings.HasPrefix(err.Error(), "checks.toml:") || !strings.Contains(err.Error(), m.place) || !strings.Contains(err.Error(), m.remedy) {
+			t.Errorf("%s\ngave %v\nwant %s … %s", m.text, err, m.place, m.remedy)
+		}
+	}
+}
+
+func TestPastALimitTheRefusalNamesIt(t *testing.T) {
+	for want, text := range map[string]string{
+		"limit of 4096 KiB": strings.Repeat("#", maxFileSize+1),
+		"limit of 50000":    withServer + "[[routes]]\npaths = [" + strings.Repeat("'/',", maxChecks+1) + "]",
+	} {
+		_, err := Load(testenv.NewProject(t, map[string]string{FileName: text}).Root, "")
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want the %s", err, want)
+		}
+	}
+}
+
+func TestBracketsInTextAreNotNesting(t *testing.T) {
+	brackets := strings.Repeat("[{", 100)
+	if got := parse(t, "[[tests]]\nrun = '"+brackets+"' # "+brackets).Checks[0].Command().Run; got != brackets {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,68 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// FileName is what the configuration is called, unless --config names another.
+const FileName = "checks.toml"
+
+// ErrNotFound means that the project has no configuration.
+var ErrNotFound = errors.New("no " + FileName)
+
+// Load finds the configuration and reads it.
+func Load(dir, file string) (*Config, error) {
+	path, err := Find(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	return Read(path)
+}
+
+// Find returns the absolute path of file, which is relative to dir. Without
+// one it looks for checks.toml from dir upward, as far as the repository's root.
+func Find(dir, file string) (string, error) {
+	if file != "" {
+		return named(dir, file)
+	}
+	start, err := realFolder(dir)
+	if err != nil {
+		return "", err
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if path := filepath.Join(dir, FileName); exists(path) {
+			return path, nil
+		}
+		if exists(filepath.Join(dir, ".git")) || dir == filepath.Dir(dir) {
+			return "", fmt.Errorf("%w in %s or above it\nhint: run `verify init` to write one", ErrNotFound, start)
+		}
+	}
+}
+
+func named(dir, file string) (string, error) {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	if !exists(file) {
+		return "", fmt.Errorf("%s does not exist\nhint: correct --config, or run `verify init` to write a %s", file, FileName)
+	}
+	root, err := realFolder(filepath.Dir(file))
+	return filepath.Join(root, filepath.Base(file)), err
+}
+
+// realFolder resolves links, because tools print places without them.
+func realFolder(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

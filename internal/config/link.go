@@ -1,0 +1,158 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// link settles the checks' names and ties them to what they need.
+func (c *Config) link(tables []*checkTable) error {
+	if err := assignNames(tables); err != nil {
+		return err
+	}
+	index := newIndex(c.Checks)
+	for i, s := range c.Servers {
+		if _, err := index.resolve(s.Needs); err != nil {
+			return within(place("servers", i)+": needs", err)
+		}
+	}
+	for _, t := range tables {
+		if err := t.linkNeeds(index); err != nil {
+			return within(t.place, err)
+		}
+	}
+	if err := checkForCycle(tables); err != nil {
+		return err
+	}
+	settleCaching(tables)
+	return nil
+}
+
+func assignNames(tables []*checkTable) error {
+	type key struct {
+		kind checks.Kind
+		name string
+	}
+	given, uses := map[string]string{}, map[key]int{}
+	for _, t := range tables {
+		name := t.common.Name
+		if other, taken := given[name]; taken && name != "" {
+			return fmt.Errorf("%s: name: %s is called %q too\nhint: rename one; names are unique across kinds", t.place, other, name)
+		}
+		given[name] = t.place
+		uses[key{t.checks[0].Kind, name}] = 1
+	}
+	for _, t := range tables {
+		if t.common.Name != "" && len(t.checks) == 1 {
+			t.checks[0].Name = t.common.Name
+			continue
+		}
+		for _, check := range t.checks {
+			first := key{check.Kind, check.Name}
+			for uses[key{check.Kind, check.Name}] > 0 {
+				uses[first]++
+				check.Name = fmt.Sprintf("%s#%d", first.name, uses[first])
+			}
+			uses[key{check.Kind, check.Name}] = 1
+		}
+	}
+	return nil
+}
+
+func (t *checkTable) linkNeeds(index index) error {
+	needs, err := index.resolve(t.common.Needs)
+	if err != nil {
+		return within("needs", err)
+	}
+	login, err := findLogin(index, t.visit.Login)
+	if err != nil {
+		return within("login", err)
+	}
+	if login != nil {
+		needs = append(needs, login)
+	}
+	for _, check := range t.checks {
+		check.Needs, check.Login = needs, login
+		if check.Server != nil && len(check.Server.Needs) > 0 {
+			ofServer, _ := index.resolve(check.Server.Needs) // link has vouched for them
+			check.Needs = slices.Concat(ofServer, needs)
+		}
+	}
+	return nil
+}
+
+func findLogin(index index, name string) (*Check, error) {
+	if name == "" {
+		return nil, nil
+	}
+	found, err := index.resolve([]string{name})
+	if err != nil {
+		return nil, err
+	}
+	found = slices.DeleteFunc(found, func(c *Check) bool { return c.Kind != checks.DOM })
+	if len(found) != 1 || found[0].Source.Path == "" {
+		return nil, fmt.Errorf("%q is not a [[dom]] check of one path\nhint: name the [[dom]] table whose steps sign in", name)
+	}
+	return found[0], nil
+}
+
+func checkForCycle(tables []*checkTable) error {
+	cleared := map[*Check]bool{}
+	for _, t := range tables {
+		for _, check := range t.checks {
+			if cycle := findCycle(check, nil, cleared); cycle != nil {
+				return cycleError(cycle, tables)
+			}
+		}
+	}
+	return nil
+}
+
+// findCycle returns a chain of needs that ends where it starts.
+func findCycle(check *Check, trail []*Check, cleared map[*Check]bool) []*Check {
+	if done, seen := cleared[check]; done {
+		return nil
+	} else if seen {
+		return append(trail[slices.Index(trail, check):], check)
+	}
+	cleared[check] = false
+	trail = append(trail, check)
+	for _, need := range check.Needs {
+		if cycle := findCycle(need, trail, cleared); cycle != nil {
+			return cycle
+		}
+	}
+	cleared[check] = true
+	return nil
+}
+
+func cycleError(cycle []*Check, tables []*checkTable) error {
+	names := make([]string, len(cycle))
+	for i, check := range cycle {
+		names[i] = check.Name
+	}
+	first := slices.IndexFunc(tables, func(t *checkTable) bool { return slices.Contains(t.checks, cycle[0]) })
+	return fmt.Errorf("%s: needs: a cycle: %s\nhint: remove one of these from needs or login", tables[first].place, strings.Join(names, " -> "))
+}
+
+// settleCaching turns caching off for a needed check, which may build something.
+func settleCaching(tables []*checkTable) {
+	needed := map[*Check]bool{}
+	for _, t := range tables {
+		for _, check := range t.checks {
+			for _, need := range check.Needs {
+				needed[need] = true
+			}
+		}
+	}
+	for _, t := range tables {
+		check := t.checks[0]
+		check.Cache = check.Command() != nil && !needed[check]
+		if t.command.Cache != nil {
+			check.Cache = *t.command.Cache
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+
+	"github.com/verify/verify/internal/textfile"
+)
+
+const (
+	maxFileSize = 4 << 20
+	maxChecks   = 50_000
+)
+
+// document is the top level of the file. Its tables are decoded one by one, so
+// that an error can say which.
+type document struct {
+	Jobs    int     `toml:"jobs"`
+	Servers []table `toml:"servers"`
+	Routes  []table `toml:"routes"`
+	Tests   []table `toml:"tests"`
+	Lint    []table `toml:"lint"`
+	DOM     []table `toml:"dom"`
+	Packs   []table `toml:"packs"`
+	Browser table   `toml:"browser"`
+	Hooks   table   `toml:"hooks"`
+	Loop    table   `toml:"loop"`
+}
+
+// Read reads the configuration at an absolute path.
+func Read(path string) (*Config, error) {
+	text, err := textfile.Read(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse checks text as if it were the file at an absolute path.
+func Parse(path, text string) (*Config, error) {
+	name := filepath.Base(path)
+	top, err := parseTOML(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s:%w", name, err)
+	}
+	c := defaults()
+	c.Root, c.File, c.Text = filepath.Dir(path), path, text
+	if err := c.fill(top); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return c, nil
+}
+
+func (c *Config) fill(top table) error {
+	doc := document{Jobs: c.Jobs}
+	if err := firstError(new(decoder).decode(top, &doc), positive("jobs", doc.Jobs)); err != nil {
+		return err
+	}
+	c.Jobs = doc.Jobs
+	if err := c.readServers(doc.Servers); err != nil {
+		return err
+	}
+	tables, err := c.readChecks(doc)
+	if err != nil {
+		return err
+	}
+	if len(c.Checks) > maxChecks {
+		return fmt.Errorf("%d checks and paths are more than the limit of %d; split the project", len(c.Checks), maxChecks)
+	}
+	return firstError(
+		c.link(tables),
+		c.readPacks(doc.Packs),
+		within("[browser]", new(decoder).decode(doc.Browser, &c.Browser)),
+		within("[loop]", new(decoder).decode(doc.Loop, &c.Loop)),
+		within("[hooks]", c.readHooks(doc.Hooks)),
+	)
+}
+
+func (c *Config) readServers(tables []table) error {
+	for i, t := range tables {
+		s := new(Server)
+		err := new(decoder).decode(t, &s.Settings, s)
+		if err == nil && s.Name != "" && c.server(s.Name) != nil {
+			err = fmt.Errorf("name: another server is called %q; rename one", s.Name)
+		}
+		if err == nil && s.Run == "" && s.URL == "" {
+			err = errors.New(`run: missing; write run = "npm run dev", or the url of a server that is already up`)
+		}
+		if err != nil {
+			return within(place("servers", i), err)
+		}
+		c.Servers = append(c.Servers, s)
+	}
+	return nil
+}
+
+func (c *Config) server(name string) *Server {
+	for _, s := range c.Servers {
+		if s.Name == name {
+			return s
+		}
+	}
+	return nil
+}
+
+func (c *Config) readPacks(tables []table) error {
+	c.Packs = make([]Pack, len(tables))
+	for i, t := range tables {
+		if err := new(decoder).decode(t, &c.Packs[i]); err != nil {
+			return within(place("packs", i), err)
+		}
+	}
+	return nil
+}
+
+func (c *Config) readHooks(t table) error {
+	if err := new(decoder).decode(t, &c.Hooks); err != nil {
+		return err
+	}
+	known := func(key string, list []string) error {
+		_, err := c.Select(list)
+		return within(key, err)
+	}
+	return firstError(known("prompt", c.Hooks.Prompt), known("stop", c.Hooks.Stop), known("pre_commit", c.Hooks.PreCommit))
+}
+
+// defaultJobs follows a container's share of the cores.
+func defaultJobs() int {
+	return runtime.GOMAXPROCS(0)
+}

@@ -1,0 +1,100 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/verify/verify/checks"
+)
+
+// index finds checks by their own name or their table's.
+type index map[string][]*Check
+
+func newIndex(all []*Check) index {
+	byName := index{}
+	for _, check := range all {
+		byName[check.Name] = append(byName[check.Name], check)
+		if check.Group != "" && check.Group != check.Name {
+			byName[check.Group] = append(byName[check.Group], check)
+		}
+	}
+	return byName
+}
+
+func (x index) names() []string {
+	return slices.Sorted(maps.Keys(x))
+}
+
+func (x index) resolve(names []string) ([]*Check, error) {
+	var found []*Check
+	for _, name := range names {
+		matches, known := x[name]
+		if !known {
+			return nil, fmt.Errorf("no check is called %q\nhint: %s", name, suggest(name, x.names()))
+		}
+		found = append(found, matches...)
+	}
+	return found, nil
+}
+
+// Select returns the checks of the listed kinds and names, in the file's order.
+// A kind with no checks is no error.
+func (c *Config) Select(kindsOrNames []string) ([]*Check, error) {
+	byName := newIndex(c.Checks)
+	for _, kind := range checks.Kinds() {
+		byName[string(kind)] = append(byName[string(kind)], c.OfKind(kind)...)
+	}
+	found, err := byName.resolve(kindsOrNames)
+	return c.inOrder(found), err
+}
+
+// Named returns the checks of one kind that have these names, or all with none given.
+func (c *Config) Named(kind checks.Kind, names []string) ([]*Check, error) {
+	all, file := c.OfKind(kind), filepath.Base(c.File)
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s: nothing to run\nhint: add a [[%s]] table", file, kind)
+	}
+	if len(names) == 0 {
+		return all, nil
+	}
+	found, err := newIndex(all).resolve(names)
+	return c.inOrder(found), within(fmt.Sprintf("%s: [[%s]]", file, kind), err)
+}
+
+// Names lists all that Named accepts for a kind.
+func (c *Config) Names(kind checks.Kind) []string {
+	return newIndex(c.OfKind(kind)).names()
+}
+
+// OfKind returns the checks of one kind.
+func (c *Config) OfKind(kind checks.Kind) []*Check {
+	return slices.DeleteFunc(slices.Clone(c.Checks), func(check *Check) bool { return check.Kind != kind })
+}
+
+func (c *Config) inOrder(found []*Check) []*Check {
+	chosen := map[*Check]bool{}
+	for _, check := range found {
+		chosen[check] = true
+	}
+	return slices.DeleteFunc(slices.Clone(c.Checks), func(check *Check) bool { return !chosen[check] })
+}
+
+// WithNeeds returns the checks and all that they need, each after its needs.
+func WithNeeds(selected []*Check) []*Check {
+	var ordered []*Check
+	seen := map[*Check]bool{}
+	var visit func(checks []*Check)
+	visit = func(checks []*Check) {
+		for _, check := range checks {
+			if !seen[check] {
+				seen[check] = true
+				visit(check.Needs)
+				ordered = append(ordered, check)
+			}
+		}
+	}
+	visit(selected)
+	return ordered
+}

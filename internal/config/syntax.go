@@ -1,0 +1,87 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+// table is a TOML table as the library gives it.
+type table = map[string]any
+
+// parseTOML's errors start with the line's number.
+func parseTOML(text string) (table, error) {
+	if line, deep := tooDeep(text); deep {
+		return nil, fmt.Errorf("%d: values are nested deeper than the limit of %d; flatten them", line, maxDepth)
+	}
+	var top table
+	_, err := toml.Decode(text, &top)
+	var syntax toml.ParseError
+	if !errors.As(err, &syntax) {
+		return top, err
+	}
+	lines := strings.Split(text, "\n")
+	line := lines[min(max(syntax.Position.Line, 1), len(lines))-1]
+	return nil, fmt.Errorf("%d: %s\nhint: %s", syntax.Position.Line, syntax.Message, syntaxHint(line, syntax.Message))
+}
+
+func syntaxHint(line, message string) string {
+	_, value, assigns := strings.Cut(line, "=")
+	switch {
+	case strings.Contains(message, "UTF-8"), strings.Contains(message, "NULL bytes"):
+		return "save the file as UTF-8"
+	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="):
+		return "resolve the merge conflict"
+	case strings.ContainsAny(line, "“”‘’"):
+		return `replace the curly quotes with straight ones (" or ')`
+	case strings.ContainsAny(line, "\u00a0\u200b\u3000\ufeff"):
+		return "the line holds a no-break space or another invisible character; type it again"
+	case strings.Contains(message, "escape"), strings.Contains(message, "hexadecimal"):
+		return "a backslash stays as it is between single quotes, as in 'web\\app'"
+	case strings.Contains(message, "already"):
+		return "a key stands once in its table, and each check starts with a header in double brackets, as in [[tests]]"
+	case assigns && !strings.ContainsAny(value, `"'[{`):
+		return `text and durations go between quotes, as in timeout = "90s"; true and false are lower case`
+	default:
+		return `write key = "value" or key = ["a", "b"], one key a line, and close every quote and bracket`
+	}
+}
+
+// The TOML library's time and memory grow with the square of the depth.
+const maxDepth = 64
+
+var stringOrComment = lazyre.New(`(?s)"""(?:\\.|.)*?"""|'''.*?'''|"(?:\\.|[^"\n])*"|'[^'\n]*'|#[^\n]*`)
+
+// tooDeep finds brackets or dotted keys that go past maxDepth.
+func tooDeep(text string) (line int, deep bool) {
+	if _, deep := deepLine(text); !deep && strings.Count(text, "{")+strings.Count(text, "= [") <= maxDepth {
+		return 0, false
+	}
+	return deepLine(stringOrComment().ReplaceAllStringFunc(text, func(quoted string) string {
+		return strings.Repeat("\n", strings.Count(quoted, "\n"))
+	}))
+}
+
+func deepLine(text string) (line int, deep bool) {
+	brackets, dots := 0, 0
+	for i := range len(text) {
+		switch text[i] {
+		case '[', '{':
+			brackets++
+		case ']', '}':
+			brackets--
+		case '.':
+			dots++
+		case ',', '\n':
+			dots = 0
+		}
+		if brackets+dots > maxDepth {
+			return 1 + strings.Count(text[:i], "\n"), true
+		}
+	}
+	return 0, false
+}
