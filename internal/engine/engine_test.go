@@ -1,0 +1,191 @@
+//go:build unix
+
+package engine
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/testenv"
+)
+
+// gated counts its runs, and ends when the test opens the gate.
+const gated = `tests = [{ name = "unit", run = "echo run >>../runs; until [ -e ../gate ]; do sleep 0.01; done; grep -q green state" }]`
+
+// fixture keeps the project in app/, so that what is beside it is no input.
+type fixture struct {
+	testenv.Project
+	t *testing.T
+}
+
+func newFixture(t *testing.T, configuration, state string) fixture {
+	t.Parallel()
+	return fixture{testenv.NewProject(t, map[string]string{"app/checks.toml": configuration, "app/state": state}), t}
+}
+
+func (f fixture) open(version string) *Project {
+	cfg, err := config.Load(f.Path("app"), "")
+	f.Must(err)
+	p, err := Open(cfg, version)
+	f.Must(err)
+	return p
+}
+
+type answer struct {
+	results []checks.Result
+	err     error
+}
+
+func (f fixture) start(request Request) <-chan answer {
+	p := f.open("v1")
+	request.Checks = p.config.Checks
+	done := make(chan answer, 1)
+	go func() {
+		results, err := p.Run(f.t.Context(), request)
+		done <- answer{results, err}
+	}()
+	return done
+}
+
+func (f fixture) runs() int {
+	return strings.Count(f.Read("runs"), "run")
+}
+
+func (f fixture) awaitRuns(n int) {
+	testenv.Eventually(f.t, "the check starts", func() bool { return f.runs() == n })
+}
+
+func (f fixture) fresh(version string) bool {
+	p := f.open(version)
+	state, err := p.State(f.t.Context())
+	f.Must(err)
+	return state.Fresh(p.config.Checks)
+}
+
+func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
+	f := newFixture(t, gated, "red")
+	answers := []<-chan answer{f.start(Request{})}
+	f.awaitRuns(1)
+	var queued atomic.Int32
+	for range 19 {
+		var once sync.Once
+		answers = append(answers, f.start(Request{Progress: func(Activity) { once.Do(func() { queued.Add(1) }) }}))
+	}
+	testenv.Eventually(t, "the others queue", func() bool { return queued.Load() == 19 })
+	f.Write("gate", "")
+	for _, done := range answers {
+		if a := <-done; a.err != nil || a.results[0].Status != checks.Fail {
+			t.Errorf("got %+v", a)
+		}
+	}
+	if f.runs() != 1 {
+		t.Errorf("the check ran %d times", f.runs())
+	}
+}
+
+func TestABackgroundRunNeverQueues(t *testing.T) {
+	f := newFixture(t, gated, "green")
+	first := f.start(Request{})
+	f.awaitRuns(1)
+	if a := <-f.start(Request{Background: true}); !errors.Is(a.err, ErrBusy) {
+		t.Errorf("got %+v", a)
+	}
+	f.Write("gate", "")
+	f.Must((<-first).err)
+}
+
+func TestABackgroundRunGivesWayToOneWithOtherInputs(t *testing.T) {
+	f := newFixture(t, gated, "red")
+	background := f.start(Request{Background: true})
+	f.awaitRuns(1)
+	f.Write("app/state", "green")
+	foreground := f.start(Request{})
+	if a := <-background; !errors.Is(a.err, ErrBusy) {
+		t.Errorf("the background run gave %+v", a)
+	}
+	f.Write("gate", "")
+	if a := <-foreground; a.err != nil || !checks.Passed(a.results) || !f.fresh("v1") {
+		t.Errorf("the foreground run gave %+v", a)
+	}
+}
+
+func TestAnEditDuringTheRunIsFreshUnderNeitherFingerprint(t *testing.T) {
+	f := newFixture(t, gated, "red")
+	done := f.start(Request{})
+	f.awaitRuns(1)
+	f.Write("app/state", "green")
+	f.Write("gate", "")
+	if a := <-done; !checks.Passed(a.results) || a.results[0].Fresh() {
+		t.Errorf("got %+v", a)
+	}
+	for _, state := range []string{"green", "red"} {
+		if f.Write("app/state", state); f.fresh("v1") {
+			t.Errorf("fresh when the state is %s", state)
+		}
+	}
+}
+
+func TestAnotherVersionOrDefinitionIsNotFresh(t *testing.T) {
+	const configuration = `
+tests = [{ run = "true", needs = ["build"], inputs = ["state"] }]
+lint = [{ name = "build", run = "true", inputs = ["state"] }]`
+	f := newFixture(t, configuration, "green")
+	f.Must((<-f.start(Request{})).err)
+	if f.Write("app/checks.toml", configuration+" # a comment"); !f.fresh("v1") || f.fresh("v2") {
+		t.Errorf("fresh for this version: %v, and for another: %v", f.fresh("v1"), f.fresh("v2"))
+	}
+	f.Write("app/checks.toml", strings.Replace(configuration, `"build", run = "true"`, `"build", run = ":"`, 1))
+	p := f.open("v1")
+	if state, _ := p.State(t.Context()); state.Fresh(p.config.OfKind(checks.Tests)) {
+		t.Error("a test is fresh although what it needs has changed")
+	}
+}
+
+func TestAnErrorIsNeverFresh(t *testing.T) {
+	f := newFixture(t, `tests = [{ run = "echo run >>../runs; no-such-runner" }]`, "")
+	for range 2 {
+		f.Must((<-f.start(Request{Reuse: ReuseFresh})).err)
+	}
+	if f.runs() != 2 || f.fresh("v1") {
+		t.Errorf("ran %d times; fresh: %v", f.runs(), f.fresh("v1"))
+	}
+}
+
+func TestANeededBuildRunsOnlyForACheckThatRuns(t *testing.T) {
+	f := newFixture(t, `
+tests = [{ run = "true", needs = ["build"] }]
+lint = [{ name = "build", run = "echo run >>../runs" }]`, "")
+	p := f.open("v1")
+	for i, want := range []int{1, 1, 2} {
+		if i == 2 {
+			f.Write("app/state", "edited")
+		}
+		_, err := p.Run(t.Context(), Request{Checks: p.config.OfKind(checks.Tests)})
+		if f.Must(err); f.runs() != want {
+			t.Errorf("after run %d the build has run %d times", i+1, f.runs())
+		}
+	}
+}
+
+func TestARunOnStagedFilesIsNotStored(t *testing.T) {
+	f := newFixture(t, `lint = [{ run = "echo {files} >../seen", inputs = ["*"] }]`, "")
+	if a := <-f.start(Request{Staged: []string{"state"}}); a.err != nil || len(a.results) != 1 || !checks.Passed(a.results) {
+		t.Fatalf("got %+v", a)
+	}
+	if f.Read("seen") != "state\n" || f.fresh("v1") || strings.Contains(f.Read("app/.lint-summary"), "OK") {
+		t.Errorf("saw %q; fresh: %v; dotfile:\n%s", f.Read("seen"), f.fresh("v1"), f.Read("app/.lint-summary"))
+	}
+}
+
+func TestJobsLimitsCommandsAtOnce(t *testing.T) {
+	const alone = `{ run = "mkdir ../busy && sleep 0.05 && rmdir ../busy" }`
+	f := newFixture(t, "jobs = 1\ntests = ["+alone+", "+alone+"]\nlint = ["+alone+"]", "")
+	if a := <-f.start(Request{}); len(a.results) != 3 || !checks.Passed(a.results) {
+		t.Errorf("got %+v", a)
+	}
+}

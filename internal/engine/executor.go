@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/command"
+	"github.com/verify/verify/checks/dom"
+	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/redact"
+)
+
+// executor hands checks to their kinds, and owns what the checks of a run share.
+type executor struct {
+	config  *config.Config
+	secrets []string
+	openLog func(kind, name string) io.WriteCloser
+	// jobs has a slot for each command that may run at once.
+	jobs     chan struct{}
+	servers  servers
+	routes   *route.Runner
+	browser  *dom.Browser
+	needed   map[*config.Check]bool
+	activity tracker
+}
+
+func newExecutor(cfg *config.Config, openLog func(kind, name string) io.WriteCloser, progress Progress) *executor {
+	return &executor{
+		config: cfg, secrets: secretsOf(cfg), openLog: openLog,
+		jobs:     make(chan struct{}, cfg.Jobs),
+		routes:   route.NewRunner(),
+		browser:  dom.NewBrowser(cfg.Browser),
+		activity: tracker{progress: progress},
+	}
+}
+
+func secretsOf(cfg *config.Config) []string {
+	var envs []map[string]string
+	for _, server := range cfg.Servers {
+		envs = append(envs, server.Env)
+	}
+	for _, check := range cfg.Checks {
+		if command := check.Command(); command != nil {
+			envs = append(envs, command.Env)
+		}
+	}
+	return slices.Concat(redact.Secrets(cfg.Root, envs...), cfg.Secrets)
+}
+
+// prepare starts the browser early, so that it comes up while the server does.
+func (x *executor) prepare(ordered []*config.Check) {
+	x.needed = neededBy(ordered)
+	x.activity.total = len(ordered)
+	if slices.ContainsFunc(ordered, func(check *config.Check) bool { return check.Kind == checks.DOM }) {
+		x.browser.Warm()
+	}
+}
+
+func (x *executor) close() {
+	x.routes.Close()
+	x.browser.Close()
+	x.servers.stop()
+}
+
+// run runs one check, unless something stands in its way. files are its {files}.
+func (x *executor) run(ctx context.Context, check *config.Check, needs outcomes, files []string) outcome {
+	if check.Unable != nil {
+		return outcome{results: []checks.Result{notRun(check, check.Unable.Error())}}
+	}
+	if need := needs.failed(check); need != nil {
+		return outcome{results: []checks.Result{notRun(check, fmt.Sprintf("needs %s, which did not pass", need.Name))}}
+	}
+	target := checks.Target{Root: x.config.Root, Secrets: x.secrets, Files: files, Session: needs[check.Login].session}
+	if check.Command() != nil {
+		return x.runCommand(ctx, check, target)
+	}
+	defer x.activity.begin(string(check.Kind))()
+	return x.visitAll(ctx, check, target, x.visitor(check))
+}
+
+func (x *executor) runCommand(ctx context.Context, check *config.Check, target checks.Target) outcome {
+	select {
+	case x.jobs <- struct{}{}:
+		defer func() { <-x.jobs }()
+	case <-ctx.Done():
+		return outcome{}
+	}
+	defer x.activity.begin(check.Name)()
+	log := x.openLog(string(check.Kind), check.Name)
+	defer log.Close()
+	target.Output = log
+	started := time.Now()
+	result := command.Run(ctx, check.Kind, *check.Command(), target)
+	return outcome{results: []checks.Result{x.stamp(result, check, check.Name, started)}}
+}
+
+// visitor checks one path.
+type visitor func(ctx context.Context, path string, target checks.Target) (checks.Result, checks.Session)
+
+func (x *executor) visitor(check *config.Check) visitor {
+	return func(ctx context.Context, path string, target checks.Target) (checks.Result, checks.Session) {
+		switch settings := check.Settings.(type) {
+		case *route.Settings:
+			return x.routes.Run(ctx, *settings, path, target), checks.Session{}
+		case *dom.Settings:
+			if isLogin := x.needed[check]; isLogin {
+				return x.browser.Login(ctx, *settings, path, target)
+			}
+			return x.browser.Run(ctx, *settings, path, target), checks.Session{}
+		default:
+			panic(fmt.Sprintf("no kind takes %T", settings))
+		}
+	}
+}
+
+// stamp adds to a kind's result what only the engine knows.
+func (x *executor) stamp(result checks.Result, check *config.Check, name string, started time.Time) checks.Result {
+	result.Name, result.Kind, result.Started = name, check.Kind, started
+	if result.Duration == 0 {
+		result.Duration = time.Since(started)
+	}
+	return redact.Result(result, x.secrets)
+}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/expand"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/store"
+)
+
+// definition is the part of a fingerprint that the configuration settles.
+type definition struct {
+	hash string
+	// inputs include those of the check's needs: a test of what a build made
+	// depends on that build's sources.
+	inputs globLists
+}
+
+// globLists holds distinct lists of globs, each with its own exclusions.
+type globLists [][]string
+
+func (g *globLists) add(lists ...[]string) {
+	for _, globs := range lists {
+		if !slices.ContainsFunc(*g, func(known []string) bool { return slices.Equal(known, globs) }) {
+			*g = append(*g, globs)
+		}
+	}
+}
+
+func define(cfg *config.Config, version string) (map[*config.Check]definition, error) {
+	definitions := map[*config.Check]definition{}
+	for _, check := range config.WithNeeds(cfg.Checks) {
+		var d definition
+		d.inputs.add(check.Inputs)
+		parts := []any{version, check.Kind, check.Source, check.Settings, check.Inputs, check.Login != nil}
+		if check.Server != nil {
+			url, _ := expand.String(check.Server.URL, os.LookupEnv) // PORT may stay unset
+			parts = append(parts, check.Server, url)
+		}
+		if check.Command() == nil {
+			parts = append(parts, cfg.Browser)
+		}
+		for _, need := range check.Needs {
+			parts = append(parts, definitions[need].hash)
+			d.inputs.add(definitions[need].inputs...)
+		}
+		encoded, err := json.Marshal(parts)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", config.FileName, check.Name, err)
+		}
+		hash := sha256.Sum256(encoded)
+		d.hash = hex.EncodeToString(hash[:16])
+		definitions[check] = d
+	}
+	return definitions, nil
+}
+
+func (d definition) fingerprint(snapshot *inputs.Snapshot) store.Fingerprint {
+	digests := make([]string, len(d.inputs))
+	for i, globs := range d.inputs {
+		digests[i] = snapshot.Digest(globs)
+	}
+	return store.Fingerprint{Definition: d.hash, Inputs: strings.Join(digests, " ")}
+}
+
+// changed names the first of the inputs that differ between two snapshots.
+func (d definition) changed(before, after *inputs.Snapshot) string {
+	const named = 3
+	var files []string
+	for _, globs := range d.inputs {
+		files = append(files, inputs.Changed(before, after, globs)...)
+	}
+	slices.Sort(files)
+	switch files = slices.Compact(files); {
+	case len(files) == 0:
+		return "inputs"
+	case len(files) > named:
+		return fmt.Sprintf("%s and %d more", strings.Join(files[:named-1], ", "), len(files)-named+1)
+	default:
+		return strings.Join(files, ", ")
+	}
+}

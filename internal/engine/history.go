@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/store"
+)
+
+// FailureID is the same for a failure from run to run, although lines move and
+// values change.
+func FailureID(r checks.Result, f checks.Failure) string {
+	id := string(r.Kind) + " " + r.Name
+	switch {
+	case r.Kind == checks.Routes || r.Kind == checks.DOM:
+		return id
+	case f.Name != "":
+		return id + ": " + f.Name
+	case f.Rule != "" || r.Kind == checks.Lint:
+		return fmt.Sprintf("%s: %s %s %s", id, f.Path, f.Rule, f.Message)
+	default:
+		return id + ": " + f.Path
+	}
+}
+
+// markNew marks the failures that the previous run did not have. A run that
+// came to no verdict is nothing to compare with.
+func markNew(results, previous []checks.Result) {
+	known := map[string]bool{}
+	for _, r := range previous {
+		if r.Status == checks.Error || r.NotRun {
+			return
+		}
+		for _, f := range r.Failures {
+			known[FailureID(r, f)] = true
+			if f.More > 0 {
+				known[f.Cause+f.Rule] = true // the rest of this cause went unnamed
+			}
+		}
+	}
+	for _, r := range results {
+		for i, f := range r.Failures {
+			r.Failures[i].New = len(previous) > 0 && r.Status == checks.Fail && !known[FailureID(r, f)] && !known[f.Cause+f.Rule]
+		}
+	}
+}
+
+const keptBaselines = 20
+
+// suiteSize gives a suite's counts, unless it failed outside any test: tests
+// that did not get to run have not been removed.
+func suiteSize(record store.Record) (checks.Counts, bool) {
+	if len(record.Results) != 1 || record.Results[0].Kind != checks.Tests {
+		return checks.Counts{}, false
+	}
+	r := record.Results[0]
+	broken := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return f.Name == "" })
+	return r.Counts, r.Counts.Unit != "" && !broken
+}
+
+func baselineAt(record store.Record, commit string) (checks.Counts, bool) {
+	i := slices.IndexFunc(record.Baselines, func(b store.Baseline) bool { return b.Commit == commit })
+	if i < 0 {
+		return checks.Counts{}, false
+	}
+	return record.Baselines[i].Counts, true
+}
+
+// baselines carries the previous record's over, and adds one for a new commit.
+func (l *ledger) baselines(ctx context.Context, check *config.Check, next store.Record) []store.Baseline {
+	previous, _ := l.record(check)
+	if _, known := baselineAt(previous, l.commit); known || l.commit == "" {
+		return previous.Baselines
+	}
+	counts, ok := suiteSize(previous)
+	if !ok || !l.describesCommit(ctx, check, previous) {
+		counts, ok = suiteSize(next)
+	}
+	if !ok {
+		return previous.Baselines
+	}
+	kept := previous.Baselines[max(0, len(previous.Baselines)-keptBaselines+1):]
+	return append(slices.Clip(kept), store.Baseline{Commit: l.commit, Counts: counts})
+}
+
+// describesCommit reports whether only uncommitted edits came after the record.
+// Then the run that let the commit through was its first check.
+func (l *ledger) describesCommit(ctx context.Context, check *config.Check, record store.Record) bool {
+	before, err := inputs.Load(l.store.Dir(), record.Snapshot)
+	if err != nil {
+		return false
+	}
+	uncommitted, err := git.Changed(ctx, l.config.Root)
+	slices.Sort(uncommitted)
+	return err == nil && !slices.ContainsFunc(inputs.Changed(before, l.snapshot, check.Inputs), func(file string) bool {
+		_, found := slices.BinarySearch(uncommitted, file)
+		return !found
+	})
+}
+
+// shrinkage warns of tests that were removed or skipped since the commit's first check.
+func shrinkage(record store.Record, commit string) []string {
+	now, counted := suiteSize(record)
+	first, known := baselineAt(record, commit)
+	if !counted || !known || now.Unit != first.Unit {
+		return nil
+	}
+	const since = " than when this commit was first checked"
+	unit := func(n int) string {
+		if n == 1 {
+			return strings.TrimSuffix(now.Unit, "s")
+		}
+		return now.Unit
+	}
+	var warnings []string
+	if n := first.Total() - now.Total(); n > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d fewer %s%s", n, unit(n), since))
+	}
+	if n := now.Skipped - first.Skipped; n > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d more skipped %s%s", n, unit(n), since))
+	}
+	return warnings
+}

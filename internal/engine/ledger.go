@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/store"
+)
+
+const (
+	defaultMaxAge = time.Hour
+	// Nothing tells when a server of someone else's gets new code or data.
+	outsideMaxAge = time.Minute
+)
+
+// ledger holds the stored records against the project as it is now.
+type ledger struct {
+	*Project
+	snapshot     *inputs.Snapshot
+	commit       string
+	configEdited bool
+	records      map[checks.Kind]store.Records
+	// own are the checks whose record is this run's, and so is not cached.
+	own map[*config.Check]bool
+	// pending says why a check's last record must not be shown.
+	pending map[*config.Check]string
+	// changes remembers named changes, since a thousand routes share one.
+	changes map[[3]string]string
+}
+
+func newLedger(p *Project) *ledger {
+	return &ledger{
+		Project: p,
+		records: map[checks.Kind]store.Records{},
+		own:     map[*config.Check]bool{},
+		pending: map[*config.Check]string{},
+		changes: map[[3]string]string{},
+	}
+}
+
+func (l *ledger) load(kinds ...checks.Kind) {
+	for _, kind := range kinds {
+		l.records[kind] = l.store.Load(kind)
+	}
+}
+
+func (l *ledger) record(check *config.Check) (store.Record, bool) {
+	record, ok := l.records[check.Kind][check.Name]
+	return record, ok
+}
+
+// matches reports whether the record is a verdict on the check as it is now, at any age.
+func (l *ledger) matches(check *config.Check, record store.Record) bool {
+	return check.Unable == nil &&
+		record.Fingerprint == l.definitions[check].fingerprint(l.snapshot) &&
+		!slices.ContainsFunc(record.Results, func(r checks.Result) bool { return r.Status == checks.Error })
+}
+
+func (l *ledger) fresh(check *config.Check) bool {
+	record, ok := l.record(check)
+	return ok && l.matches(check, record) && !expired(check, record)
+}
+
+func maxAge(check *config.Check, record store.Record) time.Duration {
+	switch {
+	case check.MaxAge != nil:
+		return *check.MaxAge
+	case record.Outside:
+		return outsideMaxAge
+	default:
+		return defaultMaxAge
+	}
+}
+
+// expired distrusts a record from the future too, as after the clock was set back.
+func expired(check *config.Check, record store.Record) bool {
+	age := time.Since(record.Finished)
+	return age < 0 || age >= maxAge(check, record)
+}
+
+// staleness says why a record is outdated, and is empty if it is not.
+func (l *ledger) staleness(check *config.Check, record store.Record) string {
+	now := l.definitions[check].fingerprint(l.snapshot)
+	switch {
+	case record.Fingerprint == store.Fingerprint{}:
+		return "inputs changed during the run"
+	case record.Fingerprint.Inputs != now.Inputs:
+		return l.changedSince(check, record.Snapshot, nil) + " changed"
+	case record.Fingerprint.Definition != now.Definition:
+		return "the check's settings or verify's version changed"
+	case !l.own[check] && expired(check, record):
+		return "older than max_age (" + maxAge(check, record).String() + ")"
+	default:
+		return ""
+	}
+}
+
+// changedSince names what changed since the snapshot id, which is loaded unless given.
+func (l *ledger) changedSince(check *config.Check, id string, before *inputs.Snapshot) string {
+	d := l.definitions[check]
+	key := [3]string{id, l.snapshot.ID(), d.fingerprint(l.snapshot).Inputs}
+	if names, known := l.changes[key]; known {
+		return names
+	}
+	if before == nil {
+		before, _ = inputs.Load(l.store.Dir(), id)
+	}
+	l.changes[key] = "inputs"
+	if before != nil {
+		l.changes[key] = d.changed(before, l.snapshot)
+	}
+	return l.changes[key]
+}
+
+// results gives the checks' last results, each marked with what has happened since.
+func (l *ledger) results(selected []*config.Check) []checks.Result {
+	var all []checks.Result
+	for _, check := range selected {
+		for _, result := range l.resultsOf(check) {
+			result.Check = check.Name
+			if l.configEdited {
+				result.Warnings = append(slices.Clip(result.Warnings), filepath.Base(l.config.File)+" differs from the committed one")
+			}
+			all = append(all, result)
+		}
+	}
+	return all
+}
+
+func (l *ledger) resultsOf(check *config.Check) []checks.Result {
+	if cause, waiting := l.pending[check]; waiting {
+		return []checks.Result{notRun(check, cause)}
+	}
+	record, ok := l.record(check)
+	if !ok {
+		return []checks.Result{notRun(check, "no result yet; run `verify "+string(check.Kind)+"`")}
+	}
+	results, stale := slices.Clone(record.Results), l.staleness(check, record)
+	for i := range results {
+		results[i].Cached, results[i].Stale = !l.own[check], stale
+		results[i].Warnings = slices.Concat(shrinkage(record, l.commit), results[i].Warnings)
+	}
+	return results
+}
+
+func notRun(check *config.Check, cause string) checks.Result {
+	return checks.Result{
+		Name: check.Name, Kind: check.Kind, NotRun: true, Started: time.Now(),
+		Status:   checks.Verdict(checks.Evidence{Unable: true}),
+		Failures: []checks.Failure{{Message: cause}},
+	}
+}

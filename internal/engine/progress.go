@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Progress, unless nil, is told whenever a run's activity changes.
+type Progress func(Activity)
+
+// Activity is how far a run has come.
+type Activity struct {
+	// Queued is set while the run waits for another one.
+	Queued      bool
+	Running     []string
+	Done, Total int
+}
+
+func (p Progress) report(activity Activity) {
+	if p != nil {
+		p(activity)
+	}
+}
+
+type tracker struct {
+	progress    Progress
+	mu          sync.Mutex
+	running     map[string]int
+	done, total int
+}
+
+// begin counts something as running until the returned function is called.
+func (t *tracker) begin(name string) (end func()) {
+	t.update(func() { t.running[name]++ })
+	return func() {
+		t.update(func() {
+			if t.running[name]--; t.running[name] == 0 {
+				delete(t.running, name)
+			}
+		})
+	}
+}
+
+func (t *tracker) finish() {
+	t.update(func() { t.done++ })
+}
+
+func (t *tracker) update(change func()) {
+	if t.progress == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running == nil {
+		t.running = map[string]int{}
+	}
+	change()
+	t.progress(Activity{Running: slices.Sorted(maps.Keys(t.running)), Done: t.done, Total: t.total})
+}

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+)
+
+// outcome is what running one check came to.
+type outcome struct {
+	results []checks.Result
+	// session is what a login left behind.
+	session checks.Session
+	outside bool
+}
+
+// outcomes holds those of a check's needs.
+type outcomes map[*config.Check]outcome
+
+// failed returns the first of the check's needs that did not pass.
+func (o outcomes) failed(check *config.Check) *config.Check {
+	for _, need := range check.Needs {
+		if !checks.Passed(o[need].results) {
+			return need
+		}
+	}
+	return nil
+}
+
+type step func(ctx context.Context, check *config.Check, needs outcomes) outcome
+
+type task struct {
+	outcome outcome
+	done    chan struct{}
+}
+
+// schedule takes each check's step as soon as its turn has come, and then
+// stops what the steps started. Each check must stand after its needs.
+func (x *executor) schedule(ctx context.Context, ordered []*config.Check, take step) {
+	defer x.close()
+	x.prepare(ordered)
+	tasks := make(map[*config.Check]*task, len(ordered))
+	for _, check := range ordered {
+		tasks[check] = &task{done: make(chan struct{})}
+	}
+	follows := routeOrder(ordered)
+	var all sync.WaitGroup
+	for _, check := range ordered {
+		all.Go(func() {
+			defer close(tasks[check].done)
+			needs := outcomes{}
+			for _, earlier := range slices.Concat(check.Needs, follows[check]) {
+				<-tasks[earlier].done
+				needs[earlier] = tasks[earlier].outcome
+			}
+			if ctx.Err() == nil {
+				tasks[check].outcome = take(ctx, check, needs)
+				x.activity.finish()
+			}
+		})
+	}
+	all.Wait()
+}
+
+// routeOrder gives the routes that each must follow. One that may change
+// something comes after all routes above it and before all below it.
+func routeOrder(ordered []*config.Check) map[*config.Check][]*config.Check {
+	follows := map[*config.Check][]*config.Check{}
+	var lastAlone, since []*config.Check
+	for _, check := range ordered {
+		switch {
+		case check.Kind != checks.Routes:
+		case check.RunsAlone():
+			follows[check] = slices.Concat(lastAlone, since)
+			lastAlone, since = []*config.Check{check}, nil
+		default:
+			follows[check] = lastAlone
+			since = append(since, check)
+		}
+	}
+	return follows
+}

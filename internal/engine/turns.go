@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/inputs"
+)
+
+const (
+	// Another run may hold a lock just to refresh a dotfile. That is no queue.
+	briefWait = 200 * time.Millisecond
+	yieldPoll = 200 * time.Millisecond
+)
+
+// lock takes this run's turn at the kinds.
+func (r *run) lock(ctx context.Context, kinds []checks.Kind) error {
+	defer func() { r.locked = time.Now() }()
+	if r.locks.Try(kinds...) {
+		return nil
+	}
+	if !r.Background {
+		r.Progress.report(Activity{Queued: true})
+		return r.locks.Queue(ctx, kinds...)
+	}
+	ctx, cancel := context.WithTimeout(ctx, briefWait)
+	defer cancel()
+	if r.locks.Wait(ctx, kinds...) != nil {
+		return ErrBusy
+	}
+	return nil
+}
+
+// giveWay ends a background run that others wait for, once the files differ
+// from those it started on: its results would be of no use to them.
+func (r *run) giveWay(ctx context.Context, cancel context.CancelCauseFunc, kinds []checks.Kind, started *inputs.Snapshot) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(yieldPoll):
+		}
+		if !r.store.Wanted(kinds...) {
+			continue
+		}
+		now, err := r.scan(ctx)
+		if err != nil {
+			continue
+		}
+		for _, check := range r.planned {
+			if d := r.definitions[check]; d.fingerprint(now) != d.fingerprint(started) {
+				cancel(ErrBusy)
+				return
+			}
+		}
+	}
+}

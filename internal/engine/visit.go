@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/server"
+)
+
+// visitAll visits each of a check's paths, on its server if it has one.
+func (x *executor) visitAll(ctx context.Context, check *config.Check, target checks.Target, visit visitor) outcome {
+	started := time.Now()
+	only := func(result checks.Result) outcome {
+		return outcome{results: []checks.Result{x.stamp(result, check, check.Name, started)}}
+	}
+	if check.Server != nil {
+		app, blocked := x.servers.start(ctx, check.Server, target, x.openLog)
+		if blocked != nil {
+			return only(*blocked)
+		}
+		target.BaseURL, target.Started, target.Log = app.URL(), app.Started(), app.Log()
+		visit = untilCrash(app, visit)
+	}
+	if path := check.Source.Path; path != "" {
+		result, session := visit(ctx, path, target)
+		out := only(result)
+		out.session, out.outside = session, !target.Started
+		return out
+	}
+	paths, blocked := check.Source.Resolve(ctx, target)
+	if blocked != nil {
+		return only(*blocked)
+	}
+	results := make([]checks.Result, len(paths))
+	var visits errgroup.Group
+	if check.RunsAlone() {
+		visits.SetLimit(1)
+	}
+	for i, path := range paths {
+		visits.Go(func() error {
+			result, _ := visit(ctx, path, target)
+			results[i] = x.stamp(result, check, check.Label(path), started)
+			return nil
+		})
+	}
+	_ = visits.Wait() // no visit returns an error
+	return outcome{results: results, outside: !target.Started}
+}
+
+// A connection drops a moment before the exit of the process behind it is known.
+const crashNotice = 500 * time.Millisecond
+
+// untilCrash ends a visit as soon as the server dies, and then blames the crash.
+func untilCrash(app *server.Server, visit visitor) visitor {
+	return func(ctx context.Context, path string, target checks.Target) (checks.Result, checks.Session) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		go func() {
+			select {
+			case <-app.Crashed():
+				cancel()
+			case <-ctx.Done():
+			}
+		}()
+		result, session := visit(ctx, path, target)
+		if app.Started() && result.Status == checks.Error {
+			select {
+			case <-ctx.Done():
+			case <-time.After(crashNotice):
+			}
+		}
+		select {
+		case <-app.Crashed():
+			return app.Crash(), session
+		default:
+			return result, session
+		}
+	}
+}
+
+// servers starts each server once, when the first check asks for it.
+type servers struct {
+	mu      sync.Mutex
+	byTable map[*config.Server]*sharedServer
+}
+
+type sharedServer struct {
+	once    sync.Once
+	app     *server.Server
+	blocked *checks.Result
+	log     io.WriteCloser
+}
+
+func (s *servers) start(ctx context.Context, table *config.Server, target checks.Target, openLog func(kind, name string) io.WriteCloser) (*server.Server, *checks.Result) {
+	s.mu.Lock()
+	if s.byTable == nil {
+		s.byTable = map[*config.Server]*sharedServer{}
+	}
+	if s.byTable[table] == nil {
+		s.byTable[table] = new(sharedServer)
+	}
+	shared := s.byTable[table]
+	s.mu.Unlock()
+	shared.once.Do(func() {
+		if table.Run != "" {
+			shared.log = openLog("server", table.Label())
+			target.Output = shared.log
+		}
+		shared.app, shared.blocked = server.Start(ctx, table.Settings, target)
+	})
+	return shared.app, shared.blocked
+}
+
+func (s *servers) stop() {
+	var all sync.WaitGroup
+	for _, shared := range s.byTable {
+		all.Go(func() {
+			if shared.app != nil {
+				shared.app.Stop()
+			}
+			if shared.log != nil {
+				shared.log.Close()
+			}
+		})
+	}
+	all.Wait()
+}
