@@ -1,0 +1,45 @@
+// Command verify runs a project's routes, tests, linters and DOM assertions, and
+// writes summaries that are small enough for an agent's prompt.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+const (
+	exitPassed      = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// errFailed ends a command whose report has said all there is to say.
+var errFailed = errors.New("a check failed")
+
+func main() {
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := newRoot()
+	root.SetArgs(args)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitPassed
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "verify: interrupted")
+		return exitInterrupted
+	case errors.Is(err, errFailed):
+		return exitFailed
+	default:
+		fmt.Fprintln(os.Stderr, "verify:", err)
+		return exitUsage
+	}
+}

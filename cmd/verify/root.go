@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/store"
+)
+
+// app holds the flags that every command takes.
+type app struct {
+	dir, configFile string
+	force           bool
+	format          format
+}
+
+func newRoot() *cobra.Command {
+	a := &app{format: formatText}
+	root := &cobra.Command{
+		Use:   "verify",
+		Short: "Run the checks of checks.toml, and summarise them for an agent",
+		Long: `verify runs the routes, tests, linters and DOM assertions of checks.toml. It prints a
+summary of under 20 lines for each kind, and writes it to a dotfile in the project.
+
+Exit codes: 0 passed, 1 a check failed or could not run, 2 bad usage or
+configuration, 130 interrupted.`,
+		Example: `  verify              # every check
+  verify tests unit   # one named check
+  verify -C web --format json`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          a.runAll,
+	}
+	root.SetVersionTemplate("verify {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nhint: see `%s --help`", err, cmd.CommandPath())
+	})
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	flags.StringVar(&a.configFile, "config", "", "read `FILE` in place of checks.toml; its folder is the project's root")
+	flags.BoolVar(&a.force, "force", false, "reuse no earlier result")
+	flags.Var(&a.format, "format", "print the report as text, json, junit or github")
+	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = root.MarkPersistentFlagDirname("directory")
+
+	for _, kind := range checks.Kinds() {
+		root.AddCommand(a.kindCommand(kind))
+	}
+	root.AddCommand(a.statusCommand(), a.showCommand())
+	return root
+}
+
+// project is a configuration that is ready to run.
+type project struct {
+	*engine.Project
+	config *config.Config
+}
+
+// open loads the project for a command that leaves the dotfiles alone.
+func (a *app) open() (project, error) {
+	cfg, err := config.Load(a.dir, a.configFile)
+	if err != nil {
+		return project{}, err
+	}
+	return openProject(cfg)
+}
+
+func openProject(cfg *config.Config) (project, error) {
+	p, err := engine.Open(cfg, buildID())
+	return project{p, cfg}, err
+}
+
+// openToRun loads the project for a command that runs checks. A bad
+// configuration goes into every dotfile there is, and those of the wanted kinds.
+func (a *app) openToRun(wanted ...checks.Kind) (project, error) {
+	file, err := config.Find(a.dir, a.configFile)
+	if err != nil {
+		return project{}, err
+	}
+	cfg, err := config.Read(file)
+	if err != nil {
+		withdraw(file, err, wanted...)
+		return project{}, err
+	}
+	return openProject(cfg)
+}
+
+func withdraw(file string, cause error, wanted ...checks.Kind) {
+	root := filepath.Dir(file)
+	if proc.Active(root) {
+		return
+	}
+	engine.Withdraw(file, slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
+		return !slices.Contains(wanted, kind) && !store.At(root).HasDotfile(kind)
+	}), cause)
+}
+
+func (a *app) reuse(otherwise engine.Reuse) engine.Reuse {
+	if a.force {
+		return engine.ReuseNothing
+	}
+	return otherwise
+}
+
+// path resolves a file named on the command line, which -C applies to.
+func (a *app) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(a.dir, name)
+}
+
+func warn(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "verify: "+format+"\n", args...)
+}

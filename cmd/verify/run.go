@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+)
+
+var kindHelp = map[checks.Kind]cobra.Command{
+	checks.Routes: {
+		Use:     "routes [NAME... | URL...]",
+		Short:   "Request the routes, and check what they answer",
+		Example: "  verify routes\n  verify routes /cart\n  verify routes http://localhost:3000/   # needs no checks.toml",
+	},
+	checks.Tests: {
+		Use:     "tests [NAME... | -- CMD...]",
+		Short:   "Run the tests",
+		Example: "  verify tests\n  verify tests unit\n  verify tests -- go test ./...   # needs no checks.toml",
+	},
+	checks.Lint: {
+		Use:     "lint [NAME... | -- CMD...]",
+		Short:   "Run the linters, type checkers and builds",
+		Example: "  verify lint\n  verify lint eslint\n  verify lint -- ruff check .   # needs no checks.toml",
+	},
+	checks.DOM: {
+		Use:     "dom [NAME... | URL...]",
+		Short:   "Open the pages in a browser, and check what they show",
+		Example: "  verify dom\n  verify dom sign-in\n  verify dom http://localhost:5173/   # needs no checks.toml",
+	},
+}
+
+func (a *app) kindCommand(kind checks.Kind) *cobra.Command {
+	cmd := kindHelp[kind]
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.runKind(cmd, kind, args) }
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		var names []string
+		if cfg, err := config.Load(a.dir, a.configFile); err == nil {
+			names = cfg.Names(kind)
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+	return &cmd
+}
+
+func (a *app) runAll(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return errors.New("a command to run needs a kind\nhint: write `verify tests -- CMD` or `verify lint -- CMD`")
+	}
+	p, err := a.openToRun()
+	if err != nil {
+		return err
+	}
+	if len(p.config.Checks) == 0 {
+		err := nothingToRun(p.config)
+		withdraw(p.config.File, err)
+		return err
+	}
+	return a.runChecks(cmd, p, p.config.Checks)
+}
+
+func nothingToRun(cfg *config.Config) error {
+	return fmt.Errorf("%s: nothing to run\nhint: add a [[tests]], [[lint]], [[routes]] or [[dom]] table", filepath.Base(cfg.File))
+}
+
+func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	if adHoc, err := a.isAdHoc(kind, args, cmd.ArgsLenAtDash()); err != nil {
+		return err
+	} else if adHoc {
+		return a.runAdHoc(cmd, kind, args)
+	}
+	p, err := a.openToRun(kind)
+	if err != nil {
+		return err
+	}
+	selected, err := p.config.Named(kind, args)
+	if err != nil {
+		p.Withdraw(kind, err)
+		return err
+	}
+	return a.runChecks(cmd, p, selected)
+}
+
+// isAdHoc reports whether args are a command or URLs, not names of checks.
+func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
+	if kind == checks.Tests || kind == checks.Lint {
+		if dash > 0 || dash == len(args) {
+			return false, fmt.Errorf("give either names, or -- and a command\nhint: write `verify %s NAME` or `verify %[1]s -- CMD`", kind)
+		}
+		return dash == 0, nil
+	}
+	urls := slices.ContainsFunc(args, config.IsURL)
+	if urls && slices.ContainsFunc(args, func(arg string) bool { return !config.IsURL(arg) }) {
+		return false, errors.New("give either names or URLs, not both\nhint: a URL holds ://, as in http://localhost:3000/")
+	}
+	return urls, nil
+}
+
+func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	cfg, err := config.AdHoc(a.dir, kind, args)
+	if err != nil {
+		return err
+	}
+	progress, erase := liveProgress()
+	results, err := engine.Once(cmd.Context(), cfg, progress)
+	erase()
+	if err != nil {
+		return err
+	}
+	return a.conclude(cmd.Context(), cfg.Root, results)
+}
+
+func (a *app) runChecks(cmd *cobra.Command, p project, selected []*config.Check) error {
+	progress, erase := liveProgress()
+	results, err := p.Run(cmd.Context(), engine.Request{Checks: selected, Reuse: a.reuse(engine.ReusePasses), Progress: progress})
+	erase()
+	if err != nil {
+		return err
+	}
+	return a.conclude(cmd.Context(), p.config.Root, results)
+}

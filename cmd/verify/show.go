@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/reporters"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show [TEXT]",
+		Short:   "Print the last failures in up to 80 lines, without running a check",
+		Long:    "Print, in up to 80 lines, the last failures whose name, place or rule holds TEXT. Runs no check.",
+		Example: "  verify show\n  verify show test_total",
+		RunE:    a.show,
+	}
+}
+
+func (a *app) show(cmd *cobra.Command, args []string) error {
+	p, err := a.open()
+	if err != nil {
+		return err
+	}
+	state, err := p.State(cmd.Context())
+	if err != nil {
+		return err
+	}
+	text := strings.Join(args, " ")
+	if a.format != formatText {
+		return a.report(cmd.Context(), p.config.Root, checks.Failing(state.Results, text))
+	}
+	if report := reporters.Show(state.Results, text); report != "" {
+		return printText(report)
+	}
+	// The state follows, because "no failure" may be true of stale results only.
+	notice := "No failure in the last results."
+	if text != "" {
+		notice = fmt.Sprintf("No failure's name holds %q.", text)
+	}
+	return printText(notice + "\n\n" + reporters.State(state.Results))
+}

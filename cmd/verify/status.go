@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "Print the last results, each fresh or stale, without running a check",
+		Long:    "Print the last results without running a check. The exit code is 0 only if all are fresh and passed.",
+		Example: "  verify status\n  verify status --format json",
+		Args:    cobra.NoArgs,
+		RunE:    a.status,
+	}
+}
+
+func (a *app) status(cmd *cobra.Command, _ []string) error {
+	p, err := a.open()
+	if err != nil {
+		return err
+	}
+	if len(p.config.Checks) == 0 {
+		return nothingToRun(p.config)
+	}
+	state, err := p.State(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if err := a.conclude(cmd.Context(), p.config.Root, state.Results); err != nil {
+		return err
+	}
+	if !state.Fresh(p.config.Checks) {
+		return errFailed
+	}
+	return nil
+}
