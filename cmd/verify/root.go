@@ -55,7 +55,7 @@ configuration, 130 interrupted.`,
 	for _, kind := range checks.Kinds() {
 		root.AddCommand(a.kindCommand(kind))
 	}
-	root.AddCommand(a.statusCommand(), a.showCommand())
+	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand())
 	return root
 }
 

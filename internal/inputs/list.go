@@ -19,6 +19,15 @@ const maxFiles = 1_000_000
 
 var errTooMany = fmt.Errorf("the project has more than %d files\nhint: have git ignore generated folders, or move checks.toml into the project itself", maxFiles)
 
+// List names the project's own files below dir, without reading them.
+func List(ctx context.Context, dir string) ([]string, error) {
+	names, err := list(ctx, dir)
+	if len(names) > maxFiles {
+		return nil, errTooMany
+	}
+	return names, err
+}
+
 // list names the project's own files below dir: git's view, or else the folder's.
 func list(ctx context.Context, dir string) ([]string, error) {
 	names, err := git.Files(ctx, dir)

@@ -41,3 +41,12 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 	}
 	return file.write(file.withLines(append([]string{"# verify's results"}, names...)...))
 }
+
+// Ignore adds the patterns to root's .gitignore, under a comment.
+func Ignore(root, comment string, patterns []string) error {
+	file, err := readUserFile(filepath.Join(root, ".gitignore"))
+	if err == nil && len(patterns) > 0 {
+		_, err = file.write(file.withLines(append([]string{"# " + comment}, patterns...)...))
+	}
+	return err
+}

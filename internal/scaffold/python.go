@@ -1,0 +1,181 @@
+package scaffold
+
+import (
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+var (
+	pythonManifests = []string{"pyproject.toml", "setup.{py,cfg}", "requirements*.txt", "Pipfile", "manage.py", "pytest.ini", "tox.ini"}
+	pythonTestFiles = []string{"**/test*.py", "**/*_test.py"}
+	pythonManagers  = [][2]string{{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile", "pipenv"}}
+
+	pythonTest  = lazyre.New(`(?m)^\s*(?:async )?def test`)
+	pytestStyle = lazyre.New(`(?m)^(?:(?:async )?def test|import pytest|from pytest |class Test\w*:)`)
+	pythonWord  = lazyre.New(`[a-z][a-z\d_-]*`)
+)
+
+// pythonProject is a folder of Python code.
+type pythonProject struct {
+	*folder
+	// settings is the text of its manifests, and named holds their words.
+	settings string
+	named    map[string]bool
+	// launcher goes before a command, to run it in the project's environment.
+	launcher string
+	// python is the command for the interpreter.
+	python string
+}
+
+func inspectPython(f *folder) project {
+	if !f.has("**/*.py") || path.Base(f.dir) == "docs" {
+		return project{}
+	}
+	y := pythonProject{folder: f, named: map[string]bool{}}
+	for _, at := range f.lineage() {
+		y.settings += withoutComments(at.texts(append([]string{"requirements/*.txt", "*-requirements.txt"}, pythonManifests...)...), "#")
+	}
+	for _, word := range pythonWord().FindAllString(strings.ToLower(y.settings), -1) {
+		y.named[word] = true
+	}
+	p := project{label: "Python", generated: []string{"__pycache__/"}}
+	framework := y.framework()
+	y.findPython(&p, framework.module)
+	y.addTests(&p, framework.module == "django")
+	y.addLinters(&p)
+	if framework.add != nil {
+		framework.add(y, &p)
+	}
+	return p
+}
+
+// findPython prefers the project's own environment, and then the first
+// interpreter on PATH that has the module which the project needs most.
+func (y *pythonProject) findPython(p *project, module string) {
+	for _, at := range y.lineage() {
+		for _, manager := range pythonManagers {
+			if at.exists(manager[0]) && installed(manager[1]) {
+				y.launcher = manager[1] + " run "
+				y.python = y.launcher + "python"
+				return
+			}
+		}
+		up, _ := filepath.Rel(y.abs(""), at.abs(""))
+		for _, env := range []string{".venv", "venv", "env", ".env"} {
+			for _, program := range []string{"bin/python", "Scripts/python.exe"} {
+				if at.exists(path.Join(env, program)) {
+					y.python = path.Join(filepath.ToSlash(up), env, program)
+					return
+				}
+			}
+		}
+	}
+	if module == "" && y.usesPytest() {
+		module = "pytest"
+	}
+	var found bool
+	if y.python, found = y.pythonWith(module); !found && module != "" {
+		p.note("no python on PATH has %s; activate the project's environment, or install it", module)
+	}
+}
+
+func (y *pythonProject) pythonWith(module string) (python string, found bool) {
+	candidates := []string{"python3", "python"}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(dir) {
+			candidates = append(candidates, filepath.Join(dir, "python3"))
+		}
+	}
+	for _, python := range candidates {
+		// Away from the project, none of its files can stand in for a module.
+		probe := exec.CommandContext(y.ctx, python, "-c", "import importlib.util as u, sys; sys.exit(bool(sys.argv[1]) and not u.find_spec(sys.argv[1]))", module)
+		if probe.Dir = filepath.VolumeName(y.root) + string(filepath.Separator); probe.Run() == nil {
+			return shellWord(filepath.ToSlash(python)), true
+		}
+	}
+	return "python3", false
+}
+
+func (y pythonProject) usesPytest() bool {
+	return y.named["pytest"] || y.named["pytest-django"] || y.has("pytest.ini", "**/conftest.py") || y.holds(pytestStyle(), pythonTestFiles...)
+}
+
+func (y pythonProject) addTests(p *project, isDjango bool) {
+	first := y.firstWith(pythonTest(), shallowest(y.glob(pythonTestFiles...)))
+	pytestKnowsDjango := y.named["pytest-django"] || strings.Contains(y.settings+y.texts("**/conftest.py"), "DJANGO_SETTINGS_MODULE")
+	switch dir := parent(first); {
+	case isDjango && (!pytestKnowsDjango || first == ""):
+		p.addTests("django-test", y.python+" manage.py test --noinput", first != "")
+	case first == "":
+	case y.usesPytest():
+		p.addTests("pytest", y.python+" -m pytest", true)
+		if strings.Contains(y.settings, "--cov") {
+			p.generated = append(p.generated, ".coverage", "/htmlcov/", "/coverage.xml")
+		}
+	case dir == "" || y.isPackage(dir):
+		p.addTests("unittest", y.python+" -m unittest", true)
+	default:
+		p.addTests("unittest", y.python+" -m unittest discover -s "+shellWord(dir), true)
+	}
+}
+
+// isPackage reports whether discovery from the project's folder reaches dir.
+func (y pythonProject) isPackage(dir string) bool {
+	return dir == "" || y.lists(dir+"/__init__.py") && y.isPackage(parent(dir))
+}
+
+func (y pythonProject) addLinters(p *project) {
+	uses := func(tool string, files ...string) bool {
+		return y.named[tool] || slices.ContainsFunc(y.lineage(), func(f *folder) bool { return f.has(files...) })
+	}
+	if uses("ruff", "{,.}ruff.toml") {
+		p.addLint("ruff", y.tool("ruff")+" check .")
+		if automation := y.automation(); strings.Contains(automation, "ruff format") || strings.Contains(automation, "ruff-format") {
+			p.addLint("ruff-format", y.tool("ruff")+" format --check .")
+		}
+	}
+	if uses("flake8", ".flake8") && (len(p.lint) == 0 || y.has(".flake8")) {
+		// On a folder it would read the virtual environment too.
+		p.lint = append(p.lint, command{name: "flake8", run: y.tool("flake8") + " {files}", inputs: []string{"**/*.py"}})
+	}
+	if strings.Contains(y.settings, "[tool.black]") {
+		p.addLint("black", y.tool("black")+" --check .")
+	}
+	if strings.Contains(y.settings, "mypy]") || y.has("{,.}mypy.ini") {
+		p.addLint("mypy", y.tool("mypy")+y.mypyTarget())
+	}
+}
+
+func (y pythonProject) mypyTarget() string {
+	switch {
+	case mypyFiles().MatchString(y.settings + y.texts("{,.}mypy.ini")):
+		return ""
+	case y.has("src/**/*.py"):
+		return " src"
+	default:
+		return " ."
+	}
+}
+
+var mypyFiles = lazyre.New(`mypy\][^\[]*\n(?:files|packages)\s*=`)
+
+// tool runs a linter from the project's environment, or else from PATH.
+func (y pythonProject) tool(name string) string {
+	beside := path.Join(path.Dir(y.python), name)
+	switch {
+	case y.launcher != "":
+		return y.launcher + name
+	case !path.IsAbs(beside) && beside != name && y.exists(beside):
+		return beside
+	case installed(name):
+		return name
+	default:
+		return y.python + " -m " + name
+	}
+}

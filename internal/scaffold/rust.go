@@ -1,0 +1,42 @@
+package scaffold
+
+import (
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+var (
+	cargoWorkspace = lazyre.New(`(?m)^\s*\[workspace[\].]`)
+	rustTest       = lazyre.New("#\\[(?:\\w+::)*(?:test|rstest|test_case)\\b|//[/!] *```(?:rust)?\n")
+	deniedWarnings = lazyre.New(`clippy.*(?:-D ?|--deny[ =])warnings`)
+)
+
+func inspectRust(f *folder) project {
+	scope := ""
+	if isCargoWorkspace(f) {
+		scope = " --workspace"
+	} else if f.outer != nil && isCargoWorkspace(f.outer) {
+		return project{}
+	}
+	p := project{label: "Rust", generated: []string{"/target/"}}
+	p.addTests("cargo-test", "cargo test"+scope+" --no-fail-fast", f.whole().holds(rustTest(), "**/*.rs"))
+
+	automation := f.automation()
+	switch targets := scope + " --all-targets"; {
+	case deniedWarnings().MatchString(automation):
+		p.addLint("clippy", "cargo clippy"+targets+" -- -D warnings")
+	case installed("cargo-clippy"):
+		p.addLint("clippy", "cargo clippy"+targets)
+	default:
+		p.addLint("cargo-check", "cargo check"+targets)
+	}
+	if f.has("{,.}rustfmt.toml") || strings.Contains(automation, "cargo fmt") {
+		p.addLint("rustfmt", "cargo fmt --all --check")
+	}
+	return p
+}
+
+func isCargoWorkspace(f *folder) bool {
+	return cargoWorkspace().MatchString(f.text("Cargo.toml"))
+}
