@@ -108,7 +108,8 @@ func (y pythonProject) usesPytest() bool {
 
 func (y pythonProject) addTests(p *project, isDjango bool) {
 	first := y.firstWith(pythonTest(), shallowest(y.glob(pythonTestFiles...)))
-	pytestKnowsDjango := y.named["pytest-django"] || strings.Contains(y.settings+y.texts("**/conftest.py"), "DJANGO_SETTINGS_MODULE")
+	pytestKnowsDjango := y.named["pytest-django"] ||
+		strings.Contains(y.texts("{pytest,tox}.ini", "pyproject.toml", "setup.cfg", "**/conftest.py"), "DJANGO_SETTINGS_MODULE")
 	switch dir := parent(first); {
 	case isDjango && (!pytestKnowsDjango || first == ""):
 		p.addTests("django-test", y.python+" manage.py test --noinput", first != "")
