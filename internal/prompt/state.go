@@ -1,11 +1,8 @@
-// Package prompt words what an agent is given before it works: its task, the
-// packs that bear on it, and the state of the checks.
 package prompt
 
 import (
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/reporters"
@@ -56,15 +53,4 @@ func State(results []checks.Result) string {
 
 func allFresh(results []checks.Result) bool {
 	return !slices.ContainsFunc(results, func(r checks.Result) bool { return !r.Fresh() })
-}
-
-// join puts one empty line between the blocks that hold text.
-func join(blocks ...string) string {
-	var kept []string
-	for _, block := range blocks {
-		if strings.TrimSpace(block) != "" {
-			kept = append(kept, strings.Trim(block, "\n")+"\n")
-		}
-	}
-	return strings.Join(kept, "\n")
 }

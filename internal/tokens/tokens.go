@@ -19,3 +19,16 @@ func Count(text string) int {
 	n, _ := encoder().Count(text) // it fails only in a strict mode or on a time-out, and neither is set
 	return n
 }
+
+// longestToken is in bytes.
+const longestToken = 128
+
+// Within counts text if it has at most limit tokens. The time that it takes
+// depends on the limit, however long the text is.
+func Within(text string, limit int) (n int, fits bool) {
+	if len(text)/longestToken > limit {
+		return 0, false
+	}
+	n = Count(text)
+	return n, n <= limit
+}

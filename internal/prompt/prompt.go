@@ -1,0 +1,83 @@
+// Package prompt words what an agent is given before it works: its task, the
+// packs that bear on it, and the state of the checks.
+package prompt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/textfile"
+)
+
+// Request is what a prompt is built from.
+type Request struct {
+	Task Task
+	Role Role
+	// Touched are files that bear on the work although git may see no change in them.
+	Touched []string
+	// Progress is a loop's section. It names paths as the task does.
+	Progress string
+	Results  []checks.Result
+}
+
+// Task is what the agent is asked to do, and the file that says so, if any.
+type Task struct {
+	File, Text string
+}
+
+// Build returns the prompt, and what is wrong with the packs. The parts stand in
+// the order of how seldom they change, since a prompt cache matches prefixes.
+func Build(ctx context.Context, cfg *config.Config, request Request) (text string, problems []string) {
+	packs, problems := relevantPacks(ctx, cfg, request)
+	return join(request.Task.Text, request.Role.directives(), packs, request.Progress, Briefing(request.Results)), problems
+}
+
+// maxFileSize is several times the largest context window.
+const maxFileSize = 16 << 20
+
+// ReadTask reads the file that holds a task.
+func ReadTask(file string) (Task, error) {
+	text, err := ReadText(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s does not exist\nhint: name the file that holds the agent's task, such as PROMPT.md", file)
+	}
+	return Task{File: file, Text: text}, err
+}
+
+// ReadText reads a file that is meant for a model.
+func ReadText(file string) (string, error) {
+	text, err := textfile.Read(file, maxFileSize)
+	if err == nil && strings.Contains(text, "\x00") {
+		return "", fmt.Errorf("%s is not text; save it as UTF-8", file)
+	}
+	return strings.ToValidUTF8(text, "\ufffd"), err
+}
+
+// OneLine keeps a foreign name or message from passing for a line of ours.
+func OneLine(text string) string {
+	const width = 200
+	text = ansi.Truncate(ansi.Strip(text), width, "…")
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// join puts one empty line between the blocks that hold text.
+func join(blocks ...string) string {
+	var kept []string
+	for _, block := range blocks {
+		if strings.TrimSpace(block) != "" {
+			kept = append(kept, strings.Trim(block, "\n")+"\n")
+		}
+	}
+	return strings.Join(kept, "\n")
+}
