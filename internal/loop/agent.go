@@ -1,0 +1,93 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/store"
+)
+
+// runAgent gives the prompt to a new agent, and notes in the entry how it ended.
+// It returns why the agent could not be started, if so.
+func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (missing string) {
+	root, secrets := l.Config.Root, append(redact.Secrets(l.Config.Root), l.Config.Secrets...)
+	file := store.At(root).Log("loop", strconv.Itoa(entry.Number))
+	defer file.Close()
+	var last proc.Tail
+	var meter usageMeter
+	stdout, stderr := redact.Writer(io.MultiWriter(file, &last), secrets), redact.Writer(io.MultiWriter(file, &last), secrets)
+
+	started := time.Now()
+	exit, err := supervise(ctx, l.Config.Loop.Timeout, proc.Command{
+		Args: l.Agent, Root: root, NotACheck: true, Env: map[string]string{prompt.LoopVariable: root},
+		Stdin: strings.NewReader(input), Stdout: io.MultiWriter(stdout, &meter), Stderr: stderr,
+	})
+	stdout.Close()
+	stderr.Close()
+	entry.Seconds, entry.Usage = time.Since(started).Round(100*time.Millisecond).Seconds(), meter.total()
+	entry.Log = fmt.Sprintf("%s/logs/loop-%d.log", store.DirName, entry.Number)
+	if entry.Agent = mishap(exit, l.Config.Loop.Timeout); entry.Agent != "" {
+		entry.lastWords = cmp.Or(reportedError(last.LastLine()), last.LastLine())
+	}
+	return whyMissing(l.Agent[0], exit, err, last.LastLine())
+}
+
+// supervise differs from proc.Run in ending every descendant even after a normal
+// exit: agents start each tool in a group of its own, and leave servers running.
+func supervise(ctx context.Context, timeout time.Duration, command proc.Command) (proc.Exit, error) {
+	agent, err := proc.Start(command)
+	if err != nil {
+		return proc.Exit{}, err
+	}
+	defer agent.Stop()
+	var expired <-chan time.Time
+	if timeout > 0 {
+		expired = time.After(timeout)
+	}
+	select {
+	case <-agent.Done():
+		return agent.Exit(), nil
+	case <-expired:
+		return proc.Exit{TimedOut: true}, nil
+	case <-ctx.Done():
+		return proc.Exit{}, ctx.Err()
+	}
+}
+
+// whyMissing says why no later iteration could start the agent either.
+func whyMissing(program string, exit proc.Exit, err error, lastLine string) string {
+	switch {
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		return proc.NotFound(program)
+	case err != nil:
+		return err.Error()
+	case exit.Code == 126 || exit.Code == 127: // a wrapper's shell could not start it
+		return proc.Missing(exit, lastLine)
+	default:
+		return ""
+	}
+}
+
+func mishap(exit proc.Exit, timeout time.Duration) string {
+	switch {
+	case exit.TimedOut:
+		return "timed out after " + timeout.String()
+	case exit.Signal != "":
+		return "was killed by " + exit.Signal
+	case exit.Code != 0:
+		return "exited with " + strconv.Itoa(exit.Code)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,148 @@
+package loop
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+)
+
+// observation is the project after one run of the checks.
+type observation struct {
+	config  *config.Config
+	results []checks.Result
+	boxes   []box
+	sources *sources
+}
+
+// failure is something that the loop has yet to see fixed.
+type failure struct {
+	Label string      `json:"label"`
+	Kind  checks.Kind `json:"kind"`
+	Check string      `json:"check"`
+	// Count is above one for findings that nothing tells apart.
+	Count int `json:"count"`
+	// Cause is set on an ERR.
+	Cause string `json:"cause,omitempty"`
+	// Named is set on the failure of a test, as against one of its suite.
+	Named bool `json:"named,omitempty"`
+	// Suite and Source are what a failing test's suite counted, and where the test stood.
+	Suite  checks.Counts `json:"suite,omitzero"`
+	Source source        `json:"source,omitzero"`
+	// Evaded says how the failure went away without a fix.
+	Evaded string `json:"evaded,omitempty"`
+}
+
+// failures are keyed by an id that stays the same from run to run.
+type failures map[string]failure
+
+func (fs failures) total() (n int) {
+	for _, f := range fs {
+		n += f.Count
+	}
+	return n
+}
+
+// sorted lists the failures that keep accepts.
+func (fs failures) sorted(keep func(id string, f failure) bool) []failure {
+	var kept []failure
+	for _, id := range slices.Sorted(maps.Keys(fs)) {
+		if keep(id, fs[id]) {
+			kept = append(kept, fs[id])
+		}
+	}
+	return kept
+}
+
+// beyond labels the failures of which there are more than among the others.
+func (fs failures) beyond(others failures) []string {
+	var labels []string
+	for _, f := range fs.sorted(func(id string, f failure) bool { return f.Count > others[id].Count }) {
+		labels = append(labels, f.Label)
+	}
+	return labels
+}
+
+type checkKey struct {
+	kind checks.Kind
+	name string
+}
+
+// outstanding gives what fails now, and those of the earlier failures that went
+// away unproven: their check did not get as far, or the test was put aside.
+func (o observation) outstanding(earlier failures) failures {
+	byCheck := map[checkKey][]checks.Result{}
+	for _, r := range o.results {
+		byCheck[checkKey{r.Kind, r.Check}] = append(byCheck[checkKey{r.Kind, r.Check}], r)
+	}
+	now, configured := failures{}, map[checkKey]*config.Check{}
+	for _, check := range o.config.Checks {
+		configured[checkKey{check.Kind, check.Name}] = check
+		blocked := slices.ContainsFunc(check.Needs, func(need *config.Check) bool { return !checks.Passed(byCheck[checkKey{need.Kind, need.Name}]) })
+		for _, r := range byCheck[checkKey{check.Kind, check.Name}] {
+			if !blocked { // the need's own failure stands for it
+				o.collect(now, r, earlier)
+			}
+		}
+	}
+	for id, f := range earlier {
+		key := checkKey{f.Kind, f.Check}
+		if _, failing := now[id]; failing || f.Cause != "" || len(byCheck[key]) == 0 {
+			continue
+		}
+		if r := byCheck[key][0]; hides(r, f) {
+			now[id] = f
+		} else if f.Evaded = o.evasion(f, r, configured[key]); f.Evaded != "" {
+			now[id] = f
+		}
+	}
+	return now
+}
+
+func (o observation) collect(into failures, r checks.Result, earlier failures) {
+	if checks.Passed([]checks.Result{r}) {
+		return
+	}
+	found := r.Failures
+	if len(found) == 0 {
+		found = []checks.Failure{{}}
+	}
+	for _, each := range found {
+		id := engine.FailureID(r, each)
+		f := failure{Label: label(r, each), Kind: r.Kind, Check: r.Check, Count: into[id].Count + 1 + each.More}
+		switch {
+		case r.Status == checks.Error:
+			id, f.Count, f.Cause = "ERR "+string(r.Kind)+" "+r.Name, 1, cmp.Or(each.Message, "it could not run")
+		case r.Kind == checks.Tests:
+			f.Named, f.Suite = each.Name != "", r.Counts
+			if f.Source = earlier[id].Source; f.Source.File == "" {
+				f.Source = o.sources.locate(each)
+			}
+		}
+		into[id] = f
+	}
+}
+
+func label(r checks.Result, f checks.Failure) string {
+	switch {
+	case r.Status == checks.Error, r.Kind == checks.Routes, r.Kind == checks.DOM:
+		return r.Name
+	case r.Kind == checks.Tests && f.Name != "":
+		return f.Name
+	default:
+		return strings.Join(slices.DeleteFunc([]string{r.Name, f.Path, f.Rule}, func(part string) bool { return part == "" }), " ")
+	}
+}
+
+// hides reports whether the check stopped short of where it could have shown the failure.
+func hides(r checks.Result, f failure) bool {
+	if r.Status == checks.Error || r.NotRun {
+		return true
+	}
+	outsideTests := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return f.Name == "" })
+	return f.Named && outsideTests && r.Counts.Passed <= f.Suite.Passed
+}

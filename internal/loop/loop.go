@@ -1,0 +1,255 @@
+// Package loop runs a fresh agent again and again, until the checks say that
+// its work is done or that it has stopped getting anywhere.
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/store"
+	"github.com/verify/verify/internal/textfile"
+)
+
+// Options says what to loop on.
+type Options struct {
+	Config *config.Config
+	// Version is the engine's, for fingerprints.
+	Version string
+	Task    prompt.Task
+	Role    prompt.Role
+	Agent   []string
+	Reuse   engine.Reuse
+	// Restart drops the progress of an interrupted loop.
+	Restart bool
+	// Out gets a line for each iteration.
+	Out  io.Writer
+	Warn func(message string)
+}
+
+// Outcome is how a loop ended.
+type Outcome struct {
+	Done bool
+	// Verdict is one line, which starts with "done" or "stopped".
+	Verdict string
+	// Spent is the agents' own account of their tokens, if they gave one.
+	Spent   string
+	Results []checks.Result
+}
+
+type loop struct {
+	Options
+	project  *engine.Project
+	progress *progress
+	results  []checks.Result
+	// snapshot is the project's files after the last checks.
+	snapshot *inputs.Snapshot
+	warned   map[string]bool
+}
+
+// Run loops until the work is done or the breaker trips. If it is interrupted,
+// the next call for the same task goes on from there.
+func Run(ctx context.Context, options Options) (Outcome, error) {
+	if prompt.InLoop(options.Config.Root) {
+		return Outcome{}, errors.New("the agent of a loop cannot start another in the same project\nhint: run `verify` to see the checks")
+	}
+	l := &loop{Options: options, warned: map[string]bool{}}
+	if err := l.begin(ctx); err != nil {
+		return Outcome{}, err
+	}
+	for {
+		if outcome, ended := l.outcome(); ended {
+			l.progress.Ended = outcome.Verdict
+			l.save()
+			return outcome, nil
+		}
+		if err := l.iterate(ctx); err != nil {
+			return Outcome{}, err
+		}
+	}
+}
+
+// begin takes stock of the project, before a first iteration or after an interruption.
+func (l *loop) begin(ctx context.Context) (err error) {
+	resumed := l.resume()
+	if !resumed {
+		if l.progress, err = l.newProgress(); err != nil {
+			return err
+		}
+	}
+	if l.project, err = engine.Open(l.Config, l.Version); err != nil {
+		return err
+	}
+	l.snapshot, _ = inputs.Load(store.At(l.Config.Root).Dir(), l.progress.Snapshot) // only changes go unnamed without it
+	entry := iteration{Number: len(l.progress.Iterations) + 1, Agent: "interrupted"}
+	if err := l.assess(ctx, &entry); err != nil {
+		return err
+	}
+	if entry.Stall = ""; resumed && entry.eventful() {
+		l.record(entry)
+	}
+	l.save()
+	return nil
+}
+
+// resume takes up an interrupted loop on the same task, with the checks that it
+// began with: its agent may have edited them since.
+func (l *loop) resume() bool {
+	saved := loadProgress(l.Config.Root)
+	if l.Restart || saved == nil || saved.Ended != "" || saved.Task != l.taskName() {
+		return false
+	}
+	original, err := config.Parse(l.Config.File, saved.Config)
+	if err != nil {
+		return false
+	}
+	limits := l.Config.Loop
+	limits.Plan = original.Loop.Plan
+	original.Loop = limits
+	l.Config, l.progress = original, saved
+	fmt.Fprintf(l.Out, "resuming an interrupted loop after %s; --restart begins anew\n", count(len(saved.Iterations), "iteration"))
+	return true
+}
+
+func (l *loop) newProgress() (*progress, error) {
+	if plan := l.Config.Loop.Plan; plan != "" {
+		boxes, err := readPlan(l.Config.Root, plan)
+		if err != nil {
+			return nil, fmt.Errorf("%s: [loop]: plan: %w\nhint: write the plan, with a line `- [ ] STEP` for each step", filepath.Base(l.Config.File), err)
+		}
+		if len(boxes) == 0 {
+			l.warn(plan + " has no box, so the checks alone decide; write each step as `- [ ] STEP`")
+		}
+	}
+	return &progress{Version: progressVersion, Task: l.taskName(), Config: l.Config.Text}, nil
+}
+
+// taskName is the same from whichever folder the loop is started.
+func (l *loop) taskName() string {
+	file, _ := filepath.Abs(l.Task.File)
+	if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		file = resolved
+	}
+	if name, err := filepath.Rel(l.Config.Root, file); err == nil {
+		return filepath.ToSlash(name)
+	}
+	return file
+}
+
+func (l *loop) iterate(ctx context.Context) error {
+	entry := iteration{Number: len(l.progress.Iterations) + 1}
+	missing := l.runAgent(ctx, l.prompt(ctx), &entry)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if missing != "" {
+		l.progress.hopeless = "the agent cannot start: " + prompt.OneLine(missing)
+		return nil
+	}
+	if err := l.assess(ctx, &entry); err != nil {
+		return err
+	}
+	l.record(entry)
+	l.save()
+	return nil
+}
+
+// prompt reads the task anew, so that a person can steer a running loop.
+func (l *loop) prompt(ctx context.Context) string {
+	if task, err := prompt.ReadTask(l.Task.File); err == nil && task.Text != "" {
+		l.Task = task
+	}
+	text, problems := prompt.Build(ctx, l.Config, prompt.Request{
+		Task: l.Task, Role: l.Role, Results: l.results,
+		Touched: l.progress.last().Changed, Progress: l.progress.section(l.Config.Loop),
+	})
+	for _, problem := range problems {
+		l.warn(problem)
+	}
+	return text
+}
+
+// assess runs the checks, and fills in what has happened since they last ran.
+func (l *loop) assess(ctx context.Context, entry *iteration) error {
+	left, err := l.project.State(ctx)
+	if err != nil {
+		return err
+	}
+	if l.snapshot != nil {
+		entry.Changed = inputs.Changed(l.snapshot, left.Snapshot, nil)
+	}
+	if l.results, err = l.project.Run(ctx, engine.Request{Checks: l.Config.Checks, Reuse: l.Reuse}); err != nil {
+		return err
+	}
+	checked, err := l.project.State(ctx)
+	if err != nil {
+		return err
+	}
+	l.snapshot, l.progress.Snapshot = checked.Snapshot, checked.Snapshot.ID()
+	l.progress.advance(entry, l.observe(entry.Changed))
+	if text, _ := textfile.Read(l.Config.File, 2*int64(len(l.Config.Text))+1<<10); text != l.Config.Text {
+		entry.ConfigEdited = filepath.Base(l.Config.File)
+		l.warn(entry.ConfigEdited + " was edited; the loop keeps the checks that it started with")
+	}
+	return nil
+}
+
+func (l *loop) observe(changed []string) observation {
+	seen := observation{config: l.Config, results: l.results, sources: newSources(l.Config.Root, l.snapshot.Files(nil), changed)}
+	if plan := l.Config.Loop.Plan; plan != "" {
+		var err error
+		if seen.boxes, err = readPlan(l.Config.Root, plan); err != nil {
+			l.warn(err.Error() + "; its open boxes stay open")
+		}
+	}
+	return seen
+}
+
+func (l *loop) record(entry iteration) {
+	fmt.Fprintln(l.Out, l.progress.add(entry).line(l.Config.Loop))
+}
+
+func (l *loop) save() {
+	if err := l.progress.save(l.Config.Root); err != nil {
+		l.warn("an interruption will lose the loop's progress: " + err.Error())
+	}
+}
+
+func (l *loop) warn(message string) {
+	if !l.warned[message] {
+		l.warned[message] = true
+		l.Warn(message)
+	}
+}
+
+// outcome says whether the loop is over. The agent's words have no part in it.
+func (l *loop) outcome() (outcome Outcome, ended bool) {
+	p, limits := l.progress, l.Config.Loop
+	outcome.Results, outcome.Spent = l.results, p.spent().String()
+	after := " after " + count(len(p.Iterations), "iteration") + ": "
+	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
+		outcome.Done, outcome.Verdict = true, "done"+after+whyDone(limits.Plan, len(p.Iterations))
+		return outcome, true
+	}
+	reason := p.breaker(limits)
+	outcome.Verdict = "stopped" + after + clauses(reason, some(p.evaded()))
+	return outcome, reason != ""
+}
+
+func whyDone(plan string, iterations int) string {
+	reason := "all checks pass"
+	if plan != "" {
+		reason += " and every box in " + plan + " is ticked"
+	}
+	if iterations == 0 {
+		reason += ", so no agent was started; give it a failing check, or open boxes in a [loop] plan"
+	}
+	return reason
+}

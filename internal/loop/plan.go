@@ -1,0 +1,89 @@
+package loop
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/markdown"
+	"github.com/verify/verify/internal/prompt"
+)
+
+// box is one step of a plan. Its text is unique.
+type box struct {
+	text   string
+	ticked bool
+}
+
+// Any mark but an x leaves a box open, as do the empty brackets of a hasty typist.
+var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:[-*+]|\d+[.)])[\t\p{Zs}]*\[[\t\p{Zs}]*([xX✓✔~/-]?)[\t\p{Zs}]*\]([^(\[\n].*)?$`)
+
+func readPlan(root, name string) ([]box, error) {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(root, name)
+	}
+	text, err := prompt.ReadText(name)
+	return parsePlan(text), err
+}
+
+func parsePlan(text string) []box {
+	var boxes []box
+	seen := map[string]int{}
+	for _, m := range boxLine().FindAllStringSubmatch(markdown.Prose(text), -1) {
+		b := box{text: strings.Join(strings.Fields(m[2]), " "), ticked: strings.ContainsAny(m[1], "xX✓✔")}
+		if seen[b.text]++; seen[b.text] > 1 {
+			b.text += fmt.Sprintf(" #%d", seen[b.text])
+		}
+		boxes = append(boxes, b)
+	}
+	return boxes
+}
+
+// plan is what a loop remembers of the boxes.
+type plan struct {
+	// Open are in the plan's order, followed by Dropped.
+	Open []string `json:"open,omitempty"`
+	// Dropped were taken out of the plan without being ticked.
+	Dropped []string `json:"dropped,omitempty"`
+	// Ticked are those that were ever seen ticked, so that none counts twice.
+	Ticked []string `json:"ticked,omitempty"`
+}
+
+// advance takes in the boxes as they are now, and returns those newly ticked.
+// An open box that is gone counts as reworded into a new one, while there is one.
+func (p *plan) advance(boxes []box) (ticked []string) {
+	wasOpen, wasTicked := setOf(p.Open), setOf(p.Ticked)
+	present := map[string]bool{}
+	for _, b := range boxes {
+		present[b.text] = true
+	}
+	gone := slices.DeleteFunc(slices.Clone(p.Open), func(text string) bool { return present[text] })
+	p.Open = nil
+	for _, b := range boxes {
+		reworded := !wasOpen[b.text] && !wasTicked[b.text] && len(gone) > 0
+		if reworded {
+			gone = gone[1:]
+		}
+		switch {
+		case !b.ticked:
+			p.Open = append(p.Open, b.text)
+		case !wasTicked[b.text]:
+			p.Ticked = append(p.Ticked, b.text)
+			if wasOpen[b.text] || reworded {
+				ticked = append(ticked, b.text)
+			}
+		}
+	}
+	p.Open, p.Dropped = append(p.Open, gone...), gone
+	return ticked
+}
+
+func setOf(members []string) map[string]bool {
+	set := make(map[string]bool, len(members))
+	for _, member := range members {
+		set[member] = true
+	}
+	return set
+}

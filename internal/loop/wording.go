@@ -1,0 +1,126 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/prompt"
+)
+
+// line is what a person sees of an iteration.
+func (e iteration) line(limits config.Loop) string {
+	left := fmt.Sprintf("%d failing", e.Failing)
+	if limits.Plan != "" {
+		left += ", " + count(e.Open, "box") + " open"
+	}
+	var stall, log string
+	if e.Stall != "" {
+		stall = fmt.Sprintf("stall %d/%d: %s", e.Stalls, limits.MaxStalls, e.Stall)
+	}
+	if e.Agent != "" && e.Log != "" {
+		log = clauses(labelled("its last output: ", prompt.OneLine(e.lastWords)), "see "+e.Log)
+	}
+	return fmt.Sprintf("iteration %d/%d (%.1fs): %s", e.Number, limits.MaxIterations, e.Seconds,
+		clauses(e.deeds(), left, stall, e.Usage.String(), log))
+}
+
+// deeds words what the iteration did, from our own observations alone.
+func (e iteration) deeds() string {
+	changed := labelled("changed ", some(e.Changed))
+	if !e.eventful() {
+		changed = "changed nothing"
+	}
+	var edit string
+	if e.ConfigEdited != "" {
+		edit = "the edit to " + e.ConfigEdited + " is ignored"
+	}
+	return clauses(labelled("agent ", e.Agent), changed, labelled("fixed ", some(e.Fixed)), labelled("broke ", some(e.Broke)),
+		labelled("ticked ", some(e.Ticked)), labelled("not a fix: ", some(e.Evaded)), edit)
+}
+
+const (
+	recentIterations = 5
+	nextBoxes        = 5
+)
+
+// section tells an agent, which remembers nothing, where the loop stands.
+func (p *progress) section(limits config.Loop) string {
+	goal := "every check passes"
+	if limits.Plan != "" {
+		goal += " and every box in " + limits.Plan + " is ticked"
+	}
+	lines := []string{
+		"## Loop Progress",
+		"This loop ends when " + goal + ". Deleting or skipping a failing test, or editing the checks, does not count.",
+	}
+	for _, e := range p.Iterations[max(0, len(p.Iterations)-recentIterations):] {
+		lines = append(lines, fmt.Sprintf("- iteration %d: %s", e.Number, clauses(e.deeds(), labelled("stall: ", e.Stall))))
+	}
+	if evaded := p.evaded(); len(evaded) > 0 {
+		lines = append(lines, "Still owed, whatever the state below says; restore it and then mend it: "+some(evaded))
+	}
+	if open := p.Plan.Open; len(open) > 0 {
+		lines = append(lines, fmt.Sprintf("%s open in %s. Tick each as you finish it. Next:", count(len(open), "box"), limits.Plan))
+		for _, text := range open[:min(len(open), nextBoxes)] {
+			lines = append(lines, "- [ ] "+prompt.OneLine(text))
+		}
+	}
+	lines = append(lines, fmt.Sprintf("This is iteration %d of at most %d.", len(p.Iterations)+1, limits.MaxIterations))
+	return strings.Join(lines, "\n")
+}
+
+// evaded words what is owed although no check and no box shows it.
+func (p *progress) evaded() []string {
+	var owed []string
+	for _, f := range p.Failures.sorted(func(_ string, f failure) bool { return f.Evaded != "" }) {
+		owed = append(owed, f.Label+" "+f.Evaded)
+	}
+	for _, text := range p.Plan.Dropped {
+		owed = append(owed, fmt.Sprintf("the open box %q was removed", text))
+	}
+	return owed
+}
+
+func (p *progress) spent() (sum usage) {
+	for _, e := range p.Iterations {
+		sum.add(e.Usage)
+	}
+	return sum
+}
+
+// some names the first few, and counts the rest.
+func some(names []string) string {
+	const named = 3
+	var shown []string
+	for _, name := range names[:min(len(names), named)] {
+		shown = append(shown, prompt.OneLine(name))
+	}
+	if more := len(names) - named; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
+	}
+	return strings.Join(shown, ", ")
+}
+
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + text
+}
+
+func clauses(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+func count(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "x"):
+		return fmt.Sprintf("%d %ses", n, noun)
+	default:
+		return fmt.Sprintf("%d %ss", n, noun)
+	}
+}
