@@ -27,6 +27,6 @@ func AdHoc(dir string, kind checks.Kind, args []string) (*Config, error) {
 		}
 	}
 	var err error
-	c.Root, err = realFolder(dir)
+	c.Root, err = RealFolder(dir)
 	return c, err
 }

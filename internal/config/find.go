@@ -28,7 +28,7 @@ func Find(dir, file string) (string, error) {
 	if file != "" {
 		return named(dir, file)
 	}
-	start, err := realFolder(dir)
+	start, err := RealFolder(dir)
 	if err != nil {
 		return "", err
 	}
@@ -49,12 +49,12 @@ func named(dir, file string) (string, error) {
 	if !exists(file) {
 		return "", fmt.Errorf("%s does not exist\nhint: correct --config, or run `verify init` to write a %s", file, FileName)
 	}
-	root, err := realFolder(filepath.Dir(file))
+	root, err := RealFolder(filepath.Dir(file))
 	return filepath.Join(root, filepath.Base(file)), err
 }
 
-// realFolder resolves links, because tools print places without them.
-func realFolder(dir string) (string, error) {
+// RealFolder makes dir absolute and resolves its links, because tools print places without them.
+func RealFolder(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err

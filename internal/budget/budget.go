@@ -1,0 +1,127 @@
+// Package budget measures what fills an agent's context before it does any work.
+package budget
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/store"
+	"github.com/verify/verify/internal/tokens"
+	"github.com/verify/verify/reporters"
+)
+
+// LimitPercent is the share of the window above which too little is left for the work.
+const LimitPercent = 40
+
+// Options says whose context to measure.
+type Options struct {
+	// Agent is empty for the one that the project has files for.
+	Agent  string
+	Window int
+	// Dir is the absolute folder where the agent is started, and Home the user's.
+	Dir, Home string
+	// Config is nil in a project without one. Results are its last ones.
+	Config  *config.Config
+	Results []checks.Result
+	// Ask starts each MCP server, and gives it Timeout to list its tools.
+	Ask     bool
+	Timeout time.Duration
+	Version string
+}
+
+// Report is a measured budget.
+type Report struct {
+	Agent     string   `json:"agent"`
+	Tokenizer string   `json:"tokenizer"`
+	Window    int      `json:"window"`
+	Total     int      `json:"total"`
+	Passed    bool     `json:"passed"`
+	Rows      []Row    `json:"rows"`
+	Warnings  []string `json:"warnings,omitempty"`
+	Hints     []string `json:"hints,omitempty"`
+}
+
+// Row is one thing that an agent loads.
+type Row struct {
+	Group  string `json:"group"`
+	Name   string `json:"name"`
+	Tokens int    `json:"tokens"`
+	// Deferred tokens load only on demand, and are not in the total.
+	Deferred bool `json:"deferred,omitempty"`
+	// Unmeasured marks a row whose size is not known.
+	Unmeasured bool   `json:"unmeasured,omitempty"`
+	Note       string `json:"note,omitempty"`
+}
+
+// The groups of rows.
+const (
+	groupBuiltIn      = "built-in"
+	groupInstructions = "instructions"
+	groupPacks        = "pack"
+	groupSummaries    = "summary"
+	groupMCP          = "mcp"
+)
+
+// Measure takes the budget. It runs no check, and starts no server unless asked to.
+func Measure(ctx context.Context, options Options) (Report, error) {
+	at := locate(ctx, options)
+	agent, err := chooseAgent(options.Agent, at)
+	if err != nil {
+		return Report{}, err
+	}
+	setup, err := agent.read(at)
+	if err != nil {
+		return Report{}, err
+	}
+	r := Report{Agent: agent.name, Tokenizer: tokens.Tokenizer, Window: options.Window}
+	r.Rows = []Row{{
+		Group: groupBuiltIn, Name: "prompt and tools", Tokens: setup.builtIn,
+		Note: fmt.Sprintf("%s, measured on %s", agent.measured, measuredOn),
+	}}
+	r.addInstructions(at, setup)
+	if options.Config != nil {
+		r.addPacks(ctx, options.Config)
+		r.addSummaries(options.Results)
+	}
+	r.addServers(ctx, options, setup.servers)
+	for _, row := range r.Rows {
+		if !row.Deferred {
+			r.Total += row.Tokens
+		}
+	}
+	r.Passed = float64(r.Total)*100 <= float64(r.Window)*LimitPercent
+	return r, ctx.Err()
+}
+
+// addPacks counts conditional packs too, so that the verdict does not come and
+// go with the files that happen to be changed.
+func (r *Report) addPacks(ctx context.Context, cfg *config.Config) {
+	packs, problems := prompt.AllPacks(ctx, cfg)
+	r.Warnings = append(r.Warnings, problems...)
+	for _, pack := range packs {
+		var notes []string
+		if len(pack.When) > 0 {
+			notes = append(notes, "only when "+strings.Join(pack.When, ", "))
+		}
+		if len(pack.Roles) > 0 {
+			notes = append(notes, "only for "+strings.Join(pack.Roles, ", "))
+		}
+		if pack.Cut {
+			notes = append(notes, fmt.Sprintf("cut at max_tokens = %d", pack.MaxTokens))
+		}
+		r.Rows = append(r.Rows, Row{Group: groupPacks, Name: strings.Join(pack.Files, ", "), Tokens: tokens.Count(pack.Text), Note: strings.Join(notes, "; ")})
+	}
+}
+
+func (r *Report) addSummaries(results []checks.Result) {
+	for _, kind := range checks.Kinds() {
+		if summary := reporters.Summary(checks.OfKind(results, kind)); summary != "" {
+			r.Rows = append(r.Rows, Row{Group: groupSummaries, Name: store.Dotfile(kind), Tokens: tokens.Count(summary)})
+		}
+	}
+}
