@@ -56,6 +56,7 @@ configuration, 130 interrupted.`,
 		root.AddCommand(a.kindCommand(kind))
 	}
 	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand())
+	root.AddCommand(a.promptCommand(), a.loopCommand(), a.budgetCommand())
 	return root
 }
 
