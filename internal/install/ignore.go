@@ -1,5 +1,3 @@
-// Package install adds verify's hooks to a project, and removes them. It edits
-// its own entries alone, and leaves the rest of each file as it was.
 package install
 
 import (

@@ -1,0 +1,168 @@
+// Package install adds verify's hooks to a project, and removes them. It edits
+// its own entries alone, and leaves the rest of each file as it was.
+package install
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/git"
+)
+
+const (
+	gitTarget   = "git"
+	programName = "verify"
+)
+
+// Targets lists what hooks can be installed for.
+func Targets() []string {
+	return append([]string{gitTarget}, agents.Names()...)
+}
+
+// Installer adds and removes the hooks of one project.
+type Installer struct {
+	root, configName string
+	// top is the repository's root, which is empty outside git. prefix leads
+	// from there to root.
+	top, prefix string
+	// executable is the running program. onPath is set if its name will do.
+	executable string
+	onPath     bool
+	// say tells the user of a change, or of what is left to do.
+	say func(format string, args ...any)
+}
+
+// New returns the installer of the project whose configuration is the named file.
+func New(ctx context.Context, configFile string, say func(format string, args ...any)) (*Installer, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.Dir(configFile)
+	top, _ := git.Top(ctx, root)
+	_, missing := exec.LookPath(programName)
+	return &Installer{
+		root: root, configName: filepath.Base(configFile),
+		top: filepath.FromSlash(top), prefix: strings.TrimSuffix(git.Prefix(ctx, root), "/"),
+		executable: filepath.ToSlash(executable), onPath: missing == nil, say: say,
+	}, nil
+}
+
+// Install adds the hooks of each target, and has git ignore the dotfiles.
+func (in *Installer) Install(ctx context.Context, targets ...string) error {
+	if err := forEach(ctx, targets, in.installGit, in.installAgent); err != nil {
+		return err
+	}
+	changed, err := IgnoreDotfiles(in.root)
+	if changed {
+		in.say("added the summaries to .gitignore")
+	}
+	if !in.onPath {
+		in.say("note: verify is not on your PATH, so the hooks name %s; put it there and install again before you share them", in.executable)
+	}
+	return err
+}
+
+// Uninstall removes the hooks of each target.
+func (in *Installer) Uninstall(ctx context.Context, targets ...string) error {
+	return forEach(ctx, targets, in.uninstallGit, in.uninstallAgent)
+}
+
+func forEach(ctx context.Context, targets []string, forGit func(context.Context) error, forAgent func(agents.Agent) error) error {
+	for _, target := range targets {
+		agent, err := agents.Find(target)
+		if target == gitTarget {
+			err = forGit(ctx)
+		} else if err == nil {
+			err = forAgent(agent)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// program is how a hook names verify.
+func (in *Installer) program() string {
+	if in.onPath {
+		return programName
+	}
+	return in.executable
+}
+
+// arguments select the project for a hook that starts in its root, or else in
+// the repository's.
+func (in *Installer) arguments(fromTop bool) []string {
+	var args []string
+	if fromTop && in.prefix != "" {
+		args = append(args, "-C", in.prefix)
+	}
+	if in.configName != config.FileName {
+		args = append(args, "--config", in.configName)
+	}
+	return args
+}
+
+// command is the shell's words for verify on this project.
+func (in *Installer) command(fromTop bool) string {
+	return shellWords(append([]string{in.program()}, in.arguments(fromTop)...)...)
+}
+
+// shown is a file's path from the project's root, with where it leads if it is a link.
+func (in *Installer) shown(path string) string {
+	name, err := filepath.Rel(in.root, path)
+	if err != nil {
+		name = path
+	}
+	if target, err := os.Readlink(path); err == nil {
+		return fmt.Sprintf("%s (a link to %s)", name, target)
+	}
+	return name
+}
+
+// save writes the text that holds the hooks, and says what came of it.
+func (in *Installer) save(file userFile, text string) error {
+	changed, err := file.write(text)
+	if changed {
+		in.say("installed in %s", in.shown(file.path))
+	} else if err == nil {
+		in.say("already installed in %s", in.shown(file.path))
+	}
+	return err
+}
+
+// saveRemoval writes the text without the hooks. A file that is left with
+// nothing of the user's goes.
+func (in *Installer) saveRemoval(file userFile, text string, empty bool) (err error) {
+	switch {
+	case text == file.text:
+		in.say("not installed in %s", in.shown(file.path))
+		return nil
+	case empty && !isLink(file.path):
+		err = os.Remove(file.path)
+	default:
+		_, err = file.write(text)
+	}
+	if err == nil {
+		in.say("removed from %s", in.shown(file.path))
+	}
+	return err
+}
+
+func shellWords(words ...string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+@"
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; word == "" || strings.Trim(word, safe) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,139 @@
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// manager is a program that writes the pre-commit hook itself, and so would
+// drop our block. Its configuration is in a language that we do not edit.
+type manager struct {
+	name string
+	// entries are what to add, with COMMAND for ours, by the configuration's extension.
+	entries map[string]string
+	files   []string
+}
+
+const lefthookYAML = `pre-commit:
+  jobs:
+    - name: verify
+      run: COMMAND`
+
+func managers() []manager {
+	var lefthookFiles []string
+	for _, name := range []string{"lefthook", ".lefthook", ".config/lefthook"} {
+		lefthookFiles = append(lefthookFiles, name+".yml", name+".yaml", name+".toml", name+".json")
+	}
+	return []manager{{
+		name: "lefthook", files: lefthookFiles,
+		entries: map[string]string{
+			".yml": lefthookYAML, ".yaml": lefthookYAML,
+			".toml": "[[pre-commit.jobs]]\nname = \"verify\"\nrun = COMMAND",
+			".json": `"pre-commit": { "jobs": [{ "name": "verify", "run": COMMAND }] }`,
+		},
+	}, {
+		name: "pre-commit", files: []string{".pre-commit-config.yaml"},
+		entries: map[string]string{".yaml": `repos:
+  - repo: local
+    hooks:
+      - id: verify
+        name: verify
+        entry: COMMAND
+        language: system
+        pass_filenames: false
+        always_run: true
+        stages: [pre-commit]`},
+	}, {
+		name: "hk", files: []string{"hk.pkl"},
+		entries: map[string]string{".pkl": `hooks {
+  ["pre-commit"] {
+    steps {
+      ["verify"] { check = COMMAND }
+    }
+  }
+}`},
+	}}
+}
+
+// findManager returns the manager that has a configuration in the repository.
+// Of several, it prefers the one that wrote the hook.
+func (in *Installer) findManager(hook userFile) (found manager, config userFile, ok bool) {
+	for _, m := range slices.Backward(managers()) {
+		for _, name := range m.files {
+			file, err := readUserFile(filepath.Join(in.top, name))
+			if err == nil && file.exists && (!ok || strings.Contains(hook.text, m.name)) {
+				found, config, ok = m, file, true
+				break
+			}
+		}
+	}
+	return found, config, ok
+}
+
+func (in *Installer) printEntry(m manager, config userFile) {
+	if in.callsUs(config.text) {
+		in.say("already installed in %s", in.shown(config.path))
+		return
+	}
+	command := string(hujson.String(in.command(true) + preCommitWords)) // a string in each of the languages
+	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%[1]s install`\n\n%[3]s\n",
+		m.name, in.shown(config.path), strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
+}
+
+// huskyFile returns the script that husky runs before a commit. In a new clone
+// husky is not set up yet, but will silence any other hook once it is.
+func (in *Installer) huskyFile(hook userFile) (userFile, bool) {
+	dir := filepath.Join(in.top, ".husky")
+	if huskyRuns(hook) {
+		dir = filepath.Dir(filepath.Dir(hook.path))
+	} else if info, err := os.Stat(dir); err != nil || !info.IsDir() || filepath.Base(filepath.Dir(hook.path)) != "hooks" {
+		return userFile{}, false
+	}
+	file, err := readUserFile(filepath.Join(dir, "pre-commit"))
+	return file, err == nil
+}
+
+// huskyRuns reports whether core.hooksPath names the folder that husky generates.
+func huskyRuns(hook userFile) bool {
+	return filepath.Base(filepath.Dir(hook.path)) == "_"
+}
+
+// installHusky adds a line after the user's, which husky runs with sh -e.
+func (in *Installer) installHusky(file, hook userFile) error {
+	text, call := file.text, in.command(true)+preCommitWords
+	if !in.callsUs(text) {
+		text = file.withLines(call)
+		lines := strings.SplitAfter(file.text, "\n")
+		if last := slices.IndexFunc(lines, endsScript); last >= 0 {
+			text = strings.Join(slices.Insert(lines, last, call+file.newline()), "")
+		}
+	}
+	if err := in.save(file, text); err != nil {
+		return err
+	}
+	if !huskyRuns(hook) || !hook.exists {
+		in.say("note: husky is not set up in this checkout, so no hook runs until you run `npx husky`")
+	}
+	return nil
+}
+
+// endsScript reports whether nothing after the line would run.
+func endsScript(line string) bool {
+	line = strings.TrimRight(line, space)
+	return line == "exit" || strings.HasPrefix(line, "exit ") || strings.HasPrefix(line, "exec ") && !strings.ContainsAny(line, "<>")
+}
+
+func (in *Installer) uninstallHusky(file userFile) error {
+	text := strings.Join(slices.DeleteFunc(strings.SplitAfter(file.text, "\n"), func(line string) bool {
+		program, alone := strings.CutSuffix(strings.TrimRight(line, space), preCommitWords)
+		return alone && in.isCall(line) && generated().MatchString(program)
+	}), "")
+	if in.callsUs(text) {
+		in.say("note: kept a line of %s that does more than run verify", in.shown(file.path))
+	}
+	return in.saveRemoval(file, text, text == "")
+}

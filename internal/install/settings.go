@@ -1,0 +1,197 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+const (
+	byteOrderMark = "\ufeff"
+	space         = " \t\r\n"
+)
+
+// settings is a JSON file, perhaps with comments, whose layout edits keep.
+type settings struct {
+	path string
+	root hujson.Value
+	// mark, indent and newline are the file's own.
+	mark, indent, newline string
+}
+
+func parseSettings(file userFile) (*settings, error) {
+	doc := &settings{path: file.path, indent: "  ", newline: file.newline()}
+	text, marked := strings.CutPrefix(file.text, byteOrderMark)
+	if marked {
+		doc.mark = byteOrderMark
+	}
+	if strings.TrimSpace(text) == "" {
+		text = "{}" + doc.newline
+	}
+	if strings.Contains(text, "\x00") {
+		return nil, doc.refuse("the file is not in UTF-8")
+	}
+	var err error
+	if doc.root, err = hujson.Parse([]byte(text)); err != nil {
+		return nil, doc.refuse(strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	object, ok := doc.root.Value.(*hujson.Object)
+	if !ok {
+		return nil, doc.refuse("want a JSON object, as in {}")
+	}
+	if len(object.Members) > 0 {
+		before := string(object.Members[0].Name.BeforeExtra)
+		if i := strings.LastIndexByte(before, '\n'); i >= 0 && strings.Trim(before[i:], space) == "" {
+			doc.indent = cmp.Or(before[i+1:], doc.indent)
+		}
+	}
+	return doc, nil
+}
+
+func (s *settings) refuse(cause string) error {
+	return fmt.Errorf("%s: %s\nhint: nothing was changed; correct the file and run this again", s.path, cause)
+}
+
+func (s *settings) String() string {
+	return s.mark + s.root.String()
+}
+
+// member returns an object's value for a name, or nil. Of several the last counts.
+func member(value *hujson.Value, name string) (found *hujson.Value) {
+	if value == nil {
+		return nil
+	}
+	if object, ok := value.Value.(*hujson.Object); ok {
+		for i := range object.Members {
+			if object.Members[i].Name.Value.(hujson.Literal).String() == name {
+				found = &object.Members[i].Value
+			}
+		}
+	}
+	return found
+}
+
+// elements returns an array's values, and none of anything else.
+func elements(value *hujson.Value) (found []*hujson.Value) {
+	if value == nil || value.Value.Kind() != '[' {
+		return nil
+	}
+	items, _ := itemsOf(value)
+	for _, item := range items {
+		found = append(found, item.value)
+	}
+	return found
+}
+
+// item is a member or an element, and the comments and space before it.
+type item struct {
+	before *hujson.Extra
+	value  *hujson.Value
+}
+
+// itemsOf lists what a container holds, and what stands before its closing bracket.
+func itemsOf(container *hujson.Value) (items []item, closing *hujson.Extra) {
+	switch c := container.Value.(type) {
+	case *hujson.Object:
+		for i := range c.Members {
+			items = append(items, item{&c.Members[i].Name.BeforeExtra, &c.Members[i].Value})
+		}
+		return items, &c.AfterExtra
+	case *hujson.Array:
+		for i := range c.Elements {
+			items = append(items, item{&c.Elements[i].BeforeExtra, &c.Elements[i]})
+		}
+		return items, &c.AfterExtra
+	}
+	return nil, nil
+}
+
+// ensure returns an object's member, which must be of the same type as empty,
+// and adds that where there is none.
+func (s *settings) ensure(object *hujson.Value, depth int, name, empty string) (*hujson.Value, error) {
+	if member(object, name) == nil {
+		s.add(object, depth, name, empty)
+	}
+	value := member(object, name)
+	if byte(value.Value.Kind()) != empty[0] {
+		return nil, s.refuse(fmt.Sprintf("%s: want a value like %s", name, empty))
+	}
+	return value, nil
+}
+
+// add puts our own JSON last in a container whose items are depth levels in.
+// An array's items have no name.
+func (s *settings) add(container *hujson.Value, depth int, name, compact string) {
+	margin := strings.Repeat(s.indent, depth)
+	var laidOut bytes.Buffer
+	_ = json.Indent(&laidOut, []byte(compact), margin, s.indent)
+	value, _ := hujson.Parse(bytes.ReplaceAll(laidOut.Bytes(), []byte("\n"), []byte(s.newline)))
+
+	items, closing := itemsOf(container)
+	comments := commentsOf(*closing)
+	*closing = (*closing)[len(comments):]
+	if len(items) == 0 {
+		*closing = hujson.Extra(s.newline + strings.TrimPrefix(margin, s.indent))
+	} else if items[len(items)-1].value.AfterExtra != nil {
+		value.AfterExtra = hujson.Extra{} // the list goes on ending in a comma
+	}
+	before := hujson.Extra(comments + s.newline + margin)
+	switch c := container.Value.(type) {
+	case *hujson.Object:
+		c.Members = append(c.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: before, Value: hujson.String(name)}, Value: value})
+		c.Members[len(c.Members)-1].Value.BeforeExtra = hujson.Extra(" ")
+	case *hujson.Array:
+		value.BeforeExtra = before
+		c.Elements = append(c.Elements, value)
+	}
+}
+
+// remove takes a value out of its container, and leaves the comments around it.
+func (s *settings) remove(container, value *hujson.Value) {
+	items, next := itemsOf(container)
+	i := slices.IndexFunc(items, func(it item) bool { return it.value == value })
+	if i+1 < len(items) {
+		next = items[i+1].before
+	} else if i > 0 && value.AfterExtra != nil && items[i-1].value.AfterExtra == nil {
+		items[i-1].value.AfterExtra = hujson.Extra{}
+	}
+	*next = s.joined(commentsOf(*items[i].before), s.joined(commentsOf(value.AfterExtra), *next))
+	switch c := container.Value.(type) {
+	case *hujson.Object:
+		c.Members = slices.Delete(c.Members, i, i+1)
+	case *hujson.Array:
+		c.Elements = slices.Delete(c.Elements, i, i+1)
+	}
+	if isEmpty(container) {
+		*next = nil
+	}
+}
+
+// joined keeps a line comment from swallowing what follows it.
+func (s *settings) joined(comments string, rest hujson.Extra) hujson.Extra {
+	if strings.Contains(comments, "//") && !bytes.HasPrefix(rest, []byte(s.newline)) {
+		comments += s.newline
+	}
+	return append(hujson.Extra(comments), rest...)
+}
+
+func (s *settings) removeIfEmpty(container, value *hujson.Value) {
+	if isEmpty(value) {
+		s.remove(container, value)
+	}
+}
+
+// isEmpty reports whether a container holds nothing, not even a comment.
+func isEmpty(container *hujson.Value) bool {
+	items, closing := itemsOf(container)
+	return len(items) == 0 && commentsOf(*closing) == ""
+}
+
+func commentsOf(extra hujson.Extra) string {
+	return strings.TrimRight(string(extra), space)
+}
