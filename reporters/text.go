@@ -41,6 +41,11 @@ func State(results []checks.Result) string {
 	})
 }
 
+// ErrorLine is the line that stands in for a state when verify itself could not work.
+func ErrorLine(cause error) string {
+	return clip(tagError+"verify -- not run: "+strings.Join(plainLines(cause.Error()), "; "), 2*maxWidth) + "\n"
+}
+
 func eachKind(results []checks.Result, lines func([]checks.Result) []string) string {
 	var blocks []string
 	for _, kind := range checks.Kinds() {

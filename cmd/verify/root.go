@@ -57,6 +57,7 @@ configuration, 130 interrupted.`,
 	}
 	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand())
 	root.AddCommand(a.promptCommand(), a.loopCommand(), a.budgetCommand())
+	root.AddCommand(a.hookCommand(), a.installCommand(), a.uninstallCommand())
 	return root
 }
 

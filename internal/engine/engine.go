@@ -87,10 +87,15 @@ func (p *Project) lastCommit(ctx context.Context) (commit string, configEdited b
 }
 
 func (p *Project) scan(ctx context.Context) (*inputs.Snapshot, error) {
-	options := inputs.Options{Root: p.config.Root}
+	options := p.scanOptions()
 	if dir, err := p.store.Prepare(""); err == nil {
 		options.StateDir = dir
 	}
+	return inputs.Scan(ctx, options)
+}
+
+func (p *Project) scanOptions() inputs.Options {
+	options := inputs.Options{Root: p.config.Root}
 	var globs globLists
 	for _, check := range p.config.Checks {
 		globs.add(check.Inputs)
@@ -104,5 +109,5 @@ func (p *Project) scan(ctx context.Context) (*inputs.Snapshot, error) {
 		options.Exclude = append(options.Exclude, plan)
 	}
 	options.Globs = globs
-	return inputs.Scan(ctx, options)
+	return options
 }

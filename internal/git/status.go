@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -30,14 +31,28 @@ func Changed(ctx context.Context, root string) ([]string, error) {
 // Committing lists the changes as the commit under way sees them. Under -a and
 // --only, git names a temporary index in the hook's variables.
 func Committing(ctx context.Context, root string) ([]Change, error) {
-	out, err := line(command(ctx, root, "rev-parse", "--show-toplevel", "--show-prefix"))
+	top, prefix, err := locate(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	top, prefix, _ := strings.Cut(out, "\n")
 	cmd := statusCommand(ctx, top) // the variables' paths are relative to it
 	cmd.Env = os.Environ()
 	return status(cmd, prefix)
+}
+
+// locate finds the working tree of the commit under way, and root's prefix in it.
+func locate(ctx context.Context, root string) (top, prefix string, err error) {
+	cmd := command(ctx, root, "rev-parse", "--show-toplevel", "--show-prefix")
+	if tree := os.Getenv("GIT_WORK_TREE"); tree != "" && os.Getenv("GIT_DIR") != "" {
+		tree, _ = filepath.Abs(tree) // as under git --git-dir, where no .git marks the tree
+		dir, _ := filepath.Abs(os.Getenv("GIT_DIR"))
+		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+tree, "GIT_DIR="+dir)
+	} else if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
+		return root, "", nil // the usual case needs no process
+	}
+	out, err := line(cmd)
+	top, prefix, _ = strings.Cut(out, "\n")
+	return top, prefix, err
 }
 
 func statusCommand(ctx context.Context, dir string) *exec.Cmd {

@@ -27,6 +27,12 @@ type Options struct {
 	StateDir string
 }
 
+// Excludes returns a test of whether a file is never an input.
+func (o Options) Excludes() func(file string) bool {
+	excluded := compile(o.Exclude)
+	return func(file string) bool { return isOwn(file) || excluded.match(file) }
+}
+
 // file is one input.
 type file struct {
 	name string
@@ -92,8 +98,8 @@ func (s scanner) gather(ctx context.Context, options Options, names []string, cu
 		}
 	}
 	slices.SortFunc(files, byName)
-	excluded := compile(options.Exclude)
-	return slices.DeleteFunc(files, func(f file) bool { return isOwn(f.name) || excluded.match(f.name) }), ctx.Err()
+	excludes := options.Excludes()
+	return slices.DeleteFunc(files, func(f file) bool { return excludes(f.name) }), ctx.Err()
 }
 
 // resolve gives the files behind the names, sorted, and those in repositories among them.

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/hooks"
+	"github.com/verify/verify/internal/proc"
+)
+
+var eventHelp = map[agents.Event]cobra.Command{
+	agents.Start: {
+		Short:   "Print the state of the checks as a conversation starts",
+		Example: "  verify hook start\n  verify hook start --agent claude",
+	},
+	agents.Prompt: {
+		Short:   "Print the state of the checks before a prompt, unless the conversation has it",
+		Example: "  verify hook prompt\n  echo '{\"session_id\": \"a\"}' | verify hook prompt --agent codex",
+	},
+	agents.Stop: {
+		Short:   "Send the agent back when its changes made a check fail",
+		Example: "  verify hook stop\n  verify hook stop --agent gemini --wait 50s",
+	},
+}
+
+func (a *app) hookCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "hook",
+		Short: "Answer a hook of an agent or of git",
+		Long: `Answer a hook of an agent or of git. verify install sets these up.
+
+The agent hooks read the agent's JSON from standard input, and always exit 0.`,
+		Example: "  verify hook prompt\n  verify hook pre-commit",
+		Args:    cobra.ArbitraryArgs,
+		RunE:    unknownHook,
+	}
+	cmd.FParseErrWhitelist.UnknownFlags = true
+	for _, event := range agents.Events() {
+		cmd.AddCommand((&agentHook{app: a, event: event}).command())
+	}
+	cmd.AddCommand(a.preCommitCommand(), a.refreshCommand())
+	return cmd
+}
+
+// unknownHook fails only what was meant for git: an agent drops its prompt on exit code 2.
+func unknownHook(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	err := fmt.Errorf("unknown hook %q\nhint: choose from start, prompt, stop, pre-commit", args[0])
+	if strings.HasPrefix(args[0], "pre") || strings.Contains(args[0], "commit") {
+		return err
+	}
+	printReply(hooks.ErrorReply(agents.Agent{}, agents.Prompt, err))
+	return nil
+}
+
+// agentHook is a command that always exits 0, whatever goes wrong.
+type agentHook struct {
+	*app
+	event     agents.Event
+	agentName string
+	wait      time.Duration
+}
+
+func (h *agentHook) command() *cobra.Command {
+	cmd := eventHelp[h.event]
+	cmd.Use = string(h.event)
+	cmd.Run = func(cmd *cobra.Command, args []string) {
+		h.reply(cmd, func(agent agents.Agent) (string, error) {
+			if len(args) > 0 {
+				return "", fmt.Errorf("unexpected argument %q\nhint: name the agent with --agent", args[0])
+			}
+			return h.answer(cmd, agent)
+		})
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		h.findAgentFlag()
+		h.reply(cmd, func(agents.Agent) (string, error) { return "", fmt.Errorf("%s: %w", cmd.CommandPath(), err) })
+		return nil
+	})
+	cmd.Flags().StringVar(&h.agentName, "agent", "", "reply in the format of `NAME`: "+strings.Join(agents.Names(), ", "))
+	cmd.Flags().DurationVar(&h.wait, "wait", 0, "answer within `DURATION`, whether or not the checks have finished")
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
+	return &cmd
+}
+
+// findAgentFlag reads --agent past a bad flag, so that the error reaches the agent.
+func (h *agentHook) findAgentFlag() {
+	lenient := pflag.NewFlagSet("", pflag.ContinueOnError)
+	lenient.ParseErrorsAllowlist.UnknownFlags = true
+	lenient.StringVar(&h.agentName, "agent", h.agentName, "")
+	_ = lenient.Parse(os.Args[1:]) // the first error is the one to report
+}
+
+// reply prints an answer, an error or a panic in the agent's format.
+func (h *agentHook) reply(cmd *cobra.Command, answer func(agents.Agent) (string, error)) {
+	agent, needless, err := hooks.Caller(h.agentName)
+	if needless {
+		return
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			printReply(hooks.ErrorReply(agent, h.event, fmt.Errorf("a bug in verify: %v", cause)))
+		}
+	}()
+	text := ""
+	if err == nil {
+		text, err = answer(agent)
+	}
+	switch {
+	case cmd.Context().Err() != nil: // the agent no longer listens
+	case err != nil:
+		printReply(hooks.ErrorReply(agent, h.event, err))
+	default:
+		printReply(hooks.Reply(agent, h.event, text))
+	}
+}
+
+func printReply(reply string) {
+	if reply != "" {
+		signal.Ignore(syscall.SIGPIPE)
+		fmt.Print(reply)
+	}
+}
+
+func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string, err error) {
+	call := hooks.Call{Force: h.force}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		call.Payload = hooks.ReadPayload(os.Stdin)
+	}
+	call.Key, call.Began = hooks.Key(agent, call.Payload), time.Now()
+	if cmd.Flags().Changed("wait") {
+		call.Wait = &h.wait
+	}
+	var file string
+	if cmd.Flags().Changed("directory") {
+		file, err = config.Find(h.dir, h.configFile)
+	} else {
+		file, err = hooks.FindConfig(agent, call.Payload, h.configFile)
+	}
+	if err != nil || proc.Active(filepath.Dir(file)) {
+		return "", err
+	}
+	h.configFile = file
+	if text, err = h.call(cmd.Context(), call); err != nil {
+		hooks.Forget(filepath.Dir(file), call.Key)
+	}
+	return text, err
+}
+
+func (h *agentHook) call(ctx context.Context, call hooks.Call) (string, error) {
+	p, err := h.openToRun()
+	if err != nil {
+		return "", err
+	}
+	if len(p.config.Checks) == 0 {
+		return "", nothingToRun(p.config)
+	}
+	call.Project, call.Config = p.Project, p.config
+	if h.event == agents.Stop {
+		return call.Stop(ctx)
+	}
+	return call.Brief(ctx, h.event, func() (<-chan struct{}, error) {
+		return proc.Detach(p.config.Root, "hook", "refresh", call.Key, "--config", p.config.File, fmt.Sprint("--force=", h.force))
+	})
+}
+
+// refreshCommand is the process in which a prompt's checks outlive its hook.
+func (a *app) refreshCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "refresh CONVERSATION",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := a.openToRun()
+			if err != nil {
+				return err
+			}
+			return hooks.Call{Project: p.Project, Config: p.config, Key: args[0], Force: a.force}.Refresh(cmd.Context())
+		},
+	}
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/precommit"
+	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/reporters"
+)
+
+func (a *app) preCommitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "pre-commit",
+		Short: "Check the commit that is under way",
+		Long: `Run the checks of pre_commit under [hooks] whose inputs the commit touches, and
+reuse fresh passes. Exit code 1 stops the commit.`,
+		Example: "  verify hook pre-commit\n  verify -C web hook pre-commit",
+		Args:    cobra.NoArgs,
+		RunE:    a.preCommit,
+	}
+}
+
+func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
+	p, err := a.openToRun()
+	if err != nil || proc.Active(p.config.Root) {
+		return err
+	}
+	listed, err := p.config.Select(p.config.Hooks.PreCommit)
+	if err != nil || len(listed) == 0 {
+		return err
+	}
+	progress, erase := liveProgress()
+	results, err := precommit.Run(cmd.Context(), p.Project, p.config, engine.Request{Checks: listed, Reuse: a.reuse(engine.ReusePasses), Progress: progress})
+	erase()
+	if err != nil {
+		return err
+	}
+	if a.format != formatText {
+		return a.conclude(cmd.Context(), p.config.Root, results)
+	}
+	if printText(reporters.State(results)) != nil || !checks.Passed(results) {
+		return errFailed
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/store"
+)
+
+// Fingerprint identifies the check and its inputs as they are now.
+func (s State) Fingerprint(check *config.Check) store.Fingerprint {
+	return s.ledger.definitions[check].fingerprint(s.Snapshot)
+}
+
+// Recorded is the fingerprint that the check's last result describes. It is
+// empty if the inputs changed during that run.
+func (s State) Recorded(check *config.Check) (fingerprint store.Fingerprint, ok bool) {
+	record, ok := s.ledger.record(check)
+	return record.Fingerprint, ok
+}
+
+// Reusable reports whether a run of the checks would find nothing to do.
+func (s State) Reusable(selected []*config.Check, reuse Reuse) bool {
+	scratch := *s.ledger
+	scratch.pending = map[*config.Check]string{}
+	r := &run{Request: Request{Checks: selected, Reuse: reuse}, ledger: &scratch, left: map[checks.Kind]int{}}
+	r.plan()
+	return len(r.planned) == 0
+}
+
+// IsInput returns a test of whether a file, which need not exist, is an input
+// of the check or of what it needs.
+func (p *Project) IsInput(check *config.Check) func(file string) bool {
+	var matchers []func(string) bool
+	for _, globs := range p.definitions[check].inputs {
+		matchers = append(matchers, inputs.Matcher(globs))
+	}
+	never := p.scanOptions().Excludes()
+	return func(file string) bool {
+		return !never(file) && slices.ContainsFunc(matchers, func(matches func(string) bool) bool { return matches(file) })
+	}
+}
+
+// Await returns once no other process runs the kinds of these checks.
+func (p *Project) Await(ctx context.Context, selected []*config.Check) error {
+	locks := p.store.Locks()
+	defer locks.Release()
+	return locks.Wait(ctx, kindsOf(config.WithNeeds(selected))...)
+}

@@ -1,0 +1,115 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/reporters"
+)
+
+const stillRunning = "\nChecks are still running. `verify tests` and `verify lint` wait for that run and print its results.\n"
+
+// Launch starts a process that calls Refresh and outlives the hook.
+type Launch func() (done <-chan struct{}, err error)
+
+// Brief answers a start or a prompt with the state of the checks, unless the
+// conversation has it.
+func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (string, error) {
+	listed, atStop, err := c.lists()
+	if err != nil {
+		return "", err
+	}
+	state, err := c.Project.State(ctx)
+	if err != nil {
+		return "", err
+	}
+	inLoop, running := prompt.InLoop(c.Config.Root), false
+	if !inLoop && len(listed) > 0 && (c.Force || !state.Fresh(listed)) {
+		if running, err = c.catchUp(ctx, event, listed, launch); err != nil {
+			return "", err
+		}
+		if state, err = c.Project.State(ctx); err != nil {
+			return "", err
+		}
+	}
+	known, err := c.note(event, state, listed, config.WithNeeds(atStop))
+	if known || inLoop {
+		return "", nil
+	}
+	text := prompt.Briefing(c.view(state, listed))
+	if running && !state.Fresh(listed) {
+		text += stillRunning
+	}
+	if err != nil {
+		text += "\n" + reporters.ErrorLine(err)
+	}
+	return text, nil
+}
+
+// catchUp has the checks run in the background, and waits while it may. A run
+// that is under way comes first, as its results may be the ones wanted.
+func (c Call) catchUp(ctx context.Context, event agents.Event, listed []*config.Check, launch Launch) (running bool, err error) {
+	ctx, cancel := context.WithDeadline(ctx, c.deadline(event))
+	defer cancel()
+	if running = c.Project.Await(ctx, listed) != nil; running {
+		return running, nil
+	}
+	done, err := launch()
+	if err != nil {
+		return false, err
+	}
+	select {
+	case <-done:
+		return c.Project.Await(ctx, listed) != nil, nil // another hook's run may have got in first
+	case <-ctx.Done():
+		return true, nil
+	}
+}
+
+// note records that the conversation is given the state, and reports whether
+// it has it already. With no id, only a start begins a conversation.
+func (c Call) note(event agents.Event, state engine.State, listed, atStop []*config.Check) (known bool, err error) {
+	anonymous := c.Payload.Conversation == ""
+	if anonymous && event == agents.Prompt {
+		return false, nil
+	}
+	id := c.identify(state, listed)
+	err = remember(c.Config.Root, c.Key, func(record *conversation) {
+		if anonymous {
+			*record = conversation{}
+		}
+		// A prompt on a turn that a stop forced is no beginning.
+		if record.Before == nil && !record.SentBack {
+			record.Before = newBaseline(state, atStop)
+		}
+		record.Before.complete(state, atStop)
+		known, record.Shown = event == agents.Prompt && record.Shown == id, id
+	})
+	return known, err
+}
+
+// Refresh runs what the prompt's list has that is not fresh, as a background run.
+func (c Call) Refresh(ctx context.Context) error {
+	listed, atStop, err := c.lists()
+	if err != nil {
+		return err
+	}
+	_, err = c.Project.Run(ctx, engine.Request{Checks: listed, Reuse: c.reuse(engine.ReuseFresh), Background: true})
+	if err != nil && !errors.Is(err, engine.ErrBusy) {
+		return err
+	}
+	// The agent's own next run replaces these results, so they are noted now.
+	atStop = config.WithNeeds(atStop)
+	if before := recall(c.Config.Root, c.Key).Before; !before.incomplete(listed) {
+		return nil
+	}
+	state, err := c.Project.State(ctx)
+	if err != nil {
+		return err
+	}
+	return remember(c.Config.Root, c.Key, func(record *conversation) { record.Before.complete(state, atStop) })
+}

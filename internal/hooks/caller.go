@@ -1,0 +1,68 @@
+package hooks
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/config"
+)
+
+// Caller tells which agent runs a hook that was installed for the named one.
+// Copilot runs Claude's hooks too, and reads only its own replies. Where it has
+// hooks of its own, the second call is needless.
+func Caller(name string) (agent agents.Agent, needless bool, err error) {
+	if name == "" {
+		return agents.Agent{}, false, nil
+	}
+	copilotDir := os.Getenv("COPILOT_PROJECT_DIR") // set for its hooks alone
+	if name != "claude" || copilotDir == "" {
+		agent, err = agents.Find(name)
+		return agent, false, err
+	}
+	agent, err = agents.Find("copilot")
+	_, missing := os.Stat(filepath.Join(copilotDir, agent.File))
+	return agent, missing == nil, err
+}
+
+// FindConfig looks for the project that the agent works on: where it was
+// started, else where the hook runs, else where the payload says that it is.
+func FindConfig(agent agents.Agent, payload Payload, file string) (string, error) {
+	if started := os.Getenv(agent.ProjectVariable); started != "" {
+		if path, err := config.Find(followWorktree(started), file); err == nil {
+			return path, nil
+		}
+	}
+	path, err := config.Find(".", file)
+	if err != nil && payload.Dir != "" {
+		if path, err := config.Find(payload.Dir, file); err == nil {
+			return path, nil
+		}
+	}
+	return path, err
+}
+
+// followWorktree moves the folder in which the agent was started to the linked
+// worktree that it has entered since, if any.
+func followWorktree(started string) string {
+	here, _ := os.Getwd()
+	top := treeTop(here)
+	link, _ := os.ReadFile(filepath.Join(top, ".git"))
+	below, err := filepath.Rel(treeTop(started), started)
+	if err != nil || !strings.Contains(string(link), "/worktrees/") || strings.Contains(string(link), "/modules/") {
+		return started
+	}
+	return filepath.Join(top, below)
+}
+
+// treeTop is the nearest folder with a .git, or else the file system's root.
+func treeTop(dir string) string {
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}

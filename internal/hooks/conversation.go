@@ -1,0 +1,68 @@
+package hooks
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/store"
+)
+
+// conversation is what the hooks remember between an agent's calls.
+type conversation struct {
+	// Before is nil until a start or a prompt has recorded it.
+	Before baseline `json:"before"`
+	// Shown identifies the state that the agent was last given.
+	Shown string `json:"shown,omitempty"`
+	// Cleared is the fingerprint at the last stop that found nothing new.
+	Cleared string `json:"cleared,omitempty"`
+	// Blocked are the fingerprints for which the agent was sent back.
+	Blocked []string `json:"blocked,omitempty"`
+	// Row counts how often it was sent back in a row, and SentBack is set if
+	// the last stop did so.
+	Row      int  `json:"row,omitempty"`
+	SentBack bool `json:"sent_back,omitempty"`
+}
+
+// Key names the record of an agent's conversation. Calls without an id share one.
+func Key(agent agents.Agent, payload Payload) string {
+	return digest(agent.Name, payload.Conversation)
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+// recall takes a damaged record for none.
+func recall(root, key string) (c conversation) {
+	if json.Unmarshal(store.At(root).Conversation(key), &c) != nil {
+		return conversation{}
+	}
+	return c
+}
+
+// remember lets change edit a conversation's record, and writes only what
+// differs. A background run edits it too, so change must be quick.
+func remember(root, key string, change func(*conversation)) error {
+	c := recall(root, key)
+	stored, _ := json.Marshal(c)
+	change(&c)
+	data, err := json.Marshal(c)
+	if err != nil || bytes.Equal(data, stored) {
+		return err
+	}
+	if err := store.At(root).SaveConversation(key, data); err != nil {
+		return fmt.Errorf("cannot write to %s: %w", store.DirName, err)
+	}
+	return nil
+}
+
+// Forget has the next prompt repeat the state, as it must after an error.
+func Forget(root, key string) {
+	_ = remember(root, key, func(c *conversation) { c.Shown = "" }) // the error before is the one to report
+}
