@@ -3,6 +3,7 @@ package reporters
 import (
 	"io"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,8 +39,8 @@ func failureAnnotation(r checks.Result, f checks.Failure, dir string) string {
 		level = "warning"
 	}
 	var file, line string
-	if f.Path != "" && !path.IsAbs(f.Path) {
-		file = property("file", path.Join(dir, f.Path))
+	if place := path.Join(dir, f.Path); f.Path != "" && !path.IsAbs(f.Path) && filepath.IsLocal(place) {
+		file = property("file", place)
 		if f.Line > 0 {
 			line = property("line", strconv.Itoa(f.Line))
 		}

@@ -15,6 +15,7 @@ type (
 	jsonReport struct {
 		Version int         `json:"version"`
 		Passed  bool        `json:"passed"`
+		Fresh   bool        `json:"fresh"`
 		Checks  []jsonCheck `json:"checks"`
 	}
 	jsonCheck struct {
@@ -24,7 +25,7 @@ type (
 		Fresh    bool          `json:"fresh"`
 		Stale    string        `json:"stale,omitempty"`
 		Cached   bool          `json:"cached"`
-		Started  time.Time     `json:"started"`
+		Started  *time.Time    `json:"started"`
 		Duration int64         `json:"duration_ms"`
 		Note     string        `json:"note,omitempty"`
 		Counts   checks.Counts `json:"counts"`
@@ -46,9 +47,10 @@ type (
 
 // JSON writes the results, untrimmed, as one document.
 func JSON(w io.Writer, results []checks.Result) error {
-	report := jsonReport{Version: 1, Passed: checks.Passed(results), Checks: make([]jsonCheck, len(results))}
+	report := jsonReport{Version: 1, Passed: checks.Passed(results), Fresh: true, Checks: make([]jsonCheck, len(results))}
 	for i, r := range results {
 		report.Checks[i] = newJSONCheck(r)
+		report.Fresh = report.Fresh && r.Fresh()
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -64,8 +66,11 @@ func newJSONCheck(r checks.Result) jsonCheck {
 	check := jsonCheck{
 		Name: r.Name, Kind: r.Kind, Status: r.Status, Note: r.Note, Counts: counts,
 		Fresh: r.Fresh(), Stale: r.Stale, Cached: r.Cached,
-		Started: r.Started, Duration: r.Duration.Milliseconds(),
+		Duration: r.Duration.Milliseconds(),
 		Warnings: append([]string{}, r.Warnings...), Failures: []jsonFailure{},
+	}
+	if !r.Started.IsZero() {
+		check.Started = &r.Started
 	}
 	for _, f := range failuresOf(r) {
 		check.Failures = append(check.Failures, jsonFailure{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/verify/verify/checks"
 )
@@ -19,7 +20,8 @@ type (
 	junitSuite struct {
 		Name string `xml:"name,attr"`
 		junitCounts
-		Cases []junitCase `xml:"testcase"`
+		Seconds string      `xml:"time,attr"`
+		Cases   []junitCase `xml:"testcase"`
 	}
 	junitCounts struct {
 		Tests    int `xml:"tests,attr"`
@@ -49,12 +51,8 @@ type (
 func JUnit(w io.Writer, results []checks.Result) error {
 	report := junitReport{Name: "verify"}
 	for _, kind := range checks.Kinds() {
-		suite := junitSuite{Name: string(kind)}
-		for _, r := range checks.OfKind(results, kind) {
-			suite.Cases = append(suite.Cases, junitCases(r)...)
-		}
+		suite := newJUnitSuite(kind, checks.OfKind(results, kind))
 		for _, c := range suite.Cases {
-			suite.count(c)
 			report.count(c)
 		}
 		if len(suite.Cases) > 0 {
@@ -67,6 +65,30 @@ func JUnit(w io.Writer, results []checks.Result) error {
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
 	return err
+}
+
+func newJUnitSuite(kind checks.Kind, results []checks.Result) junitSuite {
+	suite := junitSuite{Name: string(kind)}
+	var total time.Duration
+	uses := map[[2]string]int{}
+	for _, r := range results {
+		total += r.Duration
+		for _, c := range junitCases(r) {
+			// Readers take cases of one class and name for one, and show only the last.
+			key := [2]string{c.Class, c.Name}
+			if uses[key]++; uses[key] > 1 {
+				c.Name += fmt.Sprintf(" (%d)", uses[key])
+			}
+			suite.count(c)
+			suite.Cases = append(suite.Cases, c)
+		}
+	}
+	suite.Seconds = seconds(total)
+	return suite
+}
+
+func seconds(d time.Duration) string {
+	return fmt.Sprintf("%.3f", d.Seconds())
 }
 
 func (n *junitCounts) count(c junitCase) {
@@ -93,7 +115,7 @@ func junitCases(r checks.Result) []junitCase {
 		}
 	}
 	// The check's time and warnings stand once, so that readers can add them up.
-	cases[0].Seconds = fmt.Sprintf("%.3f", r.Duration.Seconds())
+	cases[0].Seconds = seconds(r.Duration)
 	cases[0].Output = strings.Join(plainLines(append([]string{staleness(r)}, r.Warnings...)...), "\n")
 	return cases
 }

@@ -31,7 +31,11 @@ func (a *app) show(cmd *cobra.Command, args []string) error {
 	}
 	text := strings.Join(args, " ")
 	if a.format != formatText {
-		return a.report(cmd.Context(), p.config.Root, checks.Failing(state.Results, text))
+		shown := checks.Failing(state.Results, text)
+		if len(shown) == 0 {
+			shown = state.Results // an empty report would read as a pass
+		}
+		return a.report(cmd.Context(), p.config.Root, shown)
 	}
 	if report := reporters.Show(state.Results, text); report != "" {
 		return printText(report)

@@ -17,11 +17,29 @@ func Need(t testing.TB, program string) string {
 	if err == nil {
 		return path
 	}
-	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is not installed; .ci/run installs it", program)
-	}
-	t.Skipf("%s is not installed", program)
+	lack(t, program)
 	return ""
+}
+
+// NeedPython is Need for an interpreter that has a module. Debian's modules are
+// for its own interpreter, which may not be the first on PATH.
+func NeedPython(t testing.TB, module string) string {
+	t.Helper()
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-c", "import "+module).Run() == nil {
+			return python
+		}
+	}
+	lack(t, "Python's "+module)
+	return ""
+}
+
+func lack(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is not installed; .ci/run installs it", what)
+	}
+	t.Skipf("%s is not installed", what)
 }
 
 // Seeded fixes the seed of rapid's property tests, unless -rapid.seed is given.
