@@ -1,9 +1,17 @@
 TESTFLAGS ?=
 
-.PHONY: build browser demo test lint bench faults
+.PHONY: install dist build browser demo test lint bench faults
 
 build:
 	go build -o verify ./cmd/verify
+
+# Into Go's bin folder, or with PREFIX=/usr/local into that one's.
+install:
+	@PREFIX='$(PREFIX)' VERSION='$(VERSION)' scripts/install.sh
+
+# Archives and checksums in dist/. TARGETS=linux/amd64 builds fewer.
+dist:
+	@TARGETS='$(TARGETS)' VERSION='$(VERSION)' scripts/dist.sh
 
 browser:
 	@scripts/need-browser.sh
