@@ -58,6 +58,11 @@ configuration, 130 interrupted.`,
 	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand())
 	root.AddCommand(a.promptCommand(), a.loopCommand(), a.budgetCommand())
 	root.AddCommand(a.hookCommand(), a.installCommand(), a.uninstallCommand())
+	root.AddCommand(completionCommand())
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example = "  verify help tests"
+	}
 	return root
 }
 

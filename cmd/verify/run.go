@@ -39,13 +39,7 @@ var kindHelp = map[checks.Kind]cobra.Command{
 func (a *app) kindCommand(kind checks.Kind) *cobra.Command {
 	cmd := kindHelp[kind]
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.runKind(cmd, kind, args) }
-	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		var names []string
-		if cfg, err := config.Load(a.dir, a.configFile); err == nil {
-			names = cfg.Names(kind)
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
+	cmd.ValidArgsFunction = a.completeNames(kind)
 	return &cmd
 }
 
