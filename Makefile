@@ -1,6 +1,6 @@
 TESTFLAGS ?=
 
-.PHONY: install dist build browser demo test lint bench faults
+.PHONY: install dist newcomer build browser demo test lint bench faults
 
 build:
 	go build -o verify ./cmd/verify
@@ -31,3 +31,9 @@ lint:
 	golangci-lint run --build-tags e2e ./...
 	cd testdata/demo && golangci-lint run ./...
 	shellcheck .ci/run scripts/*.sh
+
+# Tries init on projects fresh from their generators, and each way to install.
+FRESH_PROJECTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-fresh-projects
+newcomer: browser
+	scripts/fresh-projects.sh '$(FRESH_PROJECTS)'
+	FRESH_PROJECTS='$(FRESH_PROJECTS)' go test -tags e2e -count 1 -timeout 30m $(TESTFLAGS) ./e2e/newcomer

@@ -70,6 +70,22 @@ func (d definition) fingerprint(snapshot *inputs.Snapshot) store.Fingerprint {
 	return store.Fingerprint{Definition: d.hash, Inputs: strings.Join(digests, " ")}
 }
 
+// onlyLocked reports whether the inputs differ in nothing but new lock files.
+// cargo, bundler and uv write a missing one as they start, and then go by it,
+// so the result describes the project with it.
+func (d definition) onlyLocked(before, after *inputs.Snapshot) bool {
+	locks := []string{"**/Cargo.lock", "**/Gemfile.lock", "**/uv.lock"}
+	had, has := before.Files(locks), after.Files(locks)
+	for _, globs := range d.inputs {
+		for _, file := range inputs.Changed(before, after, globs) {
+			if slices.Contains(had, file) || !slices.Contains(has, file) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // changed names the first of the inputs that differ between two snapshots.
 func (d definition) changed(before, after *inputs.Snapshot) string {
 	const named = 3

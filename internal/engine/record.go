@@ -58,7 +58,7 @@ func (r *run) newRecord(check *config.Check, f finished) store.Record {
 	record := store.Record{Results: slices.Clone(f.results), Snapshot: r.snapshot.ID(), Finished: f.at, Outside: f.outside}
 	var warnings []string
 	d := r.definitions[check]
-	if fingerprint := d.fingerprint(f.before); fingerprint == d.fingerprint(r.snapshot) {
+	if fingerprint := d.fingerprint(r.snapshot); fingerprint == d.fingerprint(f.before) || d.onlyLocked(f.before, r.snapshot) {
 		record.Fingerprint = fingerprint
 	} else {
 		warnings = append(warnings, r.changedSince(check, f.before.ID(), f.before)+
