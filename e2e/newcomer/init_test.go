@@ -1,0 +1,119 @@
+//go:build e2e
+
+// Package newcomer takes a new user's first steps. `make newcomer` runs it.
+package newcomer
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+// bug replaces old with new in a file, or with no old writes the file.
+type bug struct{ file, old, new string }
+
+var freshProjects = []struct {
+	name string
+	bugs []bug
+	// want are patterns of lines of the summary that the bugs get.
+	want []string
+}{
+	{
+		"go",
+		[]bug{{"sum_test.go", "", "package main\n\nimport \"testing\"\n\nfunc TestSum(t *testing.T) { t.Errorf(\"got %d\", \"3\") }\n"}},
+		[]string{`^FAIL go-vet `, `sum_test.go:5.*wrong type`},
+	},
+	{
+		"cargo",
+		[]bug{{"src/main.rs", "fn main", "#[test]\nfn sums() {\n    assert_eq!(1 + 1, 3);\n}\n\nfn main"}},
+		[]string{`^FAIL sums -- src/main.rs:3`, `right: 3`},
+	},
+	{
+		"django",
+		[]bug{{"shop/urls.py", "urlpatterns = [", "urlpatterns = [\n    path('', lambda request: 1 / 0),"}},
+		[]string{`^FAIL / -- 500 .*shop/urls.py:\d+: ZeroDivisionError`},
+	},
+	{
+		"rails",
+		[]bug{
+			{"config/routes.rb", "draw do", "draw do\n  root 'application#home'"},
+			{"app/controllers/application_controller.rb", "Base", "Base\n  def home\n    nil.price\n  end"},
+		},
+		[]string{`^FAIL / -- 500 .*application_controller.rb:3: NoMethodError`},
+	},
+	{
+		"vite",
+		[]bug{{"src/App.tsx", "function App() {", "function App() {\n  JSON.parse('{}').cart.length.toFixed()"}},
+		[]string{`^FAIL / -- .*src/App.tsx:\d+: .*TypeError`},
+	},
+	{
+		"next",
+		[]bug{{"app/page.tsx", "  return (", "  const total: number = 'none';\n  JSON.parse('{}').cart.add(total);\n  return ("}},
+		[]string{`^FAIL / -- 500 .*app/page.tsx:3: .*TypeError`, `app/page.tsx:2 TS2322`},
+	},
+	{
+		"express",
+		[]bug{{"routes/users.js", "res.send(", "res.sned("}},
+		[]string{`^FAIL /users -- 500 .*routes/users.js:\d+: TypeError`},
+	},
+}
+
+func TestInitOnFreshProjects(t *testing.T) {
+	generated := os.Getenv("FRESH_PROJECTS")
+	if generated == "" {
+		t.Fatal("FRESH_PROJECTS is not set; run `make newcomer`")
+	}
+	verify := filepath.Join(t.TempDir(), "verify")
+	succeed(t, checkout, "go", "build", "-o", verify, "./cmd/verify")
+	for _, fresh := range freshProjects {
+		t.Run(fresh.name, func(t *testing.T) {
+			p := testenv.NewProject(t, nil)
+			succeed(t, p.Root, "cp", "-a", filepath.Join(generated, fresh.name)+"/.", ".")
+			p.Git("init", "-q")
+			succeed(t, p.Root, verify, "init")
+			if summary := succeed(t, p.Root, verify); strings.Contains(summary, "WARN") {
+				t.Error("the first run warns")
+			}
+			succeed(t, p.Root, verify, "status")
+
+			for _, b := range fresh.bugs {
+				p.Write(b.file, strings.Replace(p.Read(b.file), b.old, b.new, 1))
+			}
+			summary, code := run(t, p.Root, verify)
+			if code != 1 {
+				t.Errorf("exit code %d with a bug, want 1", code)
+			}
+			for _, want := range fresh.want {
+				if !regexp.MustCompile("(?m)" + want).MatchString(summary) {
+					t.Errorf("no line matches %s", want)
+				}
+			}
+		})
+	}
+}
+
+func run(t *testing.T, dir, program string, args ...string) (output string, code int) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "NEXT_TELEMETRY_DISABLED=1", "npm_config_update_notifier=false")
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	t.Logf("$ %s %s\n%s", filepath.Base(program), strings.Join(args, " "), out)
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+func succeed(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	output, code := run(t, dir, program, args...)
+	if code != 0 {
+		t.Fatalf("exit code %d", code)
+	}
+	return output
+}

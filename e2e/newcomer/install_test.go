@@ -1,0 +1,44 @@
+//go:build e2e
+
+package newcomer
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+const checkout = "../.."
+
+// TestEachWayToInstall works from a clone, and so on what is committed.
+func TestEachWayToInstall(t *testing.T) {
+	const version = "v0.99.0"
+	source, err := filepath.Abs(checkout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clone, outside := testenv.NewProject(t, nil), testenv.NewProject(t, nil)
+	clone.Git("clone", "-q", "file://"+source, ".")
+	clone.Git("tag", version)
+
+	succeed(t, clone.Root, "make", "install", "PREFIX="+outside.Path("make"))
+	succeed(t, clone.Root, "env", "GOBIN="+outside.Path("go"), "go", "install", "./cmd/verify")
+	succeed(t, clone.Root, "make", "dist", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
+	succeed(t, clone.Path("dist"), "shasum", "-a", "256", "-c", "SHA256SUMS")
+	archive := strings.Join([]string{"verify", version, runtime.GOOS, runtime.GOARCH}, "_")
+	succeed(t, outside.Root, "tar", "-xzf", clone.Path("dist/"+archive+".tar.gz"))
+	succeed(t, outside.Root, "cp", "-R", clone.Path("testdata/demo"), "demo")
+
+	for _, dir := range []string{"make/bin", "go", archive} {
+		verify := outside.Path(dir + "/verify")
+		if got := succeed(t, outside.Root, verify, "--version"); got != "verify "+version+"\n" {
+			t.Errorf("%s: the version is %q, want %s", dir, got, version)
+		}
+		if summary := succeed(t, outside.Path("demo"), verify, "--force"); strings.Count(summary, " 0 failed") != 4 {
+			t.Errorf("%s: want four kinds that pass", dir)
+		}
+	}
+}
