@@ -1,4 +1,6 @@
 TESTFLAGS ?=
+# Where the slow targets install other people's programs.
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 
 .PHONY: install dist newcomer build browser demo test lint bench faults
 
@@ -37,3 +39,14 @@ FRESH_PROJECTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-fresh-projects
 newcomer: browser
 	scripts/fresh-projects.sh '$(FRESH_PROJECTS)'
 	FRESH_PROJECTS='$(FRESH_PROJECTS)' go test -tags e2e -count 1 -timeout 30m $(TESTFLAGS) ./e2e/newcomer
+
+# Times verify in turn with its peers, on Linux. BENCHFLAGS="-only routes -scale 1" runs less.
+bench: build
+	mkdir -p $(TOOLS)/bench
+	cp e2e/bench/package.json e2e/bench/playwright.js $(TOOLS)/bench
+	cd $(TOOLS)/bench && npm install --ignore-scripts --no-package-lock --silent
+	go run ./e2e/bench -verify $(CURDIR)/verify -peers $(TOOLS)/bench $(BENCHFLAGS)
+
+# Kills verify 200 times at random moments, on Linux.
+faults: browser
+	go test ./cmd/verify -v -timeout 2h -run SignalAtAnyMoment -rounds 200 -patience 5s

@@ -1,0 +1,81 @@
+//go:build linux
+
+// Command bench runs verify in turn with its peers, and prints the tables of
+// docs/performance.md. `make bench` sets it up.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+)
+
+var (
+	verify = flag.String("verify", "verify", "the binary to measure")
+	peers  = flag.String("peers", "", "the folder in which package.json was installed")
+	only   = flag.String("only", "", "measure only the rows whose name holds this; \"tokens\" selects that table")
+	scale  = flag.Int("scale", 10, "also run each row at this many times its size; 1 for none")
+)
+
+// row is a piece of work, at a size of one.
+type row struct {
+	name string
+	size int
+	// limit is the most that verify's time may be of the peer's.
+	limit   float64
+	rounds  int
+	prepare func(dir string, size int) contest
+}
+
+var rows = []row{
+	{"routes, 50 ms each", 10, 1.3, 31, slowRoutes},
+	{"routes, no latency", 1000, 1.5, 15, quickRoutes},
+	{"pages from cold", 10, 0.6, 9, coldPages},
+	{"files, hook prompt", 10_000, 1.5, 41, promptHook},
+	{"files, hook pre-commit", 10_000, 1.0, 41, commitHook},
+	{"MB of test output", 300, 0, 3, hugeOutput},
+}
+
+func main() {
+	log.SetFlags(log.Lshortfile)
+	flag.Parse()
+	fmt.Println("| Work | verify | Peer | Its time | Ratio | Goal | verify's memory |\n| --- | --: | --- | --: | --: | --: | --: |")
+	for _, r := range rows {
+		if !strings.Contains(r.name, *only) {
+			continue
+		}
+		r.print(r.size, r.rounds)
+		if *scale > 1 {
+			r.print(r.size**scale, r.rounds/4|1)
+		}
+	}
+	if strings.Contains("tokens", *only) {
+		printTokens()
+	}
+}
+
+func (r row) print(size, rounds int) {
+	dir := must(os.MkdirTemp("", "verify-bench-"))
+	defer os.RemoveAll(dir)
+	c := r.prepare(dir, size)
+	ours, theirs := c.medians(rounds)
+	comparison := "| | |"
+	if c.peer.args != nil {
+		comparison = fmt.Sprintf("%s | %d ms | %.2f | %.1f", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.limit)
+	}
+	fmt.Printf("| %d %s | %d ms | %s | %d MB |\n", size, r.name, ours.Milliseconds(), comparison, c.ours.peakMegabytes())
+}
+
+func check(err error) {
+	if err != nil {
+		_ = log.Output(2, err.Error())
+		os.Exit(1)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

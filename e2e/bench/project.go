@@ -1,0 +1,61 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const noOps = "tests = [{ name = 'unit', run = 'true' }]\nlint = [{ name = 'style', run = 'true' }]\n"
+
+// repository commits the files, stages one change, and has verify pass on it.
+func repository(dir string, files int) {
+	for i := range files {
+		write(dir, fmt.Sprintf("pkg%d/f%d.txt", i/100, i%100), fmt.Sprintln("file", i))
+	}
+	write(dir, "checks.toml", noOps)
+	write(dir, ".gitignore", ".*-summary\n")
+	write(dir, "lefthook.yml", "pre-commit:\n  commands:\n    noop:\n      run: \"true\"\n")
+	time.Sleep(2 * time.Second) // every git status would hash files that are as new as the index
+	const script = `git init -q && git config gc.auto 0 && git add -A &&
+		git -c user.name=bench -c user.email=bench@example.com commit -qm Start &&
+		echo change >>pkg0/f0.txt && sleep 2 && git add pkg0/f0.txt && "$0" && sync`
+	command{dir: dir, args: []string{"sh", "-c", script, *verify}}.run()
+}
+
+func promptHook(dir string, size int) contest {
+	repository(dir, size)
+	return contest{
+		command{dir: dir, args: []string{*verify, "hook", "prompt"}, prints: "cached"},
+		command{dir: dir, args: []string{"git", "status", "--porcelain"}, prints: "pkg0/f0.txt"},
+		"git status",
+	}
+}
+
+func commitHook(dir string, size int) contest {
+	repository(dir, size)
+	lefthook := must(filepath.Glob(filepath.Join(*peers, "node_modules/lefthook-*/bin/lefthook"))) // without its launcher
+	return contest{
+		command{dir: dir, args: []string{*verify, "hook", "pre-commit"}, prints: "cached"},
+		command{dir: dir, args: []string{lefthook[0], "run", "pre-commit", "--no-auto-install"}, prints: "noop"},
+		"lefthook",
+	}
+}
+
+// hugeOutput is a verbose Go test run with one failure in the middle.
+func hugeOutput(dir string, megabytes int) contest {
+	const chunk = 10
+	var passes strings.Builder
+	for i := 0; passes.Len() < chunk*1_000_000; i++ {
+		fmt.Fprintf(&passes, "=== RUN   TestCase%d\n    cart_test.go:12: order %[1]d was stored, with 3 items and no discount\n--- PASS: TestCase%[1]d (0.00s)\n", i)
+	}
+	write(dir, "passes", passes.String())
+	write(dir, "failure", "=== RUN   TestNeedle\n    cart_test.go:40: got 1, want 2\n--- FAIL: TestNeedle (0.00s)\n")
+	write(dir, "end", "FAIL\nFAIL\texample.com/shop\t9.000s\nFAIL\n")
+	half := strings.Repeat(" passes", megabytes/chunk/2)
+	write(dir, "checks.toml", fmt.Sprintf("[[tests]]\nrun = 'cat%s failure%[1]s end; exit 1'\n", half))
+	return contest{ours: command{dir: dir, args: []string{*verify, "tests"}, prints: "got 1, want 2", fails: true}}
+}

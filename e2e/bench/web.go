@@ -1,0 +1,106 @@
+//go:build linux
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/internal/testsite"
+)
+
+// page is one of the fixture site's, made distinct by a query where there are many.
+type page struct {
+	Path    string `json:"path"`
+	Heading string `json:"heading"`
+}
+
+func pages(n int) []page {
+	all, paths := make([]page, n), testsite.Paths()
+	for i := range all {
+		path := paths[i%len(paths)]
+		response := httptest.NewRecorder()
+		testsite.Handler(0).ServeHTTP(response, httptest.NewRequest("GET", path, nil))
+		_, heading, _ := strings.Cut(response.Body.String(), "<h1>")
+		heading, _, _ = strings.Cut(heading, "</h1>")
+		if i >= len(paths) {
+			path += fmt.Sprintf("?n=%d", i)
+		}
+		all[i] = page{path, heading}
+	}
+	return all
+}
+
+// serve leaves the site up until the program ends.
+func serve(delay time.Duration) string {
+	return httptest.NewServer(testsite.Handler(delay)).URL
+}
+
+func serverTable(site string) string {
+	return fmt.Sprintf("[[servers]]\nurl = %q\n", site)
+}
+
+func routesTable(all []page) string {
+	var paths strings.Builder
+	for _, p := range all {
+		fmt.Fprintf(&paths, "%q,\n", p.Path)
+	}
+	return "[[routes]]\npaths = [" + paths.String() + "]\n"
+}
+
+func domTables(all []page) string {
+	var tables strings.Builder
+	fmt.Fprintf(&tables, "[browser]\npath = %q\nargs = [%q]\n", browser(), loopbackOnly)
+	for _, p := range all {
+		fmt.Fprintf(&tables, "[[dom]]\npath = %q\nexpect = [{ selector = 'h1', text = %q }, { selector = 'nav' }, { title = 'Acme' }]\n", p.Path, p.Heading)
+	}
+	return tables.String()
+}
+
+func allPassed(n int) string {
+	return fmt.Sprintf("\n%d passed, 0 failed", n)
+}
+
+func slowRoutes(dir string, size int) contest  { return routes(dir, size, 50*time.Millisecond) }
+func quickRoutes(dir string, size int) contest { return routes(dir, size, 0) }
+
+func routes(dir string, size int, delay time.Duration) contest {
+	site, all := serve(delay), pages(size)
+	write(dir, "checks.toml", serverTable(site)+routesTable(all))
+	curl := []string{"curl", "-fsS", "--fail-early", "--parallel", "--parallel-immediate", "--parallel-max", "16"}
+	for _, p := range all {
+		curl = append(curl, "-o", os.DevNull, site+p.Path)
+	}
+	return contest{command{dir: dir, args: []string{*verify, "routes"}, prints: allPassed(size)}, command{dir: dir, args: curl}, "curl"}
+}
+
+const loopbackOnly = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+func browser() string {
+	return must(exec.LookPath("chromium-headless-shell"))
+}
+
+func peerBrowserArgs() []string {
+	args := []string{"--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", loopbackOnly}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	return args
+}
+
+func coldPages(dir string, size int) contest {
+	site, all := serve(0), pages(size)
+	write(dir, "checks.toml", serverTable(site)+domTables(all))
+	job := must(json.Marshal(map[string]any{"site": site, "pages": all, "executablePath": browser(), "args": peerBrowserArgs()}))
+	return contest{
+		command{dir: dir, args: []string{*verify, "dom"}, prints: allPassed(size)},
+		command{dir: dir, args: []string{"node", filepath.Join(*peers, "playwright.js"), string(job)}},
+		"Playwright",
+	}
+}
