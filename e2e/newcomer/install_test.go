@@ -25,7 +25,7 @@ func TestEachWayToInstall(t *testing.T) {
 	clone.Git("tag", version)
 
 	succeed(t, clone.Root, "make", "install", "PREFIX="+outside.Path("make"))
-	succeed(t, clone.Root, "env", "GOBIN="+outside.Path("go"), "go", "install", "./cmd/verify")
+	installModule(t, clone, outside, version)
 	succeed(t, clone.Root, "make", "dist", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
 	succeed(t, clone.Path("dist"), "shasum", "-a", "256", "-c", "SHA256SUMS")
 	archive := strings.Join([]string{"verify", version, runtime.GOOS, runtime.GOARCH}, "_")
@@ -41,4 +41,17 @@ func TestEachWayToInstall(t *testing.T) {
 			t.Errorf("%s: want four kinds that pass", dir)
 		}
 	}
+}
+
+// installModule has git answer for the module's address from the clone, and this
+// machine's module cache for the dependencies.
+func installModule(t *testing.T, clone, outside testenv.Project, version string) {
+	t.Helper()
+	const module = "github.com/verify/verify"
+	cache := strings.TrimSpace(succeed(t, clone.Root, "go", "env", "GOMODCACHE"))
+	outside.Write("gitconfig", "[url \"file://"+clone.Root+"\"]\ninsteadOf = https://"+module+"\n")
+	succeed(t, outside.Root, "env", "GIT_CONFIG_GLOBAL="+outside.Path("gitconfig"), "GIT_ALLOW_PROTOCOL=file",
+		"GONOPROXY="+module, "GOPROXY=file://"+cache+"/cache/download", "GOSUMDB=off",
+		"GOMODCACHE="+outside.Path("modules"), "GOFLAGS=-modcacherw", "GOBIN="+outside.Path("go"),
+		"go", "install", module+"/cmd/verify@"+version)
 }
