@@ -39,7 +39,7 @@ func Run(ctx context.Context, p *engine.Project, cfg *config.Config, request eng
 	var results []checks.Result
 	switch {
 	case len(partial) > 0 && !cfg.Hooks.AllowPartial:
-		results = refuse(c, request.Checks)
+		results = refuse(request.Checks, partial)
 	case state.Reusable(request.Checks, request.Reuse):
 		results = warn(state.Of(request.Checks), partial, other)
 	default:
@@ -57,19 +57,20 @@ func isManualRun() bool {
 	return os.Getenv("PRE_COMMIT") != "" && os.Getenv("GIT_INDEX_FILE") == ""
 }
 
-// refuse fails the checks that would see other contents than are committed.
-func refuse(c commit, touched []*config.Check) []checks.Result {
-	var results []checks.Result
-	for _, check := range touched {
-		result := checks.Result{Name: check.Name, Check: check.Name, Kind: check.Kind, NotRun: true, Started: time.Now()}
-		cause := "another check's inputs are only partly staged"
-		if partial, _ := c.differences([]*config.Check{check}); len(partial) > 0 {
-			cause = "staged, but also with unstaged edits: " + someOf(partial) + "; git add them, or set allow_partial = true under [hooks]"
-		}
-		result.Status, result.Failures = checks.Verdict(checks.Evidence{Unable: true}), []checks.Failure{{Message: cause}}
-		results = append(results, result)
+// refuse runs no check, since they would see other contents than are committed.
+func refuse(touched []*config.Check, partial []string) []checks.Result {
+	cause := "staged, but with unstaged edits too: " + someOf(partial) + "; git add them, or set allow_partial = true under [hooks]"
+	results := make([]checks.Result, len(touched))
+	for i, check := range touched {
+		results[i] = unrun(check)
+		results[i].Status = checks.Verdict(checks.Evidence{Unable: true})
+		results[i].NotRun, results[i].Failures = true, []checks.Failure{{Message: cause}}
 	}
 	return results
+}
+
+func unrun(check *config.Check) checks.Result {
+	return checks.Result{Name: check.Name, Check: check.Name, Kind: check.Kind, Started: time.Now()}
 }
 
 func warn(results []checks.Result, partial, other []string) []checks.Result {
@@ -94,12 +95,11 @@ func withSkips(results []checks.Result, listed []*config.Check) []checks.Result 
 	}
 	for _, check := range listed {
 		if !done[[2]string{string(check.Kind), check.Name}] {
-			results = append(results, checks.Result{
-				Name: check.Name, Check: check.Name, Kind: check.Kind, Started: time.Now(),
-				Status: checks.Skip, Note: "the commit touches none of its inputs",
-				// So that the heading and the warnings stay true of the whole kind.
-				Cached: last[check.Kind].Cached, Warnings: last[check.Kind].Warnings,
-			})
+			skip := unrun(check)
+			skip.Status, skip.Note = checks.Skip, "the commit touches none of its inputs"
+			// The heading and the warnings stay true of the whole kind.
+			skip.Cached, skip.Warnings = last[check.Kind].Cached, last[check.Kind].Warnings
+			results = append(results, skip)
 		}
 	}
 	return results
