@@ -40,6 +40,27 @@ func (r *run) refresh(own []checks.Kind) {
 	}
 }
 
+// MendDotfiles rewrites those that say otherwise than the state, as after a
+// configuration was put right, unless a run is at work on them.
+func (s State) MendDotfiles() {
+	r := &run{ledger: s.ledger, locks: s.ledger.store.Locks()}
+	defer r.locks.Release()
+	for _, kind := range checks.Kinds() {
+		written, current := r.store.ReadDotfile(kind), reporters.Summary(checks.OfKind(s.Results, kind))
+		if (written != "" || len(r.records[kind]) > 0) && gist(written) != gist(current) && r.locks.Try(kind) {
+			r.load(kind)
+			r.publish(kind)
+		}
+	}
+}
+
+// gist is a summary without its time, and whether it was cached.
+func gist(summary string) string {
+	heading, body, _ := strings.Cut(summary, "\n")
+	_, stale, _ := strings.Cut(heading, "STALE")
+	return stale + body
+}
+
 // Withdraw puts the reason why a kind cannot run in its dotfile, or removes
 // that file when the kind has no checks.
 func (p *Project) Withdraw(kind checks.Kind, cause error) {

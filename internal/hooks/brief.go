@@ -36,6 +36,7 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 			return "", err
 		}
 	}
+	state.MendDotfiles()
 	known, err := c.note(event, state, listed, config.WithNeeds(atStop))
 	if known || inLoop {
 		return "", nil

@@ -91,9 +91,9 @@ var generated = lazyre.New(`^(verify|/\S+|'(/|[A-Z]:).*')( (-C|--config) (\S+|'.
 func entry(agent agents.Agent, event agents.Event, command string) string {
 	timeout := int64(event.Timeout() / agent.TimeUnit)
 	if agent.Dialect == agents.Flat {
-		return fmt.Sprintf(`{"type":"command","bash":%s,"timeoutSec":%d}`, hujson.String(command), timeout)
+		return fmt.Sprintf(`{"type":"command","bash":%s,"timeoutSec":%d}`, jsonString(command), timeout)
 	}
-	return fmt.Sprintf(`{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`, hujson.String(command), timeout)
+	return fmt.Sprintf(`{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`, jsonString(command), timeout)
 }
 
 // commandOf returns a hook's command, and its place in the file.

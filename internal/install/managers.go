@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tailscale/hujson"
 )
 
 // manager is a program that writes the pre-commit hook itself, and so would
@@ -79,7 +77,7 @@ func (in *Installer) printEntry(m manager, config userFile) {
 		in.say("already installed in %s", in.shown(config.path))
 		return
 	}
-	command := string(hujson.String(in.command(true) + preCommitWords)) // a string in each of the languages
+	command := jsonString(in.command(true) + preCommitWords) // a string in each of the languages
 	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%[1]s install`\n\n%[3]s\n",
 		m.name, in.shown(config.path), strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/verify/verify/internal/agents"
 )
 
@@ -20,7 +18,7 @@ func (in *Installer) plugin(_ agents.Agent, file userFile) (string, error) {
 	}
 	var words []string
 	for _, word := range append([]string{in.program()}, in.arguments(false)...) {
-		words = append(words, string(hujson.String(word)))
+		words = append(words, jsonString(word))
 	}
 	text := strings.Replace(opencodePlugin, `["verify"]`, "["+strings.Join(words, ", ")+"]", 1)
 	return strings.ReplaceAll(text, "\n", file.newline()), nil

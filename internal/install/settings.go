@@ -195,3 +195,7 @@ func isEmpty(container *hujson.Value) bool {
 func commentsOf(extra hujson.Extra) string {
 	return strings.TrimRight(string(extra), space)
 }
+
+func jsonString(text string) string {
+	return string(hujson.String(text))
+}

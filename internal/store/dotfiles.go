@@ -32,6 +32,15 @@ func (s Store) HasDotfile(kind checks.Kind) bool {
 	return err == nil
 }
 
+// ReadDotfile returns a kind's summary, which is empty if there is none.
+func (s Store) ReadDotfile(kind checks.Kind) string {
+	if info, err := os.Lstat(s.dotfilePath(kind)); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	summary, _ := os.ReadFile(s.dotfilePath(kind))
+	return string(summary)
+}
+
 // WriteDotfile replaces a kind's summary. If it cannot, as on a full disk, it
 // removes the old one, which may be green.
 func (s Store) WriteDotfile(kind checks.Kind, summary string) error {
