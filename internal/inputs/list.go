@@ -105,7 +105,7 @@ func isOwn(name string) bool {
 
 // beyond lists what the globs name outright although it is ignored or outside
 // the project. A glob like **/*.js names nothing, so it leaves node_modules out.
-func beyond(ctx context.Context, root string, globs [][]string, listed []string) []string {
+func beyond(ctx context.Context, root string, globs [][]string, listed []file) []string {
 	var names []string
 	for _, p := range compile(slices.Concat(globs...)) {
 		base, rest := doublestar.SplitPattern(p.glob)
@@ -137,7 +137,7 @@ func listBeyond(ctx context.Context, dir string, isProject bool) []string {
 }
 
 // holds reports whether a sorted list has a file in the folder dir.
-func holds(sorted []string, dir string) bool {
-	i, _ := slices.BinarySearch(sorted, dir+"/")
-	return i < len(sorted) && strings.HasPrefix(sorted[i], dir+"/")
+func holds(sorted []file, dir string) bool {
+	i, _ := slices.BinarySearchFunc(sorted, file{name: dir + "/"}, byName)
+	return i < len(sorted) && strings.HasPrefix(sorted[i].name, dir+"/")
 }

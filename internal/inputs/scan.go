@@ -4,12 +4,10 @@ package inputs
 import (
 	"context"
 	"crypto/sha256"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -45,33 +43,27 @@ type file struct {
 	gone  bool
 }
 
-// stamp changes with every write: a program can set the modification time back,
-// but not the time of the inode's change.
-type stamp struct {
-	size, modified, changed, inode int64
-}
-
 // Scan takes the names, modes and contents of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	s := scanner{root: options.Root, began: time.Now()}
 	// Most files are those of last time, so they are looked at while git lists.
-	var last, current []file
+	var known []file
+	var changed bool
 	var revisiting sync.WaitGroup
 	revisiting.Go(func() {
-		last, _ = readFiles(cachePath(options.StateDir))
-		current = slices.Clone(last)
-		s.inspectAll(ctx, current)
+		known, _ = readFiles(cachePath(options.StateDir))
+		changed = s.inspectAll(ctx, known)
 	})
 	names, err := list(ctx, options.Root)
 	revisiting.Wait()
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.gather(ctx, options, names, current)
+	files, err := s.gather(ctx, options, names, known)
 	if err != nil {
 		return nil, err
 	}
-	if options.StateDir != "" && !slices.Equal(files, last) {
+	if options.StateDir != "" && (changed || !slices.Equal(files, known)) {
 		_ = writeFiles(cachePath(options.StateDir), files) // without it the next scan is only slower
 	}
 	return &Snapshot{files: files, stateDir: options.StateDir}, nil
@@ -82,17 +74,14 @@ type scanner struct {
 	began time.Time
 }
 
-func (s scanner) gather(ctx context.Context, options Options, names []string, current []file) ([]file, error) {
+func (s scanner) gather(ctx context.Context, options Options, names []string, known []file) ([]file, error) {
 	if len(names) > maxFiles {
 		return nil, errTooMany
 	}
-	files := s.resolve(ctx, names, current)
-	names = make([]string, len(files))
-	for i, f := range files {
-		names[i] = f.name
-	}
-	for _, f := range s.resolve(ctx, beyond(ctx, s.root, options.Globs, names), current) {
-		if _, listed := slices.BinarySearch(names, f.name); !listed {
+	files := s.resolve(ctx, names, known)
+	listed := files
+	for _, f := range s.resolve(ctx, beyond(ctx, s.root, options.Globs, listed), known) {
+		if _, isListed := slices.BinarySearchFunc(listed, f, byName); !isListed {
 			f.named = true
 			files = append(files, f)
 		}
@@ -103,11 +92,11 @@ func (s scanner) gather(ctx context.Context, options Options, names []string, cu
 }
 
 // resolve gives the files behind the names, sorted, and those in repositories among them.
-func (s scanner) resolve(ctx context.Context, names []string, current []file) []file {
+func (s scanner) resolve(ctx context.Context, names []string, known []file) []file {
 	slices.Sort(names)
 	files := make([]file, 0, len(names))
 	var unknown []file
-	rest := current
+	rest := known
 	for _, name := range slices.Compact(names) {
 		for len(rest) > 0 && rest[0].name < name {
 			rest = rest[1:]
@@ -123,7 +112,7 @@ func (s scanner) resolve(ctx context.Context, names []string, current []file) []
 	files = append(files, unknown...)
 	for _, f := range files {
 		if f.mode.IsDir() && !f.gone {
-			files = append(files, s.resolve(ctx, s.inner(ctx, f.name), current)...)
+			files = append(files, s.resolve(ctx, s.inner(ctx, f.name), known)...)
 		}
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return f.gone || f.mode.IsDir() })
@@ -145,68 +134,4 @@ func (s scanner) inner(ctx context.Context, dir string) []string {
 
 func byName(a, b file) int {
 	return strings.Compare(a.name, b.name)
-}
-
-func (s scanner) inspectAll(ctx context.Context, files []file) {
-	var workers sync.WaitGroup
-	for part := range slices.Chunk(files, len(files)/runtime.GOMAXPROCS(0)+1) {
-		workers.Go(func() {
-			for i := 0; i < len(part) && ctx.Err() == nil; i++ {
-				s.inspect(&part[i])
-			}
-		})
-	}
-	workers.Wait()
-}
-
-// inspect brings a file up to date, reading it only if its stamp has changed.
-func (s scanner) inspect(f *file) {
-	location := s.root + string(filepath.Separator) + f.name
-	info, err := os.Lstat(location)
-	if f.gone = err != nil; f.gone {
-		return
-	}
-	f.mode = info.Mode()
-	now := stampOf(info)
-	if now == f.stamp && f.mode.IsRegular() {
-		return
-	}
-	sum, read := digestFile(location, info)
-	if f.sum, f.stamp = sum, (stamp{}); read && s.settled(now) {
-		f.stamp = now
-	}
-}
-
-// settled reports whether a later write would surely get another stamp. Clocks
-// of file systems tick every few milliseconds, and on some every two seconds.
-func (s scanner) settled(now stamp) bool {
-	tick := 50 * time.Millisecond
-	if now.changed%int64(time.Second) == 0 {
-		tick = 3 * time.Second
-	}
-	return now.changed != 0 && s.began.Sub(time.Unix(0, now.changed)) > tick
-}
-
-// digestFile hashes a link's target and what it leads to. It opens regular
-// files alone, since a pipe would block.
-func digestFile(location string, info fs.FileInfo) (sum [sha256.Size]byte, read bool) {
-	hash := sha256.New()
-	if info.Mode()&fs.ModeSymlink != 0 {
-		target, _ := os.Readlink(location)
-		hash.Write([]byte(target + "\x00"))
-		if followed, err := os.Stat(location); err == nil {
-			info = followed
-		}
-	}
-	if info.Mode().IsRegular() {
-		content, err := os.Open(location)
-		if err == nil {
-			_, err = io.Copy(hash, io.LimitReader(content, info.Size()+1)) // the limit also sizes the buffer
-			content.Close()
-		}
-		if read = err == nil; !read {
-			hash.Write([]byte(info.ModTime().String())) // all that shows of an unreadable file
-		}
-	}
-	return [sha256.Size]byte(hash.Sum(nil)), read
 }

@@ -1,8 +1,9 @@
 package inputs
 
-import "io/fs"
-
-// stampOf has no time of change to offer, so every file is read every time.
-func stampOf(info fs.FileInfo) stamp {
-	return stamp{size: info.Size(), modified: info.ModTime().UnixNano(), inode: 1}
+// stamper has no time of change to offer here, so every file is read every time.
+type stamper struct {
+	root string
 }
+
+func (*stamper) of(string) stamp { return stamp{} }
+func (*stamper) close()          {}

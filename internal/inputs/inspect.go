@@ -1,0 +1,92 @@
+package inputs
+
+import (
+	"context"
+	"crypto/sha256"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// stamp changes with every write: a program can set the modification time back,
+// but not the time of the inode's change.
+type stamp struct {
+	size, modified, changed, inode int64
+}
+
+// inspectAll brings the files up to date, and reports whether one was not.
+func (s scanner) inspectAll(ctx context.Context, files []file) bool {
+	var changed atomic.Bool
+	var workers sync.WaitGroup
+	for part := range slices.Chunk(files, len(files)/runtime.GOMAXPROCS(0)+1) {
+		workers.Go(func() {
+			stamps := stamper{root: s.root}
+			defer stamps.close()
+			for i := 0; i < len(part) && ctx.Err() == nil; i++ {
+				before := part[i]
+				if s.inspect(&part[i], stamps.of(before.name)); part[i] != before {
+					changed.Store(true)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return changed.Load()
+}
+
+// inspect reads a file only if its stamp has changed.
+func (s scanner) inspect(f *file, now stamp) {
+	if now == f.stamp && now != (stamp{}) && f.mode.IsRegular() {
+		return
+	}
+	location := filepath.Join(s.root, f.name)
+	info, err := os.Lstat(location)
+	if f.gone = err != nil; f.gone {
+		return
+	}
+	f.mode = info.Mode()
+	sum, read := digestFile(location, info)
+	if f.sum, f.stamp = sum, (stamp{}); read && s.settled(now) {
+		f.stamp = now
+	}
+}
+
+// settled reports whether a later write would surely get another stamp. Clocks
+// of file systems tick every few milliseconds, and on some every two seconds.
+func (s scanner) settled(now stamp) bool {
+	tick := 50 * time.Millisecond
+	if now.changed%int64(time.Second) == 0 {
+		tick = 3 * time.Second
+	}
+	return now.changed != 0 && s.began.Sub(time.Unix(0, now.changed)) > tick
+}
+
+// digestFile hashes a link's target and what it leads to. It opens regular
+// files alone, since a pipe would block.
+func digestFile(location string, info fs.FileInfo) (sum [sha256.Size]byte, read bool) {
+	hash := sha256.New()
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, _ := os.Readlink(location)
+		hash.Write([]byte(target + "\x00"))
+		if followed, err := os.Stat(location); err == nil {
+			info = followed
+		}
+	}
+	if info.Mode().IsRegular() {
+		content, err := os.Open(location)
+		if err == nil {
+			_, err = io.Copy(hash, io.LimitReader(content, info.Size()+1)) // the limit also sizes the buffer
+			content.Close()
+		}
+		if read = err == nil; !read {
+			hash.Write([]byte(info.ModTime().String())) // all that shows of an unreadable file
+		}
+	}
+	return [sha256.Size]byte(hash.Sum(nil)), read
+}
