@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -44,6 +45,22 @@ func (s Step) Validate() error {
 		return fmt.Errorf(`with: missing; write the value, as in { %s = "#size", with = "M" }`, actions[0])
 	case !needsValue && s.Press == "" && s.With != nil:
 		return fmt.Errorf("with: %s takes no value; drop the key", actions[0])
+	case s.Press != "":
+		if _, err := parseChord(cmp.Or(s.value(), s.Press)); err != nil {
+			return fmt.Errorf("press: %w", err)
+		}
 	}
 	return nil
+}
+
+// selector is that of the step's element, for the actions that have one.
+func (s Step) selector() string {
+	return cmp.Or(s.Click, s.Hover, s.Fill, s.Select, s.Check, s.Uncheck, s.Press, s.Wait)
+}
+
+func (s Step) value() string {
+	if s.With == nil {
+		return ""
+	}
+	return *s.With
 }

@@ -1,0 +1,152 @@
+package dom
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// journal notes what a tab reports during one visit. The connection writes to
+// it while the visit reads.
+type journal struct {
+	settings Settings
+	frame    proto.PageFrameID
+	app      app
+	// abort ends the visit early.
+	abort func(cause error)
+
+	mu sync.Mutex
+	traffic
+	// document is the page's request, once the page has come or has failed to.
+	document *request
+	location *url.URL
+	faults   []*fault
+	// excused are the messages of the faults that do not fail the page.
+	excused []string
+	dialogs []string
+	popups  []string
+	// stepping is set from the first step on.
+	stepping bool
+	// outdatedSince is when Vite said that it is about to reload the page.
+	outdatedSince time.Time
+	scripts       map[string][]*proto.DebuggerScriptParsed
+}
+
+// A page that logs in a loop has made its point by then.
+const (
+	maxFaults  = 50
+	maxDialogs = 100
+)
+
+func (j *journal) hear(event cdp.Event) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	on(event, j.requestSent)
+	on(event, j.responseReceived)
+	on(event, j.dataReceived)
+	on(event, j.requestFinished)
+	on(event, j.requestFailed)
+	on(event, j.socketOpening)
+	on(event, func(e proto.NetworkWebSocketHandshakeResponseReceived) { j.end(e.RequestID) })
+	on(event, func(e proto.NetworkWebSocketClosed) { j.end(e.RequestID) })
+	on(event, j.navigated)
+	on(event, func(e proto.PageNavigatedWithinDocument) { j.moveTo(e.FrameID, e.URL) })
+	on(event, j.exceptionThrown)
+	on(event, j.exceptionRevoked)
+	on(event, j.consoleCalled)
+	on(event, j.browserLogged)
+	on(event, func(e proto.PageJavascriptDialogOpening) { j.dialogs = appendUpTo(j.dialogs, e.Message, maxDialogs) })
+	on(event, func(e proto.PageWindowOpen) { j.popups = appendUpTo(j.popups, e.URL, maxDialogs) })
+	on(event, func(e proto.DebuggerScriptParsed) { j.scripts[e.URL] = append(j.scripts[e.URL], &e) })
+	on(event, func(proto.InspectorTargetCrashed) { j.abort(errCrashed) })
+	on(event, func(proto.InspectorDetached) { j.abort(errClosed) })
+}
+
+func appendUpTo[T any](list []T, item T, limit int) []T {
+	if len(list) >= limit {
+		return list
+	}
+	return append(list, item)
+}
+
+func (j *journal) navigated(e proto.PageFrameNavigated) {
+	if e.Frame == nil || e.Frame.ID != j.frame {
+		return
+	}
+	// A cold dev server reloads a page that it served too early. A true fault recurs.
+	if j.location != nil && !j.stepping && withoutQuery(j.location.String()) == withoutQuery(e.Frame.URL) {
+		j.faults = nil
+	}
+	j.outdatedSince = time.Time{}
+	j.leaveDocument(e.Frame.LoaderID)
+	if j.navigation != nil && j.navigation.loader == e.Frame.LoaderID {
+		j.document = j.navigation
+	}
+	if e.Frame.UnreachableURL == "" {
+		j.moveTo(e.Frame.ID, e.Frame.URL+e.Frame.URLFragment)
+	}
+}
+
+func (j *journal) moveTo(frame proto.PageFrameID, address string) {
+	if location, err := url.Parse(address); err == nil && frame == j.frame {
+		j.location = location
+	}
+}
+
+// note keeps a fault, unless the check excuses it or has it already.
+func (j *journal) note(f *fault) {
+	isExcused := j.settings.allows(f.check) || j.settings.ignores(f.message, f.url, f.origin())
+	if isExcused || f.minor {
+		j.excused = appendUpTo(j.excused, f.message, maxFaults)
+	}
+	if isExcused || slices.ContainsFunc(j.faults, f.repeats) {
+		return
+	}
+	// Warnings must not crowd out a failure.
+	if alike := slices.DeleteFunc(slices.Clone(j.faults), func(other *fault) bool { return other.minor != f.minor }); len(alike) < maxFaults {
+		j.faults = append(j.faults, f)
+	}
+}
+
+func (j *journal) hasExcused(message string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return message != "" && slices.ContainsFunc(j.excused, func(excused string) bool { return strings.Contains(excused, message) })
+}
+
+// state is the journal at one moment.
+type state struct {
+	// document has no URL until the page has come.
+	document        request
+	location        *url.URL
+	faults          []*fault
+	dialogs, popups []string
+	outdatedSince   time.Time
+}
+
+func (j *journal) state() state {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	s := state{location: j.location, faults: slices.Clone(j.faults), dialogs: j.dialogs, popups: j.popups, outdatedSince: j.outdatedSince}
+	if j.document != nil {
+		s.document = *j.document
+	}
+	return s
+}
+
+// hasFailed reports whether the verdict is known, whatever happens next.
+func (s state) hasFailed() bool {
+	return s.outdatedSince.IsZero() && slices.ContainsFunc(s.faults, func(f *fault) bool { return !f.minor })
+}
+
+// change runs a function that reads or writes the journal.
+func (j *journal) change(f func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	f()
+}

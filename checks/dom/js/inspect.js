@@ -1,0 +1,94 @@
+// The default checks that only the page can make.
+
+function inspect() {
+  const isHTML = document.contentType.includes("html");
+  const all = elementsIn();
+  return {
+    overlay: errorOverlay(),
+    blank: isHTML ? blankness() : "",
+    overflow: isHTML ? overflow(all) : "",
+    brokenImages: brokenImages(all),
+    hints: hints(all),
+  };
+}
+
+/** Words a page that shows nothing. */
+function blankness() {
+  const body = document.body;
+  if (!document.contentType.includes("html") || (body && showsSomething(body))) return "";
+  const mounts = [...(body?.children ?? [])].filter((element) => !element.matches("script, style, link, noscript, template"));
+  const filled = [body, ...elementsIn(body ?? document)].find((element) => element && hasOwnText(element) && !element.matches("script, style, noscript, title"));
+  const hidden = filled && whyHidden(filled);
+  if (hidden) return `the page is blank: ${nameOf(filled)} is hidden (${hidden})`;
+  const mount = mounts.find((element) => element.hasAttribute("id")) ?? mounts.find((element) => !TOOLING.has(element.localName));
+  return `the page is blank: ${mount ? nameOf(mount) : "body"} is empty`;
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function showsSomething(element) {
+  const style = getComputedStyle(element);
+  if (style.display === "none" || element.localName === "noscript") return false;
+  const isContent =
+    hasOwnText(element) ||
+    element.matches("img, svg, canvas, video, audio, iframe, frame, embed, object, input, button, select, textarea, progress") ||
+    style.backgroundImage.includes("url(") ||
+    // A custom element without an open shadow root may have a closed one.
+    (element.localName.includes("-") && !element.shadowRoot && element.matches(":defined:empty") && !TOOLING.has(element.localName));
+  if (isContent && isVisible(element)) return true;
+  return renderedChildren(element).some((child) => child instanceof Element && showsSomething(child));
+}
+
+/**
+ * Words a page that scrolls sideways, and names what sticks out furthest.
+ * @param {Element[]} all
+ */
+function overflow(all) {
+  const { clientWidth, scrollWidth } = document.scrollingElement ?? document.documentElement;
+  const root = getComputedStyle(document.documentElement);
+  const governing = root.overflowX === "visible" && document.body ? getComputedStyle(document.body) : root;
+  if (scrollWidth <= clientWidth + 1 || /hidden|clip/.test(governing.overflowX)) return "";
+  const leftwards = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  /** @param {DOMRect} box */
+  const reach = (box) => Math.round(leftwards ? clientWidth - box.left - scrollX : box.right + scrollX);
+  const head = `content is ${scrollWidth}px wide in a ${clientWidth}px viewport`;
+  /** @param {(element: Element) => DOMRect} measure */
+  const furthest = (measure) => bestFirst(all, (element) => reach(measure(element)), clientWidth + 2).find(widensPage);
+  const wide = furthest((element) => element.getBoundingClientRect());
+  if (wide) return `${head}: ${selectorOf(wide, all)} reaches ${reach(wide.getBoundingClientRect())}px`;
+  const wordy = furthest((element) => (hasOwnText(element) && getComputedStyle(element).overflowX === "visible" ? textBox(element) : new DOMRect()));
+  return wordy ? `${head}: the text of ${selectorOf(wordy, all)} does not wrap` : head;
+}
+
+/** @param {Element} element */
+function widensPage(element) {
+  return lineage(element).every((at) => {
+    const style = getComputedStyle(at);
+    const clips = at !== element && style.overflowX !== "visible" && !at.matches("html, body");
+    return style.position !== "fixed" && (!clips || escapes(element, at));
+  });
+}
+
+/** @param {Element[]} all */
+function brokenImages(all) {
+  return all
+    .filter((element) => element instanceof HTMLImageElement)
+    .filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && image.checkVisibility())
+    .slice(0, 50)
+    .map((image) => ({ url: image.currentSrc.slice(0, 2000), name: nameOf(image) }));
+}
+
+/**
+ * What the page tells its visitor about a failure: alerts, and fields that it refuses.
+ * @param {Element[]} all
+ */
+function hints(all) {
+  const alerts = innermost(all.filter((element) => element.matches("[role=alert], .error, .errorlist, .alert, .flash") && textOf(element)));
+  const refused = all.filter((element) => "validationMessage" in element && element.matches(":user-invalid"));
+  return [
+    ...alerts.filter(isVisible).map((alert) => `${nameOf(alert)} says ${quote(textOf(alert))}`),
+    ...refused.map((field) => `${nameOf(field)} is invalid: ${quote(/** @type {HTMLInputElement} */ (field).validationMessage)}`),
+  ].slice(0, 3);
+}

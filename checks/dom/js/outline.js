@@ -1,0 +1,98 @@
+// The lines of `verify page`. A summary shows about fifteen, so each packs several items, and the most useful come first.
+
+const LINE_WIDTH = 180;
+const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+const BUTTONS = "button, summary, [role=button], [role=tab], [role=switch], [role=checkbox], [role=menuitem], [role=combobox]";
+const LANDMARKS = "main, nav, aside, search, dialog, iframe, body > header, body > footer, body > * > header, body > * > footer";
+
+function outline() {
+  const all = elementsIn();
+  /** @param {string} selector */
+  const shown = (selector) => all.filter((element) => element.matches(selector) && isVisible(element));
+  const controls = all.filter((element) => element.matches(`${FIELDS}, ${BUTTONS}`) && isVisible(surfaceOf(element)));
+  /** @param {Element} control */
+  const describe = (control) => describeControl(control, all);
+  const forms = shown("form");
+  const links = [...new Map(shown("a[href]").reverse().map((link) => [link.getAttribute("href"), link])).values()].reverse();
+  const text = textOf(shown("main")[0] ?? document.documentElement);
+  return [
+    `title: ${quote(document.title)}`,
+    ...packed("alerts", shown("[role=alert], [role=alertdialog]").filter(textOf), 1, (alert) => quote(textOf(alert))),
+    ...packed("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${heading.localName} ${quote(textOf(heading))}`),
+    ...packed("landmarks", shown(`${LANDMARKS}, [role=main], [role=navigation], [role=dialog]`), 1, (landmark) => selectorOf(landmark, all)),
+    ...forms.slice(0, 20).flatMap((form) => packed(describeForm(form, all), controls.filter((control) => form.contains(control)), 3, describe)),
+    ...packed("controls", controls.filter((control) => !control.closest("form")), 3, describe),
+    ...packed("lists", shown("table, ul, ol").filter((list) => !list.closest("nav")), 1, (list) => describeList(list, all)),
+    ...packed("links", links, 2, (link) => `${quote(labelOf(link))} ${link.getAttribute("href")?.slice(0, 100)}`),
+    ...(text ? [`text: ${quote(text)}`] : []),
+  ];
+}
+
+/**
+ * Fills up to a number of lines with items, and counts those that are left.
+ * @param {string} label
+ * @param {Element[]} elements
+ * @param {number} most
+ * @param {(element: Element) => string} describe
+ */
+function packed(label, elements, most, describe) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const [index, element] of elements.entries()) {
+    const item = describe(element);
+    const last = lines.length - 1;
+    if (last >= 0 && lines[last].length + item.length < LINE_WIDTH - 15) lines[last] += `; ${item}`;
+    else if (lines.length < most) lines.push(`${last < 0 ? label : label.split(" ")[0]}: ${item}`);
+    else return lines.with(last, `${lines[last]}; ${elements.length - index} more`);
+  }
+  return lines;
+}
+
+/**
+ * @param {Element} form
+ * @param {Element[]} all
+ */
+function describeForm(form, all) {
+  const method = (form.getAttribute("method") ?? "get").toUpperCase();
+  const action = form.getAttribute("action");
+  const selector = selectorOf(form, all);
+  return action?.startsWith("javascript:") === false ? `${selector} (${method} ${action})` : selector;
+}
+
+/**
+ * @param {Element} list
+ * @param {Element[]} all
+ */
+function describeList(list, all) {
+  const size = list instanceof HTMLTableElement ? `${list.querySelectorAll("tbody tr").length} rows` : `${list.childElementCount} items`;
+  return `${selectorOf(list, all)} (${size})`;
+}
+
+/**
+ * @param {Element} control
+ * @param {Element[]} all
+ */
+function describeControl(control, all) {
+  const selector = selectorOf(control, all);
+  const label = labelOf(control);
+  const isInput = control instanceof HTMLInputElement;
+  const holdsValue = control.matches(FIELDS) && !control.matches("[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]");
+  const states = [
+    isInput && control.type !== "text" && !selector.includes(control.type) && control.type,
+    control instanceof HTMLSelectElement && `${control.length} options`,
+    holdsValue && currentValue(control) && `value ${quote(currentValue(control))}`,
+    control.matches(":required") && "required",
+    isChecked(control) && "checked",
+    !isEnabled(control) && "disabled",
+  ].filter(Boolean);
+  return [selector, label && !selector.includes(label) && quote(label), states.length > 0 && `(${states.join(", ")})`].filter(Boolean).join(" ");
+}
+
+/** @param {Element} element */
+function labelOf(element) {
+  const label = /** @type {HTMLInputElement} */ (element).labels?.[0];
+  const labelText = label && (label.contains(element) ? textOf(label).replace(textOf(element), "").trim() : textOf(label));
+  const own = element.matches("select, textarea") ? "" : textOf(element);
+  const image = element.querySelector("img[alt]")?.getAttribute("alt");
+  return element.getAttribute("aria-label") || labelText || own || element.getAttribute("placeholder") || image || "";
+}

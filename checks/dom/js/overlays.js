@@ -1,0 +1,44 @@
+// The error overlays of dev servers. To add one, write a reader and list it in errorOverlay.
+
+/** @typedef {{message: string, place: string, excerpt: string}} Overlay */
+
+/** @returns {Overlay | undefined} */
+function errorOverlay() {
+  return viteOverlay() ?? nextOverlay() ?? framedOverlay();
+}
+
+/**
+ * @param {ParentNode} root
+ * @param {string} selector
+ */
+function textAt(root, selector) {
+  const element = root.querySelector(selector);
+  return (element instanceof HTMLElement ? element.innerText : "").trim().slice(0, 8000);
+}
+
+function viteOverlay() {
+  const root = document.querySelector("vite-error-overlay")?.shadowRoot;
+  if (!root) return undefined;
+  return { message: textAt(root, ".message-body"), place: textAt(root, ".file"), excerpt: textAt(root, ".frame") };
+}
+
+/** Next.js has its portal on every page, and a dialog in it only on a broken one. */
+function nextOverlay() {
+  for (const portal of document.querySelectorAll("nextjs-portal")) {
+    const dialog = portal.shadowRoot?.querySelector("[data-nextjs-dialog]");
+    if (!dialog) continue;
+    return {
+      message: textAt(dialog, "#nextjs__container_errors_desc"),
+      place: textAt(dialog, "[data-nextjs-codeframe] .code-frame-header, [data-nextjs-terminal]"),
+      excerpt: textAt(dialog, "[data-nextjs-codeframe] pre, [data-nextjs-terminal] pre"),
+    };
+  }
+}
+
+/** webpack's dev server, and with it Create React App and Vue CLI, use a frame. */
+function framedOverlay() {
+  const frame = document.querySelector("iframe#webpack-dev-server-client-overlay, iframe#react-refresh-overlay");
+  const text = frame instanceof HTMLIFrameElement ? (frame.contentDocument?.body?.innerText ?? "") : "";
+  const report = text.match(/^ERROR\b(?: in (.*))?\n+([\s\S]*)/m);
+  return report ? { message: report[2].slice(0, 8000), place: report[1] ?? "", excerpt: "" } : undefined;
+}

@@ -1,0 +1,81 @@
+// Selectors: CSS that also enters open shadow roots, with :has-text("…") and :visible.
+
+/** @typedef {{css: string, texts: string[], visible: boolean, isChild: boolean}} Compound */
+
+class BadSelector extends Error {}
+
+const HAS_TEXT = /:has-text\(\s*(["'])((?:\\.|(?!\1).)*)\1\s*\)/g;
+
+/**
+ * @param {string} selector
+ * @param {Element[]} all every element of the page
+ */
+function query(selector, all = elementsIn()) {
+  if (selector.startsWith("text=")) {
+    const text = selector.slice("text=".length).replace(/^(["'])(.*)\1$/, "$2");
+    return innermost(all.filter((element) => showsText(element, text)));
+  }
+  try {
+    const extended = /:has-text\(|:visible\b/.test(selector);
+    if (!extended && !all.some((element) => element.shadowRoot)) return [...document.querySelectorAll(selector)];
+    if (!extended) document.documentElement.matches(selector);
+    const chains = splitOutside(selector, /,/).map(parseChain);
+    return all.filter((element) => chains.some((chain) => matchesChain(element, chain, chain.length - 1)));
+  } catch (error) {
+    if (!(error instanceof DOMException)) throw error;
+    throw new BadSelector(`${selector} is not a valid selector; write CSS, such as button:has-text("Save")`);
+  }
+}
+
+/**
+ * Splits at a separator, except within quotes, brackets and escapes.
+ * @param {string} selector
+ * @param {RegExp} separator
+ */
+function splitOutside(selector, separator) {
+  const parts = [""];
+  let depth = 0;
+  for (const [token] of selector.matchAll(/"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|\\[\da-f]{1,6} ?|\\.|\s*[>+~,]\s*|\s+|./gis)) {
+    if (token === "(" || token === "[") depth++;
+    if (token === ")" || token === "]") depth--;
+    const bare = token.trim() || " ";
+    if (depth > 0 || bare.length > 1 || !separator.test(bare)) parts[parts.length - 1] += token;
+    else parts.push(bare === ">" ? ">" : "");
+  }
+  return parts.filter((part) => part.trim());
+}
+
+/**
+ * @param {string} selector
+ * @returns {Compound[]}
+ */
+function parseChain(selector) {
+  return splitOutside(selector, /[ >]/).map((part) => {
+    const rest = part.replace(HAS_TEXT, "");
+    const css = rest.replace(/^>|:visible\b/g, "") || "*";
+    document.documentElement.matches(css); // throws even where no element gets this far
+    return {
+      css,
+      texts: [...part.matchAll(HAS_TEXT)].map((match) => match[2].replace(/\\(.)/g, "$1")),
+      visible: /:visible\b/.test(rest),
+      isChild: part.startsWith(">"),
+    };
+  });
+}
+
+/**
+ * @param {Element} element
+ * @param {Compound[]} chain
+ * @param {number} at
+ * @returns {boolean}
+ */
+function matchesChain(element, chain, at) {
+  const { css, texts, visible, isChild } = chain[at];
+  if (!element.matches(css) || (visible && !isVisible(element))) return false;
+  if (!texts.every((text) => showsText(element, text))) return false;
+  if (at === 0) return true;
+  for (let outer = parentOrHost(element); outer; outer = isChild ? null : parentOrHost(outer)) {
+    if (matchesChain(outer, chain, at - 1)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,109 @@
+// What state an element is in: hidden, disabled, checked.
+
+/** @param {Element} element */
+function isVisible(element) {
+  return whyHidden(element) === "";
+}
+
+/**
+ * Says why a visitor cannot see an element, or gives "".
+ * @param {Element} element
+ * @param {boolean} mayBeTransparent
+ * @returns {string}
+ */
+function whyHidden(element, mayBeTransparent = false) {
+  const list = element.localName === "option" && element.closest("select");
+  if (list) return whyHidden(list, mayBeTransparent);
+  for (const at of lineage(element)) {
+    const cause = hidingStyle(at, element, mayBeTransparent);
+    if (cause) return at === element ? cause : `${cause} on ${nameOf(at)}`;
+  }
+  if (getComputedStyle(element).display !== "contents" && !element.checkVisibility()) {
+    return element.closest("details:not([open])") ? "inside a closed details" : "not rendered";
+  }
+  const box = boxOf(element);
+  if (!box) return element.childNodes.length === 0 ? "it is empty, and has no size" : "it has no size";
+  const leftEdge = getComputedStyle(document.documentElement).direction === "rtl" ? -Infinity : -scrollX;
+  const isOff = box.right <= leftEdge || box.bottom <= -scrollY;
+  return isOff && !lineage(element).some(isScrolled) ? "off the screen" : "";
+}
+
+/**
+ * @param {Element} at the element, or one around it
+ * @param {Element} element
+ * @param {boolean} mayBeTransparent
+ */
+function hidingStyle(at, element, mayBeTransparent) {
+  const style = getComputedStyle(at);
+  if (style.display === "none") return at.hasAttribute("hidden") ? "the hidden attribute" : "display: none";
+  if (style.opacity === "0" && !mayBeTransparent) return "opacity: 0";
+  if (style.visibility !== "visible" && getComputedStyle(element).visibility !== "visible") {
+    const parent = parentOrHost(at);
+    if (!parent || getComputedStyle(parent).visibility === "visible") return `visibility: ${style.visibility}`;
+  }
+  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !at.matches("html, body");
+  const isCollapsed = clips && (at.clientHeight === 0 || at.clientWidth === 0) && at instanceof HTMLElement;
+  return isCollapsed && !escapes(element, at) ? "collapsed to no size" : "";
+}
+
+/**
+ * Reports whether positioning may take an element out of the box around it.
+ * @param {Element} element
+ * @param {Element} outer
+ */
+function escapes(element, outer) {
+  const chain = lineage(element);
+  const free = getComputedStyle(outer).position === "static" ? /fixed|absolute/ : /fixed/;
+  return chain.slice(0, chain.indexOf(outer)).some((at) => free.test(getComputedStyle(at).position));
+}
+
+/** @param {Element} element */
+function isScrolled(element) {
+  return element !== document.scrollingElement && (element.scrollTop !== 0 || element.scrollLeft !== 0);
+}
+
+/**
+ * The area of an element, or else of the first thing in it that has one.
+ * @param {Node} node
+ * @returns {DOMRect | undefined}
+ */
+function boxOf(node) {
+  const box = node instanceof Element ? node.getBoundingClientRect() : textBox(node);
+  if (box.width > 0 && box.height > 0) return box;
+  for (const child of node instanceof Element ? renderedChildren(node) : []) {
+    const inner = boxOf(child);
+    if (inner) return inner;
+  }
+}
+
+/** @param {Node} node */
+function textBox(node) {
+  const range = document.createRange();
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
+
+/** @param {Element} element */
+function isEnabled(element) {
+  return !element.matches(":disabled") && !element.closest('[aria-disabled="true"]');
+}
+
+/** @param {Element} element */
+function isChecked(element) {
+  return controlOf(element).matches(':checked, [aria-checked="true"]');
+}
+
+/**
+ * A label stands for its control.
+ * @param {Element} element
+ * @returns {Element}
+ */
+function controlOf(element) {
+  return (element instanceof HTMLLabelElement && element.control) || element;
+}
+
+/** @param {Element} element */
+function currentValue(element) {
+  const control = controlOf(element);
+  return "value" in control ? String(control.value) : textOf(control);
+}

@@ -1,0 +1,182 @@
+// The page's part of a step: finding the element, and making it ready for real input.
+
+/** @typedef {{miss?: string, point?: {x: number, y: number}, type?: boolean}} Readiness */
+
+/**
+ * @param {string} action
+ * @param {string} selector
+ * @param {string} value
+ * @returns {Promise<Readiness>}
+ */
+async function prepare(action, selector, value) {
+  if (action === "wait") return { miss: missOf({ selector }) };
+  const matches = query(selector);
+  if (matches.length === 0) return { miss: noMatch(selector) };
+  const element = matches.find(isVisible) ?? matches.find((match) => !whyHidden(match, true)) ?? matches[0];
+  const isToggle = action === "check" || action === "uncheck";
+  const surface = isToggle ? surfaceOf(element) : element;
+  const hidden = whyHidden(surface, true);
+  if (hidden) return { miss: `${selector} is hidden (${hidden})` };
+  const control = controlOf(element);
+  if (isToggle && !control.matches("[type=checkbox], [type=radio], [aria-checked]")) {
+    return { miss: `${selector} is ${nameOf(control)}, not a checkbox or radio button` };
+  }
+  if (isToggle && isChecked(control) === (action === "check")) return {};
+  if (action !== "hover" && !isEnabled(control)) return { miss: `${selector} is disabled` };
+  if (action === "fill") return prepareFill(selector, control, value);
+  if (action === "select") return choose(selector, control, value);
+  if (action === "press") return focusOn(selector, control);
+  lastAimedAt = control;
+  return aimAt(selector, surface);
+}
+
+/** @type {Element | undefined} */
+let lastAimedAt;
+
+/**
+ * @param {boolean} checked
+ * @param {string} selector
+ */
+function confirmToggle(checked, selector) {
+  const isStuck = lastAimedAt?.isConnected && isChecked(lastAimedAt) !== checked;
+  return { miss: isStuck ? `${selector} stays ${checked ? "unchecked" : "checked"} after a click` : "" };
+}
+
+/**
+ * A styled checkbox hides its input, and a visitor clicks its label.
+ * @param {Element} element
+ */
+function surfaceOf(element) {
+  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
+  const isUsable = isVisible(element) && element.getBoundingClientRect().width > 1;
+  return isUsable ? element : (labels.find(isVisible) ?? element);
+}
+
+/**
+ * Finds a point at which a click reaches the element, once it has stopped moving.
+ * @param {string} selector
+ * @param {Element} element
+ * @returns {Promise<Readiness>}
+ */
+async function aimAt(selector, element) {
+  if (!pointOn(element)) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const before = boxOf(element);
+  await nextFrame();
+  await nextFrame();
+  const box = boxOf(element);
+  if (!box || !before || Math.hypot(box.x - before.x, box.y - before.y) > 2) return { miss: `${selector} keeps moving` };
+  const point = pointOn(element);
+  if (point) return { point };
+  if (getComputedStyle(element).pointerEvents === "none") return { miss: `${selector} takes no clicks (pointer-events: none)` };
+  const cover = elementAt(box.x + box.width / 2, box.y + box.height / 2);
+  if (!cover) return { miss: `${selector} is outside the viewport, and scrolling does not reach it` };
+  const around = lineage(element);
+  const layer = lineage(cover).findLast((at) => !around.includes(at) && getComputedStyle(at).position !== "static") ?? cover;
+  const text = around.includes(layer) ? "" : textOf(layer);
+  return { miss: `${selector} is covered by ${nameOf(layer)}${text && ` (${quote(text)})`}` };
+}
+
+/** @param {Element} element */
+function pointOn(element) {
+  const whole = boxOf(element);
+  for (const box of whole ? [whole, ...element.getClientRects()] : []) {
+    for (const share of [0.5, 0.2, 0.8]) {
+      const point = { x: box.x + box.width * share, y: box.y + box.height * share };
+      const hit = elementAt(point.x, point.y);
+      if (hit && lineage(hit).some((at) => at === element || controlOf(at) === element)) return point;
+    }
+  }
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ */
+function elementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  while (hit?.shadowRoot && !TOOLING.has(hit.localName)) {
+    const inner = hit.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  // Slotted text is rendered in its slot, but reported as its host's.
+  const slot = [...(hit?.shadowRoot?.querySelectorAll("slot") ?? [])].find((candidate) =>
+    candidate.assignedNodes().some((node) => node instanceof Text && holdsPoint(textBox(node), x, y)),
+  );
+  return slot ?? hit;
+}
+
+/**
+ * @param {DOMRect} box
+ * @param {number} x
+ * @param {number} y
+ */
+function holdsPoint(box, x, y) {
+  return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+}
+
+/**
+ * @param {string} selector
+ * @param {Element} element
+ * @returns {Readiness}
+ */
+function focusOn(selector, element) {
+  if (element instanceof HTMLElement) element.focus();
+  const hasFocus = element.matches(":focus-within, body");
+  return hasFocus ? {} : { miss: `${selector} does not take the focus; a dialog may hold it` };
+}
+
+/**
+ * Selects a field's text, so that what Go types replaces it.
+ * @param {string} selector
+ * @param {Element} field
+ * @param {string} value
+ * @returns {Readiness}
+ */
+function prepareFill(selector, field, value) {
+  const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  const takesText = isField ? !/^(checkbox|radio|file|button|submit|reset|image)$/.test(field.type) : field.matches(":read-write");
+  if (!takesText) return { miss: `${selector} is ${nameOf(field)}, which takes no text` };
+  if (isField && field.readOnly) return { miss: `${selector} is read-only` };
+  const focus = focusOn(selector, field);
+  if (focus.miss) return focus;
+  if (isField && /^(date|time|datetime-local|month|week|color|range)$/.test(field.type)) {
+    // React notices only a value that was set past its own setter.
+    Reflect.set(HTMLInputElement.prototype, "value", value, field);
+    return field.value === value.toLowerCase() || field.value === value
+      ? announceChange(field)
+      : { miss: `${selector} is a ${field.type} field, which refuses ${quote(value)}` };
+  }
+  if (isField) field.select();
+  else getSelection()?.selectAllChildren(field);
+  return { type: true };
+}
+
+/**
+ * @param {string} selector
+ * @param {Element} list
+ * @param {string} wanted an option's value or label
+ * @returns {Readiness}
+ */
+function choose(selector, list, wanted) {
+  if (!(list instanceof HTMLSelectElement)) return { miss: `${selector} is ${nameOf(list)}, not a select; click it, then its option` };
+  const options = [...list.options];
+  const option = options.find(({ value }) => value === wanted) ?? options.find(({ label }) => squeeze(label) === squeeze(wanted));
+  if (!option) {
+    const labels = options.map(({ label }) => quote(squeeze(label)));
+    return { miss: `${selector} has no option ${quote(wanted)}; it has ${few(labels, 8) || "none"}` };
+  }
+  if (!isEnabled(option)) return { miss: `the option ${quote(wanted)} of ${selector} is disabled` };
+  list.focus();
+  option.selected = true;
+  return announceChange(list);
+}
+
+/**
+ * @param {Element} control
+ * @returns {Readiness}
+ */
+function announceChange(control) {
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  return {};
+}

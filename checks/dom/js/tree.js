@@ -1,0 +1,100 @@
+// The page as one tree, open shadow roots included.
+// The files of this folder are joined into one scope; api.js is the way in.
+
+/** What dev servers add to a page. It is no part of the app. */
+const TOOLING = new Set(["nextjs-portal", "next-route-announcer", "vite-error-overlay", "astro-dev-toolbar"]);
+
+/**
+ * Lists the elements under a root in document order.
+ * @param {ParentNode} root
+ * @param {Element[]} found
+ */
+function elementsIn(root = document, found = []) {
+  for (const element of root.querySelectorAll("*")) {
+    found.push(element);
+    if (element.shadowRoot && !TOOLING.has(element.localName)) elementsIn(element.shadowRoot, found);
+  }
+  return found;
+}
+
+/** @param {Element} element */
+function parentOrHost(element) {
+  const parent = element.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : element.parentElement;
+}
+
+/**
+ * Lists an element and those that it is rendered in, innermost first.
+ * @param {Element} element
+ */
+function lineage(element) {
+  const chain = [];
+  for (let at = /** @type {Element | null} */ (element); at; at = at.assignedSlot ?? parentOrHost(at)) chain.push(at);
+  return chain;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+function renderedChildren(element) {
+  if (TOOLING.has(element.localName)) return [];
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+}
+
+/**
+ * Drops the elements that hold another of the list.
+ * @param {Element[]} elements
+ */
+function innermost(elements) {
+  const outer = new Set(elements.flatMap((element) => lineage(element).slice(1)));
+  return elements.filter((element) => !outer.has(element));
+}
+
+/** @param {string} text */
+function squeeze(text) {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/**
+ * The text that a visitor sees in an element, as its source spells it.
+ * @param {Element} element
+ */
+function textOf(element) {
+  /** @type {string[]} */
+  const pieces = [];
+  collectText(element, pieces);
+  return squeeze(pieces.join(""));
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} pieces
+ */
+function collectText(element, pieces) {
+  const { display, visibility, opacity } = getComputedStyle(element);
+  if (display === "none" || opacity === "0" || element.matches("noscript, iframe, details:not([open]) > :not(summary)")) return;
+  const gap = /^(inline|contents)/.test(display) && element.localName !== "br" ? "" : " ";
+  pieces.push(gap);
+  if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) pieces.push(element.value);
+  const isShown = visibility === "visible" && !element.matches("details:not([open])");
+  for (const child of renderedChildren(element)) {
+    if (child instanceof Element) collectText(child, pieces);
+    else if (child instanceof Text && isShown) pieces.push(child.data);
+  }
+  pieces.push(gap);
+}
+
+/**
+ * Also accepts the text as CSS transforms it, since that is what people read.
+ * @param {Element} element
+ * @param {string} text
+ */
+function showsText(element, text) {
+  const own = textOf(element);
+  const wanted = squeeze(text);
+  if (own.includes(wanted)) return true;
+  const inOtherCase = own.toLowerCase().includes(wanted.toLowerCase());
+  return inOtherCase && element instanceof HTMLElement && squeeze(element.innerText).includes(wanted);
+}

@@ -1,0 +1,186 @@
+// How elements and texts are worded in a message.
+
+/**
+ * Quotes text whole. Go cuts it to size once secrets are masked, and knows it by these marks.
+ * @param {string} text
+ */
+function quote(text) {
+  return `\u0002${text.slice(0, 4000).replaceAll("\u0003", "")}\u0003`;
+}
+
+/**
+ * Joins the first few of a list, and counts the rest.
+ * @param {string[]} items
+ * @param {number} most
+ */
+function few(items, most = 3) {
+  const distinct = [...new Set(items)];
+  const rest = distinct.length > most ? ` and ${distinct.length - most} more` : "";
+  return distinct.slice(0, most).join(", ") + rest;
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function attributeSelector(name, value) {
+  return `[${name}=${/^[a-z_][\w-]*$/i.test(value) ? value : JSON.stringify(value)}]`;
+}
+
+/**
+ * Selectors that match an element, the most telling first. Ids that a framework
+ * generates are left out, because the next render changes them.
+ * @param {Element} element
+ */
+function namesOf(element) {
+  const tag = CSS.escape(element.localName);
+  const names = [];
+  const id = element.getAttribute("id");
+  if (id && !/[:«]|_[rR]_/.test(id)) names.push(`${tag}#${CSS.escape(id)}`);
+  for (const name of ["data-testid", "name", "aria-label", "href", "action", "placeholder", "role"]) {
+    const value = element.getAttribute(name);
+    if (value && value.length <= 60) names.push(tag + attributeSelector(name, value));
+  }
+  const classes = [...element.classList].filter((name) => /^[a-z_][\w-]*$/i.test(name));
+  if (classes.length > 0) names.push(`${tag}.${classes.slice(0, 2).join(".")}`);
+  if (element.hasAttribute("type")) names.push(tag + attributeSelector("type", element.getAttribute("type") ?? ""));
+  return [...names, tag];
+}
+
+/** @param {Element} element */
+function nameOf(element) {
+  return namesOf(element)[0];
+}
+
+/**
+ * A selector that matches this element alone.
+ * @param {Element} element
+ * @param {Element[]} all every element of the page
+ * @returns {string}
+ */
+function selectorOf(element, all) {
+  const names = namesOf(element);
+  const text = textOf(element);
+  const value = element.getAttribute("value");
+  if (value && element.matches("[type=radio], [type=checkbox]")) names.splice(1, 0, names[0] + attributeSelector("value", value));
+  if (text && text.length <= 40 && element.matches("a, button, summary, [role]")) {
+    const firstWeak = names.findIndex((name) => !/#|\[(data-testid|name|aria-label|href)=/.test(name));
+    names.splice(firstWeak, 0, `${CSS.escape(element.localName)}:has-text(${JSON.stringify(text)})`);
+  }
+  const unique = names.find((name) => query(name, all).length === 1);
+  const parent = parentOrHost(element);
+  if (unique || !parent) return unique ?? "html";
+  const twins = [...(element.parentNode?.children ?? [])].filter((other) => other.localName === element.localName);
+  const position = twins.length > 1 ? `:nth-of-type(${twins.indexOf(element) + 1})` : "";
+  return `${selectorOf(parent, all)} > ${CSS.escape(element.localName)}${position}`;
+}
+
+/**
+ * How alike two texts are, from 0 to 1, by the pairs of letters that they share.
+ * @param {string} a
+ * @param {string} b
+ */
+function likeness(a, b) {
+  const [first, second] = [a, b].map((text) => new Set([...` ${text.toLowerCase()} `.matchAll(/(?=(..))/g)].map((pair) => pair[1])));
+  return (2 * [...first].filter((pair) => second.has(pair)).length) / (first.size + second.size);
+}
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => number} score
+ * @param {number} least
+ */
+function bestFirst(items, score, least = 0) {
+  const scored = items.map((item) => ({ item, score: score(item) })).filter((entry) => entry.score >= least);
+  return scored.sort((a, b) => b.score - a.score).map((entry) => entry.item);
+}
+
+/**
+ * Words a selector that matches nothing, with what the page has in its place.
+ * @param {string} selector
+ */
+function noMatch(selector) {
+  const instead = whatIsInstead(selector);
+  return `${selector} matches nothing${instead && `; ${instead}`}`;
+}
+
+/** @param {string} selector */
+function whatIsInstead(selector) {
+  if (selector.startsWith("text=")) return nearestText(selector.slice("text=".length));
+  const all = elementsIn(document.body ?? document).filter((element) => !element.matches("script, style, svg *"));
+  const parts = splitOutside(splitOutside(selector, /,/)[0], /[ >]/);
+  let matched = parts.length - 1;
+  while (matched > 0 && query(parts.slice(0, matched).join(" ")).length === 0) matched--;
+  const outer = parts.slice(0, matched).join(" ");
+  const inside = outer ? query(`${outer} *`) : all;
+  if (outer && inside.length === 0) {
+    const text = textOf(query(outer)[0]);
+    return text ? `${outer} holds only the text ${quote(text)}` : `${outer} is empty`;
+  }
+  const nearest = nearestTo(parts[matched].replace(/^>/, ""), inside);
+  if (nearest.length > 0) return `nearest: ${few(nearest.slice(0, 3))}`;
+  if (outer) return `${outer} holds ${few(inside.map(nameOf))}`;
+  const landmarks = all.filter((element) => element.matches("h1, h2, main, form, [id]") && isVisible(element));
+  return all.length > 0 ? `the page has ${few((landmarks.length > 0 ? landmarks : all).map(nameOf), 4)}` : "";
+}
+
+/**
+ * Names the elements that come closest to one compound selector.
+ * @param {string} compound
+ * @param {Element[]} elements
+ */
+function nearestTo(compound, elements) {
+  const tag = compound.match(/^[\w-]+/)?.[0] ?? "";
+  const wanted = compound.slice(tag.length).replace(/:has-text|\[[\w-]+[*^$~]?=/g, "").replace(/[^\p{L}\p{N}_-]+/gu, " ").trim();
+  /** @type {Map<string, number>} */
+  const scores = new Map();
+  for (const element of elements.slice(0, 5000)) {
+    const isKin = element.localName === tag || (/^h\d$/.test(tag) && /^h\d$/.test(element.localName));
+    const spellings = spellingsOf(element, compound.includes(":has-text"));
+    for (const [word, name] of spellings) {
+      const score = Math.max(likeness(wanted || tag, word), isKin && word === spellings[0][0] ? 0.2 : 0) + (isKin ? 0.25 : 0);
+      if (score >= 0.45) scores.set(name, Math.max(score, scores.get(name) ?? 0));
+    }
+  }
+  return bestFirst([...scores.keys()], (name) => scores.get(name) ?? 0);
+}
+
+/**
+ * Each word that an element goes by, with the selector that uses it.
+ * @param {Element} element
+ * @param {boolean} byText
+ * @returns {[string, string][]}
+ */
+function spellingsOf(element, byText) {
+  const tag = element.localName;
+  const text = byText && element.childElementCount < 3 ? textOf(element) : "";
+  if (text && text.length <= 60) return [[text, `${tag}:has-text(${JSON.stringify(text)})`]];
+  const names = [...namesOf(element).slice(0, -1), ...[...element.classList].map((name) => `${tag}.${CSS.escape(name)}`)];
+  if (names.length === 0) return [[tag, tag]];
+  return names.map((name) => [name.slice(tag.length).replace(/^[#.]|^\[[\w-]+=|["\]]/g, ""), name]);
+}
+
+/**
+ * Says what the page shows in place of a text.
+ * @param {string} wanted
+ * @param {Element} scope
+ */
+function nearestText(wanted, scope = document.body ?? document.documentElement) {
+  const all = [scope, ...elementsIn(scope)].filter((element) => !element.matches("script, style, noscript"));
+  const [holder] = innermost(all.filter((element) => squeeze(element.textContent).includes(squeeze(wanted))));
+  const hidden = holder && whyHidden(holder);
+  if (hidden) return `${nameOf(holder)} has it, but is hidden (${hidden})`;
+  const lines = all.filter(hasOwnText).slice(0, 3000).map(textOf).filter((text) => text && text.length < 400);
+  /** @param {string} line */
+  const score = (line) => (line.toLowerCase().includes(wanted.toLowerCase()) ? 1 : likeness(wanted, line));
+  const [nearest] = bestFirst(lines, score, 0.4);
+  if (nearest) return `nearest: ${quote(nearest)}`;
+  const shown = textOf(scope.querySelector("main") ?? scope);
+  return shown ? `it shows ${quote(shown)}` : "";
+}
+
+/** @param {Element} element */
+function hasOwnText(element) {
+  return renderedChildren(element).some((child) => child instanceof Text && child.data.trim() !== "");
+}

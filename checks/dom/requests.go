@@ -1,0 +1,147 @@
+package dom
+
+import (
+	"net/http"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// How long an open request keeps a page from being quiet.
+const (
+	// The app's pages, scripts and styles may be compiling, and nothing works without them.
+	codePatience  = time.Hour
+	appPatience   = 5 * time.Second
+	otherPatience = 2 * time.Second
+)
+
+func (j *journal) requestSent(e proto.NetworkRequestWillBeSent) {
+	if e.Request == nil || !isWeb(e.Request.URL) {
+		return
+	}
+	if r := j.open[e.RequestID]; r != nil {
+		r.url, r.method = e.Request.URL, e.Request.Method
+		return
+	}
+	r := &request{id: e.RequestID, loader: e.LoaderID, kind: e.Type, method: e.Request.Method, url: e.Request.URL}
+	r.isPage = e.Type == proto.NetworkResourceTypeDocument && e.FrameID == j.frame
+	j.begin(r, j.patienceWith(r))
+}
+
+func (j *journal) patienceWith(r *request) time.Duration {
+	switch {
+	case r.isPage:
+		return codePatience
+	case r.loader == "", isFavicon(r), j.settings.ignores(r.url):
+		return 0 // a worker's script has no loader, and ends out of our sight
+	case r.kind == proto.NetworkResourceTypeEventSource, r.kind == proto.NetworkResourceTypeMedia, r.kind == proto.NetworkResourceTypePing:
+		return 0
+	case !j.app.isNear(r.url):
+		return otherPatience
+	case r.isCode():
+		return codePatience
+	default:
+		return appPatience
+	}
+}
+
+func (r *request) isCode() bool {
+	return r.isPage || r.kind == proto.NetworkResourceTypeScript || r.kind == proto.NetworkResourceTypeStylesheet
+}
+
+func (r *request) isData() bool {
+	return r.kind == proto.NetworkResourceTypeFetch || r.kind == proto.NetworkResourceTypeXHR
+}
+
+// isFavicon reports a request that some browsers make unasked.
+func isFavicon(r *request) bool {
+	name := path.Base(withoutQuery(r.url))
+	return r.kind == proto.NetworkResourceTypeOther && (strings.Contains(name, "icon") || path.Ext(name) == ".ico")
+}
+
+// socketOpening awaits the handshake, since an app may get its first data that way.
+func (j *journal) socketOpening(e proto.NetworkWebSocketCreated) {
+	j.begin(&request{id: e.RequestID, kind: proto.NetworkResourceTypeWebSocket, url: e.URL}, otherPatience)
+}
+
+func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
+	r := j.open[e.RequestID]
+	if r == nil || e.Response == nil {
+		return
+	}
+	r.status, r.contentType = e.Response.Status, e.Response.MIMEType
+	switch {
+	case r.isPage:
+	case r.status == http.StatusGatewayTimeout && strings.Contains(r.url, "/deps/") || strings.HasPrefix(e.Response.StatusText, "Outdated"):
+		j.outdatedSince = time.Now()
+		fallthrough
+	case r.status >= http.StatusBadRequest:
+		j.noteRequest(r)
+	}
+	// A stream has no end to wait for, and that of another site's frame is out of our sight.
+	if r.contentType == "text/event-stream" || r.kind == proto.NetworkResourceTypeDocument && !r.isPage {
+		j.end(r.id)
+	} else if limit := time.Now().Add(otherPatience); !r.isCode() && r.awaitedUntil.After(limit) {
+		r.awaitedUntil = limit
+	}
+}
+
+func (j *journal) dataReceived(e proto.NetworkDataReceived) {
+	if r := j.open[e.RequestID]; r != nil {
+		if r.size += e.DataLength; r.isPage && r.size > maxBody {
+			j.abort(errTooLarge)
+		}
+	}
+}
+
+func (j *journal) requestFinished(e proto.NetworkLoadingFinished) {
+	j.end(e.RequestID)
+}
+
+func (j *journal) requestFailed(e proto.NetworkLoadingFailed) {
+	r := j.open[e.RequestID]
+	j.end(e.RequestID)
+	// Pages cancel their own requests, and a bad status has been noted already.
+	if r == nil || e.Canceled || e.ErrorText == "net::ERR_ABORTED" {
+		return
+	}
+	switch {
+	case e.CorsErrorStatus != nil:
+		r.failure = "CORS: " + string(e.CorsErrorStatus.CorsError)
+	case e.BlockedReason != "":
+		r.failure = "blocked by " + string(e.BlockedReason)
+	default:
+		r.failure = strings.TrimPrefix(e.ErrorText, "net::")
+	}
+	if r.isPage {
+		j.document = r
+	} else if r.status < http.StatusBadRequest {
+		j.noteRequest(r)
+	}
+}
+
+func (j *journal) noteRequest(r *request) {
+	if isFavicon(r) || isHotReload(r.url) {
+		return
+	}
+	failed := *r
+	// The app's API may have a port of its own. If nothing answers there, it may as well be a stranger's.
+	isOurs := j.app.serves(r.url) || r.isData() && r.status != 0 && j.app.isNear(r.url)
+	isGuess := r.kind == proto.NetworkResourceTypePrefetch
+	j.note(&fault{check: allowRequests, message: j.app.describe(failed), url: r.url, request: &failed, foreign: !isOurs, minor: !isOurs || isGuess})
+}
+
+func isHotReload(address string) bool {
+	return containsAny(address, "/__nextjs_", "/_next/webpack-hmr", "/_next/hmr", "/__vite_ping", "/__webpack_hmr", ".hot-update.", "/sockjs-node", "/livereload")
+}
+
+func containsAny(text string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+package dom
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/verify/verify/checks"
+)
+
+var sameSiteModes = map[proto.NetworkCookieSameSite]http.SameSite{
+	proto.NetworkCookieSameSiteStrict: http.SameSiteStrictMode,
+	proto.NetworkCookieSameSiteLax:    http.SameSiteLaxMode,
+	proto.NetworkCookieSameSiteNone:   http.SameSiteNoneMode,
+}
+
+// session reads the tab's cookies, and the local storage of each origin that it visited.
+func (t *tab) session(ctx context.Context) (checks.Session, error) {
+	t.mayBePrivate = true
+	session := checks.Session{LocalStorage: map[string]map[string]string{}}
+	jar, err := proto.StorageGetCookies{BrowserContextID: t.context}.Call(t.connection.caller(ctx, ""))
+	if err != nil {
+		return session, err
+	}
+	for _, cookie := range jar.Cookies {
+		session.Cookies = append(session.Cookies, fromBrowser(cookie))
+	}
+	for _, origin := range t.visitedOrigins() {
+		var stored map[string]string
+		if err := t.callAt(ctx, origin, &stored, "readStorage"); err != nil {
+			return session, err
+		}
+		if len(stored) > 0 {
+			session.LocalStorage[origin] = stored
+		}
+	}
+	return session, nil
+}
+
+// signIn gives the tab what a login left behind.
+func (t *tab) signIn(ctx context.Context, session checks.Session) error {
+	if len(session.Cookies)+len(session.LocalStorage) == 0 {
+		return nil
+	}
+	t.mayBePrivate = true
+	cookies := make([]*proto.NetworkCookieParam, len(session.Cookies))
+	for i, cookie := range session.Cookies {
+		cookies[i] = toBrowser(cookie)
+	}
+	if err := (proto.NetworkSetCookies{Cookies: cookies}).Call(t.caller(ctx)); err != nil || len(session.LocalStorage) == 0 {
+		return err
+	}
+	for origin, stored := range session.LocalStorage {
+		if err := t.callAt(ctx, origin, nil, "writeStorage", stored); err != nil {
+			return err
+		}
+	}
+	return t.leavePage(ctx)
+}
+
+// callAt calls the page script in an empty page of an origin, which is the only
+// way to its storage. No server or service worker is asked for that page.
+func (t *tab) callAt(ctx context.Context, origin string, result any, function string, args ...any) error {
+	t.listen(func(event cdp.Event) {
+		on(event, func(e proto.FetchRequestPaused) {
+			go t.send(ctx, proto.FetchFulfillRequest{ //nolint:errcheck // the navigation fails then
+				RequestID: e.RequestID, ResponseCode: http.StatusOK, Body: []byte(`<link rel="icon" href="data:,">`),
+				ResponseHeaders: []*proto.FetchHeaderEntry{{Name: "Content-Type", Value: "text/html"}},
+			})
+		})
+	})
+	defer t.listen(nil)
+	defer t.send(ctx, proto.FetchDisable{}, proto.NetworkSetBypassServiceWorker{}) //nolint:errcheck // a later call fails too
+	if err := t.send(ctx, proto.FetchEnable{}, proto.NetworkSetBypassServiceWorker{Bypass: true}); err != nil {
+		return err
+	}
+	if err := t.send(ctx, proto.PageNavigate{URL: origin + "/verify-storage"}); err != nil {
+		return err
+	}
+	return t.call(ctx, result, function, args...)
+}
+
+func fromBrowser(c *proto.NetworkCookie) *http.Cookie {
+	cookie := &http.Cookie{
+		Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
+		Secure: c.Secure, HttpOnly: c.HTTPOnly, SameSite: sameSiteModes[c.SameSite],
+	}
+	if !c.Session {
+		cookie.Expires = time.Unix(int64(c.Expires), 0)
+	}
+	return cookie
+}
+
+func toBrowser(c *http.Cookie) *proto.NetworkCookieParam {
+	cookie := &proto.NetworkCookieParam{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HttpOnly}
+	if strings.HasPrefix(c.Name, "__Host-") {
+		cookie.Domain, cookie.URL = "", "https://"+c.Domain // such a cookie may name no domain
+	}
+	if !c.Expires.IsZero() {
+		cookie.Expires = proto.TimeSinceEpoch(c.Expires.Unix())
+	}
+	for name, mode := range sameSiteModes {
+		if mode == c.SameSite {
+			cookie.SameSite = name
+		}
+	}
+	return cookie
+}
