@@ -17,6 +17,7 @@ type (
 		Passed  bool        `json:"passed"`
 		Fresh   bool        `json:"fresh"`
 		Checks  []jsonCheck `json:"checks"`
+		Outline []string    `json:"outline,omitempty"`
 	}
 	jsonCheck struct {
 		Name     string        `json:"name"`
@@ -47,7 +48,16 @@ type (
 
 // JSON writes the results, untrimmed, as one document.
 func JSON(w io.Writer, results []checks.Result) error {
-	report := jsonReport{Version: 1, Passed: checks.Passed(results), Fresh: true, Checks: make([]jsonCheck, len(results))}
+	return writeJSON(w, results, nil)
+}
+
+// PageJSON is JSON for one page, with the lines of its outline.
+func PageJSON(w io.Writer, result checks.Result, outline []string) error {
+	return writeJSON(w, []checks.Result{result}, outline)
+}
+
+func writeJSON(w io.Writer, results []checks.Result, outline []string) error {
+	report := jsonReport{Version: 1, Passed: checks.Passed(results), Fresh: true, Outline: outline, Checks: make([]jsonCheck, len(results))}
 	for i, r := range results {
 		report.Checks[i] = newJSONCheck(r)
 		report.Fresh = report.Fresh && r.Fresh()

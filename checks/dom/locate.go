@@ -148,10 +148,10 @@ func (p *projectFiles) find(at place) (string, bool) {
 
 func (p *projectFiles) holds(file string, at place) bool {
 	full := filepath.Join(p.root, file)
-	if info, err := os.Stat(full); err != nil || !info.Mode().IsRegular() || info.Size() > maxBody {
+	if info, err := os.Stat(full); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	text, err := textfile.Read(full)
+	text, err := textfile.Read(full, maxBody)
 	return err == nil && strings.Contains(lineOf(text, at.line), strings.TrimSpace(at.text))
 }
 

@@ -55,7 +55,7 @@ configuration, 130 interrupted.`,
 	for _, kind := range checks.Kinds() {
 		root.AddCommand(a.kindCommand(kind))
 	}
-	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand())
+	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand(), a.pageCommand())
 	root.AddCommand(a.promptCommand(), a.loopCommand(), a.budgetCommand())
 	root.AddCommand(a.hookCommand(), a.installCommand(), a.uninstallCommand())
 	root.AddCommand(completionCommand())

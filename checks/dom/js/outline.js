@@ -13,7 +13,7 @@ function outline() {
   /** @param {Element} control */
   const describe = (control) => describeControl(control, all);
   const forms = shown("form");
-  const links = [...new Map(shown("a[href]").reverse().map((link) => [link.getAttribute("href"), link])).values()].reverse();
+  const links = [...Map.groupBy(shown("a[href]"), (link) => link.getAttribute("href")).values()].map(([first]) => first);
   const text = textOf(shown("main")[0] ?? document.documentElement);
   return [
     `title: ${quote(document.title)}`,
