@@ -1,10 +1,10 @@
 package scaffold
 
 import (
-	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,9 +14,10 @@ import (
 var (
 	goTest    = lazyre.New(`(?m)^func (?:Test|Example|Fuzz)\w*\(`)
 	goMain    = lazyre.New(`(?m)^package main\b`)
-	goListens = lazyre.New(`\.ListenAndServe\(|\bhttp\.Serve\(|\b(?:gin\.(?:Default|New)|echo\.New|fiber\.New)\(`)
+	goListens = lazyre.New(`\.(?:ListenAnd)?Serve\(|\b(?:gin\.(?:Default|New)|echo\.New|fiber\.New)\(`)
 	goWeb     = lazyre.New(`"(?:net/http|github\.com/(?:gin-gonic/gin|go-chi/chi|labstack/echo|gofiber/fiber|gorilla/mux)[^"]*)"`)
 
+	goServerName   = lazyre.New(`^(?:(?:cmd/)?(?:\w+-)?(?:server|api|web|app))?$`)
 	goPortVariable = lazyre.New(`"PORT"`)
 	goPortFlag     = lazyre.New(`\bflag\.(?:String|Int|Uint)(?:Var)?\((?:&[\w.]+,\s*)?"(addr|address|listen|http|port)",\s*"?([\w.]*:)?\d+`)
 	goFixedPort    = lazyre.New(`"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)?:(\d{4,5})"`)
@@ -53,16 +54,10 @@ func goSources(f *folder) []string {
 // sub-commands alone, and one whose address it cannot tell.
 func goSite(f *folder) *site {
 	programs, shared := goPackages(f)
-	dirs := make([]string, 0, len(programs))
-	for dir, files := range programs {
-		if len(programs) == 1 || f.firstWith(goListens(), files) != "" {
-			dirs = append(dirs, dir)
-		}
-	}
-	if len(dirs) == 0 {
+	dir, found := serverProgram(f, programs)
+	if !found {
 		return nil
 	}
-	dir := slices.MinFunc(dirs, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 	var sources []*ast.File
 	var text strings.Builder
 	for _, file := range slices.Concat(programs[dir], shared) {
@@ -77,11 +72,28 @@ func goSite(f *folder) *site {
 	if !goListens().MatchString(code) || strings.Contains(code, "cobra.Command{") || strings.Contains(code, "urfave/cli") {
 		return nil
 	}
-	s := goServer(dir, code)
-	if s != nil {
-		s.routes = goRoutes(sources)
+	s, routes := goServer(dir, code), goRoutes(sources)
+	if s == nil || len(routes) == 0 {
+		return nil
 	}
+	s.routes = routes
 	return s
+}
+
+// serverProgram picks a program by its name, or by what it does when there are
+// few. Among many tools, one that listens is seldom the project's server.
+func serverProgram(f *folder, programs map[string][]string) (dir string, found bool) {
+	const few = 3
+	dirs := slices.Sorted(maps.Keys(programs))
+	for _, isServer := range []func(string) bool{
+		func(dir string) bool { return len(dirs) <= few && f.firstWith(goListens(), programs[dir]) != "" },
+		func(dir string) bool { return len(dirs) == 1 || goServerName().MatchString(dir) },
+	} {
+		if i := slices.IndexFunc(dirs, isServer); i >= 0 {
+			return dirs[i], true
+		}
+	}
+	return "", false
 }
 
 // goPackages sorts the sources into each program's own, and those that any may import.

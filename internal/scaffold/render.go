@@ -215,8 +215,8 @@ func (w *writer) line(text, comment string) {
 }
 
 func (w *writer) uniqueName(dir, name string) string {
-	if dir != "" {
-		name = path.Base(dir) + "-" + name
+	if base := path.Base(dir); dir != "" && name != base && !strings.HasPrefix(name, base+"-") {
+		name = base + "-" + name
 	}
 	unique := name
 	for n := 2; w.names[unique]; n++ {
