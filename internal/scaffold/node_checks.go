@@ -14,10 +14,11 @@ var (
 	nodeLinter = lazyre.New(`\b(eslint|oxlint|biome|stylelint|standard|xo|prettier|tsc|vue-tsc|svelte-check)\b`)
 	noTests    = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
 	// A check must neither wait for changes nor make any.
-	watchOrFix  = lazyre.New(`\s--(?:watch(?:All)?(?:=true)?|fix(?:-unsafe)?|write|apply(?:-unsafe)?|unsafe|ui)(\s|$)`)
-	otherScript = lazyre.New(`(?:\brun(?:-[sp])?|npm-run-all2?|yarn|pnpm)\s+(?:--?[\w-]+\s+)*["']?([\w:-]+)`)
-	typeChecker = lazyre.New(`^(?:tsc|vue-tsc)(?: (?:-b|--build|--noEmit))+$`)
-	typeScript  = lazyre.New(`\b(?:tsc|vue-tsc|svelte-check|astro check)\b`)
+	watchOrFix     = lazyre.New(`\s--(?:watch(?:All)?(?:=true)?|fix(?:-unsafe)?|write|apply(?:-unsafe)?|unsafe|ui)(\s|$)`)
+	otherScript    = lazyre.New(`(?:\brun(?:-[sp])?|npm-run-all2?|yarn|pnpm)\s+(?:--?[\w-]+\s+)*["']?([\w:-]+)`)
+	typeChecker    = lazyre.New(`^(?:tsc|vue-tsc)(?: (?:-b|--build|--noEmit))+$`)
+	keepsBuildInfo = lazyre.New(`"(?:incremental|composite|references)"`)
+	typeScript     = lazyre.New(`\b(?:tsc|vue-tsc|svelte-check|astro check)\b`)
 )
 
 var nodeTestFiles = []string{
@@ -151,7 +152,9 @@ func (n nodePackage) addTypeCheck(p *project) {
 	}
 	if run != "" && !slices.ContainsFunc(p.lint, func(c command) bool { return c.run == run }) {
 		p.addLint("types", run)
-		p.generated = append(p.generated, "*.tsbuildinfo")
+		if settings := n.texts("tsconfig*.json"); keepsBuildInfo().MatchString(settings) && !strings.Contains(settings, "tsBuildInfoFile") {
+			p.generated = append(p.generated, "*.tsbuildinfo")
+		}
 	}
 }
 
