@@ -153,31 +153,36 @@ func (s *settings) add(container *hujson.Value, depth int, name, compact string)
 
 // remove takes a value out of its container, and leaves the comments around it.
 func (s *settings) remove(container, value *hujson.Value) {
-	items, next := itemsOf(container)
-	i := slices.IndexFunc(items, func(it item) bool { return it.value == value })
+	items, closing := itemsOf(container)
+	i, next := slices.IndexFunc(items, func(it item) bool { return it.value == value }), closing
 	if i+1 < len(items) {
 		next = items[i+1].before
 	} else if i > 0 && value.AfterExtra != nil && items[i-1].value.AfterExtra == nil {
 		items[i-1].value.AfterExtra = hujson.Extra{}
 	}
-	*next = s.joined(commentsOf(*items[i].before), s.joined(commentsOf(value.AfterExtra), *next))
 	switch c := container.Value.(type) {
 	case *hujson.Object:
+		name := c.Members[i].Name
+		s.keepComments(next, name.BeforeExtra, name.AfterExtra, value.BeforeExtra, value.AfterExtra)
 		c.Members = slices.Delete(c.Members, i, i+1)
 	case *hujson.Array:
+		s.keepComments(next, value.BeforeExtra, value.AfterExtra)
 		c.Elements = slices.Delete(c.Elements, i, i+1)
 	}
 	if isEmpty(container) {
-		*next = nil
+		*closing = nil
 	}
 }
 
-// joined keeps a line comment from swallowing what follows it.
-func (s *settings) joined(comments string, rest hujson.Extra) hujson.Extra {
-	if strings.Contains(comments, "//") && !bytes.HasPrefix(rest, []byte(s.newline)) {
-		comments += s.newline
+// keepComments moves the comments of gaps that go to the start of the next one.
+func (s *settings) keepComments(next *hujson.Extra, gaps ...hujson.Extra) {
+	for _, gap := range slices.Backward(gaps) {
+		comments := commentsOf(gap)
+		if strings.Contains(comments, "//") && !bytes.HasPrefix(*next, []byte(s.newline)) {
+			comments += s.newline // or it would swallow what follows
+		}
+		*next = append(hujson.Extra(comments), *next...)
 	}
-	return append(hujson.Extra(comments), rest...)
 }
 
 func (s *settings) removeIfEmpty(container, value *hujson.Value) {

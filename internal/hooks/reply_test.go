@@ -1,0 +1,77 @@
+package hooks
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/testenv"
+)
+
+// delivered is the text that the agent takes from a reply.
+func delivered(t *rapid.T, agent agents.Agent, reply string) string {
+	if agent.Dialect == agents.Plain {
+		return reply
+	}
+	if !gjson.Valid(reply) {
+		t.Fatalf("no JSON: %s", reply)
+	}
+	texts := gjson.GetMany(reply, "reason", "additionalContext", "hookSpecificOutput.additionalContext")
+	return texts[0].Str + texts[1].Str + texts[2].Str
+}
+
+func TestEveryReplyFitsAndKeepsEachKindsVerdict(t *testing.T) {
+	testenv.Seeded(t)
+	cut := 0
+	rapid.Check(t, func(t *rapid.T) {
+		filler := strings.Repeat(rapid.SampledFrom([]string{"x", `"`, `\`, "<", "é", "\u2028"}).Draw(t, "filler"), rapid.IntRange(1, 400).Draw(t, "width"))
+		var results []checks.Result
+		for i := range 4 * rapid.IntRange(1, 25).Draw(t, "failures") {
+			failure := checks.Failure{Name: fmt.Sprint(i), Message: fmt.Sprint(i, filler), Detail: []string{filler, filler}}
+			results = append(results, checks.Result{Name: fmt.Sprint(i), Kind: checks.Kinds()[i%4], Status: checks.Fail, Failures: []checks.Failure{failure}})
+		}
+		agent, event := rapid.SampledFrom(agents.All()).Draw(t, "agent"), rapid.SampledFrom(agents.Events()).Draw(t, "event")
+		state := prompt.Briefing(results)
+		reply := Reply(agent, event, state)
+		text := delivered(t, agent, reply)
+		if len(reply) > maxReply {
+			t.Fatalf("%d bytes", len(reply))
+		}
+		if text != state {
+			if cut++; !strings.Contains(text, cutNote) || len(wrap(agent, event, state)) <= maxReply {
+				t.Fatalf("cut without need or without a word:\n%s", text)
+			}
+		}
+		for _, summary := range strings.Split(text, " Verification (")[1:] {
+			if !strings.Contains(summary, " failed (of ") || !strings.Contains(summary, "\nFAIL ") {
+				t.Fatalf("a summary lost its verdict:\n%s", text)
+			}
+		}
+		if strings.Count(text, " Verification (") != len(checks.Kinds()) {
+			t.Fatalf("a kind is missing:\n%s", text)
+		}
+	})
+	if cut == 0 {
+		t.Error("no state was large enough to be cut")
+	}
+}
+
+func TestAnErrorIsOneLineAndNeverBlocks(t *testing.T) {
+	cause := errors.New("first\nFAIL \x1b[31msecond" + strings.Repeat("x", 20_000))
+	for _, agent := range append(agents.All(), agents.Agent{}) {
+		for _, event := range agents.Events() {
+			reply := ErrorReply(agent, event, cause)
+			if !strings.Contains(reply, "ERR  verify -- not run: first; FAIL second") || strings.Count(reply, "\n") != 1 ||
+				strings.Contains(reply, "decision") || len(reply) > maxReply {
+				t.Errorf("%s %s: %.200s", agent.Name, event, reply)
+			}
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package install
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/testenv"
+)
+
+const claudeFile = ".claude/settings.json"
+
+// installer is one for the project, and what it has said.
+func installer(p testenv.Project) (*Installer, *strings.Builder) {
+	var said strings.Builder
+	say := func(format string, args ...any) { fmt.Fprintf(&said, format+"\n", args...) }
+	return &Installer{root: p.Root, configName: "checks.toml", executable: "/opt/my tools/verify", onPath: true, say: say}, &said
+}
+
+// commands lists what a settings file runs at an event, as its agent reads it.
+func commands(t interface{ Fatalf(string, ...any) }, text, event string) string {
+	standard, err := hujson.Standardize([]byte(strings.TrimPrefix(text, byteOrderMark)))
+	if err != nil || !json.Valid(standard) {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	var found []string
+	for _, command := range gjson.GetBytes(standard, "hooks."+event+".#.hooks.#.command|@flatten").Array() {
+		found = append(found, command.Str)
+	}
+	return strings.Join(found, "\n")
+}
+
+const ourStop = "verify hook stop --agent claude || true"
+
+func TestSettingsComeBackByteForByte(t *testing.T) {
+	for name, text := range map[string]string{
+		"plain":           "{\n  \"z\": 1.50,\n  \"a\": \"\\u00e9<&>\"\n}\n",
+		"one line":        `{"z":1,"hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]},"a":2}`,
+		"tabs and CRLF":   "{\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": []\r\n\t}\r\n}\r\n",
+		"byte-order mark": "\ufeff{\n    \"a\": 1\n}",
+		"comments":        "// top\n{\n  /* first */ \"a\": 1 // why\n  // last\n}\n// end\n",
+		"only a comment":  "{\n  // nothing yet\n}\n",
+		"final commas":    "{\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"command\": \"mine\"}]}, // ours\n    ],\n  },\n}\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := testenv.NewProject(t, map[string]string{claudeFile: text})
+			in, _ := installer(p)
+			p.Must(in.Install(t.Context(), "claude"))
+			installed := p.Read(claudeFile)
+			if got, want := commands(t, installed, "Stop"), strings.TrimSpace(commands(t, text, "Stop")+"\n"+ourStop); got != want {
+				t.Errorf("Stop runs %q, want %q", got, want)
+			}
+			if json.Valid([]byte(text)) && !json.Valid([]byte(installed)) {
+				t.Errorf("no longer plain JSON:\n%s", installed)
+			}
+			if strings.Contains(text, "\r\n") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n\t")+2 {
+				t.Errorf("other line ends or indents: %q", installed)
+			}
+			p.Must(in.Uninstall(t.Context(), "claude"))
+			if got := p.Read(claudeFile); got != text {
+				t.Errorf("got %q, want %q", got, text)
+			}
+		})
+	}
+}
+
+// settingsText draws a file with comments wherever they may stand.
+func settingsText(t *rapid.T) (text string, comments int) {
+	gap := func() string {
+		gap := rapid.SampledFrom([]string{"", " ", "\n  ", " /* note */ ", " // note\n"}).Draw(t, "gap")
+		comments += strings.Count(gap, "note")
+		return gap
+	}
+	list := func(brackets string, items ...func() string) string {
+		var parts []string
+		for _, item := range items {
+			if rapid.Bool().Draw(t, "present") {
+				parts = append(parts, gap()+item()+gap())
+			}
+		}
+		if len(parts) > 0 && rapid.Bool().Draw(t, "final comma") {
+			parts = append(parts, "")
+		}
+		return brackets[:1] + strings.Join(parts, ",") + gap() + brackets[1:]
+	}
+	fixed := func(text string) func() string { return func() string { return text } }
+	mine := fixed(`{"command":"mine"}`)
+	group := func() string { return `{"hooks":` + list("[]", mine, fixed(`{"command":"`+ourStop+`"}`), mine) + "}" }
+	stop := func() string { return `"Stop":` + gap() + list("[]", group, group) }
+	hooks := func() string { return `"hooks"` + gap() + ":" + list("{}", stop, fixed(`"Other":[]`)) }
+	text = list("{}", fixed(`"a":1`), hooks, fixed(`"z":2`))
+	return text, comments
+}
+
+func TestNoEditLosesACommentOrAHook(t *testing.T) {
+	testenv.Seeded(t)
+	in, _ := installer(testenv.NewProject(t, nil))
+	claude, _ := agents.Find("claude")
+	rapid.Check(t, func(t *rapid.T) {
+		text, comments := settingsText(t)
+		installed, err := in.withEntries(claude, userFile{text: text})
+		if err != nil || !strings.Contains(commands(t, installed, "Stop"), ourStop) {
+			t.Fatalf("%v in:\n%s", err, installed)
+		}
+		if again, _ := in.withEntries(claude, userFile{text: installed}); again != installed {
+			t.Fatalf("a second time gives:\n%s", again)
+		}
+		removed, _, err := in.withoutEntries(claude, userFile{text: installed})
+		if err != nil || strings.Contains(removed, "verify") {
+			t.Fatalf("%v in:\n%s", err, removed)
+		}
+		for _, edited := range []string{installed, removed} {
+			if strings.Count(edited, "note") != comments || strings.Count(commands(t, edited, "Stop"), "mine") != strings.Count(text, "mine") {
+				t.Fatalf("something is lost from:\n%s\nin:\n%s", text, edited)
+			}
+		}
+	})
+}
+
+func TestSettingsOfAnotherShapeAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"[]":                       "want a JSON object",
+		`{"hooks": []}`:            "hooks: want a value like {}",
+		`{"hooks": {"Stop": {}}}`:  "Stop: want a value like []",
+		"{\n\"a\": 1\n<<<<<<< x\n": "line 3",
+		"\xff\xfe{\x00}\x00":       "not in UTF-8",
+	} {
+		p := testenv.NewProject(t, map[string]string{claudeFile: text})
+		in, _ := installer(p)
+		err := in.Install(t.Context(), "claude")
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "settings.json") || p.Read(claudeFile) != text {
+			t.Errorf("%q: got %v, want %q and no change", text, err, want)
+		}
+	}
+}
+
+func TestEntriesThatTheUserEditedStay(t *testing.T) {
+	const wrapped, chained = "mise exec -- verify hook prompt --agent claude --wait 5s", "make db && " + ourStop
+	p := testenv.NewProject(t, map[string]string{claudeFile: fmt.Sprintf(
+		`{"disableAllHooks":true,"hooks":{"UserPromptSubmit":[{"hooks":[{"command":%q}]}],"Stop":[{"hooks":[{"command":%q}]}]}}`, wrapped, chained)})
+	in, said := installer(p)
+	p.Must(in.Install(t.Context(), "claude"))
+	if text := p.Read(claudeFile); commands(t, text, "UserPromptSubmit") != wrapped || commands(t, text, "Stop") != chained {
+		t.Errorf("installed:\n%s", text)
+	}
+	p.Must(in.Uninstall(t.Context(), "claude"))
+	if text := p.Read(claudeFile); commands(t, text, "UserPromptSubmit") != "" || commands(t, text, "Stop") != chained {
+		t.Errorf("uninstalled:\n%s", text)
+	}
+	if !strings.Contains(said.String(), "disableAllHooks is set") || !strings.Contains(said.String(), "kept a hook") {
+		t.Errorf("said:\n%s", said)
+	}
+}
+
+func TestHooksFollowTheProgramOntoThePath(t *testing.T) {
+	p := testenv.NewProject(t, nil)
+	in, said := installer(p)
+	in.onPath = false
+	p.Must(in.Install(t.Context(), "claude"))
+	if got := commands(t, p.Read(claudeFile), "Stop"); !strings.HasPrefix(got, "'/opt/my tools/verify' hook stop") || !strings.Contains(said.String(), "not on your PATH") {
+		t.Errorf("Stop runs %q, and install said:\n%s", got, said)
+	}
+	in.onPath = true
+	p.Must(in.Install(t.Context(), "claude"))
+	if got := commands(t, p.Read(claudeFile), "Stop"); got != ourStop {
+		t.Errorf("Stop runs %q", got)
+	}
+}
+
+func TestALinkAndItsTargetsModeAreKept(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"shared.json": "", ".claude/other": ""})
+	p.Must(os.Chmod(p.Path("shared.json"), 0o600))
+	p.Must(os.Symlink("../shared.json", p.Path(claudeFile)))
+	in, _ := installer(p)
+	p.Must(in.Install(t.Context(), "claude"))
+	info, err := os.Stat(p.Path("shared.json"))
+	p.Must(err)
+	if got := commands(t, p.Read("shared.json"), "Stop"); got != ourStop || info.Mode() != 0o600 {
+		t.Errorf("the target runs %q and has mode %v", got, info.Mode())
+	}
+	p.Must(in.Uninstall(t.Context(), "claude"))
+	if got := p.Read("shared.json"); got != "{}\n" || !isLink(p.Path(claudeFile)) {
+		t.Errorf("the link is gone, or its target holds %q", got)
+	}
+}
