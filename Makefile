@@ -2,7 +2,7 @@ TESTFLAGS ?=
 # Where the slow targets install other people's programs.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 
-.PHONY: install dist newcomer build browser demo test lint bench faults
+.PHONY: install dist newcomer build browser demo test lint bench faults agents
 
 build:
 	go build -o verify ./cmd/verify
@@ -50,3 +50,10 @@ bench: build
 # Kills verify 200 times at random moments, on Linux.
 faults: browser
 	go test ./cmd/verify -v -timeout 2h -run SignalAtAnyMoment -rounds 200 -patience 5s
+
+# Runs the five real agent CLIs against a mock model on loopback. It needs no account.
+agents:
+	mkdir -p $(TOOLS)/agents
+	cp e2e/rig/package.json $(TOOLS)/agents
+	cd $(TOOLS)/agents && npm install --no-package-lock --silent
+	PATH="$(TOOLS)/agents/node_modules/.bin:$$PATH" go test -tags e2e -count 1 -timeout 60m $(TESTFLAGS) ./e2e/agents
