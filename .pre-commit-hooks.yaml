@@ -6,4 +6,3 @@
   language: system
   pass_filenames: false
   always_run: true
-  stages: [pre-commit]

@@ -43,8 +43,7 @@ func managers() []manager {
         entry: COMMAND
         language: system
         pass_filenames: false
-        always_run: true
-        stages: [pre-commit]`},
+        always_run: true`},
 	}, {
 		name: "hk", files: []string{"hk.pkl"},
 		entries: map[string]string{".pkl": `hooks {
