@@ -1,64 +1,130 @@
-// Package command runs tests and linters.
+// Package command runs tests and linters, and reads what they print.
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/redact"
 )
 
-// Settings are the keys of a [[tests]] or [[lint]] table.
-type Settings struct {
-	Run string `toml:"run"`
-	// Args is the command of the form with no configuration. No shell reads it.
-	Args         []string          `toml:"-"`
-	Dir          string            `toml:"dir"`
-	Env          map[string]string `toml:"env"`
-	Report       []string          `toml:"report"`
-	AllowEmpty   bool              `toml:"allow_empty"`
-	FailOnOutput bool              `toml:"fail_on_output"`
-	Timeout      time.Duration     `toml:"timeout"`
-}
+const defaultTimeout = 10 * time.Minute
 
-// Validate reports the first key that cannot work.
-func (s Settings) Validate() error {
-	if strings.TrimSpace(s.Run) == "" && len(s.Args) == 0 {
-		return errors.New(`run: want a shell command, such as "npm test"`)
+// Run runs the command and judges it by its exit status, its output and its reports.
+func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target) checks.Result {
+	command := proc.Command{Script: s.Run, Args: s.Args, Root: target.Root, Dir: s.Dir, Env: s.Env, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
+	if info, err := os.Stat(command.Folder()); err != nil || !info.IsDir() {
+		return unable(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
 	}
-	return nil
-}
-
-// UsesFiles reports whether the command holds {files}.
-func (s Settings) UsesFiles() bool {
-	return strings.Contains(s.Run, "{files}")
-}
-
-// Run runs the command and reads its output.
-func Run(ctx context.Context, _ checks.Kind, s Settings, target checks.Target) checks.Result {
-	var out bytes.Buffer
-	c := proc.Command{Script: s.Run, Args: s.Args, Root: target.Root, Dir: s.Dir, Env: s.Env, Stdout: &out, Timeout: cmp.Or(s.Timeout, 10*time.Minute)}
+	batches := [][]string{s.Args}
 	if s.UsesFiles() {
-		c.Script, c.Args = strings.ReplaceAll(s.Run, "{files}", `"$@"`), target.Files
+		if len(target.Files) == 0 {
+			return withoutFiles(kind, s)
+		}
+		command.Script, batches = withArguments(s.Run), inBatches(arguments(target, command.Folder()))
 	}
-	exit, err := proc.Run(ctx, c)
-	missing := proc.Missing(exit, out.String())
+	parser := parse.New(parse.Options{
+		Root: target.Root, Dir: command.Folder(), Files: os.DirFS(target.Root),
+		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput,
+	})
+	output := redact.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)), target.Secrets)
+	command.Stdout = output
+	reports := watchReports(command.Folder(), s.Report)
+	exit, err := runBatches(ctx, command, batches)
+	_ = output.Close() // the parser takes all, and a log that cannot be written changes no verdict
 	if err != nil {
-		missing = err.Error()
+		return unable(whyNotStarted(err, s))
 	}
-	evidence := checks.Evidence{Unable: missing != "", ExitCode: exit.Code, TimedOut: exit.TimedOut}
-	if s.FailOnOutput && out.Len() > 0 {
-		evidence.Failures = 1
+	unread, warnings := reports.read(parser, target.Secrets)
+	report := parser.Finish(endingOf(exit, command.Timeout))
+	if missing := proc.Missing(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
+		if !report.Understood {
+			return unable(missing)
+		}
+		warnings = append(warnings, missing)
 	}
-	result := checks.Result{Status: checks.Verdict(evidence)}
-	if result.Status != checks.Pass {
-		lines := strings.Split(out.String(), "\n")
-		result.Failures = []checks.Failure{{Message: cmp.Or(missing, "failed"), Detail: lines[max(0, len(lines)-15):]}}
+	failures := append(report.Failures, unread...)
+	return checks.Result{
+		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut, Failures: len(failures)}),
+		Note:     noteOf(report, unread),
+		Counts:   report.Counts,
+		Failures: failures,
+		Warnings: append(report.Warnings, warnings...),
 	}
-	return result
+}
+
+// runBatches runs the command once for each list of arguments, within one
+// time-out, and gives the first bad exit.
+func runBatches(ctx context.Context, command proc.Command, batches [][]string) (proc.Exit, error) {
+	var worst proc.Exit
+	deadline := time.Now().Add(command.Timeout)
+	for _, batch := range batches {
+		command.Args, command.Timeout = batch, max(time.Until(deadline), time.Nanosecond)
+		exit, err := proc.Run(ctx, command)
+		if err != nil || exit.TimedOut {
+			return exit, err
+		}
+		worst = cmp.Or(worst, exit)
+	}
+	return worst, nil
+}
+
+func endingOf(exit proc.Exit, timeout time.Duration) parse.Ending {
+	switch {
+	case exit.TimedOut:
+		return parse.Ending{Failure: "timed out after " + brief(timeout), Stopped: true}
+	case exit.Signal != "":
+		return parse.Ending{Failure: "killed by " + exit.Signal, Stopped: true}
+	case exit.Code != 0:
+		return parse.Ending{Failure: fmt.Sprintf("exit %d", exit.Code)}
+	default:
+		return parse.Ending{}
+	}
+}
+
+// brief writes ten minutes as 10m rather than 10m0s.
+func brief(d time.Duration) string {
+	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
+}
+
+func noteOf(report parse.Report, unread []checks.Failure) string {
+	if len(report.Failures) == 0 && len(unread) > 0 {
+		return "unreadable report"
+	}
+	return report.Note
+}
+
+func whyNotStarted(err error, s Settings) string {
+	switch {
+	case len(s.Args) > 0 && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
+		return proc.NotFound(s.Args[0])
+	case len(s.Args) > 0 && errors.Is(err, fs.ErrPermission):
+		return s.Args[0] + " is not executable; run chmod +x on it"
+	default:
+		return err.Error()
+	}
+}
+
+func unable(cause string) checks.Result {
+	return checks.Result{Status: checks.Verdict(checks.Evidence{Unable: true}), Failures: []checks.Failure{{Message: cause}}}
+}
+
+// withoutFiles does not run the command, which would read its input or check everything.
+func withoutFiles(kind checks.Kind, s Settings) checks.Result {
+	var failures []checks.Failure
+	if kind == checks.Tests && !s.AllowEmpty {
+		failures = []checks.Failure{{Message: "no tests ran: inputs match no file"}}
+	}
+	return checks.Result{Status: checks.Verdict(checks.Evidence{Failures: len(failures)}), Note: "no files", Failures: failures}
 }

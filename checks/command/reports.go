@@ -1,0 +1,89 @@
+package command
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse"
+	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/textfile"
+)
+
+const maxReport = 128 << 20
+
+// reports knows the report files from before a run, since an old one may outlive a crash.
+type reports struct {
+	folder string
+	globs  []string
+	before map[string]fs.FileInfo
+}
+
+func watchReports(folder string, globs []string) reports {
+	r := reports{folder: folder, globs: globs, before: map[string]fs.FileInfo{}}
+	for _, glob := range globs {
+		for _, path := range r.matches(glob) {
+			r.before[path], _ = os.Stat(path)
+		}
+	}
+	return r
+}
+
+func (r reports) matches(glob string) []string {
+	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
+	if !filepath.IsAbs(base) {
+		base = filepath.Join(r.folder, base)
+	}
+	paths, _ := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // Validate has checked the glob
+	for i, path := range paths {
+		paths[i] = filepath.Join(base, path)
+	}
+	return paths
+}
+
+func (r reports) isNew(path string) bool {
+	now, err := os.Stat(path)
+	if err != nil || !now.Mode().IsRegular() {
+		return false
+	}
+	old := r.before[path]
+	return old == nil || !os.SameFile(old, now) || !old.ModTime().Equal(now.ModTime()) || old.Size() != now.Size()
+}
+
+// read gives the parser the reports that the run wrote. One that cannot be read
+// is a failure, since it may hold others.
+func (r reports) read(parser *parse.Parser, secrets []string) (failures []checks.Failure, warnings []string) {
+	done := map[string]bool{}
+	for _, glob := range r.globs {
+		written := false
+		for _, path := range r.matches(glob) {
+			if !r.isNew(path) {
+				continue
+			}
+			if written = true; !done[path] {
+				failures = append(failures, r.readOne(parser, path, secrets)...)
+			}
+			done[path] = true
+		}
+		if !written {
+			warnings = append(warnings, fmt.Sprintf("this run wrote no report that matches %s", glob))
+		}
+	}
+	return failures, warnings
+}
+
+func (r reports) readOne(parser *parse.Parser, path string, secrets []string) []checks.Failure {
+	text, err := textfile.Read(path, maxReport)
+	if err != nil {
+		return []checks.Failure{{Message: "cannot read the report: " + err.Error()}}
+	}
+	if err := parser.AddReport(redact.String(text, secrets)); err != nil {
+		name, _ := filepath.Rel(r.folder, path)
+		return []checks.Failure{{Message: fmt.Sprintf("the report %s %v; check the command's reporter and the key `report`", filepath.ToSlash(name), err)}}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Settings are the keys of a [[tests]] or [[lint]] table.
+type Settings struct {
+	Run string `toml:"run"`
+	// Args is the command of the form with no configuration. No shell reads it.
+	Args []string          `toml:"-"`
+	Dir  string            `toml:"dir"`
+	Env  map[string]string `toml:"env"`
+	// Report holds globs, relative to Dir, of the reports that the command writes.
+	Report       []string      `toml:"report"`
+	AllowEmpty   bool          `toml:"allow_empty"`
+	FailOnOutput bool          `toml:"fail_on_output"`
+	Timeout      time.Duration `toml:"timeout"`
+}
+
+// Validate reports the first key that cannot work.
+func (s Settings) Validate() error {
+	for _, glob := range s.Report {
+		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
+			return fmt.Errorf(`report: %q is not a glob; write it as report = "tmp/junit/*.xml"`, glob)
+		}
+	}
+	for name := range s.Env {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			return fmt.Errorf(`env: %q is not a variable's name; write it as env = { RAILS_ENV = "test" }`, name)
+		}
+	}
+	if strings.ContainsRune(s.Run, 0) {
+		return errors.New("run: holds a NUL character; remove it")
+	}
+	return nil
+}
+
+// UsesFiles reports whether the command holds {files}.
+func (s Settings) UsesFiles() bool {
+	return strings.Contains(s.Run, filesMark)
+}

@@ -1,0 +1,151 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// Limits on what one failure holds.
+const (
+	maxDetail  = 60
+	maxText    = 600
+	maxCallers = 3
+)
+
+// account is what a tool said of one failure, taken apart.
+type account struct {
+	said []line
+	// frames has the innermost first.
+	frames []place
+	// source is the failing statement, and asides what matters least.
+	source string
+	asides []string
+}
+
+var (
+	// boilerplate is what tools say with every failure.
+	boilerplate = re(`^(?:Traceback(?: \(most recent call last\))?:$|[Ss]tack(?: trace| backtrace| traceback)?:$|Message:$|Details:$|-+Backtrace-+$|goroutine \d+ .*\]:$|\[signal SIG|exit status \d+$|note: (?:run with|Some details are omitted)|\(compared using |Node\.js v\d|Require stack:|requireStack: |Use -v+ to get|Omitting \d+ identical|Full diff:$|Diff:$|Test: +\t|Plugin: |digest: |code: 'ERR_(?:ASSERTION|TEST_FAILURE)'|failureType: |generatedMessage: |operator: |diff: 'simple'|Error Context: |Hint: make sure your test|https?://\S+$|(?:Current thread|Thread) 0x|Extension modules: |During handling of the above|The above exception was|Add a timeout value to this test)`)
+	exception   = re(`^(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
+	// These put a place before the message.
+	rubyRaise = re("^(.+?):(\\d+):in [`'][^']*': (.*)")
+	rustPanic = re(`^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+?):(\d+):\d+:?$`)
+)
+
+// dissect sorts the lines of a failure into words, frames and source.
+func dissect(lines []line) account {
+	if start := lastTraceback(lines); start >= 0 {
+		return dissectPython(lines, start)
+	}
+	var a account
+	for i, l := range lines {
+		if l.text == "generatedMessage: true," {
+			break // Node goes on to dump the values that it has just compared
+		}
+		var next line
+		if i+1 < len(lines) {
+			next = lines[i+1]
+		}
+		a.add(l, next)
+	}
+	return a
+}
+
+func (a *account) add(l, next line) {
+	if m := rubyRaise.find(l.text); m != nil {
+		a.frames, a.said = append(a.frames, place{path: m[1], line: number(m[2])}), append(a.said, newLine(m[3]))
+	} else if m := rustPanic.find(l.text); m != nil {
+		a.frames, a.said = append(a.frames, place{path: m[2], line: number(m[3])}), append(a.said, newLine(m[1]))
+	} else if at, ok := frameOf(l.text); ok {
+		a.frames = append(a.frames, at)
+	} else if m := markedLine.find(l.text); m != nil {
+		a.source = cmp.Or(a.source, strings.TrimSpace(m[1]))
+	} else if caretLine.matches(next.text) && !codeLine.matches(l.text) && !isChange(l.text) && !valueLine.matches(l.text) && !exception.matches(l.text) {
+		a.source = cmp.Or(a.source, l.text)
+	} else if !isClutter(l.text) && !(goCall.matches(l.text) && strings.Contains(next.text, ".go:")) {
+		a.said = append(a.said, l)
+	}
+}
+
+func isClutter(text string) bool {
+	return text == "" || codeLine.matches(text) || caretLine.matches(text) || rulerLine.matches(text) && !isChange(text) || boilerplate.matches(text)
+}
+
+// explain reads the lines that a tool printed for one failure.
+func (p *project) explain(lines []line) checks.Failure {
+	return p.failure(dissect(lines))
+}
+
+// failure gives the project's frame, the line that says most, and what adds to it.
+func (p *project) failure(a account) checks.Failure {
+	for i, l := range a.said {
+		a.said[i] = newLine(p.relative(l.raw))
+	}
+	var f checks.Failure
+	f.Message, f.Detail = digest(a.said)
+	own := p.own(a.frames)
+	if len(own) == 0 {
+		own = p.own(placesIn(a.said))
+		own = own[:min(len(own), 1)]
+	}
+	if len(own) == 0 {
+		own = p.foreign(a.frames)
+	}
+	if len(own) > 0 {
+		f.Path, f.Line = own[0].path, own[0].line
+		if at, _, rest, ok := cutPlace(f.Message); ok && at == own[0] && len(rest) > 2 {
+			f.Message = strings.TrimLeft(rest, ": ")
+		}
+	}
+	if a.source != "" && len(f.Detail) == 0 && !strings.ContainsAny(f.Message, "0123456789'\"`") {
+		f.Detail = append(f.Detail, "> "+a.source)
+	}
+	f.Detail = slices.Concat(f.Detail[:min(len(f.Detail), maxDetail)], callers(own), a.asides)
+	return f
+}
+
+func placesIn(lines []line) []place {
+	var places []place
+	for _, l := range lines[:min(len(lines), maxDetail)] {
+		if at, ok := placeIn(shorten(l.text, maxText)); ok {
+			places = append(places, at)
+		}
+	}
+	return places
+}
+
+// foreign gives the first frame that is no library's, as when tests run in a container.
+func (p *project) foreign(frames []place) []place {
+	for _, frame := range frames {
+		if at := p.locate(frame); at.path != "" && !isLibrary(at.path) {
+			return []place{at}
+		}
+	}
+	return nil
+}
+
+// callers names the project's outer frames: the nearest, and the outermost.
+func callers(own []place) []string {
+	if len(own) < 2 {
+		return nil
+	}
+	var names []string
+	for i, at := range own[1:] {
+		if i < maxCallers-1 || i == len(own)-2 {
+			names = append(names, at.String())
+		}
+	}
+	return []string{"from " + strings.Join(names, ", ")}
+}
+
+// tidy makes a failure's text short, and its paths relative.
+func (p *project) tidy(f checks.Failure) checks.Failure {
+	clean := func(text string) string { return strings.Clone(shorten(p.relative(text), maxText)) }
+	f.Name, f.Message, f.Rule, f.Path = clean(f.Name), clean(f.Message), clean(f.Rule), clean(f.Path)
+	for i, text := range f.Detail {
+		f.Detail[i] = clean(text)
+	}
+	return f
+}

@@ -1,0 +1,107 @@
+package parse
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// keptRun is how many lines are shown of those added or removed in one place.
+const keptRun = 5
+
+// diff is a comparison cut to its changed lines.
+type diff struct {
+	// legend says which side is which, since runners disagree on it.
+	legend  string
+	changes []string
+}
+
+var (
+	legendLine = re(`^(?:(-|\+)(?:--|\+\+)? ?((?i:expected|received|actual|snapshot|original|new|want|got)\b(?: [-+] (?:expected|actual))?)(?: +[-+] \d+| \.\.\. Lines skipped)?)$`)
+	diffStart  = re(`^@@ .*@@|^(?:--- |\+\+\+ )\S|^\\ No newline`)
+	legendNote = re(`\([-+] ?\w+,? [-+] ?\w+\)`)
+	// pytest explains its values in lines that also start with a plus.
+	whereLine = re(`^\+ +(?:where|and) `)
+	hintLine  = re(`^\? [-+^ \t]*$`)
+)
+
+func isChange(text string) bool {
+	return text != "" && (text[0] == '+' || text[0] == '-') && !startsWithAny(text, "----", "->", "-->") && !whereLine.matches(text)
+}
+
+// cutDiff separates prose from a diff's changed lines, and drops the unchanged ones.
+func cutDiff(said []line) (prose []string, d diff) {
+	column, isDiff := signColumn(said)
+	inside := false
+	var run []line
+	for _, l := range said {
+		legend := legendLine.find(l.text)
+		if isDiff && legend == nil && isChange(l.text) && l.indent <= column && !diffStart.matches(l.text) {
+			run, inside = append(run, l), true
+			continue
+		}
+		if hintLine.matches(l.text) {
+			continue
+		}
+		d.changes, run = append(d.changes, showRun(run)...), nil
+		switch {
+		case legend != nil:
+			d.addLegend(legend[1] + " " + legend[2])
+			column, inside = l.indent, true
+		case isDiff && diffStart.matches(l.text):
+			inside = true
+		case !inside || l.indent <= column:
+			prose, inside = append(prose, l.text), isDiff && legendNote.matches(l.text)
+		}
+	}
+	d.changes = append(d.changes, showRun(run)...)
+	return prose, d
+}
+
+func (d *diff) addLegend(side string) {
+	if len(d.changes) == 0 {
+		d.legend = joined(" ", d.legend, side)
+	} else if !strings.Contains(d.legend, side) {
+		d.changes = append(d.changes, side)
+	}
+}
+
+// signColumn tells whether the lines hold a diff rather than a list, and where its signs stand.
+func signColumn(said []line) (column int, isDiff bool) {
+	column = math.MaxInt
+	var plus, minus, announced bool
+	for _, l := range said {
+		announced = announced || legendLine.matches(l.text) || diffStart.matches(l.text) || legendNote.matches(l.text)
+		if isChange(l.text) {
+			column, plus, minus = min(column, l.indent), plus || l.text[0] == '+', minus || l.text[0] == '-'
+		}
+	}
+	return column, plus && minus || announced && (plus || minus)
+}
+
+// showRun gives neighbouring changes without their common indent, and not too many of a side.
+func showRun(run []line) []string {
+	margin := math.MaxInt
+	for _, l := range run {
+		if body := l.text[1:]; body != "" {
+			margin = min(margin, len(body)-len(strings.TrimLeftFunc(body, unicode.IsSpace)))
+		}
+	}
+	var shown []string
+	sides := map[byte]int{}
+	for _, l := range run {
+		if sides[l.text[0]]++; sides[l.text[0]] <= keptRun {
+			body := l.raw[l.indent+1:]
+			shown = append(shown, l.text[:1]+" "+strings.ToValidUTF8(body[min(margin, len(body)):], ""))
+		}
+	}
+	if len(shown) == 2 && shown[0] != shown[1] && strings.TrimSpace(shown[0][1:]) == strings.TrimSpace(shown[1][1:]) {
+		return []string{shown[0][:2] + strconv.Quote(shown[0][2:]), shown[1][:2] + strconv.Quote(shown[1][2:])}
+	}
+	if hidden := len(run) - len(shown); hidden > 0 {
+		shown = append(shown, fmt.Sprintf("(%d more changed)", hidden))
+	}
+	return contrastValues(shown)
+}

@@ -1,0 +1,102 @@
+package parse
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Linters agree on the shape of their JSON but not on its names. Each list has
+// the paths at which SARIF, Code Climate, ESLint, Ruff, RuboCop, Cargo and others keep one part.
+var (
+	jsonMessage  = []string{"message.text", "message", "Text", "text", "description", "issue_text", "reason", "extra.message", "msg"}
+	jsonPath     = []string{"locations.0.physicalLocation.artifactLocation.uri", "filePath", "filename", "file", "path", "location.path.file", "location.path", "location.file", "Pos.Filename", "spans.#(is_primary==true).file_name", "file_path", "fileName", "filepath"}
+	jsonLine     = []string{"locations.0.physicalLocation.region.startLine", "line", "line_number", "lineNumber", "location.row", "location.line", "location.start.line", "location.lines.begin", "location.positions.begin.line", "location.range.start.line", "Pos.Line", "spans.#(is_primary==true).line_start", "labels.0.span.line", "start.line", "line_from", "start_line_no"}
+	jsonColumn   = []string{"locations.0.physicalLocation.region.startColumn", "column", "location.column", "Pos.Column"}
+	jsonRule     = []string{"ruleId", "code.code", "code.value", "code", "rule", "cop_name", "check_name", "check_id", "test_id", "FromLinter", "symbol", "category", "identifier", "ruleNames.0"}
+	jsonSeverity = []string{"level", "severity", "Severity", "type"}
+)
+
+// maxNesting bounds the search for findings in a document.
+const maxNesting = 12
+
+// readJSON reports whether the value is a report of tests, or holds findings.
+func (d *documents) readJSON(value gjson.Result) bool {
+	if d.readTests(value) {
+		return true
+	}
+	return (d.findings.lint || value.Get("runs").IsArray()) && d.walk(value, "", "", 0)
+}
+
+// walk finds the objects with a message and a place. The file may be named further
+// out, by a field or a key, and go vet names the rule by a key.
+func (d *documents) walk(value gjson.Result, file, key string, depth int) (found bool) {
+	if value.IsObject() {
+		file = cmp.Or(textAt(value, jsonPath), file)
+		if source := value.Get("source").Str; value.Get("warnings").IsArray() {
+			file = source // Stylelint
+		}
+		if f, ok := jsonFinding(value, file, key); ok {
+			if !value.Get("suppressions.0").Exists() && value.Get("kind").Str != "pass" {
+				d.findings.report(f)
+			}
+			return true
+		}
+	}
+	value.ForEach(func(name, child gjson.Result) bool {
+		if child.Type == gjson.JSON && depth < maxNesting && name.Str != "suppressedMessages" && name.Str != "tool" && name.Str != "invocations" {
+			inner := file
+			if isPath(name.Str) {
+				inner = name.Str
+			}
+			found = d.walk(child, inner, cmp.Or(name.Str, key), depth+1) || found
+		}
+		return true
+	})
+	return found
+}
+
+func jsonFinding(object gjson.Result, file, key string) (finding, bool) {
+	message := textAt(object, jsonMessage)
+	if message == "" || object.Get("message").IsObject() && !object.Get("message.text").Exists() {
+		return finding{}, false
+	}
+	f := finding{at: place{path: file, line: number(textAt(object, jsonLine))}, column: number(textAt(object, jsonColumn)), rule: textAt(object, jsonRule)}
+	if at, column, _, ok := cutPlace(object.Get("posn").Str); ok {
+		f.at, f.column, f.rule = at, column, key
+	}
+	if start := object.Get("range.start.line"); start.Exists() && f.at.line == 0 {
+		f.at.line = int(start.Int()) + 1 // the language server protocol counts from zero
+	}
+	if object.Get("locations").Exists() {
+		f.at.path = unescaped(f.at.path)
+	}
+	if object.Get("code").Type == gjson.Number && object.Get("endColumn").Exists() {
+		f.rule = "SC" + f.rule
+	}
+	switch f.severity = textAt(object, jsonSeverity); f.severity {
+	case "1":
+		f.severity = "warning"
+	case "2":
+		f.severity = "error"
+	}
+	if lines := textsOf(linesOf(message)); len(lines) > 0 {
+		f.message = strings.TrimPrefix(lines[0], f.rule+": ")
+		f.detail = append(lines[1:], object.Get("spans.#(is_primary==true).label").Str)
+	}
+	return f, f.at.path != "" || object.Get("ruleId").Exists()
+}
+
+// textAt gives the first of the paths that holds a string or a number.
+func textAt(object gjson.Result, paths []string) string {
+	for _, path := range paths {
+		if name, _, _ := strings.Cut(path, "."); !strings.Contains(object.Raw, name) {
+			continue // much faster than Get
+		}
+		if value := object.Get(path); value.Type == gjson.Number || value.Str != "" {
+			return value.String()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,107 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// diagnose explains the output of a failed tool that no reader understood:
+// by the tests that it names, by the exception that ended it, or by an excerpt.
+func (p *project) diagnose(lines []line) []checks.Failure {
+	if failures := p.titled(lines); len(failures) > 0 {
+		return failures
+	}
+	if f, ok := p.fatalCrash(lines); ok {
+		return []checks.Failure{p.tidy(f)}
+	}
+	return []checks.Failure{p.tidy(p.excerpt(lines))}
+}
+
+// fatalCrash finds an exception with a stack, if nothing else speaks of a failure.
+func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
+	found := slices.DeleteFunc(p.crashes(lines), func(c crash) bool { return !c.stacked })
+	if len(found) == 0 {
+		return checks.Failure{}, false
+	}
+	c := found[len(found)-1]
+	if slices.ContainsFunc(found, func(other crash) bool { return other.Message != c.Message }) {
+		return checks.Failure{}, false
+	}
+	var others []string
+	for _, l := range slices.Concat(lines[:found[0].from], lines[c.to:]) {
+		if text, worth := p.rate(shorten(l.text, excerptWidth)); worth == worthStrong && !strings.Contains(text, c.Message) {
+			others = append(others, text)
+		}
+	}
+	c.Detail = append(c.Detail, others...)
+	return c.Failure, len(others) <= keptAlike
+}
+
+var (
+	// failureTitle is how runners of every language head a failed test.
+	failureTitle = re(`^(?:\d+\) (?:(?:Failure|Error): )?(\S.*)|[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)|(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)|Error: (test\w*\(.*)|(\S.*?) (?:\.\.\. ?)?(?:FAILED|\*\*\* FAILED \*\*\*))$`)
+	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
+	notATitle    = re(`^(?:to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
+)
+
+// titled reads output that heads each failure with its test's name. It gives
+// nothing unless every test so named comes with a place or with values.
+func (p *project) titled(lines []line) []checks.Failure {
+	var found collector
+	var bare []string
+	for _, s := range sections(lines) {
+		f := p.explain(s.lines)
+		if f.Name = s.title; f.Message == "" || f.Path == "" && !slices.ContainsFunc(s.lines, isEvidence) {
+			bare = append(bare, s.title)
+			continue
+		}
+		found.add(p.tidy(f), 0)
+	}
+	for _, title := range bare {
+		if !slices.ContainsFunc(found.kept, func(f checks.Failure) bool { return sameTest(f.Name, title) }) {
+			return nil
+		}
+	}
+	return found.all()
+}
+
+func isEvidence(l line) bool {
+	return valueLine.matches(l.text) || exception.matches(l.text)
+}
+
+func sameTest(a, b string) bool {
+	return strings.Contains(a, b) || strings.Contains(b, a)
+}
+
+type section struct {
+	title string
+	lines []line
+}
+
+// sections cuts lines at each title. A name that was listed as failed is a title when it stands alone.
+func sections(lines []line) []section {
+	var all []section
+	open := false
+	for _, l := range lines {
+		text := shorten(l.text, maxText)
+		title := strings.Trim(titleTrim.replace(failureTitle.group(text), ""), `"'`)
+		listed := func(s section) bool { return strings.HasPrefix(s.title+" ", text+" ") }
+		if title == "" && len(text) > 3 && slices.ContainsFunc(all[:min(len(all), keptInFull)], listed) {
+			title = text
+		}
+		switch {
+		case title != "" && !notATitle.matches(title) && !closingFigures.matches(title):
+			all, open = append(all, section{title: title}), true
+		case passing.matches(text) || closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text):
+			open = false
+		case open:
+			all[len(all)-1].lines = append(all[len(all)-1].lines, newLine(gutter.replace(l.raw, "")))
+		}
+	}
+	return all
+}
+
+// gutter is the margin that some runners draw beside a failure's text.
+var gutter = re(`^\s*(?:[│┐├┴╵]|#(?: |$))`)

@@ -1,0 +1,119 @@
+package parse
+
+import (
+	"cmp"
+	"strings"
+)
+
+// diagnostics reads findings that start with their place, as most compilers and
+// linters print them: gcc, Go, tsc, mypy, flake8, RuboCop, javac and the like.
+type diagnostics struct {
+	*findings
+	// open is set while lines may still belong to the last finding, and indent is its own.
+	open   bool
+	indent int
+	// held is a line below the finding, which is source if a caret follows.
+	held string
+	// origin is the project's line that an error in a library's template comes from.
+	origin place
+}
+
+var (
+	diagnosticPrefix = re(`^(?:vet: |(?:\[ant:\w+\] )?\[(ERROR|WARN(?:ING)?|error|warn)\] |(e|w): |(ERROR|WARNING|[Ee]rror|[Ww]arning):? +)`)
+	// wordyPlace is how ESLint's compact format, JSHint and Bash give a place.
+	wordyPlace = re(`^(\S.*?): [Ll]ine (\d+)(?:, col (\d+),|:) (.*)`)
+	fileError  = re(`^(\S+\.\w+): ((?:fatal )?error: .*)`)
+	linkError  = re(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
+	// notFinding is what follows a place in a stack frame or in a compiler's context.
+	notFinding   = re(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In |$)|^ \+0x`)
+	quotedSource = re(`^\d+ +\S|^\d+$`)
+	ruleAlone    = re(`^\[([\w-]+)\]$`)
+)
+
+func (d *diagnostics) read(l line, spent bool) bool {
+	if spent || l.text == "" {
+		d.release()
+		d.open = false
+		return false
+	}
+	f, rest, ok := diagnostic(l.text)
+	switch {
+	case !ok:
+		return d.open && d.follow(l)
+	case notFinding.matches(rest):
+		if strings.HasSuffix(rest, "required from here") {
+			d.origin = f.at
+		}
+		return false
+	case d.open && l.indent > d.indent:
+		d.release()
+		d.elaborate(l.text)
+	default:
+		d.release()
+		d.start(f, rest)
+		d.open, d.indent = true, l.indent
+	}
+	return true
+}
+
+// diagnostic reads a line's place, and returns what follows it.
+func diagnostic(text string) (f finding, rest string, ok bool) {
+	if strings.IndexByte(text, ':') < 0 {
+		return f, "", false
+	}
+	if m := diagnosticPrefix.find(text); m != nil {
+		f.severity, text = strings.ToLower(m[1]+m[2]+m[3]), text[len(m[0]):]
+	}
+	if m := linkError.find(text); m != nil {
+		return finding{at: place{path: m[1], line: number(m[2])}, severity: "error"}, m[3], true
+	}
+	if f.at, f.column, rest, ok = cutPlace(text); ok {
+		return f, rest, len(rest) > 1
+	}
+	if m := wordyPlace.find(text); m != nil && isPath(m[1]) {
+		return finding{at: place{path: m[1], line: number(m[2])}, column: number(m[3])}, m[4], true
+	}
+	if m := fileError.find(text); m != nil {
+		return finding{at: place{path: m[1]}}, m[2], true
+	}
+	return f, "", false
+}
+
+func (d *diagnostics) start(f finding, rest string) {
+	f.describe(rest)
+	if f.severity == "note" && !strings.HasPrefix(f.rule, "SC") { // ShellCheck's notes are findings
+		if !isLibrary(f.at.path) && !strings.HasPrefix(f.message, "each undeclared") {
+			d.elaborate("note: " + f.message)
+		}
+		return
+	}
+	if d.origin.path != "" && isLibrary(f.at.path) {
+		f.at = d.origin
+	}
+	d.report(f)
+}
+
+// follow takes the lines below a finding: its source, which is dropped, and its explanation.
+func (d *diagnostics) follow(l line) bool {
+	switch rule := ruleAlone.group(l.text); {
+	case caretLine.matches(l.text):
+		d.held = ""
+	case codeLine.matches(l.text) || quotedSource.matches(l.text):
+	case rule != "" && d.last != nil:
+		d.last.Rule = cmp.Or(d.last.Rule, rule)
+	case l.indent > d.indent:
+		d.release()
+		d.held = l.text
+	default:
+		d.release()
+		return false
+	}
+	return true
+}
+
+func (d *diagnostics) release() {
+	if d.held != "" && !isFrame(d.held) {
+		d.elaborate(d.held)
+	}
+	d.held = ""
+}

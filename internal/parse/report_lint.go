@@ -1,0 +1,95 @@
+package parse
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/verify/verify/checks"
+)
+
+func (p *Parser) lintReport(e Ending) Report {
+	found := p.findings()
+	errors, warnings := weigh(found)
+	note := joined(", ", plural(errors, "error"), plural(warnings, "warning"))
+	if reported, _ := weigh(p.reports.findings.all()); e.Failure == "" && reported == 0 {
+		return p.lintPass(errors + warnings)
+	}
+	for _, f := range p.results(e).failures {
+		f.Name, f.Message = "", joined(": ", f.Name, f.Message)
+		found = append(found, f)
+	}
+	rest := slices.DeleteFunc(p.rest(), func(l line) bool { return l.spent })
+	if len(found) == 0 {
+		found = p.listedFiles(rest)
+		errors, note = len(found), plural(len(found), "file")
+	} else {
+		found = append(p.besideFindings(rest, errors), found...)
+	}
+	report := Report{Counts: checks.Counts{Failed: errors + warnings}, Failures: found, Note: cmp.Or(note, e.Failure), Understood: len(found) > 0}
+	if len(found) == 0 {
+		report.Failures = p.lintExcerpt(rest, e)
+	}
+	return report
+}
+
+func weigh(findings []checks.Failure) (errors, warnings int) {
+	for _, f := range findings {
+		if f.Minor {
+			warnings += 1 + f.More
+		} else {
+			errors += 1 + f.More
+		}
+	}
+	return errors, warnings
+}
+
+// lintPass counts what a passing linter found, and quotes none of it.
+func (p *Parser) lintPass(findings int) Report {
+	report := Report{Note: cmp.Or(plural(findings, "warning"), "clean")}
+	stated := 0
+	for _, l := range p.lanes {
+		stated += l.findings.statedErrors
+	}
+	if stated > 0 {
+		report.Warnings = []string{fmt.Sprintf("exit 0 despite %s in the output; join commands with && rather than ;", plural(stated, "error"))}
+	}
+	return report
+}
+
+// besideFindings finds a crash, or the reason for failing on mere warnings.
+func (p *Parser) besideFindings(rest []line, errors int) []checks.Failure {
+	if f, ok := p.fatalCrash(rest); ok {
+		return []checks.Failure{p.tidy(f)}
+	}
+	if errors > 0 {
+		return nil
+	}
+	rest = slices.DeleteFunc(slices.Clone(rest), func(l line) bool { return findingsTotal.matches(l.text) })
+	if f := p.excerpt(rest); f.Message != "" || slices.ContainsFunc(f.Detail, strong.matches) {
+		return []checks.Failure{p.tidy(leadWithDetail(f))}
+	}
+	return nil
+}
+
+var findingsTotal = re(`\b\d+ (?:problems?|errors?|warnings?|issues?|offenses?)\b|Some (?:errors|warnings) were emitted`)
+
+// lintExcerpt leaves the exit status to the linter's own line.
+func (p *Parser) lintExcerpt(rest []line, e Ending) []checks.Failure {
+	failures := p.unexplained(rest, e)
+	for i, f := range failures {
+		if f.Message == e.Failure && !e.Stopped {
+			f.Message = ""
+		}
+		f.Name, f.Message = "", joined(": ", f.Name, f.Message)
+		failures[i] = leadWithDetail(f)
+	}
+	return failures
+}
+
+func leadWithDetail(f checks.Failure) checks.Failure {
+	if f.Message == "" && len(f.Detail) > 0 {
+		f.Message, f.Detail = f.Detail[0], f.Detail[1:]
+	}
+	return f
+}

@@ -1,0 +1,66 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// googleTest reads GoogleTest, which prints a test's failures before its verdict.
+type googleTest struct {
+	runner
+	// mark is the last of the runner's own lines.
+	mark            int
+	failed, skipped int
+}
+
+var (
+	googleVerdict = re(`\[ +(FAILED|SKIPPED) +\] (\S+?)(?:, where .*)? \(\d+ ms\)$`)
+	googleTotals  = re(`^\[=+\] (\d+) tests? from \d+ test \w+ ran\.`)
+	googleFailure = re(`^(?:(.+?)(?::(\d+)|\((\d+)\))|unknown file): (?:Failure$|error: (.*))`)
+)
+
+func (g *googleTest) read(l line) bool {
+	if strings.HasPrefix(l.raw, "[==========] Running ") {
+		g.begin()
+	} else if name, ok := strings.CutPrefix(l.raw, "[ RUN      ] "); ok {
+		g.test = name
+	} else if strings.HasPrefix(l.raw, "[       OK ] ") {
+		g.test = ""
+	} else if m := googleVerdict.find(l.text); m != nil {
+		g.conclude(m[1], m[2])
+	} else if total := googleTotals.group(l.raw); total != "" {
+		g.count(checks.Counts{Passed: max(0, number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: unitTests})
+		g.failed, g.skipped = 0, 0
+	} else {
+		return g.extent.from > 0 && startsWithAny(l.raw, "[----------]", "[  PASSED  ]", "[  FAILED  ]", "[  SKIPPED ]")
+	}
+	g.mark = g.number
+	return true
+}
+
+func (g *googleTest) conclude(verdict, name string) {
+	if g.test = ""; verdict == "SKIPPED" {
+		g.skipped++
+		return
+	}
+	g.failed++
+	lines := g.rest.since(g.mark)
+	lines = lines[max(0, slices.IndexFunc(lines, func(l line) bool { return googleFailure.matches(l.text) })):]
+	g.failWith(name, lines, func() checks.Failure {
+		if len(lines) == 0 {
+			return checks.Failure{Message: "failed"}
+		}
+		if m := googleFailure.find(lines[0].text); m != nil {
+			lines = slices.Concat([]line{newLine(joined(":", m[1], m[2]+m[3])), newLine(m[4])}, lines[1:])
+		}
+		return g.explain(lines)
+	})
+}
+
+func (g *googleTest) end() {
+	if g.begun > 0 {
+		g.begun = g.mark
+	}
+}

@@ -1,0 +1,70 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+)
+
+// jest reads Jest's default and verbose reporters.
+type jest struct {
+	runner
+	// console is set within a block that quotes what a test printed.
+	console bool
+}
+
+func newJest(r runner) *jest {
+	r.dissect = dissectJest
+	return &jest{runner: r}
+}
+
+var (
+	jestFile    = re(`^(?:PASS|FAIL) +(?:\S+ +)??(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
+	jestTitle   = re(`^● +(.+)`)
+	jestConsole = re(`^console\.\w+(?: \S+:\d+)?$`)
+)
+
+func (j *jest) read(l line) bool {
+	if file := jestFile.group(l.text); file != "" && l.indent <= 1 {
+		j.close()
+		j.file, j.console = file, false
+	} else if title := jestTitle.group(l.text); title != "" && l.indent == 2 {
+		j.readTitle(title)
+	} else if l.indent == 2 && jestConsole.matches(l.text) {
+		j.close()
+		j.console = true
+	} else if strings.HasPrefix(l.raw, "Tests: ") && strings.HasPrefix(j.previous, "Test Suites: ") {
+		j.broken = j.broken || strings.Contains(j.previous, " failed")
+		j.count(figuresOf(l.text).counts())
+		j.file = ""
+	} else if l.text != "" && l.indent < 4 && (j.console || l.indent == 0 || l.text[0] >= 0x80) {
+		j.close()
+		j.console = false
+		return false
+	} else {
+		return j.console || j.keep(l)
+	}
+	return true
+}
+
+func (j *jest) readTitle(title string) {
+	j.close()
+	switch j.console = title == "Console"; {
+	case j.console:
+	case title == "Test suite failed to run":
+		j.open(j.file)
+	case strings.HasPrefix(title, "process.exit called"):
+		j.open("")
+		j.keep(newLine(title))
+		j.broken = true
+	default:
+		j.open(title)
+	}
+}
+
+// dissectJest skips the page of advice that stands before a syntax error.
+func dissectJest(lines []line) account {
+	if i := slices.IndexFunc(lines, func(l line) bool { return l.text == "Details:" }); i >= 0 {
+		lines = lines[i:]
+	}
+	return dissect(lines)
+}

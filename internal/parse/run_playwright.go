@@ -1,0 +1,68 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// playwright reads Playwright Test's list, line and dot reporters.
+type playwright struct {
+	runner
+	// closing is set within the counts, and outcome is the one whose tests are being listed.
+	closing bool
+	outcome string
+}
+
+var (
+	playwrightBanner = re(`^Running \d+ tests? using \d+ workers?`)
+	playwrightTitle  = re(`^(?:\d+\) )?(\[.+?\] › )?(.+?):\d+:\d+ › (.+?)(?: ─*)?$`)
+	playwrightCount  = re(`^(\d+) (failed|flaky|skipped|passed|interrupted|did not run|errors? (?:was|were) not a part of any test)\b`)
+	playwrightAside  = re(`^(?:Retry #\d+ ─|attachment #\d+: |\[\d+/\d+\] )`)
+)
+
+func (p *playwright) read(l line) bool {
+	if playwrightBanner.matches(l.text) {
+		p.begin()
+		p.closing = false
+		return true
+	}
+	if p.begun == 0 && !p.closing {
+		return false
+	}
+	if m := playwrightCount.find(l.text); m != nil && l.indent == 2 {
+		p.readCount(number(m[1]), m[2])
+	} else if m := playwrightTitle.find(l.text); m != nil && p.closing {
+		if p.outcome == "flaky" {
+			p.failures.kept = slices.DeleteFunc(p.failures.kept, func(f checks.Failure) bool { return f.Name == m[1]+m[3] })
+			p.failures.causes, p.failures.seen = nil, nil
+		}
+	} else if m != nil && l.indent == 2 && isDigit(l.text[0]) {
+		p.open(m[1] + m[3])
+		p.file = m[2]
+	} else if p.closing || playwrightAside.matches(l.text) {
+		p.close()
+		p.closing = p.closing && (l.text == "" || l.indent > 0)
+	} else {
+		return p.keep(l)
+	}
+	return true
+}
+
+func (p *playwright) readCount(n int, outcome string) {
+	if !p.closing {
+		p.count(checks.Counts{Unit: unitTests})
+	}
+	p.closing, p.outcome, p.file = true, outcome, ""
+	switch {
+	case outcome == "passed" || outcome == "flaky":
+		p.amend(checks.Counts{Passed: n, Unit: unitTests})
+	case outcome == "skipped" || outcome == "did not run":
+		p.amend(checks.Counts{Skipped: n, Unit: unitTests})
+	case strings.HasPrefix(outcome, "error"):
+		p.broken = true
+	default:
+		p.amend(checks.Counts{Failed: n, Unit: unitTests})
+	}
+}

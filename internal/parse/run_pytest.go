@@ -1,0 +1,145 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+// pytest reads pytest, with every --tb style and verbosity.
+type pytest struct {
+	runner
+	// section is the title of the part of the report being read.
+	section string
+	// explained counts the failures of this run that had a traceback.
+	explained int
+	// oneLiners are the failures of --tb=line, which the short summary names in order.
+	oneLiners []line
+	// progressed is set once a run without a banner has shown its progress.
+	progressed bool
+}
+
+func newPytest(r runner) *pytest {
+	r.dissect = dissectPytest
+	return &pytest{runner: r}
+}
+
+var (
+	pytestSection = re(`^={1,} (.+?) ={1,}$`)
+	pytestTitle   = re(`^_+ (.*[^_ ].*?) _+$`)
+	pytestTotals  = re(`^(?:(?:\d+ (?:subtests )?[a-z]+(?:, )?)+|no tests ran|\d+(?:/\d+)? tests? collected.*) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?$`)
+	pytestListed  = re(`^(?:FAILED|ERROR) (\S+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - (.*))?$`)
+	pytestRunning = re(`^(\S+\.py)(?:::(\S.*?))?(?: |$)`)
+	pytestSubtest = re(`\d+ subtests passed`)
+	pytestEnd     = re(`^(?:-+ (?:coverage:|generated xml)|!{3,} )`)
+)
+
+func (p *pytest) read(l line) bool {
+	if title := pytestSection.group(l.raw); title != "" && p.readHeading(title) {
+		return true
+	}
+	if p.begun == 0 && l.indent == 0 && pytestTotals.matches(l.text) {
+		if last := len(p.tallies) - 1; last >= 0 && !p.progressed && p.pending == 0 && p.tallies[last].Failed == 0 {
+			p.tallies = p.tallies[:last] // a test printed that one
+		}
+		p.finish(l.text)
+		return true
+	}
+	switch {
+	case p.section == "":
+		p.readProgress(l.text)
+		return false
+	case pytestEnd.matches(l.text):
+		p.close()
+		p.section = "notes"
+		return false
+	case p.section == "FAILURES" || p.section == "ERRORS":
+		p.readFailures(l)
+		return true
+	case p.section == "short test summary info":
+		return p.readListed(l)
+	default:
+		return p.section == "PASSES" || p.section == "XFAILURES" || strings.HasPrefix(p.section, "warnings summary")
+	}
+}
+
+func (p *pytest) readHeading(title string) bool {
+	switch {
+	case title == "test session starts":
+		if p.section != "" && p.begun > 0 {
+			return false // in a test's captured output
+		}
+		p.begin()
+		p.section = ""
+	case pytestTotals.matches(title):
+		p.finish(title)
+	case p.begun > 0 && p.body == nil && p.section != "", slices.Contains([]string{"FAILURES", "ERRORS", "PASSES", "XFAILURES", "short test summary info", "tests coverage"}, title),
+		startsWithAny(title, "warnings summary", "slowest "):
+		p.close()
+		p.section, p.file, p.test = title, "", ""
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *pytest) finish(totals string) {
+	found := figuresOf(pytestSubtest.replace(totals, ""))
+	delete(found, "total") // only collected
+	p.ran = p.ran || found["xfailed"]+found["xpassed"] > 0
+	p.close()
+	for _, l := range p.oneLiners {
+		p.fail("", []line{l})
+	}
+	p.count(found.counts())
+	p.section, p.explained, p.oneLiners, p.progressed, p.file = "", 0, nil, false, ""
+}
+
+func (p *pytest) readProgress(text string) {
+	if strings.HasSuffix(text, "%]") {
+		p.progressed, p.test = true, ""
+	} else if p.begun > 0 && strings.Contains(text, ".py") {
+		if m := pytestRunning.find(text); m != nil {
+			p.file, p.test = m[1], m[2]
+		}
+	}
+}
+
+var pytestPhase = re(`^ERROR (?:at (?:setup|teardown) of|collecting) `)
+
+func (p *pytest) readFailures(l line) {
+	if title := pytestTitle.group(l.raw); title != "" {
+		p.open(pytestPhase.replace(title, ""))
+		if p.section == "FAILURES" {
+			p.explained++
+		}
+	} else if !p.keep(l) && len(p.oneLiners) < keptAtMost {
+		if _, _, _, ok := cutPlace(l.text); ok {
+			p.oneLiners = append(p.oneLiners, newLine(shorten(l.text, maxText)))
+		}
+	}
+}
+
+// readListed takes a failure from the short summary when no traceback has told of it.
+func (p *pytest) readListed(l line) bool {
+	m := pytestListed.find(l.raw)
+	if m == nil {
+		return p.keep(l) || p.pending > 0 && !coverageLimit.matches(l.text)
+	}
+	p.close()
+	name := strings.ReplaceAll(m[2], "::", ".")
+	told := func(f checks.Failure) bool { return f.Name == name || f.Name == m[1] }
+	if isError := l.text[0] == 'E'; !isError && p.explained > 0 || isError && (len(p.failures.kept) >= keptPerCause || slices.ContainsFunc(p.failures.kept, told)) {
+		return true
+	}
+	p.open(name)
+	p.file = m[1]
+	if len(p.oneLiners) > 0 && l.text[0] == 'F' && m[3] != "" {
+		p.keep(p.oneLiners[0])
+		p.oneLiners = p.oneLiners[1:]
+	} else {
+		p.keep(newLine(m[3]))
+	}
+	return true
+}

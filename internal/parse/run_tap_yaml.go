@@ -1,0 +1,112 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+var (
+	yamlKey = re(`^([\w ]+):(?: +(.*))?$`)
+	// Bats and Perl give a place in words.
+	wordyFrame = re(`^(?:\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]|at (.+) line (\d+)\.)$`)
+)
+
+// dissectTAP reads the comments or the YAML block below a failed test point.
+func dissectTAP(lines []line) account {
+	if start := slices.IndexFunc(lines, func(l line) bool { return l.text == "---" }); start >= 0 {
+		lines = slices.Concat(fromYAML(lines[start+1:]), lines[:start])
+	}
+	var frames []place
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
+		m := wordyFrame.find(l.text)
+		if m != nil {
+			frames = append(frames, place{path: m[1] + m[3], line: number(m[2] + m[4])})
+		}
+		return m != nil || strings.HasPrefix(l.text, "Failed test")
+	})
+	a := dissect(lines)
+	a.frames = append(frames, a.frames...)
+	return a
+}
+
+// fromYAML writes a block's fields as a runner would print them. Producers are
+// too loose with YAML for a strict parser.
+func fromYAML(lines []line) []line {
+	fields := yamlFields(lines)
+	if nested := yamlFields(fields["error"]); nested["message"] != nil {
+		fields["error"], fields["name"] = nested["message"], nested["name"]
+	}
+	said := slices.Concat(fields["error"], fields["message"], fields["details"], fields["diff"])
+	if name := fields["name"]; len(name) > 0 && len(said) > 0 {
+		said[0] = newLine(name[0].text + ": " + said[0].text)
+	}
+	if !slices.ContainsFunc(said, func(l line) bool { return isChange(l.text) }) {
+		said = append(said, comparison(slices.Concat(fields["expected"], fields["wanted"]), slices.Concat(fields["actual"], fields["found"], fields["got"]))...)
+	}
+	if at := yamlFields(fields["at"]); at["line"] != nil || at["lineNumber"] != nil {
+		fields["at"] = []line{newLine(firstText(at["file"], at["fileName"]) + ":" + firstText(at["line"], at["lineNumber"]))}
+	}
+	stack := slices.DeleteFunc(slices.Concat(fields["stack"], fields["at"], fields["location"]), func(l line) bool {
+		return len(said) > 0 && !isFrame(l.text)
+	})
+	if len(said)+len(stack) == 0 {
+		return lines
+	}
+	return append(said, stack...)
+}
+
+func firstText(a, b []line) string {
+	return cmp.Or(slices.Concat(textsOf(a), textsOf(b), []string{""})...)
+}
+
+// yamlFields gives the lines of each key at the first line's indent.
+func yamlFields(lines []line) map[string][]line {
+	fields, key := map[string][]line{}, ""
+	for _, l := range lines {
+		m := yamlKey.find(l.text)
+		switch {
+		case m != nil && l.indent == lines[0].indent:
+			key = m[1]
+			if value := unquoted(m[2]); strings.Trim(value, "|>+-") != "" {
+				fields[key] = []line{newLine(value)}
+			}
+		case l.text != "...":
+			fields[key] = append(fields[key], l)
+		}
+	}
+	return fields
+}
+
+func unquoted(value string) string {
+	if len(value) > 1 && (value[0] == '\'' || value[0] == '"') && value[len(value)-1] == value[0] {
+		return value[1 : len(value)-1]
+	}
+	return value
+}
+
+// comparison shows two values, or of long ones the lines that only one has.
+func comparison(expected, actual []line) []line {
+	if len(expected) == 0 && len(actual) == 0 {
+		return nil
+	}
+	if len(expected) <= 1 && len(actual) <= 1 {
+		return []line{newLine("expected: " + firstText(expected, nil)), newLine("actual: " + firstText(actual, nil))}
+	}
+	lines := []line{newLine("- expected"), newLine("+ actual")}
+	for _, side := range []struct {
+		sign       string
+		own, other []line
+	}{{"- ", expected, actual}, {"+ ", actual, expected}} {
+		unmatched := map[string]int{}
+		for _, l := range side.other {
+			unmatched[l.text]++
+		}
+		for _, l := range side.own {
+			if unmatched[l.text]--; unmatched[l.text] < 0 {
+				lines = append(lines, newLine(side.sign+strings.ReplaceAll(l.text, `\"`, `"`)))
+			}
+		}
+	}
+	return lines
+}

@@ -1,0 +1,93 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/verify/verify/checks"
+)
+
+const (
+	unitTests    = "tests"
+	unitPackages = "packages"
+)
+
+// figures are the numbers in a runner's closing lines, by the word beside each.
+type figures map[string]int
+
+var (
+	numberFirst = re(`(\d+) +(?:(?:tests?|specs?|examples?|scenarios?|test cases?) +(passed|failed|skipped|successful|ignored|pending|aborted|todo)|((?:expected |unexpected |known )?[A-Za-z]+))`)
+	wordFirst   = re(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *| +)(\d+)\b`)
+)
+
+// figuresOf reads "3 passed, 1 failed" as well as "Tests: 4, Failures: 1".
+func figuresOf(text string) figures {
+	found := figures{}
+	a, b := numberFirst.compiled().FindAllStringSubmatch(text, 20), wordFirst.compiled().FindAllStringSubmatch(text, 20)
+	if len(b) > len(a) {
+		for _, m := range b {
+			found[meaning(m[1])] += number(m[2])
+		}
+		return found
+	}
+	for _, m := range a {
+		found[meaning(m[2]+m[3])] += number(m[1])
+	}
+	return found
+}
+
+// meaning maps the runners' words to "passed", "failed", "skipped" and "total".
+func meaning(word string) string {
+	switch word = strings.ToLower(word); word {
+	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded":
+		return "passed"
+	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
+		return "failed"
+	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "aborted":
+		return "skipped"
+	case "total", "test", "tests", "tests run", "run", "runs", "example", "examples", "spec", "specs":
+		return "total"
+	default:
+		return word
+	}
+}
+
+// counts derives the passes from the total where a runner does not state them.
+func (f figures) counts() checks.Counts {
+	c := checks.Counts{Passed: f["passed"], Failed: f["failed"], Skipped: f["skipped"], Unit: unitTests}
+	if _, stated := f["passed"]; !stated {
+		c.Passed = max(0, f["total"]-c.Failed-c.Skipped-f["todo"])
+	}
+	return c
+}
+
+// sum adds counts. It has no unit when theirs differ.
+func sum(a, b checks.Counts) checks.Counts {
+	unit := a.Unit
+	switch {
+	case a.Total() == 0 && b.Unit != "":
+		unit = b.Unit
+	case b.Total() > 0 && b.Unit != unit:
+		unit = ""
+	}
+	return checks.Counts{Passed: a.Passed + b.Passed, Failed: a.Failed + b.Failed, Skipped: a.Skipped + b.Skipped, Unit: unit}
+}
+
+var (
+	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped) ?[:=] *\d+`)
+	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|features?|suites?|files?|test (?:suites|files))\b`)
+)
+
+// guessCounts reads the closing lines of a runner that has no reader.
+func guessCounts(lines []line) (checks.Counts, bool) {
+	found := figures{}
+	for _, l := range lines[max(0, len(lines)-15):] {
+		if len(l.text) < 200 && closingFigures.matches(l.text) && !otherUnit.matches(l.text) {
+			for word, n := range figuresOf(l.text) {
+				found[word] = n
+			}
+		}
+	}
+	_, passed := found["passed"]
+	_, total := found["total"]
+	return found.counts(), passed || total
+}
