@@ -20,9 +20,10 @@ type Target struct {
 	// BaseURL is the server's address, without a final slash. It is empty when
 	// the check's path is a whole URL.
 	BaseURL string
-	// Started is set when this run started the server, which may therefore
-	// still have to compile each page.
+	// Started is set when this run started the server.
 	Started bool
+	// Compiles is set when the server builds each page when it is first asked for.
+	Compiles bool
 	// Log is nil when the server's output is out of reach.
 	Log ServerLog
 	// Session is what the check's login left behind.

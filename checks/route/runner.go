@@ -1,26 +1,41 @@
 package route
 
 import (
+	"bytes"
 	"context"
-	"fmt"
-	"io"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
+)
+
+const (
+	usualTimeout = 10 * time.Second
+	// A buffer that one large body has grown is not kept for the next.
+	maxKeptBuffer = 1 << 20
 )
 
 // Runner checks routes over one pool of connections, from any number of goroutines.
 type Runner struct {
 	client *http.Client
-	slots  chan struct{}
+	// buffers has one for each request that may be under way.
+	buffers   chan *bytes.Buffer
+	traffic   traffic
+	catchAlls catchAlls
 }
 
 // NewRunner returns a Runner, which should be closed.
 func NewRunner() *Runner {
-	return &Runner{client: web.NewClient(), slots: make(chan struct{}, web.Parallel)}
+	r := &Runner{client: web.NewClient(), buffers: make(chan *bytes.Buffer, web.Parallel)}
+	for range web.Parallel {
+		r.buffers <- new(bytes.Buffer)
+	}
+	return r
 }
 
 // Close drops the pool's connections.
@@ -28,38 +43,127 @@ func (r *Runner) Close() {
 	r.client.CloseIdleConnections()
 }
 
-// Run checks one path.
+// Run checks one path, or a whole URL. Its time-out starts when its turn has come.
 func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
-	r.slots <- struct{}{}
-	defer func() { <-r.slots }()
-	ctx, cancel := context.WithTimeout(ctx, web.Timeout(s.Timeout, 10*time.Second, target))
-	defer cancel()
-	status, size, err := r.fetch(ctx, s, target.BaseURL, path)
+	address, err := web.Address(target.BaseURL, path)
 	if err != nil {
-		return checks.Result{Status: checks.Fail, Failures: []checks.Failure{{Message: err.Error()}}}
+		return *web.Unable(err.Error())
 	}
-	result := checks.Result{Note: fmt.Sprintf("%d (%dB)", status, size)}
-	if status/100 != 2 {
-		result.Failures = []checks.Failure{{Message: http.StatusText(status)}}
+	target.Secrets = withCookies(target.Secrets, target.Session)
+	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, usualTimeout, target)}
+	out := r.take(ctx, v)
+	if out.tooSlow && target.Compiles && s.isSafe() { // the first hit paid for compiling
+		out = r.take(ctx, v)
 	}
-	result.Status = checks.Verdict(checks.Evidence{Failures: len(result.Failures)})
-	return result
+	if out.blocked != nil {
+		return *out.blocked
+	}
+	if out.unexplained != nil {
+		out.failures = slices.Insert(out.failures, 0, r.explain(ctx, v, out))
+	}
+	result := checks.Result{
+		Status: checks.Verdict(checks.Evidence{Failures: len(out.failures)}),
+		Note:   out.note, Failures: out.failures, Warnings: out.warnings, Duration: out.elapsed,
+	}
+	if len(result.Failures) == 0 {
+		return result
+	}
+	result.Failures[0].Cause = v.cause(out)
+	return redact.Result(result, target.Secrets)
 }
 
-func (r *Runner) fetch(ctx context.Context, s Settings, base, path string) (int, int64, error) {
-	address, err := web.Address(base, path)
-	if err != nil {
-		return 0, 0, err
+// withCookies keeps a page that echoes the session from giving it away.
+func withCookies(secrets []string, session checks.Session) []string {
+	secrets = slices.Clip(secrets)
+	for _, cookie := range session.Cookies {
+		secrets = append(secrets, cookie.Value)
 	}
-	request, err := http.NewRequestWithContext(ctx, s.Method, address.String(), strings.NewReader(s.Body))
-	if err != nil {
-		return 0, 0, err
+	return secrets
+}
+
+// take makes the visit when its turn has come.
+func (r *Runner) take(ctx context.Context, v visit) outcome {
+	defer r.traffic.begin()()
+	select {
+	case v.buffer = <-r.buffers:
+	case <-ctx.Done():
+		return outcome{blocked: web.Unable("the run was interrupted")}
 	}
-	response, err := r.client.Do(request)
-	if err != nil {
-		return 0, 0, err
+	defer func() {
+		if v.buffer.Cap() > maxKeptBuffer {
+			v.buffer = new(bytes.Buffer)
+		}
+		r.buffers <- v.buffer
+	}()
+	timed, cancel := context.WithTimeout(ctx, v.timeout)
+	defer cancel()
+	var followed func() string
+	if v.target.Log != nil {
+		followed = v.target.Log.Follow()
 	}
-	defer response.Body.Close()
-	size, err := io.Copy(io.Discard, response.Body)
-	return response.StatusCode, size, err
+	out := v.check(timed)
+	if !out.unlogged {
+		out.followed = followed
+	}
+	if len(out.failures) == 0 && out.unexplained == nil && r.catchAlls.answered(timed, v, out.answer) {
+		out.warnings = append(out.warnings, catchAllWarning)
+	}
+	out.Body = nil // the buffer is the next visit's
+	return out
+}
+
+// A server's connections close a moment before its exit is known.
+const exitNotice = time.Second
+
+// explain looks in the server's log for what the answer did not say.
+func (r *Runner) explain(ctx context.Context, v visit, out outcome) checks.Failure {
+	trail := web.Trail{Followed: out.followed, Lull: r.traffic.lull}
+	if v.isSafe() && !out.refused {
+		trail.Repeat = func(ctx context.Context) bool {
+			v.buffer = new(bytes.Buffer)
+			again := v.check(ctx)
+			return again.unexplained != nil && again.Status == out.Status && !again.refused
+		}
+	}
+	if out.refused {
+		web.Pause(ctx, exitNotice) // the caller ends ctx when it learns of the crash
+	}
+	failure := trail.Improve(ctx, *out.unexplained, v.target)
+	if out.wanted != "" {
+		failure.Message = strings.TrimSuffix(out.wanted+"; "+failure.Message, "; ")
+	}
+	return failure
+}
+
+// traffic counts the visits that are under way or waiting for their turn.
+type traffic struct {
+	mu     sync.Mutex
+	visits int
+	over   chan struct{}
+}
+
+func (t *traffic) begin() (end func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.visits++; t.visits == 1 {
+		t.over = make(chan struct{})
+	}
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.visits--; t.visits == 0 {
+			close(t.over)
+		}
+	}
+}
+
+// lull waits until there are none. There must have been one.
+func (t *traffic) lull(ctx context.Context) {
+	t.mu.Lock()
+	over := t.over
+	t.mu.Unlock()
+	select {
+	case <-over:
+	case <-ctx.Done():
+	}
 }

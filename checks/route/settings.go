@@ -1,7 +1,20 @@
 // Package route checks what a server answers to HTTP requests.
 package route
 
-import "time"
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/internal/web"
+)
 
 // Settings are the keys of a [[routes]] table, apart from its paths.
 type Settings struct {
@@ -9,16 +22,104 @@ type Settings struct {
 	Headers map[string]string `toml:"headers" expand:"true"`
 	Body    string            `toml:"body" expand:"true"`
 
-	// Status lists the codes that pass. Without any, each 2xx does.
-	Status      []int          `toml:"status"`
-	Redirect    string         `toml:"redirect" expand:"true"`
-	ContentType string         `toml:"content_type"`
-	Contains    []string       `toml:"contains"`
-	NotContains []string       `toml:"not_contains"`
-	JSON        map[string]any `toml:"json"`
-	MaxTime     time.Duration  `toml:"max_time"`
+	// Status lists the codes that pass. Without any, each 2xx does, or with Redirect each 3xx.
+	Status []int `toml:"status"`
+	// Redirect is where the route must lead. The assertions below then apply to that page.
+	Redirect    string   `toml:"redirect" expand:"true"`
+	ContentType string   `toml:"content_type"`
+	Contains    []string `toml:"contains"`
+	NotContains []string `toml:"not_contains"`
+	// JSON holds values by gjson path.
+	JSON    map[string]any `toml:"json"`
+	MaxTime time.Duration  `toml:"max_time"`
 	// Allow switches default checks off.
 	Allow []string `toml:"allow"`
 
 	Timeout time.Duration `toml:"timeout"`
+}
+
+// The default checks, as Allow names them.
+const (
+	blank     = "blank"
+	errorPage = "error-page"
+	samePage  = "same-page"
+)
+
+// Validate names the first key that is wrong.
+func (s Settings) Validate() error {
+	return cmp.Or(s.validRequest(), s.validStatus(), s.validAssertions())
+}
+
+func (s Settings) validRequest() error {
+	if s.Method != "" && !isToken(s.Method) {
+		return fmt.Errorf(`method: %q is not a method; write one such as "POST"`, s.Method)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+		if !isToken(name) {
+			return fmt.Errorf(`headers: %q is not a header's name; write headers = { Accept = "text/csv" }`, name)
+		}
+		if strings.ContainsFunc(strings.TrimSpace(s.Headers[name]), func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+			return fmt.Errorf("headers: %s: the value holds a line break or another control character; keep it to one line", name)
+		}
+	}
+	return nil
+}
+
+// isToken follows RFC 9110.
+func isToken(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
+	})
+}
+
+func (s Settings) validStatus() error {
+	for _, status := range s.Status {
+		if status < 100 || status > 599 {
+			return fmt.Errorf("status: %d is not an HTTP status; write one from 100 to 599", status)
+		}
+		if s.Redirect != "" && status/100 != 3 {
+			return fmt.Errorf("status: with redirect it is the redirect's own, and %d is none; write a 3xx, or drop the key", status)
+		}
+	}
+	if _, err := url.Parse(s.Redirect); s.Redirect != "" && (err != nil || !strings.HasPrefix(s.Redirect, "/") && !web.IsURL(s.Redirect)) {
+		return fmt.Errorf(`redirect: %q is neither a path nor a URL; write it as redirect = "/login"`, s.Redirect)
+	}
+	return nil
+}
+
+func (s Settings) validAssertions() error {
+	for _, name := range s.Allow {
+		if !slices.Contains([]string{blank, errorPage, samePage}, name) {
+			return fmt.Errorf("allow: routes have no default check %q; write %s, %s or %s", name, blank, errorPage, samePage)
+		}
+	}
+	switch {
+	case slices.Contains(s.Contains, ""):
+		return errors.New("contains: every body holds the empty text; write the text to look for")
+	case slices.Contains(s.NotContains, ""):
+		return errors.New("not_contains: every body holds the empty text; write the text to look for")
+	case s.method() == http.MethodHead && s.readsBody():
+		return errors.New(`method: a HEAD request gets no body for contains, not_contains or json; write "GET"`)
+	}
+	if _, err := json.Marshal(s.JSON); err != nil {
+		return errors.New("json: JSON has no nan or inf; write a finite number")
+	}
+	return nil
+}
+
+func (s Settings) method() string {
+	return cmp.Or(strings.ToUpper(s.Method), http.MethodGet)
+}
+
+// isSafe reports whether the request may be sent twice.
+func (s Settings) isSafe() bool {
+	return s.method() == http.MethodGet || s.method() == http.MethodHead
+}
+
+func (s Settings) readsBody() bool {
+	return len(s.Contains)+len(s.NotContains)+len(s.JSON) > 0
+}
+
+func (s Settings) allows(check string) bool {
+	return slices.Contains(s.Allow, check)
 }

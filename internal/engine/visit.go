@@ -24,7 +24,8 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		if blocked != nil {
 			return only(*blocked)
 		}
-		target.BaseURL, target.Started, target.Log = app.URL(), app.Started(), app.Log()
+		target.BaseURL, target.Log = app.URL(), app.Log()
+		target.Started, target.Compiles = app.Started(), app.Compiles()
 		visit = untilCrash(app, visit)
 	}
 	if path := check.Source.Path; path != "" {

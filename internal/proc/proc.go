@@ -138,6 +138,11 @@ func (p *Process) Exit() Exit {
 	return p.exit
 }
 
+// Alive reports whether the command or any of its descendants still runs.
+func (p *Process) Alive() bool {
+	return p.tree.alive()
+}
+
 // Stop asks the command and all its descendants to end, kills those that do
 // not, and returns when the last output has been delivered.
 func (p *Process) Stop() {

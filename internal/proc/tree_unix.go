@@ -81,6 +81,10 @@ func (t tree) end(grace time.Duration) {
 	terminate(grace, func() []int { return t.members(ours) })
 }
 
+func (t tree) alive() bool {
+	return len(t.members(map[int]bool{})) > 0
+}
+
 // members lists the tree's live processes. ours remembers the verdicts, since a
 // child is an orphan once its parent has ended.
 func (t tree) members(ours map[int]bool) []int {

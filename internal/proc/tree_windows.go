@@ -74,6 +74,16 @@ func (t tree) endGroup(grace time.Duration) {
 	t.end(grace)
 }
 
+func (t tree) alive() bool {
+	// JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, which x/sys does not declare.
+	var accounting struct {
+		_               [4]int64
+		_, _, active, _ uint32
+	}
+	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&accounting)), uint32(unsafe.Sizeof(accounting)), nil)
+	return err == nil && accounting.active > 0
+}
+
 // end has no way to ask first.
 func (t tree) end(time.Duration) {
 	_ = windows.TerminateJobObject(t.job, 1)

@@ -2,100 +2,129 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"net"
-	"os"
-	"strconv"
-	"strings"
-	"time"
+	"fmt"
+	"net/url"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/expand"
-	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/web"
 )
 
-// Settings are the keys of a [[servers]] table.
-type Settings struct {
-	Name    string            `toml:"name"`
-	Run     string            `toml:"run"`
-	URL     string            `toml:"url"`
-	Ready   string            `toml:"ready"`
-	Log     string            `toml:"log"`
-	Dir     string            `toml:"dir"`
-	Env     map[string]string `toml:"env"`
-	Reuse   bool              `toml:"reuse"`
-	Timeout time.Duration     `toml:"timeout"`
-}
-
-// Server is one that answers, whoever started it.
+// Server is a server for checks to visit, whoever started it.
 type Server struct {
-	url     string
-	process *proc.Process
+	address  *url.URL
+	compiles bool
+	// journal is nil when the output is out of reach, and child unless this run started the server.
+	journal *journal
+	child   *child
 }
 
 // Start returns a server that is ready, or else the result that its checks get.
 func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, blocked(checks.Error, err.Error())
+	if s.picksPort() {
+		return startOnFreePort(ctx, s, target)
 	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	listener.Close()
-	url, err := expand.String(strings.ReplaceAll(cmp.Or(s.URL, "http://localhost:${PORT}"), "${PORT}", port), os.LookupEnv)
+	address, err := s.address(s.Env["PORT"])
 	if err != nil {
-		return nil, blocked(checks.Error, err.Error())
+		return nil, web.Unable(err.Error())
 	}
-	app := &Server{url: strings.TrimSuffix(url, "/")}
 	if s.Run == "" {
-		return app, nil
+		return outside(s, address, target), nil
 	}
-	env := map[string]string{"PORT": port}
-	for name, value := range s.Env {
-		env[name] = value
+	port, claimed := claimPort(web.Port(address))
+	taken := accepts(ctx, web.HostPort(address))
+	if claimed && !taken {
+		return launch(ctx, s, address, port, target)
 	}
-	app.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: env})
-	if err != nil {
-		return nil, blocked(checks.Error, err.Error())
+	port.release()
+	if taken && s.Reuse {
+		return outside(s, address, target), nil
 	}
-	for end := time.Now().Add(cmp.Or(s.Timeout, time.Minute)); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if response, err := web.NewClient().Get(app.url + s.Ready); err == nil {
-			response.Body.Close()
-			return app, nil
-		}
-	}
-	app.Stop()
-	return nil, blocked(checks.Fail, "the server never got ready")
+	return nil, web.Unable(fmt.Sprintf(
+		"port %s is in use by another process; stop it, or drop url and listen on $PORT, or set reuse = true if it is this app", port.port))
 }
 
-func blocked(status checks.Status, message string) *checks.Result {
-	return &checks.Result{Status: status, NotRun: true, Failures: []checks.Failure{{Message: message}}}
+func startOnFreePort(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
+	port, err := claimFreePort(ctx)
+	if err != nil {
+		return nil, web.Unable(err.Error())
+	}
+	address, err := s.address(port.port)
+	if err != nil {
+		port.release()
+		return nil, web.Unable(err.Error())
+	}
+	return launch(ctx, s, address, port, target)
+}
+
+func launch(ctx context.Context, s Settings, address *url.URL, port claim, target checks.Target) (*Server, *checks.Result) {
+	c, err := startChild(s, port, target)
+	if err != nil {
+		port.release()
+		return nil, web.Unable(err.Error())
+	}
+	blocked := awaitReady(ctx, s, address, c, target)
+	if blocked == nil {
+		return &Server{address: address, compiles: compilesOnDemand(c.output()), journal: c.journal, child: c}, nil
+	}
+	c.stop()
+	if running, ok := runningNext(ctx, s.folder(target.Root), c.output()); ok {
+		running.Path = address.Path
+		return outside(s, running, target), nil
+	}
+	return nil, blocked
+}
+
+// outside is a server that this run did not start, and will not stop.
+func outside(s Settings, address *url.URL, target checks.Target) *Server {
+	app := &Server{address: address}
+	if file := s.logFile(target.Root); file != "" {
+		app.journal = &journal{file: file, secrets: target.Secrets}
+	}
+	next, ok := nextAddress(s.folder(target.Root))
+	app.compiles = ok && web.Port(next) == web.Port(address)
+	return app
 }
 
 // URL is the server's address, without a final slash.
-func (s *Server) URL() string { return s.url }
+func (s *Server) URL() string {
+	return s.address.String()
+}
 
 // Started reports whether this run started the server.
-func (s *Server) Started() bool { return s.process != nil }
+func (s *Server) Started() bool {
+	return s.child != nil
+}
+
+// Compiles reports whether the server builds each page when it is first asked for.
+func (s *Server) Compiles() bool {
+	return s.compiles
+}
 
 // Log is nil when the server's output is out of reach.
-func (s *Server) Log() checks.ServerLog { return nil }
+func (s *Server) Log() checks.ServerLog {
+	if s.journal == nil {
+		return nil
+	}
+	return s.journal
+}
 
 // Crashed is closed when a server of ours has died.
 func (s *Server) Crashed() <-chan struct{} {
-	if s.process == nil {
+	if s.child == nil {
 		return nil
 	}
-	return s.process.Done()
+	return s.child.dead
 }
 
-// Crash is the result for checks that the crash cut short.
-func (s *Server) Crash() checks.Result { return *blocked(checks.Fail, "the server exited") }
+// Crash is the result of the checks that the crash cut short, once Crashed is closed.
+func (s *Server) Crash() checks.Result {
+	return s.child.crash()
+}
 
 // Stop ends a server of ours, with all its descendants.
 func (s *Server) Stop() {
-	if s.process != nil {
-		s.process.Stop()
+	if s.child != nil {
+		s.child.stop()
 	}
 }

@@ -2,7 +2,9 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 )
@@ -10,7 +12,7 @@ import (
 // Address is the URL of a check's path, which may be a whole URL itself.
 func Address(baseURL, path string) (*url.URL, error) {
 	address := path
-	if !isURL(path) {
+	if !IsURL(path) {
 		if baseURL == "" {
 			return nil, fmt.Errorf("no server answers %q; add a [[servers]] table, or write a whole URL", path)
 		}
@@ -18,22 +20,51 @@ func Address(baseURL, path string) (*url.URL, error) {
 	}
 	u, err := url.Parse(address)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a URL", path)
+		return nil, fmt.Errorf("%q is not a valid address: %w", path, errors.Unwrap(err))
 	}
+	if !IsHTTP(u) {
+		return nil, fmt.Errorf("%q is not a web address; write it as \"http://localhost:3000/\"", path)
+	}
+	u.RawQuery = escapeQuery(u.RawQuery)
 	return u, nil
 }
 
-func isURL(address string) bool {
+// escapeQuery encodes what a browser would, and net/url sends as it is.
+func escapeQuery(query string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(query) {
+		if b <= ' ' || b > '~' || b == '"' || b == '<' || b == '>' {
+			fmt.Fprintf(&escaped, "%%%02X", b)
+		} else {
+			escaped.WriteByte(b)
+		}
+	}
+	return escaped.String()
+}
+
+// IsHTTP reports whether a URL is one to send a request to.
+func IsHTTP(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+// IsURL tells a whole URL from a path, whose query may hold one.
+func IsURL(address string) bool {
 	scheme, _, found := strings.Cut(address, "://")
 	return found && !strings.ContainsAny(scheme, "/? ")
 }
 
 // SameOrigin compares scheme, host and port.
 func SameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && Port(a) == Port(b)
 }
 
-func port(u *url.URL) string {
+// HostPort is the address to dial for a URL.
+func HostPort(u *url.URL) string {
+	return net.JoinHostPort(u.Hostname(), Port(u))
+}
+
+// Port is the scheme's own unless the URL names one.
+func Port(u *url.URL) string {
 	if u.Scheme == "https" {
 		return cmp.Or(u.Port(), "443")
 	}

@@ -4,15 +4,21 @@ package web
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // Parallel is how many requests may be under way at once.
 const Parallel = 16
+
+// remotePatience ends before a route's time-out, so that a host that is down is not taken for a slow page.
+const remotePatience = 8 * time.Second
 
 // NewClient returns a pooled client that follows no redirect, and reaches local
 // hosts without a proxy and on either address family.
@@ -21,9 +27,11 @@ func NewClient() *http.Client {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
 			Proxy:               proxy,
-			DialContext:         dial,
+			DialContext:         Dial,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: Parallel,
+			// Before servers close theirs, since a POST is not sent again on a connection that was lost.
+			IdleConnTimeout: time.Second,
 		},
 	}
 }
@@ -47,11 +55,14 @@ func proxy(r *http.Request) (*url.URL, error) {
 	return http.ProxyFromEnvironment(r)
 }
 
-// dial resolves localhost names itself, as browsers do: a hosts file may list
+// Dial resolves localhost names itself, as browsers do: a hosts file may list
 // one family alone, and seldom lists subdomains.
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
+func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	var dialer net.Dialer
 	host, port, _ := net.SplitHostPort(address)
+	if !IsLocal(host) {
+		dialer.Timeout = remotePatience
+	}
 	if !isLocalhost(host) {
 		return dialer.DialContext(ctx, network, address)
 	}
@@ -62,4 +73,31 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 		}
 	}
 	return conn, err
+}
+
+// Unreachable says why a request never got to a server, and is empty if it did.
+// It leaves the path out, so that the checks of one server share a line.
+func Unreachable(err error, address *url.URL) string {
+	origin := address.Scheme + "://" + address.Host
+	failed, isNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case Untrusted(err):
+		return "the certificate of " + origin + " is not trusted; add its authority to the system's, or use http"
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return origin + " does not speak TLS; write http://"
+	case isNetwork && failed.Op == "proxyconnect":
+		return "the proxy for " + origin + " does not answer; mend HTTP_PROXY or HTTPS_PROXY, or list the host in NO_PROXY"
+	case !isNetwork || failed.Op != "dial":
+		return ""
+	}
+	if _, unknown := errors.AsType[*net.DNSError](err); unknown {
+		return "the host of " + origin + " was not found"
+	}
+	return "nothing answers at " + origin + "; start the server, or give it a `run` in [[servers]]"
+}
+
+// Untrusted reports whether a request failed on the server's certificate.
+func Untrusted(err error) bool {
+	_, is := errors.AsType[*tls.CertificateVerificationError](err)
+	return is
 }

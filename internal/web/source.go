@@ -2,27 +2,93 @@ package web
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
 
+// MaxPaths is how many paths one source may give. It is also the limit of a sitemap file.
+const MaxPaths = 50_000
+
+var errTooMany = fmt.Errorf("more than the limit of %d paths; check a sample of them", MaxPaths)
+
 // Source says where a check's paths come from.
 type Source struct {
-	Path      string   `toml:"path" expand:"true"`
-	Paths     []string `toml:"paths" expand:"true"`
-	Sitemap   string   `toml:"sitemap" expand:"true"`
-	PathsFrom string   `toml:"paths_from"`
+	Path    string   `toml:"path" expand:"true"`
+	Paths   []string `toml:"paths" expand:"true"`
+	Sitemap string   `toml:"sitemap" expand:"true"`
+	// PathsFrom is a shell command that prints a path a line.
+	PathsFrom string `toml:"paths_from"`
 }
 
 // Validate names the first key that is wrong.
 func (s Source) Validate() error {
+	if len(s.Paths) > MaxPaths {
+		return fmt.Errorf("paths: %w", errTooMany)
+	}
+	for i, path := range s.Paths {
+		if err := validPath(path); err != nil {
+			return fmt.Errorf("paths: item %d: %w", i+1, err)
+		}
+	}
+	if err := validPath(s.Path); s.Path != "" && err != nil {
+		return fmt.Errorf("path: %w", err)
+	}
+	if err := validPath(s.Sitemap); s.Sitemap != "" && err != nil {
+		return fmt.Errorf("sitemap: %w", err)
+	}
 	return nil
 }
 
-// Resolve lists the paths, or gives the result that says why it cannot.
-func (s Source) Resolve(ctx context.Context, target checks.Target) ([]string, *checks.Result) {
-	if s.Sitemap != "" || s.PathsFrom != "" {
-		return nil, &checks.Result{Status: checks.Error, NotRun: true, Failures: []checks.Failure{{Message: "only path and paths are supported"}}}
+func validPath(path string) error {
+	switch {
+	case path == "":
+		return errors.New(`it is empty; write "/" for the front page`)
+	case !strings.HasPrefix(path, "/") && !IsURL(path):
+		return fmt.Errorf("%q is neither a path nor a URL; start it with / or http://", path)
 	}
-	return s.Paths, nil
+	_, err := Address("http://localhost", path)
+	return err
+}
+
+// Resolve lists the paths of a sitemap or a command, each once, or gives the
+// result that says why it cannot. A source without any is a failure.
+func (s Source) Resolve(ctx context.Context, target checks.Target) ([]string, *checks.Result) {
+	var list pathList
+	var blocked *checks.Result
+	switch {
+	case s.Sitemap != "":
+		blocked = list.addSitemap(ctx, s.Sitemap, target)
+	case s.PathsFrom != "":
+		blocked = list.addPrinted(ctx, s.PathsFrom, target)
+	default:
+		return s.Paths, nil
+	}
+	if blocked == nil && len(list.paths) == 0 {
+		blocked = Blocked("it lists no path", checks.Failure{})
+	}
+	if blocked != nil {
+		return nil, blocked
+	}
+	return list.paths, nil
+}
+
+type pathList struct {
+	paths []string
+	seen  map[string]bool
+}
+
+func (l *pathList) add(path string) error {
+	switch {
+	case l.seen[path]:
+		return nil
+	case len(l.paths) == MaxPaths:
+		return errTooMany
+	case l.seen == nil:
+		l.seen = map[string]bool{}
+	}
+	l.paths, l.seen[path] = append(l.paths, path), true
+	return nil
 }

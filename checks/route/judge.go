@@ -1,0 +1,239 @@
+package route
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/web"
+	"github.com/verify/verify/internal/web/errorpage"
+)
+
+// outcome is what a visit came to, before the server's log is asked.
+type outcome struct {
+	answer
+	note     string
+	failures []checks.Failure
+	warnings []string
+	elapsed  time.Duration
+	tooSlow  bool
+	// blocked is the whole result, when the route could not be checked.
+	blocked *checks.Result
+
+	// unexplained is a failure on the server, of which its log may tell more.
+	// wanted goes before its message.
+	unexplained *errorpage.Finding
+	wanted      string
+	followed    func() string
+	// unlogged is set when the client is at fault, so that an error in the log would be another request's.
+	unlogged bool
+	// refused is set when a server of ours no longer listens.
+	refused bool
+}
+
+func (o *outcome) fail(format string, args ...any) {
+	o.failures = append(o.failures, checks.Failure{Message: fmt.Sprintf(format, args...)})
+}
+
+func (v visit) check(ctx context.Context) outcome {
+	started := time.Now()
+	out := outcome{answer: v.fetch(ctx)}
+	out.elapsed = time.Since(started)
+	out.note = v.note(out.answer)
+	if out.err != nil {
+		v.judgeBroken(&out)
+		return out
+	}
+	if !v.judgeStatus(&out) {
+		return out // the body of the wrong answer proves nothing
+	}
+	switch {
+	case v.Redirect == "":
+		v.judgeBody(&out)
+	case v.readsBody() || v.ContentType != "":
+		next := v.redirected(out.answer)
+		next.MaxTime = 0
+		note := out.note
+		out = next.check(ctx)
+		out.note, out.elapsed = strings.TrimSuffix(note+", "+out.note, ", "), time.Since(started)
+	}
+	if out.tooSlow = v.MaxTime > 0 && out.elapsed > v.MaxTime; out.tooSlow {
+		out.fail("took %s, over the max_time of %s", out.elapsed.Round(time.Millisecond), v.MaxTime)
+	}
+	return out
+}
+
+func (v visit) note(a answer) string {
+	switch {
+	case a.Status == 0:
+		return ""
+	case a.location != nil:
+		return strconv.Itoa(a.Status) + " to " + web.Short(v.address, a.location)
+	case errors.Is(a.err, web.ErrTooLarge):
+		return strconv.Itoa(a.Status)
+	default:
+		return strconv.Itoa(a.Status) + " (" + strconv.Itoa(len(a.Body)) + "B)"
+	}
+}
+
+// judgeBroken takes an exchange that did not come to its end.
+func (v visit) judgeBroken(out *outcome) {
+	lost := func(message string) {
+		out.unexplained = &errorpage.Finding{Failure: checks.Failure{Message: message}, Stock: true}
+	}
+	_, isNetwork := errors.AsType[*net.OpError](out.err)
+	dropped := isNetwork || errors.Is(out.err, io.EOF) || errors.Is(out.err, io.ErrUnexpectedEOF)
+	switch cause := web.Unreachable(out.err, v.address); {
+	case cause != "" && v.target.Started && strings.HasPrefix(v.address.String(), v.target.BaseURL+"/"):
+		out.refused = true
+		lost("the server no longer listens")
+	case cause != "":
+		out.blocked = web.Unable(cause)
+	case errors.Is(out.err, web.ErrTooLarge):
+		out.fail(`%v; check it with method = "HEAD"`, out.err)
+	case errors.Is(out.err, context.DeadlineExceeded) && out.Status == 0:
+		out.fail("timed out: no answer within %s", v.timeout)
+	case errors.Is(out.err, context.DeadlineExceeded):
+		out.fail("timed out: the body did not end within %s", v.timeout)
+	case dropped && out.Status == 0:
+		out.note = "no answer"
+		lost("before the server closed the connection")
+	case dropped:
+		lost("the connection closed before the end of the body")
+	default:
+		out.fail("%v", withoutAddress(out.err))
+	}
+}
+
+func withoutAddress(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	return err
+}
+
+// judgeStatus reports whether the answer is the one that the check wants. A 200
+// that is an error page is not, and one that streams a 404 or a redirect counts as that.
+func (v visit) judgeStatus(out *outcome) bool {
+	if out.Status/100 == 2 {
+		found, isError := errorpage.Detect(out.Body, out.ContentType, v.target)
+		if streamed, _ := v.address.Parse(found.Location); found.Status != 0 && v.declares(found.Status, streamed) {
+			out.location = streamed
+			return true
+		}
+		if isError && !v.allows(errorPage) {
+			v.failWith(out, found, found.Status == 0)
+			return false
+		}
+	}
+	switch {
+	case out.looped:
+		out.fail("in an endless loop")
+	case v.declares(out.Status, out.location), len(v.Status) == 0 && v.Redirect == "" && out.Status/100 == 2:
+		return true
+	case out.Status >= http.StatusBadRequest:
+		out.wanted = v.wanted()
+		v.failWith(out, errorpage.Explain(out.Body, out.ContentType, v.target), out.Status >= http.StatusInternalServerError)
+	case out.location != nil && web.OnlySlash(v.address, out.location) && !v.isSafe():
+		out.fail("which would turn the %s into a GET; write that path", v.method())
+	default:
+		out.fail("%s", v.wanted())
+	}
+	return false
+}
+
+func (v visit) failWith(out *outcome, found errorpage.Finding, logged bool) {
+	if found.Message == "" {
+		found.Message, found.Stock = http.StatusText(out.Status), true
+	}
+	out.unexplained, out.unlogged = &found, !logged
+}
+
+// declares reports whether the check names this status or redirect.
+func (v visit) declares(status int, location *url.URL) bool {
+	if v.Redirect == "" {
+		return slices.Contains(v.Status, status)
+	}
+	return status/100 == 3 && location != nil && (len(v.Status) == 0 || slices.Contains(v.Status, status)) && v.leadsTo(location)
+}
+
+// leadsTo ignores a final slash, and the parameters that Redirect leaves out, such as where to return to.
+func (v visit) leadsTo(location *url.URL) bool {
+	want, err := v.address.Parse(v.Redirect)
+	if err != nil || !web.SameOrigin(want, location) {
+		return false
+	}
+	query := location.Query()
+	for name, values := range want.Query() {
+		if !slices.Equal(values, query[name]) {
+			return false
+		}
+	}
+	same := func(path string) bool {
+		return strings.TrimSuffix(path, "/") == strings.TrimSuffix(location.Path, "/")
+	}
+	if base, err := web.Address(v.target.BaseURL, v.Redirect); err == nil && same(base.Path) {
+		return true // the server's url ends in a folder
+	}
+	return same(want.Path)
+}
+
+// wanted words what the check declares, if anything.
+func (v visit) wanted() string {
+	codes := make([]string, len(v.Status))
+	for i, status := range v.Status {
+		codes[i] = strconv.Itoa(status)
+	}
+	switch listed := strings.Join(codes, " or "); {
+	case v.Redirect != "":
+		return "want " + cmp.Or(listed, "a redirect") + " to " + v.Redirect
+	case listed != "":
+		return "want " + listed
+	default:
+		return ""
+	}
+}
+
+// judgeBody applies the default checks and then the assertions.
+func (v visit) judgeBody(out *outcome) {
+	media := errorpage.MediaOf(out.ContentType)
+	isEmpty := len(bytes.TrimSpace(out.Body)) == 0
+	isBlank := isEmpty && out.Status == http.StatusOK && v.method() != http.MethodHead && v.method() != http.MethodOptions && !v.allows(blank)
+	switch {
+	case isBlank && media == errorpage.HTML:
+		v.failWith(out, errorpage.Finding{Failure: checks.Failure{Message: `the page is empty; if it is meant to be, set allow = ["blank"]`}, Stock: true}, true)
+		return
+	case len(v.JSON) > 0, media == errorpage.JSON && (isBlank || !isEmpty) && !v.allows(errorPage) && out.Status != http.StatusPartialContent:
+		if problem := v.notJSON(out.Response); problem != "" {
+			out.fail("%s", problem)
+			return
+		}
+	}
+	for _, problem := range slices.Concat(v.wrongType(out.ContentType), v.wrongJSON(out.Body), v.wrongText(out.Response)) {
+		out.fail("%s", problem)
+	}
+}
+
+// cause is equal among routes that one fix would mend, although each message names its own path.
+func (v visit) cause(out outcome) string {
+	first := out.failures[0]
+	message := first.Message
+	if path := strings.Trim(v.address.Path, "/"); path != "" && first.Path == "" {
+		message = strings.ReplaceAll(message, "/"+path, "")
+	}
+	if out.location != nil {
+		message += " " + out.location.Host + out.location.Path
+	}
+	return fmt.Sprint(out.Status, " ", first.Place(), " ", message)
+}

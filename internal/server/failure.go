@@ -1,0 +1,62 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse"
+	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/web"
+)
+
+var (
+	portInUse = lazyre.New(`(?im)^.*(?:EADDRINUSE|address already in use|port (?:\d+ )?is already (?:in use|allocated)|port \d+ (?:was|is) (?:already )?in use|only one usage of each socket address).*$`)
+	announced = lazyre.New(`(?i)(?:(?:https?|tcp)://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):|(?:listening|running|started|serving) (?:on|at) (?:port |\S*:))(\d{2,5})\b`)
+)
+
+// earlyExit is the result of a server that died before it was ready.
+func (c *child) earlyExit() *checks.Result {
+	output := c.output()
+	if missing := proc.Missing(c.process.Exit(), output); missing != "" {
+		return web.Unable(missing)
+	}
+	if remedy := secondCopy(output); remedy != "" {
+		return web.Unable(remedy)
+	}
+	if line := portInUse().FindString(output); line != "" {
+		return web.Unable("the server's port is in use by another process; have it listen on $PORT: " + strings.TrimSpace(line))
+	}
+	return c.failure(c.ending() + " before it was ready")
+}
+
+// neverListened looks out for a server that ignores $PORT, as Flask and Vite do.
+func (c *child) neverListened(port string, timeout time.Duration) *checks.Result {
+	result := c.failure(fmt.Sprintf("the server did not listen within %s", timeout))
+	if m := announced().FindStringSubmatch(c.output()); m != nil && m[1] != port && result.Failures[0].Path == "" {
+		result.Failures[0].Message = fmt.Sprintf("it announced port %s; pass it $PORT in run, or set url", m[1])
+	}
+	return result
+}
+
+// failure gives what happened, with the last cause in the log or else its last lines.
+func (c *child) failure(what string) *checks.Result {
+	output := c.output()
+	if cause, ok := lastCause(output, c.places); ok {
+		return web.Blocked(what, cause)
+	}
+	return web.Blocked(what, checks.Failure{Detail: web.LastLines(output)})
+}
+
+// lastCause reads ever more of the log's end, since a server logs errors that it survives.
+func lastCause(output string, places parse.Options) (checks.Failure, bool) {
+	lines := strings.SplitAfter(output, "\n")
+	for n := 16; n < len(lines); n += n / 2 {
+		if cause, ok := parse.Cause(strings.Join(lines[len(lines)-n:], ""), places); ok && cause.Path != "" {
+			return cause, true
+		}
+	}
+	return parse.Cause(output, places)
+}

@@ -1,0 +1,58 @@
+package errorpage
+
+import (
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/go-sourcemap/sourcemap"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/textfile"
+)
+
+var bundleFrame = lazyre.New(`(?m)^\s*at (?:[^(\n]*\()?(?:(?:about|rsc)://React/\w+/)?(.+?)(?:\?\d+)?:(\d+):(\d+)\)?$`)
+
+const (
+	maxSourceMap = 32 << 20
+	// Each costs reading a source map, and the project's frame is near the top.
+	maxBundleFrames = 4
+)
+
+// unbundle gives the source places of a stack that runs through Next.js's build folder.
+func (p project) unbundle(stack string) []frame {
+	var frames []frame
+	for _, m := range bundleFrame().FindAllStringSubmatch(stack, maxBundleFrames) {
+		file := p.fromURL(m[1])
+		line, _ := strconv.Atoi(m[2])
+		column, _ := strconv.Atoi(m[3])
+		if module, ok := strings.CutPrefix(file, "webpack-internal:///"); ok {
+			_, source, _ := strings.Cut(module, "./")
+			frames = append(frames, frame{file: source}) // the line is of code that only the server has
+		} else if strings.Contains(file, ".next/") && filepath.IsLocal(file) {
+			frames = append(frames, p.mapped(file, line, column))
+		} else if !strings.Contains(file, ":") {
+			frames = append(frames, frame{file, line})
+		}
+	}
+	return frames
+}
+
+func (p project) mapped(bundle string, line, column int) (source frame) {
+	defer func() { _ = recover() }() // the library panics on some malformed maps
+	text, _ := textfile.Read(filepath.Join(p.root, bundle+".map"), maxSourceMap)
+	sources, err := sourcemap.Parse("", []byte(text))
+	if err != nil {
+		return frame{}
+	}
+	file, _, line, _, _ := sources.Source(line, column-1)
+	return frame{p.fromURL(file), line}
+}
+
+func (p project) fromURL(file string) string {
+	if decoded, err := url.PathUnescape(file); err == nil {
+		file = decoded
+	}
+	return strings.TrimPrefix(p.relative(file), "turbopack:///[project]/")
+}

@@ -1,0 +1,84 @@
+package errorpage
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// titleWithin is how far into a page its title is looked for. Frameworks put theirs near the top.
+const titleWithin = 4096
+
+// title does without a parser.
+func (p *page) title() string {
+	_, rest, _ := bytes.Cut(p.body[:min(len(p.body), titleWithin)], []byte("<title>"))
+	title, _, _ := bytes.Cut(rest, []byte("</title>"))
+	return oneLine(html.UnescapeString(string(title)))
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// textOf is the text that a browser would show, with a line for each block.
+func textOf(s *goquery.Selection) string {
+	var text strings.Builder
+	for _, node := range s.Nodes {
+		writeText(&text, node)
+		text.WriteByte('\n')
+	}
+	return strings.ReplaceAll(strings.TrimSpace(text.String()), "\u00a0", " ")
+}
+
+var (
+	unseen = []atom.Atom{atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Svg, atom.Template}
+	blocks = []atom.Atom{
+		atom.Br, atom.P, atom.Div, atom.Pre, atom.Li, atom.Tr, atom.Hr, atom.Dd, atom.Dt, atom.Center,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.Header, atom.Footer, atom.Section, atom.Nav, atom.Main,
+	}
+)
+
+func writeText(text *strings.Builder, node *html.Node) {
+	if node.Type == html.TextNode {
+		text.WriteString(node.Data)
+	}
+	if slices.Contains(unseen, node.DataAtom) {
+		return
+	}
+	for child := range node.ChildNodes() {
+		writeText(text, child)
+	}
+	if slices.Contains(blocks, node.DataAtom) {
+		text.WriteByte('\n')
+	}
+}
+
+// comments returns those outside the html element, where debuggers repeat their trace as text.
+func (p *page) comments() string {
+	var text strings.Builder
+	for _, root := range p.find("html").Nodes {
+		for node := range root.Parent.ChildNodes() {
+			if node.Type == html.CommentNode {
+				text.WriteString(node.Data + "\n")
+			}
+		}
+	}
+	return text.String()
+}
+
+// Visible is what a reader sees of a body, on one line.
+func Visible(body []byte, contentType string) string {
+	p := &page{body: body}
+	switch mediaOf(contentType, body) {
+	case HTML:
+		return oneLine(textOf(p.find("body")))
+	case Binary:
+		return ""
+	default:
+		return oneLine(p.text())
+	}
+}

@@ -1,0 +1,97 @@
+package errorpage
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+const phpLevel = `((?:Recoverable f|F)atal error|Parse error|Warning|Notice|Deprecated)`
+
+// PHP prints an error where it happens, in one of three forms: with html_errors,
+// with Xdebug too, and plain. The groups are level, message, file and line.
+var (
+	phpMarkup = lazyre.New(`<b>` + phpLevel + `</b>:  ((?s:.*?)) in <b>([^<\n]+)</b> on line <b>(\d+)</b><br ?/?>`)
+	phpXdebug = lazyre.New(`\( ! \)</span> ` + phpLevel + `: ((?s:.*?)) in (\S[^<\n]*?) on line <i>(\d+)</i></th>`)
+	phpPlain  = lazyre.New(`(?m)^` + phpLevel + `: (Uncaught (?s:.*?)|.*) in ((?:/|[A-Z]:\\).*) on line (\d+)\r?$`)
+
+	phpUncaught = lazyre.New(`(?s) in \S[^\n]*:\d+\nStack trace:.*`)
+)
+
+func (p *page) readPHP() (Finding, bool) {
+	if !p.has(" on line ") {
+		return Finding{}, false
+	}
+	errors := p.phpErrors()
+	if len(errors) == 0 {
+		return Finding{}, false
+	}
+	// A fatal error, which ends the page, outranks the warnings before it.
+	if last := errors[len(errors)-1]; strings.Contains(last.level, "error") {
+		errors = slices.Insert(errors[:len(errors)-1], 0, last)
+	}
+	found := errors[0].Finding
+	for _, other := range errors[1:] {
+		if line := other.Place() + ": " + other.Message; other.Message != found.Message && !slices.Contains(found.Detail, line) {
+			found.Detail = append(found.Detail, line)
+		}
+	}
+	return found, true
+}
+
+type phpError struct {
+	level string
+	Finding
+}
+
+const maxPHPErrors = 20
+
+func (p *page) phpErrors() []phpError {
+	text := p.text()
+	var errors []phpError
+	for _, pattern := range []*regexp.Regexp{phpMarkup(), phpXdebug(), phpPlain()} {
+		for _, at := range pattern.FindAllStringSubmatchIndex(text, maxPHPErrors) {
+			group := func(n int) string { return html.UnescapeString(text[at[2*n]:at[2*n+1]]) }
+			line, _ := strconv.Atoi(group(4))
+			if thrown := (frame{group(3), line}); p.printedByPHP(text[:at[0]], thrown, pattern == phpPlain()) {
+				errors = append(errors, phpError{group(1), p.phpException(group(1), group(2), thrown)})
+			}
+		}
+	}
+	return errors
+}
+
+// printedByPHP tells an error from an author's quotation of one. The plain form
+// is the easier to mistake, and a file of the project's makes a mistake less likely.
+func (p *page) printedByPHP(before string, thrown frame, plain bool) bool {
+	_, own := p.own(thrown.file)
+	switch {
+	case inQuotation(before):
+		return own && !plain
+	case plain: // PHP starts a line of its own, and the page may be a manual in plain text
+		return before != "" && (own || p.media != Text)
+	default:
+		return true
+	}
+}
+
+func (p *page) phpException(level, message string, thrown frame) Finding {
+	stack := phpUncaught().FindString(message)
+	found := p.exception(level, strings.TrimSuffix(message, stack), append([]frame{thrown}, p.framesIn(stack)...))
+	if found.Path == "" { // a dependency's line is still the only lead
+		found.Path, found.Line = p.relative(thrown.file), thrown.line
+	}
+	return found
+}
+
+// inQuotation reports whether what follows the markup stands in a quotation or a listing.
+func inQuotation(markup string) bool {
+	return slices.ContainsFunc([]string{"pre", "code", "samp", "blockquote", "textarea"}, func(tag string) bool {
+		opened := max(strings.LastIndex(markup, "<"+tag+">"), strings.LastIndex(markup, "<"+tag+" "))
+		return opened > strings.LastIndex(markup, "</"+tag+">")
+	})
+}

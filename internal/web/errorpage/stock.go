@@ -1,0 +1,87 @@
+package errorpage
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/lazyre"
+)
+
+var (
+	// The titles of the pages that frameworks and web servers send in production.
+	stockTitle = lazyre.New(`^(?:` +
+		`(?:We.re sorry, but something went wrong|The page you were looking for doesn.t exist|The change you wanted was rejected|The server cannot process the request|Your browser is not supported).* \([45]\d\d.*\)` + // Rails
+		`|An Error Occurred: .+` + // Symfony
+		`|[45]\d\d: This page could(?: not be found|n.t load)\.?` + // Next.js
+		`|HTTP Status [45]\d\d . .+` + // Tomcat
+		`|WordPress › Error|Database Error|Error response` +
+		`)$`)
+	statusDigits = lazyre.New(`(?i)\b(?:http |error:? )?[45]\d\d\b`)
+)
+
+// maxStockText is more than any stock page has to say.
+const maxStockText = 600
+
+// readStock recognises a page that says no more than that the request failed.
+func (p *page) readStock() (Finding, bool) {
+	if p.media != HTML {
+		return Finding{}, false
+	}
+	if p.has("<h1>Whitelabel Error Page</h1>") && p.find("body > h1 + p + #created").Length() > 0 {
+		return p.readWhitelabel(), true
+	}
+	title := p.title()
+	if !mayBeStock(title) {
+		return Finding{}, false
+	}
+	branded := stockTitle().MatchString(title)
+	if !branded && (!isStockPhrase(title) || p.find("a[href], article, form, script[src]").Length() > 0) {
+		return Finding{}, false
+	}
+	if len(oneLine(p.first("body"))) > maxStockText || p.find("nav").Length() > 0 {
+		return Finding{}, false
+	}
+	if reason := oneLine(p.first("body > h1 + p")); !branded && reason != "" && !isBoilerplate(reason) {
+		return Finding{Failure: checks.Failure{Message: title + ": " + reason}}, true
+	}
+	return Finding{Failure: checks.Failure{Message: title}, Stock: true}, true
+}
+
+// mayBeStock saves compiling the patterns.
+func mayBeStock(title string) bool {
+	return strings.ContainsAny(title, "45") || slices.ContainsFunc([]string{"Error", "Not Found", "Bad ", "Forbidden", "Unavailable"}, func(part string) bool {
+		return strings.Contains(title, part)
+	})
+}
+
+// isStockPhrase reports whether a text says no more than a status code does.
+func isStockPhrase(text string) bool {
+	text = strings.ToLower(strings.Trim(statusDigits().ReplaceAllString(oneLine(text), ""), " :-.()!"))
+	for status := http.StatusBadRequest; status <= http.StatusNetworkAuthenticationRequired; status++ {
+		if text == strings.ToLower(http.StatusText(status)) && text != "" {
+			return true
+		}
+	}
+	return slices.Contains([]string{"server error", "internal error", "error", "something went wrong", "page not found"}, text)
+}
+
+func isBoilerplate(text string) bool {
+	return strings.HasPrefix(text, "The server encountered an internal error") ||
+		strings.HasPrefix(text, "The requested ") && strings.Contains(text, " was not found on th")
+}
+
+// readWhitelabel reads Spring Boot's page, to which its developer tools add a message and a trace.
+func (p *page) readWhitelabel() Finding {
+	parts := p.find("#created ~ div")
+	if found, ok := p.readTrace(textOf(parts.Slice(min(2, parts.Length()), parts.Length()))); ok {
+		return found
+	}
+	message := textOf(parts.Eq(1))
+	if message == "No message available" {
+		message = ""
+	}
+	return Finding{Failure: checks.Failure{Message: cmp.Or(message, textOf(parts.First()))}, Stock: message == ""}
+}

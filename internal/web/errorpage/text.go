@@ -1,0 +1,86 @@
+package errorpage
+
+import (
+	"bytes"
+	"html"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse"
+)
+
+const traceStart = `(?:Traceback \(most recent call last\):\n +File "|panic: .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: )`
+
+var (
+	startsAsTrace = lazyre.New(`\A\s*(?:<pre>)?` + traceStart)
+	holdsTrace    = lazyre.New(traceStart)
+	// What Go's template packages return, and a handler appends to the half that it has sent.
+	goTemplateError = lazyre.New(`(?:html/)?template: ?([^\s:]+):(\d+)(?::\d+)?: (executing .*)\s*\z`)
+
+	railsText = lazyre.New(`\A\s*([\w:]+)(?: in \S+)?\n((?s:.*?))\n(?:Extracted source|Rails\.root: )(?s:.*?)Application Trace\n((?s:.*?))Framework Trace`)
+	// EJS and Pug put the template's place and a listing before the message.
+	templateListing = lazyre.New(`\A(\w+): (.+:\d+)\n((?:.*\d\|.*\n)+\n.*)`)
+)
+
+// traceWithin is how much of a body's start or end is searched for a trace.
+const traceWithin = 32 << 10
+
+// readBareTrace finds a trace that is the whole body, or that breaks off its
+// markup. One that an author quotes has text before it and a closing tag after it.
+func (p *page) readBareTrace() (Finding, bool) {
+	if head := p.body[:min(len(p.body), 1024)]; mayHoldTrace(head) && startsAsTrace().Match(head) {
+		return p.readText(html.UnescapeString(strings.NewReplacer("<pre>", "", "</pre>", "").Replace(p.text()))), true
+	}
+	tail := p.body[max(0, len(p.body)-traceWithin):]
+	tail = tail[max(0, bytes.LastIndex(tail, []byte("</"))):]
+	if p.media != HTML || !isMarkup(p.body) || !mayHoldTrace(tail) {
+		return Finding{}, false
+	}
+	if goTemplateError().Match(tail) {
+		return p.readText(string(tail)), true
+	}
+	if at := holdsTrace().FindIndex(tail); at != nil && !inQuotation(string(tail[:at[0]])) && !bytes.Contains(tail[:at[0]], []byte("<!--")) {
+		return p.readText(string(tail[at[0]:])), true
+	}
+	return Finding{}, false
+}
+
+func mayHoldTrace(text []byte) bool {
+	return slices.ContainsFunc([]string{"Traceback (", "goroutine ", "panic: ", "  at ", "\tat ", "Puma caught", ": executing "}, func(marker string) bool {
+		return bytes.Contains(text, []byte(marker))
+	})
+}
+
+// readText reads plain text that is known to tell of an error.
+func (p *page) readText(text string) Finding {
+	if found, ok := p.readDjangoText(text); ok {
+		return found
+	}
+	if m := railsText().FindStringSubmatch(text); m != nil {
+		message := m[2]
+		if _, rest, ok := strings.Cut(message, " raised:\n"); ok {
+			message = rest
+		}
+		return p.exception(m[1], message, p.framesIn(m[2]+"\n"+m[3]))
+	}
+	if m := templateListing().FindStringSubmatch(text); m != nil {
+		return p.exception(m[1], m[3], p.framesIn(m[2]))
+	}
+	if m := goTemplateError().FindStringSubmatch(text); m != nil {
+		return p.exception("template", m[3], []frame{{p.findFile(m[1], nil), frameOf(m).line}})
+	}
+	if found, ok := p.readTrace(text); ok {
+		return found
+	}
+	return p.exception("", text, p.framesIn(text))
+}
+
+// readTrace reads a stack trace as a language's runtime prints it.
+func (p *page) readTrace(text string) (Finding, bool) {
+	if len(p.framesIn(text)) == 0 {
+		return Finding{}, false
+	}
+	cause, ok := parse.Cause(text, parse.Options{Root: p.root, Dir: p.root})
+	return Finding{Failure: cause}, ok && (cause.Path != "" || holdsTrace().MatchString(text))
+}

@@ -1,0 +1,148 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse"
+	"github.com/verify/verify/internal/web/errorpage"
+)
+
+// ErrorPage reports whether a response is an error page whatever its status
+// says, and gives the cause with the project's place. A streamed redirect is
+// none, since a browser follows it.
+func ErrorPage(r Response, target checks.Target) (checks.Failure, bool) {
+	found, is := errorpage.Detect(r.Body, r.ContentType, target)
+	return found.Failure, is && found.Location == ""
+}
+
+// Explain says why a GET of the path failed, from the response or else from the
+// server's log. followed is the result of Log.Follow from before the request, or nil.
+func Explain(ctx context.Context, r Response, path string, followed func() string, target checks.Target) checks.Failure {
+	found := errorpage.Explain(r.Body, r.ContentType, target)
+	found.Message = cmp.Or(found.Message, http.StatusText(r.Status))
+	if r.Status/100 == 4 || found.Status != 0 {
+		return found.Failure
+	}
+	return Trail{Followed: followed, Repeat: func(ctx context.Context) bool {
+		address, err := Address(target.BaseURL, path)
+		if err != nil {
+			return false
+		}
+		client := NewClient()
+		defer client.CloseIdleConnections()
+		again, _ := get(ctx, client, address, target.Session)
+		return again.Status == r.Status || r.Status == 0 && again.Status >= http.StatusInternalServerError
+	}}.Improve(ctx, found, target)
+}
+
+// Trail leads from a failed request to its cause in the server's log.
+//
+// Few servers say which request an error belongs to, and many run at once. So
+// when the log shows an error, the request is sent again, alone.
+type Trail struct {
+	// Followed gives what the server has logged since before the request. It is nil without a log.
+	Followed func() string
+	// Repeat sends the request again, and reports whether it failed as before.
+	// It is nil for a request that ran alone.
+	Repeat func(context.Context) bool
+	// Lull, if set, waits until the caller has no other request under way.
+	Lull func(context.Context)
+}
+
+// turn is held by the one request that is being repeated, whichever kind of check it belongs to.
+var turn = make(chan struct{}, 1)
+
+const (
+	// repeatPatience bounds the queue for turns, when hundreds of routes fail.
+	repeatPatience = 10 * time.Second
+	// A server may log after it has answered, and in several writes.
+	logPatience = 400 * time.Millisecond
+	logPause    = 10 * time.Millisecond
+)
+
+// Improve adds to what a body said, unless that already names a line of the project's.
+func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target checks.Target) checks.Failure {
+	if t.Followed == nil || found.Line > 0 && inProject(found.Path, target.Root) {
+		return found.Failure
+	}
+	logged, ok := awaitCause(ctx, t.Followed, target.Root)
+	if !ok {
+		return found.Failure
+	}
+	if t.Repeat == nil {
+		return merge(found, logged)
+	}
+	if t.Lull != nil {
+		t.Lull(ctx)
+	}
+	own, ok, repeated := t.causeAlone(ctx, target)
+	switch {
+	case !repeated:
+		found.Detail = append(found.Detail, "logged meanwhile: "+strings.TrimPrefix(logged.Place()+": "+logged.Message, ": "))
+	case ok:
+		return merge(found, own)
+	}
+	return found.Failure
+}
+
+func (t Trail) causeAlone(ctx context.Context, target checks.Target) (cause checks.Failure, ok, repeated bool) {
+	ctx, cancel := context.WithTimeout(ctx, repeatPatience)
+	defer cancel()
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return cause, false, false
+	}
+	followed := target.Log.Follow()
+	if !t.Repeat(ctx) {
+		return cause, false, false
+	}
+	cause, ok = awaitCause(ctx, followed, target.Root)
+	return cause, ok, true
+}
+
+// awaitCause reads the log whenever it has stopped growing.
+func awaitCause(ctx context.Context, followed func() string, root string) (cause checks.Failure, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, logPatience)
+	defer cancel()
+	for read, last := "", followed(); ctx.Err() == nil && cause.Path == ""; {
+		Pause(ctx, logPause)
+		text := followed()
+		if text != read && (text == last || ctx.Err() != nil) {
+			read = text
+			cause, ok = parse.Cause(text, parse.Options{Root: root, Dir: root})
+		} else if ok && text == read {
+			break
+		}
+		last = text
+	}
+	return cause, ok
+}
+
+func inProject(file, root string) bool {
+	_, err := os.Stat(filepath.Join(root, file))
+	return err == nil
+}
+
+// merge prefers the log where it knows more, and keeps what else the body said.
+func merge(found errorpage.Finding, logged checks.Failure) checks.Failure {
+	_, said, named := strings.Cut(found.Message, ": ")
+	agree := strings.Contains(logged.Message, found.Message) || named && strings.Contains(logged.Message, said)
+	switch {
+	case found.Stock, agree && logged.Path != "":
+		return logged
+	case logged.Path != "" && found.Path == "":
+		logged.Detail = append([]string{"the response says: " + found.Message}, logged.Detail...)
+		return logged
+	default:
+		return found.Failure
+	}
+}
