@@ -57,6 +57,9 @@ func (a *app) initProject(cmd *cobra.Command, printOnly bool) error {
 		_, err := fmt.Print(draft.Text)
 		return err
 	}
+	if outer, err := config.Find(root, ""); err == nil && a.configFile == "" {
+		draft.Notes = append(draft.Notes, "in this folder and below, verify now reads the new file in place of "+outer)
+	}
 	if err := createFile(file, draft.Text); err != nil {
 		return err
 	}

@@ -216,11 +216,11 @@ func (f *folder) lineage() []*folder {
 func (f *folder) automation() string {
 	top := folder{ctx: f.ctx, root: f.root}
 	workflows, _ := doublestar.Glob(os.DirFS(f.root), ".github/workflows/*.{yml,yaml}")
-	text := f.texts("Makefile", "justfile", "tox.ini")
+	texts := []string{f.texts("Makefile", "justfile", "tox.ini")}
 	for _, name := range append(workflows, ".gitlab-ci.yml", ".pre-commit-config.yaml") {
-		text += top.text(name) + "\n"
+		texts = append(texts, top.text(name))
 	}
-	return text
+	return strings.Join(texts, "\n")
 }
 
 func installed(program string) bool {

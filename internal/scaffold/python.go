@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -18,6 +19,7 @@ var (
 
 	pythonTest  = lazyre.New(`(?m)^\s*(?:async )?def test`)
 	pytestStyle = lazyre.New(`(?m)^(?:(?:async )?def test|import pytest|from pytest |class Test\w*:)`)
+	mypyFiles   = lazyre.New(`mypy\][^\[]*\n(?:files|packages)\s*=`)
 	pythonWord  = lazyre.New(`[a-z][a-z\d_-]*`)
 )
 
@@ -46,8 +48,12 @@ func inspectPython(f *folder) project {
 	}
 	p := project{label: "Python", generated: []string{"__pycache__/"}}
 	framework := y.framework()
-	y.findPython(&p, framework.module)
-	y.addTests(&p, framework.module == "django")
+	modules, isDjango := strings.Fields(framework.module), framework.module == "django"
+	if y.usesPytest(isDjango) {
+		modules = append(modules, "pytest")
+	}
+	y.findPython(&p, modules)
+	y.addTests(&p, isDjango)
 	y.addLinters(&p)
 	if framework.add != nil {
 		framework.add(y, &p)
@@ -55,9 +61,8 @@ func inspectPython(f *folder) project {
 	return p
 }
 
-// findPython prefers the project's own environment, and then the first
-// interpreter on PATH that has the module which the project needs most.
-func (y *pythonProject) findPython(p *project, module string) {
+// findPython prefers the project's own environment to what is on PATH.
+func (y *pythonProject) findPython(p *project, modules []string) {
 	for _, at := range y.lineage() {
 		for _, manager := range pythonManagers {
 			if at.exists(manager[0]) && installed(manager[1]) {
@@ -76,45 +81,52 @@ func (y *pythonProject) findPython(p *project, module string) {
 			}
 		}
 	}
-	if module == "" && y.usesPytest() {
-		module = "pytest"
-	}
-	var found bool
-	if y.python, found = y.pythonWith(module); !found && module != "" {
-		p.note("no python on PATH has %s; activate the project's environment, or install it", module)
-	}
+	y.python = y.bestPython(p, modules)
 }
 
-func (y *pythonProject) pythonWith(module string) (python string, found bool) {
+// bestPython is the first interpreter on PATH that has the modules, or failing
+// that the most of the first ones.
+func (y *pythonProject) bestPython(p *project, modules []string) string {
+	const countFound = "import importlib.util as u, sys; print([*map(u.find_spec, sys.argv[1:]), None].index(None))"
 	candidates := []string{"python3", "python"}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if filepath.IsAbs(dir) {
 			candidates = append(candidates, filepath.Join(dir, "python3"))
 		}
 	}
+	best, most := "python3", -1
 	for _, python := range candidates {
-		// Away from the project, none of its files can stand in for a module.
-		probe := exec.CommandContext(y.ctx, python, "-c", "import importlib.util as u, sys; sys.exit(bool(sys.argv[1]) and not u.find_spec(sys.argv[1]))", module)
-		if probe.Dir = filepath.VolumeName(y.root) + string(filepath.Separator); probe.Run() == nil {
-			return shellWord(filepath.ToSlash(python)), true
+		probe := exec.CommandContext(y.ctx, python, append([]string{"-c", countFound}, modules...)...)
+		probe.Dir = filepath.VolumeName(y.root) + string(filepath.Separator) // so that no file of the project stands in for a module
+		out, _ := probe.Output()
+		if found, err := strconv.Atoi(strings.TrimSpace(string(out))); err == nil && found > most {
+			best, most = shellWord(filepath.ToSlash(python)), found
+		}
+		if most >= len(modules) {
+			return best
 		}
 	}
-	return "python3", false
+	if len(modules) > 0 {
+		p.note("no python on PATH has %s; activate the project's environment, or install what it needs", strings.Join(modules, " and "))
+	}
+	return best
 }
 
-func (y pythonProject) usesPytest() bool {
-	return y.named["pytest"] || y.named["pytest-django"] || y.has("pytest.ini", "**/conftest.py") || y.holds(pytestStyle(), pythonTestFiles...)
+func (y pythonProject) usesPytest(isDjango bool) bool {
+	if isDjango { // whose tests it can run only when told of the settings
+		return y.named["pytest-django"] ||
+			strings.Contains(y.texts("{pytest,tox}.ini", "pyproject.toml", "setup.cfg", "**/conftest.py"), "DJANGO_SETTINGS_MODULE")
+	}
+	return y.named["pytest"] || y.has("pytest.ini", "**/conftest.py") || y.holds(pytestStyle(), pythonTestFiles...)
 }
 
 func (y pythonProject) addTests(p *project, isDjango bool) {
 	first := y.firstWith(pythonTest(), shallowest(y.glob(pythonTestFiles...)))
-	pytestKnowsDjango := y.named["pytest-django"] ||
-		strings.Contains(y.texts("{pytest,tox}.ini", "pyproject.toml", "setup.cfg", "**/conftest.py"), "DJANGO_SETTINGS_MODULE")
 	switch dir := parent(first); {
-	case isDjango && (!pytestKnowsDjango || first == ""):
+	case isDjango && (!y.usesPytest(isDjango) || first == ""):
 		p.addTests("django-test", y.python+" manage.py test --noinput", first != "")
 	case first == "":
-	case y.usesPytest():
+	case y.usesPytest(isDjango):
 		p.addTests("pytest", y.python+" -m pytest", true)
 		if strings.Contains(y.settings, "--cov") {
 			p.generated = append(p.generated, ".coverage", "/htmlcov/", "/coverage.xml")
@@ -163,8 +175,6 @@ func (y pythonProject) mypyTarget() string {
 		return " ."
 	}
 }
-
-var mypyFiles = lazyre.New(`mypy\][^\[]*\n(?:files|packages)\s*=`)
 
 // tool runs a linter from the project's environment, or else from PATH.
 func (y pythonProject) tool(name string) string {

@@ -16,6 +16,7 @@ var (
 	railsOption     = lazyre.New(`\b(path|module|controller|on|only|except)(?::|\s*=>)\s*(%[iw][\[(][^\])]*|\[[^\]]*|:\w+|["'][^"']*)`)
 	railsFilter     = lazyre.New(`(?m)^\s*(before_action|skip_before_action|allow_unauthenticated_access|include Authentication|http_basic_authenticate_with)\b(?:[ (]*:(\w+))?(.*)`)
 	railsParent     = lazyre.New(`class [\w:]+ < (?:::)?([\w:]+)Controller`)
+	optionalPart    = lazyre.New(`\([^()]*\)`)
 	wordStart       = lazyre.New(`([a-z\d])([A-Z])`)
 	word            = lazyre.New(`\w+`)
 )
@@ -42,7 +43,7 @@ func railsRoutes(f *folder) []route {
 			m = make([]string, 5)
 		}
 		scope := scopes[len(scopes)-1]
-		call := railsStatement{verb: m[1], name: m[2] + m[3], rest: m[4], options: railsOptions(m[4])}
+		call := railsStatement{verb: m[1], name: optionalPart().ReplaceAllString(m[2]+m[3], ""), rest: m[4], options: railsOptions(m[4])}
 		routes = append(routes, scope.routes(f, call)...)
 		if railsOpensBlock().MatchString(line) {
 			scopes = append(scopes, scope.enter(call))

@@ -39,14 +39,18 @@ func sortOut(routes []route) (open, guarded []string) {
 	slices.SortStableFunc(routes, func(a, b route) int {
 		return cmp.Or(depth(a)-depth(b), strings.Compare(a.path, b.path))
 	})
-	for _, r := range slices.CompactFunc(routes, func(a, b route) bool { return a.path == b.path }) {
+	for _, r := range routes {
 		if r.guarded {
 			guarded = append(guarded, r.path)
 		} else {
 			open = append(open, r.path)
 		}
 	}
-	return open[:min(len(open), maxPaths)], guarded[:min(len(guarded), maxPaths)]
+	// One path may have a page for visitors and another for users.
+	open = slices.Compact(open)
+	open = open[:min(len(open), maxPaths)]
+	guarded = slices.DeleteFunc(slices.Compact(guarded), func(path string) bool { return slices.Contains(open, path) })
+	return open, guarded[:min(len(guarded), maxPaths)]
 }
 
 // below is the route at rest under r, for routers that ignore a final slash.
