@@ -112,7 +112,7 @@ func (b *Browser) check(ctx context.Context, s Settings, path string, target che
 		return unable(err)
 	}
 	started := time.Now()
-	v := newVisit(t, s, address, target, seat.yieldWhenSlow())
+	v := newVisit(t, s, address, target, seat.yield)
 	result := v.run(ctx, then)
 	result.Duration = time.Since(started)
 	b.putTab(t, v.leftTabSound() && ctx.Err() == nil)

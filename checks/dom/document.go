@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/web"
+	"github.com/verify/verify/internal/web/errorpage"
 )
 
 const emptyResponse = "ERR_EMPTY_RESPONSE"
@@ -77,16 +79,10 @@ func (v *visit) judgeDocument(ctx context.Context) error {
 	if doc.status >= http.StatusBadRequest {
 		return v.stop(statusNote(doc), v.afterStep(doc, v.explain(ctx, doc)))
 	}
-	if cause, isError := web.ErrorPage(v.response(ctx, doc), v.target); isError && !v.settings.ignores(cause.Message) && !v.followedRedirect(cause) {
+	if cause, isError := web.ErrorPage(v.response(ctx, doc), v.target); isError && !v.settings.ignores(cause.Message) {
 		return v.stop(statusNote(doc), v.afterStep(doc, cause))
 	}
 	return nil
-}
-
-// followedRedirect reports a redirect within a body. A browser follows it, and
-// it is judged by where that leads.
-func (v *visit) followedRedirect(cause checks.Failure) bool {
-	return strings.Contains(cause.Message, "redirect") && cause.Path == ""
 }
 
 // afterStep names the page in a failure, if a step has led away from the check's own.
@@ -115,7 +111,7 @@ func (v *visit) judgeFailure(ctx context.Context, doc request) error {
 	failure := checks.Failure{Message: "the page did not load (" + doc.failure + ")"}
 	if doc.failure == "ERR_TOO_MANY_REDIRECTS" {
 		failure.Message = "redirects in a loop, through " + v.app.short(doc.url)
-	} else if cause := v.explain(ctx, request{url: doc.url}); cause.Path != "" {
+	} else if cause := v.explain(ctx, doc); cause.Path != "" {
 		cause.Message += " (" + doc.failure + ")"
 		failure = cause
 	}
@@ -124,11 +120,23 @@ func (v *visit) judgeFailure(ctx context.Context, doc request) error {
 
 // explain finds why a request failed, in its body or in the server's log.
 func (v *visit) explain(ctx context.Context, r request) checks.Failure {
-	log := v.serverLog
+	response, log := v.response(ctx, r), v.serverLog
 	if !v.app.serves(r.url) {
 		log = nil
 	}
-	return web.Explain(ctx, v.response(ctx, r), v.app.short(r.url), log, v.target)
+	if r.kind == proto.NetworkResourceTypeScript && len(response.Body) == 0 {
+		// The browser keeps nothing of a script that failed, and Vite's says why.
+		response.Body = download(ctx, r.url)
+	}
+	if r.method == http.MethodGet && v.step == "" {
+		return web.Explain(ctx, response, r.url, log, v.target)
+	}
+	// Nothing else may be sent twice, to see which of the log's errors is its own.
+	found := errorpage.Explain(response.Body, response.ContentType, v.target)
+	if found.Message = cmp.Or(found.Message, http.StatusText(r.status)); r.status/100 == 4 {
+		return found.Failure
+	}
+	return web.Trail{Followed: log}.Improve(ctx, found, v.target)
 }
 
 // response has no body where the browser has kept none.
@@ -149,7 +157,7 @@ func (v *visit) response(ctx context.Context, r request) web.Response {
 // server or a script sent it on. A url assertion declares that.
 func (v *visit) judgeRedirect() error {
 	at := v.journal.state().location
-	if at == nil || samePage(v.address, at) || slices.ContainsFunc(v.settings.Expect, func(a Assertion) bool { return a.URL != "" }) {
+	if at == nil || samePage(v.address, at) || v.settings.expectsURL() {
 		return nil
 	}
 	return v.stop("", checks.Failure{

@@ -11,27 +11,9 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/web"
 )
-
-// miss says what a page has in place of what is wanted. It is empty when all is well.
-type miss struct {
-	Miss string
-	// Final is set when waiting cannot help.
-	Final bool
-}
-
-// record replaces the misses of the last attempt.
-func (v *visit) record(misses []miss) {
-	v.misses = nil
-	for _, m := range misses {
-		if m.Miss != "" {
-			v.misses = append(v.misses, checks.Failure{Message: m.Miss})
-		}
-	}
-}
 
 // expect waits until all the assertions hold at once.
 func (v *visit) expect(ctx context.Context) error {

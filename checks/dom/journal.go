@@ -34,7 +34,9 @@ type journal struct {
 	stepping bool
 	// outdatedSince is when Vite said that it is about to reload the page.
 	outdatedSince time.Time
-	scripts       map[string][]*proto.DebuggerScriptParsed
+	// broadcast is set when Vite has told all its pages of an error in any of them.
+	broadcast bool
+	scripts   map[string][]*proto.DebuggerScriptParsed
 }
 
 // A page that logs in a loop has made its point by then.
@@ -54,6 +56,7 @@ func (j *journal) hear(event cdp.Event) {
 	on(event, j.socketOpening)
 	on(event, func(e proto.NetworkWebSocketHandshakeResponseReceived) { j.end(e.RequestID) })
 	on(event, func(e proto.NetworkWebSocketClosed) { j.end(e.RequestID) })
+	on(event, j.socketMessage)
 	on(event, j.navigated)
 	on(event, func(e proto.PageNavigatedWithinDocument) { j.moveTo(e.FrameID, e.URL) })
 	on(event, j.exceptionThrown)
@@ -127,12 +130,13 @@ type state struct {
 	faults          []*fault
 	dialogs, popups []string
 	outdatedSince   time.Time
+	broadcast       bool
 }
 
 func (j *journal) state() state {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	s := state{location: j.location, faults: slices.Clone(j.faults), dialogs: j.dialogs, popups: j.popups, outdatedSince: j.outdatedSince}
+	s := state{location: j.location, faults: slices.Clone(j.faults), dialogs: j.dialogs, popups: j.popups, outdatedSince: j.outdatedSince, broadcast: j.broadcast}
 	if j.document != nil {
 		s.document = *j.document
 	}
@@ -141,7 +145,7 @@ func (j *journal) state() state {
 
 // hasFailed reports whether the verdict is known, whatever happens next.
 func (s state) hasFailed() bool {
-	return s.outdatedSince.IsZero() && slices.ContainsFunc(s.faults, func(f *fault) bool { return !f.minor })
+	return time.Since(s.outdatedSince) > reloadLimit && slices.ContainsFunc(s.faults, func(f *fault) bool { return !f.minor })
 }
 
 // change runs a function that reads or writes the journal.
@@ -149,4 +153,17 @@ func (j *journal) change(f func()) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	f()
+}
+
+// oldestOpen is the code or data that the page has waited for the longest.
+func (j *journal) oldestOpen() (request, bool) {
+	return j.oldestWhere(func(r *request) bool {
+		return (r.isCode() || r.isData()) && r.loader != "" && !isHotReload(r.url) && !j.settings.ignores(r.url)
+	})
+}
+
+func (j *journal) oldestWhere(fits func(*request) bool) (request, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.oldest(fits)
 }

@@ -21,8 +21,6 @@ type seats struct {
 const (
 	defaultTabs = 12
 	maxWorking  = 6
-	// slowPage is how long a page may keep others waiting, whatever it does.
-	slowPage = 3 * time.Second
 )
 
 func newSeats(tabs int) seats {
@@ -52,12 +50,6 @@ func (s seats) take(ctx context.Context) (seat, error) {
 	}
 	yield := sync.OnceFunc(func() { <-s.working })
 	return seat{yield: yield, leave: func() { yield(); <-s.open }}, nil
-}
-
-// yieldWhenSlow starts the page's clock, and returns yield.
-func (s seat) yieldWhenSlow() func() {
-	time.AfterFunc(slowPage, s.yield)
-	return s.yield
 }
 
 const (

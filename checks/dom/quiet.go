@@ -21,9 +21,21 @@ const (
 	// reloadLimit is how long Vite gets to reload a page whose modules it has replaced.
 	reloadLimit = 3 * time.Second
 
+	// idleWait is a wait that is worth another page's loading meanwhile.
+	idleWait = 250 * time.Millisecond
+
 	trafficPause = 10 * time.Millisecond
 	pollPause    = 25 * time.Millisecond
 )
+
+// pulse is how far a page is from being quiet.
+type pulse struct {
+	// wait is how long it will at least be busy, or zero.
+	wait time.Duration
+	// loading is set until the document and the app's code have come, and
+	// starting until its framework has taken the document over.
+	loading, starting bool
+}
 
 // settle waits until the page has no request under way and no timer of up to
 // the given length, and its thread is idle. That wait is bounded, and takes at
@@ -31,49 +43,60 @@ const (
 func (v *visit) settle(ctx context.Context, timers time.Duration) error {
 	deadline, _ := ctx.Deadline()
 	limit := min(quietLimit, time.Until(deadline)/2)
-	for reloads := 0; ; {
-		wait, loaded, err := v.restlessness(ctx, timers)
+	startBy := time.Now().Add(time.Until(deadline) / 2)
+	for {
+		p, err := v.pulse(ctx, timers)
 		if err != nil {
 			return err
 		}
-		if since := v.journal.state().outdatedSince; !since.IsZero() && reloads == 0 && v.step == "" {
-			if wait, loaded = pollPause, false; time.Since(since) > reloadLimit {
-				reloads++
-				_ = v.tab.send(ctx, proto.PageReload{}) // the next call meets the same trouble
-			}
+		if p.starting && time.Now().After(startBy) {
+			v.neverStarted = true
 		}
-		if !loaded {
-			v.stirred = time.Now()
-		}
-		left := limit - time.Since(v.stirred)
-		if wait == 0 || loaded && left <= 0 {
+		awaitsStart := p.starting && !v.neverStarted && !v.journal.state().hasFailed()
+		if p.loading || awaitsStart || v.awaitsReload(ctx) {
+			v.stirred, p.wait = time.Now(), max(p.wait, trafficPause)
+		} else if p.wait == 0 || time.Since(v.stirred) > limit {
 			return nil
 		}
-		if wait > 2*lull {
+		if p.wait > idleWait && !p.starting {
 			v.yield()
 		}
 		// A timer may be cancelled at any moment.
-		if err := sleep(ctx, min(wait, 2*lull)); err != nil {
+		if err := sleep(ctx, min(p.wait, 2*lull)); err != nil {
 			return err
 		}
 	}
 }
 
-// restlessness says how long the page will at least be busy, or zero if it is quiet.
-func (v *visit) restlessness(ctx context.Context, timers time.Duration) (wait time.Duration, loaded bool, err error) {
-	if busy, code := v.journal.activity(); code {
-		return max(busy, trafficPause), false, nil
+func (v *visit) pulse(ctx context.Context, timers time.Duration) (pulse, error) {
+	if _, loading := v.journal.activity(); loading {
+		return pulse{loading: true}, nil
 	}
 	var page struct {
-		Wait   int
-		Parsed bool
+		Wait              int
+		Loading, Starting bool
 	}
-	err = v.tab.call(ctx, &page, "restlessness", timers.Milliseconds(), lull.Milliseconds())
+	err := v.tab.call(ctx, &page, "pulse", timers.Milliseconds(), lull.Milliseconds())
 	if errors.Is(err, errBetweenPages) {
-		return trafficPause, false, nil
+		return pulse{loading: true}, nil
 	}
-	busy, code := v.journal.activity()
-	return max(busy, time.Duration(page.Wait)*time.Millisecond), page.Parsed && !code, err
+	busy, loading := v.journal.activity()
+	return pulse{max(busy, time.Duration(page.Wait)*time.Millisecond), loading || page.Loading, page.Starting}, err
+}
+
+// awaitsReload reports whether a cold Vite has replaced modules that the page
+// asked for. It then reloads the page, unless the page had not yet connected.
+func (v *visit) awaitsReload(ctx context.Context) bool {
+	since := v.journal.state().outdatedSince
+	if since.IsZero() || v.step != "" {
+		return false
+	}
+	if time.Since(since) > reloadLimit && !v.reloaded {
+		v.reloaded = true
+		v.journal.change(func() { v.journal.outdatedSince = time.Now() })
+		return v.tab.send(ctx, proto.PageReload{}) == nil
+	}
+	return time.Since(since) <= reloadLimit
 }
 
 // activity says how long the network will at least keep the page busy, and
@@ -126,59 +149,6 @@ func (v *visit) awaitContent(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// oldestOpen is the request that the page has waited for the longest.
-func (j *journal) oldestOpen() (request, bool) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.oldest(func(r *request) bool {
-		return (r.isCode() || r.isData()) && r.loader != "" && !j.settings.ignores(r.url)
-	})
-}
-
-// afterFailure is how long a miss is polled on a page that has failed anyway.
-const afterFailure = 500 * time.Millisecond
-
-// poll repeats an attempt until it misses nothing. At the time-out, or when
-// waiting is of no use, the last misses stand and the visit stops.
-func (v *visit) poll(ctx context.Context, attempt func() ([]miss, error)) error {
-	began := time.Now()
-	for pause := pollPause; ; pause = min(pause+pause/4, 4*pollPause) {
-		misses, err := attempt()
-		if err != nil && !errors.Is(err, errBetweenPages) {
-			return err
-		}
-		if err == nil {
-			if v.record(misses); len(v.misses) == 0 {
-				return nil
-			}
-			if v.isHopeless(ctx, misses, time.Since(began)) {
-				return errStopped
-			}
-		}
-		v.yield()
-		if err := sleep(ctx, pause); err != nil {
-			return err
-		}
-		v.stirred = time.Now()
-		if err := v.judgeDocument(ctx); err != nil {
-			return err
-		}
-	}
-}
-
-func (v *visit) isHopeless(ctx context.Context, misses []miss, waited time.Duration) bool {
-	for _, m := range misses {
-		if m.Final {
-			return true
-		}
-	}
-	if waited < afterFailure {
-		return false
-	}
-	_, waits := v.journal.oldestOpen()
-	return !waits && v.journal.state().hasFailed() || v.hasOverlay(ctx)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -66,6 +66,10 @@ func (j *journal) socketOpening(e proto.NetworkWebSocketCreated) {
 	j.begin(&request{id: e.RequestID, kind: proto.NetworkResourceTypeWebSocket, url: e.URL}, otherPatience)
 }
 
+func (j *journal) socketMessage(e proto.NetworkWebSocketFrameReceived) {
+	j.broadcast = j.broadcast || e.Response != nil && strings.HasPrefix(e.Response.PayloadData, `{"type":"error","err":`)
+}
+
 func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 	r := j.open[e.RequestID]
 	if r == nil || e.Response == nil {

@@ -68,6 +68,10 @@ func (s Settings) ignores(texts ...string) bool {
 	return slices.ContainsFunc(s.Ignore, func(part string) bool { return strings.Contains(joined, part) })
 }
 
+func (s Settings) expectsURL() bool {
+	return slices.ContainsFunc(s.Expect, func(a Assertion) bool { return a.URL != "" })
+}
+
 type viewport struct{ width, height int }
 
 const maxViewport = 10000

@@ -48,6 +48,9 @@ type visit struct {
 	stirred time.Time
 	// judged is the last document that was found sound.
 	judged proto.NetworkRequestID
+	// reloaded is set once the visit has reloaded the page, and neverStarted
+	// once it has given up waiting for hydration.
+	reloaded, neverStarted bool
 	// step names the step under way or last taken, as in "step 2 (click)".
 	step string
 
@@ -87,6 +90,8 @@ func (v *visit) run(ctx context.Context, then epilogue) checks.Result {
 		v.serverLog = v.target.Log.Follow()
 	}
 	v.began = time.Now()
+	// A slow server may be compiling, and more pages at once would slow it further.
+	defer time.AfterFunc(v.timeout/4, v.yield).Stop()
 
 	err := v.perform(ctx)
 	reading, cancel := context.WithTimeout(ctx, reportTimeout)

@@ -15,7 +15,7 @@ async function unlessInvalid(attempt) {
 }
 
 const api = {
-  restlessness,
+  pulse,
   expectActivity,
   inspect,
   outline,

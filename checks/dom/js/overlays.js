@@ -1,6 +1,6 @@
 // The error overlays of dev servers. To add one, write a reader and list it in errorOverlay.
 
-/** @typedef {{message: string, place: string, excerpt: string}} Overlay */
+/** @typedef {{message: string, place: string, excerpt: string, isEcho?: boolean}} Overlay */
 
 /** @returns {Overlay | undefined} */
 function errorOverlay() {
@@ -29,6 +29,7 @@ function nextOverlay() {
     if (!dialog) continue;
     return {
       message: textAt(dialog, "#nextjs__container_errors_desc"),
+      isEcho: textAt(dialog, "#nextjs__container_errors_label").includes("Console"),
       place: textAt(dialog, "[data-nextjs-codeframe] .code-frame-header, [data-nextjs-terminal]"),
       excerpt: textAt(dialog, "[data-nextjs-codeframe] pre, [data-nextjs-terminal] pre"),
     };

@@ -75,20 +75,31 @@ function nextFrame() {
 }
 
 /**
- * Says how many milliseconds the page needs before it may be quiet, or 0 if it is.
+ * Says how many milliseconds the page will at least be busy, or 0 if it is quiet.
  * @param {number} longest the delay of the longest timer to await
  * @param {number} lull how long nothing must have happened
  */
-async function restlessness(longest, lull) {
+async function pulse(longest, lull) {
   const remaining = () => {
     let until = document.readyState === "complete" ? lastActive + lull : now() + 10;
-    for (const timer of timers.values()) if (timer.delay <= longest && !timer.isPolling) until = Math.max(until, timer.due, now() + 1);
-    return until - now();
+    for (const { delay, due, isPolling } of timers.values()) {
+      if (delay <= longest && !isPolling) until = Math.max(until, due, now() + 1);
+    }
+    return Math.max(0, Math.ceil(until - now()));
   };
-  if (remaining() > 0 && remaining() <= lull) await pause(remaining() + 1);
+  if (remaining() > 0 && remaining() <= lull) await pause(remaining());
   // Frameworks render in slices, and the thread is idle only after the last.
-  if (remaining() <= 0 && !(await becomesIdle())) return { wait: 1, parsed: true };
-  return { wait: Math.max(0, Math.ceil(remaining())), parsed: document.readyState !== "loading" };
+  const isIdle = remaining() === 0 && (await becomesIdle());
+  return { wait: Math.max(remaining(), isIdle ? 0 : 1), loading: document.readyState === "loading", starting: awaitsHydration() };
+}
+
+/** Until React has hydrated what a server rendered, clicks are lost and no effect has run. */
+function awaitsHydration() {
+  for (const container of [document, ...document.querySelectorAll("body > div")]) {
+    const key = Object.keys(container).find((name) => name.startsWith("__reactContainer$"));
+    if (key) return Reflect.get(container, key)?.stateNode?.current?.memoizedState?.isDehydrated === true;
+  }
+  return Boolean(Reflect.get(window, "next")?.version) && !errorOverlay();
 }
 
 /** @returns {Promise<boolean>} */

@@ -10,6 +10,8 @@
  */
 async function prepare(action, selector, value) {
   if (action === "wait") return { miss: missOf({ selector }) };
+  // Vite covers every open page when one of them breaks. Go judges whose error it is.
+  for (const overlay of document.querySelectorAll("vite-error-overlay")) overlay.setAttribute("style", "display: none");
   const matches = query(selector);
   if (matches.length === 0) return { miss: noMatch(selector) };
   const element = matches.find(isVisible) ?? matches.find((match) => !whyHidden(match, true)) ?? matches[0];
