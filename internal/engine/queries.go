@@ -32,10 +32,14 @@ func (s State) Reusable(selected []*config.Check, reuse Reuse) bool {
 }
 
 // IsInput returns a test of whether a file, which need not exist, is an input
-// of the check or of what it needs.
-func (p *Project) IsInput(check *config.Check) func(file string) bool {
+// of one of the checks or of what they need.
+func (p *Project) IsInput(selected ...*config.Check) func(file string) bool {
+	var lists globLists
+	for _, check := range selected {
+		lists.add(p.definitions[check].inputs...)
+	}
 	var matchers []func(string) bool
-	for _, globs := range p.definitions[check].inputs {
+	for _, globs := range lists {
 		matchers = append(matchers, inputs.Matcher(globs))
 	}
 	never := p.scanOptions().Excludes()

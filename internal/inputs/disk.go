@@ -2,7 +2,7 @@ package inputs
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"crypto/sha1"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -17,10 +17,10 @@ import (
 
 // A list of files on disk is this header, the entries, and their CRC-32. It is
 // packed by hand because every prompt reads one.
-const header = "verify inputs 1\n"
+const header = "verify inputs 2\n"
 
 // An entry is the name, a NUL, and these many bytes.
-const entrySize = sha256.Size + 4 + 4*8 + 1
+const entrySize = sha1.Size + 4 + 4*8 + 1
 
 const keptSnapshots = 12
 
@@ -110,9 +110,9 @@ func readFiles(path string) ([]file, error) {
 		if name, rest, _ = bytes.Cut(rest, []byte{0}); len(rest) < entrySize {
 			return nil, errDamaged
 		}
-		number := func(i int) int64 { return int64(binary.LittleEndian.Uint64(rest[sha256.Size+4+8*i:])) }
+		number := func(i int) int64 { return int64(binary.LittleEndian.Uint64(rest[sha1.Size+4+8*i:])) }
 		files = append(files, file{
-			name: string(name), sum: [sha256.Size]byte(rest), mode: fs.FileMode(binary.LittleEndian.Uint32(rest[sha256.Size:])),
+			name: string(name), sum: [sha1.Size]byte(rest), mode: fs.FileMode(binary.LittleEndian.Uint32(rest[sha1.Size:])),
 			stamp: stamp{number(0), number(1), number(2), number(3)}, named: rest[entrySize-1] == 1,
 		})
 	}

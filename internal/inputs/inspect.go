@@ -2,7 +2,8 @@ package inputs
 
 import (
 	"context"
-	"crypto/sha256"
+	"crypto/sha1"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -67,10 +68,11 @@ func (s scanner) settled(now stamp) bool {
 	return now.changed != 0 && s.began.Sub(time.Unix(0, now.changed)) > tick
 }
 
-// digestFile hashes a link's target and what it leads to. It opens regular
+// digestFile gives a file the id that git would, so that the two can be compared.
+// Of a link it hashes the target and what that leads to. It opens regular
 // files alone, since a pipe would block.
-func digestFile(location string, info fs.FileInfo) (sum [sha256.Size]byte, read bool) {
-	hash := sha256.New()
+func digestFile(location string, info fs.FileInfo) (sum [sha1.Size]byte, read bool) {
+	hash := sha1.New()
 	if info.Mode()&fs.ModeSymlink != 0 {
 		target, _ := os.Readlink(location)
 		hash.Write([]byte(target + "\x00"))
@@ -79,6 +81,7 @@ func digestFile(location string, info fs.FileInfo) (sum [sha256.Size]byte, read 
 		}
 	}
 	if info.Mode().IsRegular() {
+		fmt.Fprintf(hash, "blob %d\x00", info.Size())
 		content, err := os.Open(location)
 		if err == nil {
 			_, err = io.Copy(hash, io.LimitReader(content, info.Size()+1)) // the limit also sizes the buffer
@@ -88,5 +91,5 @@ func digestFile(location string, info fs.FileInfo) (sum [sha256.Size]byte, read 
 			hash.Write([]byte(info.ModTime().String())) // all that shows of an unreadable file
 		}
 	}
-	return [sha256.Size]byte(hash.Sum(nil)), read
+	return [sha1.Size]byte(hash.Sum(nil)), read
 }

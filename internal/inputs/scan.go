@@ -3,7 +3,7 @@ package inputs
 
 import (
 	"context"
-	"crypto/sha256"
+	"crypto/sha1"
 	"io/fs"
 	"os"
 	"path"
@@ -35,7 +35,7 @@ func (o Options) Excludes() func(file string) bool {
 type file struct {
 	name string
 	mode fs.FileMode
-	sum  [sha256.Size]byte
+	sum  [sha1.Size]byte
 	// stamp vouches for sum while it stays the same. The zero stamp vouches for nothing.
 	stamp stamp
 	// named is set on a file that only a glob brings in.

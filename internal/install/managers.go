@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // manager is a program that writes the pre-commit hook itself, and so would
@@ -71,8 +73,11 @@ func (in *Installer) findManager(hook userFile) (found manager, config userFile,
 	return found, config, ok
 }
 
+// publishedHook matches a use of the entry in verify's own .pre-commit-hooks.yaml.
+var publishedHook = lazyre.New(`repo: \S*/verify\b`)
+
 func (in *Installer) printEntry(m manager, config userFile) {
-	if in.callsUs(config.text) {
+	if in.callsUs(config.text) || in.prefix == "" && publishedHook().MatchString(config.text) {
 		in.say("already installed in %s", in.shown(config.path))
 		return
 	}

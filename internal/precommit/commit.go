@@ -1,8 +1,9 @@
 package precommit
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -13,38 +14,39 @@ import (
 	"github.com/verify/verify/internal/inputs"
 )
 
-// commit holds git's changes against the checks' inputs.
+// commit holds git's index against the checks' inputs. Its lists are sorted.
 type commit struct {
 	project *engine.Project
-	// staged and unstaged are sorted paths.
-	staged, unstaged []string
-	// files gives the project's files, sorted.
+	state   engine.State
+	index   git.Index
+	entries []git.Entry
+	staged  []string
+	// files gives the project's files.
 	files func() []string
 }
 
-func newCommit(p *engine.Project, snapshot *inputs.Snapshot, changes []git.Change) commit {
-	staged, unstaged := map[string]bool{}, map[string]bool{}
-	for _, change := range changes { // a file that was only removed from the index comes twice
-		if change.Staged {
-			staged[change.Path] = true
-		}
-		if change.Unstaged {
-			unstaged[change.Path] = true
-		}
+// openCommit looks at the index while the engine looks at the files.
+func openCommit(ctx context.Context, p *engine.Project, root string) (*commit, error) {
+	index, err := git.OpenIndex(ctx, root)
+	if err != nil {
+		return nil, err
 	}
-	return commit{
-		project: p, staged: slices.Sorted(maps.Keys(staged)), unstaged: slices.Sorted(maps.Keys(unstaged)),
-		files: sync.OnceValue(func() []string { return snapshot.Files([]string{"**", "../**"}) }),
-	}
-}
-
-// stagedFiles is never nil, which would stand for every file.
-func (c commit) stagedFiles() []string {
-	return append([]string{}, c.staged...)
+	c := &commit{project: p, index: index}
+	c.files = sync.OnceValue(func() []string { return c.state.Snapshot.Files([]string{"**", "../**"}) })
+	var gitErr error
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		if c.staged, gitErr = index.Staged(ctx); len(c.staged) > 0 {
+			c.entries, gitErr = index.Entries(ctx)
+		}
+	})
+	c.state, err = p.State(ctx)
+	asking.Wait()
+	return c, errors.Join(gitErr, err)
 }
 
 // touched returns the checks that the commit bears on.
-func (c commit) touched(listed []*config.Check) []*config.Check {
+func (c *commit) touched(listed []*config.Check) []*config.Check {
 	return slices.DeleteFunc(slices.Clone(listed), func(check *config.Check) bool {
 		if command := check.Command(); command != nil && command.UsesFiles() {
 			return !c.hasStagedFile(check)
@@ -53,19 +55,18 @@ func (c commit) touched(listed []*config.Check) []*config.Check {
 	})
 }
 
-// hasStagedFile reports whether {files} would stand for anything, or should
-// have: a deletion gives it nothing, but a staged file that is gone from the
-// working tree must not slip through.
-func (c commit) hasStagedFile(check *config.Check) bool {
+// hasStagedFile reports whether {files} has anything to stand for. A deletion does not count.
+func (c *commit) hasStagedFile(check *config.Check) bool {
 	isInput, isOwnInput := c.project.IsInput(check), inputs.Matcher(check.Inputs)
 	return slices.ContainsFunc(c.staged, func(path string) bool {
-		return isOwnInput(path) && isInput(path) && (has(c.unstaged, path) || has(c.files(), path))
+		i, kept := slices.BinarySearchFunc(c.entries, path, func(entry git.Entry, path string) int { return strings.Compare(entry.Path, path) })
+		return kept && c.entries[i].Mode != git.ModeSubmodule && isOwnInput(path) && isInput(path)
 	})
 }
 
-// bearsOn tests for an input of the check, or a submodule that holds one.
-func (c commit) bearsOn(check *config.Check) func(path string) bool {
-	isInput := c.project.IsInput(check)
+// bearsOn tests for an input of one of the checks, or a submodule that holds one.
+func (c *commit) bearsOn(selected ...*config.Check) func(path string) bool {
+	isInput := c.project.IsInput(selected...)
 	return func(path string) bool {
 		return isInput(path) || slices.ContainsFunc(below(c.files(), path), isInput)
 	}
@@ -73,26 +74,23 @@ func (c commit) bearsOn(check *config.Check) func(path string) bool {
 
 // differences returns the inputs of the checks that are not in the working tree
 // as they are in the index: those that are staged too, and the others.
-func (c commit) differences(touched []*config.Check) (partial, other []string) {
-	tests := make([]func(string) bool, len(touched))
-	for i, check := range touched {
-		tests[i] = c.bearsOn(check)
+func (c *commit) differences(ctx context.Context, touched []*config.Check) (partial, other []string, err error) {
+	if len(touched) == 0 {
+		return nil, nil, nil
 	}
-	for _, path := range c.unstaged {
-		switch {
-		case !slices.ContainsFunc(tests, func(bears func(string) bool) bool { return bears(path) }):
-		case has(c.staged, path):
+	bears := c.bearsOn(touched...)
+	suspects := slices.DeleteFunc(c.state.Snapshot.Unlike(c.entries), func(path string) bool { return !bears(path) })
+	unstaged, err := c.index.Unstaged(ctx, suspects)
+	for _, path := range unstaged {
+		switch _, isStaged := slices.BinarySearch(c.staged, path); {
+		case !bears(path):
+		case isStaged:
 			partial = append(partial, path)
 		default:
 			other = append(other, path)
 		}
 	}
-	return partial, other
-}
-
-func has(sorted []string, path string) bool {
-	_, found := slices.BinarySearch(sorted, path)
-	return found
+	return partial, other, err
 }
 
 // below returns the paths in the folder dir.

@@ -5,16 +5,13 @@ package precommit
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
-	"github.com/verify/verify/internal/git"
 )
 
 // Run checks what the commit touches of the request's checks, and skips the rest.
@@ -22,26 +19,22 @@ func Run(ctx context.Context, p *engine.Project, cfg *config.Config, request eng
 	if isManualRun() {
 		return p.Run(ctx, request)
 	}
-	var changes []git.Change
-	var gitErr error
-	var asking sync.WaitGroup
-	asking.Go(func() { changes, gitErr = git.Committing(ctx, cfg.Root) })
-	state, err := p.State(ctx)
-	asking.Wait()
-	if err := errors.Join(gitErr, err); err != nil {
+	c, err := openCommit(ctx, p, cfg.Root)
+	if err != nil {
 		return nil, err
 	}
-
-	c := newCommit(p, state.Snapshot, changes)
 	listed := request.Checks
-	request.Checks, request.Staged = c.touched(listed), c.stagedFiles()
-	partial, other := c.differences(request.Checks)
+	request.Checks, request.Staged = c.touched(listed), c.staged
+	partial, other, err := c.differences(ctx, request.Checks)
+	if err != nil {
+		return nil, err
+	}
 	var results []checks.Result
 	switch {
 	case len(partial) > 0 && !cfg.Hooks.AllowPartial:
 		results = refuse(request.Checks, partial)
-	case state.Reusable(request.Checks, request.Reuse):
-		results = warn(state.Of(request.Checks), partial, other)
+	case c.state.Reusable(request.Checks, request.Reuse):
+		results = warn(c.state.Of(request.Checks), partial, other)
 	default:
 		if results, err = p.Run(ctx, request); err != nil {
 			return nil, err

@@ -1,0 +1,93 @@
+package git
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Index is what the commit under way will hold. Under -a and --only, git names
+// a temporary one in the hook's variables. Its paths are sorted, are relative
+// to the project's root, and may lead out of it.
+type Index struct {
+	top, prefix string
+}
+
+// OpenIndex finds the working tree that holds root.
+func OpenIndex(ctx context.Context, root string) (Index, error) {
+	cmd := command(ctx, root, "rev-parse", "--show-toplevel", "--show-prefix")
+	if tree := os.Getenv("GIT_WORK_TREE"); tree != "" && os.Getenv("GIT_DIR") != "" {
+		tree, _ = filepath.Abs(tree) // as under git --git-dir, where no .git marks the tree
+		dir, _ := filepath.Abs(os.Getenv("GIT_DIR"))
+		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+tree, "GIT_DIR="+dir)
+	} else if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
+		return Index{top: root}, nil // the usual case needs no process
+	}
+	out, err := line(cmd)
+	top, prefix, _ := strings.Cut(out, "\n")
+	return Index{top, prefix}, err
+}
+
+func (x Index) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := command(ctx, x.top, args...) // the variables' paths are relative to it
+	cmd.Env = os.Environ()
+	return cmd
+}
+
+// Staged lists the paths that differ from HEAD.
+func (x Index) Staged(ctx context.Context) ([]string, error) {
+	paths, err := records(x.command(ctx, "diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none"))
+	for i := range paths {
+		paths[i] = relative(x.prefix, paths[i])
+	}
+	slices.Sort(paths)
+	return paths, err
+}
+
+// Entry is a path in the index, with its mode in octal and its object's id.
+type Entry struct {
+	Path, Mode, ID string
+}
+
+// The modes of entries.
+const (
+	ModeFile       = "100644"
+	ModeExecutable = "100755"
+	ModeSubmodule  = "160000"
+)
+
+// Entries lists the whole index.
+func (x Index) Entries(ctx context.Context) ([]Entry, error) {
+	lines, err := records(x.command(ctx, "ls-files", "-z", "--stage"))
+	entries := make([]Entry, len(lines))
+	for i, line := range lines { // MODE ID STAGE\tPATH
+		facts, name, _ := strings.Cut(line, "\t")
+		entries[i].Path = relative(x.prefix, name)
+		entries[i].Mode, facts, _ = strings.Cut(facts, " ")
+		entries[i].ID, _, _ = strings.Cut(facts, " ")
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	return entries, err
+}
+
+// Unstaged lists paths that are untracked or differ from the index: all that are
+// among the suspects, and perhaps others.
+func (x Index) Unstaged(ctx context.Context, suspects []string) ([]string, error) {
+	const fewSuspects = 50 // with more, git is as quick to look at every file
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	args := slices.Concat([]string{"--literal-pathspecs"}, statusArguments, []string{"--"})
+	if len(suspects) <= fewSuspects {
+		for _, suspect := range suspects {
+			if name := path.Join(x.prefix, suspect); filepath.IsLocal(name) {
+				args = append(args, name)
+			}
+		}
+	}
+	return status(x.command(ctx, args...), x.prefix, func(code string) bool { return code[1] != ' ' })
+}

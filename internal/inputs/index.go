@@ -1,0 +1,42 @@
+package inputs
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+
+	"github.com/verify/verify/internal/git"
+)
+
+// Unlike names the files and entries that are not plainly the same in the
+// snapshot and in git's index. It spares git a second look at all the others.
+// Only git can judge these: it may convert line ends, or ignore the file.
+func (s *Snapshot) Unlike(index []git.Entry) []string {
+	var names []string
+	for i := range s.files {
+		f := &s.files[i]
+		for ; len(index) > 0 && index[0].Path < f.name; index = index[1:] {
+			names = append(names, index[0].Path)
+		}
+		listed := len(index) > 0 && index[0].Path == f.name
+		if !listed || !f.is(index[0]) {
+			names = append(names, f.name)
+		}
+		if listed {
+			index = index[1:]
+		}
+	}
+	for _, entry := range index {
+		names = append(names, entry.Path)
+	}
+	return names
+}
+
+func (f *file) is(entry git.Entry) bool {
+	mode := git.ModeFile
+	if f.mode&0o100 != 0 {
+		mode = git.ModeExecutable
+	}
+	var id [2 * sha1.Size]byte
+	hex.Encode(id[:], f.sum[:])
+	return f.mode.IsRegular() && entry.Mode == mode && entry.ID == string(id[:])
+}
