@@ -17,7 +17,7 @@ func (a *app) preCommitCommand() *cobra.Command {
 		Long: `Run the checks of pre_commit under [hooks] whose inputs the commit touches, and
 reuse fresh passes. Exit code 1 stops the commit.`,
 		Example: "  verify hook pre-commit\n  verify -C web hook pre-commit",
-		Args:    cobra.NoArgs,
+		Args:    cobra.ArbitraryArgs, // some hook managers add the staged files, which git tells us anyway
 		RunE:    a.preCommit,
 	}
 }

@@ -3,6 +3,8 @@ package hooks
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
@@ -10,8 +12,6 @@ import (
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/reporters"
 )
-
-const stillRunning = "\nChecks are still running. `verify tests` and `verify lint` wait for that run and print its results.\n"
 
 // Launch starts a process that calls Refresh and outlives the hook.
 type Launch func() (done <-chan struct{}, err error)
@@ -42,13 +42,27 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 		return "", nil
 	}
 	text := prompt.Briefing(c.view(state, listed))
-	if running && !state.Fresh(listed) {
-		text += stillRunning
+	if running {
+		text += stillRunning(state, listed)
 	}
 	if err != nil {
 		text += "\n" + reporters.ErrorLine(err)
 	}
 	return text, nil
+}
+
+// stillRunning tells how to get the results that are missing, if any is.
+func stillRunning(state engine.State, listed []*config.Check) string {
+	var commands []string
+	for _, check := range listed {
+		if !state.Fresh([]*config.Check{check}) {
+			commands = append(commands, "`verify "+string(check.Kind)+"`")
+		}
+	}
+	if len(commands) == 0 {
+		return ""
+	}
+	return "\nChecks are still running. To wait for their results, use " + strings.Join(slices.Compact(commands), " or ") + ".\n"
 }
 
 // catchUp has the checks run in the background, and waits while it may. A run

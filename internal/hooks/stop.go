@@ -20,7 +20,7 @@ const (
 	keptBlocked = 1000
 )
 
-const sendBack = "verify ran the checks on your changes. The failures marked (new) were not recorded before this conversation: " +
+const sendBack = "verify ran the checks, since files have changed. The failures marked (new) were not recorded before this conversation: " +
 	"fix them, or tell the user why they stay.\n\n"
 
 var errLate = errors.New("the checks did not finish")

@@ -44,7 +44,8 @@ func (in *Installer) installGit(ctx context.Context) error {
 		in.printEntry(manager, file)
 		return nil
 	}
-	if scope, value := git.Setting(ctx, in.top, "core.hooksPath"); (scope == "global" || scope == "system") && !filepath.IsLocal(value) {
+	scope, value := git.Setting(ctx, in.top, "core.hooksPath")
+	if (scope == "global" || scope == "system") && !strings.HasPrefix(hook.path, in.top+string(filepath.Separator)) {
 		return fmt.Errorf("git's %s core.hooksPath is %s, which serves your other repositories too\nhint: run `git config core.hooksPath %s` here, then install again",
 			scope, value, in.ownHooks(ctx))
 	}

@@ -12,7 +12,8 @@ import (
 // manager is a program that writes the pre-commit hook itself, and so would
 // drop our block. Its configuration is in a language that we do not edit.
 type manager struct {
-	name string
+	// activate is the command that puts a changed configuration to work.
+	name, activate string
 	// entries are what to add, with COMMAND for ours, by the configuration's extension.
 	entries map[string]string
 	files   []string
@@ -29,14 +30,14 @@ func managers() []manager {
 		lefthookFiles = append(lefthookFiles, name+".yml", name+".yaml", name+".toml", name+".json")
 	}
 	return []manager{{
-		name: "lefthook", files: lefthookFiles,
+		name: "lefthook", activate: "lefthook install", files: lefthookFiles,
 		entries: map[string]string{
 			".yml": lefthookYAML, ".yaml": lefthookYAML,
 			".toml": "[[pre-commit.jobs]]\nname = \"verify\"\nrun = COMMAND",
 			".json": `"pre-commit": { "jobs": [{ "name": "verify", "run": COMMAND }] }`,
 		},
 	}, {
-		name: "pre-commit", files: []string{".pre-commit-config.yaml"},
+		name: "pre-commit", activate: "pre-commit install", files: []string{".pre-commit-config.yaml"},
 		entries: map[string]string{".yaml": `repos:
   - repo: local
     hooks:
@@ -47,7 +48,7 @@ func managers() []manager {
         pass_filenames: false
         always_run: true`},
 	}, {
-		name: "hk", files: []string{"hk.pkl"},
+		name: "hk", activate: "hk install", files: []string{"hk.pkl"},
 		entries: map[string]string{".pkl": `hooks {
   ["pre-commit"] {
     steps {
@@ -55,6 +56,12 @@ func managers() []manager {
     }
   }
 }`},
+	}, {
+		name: "overcommit", activate: "overcommit --sign && overcommit --sign pre-commit", files: []string{".overcommit.yml"},
+		entries: map[string]string{".yml": `PreCommit:
+  Verify:
+    enabled: true
+    command: [sh, -c, COMMAND]`},
 	}}
 }
 
@@ -82,8 +89,8 @@ func (in *Installer) printEntry(m manager, config userFile) {
 		return
 	}
 	command := jsonString(in.command(true) + preCommitWords) // a string in each of the languages
-	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%[1]s install`\n\n%[3]s\n",
-		m.name, in.shown(config.path), strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
+	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%s`\n\n%s\n",
+		m.name, in.shown(config.path), m.activate, strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
 }
 
 // huskyFile returns the script that husky runs before a commit. In a new clone

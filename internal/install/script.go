@@ -8,17 +8,15 @@ import (
 
 // The block that verify keeps in a pre-commit script. It stands first, where no
 // exit or exec can skip it, yet has the rest of the script run before verify:
-// a formatter there may still change what is committed.
+// a formatter there may still change what is committed. The variable holds the
+// folder, so that the hook of another repository, further in, is not skipped.
 const (
 	blockStart = "# >>> verify: `verify uninstall git` removes this block\n"
-	blockHead  = blockStart + `if [ -z "${VERIFY_HOOK_REST:-}" ]; then
-	VERIFY_HOOK_REST=1 "$0" "$@" || exit # the rest of this file runs first
+	blockHead  = blockStart + `if [ "${VERIFY_HOOK_IN:-}" != "$PWD" ]; then
+	VERIFY_HOOK_IN=$PWD "$0" "$@" || exit # the rest of this file runs first
 `
 	blockEnd  = "# <<< verify\n"
-	blockTail = `	exit 0
-fi
-unset VERIFY_HOOK_REST
-` + blockEnd
+	blockTail = "\texit 0\nfi\n" + blockEnd
 )
 
 const (
