@@ -20,6 +20,8 @@ const (
 	errorShape                 // ERR  name -- not run: message
 )
 
+const newMark = " (new)"
+
 // entry is a failure's line in a summary. Others of its cause may be folded into it.
 type entry struct {
 	checks.Failure
@@ -113,16 +115,16 @@ func (e entry) canSplit() bool {
 func (e entry) lines(width int, split bool) []string {
 	mark := ""
 	if e.New {
-		mark = " (new)"
+		mark = newMark
 	}
 	if split && e.canSplit() {
 		head := tagFail + label(e.Name, 1) + " -- " + plain(e.Place())
-		return []string{clip(head, width-len(mark)) + mark, clip(tagQuote+plain(e.Message), width)}
+		return []string{clip(head, width-len(mark)) + mark, clipValue(tagQuote+plain(e.Message), width)}
 	}
 	if e.shape == findingShape && e.weight() > 1 && e.Path != "" {
 		mark = fmt.Sprintf(" (first: %s)%s", clipMiddle(plain(e.Place()), nameWidth), mark)
 	}
-	return []string{clip(e.text(), width-len(mark)) + mark}
+	return []string{clipValue(e.text(), width-len(mark)) + mark}
 }
 
 func (e entry) text() string {
@@ -163,7 +165,7 @@ func (e entry) detail() []string {
 	}
 	lines := plainLines(e.Detail...)
 	for i, line := range lines {
-		lines[i] = clip(tagQuote+indent+line, detailWidth)
+		lines[i] = clipValue(tagQuote+indent+line, detailWidth)
 	}
 	return lines
 }

@@ -156,41 +156,64 @@ func fitWithDetail(entries []entry, free room) bool {
 	return free.holds(lines...)
 }
 
+// fewFolded is the size up to which a fold tells of each of its failures.
+const fewFolded = 24
+
+// differs reports whether a folded failure says something else than e. Among
+// many findings of one rule, another number is no news.
+func (e entry) differs(other entry) bool {
+	if e.shape == findingShape && len(e.folded) > fewFolded {
+		return withoutDigits(other.Message) != withoutDigits(e.Message)
+	}
+	return other.Message != e.Message
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
+}
+
 // variants gives a line to each folded failure that says something else than
 // the entry's own line does, the rarest message first.
 func (e entry) variants() []string {
 	times := map[string]int{}
 	var others []entry
 	for _, other := range e.folded {
-		if other.Message != e.Message {
+		if e.differs(other) {
 			others = append(others, other)
-			times[other.Message]++
+			times[withoutDigits(other.Message)]++
 		}
 	}
-	slices.SortStableFunc(others, func(a, b entry) int { return times[a.Message] - times[b.Message] })
+	slices.SortStableFunc(others, func(a, b entry) int { return times[withoutDigits(a.Message)] - times[withoutDigits(b.Message)] })
 	others = others[:min(len(others), showRoom.lines)]
 	lines := make([]string, len(others))
 	for i, other := range others {
-		text := other.what()
+		text := joined(" ", other.Place(), other.Message)
 		if e.shape != findingShape {
-			text = label(other.Name, 1) + " -- " + text
+			text = label(other.Name, 1) + " -- " + other.what()
 		}
-		lines[i] = clip(tagQuote+"  also "+plain(text), detailWidth)
+		lines[i] = clipValue(tagQuote+"  also "+plain(text), detailWidth)
 	}
 	return lines
 }
 
-// repeats names, in up to limit lines, the folded failures with the entry's own message.
-func (e entry) repeats(limit int) []string {
+// repeats names the folded failures with the entry's own message: all of a few,
+// and of many those that fit in a line or, with much room, in several.
+func (e entry) repeats(free room) []string {
 	if blocker(e) != "" {
 		return nil
 	}
 	const start, rest = tagQuote + "  also ", ", " + ellipsis
+	limit, many := 3+free.lines/20, len(e.folded) > fewFolded
+	if many {
+		limit -= 2
+	}
 	var lines []string
+	files := map[string]bool{e.Path: true}
 	for _, other := range e.folded {
 		name, last := other.mention(e), len(lines)-1
 		switch {
-		case other.Message != e.Message || name == "":
+		case e.differs(other) || name == "":
+		case many && e.shape == findingShape && files[other.Path] && free.lines < summaryRoom.lines:
 		case last >= 0 && len(lines[last])+len(", ")+len(name)+len(rest) <= detailWidth:
 			lines[last] += ", " + name
 		case len(lines) < limit:
@@ -199,6 +222,7 @@ func (e entry) repeats(limit int) []string {
 			lines[last] += rest
 			return lines
 		}
+		files[other.Path] = true
 	}
 	return lines
 }

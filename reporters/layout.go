@@ -70,31 +70,23 @@ func layOut(ranked []entry, free room) (lines []string, lost loss) {
 	for width > minWidth && !free.holds(ownLines(entries, width, split)...) {
 		width -= 20
 	}
-	blocks := make([][]string, len(entries))
-	variants, repeats := slices.Clone(blocks), slices.Clone(blocks)
+	blocks := make([]block, len(entries))
 	for i, e := range entries {
-		blocks[i], variants[i], repeats[i] = e.lines(width, split), e.variants(), e.repeats(1+free.lines/16)
-		free = free.after(blocks[i]...)
-	}
-	free, lost.lines = share(blocks, details, free)
-	free, _ = share(blocks, repeats, free)
-	_, unseen := share(blocks, variants, free)
-	lost.lines += unseen
-	return slices.Concat(blocks...), lost
-}
-
-// share appends the extra lines to their blocks in turns, while there is room.
-func share(blocks, extras [][]string, free room) (left room, lost int) {
-	for progress := true; progress; {
-		progress = false
-		for i, extra := range extras {
-			if len(extra) > 0 && free.holds(extra[0]) {
-				blocks[i], extras[i] = append(blocks[i], extra[0]), extra[1:]
-				free, progress = free.after(extra[0]), true
-			}
+		blocks[i] = block{
+			own:   e.lines(width, split),
+			extra: [...]extra{{waiting: details[i]}, {waiting: e.repeats(free)}, {waiting: e.variants()}},
 		}
+		free = free.after(blocks[i].own...)
 	}
-	return free, len(slices.Concat(extras...))
+	// Each failure's first details come before other failures of its kind, and those before the rest.
+	for _, turn := range []struct{ part, rounds int }{{detailPart, 3}, {variantPart, 3}, {repeatPart, 1}, {detailPart, 3}, {variantPart, showRoom.lines}, {detailPart, showRoom.lines}, {repeatPart, showRoom.lines}} {
+		free = share(blocks, turn.part, turn.rounds, free)
+	}
+	for _, b := range blocks {
+		lines = slices.Concat(lines, b.own, b.extra[detailPart].shown, b.extra[repeatPart].shown, b.extra[variantPart].shown)
+		lost.lines += len(b.extra[detailPart].waiting) + len(b.extra[variantPart].waiting)
+	}
+	return lines, lost
 }
 
 // readingOrder puts failures before errors and keeps a linter's findings under it.

@@ -73,6 +73,15 @@ func clipMiddle(text string, width int) string {
 	return strings.ToValidUTF8(text[:head], "") + ellipsis + strings.ToValidUTF8(text[len(text)-tail:], "")
 }
 
+// clipValue keeps a little of the end, where a message often has its value.
+func clipValue(text string, width int) string {
+	if len(text) <= width {
+		return text
+	}
+	tail := width / 5
+	return clip(text, width-tail) + strings.ToValidUTF8(text[len(text)-tail:], "")
+}
+
 // joined joins the parts that are not empty.
 func joined(separator string, parts ...string) string {
 	var text string

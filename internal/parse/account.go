@@ -23,14 +23,19 @@ type account struct {
 	// source is the failing statement, and asides what matters least.
 	source string
 	asides []string
+	// framed is set below a frame, where numbered lines are its source.
+	framed bool
 }
 
 var (
 	// boilerplate is what tools say with every failure.
-	boilerplate = re(`^(?:Traceback(?: \(most recent call last\))?:$|[Ss]tack(?: trace| backtrace| traceback)?:$|Message:$|Details:$|-+Backtrace-+$|goroutine \d+ .*\]:$|\[signal SIG|exit status \d+$|note: (?:run with|Some details are omitted)|\(compared using |Node\.js v\d|Require stack:|requireStack: |Use -v+ to get|Omitting \d+ identical|Full diff:$|Diff:$|Test: +\t|Plugin: |digest: |code: 'ERR_(?:ASSERTION|TEST_FAILURE)'|failureType: |generatedMessage: |operator: |diff: 'simple'|Error Context: |Hint: make sure your test|https?://\S+$|(?:Current thread|Thread) 0x|Extension modules: |During handling of the above|The above exception was|Add a timeout value to this test)`)
+	boilerplate = re(`^(?:Traceback(?: \(most recent call last\))?:$|[Ss]tack(?: trace| backtrace| traceback)?:$|Message:$|Details:$|-+Backtrace-+$|goroutine \d+ .*\]:$|\[signal SIG|exit status \d+$|note: (?:run with|Some details are omitted)|\(compared using |Node\.js v\d|Require stack:|requireStack: |Use -v+ to get|Omitting \d+ identical|Test: +\t|Plugin: |digest: |code: 'ERR_(?:ASSERTION|TEST_FAILURE)'|failureType: |generatedMessage: |operator: |diff: 'simple'|Error Context: |Hint: make sure your test|https?://\S+$|(?:Current thread|Thread) 0x|Extension modules: |During handling of the above|The above exception was|Add a timeout value to this test)`)
 	exception   = re(`^(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
+	// rubyDump is the receiver that older Rubies print whole when it lacks a method.
+	rubyDump = re(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
 	// These put a place before the message.
 	rubyRaise = re("^(.+?):(\\d+):in [`'][^']*': (.*)")
+	rubyClass = re(`^(.*) \(([A-Z][\w:]+)\)$`)
 	rustPanic = re(`^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+?):(\d+):\d+:?$`)
 )
 
@@ -54,12 +59,15 @@ func dissect(lines []line) account {
 }
 
 func (a *account) add(l, next line) {
+	if a.framed = a.framed && (l.text == "" || numberedSource.matches(l.text) && !isFrame(l.text)); a.framed {
+		return
+	}
 	if m := rubyRaise.find(l.text); m != nil {
-		a.frames, a.said = append(a.frames, place{path: m[1], line: number(m[2])}), append(a.said, newLine(m[3]))
+		a.frames, a.said = append(a.frames, place{path: m[1], line: number(m[2])}), append(a.said, newLine(rubyClass.replace(m[3], "$2: $1")))
 	} else if m := rustPanic.find(l.text); m != nil {
 		a.frames, a.said = append(a.frames, place{path: m[2], line: number(m[3])}), append(a.said, newLine(m[1]))
 	} else if at, ok := frameOf(l.text); ok {
-		a.frames = append(a.frames, at)
+		a.frames, a.framed = append(a.frames, at), true
 	} else if m := markedLine.find(l.text); m != nil {
 		a.source = cmp.Or(a.source, strings.TrimSpace(m[1]))
 	} else if caretLine.matches(next.text) && !codeLine.matches(l.text) && !isChange(l.text) && !valueLine.matches(l.text) && !exception.matches(l.text) {
@@ -81,7 +89,7 @@ func (p *project) explain(lines []line) checks.Failure {
 // failure gives the project's frame, the line that says most, and what adds to it.
 func (p *project) failure(a account) checks.Failure {
 	for i, l := range a.said {
-		a.said[i] = newLine(p.relative(l.raw))
+		a.said[i] = newLine(rubyDump.replace(p.relative(l.raw), "$1>"))
 	}
 	var f checks.Failure
 	f.Message, f.Detail = digest(a.said)

@@ -38,6 +38,15 @@ func Cause(log string, o Options) (checks.Failure, bool) {
 	return checks.Failure{}, false
 }
 
+// Own gives a file's path from the root, unless it is a library's or lies outside the project.
+func (o Options) Own(file string) (path string, ok bool) {
+	p := newProject(o)
+	if own := p.own([]place{{path: file}}); len(own) > 0 {
+		return own[0].path, true
+	}
+	return "", false
+}
+
 // compileError gives a compiler's first error, with the others as its detail.
 func compileError(p project, lines []line) (checks.Failure, bool) {
 	l := newLane(p, false)

@@ -24,7 +24,7 @@ func contrastValues(texts []string) []string {
 		if len(text) <= longValue {
 			continue
 		}
-		if j := slices.IndexFunc(texts[i+1:min(len(texts), i+4)], func(other string) bool { return len(other) > longValue }); j >= 0 {
+		if j := slices.IndexFunc(texts[i+1:min(len(texts), i+4)], isLongValue); j >= 0 && isLongValue(text) {
 			texts[i], texts[i+1+j] = contrast(text, texts[i+1+j])
 		}
 		if texts[i] == text {
@@ -32,6 +32,10 @@ func contrastValues(texts []string) []string {
 		}
 	}
 	return texts
+}
+
+func isLongValue(text string) bool {
+	return len(text) > longValue && (strings.IndexByte(`+-"'<[{(`, text[0]) >= 0 || valueLine.matches(text))
 }
 
 func contrastWithin(text string) string {

@@ -13,6 +13,8 @@ var (
 	logPrefix = re(`^(?:\[[^\]]*\d\d:\d\d[^\]]*\] |\d{4}[-/]\d\d[-/]\d\d[ T][\d:.,]+Z? +|\d+:\d\d:\d\d(?: [AP]M)? |\[vite\] |\((?:client|ssr)\) |⨯ |[A-Z], \[.*?\] +[A-Z]+ -- \w*: |\[[0-9a-f-]{36}\] |Exception during run: |Exception in thread ".*?" |Unhandled exception\. )+`)
 	// crashStart is the first line of an exception, other than one named like an error.
 	crashStart = re(`^(?:(?:PHP )?(?:Fatal error|Parse error|Warning|Notice|Deprecated): .* (?:on line |\S+:)\d+$|(?:PHP )?Fatal error: |Fatal Python error: |http: panic serving |(?:Internal server|Pre-transform) error: |==\d+== ?ERROR: |WARNING: (?:DATA RACE|ThreadSanitizer)|thread '.*' .*has overflowed its stack|terminate called |\*\* \([\w.]+\) |SIG[A-Z]+: |(?:\w+::)+\w+ \(|\w+(?:Error|Exception) \(|(?:rake|rails) aborted!)`)
+	// afterProgress is a crash that starts on a runner's unfinished line.
+	afterProgress = re(`^(?:\S+\.py\S* [.sxFE]*|[.sxFES*]+)((?:Fatal (?:Python )?error|PHP Fatal error|Traceback \().*)`)
 	// crashWords are those of a first line that say nothing of the cause.
 	crashWords  = re(`^(?:http: panic serving \S+ |==\d+== ?ERROR: |(?:rake|rails) aborted!$)| \[recovered(?:, repanicked)?\]$| (?:on address|at pc) 0x.*`)
 	requestLog  = re(`^(?:Started|Completed|Processing) |\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S* (?:HTTP|\d{3})`)
@@ -26,6 +28,8 @@ type crash struct {
 	stretch
 	// stacked is set when it has frames.
 	stacked bool
+	// test is the test among its frames.
+	test string
 }
 
 // maxCrashes is how many of the last exceptions are looked at.
@@ -38,6 +42,8 @@ func (p *project) crashes(lines []line) []crash {
 	for i, l := range lines {
 		if text := logPrefix.replace(l.text, ""); text != l.text {
 			lines[i], logged[i] = newLine(text), true
+		} else if text := afterProgress.group(l.text); text != "" {
+			lines[i] = newLine(text)
 		}
 	}
 	var found []crash
@@ -56,6 +62,9 @@ func (p *project) crashes(lines []line) []crash {
 		}
 		a := dissect(body)
 		c.Failure, c.stacked = p.failure(a), len(a.frames) > 0
+		for _, l := range body {
+			c.test = cmp.Or(c.test, testFrame.group(l.text))
+		}
 	}
 	return found
 }
@@ -95,7 +104,7 @@ func crashLength(lines []line, logged []bool) int {
 			stacked = true
 		case startsCrash(l.text) && l.indent <= lines[0].indent && (i > 1 || !strings.HasSuffix(lines[0].text, "aborted!")):
 			return end
-		case stacked && l.indent <= lines[0].indent && !stackGoesOn.matches(l.text) && !goCall.matches(l.text) && !isClutter(l.text):
+		case stacked && l.indent <= lines[0].indent && !stackGoesOn.matches(l.text) && !goCall.matches(l.text) && !isClutter(l.text), chatter.matches(l.text):
 			return end
 		case !stacked && i > maxCrashProse:
 			return end
@@ -128,9 +137,6 @@ func (p *project) lastWords(lines []line, test string) checks.Failure {
 		return checks.Failure{Name: test, Message: endedEarly, Detail: p.tail(lines, 6)}
 	}
 	c := found[len(found)-1]
-	for _, l := range lines[c.from:c.to] {
-		test = cmp.Or(test, testFrame.group(l.text))
-	}
-	c.Name, c.Detail = test, append(c.Detail, endedEarly)
+	c.Name, c.Detail = cmp.Or(test, c.test), append(c.Detail, endedEarly)
 	return c.Failure
 }

@@ -20,7 +20,7 @@ type diff struct {
 
 var (
 	legendLine = re(`^(?:(-|\+)(?:--|\+\+)? ?((?i:expected|received|actual|snapshot|original|new|want|got)\b(?: [-+] (?:expected|actual))?)(?: +[-+] \d+| \.\.\. Lines skipped)?)$`)
-	diffStart  = re(`^@@ .*@@|^(?:--- |\+\+\+ )\S|^\\ No newline`)
+	diffStart  = re(`^@@ .*@@|^(?:--- |\+\+\+ )\S|^\\ No newline|^(?:Full diff|Diff):$`)
 	legendNote = re(`\([-+] ?\w+,? [-+] ?\w+\)`)
 	// pytest explains its values in lines that also start with a plus.
 	whereLine = re(`^\+ +(?:where|and) `)
@@ -50,8 +50,8 @@ func cutDiff(said []line) (prose []string, d diff) {
 		case legend != nil:
 			d.addLegend(legend[1] + " " + legend[2])
 			column, inside = l.indent, true
-		case isDiff && diffStart.matches(l.text):
-			inside = true
+		case diffStart.matches(l.text) && (isDiff || strings.HasSuffix(l.text, ":")):
+			inside = isDiff
 		case !inside || l.indent <= column:
 			prose, inside = append(prose, l.text), isDiff && legendNote.matches(l.text)
 		}

@@ -17,6 +17,7 @@ var (
 // digest picks the line that says most, and keeps of the others what adds to it.
 func digest(said []line) (message string, detail []string) {
 	said = slices.DeleteFunc(slices.Clone(said), func(l line) bool { return l.text == "" })
+	said = withoutEcho(said)
 	head := headline(said)
 	prose, d := cutDiff(said[head:])
 	prose = contrastValues(distinct(prose))
@@ -35,6 +36,16 @@ func digest(said []line) (message string, detail []string) {
 	lead := min(len(prose), 2)
 	before := slices.DeleteFunc(textsOf(said[max(0, head-2):head]), func(text string) bool { return strings.Contains(message, text) })
 	return message, slices.Concat(prose[:lead], d.changes, prose[lead:], before)
+}
+
+// withoutEcho cuts where a stack trace repeats the message, and keeps the class that it adds.
+func withoutEcho(said []line) []line {
+	for i := 1; i < len(said); i++ {
+		if strings.HasSuffix(said[i].text, ": "+said[0].text) && exception.matches(said[i].text) && len(said)-i <= i {
+			return append([]line{said[i]}, said[1:i]...)
+		}
+	}
+	return said
 }
 
 // headline skips a banner or a test's own prints that stand before the exception.

@@ -12,6 +12,7 @@ const (
 	excerptLines = 30
 	excerptBytes = 1800
 	excerptWidth = 230
+	shortLine    = 24
 	// excerptFloor is how many lines are shown even if they look harmless.
 	excerptFloor = 8
 )
@@ -25,11 +26,12 @@ const (
 
 var (
 	// chatter is what wrappers and runners say around any failure.
-	chatter = re(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)|npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)|npm (?:warn|WARN|notice)|> \S+@\S+ \S+|ELIFECYCLE|error Command failed with exit code|info Visit https|yarn run v|\[INFO\]|\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| For more information)|For more information|Tasks: TOP|\(See full trace|Command failed with status|(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]|\[ *\d+%\] Buil|ninja: build stopped|collect2: |error: could not compile|error: test failed, to rerun|<\?xml )`)
+	chatter = re(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)|npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)|npm (?:warn|WARN|notice)|> \S+@\S+ \S+|ELIFECYCLE|error Command failed with exit code|info Visit https|yarn run v|\[INFO\]|\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| For more information)|For more information|Tasks: TOP|\(See full trace|Command failed with status|(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]|\[ *\d+%\] Buil|ninja: build stopped|collect2: |error: could not compile|error: test failed, to rerun|<\?xml |platform \w+ -- Python|(?:rootdir|plugins|cachedir|configfile|testpaths): |Doc-tests \S+$|coverage: (?:[\d.]+% of|\[no) statements|npm (?:error|ERR!) +(?:To see a list|npm run$))`)
 	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |[.·•]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
 	// strong is a line that begins by calling itself an error.
-	strong = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error\b`)
-	mild   = re(`(?i)\b(?:warn(?:ing)?|deprecat\w+|info|debug|notice)\b|\b(?:0|no) (?:errors?|fail\w+)\b`)
+	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error\b`)
+	longRuler = re(`(━━━|───|===|---|___|\.\.\.|  )[━─=_. -]{6,}`)
+	mild      = re(`(?i)\b(?:warn(?:ing)?|deprecat\w+|info|debug|notice)\b|\b(?:0|no) (?:errors?|fail\w+)\b`)
 )
 
 // quotation is a line that an excerpt may show.
@@ -75,16 +77,21 @@ func (p *project) quotations(lines []line) []quotation {
 	var all []quotation
 	seen, shapes := map[string]bool{}, map[uint64]int{}
 	for _, text := range contrastValues(textsOf(lines)) {
-		text, worth := p.rate(shorten(p.relative(text), excerptWidth))
-		if text == "" || seen[text] {
+		text, worth := p.rate(shorten(p.relative(text), maxText))
+		text = shorten(text, excerptWidth)
+		// A short line, such as a label or a value, means something new in each place.
+		allowed, shape := keptAlike, shapeOf(text)
+		if len(text) <= shortLine {
+			allowed *= 2
+		} else if seen[text] {
 			continue
 		}
 		seen[text] = true
-		shape := shapeOf(text)
-		if shapes[shape]++; shapes[shape] > keptAlike {
-			if worth /= 2; shapes[shape] > 2*keptAlike {
-				continue
-			}
+		if shapes[shape]++; text == "" || shapes[shape] > 2*allowed {
+			continue
+		}
+		if shapes[shape] > allowed {
+			worth /= 2
 		}
 		all = append(all, quotation{text, len(all), worth})
 	}
@@ -105,7 +112,7 @@ func (p *project) rate(text string) (string, int) {
 	if isClutter(text) || chatter.matches(text) || passing.matches(text) && !strong.matches(text) {
 		return "", 0
 	}
-	text = respell(text)
+	text = respell(longRuler.replace(text, "$1"))
 	at, placed := placeIn(text)
 	switch {
 	case exception.matches(text) || strong.matches(text) && !closingFigures.matches(text):
@@ -140,7 +147,7 @@ func spread(all []quotation) {
 func (p *project) tail(lines []line, n int) []string {
 	var texts []string
 	for _, l := range slices.Backward(lines) {
-		if len(texts) < n && l.text != "" && !rulerLine.matches(l.text) && !chatter.matches(l.text) {
+		if len(texts) < n && l.text != "" && !rulerLine.matches(l.text) && !chatter.matches(l.text) && !placelessFrame.matches(l.text) {
 			texts = append(texts, shorten(p.relative(l.text), excerptWidth))
 		}
 	}

@@ -35,7 +35,7 @@ func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
 			others = append(others, text)
 		}
 	}
-	c.Detail = append(c.Detail, others...)
+	c.Name, c.Detail = c.test, append(c.Detail, others...)
 	return c.Failure, len(others) <= keptAlike
 }
 
@@ -43,7 +43,8 @@ var (
 	// failureTitle is how runners of every language head a failed test.
 	failureTitle = re(`^(?:\d+\) (?:(?:Failure|Error): )?(\S.*)|[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)|(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)|Error: (test\w*\(.*)|(\S.*?) (?:\.\.\. ?)?(?:FAILED|\*\*\* FAILED \*\*\*))$`)
 	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	notATitle    = re(`^(?:to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
+	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|[☢↩∅] )`)
+	notATitle    = re(`^(?:example$|to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
 )
 
 // titled reads output that heads each failure with its test's name. It gives
@@ -86,7 +87,7 @@ func sections(lines []line) []section {
 	open := false
 	for _, l := range lines {
 		text := shorten(l.text, maxText)
-		title := strings.Trim(titleTrim.replace(failureTitle.group(text), ""), `"'`)
+		title := unquoted(titleTrim.replace(failureTitle.group(text), ""))
 		listed := func(s section) bool { return strings.HasPrefix(s.title+" ", text+" ") }
 		if title == "" && len(text) > 3 && slices.ContainsFunc(all[:min(len(all), keptInFull)], listed) {
 			title = text
@@ -94,7 +95,7 @@ func sections(lines []line) []section {
 		switch {
 		case title != "" && !notATitle.matches(title) && !closingFigures.matches(title):
 			all, open = append(all, section{title: title}), true
-		case passing.matches(text) || closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text):
+		case passing.matches(text) || closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text) || sectionEnd.matches(text):
 			open = false
 		case open:
 			all[len(all)-1].lines = append(all[len(all)-1].lines, newLine(gutter.replace(l.raw, "")))

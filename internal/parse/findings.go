@@ -96,24 +96,39 @@ func isMinor(severity string) bool {
 
 // describe splits what follows a finding's place into its severity, rule and message.
 func (f *finding) describe(text string) {
-	text = strings.TrimLeft(text, ":- \t")
+	text = f.cutSeverity(strings.TrimLeft(text, ":- \t"))
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "[Correctable] "), "[Corrected] ")
+	if word, rest := cutWord(text); f.rule == "" && rest != "" && isRule(word, text[len(word):]) {
+		f.rule, text = strings.Trim(word, "[]:"), strings.TrimPrefix(rest, "[*] ")
+		if f.severity == "" {
+			text = f.cutSeverity(text)
+		}
+	}
+	f.message = text
+	f.cutTrailingRule()
+}
+
+// cutSeverity takes a first word such as "error:", unless it starts a sentence.
+func (f *finding) cutSeverity(text string) string {
 	if rest, ok := strings.CutPrefix(text, "fatal error"); ok {
 		text = "error" + rest
 	}
 	word, rest := cutWord(text)
-	if name := strings.Trim(word, "[]:"); severityOf(name) != "" && (len(name) > 1 || len(word) > 1) {
-		f.severity, text = name, rest
-	} else if name, code, ok := strings.Cut(name, "["); ok && severityOf(name) != "" {
-		f.severity, f.rule, text = name, code, rest
-	} else if strings.HasSuffix(word, "Warning:") {
-		f.severity = "warning"
+	name, code, coded := strings.Cut(strings.Trim(word, "[]:"), "[")
+	if severityOf(name) == "" {
+		if strings.HasSuffix(word, "Warning:") {
+			f.severity = "warning"
+		}
+		return text
 	}
-	text = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(text, "- "), "[Correctable] "), "[Corrected] ")
-	if word, rest = cutWord(text); f.rule == "" && rest != "" && isRule(word, text[len(word):]) {
-		f.rule, text = strings.Trim(word, "[]:"), strings.TrimPrefix(rest, "[*] ")
+	next, _ := cutWord(rest)
+	if name == word && !strings.HasPrefix(text[len(word):], "  ") && next != "-" && !isRule(next, "") {
+		return text
 	}
-	f.message = text
-	f.cutTrailingRule()
+	if f.severity = name; coded {
+		f.rule = code
+	}
+	return strings.TrimLeft(strings.TrimPrefix(rest, "- "), " ")
 }
 
 func cutWord(text string) (word, rest string) {

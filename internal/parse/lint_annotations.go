@@ -21,7 +21,7 @@ func (a *annotations) read(l line, spent bool) bool {
 	if m == nil {
 		m = azureCommand.find(l.text)
 	}
-	if spent || m == nil || !a.lint {
+	if spent || m == nil {
 		return false
 	}
 	values := map[string]string{}
@@ -29,11 +29,11 @@ func (a *annotations) read(l line, spent bool) bool {
 		key, value, _ := strings.Cut(property, "=")
 		values[key] = unescaped(value)
 	}
-	message, more, _ := strings.Cut(unescaped(m[3]), "\n")
+	message, detail := digest(dissect(linesOf(unescaped(m[3]))).said)
 	if _, _, rest, ok := cutPlace(message); ok {
 		message = rest
 	}
-	f := finding{severity: m[1], column: number(values["col"] + values["columnnumber"]), detail: textsOf(linesOf(more))}
+	f := finding{severity: m[1], column: number(values["col"] + values["columnnumber"]), detail: detail}
 	f.at = place{path: values["file"] + values["sourcepath"], line: number(values["line"] + values["linenumber"])}
 	f.describe(message)
 	f.rule = cmp.Or(f.rule, values["title"], values["code"])

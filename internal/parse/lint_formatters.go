@@ -65,18 +65,18 @@ func (r *formatters) readDiff(l line) bool {
 	return true
 }
 
-// listedFiles reads output that is only a list of files, as that of gofmt -l.
+// listedFiles reads output that is little but a list of files, as that of gofmt -l.
 func (p *project) listedFiles(lines []line) []checks.Failure {
 	var listed collector
-	others := 0
+	others, alarmed := 0, false
 	for _, l := range lines {
 		if l.indent == 0 && isPath(l.text) {
 			listed.add(p.tidy(checks.Failure{Path: p.locate(place{path: l.text}).path, Message: "is listed"}), 0)
 		} else if l.text != "" && !chatter.matches(l.text) && !strings.HasPrefix(l.text, "> ") {
-			others++
+			others, alarmed = others+1, alarmed || strong.matches(l.text) || exception.matches(l.text)
 		}
 	}
-	if others > 0 {
+	if alarmed || others > 1 && others*4 > len(listed.kept) {
 		return nil
 	}
 	return listed.all()

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +21,7 @@ var (
 	namedHeading = re(`^([a-z]+(?:-[a-z]+)*): (?:\[\*\] )?(.*)`)
 	frameLabel   = re(`^[|│·:] +(?:[|│] +)*(?:[|_]*\^+|[╰` + "`" + `][─-]+|-{2,}) +(\pL.*|` + "`" + `.*)`)
 	frameAdvice  = re(`^(?:= )?((?:help|note|hint): .*)`)
+	suggestion   = re(`^\d+ +[+~] +(\S.*)`)
 	frameBody    = re(`^(?:[|│·:=╰` + "`" + `+-]|\d+ +[|│+~-]|\.\.\.)`)
 	lintName     = re("#\\[(?:warn|deny|forbid|allow)\\(([\\w:]+)\\)\\]|index\\.html#(\\w+)")
 	aboutLevel   = re("implied by `|on by default|to override `|for further information")
@@ -85,9 +87,15 @@ func (r *framed) follow(l line) bool {
 	if m := lintName.find(l.text); m != nil {
 		r.open.rule = cmp.Or(r.open.rule, m[1], "clippy::"+m[2])
 	}
-	text := frameLabel.group(l.text) + frameAdvice.group(l.text)
-	if text != "" && !aboutLevel.matches(text) && len(r.open.detail) < maxExplanations {
-		r.open.detail = append(r.open.detail, text)
+	text, detail := frameLabel.group(l.text)+frameAdvice.group(l.text), r.open.detail
+	switch change := suggestion.group(l.text); {
+	case change != "" && len(detail) > 0 && strings.HasPrefix(detail[len(detail)-1], "help: ") && !strings.HasSuffix(detail[len(detail)-1], "`"):
+		detail[len(detail)-1] += " `" + change + "`"
+	case text == "" || aboutLevel.matches(text) || len(detail) > maxExplanations:
+	case strings.Contains(l.text, "^ "):
+		r.open.detail = slices.Insert(detail, 0, text)
+	default:
+		r.open.detail = append(detail, text)
 	}
 	return text != "" || frameBody.matches(l.text) || l.indent > 2 && l.text != "" && !frameHeading.matches(l.text)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -24,7 +25,7 @@ func (p *Parser) lintReport(e Ending) Report {
 		found = p.listedFiles(rest)
 		errors, note = len(found), plural(len(found), "file")
 	} else {
-		found = append(p.besideFindings(rest, errors), found...)
+		found = append(p.besideFindings(rest, found), found...)
 	}
 	report := Report{Counts: checks.Counts{Failed: errors + warnings}, Failures: found, Note: cmp.Or(note, e.Failure), Understood: len(found) > 0}
 	if len(found) == 0 {
@@ -58,21 +59,31 @@ func (p *Parser) lintPass(findings int) Report {
 }
 
 // besideFindings finds a crash, or the reason for failing on mere warnings.
-func (p *Parser) besideFindings(rest []line, errors int) []checks.Failure {
+func (p *Parser) besideFindings(rest []line, found []checks.Failure) []checks.Failure {
 	if f, ok := p.fatalCrash(rest); ok {
 		return []checks.Failure{p.tidy(f)}
 	}
-	if errors > 0 {
+	if errors, _ := weigh(found); errors > 0 {
 		return nil
 	}
-	rest = slices.DeleteFunc(slices.Clone(rest), func(l line) bool { return findingsTotal.matches(l.text) })
-	if f := p.excerpt(rest); f.Message != "" || slices.ContainsFunc(f.Detail, strong.matches) {
-		return []checks.Failure{p.tidy(leadWithDetail(f))}
+	var reasons []checks.Failure
+	for _, l := range rest {
+		text, worth := p.rate(shorten(l.text, excerptWidth))
+		if len(reasons) == maxExplanations || worth < worthAlarm && !warningLimit.matches(text) || findingsTotal.matches(text) {
+			continue
+		}
+		told := func(f checks.Failure) bool { return strings.Contains(l.text, f.Message) }
+		if (worth == worthStrong || warningLimit.matches(text) || strings.Contains(text, "ld: ")) && !slices.ContainsFunc(found, told) {
+			reasons = append(reasons, checks.Failure{Message: text})
+		}
 	}
-	return nil
+	return reasons
 }
 
-var findingsTotal = re(`\b\d+ (?:problems?|errors?|warnings?|issues?|offenses?)\b|Some (?:errors|warnings) were emitted`)
+var (
+	findingsTotal = re(`\b\d+ (?:problems?|errors?|warnings?|issues?|offenses?)\b|Some (?:errors|warnings) were emitted|^"`)
+	warningLimit  = re(`too many warnings|[Mm]ax(?:imum)? (?:number of )?warnings|warnings being treated as errors`)
+)
 
 // lintExcerpt leaves the exit status to the linter's own line.
 func (p *Parser) lintExcerpt(rest []line, e Ending) []checks.Failure {

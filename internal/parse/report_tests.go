@@ -17,8 +17,9 @@ var (
 func (p *Parser) testReport(e Ending, cutShort bool) Report {
 	found, rest := p.results(e), p.rest()
 	if !found.counted {
-		if counts, ok := guessCounts(rest); ok && (e.Failure != "" || counts.Failed == 0) {
-			found.counts, found.counted = counts, true
+		// A failure behind exit 0 takes more than a line that a test could have printed.
+		if counts, ok := guessCounts(rest); ok && (e.Failure != "" || counts.Failed == 0 || len(p.titled(rest)) >= counts.Failed) {
+			found.counts, found.counted, found.failed = counts, true, found.failed || counts.Failed > 0
 		}
 	}
 	report := Report{Counts: found.counts}
@@ -26,7 +27,7 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 		report.Failures = p.falsePass(found, rest, cutShort)
 		return report
 	}
-	report.Failures = p.buildErrors(found.failures)
+	report.Failures = p.buildErrors(p.completed(found, rest))
 	report.Understood = slices.ContainsFunc(report.Failures, func(f checks.Failure) bool { return f.Message != endedEarly || f.Name != "" })
 	report.Failures = append(report.Failures, p.otherReasons(rest, len(report.Failures) > 0)...)
 	if len(report.Failures) == 0 {
@@ -40,8 +41,8 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 
 // falsePass finds why exit 0 is no pass, although no test failed.
 func (p *Parser) falsePass(found results, rest []line, cutShort bool) []checks.Failure {
-	if !found.counted && cutShort && len(rest) > 0 && progressDots.matches(rest[len(rest)-1].text) {
-		return []checks.Failure{{Message: endedEarly}}
+	if !found.counted && (cutShort && len(rest) > 0 && progressDots.matches(rest[len(rest)-1].text) || startsLikeMocha(rest)) {
+		return []checks.Failure{{Message: endedEarly, Detail: p.tail(rest, briefDetail)}}
 	}
 	empty := found.counted || slices.ContainsFunc(rest, func(l line) bool { return noTests.matches(l.text) })
 	if !empty || found.counts.Passed > 0 || found.ran || p.options.AllowEmpty {
@@ -52,6 +53,22 @@ func (p *Parser) falsePass(found results, rest []line, cutShort bool) []checks.F
 		message += ": all were skipped"
 	}
 	return []checks.Failure{{Message: message, Detail: []string{"check the command's filter and paths, or set allow_empty = true"}}}
+}
+
+// completed looks in the other lines for the failures that a runner counted but did not explain.
+func (p *Parser) completed(found results, rest []line) []checks.Failure {
+	isBare := func(f checks.Failure) bool { return f.Message == "" && len(f.Detail) == 0 }
+	failures := found.failures
+	explained, _ := weigh(failures)
+	if explained > 0 && (slices.ContainsFunc(failures, isBare) || explained < found.counts.Failed) {
+		failures = merge(failures, p.titled(rest))
+	}
+	for i, f := range failures {
+		if isBare(f) {
+			failures[i].Message = "failed"
+		}
+	}
+	return failures
 }
 
 // buildErrors adds the compilers' errors, which say more than that a build failed.

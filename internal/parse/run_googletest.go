@@ -55,8 +55,30 @@ func (g *googleTest) conclude(verdict, name string) {
 		if m := googleFailure.find(lines[0].text); m != nil {
 			lines = slices.Concat([]line{newLine(joined(":", m[1], m[2]+m[3])), newLine(m[4])}, lines[1:])
 		}
-		return g.explain(lines)
+		return g.explain(joinEquality(lines))
 	})
+}
+
+// joinEquality puts on one line the two expressions of EXPECT_EQ, each with its value.
+func joinEquality(lines []line) []line {
+	var out []line
+	sides := -1
+	for _, l := range lines {
+		last := len(out) - 1
+		switch {
+		case l.text == "Expected equality of these values:":
+			out, sides = append(out, l), 0
+		case sides < 0 || l.indent == 0 || len(out[last].text)+len(l.text) > longValue:
+			out, sides = append(out, l), -1
+		case l.indent > 2:
+			out[last] = newLine(out[last].text + " (" + l.text + ")")
+		case sides == 0:
+			out[last], sides = newLine(out[last].text+" "+l.text), 1
+		default:
+			out[last] = newLine(out[last].text + " and " + l.text)
+		}
+	}
+	return out
 }
 
 func (g *googleTest) end() {

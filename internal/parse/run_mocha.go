@@ -60,6 +60,17 @@ func (m *mocha) read(l line) bool {
 	return true
 }
 
+// startsLikeMocha recognises the spec reporter, which has no banner, by two empty
+// lines, a suite and a passed test.
+func startsLikeMocha(lines []line) bool {
+	for i := 2; i+1 < len(lines); i++ {
+		if lines[i-2].text == "" && lines[i-1].text == "" && lines[i].indent == 2 && lines[i].text != "" {
+			return slices.ContainsFunc(lines[i+1:], func(l line) bool { return l.indent >= 4 && strings.HasPrefix(l.text, "✔ ") })
+		}
+	}
+	return false
+}
+
 func (m *mocha) readCount(n int, outcome string) {
 	switch m.counting = true; outcome {
 	case "passing":

@@ -69,7 +69,7 @@ func (n *nodeTest) end() {
 		n.fail(n.title, lines)
 	case strings.Contains(lines[0].text, "'test failed") && !slices.ContainsFunc(n.failures.kept, known):
 		f := n.lastWords(n.rest.since(n.mark), "")
-		f.Name = n.title
+		f.Name, f.Detail = n.title, slices.DeleteFunc(f.Detail, func(text string) bool { return text == endedEarly })
 		n.record(f)
 	}
 	n.mark = n.number

@@ -8,6 +8,7 @@ import (
 var (
 	pytestPlace    = re(`^(?:file )?(\S.*?\.\w+)(?::|, line )(\d+)(?:: ?(?:in \S+|[\w.]*))?$`)
 	pytestCaptured = re(`^-+ Captured .* -+$`)
+	pytestPart     = re(`^(?:Differing items:|Full diff:|(?:Left|Right) contains )`)
 	objectRepr     = re(`<(?:bound method|function|built-in|module) | object at 0x`)
 )
 
@@ -54,6 +55,10 @@ func dissectMarked(lines []line) account {
 		}
 	}
 	slices.Reverse(marked)
+	if start := slices.IndexFunc(marked, func(l line) bool { return l.text == "Common items:" }); start >= 0 {
+		length := slices.IndexFunc(marked[start+1:], func(l line) bool { return pytestPart.matches(l.text) })
+		marked = slices.Delete(marked, start, start+1+max(0, length))
+	}
 	inner := dissect(marked)
 	a.said, a.frames = inner.said, append(inner.frames, a.frames...)
 	if len(earlier) > 0 {

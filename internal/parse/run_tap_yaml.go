@@ -6,28 +6,14 @@ import (
 	"strings"
 )
 
-var (
-	yamlKey = re(`^([\w ]+):(?: +(.*))?$`)
-	// Bats and Perl give a place in words.
-	wordyFrame = re(`^(?:\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]|at (.+) line (\d+)\.)$`)
-)
+var yamlKey = re(`^([\w ]+):(?: +(.*))?$`)
 
 // dissectTAP reads the comments or the YAML block below a failed test point.
 func dissectTAP(lines []line) account {
 	if start := slices.IndexFunc(lines, func(l line) bool { return l.text == "---" }); start >= 0 {
 		lines = slices.Concat(fromYAML(lines[start+1:]), lines[:start])
 	}
-	var frames []place
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
-		m := wordyFrame.find(l.text)
-		if m != nil {
-			frames = append(frames, place{path: m[1] + m[3], line: number(m[2] + m[4])})
-		}
-		return m != nil || strings.HasPrefix(l.text, "Failed test")
-	})
-	a := dissect(lines)
-	a.frames = append(frames, a.frames...)
-	return a
+	return dissect(slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return strings.HasPrefix(l.text, "Failed test") }))
 }
 
 // fromYAML writes a block's fields as a runner would print them. Producers are
@@ -47,9 +33,15 @@ func fromYAML(lines []line) []line {
 	if at := yamlFields(fields["at"]); at["line"] != nil || at["lineNumber"] != nil {
 		fields["at"] = []line{newLine(firstText(at["file"], at["fileName"]) + ":" + firstText(at["line"], at["lineNumber"]))}
 	}
-	stack := slices.DeleteFunc(slices.Concat(fields["stack"], fields["at"], fields["location"]), func(l line) bool {
+	stack := slices.DeleteFunc(slices.Concat(fields["stack"], fields["at"]), func(l line) bool {
 		return len(said) > 0 && !isFrame(l.text)
 	})
+	if declared := fields["location"]; len(declared) > 0 {
+		file, _, _ := strings.Cut(declared[0].text, ":")
+		if !slices.ContainsFunc(stack, func(l line) bool { return strings.Contains(l.text, file) }) {
+			stack = append(stack, declared...)
+		}
+	}
 	if len(said)+len(stack) == 0 {
 		return lines
 	}

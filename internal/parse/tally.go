@@ -89,5 +89,6 @@ func guessCounts(lines []line) (checks.Counts, bool) {
 	}
 	_, passed := found["passed"]
 	_, total := found["total"]
-	return found.counts(), passed || total
+	_, failed := found["failed"]
+	return found.counts(), passed || total && failed
 }
