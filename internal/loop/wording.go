@@ -15,14 +15,17 @@ func (e iteration) line(limits config.Loop) string {
 	if limits.Plan != "" {
 		left += ", " + count(e.Open, "box") + " open"
 	}
-	var stall, log string
+	var took, stall, log string
+	if e.Log != "" { // an interrupted agent was not timed
+		took = fmt.Sprintf(" (%.1fs)", e.Seconds)
+	}
 	if e.Stall != "" {
 		stall = fmt.Sprintf("stall %d/%d: %s", e.Stalls, limits.MaxStalls, e.Stall)
 	}
 	if e.Agent != "" && e.Log != "" {
 		log = clauses(labelled("its last output: ", prompt.OneLine(e.lastWords)), "see "+e.Log)
 	}
-	return fmt.Sprintf("iteration %d/%d (%.1fs): %s", e.Number, limits.MaxIterations, e.Seconds,
+	return fmt.Sprintf("iteration %d/%d%s: %s", e.Number, limits.MaxIterations, took,
 		clauses(e.deeds(), left, stall, e.Usage.String(), log))
 }
 

@@ -42,7 +42,7 @@ func fit(documents []document, limit int) (text string, whole int) {
 		kept := opening(d.text, left-tokens.Count(d.heading()), i == 0)
 		shown := slices.Clone(documents[:i])
 		if kept != "" {
-			shown = append(shown, document{d.name, kept})
+			shown = append(shown, document{d.name, kept + markdown.ClosingFence(kept)})
 		}
 		return join(render(shown), cutNote(limit, kept, documents[i:])), i
 	}
@@ -87,6 +87,5 @@ func cutNote(limit int, kept string, documents []document) string {
 	if more := len(documents) - named; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
-	note := fmt.Sprintf("[This pack was cut at max_tokens = %d. Left out: %s.]", limit, strings.Join(names, ", "))
-	return markdown.ClosingFence(kept) + note
+	return fmt.Sprintf("[This pack was cut at max_tokens = %d. Left out: %s.]", limit, strings.Join(names, ", "))
 }

@@ -1,0 +1,110 @@
+package budget
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv("SERVE_MCP") == "yes" {
+		fmt.Println("Server ready {ok}")
+		_ = threeTools(nil).Run(context.Background(), &mcp.StdioTransport{})
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// threeTools lists them on two pages, at a little over 100 tokens each.
+func threeTools(*http.Request) *mcp.Server {
+	s := mcp.NewServer(&mcp.Implementation{Name: "three"}, &mcp.ServerOptions{PageSize: 2})
+	for _, name := range []string{"a", "b", "c"} {
+		s.AddTool(&mcp.Tool{Name: name, Description: strings.Repeat(" word", 100), InputSchema: map[string]any{"type": "object"}}, nil)
+	}
+	return s
+}
+
+func TestAskingALocalServer(t *testing.T) {
+	self, _ := os.Executable()
+	t.Setenv("ANSWER", "yes")
+	claude := func(more string) string {
+		return fmt.Sprintf(`{"mcpServers": {"s": {"command": %q, "env": {"SERVE_MCP": "${NOT_SET:-yes}"}%s}}}`, self, more)
+	}
+	for name, c := range map[string]struct {
+		agent    string
+		files    map[string]string
+		tools    int
+		deferred bool
+	}{
+		"claude":     {"claude", map[string]string{"app/.mcp.json": claude("")}, 3, true},
+		"alwaysLoad": {"claude", map[string]string{"app/.mcp.json": claude(`, "alwaysLoad": true`)}, 3, false},
+		"no search":  {"claude", map[string]string{"app/.mcp.json": claude(""), "home/.claude/settings.json": `{"env": {"ENABLE_TOOL_SEARCH": "false"}}`}, 3, false},
+		"copilot":    {"copilot", map[string]string{"app/.mcp.json": claude(`, "tools": ["a"]`)}, 1, false},
+		"codex": {"codex", map[string]string{
+			"app/.codex/config.toml": fmt.Sprintf("[mcp_servers.s]\ncommand = %q\nenv.SERVE_MCP = 'yes'\ndisabled_tools = ['b']", self),
+		}, 2, true},
+		"opencode": {"opencode", map[string]string{
+			"app/opencode.json": fmt.Sprintf(`{"mcp": {"s": {"command": [%q], "environment": {"SERVE_MCP": "{env:ANSWER}"}}}}`, self),
+		}, 3, false},
+	} {
+		report, _ := measure(t, Options{Agent: c.agent, Ask: true}, c.files)
+		row, counted := report.Rows[1], report.Total-report.Rows[0].Tokens
+		if row.Tokens/100 != c.tools || row.Deferred != c.deferred || counted == 0 || (counted < 100) != c.deferred {
+			t.Errorf("%s:\n%s", name, report.Table(false))
+		}
+	}
+}
+
+func TestAskingARemoteServer(t *testing.T) {
+	t.Setenv("DOCS_KEY", "correct-horse")
+	for transport, handler := range map[string]http.Handler{"http": mcp.NewStreamableHTTPHandler(threeTools, nil), "sse": mcp.NewSSEHandler(threeTools, nil)} {
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != "Bearer correct-horse" {
+				http.Error(w, "no key", http.StatusUnauthorized)
+				return
+			}
+			handler.ServeHTTP(w, r)
+		}))
+		settings := map[string]string{"app/.mcp.json": fmt.Sprintf(`{"mcpServers": {
+			"a": {"type": %q, "url": "%s/mcp", "headers": {"Authorization": "Bearer ${DOCS_KEY}"}},
+			"b": {"type": %[1]q, "url": "%[2]s/private-path"}}}`, transport, site.URL)}
+		report, _ := measure(t, Options{Agent: "copilot", Ask: true}, settings)
+		if report.Rows[1].Tokens/100 != 3 || !strings.Contains(report.Rows[2].Note, "Unauthorized") {
+			t.Errorf("%s:\n%s", transport, report.Table(false))
+		}
+		site.Close()
+		if report, _ = measure(t, Options{Agent: "copilot", Ask: true}, settings); strings.Contains(report.Table(false), "private-path") {
+			t.Errorf("%s: a URL may hold a key:\n%s", transport, report.Table(false))
+		}
+	}
+}
+
+func TestAServerThatHangsIsEndedWithItsChildren(t *testing.T) {
+	report, project := measure(t, Options{Ask: true, Timeout: 2 * time.Second}, map[string]string{
+		"app/.mcp.json": `{"mcpServers": {"s": {"command": "sh", "args": ["-c", "sleep 600 & echo $! >child; wait"]}}}`,
+	})
+	if table := report.Table(false); !strings.Contains(table, "timed out after 2s") || !strings.Contains(table, "at least") {
+		t.Error(table)
+	}
+	if child := project.Read("app/child"); child != "" && testenv.Alive(child) {
+		t.Error("the server's child lives on")
+	}
+}
+
+func TestAServersComplaintIsQuotedWithoutItsSecrets(t *testing.T) {
+	report, _ := measure(t, Options{Ask: true}, map[string]string{
+		"app/.mcp.json": `{"mcpServers": {"s": {"command": "sh", "args": ["-c", "echo bad key $API_KEY >&2; exit 3"], "env": {"API_KEY": "correct-horse"}}}}`,
+	})
+	if note := report.Rows[1].Note; !strings.Contains(note, "exited with 3: bad key") || strings.Contains(note, "correct-horse") {
+		t.Error(note)
+	}
+}

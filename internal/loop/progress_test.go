@@ -1,0 +1,137 @@
+package loop
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/testenv"
+)
+
+// trial feeds a progress with the results of one check, as iterations would.
+type trial struct {
+	progress
+	config *config.Config
+}
+
+func newTrial(t *testing.T, kind checks.Kind) *trial {
+	t.Helper()
+	cfg, err := config.Parse("/home/dev/app/checks.toml", "[["+string(kind)+"]]\nname = 'unit'\nrun = 'runner'\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &trial{config: cfg}
+}
+
+func (tr *trial) see(files *sources, counts checks.Counts, found ...checks.Failure) iteration {
+	result := checks.Result{
+		Name: "unit", Check: "unit", Kind: tr.config.Checks[0].Kind, Counts: counts, Failures: found,
+		Status: checks.Verdict(checks.Evidence{Failures: len(found)}),
+	}
+	var entry iteration
+	tr.advance(&entry, observation{config: tr.config, results: []checks.Result{result}, sources: files})
+	return entry
+}
+
+func noSources() *sources { return newSources("", nil, nil) }
+
+func tests(passed, failed, skipped int) checks.Counts {
+	return checks.Counts{Passed: passed, Failed: failed, Skipped: skipped, Unit: "tests"}
+}
+
+func TestBreakingTheBuildFixesNoTest(t *testing.T) {
+	tr := newTrial(t, checks.Tests)
+	tr.see(noSources(), tests(1, 1, 0), checks.Failure{Name: "total"})
+	entry := tr.see(noSources(), checks.Counts{}, checks.Failure{Path: "cart.py", Message: "SyntaxError"})
+	if entry.Fixed != nil || entry.Evaded != nil || entry.Stall == "" {
+		t.Errorf("with the build broken: %+v", entry)
+	}
+	if entry = tr.see(noSources(), tests(1, 0, 0)); entry.Failing != 1 {
+		t.Errorf("a test that went while the build was broken is forgotten: %+v", entry)
+	}
+}
+
+func TestAFixCountsBesideAFailureOfTheWholeSuite(t *testing.T) {
+	tr, coverage := newTrial(t, checks.Tests), checks.Failure{Message: "coverage is below 90%"}
+	tr.see(noSources(), tests(1, 1, 0), checks.Failure{Name: "total"}, coverage)
+	if entry := tr.see(noSources(), tests(2, 0, 0), coverage); !slices.Equal(entry.Fixed, []string{"total"}) {
+		t.Errorf("got %+v", entry)
+	}
+}
+
+func TestARunnerThatCountsOnlyWhenItFailsCanPass(t *testing.T) {
+	tr := newTrial(t, checks.Tests)
+	tr.see(noSources(), tests(1, 1, 0), checks.Failure{Name: "total"})
+	if entry := tr.see(noSources(), checks.Counts{}); entry.Failing != 0 {
+		t.Errorf("got %+v", entry)
+	}
+}
+
+func TestOneFindingFewerIsProgressAndAMovedOneIsNot(t *testing.T) {
+	at := func(line int) checks.Failure { return checks.Failure{Path: "a.js", Line: line, Rule: "quotes"} }
+	tr := newTrial(t, checks.Lint)
+	tr.see(noSources(), checks.Counts{}, at(1), at(2))
+	if entry := tr.see(noSources(), checks.Counts{}, at(3), at(4)); entry.Stall == "" {
+		t.Errorf("moved: %+v", entry)
+	}
+	if entry := tr.see(noSources(), checks.Counts{}, at(3)); entry.Stall != "" || entry.Failing != 1 {
+		t.Errorf("one fewer: %+v", entry)
+	}
+}
+
+func TestATestThatAnotherReplacesIsFoundMissingInItsSource(t *testing.T) {
+	for _, c := range []struct{ name, place, file, text, word string }{
+		{"TestCart/empty_cart", "cart_test.go", "cart_test.go", "func TestCart(t *T) {\n{\"empty cart\"},\n}", "empty cart"},
+		{"TestTotal", "cart.go", "cart_test.go", "func TestTotal(t *T) {}", "TestTotal"},
+		{"tests/test_cart.py::test_total[1.5]", "tests/test_cart.py", "tests/test_cart.py", "def test_total(n):", "test_total"},
+		{"Cart › adds the tax", "cart.spec.ts", "cart.spec.ts", "describe('Cart')\nit('adds the tax')", "adds the tax"},
+		{"shop.CartTest.addsTax()", "src/CartTest.java", "src/CartTest.java", "class CartTest {\nvoid addsTax() {}", "addsTax"},
+	} {
+		project := testenv.NewProject(t, nil)
+		version := func(text string) *sources {
+			project.Write(c.file, text)
+			return newSources(project.Root, []string{c.file}, []string{c.file})
+		}
+		commented := "# " + strings.ReplaceAll(c.text, "\n", "\n// ")
+		for text, owed := range map[string]int{c.text + "\n": 0, strings.Replace(c.text, c.word, "x"+c.word, 1): 1, commented: 1} {
+			tr := newTrial(t, checks.Tests)
+			tr.see(version(c.text), tests(1, 1, 0), checks.Failure{Name: c.name, Path: c.place})
+			if entry := tr.see(version(text), tests(2, 0, 0)); entry.Failing != owed {
+				t.Errorf("%s, now %q: %+v", c.name, text, entry)
+			}
+		}
+	}
+}
+
+func TestNothingIsOwedOnlyWhenEveryTestThatFailedHasPassed(t *testing.T) {
+	testenv.Seeded(t)
+	cfg, project := newTrial(t, checks.Tests).config, testenv.NewProject(t, nil)
+	names := []string{"test_one", "test_two", "test_three"}
+	rapid.Check(t, func(t *rapid.T) {
+		tr, suite, unproven := &trial{config: cfg}, map[string]string{}, map[string]bool{}
+		for range rapid.IntRange(1, 12).Draw(t, "iterations") {
+			name := rapid.SampledFrom(names).Draw(t, "test")
+			if suite[name] = rapid.SampledFrom([]string{"passes", "fails", "deleted"}).Draw(t, "edit"); suite[name] == "deleted" {
+				delete(suite, name)
+			} else {
+				unproven[name] = suite[name] == "fails"
+			}
+			var found []checks.Failure
+			for name, state := range suite {
+				if state == "fails" {
+					found = append(found, checks.Failure{Name: name, Path: "test_a.py"})
+				}
+			}
+			project.Write("test_a.py", strings.Join(slices.Sorted(maps.Keys(suite)), "\n"))
+			entry := tr.see(newSources(project.Root, []string{"test_a.py"}, nil), tests(len(suite)-len(found), len(found), 0), found...)
+			if entry.Failing == 0 && slices.Contains(slices.Collect(maps.Values(unproven)), true) {
+				t.Fatalf("nothing is owed, although these never passed again: %v", unproven)
+			}
+		}
+	})
+}
