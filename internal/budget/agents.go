@@ -30,6 +30,8 @@ type setup struct {
 	instructions []string
 	// importHops is how deep @path imports are followed.
 	importHops int
+	// importers, if set, name the only instruction files whose imports are followed.
+	importers []string
 	// maxBytes, if set, bounds the project's instruction files together.
 	maxBytes      int
 	dropsComments bool
@@ -140,7 +142,7 @@ func readCopilot(at places) (setup, error) {
 	files := settingsFiles{at: at}
 	settings := slices.Concat(files.read(user, "mcp-config.json"), files.readEach(project, ".github/mcp.json", ".mcp.json"))
 	return setup{
-		builtIn: 10_478, importHops: 10,
+		builtIn: 10_478, importHops: 10, importers: []string{"AGENTS.md", "CLAUDE.md"},
 		instructions: slices.Concat(
 			matching([]string{user}, "copilot-instructions.md"),
 			matching(project, "AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),

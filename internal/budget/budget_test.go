@@ -38,7 +38,7 @@ func (r Report) names(group string) string {
 
 func TestEachAgentsInstructionFiles(t *testing.T) {
 	files := map[string]string{
-		"app/CLAUDE.md": "@docs/a.md", "app/AGENTS.md": "x", "app/GEMINI.md": "@docs/a.md", "app/docs/a.md": "x",
+		"app/CLAUDE.md": "@docs/a.md", "app/AGENTS.md": "x", "app/GEMINI.md": "@g.md", "app/g.md": "x", "app/docs/a.md": "x",
 		"app/web/CLAUDE.local.md": "x", "app/web/AGENTS.md": "x", "app/web/AGENTS.override.md": "x", "app/web/deeper/CLAUDE.md": "x",
 		"app/.claude/rules/all.md": "x", "app/.claude/rules/some.md": "---\npaths:\n  - web/**\n---\nx",
 		"app/.github/instructions/all.instructions.md":  "---\napplyTo: \"**\"\n---\nx",
@@ -49,7 +49,7 @@ func TestEachAgentsInstructionFiles(t *testing.T) {
 	for agent, want := range map[string]string{
 		"claude":   "~/.claude/CLAUDE.md CLAUDE.md docs/a.md web/CLAUDE.local.md .claude/rules/all.md",
 		"codex":    "~/.codex/AGENTS.md AGENTS.md web/AGENTS.override.md",
-		"gemini":   "~/.gemini/GEMINI.md GEMINI.md docs/a.md",
+		"gemini":   "~/.gemini/GEMINI.md GEMINI.md g.md",
 		"copilot":  "AGENTS.md CLAUDE.md docs/a.md GEMINI.md web/AGENTS.md .claude/rules/all.md .github/instructions/all.instructions.md",
 		"opencode": "AGENTS.md web/AGENTS.md docs/a.md",
 	} {

@@ -53,7 +53,7 @@ func (r *instructionReader) add(file, importer string, hops int) {
 	}
 	row.Tokens = tokens.Count(text)
 	r.report.Rows = append(r.report.Rows, row)
-	if hops < r.importHops {
+	if hops < r.importHops && (hops > 0 || r.importers == nil || slices.Contains(r.importers, filepath.Base(file))) {
 		for _, name := range imports(text) {
 			r.add(r.at.resolve(filepath.Dir(file), name), row.Name, hops+1)
 		}
