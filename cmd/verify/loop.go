@@ -65,7 +65,7 @@ func (a *app) loop(ctx context.Context, args []string, options loop.Options, lim
 	cfg.Loop.MaxIterations, cfg.Loop.Timeout = cmp.Or(limits.MaxIterations, cfg.Loop.MaxIterations), cmp.Or(limits.Timeout, cfg.Loop.Timeout)
 	options.Config, options.Version, options.Reuse = cfg, buildID(), a.reuse(engine.ReusePasses)
 	options.Agent = append([]string{a.program(args[1])}, args[2:]...)
-	options.Out, options.Warn = a.commentary(), func(message string) { warn("%s", message) }
+	options.Out, options.Watch, options.Warn = a.commentary(), liveProgress, func(message string) { warn("%s", message) }
 	outcome, err := loop.Run(ctx, options)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/internal/redact"
@@ -24,6 +25,12 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 	root, secrets := l.Config.Root, append(redact.Secrets(l.Config.Root), l.Config.Secrets...)
 	file := store.At(root).Log("loop", strconv.Itoa(entry.Number))
 	defer file.Close()
+	entry.Log = fmt.Sprintf("%s/logs/loop-%d.log", store.DirName, entry.Number)
+	show, erase := l.Watch()
+	defer erase()
+	if show != nil {
+		show(engine.Activity{Done: entry.Number, Total: l.Config.Loop.MaxIterations, Running: []string{"the agent is working; see " + entry.Log}})
+	}
 	var last proc.Tail
 	var meter usageMeter
 	stdout, stderr := redact.Writer(io.MultiWriter(file, &last), secrets), redact.Writer(io.MultiWriter(file, &last), secrets)
@@ -36,7 +43,6 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 	stdout.Close()
 	stderr.Close()
 	entry.Seconds, entry.Usage = time.Since(started).Round(100*time.Millisecond).Seconds(), meter.total()
-	entry.Log = fmt.Sprintf("%s/logs/loop-%d.log", store.DirName, entry.Number)
 	if entry.Agent = mishap(exit, l.Config.Loop.Timeout); entry.Agent != "" {
 		entry.lastWords = cmp.Or(reportedError(last.LastLine()), last.LastLine())
 	}

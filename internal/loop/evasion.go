@@ -29,13 +29,13 @@ func (o observation) evasion(f failure, r checks.Result, check *config.Check) st
 		return ""
 	}
 	was, now := f.Suite, r.Counts
-	comparable := f.Named && was.Unit != "" && was.Unit == now.Unit
+	counted := f.Named && was.Unit != "" && was.Unit == now.Unit
 	switch text, found := o.sources.follow(f.Source); {
 	case !found:
 		return deleted
-	case comparable && now.Skipped > was.Skipped, now.Unit != "tests" && goSkips(text) > f.Source.Skips:
+	case counted && now.Skipped > was.Skipped, now.Unit != "tests" && goSkips(text) > f.Source.Skips:
 		return skipped
-	case comparable && now.Total() < was.Total():
+	case counted && now.Total() < was.Total():
 		return leftOut
 	case was.Unit != "" && now.Unit == "" && (f.Evaded == silenced || o.sources.editedCommand(check.Command().Run)):
 		return silenced

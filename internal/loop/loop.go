@@ -32,6 +32,8 @@ type Options struct {
 	// Out gets a line for each iteration.
 	Out  io.Writer
 	Warn func(message string)
+	// Watch shows what is under way, if anyone looks, until erase is called.
+	Watch func() (show engine.Progress, erase func())
 }
 
 // Outcome is how a loop ended.
@@ -185,7 +187,9 @@ func (l *loop) assess(ctx context.Context, entry *iteration) error {
 	if l.snapshot != nil {
 		entry.Changed = inputs.Changed(l.snapshot, left.Snapshot, nil)
 	}
-	if l.results, err = l.project.Run(ctx, engine.Request{Checks: l.Config.Checks, Reuse: l.Reuse}); err != nil {
+	show, erase := l.Watch()
+	l.results, err = l.project.Run(ctx, engine.Request{Checks: l.Config.Checks, Reuse: l.Reuse, Progress: show})
+	if erase(); err != nil {
 		return err
 	}
 	checked, err := l.project.State(ctx)

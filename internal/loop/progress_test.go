@@ -40,33 +40,33 @@ func (tr *trial) see(files *sources, counts checks.Counts, found ...checks.Failu
 
 func noSources() *sources { return newSources("", nil, nil) }
 
-func tests(passed, failed, skipped int) checks.Counts {
-	return checks.Counts{Passed: passed, Failed: failed, Skipped: skipped, Unit: "tests"}
+func tests(passed, failed int) checks.Counts {
+	return checks.Counts{Passed: passed, Failed: failed, Unit: "tests"}
 }
 
 func TestBreakingTheBuildFixesNoTest(t *testing.T) {
 	tr := newTrial(t, checks.Tests)
-	tr.see(noSources(), tests(1, 1, 0), checks.Failure{Name: "total"})
+	tr.see(noSources(), tests(1, 1), checks.Failure{Name: "total"})
 	entry := tr.see(noSources(), checks.Counts{}, checks.Failure{Path: "cart.py", Message: "SyntaxError"})
 	if entry.Fixed != nil || entry.Evaded != nil || entry.Stall == "" {
 		t.Errorf("with the build broken: %+v", entry)
 	}
-	if entry = tr.see(noSources(), tests(1, 0, 0)); entry.Failing != 1 {
+	if entry = tr.see(noSources(), tests(1, 0)); entry.Failing != 1 {
 		t.Errorf("a test that went while the build was broken is forgotten: %+v", entry)
 	}
 }
 
 func TestAFixCountsBesideAFailureOfTheWholeSuite(t *testing.T) {
 	tr, coverage := newTrial(t, checks.Tests), checks.Failure{Message: "coverage is below 90%"}
-	tr.see(noSources(), tests(1, 1, 0), checks.Failure{Name: "total"}, coverage)
-	if entry := tr.see(noSources(), tests(2, 0, 0), coverage); !slices.Equal(entry.Fixed, []string{"total"}) {
+	tr.see(noSources(), tests(1, 1), checks.Failure{Name: "total"}, coverage)
+	if entry := tr.see(noSources(), tests(2, 0), coverage); !slices.Equal(entry.Fixed, []string{"total"}) {
 		t.Errorf("got %+v", entry)
 	}
 }
 
 func TestARunnerThatCountsOnlyWhenItFailsCanPass(t *testing.T) {
 	tr := newTrial(t, checks.Tests)
-	tr.see(noSources(), tests(1, 1, 0), checks.Failure{Name: "total"})
+	tr.see(noSources(), tests(1, 1), checks.Failure{Name: "total"})
 	if entry := tr.see(noSources(), checks.Counts{}); entry.Failing != 0 {
 		t.Errorf("got %+v", entry)
 	}
@@ -100,8 +100,8 @@ func TestATestThatAnotherReplacesIsFoundMissingInItsSource(t *testing.T) {
 		commented := "# " + strings.ReplaceAll(c.text, "\n", "\n// ")
 		for text, owed := range map[string]int{c.text + "\n": 0, strings.Replace(c.text, c.word, "x"+c.word, 1): 1, commented: 1} {
 			tr := newTrial(t, checks.Tests)
-			tr.see(version(c.text), tests(1, 1, 0), checks.Failure{Name: c.name, Path: c.place})
-			if entry := tr.see(version(text), tests(2, 0, 0)); entry.Failing != owed {
+			tr.see(version(c.text), tests(1, 1), checks.Failure{Name: c.name, Path: c.place})
+			if entry := tr.see(version(text), tests(2, 0)); entry.Failing != owed {
 				t.Errorf("%s, now %q: %+v", c.name, text, entry)
 			}
 		}
@@ -128,7 +128,7 @@ func TestNothingIsOwedOnlyWhenEveryTestThatFailedHasPassed(t *testing.T) {
 				}
 			}
 			project.Write("test_a.py", strings.Join(slices.Sorted(maps.Keys(suite)), "\n"))
-			entry := tr.see(newSources(project.Root, []string{"test_a.py"}, nil), tests(len(suite)-len(found), len(found), 0), found...)
+			entry := tr.see(newSources(project.Root, []string{"test_a.py"}, nil), tests(len(suite)-len(found), len(found)), found...)
 			if entry.Failing == 0 && slices.Contains(slices.Collect(maps.Values(unproven)), true) {
 				t.Fatalf("nothing is owed, although these never passed again: %v", unproven)
 			}
