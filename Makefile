@@ -56,4 +56,4 @@ agents:
 	mkdir -p $(TOOLS)/agents
 	cp e2e/rig/package.json $(TOOLS)/agents
 	cd $(TOOLS)/agents && npm install --no-package-lock --silent
-	PATH="$(TOOLS)/agents/node_modules/.bin:$$PATH" go test -tags e2e -count 1 -timeout 60m $(TESTFLAGS) ./e2e/agents
+	PATH="$(TOOLS)/agents/node_modules/.bin:$$PATH" go test -tags e2e -count 1 -timeout 60m $(TESTFLAGS) ./e2e/agents ./e2e/harness
