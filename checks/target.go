@@ -20,6 +20,8 @@ type Target struct {
 	// BaseURL is the server's address, without a final slash. It is empty when
 	// the check's path is a whole URL.
 	BaseURL string
+	// Dir is the absolute folder that the server runs in, and that its places may be relative to.
+	Dir string
 	// Started is set when this run started the server.
 	Started bool
 	// Compiles is set when the server builds each page when it is first asked for.

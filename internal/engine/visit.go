@@ -24,7 +24,7 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		if blocked != nil {
 			return only(*blocked)
 		}
-		target.BaseURL, target.Log = app.URL(), app.Log()
+		target.BaseURL, target.Dir, target.Log = app.URL(), check.Server.Folder(target.Root), app.Log()
 		target.Started, target.Compiles = app.Started(), app.Compiles()
 		visit = untilCrash(app, visit)
 	}

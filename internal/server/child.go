@@ -34,7 +34,7 @@ type child struct {
 
 func startChild(s Settings, port claim, target checks.Target) (*child, error) {
 	c := &child{
-		places:  parse.Options{Root: target.Root, Dir: s.folder(target.Root)},
+		places:  parse.Options{Root: target.Root, Dir: s.Folder(target.Root)},
 		journal: &journal{file: s.logFile(target.Root), secrets: target.Secrets},
 		dead:    make(chan struct{}), stopping: make(chan struct{}),
 	}

@@ -41,6 +41,7 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child, target
 	if err != nil {
 		return web.Unable("the server's ready: " + err.Error())
 	}
+	target.Dir = c.places.Dir
 	timeout := cmp.Or(s.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -68,7 +68,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port claim, targe
 		return &Server{address: address, compiles: compilesOnDemand(c.output()), journal: c.journal, child: c}, nil
 	}
 	c.stop()
-	if running, ok := runningNext(ctx, s.folder(target.Root), c.output()); ok {
+	if running, ok := runningNext(ctx, s.Folder(target.Root), c.output()); ok {
 		running.Path = address.Path
 		return outside(s, running, target), nil
 	}
@@ -81,7 +81,7 @@ func outside(s Settings, address *url.URL, target checks.Target) *Server {
 	if file := s.logFile(target.Root); file != "" {
 		app.journal = &journal{file: file, secrets: target.Secrets}
 	}
-	next, ok := nextAddress(s.folder(target.Root))
+	next, ok := nextAddress(s.Folder(target.Root))
 	app.compiles = ok && web.Port(next) == web.Port(address)
 	return app
 }

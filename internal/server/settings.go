@@ -97,7 +97,8 @@ func (s Settings) environment(port string) map[string]string {
 	return env
 }
 
-func (s Settings) folder(root string) string {
+// Folder is where the server runs.
+func (s Settings) Folder(root string) string {
 	return under(root, s.Dir)
 }
 
@@ -106,8 +107,8 @@ func (s Settings) logFile(root string) string {
 	if s.Log == "" {
 		return ""
 	}
-	inDir, inRoot := under(s.folder(root), s.Log), under(root, s.Log)
-	if exists(inRoot) && !exists(inDir) || strings.HasPrefix(inRoot, s.folder(root)+string(filepath.Separator)) {
+	inDir, inRoot := under(s.Folder(root), s.Log), under(root, s.Log)
+	if exists(inRoot) && !exists(inDir) || strings.HasPrefix(inRoot, s.Folder(root)+string(filepath.Separator)) {
 		return inRoot
 	}
 	return inDir

@@ -72,7 +72,7 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 	if t.Followed == nil || found.Line > 0 && inProject(found.Path, target.Root) {
 		return found.Failure
 	}
-	logged, ok := awaitCause(ctx, t.Followed, target.Root)
+	logged, ok := awaitCause(ctx, t.Followed, target)
 	if !ok {
 		return found.Failure
 	}
@@ -105,12 +105,12 @@ func (t Trail) causeAlone(ctx context.Context, target checks.Target) (cause chec
 	if !t.Repeat(ctx) {
 		return cause, false, false
 	}
-	cause, ok = awaitCause(ctx, followed, target.Root)
+	cause, ok = awaitCause(ctx, followed, target)
 	return cause, ok, true
 }
 
 // awaitCause reads the log whenever it has stopped growing.
-func awaitCause(ctx context.Context, followed func() string, root string) (cause checks.Failure, ok bool) {
+func awaitCause(ctx context.Context, followed func() string, target checks.Target) (cause checks.Failure, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, logPatience)
 	defer cancel()
 	for read, last := "", followed(); ctx.Err() == nil && cause.Path == ""; {
@@ -118,7 +118,7 @@ func awaitCause(ctx context.Context, followed func() string, root string) (cause
 		text := followed()
 		if text != read && (text == last || ctx.Err() != nil) {
 			read = text
-			cause, ok = parse.Cause(text, parse.Options{Root: root, Dir: root})
+			cause, ok = parse.Cause(text, parse.Options{Root: target.Root, Dir: cmp.Or(target.Dir, target.Root)})
 		} else if ok && text == read {
 			break
 		}

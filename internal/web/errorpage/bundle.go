@@ -12,7 +12,7 @@ import (
 	"github.com/verify/verify/internal/textfile"
 )
 
-var bundleFrame = lazyre.New(`(?m)^\s*at (?:[^(\n]*\()?(?:(?:about|rsc)://React/\w+/)?(.+?)(?:\?\d+)?:(\d+):(\d+)\)?$`)
+var bundleFrame = lazyre.New(`(?m)^\s*at (?:async )?(?:[^(\n/]*\()?(?:(?:about|rsc)://React/\w+/)?(.+?)(?:\?\d+)?:(\d+):(\d+)\)?$`)
 
 const (
 	maxSourceMap = 32 << 20

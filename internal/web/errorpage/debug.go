@@ -85,7 +85,7 @@ func (p *page) readRails() Finding {
 		found.Detail = append(found.Detail, "in "+action)
 	}
 	if hint := p.first(`#container > b:contains("Did you mean") + ul > li, #container > .correction`); hint != "" {
-		found.Detail = slices.Insert(found.Detail, 0, "did you mean "+hint+"?")
+		found.Detail = append(found.Detail, "did you mean "+hint+"?")
 	}
 	return found
 }

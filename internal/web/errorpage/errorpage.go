@@ -6,6 +6,7 @@ package errorpage
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -27,14 +28,14 @@ type Finding struct {
 
 // Detect finds an error in a body, whatever status it came with.
 func Detect(body []byte, contentType string, target checks.Target) (Finding, bool) {
-	p := &page{body: body, media: mediaOf(contentType, body), project: project{target.Root}}
+	p := newPage(body, contentType, target)
 	found, ok := p.detect()
 	return p.tidy(found, target.Secrets), ok
 }
 
 // Explain makes the most of a body that came with an error status.
 func Explain(body []byte, contentType string, target checks.Target) Finding {
-	p := &page{body: body, media: mediaOf(contentType, body), project: project{target.Root}}
+	p := newPage(body, contentType, target)
 	found, ok := p.detect()
 	switch {
 	case ok:
@@ -55,6 +56,10 @@ type page struct {
 	media Media
 	project
 	parsed *goquery.Document
+}
+
+func newPage(body []byte, contentType string, target checks.Target) *page {
+	return &page{body: body, media: mediaOf(contentType, body), project: project{target.Root, cmp.Or(target.Dir, target.Root)}}
 }
 
 // detect runs on every healthy page, so each reader looks for a marker before it parses.

@@ -1,6 +1,7 @@
 package errorpage
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -43,7 +44,8 @@ func (p project) framesIn(text string) []frame {
 
 // project tells its own files from others.
 type project struct {
-	root string
+	// dir is the server's folder. Both are absolute.
+	root, dir string
 }
 
 // relative drops the root from the paths in a text.
@@ -62,20 +64,26 @@ func (p project) own(file string) (string, bool) {
 		return "", false
 	}
 	if !path.IsAbs(file) {
-		return file, true
+		return cmp.Or(p.existing(file), file), true
 	}
 	// A server in a container sees the project under another root.
 	for rest, more := file, true; more; {
-		if _, rest, more = strings.Cut(rest, "/"); more && p.holds(rest) {
-			return rest, true
+		if _, rest, more = strings.Cut(rest, "/"); more && p.existing(rest) != "" {
+			return p.existing(rest), true
 		}
 	}
 	return "", false
 }
 
-func (p project) holds(file string) bool {
-	info, err := os.Stat(filepath.Join(p.root, file))
-	return err == nil && !info.IsDir()
+// existing gives the path from the root of a file that is named from the server's folder or the root.
+func (p project) existing(file string) string {
+	for _, folder := range []string{p.dir, p.root} {
+		whole := filepath.Join(folder, file)
+		if info, err := os.Stat(whole); err == nil && !info.IsDir() {
+			return filepath.ToSlash(p.relative(whole))
+		}
+	}
+	return ""
 }
 
 const maxCallers = 2

@@ -81,6 +81,6 @@ func (p *page) readTrace(text string) (Finding, bool) {
 	if len(p.framesIn(text)) == 0 {
 		return Finding{}, false
 	}
-	cause, ok := parse.Cause(text, parse.Options{Root: p.root, Dir: p.root})
+	cause, ok := parse.Cause(text, parse.Options{Root: p.root, Dir: p.dir})
 	return Finding{Failure: cause}, ok && (cause.Path != "" || holdsTrace().MatchString(text))
 }
