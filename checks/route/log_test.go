@@ -1,0 +1,98 @@
+package route
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/verify/verify/checks"
+)
+
+// serverLog is the output of a handler in this process.
+type serverLog struct {
+	mu   sync.Mutex
+	text string
+}
+
+func (l *serverLog) raise(name string, line int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text += fmt.Sprintf("TypeError: %s is broken\n    at handle (/home/dev/app/lib/cart.js:%d:17)\n", name, line)
+}
+
+func (l *serverLog) Follow() func() string {
+	read := func() string {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return l.text
+	}
+	mark := len(read())
+	return func() string { return read()[mark:] }
+}
+
+func serveLogging(t *testing.T, handle func(*serverLog, http.ResponseWriter, *http.Request)) checks.Target {
+	log := new(serverLog)
+	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(log, w, r) }))
+	target.Log = log
+	return target
+}
+
+func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
+	t.Parallel()
+	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, r *http.Request) {
+		kind, number, _ := strings.Cut(r.URL.Path[1:], "/")
+		var line int
+		if fmt.Sscan(number, &line); line > 0 {
+			log.raise(kind, line)
+		}
+		switch kind {
+		case "drop":
+			panic(http.ErrAbortHandler)
+		case "handled":
+			fmt.Fprint(w, "fine")
+		case "missing":
+			http.NotFound(w, r)
+		case "api":
+			answering(500, jsonType, `{"error":"could not price"}`)(w, r)
+		default:
+			http.Error(w, "Internal Server Error", http.StatusInternalServerError)
+		}
+	})
+	cases := [][2]string{
+		{"/drop/1", "fail no answer lib/cart.js:1 TypeError: drop is broken"},
+		{"/handled/2", "pass 200 (4B)"},
+		{"/api/3", "fail 500 (27B) lib/cart.js:3 TypeError: api is broken the response says: could not price"},
+		{"/silent", "fail 500 (22B) Internal Server Error"},
+		{"/missing", "fail 404 (19B) 404 page not found"},
+	}
+	for line := 10; line < 30; line++ {
+		cases = append(cases, [2]string{fmt.Sprint("/page/", line), fmt.Sprintf("fail 500 (22B) lib/cart.js:%d TypeError: page is broken", line)})
+	}
+	var paths []string
+	for _, c := range cases {
+		paths = append(paths, c[0])
+	}
+	for i, r := range runAll(t, Settings{}, paths, target) {
+		want(t, r, cases[i][1])
+	}
+}
+
+func TestOnlyASafeRequestIsSentAgain(t *testing.T) {
+	t.Parallel()
+	var hits atomic.Int32
+	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, _ *http.Request) {
+		if hits.Add(1) == 1 {
+			log.raise("order", 4)
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	want(t, run(t, Settings{Method: "POST"}, "/", target), "fail 500 (0B) lib/cart.js:4 TypeError: order is broken")
+	if n := hits.Swap(0); n != 1 {
+		t.Errorf("the POST was sent %d times", n)
+	}
+	// A second answer that is healthy neither clears the route nor vouches for the cause.
+	want(t, run(t, Settings{}, "/", target), "fail 500 (0B) Internal Server Error logged meanwhile: lib/cart.js:4: TypeError: order is broken")
+}

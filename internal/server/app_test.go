@@ -1,0 +1,65 @@
+package server
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"testing"
+)
+
+// TestMain is also the app under test, when a server's command runs this binary as "$APP".
+func TestMain(m *testing.M) {
+	if os.Getenv("APP") == "" {
+		os.Exit(m.Run())
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("HOST"), os.Getenv("PORT")))
+	if err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
+	if err := os.WriteFile("pid", []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
+		panic(err)
+	}
+	fmt.Printf("listening on http://%s\n", listener.Addr())
+	panic(http.Serve(listener, app()))
+}
+
+const traceback = `Traceback (most recent call last):
+  File "app.py", line 7, in <module>
+    total = prices["pear"]
+KeyError: 'pear'
+`
+
+func app() http.Handler {
+	mux := http.NewServeMux()
+	var warmth atomic.Int32
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
+		switch os.Getenv("FRONT") {
+		case "panics":
+			fmt.Print(traceback)
+			panic(http.ErrAbortHandler)
+		case "hangs":
+			<-r.Context().Done()
+		default:
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	mux.HandleFunc("/warms", func(w http.ResponseWriter, _ *http.Request) {
+		if warmth.Add(1) < 3 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	})
+	mux.HandleFunc("/raises", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, traceback, http.StatusInternalServerError)
+	})
+	mux.HandleFunc("/say", func(_ http.ResponseWriter, r *http.Request) { fmt.Println(r.FormValue("text")) })
+	mux.HandleFunc("/env", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, os.Getenv(r.FormValue("name"))) })
+	mux.HandleFunc("/crash", func(http.ResponseWriter, *http.Request) {
+		fmt.Print(traceback)
+		os.Exit(3)
+	})
+	return mux
+}
