@@ -9,6 +9,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/web"
 	"github.com/verify/verify/reporters"
 )
 
@@ -43,7 +44,7 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 		return errors.New("give one path or URL\nhint: write `verify page /cart` or `verify page http://localhost:3000/`")
 	}
 	cfg, err := config.Load(a.dir, a.configFile)
-	if err != nil && config.IsURL(args[0]) && a.configFile+flags.login+flags.server == "" {
+	if err != nil && web.IsURL(args[0]) && a.configFile+flags.login+flags.server == "" {
 		cfg, err = config.AdHoc(a.dir, checks.DOM, nil)
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/web"
 )
 
 var kindHelp = map[checks.Kind]cobra.Command{
@@ -89,8 +90,8 @@ func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
 		}
 		return dash == 0, nil
 	}
-	urls := slices.ContainsFunc(args, config.IsURL)
-	if urls && slices.ContainsFunc(args, func(arg string) bool { return !config.IsURL(arg) }) {
+	urls := slices.ContainsFunc(args, web.IsURL)
+	if urls && slices.ContainsFunc(args, func(arg string) bool { return !web.IsURL(arg) }) {
 		return false, errors.New("give either names or URLs, not both\nhint: a URL holds ://, as in http://localhost:3000/")
 	}
 	return urls, nil

@@ -163,7 +163,7 @@ func (c *Config) assignServer(t *checkTable) error {
 	}
 	for _, check := range t.checks {
 		switch address := check.Source.Path + check.Source.Sitemap; {
-		case IsURL(address) && t.visit.Server == "":
+		case web.IsURL(address) && t.visit.Server == "":
 		case chosen != nil:
 			check.Server = chosen
 		case address != "" && check.Unable == nil:
@@ -181,12 +181,6 @@ func (c *Config) serverNames() []string {
 		}
 	}
 	return names
-}
-
-// IsURL tells a whole URL from a path, whose query may hold one.
-func IsURL(address string) bool {
-	scheme, _, found := strings.Cut(address, "://")
-	return found && !strings.ContainsAny(scheme, "/? ")
 }
 
 // Label is the default name of this check's visit to a path.

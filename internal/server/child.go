@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
 )
@@ -18,7 +17,7 @@ const watchPause = 100 * time.Millisecond
 // child is the command of a server that this run started.
 type child struct {
 	process *proc.Process
-	places  parse.Options
+	target  checks.Target
 	journal *journal
 	// output gives the end of all that the server has said.
 	output func() string
@@ -33,12 +32,13 @@ type child struct {
 }
 
 func startChild(s Settings, port claim, target checks.Target) (*child, error) {
+	target.Dir = s.Folder(target.Root)
 	c := &child{
-		places:  parse.Options{Root: target.Root, Dir: s.Folder(target.Root)},
+		target:  target,
 		journal: &journal{file: s.logFile(target.Root), secrets: target.Secrets},
 		dead:    make(chan struct{}), stopping: make(chan struct{}),
 	}
-	if info, err := os.Stat(c.places.Dir); err != nil || !info.IsDir() {
+	if info, err := os.Stat(target.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the server's dir %q is not a folder", s.Dir)
 	}
 	c.output = c.journal.Follow()
@@ -58,7 +58,7 @@ func startChild(s Settings, port claim, target checks.Target) (*child, error) {
 		redacted.Close()
 		port.release()
 	})
-	c.crash = sync.OnceValue(func() checks.Result { return *c.failure(c.ending() + " during the run") })
+	c.crash = sync.OnceValue(c.lateExit)
 	go c.watch()
 	return c, nil
 }

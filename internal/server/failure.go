@@ -7,7 +7,6 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/web"
 )
@@ -32,6 +31,16 @@ func (c *child) earlyExit() *checks.Result {
 	return c.failure(c.ending() + " before it was ready")
 }
 
+// lateExit is the result of a server that died under its checks.
+func (c *child) lateExit() checks.Result {
+	const sigkill = 128 + 9 // as the shell reports it
+	what := c.ending() + " during the run"
+	if c.process.Exit().Code == sigkill && !c.supervised { // it had no last words, and an older error is not the cause
+		return *web.Blocked(what, checks.Failure{Detail: web.LastLines(c.output())})
+	}
+	return *c.failure(what)
+}
+
 // neverListened looks out for a server that ignores $PORT, as Flask and Vite do.
 func (c *child) neverListened(port string, timeout time.Duration) *checks.Result {
 	result := c.failure(fmt.Sprintf("the server did not listen within %s", timeout))
@@ -44,19 +53,8 @@ func (c *child) neverListened(port string, timeout time.Duration) *checks.Result
 // failure gives what happened, with the last cause in the log or else its last lines.
 func (c *child) failure(what string) *checks.Result {
 	output := c.output()
-	if cause, ok := lastCause(output, c.places); ok {
+	if cause, ok := web.Cause(output, c.target); ok {
 		return web.Blocked(what, cause)
 	}
 	return web.Blocked(what, checks.Failure{Detail: web.LastLines(output)})
-}
-
-// lastCause reads ever more of the log's end, since a server logs errors that it survives.
-func lastCause(output string, places parse.Options) (checks.Failure, bool) {
-	lines := strings.SplitAfter(output, "\n")
-	for n := 16; n < len(lines); n += n / 2 {
-		if cause, ok := parse.Cause(strings.Join(lines[len(lines)-n:], ""), places); ok && cause.Path != "" {
-			return cause, true
-		}
-	}
-	return parse.Cause(output, places)
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -28,7 +27,6 @@ type probe struct {
 	// anyAnswer is set when no `ready` path was given.
 	anyAnswer bool
 	child     *child
-	target    checks.Target
 
 	// connected is set once a try got that far, and status is the last answer's.
 	connected bool
@@ -36,12 +34,11 @@ type probe struct {
 }
 
 // awaitReady returns nil once the server is ready, or else what its checks get.
-func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child, target checks.Target) *checks.Result {
+func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *checks.Result {
 	address, err := web.Address(base.String(), cmp.Or(s.Ready, "/"))
 	if err != nil {
 		return web.Unable("the server's ready: " + err.Error())
 	}
-	target.Dir = c.places.Dir
 	timeout := cmp.Or(s.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -52,7 +49,7 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child, target
 		case <-ctx.Done():
 		}
 	}()
-	p := probe{client: web.NewClient(), address: address, anyAnswer: s.Ready == "", child: c, target: target}
+	p := probe{client: web.NewClient(), address: address, anyAnswer: s.Ready == "", child: c}
 	defer p.client.CloseIdleConnections()
 	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, refusedPause) {
 		if settled, blocked := p.try(ctx); settled {
@@ -85,14 +82,14 @@ func (p *probe) try(ctx context.Context) (settled bool, blocked *checks.Result) 
 	if response.Status == 0 {
 		// A handler that panics drops the connection, which the checks can tell more of.
 		web.Pause(ctx, refusedPause)
-		cause, _ := parse.Cause(followed(), p.child.places)
+		cause, _ := web.Cause(followed(), p.child.target)
 		return p.anyAnswer && cause.Path != "" && !p.child.gone(), nil
 	}
 	if p.isReady(response.Status) {
 		return true, nil
 	}
 	// Waiting does not mend an exception in the project's code.
-	if cause, _ := web.ErrorPage(response, p.target); cause.Path != "" {
+	if cause, _ := web.ErrorPage(response, p.child.target); cause.Path != "" {
 		return true, web.Blocked(p.answer(), cause)
 	}
 	return false, nil

@@ -63,7 +63,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port claim, targe
 		port.release()
 		return nil, web.Unable(err.Error())
 	}
-	blocked := awaitReady(ctx, s, address, c, target)
+	blocked := awaitReady(ctx, s, address, c)
 	if blocked == nil {
 		return &Server{address: address, compiles: compilesOnDemand(c.output()), journal: c.journal, child: c}, nil
 	}

@@ -118,13 +118,18 @@ func awaitCause(ctx context.Context, followed func() string, target checks.Targe
 		text := followed()
 		if text != read && (text == last || ctx.Err() != nil) {
 			read = text
-			cause, ok = parse.Cause(text, parse.Options{Root: target.Root, Dir: cmp.Or(target.Dir, target.Root)})
+			cause, ok = Cause(text, target)
 		} else if ok && text == read {
 			break
 		}
 		last = text
 	}
 	return cause, ok
+}
+
+// Cause finds the exception or error in what a server or a command of the project printed.
+func Cause(output string, target checks.Target) (checks.Failure, bool) {
+	return parse.Cause(output, parse.Options{Root: target.Root, Dir: target.Dir, Files: os.DirFS(target.Root)})
 }
 
 func inProject(file, root string) bool {

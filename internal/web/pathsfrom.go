@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/textfile"
@@ -55,7 +54,7 @@ func runListing(ctx context.Context, command string, target checks.Target) (stri
 	case exit.TimedOut:
 		return "", Blocked("it did not end within "+listingTimeout.String(), checks.Failure{Detail: LastLines(complaint)})
 	case exit.Code != 0:
-		cause, ok := parse.Cause(complaint, parse.Options{Root: target.Root, Dir: target.Root})
+		cause, ok := Cause(complaint, checks.Target{Root: target.Root})
 		if !ok {
 			cause.Detail = LastLines(complaint)
 		}

@@ -3,6 +3,7 @@ package errorpage
 import (
 	"bytes"
 	"html"
+	"os"
 	"slices"
 	"strings"
 
@@ -81,6 +82,6 @@ func (p *page) readTrace(text string) (Finding, bool) {
 	if len(p.framesIn(text)) == 0 {
 		return Finding{}, false
 	}
-	cause, ok := parse.Cause(text, parse.Options{Root: p.root, Dir: p.dir})
+	cause, ok := parse.Cause(text, parse.Options{Root: p.root, Dir: p.dir, Files: os.DirFS(p.root)})
 	return Finding{Failure: cause}, ok && (cause.Path != "" || holdsTrace().MatchString(text))
 }
