@@ -5,7 +5,7 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 .PHONY: install dist newcomer build browser demo test lint bench faults agents
 
 build:
-	go build -o verify ./cmd/verify
+	CGO_ENABLED=0 go build -o verify ./cmd/verify
 
 # Into Go's bin folder, or with PREFIX=/usr/local into that one's.
 install:

@@ -22,6 +22,7 @@ const (
 var errFailed = errors.New("a check failed")
 
 func main() {
+	postponeCollection()
 	os.Exit(run(os.Args[1:]))
 }
 

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/verify/verify/internal/atomicfile"
 )
@@ -112,7 +113,8 @@ func readFiles(path string) ([]file, error) {
 		}
 		number := func(i int) int64 { return int64(binary.LittleEndian.Uint64(rest[sha1.Size+4+8*i:])) }
 		files = append(files, file{
-			name: string(name), sum: [sha1.Size]byte(rest), mode: fs.FileMode(binary.LittleEndian.Uint32(rest[sha1.Size:])),
+			name: unsafe.String(unsafe.SliceData(name), len(name)), // nothing writes to data
+			sum:  [sha1.Size]byte(rest), mode: fs.FileMode(binary.LittleEndian.Uint32(rest[sha1.Size:])),
 			stamp: stamp{number(0), number(1), number(2), number(3)}, named: rest[entrySize-1] == 1,
 		})
 	}

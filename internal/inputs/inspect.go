@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // stamp changes with every write: a program can set the modification time back,
@@ -21,12 +22,16 @@ type stamp struct {
 	size, modified, changed, inode int64
 }
 
+// Small parts let the workers end together, and leave turns to the reader of git's list.
+const maxPart = 500
+
 // inspectAll brings the files up to date, and reports whether one was not.
 func (s scanner) inspectAll(ctx context.Context, files []file) bool {
 	var changed atomic.Bool
-	var workers sync.WaitGroup
-	for part := range slices.Chunk(files, len(files)/runtime.GOMAXPROCS(0)+1) {
-		workers.Go(func() {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for part := range slices.Chunk(files, min(len(files)/runtime.GOMAXPROCS(0)+1, maxPart)) {
+		workers.Go(func() error {
 			stamps := stamper{root: s.root}
 			defer stamps.close()
 			for i := 0; i < len(part) && ctx.Err() == nil; i++ {
@@ -35,9 +40,10 @@ func (s scanner) inspectAll(ctx context.Context, files []file) bool {
 					changed.Store(true)
 				}
 			}
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // no worker returns an error
 	return changed.Load()
 }
 

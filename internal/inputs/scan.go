@@ -45,7 +45,7 @@ type file struct {
 
 // Scan takes the names, modes and contents of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
-	s := scanner{root: options.Root, began: time.Now()}
+	s := scanner{root: options.Root, began: time.Now(), excludes: options.Excludes()}
 	// Most files are those of last time, so they are looked at while git lists.
 	var known []file
 	var changed bool
@@ -70,34 +70,40 @@ func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 }
 
 type scanner struct {
-	root  string
-	began time.Time
+	root     string
+	began    time.Time
+	excludes func(file string) bool
 }
 
 func (s scanner) gather(ctx context.Context, options Options, names []string, known []file) ([]file, error) {
 	if len(names) > maxFiles {
 		return nil, errTooMany
 	}
-	files := s.resolve(ctx, names, known)
-	listed := files
+	listed := s.resolve(ctx, names, known)
+	files := slices.Clip(listed)
 	for _, f := range s.resolve(ctx, beyond(ctx, s.root, options.Globs, listed), known) {
 		if _, isListed := slices.BinarySearchFunc(listed, f, byName); !isListed {
 			f.named = true
 			files = append(files, f)
 		}
 	}
-	slices.SortFunc(files, byName)
-	excludes := options.Excludes()
-	return slices.DeleteFunc(files, func(f file) bool { return excludes(f.name) }), ctx.Err()
+	if len(files) > len(listed) {
+		slices.SortFunc(files, byName)
+	}
+	return files, ctx.Err()
 }
 
 // resolve gives the files behind the names, sorted, and those in repositories among them.
 func (s scanner) resolve(ctx context.Context, names []string, known []file) []file {
 	slices.Sort(names)
+	names = slices.DeleteFunc(slices.Compact(names), s.excludes)
+	if slices.EqualFunc(names, known, stillNames) {
+		return known
+	}
 	files := make([]file, 0, len(names))
 	var unknown []file
 	rest := known
-	for _, name := range slices.Compact(names) {
+	for _, name := range names {
 		for len(rest) > 0 && rest[0].name < name {
 			rest = rest[1:]
 		}
@@ -118,6 +124,11 @@ func (s scanner) resolve(ctx context.Context, names []string, known []file) []fi
 	files = slices.DeleteFunc(files, func(f file) bool { return f.gone || f.mode.IsDir() })
 	slices.SortFunc(files, byName)
 	return slices.CompactFunc(files, func(a, b file) bool { return a.name == b.name })
+}
+
+// stillNames reports whether a file of the last scan can stand for the name as it is.
+func stillNames(name string, f file) bool {
+	return name == f.name && !f.named && !f.gone && !f.mode.IsDir()
 }
 
 // inner lists a submodule or nested repository, unless it is not checked out.
