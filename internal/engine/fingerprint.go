@@ -35,31 +35,52 @@ func (g *globLists) add(lists ...[]string) {
 }
 
 func define(cfg *config.Config, version string) (map[*config.Check]definition, error) {
-	definitions := map[*config.Check]definition{}
+	definitions := make(map[*config.Check]definition, len(cfg.Checks))
+	tables := map[sharedBy]definition{}
 	for _, check := range config.WithNeeds(cfg.Checks) {
-		var d definition
-		d.inputs.add(check.Inputs)
-		parts := []any{version, check.Kind, check.Source, check.Settings, check.Inputs, check.Login != nil}
-		if check.Server != nil {
-			url, _ := expand.String(check.Server.URL, os.LookupEnv) // PORT may stay unset
-			parts = append(parts, check.Server, url)
+		d, known := tables[sharedBy{check.Settings, check.Server}]
+		if !known {
+			var err error
+			if d, err = defineTable(cfg, version, check, definitions); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", config.FileName, check.Name, err)
+			}
+			tables[sharedBy{check.Settings, check.Server}] = d
 		}
-		if check.Command() == nil {
-			parts = append(parts, cfg.Browser)
-		}
-		for _, need := range check.Needs {
-			parts = append(parts, definitions[need].hash)
-			d.inputs.add(definitions[need].inputs...)
-		}
-		encoded, err := json.Marshal(parts)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", config.FileName, check.Name, err)
-		}
-		hash := sha256.Sum256(encoded)
-		d.hash = hex.EncodeToString(hash[:16])
+		d.hash = digest([]byte(strings.Join([]string{d.hash, check.Source.Path, check.Source.Sitemap, check.Source.PathsFrom}, "\x00")))
 		definitions[check] = d
 	}
 	return definitions, nil
+}
+
+// sharedBy identifies the checks that differ in nothing but their path.
+type sharedBy struct {
+	settings any
+	server   *config.Server
+}
+
+func defineTable(cfg *config.Config, version string, check *config.Check, ofNeeds map[*config.Check]definition) (definition, error) {
+	var d definition
+	d.inputs.add(check.Inputs)
+	parts := []any{version, check.Kind, check.Settings, check.Inputs, check.Login != nil}
+	if check.Server != nil {
+		url, _ := expand.String(check.Server.URL, os.LookupEnv) // PORT may stay unset
+		parts = append(parts, check.Server, url)
+	}
+	if check.Command() == nil {
+		parts = append(parts, cfg.Browser)
+	}
+	for _, need := range check.Needs {
+		parts = append(parts, ofNeeds[need].hash)
+		d.inputs.add(ofNeeds[need].inputs...)
+	}
+	encoded, err := json.Marshal(parts)
+	d.hash = digest(encoded)
+	return d, err
+}
+
+func digest(data []byte) string {
+	hash := sha256.Sum256(data)
+	return hex.EncodeToString(hash[:16])
 }
 
 func (d definition) fingerprint(snapshot *inputs.Snapshot) store.Fingerprint {

@@ -26,7 +26,9 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		}
 		target.BaseURL, target.Dir, target.Log = app.URL(), check.Server.Folder(target.Root), app.Log()
 		target.Started, target.Compiles = app.Started(), app.Compiles()
-		visit = untilCrash(app, visit)
+		if app.Started() {
+			visit = untilCrash(app, visit)
+		}
 	}
 	if path := check.Source.Path; path != "" {
 		result, session := visit(ctx, path, target)
@@ -70,7 +72,7 @@ func untilCrash(app *server.Server, visit visitor) visitor {
 			}
 		}()
 		result, session := visit(ctx, path, target)
-		if app.Started() && result.Status == checks.Error {
+		if result.Status == checks.Error {
 			select {
 			case <-ctx.Done():
 			case <-time.After(crashNotice):
