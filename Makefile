@@ -35,10 +35,9 @@ lint:
 	shellcheck .ci/run scripts/*.sh
 
 # Tries init on projects fresh from their generators, and each way to install.
-FRESH_PROJECTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-fresh-projects
 newcomer: browser
-	scripts/fresh-projects.sh '$(FRESH_PROJECTS)'
-	FRESH_PROJECTS='$(FRESH_PROJECTS)' go test -tags e2e -count 1 -timeout 30m $(TESTFLAGS) ./e2e/newcomer
+	scripts/fresh-projects.sh $(TOOLS)/fresh
+	FRESH_PROJECTS=$(TOOLS)/fresh go test -tags e2e -count 1 -timeout 30m $(TESTFLAGS) ./e2e/newcomer
 
 # Times verify in turn with its peers, on Linux. BENCHFLAGS="-only routes -scale 1" runs less.
 bench: build
