@@ -29,11 +29,13 @@ func (o observation) evasion(f failure, r checks.Result, check *config.Check) st
 		return ""
 	}
 	was, now := f.Suite, r.Counts
-	counted := f.Named && was.Unit != "" && was.Unit == now.Unit
+	counted := f.OfTest && was.Unit != "" && was.Unit == now.Unit
+	// A run that ended at the failure had not yet come to the tests that were always skipped.
+	moreSkipped, fewerRan := counted && now.Skipped > was.Skipped, now.Passed+now.Failed < was.Passed+was.Failed
 	switch text, found := o.sources.follow(f.Source); {
 	case !found:
 		return deleted
-	case counted && now.Skipped > was.Skipped, now.Unit != "tests" && goSkips(text) > f.Source.Skips:
+	case moreSkipped && fewerRan, skips(text) > f.Source.Skips && (moreSkipped || now.Unit != "tests"):
 		return skipped
 	case counted && now.Total() < was.Total():
 		return leftOut
@@ -53,13 +55,13 @@ type source struct {
 	Skips int    `json:"skips,omitempty"`
 }
 
-// goSkips counts the ways of turning a Go test off, which `go test` does not report without -v.
-func goSkips(text string) int {
-	return len(goSkip().FindAllStringIndex(text, -1))
+// skips counts the marks that turn a test off. Without -v, `go test` reports none of them.
+func skips(text string) int {
+	return len(skipMark().FindAllStringIndex(text, -1))
 }
 
 var (
-	goSkip        = lazyre.New(`\.Skip(Now|f)?\(|//go:build`)
+	skipMark      = lazyre.New(`(?m)\.Skip(Now|f)?\(|//go:build|\.(skip(if|If|Test)?|xfail|todo)\b|^\s*skip\b|skip: true|\bx(it|test|describe)\b|#\[ignore|@Disabled|@Ignore|markTestSkipped`)
 	testFile      = lazyre.New(`(^|[^a-z])(tests?|specs?)([^a-z]|$)|(Tests?|Specs?)([^a-z]|$)`)
 	commentLine   = lazyre.New(`(?m)^[ \t]*(//[^g]|#[^\[]).*`)
 	nameSeparator = lazyre.New(` [>›] |::|[#/.]|\[.*`)
@@ -103,9 +105,12 @@ func (s *sources) exists(file string) bool {
 
 // locate finds a failing test in the file of its failure, or else among the test files.
 func (s *sources) locate(f checks.Failure) source {
+	if s.exists(f.Name) {
+		return source{File: f.Name, Skips: skips(s.code(f.Name))}
+	}
 	words := wordsOf(f.Name)
 	if _, isTest := slices.BinarySearch(s.tests, f.Path); isTest {
-		return s.first([]string{f.Path}, words, source{File: f.Path, Skips: goSkips(s.code(f.Path))})
+		return s.first([]string{f.Path}, words, source{File: f.Path, Skips: skips(s.code(f.Path))})
 	}
 	if s.searches++; s.searches > maxSearches {
 		return source{}
@@ -120,7 +125,7 @@ func (s *sources) first(files, words []string, otherwise source) source {
 	for _, word := range words {
 		for _, file := range files {
 			if text := s.code(file); spells(text, word) {
-				return source{File: file, Word: word, Skips: goSkips(text)}
+				return source{File: file, Word: word, Skips: skips(text)}
 			}
 		}
 	}

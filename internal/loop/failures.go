@@ -9,6 +9,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // observation is the project after one run of the checks.
@@ -28,8 +29,10 @@ type failure struct {
 	Count int `json:"count"`
 	// Cause is set on an ERR.
 	Cause string `json:"cause,omitempty"`
-	// Named is set on the failure of a test, as against one of its suite.
-	Named bool `json:"named,omitempty"`
+	// Lines are what an opaque failure says.
+	Lines []string `json:"lines,omitempty"`
+	// OfTest is set on the failure of one test.
+	OfTest bool `json:"of_test,omitempty"`
 	// Suite and Source are what a failing test's suite counted, and where the test stood.
 	Suite  checks.Counts `json:"suite,omitzero"`
 	Source source        `json:"source,omitzero"`
@@ -67,6 +70,26 @@ func (fs failures) beyond(others failures) []string {
 	return labels
 }
 
+// partlyFixed labels the opaque failures that have lost a line by now.
+func (fs failures) partlyFixed(now failures) []string {
+	var labels []string
+	for _, f := range fs.sorted(func(id string, f failure) bool { return f.Count <= now[id].Count && lacksOne(now[id].Lines, f.Lines) }) {
+		labels = append(labels, "a part of "+f.Label)
+	}
+	return labels
+}
+
+func lacksOne(lines, wanted []string) bool {
+	left := map[string]int{}
+	for _, line := range lines {
+		left[line]++
+	}
+	return slices.ContainsFunc(wanted, func(line string) bool {
+		left[line]--
+		return left[line] < 0
+	})
+}
+
 type checkKey struct {
 	kind checks.Kind
 	name string
@@ -94,7 +117,7 @@ func (o observation) outstanding(earlier failures) failures {
 		if _, failing := now[id]; failing || f.Cause != "" || len(byCheck[key]) == 0 {
 			continue
 		}
-		if r := byCheck[key][0]; hides(r, f) {
+		if r := byCheck[key][0]; o.hides(r, f) {
 			now[id] = f
 		} else if f.Evaded = o.evasion(f, r, configured[key]); f.Evaded != "" {
 			now[id] = f
@@ -112,19 +135,55 @@ func (o observation) collect(into failures, r checks.Result, earlier failures) {
 		found = []checks.Failure{{}}
 	}
 	for _, each := range found {
-		id := engine.FailureID(r, each)
+		id := identify(r, each)
 		f := failure{Label: label(r, each), Kind: r.Kind, Check: r.Check, Count: into[id].Count + 1 + each.More}
 		switch {
 		case r.Status == checks.Error:
-			id, f.Count, f.Cause = "ERR "+string(r.Kind)+" "+r.Name, 1, cmp.Or(each.Message, "it could not run")
-		case r.Kind == checks.Tests:
-			f.Named, f.Suite = each.Name != "", r.Counts
+			f.Cause = cmp.Or(each.Message, "it could not run")
+		case isOpaque(r, each):
+			f.Lines = slices.Concat(into[id].Lines, gist(each))
+		}
+		if r.Kind == checks.Tests && r.Status == checks.Fail {
+			f.OfTest, f.Suite = o.isOfTest(each), r.Counts
 			if f.Source = earlier[id].Source; f.Source.File == "" {
 				f.Source = o.sources.locate(each)
 			}
 		}
 		into[id] = f
 	}
+}
+
+func identify(r checks.Result, f checks.Failure) string {
+	if r.Status == checks.Error {
+		return "ERR " + engine.FailureID(r, checks.Failure{})
+	}
+	if isOpaque(r, f) {
+		f.Message = "" // its lines are compared one by one
+	}
+	return engine.FailureID(r, f)
+}
+
+// isOpaque reports whether a command's failure is only an excerpt of its output,
+// which may stand for any number of things that are wrong.
+func isOpaque(r checks.Result, f checks.Failure) bool {
+	return f.Name == "" && f.Rule == "" && (r.Kind == checks.Tests || r.Kind == checks.Lint && f.Path == "")
+}
+
+var varying = lazyre.New(`\w*\d\w*`)
+
+// gist is a failure's lines without the times, ids and line numbers that differ in every run.
+func gist(f checks.Failure) []string {
+	lines := append([]string{f.Message}, f.Detail...)
+	for i, line := range lines {
+		lines[i] = varying().ReplaceAllString(line, "N")
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// isOfTest tells a test's failure from that of its suite, or of a file that did not load.
+func (o observation) isOfTest(f checks.Failure) bool {
+	return f.Name != "" && !o.sources.exists(f.Name)
 }
 
 func label(r checks.Result, f checks.Failure) string {
@@ -139,10 +198,10 @@ func label(r checks.Result, f checks.Failure) string {
 }
 
 // hides reports whether the check stopped short of where it could have shown the failure.
-func hides(r checks.Result, f failure) bool {
+func (o observation) hides(r checks.Result, f failure) bool {
 	if r.Status == checks.Error || r.NotRun {
 		return true
 	}
-	outsideTests := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return f.Name == "" })
-	return f.Named && outsideTests && r.Counts.Passed <= f.Suite.Passed
+	outsideTests := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return !o.isOfTest(f) })
+	return f.OfTest && outsideTests && r.Counts.Passed <= f.Suite.Passed
 }

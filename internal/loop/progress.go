@@ -98,7 +98,8 @@ func (p *progress) save(root string) error {
 func (p *progress) advance(entry *iteration, seen observation) {
 	before := p.Failures
 	p.Failures = seen.outstanding(before)
-	entry.Fixed, entry.Broke = before.beyond(p.Failures), p.Failures.beyond(before)
+	entry.Fixed = append(before.beyond(p.Failures), before.partlyFixed(p.Failures)...)
+	entry.Broke = p.Failures.beyond(before)
 	entry.Ticked, entry.Evaded = p.Plan.advance(seen.boxes), p.evaded()
 	entry.Failing, entry.Open = p.Failures.total(), len(p.Plan.Open)
 
@@ -129,7 +130,7 @@ func (p *progress) advance(entry *iteration, seen observation) {
 func (p *progress) state() string {
 	hash := sha256.New()
 	for _, id := range slices.Sorted(maps.Keys(p.Failures)) {
-		fmt.Fprintf(hash, "%q %d\n", id, p.Failures[id].Count)
+		fmt.Fprintf(hash, "%q %d %q\n", id, p.Failures[id].Count, p.Failures[id].Lines)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }

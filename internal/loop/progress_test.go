@@ -135,3 +135,46 @@ func TestNothingIsOwedOnlyWhenEveryTestThatFailedHasPassed(t *testing.T) {
 		}
 	})
 }
+
+func TestOutputInNoKnownFormatIsComparedByItsLines(t *testing.T) {
+	for _, kind := range []checks.Kind{checks.Tests, checks.Lint} {
+		tr := newTrial(t, kind)
+		stalls := func(lines ...string) bool {
+			return tr.see(noSources(), checks.Counts{}, checks.Failure{Message: lines[0], Detail: lines[1:]}).Stall != ""
+		}
+		stalls("no logo after 12ms", "case 1 failed", "case 2 failed")
+		got := []bool{
+			stalls("no logo after 9ms", "case 1 failed", "case 2 failed"),
+			stalls("no logo after 9ms", "case 2 failed"),
+			stalls("no logo after 9ms", "case 2 failed", "no icon"),
+			stalls("no logo after 9ms", "case 2 failed"),
+			stalls("no title"),
+		}
+		if want := []bool{true, false, true, true, false}; !slices.Equal(got, want) {
+			t.Errorf("%s: the stalls are %v, want %v", kind, got, want)
+		}
+	}
+}
+
+func TestSkipsThatAFailureHidAreNoEvasion(t *testing.T) {
+	project := testenv.NewProject(t, map[string]string{"test_a.py": "def test_total(): pass"})
+	files := func() *sources { return newSources(project.Root, []string{"test_a.py"}, nil) }
+	whole := checks.Counts{Passed: 5, Skipped: 2, Unit: "tests"}
+	for _, name := range []string{"test_a.py", "test_total"} {
+		tr := newTrial(t, checks.Tests)
+		tr.see(files(), tests(0, 1), checks.Failure{Name: name, Path: "test_a.py"})
+		if entry := tr.see(files(), whole); entry.Failing != 0 {
+			t.Errorf("%s: %+v", name, entry)
+		}
+	}
+
+	tr := newTrial(t, checks.Tests)
+	tr.see(files(), tests(0, 1), checks.Failure{Name: "test_total", Path: "test_a.py"})
+	if entry := tr.see(files(), tests(0, 1), checks.Failure{Name: "test_a.py"}); entry.Fixed != nil || entry.Evaded != nil {
+		t.Errorf("a file that does not load: %+v", entry)
+	}
+	project.Write("test_a.py", "@pytest.mark.skip\ndef test_total(): pass")
+	if entry := tr.see(files(), whole); !slices.Equal(entry.Evaded, []string{"test_total was skipped"}) {
+		t.Errorf("a skip among new tests: %+v", entry)
+	}
+}
