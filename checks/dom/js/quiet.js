@@ -5,7 +5,7 @@
 // will throw in a second is waited for.
 
 const { setTimeout: startTimer, setInterval: startInterval, clearTimeout: stopTimer, requestAnimationFrame: onFrame } = window;
-const onIdle = window.requestIdleCallback;
+const postTask = scheduler.postTask.bind(scheduler);
 const now = performance.now.bind(performance);
 const sourceOf = Function.prototype.toString;
 
@@ -102,7 +102,10 @@ function awaitsHydration() {
   return Boolean(Reflect.get(window, "next")?.version) && !errorOverlay();
 }
 
-/** @returns {Promise<boolean>} */
+/**
+ * A background task runs when no other is ready. An idle callback would not do:
+ * Chromium may call none until the page draws again.
+ */
 function becomesIdle() {
-  return new Promise((resolve) => onIdle((deadline) => resolve(!deadline.didTimeout), { timeout: 250 }));
+  return Promise.race([postTask(() => true, { priority: "background" }), pause(250).then(() => false)]);
 }
