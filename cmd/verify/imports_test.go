@@ -1,0 +1,68 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/verify/verify/"
+
+// layers lists the packages from the bottom up. Each imports only from layers below its own.
+var layers = [][]string{
+	{"checks", "internal/agents", "internal/atomicfile", "internal/git", "internal/lazyre", "internal/rodflag", "internal/textfile", "internal/tokens"},
+	{"reporters", "internal/expand", "internal/markdown", "internal/redact"},
+	{"internal/inputs", "internal/parse", "internal/proc", "internal/store"},
+	{"internal/web/errorpage"},
+	{"internal/web"},
+	{"internal/server"},
+	{"checks/command", "checks/dom", "checks/route"},
+	{"internal/config"},
+	{"internal/engine"},
+	{"internal/install", "internal/precommit", "internal/prompt", "internal/scaffold"},
+	{"internal/budget", "internal/hooks", "internal/loop"},
+	{"cmd/verify"},
+}
+
+func layerOf(name string) int {
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	out, err := exec.Command("go", "list", "-buildvcs=false", "-deps", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		importer, ours := strings.CutPrefix(paths[0], module)
+		if !ours {
+			continue
+		}
+		if layerOf(importer) < 0 {
+			t.Errorf("%s has no layer", importer)
+		}
+		for _, path := range paths[1:] {
+			if !mayImport(importer, path) {
+				t.Errorf("%s must not import %s", importer, path)
+			}
+		}
+	}
+}
+
+func mayImport(importer, path string) bool {
+	imported, ours := strings.CutPrefix(path, module)
+	switch {
+	case strings.HasPrefix(path, "github.com/go-rod/"):
+		return importer == "checks/dom"
+	case path == "os" || path == "os/exec":
+		return !slices.Contains([]string{"checks", "reporters", "internal/parse"}, importer)
+	case !ours:
+		return true
+	case importer == "reporters":
+		return imported == "checks"
+	default:
+		return layerOf(imported) < layerOf(importer)
+	}
+}
