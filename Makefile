@@ -2,7 +2,7 @@ TESTFLAGS ?=
 # Where the slow targets install other people's programs.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 
-.PHONY: install dist newcomer build browser demo test lint bench faults agents
+.PHONY: install dist newcomer build browser demo test lint bench faults agents frameworks
 
 build:
 	CGO_ENABLED=0 go build -o verify ./cmd/verify
@@ -56,3 +56,7 @@ agents:
 	cp e2e/rig/package.json $(TOOLS)/agents
 	cd $(TOOLS)/agents && npm install --no-package-lock --silent
 	PATH="$(TOOLS)/agents/node_modules/.bin:$$PATH" go test -tags e2e -count 1 -timeout 60m $(TESTFLAGS) ./e2e/agents ./e2e/harness
+
+# Has verify start real Rails, Django, Express, Vite and Next.js apps. Rails, Puma and Django must be installed.
+frameworks: build browser
+	go test -tags e2e -count 1 -timeout 60m -v ./e2e/frameworks -verify $(CURDIR)/verify -apps $(TOOLS)/frameworks $(TESTFLAGS)

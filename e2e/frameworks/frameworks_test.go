@@ -1,0 +1,165 @@
+//go:build e2e
+
+// Package frameworks has verify start real apps, healthy and with a bug planted. `make frameworks` runs it.
+package frameworks
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+var (
+	verify = flag.String("verify", "", "the program under test")
+	apps   = flag.String("apps", "", "the folder that the apps run in, and keep their packages in")
+	runs   = flag.Int("runs", 10, "how often each healthy app must pass")
+)
+
+// bug replaces old with new in a file.
+type bug struct {
+	name, file, old, new string
+	// line and cause are what a summary must give. The cause is a pattern.
+	line, cause string
+}
+
+type framework struct {
+	name string
+	// inBrowser is set when the server sends the same page whatever is broken.
+	inBrowser bool
+	bugs      []bug
+}
+
+var frameworks = []framework{
+	{name: "rails", bugs: []bug{
+		{"exception", "app/models/cart.rb", "ITEMS[1]", "ITEMS[2]", "6", "NoMethodError.*price"},
+		{"syntax error", "app/models/cart.rb", "+ ITEMS[1].price", "+ )", "6", "(?i)syntax ?error"},
+		{"missing import", "app/models/cart.rb", "  Item =", "  require 'no_such_gem'\n  Item =", "2", "no_such_gem"},
+	}},
+	{name: "django", bugs: []bug{
+		{"exception", "shop/views.py", "ITEMS[1]", "ITEMS[2]", "11", "IndexError"},
+		{"syntax error", "shop/views.py", "def cart(request):", "def cart(request)", "10", "SyntaxError"},
+		{"missing import", "shop/views.py", "\nITEMS =", "import no_such_module\nITEMS =", "2", "no_such_module"},
+	}},
+	{name: "express", bugs: []bug{
+		{"exception", "lib/cart.js", "items[1]", "items[2]", "4", "TypeError.*price"},
+		{"syntax error", "lib/cart.js", "+ items[1].price", "+ )", "4", "SyntaxError"},
+		{"missing import", "lib/cart.js", "\nfunction", "require('./no-such-file');\nfunction", "2", "no-such-file"},
+	}},
+	{name: "vite", inBrowser: true, bugs: []bug{
+		{"exception", "src/Cart.jsx", "items[1]", "items[2]", "4", "TypeError.*price"},
+		{"syntax error", "src/Cart.jsx", "+ items[1].price", "+ )", "4", "(?i)unexpected|expected"},
+		{"missing import", "src/Cart.jsx", "\nexport", "import './no-such-file';\nexport", "2", "no-such-file"},
+	}},
+	{name: "next", bugs: []bug{
+		{"exception", "app/cart/page.jsx", "items[1]", "items[2]", "4", "TypeError.*price"},
+		{"syntax error", "app/cart/page.jsx", "+ items[1].price", "+ )", "4", "(?i)unexpected|expected"},
+		{"missing import", "app/cart/page.jsx", "\nexport", "import './no-such-file';\nexport", "2", "no-such-file"},
+	}},
+}
+
+func TestFrameworks(t *testing.T) {
+	if *verify == "" || *apps == "" {
+		t.Fatal("-verify and -apps are not set; run make frameworks")
+	}
+	for _, f := range frameworks {
+		t.Run(f.name, func(t *testing.T) {
+			dir := f.setUp(t)
+			t.Run("healthy", func(t *testing.T) { f.checkHealthy(t, dir) })
+			for _, b := range f.bugs {
+				t.Run(b.name, func(t *testing.T) { f.checkBroken(t, dir, b) })
+			}
+		})
+	}
+}
+
+// setUp leaves a cold copy of the app. It stands beside its packages, since
+// Turbopack takes none that are linked from elsewhere.
+func (f framework) setUp(t *testing.T) string {
+	dir := filepath.Join(*apps, f.name)
+	must(t, os.MkdirAll(dir, 0o755))
+	sh(t, dir, `git init -q && git clean -qfdx -e node_modules && rm -rf node_modules/.vite`)
+	must(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", f.name))))
+	sh(t, dir, `printf '%s\n' node_modules .next __pycache__ log tmp >.gitignore`)
+	switch f.name {
+	case "rails":
+		testenv.Need(t, "rails")
+	case "django":
+		python, err := exec.LookPath(testenv.NeedPython(t, "django"))
+		must(t, err)
+		t.Setenv("PATH", filepath.Dir(python)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+		// Python would take a file of the same size and second for the one that it has compiled.
+		t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	default:
+		t.Setenv("NEXT_TELEMETRY_DISABLED", "1")
+		t.Setenv("npm_config_update_notifier", "false")
+		sh(t, dir, `npm install --no-package-lock --silent`)
+	}
+	return dir
+}
+
+func (f framework) checkHealthy(t *testing.T, dir string) {
+	passed := 0
+	for run := range *runs {
+		summary, code := check(t, dir)
+		warned := strings.Count(summary, "\nWARN ")
+		if f.inBrowser && strings.Contains(summary, "answers any path") {
+			warned--
+		}
+		if code != 0 || warned > 0 || strings.Count(summary, "\n2 passed, 0 failed") != 2 {
+			t.Errorf("run %d exits with %d:\n%s", run+1, code, summary)
+		} else {
+			passed++
+		}
+	}
+	t.Logf("passed %d runs in %d", passed, *runs)
+}
+
+func (f framework) checkBroken(t *testing.T, dir string, b bug) {
+	file := filepath.Join(dir, b.file)
+	healthy, err := os.ReadFile(file)
+	must(t, err)
+	must(t, os.WriteFile(file, []byte(strings.Replace(string(healthy), b.old, b.new, 1)), 0o644))
+	defer func() { must(t, os.WriteFile(file, healthy, 0o644)) }()
+
+	all, code := check(t, dir)
+	t.Logf("\n%s", all)
+	if code != 1 {
+		t.Errorf("it exits with %d", code)
+	}
+	want := regexp.MustCompile(`(?m)^FAIL .* ` + regexp.QuoteMeta(b.file+":"+b.line) + `: .*(?:` + b.cause + `)`)
+	for _, dotfile := range []string{".route-summary", ".dom-summary"} {
+		summary, err := os.ReadFile(filepath.Join(dir, dotfile))
+		must(t, err)
+		if (dotfile == ".dom-summary" || !f.inBrowser) && !want.Match(summary) {
+			t.Errorf("%s has no line like %s", dotfile, want)
+		}
+	}
+}
+
+func check(t *testing.T, dir string) (summary string, code int) {
+	cmd := exec.CommandContext(t.Context(), *verify, "-C", dir)
+	out, _ := cmd.CombinedOutput()
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+func sh(t *testing.T, dir, script string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
