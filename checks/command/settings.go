@@ -26,6 +26,9 @@ type Settings struct {
 
 // Validate reports the first key that cannot work.
 func (s Settings) Validate() error {
+	if strings.TrimSpace(s.Run) == "" && len(s.Args) == 0 {
+		return errors.New(`run: missing; write a shell command, as in run = "npm test"`)
+	}
 	for _, glob := range s.Report {
 		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
 			return fmt.Errorf(`report: %q is not a glob; write it as report = "tmp/junit/*.xml"`, glob)

@@ -36,6 +36,8 @@ func syntaxHint(line, message string) string {
 		return "save the file as UTF-8"
 	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="):
 		return "resolve the merge conflict"
+	case strings.HasPrefix(line, "```"):
+		return "remove the lines of backticks, which belong to the Markdown that this was copied from"
 	case strings.ContainsAny(line, "“”‘’"):
 		return `replace the curly quotes with straight ones (" or ')`
 	case strings.ContainsAny(line, "\u00a0\u200b\u3000\ufeff"):

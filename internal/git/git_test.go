@@ -1,0 +1,46 @@
+package git_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/testenv"
+)
+
+func TestEveryVariableThatGitCallsLocalIsDropped(t *testing.T) {
+	env := []string{"GIT_AUTHOR_NAME=kept"}
+	for _, name := range strings.Fields(testenv.NewProject(t, nil).Git("rev-parse", "--local-env-vars")) {
+		env = append(env, name+"=x")
+	}
+	if left := git.WithoutRepository(env); len(env) == 1 || !slices.Equal(left, env[:1]) {
+		t.Errorf("of %q, these are left: %q", env, left)
+	}
+}
+
+func TestCommittedGivesTheFileAsItIsAtHead(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"web/checks.toml": "first\n"})
+	if commit, _, tracked := git.Committed(t.Context(), p.Path("web"), "checks.toml"); commit != "" || tracked {
+		t.Errorf("outside git: commit %q, tracked %v", commit, tracked)
+	}
+	p.Commit().Write("web/checks.toml", "second\n")
+	commit, content, tracked := git.Committed(t.Context(), p.Path("web"), "checks.toml")
+	if commit+"\n" != p.Git("rev-parse", "HEAD") || string(content) != "first\n" || !tracked {
+		t.Errorf("commit %q, content %q, tracked %v", commit, content, tracked)
+	}
+	if commit, _, tracked := git.Committed(t.Context(), p.Root, "checks.toml"); commit == "" || tracked {
+		t.Errorf("of an untracked file: commit %q, tracked %v", commit, tracked)
+	}
+}
+
+func TestChangedNamesFilesFromTheProjectsRoot(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"apps/web/old": "", "apps/web/same": "", "lib/shared": ""}).Commit()
+	p.Git("mv", "apps/web/old", "apps/web/né w")
+	p.Write("lib/shared", "edited")
+	p.Write("apps/webby/new", "")
+	want := []string{"../../lib/shared", "../webby/new", "né w", "old"}
+	if got, err := git.Changed(t.Context(), p.Path("apps/web")); !slices.Equal(got, want) || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
