@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,6 +92,7 @@ func openProject(cfg *config.Config) (project, error) {
 func (a *app) openToRun(wanted ...checks.Kind) (project, error) {
 	file, err := config.Find(a.dir, a.configFile)
 	if err != nil {
+		withdraw(a.path(cmp.Or(a.configFile, config.FileName)), err) // it may have been deleted
 		return project{}, err
 	}
 	cfg, err := config.Read(file)
