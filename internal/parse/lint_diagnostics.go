@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"cmp"
 	"strings"
 )
 
@@ -14,6 +13,8 @@ type diagnostics struct {
 	indent int
 	// held is a line below the finding, which is source if a caret follows.
 	held string
+	// wrapped is the unindented text below the finding.
+	wrapped string
 	// origin is the project's line that an error in a library's template comes from.
 	origin place
 }
@@ -27,7 +28,7 @@ var (
 	// notFinding is what follows a place in a stack frame or in a compiler's context.
 	notFinding   = re(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In |$)|^ \+0x`)
 	quotedSource = re(`^\d+ +\S|^\d+$`)
-	ruleAlone    = re(`^\[([\w-]+)\]$`)
+	wrappedEnd   = re(`^(?:(.*?) +)?\[([a-z-]+)\]$`)
 )
 
 func (d *diagnostics) read(l line, spent bool) bool {
@@ -51,7 +52,7 @@ func (d *diagnostics) read(l line, spent bool) bool {
 	default:
 		d.release()
 		d.start(f, rest)
-		d.open, d.indent = true, l.indent
+		d.open, d.indent, d.wrapped = true, l.indent, ""
 	}
 	return true
 }
@@ -95,12 +96,11 @@ func (d *diagnostics) start(f finding, rest string) {
 
 // follow takes the lines below a finding: its source, which is dropped, and its explanation.
 func (d *diagnostics) follow(l line) bool {
-	switch rule := ruleAlone.group(l.text); {
+	switch {
 	case caretLine.matches(l.text):
 		d.held = ""
 	case codeLine.matches(l.text) || quotedSource.matches(l.text):
-	case rule != "" && d.last != nil:
-		d.last.Rule = cmp.Or(d.last.Rule, rule)
+	case l.indent == 0 && d.unwrap(l.text):
 	case l.indent > d.indent:
 		d.release()
 		d.held = l.text
@@ -109,6 +109,19 @@ func (d *diagnostics) follow(l line) bool {
 		return false
 	}
 	return true
+}
+
+// unwrap joins a message that mypy --pretty has wrapped, once its rule shows where it ends.
+func (d *diagnostics) unwrap(text string) bool {
+	if d.last == nil || d.last.Rule != "" || len(d.wrapped) > maxText {
+		return false
+	}
+	d.wrapped = joined(" ", d.wrapped, text)
+	m := wrappedEnd.find(d.wrapped)
+	if m != nil {
+		d.last.Message, d.last.Rule = joined(" ", d.last.Message, m[1]), m[2]
+	}
+	return m != nil
 }
 
 func (d *diagnostics) release() {

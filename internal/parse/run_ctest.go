@@ -19,9 +19,9 @@ type ctest struct {
 }
 
 var (
-	ctestResult = re(`^\d+/\d+ Test +#(\d+): (.+?) \.*(?: +|\*\*\*)(\S.*?) +[\d.]+ sec$`)
+	ctestResult = re(`^\d+/\d+ Test +#(\d+): (.+?) \.+ *(\S.*?) *[\d.]+ sec$`)
 	ctestStart  = re(`^Start +\d+: (.+)`)
-	ctestTotals = re(`^\d+% tests passed(?:, \d+ tests failed)? out of \d+$`)
+	ctestTotals = re(`^\d+% tests passed(?:, (\d+) tests failed)? out of \d+$`)
 )
 
 func (c *ctest) read(l line) bool {
@@ -35,12 +35,13 @@ func (c *ctest) read(l line) bool {
 	}
 	if m := ctestResult.find(l.text); m != nil {
 		c.end()
-		c.conclude(m[1], m[2], m[3])
+		c.conclude(m[1], m[2], strings.Trim(strings.ReplaceAll(m[3], "***", " "), " :"))
 	} else if name := ctestStart.group(l.text); name != "" {
 		c.end()
 		c.test = name
 	} else if ctestTotals.matches(l.text) || strings.HasPrefix(l.text, "No tests were found") {
 		c.end()
+		c.counted.Failed = max(c.counted.Failed, number(ctestTotals.group(l.text)))
 		c.count(c.counted)
 	} else if id, text, ok := strings.Cut(l.raw, ": "); ok && number(id) > 0 && c.failing == "" {
 		if c.outputs[id] == nil && len(c.outputs) < keptInFull {
@@ -79,7 +80,10 @@ func (c *ctest) end() {
 			f.Name = c.failing + ": " + f.Name
 		}
 		if f = leadWithDetail(f); f.Message == "" {
-			f.Message, f.Detail = c.verdict, []string{"add --output-on-failure to see why"}
+			f.Message = c.verdict
+			if c.verdict == "Failed" {
+				f.Detail = []string{"no output was shown; add --output-on-failure"}
+			}
 		} else if c.verdict != "Failed" {
 			f.Message = c.verdict + ": " + f.Message
 		}

@@ -11,8 +11,8 @@ import (
 type googleTest struct {
 	runner
 	// mark is the last of the runner's own lines.
-	mark            int
-	failed, skipped int
+	mark                    int
+	passed, failed, skipped int
 }
 
 var (
@@ -27,12 +27,12 @@ func (g *googleTest) read(l line) bool {
 	} else if name, ok := strings.CutPrefix(l.raw, "[ RUN      ] "); ok {
 		g.test = name
 	} else if strings.HasPrefix(l.raw, "[       OK ] ") {
-		g.test = ""
+		g.test, g.passed = "", g.passed+1
 	} else if m := googleVerdict.find(l.text); m != nil {
 		g.conclude(m[1], m[2])
 	} else if total := googleTotals.group(l.raw); total != "" {
 		g.count(checks.Counts{Passed: max(0, number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: unitTests})
-		g.failed, g.skipped = 0, 0
+		g.passed, g.failed, g.skipped = 0, 0, 0
 	} else {
 		return g.extent.from > 0 && startsWithAny(l.raw, "[----------]", "[  PASSED  ]", "[  FAILED  ]", "[  SKIPPED ]")
 	}
@@ -84,5 +84,7 @@ func joinEquality(lines []line) []line {
 func (g *googleTest) end() {
 	if g.begun > 0 {
 		g.begun = g.mark
+		g.unfinished()
+		g.count(checks.Counts{Passed: g.passed, Failed: g.failed + 1, Skipped: g.skipped, Unit: unitTests})
 	}
 }

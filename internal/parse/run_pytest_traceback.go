@@ -9,7 +9,6 @@ var (
 	pytestPlace    = re(`^(?:file )?(\S.*?\.\w+)(?::|, line )(\d+)(?:: ?(?:in \S+|[\w.]*))?$`)
 	pytestCaptured = re(`^-+ Captured .* -+$`)
 	pytestPart     = re(`^(?:Differing items:|Full diff:|(?:Left|Right) contains )`)
-	objectRepr     = re(`<(?:bound method|function|built-in|module) | object at 0x`)
 )
 
 // dissectPytest reads pytest's own tracebacks, where the words stand after an E.
@@ -45,9 +44,7 @@ func dissectMarked(lines []line) account {
 			break
 		}
 		if strings.HasPrefix(l.raw, "E ") {
-			if !whereLine.matches(strings.TrimSpace(l.raw[1:])) || !objectRepr.matches(l.raw) {
-				marked = append(marked, newLine(l.raw[1:]))
-			}
+			marked = append(marked, newLine(l.raw[1:]))
 		} else if m := pytestPlace.find(strings.TrimRight(l.raw, " ")); m != nil {
 			a.frames = append(a.frames, place{path: m[1], line: number(m[2])})
 		} else if strings.HasPrefix(l.raw, "> ") && a.source == "" {
