@@ -136,8 +136,10 @@ func (d *documents) readFile(text string) error {
 		if !gjson.Valid(text) {
 			return errors.New("is not valid JSON")
 		}
-		d.readJSON(gjson.Parse(text))
-		return nil
+		// A linter that found nothing may write any shape.
+		if report := gjson.Parse(text); d.readJSON(report) || d.findings.lint || report.Get("runs").IsArray() {
+			return nil
+		}
 	}
 	return errors.New("is not JUnit, SARIF or checkstyle")
 }

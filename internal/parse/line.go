@@ -55,26 +55,22 @@ type splitter struct {
 	emit func(raw string)
 	// head is the unfinished line, and tail its latest part once head is full.
 	head, tail []byte
-	afterCR    bool
+	// returned is set when a carriage return has ended a line since the last line feed.
+	returned bool
 }
 
 func (s *splitter) write(p []byte) {
 	for piece := range bytes.Lines(p) {
-		if s.afterCR && piece[0] == '\n' {
-			s.afterCR = false
-			continue
-		}
-		s.afterCR = piece[len(piece)-1] == '\r'
-		ended := s.afterCR || piece[len(piece)-1] == '\n'
-		piece = bytes.TrimRight(piece, "\r\n")
+		piece, fed := bytes.CutSuffix(piece, []byte("\n"))
 		for i := bytes.IndexByte(piece, '\r'); i >= 0; i = bytes.IndexByte(piece, '\r') {
 			s.hold(piece[:i])
+			s.returned, piece = s.returned || len(s.head) > 0, piece[i+1:]
 			s.flush()
-			piece = piece[i+1:]
 		}
-		if s.hold(piece); ended {
+		if s.hold(piece); fed && (len(s.head) > 0 || !s.returned) {
 			s.endLine()
 		}
+		s.returned = s.returned && !fed
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 )
@@ -61,7 +63,22 @@ func spellings(secrets []string) []string {
 	return slices.Compact(forms)
 }
 
+// apply also looks behind escape codes, with which a diff highlights a part of a value.
 func apply(text string, forms []string) string {
+	if text = masked(text, forms); strings.IndexByte(text, ansi.ESC) < 0 {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		plain := ansi.Strip(line)
+		if safe := masked(plain, forms); safe != plain {
+			lines[i] = safe
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func masked(text string, forms []string) string {
 	for _, form := range forms {
 		text = strings.ReplaceAll(text, form, mask)
 	}

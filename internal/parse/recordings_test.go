@@ -1,0 +1,192 @@
+package parse
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/testenv"
+	"github.com/verify/verify/reporters"
+)
+
+var update = flag.Bool("update", false, "rewrite the recordings' golden summaries")
+
+const (
+	recordingsFolder = "../../testdata/recordings"
+	recordedRoot     = "/home/dev/app"
+)
+
+// recording is a real tool's output, with the labels that testdata/recordings/README.md describes.
+type recording struct {
+	name, output string
+
+	Kind    checks.Kind
+	Tool    string
+	Exit    int
+	Verdict checks.Status
+	Counts  *checks.Counts
+	Facts   [][]string
+}
+
+func recordings(t testing.TB) []recording {
+	t.Helper()
+	labels, _ := filepath.Glob(recordingsFolder + "/*/case.json")
+	if len(labels) == 0 {
+		t.Fatal("no recordings")
+	}
+	all := make([]recording, len(labels))
+	for i, path := range labels {
+		all[i] = recording{name: filepath.Base(filepath.Dir(path))}
+		all[i].output = readText(t, all[i].file("output.txt"))
+		if err := json.Unmarshal([]byte(readText(t, path)), &all[i]); err != nil {
+			t.Fatal(path, err)
+		}
+	}
+	return all
+}
+
+func readText(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func (r recording) file(name string) string {
+	return filepath.Join(recordingsFolder, r.name, name)
+}
+
+func (r recording) parser() *Parser {
+	return New(Options{Root: recordedRoot, Lint: r.Kind == checks.Lint, FailOnOutput: r.Tool == "gofmt"})
+}
+
+func (r recording) replay() Report {
+	return r.replayTo(r.parser())
+}
+
+func (r recording) replayTo(p *Parser) Report {
+	_, _ = p.Write([]byte(r.output))
+	return p.Finish(exited(r.Exit))
+}
+
+func exited(code int) Ending {
+	if code == 0 {
+		return Ending{}
+	}
+	return Ending{Failure: fmt.Sprintf("exit %d", code)}
+}
+
+// summarize leaves the verdict to the report alone, and checks the summary's limits and grammar.
+func summarize(t interface{ Fatalf(string, ...any) }, kind checks.Kind, report Report) (withoutHeading string) {
+	status := checks.Verdict(checks.Evidence{Failures: len(report.Failures)})
+	summary := reporters.Summary([]checks.Result{{
+		Name: "check", Check: "check", Kind: kind, Status: status,
+		Note: report.Note, Counts: report.Counts, Failures: report.Failures, Warnings: report.Warnings,
+	}})
+	if err := testenv.SummaryFault(summary, status == checks.Pass); err != nil {
+		t.Fatalf("%v:\n%s", err, summary)
+	}
+	_, withoutHeading, _ = strings.Cut(summary, "\n")
+	return withoutHeading
+}
+
+// shows reports whether the summary holds one of a fact's alternatives. Line 1 is not line 12.
+func shows(summary, fact string) bool {
+	return slices.ContainsFunc(strings.Split(fact, "|"), func(option string) bool {
+		if regexp.MustCompile(`\.\w+:\d+$`).MatchString(option) {
+			return regexp.MustCompile(regexp.QuoteMeta(option) + `\D`).MatchString(summary)
+		}
+		return strings.Contains(summary, option)
+	})
+}
+
+func TestRecordingsAreFixableFromTheirSummaries(t *testing.T) {
+	for _, r := range recordings(t) {
+		t.Run(r.name, func(t *testing.T) {
+			report := r.replay()
+			summary := summarize(t, r.Kind, report)
+			r.checkLabels(t, report, summary)
+			if *update {
+				if err := os.WriteFile(r.file("summary.txt"), []byte(summary), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(readText(t, r.file("summary.txt")), summary); diff != "" {
+				t.Errorf("the summary changed; accept it with -update (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func (r recording) checkLabels(t *testing.T, report Report, summary string) {
+	if failed := len(report.Failures) > 0; failed != (r.Verdict == checks.Fail) {
+		t.Errorf("want the verdict %s:\n%s", r.Verdict, summary)
+	}
+	if missing := slices.DeleteFunc(slices.Concat(r.Facts...), func(fact string) bool { return shows(summary, fact) }); len(missing) > 0 {
+		t.Errorf("%q is missing from:\n%s", missing, summary)
+	}
+	if want, got := r.Counts, report.Counts; want != nil {
+		// A run may fail outside any test.
+		if got.Passed != want.Passed || got.Skipped != want.Skipped || want.Failed > 0 && got.Failed != want.Failed {
+			t.Errorf("counts = %+v, want %+v", got, *want)
+		}
+	}
+}
+
+func TestHowOutputArrivesChangesNothing(t *testing.T) {
+	for _, r := range recordings(t) {
+		want := r.replay()
+		for _, size := range []int{1, 7, 4096} {
+			p := r.parser()
+			for piece := range slices.Chunk([]byte(r.output), size) {
+				_, _ = p.Write(piece)
+			}
+			if diff := cmp.Diff(want, p.Finish(exited(r.Exit))); diff != "" {
+				t.Errorf("%s in pieces of %d bytes (-whole +split):\n%s", r.name, size, diff)
+			}
+		}
+	}
+}
+
+// Each disguise is what a terminal, a platform or a wrapper does to any tool's output.
+func TestWrappersChangeNoVerdictAndHideNoFact(t *testing.T) {
+	eachLine := func(before, after string) func(string) string {
+		return func(output string) string {
+			return regexp.MustCompile(`(?m)^(.*)\n`).ReplaceAllString(output, before+"${1}"+after+"\n")
+		}
+	}
+	around := func(before, after string) func(string) string {
+		return func(output string) string { return before + output + after }
+	}
+	disguises := map[string]func(string) string{
+		"CRLF":   eachLine("", "\r"),
+		"colour": eachLine("\x1b[31m", "\x1b[0m"),
+		"npm":    around("\n> shop@1.0.0 test\n> ./run\n\n", ""),
+		"make":   around("make: Entering directory '"+recordedRoot+"'\n", ""),
+		"noise":  around(strings.Repeat("fetched package 12 of 40\nresolved it\n", 1000)+"\n", ""),
+	}
+	for _, r := range recordings(t) {
+		for name, disguise := range disguises {
+			if r.Tool == "gofmt" && name == "noise" {
+				continue // any output is its failure
+			}
+			t.Run(r.name+"/"+name, func(t *testing.T) {
+				disguised := r
+				disguised.output = disguise(r.output)
+				report := disguised.replay()
+				r.checkLabels(t, report, summarize(t, r.Kind, report))
+			})
+		}
+	}
+}
