@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"context"
 	"io"
 	"net/http"
 )
@@ -37,6 +38,10 @@ type ServerLog interface {
 	// Follow marks the log's present end. Each call of the returned function
 	// gives the text written since that mark, without escape codes.
 	Follow() func() string
+	// Visit counts a request as under way until end is called. Alone calls do
+	// while none is, so that what is logged meanwhile is do's own, or else gives up.
+	Visit() (end func())
+	Alone(ctx context.Context, do func(context.Context))
 }
 
 // Session is a signed-in browser's state.

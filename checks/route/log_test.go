@@ -9,10 +9,12 @@ import (
 	"testing"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/web"
 )
 
 // serverLog is the output of a handler in this process.
 type serverLog struct {
+	*web.Traffic
 	mu   sync.Mutex
 	text string
 }
@@ -34,7 +36,7 @@ func (l *serverLog) Follow() func() string {
 }
 
 func serveLogging(t *testing.T, handle func(*serverLog, http.ResponseWriter, *http.Request)) checks.Target {
-	log := new(serverLog)
+	log := &serverLog{Traffic: web.NewTraffic()}
 	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(log, w, r) }))
 	target.Log = log
 	return target

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -25,7 +24,6 @@ type Runner struct {
 	client *http.Client
 	// buffers has one for each request that may be under way.
 	buffers   chan *bytes.Buffer
-	traffic   traffic
 	catchAlls catchAlls
 }
 
@@ -59,7 +57,7 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 		return *out.blocked
 	}
 	if out.unexplained != nil {
-		out.failures = slices.Insert(out.failures, 0, r.explain(ctx, v, out))
+		out.failures = slices.Insert(out.failures, 0, v.explain(ctx, out))
 	}
 	result := checks.Result{
 		Status: checks.Verdict(checks.Evidence{Failures: len(out.failures)}),
@@ -83,7 +81,9 @@ func withCookies(secrets []string, session checks.Session) []string {
 
 // take makes the visit when its turn has come.
 func (r *Runner) take(ctx context.Context, v visit) outcome {
-	defer r.traffic.begin()()
+	if v.target.Log != nil {
+		defer v.target.Log.Visit()()
+	}
 	select {
 	case v.buffer = <-r.buffers:
 	case <-ctx.Done():
@@ -116,8 +116,8 @@ func (r *Runner) take(ctx context.Context, v visit) outcome {
 const exitNotice = time.Second
 
 // explain looks in the server's log for what the answer did not say.
-func (r *Runner) explain(ctx context.Context, v visit, out outcome) checks.Failure {
-	trail := web.Trail{Followed: out.followed, Lull: r.traffic.lull}
+func (v visit) explain(ctx context.Context, out outcome) checks.Failure {
+	trail := web.Trail{Followed: out.followed}
 	if v.isSafe() && !out.refused {
 		trail.Repeat = func(ctx context.Context) bool {
 			v.buffer = new(bytes.Buffer)
@@ -133,37 +133,4 @@ func (r *Runner) explain(ctx context.Context, v visit, out outcome) checks.Failu
 		failure.Message = strings.TrimSuffix(out.wanted+"; "+failure.Message, "; ")
 	}
 	return failure
-}
-
-// traffic counts the visits that are under way or waiting for their turn.
-type traffic struct {
-	mu     sync.Mutex
-	visits int
-	over   chan struct{}
-}
-
-func (t *traffic) begin() (end func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.visits++; t.visits == 1 {
-		t.over = make(chan struct{})
-	}
-	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if t.visits--; t.visits == 0 {
-			close(t.over)
-		}
-	}
-}
-
-// lull waits until there are none. There must have been one.
-func (t *traffic) lull(ctx context.Context) {
-	t.mu.Lock()
-	over := t.over
-	t.mu.Unlock()
-	select {
-	case <-over:
-	case <-ctx.Done():
-	}
 }

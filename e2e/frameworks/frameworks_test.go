@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,11 +108,12 @@ func (f framework) checkHealthy(t *testing.T, dir string) {
 	passed := 0
 	for run := range *runs {
 		summary, code := check(t, dir)
-		warned := strings.Count(summary, "\nWARN ")
-		if f.inBrowser && strings.Contains(summary, "answers any path") {
-			warned--
-		}
-		if code != 0 || warned > 0 || strings.Count(summary, "\n2 passed, 0 failed") != 2 {
+		// Vite answers any path, and Next.js writes files of its own when it first starts.
+		warned := slices.ContainsFunc(strings.Split(summary, "\n"), func(line string) bool {
+			return strings.HasPrefix(line, "WARN ") && (!f.inBrowser || !strings.Contains(line, "answers any path")) &&
+				(run > 0 || !strings.Contains(line, "changed during the run"))
+		})
+		if code != 0 || warned || strings.Count(summary, "\n2 passed, 0 failed") != 2 {
 			t.Errorf("run %d exits with %d:\n%s", run+1, code, summary)
 		} else {
 			passed++

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -47,22 +48,47 @@ func (x *executor) schedule(ctx context.Context, ordered []*config.Check, take s
 		tasks[check] = &task{done: make(chan struct{})}
 	}
 	follows := routeOrder(ordered)
+	run := func(check *config.Check) {
+		defer close(tasks[check].done)
+		needs := outcomes{}
+		for _, earlier := range slices.Concat(check.Needs, follows[check]) {
+			<-tasks[earlier].done
+			needs[earlier] = tasks[earlier].outcome
+		}
+		if ctx.Err() == nil {
+			tasks[check].outcome = take(ctx, check, needs)
+			x.activity.finish()
+		}
+	}
 	var all sync.WaitGroup
+	var routes []*config.Check
 	for _, check := range ordered {
-		all.Go(func() {
-			defer close(tasks[check].done)
-			needs := outcomes{}
-			for _, earlier := range slices.Concat(check.Needs, follows[check]) {
-				<-tasks[earlier].done
-				needs[earlier] = tasks[earlier].outcome
-			}
-			if ctx.Err() == nil {
-				tasks[check].outcome = take(ctx, check, needs)
-				x.activity.finish()
+		if check.Kind == checks.Routes {
+			routes = append(routes, check)
+		} else {
+			all.Go(func() { run(check) })
+		}
+	}
+	inOrder(len(routes), maxVisits, func(i int) { run(routes[i]) })
+	all.Wait()
+}
+
+// maxVisits is well above the requests that go out at once, since a failed one
+// then waits for the server's log. It keeps 50,000 paths from costing as many stacks.
+const maxVisits = 96
+
+// inOrder calls do with each number below n, and starts the calls in order, up to limit at once.
+func inOrder(n, limit int, do func(int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, limit) {
+		workers.Go(func() {
+			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+				do(i - 1)
 			}
 		})
 	}
-	all.Wait()
+	workers.Wait()
 }
 
 // routeOrder gives the routes that each must follow. One that may change

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/server"
@@ -27,7 +25,9 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		target.BaseURL, target.Dir, target.Log = app.URL(), check.Server.Folder(target.Root), app.Log()
 		target.Started, target.Compiles = app.Started(), app.Compiles()
 		if app.Started() {
+			if app.Started() {
 			visit = untilCrash(app, visit)
+		}
 		}
 	}
 	if path := check.Source.Path; path != "" {
@@ -41,18 +41,14 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		return only(*blocked)
 	}
 	results := make([]checks.Result, len(paths))
-	var visits errgroup.Group
+	limit := maxVisits
 	if check.RunsAlone() {
-		visits.SetLimit(1)
+		limit = 1
 	}
-	for i, path := range paths {
-		visits.Go(func() error {
-			result, _ := visit(ctx, path, target)
-			results[i] = x.stamp(result, check, check.Label(path), started)
-			return nil
-		})
-	}
-	_ = visits.Wait() // no visit returns an error
+	inOrder(len(paths), limit, func(i int) {
+		result, _ := visit(ctx, paths[i], target)
+		results[i] = x.stamp(result, check, check.Label(paths[i]), started)
+	})
 	return outcome{results: results, outside: !target.Started}
 }
 

@@ -35,7 +35,7 @@ func startChild(s Settings, port claim, target checks.Target) (*child, error) {
 	target.Dir = s.Folder(target.Root)
 	c := &child{
 		target:  target,
-		journal: &journal{file: s.logFile(target.Root), secrets: target.Secrets},
+		journal: newJournal(s.logFile(target.Root), target.Secrets),
 		dead:    make(chan struct{}), stopping: make(chan struct{}),
 	}
 	if info, err := os.Stat(target.Dir); err != nil || !info.IsDir() {

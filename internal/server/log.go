@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/web"
 )
 
 // kept is how much of the end of a server's output, and of its log file, is read for causes.
@@ -15,6 +16,7 @@ const kept = 512 << 10
 
 // journal is what a server prints and what it adds to its log file.
 type journal struct {
+	*web.Traffic
 	file    string
 	secrets []string
 
@@ -22,6 +24,10 @@ type journal struct {
 	// tail is the end of the output, which has had total bytes.
 	tail  []byte
 	total int64
+}
+
+func newJournal(file string, secrets []string) *journal {
+	return &journal{Traffic: web.NewTraffic(), file: file, secrets: secrets}
 }
 
 // Write takes output that is already redacted.

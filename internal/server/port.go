@@ -7,7 +7,9 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,21 +20,28 @@ import (
 // claim keeps other runs of verify off a port. Without it, two could both find
 // the port free, and the slower would then check the other's server.
 type claim struct {
-	port string
-	lock *flock.Flock
+	port    string
+	release func()
 }
 
+// claimPort succeeds where no claim can be made at all, which must not stop a run.
 func claimPort(port string) (claim, bool) {
-	c := claim{port, flock.New(filepath.Join(os.TempDir(), "verify-port-"+port+".lock"))}
-	locked, err := c.lock.TryLock()
-	return c, locked || err != nil // a folder that takes no lock must not stop a run
-}
-
-func (c claim) release() {
-	if c.lock != nil && c.lock.Locked() {
-		_ = os.Remove(c.lock.Path()) // Windows refuses, and an empty file stays
-		_ = c.lock.Unlock()
+	name := "verify-port-" + port
+	if runtime.GOOS == "linux" { // an abstract socket leaves no file, even after SIGKILL
+		socket, err := net.Listen("unix", "@"+name)
+		if err != nil {
+			return claim{port, func() {}}, !errors.Is(err, syscall.EADDRINUSE)
+		}
+		return claim{port, func() { socket.Close() }}, true
 	}
+	lock := flock.New(filepath.Join(os.TempDir(), name+".lock"))
+	locked, err := lock.TryLock()
+	return claim{port, func() {
+		if locked {
+			_ = os.Remove(lock.Path()) // Windows refuses, and an empty file stays
+			_ = lock.Unlock()
+		}
+	}}, locked || err != nil
 }
 
 // claimFreePort finds a port that nothing uses, on either address family.

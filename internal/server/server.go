@@ -79,7 +79,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port claim, targe
 func outside(s Settings, address *url.URL, target checks.Target) *Server {
 	app := &Server{address: address}
 	if file := s.logFile(target.Root); file != "" {
-		app.journal = &journal{file: file, secrets: target.Secrets}
+		app.journal = newJournal(file, target.Secrets)
 	}
 	next, ok := nextAddress(s.Folder(target.Root))
 	app.compiles = ok && web.Port(next) == web.Port(address)

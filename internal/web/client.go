@@ -30,6 +30,7 @@ func NewClient() *http.Client {
 			DialContext:         Dial,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: Parallel,
+			ReadBufferSize:      32 << 10, // most pages in one read
 			// Before servers close theirs, since a POST is not sent again on a connection that was lost.
 			IdleConnTimeout: time.Second,
 		},

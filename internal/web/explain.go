@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,19 +53,13 @@ type Trail struct {
 	// Repeat sends the request again, and reports whether it failed as before.
 	// It is nil for a request that ran alone.
 	Repeat func(context.Context) bool
-	// Lull, if set, waits until the caller has no other request under way.
-	Lull func(context.Context)
 }
 
-// turn is held by the one request that is being repeated, whichever kind of check it belongs to.
-var turn = make(chan struct{}, 1)
-
 const (
-	// repeatPatience bounds the queue for turns, when hundreds of routes fail.
-	repeatPatience = 10 * time.Second
 	// A server may log after it has answered, and in several writes.
 	logPatience = 400 * time.Millisecond
 	logPause    = 10 * time.Millisecond
+	maxRepeats  = 3
 )
 
 // Improve adds to what a body said, unless that already names a line of the project's.
@@ -72,41 +67,47 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 	if t.Followed == nil || found.Line > 0 && inProject(found.Path, target.Root) {
 		return found.Failure
 	}
-	logged, ok := awaitCause(ctx, t.Followed, target)
-	if !ok {
-		return found.Failure
+	logged, ok := checks.Failure{}, false
+	if t.Repeat != nil { // any error will do, and a busy log is slow to fall still
+		logged, ok = Cause(t.Followed(), target)
 	}
-	if t.Repeat == nil {
+	if !ok {
+		logged, ok = awaitCause(ctx, t.Followed, target)
+	}
+	switch {
+	case !ok:
+		return found.Failure
+	case t.Repeat == nil:
 		return merge(found, logged)
 	}
-	if t.Lull != nil {
-		t.Lull(ctx)
-	}
-	own, ok, repeated := t.causeAlone(ctx, target)
-	switch {
-	case !repeated:
-		found.Detail = append(found.Detail, "logged meanwhile: "+strings.TrimPrefix(logged.Place()+": "+logged.Message, ": "))
-	case ok:
-		return merge(found, own)
-	}
-	return found.Failure
+	failure := found.Failure
+	failure.Detail = append(slices.Clip(found.Detail), "logged meanwhile: "+strings.TrimPrefix(logged.Place()+": "+logged.Message, ": "))
+	target.Log.Alone(ctx, func(ctx context.Context) {
+		if own, ok := t.confirm(ctx, found, logged, target); ok {
+			failure = own
+		}
+	})
+	return failure
 }
 
-func (t Trail) causeAlone(ctx context.Context, target checks.Target) (cause checks.Failure, ok, repeated bool) {
-	ctx, cancel := context.WithTimeout(ctx, repeatPatience)
-	defer cancel()
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return cause, false, false
+// confirm repeats the request until the log names one place twice in a row,
+// since a browser, a background job or a late write may still add to it.
+func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
+	for range maxRepeats {
+		followed := target.Log.Follow()
+		if !t.Repeat(ctx) {
+			break
+		}
+		logged, ok := awaitCause(ctx, followed, target)
+		switch {
+		case !ok:
+			return found.Failure, ctx.Err() == nil
+		case logged.Place() == last.Place():
+			return merge(found, logged), true
+		}
+		last = logged
 	}
-	followed := target.Log.Follow()
-	if !t.Repeat(ctx) {
-		return cause, false, false
-	}
-	cause, ok = awaitCause(ctx, followed, target)
-	return cause, ok, true
+	return checks.Failure{}, false
 }
 
 // awaitCause reads the log whenever it has stopped growing.

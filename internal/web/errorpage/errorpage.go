@@ -75,6 +75,7 @@ func (p *page) detect() (Finding, bool) {
 	return Finding{}, false
 }
 
+// has is many times quicker with a marker whose first byte is rare in markup.
 func (p *page) has(marker string) bool {
 	return bytes.Contains(p.body, []byte(marker))
 }

@@ -35,12 +35,12 @@ func (p *page) readNext() (Finding, bool) {
 	if p.media != HTML {
 		return Finding{}, false
 	}
-	if p.has(`"page":"/_error"`) {
+	if p.has("__NEXT_DATA__") && p.has(`"page":"/_error"`) {
 		if found, ok := p.readNextData(); ok {
 			return found, true
 		}
 	}
-	if !p.has("$RX(") && !p.has("-dgst=") && !p.has("__next_error__") {
+	if !p.has("$RX(") && !p.has("$!-->") && !p.has("__next_error__") {
 		return Finding{}, false
 	}
 	for _, e := range p.thrownErrors() {

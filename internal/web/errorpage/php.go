@@ -23,7 +23,7 @@ var (
 )
 
 func (p *page) readPHP() (Finding, bool) {
-	if !p.has(" on line ") {
+	if !slices.ContainsFunc([]string{"Fatal error", "Recoverable fatal", "Parse error", "Warning", "Notice", "Deprecated"}, p.has) || !p.has(" on line ") {
 		return Finding{}, false
 	}
 	errors := p.phpErrors()

@@ -30,7 +30,7 @@ func (p *page) readStock() (Finding, bool) {
 	if p.media != HTML {
 		return Finding{}, false
 	}
-	if p.has("<h1>Whitelabel Error Page</h1>") && p.find("body > h1 + p + #created").Length() > 0 {
+	if p.has("Whitelabel Error Page</h1>") && p.find("body > h1 + p + #created").Length() > 0 {
 		return p.readWhitelabel(), true
 	}
 	title := p.title()
