@@ -15,8 +15,8 @@ import (
 	"github.com/verify/verify/reporters"
 )
 
-// LimitPercent is the share of the window above which too little is left for the work.
-const LimitPercent = 40
+// limitPercent is the share of the window above which too little is left for the work.
+const limitPercent = 40
 
 // Options says whose context to measure.
 type Options struct {
@@ -94,7 +94,7 @@ func Measure(ctx context.Context, options Options) (Report, error) {
 			r.Total += row.Tokens
 		}
 	}
-	r.Passed = float64(r.Total)*100 <= float64(r.Window)*LimitPercent
+	r.Passed = float64(r.Total)*100 <= float64(r.Window)*limitPercent
 	return r, ctx.Err()
 }
 

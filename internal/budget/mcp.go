@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/tokens"
 )
 
@@ -61,10 +62,7 @@ func (s server) rows(agent string, l listing, asked bool) []Row {
 		return []Row{row}
 	}
 	row.Unmeasured, row.Tokens = false, tokens.Count(schemas(l.tools))
-	row.Note = fmt.Sprintf("from %s; schemas of %d tools", s.file, len(l.tools))
-	if len(l.tools) == 1 {
-		row.Note = strings.TrimSuffix(row.Note, "s")
-	}
+	row.Note = fmt.Sprintf("from %s; schemas of %s", s.file, phrase.Count(len(l.tools), "tool"))
 	if s.loads == toolSchemas {
 		row.Tokens += tokens.Count(l.instructions)
 		return []Row{row}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/phrase"
 )
 
 const (
@@ -27,19 +27,19 @@ func (r Report) Table(bars bool) string {
 	}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range r.Rows {
-		cells := []string{row.Group, shorten(prompt.OneLine(row.Name)), fmt.Sprintf("%*s", digits, row.figure())}
+		cells := []string{row.Group, shorten(phrase.Line(row.Name)), fmt.Sprintf("%*s", digits, row.figure())}
 		if bars {
 			cells = append(cells, r.bar(row))
 		}
-		fmt.Fprintln(table, strings.Join(append(cells, prompt.OneLine(row.Note)), "\t"))
+		fmt.Fprintln(table, strings.Join(append(cells, phrase.Line(row.Note)), "\t"))
 	}
 	table.Flush()
 	out.WriteString(r.verdict() + "\n")
 	for _, warning := range r.Warnings {
-		out.WriteString("WARN " + prompt.OneLine(warning) + "\n")
+		out.WriteString("WARN " + phrase.Line(warning) + "\n")
 	}
 	for _, hint := range r.Hints {
-		out.WriteString("hint: " + prompt.OneLine(hint) + "\n")
+		out.WriteString("hint: " + phrase.Line(hint) + "\n")
 	}
 	var trimmed strings.Builder
 	for line := range strings.Lines(out.String()) {
@@ -76,7 +76,7 @@ func (r Report) verdict() string {
 		total = "at least " + total
 	}
 	share := 100 * float64(r.Total) / float64(r.Window)
-	return fmt.Sprintf("%stotal %s tokens: %.1f%% of a window of %d, %s the limit of %d%%", tag, total, share, r.Window, limit, LimitPercent)
+	return fmt.Sprintf("%stotal %s tokens: %.1f%% of a window of %d, %s the limit of %d%%", tag, total, share, r.Window, limit, limitPercent)
 }
 
 // shorten keeps the end of a long name, where paths differ.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -109,18 +111,10 @@ func (d definition) onlyLocked(before, after *inputs.Snapshot) bool {
 
 // changed names the first of the inputs that differ between two snapshots.
 func (d definition) changed(before, after *inputs.Snapshot) string {
-	const named = 3
 	var files []string
 	for _, globs := range d.inputs {
 		files = append(files, inputs.Changed(before, after, globs)...)
 	}
 	slices.Sort(files)
-	switch files = slices.Compact(files); {
-	case len(files) == 0:
-		return "inputs"
-	case len(files) > named:
-		return fmt.Sprintf("%s and %d more", strings.Join(files[:named-1], ", "), len(files)-named+1)
-	default:
-		return strings.Join(files, ", ")
-	}
+	return cmp.Or(phrase.Some(slices.Compact(files)), "inputs")
 }

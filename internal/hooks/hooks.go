@@ -5,13 +5,13 @@ package hooks
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/reporters"
 )
 
@@ -74,18 +74,10 @@ func (c Call) view(state engine.State, listed []*config.Check) []checks.Result {
 	for i, r := range results {
 		results[i].Cached = r.Cached && r.Started.Before(c.Began)
 		if names := neverRan[r.Kind]; names != nil {
-			results[i].Warnings = append(slices.Clip(r.Warnings), "no result yet for "+firstOf(names))
+			results[i].Warnings = append(slices.Clip(r.Warnings), "no result yet for "+phrase.Some(names))
 		}
 	}
 	return results
-}
-
-func firstOf(names []string) string {
-	const named = 3
-	if len(names) > named {
-		return strings.Join(names[:named], ", ") + " and others"
-	}
-	return strings.Join(names, ", ")
 }
 
 // identify is equal for states that tell an agent the same. The inputs count,

@@ -36,9 +36,11 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 	stdout, stderr := redact.Writer(io.MultiWriter(file, &last), secrets), redact.Writer(io.MultiWriter(file, &last), secrets)
 
 	started := time.Now()
-	exit, err := supervise(ctx, l.Config.Loop.Timeout, proc.Command{
+	exit, err := proc.Run(ctx, proc.Command{
 		Args: l.Agent, Root: root, NotACheck: true, Env: map[string]string{prompt.LoopVariable: root},
 		Stdin: strings.NewReader(input), Stdout: io.MultiWriter(stdout, &meter), Stderr: stderr,
+		Timeout: l.Config.Loop.Timeout,
+		EndAll:  true, // agents start each tool in a group of its own, and leave servers running
 	})
 	stdout.Close()
 	stderr.Close()
@@ -47,28 +49,6 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 		entry.lastWords = cmp.Or(reportedError(last.LastLine()), last.LastLine())
 	}
 	return whyMissing(l.Agent[0], exit, err, last.LastLine())
-}
-
-// supervise differs from proc.Run in ending every descendant even after a normal
-// exit: agents start each tool in a group of its own, and leave servers running.
-func supervise(ctx context.Context, timeout time.Duration, command proc.Command) (proc.Exit, error) {
-	agent, err := proc.Start(command)
-	if err != nil {
-		return proc.Exit{}, err
-	}
-	defer agent.Stop()
-	var expired <-chan time.Time
-	if timeout > 0 {
-		expired = time.After(timeout)
-	}
-	select {
-	case <-agent.Done():
-		return agent.Exit(), nil
-	case <-expired:
-		return proc.Exit{TimedOut: true}, nil
-	case <-ctx.Done():
-		return proc.Exit{}, ctx.Err()
-	}
 }
 
 // whyMissing says why no later iteration could start the agent either.

@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/textfile"
@@ -116,7 +117,7 @@ func (l *loop) resume() bool {
 	limits.Plan = original.Loop.Plan
 	original.Loop = limits
 	l.Config, l.progress = original, saved
-	fmt.Fprintf(l.Out, "resuming an interrupted loop after %s; --restart begins anew\n", count(len(saved.Iterations), "iteration"))
+	fmt.Fprintf(l.Out, "resuming an interrupted loop after %s; --restart begins anew\n", phrase.Count(len(saved.Iterations), "iteration"))
 	return true
 }
 
@@ -152,7 +153,7 @@ func (l *loop) iterate(ctx context.Context) error {
 		return ctx.Err()
 	}
 	if missing != "" {
-		l.progress.hopeless = "the agent cannot start: " + prompt.OneLine(missing)
+		l.progress.hopeless = "the agent cannot start: " + phrase.Line(missing)
 		return nil
 	}
 	if err := l.assess(ctx, &entry); err != nil {
@@ -237,7 +238,7 @@ func (l *loop) warn(message string) {
 func (l *loop) outcome() (outcome Outcome, ended bool) {
 	p, limits := l.progress, l.Config.Loop
 	outcome.Results, outcome.Spent = l.results, p.spent().String()
-	after := " after " + count(len(p.Iterations), "iteration") + ": "
+	after := " after " + phrase.Count(len(p.Iterations), "iteration") + ": "
 	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
 		outcome.Done, outcome.Verdict = true, "done"+after+whyDone(limits.Plan, len(p.Iterations))
 		return outcome, true

@@ -12,7 +12,7 @@ import (
 
 	"github.com/verify/verify/internal/atomicfile"
 	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -122,7 +122,7 @@ func (p *progress) advance(entry *iteration, seen observation) {
 	}
 	stuck := p.Failures.sorted(func(id string, f failure) bool { return f.Cause != "" && before[id].Cause != "" })
 	if len(stuck) > 0 {
-		p.hopeless = fmt.Sprintf("ERR persists: %s cannot run: %s", prompt.OneLine(stuck[0].Label), prompt.OneLine(stuck[0].Cause))
+		p.hopeless = fmt.Sprintf("ERR persists: %s cannot run: %s", phrase.Line(stuck[0].Label), phrase.Line(stuck[0].Cause))
 	}
 }
 
@@ -159,7 +159,7 @@ func (p *progress) breaker(limits config.Loop) string {
 	case p.hopeless != "":
 		return p.hopeless
 	case last.Stall != "" && last.Stalls >= limits.MaxStalls:
-		return fmt.Sprintf("the breaker tripped on %s in a row (%s)", count(last.Stalls, "stall"), last.Stall)
+		return fmt.Sprintf("the breaker tripped on %s in a row (%s)", phrase.Count(last.Stalls, "stall"), last.Stall)
 	case len(p.Iterations) >= limits.MaxIterations:
 		return fmt.Sprintf("max_iterations = %d was reached", limits.MaxIterations)
 	default:

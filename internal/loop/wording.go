@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // line is what a person sees of an iteration.
 func (e iteration) line(limits config.Loop) string {
 	left := fmt.Sprintf("%d failing", e.Failing)
 	if limits.Plan != "" {
-		left += ", " + count(e.Open, "box") + " open"
+		left += ", " + phrase.Count(e.Open, "box") + " open"
 	}
 	var took, stall, log string
 	if e.Log != "" { // an interrupted agent was not timed
@@ -23,7 +23,7 @@ func (e iteration) line(limits config.Loop) string {
 		stall = fmt.Sprintf("stall %d/%d: %s", e.Stalls, limits.MaxStalls, e.Stall)
 	}
 	if e.Agent != "" && e.Log != "" {
-		log = clauses(labelled("its last output: ", prompt.OneLine(e.lastWords)), "see "+e.Log)
+		log = clauses(labelled("its last output: ", phrase.Line(e.lastWords)), "see "+e.Log)
 	}
 	return fmt.Sprintf("iteration %d/%d%s: %s", e.Number, limits.MaxIterations, took,
 		clauses(e.deeds(), left, stall, e.Usage.String(), log))
@@ -65,9 +65,9 @@ func (p *progress) section(limits config.Loop) string {
 		lines = append(lines, "Still owed, whatever the state below says; restore it and then mend it: "+some(evaded))
 	}
 	if open := p.Plan.Open; len(open) > 0 {
-		lines = append(lines, fmt.Sprintf("%s open in %s. Tick each as you finish it. Next:", count(len(open), "box"), limits.Plan))
+		lines = append(lines, fmt.Sprintf("%s open in %s. Tick each as you finish it. Next:", phrase.Count(len(open), "box"), limits.Plan))
 		for _, text := range open[:min(len(open), nextBoxes)] {
-			lines = append(lines, "- [ ] "+prompt.OneLine(text))
+			lines = append(lines, "- [ ] "+phrase.Line(text))
 		}
 	}
 	lines = append(lines, fmt.Sprintf("This is iteration %d of at most %d.", len(p.Iterations)+1, limits.MaxIterations))
@@ -93,17 +93,12 @@ func (p *progress) spent() (sum usage) {
 	return sum
 }
 
-// some names the first few, and counts the rest.
 func some(names []string) string {
-	const named = 3
-	var shown []string
-	for _, name := range names[:min(len(names), named)] {
-		shown = append(shown, prompt.OneLine(name))
+	lines := make([]string, len(names))
+	for i, name := range names {
+		lines[i] = phrase.Line(name)
 	}
-	if more := len(names) - named; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
-	}
-	return strings.Join(shown, ", ")
+	return phrase.Some(lines)
 }
 
 func labelled(label, text string) string {
@@ -115,15 +110,4 @@ func labelled(label, text string) string {
 
 func clauses(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
-}
-
-func count(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "x"):
-		return fmt.Sprintf("%d %ses", n, noun)
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
-	}
 }

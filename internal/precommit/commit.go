@@ -3,7 +3,6 @@ package precommit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -98,12 +97,4 @@ func below(sorted []string, dir string) []string {
 	first, _ := slices.BinarySearch(sorted, dir+"/")
 	end, _ := slices.BinarySearch(sorted, dir+string('/'+1))
 	return sorted[first:end]
-}
-
-func someOf(paths []string) string {
-	const named = 3
-	if len(paths) <= named {
-		return strings.Join(paths, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:named-1], ", "), len(paths)-named+1)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // Run checks what the commit touches of the request's checks, and skips the rest.
@@ -52,7 +53,7 @@ func isManualRun() bool {
 
 // refuse runs no check, since they would see other contents than are committed.
 func refuse(touched []*config.Check, partial []string) []checks.Result {
-	cause := "staged, but with unstaged edits too: " + someOf(partial) + "; git add them, or set allow_partial = true under [hooks]"
+	cause := "staged, but with unstaged edits too: " + phrase.Some(partial) + "; git add them, or set allow_partial = true under [hooks]"
 	results := make([]checks.Result, len(touched))
 	for i, check := range touched {
 		results[i] = unrun(check)
@@ -69,10 +70,10 @@ func unrun(check *config.Check) checks.Result {
 func warn(results []checks.Result, partial, other []string) []checks.Result {
 	var warnings []string
 	if len(partial) > 0 {
-		warnings = append(warnings, "checked with unstaged edits, so not as committed: "+someOf(partial))
+		warnings = append(warnings, "checked with unstaged edits, so not as committed: "+phrase.Some(partial))
 	}
 	if len(other) > 0 {
-		warnings = append(warnings, "the checks saw changes that are not in this commit: "+someOf(other))
+		warnings = append(warnings, "the checks saw changes that are not in this commit: "+phrase.Some(other))
 	}
 	for i := range results {
 		results[i].Warnings = slices.Concat(warnings, results[i].Warnings)

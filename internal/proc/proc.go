@@ -30,6 +30,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	ExtraFiles     []*os.File
 	Timeout        time.Duration
+	// EndAll has Run end the descendants that left the group after a normal exit too.
+	EndAll bool
 }
 
 // Folder is where the command runs.
@@ -60,6 +62,9 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	}
 	select {
 	case <-p.Done():
+		if c.EndAll {
+			p.Stop()
+		}
 		p.finish(func() { p.tree.endGroup(grace) })
 		return p.exit, nil
 	case <-timeout:

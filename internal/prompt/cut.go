@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/markdown"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/tokens"
 )
 
@@ -15,7 +16,7 @@ type document struct {
 }
 
 func (d document) heading() string {
-	return "## Context: " + OneLine(d.name) + "\n"
+	return "## Context: " + phrase.Line(d.name) + "\n"
 }
 
 func render(documents []document) string {
@@ -79,7 +80,7 @@ func cutNote(limit int, kept string, documents []document) string {
 	const named = 5
 	var names []string
 	for _, d := range documents[:min(len(documents), named)] {
-		names = append(names, OneLine(d.name))
+		names = append(names, phrase.Line(d.name))
 	}
 	if kept != "" {
 		names[0] += fmt.Sprintf(" from line %d", strings.Count(kept, "\n")+1)

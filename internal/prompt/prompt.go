@@ -7,10 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strconv"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -59,16 +56,6 @@ func ReadText(file string) (string, error) {
 		return "", fmt.Errorf("%s is not text; save it as UTF-8", file)
 	}
 	return strings.ToValidUTF8(text, "\ufffd"), err
-}
-
-// OneLine keeps a foreign name or message from passing for a line of ours.
-func OneLine(text string) string {
-	const width = 200
-	text = ansi.Truncate(ansi.Strip(text), width, "…")
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
 }
 
 // join puts one empty line between the blocks that hold text.

@@ -89,9 +89,3 @@ func TestWhichFilesAPackHolds(t *testing.T) {
 		t.Errorf("got %q and %q", text, problems)
 	}
 }
-
-func TestForeignTextStaysOnOneLine(t *testing.T) {
-	if got := OneLine("a\x1b[2K\ndone\u202e"); got != `"a\ndone\u202e"` {
-		t.Errorf("got %s", got)
-	}
-}

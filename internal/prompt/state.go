@@ -24,11 +24,11 @@ func Briefing(results []checks.Result) string {
 	if len(results) == 0 {
 		return ""
 	}
-	return join(Orientation(results), State(results))
+	return join(orientation(results), State(results))
 }
 
-// Orientation says in two lines, under a heading, how far the results can be trusted.
-func Orientation(results []checks.Result) string {
+// orientation says in two lines, under a heading, how far the results can be trusted.
+func orientation(results []checks.Result) string {
 	trust := "verify ran the checks on the files as they are now: rely on this state until you change code."
 	if !allFresh(results) {
 		trust = "What is marked STALE or ERR has no current result; for the rest, rely on this state until you change code."
