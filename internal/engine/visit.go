@@ -25,9 +25,7 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		target.BaseURL, target.Dir, target.Log = app.URL(), check.Server.Folder(target.Root), app.Log()
 		target.Started, target.Compiles = app.Started(), app.Compiles()
 		if app.Started() {
-			if app.Started() {
 			visit = untilCrash(app, visit)
-		}
 		}
 	}
 	if path := check.Source.Path; path != "" {
