@@ -2,7 +2,7 @@ TESTFLAGS ?=
 # Where the slow targets install other people's programs.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 
-.PHONY: install dist newcomer build browser demo test lint bench faults agents frameworks
+.PHONY: install dist newcomer build browser demo test lint lint-js bench faults agents frameworks
 
 build:
 	CGO_ENABLED=0 go build -o verify ./cmd/verify
@@ -25,14 +25,17 @@ demo: build browser
 test: browser
 	go test $(TESTFLAGS) ./...
 
-lint:
+lint: lint-js
 	go build ./...
 	go vet -tags e2e ./...
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
 	golangci-lint run --build-tags e2e ./...
 	cd testdata/demo && golangci-lint run ./...
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run scripts/*.sh scripts/*/*.sh
+
+lint-js:
+	scripts/jslint/lint.sh '$(TOOLS)/lint'
 
 # Tries init on projects fresh from their generators, and each way to install.
 newcomer: browser

@@ -1,0 +1,18 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { ignores: ["checks/dom/js/**"], languageOptions: { globals: globals.node } },
+  {
+    // These files share one scope, which only tsc sees whole.
+    files: ["checks/dom/js/*.js"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+  },
+  {
+    files: ["**/*.jsx"],
+    languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
+  },
+];
