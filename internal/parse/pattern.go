@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
+	"sync/atomic"
 
 	"github.com/verify/verify/internal/lazyre"
 )
@@ -18,10 +18,11 @@ type pattern struct {
 	source   string
 	compiled func() *regexp.Regexp
 	studied  sync.Once
-	// first holds the bytes that a matching text can start with, and clues
-	// literals of which it must hold one.
-	first [256]bool
+	// refused has a bit for each first byte that is known to rule out a match.
+	refused [4]atomic.Uint64
+	// clues are literals of which a matching text must hold one.
 	clues []string
+	sieve *sieve
 }
 
 func re(source string) *pattern {
@@ -57,44 +58,32 @@ func (p *pattern) replace(text, with string) string {
 	return p.compiled().ReplaceAllString(text, with)
 }
 
+// mayMatch makes the cheapest tests first: the first byte, a glance, the clues, and then the whole text.
 func (p *pattern) mayMatch(text string) bool {
+	return text != "" && p.refused[text[0]/64].Load()>>(text[0]%64)&1 == 0 && p.sift(text)
+}
+
+// glance is how many bytes turn down most lines.
+const glance = 6
+
+func (p *pattern) sift(text string) bool {
 	p.studied.Do(p.study)
-	if text == "" || !p.first[text[0]] {
-		return false
+	state, rest := p.sieve.run(p.sieve.start, text, 1)
+	if state.decided && !state.passes {
+		p.refused[text[0]/64].Or(1 << (text[0] % 64))
 	}
-	return p.clues == nil || holdsAny(text, p.clues...)
+	state, rest = p.sieve.run(state, rest, glance)
+	if !state.decided && (p.clues == nil || holdsAny(text, p.clues...)) {
+		state, rest = p.sieve.run(state, rest, len(rest))
+	}
+	return state.passes && (state.decided || rest == "")
 }
 
 func (p *pattern) study() {
 	tree, _ := syntax.Parse(p.source, syntax.Perl) // lazyre vouches for it
 	tree = tree.Simplify()
-	p.clues = literalsOf(tree)
 	program, _ := syntax.Compile(tree)
-	if program.StartCond()&syntax.EmptyBeginText == 0 {
-		for b := range p.first {
-			p.first[b] = true
-		}
-		return
-	}
-	p.markFirst(program, uint32(program.Start), map[uint32]bool{})
-}
-
-func (p *pattern) markFirst(program *syntax.Prog, at uint32, visited map[uint32]bool) {
-	if visited[at] {
-		return
-	}
-	visited[at] = true
-	switch step := program.Inst[at]; step.Op {
-	case syntax.InstAlt, syntax.InstAltMatch:
-		p.markFirst(program, step.Arg, visited)
-		p.markFirst(program, step.Out, visited)
-	case syntax.InstCapture, syntax.InstEmptyWidth, syntax.InstNop:
-		p.markFirst(program, step.Out, visited)
-	default:
-		for b := range p.first {
-			p.first[b] = p.first[b] || b >= utf8.RuneSelf || step.Op == syntax.InstMatch || step.MatchRune(rune(b))
-		}
-	}
+	p.clues, p.sieve = literalsOf(tree), newSieve(program)
 }
 
 // literalsOf returns strings of which every match holds one, or nil.
@@ -152,6 +141,9 @@ func startsWithAny(text string, prefixes ...string) bool {
 
 // number is zero for what is no number, or too large to count anything.
 func number(digits string) int {
+	if digits == "" {
+		return 0 // common, and an error is costly
+	}
 	n, err := strconv.ParseInt(digits, 10, 32)
 	if err != nil {
 		return 0
