@@ -6,3 +6,5 @@
   language: system
   pass_filenames: false
   always_run: true
+  # Or the warnings of a run that passed would be hidden.
+  verbose: true

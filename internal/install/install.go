@@ -4,6 +4,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -56,8 +57,9 @@ func New(ctx context.Context, configFile string, say func(format string, args ..
 
 // Install adds the hooks of each target, and has git ignore the dotfiles.
 func (in *Installer) Install(ctx context.Context, targets ...string) error {
-	if err := forEach(ctx, targets, in.installGit, in.installAgent); err != nil {
-		return err
+	failures := forEach(ctx, targets, in.installGit, in.installAgent)
+	if len(failures) == len(targets) {
+		return errors.Join(failures...)
 	}
 	changed, err := IgnoreDotfiles(in.root)
 	if changed {
@@ -66,15 +68,16 @@ func (in *Installer) Install(ctx context.Context, targets ...string) error {
 	if !in.onPath {
 		in.say("note: verify is not on your PATH, so the hooks name %s; put it there and install again before you share them", in.executable)
 	}
-	return err
+	return errors.Join(append(failures, err)...)
 }
 
 // Uninstall removes the hooks of each target.
 func (in *Installer) Uninstall(ctx context.Context, targets ...string) error {
-	return forEach(ctx, targets, in.uninstallGit, in.uninstallAgent)
+	return errors.Join(forEach(ctx, targets, in.uninstallGit, in.uninstallAgent)...)
 }
 
-func forEach(ctx context.Context, targets []string, forGit func(context.Context) error, forAgent func(agents.Agent) error) error {
+// forEach goes on after a target that fails.
+func forEach(ctx context.Context, targets []string, forGit func(context.Context) error, forAgent func(agents.Agent) error) (failures []error) {
 	for _, target := range targets {
 		agent, err := agents.Find(target)
 		if target == gitTarget {
@@ -83,10 +86,10 @@ func forEach(ctx context.Context, targets []string, forGit func(context.Context)
 			err = forAgent(agent)
 		}
 		if err != nil {
-			return err
+			failures = append(failures, err)
 		}
 	}
-	return nil
+	return failures
 }
 
 // program is how a hook names verify.

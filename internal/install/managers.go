@@ -1,7 +1,6 @@
 package install
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,7 +45,8 @@ func managers() []manager {
         entry: COMMAND
         language: system
         pass_filenames: false
-        always_run: true`},
+        always_run: true
+        verbose: true`},
 	}, {
 		name: "hk", activate: "hk install", files: []string{"hk.pkl"},
 		entries: map[string]string{".pkl": `hooks {
@@ -91,58 +91,4 @@ func (in *Installer) printEntry(m manager, config userFile) {
 	command := jsonString(in.command(true) + preCommitWords) // a string in each of the languages
 	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%s`\n\n%s\n",
 		m.name, in.shown(config.path), m.activate, strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
-}
-
-// huskyFile returns the script that husky runs before a commit. In a new clone
-// husky is not set up yet, but will silence any other hook once it is.
-func (in *Installer) huskyFile(hook userFile) (userFile, bool) {
-	dir := filepath.Join(in.top, ".husky")
-	if huskyRuns(hook) {
-		dir = filepath.Dir(filepath.Dir(hook.path))
-	} else if info, err := os.Stat(dir); err != nil || !info.IsDir() || filepath.Base(filepath.Dir(hook.path)) != "hooks" {
-		return userFile{}, false
-	}
-	file, err := readUserFile(filepath.Join(dir, "pre-commit"))
-	return file, err == nil
-}
-
-// huskyRuns reports whether core.hooksPath names the folder that husky generates.
-func huskyRuns(hook userFile) bool {
-	return filepath.Base(filepath.Dir(hook.path)) == "_"
-}
-
-// installHusky adds a line after the user's, which husky runs with sh -e.
-func (in *Installer) installHusky(file, hook userFile) error {
-	text, call := file.text, in.command(true)+preCommitWords
-	if !in.callsUs(text) {
-		text = file.withLines(call)
-		lines := strings.SplitAfter(file.text, "\n")
-		if last := slices.IndexFunc(lines, endsScript); last >= 0 {
-			text = strings.Join(slices.Insert(lines, last, call+file.newline()), "")
-		}
-	}
-	if err := in.save(file, text); err != nil {
-		return err
-	}
-	if !huskyRuns(hook) || !hook.exists {
-		in.say("note: husky is not set up in this checkout, so no hook runs until you run `npx husky`")
-	}
-	return nil
-}
-
-// endsScript reports whether nothing after the line would run.
-func endsScript(line string) bool {
-	line = strings.TrimRight(line, space)
-	return line == "exit" || strings.HasPrefix(line, "exit ") || strings.HasPrefix(line, "exec ") && !strings.ContainsAny(line, "<>")
-}
-
-func (in *Installer) uninstallHusky(file userFile) error {
-	text := strings.Join(slices.DeleteFunc(strings.SplitAfter(file.text, "\n"), func(line string) bool {
-		program, alone := strings.CutSuffix(strings.TrimRight(line, space), preCommitWords)
-		return alone && in.isCall(line) && generated().MatchString(program)
-	}), "")
-	if in.callsUs(text) {
-		in.say("note: kept a line of %s that does more than run verify", in.shown(file.path))
-	}
-	return in.saveRemoval(file, text, text == "")
 }
