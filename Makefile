@@ -54,11 +54,12 @@ faults: browser
 	go test ./cmd/verify -v -timeout 2h -run SignalAtAnyMoment -rounds 200 -patience 5s
 
 # Runs the five real agent CLIs against a mock model on loopback. It needs no account.
+# It also commits under husky, lefthook and, if that is installed, pre-commit.
 agents:
 	mkdir -p $(TOOLS)/agents
 	cp e2e/rig/package.json $(TOOLS)/agents
 	cd $(TOOLS)/agents && npm install --no-package-lock --silent
-	PATH="$(TOOLS)/agents/node_modules/.bin:$$PATH" go test -tags e2e -count 1 -timeout 60m $(TESTFLAGS) ./e2e/agents ./e2e/harness
+	PATH="$(TOOLS)/agents/node_modules/.bin:$$PATH" go test -tags e2e -count 1 -timeout 60m $(TESTFLAGS) ./e2e/agents ./e2e/harness ./e2e/managers
 
 # Has verify start real Rails, Django, Express, Vite and Next.js apps. Rails, Puma and Django must be installed.
 frameworks: build browser

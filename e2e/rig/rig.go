@@ -53,7 +53,8 @@ type Rig struct {
 	model *model
 }
 
-// New prepares the named agent, which must be on PATH.
+// New prepares the named agent, which must be on PATH. Without a name, it
+// gives the repository and the empty environment alone.
 func New(t *testing.T, agent string) *Rig {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())

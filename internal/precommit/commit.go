@@ -3,6 +3,7 @@ package precommit
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -42,6 +43,12 @@ func openCommit(ctx context.Context, p *engine.Project, root string) (*commit, e
 	c.state, err = p.State(ctx)
 	asking.Wait()
 	return c, errors.Join(gitErr, err)
+}
+
+// isPretended recognises a hook that git did not start, as with `pre-commit run -a`
+// or `lefthook run pre-commit` in CI. To skip every check there would pass anything.
+func (c *commit) isPretended() bool {
+	return os.Getenv("GIT_INDEX_FILE") == "" && (len(c.staged) == 0 || os.Getenv("PRE_COMMIT") != "")
 }
 
 // touched returns the checks that the commit bears on.

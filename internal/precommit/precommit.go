@@ -5,7 +5,6 @@ package precommit
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
 
@@ -17,12 +16,12 @@ import (
 
 // Run checks what the commit touches of the request's checks, and skips the rest.
 func Run(ctx context.Context, p *engine.Project, cfg *config.Config, request engine.Request) ([]checks.Result, error) {
-	if isManualRun() {
-		return p.Run(ctx, request)
-	}
 	c, err := openCommit(ctx, p, cfg.Root)
 	if err != nil {
 		return nil, err
+	}
+	if c.isPretended() {
+		return p.Run(ctx, request)
 	}
 	listed := request.Checks
 	request.Checks, request.Staged = c.touched(listed), c.staged
@@ -43,12 +42,6 @@ func Run(ctx context.Context, p *engine.Project, cfg *config.Config, request eng
 		results = warn(results, partial, other)
 	}
 	return withSkips(results, listed), nil
-}
-
-// isManualRun recognises `pre-commit run`, as in CI. No commit is under way
-// then, and to skip every check for that would pass anything.
-func isManualRun() bool {
-	return os.Getenv("PRE_COMMIT") != "" && os.Getenv("GIT_INDEX_FILE") == ""
 }
 
 // refuse runs no check, since they would see other contents than are committed.
