@@ -6,12 +6,12 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/verify/verify/internal/agents"
@@ -46,7 +46,6 @@ The agent hooks read the agent's JSON from standard input, and always exit 0.`,
 		Args:    cobra.ArbitraryArgs,
 		RunE:    unknownHook,
 	}
-	cmd.FParseErrWhitelist.UnknownFlags = true
 	for _, event := range agents.Events() {
 		cmd.AddCommand((&agentHook{app: a, event: event}).command())
 	}
@@ -54,17 +53,38 @@ The agent hooks read the agent's JSON from standard input, and always exit 0.`,
 	return cmd
 }
 
-// unknownHook fails only what was meant for git: an agent drops its prompt on exit code 2.
 func unknownHook(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
-	err := fmt.Errorf("unknown hook %q\nhint: choose from start, prompt, stop, pre-commit", args[0])
-	if strings.HasPrefix(args[0], "pre") || strings.Contains(args[0], "commit") {
-		return err
+	return fmt.Errorf("unknown hook %q\nhint: choose from start, prompt, stop, pre-commit", args[0])
+}
+
+// repliedToAgent answers bad usage as the hook would, if the command line was
+// meant for an agent's: an agent drops its prompt on exit code 2. The words are
+// read here because the parser takes the one after an unknown flag for its value.
+func repliedToAgent(ctx context.Context, args []string, cause error) bool {
+	hook, words := agentHook{event: agents.Prompt}, []string{}
+	for i := 0; i < len(args); i++ {
+		name, value, joined := strings.Cut(args[i], "=")
+		if !joined && i+1 < len(args) && slices.Contains([]string{"-C", "--directory", "--config", "--format", "--agent", "--wait"}, name) {
+			i++
+			value = args[i]
+		}
+		if name == "--agent" {
+			hook.agentName = value
+		} else if !strings.HasPrefix(name, "-") {
+			words = append(words, name)
+		}
 	}
-	printReply(hooks.ErrorReply(agents.Agent{}, agents.Prompt, err))
-	return nil
+	if len(words) < 2 || words[0] != "hook" || strings.HasPrefix(words[1], "pre") || strings.Contains(words[1], "commit") {
+		return false // a mistyped git hook must not let commits through
+	}
+	if event := agents.Event(words[1]); slices.Contains(agents.Events(), event) {
+		hook.event = event
+	}
+	hook.reply(ctx, func(agents.Agent) (string, error) { return "", cause })
+	return true
 }
 
 // agentHook is a command that always exits 0, whatever goes wrong.
@@ -79,34 +99,21 @@ func (h *agentHook) command() *cobra.Command {
 	cmd := eventHelp[h.event]
 	cmd.Use = string(h.event)
 	cmd.Run = func(cmd *cobra.Command, args []string) {
-		h.reply(cmd, func(agent agents.Agent) (string, error) {
+		h.reply(cmd.Context(), func(agent agents.Agent) (string, error) {
 			if len(args) > 0 {
 				return "", fmt.Errorf("unexpected argument %q\nhint: name the agent with --agent", args[0])
 			}
 			return h.answer(cmd, agent)
 		})
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		h.findAgentFlag()
-		h.reply(cmd, func(agents.Agent) (string, error) { return "", fmt.Errorf("%s: %w", cmd.CommandPath(), err) })
-		return nil
-	})
 	cmd.Flags().StringVar(&h.agentName, "agent", "", "reply in the format of `NAME`: "+strings.Join(agents.Names(), ", "))
 	cmd.Flags().DurationVar(&h.wait, "wait", 0, "answer within `DURATION`, whether or not the checks have finished")
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
 	return &cmd
 }
 
-// findAgentFlag reads --agent past a bad flag, so that the error reaches the agent.
-func (h *agentHook) findAgentFlag() {
-	lenient := pflag.NewFlagSet("", pflag.ContinueOnError)
-	lenient.ParseErrorsAllowlist.UnknownFlags = true
-	lenient.StringVar(&h.agentName, "agent", h.agentName, "")
-	_ = lenient.Parse(os.Args[1:]) // the first error is the one to report
-}
-
 // reply prints an answer, an error or a panic in the agent's format.
-func (h *agentHook) reply(cmd *cobra.Command, answer func(agents.Agent) (string, error)) {
+func (h *agentHook) reply(ctx context.Context, answer func(agents.Agent) (string, error)) {
 	agent, needless, err := hooks.Caller(h.agentName)
 	if needless {
 		return
@@ -121,7 +128,7 @@ func (h *agentHook) reply(cmd *cobra.Command, answer func(agents.Agent) (string,
 		text, err = answer(agent)
 	}
 	switch {
-	case cmd.Context().Err() != nil: // the agent no longer listens
+	case ctx.Err() != nil: // the agent no longer listens
 	case err != nil:
 		printReply(hooks.ErrorReply(agent, h.event, err))
 	default:

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-
 	"github.com/verify/verify/internal/agents"
 )
 
@@ -21,7 +19,7 @@ func TestAPanicInAHookBecomesOneLine(t *testing.T) {
 	os.Stdout = out
 
 	hook := agentHook{event: agents.Prompt, agentName: "copilot"}
-	hook.reply(&cobra.Command{}, func(agents.Agent) (string, error) { panic("oops") })
+	hook.reply(t.Context(), func(agents.Agent) (string, error) { panic("oops") })
 
 	got, _ := os.ReadFile(out.Name())
 	if want := `{"additionalContext":"ERR  verify -- not run: a bug in verify: oops\n"}`; strings.TrimSpace(string(got)) != want {

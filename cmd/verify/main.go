@@ -39,6 +39,8 @@ func run(args []string) int {
 		return exitInterrupted
 	case errors.Is(err, errFailed):
 		return exitFailed
+	case repliedToAgent(ctx, args, err):
+		return exitPassed
 	default:
 		fmt.Fprintln(os.Stderr, "verify:", err)
 		return exitUsage

@@ -47,13 +47,31 @@ func FindConfig(agent agents.Agent, payload Payload, file string) (string, error
 // worktree that it has entered since, if any.
 func followWorktree(started string) string {
 	here, _ := os.Getwd()
-	top := treeTop(here)
-	link, _ := os.ReadFile(filepath.Join(top, ".git"))
-	below, err := filepath.Rel(treeTop(started), started)
-	if err != nil || !strings.Contains(string(link), "/worktrees/") || strings.Contains(string(link), "/modules/") {
+	top, startedTop := treeTop(here), treeTop(started)
+	repository, linked := repositoryOf(top)
+	own, _ := repositoryOf(startedTop)
+	below, err := filepath.Rel(startedTop, started)
+	if err != nil || !linked || !os.SameFile(repository, own) {
 		return started
 	}
 	return filepath.Join(top, below)
+}
+
+// repositoryOf finds the git folder that a tree shares with its other worktrees,
+// without the cost of asking git. It is nil outside git.
+func repositoryOf(top string) (shared os.FileInfo, linked bool) {
+	dir := filepath.Join(top, ".git")
+	if link, err := os.ReadFile(dir); err == nil {
+		if dir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(dir) {
+			dir = filepath.Join(top, dir)
+		}
+		linked = filepath.Base(filepath.Dir(dir)) == "worktrees"
+	}
+	if linked {
+		dir = filepath.Dir(filepath.Dir(dir))
+	}
+	shared, _ = os.Stat(dir)
+	return shared, linked
 }
 
 // treeTop is the nearest folder with a .git, or else the file system's root.
