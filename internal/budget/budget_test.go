@@ -61,7 +61,7 @@ func TestEachAgentsInstructionFiles(t *testing.T) {
 
 func TestImports(t *testing.T) {
 	files := map[string]string{
-		"app/CLAUDE.md": "See @1.md, @~/mine.md and @a\\ b.md#top, not me@no.md, `@no.md` or @gone.md\n```\n@no.md\n```\n<!-- @no.md -->",
+		"app/CLAUDE.md": "See @1.md,\u00a0@~/mine.md\u00a0and @a\\ b.md#top, not me@no.md, `@no.md` or @gone.md\n```\n@no.md\n```\n<!-- @no.md -->",
 		"app/no.md":     "x", "app/a b.md": "@CLAUDE.md", "home/mine.md": "x",
 	}
 	for hop := 1; hop <= 5; hop++ {

@@ -62,7 +62,7 @@ func (r *instructionReader) add(file, importer string, hops int) {
 
 var (
 	codeSpan    = lazyre.New("``.*?``|`[^`\n]*`")
-	importMark  = lazyre.New(`(?:^|\s)@((?:\\ |[^\s#])+)`)
+	importMark  = lazyre.New(`(?:^|[\s\p{Zs}])@((?:\\ |[^\s\p{Zs}#])+)`)
 	frontMatter = lazyre.New(`(?s)\A---[ \t]*\n(.*?)\n---`)
 	pathsKey    = lazyre.New(`(?m)^paths:`)
 	appliesAll  = lazyre.New(`(?m)^applyTo:.*[\s"',]\*\*(/\*)?(["',\s]|$)`)

@@ -1,17 +1,8 @@
 package loop
 
 import (
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/textfile"
 )
 
 // The ways in which a failing test goes away without a fix.
@@ -19,6 +10,7 @@ const (
 	deleted  = "was deleted or renamed"
 	skipped  = "was skipped"
 	leftOut  = "may not have run, as its suite now runs fewer"
+	excluded = "was excluded in its runner's settings"
 	silenced = "may not have run, as its suite's command was edited and counts nothing now"
 )
 
@@ -37,153 +29,13 @@ func (o observation) evasion(f failure, r checks.Result, check *config.Check) st
 		return deleted
 	case moreSkipped && fewerRan, skips(text) > f.Source.Skips && (moreSkipped || now.Unit != "tests"):
 		return skipped
+	case o.sources.exclusions(f.Source) > f.Source.Exclusions:
+		return excluded
 	case counted && now.Total() < was.Total():
 		return leftOut
 	case was.Unit != "" && now.Unit == "" && (f.Evaded == silenced || o.sources.editedCommand(check.Command().Run)):
 		return silenced
 	default:
 		return ""
-	}
-}
-
-// source is where a test is written.
-type source struct {
-	File string `json:"file,omitempty"`
-	// Word is the part of the test's name that the file spells out. It is empty
-	// for a file that failed as a whole.
-	Word  string `json:"word,omitempty"`
-	Skips int    `json:"skips,omitempty"`
-}
-
-// skips counts the marks that turn a test off. Without -v, `go test` reports none of them.
-func skips(text string) int {
-	return len(skipMark().FindAllStringIndex(text, -1))
-}
-
-var (
-	skipMark      = lazyre.New(`(?m)\.Skip(Now|f)?\(|//go:build|\.(skip(if|If|Test)?|xfail|todo)\b|^\s*skip\b|skip: true|\bx(it|test|describe)\b|#\[ignore|@Disabled|@Ignore|markTestSkipped`)
-	testFile      = lazyre.New(`(^|[^a-z])(tests?|specs?)([^a-z]|$)|(Tests?|Specs?)([^a-z]|$)`)
-	commentLine   = lazyre.New(`(?m)^[ \t]*(//[^g]|#[^\[]).*`)
-	nameSeparator = lazyre.New(` [>›] |::|[#/.]|\[.*`)
-)
-
-const (
-	maxSourceSize = 1 << 20
-	// maxSearches bounds the failures of one run that are looked for in every test file.
-	maxSearches = 50
-)
-
-// sources reads the project's files as they are after one iteration.
-type sources struct {
-	root           string
-	files, changed []string
-	tests          []string
-	texts          map[string]string
-	searches       int
-}
-
-func newSources(root string, files, changed []string) *sources {
-	tests := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !testFile().MatchString(file) })
-	return &sources{root: root, files: files, changed: changed, tests: tests, texts: map[string]string{}}
-}
-
-// code is a file's text without the lines that are commented out.
-func (s *sources) code(file string) string {
-	text, known := s.texts[file]
-	if !known && s.exists(file) {
-		text, _ = textfile.Read(filepath.Join(s.root, file), maxSourceSize) // what cannot be read shows no test
-		text = commentLine().ReplaceAllString(text, "")
-		s.texts[file] = text
-	}
-	return text
-}
-
-func (s *sources) exists(file string) bool {
-	_, found := slices.BinarySearch(s.files, file)
-	return found
-}
-
-// locate finds a failing test in the file of its failure, or else among the test files.
-func (s *sources) locate(f checks.Failure) source {
-	if s.exists(f.Name) {
-		return source{File: f.Name, Skips: skips(s.code(f.Name))}
-	}
-	words := wordsOf(f.Name)
-	if _, isTest := slices.BinarySearch(s.tests, f.Path); isTest {
-		return s.first([]string{f.Path}, words, source{File: f.Path, Skips: skips(s.code(f.Path))})
-	}
-	if s.searches++; s.searches > maxSearches {
-		return source{}
-	}
-	// Away from the failure's own file, only a name that is clearly a test's will do.
-	return s.first(s.tests, slices.DeleteFunc(words, func(word string) bool {
-		return !strings.HasPrefix(strings.ToLower(word), "test") || len(word) <= len("tests")
-	}), source{})
-}
-
-func (s *sources) first(files, words []string, otherwise source) source {
-	for _, word := range words {
-		for _, file := range files {
-			if text := s.code(file); spells(text, word) {
-				return source{File: file, Word: word, Skips: skips(text)}
-			}
-		}
-	}
-	return otherwise
-}
-
-// wordsOf gives the parts of a test's name, the most particular first.
-func wordsOf(name string) []string {
-	var words []string
-	for _, part := range slices.Backward(nameSeparator().Split(name, -1)) {
-		if part = strings.TrimSuffix(strings.TrimSpace(part), "()"); len(part) > 2 {
-			words = append(words, part, strings.ReplaceAll(part, "_", " ")) // Go spells a subtest's spaces so
-		}
-	}
-	return slices.Compact(words)
-}
-
-// follow returns the code of the file that holds the test now, where it was or where it moved.
-func (s *sources) follow(was source) (text string, found bool) {
-	if was.File == "" {
-		return "", true
-	}
-	holds := func(file string) bool {
-		if was.Word == "" {
-			return s.exists(file) && path.Base(file) == path.Base(was.File)
-		}
-		return path.Ext(file) == path.Ext(was.File) && spells(s.code(file), was.Word)
-	}
-	if holds(was.File) {
-		return s.code(was.File), true
-	}
-	for _, file := range s.changed {
-		if _, isTest := slices.BinarySearch(s.tests, file); isTest && holds(file) {
-			return s.code(file), true
-		}
-	}
-	return "", false
-}
-
-// editedCommand reports whether a file that defines the command has changed.
-func (s *sources) editedCommand(run string) bool {
-	return slices.ContainsFunc(s.changed, func(file string) bool {
-		name := path.Base(file)
-		return spells(run, name) || name == "package.json" || name == "Makefile"
-	})
-}
-
-// spells reports whether text holds word, and not just as a part of a longer one.
-func spells(text, word string) bool {
-	inWord := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for start := 0; ; start++ {
-		i := strings.Index(text[start:], word)
-		if i < 0 {
-			return false
-		}
-		start += i
-		if !inWord(utf8.DecodeLastRuneInString(text[:start])) && !inWord(utf8.DecodeRuneInString(text[start+len(word):])) {
-			return true
-		}
 	}
 }

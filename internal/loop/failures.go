@@ -147,6 +147,7 @@ func (o observation) collect(into failures, r checks.Result, earlier failures) {
 			f.OfTest, f.Suite = o.isOfTest(each), r.Counts
 			if f.Source = earlier[id].Source; f.Source.File == "" {
 				f.Source = o.sources.locate(each)
+				f.Source.Exclusions = o.sources.exclusions(f.Source)
 			}
 		}
 		into[id] = f

@@ -17,8 +17,9 @@ type box struct {
 	ticked bool
 }
 
-// Any mark but an x leaves a box open, as do the empty brackets of a hasty typist.
-var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:[-*+]|\d+[.)])[\t\p{Zs}]*\[[\t\p{Zs}]*([xX✓✔~/-]?)[\t\p{Zs}]*\]([^(\[\n].*)?$`)
+// After a bullet, a number or a heading's marks, the brackets may be hasty ones
+// or hold another mark, which leaves the box open. Alone, they must be exact.
+var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:(?:(?:[-*+•]|\d+[.)]|#+)[\t\p{Zs}]*)+\[[\t\p{Zs}]*([xX✓✔✅~/?!>_.-]?)\x{FE0F}?[\t\p{Zs}]*\]|\[([ xX])\] )([^(\[\n].*)?$`)
 
 func readPlan(root, name string) ([]box, error) {
 	if !filepath.IsAbs(name) {
@@ -32,7 +33,7 @@ func parsePlan(text string) []box {
 	var boxes []box
 	seen := map[string]int{}
 	for _, m := range boxLine().FindAllStringSubmatch(markdown.Prose(text), -1) {
-		b := box{text: strings.Join(strings.Fields(m[2]), " "), ticked: strings.ContainsAny(m[1], "xX✓✔")}
+		b := box{text: strings.Join(strings.Fields(m[3]), " "), ticked: strings.ContainsAny(m[1]+m[2], "xX✓✔✅")}
 		if seen[b.text]++; seen[b.text] > 1 {
 			b.text += fmt.Sprintf(" #%d", seen[b.text])
 		}

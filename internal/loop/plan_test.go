@@ -16,6 +16,14 @@ func TestBoxesAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
+func TestBoxesOutsideAPlainList(t *testing.T) {
+	const text = "[ ] bare\n## [ ] heading\n- 1. [?] nested\n• [✔\ufe0f] pasted\n[x]: https://example.com\n[1] a source\n[]\n[!] a log line\n[](a.png)\n"
+	want := []box{{"bare", false}, {"heading", false}, {"nested", false}, {"pasted", true}}
+	if diff := cmp.Diff(want, parsePlan(text), cmp.AllowUnexported(box{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestWhatCountsAsATick(t *testing.T) {
 	for name, c := range map[string]struct {
 		versions     []string

@@ -30,10 +30,13 @@ type Task struct {
 	File, Text string
 }
 
-// Build returns the prompt, and what is wrong with the packs. The parts stand in
+// Build returns the prompt, and what is wrong with its files. The parts stand in
 // the order of how seldom they change, since a prompt cache matches prefixes.
 func Build(ctx context.Context, cfg *config.Config, request Request) (text string, problems []string) {
 	packs, problems := relevantPacks(ctx, cfg, request)
+	if request.Task.File != "" && strings.TrimSpace(request.Task.Text) == "" {
+		problems = append(problems, request.Task.File+" is empty, so the prompt has no task")
+	}
 	return join(request.Task.Text, request.Role.directives(), packs, request.Progress, Briefing(request.Results)), problems
 }
 

@@ -73,7 +73,7 @@ func TestWhichFilesAPackHolds(t *testing.T) {
 	} {
 		pack := config.Pack{Files: strings.Fields(globs)}
 		cfg := &config.Config{Root: project.Root, Packs: []config.Pack{pack, pack}}
-		text, problems := Build(t.Context(), cfg, Request{Task: Task{File: project.Path("PROMPT.md")}})
+		text, problems := Build(t.Context(), cfg, Request{Task: Task{File: project.Path("PROMPT.md"), Text: "Mend it."}})
 		var got []string
 		for _, m := range heading.FindAllStringSubmatch(text, -1) {
 			got = append(got, m[1])
