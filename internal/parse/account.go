@@ -49,6 +49,9 @@ func dissect(lines []line) account {
 		if l.text == "generatedMessage: true," {
 			break // Node goes on to dump the values that it has just compared
 		}
+		if strings.HasPrefix(l.text, "panic({") {
+			a.frames = nil // those above are of the code that recovered
+		}
 		var next line
 		if i+1 < len(lines) {
 			next = lines[i+1]

@@ -48,7 +48,7 @@ func (p *project) crashes(lines []line) []crash {
 	}
 	var found []crash
 	for i, floor := 0, 0; i < len(lines); i++ {
-		if startsCrash(lines[i].text) {
+		if startsCrash(lines[i].text) || aboveGoStack(lines[i:]) {
 			c := crash{stretch: stretch{floor + crashHead(lines[floor:i]), i + crashLength(lines[i:], logged[i:])}}
 			found, floor, i = append(found, c), c.to, c.to-1
 		}
@@ -71,6 +71,13 @@ func (p *project) crashes(lines []line) []crash {
 
 func startsCrash(text string) bool {
 	return tracebackStart.matches(text) || exception.matches(text) || crashStart.matches(text) || rubyRaise.matches(text) || rustPanic.matches(text)
+}
+
+// aboveGoStack reports whether the first line words a recovered panic in the program's own way.
+func aboveGoStack(lines []line) bool {
+	next := slices.IndexFunc(lines[1:min(len(lines), 3)], func(l line) bool { return l.text != "" }) + 1
+	return lines[0].text != "" && next > 0 && strings.HasPrefix(lines[next].text, "goroutine ") && strings.HasSuffix(lines[next].text, " [running]:") &&
+		next+1 < len(lines) && lines[next+1].text == "runtime/debug.Stack()"
 }
 
 // crashHead finds the place that Node, Next.js and Python print above a syntax error.

@@ -107,7 +107,11 @@ func (p *page) readWerkzeug() Finding {
 	frames := p.framesIn(textOf(p.find(".debugger > .traceback h4")))
 	frames = append(frames, pythonFrames(p.comments())...)
 	slices.Reverse(frames)
-	return p.exception("", p.first(".errormsg"), frames)
+	message := p.first(".errormsg")
+	if pythonFrame().MatchString(message) { // a syntax error, whose name follows its place and source
+		message = message[strings.LastIndex(message, "\n")+1:]
+	}
+	return p.exception("", message, frames)
 }
 
 func (p *page) readBottle() Finding {

@@ -41,6 +41,8 @@ func Explain(body []byte, contentType string, target checks.Target) Finding {
 	case ok:
 	case p.media == JSON:
 		found = p.readJSON()
+	case p.media == HTML && p.has(`<html id="__next_error__"`): // it has only the layout's title
+		found = Finding{Failure: checks.Failure{Message: "rendering failed on the server"}, Stock: true}
 	case p.media == HTML:
 		found = p.readCustom()
 	case p.media == Text:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
@@ -48,13 +49,23 @@ type project struct {
 	root, dir string
 }
 
-// relative drops the root from the paths in a text.
+// relative drops the root from the paths in a text, but not from their middle:
+// under the root /app, src/app/page.tsx stays whole.
 func (p project) relative(text string) string {
 	if len(p.root) <= 1 {
 		return text
 	}
 	slashed := filepath.ToSlash(p.root) + "/"
-	return strings.NewReplacer("file://"+slashed, "", "file:///"+slashed, "", slashed, "", p.root+`\`, "").Replace(text)
+	for _, root := range []string{"file:///" + slashed, "file://" + slashed, slashed, p.root + `\`} {
+		parts := strings.Split(text, root)
+		for i, before := range parts[:len(parts)-1] {
+			if last, _ := utf8.DecodeLastRuneInString(before); isWordy(last) || strings.ContainsRune("._-)]", last) {
+				parts[i] += root
+			}
+		}
+		text = strings.Join(parts, "")
+	}
+	return text
 }
 
 // own gives the name of a file of the project's.

@@ -1,6 +1,7 @@
 package errorpage
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -19,7 +20,7 @@ var (
 )
 
 func (p *page) readJSON() Finding {
-	if !json.Valid(p.body) { // which also bounds its depth
+	if p.body = bytes.TrimPrefix(p.body, []byte("\ufeff")); !json.Valid(p.body) { // which also bounds its depth
 		return p.readText(p.text())
 	}
 	whole := gjson.Parse(p.text())
@@ -44,10 +45,26 @@ func (p *page) readJSON() Finding {
 	if inspected, ok := strings.CutPrefix(message, "#<"); ok { // as Rails gives an exception
 		message = strings.TrimSuffix(inspected, ">")
 	}
-	return p.exception(name, message, p.jsonFrames(e, whole))
+	trace := jsonTrace(e, whole)
+	frames := p.framesIn(trace)
+	if strings.Contains(trace, `File "`) {
+		slices.Reverse(frames)
+	}
+	return p.exception(cmp.Or(name, nameIn(trace, message)), message, frames)
 }
 
-func (p *page) jsonFrames(e, whole gjson.Result) []frame {
+// nameIn finds the exception's name where a trace repeats its message.
+func nameIn(trace, message string) string {
+	for line := range strings.Lines(trace) {
+		if name, said, _ := strings.Cut(strings.TrimSpace(line), ": "); said != "" && strings.HasPrefix(message, said) && !strings.Contains(name, " ") {
+			return name
+		}
+	}
+	return ""
+}
+
+// jsonTrace gives the stack as text, with the error's own place first.
+func jsonTrace(e, whole gjson.Result) string {
 	placeOf := func(v gjson.Result) string { return v.Get("file").Str + ":" + v.Get("line").String() }
 	stack := firstOf(e, stackKeys, gjson.Result.Exists)
 	if !stack.Exists() {
@@ -58,11 +75,10 @@ func (p *page) jsonFrames(e, whole gjson.Result) []frame {
 		calls = append(calls, cmp.Or(call.Str, placeOf(call)))
 	}
 	trace := strings.Join(calls, "\n")
-	frames := p.framesIn(trace)
-	if strings.Contains(trace, `File "`) {
-		slices.Reverse(frames)
+	if _, panicked, ok := strings.Cut(trace, "\npanic({"); ok { // above it stands the code that recovered
+		return panicked
 	}
-	return frames
+	return trace
 }
 
 const maxProblems = 10

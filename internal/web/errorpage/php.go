@@ -19,7 +19,7 @@ var (
 	phpXdebug = lazyre.New(`\( ! \)</span> ` + phpLevel + `: ((?s:.*?)) in (\S[^<\n]*?) on line <i>(\d+)</i></th>`)
 	phpPlain  = lazyre.New(`(?m)^` + phpLevel + `: (Uncaught (?s:.*?)|.*) in ((?:/|[A-Z]:\\).*) on line (\d+)\r?$`)
 
-	phpUncaught = lazyre.New(`(?s) in \S[^\n]*:\d+\nStack trace:.*`)
+	phpUncaught = lazyre.New(`(?s)(?:, called)? in (?:/|[A-Z]:\\|\w+://)[^\n]*:\d+\nStack trace:.*`)
 )
 
 func (p *page) readPHP() (Finding, bool) {
@@ -57,7 +57,7 @@ func (p *page) phpErrors() []phpError {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, maxPHPErrors) {
 			group := func(n int) string { return html.UnescapeString(text[at[2*n]:at[2*n+1]]) }
 			line, _ := strconv.Atoi(group(4))
-			if thrown := (frame{group(3), line}); p.printedByPHP(text[:at[0]], thrown, pattern == phpPlain()) {
+			if thrown := (frame{group(3), line}); p.printedByPHP(text[:at[0]], text[at[1]:], thrown, pattern == phpPlain()) {
 				errors = append(errors, phpError{group(1), p.phpException(group(1), group(2), thrown)})
 			}
 		}
@@ -67,24 +67,31 @@ func (p *page) phpErrors() []phpError {
 
 // printedByPHP tells an error from an author's quotation of one. The plain form
 // is the easier to mistake, and a file of the project's makes a mistake less likely.
-func (p *page) printedByPHP(before string, thrown frame, plain bool) bool {
+func (p *page) printedByPHP(before, after string, thrown frame, plain bool) bool {
 	_, own := p.own(thrown.file)
 	switch {
 	case inQuotation(before):
 		return own && !plain
-	case plain: // PHP starts a line of its own, and the page may be a manual in plain text
-		return before != "" && (own || p.media != Text)
+	case plain: // PHP starts a line of its own
+		return before != "" && (own || p.media != Text && (strings.TrimSpace(before) == "" || strings.TrimSpace(after) == ""))
 	default:
 		return true
 	}
 }
 
 func (p *page) phpException(level, message string, thrown frame) Finding {
+	var causes []string
+	// Of chained exceptions, the one that was thrown last is the last.
+	if chain := strings.Split(message, "\n\nNext "); len(chain) > 1 {
+		first := strings.TrimPrefix(phpUncaught().ReplaceAllString(chain[0], ""), "Uncaught ")
+		message, causes = "Uncaught "+chain[len(chain)-1], []string{"caused by " + first}
+	}
 	stack := phpUncaught().FindString(message)
 	found := p.exception(level, strings.TrimSuffix(message, stack), append([]frame{thrown}, p.framesIn(stack)...))
 	if found.Path == "" { // a dependency's line is still the only lead
 		found.Path, found.Line = p.relative(thrown.file), thrown.line
 	}
+	found.Detail = append(causes, found.Detail...)
 	return found
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/verify/verify/internal/parse"
 )
 
-const traceStart = `(?:Traceback \(most recent call last\):\n +File "|panic: .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: )`
+const traceStart = `(?:Traceback \(most recent call last\):\n +File "|(?i:panic): .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: )`
 
 var (
 	startsAsTrace = lazyre.New(`\A\s*(?:<pre>)?` + traceStart)
@@ -33,9 +33,11 @@ func (p *page) readBareTrace() (Finding, bool) {
 	if head := p.body[:min(len(p.body), 1024)]; mayHoldTrace(head) && startsAsTrace().Match(head) {
 		return p.readText(html.UnescapeString(strings.NewReplacer("<pre>", "", "</pre>", "").Replace(p.text()))), true
 	}
+	if p.media != HTML || !isMarkup(p.body) {
+		return Finding{}, false
+	}
 	tail := p.body[max(0, len(p.body)-traceWithin):]
-	tail = tail[max(0, bytes.LastIndex(tail, []byte("</"))):]
-	if p.media != HTML || !isMarkup(p.body) || !mayHoldTrace(tail) {
+	if tail = tail[max(0, bytes.LastIndex(tail, []byte("</"))):]; !mayHoldTrace(tail) {
 		return Finding{}, false
 	}
 	if goTemplateError().Match(tail) {
