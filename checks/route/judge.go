@@ -144,7 +144,10 @@ func (v visit) judgeStatus(out *outcome) bool {
 		return true
 	case out.Status >= http.StatusBadRequest:
 		out.wanted = v.wanted()
-		v.failWith(out, errorpage.Explain(out.Body, out.ContentType, v.target), out.Status >= http.StatusInternalServerError)
+		found := errorpage.Explain(out.Body, out.ContentType, v.target)
+		// A bare 404 or 401 says it all, but a bare 400, 406 or 422 hides an exception.
+		hidden := (found.Stock || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
+		v.failWith(out, found, out.Status >= http.StatusInternalServerError || hidden)
 	case out.location != nil && web.OnlySlash(v.address, out.location) && !v.isSafe():
 		out.fail("which would turn the %s into a GET; write that path", v.method())
 	default:

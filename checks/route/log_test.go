@@ -57,6 +57,8 @@ func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
 			fmt.Fprint(w, "fine")
 		case "missing":
 			http.NotFound(w, r)
+		case "refused":
+			w.WriteHeader(http.StatusNotAcceptable)
 		case "api":
 			answering(500, jsonType, `{"error":"could not price"}`)(w, r)
 		default:
@@ -67,6 +69,7 @@ func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
 		{"/drop/1", "fail no answer lib/cart.js:1 TypeError: drop is broken"},
 		{"/handled/2", "pass 200 (4B)"},
 		{"/api/3", "fail 500 (27B) lib/cart.js:3 TypeError: api is broken the response says: could not price"},
+		{"/refused/4", "fail 406 (0B) lib/cart.js:4 TypeError: refused is broken"},
 		{"/silent", "fail 500 (22B) Internal Server Error"},
 		{"/missing", "fail 404 (19B) 404 page not found"},
 	}

@@ -1,7 +1,9 @@
 package parse
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -21,14 +23,14 @@ func Cause(log string, o Options) (checks.Failure, bool) {
 	crashes := p.crashes(lines)
 	for _, c := range slices.Backward(crashes) {
 		if c.Path != "" {
-			return p.tidy(c.Failure), true
+			return unadorned(p.tidy(c.Failure)), true
 		}
 	}
 	if f, ok := compileError(p, lines); ok {
 		return f, true
 	}
 	if len(crashes) > 0 {
-		return p.tidy(crashes[len(crashes)-1].Failure), true
+		return unadorned(p.tidy(crashes[len(crashes)-1].Failure)), true
 	}
 	for _, l := range slices.Backward(lines) {
 		if text := shorten(l.text, maxText); complaint.matches(text) && !requestLog.matches(text) && !statusText.matches(text) {
@@ -36,6 +38,26 @@ func Cause(log string, o Options) (checks.Failure, bool) {
 		}
 	}
 	return checks.Failure{}, false
+}
+
+var (
+	railsLogged = re(`^([A-Z][\w:]*) \((.*?)(?:\):)?$`)
+	phpLogged   = re(`^PHP ([\w ]+): +(.*?)(?: in \S+(?: on line |:)\d+)?$`)
+	// The properties that Node prints of an error, and what repeats the place.
+	afterword = re(`^(?:\w+: .*[,{]$|(?:path|requireStack): |'[^']*',?$|- \S+\.[cm]?js$|thrown in |\^+\):$)`)
+)
+
+// unadorned words an exception from a log as an error page would.
+func unadorned(f checks.Failure) checks.Failure {
+	f.Message = phpLogged.replace(railsLogged.replace(f.Message, "$1: $2"), "$1: $2")
+	f.Detail = slices.DeleteFunc(f.Detail, afterword.matches)
+	return f
+}
+
+// Relative shortens the absolute paths in a text.
+func (o Options) Relative(text string) string {
+	p := project{root: strings.TrimSuffix(filepath.ToSlash(o.Root), "/")}
+	return p.relative(text)
 }
 
 // Own gives a file's path from the root, unless it is a library's or lies outside the project.

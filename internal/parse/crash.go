@@ -48,7 +48,7 @@ func (p *project) crashes(lines []line) []crash {
 	}
 	var found []crash
 	for i, floor := 0, 0; i < len(lines); i++ {
-		if startsCrash(lines[i].text) || aboveGoStack(lines[i:]) {
+		if startsCrash(lines[i].text) || aboveStack(lines[i:]) {
 			c := crash{stretch: stretch{floor + crashHead(lines[floor:i]), i + crashLength(lines[i:], logged[i:])}}
 			found, floor, i = append(found, c), c.to, c.to-1
 		}
@@ -73,12 +73,24 @@ func startsCrash(text string) bool {
 	return tracebackStart.matches(text) || exception.matches(text) || crashStart.matches(text) || rubyRaise.matches(text) || rustPanic.matches(text)
 }
 
-// aboveGoStack reports whether the first line words a recovered panic in the program's own way.
-func aboveGoStack(lines []line) bool {
-	next := slices.IndexFunc(lines[1:min(len(lines), 3)], func(l line) bool { return l.text != "" }) + 1
-	return lines[0].text != "" && next > 0 && strings.HasPrefix(lines[next].text, "goroutine ") && strings.HasSuffix(lines[next].text, " [running]:") &&
-		next+1 < len(lines) && lines[next+1].text == "runtime/debug.Stack()"
+// aboveStack reports whether the first line is an exception by what follows it:
+// one of a JavaScript class of any name, or a recovered panic in the program's own words.
+func aboveStack(lines []line) bool {
+	next := 1
+	if next < len(lines) && lines[next].text == "" {
+		next++
+	}
+	switch {
+	case lines[0].text == "" || next >= len(lines):
+		return false
+	case strings.HasPrefix(lines[next].text, "at "):
+		return next == 1 && lines[1].indent > lines[0].indent && namedMessage.matches(lines[0].text) && isFrame(lines[1].text)
+	default:
+		return next+1 < len(lines) && lines[next+1].text == "runtime/debug.Stack()"
+	}
 }
+
+var namedMessage = re(`^[A-Z]\w+: `)
 
 // crashHead finds the place that Node, Next.js and Python print above a syntax error.
 func crashHead(before []line) int {

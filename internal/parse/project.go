@@ -67,13 +67,25 @@ func (p *project) fromRoot(full string) string {
 	return strings.TrimPrefix(full, p.root+"/")
 }
 
-// relative shortens the absolute paths in a text.
+// relative shortens the absolute paths in a text. Under the root /app, src/app/page.tsx stays whole.
 func (p *project) relative(text string) string {
-	if p.root == "" {
+	if p.root == "" || !strings.Contains(text, p.root) {
 		return text
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "file://"+p.root+"/", ""), p.root+"/", "")
+	for _, root := range []string{"file:///" + p.root + "/", "file://" + p.root + "/", p.root + "/"} {
+		parts := strings.Split(text, root)
+		for i, before := range parts[:len(parts)-1] {
+			if endsInPath.matches(before[max(0, len(before)-2):]) {
+				parts[i] += root
+			}
+		}
+		text = strings.Join(parts, "")
+	}
+	return text
 }
+
+// endsInPath leaves out a compiler's flag, as in -I/app/include.
+var endsInPath = re(`^[^-]?[\pL\d_.)\]]$`)
 
 var (
 	libraryFolder = re(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|sysdeps|csu|libsanitizer)/`)

@@ -79,6 +79,7 @@ show(new ErrorOverlay(error))</script></head>`, "src/a.jsx:12 Unexpected token"}
 	"a bare stack":           {htmlType, nodeTrace, "lib/cart.js:4 TypeError: no price"},
 	"a stack after markup":   {htmlType, "<h1>Cart</h1>" + nodeTrace, "lib/cart.js:4 TypeError: no price"},
 	"the root's name again":  {textType, "Error: no stock\n    at Page (/app/src/app/page.js:3:1)", "src/app/page.js:3 Error: no stock"},
+	"half a template":        {htmlType, "<h1>Cart</h1><p>Total: Internal Server Error\n", "the page breaks off with Internal Server Error"},
 	"a recovered panic":      {textType, "panic: no index\n\n" + goStack, "cart.go:8 panic: no index"},
 	"Go's template":          {htmlType, `<h1>Cart</h1><p>template: cart.html:2:5: executing "x" at <.Sum>: no field`, `cart.html:2 template: executing "x" at <.Sum>: no field`},
 	"a stock page":           {htmlType, "<title>Server Error (500)</title><h1>Server Error (500)</h1>", "Server Error (500)"},

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse"
 )
 
 // frame is a place in a trace, as the page wrote it.
@@ -49,23 +49,12 @@ type project struct {
 	root, dir string
 }
 
-// relative drops the root from the paths in a text, but not from their middle:
-// under the root /app, src/app/page.tsx stays whole.
+// relative drops the root from the paths in a text.
 func (p project) relative(text string) string {
-	if len(p.root) <= 1 {
-		return text
+	if filepath.Separator != '/' {
+		text = strings.ReplaceAll(text, p.root+string(filepath.Separator), "")
 	}
-	slashed := filepath.ToSlash(p.root) + "/"
-	for _, root := range []string{"file:///" + slashed, "file://" + slashed, slashed, p.root + `\`} {
-		parts := strings.Split(text, root)
-		for i, before := range parts[:len(parts)-1] {
-			if last, _ := utf8.DecodeLastRuneInString(before); isWordy(last) || strings.ContainsRune("._-)]", last) {
-				parts[i] += root
-			}
-		}
-		text = strings.Join(parts, "")
-	}
-	return text
+	return parse.Options{Root: p.root}.Relative(text)
 }
 
 // own gives the name of a file of the project's.

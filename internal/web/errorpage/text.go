@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/parse"
 )
@@ -24,6 +25,8 @@ var (
 	templateListing = lazyre.New(`\A(\w+): (.+:\d+)\n((?:.*\d\|.*\n)+\n.*)`)
 )
 
+const serverError = "Internal Server Error"
+
 // traceWithin is how much of a body's start or end is searched for a trace.
 const traceWithin = 32 << 10
 
@@ -37,6 +40,10 @@ func (p *page) readBareTrace() (Finding, bool) {
 		return Finding{}, false
 	}
 	tail := p.body[max(0, len(p.body)-traceWithin):]
+	// Go's http.Error writes this line after the half of a template that was sent.
+	if bytes.HasSuffix(tail, []byte(serverError+"\n")) || bytes.HasSuffix(tail, []byte(strings.ToLower(serverError)+"\n")) {
+		return Finding{Failure: checks.Failure{Message: "the page breaks off with " + serverError}, Stock: true}, true
+	}
 	if tail = tail[max(0, bytes.LastIndex(tail, []byte("</"))):]; !mayHoldTrace(tail) {
 		return Finding{}, false
 	}
