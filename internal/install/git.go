@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/phrase"
 )
 
 const preCommitWords = " hook pre-commit"
@@ -55,7 +56,7 @@ func (in *Installer) installGit(ctx context.Context) error {
 // ownHooks is the folder that git uses without core.hooksPath.
 func (in *Installer) ownHooks(ctx context.Context) string {
 	config, _ := git.Path(ctx, in.top, "config") // which worktrees share, as they do hooks
-	return shellWords(path.Join(path.Dir(config), "hooks"))
+	return phrase.Shell(path.Join(path.Dir(config), "hooks"))
 }
 
 func (in *Installer) installScript(ctx context.Context, hook userFile) error {
@@ -108,7 +109,7 @@ func (in *Installer) moveAside(hook userFile) error {
 // guard starts the project's line. Every branch and worktree shares the hook,
 // and some have no configuration.
 func (in *Installer) guard() string {
-	return fmt.Sprintf("\t[ ! -f %s ] || ", shellWords(path.Join(in.prefix, in.configName)))
+	return fmt.Sprintf("\t[ ! -f %s ] || ", phrase.Shell(path.Join(in.prefix, in.configName)))
 }
 
 // call is the project's line. Graphical clients have a bare PATH, so a hook
@@ -116,7 +117,7 @@ func (in *Installer) guard() string {
 func (in *Installer) call(ctx context.Context, hook userFile) string {
 	command := in.command(true)
 	if _, custom := git.Setting(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !isLink(hook.path) {
-		command = `PATH="$PATH":` + shellWords(path.Dir(in.executable)) + " " + command
+		command = `PATH="$PATH":` + phrase.Shell(path.Dir(in.executable)) + " " + command
 	}
 	return in.guard() + command + preCommitWords + " || exit\n"
 }
@@ -127,7 +128,7 @@ func (in *Installer) callsUs(text string) bool {
 }
 
 func (in *Installer) isCall(line string) bool {
-	words := shellWords(append([]string{programName}, in.arguments(true)...)...) + preCommitWords
+	words := phrase.Shell(append([]string{programName}, in.arguments(true)...)...) + preCommitWords
 	code, _, _ := strings.Cut(" "+line, " #")
 	return strings.Contains(code, words) || strings.Contains(code, in.command(true)+preCommitWords)
 }

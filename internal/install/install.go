@@ -14,6 +14,7 @@ import (
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/phrase"
 )
 
 const (
@@ -115,7 +116,7 @@ func (in *Installer) arguments(fromTop bool) []string {
 
 // command is the shell's words for verify on this project.
 func (in *Installer) command(fromTop bool) string {
-	return shellWords(append([]string{in.program()}, in.arguments(fromTop)...)...)
+	return phrase.Shell(append([]string{in.program()}, in.arguments(fromTop)...)...)
 }
 
 // shown is a file's path from the project's root, with where it leads if it is a link.
@@ -157,15 +158,4 @@ func (in *Installer) saveRemoval(file userFile, text string, empty bool) (err er
 		in.say("removed from %s", in.shown(file.path))
 	}
 	return err
-}
-
-func shellWords(words ...string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+@"
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.Trim(word, safe) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -38,6 +38,7 @@ func (y pythonProject) addDjango(p *project) {
 	// The welcome page stands in as long as there is nothing but the admin site.
 	if text := y.code(urls); strings.Contains(text, "admin.site.urls") && len(djangoPath().FindAllString(text, 2)) == 1 {
 		p.site.routes = append(p.site.routes, route{path: "/"})
+		p.note("/ is Django's welcome page, which goes away with your first URL; list that one in its place")
 	}
 }
 

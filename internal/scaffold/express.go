@@ -3,11 +3,11 @@ package scaffold
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
 )
 
 var (
@@ -25,9 +25,6 @@ var (
 )
 
 func (n nodePackage) addExpress(p *project) {
-	if !n.manifest.Get("dependencies.express").Exists() && !n.manifest.Get("dependencies.fastify").Exists() {
-		return
-	}
 	sources := slices.DeleteFunc(shallowest(n.glob("**/*."+sourceEndings, "bin/www")), func(file string) bool {
 		return isSample(parent(file)) || matchesAny(nodeTestFiles, file)
 	})
@@ -63,7 +60,7 @@ func (n nodePackage) expressCommand(entry string) string {
 	case start != "" && n.scripts["build"] != "":
 		return n.script("build", "") + " && " + n.script("start", "")
 	case !strings.Contains(path.Ext(entry), "ts"):
-		return "node " + shellWord(entry)
+		return "node " + phrase.Shell(entry)
 	default:
 		return ""
 	}
@@ -130,12 +127,4 @@ func (n nodePackage) mounted(file, text, args string) expressRouter {
 		}
 	}
 	return expressRouter{}
-}
-
-// before cuts text at the pattern's first match.
-func before(pattern *regexp.Regexp, text string) string {
-	if at := pattern.FindStringIndex(text); at != nil {
-		return text[:at[0]]
-	}
-	return text
 }

@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"context"
-	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -10,29 +9,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/textfile"
 )
 
-const (
-	maxDepth      = 3
-	maxSourceSize = 1 << 20
-)
-
-var (
-	// foreign folders hold other people's code, or what a tool wrote.
-	foreign = []string{"node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__", "testdata"}
-	// samples may hold a manifest, but no project that anyone wants checked.
-	samples = []string{
-		"example", "examples", "sample", "samples", "fixtures", "template", "templates",
-		"test", "tests", "spec", "target", "build", "dist", "tmp", "public", "static",
-	}
-)
+const maxSourceSize = 1 << 20
 
 // folder is one stack's view of a project or sub-project.
 type folder struct {
@@ -43,74 +26,13 @@ type folder struct {
 	files []string
 	// outer is the nearest project of the same stack that holds this one.
 	outer *folder
-	// all are the files of the root, whoever they belong to.
+	// all are the files of the root in sorted order, whoever they belong to.
 	all []string
 	// problems say which manifests could not be read.
 	problems []string
-}
-
-// ownFiles drops foreign code, names that a configuration cannot spell, and
-// sub-projects that have a configuration of their own.
-func ownFiles(files []string) []string {
-	configured := map[string]bool{}
-	for _, file := range files {
-		if dir, found := strings.CutSuffix(file, "/checks.toml"); found {
-			configured[dir] = true
-		}
-	}
-	files = slices.DeleteFunc(files, func(file string) bool {
-		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-			name := path.Base(dir)
-			if configured[dir] || slices.Contains(foreign, name) || name[0] == '.' && name != ".github" && name != ".config" {
-				return true
-			}
-		}
-		return !utf8.ValidString(file) || strings.ContainsFunc(file, unicode.IsControl)
-	})
-	slices.Sort(files)
-	return slices.Compact(files)
-}
-
-// folders finds the stack's projects, outermost first, and gives each its files.
-func (s stack) folders(ctx context.Context, root string, files []string) []*folder {
-	byDir := map[string]*folder{}
-	for _, file := range files {
-		if dir := parent(file); matchesAny(s.manifests, path.Base(file)) && mayHoldProject(dir) {
-			byDir[dir] = &folder{ctx: ctx, root: root, dir: dir, all: files}
-		}
-	}
-	if len(byDir) == 0 && slices.ContainsFunc(files, func(file string) bool { return matchesAny(s.sources, file) }) {
-		byDir[""] = &folder{ctx: ctx, root: root, all: files}
-	}
-	around := func(name string) *folder {
-		for name != "" {
-			if name = parent(name); byDir[name] != nil {
-				return byDir[name]
-			}
-		}
-		return nil
-	}
-	for _, file := range files {
-		if f := around(file); f != nil {
-			f.files = append(f.files, strings.TrimPrefix(file, f.dir+"/"))
-		}
-	}
-	var folders []*folder
-	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		byDir[dir].outer = around(dir)
-		folders = append(folders, byDir[dir])
-	}
-	return folders
-}
-
-func mayHoldProject(dir string) bool {
-	return strings.Count(dir, "/") < maxDepth && !isSample(dir)
-}
-
-func isSample(dir string) bool {
-	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
-		return slices.Contains(samples, name) || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
-	})
+	// globbed and withNested keep answers, since each member of a workspace asks again.
+	globbed    map[string][]string
+	withNested *folder
 }
 
 func parent(name string) string {
@@ -124,17 +46,29 @@ func matchesAny(globs []string, name string) bool {
 
 // glob lists the files that match any of the globs.
 func (f *folder) glob(globs ...string) []string {
-	var found []string
+	return slices.Clone(f.matches(globs))
+}
+
+func (f *folder) has(globs ...string) bool {
+	return len(f.matches(globs)) > 0
+}
+
+func (f *folder) matches(globs []string) []string {
+	key := strings.Join(globs, "\n")
+	found, known := f.globbed[key]
+	if known {
+		return found
+	}
 	for _, file := range f.files {
 		if matchesAny(globs, file) {
 			found = append(found, file)
 		}
 	}
+	if f.globbed == nil {
+		f.globbed = map[string][]string{}
+	}
+	f.globbed[key] = found
 	return found
-}
-
-func (f *folder) has(globs ...string) bool {
-	return slices.ContainsFunc(f.files, func(file string) bool { return matchesAny(globs, file) })
 }
 
 // lists reports whether a name, brackets and all, is among the files.
@@ -194,13 +128,19 @@ func shallowest(files []string) []string {
 
 // whole is the folder with the files of its nested projects.
 func (f *folder) whole() *folder {
-	whole := &folder{ctx: f.ctx, root: f.root, dir: f.dir}
-	for _, file := range f.all {
-		if rest, inside := strings.CutPrefix(file, f.dir+"/"); inside || f.dir == "" {
-			whole.files = append(whole.files, rest)
+	if f.withNested == nil {
+		f.withNested = &folder{ctx: f.ctx, root: f.root, dir: f.dir}
+		prefix := prefixed(f.dir, "/", "")
+		first, _ := slices.BinarySearch(f.all, prefix)
+		for _, file := range f.all[first:] {
+			rest, inside := strings.CutPrefix(file, prefix)
+			if !inside {
+				break
+			}
+			f.withNested.files = append(f.withNested.files, rest)
 		}
 	}
-	return whole
+	return f.withNested
 }
 
 // lineage is the folder, and the projects around it from the inside out.
@@ -226,36 +166,4 @@ func (f *folder) automation() string {
 func installed(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
-}
-
-var shellSafe = lazyre.New(`^[\w./:=@%+,-]+$`)
-
-// shellWord keeps a name from the project one word of a command.
-func shellWord(word string) string {
-	if shellSafe().MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// capture is the first group that took part in the pattern's first match.
-func capture(pattern *regexp.Regexp, text string) string {
-	for i, group := range pattern.FindStringSubmatch(text) {
-		if i > 0 && group != "" {
-			return group
-		}
-	}
-	return ""
-}
-
-// withoutComments drops the lines that are nothing but a comment.
-func withoutComments(text string, markers ...string) string {
-	var code strings.Builder
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		if !slices.ContainsFunc(markers, func(marker string) bool { return strings.HasPrefix(trimmed, marker) }) {
-			code.WriteString(line)
-		}
-	}
-	return code.String()
 }

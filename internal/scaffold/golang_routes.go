@@ -173,7 +173,7 @@ func (s goScope) router(expr ast.Expr) route {
 	case "Group", "PathPrefix":
 		if len(call.Args) > 0 {
 			if _, literal := call.Args[0].(*ast.BasicLit); !literal {
-				return on.below("{unknown}", false)
+				return on.below(unknowable, false)
 			}
 		}
 		return on.below(stringArgument(call), mentionsGuard(call.Args))

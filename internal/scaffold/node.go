@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // nodePackage is a folder with a package.json.
@@ -28,6 +29,7 @@ var (
 	lockFiles = [][2]string{
 		{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"}, {"package-lock.json", "npm"},
 	}
+	runsMembers   = lazyre.New(`\b(?:turbo|lerna|nx|workspaces)\b|\bpnpm\b.*\s(?:-r|--recursive)\b|\bnpm\b.*\s-ws\b`)
 	versionNumber = lazyre.New(`(\d+)(?:\.(\d+))?`)
 )
 
@@ -90,12 +92,24 @@ func (n nodePackage) coveredBy(add func(nodePackage, *project)) bool {
 	for _, f := range n.outer.lineage() {
 		if outer, err := readPackage(f); err == nil && outer.isWorkspace() {
 			var p project
-			if add(outer, &p); !p.empty() {
+			add(outer, &p)
+			if slices.ContainsFunc(slices.Concat(p.tests, p.lint), func(c command) bool { return outer.reaches(c, n) }) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// reaches reports whether a workspace's check takes in a member. A script that runs
+// the members' own passes over one that lacks a script of that name.
+func (n nodePackage) reaches(check command, member nodePackage) bool {
+	for name, script := range n.scripts {
+		if check.run == n.script(name, "") && runsMembers().MatchString(script) {
+			return member.firstScript(strings.Fields(script)...) != ""
+		}
+	}
+	return true
 }
 
 func (n nodePackage) isWorkspace() bool {
@@ -136,7 +150,7 @@ func (n nodePackage) atLeast(name string, major, minor int) bool {
 
 // script is the command that runs a script, with further arguments for it.
 func (n nodePackage) script(name, args string) string {
-	run := n.manager + " run " + shellWord(name)
+	run := n.manager + " run " + phrase.Shell(name)
 	if (name == "test" || name == "start") && n.manager != "bun" { // `bun test` is bun's own runner
 		run = n.manager + " " + name
 	}

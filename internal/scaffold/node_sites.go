@@ -9,12 +9,10 @@ import (
 )
 
 var (
-	viteBase    = lazyre.New(`\bbase:\s*["'](/[^"']*)["']`)
-	viteOpens   = lazyre.New(`--open\b|\bopen:\s*(?:true|["'])`)
-	nextBase    = lazyre.New(`\bbasePath:\s*["'](/[^"']*)["']`)
-	nextSlash   = lazyre.New(`\btrailingSlash:\s*true`)
-	nextHandler = lazyre.New(`export\s+(?:async\s+)?(?:function|const)\s+GET\b|\bas GET\b`)
-	sendsAway   = lazyre.New(`\b(?:redirect|permanentRedirect|unauthorized|getServerSession|auth|currentUser)\(`)
+	viteBase       = lazyre.New(`\bbase:\s*["'](/[^"']*)["']`)
+	viteOpens      = lazyre.New(`--open\b|\bopen:\s*(?:true|["'])`)
+	otherDevServer = lazyre.New(`\b(?:(?:astro|nuxt|nuxi|remix|react-router|vinxi|vite) (?:vite:)?dev|ng serve|nest start|gatsby develop|webpack(?: serve|-dev-server)|vue-cli-service serve)\b`)
+	sendsAway      = lazyre.New(`\b(?:redirect|permanentRedirect|unauthorized|getServerSession|auth|currentUser)\(`)
 	// The path of a <Route> element or a route object, as React Router and Vue Router write it.
 	clientRoute  = lazyre.New(`<Route\b[^>]*?\bpath=\{?["'](/[^"']*)["'](.*)|\bpath:\s*["'](/[^"']*)["'](.*(?:\n[^{}\n]*){0,3}(?:\{.*)?)`)
 	clientRouter = lazyre.New(`<Route\b|\bcreate(?:Browser)?Router\(`)
@@ -33,10 +31,12 @@ func (n nodePackage) addSite(p *project) {
 		p.label, p.site = "Vite", n.viteSite(n.clientPages())
 	case n.dependsOn("react-scripts"):
 		p.label = "Create React App"
-		p.site = &site{name: "web", run: n.devServer("react-scripts start", ""), pages: n.clientPages()}
+		p.site = &site{name: "web", run: n.devServer("react-scripts start", ""), pages: n.clientPages(), slow: true}
 		p.site.env = map[string]string{"BROWSER": "none", "HOST": "127.0.0.1"}
-	default:
+	case n.manifest.Get("dependencies.express").Exists(), n.manifest.Get("dependencies.fastify").Exists():
 		n.addExpress(p)
+	case otherDevServer().MatchString(n.scripts["dev"] + " " + n.scripts["start"]):
+		p.note("its dev server is not one that init knows; to check its pages, add [[servers]] and [[dom]] tables")
 	}
 }
 
@@ -100,59 +100,6 @@ func (n nodePackage) svelteKitPages() []route {
 		pages = append(pages, route{folderPath(strings.TrimPrefix(parent(file), "src/routes")), sendsAway().MatchString(loaders)})
 	}
 	return pages
-}
-
-func (n nodePackage) addNext(p *project) {
-	p.label = "Next.js"
-	// Without -H it listens on every interface.
-	p.site = &site{name: "next", run: n.devServer("next dev", "-H 127.0.0.1 -p $PORT")}
-	settings := withoutComments(n.texts("next.config.*"), "//")
-	base := route{path: capture(nextBase(), settings)}
-	for _, file := range n.glob("{,src/}{app,pages}/**/*.{js,jsx,ts,tsx,mdx}") {
-		r, isPage, ok := n.nextRoute(file)
-		if !ok {
-			continue
-		}
-		if r = base.below(r.path, r.guarded); nextSlash().MatchString(settings) {
-			r = r.then("", false)
-		}
-		if p.site.routes = append(p.site.routes, r); isPage {
-			p.site.pages = append(p.site.pages, r)
-		}
-	}
-	p.generated = append(p.generated, "/.next/", "next-env.d.ts")
-	if n.atLeast("next", 16, 2) && !strings.Contains(n.text("AGENTS.md"), "nextjs-agent-rules") {
-		p.rewritten = append(p.rewritten, "AGENTS.md", "CLAUDE.md") // when an agent is what runs it
-	}
-}
-
-func (n nodePackage) nextRoute(file string) (r route, isPage, ok bool) {
-	router, rest, _ := strings.Cut(strings.TrimPrefix(file, "src/"), "/")
-	rest = "/" + strings.TrimSuffix(rest, path.Ext(rest))
-	if strings.Contains(rest, "/_") || strings.Contains(rest, "/@") || strings.Contains(rest, "/(.") || matchesAny(nodeTestFiles[:1], file) {
-		return route{}, false, false // private, a slot, an interception or a test
-	}
-	text := n.text(file)
-	r = route{folderPath(path.Dir(rest)), sendsAway().MatchString(text) || n.layoutSendsAway(file)}
-	switch name := path.Base(rest); {
-	case router == "app" && name == "route":
-		return r, false, nextHandler().MatchString(text) && !strings.Contains(text, "searchParams")
-	case router == "app":
-		return r, true, name == "page"
-	default: // an API route there takes every method, so what it wants cannot be told
-		r.path = folderPath(strings.TrimSuffix(rest, "/index"))
-		return r, true, !strings.HasPrefix(rest, "/api/") && !strings.HasSuffix(rest, ".d")
-	}
-}
-
-// layoutSendsAway looks at the layouts below the root's, which often reads the session for all.
-func (n nodePackage) layoutSendsAway(file string) bool {
-	for dir := parent(file); path.Base(dir) != "app" && dir != ""; dir = parent(dir) {
-		if sendsAway().MatchString(n.text(dir+"/layout.tsx") + n.text(dir+"/layout.jsx") + n.text(dir+"/layout.js")) {
-			return true
-		}
-	}
-	return false
 }
 
 // folderPath drops the (groups), which are no part of a URL.

@@ -58,7 +58,7 @@ func addPHPLinters(f *folder, p *project, tool func(string) string) {
 	}
 	if len(p.lint) == 0 && f.has("**/*.php") {
 		// Before 8.3, php -l reads its first file alone.
-		run := `for file in {files}; do php -l "$file" || failed=1; done; exit ${failed:-0}`
+		run := `for file in {files}; do php -d display_errors=stderr -d log_errors=0 -l "$file" >/dev/null || failed=1; done; exit ${failed:-0}`
 		p.lint = append(p.lint, command{name: "php-syntax", run: run, inputs: []string{"**/*.php", "!vendor/**"}})
 	}
 }

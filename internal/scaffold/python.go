@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
 )
 
 var (
@@ -100,9 +101,12 @@ func (y *pythonProject) bestPython(p *project, modules []string) string {
 		probe.Dir = filepath.VolumeName(y.root) + string(filepath.Separator) // so that no file of the project stands in for a module
 		out, _ := probe.Output()
 		if found, err := strconv.Atoi(strings.TrimSpace(string(out))); err == nil && found > most {
-			best, most = shellWord(filepath.ToSlash(python)), found
+			best, most = phrase.Shell(filepath.ToSlash(python)), found
 		}
 		if most >= len(modules) {
+			if filepath.IsAbs(python) && len(modules) > 0 {
+				p.note("the file names %s, since python3 lacks %s; on another machine that path may differ", best, strings.Join(modules, " or "))
+			}
 			return best
 		}
 	}
@@ -134,7 +138,7 @@ func (y pythonProject) addTests(p *project, isDjango bool) {
 	case dir == "" || y.isPackage(dir):
 		p.addTests("unittest", y.python+" -m unittest", true)
 	default:
-		p.addTests("unittest", y.python+" -m unittest discover -s "+shellWord(dir), true)
+		p.addTests("unittest", y.python+" -m unittest discover -s "+phrase.Shell(dir), true)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
 )
 
 var (
@@ -14,7 +15,6 @@ var (
 	pythonInclude  = lazyre.New(`\b(\w+)\.(?:register_blueprint|include_router)\(\s*(?:(\w+)\.)?(\w+)`)
 	pythonPrefix   = lazyre.New(`\b(?:url_)?prefix\s*=\s*(?:["']([^"']*)["']|([^,\s]+))`)
 	pythonRoute    = lazyre.New(`(?m)^[ \t]*@(\w+)\.(?:route|get)\(\s*["']([^"']*)["']`)
-	pythonImport   = lazyre.New(`(?m)^[ \t]*from ([\w.]+) import (\([^)]*|.*)`)
 	pythonDef      = lazyre.New(`\bdef \w+\(`)
 	pythonRedirect = lazyre.New(`return \w*[Rr]edirect\w*\(`)
 	otherMethods   = lazyre.New(`methods\s*=\s*[\[(]([^\])]*)`)
@@ -45,23 +45,20 @@ func (y pythonProject) framework() pythonFramework {
 	return pythonFramework{strings.ToLower(m[3]), func(y pythonProject, p *project) { y.addApp(p, m[3], app, m[1] != "") }}
 }
 
-// pythonName is a variable of a module.
-type pythonName struct{ file, name string }
-
 func (y pythonProject) addApp(p *project, framework string, app pythonName, inFactory bool) {
 	module := strings.TrimSuffix(strings.TrimSuffix(app.file, ".py"), "/__init__")
 	s := &site{name: strings.ToLower(framework), routes: y.appRoutes(app, route{}, framework == "Flask", 0)}
 	switch {
 	case framework == "Flask":
 		// The reloader serves old code for a moment after an edit.
-		s.run = y.python + " -m flask --app " + shellWord(module) + " --debug run -p $PORT --no-reload"
+		s.run = y.python + " -m flask --app " + phrase.Shell(module) + " --debug run -p $PORT --no-reload"
 		p.generated = append(p.generated, "/instance/")
 	case inFactory:
 		p.note("%s makes its app in a function; add a [[servers]] table that runs uvicorn with --factory", app.file)
 		return
 	default:
 		module, inSrc := strings.CutPrefix(module, "src/")
-		s.run = y.python + " -m uvicorn " + shellWord(strings.ReplaceAll(module, "/", ".")+":"+app.name) + " --port $PORT"
+		s.run = y.python + " -m uvicorn " + phrase.Shell(strings.ReplaceAll(module, "/", ".")+":"+app.name) + " --port $PORT"
 		if inSrc {
 			s.run += " --app-dir src"
 		}
@@ -115,11 +112,6 @@ func prefixIn(args string) string {
 	}
 }
 
-func afterWord(text, word string) string {
-	_, rest, _ := strings.Cut(text, word)
-	return rest
-}
-
 func decoratedRoutes(text, router string, base route, isFlask bool) []route {
 	var routes []route
 	for _, at := range pythonRoute().FindAllStringSubmatchIndex(text, -1) {
@@ -146,46 +138,4 @@ func decoratedRoutes(text, router string, base route, isFlask bool) []route {
 
 func onlyRedirects(body string) bool {
 	return strings.Contains(body, "return ") && strings.Count(body, "return ") == len(pythonRedirect().FindAllString(body, -1))
-}
-
-// resolve follows a file's imports to where `name`, or `module.name`, is defined.
-func (y pythonProject) resolve(file, module, name string) pythonName {
-	local := name
-	if module != "" {
-		local = module
-	}
-	for _, m := range pythonImport().FindAllStringSubmatch(y.text(file), -1) {
-		for item := range strings.SplitSeq(strings.TrimPrefix(m[2], "("), ",") {
-			words := strings.Fields(item)
-			switch {
-			case len(words) == 0 || words[len(words)-1] != local:
-			case module != "":
-				return pythonName{y.moduleFile(file, strings.TrimSuffix(m[1], ".")+"."+words[0]), name}
-			default:
-				return pythonName{y.moduleFile(file, m[1]), words[0]}
-			}
-		}
-	}
-	if module != "" {
-		return pythonName{y.moduleFile(file, module), name}
-	}
-	return pythonName{file, name}
-}
-
-// moduleFile finds a dotted name, as the file imports it.
-func (y pythonProject) moduleFile(file, module string) string {
-	roots := []string{"", "src", parent(file)}
-	name := strings.TrimLeft(module, ".")
-	if dots := len(module) - len(name); dots > 0 {
-		roots = []string{path.Join(parent(file), strings.Repeat("../", dots-1))}
-	}
-	for _, root := range roots {
-		base := path.Join(root, strings.ReplaceAll(name, ".", "/"))
-		for _, candidate := range []string{base + ".py", path.Join(base, "__init__.py")} {
-			if y.lists(candidate) {
-				return candidate
-			}
-		}
-	}
-	return ""
 }

@@ -2,16 +2,11 @@ package scaffold
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/BurntSushi/toml"
 )
-
-const lineWidth = 100
 
 const (
 	preamble = "# `verify` runs these checks; `verify tests`, `lint`, `routes` or `dom` runs one kind.\n"
@@ -34,6 +29,10 @@ const (
 # [[lint]]
 # run = "make lint"
 `
+	promptHook = `
+[hooks]
+prompt = [%s]  # in place of tests and linters, of which there are none
+`
 	monorepoAdvice = "# Any change runs every check again. To narrow one: inputs = [%s]\n"
 )
 
@@ -45,6 +44,8 @@ type writer struct {
 	inputs []string
 	// servers is how many the file has.
 	servers int
+	// visited are the kinds of check that visit them.
+	visited []string
 }
 
 func render(projects []project) string {
@@ -72,6 +73,10 @@ func render(projects []project) string {
 	w.unless(tested, testsExample)
 	w.unless(linted, lintExample)
 	w.unless(len(projects) > 0, serverExample)
+	if !tested && !linted && len(w.visited) > 0 { // or the agent's prompt would hold nothing
+		slices.Sort(w.visited)
+		fmt.Fprintf(w, promptHook, strings.Join(allQuoted(slices.Compact(w.visited)), ", "))
+	}
 	return w.String()
 }
 
@@ -126,6 +131,9 @@ func (w *writer) site(dir string, s site) {
 	}
 	w.text("dir", dir, "")
 	w.env(s.env)
+	if s.slow {
+		w.text("timeout", "3m", "it compiles as it starts, while the other checks run")
+	}
 
 	routes, guardedRoutes := sortOut(s.routes)
 	pages, guardedPages := sortOut(s.pages)
@@ -138,17 +146,18 @@ func (w *writer) site(dir string, s site) {
 	if len(pages) > 0 {
 		w.WriteString(`# expect = [{ selector = "h1", text = "Welcome" }]` + "\n")
 	}
-	if len(guardedRoutes) == 0 {
-		guardedRoutes = guardedPages
-	}
 	if len(guardedRoutes) > 0 {
 		w.WriteString("\n# These seem to need a login. Give them headers, or the login of a [[dom]] check that signs in.\n")
 		w.disabled("routes", name, guardedRoutes)
+	} else if len(guardedPages) > 0 {
+		w.WriteString("\n# These seem to need a login. Give them the login of a [[dom]] check that signs in.\n")
+		w.disabled("dom", name, guardedPages)
 	}
 }
 
 func (w *writer) visits(table, server string, paths []string, comment string) {
 	if len(paths) > 0 {
+		w.visited = append(w.visited, table)
 		w.table(table, comment)
 		w.text("server", server, "")
 		w.list("", "paths", paths)
@@ -166,52 +175,6 @@ func (w *writer) defaultInputs() {
 	if len(w.inputs) > 0 {
 		w.line("inputs = ["+strings.Join(allQuoted(append([]string{"**"}, w.inputs...)), ", ")+"]", "less what a dev server rewrites")
 	}
-}
-
-func (w *writer) env(env map[string]string) {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		pairs = append(pairs, name+" = "+quoted(env[name]))
-	}
-	if len(pairs) > 0 {
-		w.line("env = { "+strings.Join(pairs, ", ")+" }", "")
-	}
-}
-
-func (w *writer) table(name, comment string) {
-	w.line("\n[["+name+"]]", comment)
-}
-
-func (w *writer) text(key, value, comment string) {
-	if value != "" {
-		w.line(key+" = "+quoted(value), comment)
-	}
-}
-
-func (w *writer) list(margin, key string, values []string) {
-	items := allQuoted(values)
-	if line := margin + key + " = [" + strings.Join(items, ", ") + "]"; len(line) <= lineWidth {
-		w.line(line, "")
-		return
-	}
-	w.line(margin+key+" = [", "")
-	line := ""
-	for _, item := range items {
-		if line != "" && len(margin+line+item)+3 > lineWidth {
-			w.line(margin+" "+line, "")
-			line = ""
-		}
-		line += " " + item + ","
-	}
-	w.line(margin+" "+line, "")
-	w.line(margin+"]", "")
-}
-
-func (w *writer) line(text, comment string) {
-	if comment != "" {
-		text += "  # " + comment
-	}
-	w.WriteString(text + "\n")
 }
 
 func (w *writer) uniqueName(dir, name string) string {
@@ -238,22 +201,6 @@ func globsFrom(dir string, globs []string) []string {
 		}
 	}
 	return moved
-}
-
-func quoted(value string) string {
-	if strings.Contains(value, `"`) && !strings.ContainsAny(value, "'\n\r") && strconv.CanBackquote(value) {
-		return "'" + value + "'"
-	}
-	text, _ := toml.Marshal(value) // any string can be encoded
-	return string(text)
-}
-
-func allQuoted(values []string) []string {
-	items := make([]string, len(values))
-	for i, value := range values {
-		items[i] = quoted(value)
-	}
-	return items
 }
 
 func globLiteral(name string) string {

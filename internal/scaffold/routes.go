@@ -14,6 +14,9 @@ const maxPaths = 25
 // maxNesting ends the search through routers that include each other.
 const maxNesting = 6
 
+// unknowable stands for a part of a path that is a parameter, or that depends on a condition.
+const unknowable = ":unknown"
+
 // route is a path that answers GET.
 type route struct {
 	path string
@@ -62,22 +65,4 @@ func (r route) below(rest string, guarded bool) route {
 // then is the route at rest under r, for routers to which a final slash matters.
 func (r route) then(rest string, guarded bool) route {
 	return route{strings.TrimSuffix(r.path, "/") + "/" + strings.TrimPrefix(rest, "/"), r.guarded || guarded}
-}
-
-// arguments returns the text from the start of s to the bracket that closes a call.
-func arguments(s string) string {
-	const limit = 4 << 10 // lest unbalanced text be read once for every call in it
-	s = s[:min(len(s), limit)]
-	depth := 1
-	for i := range len(s) {
-		switch s[i] {
-		case '(':
-			depth++
-		case ')':
-			if depth--; depth == 0 {
-				return s[:i]
-			}
-		}
-	}
-	return s
 }

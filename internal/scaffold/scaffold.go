@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // maxProjects keeps the draft of a large monorepo short enough to read.
@@ -60,7 +61,9 @@ type command struct {
 type site struct {
 	name, run string
 	// port is set when the server cannot be given one.
-	port   string
+	port string
+	// slow is set when a cold start may outlast the default time-out.
+	slow   bool
 	env    map[string]string
 	routes []route
 	// pages need a browser to show whether they work.
@@ -145,9 +148,13 @@ func (p project) describe() string {
 		parts = append(parts, c.name)
 	}
 	if p.site != nil {
-		routes, _ := sortOut(p.site.routes)
-		pages, _ := sortOut(p.site.pages)
-		parts = slices.Concat(parts, []string{"a server"}, counted(len(routes), "route"), counted(len(pages), "page"))
+		parts = append(parts, "a server")
+		if routes, _ := sortOut(p.site.routes); len(routes) > 0 {
+			parts = append(parts, phrase.Count(len(routes), "route"))
+		}
+		if pages, _ := sortOut(p.site.pages); len(pages) > 0 {
+			parts = append(parts, phrase.Count(len(pages), "page"))
+		}
 	}
 	return p.title() + ": " + strings.Join(parts, ", ")
 }
@@ -157,17 +164,6 @@ func (p project) title() string {
 		return p.label
 	}
 	return p.label + " in " + p.dir
-}
-
-func counted(n int, noun string) []string {
-	switch n {
-	case 0:
-		return nil
-	case 1:
-		return []string{"1 " + noun}
-	default:
-		return []string{fmt.Sprintf("%d %ss", n, noun)}
-	}
 }
 
 func prefixed(prefix, separator, text string) string {

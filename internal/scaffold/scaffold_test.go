@@ -174,3 +174,18 @@ func TestLimits(t *testing.T) {
 		t.Errorf("got %d routes, want 25", len(routes))
 	}
 }
+
+func BenchmarkAWorkspaceOf400Packages(b *testing.B) {
+	files := map[string]string{"package.json": `{"workspaces": ["packages/*"], "scripts": {"test": "vitest"}}`}
+	for i := range 400 {
+		files[fmt.Sprintf("packages/p%d/package.json", i)] = `{"scripts": {"test": "vitest"}}`
+		for j := range 50 {
+			files[fmt.Sprintf("packages/p%d/src/f%d.ts", i, j)] = ""
+		}
+	}
+	p := testenv.NewProject(b, files)
+	for b.Loop() {
+		_, err := scaffold.Read(b.Context(), p.Root)
+		p.Must(err)
+	}
+}

@@ -1,0 +1,55 @@
+package scaffold
+
+import (
+	"path"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+var pythonImport = lazyre.New(`(?m)^[ \t]*from ([\w.]+) import (\([^)]*|.*)`)
+
+// pythonName is a variable of a module.
+type pythonName struct{ file, name string }
+
+// resolve follows a file's imports to where `name`, or `module.name`, is defined.
+func (y pythonProject) resolve(file, module, name string) pythonName {
+	local := name
+	if module != "" {
+		local = module
+	}
+	for _, m := range pythonImport().FindAllStringSubmatch(y.text(file), -1) {
+		for item := range strings.SplitSeq(strings.TrimPrefix(m[2], "("), ",") {
+			words := strings.Fields(item)
+			switch {
+			case len(words) == 0 || words[len(words)-1] != local:
+			case module != "":
+				return pythonName{y.moduleFile(file, strings.TrimSuffix(m[1], ".")+"."+words[0]), name}
+			default:
+				return pythonName{y.moduleFile(file, m[1]), words[0]}
+			}
+		}
+	}
+	if module != "" {
+		return pythonName{y.moduleFile(file, module), name}
+	}
+	return pythonName{file, name}
+}
+
+// moduleFile finds a dotted name, as the file imports it.
+func (y pythonProject) moduleFile(file, module string) string {
+	roots := []string{"", "src", parent(file)}
+	name := strings.TrimLeft(module, ".")
+	if dots := len(module) - len(name); dots > 0 {
+		roots = []string{path.Join(parent(file), strings.Repeat("../", dots-1))}
+	}
+	for _, root := range roots {
+		base := path.Join(root, strings.ReplaceAll(name, ".", "/"))
+		for _, candidate := range []string{base + ".py", path.Join(base, "__init__.py")} {
+			if y.lists(candidate) {
+				return candidate
+			}
+		}
+	}
+	return ""
+}
