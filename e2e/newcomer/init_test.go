@@ -25,8 +25,8 @@ var freshProjects = []struct {
 }{
 	{
 		"go",
-		[]bug{{"sum_test.go", "", "package main\n\nimport \"testing\"\n\nfunc TestSum(t *testing.T) { t.Errorf(\"got %d\", \"3\") }\n"}},
-		[]string{`^FAIL go-vet `, `sum_test.go:5.*wrong type`},
+		[]bug{{"sum_test.go", "", "package main\n\nimport \"testing\"\n\nfunc TestSum(t *testing.T) { t.Errorf(\"got %d\",  3) }\n"}},
+		[]string{`^FAIL TestSum -- sum_test.go:5`, `got 3`, `^FAIL gofmt `},
 	},
 	{
 		"cargo",
@@ -80,6 +80,10 @@ func TestInitOnFreshProjects(t *testing.T) {
 				t.Error("the first run warns")
 			}
 			succeed(t, p.Root, verify, "status")
+			succeed(t, p.Root, verify, "install", "claude")
+			if prompt := succeed(t, p.Root, verify, "hook", "start"); !strings.Contains(prompt, " Verification (") {
+				t.Error("the agent's prompt holds no summary")
+			}
 
 			for _, b := range fresh.bugs {
 				p.Write(b.file, strings.Replace(p.Read(b.file), b.old, b.new, 1))
