@@ -101,3 +101,16 @@ func TestOnlyASafeRequestIsSentAgain(t *testing.T) {
 	// A second answer that is healthy neither clears the route nor vouches for the cause.
 	want(t, run(t, Settings{}, "/", target), "fail 500 (0B) Internal Server Error logged meanwhile: lib/cart.js:4: TypeError: order is broken")
 }
+
+func TestAnErrorOfSomeoneElseIsNotTakenForTheCause(t *testing.T) {
+	t.Parallel()
+	var hits atomic.Int32
+	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, _ *http.Request) {
+		log.raise("order", 4)
+		if hits.Add(1) == 2 { // a browser loads another page just while the request is repeated
+			log.raise("search", 9)
+		}
+		w.WriteHeader(http.StatusInternalServerError)
+	})
+	want(t, run(t, Settings{}, "/", target), "fail 500 (0B) lib/cart.js:4 TypeError: order is broken")
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -32,10 +33,16 @@ func TestMain(m *testing.M) {
 //	need PROGRAM...  skip without the programs, or in CI fail
 //	await FILE [RE]  wait until FILE exists and matches RE
 //	gone FILE...     wait until the processes whose ids the files hold have ended
-//	site             a program that serves the fixture site on $PORT; $SITE is one that is up
+//	site             a program that serves the fixture site on $PORT; $SITE is one that is up, and $DOWN is not
 func TestScripts(t *testing.T) {
 	site := httptest.NewServer(testsite.Handler(0))
 	t.Cleanup(site.Close)
+	// Nothing listens on a connection's own port, and no server is given it.
+	held, err := net.Dial("tcp", site.Listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { held.Close() })
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../../testdata/script",
 		UpdateScripts:       *update,
@@ -43,7 +50,7 @@ func TestScripts(t *testing.T) {
 		RequireUniqueNames:  true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "need": need, "await": await, "gone": gone},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = slices.Concat(env.Vars, machineVariables(), []string{"SITE=" + site.URL, "HOME=" + env.Getenv("TMPDIR")})
+			env.Vars = slices.Concat(env.Vars, machineVariables(), []string{"SITE=" + site.URL, "DOWN=http://" + held.LocalAddr().String(), "HOME=" + env.Getenv("TMPDIR")})
 			env.Values[testKey{}] = env.T()
 			return nil
 		},

@@ -1,0 +1,103 @@
+package web
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/checks"
+)
+
+// resolved gives a source's paths, or its status and why it has none.
+func resolved(t *testing.T, s Source, target checks.Target) string {
+	paths, blocked := s.Resolve(t.Context(), target)
+	if blocked == nil {
+		return strings.Join(paths, " ")
+	}
+	f := blocked.Failures[0]
+	return strings.Join(strings.Fields(fmt.Sprintln(blocked.Status, f.Place(), f.Message, strings.Join(f.Detail, " "))), " ")
+}
+
+func listOf(root, item string, locations ...string) string {
+	var items strings.Builder
+	for _, location := range locations {
+		fmt.Fprintf(&items, "<%s><loc>%s</loc></%[1]s>", item, location)
+	}
+	return fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?><%s xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">%s</%[1]s>`, root, &items)
+}
+
+func zipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	fmt.Fprint(w, text)
+	w.Close()
+	return out.String()
+}
+
+func TestSitemaps(t *testing.T) {
+	const live = "https://shop.invalid"
+	var tooMany strings.Builder
+	for i := range MaxPaths + 1 {
+		fmt.Fprintf(&tooMany, "%s/%d\n", live, i)
+	}
+	mux := http.NewServeMux()
+	for path, body := range map[string]string{
+		"/pages.xml":    "\ufeff" + listOf("urlset", "url", live, "\r\n  "+live+"/a?x=1&amp;y=2\r\n", "<![CDATA["+live+"/café]]>", live+"/"),
+		"/more.xml.gz":  zipped(listOf("urlset", "url", live+"/b")),
+		"/index.xml":    listOf("sitemapindex", "sitemap", live+"/index.xml", live+"/more.xml.gz", live+"/pages.txt"),
+		"/pages.txt":    live + "/c\r\n" + live + "/d\r\n",
+		"/shop/map.xml": listOf("urlset", "url", live+"/shop/e"),
+		"/empty.xml":    listOf("urlset", "url"),
+		"/shell.xml":    "<!doctype html><html></html>",
+		"/cut.xml":      "<urlset><url><loc>" + live,
+		"/many.txt":     tooMany.String(),
+		"/bomb.gz":      zipped(strings.Repeat(" ", MaxBody+1)),
+	} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+	}
+	mux.Handle("/moved.xml", http.RedirectHandler("/pages.txt", http.StatusFound))
+	mux.Handle("/away.xml", http.RedirectHandler(live+"/pages.txt", http.StatusFound))
+	s := httptest.NewServer(mux)
+	defer s.Close()
+	for sitemap, want := range map[string]string{
+		"/pages.xml":         "/ /a?x=1&y=2 /caf%C3%A9",
+		"/index.xml":         "/b /c /d",
+		"/moved.xml":         "/c /d",
+		s.URL + "/pages.txt": s.URL + "/c " + s.URL + "/d",
+		"/away.xml":          "fail /away.xml answers 302",
+		"/none.xml":          "fail /none.xml answers 404",
+		"/empty.xml":         "fail it lists no path",
+		"/shell.xml":         "fail /shell.xml cannot be read: it is not a sitemap",
+		"/cut.xml":           "fail /cut.xml cannot be read: XML syntax error on line 1",
+		"/many.txt":          "fail it lists more than the limit of 50000 paths",
+		"/bomb.gz":           "fail /bomb.gz cannot be read: the body is larger than the limit",
+	} {
+		if got := resolved(t, Source{Sitemap: sitemap}, checks.Target{BaseURL: s.URL}); got != want && (!strings.HasPrefix(want, "fail") || !strings.HasPrefix(got, want)) {
+			t.Errorf("%s: got %.200q, want %q", sitemap, got, want)
+		}
+	}
+	if got := resolved(t, Source{Sitemap: "/map.xml"}, checks.Target{BaseURL: s.URL + "/shop"}); got != "/e" {
+		t.Errorf("under a folder, got %q", got)
+	}
+}
+
+func TestPathsFromACommand(t *testing.T) {
+	target := checks.Target{Root: t.TempDir()}
+	for command, want := range map[string]string{
+		`printf '\357\273\277/a\r\n\r\n# a note\r\n  /b c \r\n/a'; echo noise >&2`: "/a /b c",
+		`printf '\377\376/\0a\0'`:          "/a",
+		"echo /a; echo Loading":            `fail line 2 of its output: "Loading" is neither a path nor a URL; start it with / or http://`,
+		"true":                             "fail it lists no path",
+		"echo /a; echo so long >&2; false": "fail it exited with code 1 so long",
+		"no-such-lister":                   "error no-such-lister was not found",
+		"yes /a":                           "fail it prints more than the limit of 16 MiB",
+	} {
+		if got := resolved(t, Source{PathsFrom: command}, target); got != want && (want[0] == '/' || !strings.HasPrefix(got, want)) {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
