@@ -111,6 +111,9 @@ func shapeOf(text string) uint64 {
 		if numeric {
 			hash = beforeWord
 		}
+		if i < len(text) && text[i] != ' ' && text[i] != '.' && text[i] != '-' {
+			hash = (hash ^ uint64(text[i])) * prime
+		}
 		beforeWord, numeric = hash, false
 	}
 	return hash

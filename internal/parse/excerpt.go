@@ -27,7 +27,7 @@ const (
 var (
 	// chatter is what wrappers and runners say around any failure.
 	chatter = re(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)|npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)|npm (?:warn|WARN|notice)|> \S+@\S+ \S+|ELIFECYCLE|error Command failed with exit code|info Visit https|yarn run v|\[INFO\]|\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| For more information)|For more information|Tasks: TOP|\(See full trace|Command failed with status|(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]|\[ *\d+%\] Buil|ninja: build stopped|collect2: |error: could not compile|error: test failed, to rerun|<\?xml |platform \w+ -- Python|(?:rootdir|plugins|cachedir|configfile|testpaths): |Doc-tests \S+$|coverage: (?:[\d.]+% of|\[no) statements|npm (?:error|ERR!) +(?:To see a list|npm run$))`)
-	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |[.·•]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
+	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |No syntax errors detected|[.·•]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
 	// strong is a line that begins by calling itself an error.
 	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error\b`)
 	longRuler = re(`(━━━|───|===|---|___|\.\.\.|  )[━─=_. -]{6,}`)
@@ -78,7 +78,9 @@ func (p *project) quotations(lines []line) []quotation {
 	seen, shapes := map[string]bool{}, map[uint64]int{}
 	for _, text := range contrastValues(textsOf(lines)) {
 		text, worth := p.rate(shorten(p.relative(text), maxText))
-		text = shorten(text, excerptWidth)
+		if text = shorten(text, excerptWidth); text == "" {
+			continue
+		}
 		// A short line, such as a label or a value, means something new in each place.
 		allowed, shape := keptAlike, shapeOf(text)
 		if len(text) <= shortLine {
@@ -87,7 +89,7 @@ func (p *project) quotations(lines []line) []quotation {
 			continue
 		}
 		seen[text] = true
-		if shapes[shape]++; text == "" || shapes[shape] > 2*allowed {
+		if shapes[shape]++; shapes[shape] > 2*allowed {
 			continue
 		}
 		if shapes[shape] > allowed {

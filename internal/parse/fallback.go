@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,12 +12,26 @@ import (
 // by the tests that it names, by the exception that ended it, or by an excerpt.
 func (p *project) diagnose(lines []line) []checks.Failure {
 	if failures := p.titled(lines); len(failures) > 0 {
-		return failures
+		return append(failures, p.untold(lines, failures)...)
 	}
 	if f, ok := p.fatalCrash(lines); ok {
 		return []checks.Failure{p.tidy(f)}
 	}
 	return []checks.Failure{p.tidy(p.excerpt(lines))}
+}
+
+// untold finds complaints about files that no failure speaks of, such as one that did not load.
+func (p *project) untold(lines []line, failures []checks.Failure) []checks.Failure {
+	told := fmt.Sprint(failures)
+	var found []checks.Failure
+	for _, l := range lines {
+		text, worth := p.rate(shorten(l.text, maxText))
+		at, _ := placeIn(text)
+		if own := p.own([]place{at}); len(own) > 0 && worth > worthAlarm && alarming.matches(text) && !strings.Contains(told, own[0].path) && len(found) < keptAlike {
+			found, told = append(found, p.tidy(checks.Failure{Path: own[0].path, Line: own[0].line, Message: text})), told+own[0].path
+		}
+	}
+	return found
 }
 
 // fatalCrash finds an exception with a stack, if nothing else speaks of a failure.
@@ -31,6 +46,9 @@ func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
 	}
 	var others []string
 	for _, l := range slices.Concat(lines[:found[0].from], lines[c.to:]) {
+		if valueLine.matches(l.text) {
+			return checks.Failure{}, false // an assertion failed as well
+		}
 		if text, worth := p.rate(shorten(l.text, excerptWidth)); worth == worthStrong && !strings.Contains(text, c.Message) {
 			others = append(others, text)
 		}
@@ -41,7 +59,7 @@ func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
 
 var (
 	// failureTitle is how runners of every language head a failed test.
-	failureTitle = re(`^(?:\d+\) (?:(?:Failure|Error): )?(\S.*)|[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)|(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)|Error: (test\w*\(.*)|(\S.*?) (?:\.\.\. ?)?(?:FAILED|\*\*\* FAILED \*\*\*))$`)
+	failureTitle = re(`^(?:\d+\) (?:(?:Failure|Error): )?(\S.*)|[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)|(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)|Error: (test\w*\(.*)|(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)|(\S.*) => \S+:\d+:\d+)$`)
 	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
 	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|[☢↩∅] )`)
 	notATitle    = re(`^(?:example$|to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
@@ -53,7 +71,7 @@ func (p *project) titled(lines []line) []checks.Failure {
 	var found collector
 	var bare []string
 	for _, s := range sections(lines) {
-		f := p.explain(s.lines)
+		f := p.explain(declarationLast(s.lines))
 		if f.Name = s.title; f.Message == "" || f.Path == "" && !slices.ContainsFunc(s.lines, isEvidence) {
 			bare = append(bare, s.title)
 			continue
@@ -66,6 +84,14 @@ func (p *project) titled(lines []line) []checks.Failure {
 		}
 	}
 	return found.all()
+}
+
+// declarationLast moves a place that stands right below a title. It is where the test starts, not where it failed.
+func declarationLast(lines []line) []line {
+	if len(lines) > 1 && isFrame(lines[0].text) && !isFrame(lines[1].text) {
+		return append(slices.Clone(lines[1:]), lines[0])
+	}
+	return lines
 }
 
 func isEvidence(l line) bool {

@@ -22,11 +22,13 @@ var (
 		re(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`), // V8
 		re(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),        // V8 without a function, Rust
 		re(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),
-		re(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                       // Vitest, AVA
-		re(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`), // Bats
-		re(`^at (.+) line (\d+)\.?$`),                                           // Perl
-		re(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                     // Firefox, Safari
-		re(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),            // Valgrind
+		re(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                         // Vitest, AVA
+		re(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),   // Bats
+		re(`^(?:\([\w .-]+\) )?(\S+\.exs?):(\d+): (?:\([\w ]+\)|.*\w[?!]?/\d+)$`), // Elixir
+		re(`^(\S+\.lua):(\d+): in `),                                              // Lua
+		re(`^at (.+) line (\d+)\.?$`),                                             // Perl
+		re(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                       // Firefox, Safari
+		re(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),              // Valgrind
 	}
 	// Frames that name no line of a file.
 	placelessFrame = re(`^(?:at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$|(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$|node:\S+$|#\d+ (?:\{main\}|0x|\[internal)|\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$|\.\.\. \d+ (?:more|common frames|lines matching|levels)|\[\.\.\.\]$)`)
@@ -75,7 +77,7 @@ var (
 	numberedSource = re(`^(?:=> +)?\d+:(?: |$)`)
 	markedLine     = re(`^(?:>|=>|❯|→|➜) *\d+ *[|│▕:](.*)`)
 	caretLine      = re(`^[~^]*\^[~^ ]*$|^~{2,}$`)
-	rulerLine      = re(`^(?:[-=_*~#─━═⎯—+|│╭╮╰╯┌┐└┘. ]{3,}|[─━│}\])]+[,;:]?)$`)
+	rulerLine      = re(`^(?:[-=_*~#─━═⎯—+|│╭╮╰╯┌┐└┘. ]{3,}|[╷─━│}\])]+[,;:]?)$`)
 	// goCall is the line that stands above each place in a goroutine's stack.
 	goCall = re(`^(?:created by \S+(?: in goroutine \d+)?|[\w./@~%-]+(?:\.[\w.()*\[\]{}·-]+)?\(.*\))$`)
 )

@@ -24,6 +24,7 @@ var (
 	// wordyPlace is how ESLint's compact format, JSHint and Bash give a place.
 	wordyPlace = re(`^(\S.*?): [Ll]ine (\d+)(?:, col (\d+),|:) (.*)`)
 	fileError  = re(`^(\S+\.\w+): ((?:fatal )?error: .*)`)
+	phpError   = re(`^(?:PHP )?(?:Parse|Fatal) error: +(.*) in (.+) on line (\d+)$`)
 	linkError  = re(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
 	// notFinding is what follows a place in a stack frame or in a compiler's context.
 	notFinding   = re(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In |$)|^ \+0x`)
@@ -73,6 +74,9 @@ func diagnostic(text string) (f finding, rest string, ok bool) {
 	}
 	if m := wordyPlace.find(text); m != nil && isPath(m[1]) {
 		return finding{at: place{path: m[1], line: number(m[2])}, column: number(m[3])}, m[4], true
+	}
+	if m := phpError.find(text); m != nil {
+		return finding{at: place{path: m[2], line: number(m[3])}, severity: "error"}, m[1], true
 	}
 	if m := fileError.find(text); m != nil {
 		return finding{at: place{path: m[1]}}, m[2], true

@@ -33,7 +33,7 @@ func (p *project) enter(dir string) {
 	p.dir = dir
 }
 
-var servedFile = re(`^(?:https?://[^/]+/(?:@fs)?|webpack(?:-internal)?:///?(?:\([\w-]+\)/)?)([^?]+)`)
+var servedFile = re(`^(?:http://[^/]+/(?:@fs)?|webpack(?:-internal)?:///?(?:\([\w-]+\)/)?)([^?]+)`)
 
 // locate gives a place's path from the root, or in full if it lies outside.
 func (p *project) locate(at place) place {
@@ -89,7 +89,7 @@ var endsInPath = re(`^[^-]?[\pL\d_.)\]]$`)
 
 var (
 	libraryFolder = re(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|sysdeps|csu|libsanitizer)/`)
-	runtimeFile   = re(`(?:^|/)(?:node:|ext:|<|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
+	runtimeFile   = re(`(?:^|/)(?:node:|ext:|https:|<|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
 	systemFolder  = re(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
 )
 

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,7 +28,10 @@ func (p *project) explainGoTest(log, printed []line, scope string) checks.Failur
 		return p.explainRace(printed[start:])
 	}
 	if len(entries) == 0 {
-		return checks.Failure{Message: "failed without a message", Detail: p.tail(printed, briefDetail)}
+		// A framework such as Ginkgo prints its own report.
+		f := p.excerpt(printed)
+		f.Message = cmp.Or(f.Message, "failed without a message")
+		return f
 	}
 	var complaints, logs []goEntry
 	for i, entry := range entries {

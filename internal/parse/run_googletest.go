@@ -16,17 +16,18 @@ type googleTest struct {
 }
 
 var (
+	googleBanner  = re(`^\[=+\] Running \d+ tests? from `)
 	googleVerdict = re(`\[ +(FAILED|SKIPPED) +\] (\S+?)(?:, where .*)? \(\d+ ms\)$`)
 	googleTotals  = re(`^\[=+\] (\d+) tests? from \d+ test \w+ ran\.`)
 	googleFailure = re(`^(?:(.+?)(?::(\d+)|\((\d+)\))|unknown file): (?:Failure$|error: (.*))`)
 )
 
 func (g *googleTest) read(l line) bool {
-	if strings.HasPrefix(l.raw, "[==========] Running ") {
+	if googleBanner.matches(l.raw) {
 		g.begin()
-	} else if name, ok := strings.CutPrefix(l.raw, "[ RUN      ] "); ok {
+	} else if name, ok := strings.CutPrefix(l.raw, "[ RUN      ] "); ok && g.begun > 0 {
 		g.test = name
-	} else if strings.HasPrefix(l.raw, "[       OK ] ") {
+	} else if strings.HasPrefix(l.raw, "[       OK ] ") && g.begun > 0 {
 		g.test, g.passed = "", g.passed+1
 	} else if m := googleVerdict.find(l.text); m != nil {
 		g.conclude(m[1], m[2])

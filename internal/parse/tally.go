@@ -73,7 +73,7 @@ func sum(a, b checks.Counts) checks.Counts {
 }
 
 var (
-	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped) ?[:=] *\d+`)
+	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped) ?[:=] *\d+|\| PASS \d+ \]`)
 	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
