@@ -52,6 +52,8 @@ func cutDiff(said []line) (prose []string, d diff) {
 			column, inside = l.indent, true
 		case diffStart.matches(l.text) && (isDiff || strings.HasSuffix(l.text, ":")):
 			inside = isDiff
+		case isDiff && len(prose) > 0 && l.indent == column+len("+ ") && !valueLine.matches(l.text) && isOpening(l.text):
+			inside = true
 		case !inside || l.indent <= column:
 			prose, inside = append(prose, l.text), isDiff && legendNote.matches(l.text)
 		}
@@ -60,8 +62,14 @@ func cutDiff(said []line) (prose []string, d diff) {
 	return prose, d
 }
 
+// isOpening holds for the first line of a printed value, where a diff that nothing announces starts.
+func isOpening(text string) bool {
+	return strings.HasSuffix(text, "{") || strings.HasSuffix(text, "[")
+}
+
+// addLegend takes the first name of each side. A later one belongs to another diff.
 func (d *diff) addLegend(side string) {
-	if len(d.changes) == 0 {
+	if !strings.Contains(d.legend, side[:len("+ ")]) {
 		d.legend = joined(" ", d.legend, side)
 	} else if !strings.Contains(d.legend, side) {
 		d.changes = append(d.changes, side)

@@ -15,8 +15,13 @@ type lintReader interface {
 // lintReaders lists the layouts, the most particular first.
 func lintReaders(f *findings) []lintReader {
 	return []lintReader{
-		&biome{findings: f}, &shellcheck{findings: f}, &framed{findings: f}, &formatters{findings: f},
-		&annotations{f}, &grouped{findings: f}, &diagnostics{findings: f},
+		&biome{findings: f},
+		&shellcheck{findings: f},
+		&framed{findings: f},
+		&formatters{findings: f},
+		&annotations{findings: f},
+		&grouped{findings: f},
+		&diagnostics{findings: f},
 	}
 }
 

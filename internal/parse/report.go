@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // results is what the test runners reported.
@@ -157,12 +158,8 @@ func outsideTests(f checks.Failure) checks.Failure {
 
 // plural is empty for none.
 func plural(n int, noun string) string {
-	switch n {
-	case 0:
+	if n == 0 {
 		return ""
-	case 1:
-		return "1 " + noun
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
 	}
+	return phrase.Count(n, noun)
 }

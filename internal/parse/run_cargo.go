@@ -54,15 +54,15 @@ func (c *cargo) read(l line) bool {
 }
 
 // dissectPanic leads with the panic, and keeps what the test printed before it as an aside.
-func (c *cargo) dissectPanic(lines []line) account {
+func (r *runner) dissectPanic(lines []line) account {
 	start := max(0, slices.IndexFunc(lines, func(l line) bool { return strings.Contains(l.text, " panicked at ") }))
 	a := dissect(lines[start:])
-	for _, text := range c.tail(lines[:start], 2) {
+	for _, text := range r.tail(lines[:start], 2) {
 		if !startsWithAny(text, "Test executable failed", "stderr:") {
 			a.asides = append(a.asides, "printed: "+text)
 		}
 	}
-	if m := docTest.find(c.title); m != nil {
+	if m := docTest.find(r.title); m != nil {
 		a.frames = append(a.frames, place{path: m[1], line: number(m[2])})
 	}
 	return a

@@ -19,10 +19,26 @@ type testReader interface {
 func testReaders(s *source) []testReader {
 	r := runner{source: s}
 	return []testReader{
-		&goTest{runner: r}, &ctest{runner: r}, newPytest(r), &unittest{runner: r},
-		newJest(r), &vitest{runner: r}, &playwright{runner: r}, newMocha(r), &nodeTest{runner: r}, &jasmine{runner: r},
-		&minitest{runner: r}, newRSpec(r), &cargo{runner: r}, &phpunit{runner: r}, &googleTest{runner: r},
-		&surefire{runner: r}, &junitConsole{runner: r}, newTAP(r),
+		&goTest{runner: r},
+		&ctest{runner: r},
+		newPytest(r),
+		&unittest{runner: r},
+		&bun{runner: r},
+		newJest(r),
+		&vitest{runner: r},
+		&playwright{runner: r},
+		newMocha(r),
+		&nodeTest{runner: r},
+		&jasmine{runner: r},
+		&minitest{runner: r},
+		newRSpec(r),
+		&nextest{runner: r},
+		&cargo{runner: r},
+		&phpunit{runner: r},
+		&googleTest{runner: r},
+		&surefire{runner: r},
+		&junitConsole{runner: r},
+		newTAP(r),
 	}
 }
 
