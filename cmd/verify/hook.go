@@ -129,6 +129,7 @@ func (h *agentHook) reply(ctx context.Context, answer func(agents.Agent) (string
 	}
 	switch {
 	case ctx.Err() != nil: // the agent no longer listens
+	case hooks.LeavesToPrompt(agent, h.event):
 	case err != nil:
 		printReply(hooks.ErrorReply(agent, h.event, err))
 	default:
@@ -162,7 +163,7 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 		return "", err
 	}
 	h.configFile = file
-	if text, err = h.call(cmd.Context(), call); err != nil {
+	if text, err = h.call(cmd.Context(), call); err != nil || hooks.LeavesToPrompt(agent, h.event) {
 		hooks.Forget(filepath.Dir(file), call.Key)
 	}
 	return text, err

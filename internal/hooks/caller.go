@@ -26,6 +26,13 @@ func Caller(name string) (agent agents.Agent, needless bool, err error) {
 	return agent, missing == nil, err
 }
 
+// LeavesToPrompt reports whether a hook must leave its text to the next prompt's.
+// Gemini CLI puts a start's text in front of the user's prompt, and on a resume
+// it drops every message that begins so.
+func LeavesToPrompt(agent agents.Agent, event agents.Event) bool {
+	return agent.Name == "gemini" && event == agents.Start && os.Getenv("GEMINI_SESSION_ID") != ""
+}
+
 // FindConfig looks for the project that the agent works on: where it was
 // started, else where the hook runs, else where the payload says that it is.
 func FindConfig(agent agents.Agent, payload Payload, file string) (string, error) {

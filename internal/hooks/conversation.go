@@ -62,7 +62,7 @@ func remember(root, key string, change func(*conversation)) error {
 	return nil
 }
 
-// Forget has the next prompt repeat the state, as it must after an error.
+// Forget has the next prompt repeat the state, as it must if the agent was not given it.
 func Forget(root, key string) {
-	_ = remember(root, key, func(c *conversation) { c.Shown = "" }) // the error before is the one to report
+	_ = remember(root, key, func(c *conversation) { c.Shown = "" }) // a record that cannot be written holds no state either
 }
