@@ -27,6 +27,10 @@ type failure struct {
 	Check string      `json:"check"`
 	// Count is above one for findings that nothing tells apart.
 	Count int `json:"count"`
+	// Group is shared by the failures of one cause. Unnamed is set if Count takes in
+	// others of the group, whose names were not kept.
+	Group   string `json:"group,omitempty"`
+	Unnamed bool   `json:"unnamed,omitempty"`
 	// Cause is set on an ERR.
 	Cause string `json:"cause,omitempty"`
 	// Lines are what an opaque failure says.
@@ -62,9 +66,20 @@ func (fs failures) sorted(keep func(id string, f failure) bool) []failure {
 }
 
 // beyond labels the failures of which there are more than among the others.
+// Where the others are not all named, only a larger group shows that.
 func (fs failures) beyond(others failures) []string {
+	lead, unnamed := map[string]int{}, map[string]bool{}
+	for _, f := range fs {
+		lead[f.Group] += f.Count
+	}
+	for _, f := range others {
+		lead[f.Group] -= f.Count
+		unnamed[f.Group] = unnamed[f.Group] || f.Unnamed
+	}
 	var labels []string
-	for _, f := range fs.sorted(func(id string, f failure) bool { return f.Count > others[id].Count }) {
+	for _, f := range fs.sorted(func(id string, f failure) bool {
+		return f.Count > others[id].Count && (!unnamed[f.Group] || lead[f.Group] > 0)
+	}) {
 		labels = append(labels, f.Label)
 	}
 	return labels
@@ -137,6 +152,7 @@ func (o observation) collect(into failures, r checks.Result, earlier failures) {
 	for _, each := range found {
 		id := identify(r, each)
 		f := failure{Label: label(r, each), Kind: r.Kind, Check: r.Check, Count: into[id].Count + 1 + each.More}
+		f.Group, f.Unnamed = strings.Join([]string{r.Name, each.Cause, each.Rule}, " "), into[id].Unnamed || each.More > 0
 		switch {
 		case r.Status == checks.Error:
 			f.Cause = cmp.Or(each.Message, "it could not run")

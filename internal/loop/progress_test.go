@@ -178,3 +178,20 @@ func TestSkipsThatAFailureHidAreNoEvasion(t *testing.T) {
 		t.Errorf("a skip among new tests: %+v", entry)
 	}
 }
+
+func TestFailuresThatWentUnnamedAreNeitherBrokenNorFixed(t *testing.T) {
+	tr := newTrial(t, checks.Tests)
+	see := func(name string, more int) iteration {
+		return tr.see(noSources(), tests(500-more, 1+more), checks.Failure{Name: name, Cause: "KeyError", More: more})
+	}
+	see("a", 300)
+	if entry := see("b", 300); entry.Fixed != nil || entry.Broke != nil {
+		t.Errorf("in another order: %+v", entry)
+	}
+	if entry := see("c", 299); entry.Fixed == nil || entry.Broke != nil {
+		t.Errorf("with one fewer: %+v", entry)
+	}
+	if entry := see("d", 301); entry.Fixed != nil || entry.Broke == nil {
+		t.Errorf("with two more: %+v", entry)
+	}
+}

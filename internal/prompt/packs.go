@@ -80,7 +80,7 @@ func (l *library) load(ctx context.Context, wanted func(config.Pack) bool) (pack
 func (l *library) filesOf(ctx context.Context, pack config.Pack, report func(string, ...any)) []string {
 	files, unmatched := l.finder.find(ctx, pack.Files)
 	for _, glob := range unmatched {
-		report("files: no file matches %q; correct the glob", glob)
+		report("files: no file matches %q; correct the glob, which starts from the project's root", glob)
 	}
 	_, unmatched = l.finder.find(ctx, pack.When)
 	for _, glob := range unmatched {
