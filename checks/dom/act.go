@@ -15,7 +15,7 @@ import (
 // take does one step, and waits for what it sets off.
 func (v *visit) take(ctx context.Context, step Step) error {
 	v.tab.mayBePrivate = true
-	v.journal.change(func() { v.journal.stepping = true })
+	v.journal.change(func() { v.journal.stepping, v.journal.documents = true, 0 })
 	if step.Goto != "" {
 		return v.goTo(ctx, step.Goto)
 	}
@@ -59,7 +59,7 @@ func (v *visit) act(ctx context.Context, step Step) error {
 	case ready.Type && step.value() == "":
 		return v.tab.press(ctx, "Delete")
 	case ready.Type:
-		return v.tab.input(ctx, proto.InputInsertText{Text: step.value()})
+		return v.tab.enter(ctx, step.value())
 	case ready.Point == nil:
 		return nil
 	case step.Hover != "":

@@ -66,6 +66,12 @@ func (a Assertion) validateAttr() error {
 	return nil
 }
 
+// wantsSomething reports whether an empty page would miss the assertion.
+func (a Assertion) wantsSomething() bool {
+	isNone := a.Count != nil && *a.Count == 0 || a.Max != nil && a.Min == nil
+	return !a.Absent && !a.Hidden && !isNone
+}
+
 // setKeys lists, in order, the keys that are set.
 func setKeys(isSet map[string]bool) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(isSet)), func(key string) bool { return !isSet[key] })

@@ -80,10 +80,16 @@ func (j *journal) browserLogged(e proto.LogEntryAdded) {
 		return
 	}
 	f := &fault{check: allowConsole, message: entry.Text, url: entry.URL, stack: framesOf(entry.StackTrace)}
+	if thrown, isThrown := strings.CutPrefix(entry.Text, "Uncaught "); isThrown && entry.Source == proto.LogLogEntrySourceWorker {
+		f.check, f.label, f.message = allowExceptions, "uncaught ", thrown
+	}
+	if entry.Source == proto.LogLogEntrySourceWorker && entry.LineNumber != nil {
+		f.stack = append(f.stack, frame{url: entry.URL, line: *entry.LineNumber + 1, column: 1})
+	}
 	if refused := wrongType().FindStringSubmatch(entry.Text); refused != nil {
 		f.check, f.url, f.stack = allowRequests, cmp.Or(refused[2], entry.URL), nil
 		kind := strings.Replace(cmp.Or(refused[1], "script"), "style", "stylesheet", 1)
-		f.message = kind + " " + withoutQuery(j.app.short(f.url)) + " was served as " + cmp.Or(refused[3]+refused[4], "no type")
+		f.message = kind + " " + withoutQuery(j.app.short(f.url)) + " is missing, or has the wrong type: " + cmp.Or(refused[3]+refused[4], "no type")
 	}
 	j.noteScript(f)
 }

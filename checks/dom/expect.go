@@ -16,8 +16,7 @@ import (
 )
 
 // expect waits until all the assertions hold at once.
-func (v *visit) expect(ctx context.Context) error {
-	assertions := v.settings.Expect
+func (v *visit) expect(ctx context.Context, assertions []Assertion) error {
 	if len(assertions) == 0 {
 		return nil
 	}

@@ -32,6 +32,8 @@ type journal struct {
 	popups  []string
 	// stepping is set from the first step on.
 	stepping bool
+	// documents counts those that have come since the last step began.
+	documents int
 	// outdatedSince is when Vite said that it is about to reload the page.
 	outdatedSince time.Time
 	// broadcast is set when Vite has told all its pages of an error in any of them.
@@ -44,6 +46,9 @@ const (
 	maxFaults  = 50
 	maxDialogs = 100
 )
+
+// maxDocuments is also Chromium's limit on redirects by a server.
+const maxDocuments = 20
 
 func (j *journal) hear(event cdp.Event) {
 	j.mu.Lock()
@@ -84,6 +89,9 @@ func (j *journal) navigated(e proto.PageFrameNavigated) {
 	// A cold dev server reloads a page that it served too early. A true fault recurs.
 	if j.location != nil && !j.stepping && withoutQuery(j.location.String()) == withoutQuery(e.Frame.URL) {
 		j.faults = nil
+	}
+	if j.documents++; j.documents > maxDocuments {
+		j.abort(errLooping)
 	}
 	j.outdatedSince = time.Time{}
 	j.leaveDocument(e.Frame.LoaderID)

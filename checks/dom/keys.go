@@ -82,3 +82,9 @@ func (t *tab) press(ctx context.Context, name string) error {
 	}
 	return t.input(ctx, c.event(proto.InputDispatchKeyEventTypeKeyDown), c.event(proto.InputDispatchKeyEventTypeKeyUp))
 }
+
+// enter types a text at once, and lets go of its last key for pages that listen for that.
+func (t *tab) enter(ctx context.Context, text string) error {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return t.input(ctx, proto.InputInsertText{Text: text}, proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyUp, Key: string(last)})
+}

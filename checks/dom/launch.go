@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -84,12 +84,9 @@ func (c *chromium) greet(ctx context.Context) error {
 }
 
 func (c *chromium) command(program string, s BrowserSettings) proc.Command {
-	args := slices.Concat([]string{program, "--user-data-dir=" + c.profile.data()}, strings.Fields(flags))
-	if os.Geteuid() == 0 || os.Getenv(noSandboxVariable) != "" || s.Sandbox != nil && !*s.Sandbox {
-		args = append(args, "--no-sandbox")
-	}
 	return proc.Command{
-		Args: append(args, s.Args...), Dir: c.profile.dir, NotACheck: true, Stdout: &c.output,
+		Args: append([]string{program, "--user-data-dir=" + c.profile.data()}, browserArgs(s, os.Geteuid())...),
+		Dir:  c.profile.dir, NotACheck: true, Stdout: &c.output,
 		Env: map[string]string{
 			// Its sockets and crash reports go with the profile. A socket's path must be short.
 			"TMPDIR": ".", "BREAKPAD_DUMP_LOCATION": c.profile.dir, "CHROME_CONFIG_HOME": c.profile.dir,
@@ -97,6 +94,15 @@ func (c *chromium) command(program string, s BrowserSettings) proc.Command {
 			"no_proxy": "0.0.0.0," + cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")),
 		},
 	}
+}
+
+// browserArgs turns the sandbox off for root, for whom Chromium has none, or on request.
+func browserArgs(s BrowserSettings, user int) []string {
+	args := strings.Fields(flags)
+	if asked, _ := strconv.ParseBool(os.Getenv(noSandboxVariable)); asked || user == 0 || s.Sandbox != nil && !*s.Sandbox {
+		args = append(args, "--no-sandbox")
+	}
+	return append(args, s.Args...)
 }
 
 // flags keep the browser from doing anything but show our pages, at full speed

@@ -1,19 +1,14 @@
 package dom
 
 import (
+	"cmp"
 	"context"
-	"io/fs"
-	"net/url"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/textfile"
 )
 
 // place is a line of source, with its text where that is known.
@@ -58,27 +53,44 @@ func (v *visit) locate(ctx context.Context, stack []frame) place {
 // original follows a frame to the file that was written. Where there is none to
 // be found, the place is the address that served it.
 func (v *visit) original(ctx context.Context, f frame) place {
-	served := place{path: withoutQuery(v.app.short(f.url)), line: f.line}
 	script := v.journal.scriptAt(f)
-	if script == nil {
+	if script != nil {
+		if at, ok := v.sourceMap(ctx, script).lookUp(f.line-script.StartLine, f.column); ok {
+			file, _ := v.files.find(at)
+			at.path = cmp.Or(file, cleanSource(at.path))
+			return at
+		}
+	}
+	served := place{withoutQuery(v.app.short(f.url)), f.line, v.lineAt(ctx, f, script)}
+	if strings.TrimSpace(served.text) == "" {
 		return served
 	}
-	if at, ok := v.sourceMap(ctx, script).lookUp(f.line-script.StartLine, f.column); ok {
-		if file, found := v.files.find(at); found {
-			at.path = file
-		} else {
-			at.path = cleanSource(at.path)
-		}
-		return at
-	}
-	if source, err := (proto.DebuggerGetScriptSource{ScriptID: script.ScriptID}).Call(v.tab.caller(ctx)); err == nil {
-		served.text = lineOf(source.ScriptSource, f.line-script.StartLine)
-	}
-	if file, found := v.files.find(place{f.url, f.line, served.text}); found && served.text != "" {
+	if file, found := v.files.find(place{f.url, f.line, served.text}); found {
 		served.path = file
+	} else if v.journal.state().document.url == f.url {
+		return cmp.Or(v.files.findTemplate(served.text), served)
 	}
 	return served
 }
+
+// lineAt gives a frame's line as it was served. The debugger knows no script
+// that failed to parse, and none of a worker.
+func (v *visit) lineAt(ctx context.Context, f frame, script *proto.DebuggerScriptParsed) string {
+	if doc := v.journal.state().document; doc.url == f.url {
+		return lineOf(string(v.response(ctx, doc).Body), f.line)
+	}
+	if script != nil {
+		if source, err := (proto.DebuggerGetScriptSource{ScriptID: script.ScriptID}).Call(v.tab.caller(ctx)); err == nil {
+			return lineOf(source.ScriptSource, f.line-script.StartLine)
+		}
+	}
+	if scriptName().MatchString(withoutQuery(f.url)) && v.app.isNear(f.url) {
+		return lineOf(string(download(ctx, f.url)), f.line)
+	}
+	return ""
+}
+
+var scriptName = lazyre.New(`\.m?js$`)
 
 // scriptAt finds a frame's script. The inline scripts of a page share its address.
 func (j *journal) scriptAt(f frame) (found *proto.DebuggerScriptParsed) {
@@ -99,80 +111,4 @@ func lineOf(text string, number int) string {
 		}
 	}
 	return ""
-}
-
-// bundlerPrefix is what bundlers put before a file's path.
-var bundlerPrefix = lazyre.New(`^(?:/@fs|/?\[project\]/|/\([\w-]+\)/\./|/\./|(?:\.\.?/)+)`)
-
-// cleanSource gives the path within a source's name.
-func cleanSource(source string) string {
-	u, err := url.Parse(source)
-	if err != nil || len(u.Scheme) < 2 {
-		return bundlerPrefix().ReplaceAllString(withoutQuery(source), "")
-	}
-	name := bundlerPrefix().ReplaceAllString(u.Path, "")
-	if u.Scheme == "file" || strings.HasPrefix(u.Path, "/@fs/") {
-		return name
-	}
-	return strings.TrimPrefix(name, "/")
-}
-
-// projectFiles finds the file behind a source's name. A name is relative to the
-// app's folder or to that of its static files, and neither need be the root.
-type projectFiles struct {
-	root    string
-	folders []string
-}
-
-// find takes the nearest file of that name which has the place's text on that line.
-func (p *projectFiles) find(at place) (string, bool) {
-	name := cleanSource(at.path)
-	if inside, err := filepath.Rel(p.root, filepath.FromSlash(name)); err == nil && filepath.IsLocal(inside) {
-		name = filepath.ToSlash(inside)
-	}
-	name = strings.TrimPrefix(name, "/")
-	// A server may mount a folder under another name, such as /static.
-	_, unmounted, _ := strings.Cut(name, "/")
-	for _, name := range []string{name, unmounted} {
-		for _, folder := range p.list() {
-			if file := path.Join(folder, name); filepath.IsLocal(name) && p.holds(file, at) {
-				return file, true
-			}
-		}
-		if at.text == "" {
-			break
-		}
-	}
-	return "", false
-}
-
-func (p *projectFiles) holds(file string, at place) bool {
-	full := filepath.Join(p.root, file)
-	if info, err := os.Stat(full); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	text, err := textfile.Read(full, maxBody)
-	return err == nil && strings.Contains(lineOf(text, at.line), strings.TrimSpace(at.text))
-}
-
-const (
-	maxFolderDepth = 4
-	maxFolders     = 3000
-)
-
-// list gives the project's folders, the shallowest first.
-func (p *projectFiles) list() []string {
-	if p.folders != nil || p.root == "" {
-		return p.folders
-	}
-	p.folders = []string{"."}
-	for i := 0; i < len(p.folders) && strings.Count(p.folders[i], "/") < maxFolderDepth-1; i++ {
-		entries, _ := fs.ReadDir(os.DirFS(p.root), p.folders[i])
-		for _, entry := range entries {
-			if name := entry.Name(); entry.IsDir() && name[0] != '.' && name != "node_modules" && name != "vendor" {
-				p.folders = appendUpTo(p.folders, path.Join(p.folders[i], name), maxFolders)
-			}
-		}
-	}
-	return p.folders
 }

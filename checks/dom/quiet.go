@@ -127,10 +127,10 @@ func (v *visit) awaitContent(ctx context.Context) error {
 		return nil
 	}
 	for idleSince, wasBlank := time.Now(), false; ; wasBlank = true {
-		var page struct{ Blank, Timers bool }
+		var page struct{ Blank, MayFill bool }
 		err := v.tab.call(ctx, &page, "emptiness")
 		if errors.Is(err, errBetweenPages) {
-			page.Blank, page.Timers = true, true
+			page.Blank, page.MayFill = true, true
 		} else if err != nil {
 			return err
 		}
@@ -138,7 +138,7 @@ func (v *visit) awaitContent(ctx context.Context) error {
 			v.stirred = time.Now()
 			return v.checkpoint(ctx)
 		}
-		if _, waits := v.journal.oldestOpen(); waits || page.Timers {
+		if _, waits := v.journal.oldestOpen(); waits || page.MayFill {
 			idleSince = time.Now()
 		}
 		if !page.Blank || time.Since(idleSince) > idleBlank || v.journal.state().hasFailed() {

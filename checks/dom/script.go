@@ -27,8 +27,11 @@ var pageScript = sync.OnceValue(func() string {
 		source, _ := scripts.ReadFile(name)
 		joined.Write(source)
 	}
-	return "(() => {\n'use strict';\n" + joined.String() + "})();"
+	return "(() => {\n'use strict';\nconst {" + builtIns + "} = window;\n" + joined.String() + "})();"
 })
+
+// builtIns are names that the script uses, and that pages give to things of their own.
+const builtIns = "CSS, Element, Map, Promise, Set, Text"
 
 // errBetweenPages is the passing trouble of a call that met a navigation.
 var errBetweenPages = errors.New("the page was navigating")

@@ -51,7 +51,8 @@ func (t *tab) signIn(ctx context.Context, session checks.Session) error {
 	for i, cookie := range session.Cookies {
 		cookies[i] = toBrowser(cookie)
 	}
-	if err := (proto.NetworkSetCookies{Cookies: cookies}).Call(t.caller(ctx)); err != nil || len(session.LocalStorage) == 0 {
+	// The cache may hold what a stranger got.
+	if err := t.send(ctx, proto.NetworkSetCookies{Cookies: cookies}, proto.NetworkClearBrowserCache{}); err != nil || len(session.LocalStorage) == 0 {
 		return err
 	}
 	for origin, stored := range session.LocalStorage {

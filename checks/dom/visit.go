@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -25,6 +26,7 @@ const (
 var (
 	errCrashed  = errors.New("the page crashed its tab, as one does that runs out of memory")
 	errClosed   = errors.New("the page closed its own tab")
+	errLooping  = errors.New("the page reloads or redirects itself in a loop")
 	errTooLarge = fmt.Errorf("the page is larger than the limit of %d MB", maxBody>>20)
 	// errStopped ends a visit whose failure has been recorded.
 	errStopped = errors.New("stopped")
@@ -90,8 +92,7 @@ func (v *visit) run(ctx context.Context, then epilogue) checks.Result {
 		v.serverLog = v.target.Log.Follow()
 	}
 	v.began = time.Now()
-	// A slow server may be compiling, and more pages at once would slow it further.
-	defer time.AfterFunc(v.timeout/4, v.yield).Stop()
+	defer time.AfterFunc(v.loadingTime(), v.yield).Stop()
 
 	err := v.perform(ctx)
 	reading, cancel := context.WithTimeout(ctx, reportTimeout)
@@ -103,6 +104,14 @@ func (v *visit) run(ctx context.Context, then epilogue) checks.Result {
 		}
 	}
 	return result
+}
+
+// loadingTime is how long a page that is slow to come keeps the next one back.
+func (v *visit) loadingTime() time.Duration {
+	if v.target.Compiles {
+		return v.timeout / 4 // more pages at once would slow the compiler further
+	}
+	return min(v.timeout/4, 2*time.Second)
 }
 
 // perform does all that has to happen within the time-out.
@@ -123,10 +132,19 @@ func (v *visit) perform(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := v.expect(ctx); err != nil {
+	return v.verify(ctx)
+}
+
+// verify judges the page that the steps have left.
+func (v *visit) verify(ctx context.Context) error {
+	if err := v.expect(ctx, v.settings.Expect); err != nil {
 		return err
 	}
 	if err := v.settle(ctx, lastTimers); err != nil {
+		return err
+	}
+	// What must not show may just not have come yet.
+	if err := v.expect(ctx, slices.DeleteFunc(slices.Clone(v.settings.Expect), Assertion.wantsSomething)); err != nil {
 		return err
 	}
 	if err := v.judgeDocument(ctx); err != nil || len(v.settings.Steps) > 0 {
@@ -158,7 +176,8 @@ func (v *visit) checkpoint(ctx context.Context) error {
 	return nil
 }
 
-// leftTabSound reports whether another check may have the tab.
+// leftTabSound reports whether another check may have the tab. Nothing makes
+// a browser forget the password of a URL.
 func (v *visit) leftTabSound() bool {
-	return !v.isHung && len(v.journal.state().popups) == 0 && !v.tab.connection.isLost()
+	return !v.isHung && v.address.User == nil && len(v.journal.state().popups) == 0 && !v.tab.connection.isLost()
 }

@@ -23,8 +23,7 @@ const api = {
   expect: (assertions) => Promise.all(assertions.map((want) => unlessInvalid(() => ({ miss: missOf(want) })))),
   /** @param {Parameters<typeof prepare>} args */
   prepare: (...args) => unlessInvalid(() => prepare(...args)),
-  /** A blank page may yet fill while a timer runs. */
-  emptiness: () => ({ blank: blankness() !== "" && !errorOverlay(), timers: [...timers.values()].some(({ delay }) => delay <= 10000) }),
+  emptiness: () => ({ blank: blankness() !== "" && !errorOverlay(), mayFill: hasPlans() }),
   errorOverlay,
   confirmToggle,
   readStorage: () => Object.fromEntries(Object.keys(localStorage).map((key) => [key, localStorage.getItem(key)])),
@@ -34,7 +33,24 @@ const api = {
   },
 };
 
-if (window === window.top) {
-  watchTimers();
-  Object.defineProperty(window, Symbol.for("verify"), { value: api });
+/** What a page asks of the script in its frames. */
+const frameApi = {
+  busyFor,
+  /** @param {string} selector */
+  matches: (selector) => query(selector).length > 0,
+};
+
+const ENTRY = Symbol.for("verify");
+
+/**
+ * @param {HTMLIFrameElement} frame
+ * @returns {{busyFor: typeof busyFor, matches: (selector: string) => boolean} | undefined}
+ */
+function apiOf(frame) {
+  return Reflect.get(frame.contentWindow ?? {}, ENTRY);
+}
+
+if (window === window.top || window.frameElement) {
+  watchCallbacks();
+  Object.defineProperty(window, ENTRY, { value: window === window.top ? api : frameApi });
 }

@@ -6,7 +6,7 @@ function inspect() {
   return {
     overlay: errorOverlay(),
     blank: isHTML ? blankness() : "",
-    overflow: isHTML ? overflow(all) : "",
+    overflow: isHTML ? lastingOverflow(all) : "",
     brokenImages: brokenImages(all),
     hints: hints(all),
   };
@@ -39,6 +39,16 @@ function showsSomething(element) {
     (element.localName.includes("-") && !element.shadowRoot && element.matches(":defined:empty") && !TOOLING.has(element.localName));
   if (isContent && isVisible(element)) return true;
   return renderedChildren(element).some((child) => child instanceof Element && showsSomething(child));
+}
+
+/**
+ * What slides in from the side sticks out only until it has arrived.
+ * @param {Element[]} all
+ */
+function lastingOverflow(all) {
+  if (!overflow(all)) return "";
+  for (const animation of passingAnimations()) animation.finish();
+  return overflow(all);
 }
 
 /**

@@ -1,9 +1,10 @@
 // Selectors: CSS that also enters open shadow roots, with :has-text("…") and :visible.
 
-/** @typedef {{css: string, texts: string[], visible: boolean, isChild: boolean}} Compound */
+/** @typedef {{css: string, texts: string[], visible: boolean, combinator: string}} Compound */
 
 class BadSelector extends Error {}
 
+const COMBINATOR = /[ >+~]/;
 const HAS_TEXT = /:has-text\(\s*(["'])((?:\\.|(?!\1).)*)\1\s*\)/g;
 
 /**
@@ -28,7 +29,7 @@ function query(selector, all = elementsIn()) {
 }
 
 /**
- * Splits at a separator, except within quotes, brackets and escapes.
+ * Splits at a separator, except within quotes, brackets and escapes. A combinator stays with what follows it.
  * @param {string} selector
  * @param {RegExp} separator
  */
@@ -40,7 +41,7 @@ function splitOutside(selector, separator) {
     if (token === ")" || token === "]") depth--;
     const bare = token.trim() || " ";
     if (depth > 0 || bare.length > 1 || !separator.test(bare)) parts[parts.length - 1] += token;
-    else parts.push(bare === ">" ? ">" : "");
+    else parts.push(/[>+~]/.test(bare) ? bare : "");
   }
   return parts.filter((part) => part.trim());
 }
@@ -50,15 +51,15 @@ function splitOutside(selector, separator) {
  * @returns {Compound[]}
  */
 function parseChain(selector) {
-  return splitOutside(selector, /[ >]/).map((part) => {
+  return splitOutside(selector, COMBINATOR).map((part) => {
     const rest = part.replace(HAS_TEXT, "");
-    const css = rest.replace(/^>|:visible\b/g, "") || "*";
+    const css = rest.replace(/^[>+~]|:visible\b/g, "") || "*";
     document.documentElement.matches(css); // throws even where no element gets this far
     return {
       css,
       texts: [...part.matchAll(HAS_TEXT)].map((match) => match[2].replace(/\\(.)/g, "$1")),
       visible: /:visible\b/.test(rest),
-      isChild: part.startsWith(">"),
+      combinator: part.match(/^[>+~]/)?.[0] ?? " ",
     };
   });
 }
@@ -70,12 +71,14 @@ function parseChain(selector) {
  * @returns {boolean}
  */
 function matchesChain(element, chain, at) {
-  const { css, texts, visible, isChild } = chain[at];
+  const { css, texts, visible, combinator } = chain[at];
   if (!element.matches(css) || (visible && !isVisible(element))) return false;
   if (!texts.every((text) => showsText(element, text))) return false;
   if (at === 0) return true;
-  for (let outer = parentOrHost(element); outer; outer = isChild ? null : parentOrHost(outer)) {
-    if (matchesChain(outer, chain, at - 1)) return true;
+  /** @type {(from: Element) => Element | null} */
+  const back = "+~".includes(combinator) ? (from) => from.previousElementSibling : parentOrHost;
+  for (let other = back(element); other; other = ">+".includes(combinator) ? null : back(other)) {
+    if (matchesChain(other, chain, at - 1)) return true;
   }
   return false;
 }

@@ -42,7 +42,7 @@ function hidingStyle(at, element, mayBeTransparent) {
     if (!parent || getComputedStyle(parent).visibility === "visible") return `visibility: ${style.visibility}`;
   }
   const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !at.matches("html, body");
-  const isCollapsed = clips && (at.clientHeight === 0 || at.clientWidth === 0) && at instanceof HTMLElement;
+  const isCollapsed = clips && (at.clientHeight === 0 || at.clientWidth === 0) && at instanceof HTMLElement && at.localName !== "hr";
   return isCollapsed && !escapes(element, at) ? "collapsed to no size" : "";
 }
 

@@ -61,18 +61,22 @@ function surfaceOf(element) {
  * @returns {Promise<Readiness>}
  */
 async function aimAt(selector, element) {
-  if (!pointOn(element)) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  // A fixed bar or banner may cover any part of the viewport.
+  for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
+    if (!pointOn(element)) element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+  }
   const before = boxOf(element);
   await nextFrame();
   await nextFrame();
   const box = boxOf(element);
-  if (!box || !before || Math.hypot(box.x - before.x, box.y - before.y) > 2) return { miss: `${selector} keeps moving` };
+  const around = lineage(element);
+  const isAnimated = passingAnimations().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && around.includes(effect.target));
+  if (isAnimated || !box || !before || Math.hypot(box.x - before.x, box.y - before.y) > 2) return { miss: `${selector} keeps moving` };
   const point = pointOn(element);
   if (point) return { point };
   if (getComputedStyle(element).pointerEvents === "none") return { miss: `${selector} takes no clicks (pointer-events: none)` };
   const cover = elementAt(box.x + box.width / 2, box.y + box.height / 2);
   if (!cover) return { miss: `${selector} is outside the viewport, and scrolling does not reach it` };
-  const around = lineage(element);
   const layer = lineage(cover).findLast((at) => !around.includes(at) && getComputedStyle(at).position !== "static") ?? cover;
   const text = around.includes(layer) ? "" : textOf(layer);
   return { miss: `${selector} is covered by ${nameOf(layer)}${text && ` (${quote(text)})`}` };

@@ -17,6 +17,11 @@ function elementsIn(root = document, found = []) {
   return found;
 }
 
+/** Lists the frames that have the page's own origin. */
+function ownFrames() {
+  return [...document.querySelectorAll("iframe")].filter((frame) => frame.contentDocument);
+}
+
 /** @param {Element} element */
 function parentOrHost(element) {
   const parent = element.parentNode;

@@ -70,7 +70,7 @@ function selectorOf(element, all) {
   const unique = names.find((name) => query(name, all).length === 1);
   const parent = parentOrHost(element);
   if (unique || !parent) return unique ?? "html";
-  const twins = [...(element.parentNode?.children ?? [])].filter((other) => other.localName === element.localName);
+  const twins = [...(element.parentNode?.childNodes ?? [])].filter((other) => other.nodeName === element.nodeName);
   const position = twins.length > 1 ? `:nth-of-type(${twins.indexOf(element) + 1})` : "";
   return `${selectorOf(parent, all)} > ${CSS.escape(element.localName)}${position}`;
 }
@@ -108,8 +108,10 @@ function noMatch(selector) {
 /** @param {string} selector */
 function whatIsInstead(selector) {
   if (selector.startsWith("text=")) return nearestText(selector.slice("text=".length));
+  const frame = ownFrames().find((candidate) => apiOf(candidate)?.matches(selector));
+  if (frame) return `it is inside ${nameOf(frame)}, which selectors do not enter; check that frame's own address`;
   const all = elementsIn(document.body ?? document).filter((element) => !element.matches("script, style, svg *"));
-  const parts = splitOutside(splitOutside(selector, /,/)[0], /[ >]/);
+  const parts = splitOutside(splitOutside(selector, /,/)[0], COMBINATOR);
   let matched = parts.length - 1;
   while (matched > 0 && query(parts.slice(0, matched).join(" ")).length === 0) matched--;
   const outer = parts.slice(0, matched).join(" ");
@@ -118,7 +120,7 @@ function whatIsInstead(selector) {
     const text = textOf(query(outer)[0]);
     return text ? `${outer} holds only the text ${quote(text)}` : `${outer} is empty`;
   }
-  const nearest = nearestTo(parts[matched].replace(/^>/, ""), inside);
+  const nearest = nearestTo(parts[matched].replace(/^[>+~]/, ""), inside);
   if (nearest.length > 0) return `nearest: ${few(nearest.slice(0, 3))}`;
   if (outer) return `${outer} holds ${few(inside.map(nameOf))}`;
   const landmarks = all.filter((element) => element.matches("h1, h2, main, form, [id]") && isVisible(element));

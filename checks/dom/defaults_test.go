@@ -1,0 +1,160 @@
+package dom
+
+import (
+	"net/http"
+	"testing"
+)
+
+func TestStatusAndRedirects(t *testing.T) {
+	login := files{"login": "<h1>Log in</h1>"}
+	const redirected = "fail\nredirected to /login\n| if that is right, add { url = \"/login\" } to expect; …"
+	try(t, []trial{
+		{name: "an error status", path: "/status/503", want: "fail 503\n…"},
+		{name: "a declared status", path: "/status/404", table: `status = [404]`, want: healthy},
+		{name: "another status than declared", page: "Hi", table: `status = [404]`, want: "fail\nstatus is 200, want 404"},
+		{name: "an allowed error page", path: "/status/500", table: `allow = ["error-page"]`, want: healthy},
+		{name: "no content", path: "/status/204", want: "fail 204\nthe answer is a download or has no content…"},
+		{
+			name: "an error page that answers 200",
+			page: "<br />\n<b>Fatal error</b>:  Uncaught Error: Call to undefined function total() in /srv/cart.php:3\nStack trace:\n#0 {main}\n  thrown in <b>/srv/cart.php</b> on line <b>3</b><br />",
+			want: "fail 200\n…cart.php:3: …Call to undefined function total()…",
+		},
+		{name: "a redirect by the server", path: "/to/login", files: login, want: redirected},
+		{name: "a redirect by script", page: running(`setTimeout(() => location.replace("/login"), 300)`), files: login, want: redirected},
+		{name: "a redirect by a router", page: running(`history.replaceState(null, "", "/login")`), want: redirected},
+		{name: "a redirect by meta", page: `<meta http-equiv="Refresh" content="1; url=/login">Wait`, files: login, want: redirected},
+		{name: "a page that refreshes itself", page: `<meta http-equiv="refresh" content="30">Scores`, want: healthy},
+		{name: "a declared redirect", path: "/to/login", files: login, table: `expect = [{ url = "/login" }]`, want: "pass 1 assertion"},
+		{name: "a redirect to an error", path: "/to/status/500", want: "fail 500\n…(redirected to /status/500)…"},
+		{name: "state in the query", page: running(`history.replaceState(null, "", "/?page=1#top")`), want: healthy},
+		{name: "a hash router's start", page: running(`location.hash = "#/"`), want: healthy},
+		{name: "a hash router's redirect", path: "/#/cart", page: running(`location.hash = "#/login"`), want: "fail\nredirected to /#/login\n…"},
+		{name: "JSON", path: "/a.json", files: files{"a.json": `{"a": 1}`}, want: healthy},
+	})
+}
+
+func TestExceptionsAndConsole(t *testing.T) {
+	try(t, []trial{
+		{name: "an exception", page: running(`cart.total()`), want: "fail\nindex.html:2: uncaught ReferenceError: cart is not defined\n| cart.total()"},
+		{name: "a syntax error", page: running(`const a = ;`), want: "fail\nindex.html:2: uncaught SyntaxError: Unexpected token ';'…"},
+		{name: "a rejection", page: running(`Promise.reject(new Error("no stock"))`), want: "fail\nindex.html:2: uncaught Error: no stock…"},
+		{name: "a rejection handled late", page: running(`const p = Promise.reject(1); setTimeout(() => p.catch(() => {}), 100)`), want: healthy},
+		{name: "a thrown object", page: running(`throw { code: 7 }`), want: "fail\nindex.html:2: uncaught {code: 7}…"},
+		{name: "an allowed exception", page: running(`cart.total()`), table: `allow = ["exceptions"]`, want: healthy},
+		{name: "a console error", page: running(`console.error("%s of %d failed", "one", 2)`), want: "fail\nindex.html:2: console.error: one of 2 failed…"},
+		{name: "an allowed console error", page: running(`console.error("x")`), table: `allow = ["console"]`, want: healthy},
+		{name: "an ignored message", page: running(`console.error("analytics is off")`), table: `ignore = ["analytics"]`, want: healthy},
+		{name: "logged and thrown", page: running(`const e = new Error("twice"); console.error(e); throw e`), want: "fail\nindex.html:2: …Error: twice\n| const e = new Error(\"twice\"); console.error(e); throw e"},
+		{name: "warnings and hot reloading", page: running(`console.warn("old"); console.error("[vite] connection lost")`), want: healthy},
+		{
+			name: "React's advice",
+			page: running(`console.error('Each child in a list should have a unique "key" prop.%s', " Check List.")`),
+			want: healthy + "\nWARN index.html:2: React: Each child in a list should have a unique \"key\" prop. Check List.",
+		},
+		{
+			name: "a third party's exception", page: `Hi<script src="$CDN/ads.js"></script>`, files: files{"ads.js": "track()"},
+			want: healthy + "\nWARN third party: http://cdn.example:…/ads.js: uncaught ReferenceError: track is not defined",
+		},
+		{name: "in a worker", page: running(`new Worker("/w.js")`), files: files{"w.js": "\nsum()"}, table: `steps = [{ wait = "1s" }]`, want: "fail\n…w.js:2: …sum is not defined…"},
+		{name: "in a frame", page: `<iframe src="/f.html"></iframe>`, files: files{"f.html": running("sum()")}, want: "fail\nf.html:2: uncaught ReferenceError: sum is not defined…"},
+		{
+			name: "a script that the policy refuses", page: running("1"), header: http.Header{"Content-Security-Policy": {"script-src 'self'"}},
+			want: "fail\n…Content Security Policy…",
+		},
+		{
+			name: "a strict policy", page: "<h1>Shop</h1><button>Buy</button>",
+			header: http.Header{"Content-Security-Policy": {"default-src 'none'; img-src 'self'; require-trusted-types-for 'script'"}},
+			table:  `steps = [{ click = "button" }]` + "\n" + `expect = [{ selector = "h1" }, { js = "1 + 1 == 2" }]`, want: "pass 2 assertions, 1 step",
+		},
+		{
+			name: "a policy that only reports", page: running("1"), header: http.Header{"Content-Security-Policy-Report-Only": {"script-src 'self'"}},
+			want: healthy + "…",
+		},
+		{name: "WebGL", page: running(`document.createElement("canvas").getContext("webgl2").clear(0)`), want: healthy},
+		{name: "a debugger statement", page: running(`debugger`), want: healthy},
+	})
+}
+
+const pixel = `<svg xmlns="http://www.w3.org/2000/svg"><rect width="1" height="1"/></svg>`
+
+func TestRequests(t *testing.T) {
+	try(t, []trial{
+		{name: "a missing script", page: `Hi<script src="/app.js"></script>`, want: "fail\nscript /app.js answered 404"},
+		{name: "a missing stylesheet", page: `<link rel="stylesheet" href="/a.css">Hi`, want: "fail\nstylesheet /a.css …"},
+		{name: "a failed fetch", page: running(`fetch("/status/500", { method: "POST" })`), want: "fail\nPOST /status/500 answered 500…"},
+		{name: "allowed", page: running(`fetch("/status/401")`), table: `allow = ["requests"]`, want: healthy},
+		{name: "ignored", page: running(`fetch("/status/401")`), table: `ignore = ["/status/401"]`, want: healthy},
+		{name: "a cancelled fetch", page: running(`const c = new AbortController(); fetch("/after/1h/", c).catch(() => {}); c.abort()`), want: healthy},
+		{name: "a missing image", page: `<img src="/logo.png" alt="Logo">`, want: "fail\nimage /logo.png answered 404"},
+		{name: "a page in place of an image", page: `<img id="logo" src="/" alt="Logo">`, want: "fail\nimage / is broken: what was served is no image (img#logo)"},
+		{name: "a page in place of a module", page: `Hi<script type="module" src="/a.html"></script>`, files: files{"a.html": "<p>"}, want: "fail\nscript /a.html is missing, or has the wrong type: text/html"},
+		{name: "a lazy image far down", page: `<p style="height: 900em">Hi</p><img loading="lazy" src="/a.png">`, want: "fail\nimage /a.png answered 404"},
+		{name: "sound images", page: `<img src="/a.svg"><img alt="later"><img src="">`, files: files{"a.svg": pixel}, want: healthy},
+		{name: "a missing frame", page: `<iframe src="/map.html"></iframe>`, want: "fail\n… /map.html answered 404"},
+		{name: "a missing service worker", page: running(`navigator.serviceWorker.register("/sw.js")`), table: `steps = [{ wait = "1s" }]`, want: "fail\n…sw.js…"},
+		{name: "a third party's 404", page: `Hi<script src="$CDN/ads.js"></script>`, want: healthy + "\nWARN third party: script http://cdn.example:…/ads.js …"},
+		{name: "a third party out of reach", page: `Hi<script src="http://gone.example/a.js?id=7"></script>`, want: healthy + "\nWARN third party: script http://gone.example/a.js failed (ERR_NAME_NOT_RESOLVED)"},
+		{name: "a third party's broken frame", page: `<iframe src="$CDN/ad.html"></iframe>`, files: files{"ad.html": running("track()")}, want: healthy + "…"},
+		{name: "a third party that hangs", page: `Hi<script async src="$CDN/after/1h/a.js"></script><img src="$CDN/after/1h/a.svg">`, want: healthy},
+	})
+}
+
+func TestBlankPages(t *testing.T) {
+	try(t, []trial{
+		{name: "an empty mount", page: `<div id="root"></div><noscript>Enable scripts</noscript>`, want: "fail\nthe page is blank: div#root is empty"},
+		{name: "a hidden body", page: `<body style="display: none"><h1>Shop</h1>`, want: "fail\nthe page is blank: h1 is hidden (display: none on body)"},
+		{name: "allowed", table: `allow = ["blank"]`, want: healthy},
+		{name: "a canvas alone", page: `<canvas></canvas>`, want: healthy},
+		{name: "a shadow root alone", page: `<div><template shadowrootmode="open">Shop</template></div>`, want: healthy},
+		{name: "filled late", page: `<body><script>setTimeout(() => document.body.append("Shop"), 2500)</script>`, want: healthy},
+		{name: "faded in late", page: `<style>@keyframes in { from { opacity: 0 } }</style><h1 style="animation: in .1s 3s backwards">Shop</h1>`, want: healthy},
+	})
+}
+
+func TestOverflow(t *testing.T) {
+	const phone = `viewport = "390x844"` + "\n"
+	const wide = `<p>Prices</p><table id="prices" width="600"><tr><td>1</table>`
+	try(t, []trial{
+		{name: "a wide table", page: wide, table: phone, want: "fail\ncontent is 608px wide in a 390px viewport: table#prices reaches 608px"},
+		{name: "on a wide screen", page: wide, want: healthy},
+		{name: "allowed", page: wide, table: phone + `allow = ["overflow"]`, want: healthy},
+		{name: "in a box that scrolls", page: `<div style="overflow-x: auto">` + wide + `</div>`, table: phone, want: healthy},
+		{name: "right to left", page: `<html dir="rtl">` + wide, table: phone, want: "fail\n…table#prices reaches 608px"},
+		{name: "a long line", page: `<p id="key" style="white-space: nowrap; font-size: 90px">one long line of text</p>`, table: phone, want: "fail\n…the text of p#key does not wrap"},
+		{name: "a drawer off the screen", page: `Hi<nav style="position: fixed; left: 100%; width: 300px">Menu</nav>`, table: phone, want: healthy},
+		{name: "sliding in", page: `<style>@keyframes in { from { translate: 100% } }</style><h1 style="animation: in 2s">Shop</h1>`, table: phone, want: healthy},
+	})
+}
+
+func TestDialogsAreAnswered(t *testing.T) {
+	try(t, []trial{
+		{name: "on load", page: running(`alert("Trial over"); window.sure = confirm("Sure?"); window.who = prompt("Name?", "Ann")`),
+			table: `expect = [{ js = "sure && who == 'Ann'" }]`, want: "pass 1 assertion, 3 dialogs"},
+		{name: "on leaving", page: `<a href="/next">Next</a><script>onbeforeunload = (e) => e.preventDefault()</script>`, files: files{"next": "Next"},
+			table: `steps = [{ click = "a" }]` + "\n" + `expect = [{ url = "/next" }]`, want: "pass 1 assertion, 1 step, 1 dialog"},
+		{name: "quoted with a miss", page: running(`alert("Out of stock")`), table: `expect = [{ selector = "h1", count = 2 }]`, timesOut: true,
+			want: "fail\nh1: found 1, want 2…\n| a dialog said \"Out of stock\""},
+	})
+}
+
+// These imitate only the few names that are read from each dev server's overlay.
+func TestOverlays(t *testing.T) {
+	const vite = `<h1>Shop</h1><vite-error-overlay><template shadowrootmode="open">
+<span class="message-body">Failed to resolve import "./tax"</span><pre class="file">src/Cart.jsx:2:17</pre>
+<pre class="frame">1  |  import a from "a";
+2  |  import tax from "./tax";</pre></template></vite-error-overlay>`
+	const next = `<h1>Shop</h1><nextjs-portal><template shadowrootmode="open"><div data-nextjs-dialog>
+<p id="nextjs__container_errors_desc">total is not defined</p>
+<div data-nextjs-codeframe><p class="code-frame-header">app/page.jsx (3:10) @ Page</p><pre>> 3 |   return total;</pre></div></div></template></nextjs-portal>`
+	try(t, []trial{
+		{name: "Vite", page: vite, want: "fail\nsrc/Cart.jsx:2: error overlay: Failed to resolve import \"./tax\"\n| import tax from \"./tax\";"},
+		{name: "allowed", page: vite, table: `allow = ["error-page"]`, want: healthy},
+		{name: "Next.js", page: next, want: "fail\napp/page.jsx:3: error overlay: total is not defined\n| return total;"},
+		{name: "Next.js places an exception", page: next + "<script>total</script>", want: "fail\napp/page.jsx:3: uncaught ReferenceError: total is not defined\n| return total;"},
+		{name: "Next.js when healthy", page: `<h1>Shop</h1><nextjs-portal><template shadowrootmode="open"><button>N</button></template></nextjs-portal>`, want: healthy},
+		{
+			name: "webpack", page: `<iframe id="webpack-dev-server-client-overlay" srcdoc="<pre>ERROR in ./src/a.js 3:10-14&#10;Module not found</pre>"></iframe>`,
+			want: "fail\nsrc/a.js:3: error overlay: Module not found",
+		},
+	})
+}

@@ -1,0 +1,88 @@
+package dom
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+)
+
+func TestLateFaultsAreSeen(t *testing.T) {
+	const late = "fail\n…: uncaught ReferenceError: late is not defined…"
+	try(t, []trial{
+		{name: "a timer", page: running(`setTimeout(() => late(), 800)`), want: late},
+		{name: "a long timer", page: running(`setTimeout(() => late(), 2000)`), want: late},
+		{name: "a chain of timers", page: running(`setTimeout(() => setTimeout(() => late(), 300), 300)`), want: late},
+		{name: "an interval", page: running(`let n = 0; setInterval(() => ++n == 3 && late(), 200)`), want: late},
+		{name: "a slow answer", page: running(`fetch("/after/1s/").then(() => late())`), want: late},
+		{name: "a slow module", page: running(`import("/after/1s/a.js")`), files: files{"a.js": "late()"}, want: late},
+		{name: "animation frames", page: running(`let n = 0; (function next() { ++n < 20 ? requestAnimationFrame(next) : late() })()`), want: late},
+		{name: "an idle callback", page: running(`setTimeout(() => requestIdleCallback(() => late()), 300)`), want: late},
+		{name: "a frame's timer", page: `<iframe src="/f.html"></iframe>`, files: files{"f.html": running(`setTimeout(() => late(), 800)`)}, want: late},
+		{name: "a step's timer", page: `<button onclick="setTimeout(() => late(), 500)">Buy</button>`, table: `steps = [{ click = "button" }]`, want: late},
+		{
+			name: "what should stay absent", page: running(`setTimeout(() => { document.body.append("Sold out"); late() }, 1900)`),
+			table: `expect = [{ text = "Sold out", absent = true }]`, want: late + "want \"Sold out\" absent",
+		},
+	})
+}
+
+func TestRestlessPagesSettle(t *testing.T) {
+	try(t, []trial{
+		{name: "polling by interval", page: running(`setInterval(() => fetch("/?t=" + Date.now()), 50)`), want: healthy},
+		{name: "polling in a loop", page: running(`(async () => { for (;;) await fetch("/after/20ms/") })()`), want: healthy},
+		{name: "polling ever new paths", page: running(`(async () => { for (let n = 20; ; n++) await fetch("/after/" + n + "ms/") })()`), want: healthy},
+		{name: "a long poll", page: running(`fetch("/after/1h/")`), want: healthy + "\nWARN judged without an answer to GET /after/1h/"},
+		{name: "a clock", page: running(`(function tick() { document.title = Date.now(); setTimeout(tick, 100) })()`), want: healthy},
+		{name: "a game loop", page: running(`(function draw() { requestAnimationFrame(draw) })()`), want: healthy},
+		{name: "a spinner", page: `<style>@keyframes turn { to { rotate: 1turn } }</style><b style="display: inline-block; animation: turn 1s infinite">o</b>`, want: healthy},
+	})
+}
+
+func TestEarlyClicksAreNotLost(t *testing.T) {
+	const buy = `steps = [{ click = "button" }]` + "\n" + `expect = [{ title = "Bought" }]`
+	const wire = `document.querySelector("button").onclick = () => { document.title = "Bought" }`
+	try(t, []trial{
+		{name: "wired by a timer", page: "<button>Buy</button>" + running(`setTimeout(() => { `+wire+` }, 600)`), table: buy, want: "pass 1 assertion, 1 step"},
+		{name: "wired by a lazy module", page: "<button>Buy</button>" + running(`import("/after/600ms/a.js")`), files: files{"a.js": wire}, table: buy, want: "pass 1 assertion, 1 step"},
+		{name: "wired when idle", page: "<button>Buy</button>" + running(`setTimeout(() => requestIdleCallback(() => { `+wire+` }), 300)`), table: buy, want: "pass 1 assertion, 1 step"},
+	})
+}
+
+func TestAssertionsPollAcrossAReload(t *testing.T) {
+	// The timer is too long to be awaited, so the assertions have begun by then.
+	page := running(`if (sessionStorage.again) document.title = "Ready"; else setTimeout(() => { sessionStorage.again = 1; location.reload() }, 2500)`)
+	try(t, []trial{
+		{name: "in the page", page: page, table: `expect = [{ title = "Ready" }]`, want: "pass 1 assertion"},
+		{name: "in a promise", page: page, table: `expect = [{ js = "document.title || new Promise(() => {})" }]`, want: "pass 1 assertion"},
+	})
+}
+
+func TestColdViteIsNoFailure(t *testing.T) {
+	for name, onError := range map[string]string{"it reloads the page": "setTimeout(() => location.reload(), 300)", "it does not": ""} {
+		t.Run(name, func(t *testing.T) {
+			var asked atomic.Int32
+			mux := http.NewServeMux()
+			mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+				fmt.Fprintf(w, `<!doctype html><div id="root"></div><script type="module" src="/node_modules/.vite/deps/react.js" onerror="%s"></script>`, onError)
+			})
+			mux.HandleFunc("/node_modules/", func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", "text/javascript")
+				if asked.Add(1) == 1 {
+					w.WriteHeader(http.StatusGatewayTimeout)
+				}
+				fmt.Fprint(w, `root.append("Shop")`)
+			})
+			wantReport(t, shared.Run(t.Context(), settingsOf(t, `expect = [{ text = "Shop" }]`), "/", listen(t, mux)), "pass 1 assertion")
+		})
+	}
+}
+
+func TestPagesThatNeverCome(t *testing.T) {
+	try(t, []trial{
+		{name: "no answer", path: "/after/1h/", timesOut: true, want: "fail\ntimed out after …: no answer to GET /after/1h/"},
+		{name: "a script that never comes", page: `Hi<script src="/after/1h/a.js"></script>`, timesOut: true, want: "fail\ntimed out after …, still waiting for script /after/1h/a.js"},
+		{name: "reloading for ever", page: running(`setTimeout(() => location.reload(), 20)`), want: "fail\nthe page reloads or redirects itself in a loop"},
+		{name: "scripts that redirect in a loop", page: running(`location.replace("/b")`), files: files{"b": running(`location.replace("/")`)}, want: "fail\nthe page reloads or redirects itself in a loop"},
+	})
+}

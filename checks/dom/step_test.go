@@ -1,0 +1,94 @@
+package dom
+
+import (
+	"strings"
+	"testing"
+)
+
+func stepAll(steps ...string) string {
+	return "steps = [\n{ " + strings.Join(steps, " },\n{ ") + " }]\n"
+}
+
+func TestStepsFillAForm(t *testing.T) {
+	const form = `<form action="/done"><input name="name" value="old"><input name="gone" value="old"><textarea name="note"></textarea>
+<label for="n">Count</label><input id="n" name="n" type="number"><input name="day" type="date"><input name="level" type="range">
+<select name="size"><option value="s">Small<option value="m">Medium</select>
+<label><input name="gift" type="checkbox" style="display: none">Gift</label><input name="news" type="checkbox" checked>
+<input name="pay" type="radio" value="card" checked><input name="pay" type="radio" value="cash"><button>Send</button></form>`
+	try(t, []trial{{
+		name: "every kind of field", page: form, files: files{"done": "Thanks"},
+		table: stepAll(
+			`fill = "[name=name]", with = "Zoë \"Z\""`, `fill = "[name=gone]", with = ""`, `fill = "textarea", with = "a\nb"`, `fill = "text=Count", with = "3"`,
+			`fill = "[name=day]", with = "2030-01-31"`, `fill = "[name=level]", with = "70"`, `select = "select", with = "Medium"`,
+			`check = "[name=gift]"`, `check = "[name=gift]"`, `uncheck = "[name=news]"`, `check = "[value=cash]"`, `press = "#n", with = "Enter"`,
+		) + expectAll(`url = "/done"`, `js = "location.search == '?name=Zo%C3%AB+%22Z%22&gone=&note=a%0D%0Ab&n=3&day=2030-01-31&level=70&size=m&gift=on&pay=cash'"`),
+		want: "pass 2 assertions, 12 steps",
+	}})
+}
+
+func TestSteps(t *testing.T) {
+	const mark = `document.title = 'Done'`
+	const button = `<button onclick="` + mark + `">Buy</button>`
+	done := expectAll(`title = "Done"`)
+	click := stepAll(`click = "button"`) + done
+	const one, two = "pass 1 assertion, 1 step", "pass 1 assertion, 2 steps"
+	try(t, []trial{
+		{name: "a real click", page: `<button onclick="if (event.isTrusted) ` + mark + `">Buy</button>`, table: click, want: one},
+		{name: "in a shadow root", page: `<buy-now><template shadowrootmode="open"><button onclick="` + mark + `"><slot></slot></button></template>Buy</buy-now>`, table: click, want: one},
+		{name: "the visible twin", page: `<button hidden>Buy</button>` + button, table: click, want: one},
+		{name: "far down, under a sticky bar", page: `<p style="height: 770px"></p>` + button + `<p style="height: 200em"></p><div style="position: fixed; inset: auto 0 0; height: 90px">Cookies</div>`, table: click, want: one},
+		{name: "under a tall banner", page: `<p style="height: 200em"></p>` + button + `<p style="height: 200em"></p><div style="position: fixed; inset: auto 0 0; height: 60%">Cookies</div>`, table: click, want: one},
+		{name: "once a cover has gone", page: button + `<div id="c" style="position: fixed; inset: 0"></div><script>setTimeout(() => c.remove(), 1500)</script>`, table: click, want: one},
+		{name: "once it has stopped", page: `<style>@keyframes in { from { margin-left: 900px } } button { animation: in 1s linear }</style>` + button, table: click, want: one},
+		{name: "a hover", page: `<style>button { display: none } nav:hover button { display: block }</style><nav>Menu` + button + `</nav>`, table: stepAll(`hover = "nav"`, `click = "button"`) + done, want: two},
+		{name: "a shortcut", page: running(`onkeydown = (e) => { if (e.ctrlKey && e.key == "k") ` + mark + ` }`), table: stepAll(`press = "Control+k"`) + done, want: one},
+		{name: "Escape", page: `Hi<dialog id="d" onclose="` + mark + `">x</dialog><script>d.showModal()</script>`, table: stepAll(`press = "Escape"`) + done, want: one},
+		{name: "an editor", page: `<div contenteditable>old</div>`, table: stepAll(`fill = "div", with = "new"`) + expectAll(`selector = "div", value = "new"`), want: one},
+		{
+			name: "a field in a shadow root", page: `<p><template shadowrootmode="open"><input></template></p><script>oninput = () => { ` + mark + ` }</script>`,
+			table: stepAll(`fill = "p input", with = "a"`) + done, want: one,
+		},
+		{name: "a search that listens for keys", page: `<input onkeyup="if (value == 'tea') ` + mark + `">`, table: stepAll(`fill = "input", with = "tea"`) + done, want: one},
+		{name: "a field that listens for change", page: `<input onchange="` + mark + `">`, table: stepAll(`fill = "input", with = "2"`, `press = "Tab"`) + done, want: two},
+		{name: "a goto", page: "Hi", files: files{"b": button}, table: stepAll(`goto = "/b"`, `click = "button"`) + done, want: two},
+		{name: "a wait", page: running(`setTimeout(() => document.body.append(document.createElement("hr")), 2500)`), table: stepAll(`wait = "hr"`, `wait = "10ms"`), want: "pass 2 steps"},
+		{name: "a link is no redirect", page: `<a href="/to/b">Next</a>`, files: files{"b": "There"}, table: stepAll(`click = "a"`) + expectAll(`text = "There"`), want: one},
+		{name: "a download", page: `<a href="/a.zip" download>Get</a>`, files: files{"a.zip": "PK"}, table: stepAll(`click = "a"`) + expectAll(`text = "Get"`), want: one},
+		{
+			name: "a message that goes again", page: `<button onclick="this.append(' saved'); setTimeout(() => this.lastChild.remove(), 9000)">Save</button>`,
+			table: stepAll(`click = "button"`) + expectAll(`text = "saved"`), want: one,
+		},
+	})
+}
+
+func TestAStepThatMisses(t *testing.T) {
+	const page = `<button id="off" disabled>Off</button><button id="hid" hidden>Hid</button><input id="fixed" readonly><input id="day" type="date">
+<select><option>Small<option>Large</select><input id="stuck" type="checkbox" onclick="return false">
+<p style="position: relative"><button id="under">Buy</button><b id="promo" style="position: absolute; inset: -5px">Sale</b></p>`
+	var trials []trial
+	for step, want := range map[string]string{
+		`click = "#of"`:                    `(click): #of matches nothing; nearest: button#off`,
+		`click = "#off"`:                   `(click): #off is disabled`,
+		`click = "#hid"`:                   `(click): #hid is hidden (the hidden attribute)`,
+		`click = "#under"`:                 `(click): #under is covered by b#promo ("Sale")`,
+		`fill = "#fixed", with = "a"`:      `(fill): #fixed is read-only`,
+		`fill = "#under", with = "a"`:      `(fill): #under is button#under, which takes no text`,
+		`fill = "#day", with = "31.1.30"`:  `(fill): #day is a date field, which refuses "31.1.30"`,
+		`select = "select", with = "Huge"`: `(select): select has no option "Huge"; it has "Small", "Large"`,
+		`check = "#stuck"`:                 `(check): #stuck stays unchecked after a click`,
+		`wait = "#hid"`:                    `(wait): #hid is hidden (the hidden attribute)`,
+	} {
+		trials = append(trials, trial{name: step, page: page, table: stepAll(step), timesOut: true, want: "fail\nstep 1 " + want})
+	}
+	try(t, append(trials,
+		trial{name: "a form that ends in an error", page: `<form method="post" action="/status/500"><button>Go</button></form>`, table: stepAll(`click = "button"`), want: "fail 500\n…(POST /status/500, after step 1 (click))…"},
+		trial{
+			name: "a form that the browser holds back", page: `<form><input id="mail" required><button>Go</button></form>`, timesOut: true,
+			table: stepAll(`click = "button"`) + expectAll(`url = "/done"`), want: "fail\nurl is /, want /done\n| input#mail is invalid: \"…\"",
+		},
+		trial{
+			name: "a link to another window", page: `<a href="/b" target="_blank">Go</a>`, files: files{"b": "There"}, timesOut: true,
+			table: stepAll(`click = "a"`) + expectAll(`url = "/b"`), want: "fail\nurl is /, want /b\n| another window opened, at /b; …",
+		},
+	))
+}
