@@ -31,6 +31,17 @@ var floods = []flood{
 		end:     goEvent("", `FAIL\tshop\t9.1s`), fact: "got 2138, want 2139",
 	},
 	{
+		name: "go packages", filler: strings.ReplaceAll(goEvent("TestRow", `=== RUN   TestRow\n    row_test.go:9: no row\n--- FAIL: TestRow (0.00s)`)+goEvent("", `FAIL\tshop\t0.1s`), "shop", "shop/p#") +
+			`{"Action":"fail","Package":"shop/p#"}` + "\n",
+		failure: goEvent("TestTotal", `=== RUN   TestTotal\n    cart_test.go:26: got 2138, want 2139\n--- FAIL: TestTotal (0.00s)\nFAIL\tshop\t0.1s`), fact: "got 2138, want 2139",
+	},
+	{
+		name: "containers", filler: "worker-#  | " + strings.Repeat("saved an order ", 20) + "\n" + strings.Repeat("worker-7  | saved order #\n", 9),
+		failure: "worker-7  | ERROR total is 2138, expected 2139\n", fact: "total is 2138",
+	},
+	{name: "long lines", filler: strings.Repeat("row ", 5000) + "#\n", failure: "ERROR total is 2138, expected 2139\n", fact: "total is 2138"},
+	{name: "one JSON value", start: "[\n", filler: `  {"order": #},` + "\n", failure: "ERROR total is 2138, expected 2139\n", fact: "total is 2138"},
+	{
 		name: "jest logs", start: "FAIL test/cart.test.js\n", filler: "  console.log\n    saved order # for customer #\n\n      at log (src/orders.js:8:11)\n\n",
 		failure: "  ● cart › totals\n\n    Expected: 2139\n    Received: 2138\n\n      at Object.toBe (test/cart.test.js:13:5)\n\n",
 		end:     "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 total\n", fact: "Received: 2138",

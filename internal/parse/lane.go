@@ -6,6 +6,8 @@ type source struct {
 	// number is that of the line being read, and previous the text of the one before.
 	number   int
 	previous string
+	// lastCounted is the number of the line where a runner last gave counts.
+	lastCounted int
 	// rest holds the lines that no test runner claimed.
 	rest     block
 	findings findings

@@ -53,10 +53,12 @@ type Parser struct {
 	// The first lane takes the lines that have no prefix.
 	lanes    []*lane
 	byPrefix map[string]*lane
+	// packages are those that go test -json is running, and idle what finished ones left.
 	packages map[string]*goPackage
+	idle     []*goPackage
 	// reports reads the files that the command wrote.
-	reports           *lane
-	prefixed, printed bool
+	reports *lane
+	printed bool
 }
 
 // New returns a parser for one check.

@@ -103,13 +103,16 @@ func (p *Parser) findings() []checks.Failure {
 
 // rest returns the lines that no test runner claimed.
 func (p *Parser) rest() []line {
-	var lines []line
-	for _, l := range slices.Backward(p.lanes) {
-		if len(lines) < blockMiddle || l == p.lanes[0] {
-			lines = append(lines, l.rest.lines()...)
+	if len(p.lanes) == 1 {
+		return p.lanes[0].rest.lines()
+	}
+	var all block
+	for _, l := range slices.Concat(p.lanes[1:], p.lanes[:1]) { // the wrapper has the last word
+		for _, each := range l.rest.lines() {
+			all.add(each)
 		}
 	}
-	return lines
+	return all.lines()
 }
 
 // stopped puts first that the command was ended, with its last output.

@@ -52,7 +52,7 @@ func (g *goTest) read(l line) bool {
 		g.conclude(verdict, name, l.indent)
 	} else if strings.HasPrefix(l.text, "=== RUN ") || goMarker.matches(l.text) {
 		g.switchTo(l.text)
-	} else if m := goPackageLine.find(l.text); m != nil {
+	} else if m := goPackageLine.find(l.text); m != nil && (l.indent == 0 || g.current == nil) {
 		g.endPackage(m[1], m[2], m[3])
 	} else if m := sumHeading.find(l.text); m != nil {
 		if g.current = nil; m[1] == "FAIL" && m[3] != "" {

@@ -127,7 +127,8 @@ func (t *tap) readOther(l line) bool {
 	case l.indent > 0 && (tapPlan.matches(l.text) || l.text == "}" && t.body == nil):
 		t.close()
 	default:
-		return (l.indent > 0 || l.text == "") && t.keep(l)
+		// A test's own "not ok" must not take the lines of its runner.
+		return (l.indent > 0 || l.text == "") && t.keep(l) && t.declared
 	}
 	return true
 }
@@ -151,7 +152,7 @@ func (t *tap) readComment(l line) {
 // end closes a stream. Without a version or a plan it may be a test's own prints, and has no counts.
 func (t *tap) end() {
 	t.close()
-	if t.declared {
+	if printedPlan := t.points == 0 && t.lastCounted > t.extent.to; t.declared && !printedPlan {
 		if t.points < t.planned || t.planned < 0 {
 			f := t.lastWords(t.rest.since(t.extent.to), "")
 			if t.planned >= 0 {

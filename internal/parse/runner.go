@@ -120,7 +120,7 @@ func (r *runner) count(c checks.Counts) {
 	if r.begun > 0 && len(r.runs) < maxRuns {
 		r.runs = append(r.runs, stretch{r.begun, r.number})
 	}
-	r.begun, r.test, r.pending = 0, "", 0
+	r.begun, r.test, r.pending, r.lastCounted = 0, "", 0, r.number
 	r.note()
 }
 

@@ -1,0 +1,66 @@
+package parse
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/checks"
+)
+
+// Each of these is a runner's passing run, with %s where its test prints.
+var passingRuns = map[string]string{
+	"go test -v":  "=== RUN   TestEcho\n%s--- PASS: TestEcho (0.00s)\nPASS\nok  \tshop\t0.1s\n",
+	"pytest -s":   "=== test session starts ===\ncollected 1 item\n\ntest_echo.py \n%s.\n\n=== 1 passed in 0.01s ===\n",
+	"Minitest":    "Run options: --seed 1\n\n# Running:\n\n%s.\n\nFinished in 0.1s, 1 runs/s.\n\n1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n",
+	"cargo":       "\nrunning 1 test\n%stest echo ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n",
+	"PHPUnit":     "PHPUnit 9.6.7 by Sebastian Bergmann and contributors.\n\n%s.\n\nOK (1 test, 1 assertion)\n",
+	"Vitest":      " RUN  v3.0.0 /home/dev/app\n\nstdout | echo.test.js\n%s\n Test Files  1 passed (1)\n      Tests  1 passed (1)\n",
+	"Mocha":       "\n\n  echo\n%s    ✔ prints\n\n\n  1 passing (2ms)\n\n",
+	"RSpec":       "%s.\n\nFinished in 0.1 seconds\n1 example, 0 failures\n",
+	"unittest -v": "test_echo (t.T.test_echo) ... \n%sok\n\n----------\nRan 1 test in 0.001s\n\nOK\n",
+	"Jest":        "%sPASS ./echo.test.js\n\nTest Suites: 1 passed, 1 total\nTests:       1 passed, 1 total\n",
+}
+
+func judged(t *testing.T, output string, exit int) (summary string, passed bool) {
+	report := recording{Kind: checks.Tests, output: output, Exit: exit}.replay()
+	return summarize(t, checks.Tests, report), len(report.Failures) == 0
+}
+
+func TestWhatAPassingTestPrintsRaisesNoAlarm(t *testing.T) {
+	prints := []string{
+		"FAIL", "FAILED: payment declined", "not ok 1 - retried", "1..3", "--- FAIL: TestFake (0.00s)", "No tests found",
+		"Error: declined\n    at pay (src/pay.js:3:9)", "src/pay.c:3:9: error: expected ';'", "panic: boom", "Bail out! disk",
+		"Traceback (most recent call last):\n  File \"pay.py\", line 3, in pay\nKeyError: 'id'",
+		"5 runs, 5 assertions, 2 failures, 0 errors, 0 skips", "Tests: 3 failed, 3 total", "3 examples, 1 failure", "2 failed, 1 passed in 0.1s",
+		"  3 failing", "[  FAILED  ] Pay.Declines (0 ms)", "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0",
+	}
+	for runner, run := range passingRuns {
+		for _, text := range prints {
+			if summary, passed := judged(t, strings.Replace(run, "%s", text+"\n", 1), 0); !passed || !strings.HasPrefix(summary, "1 passed, 0 failed") {
+				t.Errorf("%s printing %q:\n%s", runner, text, summary)
+			}
+		}
+	}
+}
+
+func TestAGoTestMayLogAnotherRun(t *testing.T) {
+	const log = "    cli_test.go:9: the tool said:\n        --- FAIL: TestFake (0.00s)\n        FAIL\tfake\t0.1s\n"
+	if summary, passed := judged(t, strings.Replace(passingRuns["go test -v"], "%s", log, 1), 0); !passed {
+		t.Error(summary)
+	}
+}
+
+// A chain joined by ; exits 0 when its last runner passes.
+func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
+	for _, r := range recordings(t) {
+		if r.Kind != checks.Tests || r.Counts == nil || r.Counts.Failed == 0 {
+			continue
+		}
+		for runner, run := range passingRuns {
+			output := strings.TrimSuffix(r.output, "\n") + "\n" + strings.Replace(run, "%s", "", 1)
+			if summary, passed := judged(t, output, 0); passed {
+				t.Errorf("%s before %s is green:\n%s", r.name, runner, summary)
+			}
+		}
+	}
+}
