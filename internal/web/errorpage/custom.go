@@ -41,7 +41,7 @@ func (p *page) readCustom() Finding {
 	}
 	said := cmp.Or(textOf(content.Find("[role=alert], .error, .errorlist, .alert-danger, #error_explanation").First()), textOf(content))
 	lines := slices.DeleteFunc(strings.SplitN(said, "\n", 200), func(line string) bool { return strings.TrimSpace(line) == "" })
-	return Finding{Failure: checks.Failure{Message: cmp.Or(strings.Join(lines[:min(len(lines), 2)], ": "), p.title())}, Stock: true}
+	return Finding{Failure: checks.Failure{Message: cmp.Or(strings.Join(lines[:min(len(lines), 2)], ": "), p.title)}, Stock: true}
 }
 
 // readHeadedException reads a debug page by what they all have: the exception's

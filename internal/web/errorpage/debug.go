@@ -40,7 +40,7 @@ var debugPages = []debugPage{
 
 // readDebugPage recognises a page by its title and its skeleton together.
 func (p *page) readDebugPage() (Finding, bool) {
-	title := p.title()
+	title := p.title
 	if p.media != HTML || !mayBeErrorTitle(title) {
 		return Finding{}, false
 	}
@@ -98,7 +98,7 @@ func (p *page) readRack() Finding {
 		line, _ := strconv.Atoi(listing.AttrOr("start", ""))
 		frames = append(frames, frame{textOf(item.Find("code").First()), line})
 	})
-	name, _, _ := strings.Cut(p.title(), " at /")
+	name, _, _ := strings.Cut(p.title, " at /")
 	return p.exception(name, p.first("#summary h2"), frames)
 }
 

@@ -17,7 +17,7 @@ var (
 )
 
 func (p *page) readDjango() Finding {
-	name, _, _ := strings.Cut(p.title(), " at /")
+	name, _, _ := strings.Cut(p.title, " at /")
 	message := cmp.Or(p.first("#summary .exception_value"), oneLine(p.first(`#info p:contains("The current path")`)))
 	return p.djangoException(name, message, p.first("#traceback_area"))
 }

@@ -29,8 +29,10 @@ type Finding struct {
 // Detect finds an error in a body, whatever status it came with.
 func Detect(body []byte, contentType string, target checks.Target) (Finding, bool) {
 	p := newPage(body, contentType, target)
-	found, ok := p.detect()
-	return p.tidy(found, target.Secrets), ok
+	if found, ok := p.detect(); ok {
+		return p.tidy(found, target.Secrets), true
+	}
+	return Finding{}, false
 }
 
 // Explain makes the most of a body that came with an error status.
@@ -56,12 +58,13 @@ func Explain(body []byte, contentType string, target checks.Target) Finding {
 type page struct {
 	body  []byte
 	media Media
+	title string
 	project
 	parsed *goquery.Document
 }
 
 func newPage(body []byte, contentType string, target checks.Target) *page {
-	return &page{body: body, media: mediaOf(contentType, body), project: project{target.Root, cmp.Or(target.Dir, target.Root)}}
+	return &page{body: body, media: mediaOf(contentType, body), title: titleOf(body), project: project{target.Root, cmp.Or(target.Dir, target.Root)}}
 }
 
 // detect runs on every healthy page, so each reader looks for a marker before it parses.

@@ -13,9 +13,9 @@ import (
 // titleWithin is how far into a page its title is looked for. Frameworks put theirs near the top.
 const titleWithin = 4096
 
-// title does without a parser.
-func (p *page) title() string {
-	_, rest, _ := bytes.Cut(p.body[:min(len(p.body), titleWithin)], []byte("<title>"))
+// titleOf does without a parser.
+func titleOf(body []byte) string {
+	_, rest, _ := bytes.Cut(body[:min(len(body), titleWithin)], []byte("<title>"))
 	title, _, _ := bytes.Cut(rest, []byte("</title>"))
 	return oneLine(html.UnescapeString(string(title)))
 }

@@ -59,7 +59,7 @@ func (p *page) readNextData() (Finding, bool) {
 	}
 	message := data.Get("err.message").Str
 	if !data.Get("err.stack").Exists() {
-		return Finding{Failure: checks.Failure{Message: cmp.Or(p.title(), message)}, Stock: true}, true
+		return Finding{Failure: checks.Failure{Message: cmp.Or(p.title, message)}, Stock: true}, true
 	}
 	frames := p.framesIn(message)
 	if len(frames) > 0 { // a compiler's message, which names its own kind

@@ -33,7 +33,7 @@ func (p *page) readStock() (Finding, bool) {
 	if p.has("Whitelabel Error Page</h1>") && p.find("body > h1 + p + #created").Length() > 0 {
 		return p.readWhitelabel(), true
 	}
-	title := p.title()
+	title := p.title
 	if !mayBeStock(title) {
 		return Finding{}, false
 	}

@@ -15,7 +15,7 @@ import (
 const traceStart = `(?:Traceback \(most recent call last\):\n +File "|(?i:panic): .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: )`
 
 var (
-	startsAsTrace = lazyre.New(`\A\s*(?:<pre>)?` + traceStart)
+	startsAsTrace = lazyre.New(`\A\s*` + traceStart)
 	holdsTrace    = lazyre.New(traceStart)
 	// What Go's template packages return, and a handler appends to the half that it has sent.
 	goTemplateError = lazyre.New(`(?:html/)?template: ?([^\s:]+):(\d+)(?::\d+)?: (executing .*)\s*\z`)
@@ -33,7 +33,8 @@ const traceWithin = 32 << 10
 // readBareTrace finds a trace that is the whole body, or that breaks off its
 // markup. One that an author quotes has text before it and a closing tag after it.
 func (p *page) readBareTrace() (Finding, bool) {
-	if head := p.body[:min(len(p.body), 1024)]; mayHoldTrace(head) && startsAsTrace().Match(head) {
+	head := bytes.TrimPrefix(bytes.TrimSpace(p.body[:min(len(p.body), 1024)]), []byte("<pre>"))
+	if !isMarkup(head) && mayHoldTrace(head) && startsAsTrace().Match(head) {
 		return p.readText(html.UnescapeString(strings.NewReplacer("<pre>", "", "</pre>", "").Replace(p.text()))), true
 	}
 	if p.media != HTML || !isMarkup(p.body) {
