@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,7 +55,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		}
 		warnings = append(warnings, missing)
 	}
-	failures := append(report.Failures, unread...)
+	failures := slices.Concat(report.Failures, unread)
 	return checks.Result{
 		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut, Failures: len(failures)}),
 		Note:     noteOf(report, unread),

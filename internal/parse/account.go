@@ -29,8 +29,41 @@ type account struct {
 
 var (
 	// boilerplate is what tools say with every failure.
-	boilerplate = re(`^(?:Traceback(?: \(most recent call last\))?:$|[Ss]tack(?: ?[Tt]race| backtrace| traceback)?:$|(?:Error )?Message:$|Details:$|-+Backtrace-+$|goroutine \d+ .*\]:$|\[signal SIG|exit status \d+$|note: (?:run with|Some details are omitted)|\(compared using |Node\.js v\d|Require stack:|requireStack: |Use -v+ to get|Omitting \d+ identical|Test: +\t|Plugin: |digest: |code: 'ERR_(?:ASSERTION|TEST_FAILURE)'|failureType: |generatedMessage: |operator: |diff: 'simple'|Error Context: |Hint: make sure your test|https?://\S+$|(?:Current thread|Thread) 0x|Extension modules: |During handling of the above|The above exception was|\+ +(?:where|and) .*<(?:bound method|function|built-in|module) |Add a timeout value to this test)`)
-	exception   = re(`^(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
+	boilerplate = oneOf(
+		`Traceback(?: \(most recent call last\))?:$`,
+		`[Ss]tack(?: ?[Tt]race| backtrace| traceback)?:$`,
+		`(?:Error )?Message:$`,
+		`Details:$`,
+		`-+Backtrace-+$`,
+		`goroutine \d+ .*\]:$`,
+		`\[signal SIG`,
+		`exit status \d+$`,
+		`note: (?:run with|Some details are omitted)`,
+		`\(compared using `,
+		`Node\.js v\d`,
+		`Require stack:`,
+		`requireStack: `,
+		`Use -v+ to get`,
+		`Omitting \d+ identical`,
+		`Test: +\t`,
+		`Plugin: `,
+		`digest: `,
+		`code: 'ERR_(?:ASSERTION|TEST_FAILURE)'`,
+		`failureType: `,
+		`generatedMessage: `,
+		`operator: `,
+		`diff: 'simple'`,
+		`Error Context: `,
+		`Hint: make sure your test`,
+		`https?://\S+$`,
+		`(?:Current thread|Thread) 0x`,
+		`Extension modules: `,
+		`During handling of the above`,
+		`The above exception was`,
+		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,
+		`Add a timeout value to this test`,
+	)
+	exception = re(`^(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
 	// rubyDump is the receiver that older Rubies print whole when it lacks a method.
 	rubyDump = re(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
 	// These put a place before the message.
@@ -75,7 +108,7 @@ func (a *account) add(l, next line) {
 		a.source = cmp.Or(a.source, strings.TrimSpace(m[1]))
 	} else if caretLine.matches(next.text) && !codeLine.matches(l.text) && !isChange(l.text) && !valueLine.matches(l.text) && !exception.matches(l.text) {
 		a.source = cmp.Or(a.source, l.text)
-	} else if !isClutter(l.text) && !(goCall.matches(l.text) && strings.Contains(next.text, ".go:")) {
+	} else if isGoCall := goCall.matches(l.text) && strings.Contains(next.text, ".go:"); !isGoCall && !isClutter(l.text) {
 		a.said = append(a.said, l)
 	}
 }

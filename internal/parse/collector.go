@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/verify/verify/checks"
 )
@@ -79,10 +80,16 @@ func (c *collector) add(f checks.Failure, column int) *checks.Failure {
 	return &c.kept[len(c.kept)-1]
 }
 
+// forget drops a test that passed when it was tried again.
+func (c *collector) forget(name string) {
+	c.kept = slices.DeleteFunc(c.kept, func(f checks.Failure) bool { return f.Name == name })
+	c.causes, c.seen = nil, nil
+}
+
 func (c *collector) all() []checks.Failure {
 	if c.overflow == 0 {
 		return c.kept
 	}
 	rest := checks.Failure{Message: fmt.Sprintf("past the first %d causes; see the log in .verify/logs", keptAtMost), More: c.overflow - 1}
-	return append(c.kept[:len(c.kept):len(c.kept)], rest)
+	return append(slices.Clip(c.kept), rest)
 }

@@ -12,7 +12,22 @@ var (
 	// logPrefix is the time and the level that a logger puts before a message.
 	logPrefix = re(`^(?:\[[^\]]*\d\d:\d\d[^\]]*\] |\d{4}[-/]\d\d[-/]\d\d[ T][\d:.,]+Z? +|\d+:\d\d:\d\d(?: [AP]M)? |\[vite\] |\((?:client|ssr)\) |⨯ |[A-Z], \[.*?\] +[A-Z]+ -- \w*: |\[[0-9a-f-]{36}\] |Exception during run: |Exception in thread ".*?" |Unhandled exception\. )+`)
 	// crashStart is the first line of an exception, other than one named like an error.
-	crashStart = re(`^(?:(?:PHP )?(?:Fatal error|Parse error|Warning|Notice|Deprecated): .* (?:on line |\S+:)\d+$|(?:PHP )?Fatal error: |Fatal Python error: |http: panic serving |(?:Internal server|Pre-transform) error: |==\d+== ?ERROR: |WARNING: (?:DATA RACE|ThreadSanitizer)|thread '.*' .*has overflowed its stack|terminate called |\*\* \([\w.]+\) |SIG[A-Z]+: |(?:\w+::)+\w+ \(|\w+(?:Error|Exception) \(|(?:rake|rails) aborted!)`)
+	crashStart = oneOf(
+		`(?:PHP )?(?:Fatal error|Parse error|Warning|Notice|Deprecated): .* (?:on line |\S+:)\d+$`,
+		`(?:PHP )?Fatal error: `,
+		`Fatal Python error: `,
+		`http: panic serving `,
+		`(?:Internal server|Pre-transform) error: `,
+		`==\d+== ?ERROR: `,
+		`WARNING: (?:DATA RACE|ThreadSanitizer)`,
+		`thread '.*' .*has overflowed its stack`,
+		`terminate called `,
+		`\*\* \([\w.]+\) `,
+		`SIG[A-Z]+: `,
+		`(?:\w+::)+\w+ \(`,
+		`\w+(?:Error|Exception) \(`,
+		`(?:rake|rails) aborted!`,
+	)
 	// afterProgress is a crash that starts on a runner's unfinished line.
 	afterProgress = re(`^(?:\S+\.py\S* [.sxFE]*|[.sxFES*]+)((?:Fatal (?:Python )?error|PHP Fatal error|Traceback \().*)`)
 	// crashWords are those of a first line that say nothing of the cause.

@@ -82,8 +82,8 @@ func jsonFinding(object gjson.Result, file, key string) (finding, bool) {
 		f.severity = "error"
 	}
 	if lines := textsOf(linesOf(message)); len(lines) > 0 {
-		f.message = strings.TrimPrefix(lines[0], f.rule+": ")
-		f.detail = append(lines[1:], object.Get("spans.#(is_primary==true).label").Str)
+		f.message, f.detail = strings.TrimPrefix(lines[0], f.rule+": "), lines[1:]
+		f.detail = append(f.detail, object.Get("spans.#(is_primary==true).label").Str)
 	}
 	return f, f.at.path != "" || object.Get("ruleId").Exists()
 }

@@ -26,7 +26,34 @@ const (
 
 var (
 	// chatter is what wrappers and runners say around any failure.
-	chatter = re(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)|npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)|npm (?:warn|WARN|notice)|> \S+@\S+ \S+|ELIFECYCLE|error Command failed with exit code|info Visit https|yarn run v|\[INFO\]|\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| For more information)|For more information|Tasks: TOP|\(See full trace|Command failed with status|(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]|\[ *\d+%\] Buil|ninja: build stopped|collect2: |error: could not compile|error: test failed, to rerun|<\?xml |platform \w+ -- Python|(?:rootdir|plugins|cachedir|configfile|testpaths): |Doc-tests \S+$|coverage: (?:[\d.]+% of|\[no) statements|npm (?:error|ERR!) +(?:To see a list|npm run$))`)
+	chatter = oneOf(
+		`g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)`,
+		`npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)`,
+		`npm (?:warn|WARN|notice)`,
+		`> \S+@\S+ \S+`,
+		`ELIFECYCLE`,
+		`error Command failed with exit code`,
+		`info Visit https`,
+		`yarn run v`,
+		`\[INFO\]`,
+		`\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| For more information)`,
+		`For more information`,
+		`Tasks: TOP`,
+		`\(See full trace`,
+		`Command failed with status`,
+		`(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]`,
+		`\[ *\d+%\] Buil`,
+		`ninja: build stopped`,
+		`collect2: `,
+		`error: could not compile`,
+		`error: test failed, to rerun`,
+		`<\?xml `,
+		`platform \w+ -- Python`,
+		`(?:rootdir|plugins|cachedir|configfile|testpaths): `,
+		`Doc-tests \S+$`,
+		`coverage: (?:[\d.]+% of|\[no) statements`,
+		`npm (?:error|ERR!) +(?:To see a list|npm run$)`,
+	)
 	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |No syntax errors detected|[.·•]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
 	// strong is a line that begins by calling itself an error.
 	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error\b`)

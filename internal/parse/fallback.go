@@ -59,10 +59,17 @@ func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
 
 var (
 	// failureTitle is how runners of every language head a failed test.
-	failureTitle = re(`^(?:\d+\) (?:(?:Failure|Error): )?(\S.*)|[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)|(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)|Error: (test\w*\(.*)|(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)|(\S.*) => \S+:\d+:\d+)$`)
-	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|[☢↩∅] )`)
-	notATitle    = re(`^(?:example$|to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
+	failureTitle = oneOf(
+		`\d+\) (?:(?:Failure|Error): )?(\S.*)`,
+		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,
+		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)`,
+		`Error: (test\w*\(.*)`,
+		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,
+		`(\S.*) => \S+:\d+:\d+$`,
+	)
+	titleTrim  = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
+	sectionEnd = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|[☢↩∅] )`)
+	notATitle  = re(`^(?:example$|to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
 )
 
 // titled reads output that heads each failure with its test's name. It gives

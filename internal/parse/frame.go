@@ -31,7 +31,15 @@ var (
 		re(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),              // Valgrind
 	}
 	// Frames that name no line of a file.
-	placelessFrame = re(`^(?:at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$|(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$|node:\S+$|#\d+ (?:\{main\}|0x|\[internal)|\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$|\.\.\. \d+ (?:more|common frames|lines matching|levels)|\[\.\.\.\]$)`)
+	placelessFrame = oneOf(
+		`at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$`,
+		`(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$`,
+		`node:\S+$`,
+		`#\d+ (?:\{main\}|0x|\[internal)`,
+		`\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$`,
+		`\.\.\. \d+ (?:more|common frames|lines matching|levels)`,
+		`\[\.\.\.\]$`,
+	)
 	// A place alone on its line, as in Go, PHPUnit and RSpec.
 	frameDecoration = re(`^(?:# |⨯ |[Ff]ile: |Error Trace:\s+|thrown in )|(?: \+0x[0-9a-f]+.*| \(0x[0-9a-f]+\))$`)
 )

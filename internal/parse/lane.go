@@ -32,7 +32,7 @@ func newLane(p project, lint bool) *lane {
 	l := &lane{source: source{project: p}}
 	l.findings = findings{project: &l.project, lint: lint}
 	l.tests, l.linters = testReaders(&l.source), lintReaders(&l.findings)
-	l.documents.runner.source = &l.source
+	l.documents.source = &l.source
 	l.current = &l.documents
 	return l
 }

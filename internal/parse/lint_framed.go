@@ -95,7 +95,7 @@ func (r *framed) follow(l line) bool {
 	case strings.Contains(l.text, "^ "):
 		r.open.detail = slices.Insert(detail, 0, text)
 	default:
-		r.open.detail = append(detail, text)
+		r.open.detail = append(r.open.detail, text)
 	}
 	return text != "" || frameBody.matches(l.text) || l.indent > 2 && l.text != "" && !frameHeading.matches(l.text)
 }

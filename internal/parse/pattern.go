@@ -29,6 +29,11 @@ func re(source string) *pattern {
 	return &pattern{source: source, compiled: lazyre.New(source)}
 }
 
+// oneOf matches a text that starts with any of the forms.
+func oneOf(forms ...string) *pattern {
+	return re(`^(?:` + strings.Join(forms, "|") + `)`)
+}
+
 // find returns the match and its groups, or nil. Empty text never matches.
 func (p *pattern) find(text string) []string {
 	if !p.mayMatch(text) {

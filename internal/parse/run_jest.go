@@ -24,23 +24,24 @@ var (
 )
 
 func (j *jest) read(l line) bool {
-	if file := jestFile.group(l.text); file != "" && l.indent <= 1 {
+	switch file, title := jestFile.group(l.text), jestTitle.group(l.text); {
+	case file != "" && l.indent <= 1:
 		j.close()
 		j.file, j.console = file, false
-	} else if title := jestTitle.group(l.text); title != "" && l.indent == 2 {
+	case title != "" && l.indent == 2:
 		j.readTitle(title)
-	} else if l.indent == 2 && jestConsole.matches(l.text) {
+	case l.indent == 2 && jestConsole.matches(l.text):
 		j.close()
 		j.console = true
-	} else if strings.HasPrefix(l.raw, "Tests: ") && strings.HasPrefix(j.previous, "Test Suites: ") {
+	case strings.HasPrefix(l.raw, "Tests: ") && strings.HasPrefix(j.previous, "Test Suites: "):
 		j.broken = j.broken || strings.Contains(j.previous, " failed")
 		j.count(figuresOf(l.text).counts())
 		j.file = ""
-	} else if l.text != "" && l.indent < 4 && (j.console || l.indent == 0 || l.text[0] >= 0x80) {
+	case l.text != "" && l.indent < 4 && (j.console || l.indent == 0 || l.text[0] >= 0x80):
 		j.close()
 		j.console = false
 		return false
-	} else {
+	default:
 		return j.console || j.keep(l)
 	}
 	return true

@@ -22,24 +22,31 @@ var (
 )
 
 func (j *junitConsole) read(l line) bool {
-	if strings.HasPrefix(l.raw, "JUnit version 4") {
+	switch figure := junitFigure.find(l.raw); {
+	case strings.HasPrefix(l.raw, "JUnit version 4"):
 		j.begin()
-	} else if junitListing.matches(l.raw) && (j.begun > 0 || l.raw[0] == 'F') {
+	case junitListing.matches(l.raw) && (j.begun > 0 || l.raw[0] == 'F'):
 		j.listing = true
-	} else if m := junitFigure.find(l.raw); m != nil {
-		j.readFigure(number(m[1]), m[2], m[3])
-	} else if !j.listing && j.begun == 0 {
-		return false
-	} else if title := junitTitle.group(l.text) + numbered.group(l.raw); title != "" && j.listing {
+	case figure != nil:
+		j.readFigure(number(figure[1]), figure[2], figure[3])
+	default:
+		return (j.listing || j.begun > 0) && j.readRun(l)
+	}
+	return true
+}
+
+func (j *junitConsole) readRun(l line) bool {
+	switch title, passed := junitTitle.group(l.text)+numbered.group(l.raw), junitPassed.group(l.raw); {
+	case title != "" && j.listing:
 		j.open(javaTestName(title))
-	} else if total := junitPassed.group(l.raw); total != "" {
-		j.count(checks.Counts{Passed: number(total), Unit: unitTests})
-	} else if junitFailed.matches(l.raw) {
+	case passed != "":
+		j.count(checks.Counts{Passed: number(passed), Unit: unitTests})
+	case junitFailed.matches(l.raw):
 		j.count(figuresOf(l.text).counts())
-	} else if startsWithAny(l.raw, "FAILURES!!!", "Test run finished") {
+	case startsWithAny(l.raw, "FAILURES!!!", "Test run finished"):
 		j.close()
 		j.listing = false
-	} else if !startsWithAny(l.text, "MethodSource [", "ClassSource [") {
+	case !startsWithAny(l.text, "MethodSource [", "ClassSource ["):
 		return j.keep(newLine(strings.Replace(l.raw, "    => ", "", 1)))
 	}
 	return true

@@ -28,20 +28,21 @@ func (p *phpunit) read(l line) bool {
 	if p.begun == 0 {
 		return false
 	}
-	if m := phpunitSection.find(l.raw); m != nil {
+	switch section, title, passed := phpunitSection.find(l.raw), numbered.group(l.raw), phpunitPassed.group(l.raw); {
+	case section != nil:
 		p.close()
-		p.listing = m[1] == "error" || m[1] == "failure"
+		p.listing = section[1] == "error" || section[1] == "failure"
 		return p.listing
-	} else if title := numbered.group(l.raw); title != "" && p.listing && p.previous == "" {
+	case title != "" && p.listing && p.previous == "":
 		p.open(title)
-	} else if total := phpunitPassed.group(l.raw); total != "" {
-		p.count(checks.Counts{Passed: number(total), Unit: unitTests})
-	} else if phpunitTotals.matches(l.raw) || strings.HasPrefix(l.raw, "No tests executed!") {
+	case passed != "":
+		p.count(checks.Counts{Passed: number(passed), Unit: unitTests})
+	case phpunitTotals.matches(l.raw) || strings.HasPrefix(l.raw, "No tests executed!"):
 		p.count(figuresOf(l.text).counts())
 		p.listing = false
-	} else if l.raw == "--" || l.raw == "FAILURES!" || l.raw == "ERRORS!" {
+	case l.raw == "--" || l.raw == "FAILURES!" || l.raw == "ERRORS!":
 		p.close()
-	} else {
+	default:
 		return p.keep(l)
 	}
 	return true

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -31,20 +30,20 @@ func (p *playwright) read(l line) bool {
 	if p.begun == 0 && !p.closing {
 		return false
 	}
-	if m := playwrightCount.find(l.text); m != nil && l.indent == 2 {
-		p.readCount(number(m[1]), m[2])
-	} else if m := playwrightTitle.find(l.text); m != nil && p.closing {
+	switch count, test := playwrightCount.find(l.text), playwrightTitle.find(l.text); {
+	case count != nil && l.indent == 2:
+		p.readCount(number(count[1]), count[2])
+	case test != nil && p.closing:
 		if p.outcome == "flaky" {
-			p.failures.kept = slices.DeleteFunc(p.failures.kept, func(f checks.Failure) bool { return f.Name == m[1]+m[3] })
-			p.failures.causes, p.failures.seen = nil, nil
+			p.failures.forget(test[1] + test[3])
 		}
-	} else if m != nil && l.indent == 2 && isDigit(l.text[0]) {
-		p.open(m[1] + m[3])
-		p.file = m[2]
-	} else if p.closing || playwrightAside.matches(l.text) {
+	case test != nil && l.indent == 2 && isDigit(l.text[0]):
+		p.open(test[1] + test[3])
+		p.file = test[2]
+	case p.closing || playwrightAside.matches(l.text):
 		p.close()
 		p.closing = p.closing && (l.text == "" || l.indent > 0)
-	} else {
+	default:
 		return p.keep(l)
 	}
 	return true

@@ -25,28 +25,29 @@ var (
 )
 
 func (v *vitest) read(l line) bool {
-	if dir := vitestBanner.group(l.text); dir != "" {
+	switch dir, heading, title := vitestBanner.group(l.text), vitestHeading.group(l.text), vitestTitle.find(l.text); {
+	case dir != "":
 		v.begin()
 		v.enter(dir)
-	} else if heading := vitestHeading.group(l.text); heading != "" {
+	case heading != "":
 		v.end()
 		if v.listing, v.file = true, ""; !startsWithAny(heading, "Failed ", "Unhandled Errors") {
 			v.open("")
 		}
-	} else if m := vitestTitle.find(l.text); m != nil && v.listing {
-		v.readTitle(m[1], cmp.Or(m[2], m[1]))
-	} else if totals := vitestTotals.group(l.text); totals != "" && strings.HasPrefix(v.previous, "Test Files ") {
+	case title != nil && v.listing:
+		v.readTitle(title[1], cmp.Or(title[2], title[1]))
+	case strings.HasPrefix(v.previous, "Test Files ") && vitestTotals.matches(l.text):
 		v.broken = v.broken || strings.Contains(v.previous, " failed")
-		v.count(figuresOf(totals).counts())
+		v.count(figuresOf(vitestTotals.group(l.text)).counts())
 		v.listing, v.file = false, ""
-	} else if n := vitestErrors.group(l.text); n != "" && strings.HasPrefix(v.previous, "Tests ") {
-		v.amend(checks.Counts{Failed: number(n), Unit: unitTests})
-	} else if v.listing && startsWithAny(l.text, "⎯⎯", "This error originated in", "Test Files ") {
+	case strings.HasPrefix(v.previous, "Tests ") && vitestErrors.matches(l.text):
+		v.amend(checks.Counts{Failed: number(vitestErrors.group(l.text)), Unit: unitTests})
+	case v.listing && startsWithAny(l.text, "⎯⎯", "This error originated in", "Test Files "):
 		v.end()
-	} else if v.begun > 0 && startsWithAny(l.text, "No test files found") {
+	case v.begun > 0 && strings.HasPrefix(l.text, "No test files found"):
 		v.count(checks.Counts{Unit: unitTests})
 		return false
-	} else {
+	default:
 		return v.keep(l)
 	}
 	return true

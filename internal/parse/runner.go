@@ -176,15 +176,21 @@ func (r *runner) failWith(name string, lines []line, explain func() checks.Failu
 		}
 	}
 	f := explain()
-	if f.Name = name; f.Path == "" && r.file != "" {
-		f.Path = r.locate(place{path: r.file}).path
-	}
-	if f = r.record(f); shape != 0 && len(r.alike) < keptAtMost {
+	f.Name = name
+	if f = r.record(r.inFile(f)); shape != 0 && len(r.alike) < keptAtMost {
 		if r.alike == nil {
 			r.alike = map[uint64]cause{}
 		}
 		r.alike[shape] = causeOf(f)
 	}
+}
+
+// inFile gives a failure without a place the file that was running.
+func (r *runner) inFile(f checks.Failure) checks.Failure {
+	if f.Path == "" && r.file != "" {
+		f.Path = r.locate(place{path: r.file}).path
+	}
+	return f
 }
 
 func (r *runner) record(f checks.Failure) checks.Failure {
@@ -199,11 +205,7 @@ const endedEarly = "the run ended before its summary"
 
 // unfinished records why a run gave no counts, from what was printed since it began.
 func (r *runner) unfinished() {
-	f := r.lastWords(r.rest.since(r.begun), r.test)
-	if f.Path == "" && r.file != "" {
-		f.Path = r.locate(place{path: r.file}).path
-	}
-	r.record(f)
+	r.record(r.inFile(r.lastWords(r.rest.since(r.begun), r.test)))
 	r.broken, r.begun = true, 0
 }
 

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -82,9 +83,7 @@ func guessCounts(lines []line) (checks.Counts, bool) {
 	found := figures{}
 	for _, l := range lines[max(0, len(lines)-15):] {
 		if len(l.text) < 200 && closingFigures.matches(l.text) && !otherUnit.matches(l.text) {
-			for word, n := range figuresOf(l.text) {
-				found[word] = n
-			}
+			maps.Copy(found, figuresOf(l.text))
 		}
 	}
 	_, passed := found["passed"]
