@@ -38,10 +38,10 @@ func onLoopback(s BrowserSettings) BrowserSettings {
 	return s
 }
 
-func needBrowser(t *testing.T) string {
+func needBrowser(t *testing.T) {
 	t.Helper()
 	program, _ := findBrowser("")
-	return testenv.Need(t, cmp.Or(program, "chromium-headless-shell"))
+	testenv.Need(t, cmp.Or(program, "chromium-headless-shell"))
 }
 
 func ownBrowser(t *testing.T, s BrowserSettings) *Browser {
