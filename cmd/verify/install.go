@@ -29,11 +29,7 @@ The hooks run the commands of checks.toml with your rights, outside any sandbox.
 			if err != nil {
 				return err
 			}
-			installer, err := install.New(cmd.Context(), file, say)
-			if err != nil {
-				return err
-			}
-			return installer.Install(cmd.Context(), targets...)
+			return install.Install(cmd.Context(), file, targets, say)
 		},
 	}
 }
@@ -53,11 +49,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			installer, err := install.New(cmd.Context(), file, say)
-			if err != nil {
-				return err
-			}
-			return installer.Uninstall(cmd.Context(), targets...)
+			return install.Uninstall(cmd.Context(), file, targets, say)
 		},
 	}
 }

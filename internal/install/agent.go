@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -19,7 +20,7 @@ import (
 // fails, as it would for whoever has not installed verify.
 const neverFails = " || true"
 
-func (in *Installer) installAgent(agent agents.Agent) error {
+func (in *installer) installAgent(agent agents.Agent) error {
 	file, err := in.agentFile(agent)
 	if err != nil {
 		return err
@@ -44,7 +45,7 @@ func (in *Installer) installAgent(agent agents.Agent) error {
 	return nil
 }
 
-func (in *Installer) uninstallAgent(agent agents.Agent) error {
+func (in *installer) uninstallAgent(agent agents.Agent) error {
 	file, err := in.agentFile(agent)
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func (in *Installer) uninstallAgent(agent agents.Agent) error {
 
 // agentFile gives each project below the repository's root a file of its own,
 // where the agent reads hooks at that root alone.
-func (in *Installer) agentFile(agent agents.Agent) (userFile, error) {
+func (in *installer) agentFile(agent agents.Agent) (userFile, error) {
 	if !agent.AtTop || in.prefix == "" {
 		return readUserFile(filepath.Join(in.root, agent.File))
 	}
@@ -106,7 +107,7 @@ func commandOf(hook *hujson.Value) (string, *hujson.Value) {
 	return "", nil
 }
 
-func (in *Installer) withEntries(agent agents.Agent, file userFile) (string, error) {
+func (in *installer) withEntries(agent agents.Agent, file userFile) (string, error) {
 	doc, err := parseSettings(file)
 	if err != nil {
 		return "", err
@@ -146,7 +147,7 @@ func update(list *hujson.Value, words, wanted string) (found bool) {
 	return found
 }
 
-func (in *Installer) withoutEntries(agent agents.Agent, file userFile) (text string, empty bool, err error) {
+func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text string, empty bool, err error) {
 	doc, err := parseSettings(file)
 	if err != nil {
 		return "", false, err
@@ -167,20 +168,19 @@ func (in *Installer) withoutEntries(agent agents.Agent, file userFile) (text str
 }
 
 // removeFrom takes verify's hooks out of a list, and the groups that held nothing else.
-func (in *Installer) removeFrom(doc *settings, list *hujson.Value, words string) (removed bool) {
-	items := elements(list)
-	for i := len(items) - 1; i >= 0; i-- {
-		command, _ := commandOf(items[i])
-		group := member(items[i], "hooks")
+func (in *installer) removeFrom(doc *settings, list *hujson.Value, words string) (removed bool) {
+	for _, item := range slices.Backward(elements(list)) {
+		command, _ := commandOf(item)
+		group := member(item, "hooks")
 		switch ours := strings.Contains(command, words); {
 		case ours && strings.ContainsAny(unquoted(strings.TrimSuffix(command, neverFails)), ";&|\n"):
 			in.say("note: kept a hook that does more than run verify: %s", command)
 		case ours:
 			removed = true
-			doc.remove(list, items[i])
+			doc.remove(list, item)
 		case in.removeFrom(doc, group, words):
 			if removed = true; isEmpty(group) {
-				doc.remove(list, items[i])
+				doc.remove(list, item)
 			}
 		}
 	}

@@ -17,11 +17,11 @@ import (
 
 const claudeFile = ".claude/settings.json"
 
-// installer is one for the project, and what it has said.
-func installer(p testenv.Project) (*Installer, *strings.Builder) {
+// installerOf is one for the project, and what it has said.
+func installerOf(p testenv.Project) (*installer, *strings.Builder) {
 	var said strings.Builder
 	say := func(format string, args ...any) { fmt.Fprintf(&said, format+"\n", args...) }
-	return &Installer{root: p.Root, configName: "checks.toml", executable: "/opt/my tools/verify", onPath: true, say: say}, &said
+	return &installer{root: p.Root, configName: "checks.toml", executable: "/opt/my tools/verify", onPath: true, say: say}, &said
 }
 
 // commands lists what a settings file runs at an event, as its agent reads it.
@@ -51,8 +51,8 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := testenv.NewProject(t, map[string]string{claudeFile: text})
-			in, _ := installer(p)
-			p.Must(in.Install(t.Context(), "claude"))
+			in, _ := installerOf(p)
+			p.Must(in.install(t.Context(), "claude"))
 			installed := p.Read(claudeFile)
 			if got, want := commands(t, installed, "Stop"), strings.TrimSpace(commands(t, text, "Stop")+"\n"+ourStop); got != want {
 				t.Errorf("Stop runs %q, want %q", got, want)
@@ -63,7 +63,7 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 			if strings.Contains(text, "\r\n") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n\t")+2 {
 				t.Errorf("other line ends or indents: %q", installed)
 			}
-			p.Must(in.Uninstall(t.Context(), "claude"))
+			p.Must(in.uninstallAgent(claude()))
 			if got := p.Read(claudeFile); got != text {
 				t.Errorf("got %q, want %q", got, text)
 			}
@@ -101,18 +101,17 @@ func settingsText(t *rapid.T) (text string, comments int) {
 
 func TestNoEditLosesACommentOrAHook(t *testing.T) {
 	testenv.Seeded(t)
-	in, _ := installer(testenv.NewProject(t, nil))
-	claude, _ := agents.Find("claude")
+	in, _ := installerOf(testenv.NewProject(t, nil))
 	rapid.Check(t, func(t *rapid.T) {
 		text, comments := settingsText(t)
-		installed, err := in.withEntries(claude, userFile{text: text})
+		installed, err := in.withEntries(claude(), userFile{text: text})
 		if err != nil || !strings.Contains(commands(t, installed, "Stop"), ourStop) {
 			t.Fatalf("%v in:\n%s", err, installed)
 		}
-		if again, _ := in.withEntries(claude, userFile{text: installed}); again != installed {
+		if again, _ := in.withEntries(claude(), userFile{text: installed}); again != installed {
 			t.Fatalf("a second time gives:\n%s", again)
 		}
-		removed, _, err := in.withoutEntries(claude, userFile{text: installed})
+		removed, _, err := in.withoutEntries(claude(), userFile{text: installed})
 		if err != nil || strings.Contains(removed, "verify") {
 			t.Fatalf("%v in:\n%s", err, removed)
 		}
@@ -133,8 +132,8 @@ func TestSettingsOfAnotherShapeAreRefused(t *testing.T) {
 		"\xff\xfe{\x00}\x00":       "not in UTF-8",
 	} {
 		p := testenv.NewProject(t, map[string]string{claudeFile: text})
-		in, _ := installer(p)
-		err := in.Install(t.Context(), "claude")
+		in, _ := installerOf(p)
+		err := in.install(t.Context(), "claude")
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "settings.json") || p.Read(claudeFile) != text {
 			t.Errorf("%q: got %v, want %q and no change", text, err, want)
 		}
@@ -145,12 +144,12 @@ func TestEntriesThatTheUserEditedStay(t *testing.T) {
 	const wrapped, chained = "mise exec -- verify hook prompt --agent claude --wait 5s", "make db && " + ourStop
 	p := testenv.NewProject(t, map[string]string{claudeFile: fmt.Sprintf(
 		`{"disableAllHooks":true,"hooks":{"UserPromptSubmit":[{"hooks":[{"command":%q}]}],"Stop":[{"hooks":[{"command":%q}]}]}}`, wrapped, chained)})
-	in, said := installer(p)
-	p.Must(in.Install(t.Context(), "claude"))
+	in, said := installerOf(p)
+	p.Must(in.install(t.Context(), "claude"))
 	if text := p.Read(claudeFile); commands(t, text, "UserPromptSubmit") != wrapped || commands(t, text, "Stop") != chained {
 		t.Errorf("installed:\n%s", text)
 	}
-	p.Must(in.Uninstall(t.Context(), "claude"))
+	p.Must(in.uninstallAgent(claude()))
 	if text := p.Read(claudeFile); commands(t, text, "UserPromptSubmit") != "" || commands(t, text, "Stop") != chained {
 		t.Errorf("uninstalled:\n%s", text)
 	}
@@ -161,14 +160,14 @@ func TestEntriesThatTheUserEditedStay(t *testing.T) {
 
 func TestHooksFollowTheProgramOntoThePath(t *testing.T) {
 	p := testenv.NewProject(t, nil)
-	in, said := installer(p)
+	in, said := installerOf(p)
 	in.onPath = false
-	p.Must(in.Install(t.Context(), "claude"))
+	p.Must(in.install(t.Context(), "claude"))
 	if got := commands(t, p.Read(claudeFile), "Stop"); !strings.HasPrefix(got, "'/opt/my tools/verify' hook stop") || !strings.Contains(said.String(), "not on your PATH") {
 		t.Errorf("Stop runs %q, and install said:\n%s", got, said)
 	}
 	in.onPath = true
-	p.Must(in.Install(t.Context(), "claude"))
+	p.Must(in.install(t.Context(), "claude"))
 	if got := commands(t, p.Read(claudeFile), "Stop"); got != ourStop {
 		t.Errorf("Stop runs %q", got)
 	}
@@ -178,15 +177,20 @@ func TestALinkAndItsTargetsModeAreKept(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{"shared.json": "", ".claude/other": ""})
 	p.Must(os.Chmod(p.Path("shared.json"), 0o600))
 	p.Must(os.Symlink("../shared.json", p.Path(claudeFile)))
-	in, _ := installer(p)
-	p.Must(in.Install(t.Context(), "claude"))
+	in, _ := installerOf(p)
+	p.Must(in.install(t.Context(), "claude"))
 	info, err := os.Stat(p.Path("shared.json"))
 	p.Must(err)
 	if got := commands(t, p.Read("shared.json"), "Stop"); got != ourStop || info.Mode() != 0o600 {
 		t.Errorf("the target runs %q and has mode %v", got, info.Mode())
 	}
-	p.Must(in.Uninstall(t.Context(), "claude"))
+	p.Must(in.uninstallAgent(claude()))
 	if got := p.Read("shared.json"); got != "{}\n" || !isLink(p.Path(claudeFile)) {
 		t.Errorf("the link is gone, or its target holds %q", got)
 	}
+}
+
+func claude() agents.Agent {
+	agent, _ := agents.Find("claude")
+	return agent
 }

@@ -18,7 +18,7 @@ import (
 const preCommitWords = " hook pre-commit"
 
 // hookFile reads the pre-commit hook where git looks for it.
-func (in *Installer) hookFile(ctx context.Context) (userFile, error) {
+func (in *installer) hookFile(ctx context.Context) (userFile, error) {
 	if in.top == "" {
 		return userFile{}, fmt.Errorf("%s is not in a git repository\nhint: run `git init` first", in.root)
 	}
@@ -32,7 +32,7 @@ func (in *Installer) hookFile(ctx context.Context) (userFile, error) {
 	return readUserFile(filepath.Join(dir, "pre-commit"))
 }
 
-func (in *Installer) installGit(ctx context.Context) error {
+func (in *installer) installGit(ctx context.Context) error {
 	hook, err := in.hookFile(ctx)
 	if err != nil {
 		return err
@@ -54,12 +54,12 @@ func (in *Installer) installGit(ctx context.Context) error {
 }
 
 // ownHooks is the folder that git uses without core.hooksPath.
-func (in *Installer) ownHooks(ctx context.Context) string {
+func (in *installer) ownHooks(ctx context.Context) string {
 	config, _ := git.Path(ctx, in.top, "config") // which worktrees share, as they do hooks
 	return phrase.Shell(path.Join(path.Dir(config), "hooks"))
 }
 
-func (in *Installer) installScript(ctx context.Context, hook userFile) error {
+func (in *installer) installScript(ctx context.Context, hook userFile) error {
 	s, installed := parseScript(hook.text)
 	switch {
 	case installed:
@@ -68,10 +68,14 @@ func (in *Installer) installScript(ctx context.Context, hook userFile) error {
 	case isActive(hook) && isShell(hook.text) && !isLink(hook.path):
 		in.say("note: the rest of %s still runs, before verify", in.shown(hook.path))
 	case hook.exists || isLink(hook.path):
+		run, possible := runAside(hook.text)
+		if !possible && isActive(hook) {
+			return fmt.Errorf("%s goes by its own name, so it cannot be moved aside\nhint: nothing was changed; have it run `%s`", in.shown(hook.path), in.command(true)+preCommitWords)
+		}
 		if err := in.moveAside(hook); err != nil {
 			return err
 		}
-		s, hook = script{before: newShebang, after: runAside}, userFile{path: hook.path, perm: 0o755}
+		s, hook = script{before: newShebang, after: run}, userFile{path: hook.path, perm: 0o755}
 	default:
 		s, hook.perm = script{before: newShebang}, 0o755
 	}
@@ -90,7 +94,7 @@ func isActive(hook userFile) bool {
 	return hook.exists && (hook.perm&0o100 != 0 || runtime.GOOS == "windows")
 }
 
-func (in *Installer) moveAside(hook userFile) error {
+func (in *installer) moveAside(hook userFile) error {
 	aside := hook.path + asideSuffix
 	if _, err := os.Lstat(aside); err == nil {
 		return fmt.Errorf("%s cannot take verify's lines, and %s is in the way\nhint: nothing was changed; remove the one that is out of date", hook.path, aside)
@@ -108,13 +112,13 @@ func (in *Installer) moveAside(hook userFile) error {
 
 // guard starts the project's line. Every branch and worktree shares the hook,
 // and some have no configuration.
-func (in *Installer) guard() string {
+func (in *installer) guard() string {
 	return fmt.Sprintf("\t[ ! -f %s ] || ", phrase.Shell(path.Join(in.prefix, in.configName)))
 }
 
 // call is the project's line. Graphical clients have a bare PATH, so a hook
 // that is not shared with others also says where verify is.
-func (in *Installer) call(ctx context.Context, hook userFile) string {
+func (in *installer) call(ctx context.Context, hook userFile) string {
 	command := in.command(true)
 	if _, custom := git.Setting(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !isLink(hook.path) {
 		command = `PATH="$PATH":` + phrase.Shell(path.Dir(in.executable)) + " " + command
@@ -123,17 +127,17 @@ func (in *Installer) call(ctx context.Context, hook userFile) string {
 }
 
 // callsUs reports whether a script or a manager's configuration runs this project's hook.
-func (in *Installer) callsUs(text string) bool {
+func (in *installer) callsUs(text string) bool {
 	return slices.ContainsFunc(strings.Split(text, "\n"), in.isCall)
 }
 
-func (in *Installer) isCall(line string) bool {
+func (in *installer) isCall(line string) bool {
 	words := phrase.Shell(append([]string{programName}, in.arguments(true)...)...) + preCommitWords
 	code, _, _ := strings.Cut(" "+line, " #")
 	return strings.Contains(code, words) || strings.Contains(code, in.command(true)+preCommitWords)
 }
 
-func (in *Installer) uninstallGit(ctx context.Context) error {
+func (in *installer) uninstallGit(ctx context.Context) error {
 	hook, err := in.hookFile(ctx)
 	if err != nil {
 		return err
@@ -158,11 +162,11 @@ func (in *Installer) uninstallGit(ctx context.Context) error {
 	return in.saveRemoval(hook, hook.text, false)
 }
 
-func (in *Installer) uninstallScript(hook userFile) error {
+func (in *installer) uninstallScript(hook userFile) error {
 	s, _ := parseScript(hook.text)
 	s.set(in.guard(), "")
 	text := s.String()
-	wrapper := text == newShebang+runAside
+	wrapper := strings.HasPrefix(text, newShebang+asideStart) && strings.Count(text, "\n") == 2
 	if err := in.saveRemoval(hook, text, wrapper || text == newShebang); err != nil || !wrapper {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 // huskyFile returns the script that husky runs before a commit. In a new clone
 // husky is not set up yet, but will silence any other hook once it is.
-func (in *Installer) huskyFile(hook userFile) (userFile, bool) {
+func (in *installer) huskyFile(hook userFile) (userFile, bool) {
 	dir := filepath.Join(in.top, ".husky")
 	if huskyRuns(hook) {
 		dir = filepath.Dir(filepath.Dir(hook.path))
@@ -27,7 +27,7 @@ func huskyRuns(hook userFile) bool {
 	return filepath.Base(filepath.Dir(hook.path)) == "_"
 }
 
-func (in *Installer) installHusky(file, hook userFile) error {
+func (in *installer) installHusky(file, hook userFile) error {
 	text := file.text
 	if !in.callsUs(text) {
 		text = withHuskyCall(file, in.command(true)+preCommitWords)
@@ -69,7 +69,7 @@ func withHuskyCall(file userFile, call string) string {
 	return file.withLines(call)
 }
 
-func (in *Installer) uninstallHusky(file userFile) error {
+func (in *installer) uninstallHusky(file userFile) error {
 	text := strings.Join(slices.DeleteFunc(strings.SplitAfter(file.text, "\n"), func(line string) bool {
 		program, alone := strings.CutSuffix(strings.TrimRight(line, space), preCommitWords)
 		return alone && in.isCall(line) && generated().MatchString(strings.TrimPrefix(program, afterSuccess))

@@ -27,8 +27,8 @@ func Targets() []string {
 	return append([]string{gitTarget}, agents.Names()...)
 }
 
-// Installer adds and removes the hooks of one project.
-type Installer struct {
+// installer adds and removes the hooks of one project.
+type installer struct {
 	root, configName string
 	// top is the repository's root, which is empty outside git. prefix leads
 	// from there to root.
@@ -40,8 +40,7 @@ type Installer struct {
 	say func(format string, args ...any)
 }
 
-// New returns the installer of the project whose configuration is the named file.
-func New(ctx context.Context, configFile string, say func(format string, args ...any)) (*Installer, error) {
+func newInstaller(ctx context.Context, configFile string, say func(format string, args ...any)) (*installer, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -49,15 +48,23 @@ func New(ctx context.Context, configFile string, say func(format string, args ..
 	root := filepath.Dir(configFile)
 	top, _ := git.Top(ctx, root)
 	_, missing := exec.LookPath(programName)
-	return &Installer{
+	return &installer{
 		root: root, configName: filepath.Base(configFile),
 		top: filepath.FromSlash(top), prefix: strings.TrimSuffix(git.Prefix(ctx, root), "/"),
 		executable: filepath.ToSlash(executable), onPath: missing == nil, say: say,
 	}, nil
 }
 
-// Install adds the hooks of each target, and has git ignore the dotfiles.
-func (in *Installer) Install(ctx context.Context, targets ...string) error {
+// Install adds the hooks of each target to the project of configFile, and has git ignore the dotfiles.
+func Install(ctx context.Context, configFile string, targets []string, say func(format string, args ...any)) error {
+	in, err := newInstaller(ctx, configFile, say)
+	if err != nil {
+		return err
+	}
+	return in.install(ctx, targets...)
+}
+
+func (in *installer) install(ctx context.Context, targets ...string) error {
 	failures := forEach(ctx, targets, in.installGit, in.installAgent)
 	if len(failures) == len(targets) {
 		return errors.Join(failures...)
@@ -73,7 +80,11 @@ func (in *Installer) Install(ctx context.Context, targets ...string) error {
 }
 
 // Uninstall removes the hooks of each target.
-func (in *Installer) Uninstall(ctx context.Context, targets ...string) error {
+func Uninstall(ctx context.Context, configFile string, targets []string, say func(format string, args ...any)) error {
+	in, err := newInstaller(ctx, configFile, say)
+	if err != nil {
+		return err
+	}
 	return errors.Join(forEach(ctx, targets, in.uninstallGit, in.uninstallAgent)...)
 }
 
@@ -94,7 +105,7 @@ func forEach(ctx context.Context, targets []string, forGit func(context.Context)
 }
 
 // program is how a hook names verify.
-func (in *Installer) program() string {
+func (in *installer) program() string {
 	if in.onPath {
 		return programName
 	}
@@ -103,7 +114,7 @@ func (in *Installer) program() string {
 
 // arguments select the project for a hook that starts in its root, or else in
 // the repository's.
-func (in *Installer) arguments(fromTop bool) []string {
+func (in *installer) arguments(fromTop bool) []string {
 	var args []string
 	if fromTop && in.prefix != "" {
 		args = append(args, "-C", in.prefix)
@@ -115,12 +126,12 @@ func (in *Installer) arguments(fromTop bool) []string {
 }
 
 // command is the shell's words for verify on this project.
-func (in *Installer) command(fromTop bool) string {
+func (in *installer) command(fromTop bool) string {
 	return phrase.Shell(append([]string{in.program()}, in.arguments(fromTop)...)...)
 }
 
 // shown is a file's path from the project's root, with where it leads if it is a link.
-func (in *Installer) shown(path string) string {
+func (in *installer) shown(path string) string {
 	name, err := filepath.Rel(in.root, path)
 	if err != nil {
 		name = path
@@ -132,7 +143,7 @@ func (in *Installer) shown(path string) string {
 }
 
 // save writes the text that holds the hooks, and says what came of it.
-func (in *Installer) save(file userFile, text string) error {
+func (in *installer) save(file userFile, text string) error {
 	changed, err := file.write(text)
 	if changed {
 		in.say("installed in %s", in.shown(file.path))
@@ -144,7 +155,7 @@ func (in *Installer) save(file userFile, text string) error {
 
 // saveRemoval writes the text without the hooks. A file that is left with
 // nothing of the user's goes.
-func (in *Installer) saveRemoval(file userFile, text string, empty bool) (err error) {
+func (in *installer) saveRemoval(file userFile, text string, empty bool) (err error) {
 	switch {
 	case text == file.text:
 		in.say("not installed in %s", in.shown(file.path))

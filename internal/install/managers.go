@@ -67,7 +67,7 @@ func managers() []manager {
 
 // findManager returns the manager that has a configuration in the repository.
 // Of several, it prefers the one that wrote the hook.
-func (in *Installer) findManager(hook userFile) (found manager, config userFile, ok bool) {
+func (in *installer) findManager(hook userFile) (found manager, config userFile, ok bool) {
 	for _, m := range slices.Backward(managers()) {
 		for _, name := range m.files {
 			file, err := readUserFile(filepath.Join(in.top, name))
@@ -83,7 +83,7 @@ func (in *Installer) findManager(hook userFile) (found manager, config userFile,
 // publishedHook matches a use of the entry in verify's own .pre-commit-hooks.yaml.
 var publishedHook = lazyre.New(`repo: \S*/verify\b`)
 
-func (in *Installer) printEntry(m manager, config userFile) {
+func (in *installer) printEntry(m manager, config userFile) {
 	if in.callsUs(config.text) || in.prefix == "" && publishedHook().MatchString(config.text) {
 		in.say("already installed in %s", in.shown(config.path))
 		return

@@ -12,7 +12,7 @@ import (
 var opencodePlugin string
 
 // plugin is the module through which opencode calls the hooks.
-func (in *Installer) plugin(_ agents.Agent, file userFile) (string, error) {
+func (in *installer) plugin(_ agents.Agent, file userFile) (string, error) {
 	if file.text != "" && !isPlugin(file.text) {
 		return "", fmt.Errorf("%s is not verify's\nhint: nothing was changed; rename that file and run this again", file.path)
 	}

@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // The block that verify keeps in a pre-commit script. It stands first, where no
@@ -23,8 +26,25 @@ const (
 	newShebang = "#!/bin/sh\n"
 	// asideSuffix names an earlier hook that cannot take the block.
 	asideSuffix = ".before-verify"
-	runAside    = `[ ! -x "$0` + asideSuffix + `" ] || exec "$0` + asideSuffix + `" "$@"` + "\n"
+	asideFile   = `"$0` + asideSuffix + `"`
+	asideStart  = "[ ! -x " + asideFile + " ] || exec "
 )
+
+var (
+	readsItsName = lazyre.New(`(?i)basename.*(\$\{?0|BASH_SOURCE|argv\[[01]\]|__file|PROGRAM_NAME)|\$\{0##`)
+	findsItsFile = lazyre.New(`readlink|realpath|BASH_SOURCE`)
+)
+
+// runAside is the line that runs an earlier hook from its new place. One script
+// may serve every event and go by its own name, which only a shell can keep for it.
+func runAside(earlier string) (line string, possible bool) {
+	if !readsItsName().MatchString(earlier) {
+		return asideStart + asideFile + ` "$@"` + "\n", true
+	}
+	shebang, _, _ := strings.Cut(earlier, "\n")
+	words := append(strings.Fields(strings.TrimPrefix(shebang, "#!")), "-c", ". "+asideFile)
+	return asideStart + phrase.Shell(words...) + ` "$0" "$@"` + "\n", isShell(earlier) && !findsItsFile().MatchString(earlier)
+}
 
 // script is a pre-commit hook, cut around the block.
 type script struct {
