@@ -3,6 +3,7 @@ package route
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -46,8 +47,7 @@ func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
 	t.Parallel()
 	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, r *http.Request) {
 		kind, number, _ := strings.Cut(r.URL.Path[1:], "/")
-		var line int
-		if fmt.Sscan(number, &line); line > 0 {
+		if line, err := strconv.Atoi(number); err == nil {
 			log.raise(kind, line)
 		}
 		switch kind {

@@ -284,7 +284,7 @@ func TestSixteenAtATimeAndAHungRouteHoldsUpNone(t *testing.T) {
 	var now, served atomic.Int32
 	full := make(chan struct{})
 	fill := sync.OnceFunc(func() { close(full) })
-	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		n := now.Add(1)
 		defer now.Add(-1)
 		if n == web.Parallel {
@@ -350,11 +350,11 @@ func TestAServerThatAnswersAnyPath(t *testing.T) {
 		honest, warns bool
 		asks          int32
 	}{
-		"a shell":            {page: shell, paths: []string{"/a"}, warns: true, asks: 1},
-		"one page for all":   {page: "<h1>Shop</h1>", paths: numbered("/", 40), warns: true, asks: 1},
-		"an alias":           {page: "<h1>Shop</h1>", paths: []string{"/", "/home"}, honest: true, asks: 1},
-		"no reason to ask":   {page: "<h1>Shop</h1>", paths: []string{"/"}},
-		"allowed": {page: shell, paths: []string{"/a"}, Settings: Settings{Allow: []string{"same-page"}}},
+		"a shell":          {page: shell, paths: []string{"/a"}, warns: true, asks: 1},
+		"one page for all": {page: "<h1>Shop</h1>", paths: numbered("/", 40), warns: true, asks: 1},
+		"an alias":         {page: "<h1>Shop</h1>", paths: []string{"/", "/home"}, honest: true, asks: 1},
+		"no reason to ask": {page: "<h1>Shop</h1>", paths: []string{"/"}},
+		"allowed":          {page: shell, paths: []string{"/a"}, Settings: Settings{Allow: []string{"same-page"}}},
 	} {
 		var asks atomic.Int32
 		target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

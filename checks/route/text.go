@@ -54,10 +54,11 @@ func (v visit) instead(r web.Response, text string) string {
 	for i := range forms {
 		forms[i] = redact.String(forms[i][:min(len(forms[i]), maxSearched)], v.target.Secrets)
 	}
+	wanted, lowered := lower(text), []string{lower(forms[0]), lower(forms[1])}
 	for length := len(text); length >= max(min(4, len(text)), len(text)/3); length -= 1 + length/8 {
-		for _, form := range forms {
-			if at := indexEither(form, text[:length], text[len(text)-length:]); at >= 0 {
-				return "; nearest: " + excerpt(form, at, len(text))
+		for i, form := range lowered {
+			if at := indexEither(form, wanted[:length], wanted[len(text)-length:]); at >= 0 {
+				return "; nearest: " + excerpt(forms[i], at, len(text))
 			}
 		}
 	}
@@ -67,12 +68,11 @@ func (v visit) instead(r web.Response, text string) string {
 	return "; it reads: " + excerpt(forms[0], 0, 3*margin)
 }
 
-// indexEither finds the start or the end of a text, in any case of ASCII.
 func indexEither(body, start, end string) int {
-	if at := strings.Index(lower(body), lower(start)); at >= 0 {
+	if at := strings.Index(body, start); at >= 0 {
 		return at
 	}
-	return strings.Index(lower(body), lower(end))
+	return strings.Index(body, end)
 }
 
 // lower keeps every byte's position, as strings.ToLower would not.

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -246,8 +247,8 @@ func TestAKillIsNotBlamedOnAnOldError(t *testing.T) {
 	p := newProject(t)
 	app := p.start(Settings{Run: `exec "$APP"`})
 	get(app.URL() + "/say?text=" + url.QueryEscape(traceback))
-	var pid int
-	fmt.Sscan(p.Read("pid"), &pid)
+	pid, err := strconv.Atoi(p.Read("pid"))
+	p.Must(err)
 	process, err := os.FindProcess(pid)
 	p.Must(err)
 	p.Must(process.Kill())

@@ -90,10 +90,10 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 	return failure
 }
 
-// confirm repeats the request until the log names one place twice in a row,
+// confirm repeats the request until the log names one cause twice in a row,
 // since a browser, a background job or a late write may still add to it.
 func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
-	for range maxRepeats {
+	for left := maxRepeats - 1; left >= 0; left-- {
 		followed := target.Log.Follow()
 		if !t.Repeat(ctx) {
 			break
@@ -102,7 +102,8 @@ func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks
 		switch {
 		case !ok:
 			return found.Failure, ctx.Err() == nil
-		case logged.Place() == last.Place():
+		case logged.Place() != last.Place():
+		case logged.Path != "", logged.Message == last.Message, left == 0: // a message may hold a time or an id
 			return merge(found, logged), true
 		}
 		last = logged

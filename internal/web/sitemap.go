@@ -34,7 +34,7 @@ func (l *pathList) addSitemap(ctx context.Context, path string, target checks.Ta
 	defer client.CloseIdleConnections()
 	var files pathList
 	_ = files.add(first.RequestURI())
-	for i := 0; i < len(files.paths); i++ {
+	for i := 0; i != len(files.paths); i++ { // an index adds to them
 		listed, blocked := fetchSitemap(ctx, client, origin, files.paths[i], target)
 		if blocked != nil {
 			return blocked
