@@ -33,7 +33,7 @@ var (
 		`Traceback(?: \(most recent call last\))?:$`,
 		`[Ss]tack(?: ?[Tt]race| backtrace| traceback)?:$`,
 		`(?:Error )?Message:$`,
-		`Details:$`,
+		`(?:Details|Cause):$`,
 		`-+Backtrace-+$`,
 		`goroutine \d+ .*\]:$`,
 		`\[signal SIG`,

@@ -52,19 +52,14 @@ func cutDiff(said []line) (prose []string, d diff) {
 			column, inside = l.indent, true
 		case diffStart.matches(l.text) && (isDiff || strings.HasSuffix(l.text, ":")):
 			inside = isDiff
-		case isDiff && len(prose) > 0 && l.indent == column+len("+ ") && !valueLine.matches(l.text) && isOpening(l.text):
-			inside = true
+		case isDiff && len(prose) > 0 && l.indent >= column+len("+ ") && !valueLine.matches(l.text):
+			inside = true // an unchanged line, also of a diff that nothing announced
 		case !inside || l.indent <= column:
 			prose, inside = append(prose, l.text), isDiff && legendNote.matches(l.text)
 		}
 	}
 	d.changes = append(d.changes, showRun(run)...)
 	return prose, d
-}
-
-// isOpening holds for the first line of a printed value, where a diff that nothing announces starts.
-func isOpening(text string) bool {
-	return strings.HasSuffix(text, "{") || strings.HasSuffix(text, "[")
 }
 
 // addLegend takes the first name of each side. A later one belongs to another diff.

@@ -55,6 +55,7 @@ func (d *documents) read(l line) bool {
 		d.end()
 		return false
 	}
+	d.text.Grow(len(l.raw) + 1) // doubles, which leaves less garbage than append does
 	d.text.WriteString(l.raw)
 	d.text.WriteByte('\n')
 	isXML := d.root != ""

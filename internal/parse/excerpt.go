@@ -103,7 +103,7 @@ func (p *project) excerpt(lines []line) checks.Failure {
 func (p *project) quotations(lines []line) []quotation {
 	var all []quotation
 	seen, shapes := map[string]bool{}, map[uint64]int{}
-	for _, text := range contrastValues(textsOf(lines)) {
+	for i, text := range contrastValues(textsOf(lines)) {
 		text, worth := p.rate(shorten(p.relative(text), maxText))
 		if text = shorten(text, excerptWidth); text == "" {
 			continue
@@ -116,7 +116,7 @@ func (p *project) quotations(lines []line) []quotation {
 			continue
 		}
 		seen[text] = true
-		if shapes[shape]++; shapes[shape] > 2*allowed {
+		if shapes[shape]++; shapes[shape] > 2*allowed && i < len(lines)-keptAlike { // the last words are always news
 			continue
 		}
 		if shapes[shape] > allowed {

@@ -28,7 +28,7 @@ var (
 	linkError  = re(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
 	// notFinding is what follows a place in a stack frame or in a compiler's context.
 	notFinding   = re(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In |$)|^ \+0x`)
-	quotedSource = re(`^\d+ +\S|^\d+$`)
+	quotedSource = re(`^(?:\d+ +\S|\d+$|\| )`)
 	wrappedEnd   = re(`^(?:(.*?) +)?\[([a-z-]+)\]$`)
 )
 
