@@ -1,6 +1,8 @@
 TESTFLAGS ?=
 # Where the slow targets install other people's programs.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
+# The Go tool reads the version from git wherever git answers, whatever GOFLAGS says.
+STAMP = VERSION='$(VERSION)' BUILDVCS=$$(git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
 
 .PHONY: install dist newcomer build browser demo test lint lint-js bench faults agents frameworks
 
@@ -9,11 +11,11 @@ build:
 
 # Into Go's bin folder, or with PREFIX=/usr/local into that one's.
 install:
-	@PREFIX='$(PREFIX)' VERSION='$(VERSION)' scripts/install.sh
+	@PREFIX='$(PREFIX)' $(STAMP) scripts/install.sh
 
 # Archives and checksums in dist/. TARGETS=linux/amd64 builds fewer.
 dist:
-	@TARGETS='$(TARGETS)' VERSION='$(VERSION)' scripts/dist.sh
+	@TARGETS='$(TARGETS)' $(STAMP) scripts/dist.sh
 
 browser:
 	@scripts/need-browser.sh

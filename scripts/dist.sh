@@ -17,7 +17,7 @@ for target in $targets; do
 	os=${target%/*} arch=${target#*/}
 	program=verify$(GOOS=$os go env GOEXE)
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch \
-		go build -trimpath -ldflags "-s -w -X main.release=${VERSION:-}" -o "dist/stage/$program" ./cmd/verify
+		go build -trimpath -buildvcs="${BUILDVCS:-auto}" -ldflags "-s -w -X main.release=${VERSION:-}" -o "dist/stage/$program" ./cmd/verify
 	stamped=$(go version -m "dist/stage/$program" | awk '$1 == "mod" { gsub(/[()]/, "", $3); print $3 }')
 	name=verify_${VERSION:-$stamped}_${os}_$arch
 

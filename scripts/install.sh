@@ -10,9 +10,9 @@ if [ -n "${PREFIX:-}" ]; then
 	GOBIN=$(cd "$PREFIX/bin" && pwd)
 	export GOBIN
 fi
-CGO_ENABLED=0 go install -ldflags "-s -w -X main.release=${VERSION:-}" ./cmd/verify
+CGO_ENABLED=0 go install -trimpath -buildvcs="${BUILDVCS:-auto}" -ldflags "-s -w -X main.release=${VERSION:-}" ./cmd/verify
 
-program=$(go list -f '{{.Target}}' ./cmd/verify)
+program=$(go list -buildvcs=false -f '{{.Target}}' ./cmd/verify)
 echo "Installed $("$program" --version) as $program"
 found=$(command -v verify || true)
 if [ -z "$found" ]; then

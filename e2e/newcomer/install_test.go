@@ -23,6 +23,7 @@ func TestEachWayToInstall(t *testing.T) {
 	clone, outside := testenv.NewProject(t, nil), testenv.NewProject(t, nil)
 	clone.Git("clone", "-q", "file://"+source, ".")
 	clone.Git("tag", version)
+	t.Setenv("GOFLAGS", "-buildvcs=false") // as many CI images set it
 
 	succeed(t, clone.Root, "make", "install", "PREFIX="+outside.Path("make"))
 	installModule(t, clone, outside, version)
@@ -44,7 +45,7 @@ func TestEachWayToInstall(t *testing.T) {
 }
 
 // installModule has git answer for the module's address from the clone, and this
-// machine's module cache for the dependencies.
+// machine's module cache for the dependencies. Its flags let it share make's build cache.
 func installModule(t *testing.T, clone, outside testenv.Project, version string) {
 	t.Helper()
 	const module = "github.com/verify/verify"
@@ -52,6 +53,6 @@ func installModule(t *testing.T, clone, outside testenv.Project, version string)
 	outside.Write("gitconfig", "[url \"file://"+clone.Root+"\"]\ninsteadOf = https://"+module+"\n")
 	succeed(t, outside.Root, "env", "GIT_CONFIG_GLOBAL="+outside.Path("gitconfig"), "GIT_ALLOW_PROTOCOL=file",
 		"GONOPROXY="+module, "GOPROXY=file://"+cache+"/cache/download", "GOSUMDB=off",
-		"GOMODCACHE="+outside.Path("modules"), "GOFLAGS=-modcacherw", "GOBIN="+outside.Path("go"),
+		"GOMODCACHE="+outside.Path("modules"), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GOBIN="+outside.Path("go"),
 		"go", "install", module+"/cmd/verify@"+version)
 }
