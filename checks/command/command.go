@@ -49,13 +49,17 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	}
 	unread, warnings := reports.read(parser, target.Secrets)
 	report := parser.Finish(endingOf(exit, command.Timeout))
-	if missing := proc.Missing(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
-		if !report.Understood {
+	tail := strings.Join(parser.Tail(), "\n")
+	if missing := cmp.Or(proc.Missing(exit, tail), passedOver(s.Run, tail)); missing != "" {
+		if !report.Understood || len(report.Failures) == 0 {
 			return unable(missing)
 		}
 		warnings = append(warnings, missing)
 	}
 	failures := slices.Concat(report.Failures, unread)
+	if len(failures) == 0 && hidesFailures(s.Run) {
+		warnings = append(warnings, lastLineWarning)
+	}
 	return checks.Result{
 		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut, Failures: len(failures)}),
 		Note:     noteOf(report, unread),
@@ -63,6 +67,15 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
 	}
+}
+
+// passedOver says which of a script's programs the shell did not find, although
+// a later command, as in a pipeline, gave the exit status.
+func passedOver(script, output string) string {
+	if program := proc.Unfound(output); program != "" && reliesOn(script, program) {
+		return proc.NotFound(program)
+	}
+	return ""
 }
 
 // runBatches runs the command once for each list of arguments, within one

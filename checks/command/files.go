@@ -10,12 +10,6 @@ import (
 
 const filesMark = "{files}"
 
-// withArguments lets the shell pass the files, so that no name is ever read as code.
-func withArguments(script string) string {
-	const all = `"$@"`
-	return strings.NewReplacer(`"`+filesMark+`"`, all, `'`+filesMark+`'`, all, filesMark, all).Replace(script)
-}
-
 // arguments names the files from the command's folder, so that none looks like a flag.
 func arguments(target checks.Target, folder string) []string {
 	names := make([]string, len(target.Files))

@@ -16,7 +16,7 @@ type Settings struct {
 	// Args is the command of the form with no configuration. No shell reads it.
 	Args []string          `toml:"-"`
 	Dir  string            `toml:"dir"`
-	Env  map[string]string `toml:"env"`
+	Env  map[string]string `toml:"env" expand:"true"`
 	// Report holds globs, relative to Dir, of the reports that the command writes.
 	Report       []string      `toml:"report"`
 	AllowEmpty   bool          `toml:"allow_empty"`
@@ -38,6 +38,9 @@ func (s Settings) Validate() error {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
 			return fmt.Errorf(`env: %q is not a variable's name; write it as env = { RAILS_ENV = "test" }`, name)
 		}
+	}
+	if quotesFiles(s.Run) {
+		return errors.New(`run: {files} cannot stand inside a quoted string; pass it after that, as in bash -c 'lint "$@"' bash {files}`)
 	}
 	if strings.ContainsRune(s.Run, 0) {
 		return errors.New("run: holds a NUL character; remove it")

@@ -1,4 +1,5 @@
-// Package atomicfile replaces files so that a reader never sees a part of one.
+// Package atomicfile replaces files so that a reader never sees a part of one,
+// and keeps folders of them bounded.
 package atomicfile
 
 import (

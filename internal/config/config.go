@@ -48,6 +48,8 @@ type Check struct {
 	Login *Check
 	// Inputs are globs; nil stands for the default.
 	Inputs []string
+	// Files are the globs that {files} stands for: the inputs, unless it has its own.
+	Files []string
 	// MaxAge is nil for the default, which depends on who started the server.
 	MaxAge *time.Duration
 	// Cache says whether a fresh pass may stand in for a run.

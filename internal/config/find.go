@@ -49,6 +49,9 @@ func named(dir, file string) (string, error) {
 	if !exists(file) {
 		return "", fmt.Errorf("%s does not exist\nhint: correct --config, or run `verify init` to write a %s", file, FileName)
 	}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return "", fmt.Errorf("%s is a folder\nhint: --config takes a file, and -C a folder", file)
+	}
 	root, err := RealFolder(filepath.Dir(file))
 	return filepath.Join(root, filepath.Base(file)), err
 }
@@ -58,6 +61,9 @@ func RealFolder(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder\nhint: -C takes a folder, and --config a file", dir)
 	}
 	return filepath.EvalSymlinks(dir)
 }

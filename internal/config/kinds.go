@@ -41,7 +41,13 @@ func (k commonKeys) Validate() error {
 }
 
 type commandKeys struct {
-	Cache *bool `toml:"cache"`
+	Cache *bool    `toml:"cache"`
+	Files []string `toml:"files"`
+}
+
+// Validate names the first key that is wrong.
+func (k commandKeys) Validate() error {
+	return validGlobs("files", k.Files)
 }
 
 type visitKeys struct {
@@ -87,17 +93,22 @@ func (c *Config) readTable(kind checks.Kind, raw table) (*checkTable, error) {
 	if err := d.decode(raw, structs...); err != nil {
 		return nil, err
 	}
-	c.Secrets = append(c.Secrets, credentials(d.expanded, t.source)...)
 	base := Check{
 		Kind: kind, Group: t.common.Name, Settings: t.settings,
-		Inputs: t.common.Inputs, MaxAge: t.common.MaxAge, Unable: d.unset,
+		Inputs: t.common.Inputs, Files: t.common.Inputs, MaxAge: t.common.MaxAge, Unable: d.unset,
 	}
 	settings, isCommand := t.settings.(*command.Settings)
 	if !isCommand {
+		c.Secrets = append(c.Secrets, credentials(d.expanded, t.source)...)
 		t.checks = visits(base, t.source, raw)
 		return t, c.assignServer(t)
 	}
-	if settings.UsesFiles() && base.Inputs == nil {
+	if len(t.command.Files) > 0 {
+		if base.Files = t.command.Files; !settings.UsesFiles() {
+			return nil, errors.New("files: run has no {files} to stand for them; add it, or call the key inputs")
+		}
+	}
+	if settings.UsesFiles() && base.Files == nil {
 		return nil, errors.New(`inputs: missing, and {files} stands for them; write it as inputs = ["**/*.go"]`)
 	}
 	base.Name = commandName(settings.Run)

@@ -20,6 +20,11 @@ func (c *Config) link(tables []*checkTable) error {
 		}
 	}
 	for _, t := range tables {
+		for _, name := range t.common.Needs {
+			if name != "" && index[name] == nil && c.server(name) != nil {
+				return fmt.Errorf("%s: needs: %q is a server, not a check\nhint: routes and pages start theirs unasked, and choose one with server = %[2]q", t.place, name)
+			}
+		}
 		if err := t.linkNeeds(index); err != nil {
 			return within(t.place, err)
 		}

@@ -98,10 +98,10 @@ func (p *Project) scanOptions() inputs.Options {
 	options := inputs.Options{Root: p.config.Root}
 	var globs globLists
 	for _, check := range p.config.Checks {
-		globs.add(check.Inputs)
+		globs.add(check.Inputs, check.Files)
 		if command := check.Command(); command != nil {
 			for _, report := range command.Report {
-				options.Exclude = append(options.Exclude, path.Join(filepath.ToSlash(command.Dir), report))
+				options.Reports = append(options.Reports, path.Join(filepath.ToSlash(command.Dir), report))
 			}
 		}
 	}

@@ -68,14 +68,14 @@ func (x *executor) close() {
 }
 
 // run runs one check, unless something stands in its way. files are its {files}.
-func (x *executor) run(ctx context.Context, check *config.Check, needs outcomes, files []string) outcome {
+func (x *executor) run(ctx context.Context, check *config.Check, needs groundwork, files []string) outcome {
 	if check.Unable != nil {
 		return outcome{results: []checks.Result{notRun(check, check.Unable.Error())}}
 	}
-	if need := needs.failed(check); need != nil {
-		return outcome{results: []checks.Result{notRun(check, fmt.Sprintf("needs %s, which did not pass", need.Name))}}
+	if needs.failed != nil {
+		return outcome{results: []checks.Result{notRun(check, blockedBy(needs.failed))}}
 	}
-	target := checks.Target{Root: x.config.Root, Secrets: x.secrets, Files: files, Session: needs[check.Login].session}
+	target := checks.Target{Root: x.config.Root, Secrets: x.secrets, Files: files, Session: needs.session}
 	if check.Command() != nil {
 		return x.runCommand(ctx, check, target)
 	}

@@ -62,11 +62,11 @@ type sharedBy struct {
 
 func defineTable(cfg *config.Config, version string, check *config.Check, ofNeeds map[*config.Check]definition) (definition, error) {
 	var d definition
-	d.inputs.add(check.Inputs)
-	parts := []any{version, check.Kind, check.Settings, check.Inputs, check.Login != nil}
+	d.inputs.add(check.Inputs, check.Files)
+	parts := []any{version, check.Kind, check.Settings, check.Inputs, check.Files, check.Login != nil}
 	if check.Server != nil {
-		url, _ := expand.String(check.Server.URL, os.LookupEnv) // PORT may stay unset
-		parts = append(parts, check.Server, url)
+		expanded, _ := expand.String(fmt.Sprint(check.Server.URL, check.Server.Env), os.LookupEnv) // PORT may stay unset
+		parts = append(parts, check.Server, expanded)
 	}
 	if check.Command() == nil {
 		parts = append(parts, cfg.Browser)

@@ -62,7 +62,30 @@ func (l *ledger) matches(check *config.Check, record store.Record) bool {
 
 func (l *ledger) fresh(check *config.Check) bool {
 	record, ok := l.record(check)
-	return ok && l.matches(check, record) && !expired(check, record)
+	return ok && l.matches(check, record) && !expired(check, record) && l.failedNeed(check, record) == nil
+}
+
+// failedNeed returns a need that has failed since the check's record was made.
+func (l *ledger) failedNeed(check *config.Check, record store.Record) *config.Check {
+	for _, need := range check.Needs {
+		if since, _ := l.record(need); since.Finished.After(record.Finished) && !checks.Passed(since.Results) {
+			return need
+		}
+	}
+	return nil
+}
+
+func blockedBy(need *config.Check) string {
+	return "needs " + need.Name + ", which did not pass"
+}
+
+// unblocked reports whether all that the record says is that a need failed, which has passed since.
+func (l *ledger) unblocked(check *config.Check, record store.Record) bool {
+	first := record.Results[0]
+	return first.NotRun && len(first.Failures) == 1 && slices.ContainsFunc(check.Needs, func(need *config.Check) bool {
+		since, ran := l.record(need)
+		return ran && checks.Passed(since.Results) && first.Failures[0].Message == blockedBy(need)
+	})
 }
 
 func maxAge(check *config.Check, record store.Record) time.Duration {
@@ -86,6 +109,8 @@ func expired(check *config.Check, record store.Record) bool {
 func (l *ledger) staleness(check *config.Check, record store.Record) string {
 	now := l.definitions[check].fingerprint(l.snapshot)
 	switch {
+	case record.Overtaken:
+		return "a later run had a failure, and did not finish"
 	case record.Fingerprint == store.Fingerprint{}:
 		return "inputs changed during the run"
 	case record.Fingerprint.Inputs != now.Inputs:
@@ -136,8 +161,11 @@ func (l *ledger) resultsOf(check *config.Check) []checks.Result {
 		return []checks.Result{notRun(check, cause)}
 	}
 	record, ok := l.record(check)
-	if !ok {
+	if !ok || l.unblocked(check, record) {
 		return []checks.Result{notRun(check, "no result yet; run `verify "+string(check.Kind)+"`")}
+	}
+	if need := l.failedNeed(check, record); need != nil {
+		return []checks.Result{notRun(check, blockedBy(need))}
 	}
 	results, stale := slices.Clone(record.Results), l.staleness(check, record)
 	for i := range results {

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/verify/verify/checks"
@@ -14,7 +13,7 @@ import (
 // Once runs every check of a configuration that has no file, and stores nothing.
 func Once(ctx context.Context, cfg *config.Config, progress Progress) ([]checks.Result, error) {
 	x := newExecutor(cfg, noLog, progress)
-	results := x.collect(ctx, cfg.Checks, func(ctx context.Context, check *config.Check, needs outcomes) outcome {
+	results := x.collect(ctx, cfg.Checks, func(ctx context.Context, check *config.Check, needs groundwork) outcome {
 		return x.run(ctx, check, needs, nil)
 	})
 	return results, ctx.Err()
@@ -24,11 +23,11 @@ func Once(ctx context.Context, cfg *config.Config, progress Progress) ([]checks.
 func Page(ctx context.Context, cfg *config.Config, page *config.Check) (checks.Result, []string, error) {
 	x := newExecutor(cfg, noLog, nil)
 	var outline []string
-	results := x.collect(ctx, config.WithNeeds([]*config.Check{page}), func(ctx context.Context, check *config.Check, needs outcomes) outcome {
-		if check != page || needs.failed(page) != nil {
+	results := x.collect(ctx, config.WithNeeds([]*config.Check{page}), func(ctx context.Context, check *config.Check, needs groundwork) outcome {
+		if check != page || needs.failed != nil {
 			return x.run(ctx, check, needs, nil)
 		}
-		target := checks.Target{Root: cfg.Root, Secrets: x.secrets, Session: needs[page.Login].session}
+		target := checks.Target{Root: cfg.Root, Secrets: x.secrets, Session: needs.session}
 		return x.visitAll(ctx, page, target, func(ctx context.Context, path string, target checks.Target) (result checks.Result, _ checks.Session) {
 			result, outline = x.browser.Outline(ctx, *page.Settings.(*dom.Settings), path, target)
 			return result, checks.Session{}
@@ -43,8 +42,8 @@ func Page(ctx context.Context, cfg *config.Config, page *config.Check) (checks.R
 // collect schedules the checks and returns their results in the same order.
 func (x *executor) collect(ctx context.Context, ordered []*config.Check, take step) []checks.Result {
 	var mu sync.Mutex
-	done := outcomes{}
-	x.schedule(ctx, ordered, func(ctx context.Context, check *config.Check, needs outcomes) outcome {
+	done := map[*config.Check]outcome{}
+	x.schedule(ctx, ordered, func(ctx context.Context, check *config.Check, needs groundwork) outcome {
 		out := take(ctx, check, needs)
 		mu.Lock()
 		defer mu.Unlock()
@@ -53,7 +52,7 @@ func (x *executor) collect(ctx context.Context, ordered []*config.Check, take st
 	})
 	var results []checks.Result
 	for _, check := range ordered {
-		results = slices.Concat(results, done[check].results)
+		results = append(results, done[check].results...)
 	}
 	return results
 }

@@ -61,7 +61,7 @@ func neededBy(planned []*config.Check) map[*config.Check]bool {
 // Where a check that runs needs it, a pass must be one that leaves nothing to use.
 func (r *run) reusable(check *config.Check, needed bool) bool {
 	record, ok := r.record(check)
-	if !ok || r.Reuse == ReuseNothing || !r.matches(check, record) {
+	if !ok || r.Reuse == ReuseNothing || !r.matches(check, record) || r.failedNeed(check, record) != nil {
 		return false
 	}
 	passed := checks.Passed(record.Results)

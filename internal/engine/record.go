@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +31,24 @@ func (r *run) settle(ctx context.Context, kinds ...checks.Kind) {
 		r.unsaved = cmp.Or(r.store.Save(kind, records), r.unsaved)
 	}
 	r.publish(kinds...)
+}
+
+// overtake withdraws the stored results of a kind's pending checks once one has
+// failed. A kind is recorded as a whole, so a kill before its end would lose that
+// failure, and bring back the pass before it.
+func (r *run) overtake(kind checks.Kind) {
+	if r.overtaken[kind] {
+		return
+	}
+	r.overtaken[kind] = true
+	records := maps.Clone(r.records[kind])
+	for check := range r.pending {
+		if record, ok := r.record(check); ok && check.Kind == kind {
+			record.Fingerprint, record.Overtaken = store.Fingerprint{}, true
+			records[check.Name] = record
+		}
+	}
+	r.unsaved = cmp.Or(r.store.Save(kind, records), r.unsaved)
 }
 
 func (r *run) rescan(ctx context.Context) {
@@ -64,7 +83,11 @@ func (r *run) newRecord(check *config.Check, f finished) store.Record {
 		warnings = append(warnings, r.changedSince(check, f.before.ID(), f.before)+
 			" changed during the run; run again, and if a check writes there, have git ignore it or exclude it in inputs")
 	}
-	if unmatched := r.snapshot.Unmatched(check.Inputs); len(unmatched) > 0 {
+	unmatched := r.snapshot.Unmatched(check.Inputs)
+	if !slices.Equal(check.Files, check.Inputs) {
+		unmatched = slices.Concat(unmatched, r.snapshot.Unmatched(check.Files))
+	}
+	if len(unmatched) > 0 {
 		warnings = append(warnings, fmt.Sprintf("inputs: no file matches %s; correct the glob, or changes go unseen", strings.Join(unmatched, ", ")))
 	}
 	for i := range record.Results {

@@ -42,6 +42,8 @@ type run struct {
 	finished  map[*config.Check]finished
 	// left counts the planned checks of each kind that have yet to finish.
 	left map[checks.Kind]int
+	// overtaken holds the kinds whose stored passes have been withdrawn.
+	overtaken map[checks.Kind]bool
 	// unsaved is why results could not be written, and broken why files could not be read.
 	unsaved, broken error
 }
@@ -64,6 +66,7 @@ func (p *Project) Run(ctx context.Context, request Request) ([]checks.Result, er
 		serverSaw: map[*config.Server]*inputs.Snapshot{},
 		finished:  map[*config.Check]finished{},
 		left:      map[checks.Kind]int{},
+		overtaken: map[checks.Kind]bool{},
 	}
 	kinds := kindsOf(config.WithNeeds(request.Checks))
 	defer r.locks.Release()
@@ -116,7 +119,7 @@ func (r *run) execute(ctx context.Context, kinds []checks.Kind) error {
 }
 
 // step is one planned check's turn, once its needs have ended.
-func (r *run) step(ctx context.Context, check *config.Check, needs outcomes) outcome {
+func (r *run) step(ctx context.Context, check *config.Check, needs groundwork) outcome {
 	before, out, reused := r.begin(check, needs)
 	if !reused {
 		out = r.executor.run(ctx, check, needs, r.files(check, before))
@@ -133,18 +136,23 @@ func (r *run) step(ctx context.Context, check *config.Check, needs outcomes) out
 	}
 	if r.left[check.Kind]--; r.left[check.Kind] == 0 {
 		r.settle(context.WithoutCancel(ctx), check.Kind)
-	} else if check.Command() != nil && r.isNeeded(check) {
+		return out
+	}
+	if !reused && !checks.Passed(out.results) {
+		r.overtake(check.Kind)
+	}
+	if check.Command() != nil && r.isNeeded(check) {
 		r.rescan(ctx) // what it built is the starting point of those that need it
 	}
 	return out
 }
 
 // begin gives the files that the check starts from, and its stored outcome if that will do.
-func (r *run) begin(check *config.Check, needs outcomes) (before *inputs.Snapshot, out outcome, reused bool) {
+func (r *run) begin(check *config.Check, needs groundwork) (before *inputs.Snapshot, out outcome, reused bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	before = r.snapshot
-	if needs.failed(check) != nil {
+	if needs.failed != nil {
 		return before, out, false
 	}
 	if r.reusable(check, r.isNeeded(check)) {
@@ -169,7 +177,7 @@ func (r *run) files(check *config.Check, snapshot *inputs.Snapshot) []string {
 	if check.Command() == nil || !check.Command().UsesFiles() {
 		return nil
 	}
-	files := snapshot.Files(check.Inputs)
+	files := snapshot.Files(check.Files)
 	if !r.partial(check) {
 		return files
 	}

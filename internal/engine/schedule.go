@@ -18,20 +18,15 @@ type outcome struct {
 	outside bool
 }
 
-// outcomes holds those of a check's needs.
-type outcomes map[*config.Check]outcome
-
-// failed returns the first of the check's needs that did not pass.
-func (o outcomes) failed(check *config.Check) *config.Check {
-	for _, need := range check.Needs {
-		if !checks.Passed(o[need].results) {
-			return need
-		}
-	}
-	return nil
+// groundwork is what a check's needs came to.
+type groundwork struct {
+	// failed is the first that did not pass.
+	failed *config.Check
+	// session is what its login left behind.
+	session checks.Session
 }
 
-type step func(ctx context.Context, check *config.Check, needs outcomes) outcome
+type step func(ctx context.Context, check *config.Check, needs groundwork) outcome
 
 type task struct {
 	outcome outcome
@@ -50,11 +45,10 @@ func (x *executor) schedule(ctx context.Context, ordered []*config.Check, take s
 	follows := routeOrder(ordered)
 	run := func(check *config.Check) {
 		defer close(tasks[check].done)
-		needs := outcomes{}
-		for _, earlier := range slices.Concat(check.Needs, follows[check]) {
+		for _, earlier := range follows[check] {
 			<-tasks[earlier].done
-			needs[earlier] = tasks[earlier].outcome
 		}
+		needs := awaitNeeds(check, tasks)
 		if ctx.Err() == nil {
 			tasks[check].outcome = take(ctx, check, needs)
 			x.activity.finish()
@@ -71,6 +65,19 @@ func (x *executor) schedule(ctx context.Context, ordered []*config.Check, take s
 	}
 	inOrder(len(routes), maxVisits, func(i int) { run(routes[i]) })
 	all.Wait()
+}
+
+func awaitNeeds(check *config.Check, tasks map[*config.Check]*task) (needs groundwork) {
+	for _, need := range check.Needs {
+		t := tasks[need]
+		if <-t.done; needs.failed == nil && !checks.Passed(t.outcome.results) {
+			needs.failed = need
+		}
+		if need == check.Login {
+			needs.session = t.outcome.session
+		}
+	}
+	return needs
 }
 
 // maxVisits is well above the requests that go out at once, since a failed one

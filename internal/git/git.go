@@ -97,7 +97,7 @@ func Ignored(ctx context.Context, dir string, names []string) []string {
 // Committed returns the id of HEAD, and a file of dir as it is there. The id is
 // empty outside git and before the first commit.
 func Committed(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {
-	cmd := command(ctx, dir, "cat-file", "--batch")
+	cmd := command(ctx, dir, "cat-file", "--batch", "--follow-symlinks")
 	cmd.Stdin = strings.NewReader("HEAD\nHEAD:./" + file + "\n")
 	out, _ := output(cmd)
 	commit, _, rest := nextObject(out, "commit")

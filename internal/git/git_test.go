@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,14 @@ func TestCommittedGivesTheFileAsItIsAtHead(t *testing.T) {
 	}
 	if commit, _, tracked := git.Committed(t.Context(), p.Root, "checks.toml"); commit == "" || tracked {
 		t.Errorf("of an untracked file: commit %q, tracked %v", commit, tracked)
+	}
+}
+
+func TestCommittedFollowsALink(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"config/verify.toml": "linked\n"})
+	p.Must(os.Symlink("config/verify.toml", p.Path("checks.toml")))
+	if _, content, _ := git.Committed(t.Context(), p.Commit().Root, "checks.toml"); string(content) != "linked\n" {
+		t.Errorf("got %q", content)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 	"unsafe"
 
@@ -54,22 +53,8 @@ func (s *Snapshot) Save() error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	prune(dir)
+	atomicfile.KeepNewest(dir, keptSnapshots-1)
 	return writeFiles(path, s.files)
-}
-
-func prune(dir string) {
-	entries, _ := os.ReadDir(dir)
-	var infos []fs.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			infos = append(infos, info)
-		}
-	}
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range infos[min(len(infos), keptSnapshots-1):] {
-		os.Remove(filepath.Join(dir, info.Name()))
-	}
 }
 
 // Load returns a snapshot that was saved.

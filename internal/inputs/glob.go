@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,17 +19,32 @@ type patterns []pattern
 
 func compile(globs []string) patterns {
 	var compiled patterns
-	for i, glob := range globs {
+	for _, glob := range globs {
 		glob, excludes := strings.CutPrefix(glob, "!")
-		if excludes && i == 0 {
-			compiled = append(compiled, pattern{glob: "**"})
-		}
 		if glob = strings.TrimPrefix(path.Clean(glob), "/"); glob == "." {
 			glob = "**"
 		}
-		compiled = append(compiled, pattern{glob, excludes})
+		compiled = append(compiled, pattern{strings.ReplaceAll(glob, "**.", "**/*."), excludes}) // as GitHub reads src/**.py
 	}
-	return compiled
+	// Exclusions that come first can only mean what follows, or else everything.
+	first := slices.IndexFunc(compiled, func(p pattern) bool { return !p.excludes })
+	if first < 0 && len(compiled) > 0 {
+		return slices.Insert(compiled, 0, pattern{glob: "**"})
+	}
+	return slices.Concat(compiled[max(first, 0):], compiled[:max(first, 0)])
+}
+
+// base is the file or folder that the glob names outright, or else ".".
+func (p pattern) base() string {
+	if base, rest := doublestar.SplitPattern(p.glob); strings.ContainsAny(rest, "*?[{") {
+		return base
+	}
+	return p.glob
+}
+
+// name reports whether one of the globs brings in the file although git ignores it.
+func (ps patterns) name(file string) bool {
+	return slices.ContainsFunc(ps, func(p pattern) bool { return !p.excludes && p.base() != "." && p.match(file) })
 }
 
 func (ps patterns) match(file string) bool {

@@ -108,10 +108,7 @@ func isOwn(name string) bool {
 func beyond(ctx context.Context, root string, globs [][]string, listed []file) []string {
 	var names []string
 	for _, p := range compile(slices.Concat(globs...)) {
-		base, rest := doublestar.SplitPattern(p.glob)
-		if !strings.ContainsAny(rest, "*?[{") {
-			base = p.glob
-		}
+		base := p.base()
 		if p.excludes || base == "." || holds(listed, base) {
 			continue
 		}
@@ -136,8 +133,14 @@ func listBeyond(ctx context.Context, dir string, isProject bool) []string {
 	return w.names
 }
 
-// holds reports whether a sorted list has a file in the folder dir.
+// holds reports whether a sorted list has a file in the folder dir. One such as
+// .gitkeep, which stands in for an ignored folder's content, does not count.
 func holds(sorted []file, dir string) bool {
 	i, _ := slices.BinarySearchFunc(sorted, file{name: dir + "/"}, byName)
-	return i < len(sorted) && strings.HasPrefix(sorted[i].name, dir+"/")
+	for ; i < len(sorted) && strings.HasPrefix(sorted[i].name, dir+"/"); i++ {
+		if base := path.Base(sorted[i].name); base[0] != '.' && !strings.HasPrefix(base, "README") {
+			return true
+		}
+	}
+	return false
 }

@@ -19,16 +19,19 @@ type Options struct {
 	Root string
 	// Globs are every check's inputs, which may name files that git ignores.
 	Globs [][]string
-	// Exclude are globs of files that are never inputs.
-	Exclude []string
+	// Exclude are globs of files that are never inputs. Nor are the reports among Reports.
+	Exclude, Reports []string
 	// StateDir holds earlier hashes. Without it, every file is read.
 	StateDir string
 }
 
 // Excludes returns a test of whether a file is never an input.
 func (o Options) Excludes() func(file string) bool {
-	excluded := compile(o.Exclude)
-	return func(file string) bool { return isOwn(file) || excluded.match(file) }
+	excluded, reports := compile(o.Exclude), compile(o.Reports)
+	return func(file string) bool {
+		return isOwn(file) || excluded.match(file) ||
+			reports.match(file) && (slices.Contains(o.Reports, file) || mayBeReport(filepath.Join(o.Root, file)))
+	}
 }
 
 // file is one input.

@@ -139,6 +139,8 @@ func TestGlobsSelect(t *testing.T) {
 			{[]string{"!docs", "!.*"}, []string{"main.go"}},
 			{[]string{"**/*.{go,md}"}, []string{"docs/guide.md", "main.go"}},
 			{[]string{"build/**"}, []string{"build/app"}},
+			{[]string{"!docs/**", "**/*.{go,md}"}, []string{"main.go"}},
+			{[]string{"**.md"}, []string{"docs/guide.md"}},
 		} {
 			if got := scan(t, p, test.globs).Files(test.globs); !slices.Equal(got, test.want) {
 				t.Errorf("%q selects %q, want %q", test.globs, got, test.want)
@@ -148,6 +150,38 @@ func TestGlobsSelect(t *testing.T) {
 			t.Errorf("unmatched %q", got)
 		}
 	})
+}
+
+func TestAnIgnoredFileBelongsOnlyToTheGlobsThatNameIt(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{".gitignore": "gen/*\n!gen/.gitkeep\n", "gen/.gitkeep": "", "gen/api.js": "", "app.js": ""}).Commit()
+	generated, sources := []string{"gen/**"}, []string{"**/*.js"}
+	snapshot := scan(t, p, generated, sources)
+	if got := snapshot.Files(generated); !slices.Equal(got, []string{"gen/.gitkeep", "gen/api.js"}) {
+		t.Errorf("the folder's glob selects %q", got)
+	}
+	if got := snapshot.Files(sources); !slices.Equal(got, []string{"app.js"}) {
+		t.Errorf("the other glob selects %q", got)
+	}
+	if p.Write("gen/api.js", "edited"); scan(t, p, generated, sources).ID() == snapshot.ID() {
+		t.Error("the snapshot's id leaves the file out")
+	}
+}
+
+func TestAReportsGlobLeavesOtherFilesAmongTheInputs(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{
+		"junit.xml":    "\ufeff<?xml version='1.0' encoding='ISO-8859-1'?>\n<!-- run 1 -->\n<testsuite name='a'>",
+		"empty.xml":    "",
+		"pom.xml":      "<project/>",
+		"phpunit.xml":  "<phpunit><testsuites/></phpunit>",
+		"lint.json":    `{"version": "2.1.0", "runs": []}`,
+		"package.json": `{"name": "app"}`,
+		"out.txt":      "named outright",
+	}).Commit()
+	snapshot, err := Scan(t.Context(), Options{Root: p.Root, Reports: []string{"*.xml", "*.json", "out.txt"}})
+	p.Must(err)
+	if got := snapshot.Files(nil); !slices.Equal(got, []string{"package.json", "phpunit.xml", "pom.xml"}) {
+		t.Errorf("the inputs are %q", got)
+	}
 }
 
 func TestADamagedListOfHashesIsNotBelieved(t *testing.T) {

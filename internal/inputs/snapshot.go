@@ -22,11 +22,11 @@ type Snapshot struct {
 }
 
 func (s *Snapshot) selection(globs []string) iter.Seq[*file] {
-	compiled := compile(globs)
 	return func(yield func(*file) bool) {
+		compiled := compile(globs)
 		for i := range s.files {
 			f := &s.files[i]
-			if (globs == nil && !f.named || compiled.match(f.name)) && !yield(f) {
+			if (globs == nil || compiled.match(f.name)) && (!f.named || compiled.name(f.name)) && !yield(f) {
 				return
 			}
 		}
@@ -35,18 +35,27 @@ func (s *Snapshot) selection(globs []string) iter.Seq[*file] {
 
 // ID identifies the whole snapshot.
 func (s *Snapshot) ID() string {
-	return s.Digest([]string{"**", "../**"})
+	return s.digest("\x00all", func(yield func(*file) bool) {
+		for i := range s.files {
+			if !yield(&s.files[i]) {
+				return
+			}
+		}
+	})
 }
 
 // Digest is equal for equal names, modes and contents of the selected files.
 func (s *Snapshot) Digest(globs []string) string {
-	key := strings.Join(globs, "\x00")
+	return s.digest(strings.Join(globs, "\x00"), s.selection(globs))
+}
+
+func (s *Snapshot) digest(key string, files iter.Seq[*file]) string {
 	if digest, known := s.digests.Load(key); known {
 		return digest.(string)
 	}
 	hash := sha256.New()
 	buffered := bufio.NewWriterSize(hash, 32<<10)
-	for f := range s.selection(globs) {
+	for f := range files {
 		entry := append(append(buffered.AvailableBuffer(), f.name...), 0)
 		_, _ = buffered.Write(append(binary.LittleEndian.AppendUint32(entry, uint32(f.mode)), f.sum[:]...))
 	}
@@ -73,7 +82,7 @@ func (s *Snapshot) Unmatched(globs []string) []string {
 	}
 	unmatched := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool {
 		p := compile([]string{glob})
-		return strings.HasPrefix(glob, "!") || slices.ContainsFunc(s.files, func(f file) bool { return p.match(f.name) })
+		return strings.HasPrefix(glob, "!") || slices.ContainsFunc(s.files, func(f file) bool { return p.match(f.name) && (!f.named || p.name(f.name)) })
 	})
 	s.unmatched.Store(key, unmatched)
 	return unmatched

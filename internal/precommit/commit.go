@@ -63,7 +63,7 @@ func (c *commit) touched(listed []*config.Check) []*config.Check {
 
 // hasStagedFile reports whether {files} has anything to stand for. A deletion does not count.
 func (c *commit) hasStagedFile(check *config.Check) bool {
-	isInput, isOwnInput := c.project.IsInput(check), inputs.Matcher(check.Inputs)
+	isInput, isOwnInput := c.project.IsInput(check), inputs.Matcher(check.Files)
 	return slices.ContainsFunc(c.staged, func(path string) bool {
 		i, kept := slices.BinarySearchFunc(c.entries, path, func(entry git.Entry, path string) int { return strings.Compare(entry.Path, path) })
 		return kept && c.entries[i].Mode != git.ModeSubmodule && isOwnInput(path) && isInput(path)

@@ -33,7 +33,18 @@ func Missing(exit Exit, output string) string {
 	return ""
 }
 
+// Unfound names the first program that, by the output, a shell did not find.
+func Unfound(output string) string {
+	if m := notFound().FindStringSubmatch(output); m != nil && strings.HasSuffix(m[2], "not found") {
+		return m[1]
+	}
+	return ""
+}
+
 // NotFound words the absence of a program.
 func NotFound(program string) string {
+	if program == "[[" || program == "source" {
+		return program + " is bash's, and commands run in sh; write [ for [[ and . for source, or call bash"
+	}
 	return program + " was not found; install it, or put it on PATH"
 }

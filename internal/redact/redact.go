@@ -19,6 +19,10 @@ const (
 	minLength = 8
 )
 
+// stockValues are the passwords of development set-ups. They hide nothing, and
+// masking them would take the words out of names and paths.
+var stockValues = []string{"password", "postgres", "postgresql", "changeme", "development", "localhost", "minioadmin", "rabbitmq"}
+
 var (
 	urlPassword  = lazyre.New(`(://[^\s:/@]*:)[^\s/@]{8,}@`)
 	cookieHeader = lazyre.New(`(?i)cookie\\?["']?\s*(?::|=>).*`)
@@ -54,7 +58,7 @@ func spellings(secrets []string) []string {
 	var forms []string
 	for _, secret := range secrets {
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= minLength {
+			if line = strings.TrimSpace(line); len(line) >= minLength && !slices.Contains(stockValues, line) {
 				forms = append(forms, line, url.QueryEscape(line))
 			}
 		}

@@ -13,10 +13,11 @@ import (
 )
 
 func TestString(t *testing.T) {
-	secrets := []string{"s3cret/value+1", "short", "first-line-of-key\nsecond-line-of-key"}
+	secrets := []string{"s3cret/value+1", "short", "password", "first-line-of-key\nsecond-line-of-key"}
 	for text, want := range map[string]string{
 		"got s3cret/value+1.":                        "got [redacted].",
 		"GET /?key=s3cret%2Fvalue%2B1":               "GET /?key=[redacted]",
+		"tests/test_password.py":                     "tests/test_password.py",
 		"a short word":                               "a short word",
 		"  second-line-of-key":                       "  [redacted]",
 		"postgres://app:hunter2hunter2@db/app":       "postgres://app:[redacted]@db/app",

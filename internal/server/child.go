@@ -41,14 +41,17 @@ func startChild(s Settings, port claim, target checks.Target) (*child, error) {
 	if info, err := os.Stat(target.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the server's dir %q is not a folder", s.Dir)
 	}
+	env, err := s.environment(port.port)
+	if err != nil {
+		return nil, err
+	}
 	c.output = c.journal.Follow()
 	var sink io.Writer = c.journal
 	if target.Output != nil {
 		sink = io.MultiWriter(c.journal, target.Output)
 	}
 	redacted := redact.Writer(sink, target.Secrets)
-	var err error
-	c.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: s.environment(port.port), Stdout: redacted})
+	c.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: env, Stdout: redacted})
 	if err != nil {
 		return nil, fmt.Errorf("the server could not start: %w", err)
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,12 +64,7 @@ func (s Settings) picksPort() bool {
 
 // address expands the URL. An empty port leaves ${PORT} to the environment.
 func (s Settings) address(port string) (*url.URL, error) {
-	expanded, err := expand.String(cmp.Or(s.URL, defaultURL), func(name string) (string, bool) {
-		if name == "PORT" && port != "" {
-			return port, true
-		}
-		return os.LookupEnv(name)
-	})
+	expanded, err := expandWithPort(cmp.Or(s.URL, defaultURL), port)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +73,15 @@ func (s Settings) address(port string) (*url.URL, error) {
 		return nil, fmt.Errorf("the server's url %q %w", expanded, err)
 	}
 	return address, nil
+}
+
+func expandWithPort(text, port string) (string, error) {
+	return expand.String(text, func(name string) (string, bool) {
+		if name == "PORT" && port != "" {
+			return port, true
+		}
+		return os.LookupEnv(name)
+	})
 }
 
 var errNotBase = errors.New(`is not a server's address; write it as "http://localhost:3000"`)
@@ -89,12 +95,14 @@ func parseBase(address string) (*url.URL, error) {
 }
 
 // environment gives the command its port, also where env refers to it.
-func (s Settings) environment(port string) map[string]string {
-	env := map[string]string{"PORT": port}
-	for name, value := range s.Env {
-		env[name] = strings.ReplaceAll(value, portReference, port)
+func (s Settings) environment(port string) (env map[string]string, err error) {
+	env = map[string]string{"PORT": port}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		if env[name], err = expandWithPort(s.Env[name], port); err != nil {
+			return nil, err
+		}
 	}
-	return env
+	return env, nil
 }
 
 // Folder is where the server runs.

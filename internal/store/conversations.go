@@ -1,10 +1,10 @@
 package store
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+
+	"github.com/verify/verify/internal/atomicfile"
 )
 
 const (
@@ -28,23 +28,6 @@ func (s Store) SaveConversation(key string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	defer keepNewest(dir, keptConversations)
+	defer atomicfile.KeepNewest(dir, keptConversations)
 	return s.replace(s.conversationPath(key), data, 0o600)
-}
-
-func keepNewest(dir string, n int) {
-	entries, _ := os.ReadDir(dir)
-	if len(entries) <= n {
-		return
-	}
-	var infos []fs.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			infos = append(infos, info)
-		}
-	}
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range infos[min(len(infos), n):] {
-		os.Remove(filepath.Join(dir, info.Name()))
-	}
 }

@@ -19,6 +19,8 @@ type Record struct {
 	Results []checks.Result `json:"results"`
 	// Fingerprint is empty when the inputs changed during the run.
 	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
+	// Overtaken says that the fingerprint is empty because a later run failed and was then killed.
+	Overtaken bool `json:"overtaken,omitempty"`
 	// Snapshot identifies the list of files, from which a change can be named.
 	Snapshot string    `json:"snapshot,omitempty"`
 	Finished time.Time `json:"finished"`
