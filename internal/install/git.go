@@ -102,10 +102,13 @@ func (in *installer) moveAside(hook userFile) error {
 	if err := os.Rename(hook.path, aside); err != nil {
 		return err
 	}
-	if isActive(hook) {
-		in.say("note: the earlier hook is now %s, and still runs before verify", in.shown(aside))
-	} else {
+	switch shebang, _, _ := strings.Cut(hook.text, "\n"); {
+	case !isActive(hook):
 		in.say("note: the earlier hook, which git did not run, is now %s", in.shown(aside))
+	case strings.HasPrefix(shebang, "#!") && strings.Contains(shebang, "\r"):
+		in.say("note: the earlier hook is now %s; it may not start, and so stop every commit, until you save it with LF line ends", in.shown(aside))
+	default:
+		in.say("note: the earlier hook is now %s, and still runs before verify", in.shown(aside))
 	}
 	return nil
 }
