@@ -64,9 +64,27 @@ func (v *visit) act(ctx context.Context, step Step) error {
 		return nil
 	case step.Hover != "":
 		return v.tab.input(ctx, mouse(proto.InputDispatchMouseEventTypeMouseMoved, *ready.Point))
+	default:
+		return v.click(ctx, step, *ready.Point)
 	}
-	if err := v.tab.click(ctx, *ready.Point); err != nil || step.Click != "" {
+}
+
+// click takes the step again if the page has shifted under the mouse.
+func (v *visit) click(ctx context.Context, step Step, at proto.Point) error {
+	err := v.tab.input(ctx,
+		mouse(proto.InputDispatchMouseEventTypeMouseMoved, at),
+		mouse(proto.InputDispatchMouseEventTypeMousePressed, at),
+		mouse(proto.InputDispatchMouseEventTypeMouseReleased, at),
+	)
+	if err != nil {
 		return err
+	}
+	// A call that fails has met the next page, or a trouble that the next call meets too.
+	if strayed := false; v.tab.call(ctx, &strayed, "clickStrayed") == nil && strayed {
+		return v.act(ctx, step)
+	}
+	if step.Click != "" {
+		return nil
 	}
 	return v.confirmToggle(ctx, step)
 }
@@ -96,14 +114,6 @@ func (v *visit) ofStep(m miss) []miss {
 		m.Miss = v.step + ": " + m.Miss
 	}
 	return []miss{m}
-}
-
-func (t *tab) click(ctx context.Context, at proto.Point) error {
-	return t.input(ctx,
-		mouse(proto.InputDispatchMouseEventTypeMouseMoved, at),
-		mouse(proto.InputDispatchMouseEventTypeMousePressed, at),
-		mouse(proto.InputDispatchMouseEventTypeMouseReleased, at),
-	)
 }
 
 func mouse(action proto.InputDispatchMouseEventType, at proto.Point) proto.Request {

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/verify/verify/internal/phrase"
 )
 
 const shop = `<title>Cart | Acme</title>
@@ -33,7 +35,7 @@ func TestAssertionsThatHold(t *testing.T) {
 		`selector = "cart-total .sum", text = "Total 42"`, `selector = "cart-total tax-note > i", count = 1`, `text = "with tax"`,
 		`selector = 'li:has-text("Beta") + li', text = "Gamma"`, `selector = "h1 ~ ul > li", count = 3`, `selector = "button:visible", count = 1`, `selector = "text=Alpha"`,
 	}
-	try(t, []trial{{name: "shop", page: shop, table: expectAll(assertions...), want: "pass " + counted(len(assertions), "assertion")}})
+	try(t, []trial{{name: "shop", page: shop, table: expectAll(assertions...), want: "pass " + phrase.Count(len(assertions), "assertion")}})
 }
 
 func TestAMissSaysWhatIsThere(t *testing.T) {

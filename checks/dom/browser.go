@@ -107,15 +107,21 @@ func (b *Browser) check(ctx context.Context, s Settings, path string, target che
 		return unable(err)
 	}
 	defer seat.leave()
-	t, err := b.takeTab(ctx, s, target.Session)
-	if err != nil {
-		return unable(err)
+	var result checks.Result
+	// A cold dev server may reload the page in mid-step, for the sake of another page.
+	for range 2 {
+		t, err := b.takeTab(ctx, s, target.Session)
+		if err != nil {
+			return unable(err)
+		}
+		v := newVisit(t, s, address, target, seat.yield)
+		result = v.run(ctx, then)
+		result.Duration = time.Since(v.began)
+		b.putTab(t, v.leftTabSound() && ctx.Err() == nil)
+		if result.Status != checks.Fail || !v.journal.state().disturbed {
+			break
+		}
 	}
-	started := time.Now()
-	v := newVisit(t, s, address, target, seat.yield)
-	result := v.run(ctx, then)
-	result.Duration = time.Since(started)
-	b.putTab(t, v.leftTabSound() && ctx.Err() == nil)
 	return result
 }
 

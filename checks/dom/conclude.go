@@ -94,7 +94,11 @@ func (v *visit) explainTimeout(ctx context.Context) {
 }
 
 func (v *visit) answers(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	patience := answerTimeout
+	if len(v.misses) > 0 {
+		patience = reportTimeout / 2 // it has been answering, so the machine may just be busy
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	err := v.tab.send(ctx, proto.RuntimeEvaluate{Expression: "0"})
 	return err == nil || isRefusal(err)

@@ -17,11 +17,21 @@ func (j *journal) exceptionThrown(e proto.RuntimeExceptionThrown) {
 	}
 	message, stack := splitStack(thrown(details))
 	stack = append(stack, framesOf(details.StackTrace)...)
-	if details.URL != "" {
+	// A rejection by the browser has no place, and is given the start of the page.
+	if details.URL != "" && details.LineNumber+details.ColumnNumber > 0 {
 		stack = append(stack, frame{url: details.URL, line: details.LineNumber + 1, column: details.ColumnNumber + 1})
+	}
+	if strings.Contains(message, "Unexpected token '<'") && j.pageForData != "" {
+		message += "\n" + j.pageForData + " answered with a page"
+	}
+	if changed := hydrationDiff().FindAllString(message, -1); strings.Contains(message, "Hydration failed") && changed != nil {
+		message = firstLine(message) + "\n" + strings.Join(changed, "\n")
 	}
 	j.noteScript(&fault{check: allowExceptions, label: "uncaught ", message: message, stack: stack, exception: details.ExceptionID})
 }
+
+// hydrationDiff is a changed line of the tree that React prints after its general advice.
+var hydrationDiff = lazyre.New(`(?m)^[+-] {2,}\S.*`)
 
 // exceptionRevoked withdraws a rejection that got its handler late.
 func (j *journal) exceptionRevoked(e proto.RuntimeExceptionRevoked) {
@@ -39,7 +49,9 @@ func (j *journal) consoleCalled(e proto.RuntimeConsoleAPICalled) {
 	case consoleNoise().MatchString(message):
 		return
 	case isReactWarning(e.Args, callers):
-		f.label, f.message, f.minor = "React: ", strings.TrimPrefix(message, "Warning: "), true
+		// The stack is React's own, and only the advice names the component.
+		advice := strings.Join(strings.Fields(reactLink().ReplaceAllString(message, "")), " ")
+		f.label, f.message, f.stack, f.minor = "React: ", shorten(strings.TrimPrefix(advice, "Warning: "), 2*quoteWidth), nil, true
 	}
 	j.noteScript(f)
 }
@@ -64,6 +76,7 @@ func isReactWarning(args []*proto.RuntimeRemoteObject, callers []frame) bool {
 var (
 	wrappedConsole = lazyre.New(`^(?:console\.\S+|error) |/@vite/client`)
 	reactFormat    = lazyre.New(`(?s)(?:react\.dev|reactjs\.org)/link/|^Warning: .*%s|^Each child in a list should have a unique`)
+	reactLink      = lazyre.New(`See https://\S+ for more information\.`)
 	reactScript    = lazyre.New(`react-dom|react[._/]development|jsx-dev-runtime|/deps/react\.js`)
 )
 
@@ -112,7 +125,7 @@ func (j *journal) noteScript(f *fault) {
 // thrown words what an exception threw, with its stack if it has one.
 func thrown(details *proto.RuntimeExceptionDetails) string {
 	if details.Exception == nil {
-		return strings.TrimPrefix(details.Text, "Uncaught ")
+		return strings.TrimPrefix(strings.TrimPrefix(details.Text, "Uncaught "), "(in promise) ")
 	}
 	return describe(details.Exception)
 }

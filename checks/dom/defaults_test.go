@@ -39,6 +39,14 @@ func TestExceptionsAndConsole(t *testing.T) {
 		{name: "a syntax error", page: running(`const a = ;`), want: "fail\nindex.html:2: uncaught SyntaxError: Unexpected token ';'…"},
 		{name: "a rejection", page: running(`Promise.reject(new Error("no stock"))`), want: "fail\nindex.html:2: uncaught Error: no stock…"},
 		{name: "a rejection handled late", page: running(`const p = Promise.reject(1); setTimeout(() => p.catch(() => {}), 100)`), want: healthy},
+		{
+			name: "a page in place of JSON", page: running(`fetch("/").then((r) => r.json())`),
+			want: "fail\nuncaught SyntaxError: Unexpected token '<'…\n| GET / answered with a page",
+		},
+		{
+			name: "a hydration error", page: running(`reportError(new Error("Hydration failed:\n\n- A branch\n\n  <p>\n+   client\n-   server"))`),
+			want: "fail\n…Hydration failed:\n…| +   client\n| -   server",
+		},
 		{name: "a thrown object", page: running(`throw { code: 7 }`), want: "fail\nindex.html:2: uncaught {code: 7}…"},
 		{name: "an allowed exception", page: running(`cart.total()`), table: `allow = ["exceptions"]`, want: healthy},
 		{name: "a console error", page: running(`console.error("%s of %d failed", "one", 2)`), want: "fail\nindex.html:2: console.error: one of 2 failed…"},
@@ -49,7 +57,7 @@ func TestExceptionsAndConsole(t *testing.T) {
 		{
 			name: "React's advice",
 			page: running(`console.error('Each child in a list should have a unique "key" prop.%s', " Check List.")`),
-			want: healthy + "\nWARN index.html:2: React: Each child in a list should have a unique \"key\" prop. Check List.",
+			want: healthy + "\nWARN React: Each child in a list should have a unique \"key\" prop. Check List.",
 		},
 		{
 			name: "a third party's exception", page: `Hi<script src="$CDN/ads.js"></script>`, files: files{"ads.js": "track()"},

@@ -100,15 +100,14 @@ func (v *visit) traceFaults(ctx context.Context) {
 			continue
 		}
 		failure := f.failure()
-		if r := f.request; r != nil && r.status >= http.StatusInternalServerError || r != nil && r.failure == emptyResponse {
+		if r := f.request; r != nil && (r.status >= http.StatusInternalServerError || r.failure == emptyResponse) {
 			cause := v.explain(ctx, *r)
 			if cause.Message != http.StatusText(r.status) && cause.Message != "" {
 				failure.Message += ": " + cause.Message
 			}
 			failure.Path, failure.Line, failure.Detail = cause.Path, cause.Line, cause.Detail
-		} else if at := v.locate(ctx, f.stack); at.path != "" {
-			failure.Path, failure.Line = at.path, at.line
-			failure.Detail = append(at.excerpt(), failure.Detail...)
+		} else {
+			failure = v.locate(ctx, f.stack).mark(failure)
 		}
 		f.traced = &failure
 	}

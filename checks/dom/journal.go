@@ -28,8 +28,10 @@ type journal struct {
 	faults   []*fault
 	// excused are the messages of the faults that do not fail the page.
 	excused []string
-	dialogs []string
-	popups  []string
+	// pageForData is the last request for data that got a page.
+	pageForData string
+	dialogs     []string
+	popups      []string
 	// stepping is set from the first step on.
 	stepping bool
 	// documents counts those that have come since the last step began.
@@ -38,6 +40,8 @@ type journal struct {
 	outdatedSince time.Time
 	// broadcast is set when Vite has told all its pages of an error in any of them.
 	broadcast bool
+	// disturbed is set when a dev server has reloaded the page after a step, which undoes that.
+	disturbed bool
 	scripts   map[string][]*proto.DebuggerScriptParsed
 }
 
@@ -133,18 +137,21 @@ func (j *journal) hasExcused(message string) bool {
 // state is the journal at one moment.
 type state struct {
 	// document has no URL until the page has come.
-	document        request
-	location        *url.URL
-	faults          []*fault
-	dialogs, popups []string
-	outdatedSince   time.Time
-	broadcast       bool
+	document             request
+	location             *url.URL
+	faults               []*fault
+	dialogs, popups      []string
+	outdatedSince        time.Time
+	broadcast, disturbed bool
 }
 
 func (j *journal) state() state {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	s := state{location: j.location, faults: slices.Clone(j.faults), dialogs: j.dialogs, popups: j.popups, outdatedSince: j.outdatedSince, broadcast: j.broadcast}
+	s := state{
+		location: j.location, faults: slices.Clone(j.faults), dialogs: j.dialogs, popups: j.popups,
+		outdatedSince: j.outdatedSince, broadcast: j.broadcast, disturbed: j.disturbed,
+	}
 	if j.document != nil {
 		s.document = *j.document
 	}

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -32,7 +31,7 @@ type chromium struct {
 	// process is nil for a browser that runs elsewhere.
 	process *proc.Process
 	profile profile
-	output  lastOutput
+	output  proc.Tail
 }
 
 // startChromium starts a browser or joins one, and returns once it answers.
@@ -157,15 +156,13 @@ func (c *chromium) startWithPort(ctx context.Context, command proc.Command) (err
 }
 
 func (c *chromium) whyNotStarted(program string, err error) error {
-	said := c.output.String()
 	switch {
-	case strings.Contains(strings.ToLower(said), "sandbox"):
+	case strings.Contains(strings.ToLower(c.output.String()), "sandbox"):
 		return fmt.Errorf("%s cannot use its sandbox here; if you trust the pages, set sandbox = false under [browser], or %s=1", program, noSandboxVariable)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("%s did not answer within %.0fs; check that it is a Chromium or Chrome", program, startTimeout.Seconds())
 	case errors.Is(err, errBrowserGone):
-		lastLine := strings.TrimSpace(said[strings.LastIndexByte(said, '\n')+1:])
-		return fmt.Errorf("%s ended as it started (%s); check that it is a working Chromium or Chrome", program, cmp.Or(lastLine, "no output"))
+		return fmt.Errorf("%s ended as it started (%s); check that it is a working Chromium or Chrome", program, cmp.Or(c.output.LastLine(), "no output"))
 	default:
 		return fmt.Errorf("cannot start %s: %w", program, err)
 	}
@@ -182,25 +179,4 @@ func (c *chromium) stop() {
 	if c.profile.dir != "" {
 		c.profile.remove()
 	}
-}
-
-// lastOutput keeps the end of what the browser prints.
-type lastOutput struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (o *lastOutput) Write(p []byte) (int, error) {
-	const kept = 16 << 10
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.text = append(o.text, p...)
-	o.text = o.text[max(0, len(o.text)-kept):]
-	return len(p), nil
-}
-
-func (o *lastOutput) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return strings.TrimSpace(string(o.text))
 }

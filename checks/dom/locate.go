@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 )
 
@@ -18,12 +19,13 @@ type place struct {
 	text string
 }
 
-// excerpt is the line's text, unless it is minified.
-func (p place) excerpt() []string {
+// mark gives a failure the place, and the line's text unless that is minified.
+func (p place) mark(failure checks.Failure) checks.Failure {
+	failure.Path, failure.Line = p.path, p.line
 	if text := strings.TrimSpace(p.text); text != "" && len(text) <= 200 {
-		return []string{text}
+		failure.Detail = append([]string{text}, failure.Detail...)
 	}
-	return nil
+	return failure
 }
 
 var libraryCode = lazyre.New(`node_modules|/\.vite/|/@vite/|/@react-refresh|\[turbopack\]|/turbopack-|webpack/(?:runtime|bootstrap)|^about:`)
@@ -56,18 +58,17 @@ func (v *visit) original(ctx context.Context, f frame) place {
 	script := v.journal.scriptAt(f)
 	if script != nil {
 		if at, ok := v.sourceMap(ctx, script).lookUp(f.line-script.StartLine, f.column); ok {
-			file, _ := v.files.find(at)
-			at.path = cmp.Or(file, cleanSource(at.path))
-			return at
+			return v.files.findMapped(at)
 		}
 	}
 	served := place{withoutQuery(v.app.short(f.url)), f.line, v.lineAt(ctx, f, script)}
 	if strings.TrimSpace(served.text) == "" {
 		return served
 	}
-	if file, found := v.files.find(place{f.url, f.line, served.text}); found {
-		served.path = file
-	} else if v.journal.state().document.url == f.url {
+	if inProject, found := v.files.find(place{f.url, f.line, served.text}); found {
+		return inProject
+	}
+	if v.journal.state().document.url == f.url {
 		return cmp.Or(v.files.findTemplate(served.text), served)
 	}
 	return served

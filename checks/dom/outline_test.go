@@ -22,7 +22,7 @@ form[action="/pay"] (POST /pay): input[name=card] "Card" (value "4242", required
 controls: button[aria-label=Close]
 lists: ul#items (2 items)
 links: "Home" /
-text: "Cart Sold out Tea Milk Card Pay x"`
+text: Cart Sold out Tea Milk Card Pay x`
 	if got := strings.Join(lines, "\n"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}

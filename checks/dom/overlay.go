@@ -21,7 +21,7 @@ type overlay struct {
 
 var (
 	// As in "src/App.jsx:3:10", "app/page.js (3:10) @ Page" and "./src/a.js 3:10-14".
-	overlayPlace = lazyre.New(`([^\s\x60"']*[^\s\x60"':]\.\w+)(?:\?\S*?)?(?:: ?| \(| )(\d+):\d+`)
+	placeInText  = lazyre.New(`([^\s\x60"']*[^\s\x60"':]\.\w+)(?:\?\S*?)?(?:: ?| \(| )(\d+):\d+`)
 	numberedLine = lazyre.New(`(?m)^[ >]*(\d+) *[|│](.*)$`)
 	// frameLine is a line of the drawing around an excerpt.
 	frameLine = lazyre.New(`(?m)^[ >]*(?:\d* *[|│]|[╭╰─]).*$`)
@@ -72,23 +72,25 @@ func (v *visit) overlayFailure(o overlay) checks.Failure {
 	if head, rest, _ := strings.Cut(message, "\n"); strings.HasSuffix(head, ":") {
 		message = head + " " + strings.TrimSpace(rest)
 	}
-	failure := failureOf("error overlay: " + message)
+	return v.overlayPlace(o).mark(failureOf("error overlay: " + message))
+}
+
+func (v *visit) overlayPlace(o overlay) place {
 	at := place{path: firstLine(o.Place)}
-	if m := overlayPlace().FindStringSubmatch(o.Place + "\n" + o.Message); m != nil {
+	if m := placeInText().FindStringSubmatch(o.Place + "\n" + o.Message); m != nil {
 		at.path = m[1]
 		at.line, _ = strconv.Atoi(m[2])
 	}
-	if file, found := v.files.find(at); found {
-		at.path = file
+	if inProject, found := v.files.find(at); found {
+		return inProject
 	}
 	for _, m := range numberedLine().FindAllStringSubmatch(o.Excerpt+"\n"+o.Message, -1) {
 		if m[1] == strconv.Itoa(at.line) {
 			at.text = m[2]
 		}
 	}
-	failure.Path, failure.Line = strings.TrimPrefix(at.path, "./"), at.line
-	failure.Detail = append(at.excerpt(), failure.Detail...)
-	return failure
+	at.path = strings.TrimPrefix(at.path, "./")
+	return at
 }
 
 // lendPlace gives an overlay's place to the fault that it shows, whose own
@@ -102,8 +104,8 @@ func (v *visit) lendPlace(o *overlay) bool {
 			continue
 		}
 		failure := f.failure()
-		if shown := v.overlayFailure(*o); shown.Line > 0 {
-			failure.Path, failure.Line, failure.Detail = shown.Path, shown.Line, shown.Detail
+		if shown := v.overlayPlace(*o); shown.line > 0 && (shown.path != failure.Path || shown.line != failure.Line) {
+			failure = shown.mark(failureOf(f.label + f.message))
 		}
 		f.traced = &failure
 		return true

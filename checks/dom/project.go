@@ -31,8 +31,9 @@ func cleanSource(source string) string {
 // projectFiles finds the file behind a source's name. A name is relative to the
 // app's folder or to that of its static files, and neither need be the root.
 type projectFiles struct {
-	root    string
-	folders []string
+	// root is the project's folder, and server the one that its server runs in.
+	root, server string
+	folders      []string
 	// templates are the files that may hold a page's inline script.
 	templates []string
 }
@@ -57,35 +58,52 @@ func (p *projectFiles) findTemplate(line string) (found place) {
 	return found
 }
 
-// find takes the nearest file of that name which has the place's text on that line.
-func (p *projectFiles) find(at place) (string, bool) {
-	name := cleanSource(at.path)
-	if inside, err := filepath.Rel(p.root, filepath.FromSlash(name)); err == nil && filepath.IsLocal(inside) {
-		name = filepath.ToSlash(inside)
+// findMapped finds what a source map names. A plugin may have changed the text that the map holds.
+func (p *projectFiles) findMapped(at place) place {
+	if inProject, found := p.find(at); found {
+		return inProject
 	}
-	name = strings.TrimPrefix(name, "/")
-	// A server may mount a folder under another name, such as /static.
-	_, unmounted, _ := strings.Cut(name, "/")
-	for _, name := range []string{name, unmounted} {
-		for _, folder := range p.list() {
-			if file := path.Join(folder, name); filepath.IsLocal(name) && p.holds(file, at) {
-				return file, true
-			}
-		}
-		if at.text == "" {
-			break
-		}
+	at.path = cleanSource(at.path)
+	if inServer, found := p.read(path.Join(p.serverFolder(), at.path), at.line); found {
+		return inServer
 	}
-	return "", false
+	return at
 }
 
-func (p *projectFiles) holds(file string, at place) bool {
+// find takes the nearest file of that name which has the place's text on that line.
+func (p *projectFiles) find(at place) (place, bool) {
+	name := cleanSource(at.path)
+	if inside, err := filepath.Rel(p.root, filepath.FromSlash(name)); err == nil && filepath.IsLocal(inside) {
+		return p.read(filepath.ToSlash(inside), at.line)
+	}
+	names := []string{strings.TrimPrefix(name, "/")}
+	// A server may mount a folder under another name, such as /static.
+	if _, unmounted, _ := strings.Cut(names[0], "/"); at.text != "" {
+		names = append(names, unmounted)
+	}
+	for _, name := range names {
+		for _, folder := range append([]string{p.serverFolder()}, p.list()...) {
+			if found, ok := p.read(path.Join(folder, name), at.line); ok && strings.Contains(found.text, strings.TrimSpace(at.text)) {
+				return found, true
+			}
+		}
+	}
+	return place{}, false
+}
+
+func (p *projectFiles) serverFolder() string {
+	folder, _ := filepath.Rel(p.root, p.server)
+	return filepath.ToSlash(folder)
+}
+
+// read gives a line of a file within the project.
+func (p *projectFiles) read(file string, line int) (place, bool) {
 	full := filepath.Join(p.root, file)
-	if info, err := os.Stat(full); err != nil || !info.Mode().IsRegular() {
-		return false
+	if info, err := os.Stat(full); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(file) {
+		return place{}, false
 	}
 	text, err := textfile.Read(full, maxBody)
-	return err == nil && strings.Contains(lineOf(text, at.line), strings.TrimSpace(at.text))
+	return place{file, line, lineOf(text, line)}, err == nil
 }
 
 const (

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/verify/verify/internal/web"
 )
 
 const (
@@ -152,10 +154,6 @@ func (v *visit) awaitContent(ctx context.Context) error {
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	web.Pause(ctx, d)
+	return ctx.Err()
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/net/websocket"
 )
 
 func TestLateFaultsAreSeen(t *testing.T) {
@@ -76,6 +78,24 @@ func TestColdViteIsNoFailure(t *testing.T) {
 			wantReport(t, shared.Run(t.Context(), settingsOf(t, `expect = [{ text = "Shop" }]`), "/", listen(t, mux)), "pass 1 assertion")
 		})
 	}
+}
+
+func TestStepsThatADevServerUndoesAreTakenAgain(t *testing.T) {
+	var clicks atomic.Int32
+	mux := http.NewServeMux()
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<p>Cart<button onclick="new WebSocket('/hot').onmessage = (e) => e.data == 'Added' ? this.append(e.data) : location.reload()">Add</button>`)
+	})
+	mux.Handle("/hot", websocket.Handler(func(socket *websocket.Conn) {
+		if clicks.Add(1) == 1 {
+			fmt.Fprint(socket, `{"type":"full-reload","path":"*"}`)
+		} else {
+			fmt.Fprint(socket, "Added")
+		}
+	}))
+	// The syntax error ends the first attempt at once.
+	table := stepAll(`click = "button"`, `wait = "500ms"`) + expectAll(`js = "document.body.innerText.includes('Added') || eval('[[')"`)
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, table), "/", listen(t, mux)), "pass 1 assertion, 2 steps")
 }
 
 func TestPagesThatNeverCome(t *testing.T) {

@@ -66,8 +66,11 @@ func (j *journal) socketOpening(e proto.NetworkWebSocketCreated) {
 	j.begin(&request{id: e.RequestID, kind: proto.NetworkResourceTypeWebSocket, url: e.URL}, otherPatience)
 }
 
+// socketMessage hears what Vite and Next.js tell their pages.
 func (j *journal) socketMessage(e proto.NetworkWebSocketFrameReceived) {
-	j.broadcast = j.broadcast || e.Response != nil && strings.HasPrefix(e.Response.PayloadData, `{"type":"error","err":`)
+	says := func(start string) bool { return e.Response != nil && strings.HasPrefix(e.Response.PayloadData, start) }
+	j.broadcast = j.broadcast || says(`{"type":"error","err":`)
+	j.disturbed = j.disturbed || j.stepping && (says(`{"type":"full-reload"`) || says(`{"type":"reloadPage"`))
 }
 
 func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
@@ -83,6 +86,8 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 		fallthrough
 	case r.status >= http.StatusBadRequest:
 		j.noteRequest(r)
+	case r.isData() && r.contentType == "text/html":
+		j.pageForData = j.app.name(*r)
 	}
 	// A stream has no end to wait for, and that of another site's frame is out of our sight.
 	if r.contentType == "text/event-stream" || r.kind == proto.NetworkResourceTypeDocument && !r.isPage {

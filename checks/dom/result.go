@@ -2,13 +2,13 @@ package dom
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/phrase"
 )
 
 func (v *visit) result(page inspection, timedOut bool) checks.Result {
@@ -115,7 +115,7 @@ func (v *visit) passNote(state state) string {
 		noun string
 	}{{len(v.settings.Expect), "assertion"}, {len(v.settings.Steps), "step"}, {len(state.dialogs), "dialog"}} {
 		if part.n > 0 {
-			parts = append(parts, counted(part.n, part.noun))
+			parts = append(parts, phrase.Count(part.n, part.noun))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "rendered")
@@ -126,15 +126,4 @@ func (v *visit) wordAll(texts []string) (worded []string) {
 		worded = append(worded, v.word(text))
 	}
 	return worded
-}
-
-// outline describes the page, and puts its status in the result's note.
-func (v *visit) outline(ctx context.Context, result *checks.Result) []string {
-	state := v.journal.state()
-	result.Note = statusNote(state.document)
-	var lines []string
-	if state.document.failure != "" || v.tab.call(ctx, &lines, "outline") != nil {
-		return nil
-	}
-	return v.wordAll(lines)
 }

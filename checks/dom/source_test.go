@@ -2,6 +2,7 @@ package dom
 
 import (
 	"encoding/base64"
+	"path/filepath"
 	"testing"
 )
 
@@ -43,6 +44,15 @@ func TestFaultsAreTracedToTheirSource(t *testing.T) {
 			files: files{"/cart": running("total()"), "a.erb": "total()", "b.erb": "total()"},
 		},
 	})
+}
+
+func TestPlacesAreRelativeToTheRootAndQuoteTheFile(t *testing.T) {
+	target := serve(t, files{
+		"index.html": `Hi<script src="/app.js"></script>`, "app.js": bundle + "//# sourceMappingURL=app.js.map", "app.js.map": bundleMap,
+		"apps/web/src/cart.ts": "\n\nfail('before a plugin')", "apps/admin/src/cart.ts": "\n\nother()",
+	}, nil)
+	target.Dir = filepath.Join(target.Root, "apps", "web")
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, ""), "/", target), "fail\napps/web/src/cart.ts:3: uncaught Error: no price\n| fail('before a plugin')")
 }
 
 func FuzzSourceMap(f *testing.F) {

@@ -40,6 +40,10 @@ func TestSteps(t *testing.T) {
 		{name: "under a tall banner", page: `<p style="height: 200em"></p>` + button + `<p style="height: 200em"></p><div style="position: fixed; inset: auto 0 0; height: 60%">Cookies</div>`, table: click, want: one},
 		{name: "once a cover has gone", page: button + `<div id="c" style="position: fixed; inset: 0"></div><script>setTimeout(() => c.remove(), 1500)</script>`, table: click, want: one},
 		{name: "once it has stopped", page: `<style>@keyframes in { from { margin-left: 900px } } button { animation: in 1s linear }</style>` + button, table: click, want: one},
+		{
+			name: "once the layout has shifted", table: click, want: one,
+			page: `<a id="ad" href="/status/500" hidden style="height: 9em">Ad</a><p onmouseover="ad.style.display = 'block'">` + button,
+		},
 		{name: "a hover", page: `<style>button { display: none } nav:hover button { display: block }</style><nav>Menu` + button + `</nav>`, table: stepAll(`hover = "nav"`, `click = "button"`) + done, want: two},
 		{name: "a shortcut", page: running(`onkeydown = (e) => { if (e.ctrlKey && e.key == "k") ` + mark + ` }`), table: stepAll(`press = "Control+k"`) + done, want: one},
 		{name: "Escape", page: `Hi<dialog id="d" onclose="` + mark + `">x</dialog><script>d.showModal()</script>`, table: stepAll(`press = "Escape"`) + done, want: one},

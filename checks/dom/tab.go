@@ -11,6 +11,8 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/verify/verify/internal/web"
 )
 
 // tab is a page in a browser context of its own, so no two tabs share cookies.
@@ -101,7 +103,7 @@ func (t *tab) hear(event cdp.Event) {
 
 func isWeb(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	return err == nil && web.IsHTTP(u)
 }
 
 func (t *tab) visitedOrigins() []string {

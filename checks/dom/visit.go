@@ -72,7 +72,7 @@ func newVisit(t *tab, s Settings, address *url.URL, target checks.Target, yield 
 	v := &visit{
 		tab: t, settings: s, address: address, target: target, app: app{address}, yield: yield,
 		timeout: web.Timeout(s.Timeout, defaultTimeout, target),
-		files:   projectFiles{root: target.Root}, sourceMaps: map[proto.RuntimeScriptID]sourceMap{},
+		files:   projectFiles{root: target.Root, server: target.Dir}, sourceMaps: map[proto.RuntimeScriptID]sourceMap{},
 	}
 	v.journal = &journal{
 		settings: s, frame: t.frame, app: v.app,

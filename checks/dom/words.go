@@ -47,13 +47,6 @@ func firstLine(text string) string {
 	return strings.TrimSpace(line)
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func seconds(d time.Duration) string {
 	return fmt.Sprintf("%gs", d.Round(100*time.Millisecond).Seconds())
 }

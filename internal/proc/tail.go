@@ -21,10 +21,14 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// LastLine returns the last line that holds text.
-func (t *Tail) LastLine() string {
+func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.TrimSpace(string(t.kept))
+	return string(t.kept)
+}
+
+// LastLine returns the last line that holds text.
+func (t *Tail) LastLine() string {
+	text := strings.TrimSpace(t.String())
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -25,6 +25,7 @@ const api = {
   prepare: (...args) => unlessInvalid(() => prepare(...args)),
   emptiness: () => ({ blank: blankness() !== "" && !errorOverlay(), mayFill: hasPlans() }),
   errorOverlay,
+  clickStrayed,
   confirmToggle,
   readStorage: () => Object.fromEntries(Object.keys(localStorage).map((key) => [key, localStorage.getItem(key)])),
   /** @param {Record<string, string>} items */

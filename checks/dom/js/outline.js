@@ -14,8 +14,7 @@ function outline() {
   const describe = (control) => describeControl(control, all);
   const forms = shown("form");
   const links = [...Map.groupBy(shown("a[href]"), (link) => link.getAttribute("href")).values()].map(([first]) => first);
-  const text = textOf(shown("main")[0] ?? document.documentElement);
-  return [
+  const lines = [
     `title: ${quote(document.title)}`,
     ...packed("alerts", shown("[role=alert], [role=alertdialog]").filter(textOf), 1, (alert) => quote(textOf(alert))),
     ...packed("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${heading.localName} ${quote(textOf(heading))}`),
@@ -24,8 +23,8 @@ function outline() {
     ...packed("controls", controls.filter((control) => !control.closest("form")), 3, describe),
     ...packed("lists", shown("table, ul, ol").filter((list) => !list.closest("nav")), 1, (list) => describeList(list, all)),
     ...packed("links", links, 2, (link) => `${quote(labelOf(link))} ${link.getAttribute("href")?.slice(0, 100)}`),
-    ...(text ? [`text: ${quote(text)}`] : []),
   ];
+  return { lines, text: textOf(shown("main")[0] ?? document.documentElement).slice(0, 8000) };
 }
 
 /**

@@ -10,8 +10,7 @@
  */
 async function prepare(action, selector, value) {
   if (action === "wait") return { miss: missOf({ selector }) };
-  // Vite covers every open page when one of them breaks. Go judges whose error it is.
-  for (const overlay of document.querySelectorAll("vite-error-overlay")) overlay.setAttribute("style", "display: none");
+  hideViteOverlay();
   const matches = query(selector);
   if (matches.length === 0) return { miss: noMatch(selector) };
   const element = matches.find(isVisible) ?? matches.find((match) => !whyHidden(match, true)) ?? matches[0];
@@ -28,20 +27,20 @@ async function prepare(action, selector, value) {
   if (action === "fill") return prepareFill(selector, control, value);
   if (action === "select") return choose(selector, control, value);
   if (action === "press") return focusOn(selector, control);
-  lastAimedAt = control;
-  return aimAt(selector, surface);
+  const ready = await aimAt(selector, surface);
+  if (ready.point && action !== "hover") guardClick(surface, control);
+  return ready;
 }
 
-/** @type {Element | undefined} */
-let lastAimedAt;
+/** @type {CSSStyleSheet | undefined} */
+let overlayStyle;
 
-/**
- * @param {boolean} checked
- * @param {string} selector
- */
-function confirmToggle(checked, selector) {
-  const isStuck = lastAimedAt?.isConnected && isChecked(lastAimedAt) !== checked;
-  return { miss: isStuck ? `${selector} stays ${checked ? "unchecked" : "checked"} after a click` : "" };
+/** Vite covers every open page when one of them breaks. Go judges whose error it is. */
+function hideViteOverlay() {
+  if (overlayStyle) return;
+  overlayStyle = new CSSStyleSheet();
+  overlayStyle.replaceSync("vite-error-overlay { display: none !important }");
+  document.adoptedStyleSheets.push(overlayStyle);
 }
 
 /**
@@ -52,73 +51,6 @@ function surfaceOf(element) {
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const isUsable = isVisible(element) && element.getBoundingClientRect().width > 1;
   return isUsable ? element : (labels.find(isVisible) ?? element);
-}
-
-/**
- * Finds a point at which a click reaches the element, once it has stopped moving.
- * @param {string} selector
- * @param {Element} element
- * @returns {Promise<Readiness>}
- */
-async function aimAt(selector, element) {
-  // A fixed bar or banner may cover any part of the viewport.
-  for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
-    if (!pointOn(element)) element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-  }
-  const before = boxOf(element);
-  await nextFrame();
-  await nextFrame();
-  const box = boxOf(element);
-  const around = lineage(element);
-  const isAnimated = passingAnimations().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && around.includes(effect.target));
-  if (isAnimated || !box || !before || Math.hypot(box.x - before.x, box.y - before.y) > 2) return { miss: `${selector} keeps moving` };
-  const point = pointOn(element);
-  if (point) return { point };
-  if (getComputedStyle(element).pointerEvents === "none") return { miss: `${selector} takes no clicks (pointer-events: none)` };
-  const cover = elementAt(box.x + box.width / 2, box.y + box.height / 2);
-  if (!cover) return { miss: `${selector} is outside the viewport, and scrolling does not reach it` };
-  const layer = lineage(cover).findLast((at) => !around.includes(at) && getComputedStyle(at).position !== "static") ?? cover;
-  const text = around.includes(layer) ? "" : textOf(layer);
-  return { miss: `${selector} is covered by ${nameOf(layer)}${text && ` (${quote(text)})`}` };
-}
-
-/** @param {Element} element */
-function pointOn(element) {
-  const whole = boxOf(element);
-  for (const box of whole ? [whole, ...element.getClientRects()] : []) {
-    for (const share of [0.5, 0.2, 0.8]) {
-      const point = { x: box.x + box.width * share, y: box.y + box.height * share };
-      const hit = elementAt(point.x, point.y);
-      if (hit && lineage(hit).some((at) => at === element || controlOf(at) === element)) return point;
-    }
-  }
-}
-
-/**
- * @param {number} x
- * @param {number} y
- */
-function elementAt(x, y) {
-  let hit = document.elementFromPoint(x, y);
-  while (hit?.shadowRoot && !TOOLING.has(hit.localName)) {
-    const inner = hit.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === hit) break;
-    hit = inner;
-  }
-  // Slotted text is rendered in its slot, but reported as its host's.
-  const slot = [...(hit?.shadowRoot?.querySelectorAll("slot") ?? [])].find((candidate) =>
-    candidate.assignedNodes().some((node) => node instanceof Text && holdsPoint(textBox(node), x, y)),
-  );
-  return slot ?? hit;
-}
-
-/**
- * @param {DOMRect} box
- * @param {number} x
- * @param {number} y
- */
-function holdsPoint(box, x, y) {
-  return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
 }
 
 /**

@@ -1,0 +1,114 @@
+// Where the mouse reaches an element, and whether a click did.
+
+/**
+ * Finds a point at which a click reaches the element, once it has stopped moving.
+ * @param {string} selector
+ * @param {Element} element
+ * @returns {Promise<Readiness>}
+ */
+async function aimAt(selector, element) {
+  // A fixed bar or banner may cover any part of the viewport.
+  for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
+    if (!pointOn(element)) element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+  }
+  const before = boxOf(element);
+  await nextFrame();
+  await nextFrame();
+  const box = boxOf(element);
+  const around = lineage(element);
+  const isAnimated = passingAnimations().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && around.includes(effect.target));
+  if (isAnimated || !box || !before || Math.hypot(box.x - before.x, box.y - before.y) > 2) return { miss: `${selector} keeps moving` };
+  const point = pointOn(element);
+  if (point) return { point };
+  if (getComputedStyle(element).pointerEvents === "none") return { miss: `${selector} takes no clicks (pointer-events: none)` };
+  const cover = elementAt(box.x + box.width / 2, box.y + box.height / 2);
+  if (!cover) return { miss: `${selector} is outside the viewport, and scrolling does not reach it` };
+  const layer = lineage(cover).findLast((at) => !around.includes(at) && getComputedStyle(at).position !== "static") ?? cover;
+  const text = around.includes(layer) ? "" : textOf(layer);
+  return { miss: `${selector} is covered by ${nameOf(layer)}${text && ` (${quote(text)})`}` };
+}
+
+/** @param {Element} element */
+function pointOn(element) {
+  const whole = boxOf(element);
+  for (const box of whole ? [whole, ...element.getClientRects()] : []) {
+    for (const share of [0.5, 0.2, 0.8]) {
+      const point = { x: box.x + box.width * share, y: box.y + box.height * share };
+      const hit = elementAt(point.x, point.y);
+      if (hit && leadsTo(lineage(hit), element)) return point;
+    }
+  }
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ */
+function elementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  while (hit?.shadowRoot && !TOOLING.has(hit.localName)) {
+    const inner = hit.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  // Slotted text is rendered in its slot, but reported as its host's.
+  const slot = [...(hit?.shadowRoot?.querySelectorAll("slot") ?? [])].find((candidate) =>
+    candidate.assignedNodes().some((node) => node instanceof Text && holdsPoint(textBox(node), x, y)),
+  );
+  return slot ?? hit;
+}
+
+/**
+ * @param {DOMRect} box
+ * @param {number} x
+ * @param {number} y
+ */
+function holdsPoint(box, x, y) {
+  return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+}
+
+/**
+ * @param {EventTarget[]} path what a click passes through
+ * @param {Element} element
+ */
+function leadsTo(path, element) {
+  return path.some((at) => at instanceof Element && (at === element || controlOf(at) === element));
+}
+
+/** @type {{control: Element, strayed: boolean, guard: AbortController} | undefined} */
+let lastClick;
+
+/**
+ * The page may shift between the aim and the click. A click that strays is kept from what it hits.
+ * @param {Element} surface
+ * @param {Element} control
+ */
+function guardClick(surface, control) {
+  lastClick?.guard.abort();
+  const click = { control, strayed: false, guard: new AbortController() };
+  lastClick = click;
+  /** @param {Event} event */
+  const intercept = (event) => {
+    if (!event.isTrusted) return;
+    if (event.type === "pointerdown") click.strayed = !leadsTo(event.composedPath(), surface);
+    if (!click.strayed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of ["pointerdown", "pointerup", "click"]) window.addEventListener(type, intercept, { capture: true, signal: click.guard.signal });
+}
+
+/** Ends the guard, and reports whether the click must be made again. */
+function clickStrayed() {
+  lastClick?.guard.abort();
+  return lastClick?.strayed ?? false;
+}
+
+/**
+ * @param {boolean} checked
+ * @param {string} selector
+ */
+function confirmToggle(checked, selector) {
+  const isStuck = lastClick?.control.isConnected && isChecked(lastClick.control) !== checked;
+  return { miss: isStuck ? `${selector} stays ${checked ? "unchecked" : "checked"} after a click` : "" };
+}
