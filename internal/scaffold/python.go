@@ -159,7 +159,7 @@ func (y pythonProject) addLinters(p *project) {
 	}
 	if uses("flake8", ".flake8") && (len(p.lint) == 0 || y.has(".flake8")) {
 		// On a folder it would read the virtual environment too.
-		p.lint = append(p.lint, command{name: "flake8", run: y.tool("flake8") + " {files}", inputs: []string{"**/*.py"}})
+		p.lint = append(p.lint, command{name: "flake8", run: y.tool("flake8") + " {files}", files: []string{"**/*.py"}})
 	}
 	if strings.Contains(y.settings, "[tool.black]") {
 		p.addLint("black", y.tool("black")+" --check .")

@@ -103,6 +103,9 @@ func (w *writer) command(table, dir string, c command) {
 	w.text("name", w.uniqueName(dir, c.name), "")
 	w.text("run", c.run, "")
 	w.text("dir", dir, "")
+	if c.files != nil {
+		w.list("", "files", globsFrom(dir, c.files))
+	}
 	if c.inputs == nil {
 		w.defaultInputs()
 	} else {

@@ -52,8 +52,9 @@ type project struct {
 
 // command is a [[tests]] or [[lint]] table.
 type command struct {
-	name, run                string
-	inputs                   []string
+	name, run string
+	// inputs are for a tool without settings. One with settings takes files, and the default inputs.
+	inputs, files            []string
 	allowEmpty, failOnOutput bool
 }
 
