@@ -47,8 +47,9 @@ func (p *page) readCustom() Finding {
 // readHeadedException reads a debug page by what they all have: the exception's
 // name in a heading, its message there or next to it, and frames below.
 func (p *page) readHeadedException() (Finding, bool) {
-	heading := p.find("h1, h2, h3, h4, h5, [class*=error], [class*=exception]").FilterFunction(func(_ int, s *goquery.Selection) bool {
-		return s.Children().Filter("div, section, h1, h2, h3, h4, h5").Length() == 0 && exceptionName().MatchString(textOf(s))
+	const nearTheTop = 50 // they may nest, and each costs its whole text
+	heading := p.find("h1, h2, h3, h4, h5, [class*=error], [class*=exception]").FilterFunction(func(i int, s *goquery.Selection) bool {
+		return i < nearTheTop && s.Children().Filter("div, section, h1, h2, h3, h4, h5").Length() == 0 && exceptionName().MatchString(textOf(s))
 	}).First()
 	if heading.Length() == 0 {
 		return Finding{}, false

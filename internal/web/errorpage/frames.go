@@ -25,6 +25,8 @@ const sourceFile = `[^\s"'<>:,=]+\.(?:rb|ru|erb|haml|slim|jbuilder|py|html?|jinj
 
 var (
 	framePattern = lazyre.New(`(` + sourceFile + `)(?::|:line |"?,\s+(?:error at )?line\s+|\s+on line\s+|\s+where line #|\s+\(line |\()(\d{1,7})`)
+	// Rails shortens a gem's path to its name and version.
+	gemFrame = lazyre.New(`(?m)^\s*[\w-]+ \(\d[\w.-]*\) \S+`)
 	// Dependencies, a language's own library, and what a build writes.
 	notOurs = lazyre.New(`(?:^|/)(?:node_modules|vendor|(?:site|dist)-packages|gems|deps|\.next|\.nuxt|\.svelte-kit|\.?venv|pkg/mod|lib/(?:ruby|python[\d.]*)|storage/framework|var/cache)/|^/usr/(?:lib|share|local)/`)
 )
@@ -32,7 +34,7 @@ var (
 // framesIn lists the places that a text names, in its order.
 func (p project) framesIn(text string) []frame {
 	var frames []frame
-	for _, m := range framePattern().FindAllStringSubmatch(p.relative(text), 2000) {
+	for _, m := range framePattern().FindAllStringSubmatch(gemFrame().ReplaceAllString(p.relative(text), ""), 2000) {
 		file := m[1]
 		if strings.Count(file, "(") > strings.Count(file, ")") { // as in total(lib/cart.js:4), but not app/(shop)/page.tsx
 			_, file, _ = strings.Cut(file, "(")
@@ -60,7 +62,7 @@ func (p project) relative(text string) string {
 // own gives the name of a file of the project's.
 func (p project) own(file string) (string, bool) {
 	file = path.Clean(strings.ReplaceAll(p.relative(file), `\`, "/"))
-	if notOurs().MatchString(file) || file == "." {
+	if notOurs().MatchString(file) || file == "." || strings.HasPrefix(file, "<") {
 		return "", false
 	}
 	if !path.IsAbs(file) {

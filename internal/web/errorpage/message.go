@@ -12,7 +12,7 @@ import (
 
 var (
 	// Source listings around the faulty line, links to manuals, frames, and a compiler's count of errors.
-	padding = lazyre.New(`^(?:\d+ *[|│]|[|│╭─]|https?://\S+$|at .*:\d+\)?$|Transform failed with \d+ error|Parsing ecmascript source code failed|Require stack:$|- \S+\.[cm]?[jt]sx?$)`)
+	padding = lazyre.New(`^(?:\d+ *[|│]|[|│╭─]|https?://\S+$|at .*(?::\d+\)?|\(<anonymous>\))$|Transform failed with \d+ error|Parsing ecmascript source code failed|Require stack:$|- \S+\.[cm]?[jt]sx?$)`)
 	// The faulty line of a listing.
 	marked       = lazyre.New(`^>+ *\d+ *\|`)
 	leadingPlace = lazyre.New(`^(?:\w*Error: )?\S+:\d+(?::\d+)?(?:$|: (?:ERROR: )?)`)

@@ -4,7 +4,6 @@ import (
 	"html"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -19,6 +18,7 @@ var (
 	phpXdebug = lazyre.New(`\( ! \)</span> ` + phpLevel + `: ((?s:.*?)) in (\S[^<\n]*?) on line <i>(\d+)</i></th>`)
 	phpPlain  = lazyre.New(`(?m)^` + phpLevel + `: (Uncaught (?s:.*?)|.*) in ((?:/|[A-Z]:\\).*) on line (\d+)\r?$`)
 
+	phpEval     = lazyre.New(`^(.+?)\((\d+)\) : eval\(\)'d code`)
 	phpUncaught = lazyre.New(`(?s)(?:, called)? in (?:/|[A-Z]:\\|\w+://)[^\n]*:\d+\nStack trace:.*`)
 )
 
@@ -56,13 +56,23 @@ func (p *page) phpErrors() []phpError {
 	for _, pattern := range []*regexp.Regexp{phpMarkup(), phpXdebug(), phpPlain()} {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, maxPHPErrors) {
 			group := func(n int) string { return html.UnescapeString(text[at[2*n]:at[2*n+1]]) }
-			line, _ := strconv.Atoi(group(4))
-			if thrown := (frame{group(3), line}); p.printedByPHP(text[:at[0]], text[at[1]:], thrown, pattern == phpPlain()) {
+			if thrown := phpFrame(group(3), group(4)); p.printedByPHP(text[:at[0]], text[at[1]:], thrown, pattern == phpPlain()) {
 				errors = append(errors, phpError{group(1), p.phpException(group(1), group(2), thrown)})
 			}
 		}
 	}
 	return errors
+}
+
+// phpFrame places code that eval ran at the call, and nothing that PHP calls Unknown.
+func phpFrame(file, line string) frame {
+	if m := phpEval().FindStringSubmatch(file); m != nil {
+		return frameOf(m)
+	}
+	if file == "Unknown" {
+		return frame{}
+	}
+	return frameOf([]string{"", file, line})
 }
 
 // printedByPHP tells an error from an author's quotation of one. The plain form

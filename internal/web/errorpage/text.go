@@ -12,7 +12,7 @@ import (
 	"github.com/verify/verify/internal/parse"
 )
 
-const traceStart = `(?:Traceback \(most recent call last\):\n +File "|(?i:panic): .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: )`
+const traceStart = `(?:Traceback \(most recent call last\):\n +File "|(?i:panic): .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: |[\w\\]+: .* in \S+\.php:\d+\nStack trace:\n#0 )`
 
 var (
 	startsAsTrace = lazyre.New(`\A\s*` + traceStart)
@@ -20,7 +20,7 @@ var (
 	// What Go's template packages return, and a handler appends to the half that it has sent.
 	goTemplateError = lazyre.New(`(?:html/)?template: ?([^\s:]+):(\d+)(?::\d+)?: (executing .*)\s*\z`)
 
-	railsText = lazyre.New(`\A\s*([\w:]+)(?: in \S+)?\n((?s:.*?))\n(?:Extracted source|Rails\.root: )(?s:.*?)Application Trace\n((?s:.*?))Framework Trace`)
+	railsText = lazyre.New(`\A\s*([\w:]+)(?: in \S+)?\n((?s:.*?))\n(?:Extracted source|Rails\.root: )(?s:.*?)(?:Application Trace\n((?s:.*?)))?Framework Trace`)
 	// EJS and Pug put the template's place and a listing before the message.
 	templateListing = lazyre.New(`\A(\w+): (.+:\d+)\n((?:.*\d\|.*\n)+\n.*)`)
 )
@@ -58,7 +58,7 @@ func (p *page) readBareTrace() (Finding, bool) {
 }
 
 func mayHoldTrace(text []byte) bool {
-	return slices.ContainsFunc([]string{"Traceback (", "goroutine ", "panic: ", "  at ", "\tat ", "Puma caught", ": executing "}, func(marker string) bool {
+	return slices.ContainsFunc([]string{"Traceback (", "goroutine ", "panic: ", "  at ", "\tat ", "Puma caught", "Stack trace:", ": executing "}, func(marker string) bool {
 		return bytes.Contains(text, []byte(marker))
 	})
 }
@@ -77,6 +77,9 @@ func (p *page) readText(text string) Finding {
 	}
 	if m := templateListing().FindStringSubmatch(text); m != nil {
 		return p.exception(m[1], m[3], p.framesIn(m[2]))
+	}
+	if stack := phpUncaught().FindString(text); stack != "" {
+		return p.exception("", strings.TrimSuffix(text, stack), p.framesIn(stack))
 	}
 	if m := goTemplateError().FindStringSubmatch(text); m != nil {
 		return p.exception("template", m[3], []frame{{p.findFile(m[1], nil), frameOf(m).line}})
