@@ -44,7 +44,7 @@ var (
 		`Require stack:`,
 		`requireStack: `,
 		`Use -v+ to get`,
-		`Omitting \d+ identical`,
+		`(?:Omitting|Skipping) \d+ identical`,
 		`Test: +\t`,
 		`Plugin: `,
 		`digest: `,

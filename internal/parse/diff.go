@@ -3,6 +3,7 @@ package parse
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -47,6 +48,8 @@ func cutDiff(said []line) (prose []string, d diff) {
 		}
 		d.changes, run = append(d.changes, showRun(run)...), nil
 		switch {
+		case l.text == "+ expected - actual" && len(d.changes) > 0:
+			return prose, d // Mocha repeats the diff in Node's message, with the signs turned round
 		case legend != nil:
 			d.addLegend(legend[1] + " " + legend[2])
 			column, inside = l.indent, true
@@ -107,4 +110,35 @@ func showRun(run []line) []string {
 		shown = append(shown, fmt.Sprintf("(%d more changed)", hidden))
 	}
 	return contrastValues(shown)
+}
+
+// withValues adds to a message the values that a report gives apart, unless it has a diff of them.
+func withValues(said, expected, actual []line) []line {
+	if len(expected)+len(actual) == 0 || slices.ContainsFunc(said, func(l line) bool { return isChange(l.text) }) {
+		return said
+	}
+	return slices.Concat(said, comparison(expected, actual))
+}
+
+// comparison shows two values, or of long ones the lines that only one has.
+func comparison(expected, actual []line) []line {
+	if len(expected) <= 1 && len(actual) <= 1 {
+		return []line{newLine("expected: " + strings.Join(textsOf(expected), "")), newLine("actual: " + strings.Join(textsOf(actual), ""))}
+	}
+	lines := []line{newLine("- expected"), newLine("+ actual")}
+	for _, side := range []struct {
+		sign       string
+		own, other []line
+	}{{"- ", expected, actual}, {"+ ", actual, expected}} {
+		unmatched := map[string]int{}
+		for _, l := range side.other {
+			unmatched[l.text]++
+		}
+		for _, l := range side.own {
+			if unmatched[l.text]--; unmatched[l.text] < 0 {
+				lines = append(lines, newLine(side.sign+strings.ReplaceAll(l.text, `\"`, `"`)))
+			}
+		}
+	}
+	return lines
 }

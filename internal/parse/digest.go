@@ -83,7 +83,7 @@ func absorb(message string, below []string) (string, []string) {
 func distinct(texts []string) []string {
 	var kept []string
 	for _, text := range texts {
-		if len(kept) == 0 || text != kept[len(kept)-1] && (len(text) < 12 || !strings.HasSuffix(kept[0], text)) {
+		if len(kept) == 0 || text != kept[len(kept)-1] && (len(text) < 12 || !strings.HasSuffix(kept[0], text) && text != "Caused by: "+kept[0]) {
 			kept = append(kept, text)
 		}
 	}

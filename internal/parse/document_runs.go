@@ -69,9 +69,9 @@ func (d *documents) readJest(report gjson.Result) {
 func (d *documents) readMocha(report gjson.Result) {
 	for _, test := range report.Get("failures").Array() {
 		err := test.Get("err")
-		values := comparison(linesOf(err.Get("expected").String()), linesOf(err.Get("actual").String()))
+		said := linesOf(cmp.Or(err.Get("stack").Str, err.Get("message").Str))
 		d.file = test.Get("file").Str
-		d.fail(test.Get("fullTitle").Str, slices.Concat(linesOf(cmp.Or(err.Get("stack").Str, err.Get("message").Str)), values))
+		d.fail(test.Get("fullTitle").Str, withValues(said, linesOf(err.Get("expected").String()), linesOf(err.Get("actual").String())))
 	}
 }
 

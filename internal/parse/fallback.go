@@ -95,7 +95,8 @@ func (p *project) titled(lines []line) []checks.Failure {
 
 // declarationLast moves a place that stands right below a title. It is where the test starts, not where it failed.
 func declarationLast(lines []line) []line {
-	if len(lines) > 1 && isFrame(lines[0].text) && !isFrame(lines[1].text) {
+	framing := func(l line) bool { return isFrame(l.text) }
+	if len(lines) > 1 && framing(lines[0]) && slices.IndexFunc(lines[1:], framing) > 0 {
 		return append(slices.Clone(lines[1:]), lines[0])
 	}
 	return lines
@@ -131,11 +132,19 @@ func sections(lines []line) []section {
 		case passing.matches(text) || closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text) || sectionEnd.matches(text):
 			open = false
 		case open:
-			all[len(all)-1].lines = append(all[len(all)-1].lines, newLine(gutter.replace(l.raw, "")))
+			all[len(all)-1].lines = append(all[len(all)-1].lines, withoutGutter(l.raw))
 		}
 	}
 	return all
 }
 
 // gutter is the margin that some runners draw beside a failure's text.
-var gutter = re(`^\s*(?:[│┐├┴╵]|#(?: |$))`)
+var gutter = re(`^\s*(?:[│┊┐├┴╵]|#(?: |$))`)
+
+func withoutGutter(raw string) line {
+	text := gutter.replace(raw, "")
+	if isChange(strings.TrimSpace(text)) {
+		text = strings.ReplaceAll(text, "·", " ") // how a coloured diff shows a space
+	}
+	return newLine(text)
+}

@@ -50,7 +50,7 @@ const maxExplanations = 4
 
 func (s *findings) report(f finding) {
 	s.last = nil
-	stated := f.severity == "error" || f.severity == "fatal error"
+	stated := severityOf(f.severity) == "error"
 	if !s.lint && !stated && (f.column == 0 || !strings.HasSuffix(f.at.path, ".go")) {
 		return
 	}

@@ -1,5 +1,7 @@
 package parse
 
+import "slices"
+
 // source is what the readers of one lane share.
 type source struct {
 	project
@@ -132,4 +134,19 @@ next:
 		seen = append(seen, r)
 	}
 	return seen
+}
+
+// besideRunners returns what was surely printed outside the runners' tests:
+// before a first run that has a banner, and after the last counts.
+func (l *lane) besideRunners() [][]line {
+	runners := l.runners()
+	if len(runners) == 0 {
+		return nil
+	}
+	beside := [][]line{l.rest.since(l.lastCounted)}
+	first := slices.MinFunc(runners, func(a, b *runner) int { return a.extent.from - b.extent.from })
+	if len(first.runs) > 0 && first.runs[0].from == first.extent.from {
+		beside = append(beside, slices.DeleteFunc(l.rest.lines(), func(each line) bool { return each.number > first.extent.from }))
+	}
+	return beside
 }

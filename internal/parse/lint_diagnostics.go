@@ -78,7 +78,7 @@ func diagnostic(text string) (f finding, rest string, ok bool) {
 	if m := phpError.find(text); m != nil {
 		return finding{at: place{path: m[2], line: number(m[3])}, severity: "error"}, m[1], true
 	}
-	if m := fileError.find(text); m != nil {
+	if m := fileError.find(text); m != nil && m[1] != "__main__.py" { // a module's word on its arguments
 		return finding{at: place{path: m[1]}}, m[2], true
 	}
 	return f, "", false

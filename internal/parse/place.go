@@ -20,8 +20,13 @@ func (p place) String() string {
 	return p.path + ":" + strconv.Itoa(p.line)
 }
 
-// fileName matches a path amid prose, where it can hold no space.
-const fileName = `((?:file://|[A-Za-z]:)?(?:[\pL\pN_.@~+/\\-]|/[(\[]+[\w.@-]+[)\]]+)*[\pL\pN_)\]]\.[A-Za-z]\w{0,9})`
+const (
+	pathStem = `(?:file://|[A-Za-z]:)?(?:[\pL\pN_.@~+/\\-]|/[(\[]+[\w.@-]+[)\]]+)*[\pL\pN_)\]]`
+	// fileName matches a path amid prose, where it can hold no space.
+	fileName = `(` + pathStem + `\.[A-Za-z]\w{0,9})`
+	// sourceExtension tells the place list.c(7) from the call list.push(7).
+	sourceExtension = `\.(?:[ch](?:pp|xx|c|h)?|[cf]s|vb|[cm]?[jt]sx?|vue|php|d|pas|nim|f\d*|cu|inl|ipp)`
+)
 
 var (
 	plainPlace = re(`(?:^|[^\pL\pN_.@~+/\\:-]|: ?)` + fileName + `:(\d+)`)
@@ -29,13 +34,14 @@ var (
 	spellings = []*pattern{
 		re(`(?:[Ff]ile:? )?["']` + fileName + `["'],? (?:at |on )?line:? (\d+)`),
 		re(fileName + `(?:, |: ?| | on | at | \()[Ll]ine:? (\d+)`),
-		re(fileName + ` ?\((\d+)(?:[,:] ?\d+)*\)`),
+		re(`(` + pathStem + sourceExtension + `) ?\((\d+)(?:[,:] ?\d+)*\)`),
 		re(fileName + `:\[(\d+)(?:,\d+)?\]`),
 		re(fileName + ` @ (\d+)`),
 	}
 	// Babel and Prettier put the position after the message.
 	trailingPosition = re(fileName + `(: .*) \((\d+):\d+\)$`)
 	lineFirst        = re(`\bline (\d+) (?:of|in) (?:file )?` + fileName)
+	sourceFile       = re(sourceExtension + `$`)
 	hostName         = re(`^[\w.-]+\.(?:com|org|net|io|dev|local|internal|test|invalid)$`)
 )
 
@@ -83,6 +89,7 @@ func cutPlace(text string) (at place, column int, rest string, ok bool) {
 		}
 		at.path = text[:i]
 		rest, ok = strings.CutPrefix(rest, closer)
+		ok = ok && (closer != ")" || sourceFile.matches(at.path) || column > 0 && strings.HasPrefix(rest, ":"))
 		return at, column, rest, ok && isPath(at.path) && (rest == "" || rest[0] == ':' || rest[0] == ' ' || rest[0] == '\t')
 	}
 	return place{}, 0, "", false

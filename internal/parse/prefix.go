@@ -13,6 +13,8 @@ var (
 	pnpmTask   = re(`^((\S+) [\w:-]+)\$ \S`)
 	turboTask  = re(`^(\S+:[\w:-]+:) cache (?:miss|hit|bypass)`)
 	taggedLine = re(`^(\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|)(?: |$)`)
+	// A name in brackets may be a log's level, so it counts only where a tool's output starts.
+	namedTask = re(`^(\[([a-z][\w:.-]*)\])(?: ?$| +(?:PASS|FAIL|RUN) | > \S+@|.* test session starts )`)
 )
 
 // route hands a line to the lane of the tool that printed it.
@@ -33,6 +35,8 @@ func (p *Parser) learnPrefix(raw string) bool {
 	prefix, folder := cmp.Or(turboTask.group(raw), taggedLine.group(raw)), "."
 	if m := pnpmTask.find(raw); m != nil {
 		prefix, folder = m[1]+":", m[2]
+	} else if m := namedTask.find(raw); m != nil && severityOf(m[2]) == "" {
+		prefix = m[1]
 	}
 	if prefix == "" || p.byPrefix[prefix] != nil || len(p.lanes) >= maxLanes {
 		return false

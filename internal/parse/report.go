@@ -16,6 +16,8 @@ type results struct {
 	// counted is set when a runner gave counts, ran when it ran something that
 	// they leave out, and failed when it reported a failure.
 	counted, ran, failed bool
+	// guessed is set when the failures are the fallback's, which has read what looks like a compiler's errors too.
+	guessed bool
 }
 
 // Finish judges the output. The parser cannot be used afterwards.

@@ -17,9 +17,12 @@ var (
 func (p *Parser) testReport(e Ending, cutShort bool) Report {
 	found, rest := p.results(e), p.rest()
 	if !found.counted {
-		// A failure behind exit 0 takes more than a line that a test could have printed.
-		if counts, ok := guessCounts(rest); ok && (e.Failure != "" || counts.Failed == 0 || len(p.titled(rest)) >= counts.Failed) {
-			found.counts, found.counted, found.failed = counts, true, found.failed || counts.Failed > 0
+		p.addUnknown(&found, rest, e)
+	} else {
+		for _, lines := range p.lanes[0].besideRunners() {
+			if counts, _ := guessCounts(lines); counts.Failed > 0 {
+				p.addUnknown(&found, lines, e)
+			}
 		}
 	}
 	report := Report{Counts: found.counts}
@@ -27,7 +30,9 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 		report.Failures = p.falsePass(found, rest, cutShort)
 		return report
 	}
-	report.Failures = p.buildErrors(p.completed(found, rest))
+	if report.Failures = p.completed(found, rest); !found.guessed {
+		report.Failures = p.buildErrors(report.Failures)
+	}
 	report.Understood = slices.ContainsFunc(report.Failures, func(f checks.Failure) bool { return f.Message != endedEarly || f.Name != "" })
 	report.Failures = append(report.Failures, p.otherReasons(rest, len(report.Failures) > 0)...)
 	if len(report.Failures) == 0 {
@@ -37,6 +42,19 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 		}
 	}
 	return report
+}
+
+// addUnknown adds the run of a runner that has no reader, if its closing lines give counts.
+func (p *Parser) addUnknown(found *results, lines []line, e Ending) {
+	counts, ok := guessCounts(lines)
+	// Behind exit 0 or beside other counts, a failure takes more than a line that a test or a wrapper could have printed.
+	if !ok || (e.Failure == "" || found.counted) && len(p.titled(lines)) < counts.Failed {
+		return
+	}
+	if counts.Failed > 0 && (found.counted || len(found.failures) == 0) {
+		found.failures, found.guessed = append(found.failures, p.unexplained(lines, e)...), !found.counted
+	}
+	found.counts, found.counted, found.failed = sum(found.counts, counts), true, found.failed || counts.Failed > 0
 }
 
 // falsePass finds why exit 0 is no pass, although no test failed.
@@ -60,7 +78,7 @@ func (p *Parser) completed(found results, rest []line) []checks.Failure {
 	isBare := func(f checks.Failure) bool { return f.Message == "" && len(f.Detail) == 0 }
 	failures := found.failures
 	explained, _ := weigh(failures)
-	if explained > 0 && (slices.ContainsFunc(failures, isBare) || explained < found.counts.Failed) {
+	if explained > 0 && !found.guessed && (slices.ContainsFunc(failures, isBare) || explained < found.counts.Failed) {
 		failures = merge(failures, p.titled(rest))
 	}
 	for i, f := range failures {

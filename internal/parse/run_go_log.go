@@ -20,6 +20,9 @@ func isGoComplaint(l line) bool {
 	return alarming.matches(shorten(l.text, maxText)) || strings.Contains(l.text, " != ")
 }
 
+// keptGoLogs is how many of the other entries are shown, since any of them may be a t.Error.
+const keptGoLogs = 6
+
 // explainGoTest leads with the first entry that reads like a failure, or else the last.
 func (p *project) explainGoTest(log, printed []line, scope string) checks.Failure {
 	entries := goEntries(log, scope)
@@ -42,7 +45,7 @@ func (p *project) explainGoTest(log, printed []line, scope string) checks.Failur
 		}
 	}
 	f := p.explainGoEntry(complaints[0])
-	for _, entry := range slices.Concat(complaints[1:min(len(complaints), maxDetail/4)], logs[max(0, len(logs)-2):]) {
+	for _, entry := range slices.Concat(complaints[1:min(len(complaints), maxDetail/4)], logs[max(0, len(logs)-keptGoLogs):]) {
 		other := p.explainGoEntry(entry)
 		f.Detail = append(append(f.Detail, joined(": ", other.Place(), other.Message)), other.Detail...)
 	}

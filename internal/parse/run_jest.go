@@ -62,10 +62,15 @@ func (j *jest) readTitle(title string) {
 	}
 }
 
-// dissectJest skips the page of advice that stands before a syntax error.
+// dissectJest skips the page of advice that stands before a syntax error, and keeps a cause from leading.
 func dissectJest(lines []line) account {
 	if i := slices.IndexFunc(lines, func(l line) bool { return l.text == "Details:" }); i >= 0 {
 		lines = lines[i:]
+	}
+	for i := 1; i < len(lines); i++ {
+		if lines[i-1].text == "Cause:" && lines[i].text != "" {
+			lines[i] = newLine("Caused by: " + lines[i].text)
+		}
 	}
 	return dissect(lines)
 }

@@ -24,7 +24,8 @@ var (
 )
 
 func (n *nodeTest) read(l line) bool {
-	if n.body != nil && (l.text == "" || l.indent > n.indent) {
+	// Newer versions explain a failure only at the end, so that results follow right below it.
+	if n.body != nil && (l.text == "" || l.indent > n.indent && !nodeResult.matches(l.text) && !strings.HasPrefix(l.text, "▶ ")) {
 		return n.keep(l)
 	}
 	n.end()

@@ -149,10 +149,16 @@ func (t *tap) readComment(l line) {
 	}
 }
 
-// end closes a stream. Without a version or a plan it may be a test's own prints, and has no counts.
+// end closes a stream. Without a version or a plan it has no counts, and amid another
+// runner's output it is a test's own prints.
 func (t *tap) end() {
 	t.close()
-	if printedPlan := t.points == 0 && t.lastCounted > t.extent.to; t.declared && !printedPlan {
+	switch amidAnother := t.lastCounted > t.extent.to; {
+	case amidAnother && (!t.declared || t.points == 0):
+		if len(t.tallies) == 0 {
+			t.failures = collector{}
+		}
+	case t.declared:
 		if t.points < t.planned || t.planned < 0 {
 			f := t.lastWords(t.rest.since(t.extent.to), "")
 			if t.planned >= 0 {

@@ -3,10 +3,11 @@ package parse
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-var yamlKey = re(`^([\w ]+):(?: +(.*))?$`)
+var yamlKey = re(`^([\w ]+?) *:(?: +(.*))?$`)
 
 // dissectTAP reads the comments or the YAML block below a failed test point.
 func dissectTAP(lines []line) account {
@@ -27,9 +28,7 @@ func fromYAML(lines []line) []line {
 	if name := fields["name"]; len(name) > 0 && len(said) > 0 {
 		said[0] = newLine(name[0].text + ": " + said[0].text)
 	}
-	if !slices.ContainsFunc(said, func(l line) bool { return isChange(l.text) }) {
-		said = append(said, comparison(slices.Concat(fields["expected"], fields["wanted"]), slices.Concat(fields["actual"], fields["found"], fields["got"]))...)
-	}
+	said = withValues(said, slices.Concat(fields["expected"], fields["wanted"]), slices.Concat(fields["actual"], fields["found"], fields["got"]))
 	if at := yamlFields(fields["at"]); at["line"] != nil || at["lineNumber"] != nil {
 		fields["at"] = []line{newLine(firstText(at["file"], at["fileName"]) + ":" + firstText(at["line"], at["lineNumber"]))}
 	}
@@ -71,34 +70,11 @@ func yamlFields(lines []line) map[string][]line {
 }
 
 func unquoted(value string) string {
+	if plain, err := strconv.Unquote(value); err == nil && value[0] == '"' && !strings.Contains(plain, "\n") {
+		return plain
+	}
 	if len(value) > 1 && (value[0] == '\'' || value[0] == '"') && value[len(value)-1] == value[0] {
 		return value[1 : len(value)-1]
 	}
 	return value
-}
-
-// comparison shows two values, or of long ones the lines that only one has.
-func comparison(expected, actual []line) []line {
-	if len(expected) == 0 && len(actual) == 0 {
-		return nil
-	}
-	if len(expected) <= 1 && len(actual) <= 1 {
-		return []line{newLine("expected: " + firstText(expected, nil)), newLine("actual: " + firstText(actual, nil))}
-	}
-	lines := []line{newLine("- expected"), newLine("+ actual")}
-	for _, side := range []struct {
-		sign       string
-		own, other []line
-	}{{"- ", expected, actual}, {"+ ", actual, expected}} {
-		unmatched := map[string]int{}
-		for _, l := range side.other {
-			unmatched[l.text]++
-		}
-		for _, l := range side.own {
-			if unmatched[l.text]--; unmatched[l.text] < 0 {
-				lines = append(lines, newLine(side.sign+strings.ReplaceAll(l.text, `\"`, `"`)))
-			}
-		}
-	}
-	return lines
 }

@@ -75,7 +75,7 @@ func sum(a, b checks.Counts) checks.Counts {
 
 var (
 	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped) ?[:=] *\d+|\| PASS \d+ \]`)
-	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|features?|suites?|files?|test (?:suites|files))\b`)
+	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
 // guessCounts reads the closing lines of a runner that has no reader.
@@ -89,5 +89,8 @@ func guessCounts(lines []line) (checks.Counts, bool) {
 	_, passed := found["passed"]
 	_, total := found["total"]
 	_, failed := found["failed"]
+	if passed && total && !failed {
+		found["failed"] = max(0, found["total"]-found["passed"]-found["skipped"]-found["todo"])
+	}
 	return found.counts(), passed || total && failed
 }

@@ -27,6 +27,9 @@ func lastTraceback(lines []line) int {
 
 // dissectPython reads the exception that ended a chain, and notes the one before it.
 func dissectPython(lines []line, start int) account {
+	if strings.HasPrefix(lines[start].text, "+ ") {
+		return dissectGroup(lines[start+1:])
+	}
 	var a account
 	frameIndent := -1
 	for _, l := range lines[start:] {
@@ -44,6 +47,30 @@ func dissectPython(lines []line, start int) account {
 	slices.Reverse(a.frames)
 	if earlier := lastTraceback(lines[:start]); earlier >= 0 {
 		a.causedBy(dissectPython(lines[:start], earlier))
+	}
+	return a
+}
+
+var (
+	groupMargin  = re(`^\s*\| ?`)
+	groupDivider = re(`^\+-[-+]+(?: (?:\d+|\.\.\.) -+)?$`)
+)
+
+// dissectGroup reads an exception group, and then each exception in it.
+func dissectGroup(lines []line) account {
+	parts := [][]line{nil}
+	for _, l := range lines {
+		if last := len(parts) - 1; groupDivider.matches(l.text) {
+			parts = append(parts, nil)
+		} else if groupMargin.matches(l.raw) {
+			parts[last] = append(parts[last], newLine(groupMargin.replace(l.raw, "")))
+		}
+	}
+	a := dissect(parts[0])
+	for _, part := range parts[1:] {
+		if member := dissect(part); len(member.said) > 0 {
+			a.asides, a.frames = append(a.asides, "holds "+member.said[0].text), append(a.frames, member.frames...)
+		}
 	}
 	return a
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,8 +58,15 @@ func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
 			continue
 		}
 		for runner, run := range passingRuns {
-			output := strings.TrimSuffix(r.output, "\n") + "\n" + strings.Replace(run, "%s", "", 1)
-			if summary, passed := judged(t, output, 0); passed {
+			failing, passing := strings.TrimSuffix(r.output, "\n")+"\n", strings.Replace(run, "%s", "", 1)
+			if summary, passed := judged(t, passing+failing, 0); passed {
+				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
+			}
+			// Before a runner without a banner, an unknown one cannot be told from what a test prints.
+			if r.Tool == "uvu" && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
+				continue
+			}
+			if summary, passed := judged(t, failing+passing, 0); passed {
 				t.Errorf("%s before %s is green:\n%s", r.name, runner, summary)
 			}
 		}

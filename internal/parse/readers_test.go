@@ -1,0 +1,28 @@
+package parse
+
+import (
+	"slices"
+	"testing"
+)
+
+// A reader has a sample if some recording comes out differently without it.
+func TestEveryReaderHasARecording(t *testing.T) {
+	all := recordings(t)
+	need := func(reader any, remove func(*lane)) {
+		differs := func(r recording) bool {
+			p := r.parser()
+			remove(p.lanes[0])
+			return summarize(t, r.Kind, r.replayTo(p)) != readText(t, r.file("summary.txt"))
+		}
+		if !slices.ContainsFunc(all, differs) {
+			t.Errorf("no recording needs %T; add one to testdata/recordings", reader)
+		}
+	}
+	readers := New(Options{}).lanes[0]
+	for i, reader := range readers.tests {
+		need(reader, func(l *lane) { l.tests = slices.Delete(l.tests, i, i+1) })
+	}
+	for i, reader := range readers.linters {
+		need(reader, func(l *lane) { l.linters = slices.Delete(l.linters, i, i+1) })
+	}
+}
