@@ -103,7 +103,7 @@ func (p *Parser) buildErrors(failures []checks.Failure) []checks.Failure {
 	return append(errors, failures...)
 }
 
-// otherReasons finds limits on coverage and, beside failed tests, the crash of a later tool.
+// otherReasons finds limits on coverage and, beside failed tests, the crash of another tool.
 func (p *Parser) otherReasons(rest []line, explained bool) []checks.Failure {
 	var reasons []checks.Failure
 	for _, l := range rest {
@@ -115,9 +115,10 @@ func (p *Parser) otherReasons(rest []line, explained bool) []checks.Failure {
 	if !explained || slices.ContainsFunc(first.runners(), func(r *runner) bool { return r.broken }) {
 		return reasons
 	}
-	later := slices.DeleteFunc(first.rest.since(first.lastClaimed), func(l line) bool { return l.spent })
-	if f, ok := p.fatalCrash(later); ok && f.Path != "" && exception.matches(f.Message) {
-		reasons = append(reasons, p.tidy(f))
+	for _, lines := range first.besideRunners() {
+		if f, ok := p.fatalCrash(slices.DeleteFunc(lines, func(l line) bool { return l.spent })); ok && f.Path != "" && exception.matches(f.Message) {
+			reasons = append(reasons, p.tidy(f))
+		}
 	}
 	return reasons
 }

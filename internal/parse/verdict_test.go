@@ -22,8 +22,9 @@ var passingRuns = map[string]string{
 	"Jest":        "%sPASS ./echo.test.js\n\nTest Suites: 1 passed, 1 total\nTests:       1 passed, 1 total\n",
 }
 
-func judged(t *testing.T, output string, exit int) (summary string, passed bool) {
-	report := recording{Kind: checks.Tests, output: output, Exit: exit}.replay()
+// judged gives the summary of tests that exit 0.
+func judged(t *testing.T, output string) (summary string, passed bool) {
+	report := recording{Kind: checks.Tests, output: output}.replay()
 	return summarize(t, checks.Tests, report), len(report.Failures) == 0
 }
 
@@ -37,7 +38,7 @@ func TestWhatAPassingTestPrintsRaisesNoAlarm(t *testing.T) {
 	}
 	for runner, run := range passingRuns {
 		for _, text := range prints {
-			if summary, passed := judged(t, strings.Replace(run, "%s", text+"\n", 1), 0); !passed || !strings.HasPrefix(summary, "1 passed, 0 failed") {
+			if summary, passed := judged(t, strings.Replace(run, "%s", text+"\n", 1)); !passed || !strings.HasPrefix(summary, "1 passed, 0 failed") {
 				t.Errorf("%s printing %q:\n%s", runner, text, summary)
 			}
 		}
@@ -46,7 +47,7 @@ func TestWhatAPassingTestPrintsRaisesNoAlarm(t *testing.T) {
 
 func TestAGoTestMayLogAnotherRun(t *testing.T) {
 	const log = "    cli_test.go:9: the tool said:\n        --- FAIL: TestFake (0.00s)\n        FAIL\tfake\t0.1s\n"
-	if summary, passed := judged(t, strings.Replace(passingRuns["go test -v"], "%s", log, 1), 0); !passed {
+	if summary, passed := judged(t, strings.Replace(passingRuns["go test -v"], "%s", log, 1)); !passed {
 		t.Error(summary)
 	}
 }
@@ -59,14 +60,14 @@ func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
 		}
 		for runner, run := range passingRuns {
 			failing, passing := strings.TrimSuffix(r.output, "\n")+"\n", strings.Replace(run, "%s", "", 1)
-			if summary, passed := judged(t, passing+failing, 0); passed {
+			if summary, passed := judged(t, passing+failing); passed {
 				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
 			}
 			// Before a runner without a banner, an unknown one cannot be told from what a test prints.
 			if r.Tool == "uvu" && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
 				continue
 			}
-			if summary, passed := judged(t, failing+passing, 0); passed {
+			if summary, passed := judged(t, failing+passing); passed {
 				t.Errorf("%s before %s is green:\n%s", r.name, runner, summary)
 			}
 		}
