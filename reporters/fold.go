@@ -173,14 +173,18 @@ func withoutDigits(text string) string {
 }
 
 // variants gives a line to each folded failure that says something else than
-// the entry's own line does, the rarest message first.
-func (e entry) variants() []string {
+// the entry's own line does, the rarest message first. Of many that differ only
+// in their numbers, a few are enough.
+func (e entry) variants(free room) []string {
 	times := map[string]int{}
 	var others []entry
 	for _, other := range e.folded {
-		if e.differs(other) {
+		if !e.differs(other) {
+			continue
+		}
+		words := withoutDigits(other.Message)
+		if times[words]++; len(e.folded) <= fewFolded || times[words] <= free.lines/4 {
 			others = append(others, other)
-			times[withoutDigits(other.Message)]++
 		}
 	}
 	slices.SortStableFunc(others, func(a, b entry) int { return times[withoutDigits(a.Message)] - times[withoutDigits(b.Message)] })

@@ -74,7 +74,7 @@ func layOut(ranked []entry, free room) (lines []string, lost loss) {
 	for i, e := range entries {
 		blocks[i] = block{
 			own:   e.lines(width, split),
-			extra: [...]extra{{waiting: details[i]}, {waiting: e.repeats(free)}, {waiting: e.variants()}},
+			extra: [...]extra{{waiting: details[i]}, {waiting: e.repeats(free)}, {waiting: e.variants(free)}},
 		}
 		free = free.after(blocks[i].own...)
 	}

@@ -58,6 +58,8 @@ var (
 		`https?://\S+$`,
 		`(?:Current thread|Thread) 0x`,
 		`Extension modules: `,
+		`Shadow byte|(?:=>)?0x[0-9a-f]+:(?:[ \[\]][0-9a-f]{2}){16}`,
+		`(?:[\w ]+ redzone|(?:Partially a|A)ddressable|Freed heap region|Stack (?:after return|use after scope)|Global init order|Poisoned by user|Container overflow|Array cookie|ASan internal|Shadow gap): +[0-9a-f]{2}\b`,
 		`During handling of the above`,
 		`The above exception was`,
 		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,

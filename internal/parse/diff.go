@@ -17,6 +17,30 @@ type diff struct {
 	// legend says which side is which, since runners disagree on it.
 	legend  string
 	changes []string
+	// before and after are the unchanged lines nearest to the first change, and unchanged counts all.
+	before, after string
+	unchanged     int
+}
+
+// longDiff is the number of unchanged lines from which a change needs its neighbours to be found.
+const longDiff = 6
+
+func (d *diff) skip(text string) {
+	d.unchanged++
+	switch {
+	case !wordy.matches(text):
+	case len(d.changes) == 0:
+		d.before = text
+	case d.after == "":
+		d.after = text
+	}
+}
+
+func (d *diff) whereabouts() []string {
+	if len(d.changes) == 0 || d.unchanged < longDiff || d.before+d.after == "" {
+		return nil
+	}
+	return []string{"near " + joined(" "+ellipsis+" ", shorten(d.before, 2*margin), shorten(d.after, 2*margin))}
 }
 
 var (
@@ -25,7 +49,9 @@ var (
 	legendNote = re(`\([-+] ?\w+,? [-+] ?\w+\)`)
 	// pytest explains its values in lines that also start with a plus.
 	whereLine = re(`^\+ +(?:where|and) `)
-	hintLine  = re(`^\? [-+^ \t]*$`)
+	// wordy leaves out the lines that only open or close a value.
+	wordy    = re(`[\pL\pN].*[^{\[(]$`)
+	hintLine = re(`^\? [-+^ \t]*$`)
 )
 
 func isChange(text string) bool {
@@ -56,9 +82,12 @@ func cutDiff(said []line) (prose []string, d diff) {
 		case diffStart.matches(l.text) && (isDiff || strings.HasSuffix(l.text, ":")):
 			inside = isDiff
 		case isDiff && len(prose) > 0 && l.indent >= column+len("+ ") && !valueLine.matches(l.text):
-			inside = true // an unchanged line, also of a diff that nothing announced
+			inside = true // also in a diff that nothing announced
+			d.skip(l.text)
 		case !inside || l.indent <= column:
 			prose, inside = append(prose, l.text), isDiff && legendNote.matches(l.text)
+		default:
+			d.skip(l.text)
 		}
 	}
 	d.changes = append(d.changes, showRun(run)...)

@@ -11,7 +11,7 @@ const messageWidth = 170
 var (
 	valueLine = re(`^(?i:(?:expected|actual|received|got|want(?:ed)?|left|right|but|obtained|found|result|which is|value of|have)\b[\w ]{0,24}:)`)
 	// alarming holds for the words with which tools report a failure.
-	alarming = re(`(?i)\b(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?|exception|assert\w*|(?:un)?expected|mismatch\w*|cannot|can't|could(?: not|n't)|unable|invalid|undefined|not (?:found|defined|met|ok|equal|allowed)|no such|missing|denied|refused|timed? ?out|abort(?:ed|ing)?|segmentation|violat\w+|exceed\w+|unknown|unsupported|unrecognized|already (?:in use|running|exists)|must|should|want|got)\b|[a-z](?:Error|Exception)\b|[✗✘✖×⨯❌]`)
+	alarming = re(`(?i)\b(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?|exception|assert\w*|(?:un)?expected|mismatch\w*|cannot|can't|could(?: not|n't)|unable|invalid|undefined|not (?:found|defined|met|ok|equal|allowed)|no such|missing|denied|refused|timed? ?out|abort(?:ed|ing)?|segmentation|violat\w+|exceed\w+|unknown|unsupported|unrecognized|already (?:in use|running|exists)|must|should|want|got)\b|[a-z](?:Error|Exception)\b|[✗✘✖×⨯❌]| at \S+:\d+\.$`)
 )
 
 // digest picks the line that says most, and keeps of the others what adds to it.
@@ -35,7 +35,7 @@ func digest(said []line) (message string, detail []string) {
 	}
 	lead := min(len(prose), 2)
 	before := slices.DeleteFunc(textsOf(said[max(0, head-2):head]), func(text string) bool { return strings.Contains(message, text) })
-	return message, slices.Concat(prose[:lead], d.changes, prose[lead:], before)
+	return message, slices.Concat(prose[:lead], d.changes, prose[lead:], d.whereabouts(), before)
 }
 
 // withoutEcho cuts where a stack trace repeats the message, and keeps the class that it adds.

@@ -56,7 +56,7 @@ var (
 	)
 	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |No syntax errors detected|[.·•]+$|[-+*●◼✱◌]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
 	// strong is a line that begins by calling itself an error.
-	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error\b`)
+	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error(?:[:[]| [A-Z]+\d)`)
 	longRuler = re(`(━━━|───|===|---|___|\.\.\.|  )[━─=_. -]{6,}`)
 	mild      = re(`(?i)\b(?:warn(?:ing)?|deprecat\w+|info|debug|notice)\b|\b(?:0|no) (?:errors?|fail\w+)\b`)
 )
@@ -123,6 +123,11 @@ func (p *project) quotations(lines []line) []quotation {
 			worth /= 2
 		}
 		all = append(all, quotation{text, len(all), worth})
+	}
+	for i, q := range all {
+		if q.worth <= worthAlarm && len(q.text) > shortLine && shapes[shapeOf(q.text)] > 2*keptAlike {
+			all[i].worth = 0 // a log that says "error" in every line
+		}
 	}
 	return all
 }

@@ -14,7 +14,8 @@ func (p *project) diagnose(lines []line) []checks.Failure {
 	if failures := p.titled(lines); len(failures) > 0 {
 		return append(failures, p.untold(lines, failures)...)
 	}
-	if f, ok := p.fatalCrash(lines); ok {
+	counts, _ := guessCounts(lines)
+	if f, ok := p.fatalCrash(lines); ok && counts.Failed <= 1 {
 		return []checks.Failure{p.tidy(f)}
 	}
 	return []checks.Failure{p.tidy(p.excerpt(lines))}
@@ -46,10 +47,11 @@ func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
 	}
 	var others []string
 	for _, l := range slices.Concat(lines[:found[0].from], lines[c.to:]) {
-		if valueLine.matches(l.text) {
-			return checks.Failure{}, false // an assertion failed as well
+		text, worth := p.rate(shorten(l.text, excerptWidth))
+		if valueLine.matches(text) || strings.HasPrefix(text, "SUMMARY: ") {
+			return checks.Failure{}, false // an assertion failed as well, or a sanitizer has more stacks to show
 		}
-		if text, worth := p.rate(shorten(l.text, excerptWidth)); worth == worthStrong && !strings.Contains(text, c.Message) {
+		if worth == worthStrong && !strings.Contains(text, c.Message) {
 			others = append(others, text)
 		}
 	}
@@ -68,7 +70,7 @@ var (
 		`(\S.*) => \S+:\d+:\d+$`,
 	)
 	titleTrim  = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|[☢↩∅] )`)
+	sectionEnd = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] )`)
 	notATitle  = re(`^(?:example$|to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
 )
 

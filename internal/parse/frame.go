@@ -12,6 +12,7 @@ var (
 	// A class in the default package has no scope.
 	bareJavaFrame = re(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`)
 	javaLibrary   = re(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
+	beamLibrary   = re(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) `)
 
 	// Frames whose groups are the path and the line.
 	placeFrames = []*pattern{
@@ -62,6 +63,9 @@ func frameOf(text string) (at place, ok bool) {
 	}
 	if m := bareJavaFrame.find(text); m != nil {
 		return place{path: m[1], line: number(m[2])}, true
+	}
+	if beamLibrary.matches(text) {
+		return place{}, true
 	}
 	for _, form := range placeFrames {
 		if m := form.find(text); m != nil && strings.ContainsAny(m[1], "./:") {

@@ -27,7 +27,7 @@ var (
 	phpError   = re(`^(?:PHP )?(?:Parse|Fatal) error: +(.*) in (.+) on line (\d+)$`)
 	linkError  = re(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
 	// notFinding is what follows a place in a stack frame or in a compiler's context.
-	notFinding   = re(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In |$)|^ \+0x`)
+	notFinding   = re(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In | : # |$)|^ \+0x`)
 	quotedSource = re(`^(?:\d+ +\S|\d+$|\| )`)
 	wrappedEnd   = re(`^(?:(.*?) +)?\[([a-z-]+)\]$`)
 )
@@ -93,7 +93,7 @@ func (d *diagnostics) start(f finding, rest string) {
 		return
 	}
 	if d.origin.path != "" && isLibrary(f.at.path) {
-		f.at = d.origin
+		f.at, f.column = d.origin, 0
 	}
 	d.report(f)
 }

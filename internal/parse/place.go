@@ -39,7 +39,7 @@ var (
 		re(fileName + ` @ (\d+)`),
 	}
 	// Babel and Prettier put the position after the message.
-	trailingPosition = re(fileName + `(: .*) \((\d+):\d+\)$`)
+	trailingPosition = re(fileName + `(: .*) \((\d+):\d+\):?$`)
 	lineFirst        = re(`\bline (\d+) (?:of|in) (?:file )?` + fileName)
 	sourceFile       = re(sourceExtension + `$`)
 	hostName         = re(`^[\w.-]+\.(?:com|org|net|io|dev|local|internal|test|invalid)$`)

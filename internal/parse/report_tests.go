@@ -47,14 +47,21 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 // addUnknown adds the run of a runner that has no reader, if its closing lines give counts.
 func (p *Parser) addUnknown(found *results, lines []line, e Ending) {
 	counts, ok := guessCounts(lines)
-	// Behind exit 0 or beside other counts, a failure takes more than a line that a test or a wrapper could have printed.
-	if !ok || (e.Failure == "" || found.counted) && len(p.titled(lines)) < counts.Failed {
+	// A test or a wrapper could have printed the counts, so something else must bear them out.
+	borneOut := !found.counted && (e.Failure != "" || p.closesInFailure(lines)) || counts.Failed == 0 || len(p.titled(lines)) >= counts.Failed
+	if !ok || !borneOut {
 		return
 	}
 	if counts.Failed > 0 && (found.counted || len(found.failures) == 0) {
 		found.failures, found.guessed = append(found.failures, p.unexplained(lines, e)...), !found.counted
 	}
 	found.counts, found.counted, found.failed = sum(found.counts, counts), true, found.failed || counts.Failed > 0
+}
+
+// closesInFailure holds when counts are the last words, and an earlier line speaks of a failure too.
+func (p *project) closesInFailure(lines []line) bool {
+	return slices.ContainsFunc(p.tail(lines, 2), closingFigures.matches) &&
+		slices.ContainsFunc(lines, func(l line) bool { return strong.matches(l.text) && !closingFigures.matches(l.text) })
 }
 
 // falsePass finds why exit 0 is no pass, although no test failed.

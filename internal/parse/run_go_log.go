@@ -45,7 +45,11 @@ func (p *project) explainGoTest(log, printed []line, scope string) checks.Failur
 		}
 	}
 	f := p.explainGoEntry(complaints[0])
-	for _, entry := range slices.Concat(complaints[1:min(len(complaints), maxDetail/4)], logs[max(0, len(logs)-keptGoLogs):]) {
+	kept := keptGoLogs
+	if slices.ContainsFunc(entries[len(entries)-1].lines, isGoComplaint) {
+		kept = 2 // the test ended on a clear error
+	}
+	for _, entry := range slices.Concat(complaints[1:min(len(complaints), maxDetail/4)], logs[max(0, len(logs)-kept):]) {
 		other := p.explainGoEntry(entry)
 		f.Detail = append(append(f.Detail, joined(": ", other.Place(), other.Message)), other.Detail...)
 	}

@@ -19,7 +19,7 @@ func dissectPytest(lines []line) account {
 	}
 	a := dissectMarked(lines)
 	if len(a.said) == 0 {
-		a = dissect(slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return startsWithAny(l.text, "[gw") || doctestSource.matches(l.text) }))
+		a = dissect(slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return startsWithAny(l.text, "[gw") || doctestSource.matches(l.raw) }))
 		if i := slices.IndexFunc(a.said, func(l line) bool { return strings.HasSuffix(l.text, ": DocTestFailure") }); i >= 0 {
 			at, _ := placeIn(a.said[i].text)
 			a.frames, a.said = []place{at}, a.said[:i]

@@ -17,7 +17,7 @@ type figures map[string]int
 
 var (
 	numberFirst = re(`(\d+) +(?:(?:tests?|specs?|examples?|scenarios?|test cases?) +(passed|failed|skipped|successful|ignored|pending|aborted|todo)|((?:expected |unexpected |known )?[A-Za-z]+))`)
-	wordFirst   = re(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *| +)(\d+)\b`)
+	wordFirst   = re(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
 )
 
 // figuresOf reads "3 passed, 1 failed" as well as "Tests: 4, Failures: 1".
@@ -74,7 +74,7 @@ func sum(a, b checks.Counts) checks.Counts {
 }
 
 var (
-	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped) ?[:=] *\d+|\| PASS \d+ \]`)
+	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]`)
 	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
