@@ -427,3 +427,15 @@ func BenchmarkThousandRoutes(b *testing.B) {
 		}
 	}
 }
+
+func TestTheHitThatCompilesIsNotHeldToMaxTime(t *testing.T) {
+	var hits atomic.Int32
+	target := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
+	target.Compiles = true
+	for method, times := range map[string]int32{"GET": 2, "POST": 1} {
+		want(t, run(t, Settings{Method: method, MaxTime: time.Nanosecond}, "/", target), "fail * over the max_time of 1ns")
+		if n := hits.Swap(0); n != times {
+			t.Errorf("the %s was sent %d times", method, n)
+		}
+	}
+}

@@ -323,6 +323,15 @@ func TestTheLogGivesWhatCameAfterTheMark(t *testing.T) {
 	}
 }
 
+func TestAServerThatIsAlreadyUpHasOnlyItsLogFile(t *testing.T) {
+	p, other := newProject(t), stranger(t)
+	followed := p.start(Settings{URL: other.URL, Log: "app.log"}).Log().Follow()
+	p.Write("app.log", "made later\n")
+	if followed() != "made later\n" || p.start(Settings{URL: other.URL}).Log() != nil {
+		t.Errorf("got %q, or a log without the key", followed())
+	}
+}
+
 func TestTheLogKeepsOnlyItsEnd(t *testing.T) {
 	var j journal
 	followed := j.Follow()

@@ -9,10 +9,10 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// MaxPaths is how many paths one source may give. It is also the limit of a sitemap file.
-const MaxPaths = 50_000
+// maxPaths is how many paths one source may give. It is also the limit of a sitemap file.
+const maxPaths = 50_000
 
-var errTooMany = fmt.Errorf("more than the limit of %d paths; check a sample of them", MaxPaths)
+var errTooMany = fmt.Errorf("more than the limit of %d paths; check a sample of them", maxPaths)
 
 // Source says where a check's paths come from.
 type Source struct {
@@ -25,7 +25,7 @@ type Source struct {
 
 // Validate names the first key that is wrong.
 func (s Source) Validate() error {
-	if len(s.Paths) > MaxPaths {
+	if len(s.Paths) > maxPaths {
 		return fmt.Errorf("paths: %w", errTooMany)
 	}
 	for i, path := range s.Paths {
@@ -58,13 +58,10 @@ func validPath(path string) error {
 func (s Source) Resolve(ctx context.Context, target checks.Target) ([]string, *checks.Result) {
 	var list pathList
 	var blocked *checks.Result
-	switch {
-	case s.Sitemap != "":
+	if s.Sitemap != "" {
 		blocked = list.addSitemap(ctx, s.Sitemap, target)
-	case s.PathsFrom != "":
+	} else {
 		blocked = list.addPrinted(ctx, s.PathsFrom, target)
-	default:
-		return s.Paths, nil
 	}
 	if blocked == nil && len(list.paths) == 0 {
 		blocked = Blocked("it lists no path", checks.Failure{})
@@ -84,7 +81,7 @@ func (l *pathList) add(path string) error {
 	switch {
 	case l.seen[path]:
 		return nil
-	case len(l.paths) == MaxPaths:
+	case len(l.paths) == maxPaths:
 		return errTooMany
 	case l.seen == nil:
 		l.seen = map[string]bool{}

@@ -41,7 +41,7 @@ func zipped(text string) string {
 func TestSitemaps(t *testing.T) {
 	const live = "https://shop.invalid"
 	var tooMany strings.Builder
-	for i := range MaxPaths + 1 {
+	for i := range maxPaths + 1 {
 		fmt.Fprintf(&tooMany, "%s/%d\n", live, i)
 	}
 	mux := http.NewServeMux()
