@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -21,6 +22,8 @@ const (
 const (
 	worthNearby = 3
 	worthAlarm  = 6
+	// worthFact is that of a value or of a place in the project.
+	worthFact   = 7
 	worthStrong = 8
 )
 
@@ -102,34 +105,49 @@ func (p *project) excerpt(lines []line) checks.Failure {
 // quotations drops clutter, passes and repeats, and rates the other lines.
 func (p *project) quotations(lines []line) []quotation {
 	var all []quotation
-	seen, shapes := map[string]bool{}, map[uint64]int{}
-	for i, text := range contrastValues(textsOf(lines)) {
-		text, worth := p.rate(shorten(p.relative(text), maxText))
-		if text = shorten(text, excerptWidth); text == "" {
-			continue
+	families := map[uint64]int{}
+	for _, text := range contrastValues(textsOf(lines)) {
+		if text, worth := p.rate(shorten(p.relative(text), maxText)); text != "" {
+			text = shorten(text, excerptWidth)
+			all = append(all, quotation{text: text, worth: worth})
+			families[familyOf(text)]++
 		}
-		// A short line, such as a label or a value, means something new in each place.
-		allowed, shape := keptAlike, shapeOf(text)
-		if len(text) <= shortLine {
-			allowed *= 2
-		} else if seen[text] {
-			continue
-		}
-		seen[text] = true
-		if shapes[shape]++; shapes[shape] > 2*allowed && i < len(lines)-keptAlike { // the last words are always news
-			continue
-		}
-		if shapes[shape] > allowed {
-			worth /= 2
-		}
-		all = append(all, quotation{text, len(all), worth})
 	}
+	var kept []quotation
+	seen, members := map[string]bool{}, map[uint64]int{}
 	for i, q := range all {
-		if q.worth <= worthAlarm && len(q.text) > shortLine && shapes[shapeOf(q.text)] > 2*keptAlike {
-			all[i].worth = 0 // a log that says "error" in every line
+		family := familyOf(q.text)
+		members[family]++
+		// A short line, such as a label or a value, means something new in each place.
+		isShort, isLast := len(q.text) <= shortLine, i >= len(all)-keptAlike
+		isLog := families[family] > largeFamily && (!isShort || q.worth == worthAlarm || families[family] > 2*largeFamily)
+		isSample := members[family] <= 2 || isLast
+		switch {
+		case !isShort && seen[q.text]:
+			continue
+		case isLog && !isSample && q.worth == worthFact:
+			q.worth = 1
+		case isLog && !isSample:
+			continue
+		case isLog && q.worth <= worthAlarm:
+			q.worth = 0
 		}
+		q.order, seen[q.text] = len(kept), true
+		kept = append(kept, q)
 	}
-	return all
+	return kept
+}
+
+// largeFamily is how many lines of one family make a log, of which two samples are enough.
+const largeFamily = 8
+
+// familyOf is equal for lines that start and end alike, as those of one logging statement do.
+func familyOf(text string) uint64 {
+	words := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+	if len(words) > 4 {
+		return shapeOf(strings.Join(slices.Delete(words, 2, len(words)-2), " "))
+	}
+	return shapeOf(text)
 }
 
 // rate gives a line as it is quoted, or nothing, and its worth.
@@ -154,7 +172,7 @@ func (p *project) rate(text string) (string, int) {
 	case mild.matches(text):
 		return text, 1
 	case placed && len(p.own([]place{at})) > 0, valueLine.matches(text):
-		return text, worthStrong - 1
+		return text, worthFact
 	case alarming.matches(text), isChange(text):
 		return text, worthAlarm
 	default:

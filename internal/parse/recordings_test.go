@@ -159,6 +159,16 @@ func TestHowOutputArrivesChangesNothing(t *testing.T) {
 	}
 }
 
+// chattyLog is what an application under test prints, with errors that are no failures.
+func chattyLog() string {
+	var log strings.Builder
+	names := strings.Fields("ash elm oak yew fir box bay fig lime pine plum")
+	for i := range 300 {
+		fmt.Fprintf(&log, "seeding table %[1]s\nWARN retry %[2]d failed, trying again\nERROR payment by %[1]s of %[2]d was declined\n", names[i%len(names)], i)
+	}
+	return log.String() + "\n"
+}
+
 // Each disguise is what a terminal, a platform or a wrapper does to any tool's output.
 func TestWrappersChangeNoVerdictAndHideNoFact(t *testing.T) {
 	eachLine := func(before, after string) func(string) string {
@@ -174,7 +184,7 @@ func TestWrappersChangeNoVerdictAndHideNoFact(t *testing.T) {
 		"colour": eachLine("\x1b[31m", "\x1b[0m"),
 		"npm":    around("\n> shop@1.0.0 test\n> ./run\n\n", ""),
 		"make":   around("make: Entering directory '"+recordedRoot+"'\n", ""),
-		"noise":  around(strings.Repeat("fetched package 12 of 40\nresolved it\n", 1000)+"\n", ""),
+		"noise":  around(chattyLog(), ""),
 	}
 	for _, r := range recordings(t) {
 		for name, disguise := range disguises {

@@ -67,17 +67,14 @@ func (p *Parser) besideFindings(rest []line, found []checks.Failure) []checks.Fa
 		return nil
 	}
 	var reasons []checks.Failure
-	for _, l := range rest {
-		text, worth := p.rate(shorten(l.text, excerptWidth))
-		if len(reasons) == maxExplanations || worth < worthAlarm && !warningLimit.matches(text) || findingsTotal.matches(text) {
-			continue
-		}
-		told := func(f checks.Failure) bool { return strings.Contains(l.text, f.Message) }
-		if (worth == worthStrong || warningLimit.matches(text) || strings.Contains(text, "ld: ")) && !slices.ContainsFunc(found, told) {
-			reasons = append(reasons, checks.Failure{Message: text})
+	for _, q := range p.quotations(rest) {
+		told := func(f checks.Failure) bool { return strings.Contains(q.text, f.Message) }
+		isReason := q.worth == worthStrong || warningLimit.matches(q.text) || q.worth >= worthAlarm && strings.Contains(q.text, "ld: ")
+		if isReason && !findingsTotal.matches(q.text) && !slices.ContainsFunc(found, told) {
+			reasons = append(reasons, checks.Failure{Message: q.text})
 		}
 	}
-	return reasons
+	return reasons[max(0, len(reasons)-maxExplanations):]
 }
 
 var (

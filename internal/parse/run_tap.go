@@ -126,6 +126,9 @@ func (t *tap) readOther(l line) bool {
 		t.readComment(l)
 	case l.indent > 0 && (tapPlan.matches(l.text) || l.text == "}" && t.body == nil):
 		t.close()
+	case l.indent == 0 && l.text != "" && t.points == t.planned:
+		t.end() // what follows is another tool's
+		return false
 	default:
 		// A test's own "not ok" must not take the lines of its runner.
 		return (l.indent > 0 || l.text == "") && t.keep(l) && t.declared

@@ -61,6 +61,16 @@ func (f figures) counts() checks.Counts {
 	return c
 }
 
+// outcomes is how many of the figures count tests.
+func (f figures) outcomes() (n int) {
+	for _, word := range []string{"passed", "failed", "skipped", "total"} {
+		if _, stated := f[word]; stated {
+			n++
+		}
+	}
+	return n
+}
+
 // sum adds counts. It has no unit when theirs differ.
 func sum(a, b checks.Counts) checks.Counts {
 	unit := a.Unit
@@ -75,6 +85,7 @@ func sum(a, b checks.Counts) checks.Counts {
 
 var (
 	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]`)
+	leadingFigure  = re(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
 	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
@@ -82,8 +93,12 @@ var (
 func guessCounts(lines []line) (checks.Counts, bool) {
 	found := figures{}
 	for _, l := range lines[max(0, len(lines)-15):] {
-		if len(l.text) < 200 && closingFigures.matches(l.text) && !otherUnit.matches(l.text) {
-			maps.Copy(found, figuresOf(l.text))
+		if len(l.text) >= 200 || !closingFigures.matches(l.text) || otherUnit.matches(l.text) {
+			continue
+		}
+		// A single figure amid words, as in "retry 3 failed", is a log's.
+		if stated := figuresOf(l.text); stated.outcomes() > 1 || leadingFigure.matches(l.text) {
+			maps.Copy(found, stated)
 		}
 	}
 	_, passed := found["passed"]

@@ -52,6 +52,13 @@ func TestAGoTestMayLogAnotherRun(t *testing.T) {
 	}
 }
 
+func TestAFinishedTAPStreamLeavesTheNextRunnerItsLines(t *testing.T) {
+	const minitest = "Run options: --seed 1\n\n# Running:\n\nF\n\nFailure:\nCartTest#test_total [test/cart_test.rb:11]:\nExpected: 2139\n"
+	if summary, _ := judged(t, "1..1\nnot ok 1 usage\n# status was 64\n"+minitest); !strings.Contains(summary, "FAIL CartTest#test_total") {
+		t.Error(summary)
+	}
+}
+
 // A chain joined by ; exits 0 when its last runner passes.
 func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
 	for _, r := range recordings(t) {
