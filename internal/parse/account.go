@@ -41,6 +41,7 @@ var (
 		`note: (?:run with|Some details are omitted)`,
 		`\(compared using `,
 		`Node\.js v\d`,
+		`\.\.\. Skipped lines$`,
 		`Require stack:`,
 		`requireStack: `,
 		`Use -v+ to get`,
@@ -65,7 +66,7 @@ var (
 		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,
 		`Add a timeout value to this test`,
 	)
-	exception = re(`^(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
+	exception = re(`^(?:error: )?(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
 	// rubyDump is the receiver that older Rubies print whole when it lacks a method.
 	rubyDump = re(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
 	// These put a place before the message.

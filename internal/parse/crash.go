@@ -168,7 +168,12 @@ func tracebackLength(lines []line, logged []bool) int {
 func (p *project) lastWords(lines []line, test string) checks.Failure {
 	found := slices.DeleteFunc(p.crashes(lines), func(c crash) bool { return !c.stacked && !crashStart.matches(c.Message) })
 	if len(found) == 0 {
-		return checks.Failure{Name: test, Message: endedEarly, Detail: p.tail(lines, 6)}
+		f := checks.Failure{Name: test, Message: endedEarly, Detail: p.tail(lines, 6)}
+		// A watchdog dumps a stack without an exception.
+		if own := p.own(dissect(lines[max(0, len(lines)-blockTail):]).frames); len(own) > 0 {
+			f.Path, f.Line = own[0].path, own[0].line
+		}
+		return f
 	}
 	c := found[len(found)-1]
 	c.Name, c.Detail = cmp.Or(test, c.test), append(c.Detail, endedEarly)

@@ -20,7 +20,7 @@ func digest(said []line) (message string, detail []string) {
 	said = withoutEcho(said)
 	head := headline(said)
 	prose, d := cutDiff(said[head:])
-	prose = contrastValues(distinct(prose))
+	prose = contrastValues(condense(distinct(prose)))
 	if len(prose) > 0 {
 		message, prose = absorb(prose[0], prose[1:])
 	}

@@ -3,7 +3,6 @@ package parse
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -136,18 +135,6 @@ func (p *project) quotations(lines []line) []quotation {
 		kept = append(kept, q)
 	}
 	return kept
-}
-
-// largeFamily is how many lines of one family make a log, of which two samples are enough.
-const largeFamily = 8
-
-// familyOf is equal for lines that start and end alike, as those of one logging statement do.
-func familyOf(text string) uint64 {
-	words := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
-	if len(words) > 4 {
-		return shapeOf(strings.Join(slices.Delete(words, 2, len(words)-2), " "))
-	}
-	return shapeOf(text)
 }
 
 // rate gives a line as it is quoted, or nothing, and its worth.

@@ -65,13 +65,16 @@ var (
 		`\d+\) (?:(?:Failure|Error): )?(\S.*)`,
 		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,
 		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)`,
+		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,
 		`Error: (test\w*\(.*)`,
 		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,
 		`(\S.*) => \S+:\d+:\d+$`,
 	)
-	titleTrim  = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] )`)
-	notATitle  = re(`^(?:example$|to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
+	// placeAsTitle is Busted's, which names the test in the next line.
+	placeAsTitle = re(` @ \d+$`)
+	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
+	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] )`)
+	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
 )
 
 // titled reads output that heads each failure with its test's name. It gives
@@ -130,14 +133,31 @@ func sections(lines []line) []section {
 		}
 		switch {
 		case title != "" && !notATitle.matches(title) && !closingFigures.matches(title):
-			all, open = append(all, section{title: title}), true
-		case passing.matches(text) || closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text) || sectionEnd.matches(text):
+			all, open = append(all, newSection(title)), true
+		case open && endsSection(l, all[len(all)-1]):
 			open = false
+		case open && placeAsTitle.matches(all[len(all)-1].title):
+			all[len(all)-1].title = text
 		case open:
 			all[len(all)-1].lines = append(all[len(all)-1].lines, withoutGutter(l.raw))
 		}
 	}
 	return all
+}
+
+// newSection takes from a title the exception that test-unit puts after the name.
+func newSection(title string) section {
+	if name, said, ok := strings.Cut(title, "): "); ok && exception.matches(said) {
+		return section{name + ")", []line{newLine(said)}}
+	}
+	return section{title: title}
+}
+
+func endsSection(l line, s section) bool {
+	text := shorten(l.text, maxText)
+	return passing.matches(text) && text != "..." || // a diff leaves lines out
+		closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text) || sectionEnd.matches(text) ||
+		len(s.lines) > 1 && strings.HasPrefix(text, "==========") && rulerLine.matches(text)
 }
 
 // gutter is the margin that some runners draw beside a failure's text.

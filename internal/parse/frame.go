@@ -16,7 +16,7 @@ var (
 
 	// Frames whose groups are the path and the line.
 	placeFrames = []*pattern{
-		re("^(?:# |from )?(.+?):(\\d+):in [`'][^']*'$"),                          // Ruby
+		re("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                         // Ruby
 		re(`^#\d+ (.+?)\((\d+)\): `),                                             // PHP
 		re(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),  // sanitizers
 		re(`^at .+ in (.+):line (\d+)$`),                                         // .NET

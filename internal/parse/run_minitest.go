@@ -1,7 +1,5 @@
 package parse
 
-import "strings"
-
 // minitest reads Minitest, Rails and the counts of test-unit.
 type minitest struct {
 	runner
@@ -22,7 +20,7 @@ var (
 func (m *minitest) read(l line) bool {
 	titled := m.titled
 	m.titled = false
-	if l.raw == "# Running:" || l.raw == "# Running tests:" || strings.HasPrefix(l.raw, "Started with run options") {
+	if l.raw == "# Running:" || l.raw == "# Running tests:" || startsWithAny(l.raw, "Started with run options", "Loaded suite ") {
 		m.begin()
 		m.timed = false
 	} else if startsWithAny(l.raw, "Finished in ", "Finished tests in ", "Fabulous run in ") {

@@ -14,7 +14,7 @@ type phpunit struct {
 }
 
 var (
-	phpunitBanner  = re(`^PHPUnit \d\S* (?:#\w+ )?by Sebastian Bergmann`)
+	phpunitBanner  = re(`^PHPUnit \d\S* (?:#\w+ )?by `)
 	phpunitSection = re(`^(?:There (?:was|were) \d+ (.+?)s?|\d+ tests? triggered .+):$`)
 	phpunitPassed  = re(`^OK \((\d+) tests?, `)
 	phpunitTotals  = re(`^Tests: \d+, Assertions: \d+`)

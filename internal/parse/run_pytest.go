@@ -16,6 +16,9 @@ type pytest struct {
 	explained int
 	// oneLiners are the failures of --tb=line, which the short summary names in order.
 	oneLiners []line
+	// width is that of the run's headings, and nested is set within a run that a test printed.
+	width  int
+	nested bool
 	// progressed is set once a run without a banner has shown its progress.
 	progressed bool
 }
@@ -36,7 +39,15 @@ var (
 )
 
 func (p *pytest) read(l line) bool {
-	if title := pytestSection.group(l.raw); title != "" && p.readHeading(title) {
+	title := pytestSection.group(l.raw)
+	if p.isPrinted(l, title) {
+		p.keep(l)
+		return true
+	}
+	if title != "" && p.section == "" {
+		p.width = len(l.raw)
+	}
+	if title != "" && p.readHeading(title) {
 		return true
 	}
 	if p.begun == 0 && l.indent == 0 && pytestTotals.matches(l.text) {
@@ -64,12 +75,20 @@ func (p *pytest) read(l line) bool {
 	}
 }
 
+// isPrinted holds for another run's lines in a test's captured output. Counts
+// without a banner give themselves away by their width.
+func (p *pytest) isPrinted(l line, title string) bool {
+	isTotals, wasNested := pytestTotals.matches(title), p.nested
+	if p.section == "" || p.section == "notes" {
+		return false
+	}
+	p.nested = (p.nested || title == "test session starts") && !isTotals
+	return wasNested || p.nested || isTotals && len(l.raw) < p.width
+}
+
 func (p *pytest) readHeading(title string) bool {
 	switch {
 	case title == "test session starts":
-		if p.section != "" && p.begun > 0 {
-			return false // in a test's captured output
-		}
 		p.begin()
 		p.section = ""
 	case pytestTotals.matches(title):

@@ -50,7 +50,7 @@ func (r *rspec) read(l line) bool {
 	return true
 }
 
-// dissectRSpec sets aside the statement that RSpec quotes first.
+// dissectRSpec sets aside the statement that RSpec quotes first, and gives a cause one line.
 func dissectRSpec(lines []line) account {
 	source, quoting := "", false
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
@@ -61,6 +61,12 @@ func dissectRSpec(lines []line) account {
 		quoting = quoting && l.raw != "" && !isFrame(l.text)
 		return quoting
 	})
+	for i := 2; i < len(lines); i++ {
+		if lines[i-2].text == "# --- Caused by: ---" {
+			lines[i] = newLine(joined(" ", "Caused by:", strings.TrimLeft(lines[i-1].text, "# "), strings.TrimLeft(lines[i].text, "# ")))
+			lines[i-2], lines[i-1] = line{}, line{}
+		}
+	}
 	a := dissect(lines)
 	if a.source == "" {
 		a.source = source

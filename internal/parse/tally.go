@@ -89,23 +89,36 @@ var (
 	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
+// closingLines is how near the end a runner's counts stand, unless its failures follow them.
+const closingLines = 15
+
 // guessCounts reads the closing lines of a runner that has no reader.
 func guessCounts(lines []line) (checks.Counts, bool) {
-	found := figures{}
-	for _, l := range lines[max(0, len(lines)-15):] {
+	found, ticks := figures{}, 0
+	for i, l := range lines {
+		if startsWithAny(l.text, "✔ ", "✓ ") {
+			ticks++
+		}
 		if len(l.text) >= 200 || !closingFigures.matches(l.text) || otherUnit.matches(l.text) {
 			continue
 		}
-		// A single figure amid words, as in "retry 3 failed", is a log's.
-		if stated := figuresOf(l.text); stated.outcomes() > 1 || leadingFigure.matches(l.text) {
+		switch stated := figuresOf(l.text); {
+		case i < len(lines)-closingLines:
+			if stated.outcomes() > 2 && stated["failed"] > 0 {
+				found = stated
+			}
+		case stated.outcomes() > 1 || leadingFigure.matches(l.text): // not a log's "retry 3 failed"
 			maps.Copy(found, stated)
 		}
 	}
 	_, passed := found["passed"]
 	_, total := found["total"]
 	_, failed := found["failed"]
-	if passed && total && !failed {
+	switch {
+	case passed && total && !failed:
 		found["failed"] = max(0, found["total"]-found["passed"]-found["skipped"]-found["todo"])
+	case failed && !passed && !total && ticks > 0:
+		found["passed"], passed = ticks, true
 	}
 	return found.counts(), passed || total && failed
 }

@@ -59,19 +59,30 @@ func TestAFinishedTAPStreamLeavesTheNextRunnerItsLines(t *testing.T) {
 	}
 }
 
+func TestARunInsideCapturedOutputIsNotCounted(t *testing.T) {
+	const nested = "=== test session starts ===\n=== FAILURES ===\n___ test_inner ___\nE   assert 0\n=== 1 failed in 0.01s ===\n"
+	output := "=== test session starts ===\n=== PASSES ===\n___ test_plugin ___\n--- Captured stdout call ---\n" + nested + "=== 1 passed in 0.01s ===\n"
+	if summary, passed := judged(t, output); !passed {
+		t.Error(summary)
+	}
+}
+
 // A chain joined by ; exits 0 when its last runner passes.
 func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
 	for _, r := range recordings(t) {
 		if r.Kind != checks.Tests || r.Counts == nil || r.Counts.Failed == 0 {
 			continue
 		}
+		p := r.parser()
+		r.replayTo(p)
+		unknown := len(p.lanes) == 1 && len(p.lanes[0].runners()) == 0 && len(p.lanes[0].documents.tallies) == 0
 		for runner, run := range passingRuns {
 			failing, passing := strings.TrimSuffix(r.output, "\n")+"\n", strings.Replace(run, "%s", "", 1)
 			if summary, passed := judged(t, passing+failing); passed {
 				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
 			}
 			// Before a runner without a banner, an unknown one cannot be told from what a test prints.
-			if r.Tool == "uvu" && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
+			if unknown && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
 				continue
 			}
 			if summary, passed := judged(t, failing+passing); passed {
