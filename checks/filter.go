@@ -5,8 +5,11 @@ import (
 	"strings"
 )
 
-// OfKind returns the results of one kind, in their order.
+// OfKind returns the results of one kind, in their order. It may return results itself.
 func OfKind(results []Result, kind Kind) []Result {
+	if !slices.ContainsFunc(results, func(r Result) bool { return r.Kind != kind }) {
+		return results
+	}
 	var found []Result
 	for _, r := range results {
 		if r.Kind == kind {

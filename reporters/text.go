@@ -110,28 +110,31 @@ const listAll = "verify status --format json"
 
 // passLines lists as many skipped and passed checks as there is room for.
 func passLines(results []checks.Result, free room) []string {
-	var all []string
-	for _, r := range results {
-		if r.Status == checks.Skip {
-			all = append(all, passLine(tagSkip, r))
+	var first []string
+	total := 0
+	add := func(tag string, status checks.Status) {
+		for _, r := range results {
+			if r.Status != status {
+				continue
+			}
+			if total++; len(first) <= free.lines {
+				first = append(first, passLine(tag, r))
+			}
 		}
 	}
-	for _, r := range results {
-		if r.Status == checks.Pass {
-			all = append(all, passLine(tagOK, r))
-		}
-	}
-	if free.holds(all...) {
-		return all
+	add(tagSkip, checks.Skip)
+	add(tagOK, checks.Pass)
+	if free.holds(first...) {
+		return first
 	}
 	footer := func(n int) string {
 		return fmt.Sprintf("%s%d more OK: %s", tagMore, n, pointer(results, listAll))
 	}
-	shown := free.after(footer(len(all))).take(all)
+	shown := free.after(footer(total)).take(first)
 	if len(shown) == 0 {
 		return nil // the counts say as much as the footer would
 	}
-	return append(shown, footer(len(all)-len(shown)))
+	return append(shown, footer(total-len(shown)))
 }
 
 func passLine(tag string, r checks.Result) string {

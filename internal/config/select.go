@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/verify/verify/checks"
 )
@@ -32,7 +33,7 @@ func (x index) resolve(names []string) ([]*Check, error) {
 	for _, name := range names {
 		matches, known := x[name]
 		if !known {
-			return nil, fmt.Errorf("no check is called %q\nhint: %s", name, suggest(name, x.names()))
+			return nil, unknownCheck(name, x.names())
 		}
 		found = append(found, matches...)
 	}
@@ -42,12 +43,32 @@ func (x index) resolve(names []string) ([]*Check, error) {
 // Select returns the checks of the listed kinds and names, in the file's order.
 // A kind with no checks is no error.
 func (c *Config) Select(kindsOrNames []string) ([]*Check, error) {
-	byName := newIndex(c.Checks)
-	for _, kind := range checks.Kinds() {
-		byName[string(kind)] = append(byName[string(kind)], c.OfKind(kind)...)
+	var found []*Check
+	byName := sync.OnceValue(func() index { return newIndex(c.Checks) })
+	for _, name := range kindsOrNames {
+		if slices.Contains(checks.Kinds(), checks.Kind(name)) {
+			found = append(found, slices.DeleteFunc(slices.Clone(c.Checks), func(check *Check) bool {
+				return string(check.Kind) != name && check.Name != name && check.Group != name
+			})...)
+		} else if named, known := byName()[name]; known {
+			found = append(found, named...)
+		} else {
+			return nil, unknownCheck(name, slices.Concat(kindNames(), byName().names()))
+		}
 	}
-	found, err := byName.resolve(kindsOrNames)
-	return c.inOrder(found), err
+	return c.inOrder(found), nil
+}
+
+func kindNames() []string {
+	var names []string
+	for _, kind := range checks.Kinds() {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+func unknownCheck(name string, known []string) error {
+	return fmt.Errorf("no check is called %q\nhint: %s", name, suggest(name, known))
 }
 
 // Named returns the checks of one kind that have these names, or all with none given.
@@ -74,7 +95,7 @@ func (c *Config) OfKind(kind checks.Kind) []*Check {
 }
 
 func (c *Config) inOrder(found []*Check) []*Check {
-	chosen := map[*Check]bool{}
+	chosen := make(map[*Check]bool, len(found))
 	for _, check := range found {
 		chosen[check] = true
 	}
@@ -84,7 +105,7 @@ func (c *Config) inOrder(found []*Check) []*Check {
 // WithNeeds returns the checks and all that they need, each after its needs.
 func WithNeeds(selected []*Check) []*Check {
 	var ordered []*Check
-	seen := map[*Check]bool{}
+	seen := make(map[*Check]bool, len(selected))
 	var visit func(checks []*Check)
 	visit = func(checks []*Check) {
 		for _, check := range checks {

@@ -143,7 +143,7 @@ func (l *ledger) changedSince(check *config.Check, id string, before *inputs.Sna
 
 // results gives the checks' last results, each marked with what has happened since.
 func (l *ledger) results(selected []*config.Check) []checks.Result {
-	var all []checks.Result
+	all := make([]checks.Result, 0, len(selected))
 	for _, check := range selected {
 		for _, result := range l.resultsOf(check) {
 			result.Check = check.Name

@@ -21,7 +21,7 @@ func (r *run) settle(ctx context.Context, kinds ...checks.Kind) {
 	}
 	r.unsaved = cmp.Or(r.unsaved, r.snapshot.Save())
 	for _, kind := range kinds {
-		records := store.Records{} // those of checks that are gone drop out
+		records := make(store.Records, len(r.records[kind])) // those of checks that are gone drop out
 		for _, check := range r.config.OfKind(kind) {
 			if record, ok := r.latestRecord(ctx, check); ok {
 				records[check.Name] = record
