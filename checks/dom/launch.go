@@ -106,8 +106,9 @@ func browserArgs(s BrowserSettings, user int) []string {
 
 // flags keep the browser from doing anything but show our pages, at full speed
 // in every tab. Without lazy loading, images below the fold are checked too.
+// --disable-threaded-compositing would be quicker, but pages then get no frames.
 const flags = `--headless --no-startup-window --no-first-run --no-default-browser-check
-	--disable-gpu --disable-dev-shm-usage --hide-scrollbars --mute-audio
+	--disable-gpu --window-size=1280,800 --disable-dev-shm-usage --hide-scrollbars --mute-audio
 	--disable-background-networking --disable-component-update --disable-sync --disable-breakpad
 	--disable-extensions --disable-default-apps --disable-component-extensions-with-background-pages
 	--disable-field-trial-config --disable-client-side-phishing-detection --no-pings

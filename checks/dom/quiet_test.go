@@ -51,6 +51,27 @@ func TestEarlyClicksAreNotLost(t *testing.T) {
 	})
 }
 
+// The browser's flags must not cost a page anything that hangs on its frames.
+func TestPagesAreRendered(t *testing.T) {
+	const page = `<style>@keyframes in { from { opacity: 0 } } h1 { animation: in .1s } #far { margin-top: 300em; transition: opacity .1s }</style>
+<h1>Shop</h1><canvas></canvas><p id="far">End</p><script>
+const seen = {}, see = (name) => () => { seen[name] = true };
+onanimationend = see("animation");
+ontransitionend = see("transition");
+new ResizeObserver(see("resize")).observe(far);
+new IntersectionObserver(([entry]) => { if (entry.isIntersecting) far.style.opacity = .5 }).observe(far);
+onload = () => document.startViewTransition(() => {}).finished.then(() => far.scrollIntoView({ behavior: "smooth" }));
+const image = new Image();
+image.src = document.querySelector("canvas").toDataURL();
+image.decode().then(see("decode"));
+document.querySelector("canvas").toBlob(see("blob"));
+</script>`
+	try(t, []trial{{
+		name: "observers and effects", page: page, want: "pass 5 assertions",
+		table: expectAll(`js = "seen.animation"`, `js = "seen.transition"`, `js = "seen.resize"`, `js = "seen.decode"`, `js = "seen.blob"`),
+	}})
+}
+
 func TestAssertionsPollAcrossAReload(t *testing.T) {
 	// The timer is too long to be awaited, so the assertions have begun by then.
 	page := running(`if (sessionStorage.again) document.title = "Ready"; else setTimeout(() => { sessionStorage.again = 1; location.reload() }, 2500)`)

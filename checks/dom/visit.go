@@ -27,7 +27,7 @@ var (
 	errCrashed  = errors.New("the page crashed its tab, as one does that runs out of memory")
 	errClosed   = errors.New("the page closed its own tab")
 	errLooping  = errors.New("the page reloads or redirects itself in a loop")
-	errTooLarge = fmt.Errorf("the page is larger than the limit of %d MB", maxBody>>20)
+	errTooLarge = fmt.Errorf("the page is larger than the limit of %d MiB", maxBody>>20)
 	// errStopped ends a visit whose failure has been recorded.
 	errStopped = errors.New("stopped")
 )
