@@ -3,6 +3,7 @@ package dom
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -43,6 +44,10 @@ func (j *journal) consoleCalled(e proto.RuntimeConsoleAPICalled) {
 		return
 	}
 	message, stack := splitStack(formatConsole(e.Args))
+	if m := buildError().FindStringSubmatch(message); m != nil {
+		line, _ := strconv.Atoi(m[2])
+		message, stack = frameLine().ReplaceAllString(m[3], ""), []frame{{url: m[1], line: line}}
+	}
 	callers := framesOf(e.StackTrace)
 	f := &fault{check: allowConsole, label: "console.error: ", message: cmp.Or(message, "(no message)"), stack: append(stack, callers...)}
 	switch {
@@ -55,6 +60,9 @@ func (j *journal) consoleCalled(e proto.RuntimeConsoleAPICalled) {
 	}
 	j.noteScript(f)
 }
+
+// buildError is how Next.js logs a file that does not compile: the place, then the message.
+var buildError = lazyre.New(`(?s)^\./(\S+):(\d+):\d+\n(.+)`)
 
 // consoleNoise is what hot reloading logs, and React's postscript to an exception.
 var consoleNoise = lazyre.New(`^\[(?:vite|HMR|Fast Refresh|webpack-dev-server|WDS)\]|^The above error occurred in `)

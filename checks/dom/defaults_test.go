@@ -50,6 +50,10 @@ func TestExceptionsAndConsole(t *testing.T) {
 		{name: "a thrown object", page: running(`throw { code: 7 }`), want: "fail\nindex.html:2: uncaught {code: 7}…"},
 		{name: "an allowed exception", page: running(`cart.total()`), table: `allow = ["exceptions"]`, want: healthy},
 		{name: "a console error", page: running(`console.error("%s of %d failed", "one", 2)`), want: "fail\nindex.html:2: console.error: one of 2 failed…"},
+		{
+			name: "a build error", page: running(`console.error("./app/page.jsx:2:9\nExpression expected\n> 2 | let a = ;")`), files: files{"app/page.jsx": "\nlet a = ;"},
+			want: "fail\napp/page.jsx:2: console.error: Expression expected\n| let a = ;",
+		},
 		{name: "an allowed console error", page: running(`console.error("x")`), table: `allow = ["console"]`, want: healthy},
 		{name: "an ignored message", page: running(`console.error("analytics is off")`), table: `ignore = ["analytics"]`, want: healthy},
 		{name: "logged and thrown", page: running(`const e = new Error("twice"); console.error(e); throw e`), want: "fail\nindex.html:2: …Error: twice\n| const e = new Error(\"twice\"); console.error(e); throw e"},

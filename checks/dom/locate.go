@@ -55,6 +55,9 @@ func (v *visit) locate(ctx context.Context, stack []frame) place {
 // original follows a frame to the file that was written. Where there is none to
 // be found, the place is the address that served it.
 func (v *visit) original(ctx context.Context, f frame) place {
+	if !strings.Contains(f.url, ":") {
+		return v.files.findMapped(place{path: f.url, line: f.line}) // it names a source already
+	}
 	script := v.journal.scriptAt(f)
 	if script != nil {
 		if at, ok := v.sourceMap(ctx, script).lookUp(f.line-script.StartLine, f.column); ok {
