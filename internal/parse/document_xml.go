@@ -68,7 +68,7 @@ func (r *xmlReport) start(token html.Token) {
 	case e.name == "testsuite" || e.name == "file":
 		r.suite = e
 	case e.name == "testcase":
-		r.test, r.outcomes = e, nil
+		r.test, r.outcomes, r.inText = e, nil, false
 	case e.name == "error" && r.root == "checkstyle":
 		at := place{path: r.suite.attributes["name"], line: number(e.attributes["line"])}
 		r.findings.report(finding{at: at, column: number(e.attributes["column"]), severity: e.attributes["severity"], rule: shortRule(e.attributes["source"]), message: e.attributes["message"]})

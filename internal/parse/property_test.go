@@ -96,6 +96,7 @@ func FuzzLinters(f *testing.F) {
 }
 
 func FuzzReportFiles(f *testing.F) {
+	f.Add("<testsuite><failure><testcase>text")
 	fuzzFrom(f, func(r recording) bool { return startsWithAny(r.output, "<", "{", "[{", "[\n") }, func(t *testing.T, file string) {
 		holdsForAnyOutput(t, checks.Tests, "", file)
 		holdsForAnyOutput(t, checks.Lint, "", file)
