@@ -99,7 +99,8 @@ func (c *chromium) command(program string, s BrowserSettings) proc.Command {
 func browserArgs(s BrowserSettings, user int) []string {
 	args := strings.Fields(flags)
 	if asked, _ := strconv.ParseBool(os.Getenv(noSandboxVariable)); asked || user == 0 || s.Sandbox != nil && !*s.Sandbox {
-		args = append(args, "--no-sandbox")
+		// Without a sandbox, these two gain nothing by processes of their own.
+		args = append(args, "--no-sandbox", "--in-process-gpu", "--enable-features=NetworkServiceInProcess2")
 	}
 	return append(args, s.Args...)
 }
