@@ -10,6 +10,8 @@ const (
 	blockHead   = 400
 	blockMiddle = 3000
 	blockTail   = 300
+	// A long block keeps enough for the closing report of a runner that has no reader.
+	longTail = 3000
 	// Around a notable line in the middle.
 	contextBefore, contextAfter = 3, 12
 	// Of notable lines that differ only in their numbers.
@@ -30,6 +32,7 @@ type block struct {
 	// ring holds the last lines, of which next is the oldest once it is full.
 	ring []line
 	next int
+	long bool
 	// owed is the number of lines still due after a notable one.
 	owed   int
 	shapes map[uint64]int
@@ -48,11 +51,11 @@ func (b *block) add(l line) {
 	switch {
 	case len(b.kept) < blockHead:
 		b.kept = append(b.kept, l)
-	case len(b.ring) < blockTail:
+	case len(b.ring) < blockTail || b.long && len(b.ring) < longTail:
 		b.ring = append(b.ring, l)
 	default:
 		b.sift()
-		b.ring[b.next], b.next = l, (b.next+1)%blockTail
+		b.ring[b.next], b.next = l, (b.next+1)%len(b.ring)
 	}
 }
 
@@ -61,7 +64,7 @@ func (b *block) sift() {
 	if len(b.kept) >= blockHead+blockMiddle {
 		return
 	}
-	if coming := b.ring[(b.next+contextBefore)%blockTail]; notable(coming.text) && b.isRare(coming.text) {
+	if coming := b.ring[(b.next+contextBefore)%len(b.ring)]; notable(coming.text) && b.isRare(coming.text) {
 		b.owed = contextBefore + 1 + contextAfter
 	}
 	if b.owed > 0 || len(b.kept) < blockHead+contextBefore {

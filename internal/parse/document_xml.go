@@ -71,7 +71,9 @@ func (r *xmlReport) start(token html.Token) {
 		r.test, r.outcomes, r.inText = e, nil, false
 	case e.name == "error" && r.root == "checkstyle":
 		at := place{path: r.suite.attributes["name"], line: number(e.attributes["line"])}
-		r.findings.report(finding{at: at, column: number(e.attributes["column"]), severity: e.attributes["severity"], rule: shortRule(e.attributes["source"]), message: e.attributes["message"]})
+		rule := shortRule(e.attributes["source"])
+		message := strings.TrimSuffix(e.attributes["message"], " ("+rule+")")
+		r.findings.report(finding{at: at, column: number(e.attributes["column"]), severity: e.attributes["severity"], rule: rule, message: message})
 	case e.name == "failure" || e.name == "error" || e.name == "skipped":
 		r.outcomes, r.inText = append(r.outcomes, e), true
 	}

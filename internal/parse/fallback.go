@@ -74,7 +74,7 @@ var (
 	placeAsTitle = re(` @ \d+$`)
 	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
 	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] )`)
-	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|Tests?:|tests?:|> Task|Task |\W+$)|^\S+:\d+:?$`)
+	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$)|^\S+:\d+:?$`)
 )
 
 // titled reads output that heads each failure with its test's name. It gives

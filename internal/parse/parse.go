@@ -65,7 +65,7 @@ type Parser struct {
 func New(o Options) *Parser {
 	p := &Parser{project: newProject(o), options: o, byPrefix: map[string]*lane{}, packages: map[string]*goPackage{}}
 	p.lanes, p.reports = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
-	p.lines.emit = p.route
+	p.lines.emit, p.lanes[0].rest.long = p.route, true
 	return p
 }
 

@@ -108,7 +108,7 @@ func (p *Parser) rest() []line {
 	if len(p.lanes) == 1 {
 		return p.lanes[0].rest.lines()
 	}
-	var all block
+	all := block{long: true}
 	for _, l := range slices.Concat(p.lanes[1:], p.lanes[:1]) { // the wrapper has the last word
 		for _, each := range l.rest.lines() {
 			all.add(each)

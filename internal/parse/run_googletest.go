@@ -7,7 +7,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// googleTest reads GoogleTest, which prints a test's failures before its verdict.
+// googleTest reads GoogleTest and its imitators, which print a test's failures before its verdict.
 type googleTest struct {
 	runner
 	// mark is the last of the runner's own lines.
@@ -16,8 +16,8 @@ type googleTest struct {
 }
 
 var (
-	googleBanner  = re(`^\[=+\] Running \d+ tests? from `)
-	googleVerdict = re(`\[ +(FAILED|SKIPPED) +\] (\S+?)(?:, where .*)? \(\d+ ms\)$`)
+	googleBanner  = re(`^\[=+\] Running (?:\d+ )?tests? from `)
+	googleVerdict = re(`\[ +(FAILED|ERROR|SKIPPED) +\] (.+?)(?:, where .*)? \([\d.]+ ms\)$`)
 	googleTotals  = re(`^\[=+\] (\d+) tests? from \d+ test \w+ ran\.`)
 	googleFailure = re(`^(?:(.+?)(?::(\d+)|\((\d+)\))|unknown file): (?:Failure$|error: (.*))`)
 )
@@ -35,7 +35,7 @@ func (g *googleTest) read(l line) bool {
 		g.count(checks.Counts{Passed: max(0, number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: unitTests})
 		g.passed, g.failed, g.skipped = 0, 0, 0
 	} else {
-		return g.extent.from > 0 && startsWithAny(l.raw, "[----------]", "[  PASSED  ]", "[  FAILED  ]", "[  SKIPPED ]")
+		return g.extent.from > 0 && startsWithAny(l.raw, "[----------]", "[  PASSED  ]", "[  FAILED  ]", "[  ERROR   ]", "[  SKIPPED ]")
 	}
 	g.mark = g.number
 	return true

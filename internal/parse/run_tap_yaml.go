@@ -35,6 +35,9 @@ func fromYAML(lines []line) []line {
 	stack := slices.DeleteFunc(slices.Concat(fields["stack"], fields["at"]), func(l line) bool {
 		return len(said) > 0 && !isFrame(l.text)
 	})
+	if len(stack) > 0 {
+		said = slices.DeleteFunc(said, func(l line) bool { return isFrame(l.text) }) // QUnit's message says where the test was declared
+	}
 	if declared := fields["location"]; len(declared) > 0 {
 		file, _, _ := strings.Cut(declared[0].text, ":")
 		if !slices.ContainsFunc(stack, func(l line) bool { return strings.Contains(l.text, file) }) {

@@ -16,13 +16,14 @@ const (
 type figures map[string]int
 
 var (
-	numberFirst = re(`(\d+) +(?:(?:tests?|specs?|examples?|scenarios?|test cases?) +(passed|failed|skipped|successful|ignored|pending|aborted|todo)|((?:expected |unexpected |known )?[A-Za-z]+))`)
+	numberFirst = re(`(\d+) +(?:(?:tests?|specs?|examples?|scenarios?|test cases?) +(passed|failed|skipped|successful|ignored|pending|aborted|todo|complete$)|((?:expected |unexpected |known )?[A-Za-z]+))`)
+	partOfTotal = re(`^(\d+) of (\d+) `)
 	wordFirst   = re(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
 )
 
 // figuresOf reads "3 passed, 1 failed" as well as "Tests: 4, Failures: 1".
 func figuresOf(text string) figures {
-	found := figures{}
+	found, text := figures{}, partOfTotal.replace(text, "$2 total, $1 ")
 	a, b := numberFirst.compiled().FindAllStringSubmatch(text, 20), wordFirst.compiled().FindAllStringSubmatch(text, 20)
 	if len(b) > len(a) {
 		for _, m := range b {
@@ -39,7 +40,7 @@ func figuresOf(text string) figures {
 // meaning maps the runners' words to "passed", "failed", "skipped" and "total".
 func meaning(word string) string {
 	switch word = strings.ToLower(word); word {
-	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded":
+	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded", "complete":
 		return "passed"
 	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
 		return "failed"
@@ -84,9 +85,9 @@ func sum(a, b checks.Counts) checks.Counts {
 }
 
 var (
-	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]`)
+	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$`)
 	leadingFigure  = re(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
-	otherUnit      = re(`(?i)^\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
+	otherUnit      = re(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
 // closingLines is how near the end a runner's counts stand, unless its failures follow them.
