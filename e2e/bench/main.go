@@ -51,7 +51,7 @@ func main() {
 			r.print(r.size**scale, r.rounds/4|1)
 		}
 	}
-	if strings.Contains("tokens", *only) {
+	if *only == "" || *only == "tokens" {
 		printTokens()
 	}
 }

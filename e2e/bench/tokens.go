@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"image/png"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,7 +85,7 @@ func (w mcpWay) cost(dir, site string, all []page) (requests, replies int) {
 			requests += tokens.Count(string(must(json.Marshal(c))))
 			reply := must(session.CallTool(ctx, &mcp.CallToolParams{Name: c.Name, Arguments: c.Arguments}))
 			if reply.IsError {
-				log.Fatalf("%s: %s", w.name, must(json.Marshal(reply)))
+				check(fmt.Errorf("%s: %s", w.name, must(json.Marshal(reply))))
 			}
 			for _, part := range reply.Content {
 				replies += tokensOf(part)

@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -26,7 +27,7 @@ func pages(n int) []page {
 	for i := range all {
 		path := paths[i%len(paths)]
 		response := httptest.NewRecorder()
-		testsite.Handler(0).ServeHTTP(response, httptest.NewRequest("GET", path, nil))
+		testsite.Handler(0).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
 		_, heading, _ := strings.Cut(response.Body.String(), "<h1>")
 		heading, _, _ = strings.Cut(heading, "</h1>")
 		if i >= len(paths) {

@@ -56,8 +56,8 @@ func (f fixture) runs() int {
 	return strings.Count(f.Read("runs"), "run")
 }
 
-func (f fixture) awaitRuns(n int) {
-	testenv.Eventually(f.t, "the check starts", func() bool { return f.runs() == n })
+func (f fixture) awaitStart() {
+	testenv.Eventually(f.t, "the check starts", func() bool { return f.runs() == 1 })
 }
 
 func (f fixture) fresh(version string) bool {
@@ -70,7 +70,7 @@ func (f fixture) fresh(version string) bool {
 func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
 	f := newFixture(t, gated, "red")
 	answers := []<-chan answer{f.start(Request{})}
-	f.awaitRuns(1)
+	f.awaitStart()
 	var queued atomic.Int32
 	for range 19 {
 		var once sync.Once
@@ -91,7 +91,7 @@ func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
 func TestABackgroundRunNeverQueues(t *testing.T) {
 	f := newFixture(t, gated, "green")
 	first := f.start(Request{})
-	f.awaitRuns(1)
+	f.awaitStart()
 	if a := <-f.start(Request{Background: true}); !errors.Is(a.err, ErrBusy) {
 		t.Errorf("got %+v", a)
 	}
@@ -102,7 +102,7 @@ func TestABackgroundRunNeverQueues(t *testing.T) {
 func TestABackgroundRunGivesWayToOneWithOtherInputs(t *testing.T) {
 	f := newFixture(t, gated, "red")
 	background := f.start(Request{Background: true})
-	f.awaitRuns(1)
+	f.awaitStart()
 	f.Write("app/state", "green")
 	foreground := f.start(Request{})
 	if a := <-background; !errors.Is(a.err, ErrBusy) {
@@ -117,7 +117,7 @@ func TestABackgroundRunGivesWayToOneWithOtherInputs(t *testing.T) {
 func TestAnEditDuringTheRunIsFreshUnderNeitherFingerprint(t *testing.T) {
 	f := newFixture(t, gated, "red")
 	done := f.start(Request{})
-	f.awaitRuns(1)
+	f.awaitStart()
 	f.Write("app/state", "green")
 	f.Write("gate", "")
 	if a := <-done; !checks.Passed(a.results) || a.results[0].Fresh() {

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Progress, unless nil, is told whenever a run's activity changes.
+// Progress is told whenever a run's activity changes. It may be nil.
 type Progress func(Activity)
 
 // Activity is how far a run has come.

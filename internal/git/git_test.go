@@ -12,7 +12,7 @@ import (
 
 func TestEveryVariableThatGitCallsLocalIsDropped(t *testing.T) {
 	env := []string{"GIT_AUTHOR_NAME=kept"}
-	for _, name := range strings.Fields(testenv.NewProject(t, nil).Git("rev-parse", "--local-env-vars")) {
+	for name := range strings.FieldsSeq(testenv.NewProject(t, nil).Git("rev-parse", "--local-env-vars")) {
 		env = append(env, name+"=x")
 	}
 	if left := git.WithoutRepository(env); len(env) == 1 || !slices.Equal(left, env[:1]) {

@@ -30,10 +30,10 @@ func status(cmd *exec.Cmd, prefix string, wanted func(code string) bool) ([]stri
 
 // relative turns a path from the repository's root into one from prefix.
 func relative(prefix, file string) string {
-	up := ""
+	up := 0
 	for prefix != "" && !strings.HasPrefix(file, prefix) {
 		prefix, _ = path.Split(strings.TrimSuffix(prefix, "/"))
-		up += "../"
+		up++
 	}
-	return up + strings.TrimSuffix(file[len(prefix):], "/")
+	return strings.Repeat("../", up) + strings.TrimSuffix(file[len(prefix):], "/")
 }

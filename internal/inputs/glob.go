@@ -48,9 +48,9 @@ func (ps patterns) name(file string) bool {
 }
 
 func (ps patterns) match(file string) bool {
-	for i := len(ps) - 1; i >= 0; i-- {
-		if ps[i].match(file) {
-			return !ps[i].excludes
+	for _, p := range slices.Backward(ps) {
+		if p.match(file) {
+			return !p.excludes
 		}
 	}
 	return false
