@@ -24,7 +24,9 @@ func printTokens() {
 	site, all := serve(0), pages(10)
 	write(dir, "checks.toml", noOps+serverTable(site)+routesTable(all)+domTables(all))
 	summary, _ := command{dir: dir, args: []string{*verify, "dom"}, prints: allPassed(10)}.run()
-	state, _ := command{dir: dir, args: []string{*verify, "prompt"}, prints: "DOM Verification"}.run()
+	prompt := command{dir: dir, args: []string{*verify, "prompt"}, prints: "DOM Verification"}
+	prompt.run()
+	state, _ := prompt.run() // the longest form, with every kind marked as cached
 
 	fmt.Println("\n| Ten pages through | Calls | Tokens of requests | Tokens of replies |\n| --- | --: | --: | --: |")
 	fmt.Printf("| `verify dom` | 0 | 0 | %d |\n", tokens.Count(summary))

@@ -28,7 +28,7 @@ func TestOnlyFreshTestsAreCalledCurrent(t *testing.T) {
 		"only lint is stale": {[]checks.Result{fresh, staleLint}, true, false},
 	} {
 		text := Briefing(c.results)
-		if strings.Contains(text, testHeading) != c.current || strings.Contains(text, "as they are now") != c.trusted {
+		if strings.Contains(text, testHeading) != c.current || strings.Contains(text, "results are current") != c.trusted {
 			t.Errorf("%s:\n%s", name, text)
 		}
 	}

@@ -29,11 +29,11 @@ func Briefing(results []checks.Result) string {
 
 // orientation says in two lines, under a heading, how far the results can be trusted.
 func orientation(results []checks.Result) string {
-	trust := "verify ran the checks on the files as they are now: rely on this state until you change code."
+	trust := "These results are current: rely on this state until you change code."
 	if !allFresh(results) {
 		trust = "What is marked STALE or ERR has no current result; for the rest, rely on this state until you change code."
 	}
-	return "## Orientation\n" + trust + "\nStart with its failures, if it has any.\n"
+	return "## Orientation\n" + trust + "\nStart with its failures, if any.\n"
 }
 
 // State gives each kind's summary, shrunk if it passed. Only a test summary
