@@ -91,3 +91,21 @@ func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
 		}
 	}
 }
+
+func TestInterleavedTasksAreToldApart(t *testing.T) {
+	const web, api = "1..1\nnot ok 1 total\n# got 2138\n", "1..2\nok 1 login\nok 2 logout\n"
+	for wrapper, c := range map[string]struct{ start, prefix string }{
+		"pnpm":           {"NAME test$ bats .\n", "NAME test: "},
+		"Turborepo":      {"NAME:test: cache miss, executing 1f\n", "NAME:test: "},
+		"Docker Compose": {"", "NAME-1  | "},
+	} {
+		output := strings.ReplaceAll(c.start, "NAME", "web") + strings.ReplaceAll(c.start, "NAME", "api")
+		apiLines := slices.Collect(strings.Lines(api))
+		for i, webLine := range slices.Collect(strings.Lines(web)) {
+			output += strings.ReplaceAll(c.prefix, "NAME", "web") + webLine + strings.ReplaceAll(c.prefix, "NAME", "api") + apiLines[i]
+		}
+		if summary, _ := judged(t, output); summary != "2 passed, 1 failed (of 3 tests)\nFAIL total -- got 2138\n" {
+			t.Errorf("%s:\n%s", wrapper, summary)
+		}
+	}
+}
