@@ -30,7 +30,9 @@ func (v *visit) conclude(ctx context.Context, ended error) checks.Result {
 	if _, isDown := errors.AsType[unreachable](ended); isDown {
 		return unable(ended)
 	}
-	if ctx.Err() == nil && !v.isHung && (ended == nil || timedOut || errors.Is(ended, errStopped)) {
+	if errors.Is(ended, errStopped) && !v.hasPage() {
+		ended = nil
+	} else if ctx.Err() == nil && !v.isHung && (ended == nil || timedOut || errors.Is(ended, errStopped)) {
 		page, ended = v.inspect(ctx)
 	}
 	if ended = cmp.Or(context.Cause(ctx), ended); ended != nil && !errors.Is(ended, context.DeadlineExceeded) {
@@ -42,6 +44,11 @@ func (v *visit) conclude(ctx context.Context, ended error) checks.Result {
 		return unable(errBrowserGone)
 	}
 	return v.result(page, timedOut)
+}
+
+// hasPage is false while the tab shows nothing that the visit asked for, as after a download.
+func (v *visit) hasPage() bool {
+	return v.journal.state().location != nil
 }
 
 func (v *visit) inspect(ctx context.Context) (page inspection, err error) {

@@ -93,11 +93,12 @@ func isError(o *proto.RuntimeRemoteObject) bool {
 }
 
 // browserLogged takes the browser's own complaints, such as a refused script.
-// Those about the network repeat what the requests have told.
+// Those about the network repeat what the requests have told, and the script that a
+// sandboxed frame blocks is our own.
 func (j *journal) browserLogged(e proto.LogEntryAdded) {
 	entry := e.Entry
 	if entry == nil || entry.Level != proto.LogLogEntryLevelError || entry.Source == proto.LogLogEntrySourceNetwork ||
-		containsAny(entry.Text, "blocked by CORS policy", "because a 404 HTTP response") {
+		containsAny(entry.Text, "blocked by CORS policy", "because a 404 HTTP response", "Blocked script execution in") {
 		return
 	}
 	f := &fault{check: allowConsole, message: entry.Text, url: entry.URL, stack: framesOf(entry.StackTrace)}
@@ -110,12 +111,12 @@ func (j *journal) browserLogged(e proto.LogEntryAdded) {
 	if refused := wrongType().FindStringSubmatch(entry.Text); refused != nil {
 		f.check, f.url, f.stack = allowRequests, cmp.Or(refused[2], entry.URL), nil
 		kind := strings.Replace(cmp.Or(refused[1], "script"), "style", "stylesheet", 1)
-		f.message = kind + " " + withoutQuery(j.app.short(f.url)) + " is missing, or has the wrong type: " + cmp.Or(refused[3]+refused[4], "no type")
+		f.message = hasWrongType(kind+" "+withoutQuery(j.app.short(f.url)), cmp.Or(refused[3]+refused[4], "no type"))
 	}
 	j.noteScript(f)
 }
 
-// wrongType is how a missing file shows on a server that answers every path with a page.
+// wrongType is how the browser refuses a file.
 var wrongType = lazyre.New(`^Refused to \w+ (style|script) from '(.*?)' because its MIME type \('(.*?)'\)|^Failed to load module script: .* MIME type of "(.*?)"`)
 
 // noteScript blames a third party when no code of the app took part.

@@ -1,8 +1,10 @@
 package dom
 
 import (
+	"io"
 	"net/http"
 	"testing"
+	"time"
 )
 
 func TestStatusAndRedirects(t *testing.T) {
@@ -30,6 +32,43 @@ func TestStatusAndRedirects(t *testing.T) {
 		{name: "a hash router's start", page: running(`location.hash = "#/"`), want: healthy},
 		{name: "a hash router's redirect", path: "/#/cart", page: running(`location.hash = "#/login"`), want: "fail\nredirected to /#/login\n…"},
 		{name: "JSON", path: "/a.json", files: files{"a.json": `{"a": 1}`}, want: healthy},
+	})
+}
+
+func TestNoContentInANewTab(t *testing.T) {
+	target := serve(t, nil, nil)
+	result, _ := ownBrowser(t, onLoopback(BrowserSettings{})).Outline(t.Context(), settingsOf(t, ""), "/status/204", target)
+	wantReport(t, result, "fail 204\nthe answer is a download or has no content…")
+}
+
+func TestAPageThatIsCutOffFailsBeforeItsTimeOut(t *testing.T) {
+	target := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "<!doctype html><h1>Shop</h1>")
+		_ = http.NewResponseController(w).Flush()
+		_ = sleep(r.Context(), 200*time.Millisecond)
+		panic(http.ErrAbortHandler)
+	}))
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, ""), "/", target), "fail\nthe page did not load (ERR_INCOMPLETE_CHUNKED_ENCODING)")
+}
+
+func TestWhatAVisitorCannotSee(t *testing.T) {
+	try(t, []trial{
+		{
+			name: "collapsed text", page: `Hi<div style="max-height: 0; overflow: hidden"><p>Order placed</p></div>`,
+			table: `expect = [{ text = "Order placed", absent = true }]`, want: "pass 1 assertion",
+		},
+		{
+			name: "text that escapes its box", page: `Hi<div style="height: 0; overflow: hidden"><p style="position: fixed; top: 0">Saved</p></div>`,
+			table: `expect = [{ text = "Saved" }]`, want: "pass 1 assertion",
+		},
+		{
+			name: "a closed drawer", page: `Hi<nav style="position: fixed; top: 0; right: 0; translate: 100%"><a href="/">Menu</a></nav>`,
+			table: `expect = [{ selector = "nav a", hidden = true }]`, want: "pass 1 assertion",
+		},
+		{
+			name: "the end of a dialog that scrolls", page: `<div style="position: fixed; inset: 0; overflow: auto"><p style="margin-top: 200em">End</p></div>`,
+			table: `expect = [{ selector = "p" }]`, want: "pass 1 assertion",
+		},
 	})
 }
 
@@ -83,6 +122,9 @@ func TestExceptionsAndConsole(t *testing.T) {
 			want: healthy + "…",
 		},
 		{name: "WebGL", page: running(`document.createElement("canvas").getContext("webgl2").clear(0)`), want: healthy},
+		{name: "a sandboxed frame", page: `<iframe sandbox="allow-same-origin" srcdoc="<p>Preview</p>"></iframe>`, want: healthy},
+		{name: "a button that copies", page: `<button onclick="navigator.clipboard.writeText('a').then(() => { window.copied = true })">Copy</button>`,
+			table: `steps = [{ click = "button" }]` + "\n" + `expect = [{ js = "window.copied" }]`, want: "pass 1 assertion, 1 step"},
 		{name: "a debugger statement", page: running(`debugger`), want: healthy},
 	})
 }
@@ -100,6 +142,11 @@ func TestRequests(t *testing.T) {
 		{name: "a missing image", page: `<img src="/logo.png" alt="Logo">`, want: "fail\nimage /logo.png answered 404"},
 		{name: "a page in place of an image", page: `<img id="logo" src="/" alt="Logo">`, want: "fail\nimage / is broken: what was served is no image (img#logo)"},
 		{name: "a page in place of a module", page: `Hi<script type="module" src="/a.html"></script>`, files: files{"a.html": "<p>"}, want: "fail\nscript /a.html is missing, or has the wrong type: text/html"},
+		{name: "a page in place of a stylesheet", page: `<link rel="stylesheet" href="/page/a.css">Hi`, want: "fail\nstylesheet /page/a.css is missing, or has the wrong type: text/html"},
+		{name: "a page in place of a script", page: `Hi<script src="/page/a.js"></script>`, want: "fail\n…script /page/a.js is missing, or has the wrong type: text/html…"},
+		{name: "a script that is served as HTML", page: `Hi<script src="/script"></script>`, files: files{"script": "1"}, want: healthy},
+		{name: "a socket that fails", page: running(`new WebSocket("/status/500")`), want: "fail\nwebsocket /status/500 answered 500"},
+		{name: "a socket that is refused", page: running(`new WebSocket("/status/403")`), want: healthy + "\nWARN websocket /status/403 answered 403"},
 		{name: "a lazy image far down", page: `<p style="height: 900em">Hi</p><img loading="lazy" src="/a.png">`, want: "fail\nimage /a.png answered 404"},
 		{name: "sound images", page: `<img src="/a.svg"><img alt="later"><img src="">`, files: files{"a.svg": pixel}, want: healthy},
 		{name: "a missing frame", page: `<iframe src="/map.html"></iframe>`, want: "fail\n… /map.html answered 404"},
@@ -114,6 +161,8 @@ func TestRequests(t *testing.T) {
 func TestBlankPages(t *testing.T) {
 	try(t, []trial{
 		{name: "an empty mount", page: `<div id="root"></div><noscript>Enable scripts</noscript>`, want: "fail\nthe page is blank: div#root is empty"},
+		{name: "a skip link alone", page: `<a href="#root" style="position: absolute; width: 1px; height: 1px; overflow: hidden">Skip</a><div id="root"></div>`,
+			want: "fail\nthe page is blank: div#root is empty"},
 		{name: "a hidden body", page: `<body style="display: none"><h1>Shop</h1>`, want: "fail\nthe page is blank: h1 is hidden (display: none on body)"},
 		{name: "allowed", table: `allow = ["blank"]`, want: healthy},
 		{name: "a canvas alone", page: `<canvas></canvas>`, want: healthy},

@@ -59,6 +59,7 @@ type files map[string]string
 //
 //	/status/N         an answer with that status
 //	/after/D/FILE     the file, after the duration D
+//	/page/PATH        a page, as a single-page app's server gives for any path
 //	/to/PATH          a redirect
 func serve(t *testing.T, project files, header http.Header) checks.Target {
 	t.Helper()
@@ -87,6 +88,7 @@ func serve(t *testing.T, project files, header http.Header) checks.Target {
 			file(w, r)
 		}
 	})
+	mux.HandleFunc("/page/", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<!doctype html><p>App") })
 	mux.HandleFunc("/to/{path...}", func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/"+r.PathValue("path"), http.StatusFound)
 	})

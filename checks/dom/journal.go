@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -65,6 +66,7 @@ func (j *journal) hear(event cdp.Event) {
 	on(event, j.socketOpening)
 	on(event, func(e proto.NetworkWebSocketHandshakeResponseReceived) { j.end(e.RequestID) })
 	on(event, func(e proto.NetworkWebSocketClosed) { j.end(e.RequestID) })
+	on(event, j.socketFailed)
 	on(event, j.socketMessage)
 	on(event, j.navigated)
 	on(event, func(e proto.PageNavigatedWithinDocument) { j.moveTo(e.FrameID, e.URL) })
@@ -161,6 +163,11 @@ func (j *journal) state() state {
 // hasFailed reports whether the verdict is known, whatever happens next.
 func (s state) hasFailed() bool {
 	return time.Since(s.outdatedSince) > reloadLimit && slices.ContainsFunc(s.faults, func(f *fault) bool { return !f.minor })
+}
+
+// wasCutOff reports whether the server dropped the page after its start.
+func (s state) wasCutOff() bool {
+	return s.document.failure != "" && s.document.status == http.StatusOK
 }
 
 // change runs a function that reads or writes the journal.

@@ -51,6 +51,9 @@ func (v *visit) settle(ctx context.Context, timers time.Duration) error {
 		if err != nil {
 			return err
 		}
+		if v.journal.state().wasCutOff() {
+			return nil // it would read as loading for ever
+		}
 		if p.starting && time.Now().After(startBy) {
 			v.neverStarted = true
 		}

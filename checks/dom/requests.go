@@ -3,6 +3,7 @@ package dom
 import (
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,17 @@ func (r *request) isData() bool {
 	return r.kind == proto.NetworkResourceTypeFetch || r.kind == proto.NetworkResourceTypeXHR
 }
 
+// isStaticFile goes by the name too, since PHP may serve a sound script as text/html.
+func (r *request) isStaticFile() bool {
+	isAsset := r.isCode() || r.kind == proto.NetworkResourceTypeFont
+	return isAsset && slices.Contains([]string{".css", ".js", ".mjs", ".woff", ".woff2", ".ttf", ".otf"}, path.Ext(withoutQuery(r.url)))
+}
+
+// hasWrongType words how a missing file shows on a server that answers every path with a page.
+func hasWrongType(name, contentType string) string {
+	return name + " is missing, or has the wrong type: " + contentType
+}
+
 // isFavicon reports a request that some browsers make unasked.
 func isFavicon(r *request) bool {
 	name := path.Base(withoutQuery(r.url))
@@ -64,6 +76,20 @@ func isFavicon(r *request) bool {
 // socketOpening awaits the handshake, since an app may get its first data that way.
 func (j *journal) socketOpening(e proto.NetworkWebSocketCreated) {
 	j.begin(&request{id: e.RequestID, kind: proto.NetworkResourceTypeWebSocket, url: e.URL}, otherPatience)
+}
+
+// socketFailed notes a handshake that the app refused. Below 500 that is only a
+// warning, since a socket may be for those who are signed in.
+func (j *journal) socketFailed(e proto.NetworkWebSocketFrameError) {
+	_, code, refused := strings.Cut(e.ErrorMessage, "Unexpected response code: ")
+	r := j.open[e.RequestID]
+	if r == nil || !refused {
+		return
+	}
+	if address := strings.Replace(r.url, "ws", "http", 1); j.app.serves(address) && !isHotReload(address) {
+		message := "websocket " + withoutQuery(j.app.short(address)) + " answered " + code
+		j.note(&fault{check: allowRequests, message: message, url: address, minor: !strings.HasPrefix(code, "5")})
+	}
 }
 
 // socketMessage hears what Vite and Next.js tell their pages.
@@ -88,6 +114,8 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 		j.noteRequest(r)
 	case r.isData() && r.contentType == "text/html":
 		j.pageForData = j.app.name(*r)
+	case r.contentType == "text/html" && r.isStaticFile() && j.app.serves(r.url):
+		j.note(&fault{check: allowRequests, message: hasWrongType(j.app.name(*r), r.contentType), url: r.url})
 	}
 	// A stream has no end to wait for, and that of another site's frame is out of our sight.
 	if r.contentType == "text/event-stream" || r.kind == proto.NetworkResourceTypeDocument && !r.isPage {

@@ -96,3 +96,11 @@ func TestAStepThatMisses(t *testing.T) {
 		},
 	))
 }
+
+func TestTextThatMatchesWholeComesFirst(t *testing.T) {
+	const page = `<button onclick="document.title = 'all'">Save all</button><button onclick="document.title = 'one'">Save</button>`
+	try(t, []trial{
+		{name: "in a step", page: page, table: `steps = [{ click = "text=Save" }]` + "\n" + `expect = [{ title = "one" }]`, want: "pass 1 assertion, 1 step"},
+		{name: "alone in quotes", page: page, table: `expect = [{ selector = 'text="Save"', count = 1 }, { selector = "text=Save", count = 2 }]`, want: "pass 2 assertions"},
+	})
+}

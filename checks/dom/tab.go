@@ -57,6 +57,10 @@ func openTab(ctx context.Context, c *connection) (*tab, error) {
 		proto.PageAddScriptToEvaluateOnNewDocument{Source: pageScript()},
 		// Without it a tab in the background gets no frames, and no focus events.
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
+		// A visitor's browser allows this on a click, and a headless one does not.
+		proto.BrowserSetPermission{
+			Permission: &proto.BrowserPermissionDescriptor{Name: "clipboard-write"}, Setting: proto.BrowserPermissionSettingGranted, BrowserContextID: t.context,
+		},
 		proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: t.context},
 	)
 }

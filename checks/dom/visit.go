@@ -98,7 +98,7 @@ func (v *visit) run(ctx context.Context, then epilogue) checks.Result {
 	reading, cancel := context.WithTimeout(ctx, reportTimeout)
 	defer cancel()
 	result := v.conclude(reading, err)
-	if then != nil && !v.isHung && result.Status != checks.Error {
+	if then != nil && !v.isHung && v.hasPage() && result.Status != checks.Error {
 		if err := then(reading, v, &result); err != nil {
 			return unable(err)
 		}

@@ -108,6 +108,7 @@ func Start(c Command) (*Process, error) {
 		o.writer.Close()
 	}
 	if err != nil {
+		p.drain()
 		return nil, err
 	}
 	go func() {
@@ -164,10 +165,15 @@ func (p *Process) finish(end func()) {
 		end()
 		<-p.done
 		p.tree.release()
-		for _, o := range p.outputs {
-			o.drain()
-		}
+		p.drain()
 	})
+}
+
+// drain returns once nothing more is written to the command's writers.
+func (p *Process) drain() {
+	for _, o := range p.outputs {
+		o.drain()
+	}
 }
 
 // output carries a pipe's bytes to a writer.

@@ -30,7 +30,7 @@ function blankness() {
  */
 function showsSomething(element) {
   const style = getComputedStyle(element);
-  if (style.display === "none" || element.localName === "noscript") return false;
+  if (style.display === "none" || element.localName === "noscript" || isForScreenReaders(element, style)) return false;
   const isContent =
     hasOwnText(element) ||
     element.matches("img, svg, canvas, video, audio, iframe, frame, embed, object, input, button, select, textarea, progress") ||
@@ -39,6 +39,15 @@ function showsSomething(element) {
     (element.localName.includes("-") && !element.shadowRoot && element.matches(":defined:empty") && !TOOLING.has(element.localName));
   if (isContent && isVisible(element)) return true;
   return renderedChildren(element).some((child) => child instanceof Element && showsSomething(child));
+}
+
+/**
+ * Skip links and announcers are clipped to one pixel.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isForScreenReaders(element, style) {
+  return style.overflow !== "visible" && style.width === "1px" && style.height === "1px" && !element.matches("html, body");
 }
 
 /**

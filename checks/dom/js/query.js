@@ -12,10 +12,7 @@ const HAS_TEXT = /:has-text\(\s*(["'])((?:\\.|(?!\1).)*)\1\s*\)/g;
  * @param {Element[]} all every element of the page
  */
 function query(selector, all = elementsIn()) {
-  if (selector.startsWith("text=")) {
-    const text = selector.slice("text=".length).replace(/^(["'])(.*)\1$/, "$2");
-    return innermost(all.filter((element) => showsText(element, text)));
-  }
+  if (selector.startsWith("text=")) return byText(selector.slice("text=".length), all);
   try {
     const extended = /:has-text\(|:visible\b/.test(selector);
     if (!extended && !all.some((element) => element.shadowRoot)) return [...document.querySelectorAll(selector)];
@@ -26,6 +23,18 @@ function query(selector, all = elementsIn()) {
     if (!(error instanceof DOMException)) throw error;
     throw new BadSelector(`${selector} is not a valid selector; write CSS, such as button:has-text("Save")`);
   }
+}
+
+/**
+ * Elements that show nothing but the text come first, and quotes ask for those alone.
+ * @param {string} written
+ * @param {Element[]} all
+ */
+function byText(written, all) {
+  const text = written.replace(/^(["'])(.*)\1$/, "$2");
+  const found = innermost(all.filter((element) => showsText(element, text)));
+  const whole = new Set(found.filter((element) => textOf(element).length === squeeze(text).length));
+  return [...whole, ...found.filter((element) => text === written && !whole.has(element))];
 }
 
 /**

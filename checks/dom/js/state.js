@@ -23,6 +23,7 @@ function whyHidden(element, mayBeTransparent = false) {
   }
   const box = boxOf(element);
   if (!box) return element.childNodes.length === 0 ? "it is empty, and has no size" : "it has no size";
+  if (isPastViewport(box) && lineage(element).some(isParked)) return "off the screen";
   const leftEdge = getComputedStyle(document.documentElement).direction === "rtl" ? -Infinity : -scrollX;
   const isOff = box.right <= leftEdge || box.bottom <= -scrollY;
   return isOff && !lineage(element).some(isScrolled) ? "off the screen" : "";
@@ -41,9 +42,29 @@ function hidingStyle(at, element, mayBeTransparent) {
     const parent = parentOrHost(at);
     if (!parent || getComputedStyle(parent).visibility === "visible") return `visibility: ${style.visibility}`;
   }
-  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !at.matches("html, body");
-  const isCollapsed = clips && (at.clientHeight === 0 || at.clientWidth === 0) && at instanceof HTMLElement && at.localName !== "hr";
-  return isCollapsed && !escapes(element, at) ? "collapsed to no size" : "";
+  return isCollapsed(at, style) && !escapes(element, at) ? "collapsed to no size" : "";
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isCollapsed(element, style) {
+  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !element.matches("html, body, hr, option");
+  return clips && element instanceof HTMLElement && (element.clientHeight === 0 || element.clientWidth === 0);
+}
+
+/**
+ * No scrolling reaches what is fixed beyond the viewport, as a closed drawer is.
+ * @param {Element} element
+ */
+function isParked(element) {
+  return element instanceof HTMLElement && getComputedStyle(element).position === "fixed" && !element.offsetParent && isPastViewport(element.getBoundingClientRect());
+}
+
+/** @param {DOMRect} box */
+function isPastViewport(box) {
+  return box.left >= innerWidth || box.top >= innerHeight;
 }
 
 /**

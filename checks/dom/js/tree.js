@@ -78,8 +78,10 @@ function textOf(element) {
  * @param {string[]} pieces
  */
 function collectText(element, pieces) {
-  const { display, visibility, opacity } = getComputedStyle(element);
+  const style = getComputedStyle(element);
+  const { display, visibility, opacity } = style;
   if (display === "none" || opacity === "0" || element.matches("noscript, iframe, details:not([open]) > :not(summary)")) return;
+  if (isCollapsed(element, style) && element.checkVisibility() && !elementsIn(element).some((inner) => escapes(inner, element))) return;
   const gap = /^(inline|contents)/.test(display) && element.localName !== "br" ? "" : " ";
   pieces.push(gap);
   if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) pieces.push(element.value);
