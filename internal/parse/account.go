@@ -65,6 +65,11 @@ var (
 		`The above exception was`,
 		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,
 		`Add a timeout value to this test`,
+		`errno: -\d+,$|syscall: '`,
+		`Call log:$|- (?:waiting \d+ms|(?:attempting|retrying) \w+ action)$|(?:- |\d+ × )waiting for element to be visible`,
+		`Max (?:absolute|relative) difference`,
+		`>>> \w+=|std(?:out|err):$`,
+		`Logs saved to |Full test results in `,
 	)
 	exception = re(`^(?:error: )?(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
 	// rubyDump is the receiver that older Rubies print whole when it lacks a method.
@@ -101,7 +106,9 @@ func (a *account) add(l, next line) {
 	if a.framed = a.framed && (l.text == "" || numberedSource.matches(l.text) && !isFrame(l.text)); a.framed {
 		return
 	}
-	if m := rubyRaise.find(l.text); m != nil {
+	if a.continuesTable(l) {
+		a.said = append(a.said, l)
+	} else if m := rubyRaise.find(l.text); m != nil {
 		a.frames, a.said = append(a.frames, place{path: m[1], line: number(m[2])}), append(a.said, newLine(rubyClass.replace(m[3], "$2: $1")))
 	} else if m := rustPanic.find(l.text); m != nil {
 		a.frames, a.said = append(a.frames, place{path: m[2], line: number(m[3])}), append(a.said, newLine(m[1]))
@@ -114,6 +121,12 @@ func (a *account) add(l, next line) {
 	} else if isGoCall := goCall.matches(l.text) && strings.Contains(next.text, ".go:"); !isGoCall && !isClutter(l.text) {
 		a.said = append(a.said, l)
 	}
+}
+
+// continuesTable tells a row that starts with a number from a numbered line of source.
+func (a *account) continuesTable(l line) bool {
+	bars := strings.Count(l.text, " | ")
+	return bars > 1 && len(a.said) > 0 && strings.Count(a.said[len(a.said)-1].text, " | ") == bars
 }
 
 func isClutter(text string) bool {
@@ -143,7 +156,7 @@ func (p *project) failure(a account) checks.Failure {
 	if len(own) > 0 {
 		f.Path, f.Line = own[0].path, own[0].line
 		if at, _, rest, ok := cutPlace(f.Message); ok && at == own[0] && len(rest) > 2 {
-			f.Message = strings.TrimLeft(rest, ": ")
+			f.Message = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "- ")
 		}
 	}
 	if a.source != "" && len(f.Detail) == 0 && !strings.ContainsAny(f.Message, "0123456789'\"`") {

@@ -17,7 +17,7 @@ var (
 // digest picks the line that says most, and keeps of the others what adds to it.
 func digest(said []line) (message string, detail []string) {
 	said = slices.DeleteFunc(slices.Clone(said), func(l line) bool { return l.text == "" })
-	said = withoutEcho(said)
+	said = withoutEcho(withoutMarkup(said))
 	head := headline(said)
 	prose, d := cutDiff(said[head:])
 	prose = contrastValues(condense(distinct(prose)))

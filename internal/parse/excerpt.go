@@ -34,6 +34,8 @@ var (
 		`npm (?:warn|WARN|notice)`,
 		`> \S+@\S+ \S+`,
 		`ELIFECYCLE`,
+		`WARN\W+Local package\.json exists`,
+		`ninja: (?:no work to do|Entering)`,
 		`error Command failed with exit code`,
 		`info Visit https`,
 		`yarn run v`,
@@ -59,7 +61,7 @@ var (
 	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |No syntax errors detected|[.·•]+$|[-+*●◼✱◌]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
 	// strong is a line that begins by calling itself an error.
 	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error(?:[:[]| [A-Z]+\d)`)
-	longRuler = re(`(━━━|───|===|---|___|\.\.\.|  )[━─=_. -]{6,}`)
+	longRuler = re(`(━━━|───|═══|===|---|___|\.\.\.|  )[━─═=_. -]{6,}`)
 	mild      = re(`(?i)\b(?:warn(?:ing)?|deprecat\w+|info|debug|notice)\b|\b(?:0|no) (?:errors?|fail\w+)\b`)
 )
 

@@ -69,12 +69,16 @@ var (
 		`Error: (test\w*\(.*)`,
 		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,
 		`(\S.*) => \S+:\d+:\d+$`,
+		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,
+		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,
+		`│ \[FAIL\] +(.+?) *│$`,
+		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,
 	)
 	// placeAsTitle is Busted's, which names the test in the next line.
 	placeAsTitle = re(` @ \d+$`)
 	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] )`)
-	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$)|^\S+:\d+:?$`)
+	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] |=== (?:Skipped|Failed)$|Summary of Failures|══ Results|\d+ failures?! in )| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
+	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$|:\S+$)|^\S+:\d+:?$`)
 )
 
 // titled reads output that heads each failure with its test's name. It gives
@@ -82,7 +86,7 @@ var (
 func (p *project) titled(lines []line) []checks.Failure {
 	var found collector
 	var bare []string
-	for _, s := range sections(lines) {
+	for _, s := range sectionsOf(lines) {
 		f := p.explain(declarationLast(s.lines))
 		if f.Name = s.title; f.Message == "" || f.Path == "" && !slices.ContainsFunc(s.lines, isEvidence) {
 			bare = append(bare, s.title)
@@ -108,7 +112,7 @@ func declarationLast(lines []line) []line {
 }
 
 func isEvidence(l line) bool {
-	return valueLine.matches(l.text) || exception.matches(l.text)
+	return valueLine.matches(l.text) || exception.matches(l.text) || strings.Contains(l.text, ": Assertion ")
 }
 
 func sameTest(a, b string) bool {
@@ -120,20 +124,31 @@ type section struct {
 	lines []line
 }
 
+// sectionsOf tries the particular layouts before the common one.
+func sectionsOf(lines []line) []section {
+	if all := append(ginkgoSections(lines), catchSections(lines)...); len(all) > 0 {
+		return all
+	}
+	return sections(lines)
+}
+
 // sections cuts lines at each title. A name that was listed as failed is a title when it stands alone.
 func sections(lines []line) []section {
 	var all []section
 	open := false
-	for _, l := range lines {
+	for i, l := range lines {
 		text := shorten(l.text, maxText)
 		title := unquoted(titleTrim.replace(failureTitle.group(text), ""))
+		if passing.matches(text) && isDigit(text[0]) || i > 0 && lines[i-1].text == "ASSERT "+title {
+			title = "" // Zig's passed test, or Alcotest's failed check
+		}
 		listed := func(s section) bool { return strings.HasPrefix(s.title+" ", text+" ") }
 		if title == "" && len(text) > 3 && slices.ContainsFunc(all[:min(len(all), keptInFull)], listed) {
 			title = text
 		}
 		switch {
 		case title != "" && !notATitle.matches(title) && !closingFigures.matches(title):
-			all, open = append(all, newSection(title)), true
+			all, open = append(all, newSection(title, text)), true
 		case open && endsSection(l, all[len(all)-1]):
 			open = false
 		case open && placeAsTitle.matches(all[len(all)-1].title):
@@ -145,19 +160,25 @@ func sections(lines []line) []section {
 	return all
 }
 
-// newSection takes from a title the exception that test-unit puts after the name.
-func newSection(title string) section {
+// titleExtra is the place that testthat puts before a name, or the message that Zig puts after it.
+var titleExtra = re(`^\W*(?:Failure|Error) \('?(\S+:\d+)'?\): |^\d+/\d+ .*?\.\.\.(.+)`)
+
+// newSection starts with what the heading says beside the name, as test-unit's does of an exception.
+func newSection(title, heading string) section {
+	if extra := titleExtra.group(heading); extra != "" {
+		return section{title, []line{newLine(extra)}}
+	}
 	if name, said, ok := strings.Cut(title, "): "); ok && exception.matches(said) {
 		return section{name + ")", []line{newLine(said)}}
 	}
-	return section{title: title}
+	return section{title: strings.Join(strings.Fields(title), " ")}
 }
 
 func endsSection(l line, s section) bool {
 	text := shorten(l.text, maxText)
 	return passing.matches(text) && text != "..." || // a diff leaves lines out
 		closingFigures.matches(text) && !isEvidence(l) || chatter.matches(text) || sectionEnd.matches(text) ||
-		len(s.lines) > 1 && strings.HasPrefix(text, "==========") && rulerLine.matches(text)
+		len(s.lines) > 1 && strings.HasPrefix(text, strings.Repeat("=", 50)) && rulerLine.matches(text)
 }
 
 // gutter is the margin that some runners draw beside a failure's text.

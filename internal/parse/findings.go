@@ -178,5 +178,5 @@ func (f *finding) cutTrailingRule() {
 	if severity, rule, ok := strings.Cut(word, "/"); ok && severityOf(severity) != "" {
 		f.severity, word = severity, rule
 	}
-	f.rule, f.message = joined(" ", f.rule, word), strings.TrimSpace(body)
+	f.rule, f.message = joined(" ", f.rule, strings.TrimSuffix(word, ",-warnings-as-errors")), strings.TrimSpace(body)
 }

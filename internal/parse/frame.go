@@ -12,7 +12,8 @@ var (
 	// A class in the default package has no scope.
 	bareJavaFrame = re(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`)
 	javaLibrary   = re(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
-	beamLibrary   = re(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) `)
+	// libraryFrame is one of Elixir or OCaml, whose libraries' paths look like the project's.
+	libraryFrame = re(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)`)
 
 	// Frames whose groups are the path and the line.
 	placeFrames = []*pattern{
@@ -23,13 +24,15 @@ var (
 		re(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`), // V8
 		re(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),        // V8 without a function, Rust
 		re(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),
-		re(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                         // Vitest, AVA
-		re(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),   // Bats
-		re(`^(?:\([\w .-]+\) )?(\S+\.exs?):(\d+): (?:\([\w ]+\)|.*\w[?!]?/\d+)$`), // Elixir
-		re(`^(\S+\.lua):(\d+): in `),                                              // Lua
-		re(`^at (.+) line (\d+)\.?$`),                                             // Perl
-		re(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                       // Firefox, Safari
-		re(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),              // Valgrind
+		re(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                                          // Vitest, AVA
+		re(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),                    // Bats
+		re(`^(?:\([\w .-]+\) )?(\S+\.exs?):(\d+): (?:\([\w ]+\)|.*\w[?!]?/\d+)$`),                  // Elixir
+		re(`^(\S+\.lua):(\d+): in `),                                                               // Lua
+		re(`^at (.+) line (\d+)\.?$`),                                                              // Perl
+		re(`^(\S+\.zig):(\d+):\d+: 0x[0-9a-f]+ in `),                                               // Zig
+		re(`^(?:Raised at|Re-raised at|Called from) .*file "(.+)"(?: \(inlined\))?, lines? (\d+)`), // OCaml
+		re(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                                        // Firefox, Safari
+		re(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),                               // Valgrind
 	}
 	// Frames that name no line of a file.
 	placelessFrame = oneOf(
@@ -64,7 +67,7 @@ func frameOf(text string) (at place, ok bool) {
 	if m := bareJavaFrame.find(text); m != nil {
 		return place{path: m[1], line: number(m[2])}, true
 	}
-	if beamLibrary.matches(text) {
+	if libraryFrame.matches(text) {
 		return place{}, true
 	}
 	for _, form := range placeFrames {
@@ -89,7 +92,7 @@ var (
 	numberedSource = re(`^(?:=> +)?\d+:(?: |$)`)
 	markedLine     = re(`^(?:>|=>|❯|→|➜) *\d+ *[|│▕:](.*)`)
 	caretLine      = re(`^[~^]*\^[~^ ]*$|^~{2,}$`)
-	rulerLine      = re(`^(?:[-=_*~#─━═⎯—+|│╭╮╰╯┌┐└┘. ]{3,}|[╷─━│}\])]+[,;:]?)$`)
+	rulerLine      = re(`^(?:[-=_*~#─━═⎯—―✀+|│╭╮╰╯┌┐└┘. ]{3,}|[╷─━│}\])]+[,;:]?)$`)
 	// goCall is the line that stands above each place in a goroutine's stack.
 	goCall = re(`^(?:created by \S+(?: in goroutine \d+)?|[\w./@~%-]+(?:\.[\w.()*\[\]{}·-]+)?\(.*\))$`)
 )

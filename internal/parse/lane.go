@@ -1,6 +1,11 @@
 package parse
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/verify/verify/checks"
+)
 
 // source is what the readers of one lane share.
 type source struct {
@@ -99,8 +104,13 @@ func (l *lane) lint(next line) (spent bool) {
 
 var folderChange = re("^(?:g?make(?:\\[\\d+\\])?|ninja): (Entering|Leaving) directory [`'‘](.*)['’]$")
 
-// followFolder tracks the folder that make's compilers print their paths from.
+// followFolder tracks the folder that the tools under make or npm print their paths from.
 func (l *lane) followFolder(text string) {
+	if m := scriptBanner.find(text); m != nil && isAbsolute(m[2]) {
+		l.enter(m[2])
+	} else if m != nil {
+		l.enterPackage(m[1])
+	}
 	switch m := folderChange.find(text); {
 	case m == nil:
 	case m[1] == "Entering" && len(l.folders) < maxRuns:
@@ -137,16 +147,39 @@ next:
 }
 
 // besideRunners returns what was surely printed outside the runners' tests:
-// before a first run that has a banner, and after the last counts.
+// before the first run, and after the last counts.
 func (l *lane) besideRunners() [][]line {
 	runners := l.runners()
 	if len(runners) == 0 {
 		return nil
 	}
 	beside := [][]line{l.rest.since(l.lastCounted)}
-	first := slices.MinFunc(runners, func(a, b *runner) int { return a.extent.from - b.extent.from })
+	first := slices.MinFunc(runners, func(a, b *runner) int {
+		return cmp.Or(a.extent.from-b.extent.from, len(b.tallies)-len(a.tallies))
+	})
+	before := slices.DeleteFunc(l.rest.lines(), func(each line) bool { return each.number > first.extent.from })
 	if len(first.runs) > 0 && first.runs[0].from == first.extent.from {
-		beside = append(beside, slices.DeleteFunc(l.rest.lines(), func(each line) bool { return each.number > first.extent.from }))
+		return append(beside, before)
 	}
-	return beside
+	return append(beside, l.foreignRun(before, first.ownFiles))
+}
+
+var testFile = re(`(?i)(?:^|[/_.-])(?:tests?|specs?|t|features?)(?:[/_.-]|$)|(?-i:[a-z](?:Tests?|Spec)\.)`)
+
+// foreignRun finds a failed run in the lines before a runner that has no banner. That runner's
+// tests may have printed them, unless Mocha starts only below or they name a test in another language.
+func (p *project) foreignRun(lines []line, ownFiles *pattern) []line {
+	end := len(lines)
+	for end > 0 && !statesFailure(lines[end-1].text) {
+		end--
+	}
+	if end == 0 || ownFiles == nil {
+		return nil
+	}
+	run := lines[:min(len(lines), end+briefDetail)]
+	isForeign := func(f checks.Failure) bool { return testFile.matches(f.Path) && !ownFiles.matches(f.Path) }
+	if startsLikeMocha(lines[end:]) || !startsLikeMocha(lines) && slices.ContainsFunc(p.titled(run), isForeign) {
+		return run
+	}
+	return nil
 }

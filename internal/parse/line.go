@@ -108,8 +108,14 @@ func withoutEscapes(text string) string {
 	if strings.IndexByte(text, ansi.ESC) < 0 {
 		return text
 	}
+	if strings.Count(text, "\x1b[1G") > 1 {
+		text = redrawn.replace(text, "")
+	}
 	return ansi.Strip(strings.ToValidUTF8(text, "\ufffd"))
 }
+
+// redrawn is progress that was drawn from the first column, and then drawn over.
+var redrawn = re(`\x1b\[1G.*\x1b\[1G`)
 
 // shorten cuts text to about width bytes and keeps both ends.
 func shorten(text string, width int) string {

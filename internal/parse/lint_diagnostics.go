@@ -87,7 +87,7 @@ func diagnostic(text string) (f finding, rest string, ok bool) {
 func (d *diagnostics) start(f finding, rest string) {
 	f.describe(rest)
 	if f.severity == "note" && !strings.HasPrefix(f.rule, "SC") { // ShellCheck's notes are findings
-		if !isLibrary(f.at.path) && !strings.HasPrefix(f.message, "each undeclared") {
+		if !isLibrary(f.at.path) && !strings.HasPrefix(f.message, "each undeclared") && (d.last == nil || d.last.Message != f.message) {
 			d.elaborate("note: " + f.message)
 		}
 		return
@@ -105,7 +105,7 @@ func (d *diagnostics) follow(l line) bool {
 		d.held = ""
 	case codeLine.matches(l.text) || quotedSource.matches(l.text):
 	case l.indent == 0 && d.unwrap(l.text):
-	case l.indent > d.indent:
+	case l.indent > d.indent && !chatter.matches(l.text):
 		d.release()
 		d.held = l.text
 	default:

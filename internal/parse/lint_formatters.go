@@ -20,9 +20,11 @@ type formatters struct {
 var (
 	unformatted   = re(`^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+)|ERROR: (.+) Imports are incorrectly sorted.*)$`)
 	prettierError = re(`^\[error\] (.+?): (\w*Error: .*) \((\d+):(\d+)\)$`)
-	diffFile      = re(`^\+\+\+ (?:b/)?([^\t]+?)(?::after)?(?:\t.*)?$`)
-	diffHunk      = re(`^@@ -(\d+)`)
-	rustfmtHunk   = re(`^Diff in (.+?)(?::| at line )(\d+):$`)
+	// unparsed is how Black and Ruff give up on a file.
+	unparsed    = re(`^error: (?:cannot format|Failed to parse) (.+?)(?::(\d+):\d+)?: (.*?)(?:: (\d+):\d+(?:: .*)?)?$`)
+	diffFile    = re(`^\+\+\+ (?:b/)?([^\t]+?)(?::after)?(?:\t.*)?$`)
+	diffHunk    = re(`^@@ -(\d+)`)
+	rustfmtHunk = re(`^Diff in (.+?)(?::| at line )(\d+):$`)
 )
 
 func (r *formatters) read(l line, spent bool) bool {
@@ -33,6 +35,8 @@ func (r *formatters) read(l line, spent bool) bool {
 		r.report(finding{at: place{path: name}, message: notFormatted})
 	} else if m := prettierError.find(l.text); m != nil {
 		r.report(finding{at: place{path: m[1], line: number(m[3])}, column: number(m[4]), severity: "error", message: m[2]})
+	} else if m := unparsed.find(l.text); m != nil && isPath(m[1]) {
+		r.report(finding{at: place{path: m[1], line: number(m[2] + m[4])}, severity: "error", message: m[3]})
 	} else if name := diffFile.group(l.raw); name != "" {
 		r.file, r.reported = name, false
 	} else if m := rustfmtHunk.find(l.text); m != nil {

@@ -41,7 +41,9 @@ func (g *grouped) read(l line, spent bool) bool {
 	if inTable && g.readRow(tableRow, l.text) {
 		return true
 	}
-	if more := rowGoesOn.group(l.text); g.open && (more != "" || l.indent > 2 && !isPath(l.text) || l.text[0] == '(') {
+	// A row without a rule has a line break in its message.
+	broken := g.last != nil && g.last.Rule == "" && !closingFigures.matches(l.text) && !findingsTotal.matches(l.text)
+	if more := rowGoesOn.group(l.text); g.open && (more != "" || (l.indent > 2 || broken) && !isPath(fileHeading.group(l.text)) || l.text[0] == '(') {
 		g.elaborate(strings.TrimLeft(l.text, "| "))
 		return true
 	}

@@ -38,13 +38,23 @@ func (p *Parser) learnPrefix(raw string) bool {
 	} else if m := namedTask.find(raw); m != nil && severityOf(m[2]) == "" {
 		prefix = m[1]
 	}
-	if prefix == "" || p.byPrefix[prefix] != nil || len(p.lanes) >= maxLanes {
+	if prefix == "" || p.isIndex(prefix) || p.byPrefix[prefix] != nil || len(p.lanes) >= maxLanes {
 		return false
 	}
 	l := p.addLane()
-	l.enter(folder)
+	if l.enter(folder); turboTask.matches(raw) {
+		name, _, _ := strings.Cut(prefix, ":")
+		l.enterPackage(name)
+	}
 	p.byPrefix[strings.Clone(prefix)] = l
 	return true
+}
+
+// isIndex holds for a number in brackets amid a tool's own lines, as R prints before a value.
+func (p *Parser) isIndex(prefix string) bool {
+	above := p.lanes[0].previous
+	return prefix[0] == '[' && isDigit(prefix[1]) && prefix != "[0]" && len(p.byPrefix) == 0 &&
+		above != "" && !strings.Contains(above, "concurrently") && !chatter.matches(above)
 }
 
 // cutPrefix looks for a known prefix among the line's first words.

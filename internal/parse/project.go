@@ -57,8 +57,11 @@ func (p *project) locate(at place) place {
 	if at.scope == "" && (p.files.has(here) || isLibrary(here)) {
 		return place{path: here, line: at.line}
 	}
-	return place{path: cmp.Or(p.files.closest(path.Clean(name), at.scope, here), here), line: at.line}
+	return place{path: cmp.Or(p.files.closest(upward.replace(path.Clean(name), ""), at.scope, here), here), line: at.line}
 }
+
+// upward starts the paths of a compiler that ran in a build folder.
+var upward = re(`^(?:\.\./)+`)
 
 func (p *project) fromRoot(full string) string {
 	if p.root == "" {
@@ -119,6 +122,8 @@ func (p *project) own(frames []place) []place {
 type fileIndex struct {
 	fs     fs.FS
 	byName map[string][]string
+	// packages holds the name in each package.json that was read.
+	packages map[string]string
 }
 
 func (x *fileIndex) has(name string) bool {

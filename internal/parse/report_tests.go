@@ -60,7 +60,6 @@ func (p *Parser) addUnknown(found *results, lines []line, e Ending) {
 
 // closesInFailure holds when counts are the last words, and an earlier line speaks of a failure too.
 func (p *project) closesInFailure(lines []line) bool {
-	statesFailure := func(text string) bool { return closingFigures.matches(text) && figuresOf(text)["failed"] > 0 }
 	return slices.ContainsFunc(p.tail(lines, 2), statesFailure) &&
 		slices.ContainsFunc(lines, func(l line) bool { return strong.matches(l.text) && !closingFigures.matches(l.text) })
 }

@@ -121,6 +121,9 @@ func (g *goTest) conclude(verdict, name string, indent int) {
 	switch {
 	case verdict == "FAIL":
 		g.eachAncestor(name, func(ancestor *goCase) { ancestor.childFails = true })
+		if n := len(g.failed); n > 0 && strings.HasPrefix(g.failed[n-1].name, name+"/") {
+			test.childFails = true // gotestsum lists a parent below its subtests
+		}
 		if len(g.failed) >= maxGoTests {
 			g.judge("")
 		}
@@ -204,12 +207,20 @@ func (g *goTest) explainPackage(name, note string) {
 	g.judge(name)
 	if crashed || running != "" || !explained {
 		if !crashed && len(last.Detail) > 0 && running == "" {
-			last = leadWithDetail(g.excerpt(after))
+			last = leadWithLast(g.excerpt(after))
 		}
 		last.Name = cmp.Or(last.Name, name)
 		g.record(last)
 		g.counted.Failed++
 	}
+}
+
+// leadWithLast takes for the message what log.Fatal said.
+func leadWithLast(f checks.Failure) checks.Failure {
+	if last := len(f.Detail) - 1; f.Message == "" && last >= 0 && alarming.matches(f.Detail[last]) {
+		f.Message, f.Detail = f.Detail[last], f.Detail[:last]
+	}
+	return leadWithDetail(f)
 }
 
 func isRecovered(l line) bool {
@@ -238,6 +249,12 @@ func (g *goTest) judge(scope string) {
 			continue
 		}
 		g.counted.Failed++
+		if specs := ginkgoSections(test.printed); len(specs) > 0 {
+			for _, spec := range specs {
+				g.fail(spec.title, spec.lines)
+			}
+			continue
+		}
 		g.failWith(test.name, log, func() checks.Failure { return g.explainGoTest(log, test.printed, cmp.Or(test.scope, scope)) })
 	}
 	g.failed, g.held = nil, 0

@@ -31,7 +31,7 @@ func (p *project) explainGoTest(log, printed []line, scope string) checks.Failur
 		return p.explainRace(printed[start:])
 	}
 	if len(entries) == 0 {
-		// A framework such as Ginkgo prints its own report.
+		// A framework prints its own report.
 		f := p.excerpt(printed)
 		f.Message = cmp.Or(f.Message, "failed without a message")
 		return f

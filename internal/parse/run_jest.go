@@ -13,12 +13,13 @@ type jest struct {
 }
 
 func newJest(r runner) *jest {
-	r.dissect = dissectJest
+	r.dissect, r.ownFiles = dissectJest, scriptFile
 	return &jest{runner: r}
 }
 
 var (
 	jestFile    = re(`^(?:PASS|FAIL) +(?:\S+ +)??(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
+	scriptFile  = re(`\.(?:[cm]?[jt]sx?|vue|svelte|coffee)$`)
 	jestTitle   = re(`^● +(.+)`)
 	jestConsole = re(`^console\.\w+(?: \S+:\d+)?$`)
 )

@@ -33,6 +33,7 @@ func newMocha(r runner) *mocha {
 		}
 		return dissect(lines)
 	}
+	r.ownFiles = scriptFile
 	return &mocha{runner: r}
 }
 

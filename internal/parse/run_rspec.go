@@ -13,11 +13,12 @@ type rspec struct {
 }
 
 func newRSpec(r runner) *rspec {
-	r.dissect = dissectRSpec
+	r.dissect, r.ownFiles = dissectRSpec, rubyFile
 	return &rspec{runner: r}
 }
 
 var (
+	rubyFile     = re(`\.(?:rb|rake|erb)$`)
 	rspecTotals  = re(`^\d+ examples?, \d+ failures?`)
 	rspecOutside = re(`^(?:An error occurred (?:while loading (.+)\.|in an? .+ hook\.)|While loading (.+) a .* occurred.*)$`)
 	rspecSource  = re(`^(?:\d+\.\d+\) )?Failure/Error:(.*)`)

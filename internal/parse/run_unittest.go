@@ -19,9 +19,14 @@ var (
 	unittestRunning = re(`^(test\w*) \([\w.]+\) \.\.\.`)
 )
 
+const unexpectedSuccess = "unexpected success: a test marked expectedFailure passed"
+
 func (u *unittest) read(l line) bool {
 	if m := unittestTitle.find(l.text); m != nil && strings.HasPrefix(u.previous, "==========") {
 		u.open(m[2] + m[3])
+		if l.text[0] == 'U' {
+			u.keep(newLine(unexpectedSuccess))
+		}
 		if u.failedTests == nil {
 			u.failedTests = map[string]bool{}
 		}
@@ -32,7 +37,7 @@ func (u *unittest) read(l line) bool {
 		u.close()
 		u.total, u.closing = number(total), true
 	} else if m := unittestVerdict.find(l.text); m != nil && u.closing {
-		u.finish(figuresOf(m[1]))
+		u.finish(m[1])
 	} else if name := unittestRunning.group(l.text); name != "" && u.body == nil {
 		if u.begun == 0 {
 			u.begin()
@@ -45,10 +50,13 @@ func (u *unittest) read(l line) bool {
 	return true
 }
 
-func (u *unittest) finish(found figures) {
+func (u *unittest) finish(totals string) {
+	found := figuresOf(totals)
 	failed := found["failed"]
 	if u.pending == failed && len(u.failedTests) < keptAtMost {
 		failed = len(u.failedTests)
+	} else if u.pending < failed && strings.Contains(totals, "unexpected successes") {
+		u.fail("", []line{newLine(unexpectedSuccess)}) // only Python 3.11 and later name the test
 	}
 	found["passed"] = max(0, u.total-failed-found["skipped"]-found["expected failures"])
 	u.ran = u.ran || found["expected failures"] > 0

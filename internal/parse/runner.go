@@ -36,6 +36,7 @@ func testReaders(s *source) []testReader {
 		&cargo{runner: r},
 		&phpunit{runner: r},
 		&googleTest{runner: r},
+		&boostTest{runner: r},
 		&surefire{runner: r},
 		&junitConsole{runner: r},
 		newTAP(r),
@@ -67,6 +68,8 @@ type runner struct {
 	body  *block
 	// dissect, if set, replaces the shared way to take a failure apart.
 	dissect func([]line) account
+	// ownFiles matches the files of its language, for a runner that has no banner.
+	ownFiles *pattern
 	// alike holds the causes by the shape of their text, once failures abound.
 	alike map[uint64]cause
 }

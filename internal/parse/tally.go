@@ -40,7 +40,7 @@ func figuresOf(text string) figures {
 // meaning maps the runners' words to "passed", "failed", "skipped" and "total".
 func meaning(word string) string {
 	switch word = strings.ToLower(word); word {
-	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded", "complete":
+	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded", "complete", "ok":
 		return "passed"
 	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
 		return "failed"
@@ -85,10 +85,15 @@ func sum(a, b checks.Counts) checks.Counts {
 }
 
 var (
-	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$`)
+	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$|^(?:Ok|Fail): +\d+$`)
+	catchPassed    = re(`^All tests passed \(\d+ assertions? in (\d+) test cases?\)$`)
 	leadingFigure  = re(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
 	otherUnit      = re(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
+
+func statesFailure(text string) bool {
+	return closingFigures.matches(text) && figuresOf(text)["failed"] > 0
+}
 
 // closingLines is how near the end a runner's counts stand, unless its failures follow them.
 const closingLines = 15
@@ -99,6 +104,9 @@ func guessCounts(lines []line) (checks.Counts, bool) {
 	for i, l := range lines {
 		if startsWithAny(l.text, "✔ ", "✓ ") {
 			ticks++
+		}
+		if cases := catchPassed.group(l.text); cases != "" {
+			found["passed"] = number(cases)
 		}
 		if len(l.text) >= 200 || !closingFigures.matches(l.text) || otherUnit.matches(l.text) {
 			continue

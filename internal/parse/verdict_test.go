@@ -81,13 +81,35 @@ func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
 			if summary, passed := judged(t, passing+failing); passed {
 				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
 			}
-			// Before a runner without a banner, an unknown one cannot be told from what a test prints.
+			// Before a runner without a banner, an unknown one cannot always be told from what a test prints.
 			if unknown && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
 				continue
 			}
 			if summary, passed := judged(t, failing+passing); passed {
 				t.Errorf("%s before %s is green:\n%s", r.name, runner, summary)
 			}
+		}
+	}
+}
+
+func TestAnUnknownRunIsToldFromWhatATestPrints(t *testing.T) {
+	report := func(file string) string {
+		return "FAIL: total\n  Expected: 2139\n  at " + file + ":7\n\n3 passed, 1 failed\n"
+	}
+	for _, c := range []struct {
+		runner, before, printed string
+		passes                  bool
+	}{
+		{runner: "Mocha", before: report("test/cart.js")},
+		{runner: "Jest", before: report("test/cart.lua")},
+		{runner: "RSpec", before: report("test/cart.js")},
+		{runner: "Mocha", printed: report("test/cart.js"), passes: true},
+		{runner: "Jest", printed: report("test/cart.js"), passes: true},
+		{runner: "Jest", printed: report("prices.yml"), passes: true},
+		{runner: "RSpec", printed: report("spec/cart_spec.rb"), passes: true},
+	} {
+		if summary, passed := judged(t, c.before+strings.Replace(passingRuns[c.runner], "%s", c.printed, 1)); passed != c.passes {
+			t.Errorf("%+v:\n%s", c, summary)
 		}
 	}
 }
