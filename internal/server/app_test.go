@@ -43,6 +43,12 @@ func app() http.Handler {
 			panic(http.ErrAbortHandler)
 		case "hangs":
 			<-r.Context().Done()
+		case "loads":
+			if warmth.Add(1) < 3 {
+				http.Error(w, `<div class="nuxt-loader-bar"></div>`, http.StatusServiceUnavailable)
+			}
+		case "closed":
+			http.Error(w, "Closed for maintenance", http.StatusServiceUnavailable)
 		default:
 			w.WriteHeader(http.StatusInternalServerError)
 		}

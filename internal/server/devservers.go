@@ -1,7 +1,9 @@
 package server
 
 import (
+	"bytes"
 	"context"
+	"net/http"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -22,12 +24,18 @@ func compilesOnDemand(output string) bool {
 	return compiler().MatchString(output)
 }
 
+// stillLoading recognises the screen with which Nuxt answers until it has built the app.
+func stillLoading(r web.Response) bool {
+	return r.Status == http.StatusServiceUnavailable && bytes.Contains(r.Body, []byte("nuxt-loader-bar"))
+}
+
 // supervisorGaveUp recognises a file watcher that lives on after the server in it has crashed.
 func supervisorGaveUp(output string) bool {
 	return slices.ContainsFunc([]string{
 		"Failed running '",                       // node --watch
 		"[nodemon] app crashed",                  // nodemon
 		"Exception in thread django-main-thread", // Django's reloader
+		"Application bundle generation failed",   // ng serve
 	}, func(notice string) bool {
 		return strings.HasPrefix(output, notice) || strings.Contains(output, "\n"+notice)
 	})

@@ -85,7 +85,7 @@ func (p *probe) try(ctx context.Context) (settled bool, blocked *checks.Result) 
 		cause, _ := web.Cause(followed(), p.child.target)
 		return p.anyAnswer && cause.Path != "" && !p.child.gone(), nil
 	}
-	if p.isReady(response.Status) {
+	if p.isReady(response.Status) && !stillLoading(response) {
 		return true, nil
 	}
 	// Waiting does not mend an exception in the project's code.
@@ -102,7 +102,7 @@ func (p *probe) ask(ctx context.Context) (web.Response, error) {
 		return web.Response{}, err
 	}
 	defer response.Body.Close()
-	if p.isReady(response.StatusCode) {
+	if p.isReady(response.StatusCode) && response.StatusCode != http.StatusServiceUnavailable {
 		return web.Response{Status: response.StatusCode}, nil
 	}
 	return web.Read(response, new(bytes.Buffer))

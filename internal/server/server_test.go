@@ -164,6 +164,21 @@ func TestReadyWaitsForAHealthyAnswer(t *testing.T) {
 	}
 }
 
+func TestALoadingScreenIsNoAnswerButAnother503Is(t *testing.T) {
+	for front, want := range map[string]int{"loads": http.StatusOK, "closed": http.StatusServiceUnavailable} {
+		t.Run(front, func(t *testing.T) {
+			app := newProject(t).start(Settings{Run: `"$APP"`, Env: map[string]string{"FRONT": front}})
+			response, err := web.NewClient().Get(app.URL())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if response.Body.Close(); response.StatusCode != want {
+				t.Errorf("once ready, it answers %d, want %d", response.StatusCode, want)
+			}
+		})
+	}
+}
+
 func TestAFrontPageThatPanicsIsLeftToTheChecks(t *testing.T) {
 	newProject(t).start(Settings{Run: `"$APP"`, Env: map[string]string{"FRONT": "panics"}})
 }
@@ -175,17 +190,18 @@ func TestAServerThatCannotStartFailsAtOnce(t *testing.T) {
 		status checks.Status
 		want   []string
 	}{
-		"exception":        {Settings{Run: printing(traceback) + "exit 1"}, checks.Fail, []string{"app.py:7: ", "exited with code 1", "KeyError: 'pear'"}},
-		"unknown words":    {Settings{Run: "echo one; printf 'so long'; exit 9"}, checks.Fail, []string{"code 9", "one\nso long"}},
-		"silent success":   {Settings{Run: "true"}, checks.Fail, []string{"code 0 before it was ready"}},
-		"node --watch":     {Settings{Run: printing(traceback+"Failed running 'server.js'") + "sleep 600"}, checks.Fail, []string{"crashed", "KeyError"}},
-		"Django's watcher": {Settings{Run: printing("Exception in thread django-main-thread:\n"+traceback) + "sleep 600"}, checks.Fail, []string{"app.py:7"}},
-		"ready raises":     {Settings{Run: `"$APP"`, Ready: "/raises"}, checks.Fail, []string{"app.py:7: ", "/raises answers 500", "KeyError"}},
-		"missing program":  {Settings{Run: "no-such-server"}, checks.Error, []string{"no-such-server was not found"}},
-		"missing folder":   {Settings{Run: "true", Dir: "web"}, checks.Error, []string{`dir "web"`}},
-		"unset variable":   {Settings{URL: "${VERIFY_TEST_UNSET}"}, checks.Error, []string{"VERIFY_TEST_UNSET is not set"}},
-		"second Rails":     {Settings{Run: printing("A server is already running. Check tmp/pids/server.pid.") + "exit 1"}, checks.Error, []string{"-P tmp/pids"}},
-		"second Vite":      {Settings{Run: printing("Error: Found another Vite dev process for this project") + "exit 1"}, checks.Error, []string{"--bypass-lock"}},
+		"exception":                   {Settings{Run: printing(traceback) + "exit 1"}, checks.Fail, []string{"app.py:7: ", "exited with code 1", "KeyError: 'pear'"}},
+		"a watcher that cannot build": {Settings{Run: printing("Application bundle generation failed.\nsrc/app.ts:3:1: error: no such name") + "sleep 600"}, checks.Fail, []string{"src/app.ts:3: ", "no such name"}},
+		"unknown words":               {Settings{Run: "echo one; printf 'so long'; exit 9"}, checks.Fail, []string{"code 9", "one\nso long"}},
+		"silent success":              {Settings{Run: "true"}, checks.Fail, []string{"code 0 before it was ready"}},
+		"node --watch":                {Settings{Run: printing(traceback+"Failed running 'server.js'") + "sleep 600"}, checks.Fail, []string{"crashed", "KeyError"}},
+		"Django's watcher":            {Settings{Run: printing("Exception in thread django-main-thread:\n"+traceback) + "sleep 600"}, checks.Fail, []string{"app.py:7"}},
+		"ready raises":                {Settings{Run: `"$APP"`, Ready: "/raises"}, checks.Fail, []string{"app.py:7: ", "/raises answers 500", "KeyError"}},
+		"missing program":             {Settings{Run: "no-such-server"}, checks.Error, []string{"no-such-server was not found"}},
+		"missing folder":              {Settings{Run: "true", Dir: "web"}, checks.Error, []string{`dir "web"`}},
+		"unset variable":              {Settings{URL: "${VERIFY_TEST_UNSET}"}, checks.Error, []string{"VERIFY_TEST_UNSET is not set"}},
+		"second Rails":                {Settings{Run: printing("A server is already running. Check tmp/pids/server.pid.") + "exit 1"}, checks.Error, []string{"-P tmp/pids"}},
+		"second Vite":                 {Settings{Run: printing("Error: Found another Vite dev process for this project") + "exit 1"}, checks.Error, []string{"--bypass-lock"}},
 	} {
 		t.Run(name, func(t *testing.T) { newProject(t).wantBlocked(c.Settings, c.status, c.want...) })
 	}
