@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
@@ -127,11 +126,6 @@ func awaitCause(ctx context.Context, followed func() string, target checks.Targe
 		last = text
 	}
 	return cause, ok
-}
-
-// Cause finds the exception or error in what a server or a command of the project printed.
-func Cause(output string, target checks.Target) (checks.Failure, bool) {
-	return parse.Cause(output, parse.Options{Root: target.Root, Dir: target.Dir, Files: os.DirFS(target.Root)})
 }
 
 func inProject(file, root string) bool {
