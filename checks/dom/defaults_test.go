@@ -3,6 +3,7 @@ package dom
 import (
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 )
@@ -96,6 +97,7 @@ func TestExceptionsAndConsole(t *testing.T) {
 		{name: "an allowed console error", page: running(`console.error("x")`), table: `allow = ["console"]`, want: healthy},
 		{name: "an ignored message", page: running(`console.error("analytics is off")`), table: `ignore = ["analytics"]`, want: healthy},
 		{name: "logged and thrown", page: running(`const e = new Error("twice"); console.error(e); throw e`), want: "fail\nindex.html:2: …Error: twice\n| const e = new Error(\"twice\"); console.error(e); throw e"},
+		{name: "logged twice by Angular", page: running(`console.error("ERROR", "no cart"); console.error("no cart")`), want: "fail\nindex.html:2: console.error: ERROR no cart\n| console.error(\"ERROR\", \"no cart\"); console.error(\"no cart\")"},
 		{name: "warnings and hot reloading", page: running(`console.warn("old"); console.error("[vite] connection lost")`), want: healthy},
 		{
 			name: "React's advice",
@@ -210,6 +212,15 @@ func TestOverlays(t *testing.T) {
 	try(t, []trial{
 		{name: "Vite", page: vite, want: "fail\nsrc/Cart.jsx:2: error overlay: Failed to resolve import \"./tax\"\n| import tax from \"./tax\";"},
 		{name: "allowed", page: vite, table: `allow = ["error-page"]`, want: healthy},
+		{
+			name: "a name without its folder", page: strings.NewReplacer("src/Cart.jsx", "Cart.jsx", "Failed to", "src/shop/Cart.jsx:2:17 Failed to").Replace(vite),
+			want: "fail\nsrc/shop/Cart.jsx:2: error overlay: src/shop/Cart.jsx:2:17 Failed to resolve import \"./tax\"\n| import tax from \"./tax\";",
+		},
+		{
+			name: "Astro", want: "fail\nsrc/pages/cart.astro:4: error overlay: Unexpected token",
+			page: `<h1>Shop</h1><vite-error-overlay><template shadowrootmode="open"><p id="message-content">Unexpected token</p>
+<div id="code"><header><h2 title="src/pages/cart.astro:4:23">pages/cart.astro:4:23</h2></header></div></template></vite-error-overlay>`,
+		},
 		{name: "Next.js", page: next, want: "fail\napp/page.jsx:3: error overlay: total is not defined\n| return total;"},
 		{name: "Next.js places an exception", page: next + "<script>total</script>", want: "fail\napp/page.jsx:3: uncaught ReferenceError: total is not defined\n| return total;"},
 		{name: "Next.js when healthy", page: `<h1>Shop</h1><nextjs-portal><template shadowrootmode="open"><button>N</button></template></nextjs-portal>`, want: healthy},

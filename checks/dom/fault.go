@@ -48,7 +48,9 @@ func (f *fault) repeats(other *fault) bool {
 	if f.check == allowRequests && other.check == allowRequests {
 		return withoutQuery(f.url) == withoutQuery(other.url)
 	}
-	return firstLine(f.message) == firstLine(other.message)
+	// Angular logs an error both with and without this word.
+	said := func(f *fault) string { return strings.TrimPrefix(firstLine(f.message), "ERROR ") }
+	return said(f) == said(other)
 }
 
 // frame is a place in a script as the browser ran it. Lines and columns count from 1.

@@ -77,9 +77,12 @@ func (v *visit) overlayFailure(o overlay) checks.Failure {
 
 func (v *visit) overlayPlace(o overlay) place {
 	at := place{path: firstLine(o.Place)}
-	if m := placeInText().FindStringSubmatch(o.Place + "\n" + o.Message); m != nil {
-		at.path = m[1]
-		at.line, _ = strconv.Atoi(m[2])
+	for i, m := range placeInText().FindAllStringSubmatch(o.Place+"\n"+o.Message, -1) {
+		// The message may give the folder of a name that many files have.
+		if i == 0 || strings.HasSuffix(m[1], "/"+at.path) {
+			at.path = m[1]
+			at.line, _ = strconv.Atoi(m[2])
+		}
 	}
 	if inProject, found := v.files.find(at); found {
 		return inProject

@@ -92,10 +92,10 @@ func (j *journal) socketFailed(e proto.NetworkWebSocketFrameError) {
 	}
 }
 
-// socketMessage hears what Vite and Next.js tell their pages.
+// socketMessage hears what Vite, Astro and Next.js tell their pages.
 func (j *journal) socketMessage(e proto.NetworkWebSocketFrameReceived) {
 	says := func(start string) bool { return e.Response != nil && strings.HasPrefix(e.Response.PayloadData, start) }
-	j.broadcast = j.broadcast || says(`{"type":"error","err":`)
+	j.broadcast = j.broadcast || says(`{"type":"error","err":`) || says(`{"__isEnhancedAstroErrorPayload"`)
 	j.disturbed = j.disturbed || j.stepping && (says(`{"type":"full-reload"`) || says(`{"type":"reloadPage"`))
 }
 

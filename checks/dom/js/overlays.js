@@ -19,6 +19,10 @@ function textAt(root, selector) {
 function viteOverlay() {
   const root = document.querySelector("vite-error-overlay")?.shadowRoot;
   if (!root) return undefined;
+  if (root.querySelector("#message-content")) {
+    // Astro puts its own in Vite's place.
+    return { message: textAt(root, "#message-content"), place: root.querySelector("#code header h2")?.getAttribute("title") ?? "", excerpt: "" };
+  }
   return { message: textAt(root, ".message-body"), place: textAt(root, ".file"), excerpt: textAt(root, ".frame") };
 }
 
