@@ -27,6 +27,14 @@ func (n nodePackage) addSite(p *project) {
 	case n.dependsOn("@sveltejs/kit") && n.has("src/routes/**"):
 		p.label, p.site = "SvelteKit", n.viteSite(n.svelteKitPages())
 		p.generated = append(p.generated, "/.svelte-kit/")
+	case n.dependsOn("nuxt") && n.has("nuxt.config.*"):
+		n.addNuxt(p)
+	case n.dependsOn("astro") && n.has("src/pages/**"):
+		n.addAstro(p)
+	case n.dependsOn("@react-router/dev") && n.has("app/routes.{js,ts}"):
+		n.addReactRouter(p)
+	case n.dependsOn("@angular/cli") && n.has("src/index.html"):
+		n.addAngular(p)
 	case n.dependsOn("vite") && n.has("index.html"):
 		p.label, p.site = "Vite", n.viteSite(n.clientPages())
 	case n.dependsOn("react-scripts"):
@@ -57,7 +65,7 @@ func (n nodePackage) devServer(tool, args string) string {
 }
 
 func (n nodePackage) viteSite(pages []route) *site {
-	args := "--host 127.0.0.1 --port $PORT --strictPort"
+	args := onLoopback + " --strictPort"
 	if n.atLeast("vite", 8, 4) { // which refuses to run beside the developer's; older ones refuse the flag
 		args += " --bypass-lock"
 	}

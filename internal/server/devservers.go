@@ -50,6 +50,10 @@ func secondCopy(output string) string {
 		return "another Rails server holds the pid file; add -P tmp/pids/verify-$PORT.pid to run"
 	case strings.Contains(output, "Found another Vite"):
 		return "another Vite server runs in this project; add --bypass-lock to run"
+	case strings.Contains(output, "Another Nuxt dev server"):
+		return `another Nuxt server runs in this project; set env = { NUXT_IGNORE_LOCK = "1" }`
+	case strings.Contains(output, "Another astro dev server"):
+		return "another Astro server runs in this project; add --ignore-lock to run"
 	case strings.Contains(output, secondNext), strings.Contains(output, "another instance of next dev running"):
 		return "another next dev server runs in this project; stop it, or set its url with reuse = true"
 	default:

@@ -202,6 +202,8 @@ func TestAServerThatCannotStartFailsAtOnce(t *testing.T) {
 		"unset variable":              {Settings{URL: "${VERIFY_TEST_UNSET}"}, checks.Error, []string{"VERIFY_TEST_UNSET is not set"}},
 		"second Rails":                {Settings{Run: printing("A server is already running. Check tmp/pids/server.pid.") + "exit 1"}, checks.Error, []string{"-P tmp/pids"}},
 		"second Vite":                 {Settings{Run: printing("Error: Found another Vite dev process for this project") + "exit 1"}, checks.Error, []string{"--bypass-lock"}},
+		"second Nuxt":                 {Settings{Run: printing("Another Nuxt dev server is already running:") + "exit 1"}, checks.Error, []string{"NUXT_IGNORE_LOCK"}},
+		"second Astro":                {Settings{Run: printing("Another astro dev server is already running.") + "exit 1"}, checks.Error, []string{"--ignore-lock"}},
 	} {
 		t.Run(name, func(t *testing.T) { newProject(t).wantBlocked(c.Settings, c.status, c.want...) })
 	}
