@@ -60,6 +60,9 @@ func (s server) list(ctx context.Context, options Options, protocol string) list
 		}
 		return s.converse(ctx, client, s.remote(ctx), protocol)
 	}
+	if _, err := os.Stat(proc.Command{Root: options.Dir, Dir: s.dir}.Folder()); err != nil {
+		return listing{err: fmt.Errorf("its folder %s does not exist", s.dir)}
+	}
 	var complaints proc.Tail
 	transport, stop, err := s.start(ctx, options.Dir, &complaints)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {

@@ -108,3 +108,16 @@ func TestAServersComplaintIsQuotedWithoutItsSecrets(t *testing.T) {
 		t.Error(note)
 	}
 }
+
+func TestAServerThatCannotStartSaysWhy(t *testing.T) {
+	for entry, want := range map[string]string{
+		`{"command": "no-such-program"}`:   "no-such-program was not found",
+		`{"command": "./server.js"}`:       "./server.js: permission denied",
+		`{"command": "sh", "cwd": "gone"}`: "its folder gone does not exist",
+	} {
+		report, _ := measure(t, Options{Ask: true}, map[string]string{"app/.mcp.json": `{"mcpServers": {"s": ` + entry + `}}`, "app/server.js": ""})
+		if note := report.Rows[1].Note; !strings.Contains(note, want) {
+			t.Errorf("%s: %s", entry, note)
+		}
+	}
+}

@@ -212,7 +212,9 @@ func (o *output) copyTo(w io.Writer) {
 			_ = o.reader.SetReadDeadline(time.Now().Add(drainPause))
 		}
 		n, err := o.reader.Read(buffer)
-		_, _ = w.Write(buffer[:n]) // a command must not block on a broken writer
+		if n > 0 { // even an empty write to an io.Pipe waits for a reader
+			_, _ = w.Write(buffer[:n]) // a command must not block on a broken writer
+		}
 		woken := errors.Is(err, os.ErrDeadlineExceeded) && (!draining || late == 1)
 		if err != nil && !woken {
 			return
