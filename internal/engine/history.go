@@ -13,44 +13,6 @@ import (
 	"github.com/verify/verify/internal/store"
 )
 
-// FailureID is the same for a failure from run to run, although lines move and
-// values change.
-func FailureID(r checks.Result, f checks.Failure) string {
-	id := string(r.Kind) + " " + r.Name
-	switch {
-	case r.Kind == checks.Routes || r.Kind == checks.DOM:
-		return id
-	case f.Name != "":
-		return id + ": " + f.Name
-	case f.Rule != "" || r.Kind == checks.Lint:
-		return fmt.Sprintf("%s: %s %s %s", id, f.Path, f.Rule, f.Message)
-	default:
-		return id + ": " + f.Path
-	}
-}
-
-// markNew marks the failures that the previous run did not have. A run that
-// came to no verdict is nothing to compare with.
-func markNew(results, previous []checks.Result) {
-	known := map[string]bool{}
-	for _, r := range previous {
-		if r.Status == checks.Error || r.NotRun {
-			return
-		}
-		for _, f := range r.Failures {
-			known[FailureID(r, f)] = true
-			if f.More > 0 {
-				known[f.Cause+f.Rule] = true // the rest of this cause went unnamed
-			}
-		}
-	}
-	for _, r := range results {
-		for i, f := range r.Failures {
-			r.Failures[i].New = len(previous) > 0 && r.Status == checks.Fail && !known[FailureID(r, f)] && !known[f.Cause+f.Rule]
-		}
-	}
-}
-
 const keptBaselines = 20
 
 // suiteSize gives a suite's counts, unless it failed outside any test: tests

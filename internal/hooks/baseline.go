@@ -13,9 +13,8 @@ import (
 type baseline map[string]standing
 
 type standing struct {
-	Fingerprint string `json:"fingerprint"`
-	// Failures counts them by failureKey.
-	Failures map[string]int `json:"failures,omitempty"`
+	Fingerprint string       `json:"fingerprint"`
+	Failures    engine.Known `json:"failures,omitempty"`
 	// Exact is set when those are of a run on that very fingerprint.
 	Exact bool `json:"exact,omitempty"`
 }
@@ -42,7 +41,7 @@ func newBaseline(state engine.State, selected []*config.Check) baseline {
 	for _, check := range selected {
 		b[checkKey(check.Kind, check.Name)] = standing{
 			Fingerprint: short(state.Fingerprint(check)),
-			Failures:    countFailures(state.Of([]*config.Check{check})),
+			Failures:    engine.KnownOf(state.Of([]*config.Check{check})),
 			Exact:       state.Fresh([]*config.Check{check}),
 		}
 	}
@@ -60,7 +59,7 @@ func (b baseline) complete(state engine.State, selected []*config.Check) {
 		}
 		results := state.Of([]*config.Check{check})
 		if !slices.ContainsFunc(results, func(r checks.Result) bool { return r.Status == checks.Error }) {
-			b[key] = standing{Fingerprint: b[key].Fingerprint, Failures: countFailures(results), Exact: true}
+			b[key] = standing{Fingerprint: b[key].Fingerprint, Failures: engine.KnownOf(results), Exact: true}
 		}
 	}
 }
@@ -80,51 +79,7 @@ func (b baseline) changed(state engine.State, selected []*config.Check) bool {
 	})
 }
 
-func failureKey(r checks.Result, f checks.Failure) string {
-	return digest(engine.FailureID(r, f))
-}
-
-// groupKey stands for a cause with more failures than were kept by name.
-func groupKey(f checks.Failure) string {
-	return digest("group", f.Cause, f.Rule)
-}
-
-// failuresOf gives a failed result at least one failure, and any other none.
-func failuresOf(r checks.Result) []checks.Failure {
-	switch {
-	case r.Status != checks.Fail:
-		return nil
-	case len(r.Failures) == 0:
-		return []checks.Failure{{}}
-	default:
-		return r.Failures
-	}
-}
-
-func countFailures(results []checks.Result) map[string]int {
-	counts := map[string]int{}
-	for _, r := range results {
-		for _, f := range failuresOf(r) {
-			counts[failureKey(r, f)]++
-			if f.More > 0 {
-				counts[groupKey(f)]++
-			}
-		}
-	}
-	return counts
-}
-
 // markNew marks the failures that the check did not have before, and no other.
-// A second finding like an old one is new.
 func (b baseline) markNew(r *checks.Result) (found bool) {
-	known, seen := b[checkKey(r.Kind, r.Check)].Failures, map[string]int{}
-	r.Failures = slices.Clone(r.Failures)
-	failures := failuresOf(*r)
-	for i, f := range failures {
-		key := failureKey(*r, f)
-		seen[key]++
-		failures[i].New = seen[key] > known[key] && known[groupKey(f)] == 0
-		found = found || failures[i].New
-	}
-	return found
+	return b[checkKey(r.Kind, r.Check)].Failures.MarkNew(r)
 }
