@@ -240,7 +240,7 @@ func (l *loop) outcome() (outcome Outcome, ended bool) {
 	outcome.Results, outcome.Spent = l.results, p.spent().String()
 	after := " after " + phrase.Count(len(p.Iterations), "iteration") + ": "
 	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
-		outcome.Done, outcome.Verdict = true, "done"+after+whyDone(limits.Plan, len(p.Iterations))
+		outcome.Done, outcome.Verdict = true, "done"+after+p.whyDone(limits.Plan)
 		return outcome, true
 	}
 	reason := p.breaker(limits)
@@ -248,12 +248,12 @@ func (l *loop) outcome() (outcome Outcome, ended bool) {
 	return outcome, reason != ""
 }
 
-func whyDone(plan string, iterations int) string {
+func (p *progress) whyDone(plan string) string {
 	reason := "all checks pass"
-	if plan != "" {
+	if len(p.Plan.Ticked) > 0 {
 		reason += " and every box in " + plan + " is ticked"
 	}
-	if iterations == 0 {
+	if len(p.Iterations) == 0 {
 		reason += ", so no agent was started; give it a failing check, or open boxes in a [loop] plan"
 	}
 	return reason

@@ -17,9 +17,13 @@ type box struct {
 	ticked bool
 }
 
-// After a bullet, a number or a heading's marks, the brackets may be hasty ones
-// or hold another mark, which leaves the box open. Alone, they must be exact.
-var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:(?:(?:[-*+•]|\d+[.)]|#+)[\t\p{Zs}]*)+\[[\t\p{Zs}]*([xX✓✔✅~/?!>_.-]?)\x{FE0F}?[\t\p{Zs}]*\]|\[([ xX])\] )([^(\[\n].*)?$`)
+// After a bullet, a number or a heading's marks, the brackets may be bold, escaped
+// or hasty ones, or hold another mark, which leaves the box open. Alone, they must be exact.
+var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:(?:(?:[-*+•]|(?:\d+|[a-z])[.)]\d*|#+)[\t\p{Zs}]*)+` +
+	`\\?\[[\t\p{Zs}]*([xX✓✔✅~/?!>_.-]?)\x{FE0F}?[\t\p{Zs}]*\\?\]|\[([ xX])\] )(.*)$`)
+
+// link is what a box is not, unless a space is all that its brackets hold.
+var link = lazyre.New(`^[^\[]*\[[^ \]]?\][(\[]`)
 
 func readPlan(root, name string) ([]box, error) {
 	if !filepath.IsAbs(name) {
@@ -33,6 +37,9 @@ func parsePlan(text string) []box {
 	var boxes []box
 	seen := map[string]int{}
 	for _, m := range boxLine().FindAllStringSubmatch(markdown.Prose(text), -1) {
+		if link().MatchString(m[0]) {
+			continue
+		}
 		b := box{text: strings.Join(strings.Fields(m[3]), " "), ticked: strings.ContainsAny(m[1]+m[2], "xX✓✔✅")}
 		if seen[b.text]++; seen[b.text] > 1 {
 			b.text += fmt.Sprintf(" #%d", seen[b.text])

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -45,6 +46,30 @@ func TestWhatCountsAsATick(t *testing.T) {
 		}
 		if !slices.Equal(ticked, c.ticked) || !slices.Equal(p.Open, c.open) {
 			t.Errorf("%s: ticked %q and left %q open, want %q and %q", name, ticked, p.Open, c.ticked, c.open)
+		}
+	}
+}
+
+func TestNoSlipHidesAnOpenBox(t *testing.T) {
+	const code = "\n```sh\n- [ ] example\n```\n"
+	for name, text := range map[string]string{
+		"a fence left open":      "```js\nf()\n- [ ] b\n",
+		"one left open in a box": "- [x] a\n  ```js\n  f()```\n- [ ] b" + code,
+		"a fence after a bullet": "- ```js\n  f()\n  ```\n- [ ] b" + code,
+		"a fence in a fence":     "```markdown\n```sh\nls\n```\n- [ ] example\n```\n- [ ] b" + code,
+		"a wavy underline":       "Title\n~~~~~\n- [ ] b\n",
+		"quoted comment marks":   "- [x] read `<!--`\n- [ ] b\n- [x] read `-->`\n",
+		"bare comment marks":     "- [x] strip <!-- marks\n- [ ] b\n\nA --> B\n",
+		"a label after it":       "- [ ][P] b\n",
+		"a remark after it":      "- [ ](optional) b\n",
+		"bold":                   "- **[ ] b**\n",
+		"escaped":                "- \\[ \\] b\n",
+		"numbered twice":         "1.1 [ ] b\n",
+		"lettered":               "a. [ ] b\n",
+	} {
+		var p plan
+		if p.advance(parsePlan(text)); len(p.Open) != 1 || !strings.Contains(p.Open[0], "b") {
+			t.Errorf("%s: open are %q", name, p.Open)
 		}
 	}
 }

@@ -9,11 +9,14 @@ import (
 )
 
 var (
-	fence     = lazyre.New("^\\s*(?:(```+)[^`]*|(~~~+).*\\s*)$")
+	listItem  = lazyre.New(`^\s*` + bullet)
 	heading   = lazyre.New(`^ {0,3}#{1,6}(\s|$)`)
 	underline = lazyre.New(`^(={3,}|-{3,})\s*$`)
-	comment   = lazyre.New(`(?s)<!--.*?-->`)
+	// A comment within a line ends before the next empty line or list item, or is none.
+	commentOrSpan = lazyre.New("(?ms)^[ \\t]*<!--.*?-->|<!--.*?(?:-->|\\n[ \\t]*(?:\\n|" + bullet + "))|`[^`\\n]*`")
 )
+
+const bullet = `(?:[-*+]|\d+[.)])[ \t]+`
 
 type role int
 
@@ -29,21 +32,22 @@ type line struct {
 	role role
 }
 
-// scan also returns the fence that is open at the end, if any.
-func scan(text string) (lines []line, open string) {
+// scan also returns the code that is open at the end, if any.
+func scan(text string) (lines []line, open *fence) {
 	for text := range strings.Lines(text) {
-		l, trimmed := line{text, prose}, strings.TrimSpace(text)
-		switch n := len(lines); {
-		case open != "":
-			l.role = code
-			if strings.HasPrefix(trimmed, open) && strings.Trim(trimmed, open[:1]) == "" {
-				open = ""
+		if open != nil && open.endsBefore(text) {
+			open = nil
+		}
+		l := line{text, prose}
+		switch n, opened := len(lines), fenceAt(text, len(lines)); {
+		case open != nil:
+			if l.role = code; open.endsWith(text) {
+				open = nil
 			}
-		case trimmed == "":
+		case strings.TrimSpace(text) == "":
 			l.role = blank
-		case fence().MatchString(text):
-			marks := fence().FindStringSubmatch(text)
-			l.role, open = code, marks[1]+marks[2]
+		case opened != nil:
+			l.role, open = code, opened
 		case heading().MatchString(text):
 			l.role = title
 		case underline().MatchString(text) && n > 0 && lines[n-1].role == prose && (n == 1 || lines[n-2].role == blank):
@@ -85,18 +89,19 @@ func split(text string, starts func(previous, this line) bool) []string {
 
 // ClosingFence is the line that ends the code in which text breaks off, if it does.
 func ClosingFence(text string) string {
-	if _, open := scan(text); open != "" {
-		return open + "\n"
+	if _, open := scan(text); open != nil {
+		return strings.Repeat(open.marks+"\n", 1+open.nested)
 	}
 	return ""
 }
 
-// Prose is text without its fenced code and its comments.
+// Prose is text without its fenced code and its comments. A fence that nothing
+// closes is taken for a slip, and hides nothing.
 func Prose(text string) string {
-	lines, _ := scan(text)
+	lines, open := scan(text)
 	var kept strings.Builder
-	for _, l := range lines {
-		if l.role != code {
+	for i, l := range lines {
+		if l.role != code || open != nil && i > open.line {
 			kept.WriteString(l.text)
 		}
 	}
@@ -105,5 +110,10 @@ func Prose(text string) string {
 
 // WithoutComments drops HTML comments.
 func WithoutComments(text string) string {
-	return comment().ReplaceAllString(text, "")
+	return commentOrSpan().ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasSuffix(match, "-->") {
+			return ""
+		}
+		return match
+	})
 }
