@@ -82,7 +82,7 @@ func (fs failures) beyond(others failures) []string {
 	}) {
 		labels = append(labels, f.Label)
 	}
-	return labels
+	return slices.Compact(labels) // a file's findings of one rule share theirs
 }
 
 // partlyFixed labels the opaque failures that have lost a line by now.
@@ -112,6 +112,7 @@ type checkKey struct {
 
 // outstanding gives what fails now, and those of the earlier failures that went
 // away unproven: their check did not get as far, or the test was put aside.
+// That goes for one of several tests with the same name too.
 func (o observation) outstanding(earlier failures) failures {
 	byCheck := map[checkKey][]checks.Result{}
 	for _, r := range o.results {
@@ -129,7 +130,7 @@ func (o observation) outstanding(earlier failures) failures {
 	}
 	for id, f := range earlier {
 		key := checkKey{f.Kind, f.Check}
-		if _, failing := now[id]; failing || f.Cause != "" || len(byCheck[key]) == 0 {
+		if now[id].Count >= f.Count || f.Cause != "" || len(byCheck[key]) == 0 {
 			continue
 		}
 		if r := byCheck[key][0]; o.hides(r, f) {

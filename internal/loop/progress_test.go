@@ -195,3 +195,26 @@ func TestFailuresThatWentUnnamedAreNeitherBrokenNorFixed(t *testing.T) {
 		t.Errorf("with two more: %+v", entry)
 	}
 }
+
+func TestOneOfTwoNamesakesIsOwedLikeAnyTest(t *testing.T) {
+	a, b := checks.Failure{Name: "TestNew", Path: "a/a_test.go"}, checks.Failure{Name: "TestNew", Path: "b/b_test.go"}
+	begin := func() *trial {
+		tr := newTrial(t, checks.Tests)
+		tr.see(noSources(), tests(1, 2), a, b)
+		return tr
+	}
+	if entry := begin().see(noSources(), checks.Counts{}, checks.Failure{Path: "a/a.go", Message: "syntax error"}, b); entry.Fixed != nil {
+		t.Errorf("with its package broken: %+v", entry)
+	}
+	if entry := begin().see(noSources(), tests(2, 1), b); entry.Fixed == nil || entry.Failing != 1 {
+		t.Errorf("mended: %+v", entry)
+	}
+	tr := begin()
+	tr.see(noSources(), tests(1, 1), b)
+	if entry := tr.see(noSources(), tests(2, 0)); entry.Failing == 0 {
+		t.Errorf("deleted, and then the other mended: %+v", entry)
+	}
+	if entry := tr.see(noSources(), tests(3, 0)); entry.Failing != 0 {
+		t.Errorf("restored and mended: %+v", entry)
+	}
+}
