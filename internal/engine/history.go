@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -67,9 +68,9 @@ func (l *ledger) describesCommit(ctx context.Context, check *config.Check, recor
 }
 
 // shrinkage warns of tests that were removed or skipped since the commit's first check.
-func shrinkage(record store.Record, commit string) []string {
+func (l *ledger) shrinkage(record store.Record) []string {
 	now, counted := suiteSize(record)
-	first, known := baselineAt(record, commit)
+	first, known := baselineAt(record, l.commit)
 	if !counted || !known || now.Unit != first.Unit {
 		return nil
 	}
@@ -81,11 +82,21 @@ func shrinkage(record store.Record, commit string) []string {
 		return now.Unit
 	}
 	var warnings []string
-	if n := first.Total() - now.Total(); n > 0 {
+	if n := first.Total() - now.Total(); n > 0 && !l.fileFailed(record.Results[0]) {
 		warnings = append(warnings, fmt.Sprintf("%d fewer %s%s", n, unit(n), since))
 	}
 	if n := now.Skipped - first.Skipped; n > 0 {
 		warnings = append(warnings, fmt.Sprintf("%d more skipped %s%s", n, unit(n), since))
 	}
 	return warnings
+}
+
+// fileFailed reports whether a failure has a file's name, as that of a file that
+// does not load has. Its tests then count as one. A runner may leave out folders.
+func (l *ledger) fileFailed(r checks.Result) bool {
+	failed := map[string]bool{}
+	for _, f := range r.Failures {
+		failed[path.Base(f.Name)] = path.Ext(f.Name) != ""
+	}
+	return len(failed) > 0 && slices.ContainsFunc(l.snapshot.Files(nil), func(file string) bool { return failed[path.Base(file)] })
 }

@@ -170,7 +170,7 @@ func (l *ledger) resultsOf(check *config.Check) []checks.Result {
 	results, stale := slices.Clone(record.Results), l.staleness(check, record)
 	for i := range results {
 		results[i].Cached, results[i].Stale = !l.own[check], stale
-		results[i].Warnings = slices.Concat(shrinkage(record, l.commit), results[i].Warnings)
+		results[i].Warnings = slices.Concat(l.shrinkage(record), results[i].Warnings)
 	}
 	return results
 }
