@@ -12,6 +12,7 @@ var (
 	notFound = lazyre.New(`(?m)^(?:\S*(?:sh|env|make(?:\[\d+\])?)|\S+: (?:line )?\d+): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’\n]+)['’]?: (not found|command not found|No such file or directory|Permission denied)$`)
 	// So have the launchers of Python, Ruby, Rust and Node.
 	notInstalled = lazyre.New("(?m)^(?:\\S*python[\\d.]*: No module named |bundler: command not found: |error: no such command: `|npm (?:error|ERR!) npx canceled due to missing packages and no YES option: \\[\")([\\w./@-]+)")
+	assignment   = lazyre.New(`^\w+=`)
 )
 
 // Missing says which program a failed command lacked, from its last output. It
@@ -43,8 +44,15 @@ func Unfound(output string) string {
 
 // NotFound words the absence of a program.
 func NotFound(program string) string {
-	if program == "[[" || program == "source" {
+	first, _, spaced := strings.Cut(program, " ")
+	switch {
+	case program == "[[" || program == "source":
 		return program + " is bash's, and commands run in sh; write [ for [[ and . for source, or call bash"
+	case assignment().MatchString(program):
+		return program + " is no program; to set a variable, put env before it"
+	case spaced && !strings.ContainsAny(first, `/\`):
+		return fmt.Sprintf("%q was taken for one program's name; give each word as an argument of its own", program)
+	default:
+		return program + " was not found; install it, or put it on PATH"
 	}
-	return program + " was not found; install it, or put it on PATH"
 }
