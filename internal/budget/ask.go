@@ -3,6 +3,7 @@ package budget
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
@@ -73,7 +75,8 @@ func (s server) list(ctx context.Context, options Options, protocol string) list
 	}
 	l := s.converse(ctx, client, transport, protocol)
 	if exit, early := stop(); l.err != nil && early {
-		l.err = errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, complaints.LastLine()), ": "))
+		cause, _ := web.Cause(complaints.String(), checks.Target{Root: options.Dir, Dir: options.Dir}) // Node's last line is only its version
+		l.err = errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, cmp.Or(cause.Message, complaints.LastLine())), ": "))
 	}
 	return l
 }

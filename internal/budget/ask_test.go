@@ -110,12 +110,14 @@ func TestAServersComplaintIsQuotedWithoutItsSecrets(t *testing.T) {
 }
 
 func TestAServerThatCannotStartSaysWhy(t *testing.T) {
+	const crash = `printf "Error: Cannot find module 'zod'\n    at Module._load (node:internal/modules/cjs/loader:1038:27)\n\nNode.js v20.20.2\n" >&2; exit 1`
 	for entry, want := range map[string]string{
-		`{"command": "no-such-program"}`:   "no-such-program was not found",
-		`{"command": "./server.js"}`:       "./server.js: permission denied",
-		`{"command": "sh", "cwd": "gone"}`: "its folder gone does not exist",
+		`{"command": "no-such-program"}`:       "no-such-program was not found",
+		`{"command": "./server.js"}`:           "./server.js: permission denied",
+		`{"command": "sh", "cwd": "gone"}`:     "its folder gone does not exist",
+		`{"command": "sh", "args": ["crash"]}`: "it exited with 1: Error: Cannot find module 'zod'",
 	} {
-		report, _ := measure(t, Options{Ask: true}, map[string]string{"app/.mcp.json": `{"mcpServers": {"s": ` + entry + `}}`, "app/server.js": ""})
+		report, _ := measure(t, Options{Ask: true}, map[string]string{"app/.mcp.json": `{"mcpServers": {"s": ` + entry + `}}`, "app/server.js": "", "app/crash": crash})
 		if note := report.Rows[1].Note; !strings.Contains(note, want) {
 			t.Errorf("%s: %s", entry, note)
 		}

@@ -40,7 +40,8 @@ func (s *settingsFiles) read(dir, name string) layers {
 	}
 	data, err := readAsJSON(file)
 	if err != nil {
-		s.err = cmp.Or(s.err, fmt.Errorf("%s: %w\nhint: correct the file; the agent cannot read it either", s.at.short(file), err))
+		cause := strings.TrimPrefix(err.Error(), "hujson: ")
+		s.err = cmp.Or(s.err, fmt.Errorf("%s: %s\nhint: correct the file; the agent cannot read it either", s.at.short(file), cause))
 	}
 	return layers{{s.at.short(file), gjson.ParseBytes(data)}}
 }
@@ -61,7 +62,7 @@ func readAsJSON(file string) ([]byte, error) {
 		return nil, err
 	}
 	if filepath.Ext(file) != ".toml" {
-		return hujson.Standardize([]byte(text + "\n"))
+		return hujson.Standardize([]byte(strings.TrimSuffix(text, "\n") + "\n"))
 	}
 	var value map[string]any
 	if _, err := toml.Decode(text, &value); err != nil {
