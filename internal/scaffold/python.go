@@ -34,6 +34,8 @@ type pythonProject struct {
 	launcher string
 	// python is the command for the interpreter.
 	python string
+	// ownEnvironment is set unless that is one from PATH.
+	ownEnvironment bool
 }
 
 func inspectPython(f *folder) project {
@@ -68,7 +70,7 @@ func (y *pythonProject) findPython(p *project, modules []string) {
 		for _, manager := range pythonManagers {
 			if at.exists(manager[0]) && installed(manager[1]) {
 				y.launcher = manager[1] + " run "
-				y.python = y.launcher + "python"
+				y.python, y.ownEnvironment = y.launcher+"python", true
 				return
 			}
 		}
@@ -76,7 +78,7 @@ func (y *pythonProject) findPython(p *project, modules []string) {
 		for _, env := range []string{".venv", "venv", "env", ".env"} {
 			for _, program := range []string{"bin/python", "Scripts/python.exe"} {
 				if at.exists(path.Join(env, program)) {
-					y.python = path.Join(filepath.ToSlash(up), env, program)
+					y.python, y.ownEnvironment = path.Join(filepath.ToSlash(up), env, program), true
 					return
 				}
 			}
@@ -126,20 +128,30 @@ func (y pythonProject) usesPytest(isDjango bool) bool {
 
 func (y pythonProject) addTests(p *project, isDjango bool) {
 	first := y.firstWith(pythonTest(), shallowest(y.glob(pythonTestFiles...)))
+	python := y.importPath() + y.python
 	switch dir := parent(first); {
 	case isDjango && (!y.usesPytest(isDjango) || first == ""):
 		p.addTests("django-test", y.python+" manage.py test --noinput", first != "")
 	case first == "":
 	case y.usesPytest(isDjango):
-		p.addTests("pytest", y.python+" -m pytest", true)
+		p.addTests("pytest", python+" -m pytest", true)
 		if strings.Contains(y.settings, "--cov") {
 			p.generated = append(p.generated, ".coverage", "/htmlcov/", "/coverage.xml")
 		}
 	case dir == "" || y.isPackage(dir):
-		p.addTests("unittest", y.python+" -m unittest", true)
+		p.addTests("unittest", python+" -m unittest", true)
 	default:
-		p.addTests("unittest", y.python+" -m unittest discover -s "+phrase.Shell(dir), true)
+		p.addTests("unittest", python+" -m unittest discover -s "+phrase.Shell(dir), true)
 	}
+}
+
+// importPath lets the tests import a package in src. A project's own environment
+// has it installed, and an interpreter on PATH seldom does.
+func (y pythonProject) importPath() string {
+	if y.ownEnvironment || y.lists("src/__init__.py") || !y.has("src/*/__init__.py") || strings.Contains(y.settings, "pythonpath") {
+		return ""
+	}
+	return "PYTHONPATH=src${PYTHONPATH:+:$PYTHONPATH} "
 }
 
 // isPackage reports whether discovery from the project's folder reaches dir.
