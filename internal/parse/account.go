@@ -64,14 +64,17 @@ var (
 		`During handling of the above`,
 		`The above exception was`,
 		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,
-		`Add a timeout value to this test`,
+		`Add a timeout value to this test|If this is a long-running (?:test|hook)|Hint: Enable verbose mode`,
+		`To re-?run(?: use)?:`,
+		`(?:FAILED|Caused an ERROR)$`,
+		`error: aborting due to|For more information about this error`,
 		`errno: -\d+,$|syscall: '`,
 		`Call log:$|- (?:waiting \d+ms|(?:attempting|retrying) \w+ action)$|(?:- |\d+ × )waiting for element to be visible`,
 		`Max (?:absolute|relative) difference`,
 		`>>> \w+=|std(?:out|err):$`,
 		`Logs saved to |Full test results in `,
 	)
-	exception = re(`^(?:error: )?(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error): `)
+	exception = re(`^(?:error: )?(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error):(?: |$)`)
 	// rubyDump is the receiver that older Rubies print whole when it lacks a method.
 	rubyDump = re(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
 	// These put a place before the message.
@@ -114,6 +117,8 @@ func (a *account) add(l, next line) {
 		a.frames, a.said = append(a.frames, place{path: m[2], line: number(m[3])}), append(a.said, newLine(m[1]))
 	} else if at, ok := frameOf(l.text); ok {
 		a.frames, a.framed = append(a.frames, at), true
+	} else if label := frameLabel.group(l.text); label != "" && strings.Contains(l.text, "^ ") {
+		a.said = append(a.said, newLine(label))
 	} else if m := markedLine.find(l.text); m != nil {
 		a.source = cmp.Or(a.source, strings.TrimSpace(m[1]))
 	} else if caretLine.matches(next.text) && !codeLine.matches(l.text) && !isChange(l.text) && !valueLine.matches(l.text) && !exception.matches(l.text) {

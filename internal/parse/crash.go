@@ -31,7 +31,7 @@ var (
 	// afterProgress is a crash that starts on a runner's unfinished line.
 	afterProgress = re(`^(?:\S+\.py\S* [.sxFE]*|[.sxFES*]+)((?:Fatal (?:Python )?error|PHP Fatal error|Traceback \().*)`)
 	// crashWords are those of a first line that say nothing of the cause.
-	crashWords  = re(`^(?:http: panic serving \S+ |==\d+== ?ERROR: |(?:rake|rails) aborted!$)| \[recovered(?:, repanicked)?\]$| (?:on address|at pc) 0x.*`)
+	crashWords  = re(`^(?:http: panic serving \S+ |==\d+== ?ERROR: |(?:rake|rails) aborted!$)|\s\[recovered(?:, repanicked)?\]$| (?:on address|at pc) 0x.*`)
 	requestLog  = re(`^(?:Started|Completed|Processing) |\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S* (?:HTTP|\d{3})`)
 	stackGoesOn = re(`^(?:Caused by|Previous (?:read|write)|Goroutine \d+|goroutine \d+|panic\(|freed by|previously allocated|note: )`)
 	testFrame   = re(`\.(Test[A-Z_]\w*)[.(]| in (test_\w+)$|^thread '([\w:]+)'|^(Test\S+) \(\d+\w*s\)$`)
@@ -45,6 +45,8 @@ type crash struct {
 	stacked bool
 	// test is the test among its frames.
 	test string
+	// thrown is its innermost frame, which may be a library's.
+	thrown place
 }
 
 // maxCrashes is how many of the last exceptions are looked at.
@@ -77,6 +79,9 @@ func (p *project) crashes(lines []line) []crash {
 		}
 		a := dissect(body)
 		c.Failure, c.stacked = p.failure(a), len(a.frames) > 0
+		if c.stacked {
+			c.thrown = p.locate(a.frames[0])
+		}
 		for _, l := range body {
 			c.test = cmp.Or(c.test, testFrame.group(l.text))
 		}

@@ -20,6 +20,9 @@ func digest(said []line) (message string, detail []string) {
 	said = withoutEcho(withoutMarkup(said))
 	head := headline(said)
 	prose, d := cutDiff(said[head:])
+	if i := slices.Index(prose, "Received:"); i >= 0 && i+1 < len(prose) && strings.HasPrefix(prose[i+1], "Number of calls") {
+		prose = slices.Delete(prose, i, i+1) // its value is the diff
+	}
 	prose = contrastValues(condense(distinct(prose)))
 	if len(prose) > 0 {
 		message, prose = absorb(prose[0], prose[1:])

@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -40,7 +41,7 @@ var (
 		`info Visit https`,
 		`yarn run v`,
 		`\[INFO\]`,
-		`\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| For more information)`,
+		`\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| Please refer to| For more information)`,
 		`For more information`,
 		`Tasks: TOP`,
 		`\(See full trace`,
@@ -48,6 +49,7 @@ var (
 		`(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]`,
 		`\[ *\d+%\] Buil`,
 		`ninja: build stopped`,
+		`-- (?:The \w+ compiler|Detecting|Check|Configuring|Generating|Build files|Found|Looking|Performing)`,
 		`collect2: `,
 		`error: could not compile`,
 		`error: test failed, to rerun`,
@@ -60,7 +62,9 @@ var (
 	)
 	passing = re(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |No syntax errors detected|[.·•]+$|[-+*●◼✱◌]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
 	// strong is a line that begins by calling itself an error.
-	strong    = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error(?:[:[]| [A-Z]+\d)`)
+	strong = re(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error(?:[:[]| [A-Z]+\d)`)
+	// levelTag stands before each line of Maven and sbt, those of a stack trace too.
+	levelTag  = re(`^\[(?i:error|warn|warning|info)\]\s+`)
 	longRuler = re(`(━━━|───|═══|===|---|___|\.\.\.|  )[━─═=_. -]{6,}`)
 	mild      = re(`(?i)\b(?:warn(?:ing)?|deprecat\w+|info|debug|notice)\b|\b(?:0|no) (?:errors?|fail\w+)\b`)
 )
@@ -141,7 +145,7 @@ func (p *project) quotations(lines []line) []quotation {
 
 // rate gives a line as it is quoted, or nothing, and its worth.
 func (p *project) rate(text string) (string, int) {
-	if at, ok := frameOf(text); ok {
+	if at, ok := frameOf(levelTag.replace(text, "")); ok {
 		if own := p.own([]place{at}); len(own) > 0 {
 			return "at " + own[0].String(), worthAlarm
 		}
@@ -162,7 +166,7 @@ func (p *project) rate(text string) (string, int) {
 		return text, 1
 	case placed && len(p.own([]place{at})) > 0, valueLine.matches(text):
 		return text, worthFact
-	case alarming.matches(text), isChange(text):
+	case alarming.matches(text), isChange(text), strings.Contains(text, " at line "):
 		return text, worthAlarm
 	default:
 		return text, 0

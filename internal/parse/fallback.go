@@ -11,10 +11,11 @@ import (
 // diagnose explains the output of a failed tool that no reader understood:
 // by the tests that it names, by the exception that ended it, or by an excerpt.
 func (p *project) diagnose(lines []line) []checks.Failure {
-	if failures := p.titled(lines); len(failures) > 0 {
+	counts, _ := guessCounts(lines)
+	// One title for several failures is that of a whole file or task.
+	if failures := p.titled(lines); len(failures) > 1 || len(failures) == 1 && counts.Failed <= 1 {
 		return append(failures, p.untold(lines, failures)...)
 	}
-	counts, _ := guessCounts(lines)
 	if f, ok := p.fatalCrash(lines); ok && counts.Failed <= 1 {
 		return []checks.Failure{p.tidy(f)}
 	}
@@ -51,9 +52,13 @@ func (p *project) fatalCrash(lines []line) (checks.Failure, bool) {
 		if valueLine.matches(text) || strings.HasPrefix(text, "SUMMARY: ") {
 			return checks.Failure{}, false // an assertion failed as well, or a sanitizer has more stacks to show
 		}
-		if worth == worthStrong && !strings.Contains(text, c.Message) {
+		alike := func(other string) bool { return familyOf(other) == familyOf(text) }
+		if worth == worthStrong && len(others) <= keptAlike && !strings.Contains(text, c.Message) && !slices.ContainsFunc(others, alike) {
 			others = append(others, text)
 		}
+	}
+	if c.Path == "" && libraryFolder.matches(c.thrown.path) {
+		c.Detail = append(c.Detail, "in "+c.thrown.String())
 	}
 	c.Name, c.Detail = c.test, append(c.Detail, others...)
 	return c.Failure, len(others) <= keptAlike
@@ -68,6 +73,8 @@ var (
 		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,
 		`Error: (test\w*\(.*)`,
 		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,
+		`(\S.*)\.\.\.\*failed\*$`,
+		`Testcase: (\S+) took `,
 		`(\S.*) => \S+:\d+:\d+$`,
 		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,
 		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,
@@ -77,8 +84,8 @@ var (
 	// placeAsTitle is Busted's, which names the test in the next line.
 	placeAsTitle = re(` @ \d+$`)
 	titleTrim    = re(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] |=== (?:Skipped|Failed)$|Summary of Failures|══ Results|\d+ failures?! in )| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
-	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$|:\S+$)|^\S+:\d+:?$`)
+	sectionEnd   = re(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] |=== (?:Skipped|Failed)$|Testcase: |Test \S+ FAILED$|Summary of Failures|══ Results|\d+ failures?! in )| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
+	notATitle    = re(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$|:\S+$|Test \S+\.\w+$)|^\S+:\d+:?$`)
 )
 
 // titled reads output that heads each failure with its test's name. It gives
@@ -139,8 +146,8 @@ func sections(lines []line) []section {
 	for i, l := range lines {
 		text := shorten(l.text, maxText)
 		title := unquoted(titleTrim.replace(failureTitle.group(text), ""))
-		if passing.matches(text) && isDigit(text[0]) || i > 0 && lines[i-1].text == "ASSERT "+title {
-			title = "" // Zig's passed test, or Alcotest's failed check
+		if title != "" && onlyLooksLikeTitle(lines, i, title) {
+			title = ""
 		}
 		listed := func(s section) bool { return strings.HasPrefix(s.title+" ", text+" ") }
 		if title == "" && len(text) > 3 && slices.ContainsFunc(all[:min(len(all), keptInFull)], listed) {
@@ -158,6 +165,15 @@ func sections(lines []line) []section {
 		}
 	}
 	return all
+}
+
+// onlyLooksLikeTitle holds for a passed test of Ant or Zig, and a failed check of Alcotest.
+func onlyLooksLikeTitle(lines []line, i int, title string) bool {
+	text := lines[i].text
+	if strings.HasPrefix(text, "Testcase: ") && strings.Contains(text, " took ") {
+		return i+1 == len(lines) || !startsWithAny(lines[i+1].text, "FAILED", "Caused an ERROR")
+	}
+	return strings.HasSuffix(text, "...OK") || strings.Contains(text, "...SKIP") || i > 0 && lines[i-1].text == "ASSERT "+title
 }
 
 // titleExtra is the place that testthat puts before a name, or the message that Zig puts after it.

@@ -172,7 +172,14 @@ func (f *finding) cutTrailingRule() {
 	if enclosed {
 		word = word[1 : len(word)-1]
 	}
-	if !isIdentifier(word) || !enclosed && !strings.HasSuffix(body, " ") {
+	if !isIdentifier(word) || !enclosed && !strings.HasSuffix(body, " ") || strings.HasSuffix(body, ":") || strings.HasSuffix(body, " word") {
+		return
+	}
+	if isSeverity := word == "warning" || word == "error"; isSeverity || strings.HasSuffix(word, "proj") { // MSBuild adds the project
+		if f.message = strings.TrimSpace(body); isSeverity {
+			f.severity = word
+			f.cutTrailingRule()
+		}
 		return
 	}
 	if severity, rule, ok := strings.Cut(word, "/"); ok && severityOf(severity) != "" {

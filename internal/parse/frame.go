@@ -12,8 +12,8 @@ var (
 	// A class in the default package has no scope.
 	bareJavaFrame = re(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`)
 	javaLibrary   = re(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
-	// libraryFrame is one of Elixir or OCaml, whose libraries' paths look like the project's.
-	libraryFrame = re(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)`)
+	// libraryFrame is one of Elixir, OCaml or Erlang, whose libraries' paths look like the project's.
+	libraryFrame = re(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^in call from eunit_`)
 
 	// Frames whose groups are the path and the line.
 	placeFrames = []*pattern{
@@ -31,6 +31,7 @@ var (
 		re(`^at (.+) line (\d+)\.?$`),                                                              // Perl
 		re(`^(\S+\.zig):(\d+):\d+: 0x[0-9a-f]+ in `),                                               // Zig
 		re(`^(?:Raised at|Re-raised at|Called from) .*file "(.+)"(?: \(inlined\))?, lines? (\d+)`), // OCaml
+		re(`^in (?:function|call from) \S+ \((\S+), line (\d+)\)$`),                                // Erlang
 		re(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                                        // Firefox, Safari
 		re(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),                               // Valgrind
 	}

@@ -16,7 +16,9 @@ type source struct {
 	// lastCounted is the number of the line where a runner last gave counts.
 	lastCounted int
 	// rest holds the lines that no test runner claimed.
-	rest     block
+	rest block
+	// logged holds the errors that tests logged, where a runner claims those lines.
+	logged   block
 	findings findings
 }
 

@@ -15,6 +15,8 @@ type diagnostics struct {
 	held string
 	// wrapped is the unindented text below the finding.
 	wrapped string
+	// above is the place that stood alone on the line before, as svelte-check prints it.
+	above place
 	// origin is the project's line that an error in a library's template comes from.
 	origin place
 }
@@ -24,6 +26,8 @@ var (
 	// wordyPlace is how ESLint's compact format, JSHint and Bash give a place.
 	wordyPlace = re(`^(\S.*?): [Ll]ine (\d+)(?:, col (\d+),|:) (.*)`)
 	fileError  = re(`^(\S+\.\w+): ((?:fatal )?error: .*)`)
+	codedError = re(`^(?:[A-Z]+ : )?(error [A-Z]+\d+: .*)`)
+	belowPlace = re(`^(?:Error|Warn(?:ing)?|Hint): `)
 	phpError   = re(`^(?:PHP )?(?:Parse|Fatal) error: +(.*) in (.+) on line (\d+)$`)
 	linkError  = re(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
 	// notFinding is what follows a place in a stack frame or in a compiler's context.
@@ -39,6 +43,12 @@ func (d *diagnostics) read(l line, spent bool) bool {
 		return false
 	}
 	f, rest, ok := diagnostic(l.text)
+	if d.above.path != "" && belowPlace.matches(l.text) {
+		f, rest, ok = finding{at: d.above}, l.text, true
+	}
+	if d.above = (place{}); !ok && d.lint && l.indent == 0 && f.column > 0 {
+		d.above = f.at
+	}
 	switch {
 	case !ok:
 		return d.open && d.follow(l)
@@ -52,6 +62,9 @@ func (d *diagnostics) read(l line, spent bool) bool {
 		d.elaborate(l.text)
 	default:
 		d.release()
+		if d.lint && strings.HasSuffix(rest, ":") {
+			f.column = l.number // only the lines below tell it from another finding
+		}
 		d.start(f, rest)
 		d.open, d.indent, d.wrapped = true, l.indent, ""
 	}
@@ -62,6 +75,9 @@ func (d *diagnostics) read(l line, spent bool) bool {
 func diagnostic(text string) (f finding, rest string, ok bool) {
 	if strings.IndexByte(text, ':') < 0 {
 		return f, "", false
+	}
+	if coded := codedError.group(text); coded != "" {
+		return f, coded, true // about the whole build
 	}
 	if m := diagnosticPrefix.find(text); m != nil {
 		f.severity, text = strings.ToLower(m[1]+m[2]+m[3]), text[len(m[0]):]
@@ -81,7 +97,7 @@ func diagnostic(text string) (f finding, rest string, ok bool) {
 	if m := fileError.find(text); m != nil && m[1] != "__main__.py" { // a module's word on its arguments
 		return finding{at: place{path: m[1]}}, m[2], true
 	}
-	return f, "", false
+	return finding{}, "", false
 }
 
 func (d *diagnostics) start(f finding, rest string) {
@@ -129,7 +145,11 @@ func (d *diagnostics) unwrap(text string) bool {
 }
 
 func (d *diagnostics) release() {
-	if d.held != "" && !isFrame(d.held) {
+	switch {
+	case d.held == "" || isFrame(d.held):
+	case d.last != nil && d.last.Message == "":
+		d.last.Message = strings.Clone(shorten(d.relative(d.held), maxText))
+	default:
 		d.elaborate(d.held)
 	}
 	d.held = ""

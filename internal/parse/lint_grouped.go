@@ -10,20 +10,25 @@ type grouped struct {
 	heading, file string
 	// open is set while a table's row may go on in the next line.
 	open bool
+	// broken is set within an ESLint message of several lines, the last of which has the rule.
+	broken bool
 }
 
 var (
-	fileHeading = re(`^(?:FILE: |== |Line {2,}|# )?(.+?)(?: ==|:)?$`)
+	fileHeading = re(`^(?:FILE: |== \[?|Line {2,}|# )?(.+?)(?: ==|:|\] FAIL)?$`)
 	groupedRows = []*pattern{
 		re(`^(?P<line>\d+):(?P<column>\d+):? +(?P<text>\S.*)`),
 		re(`^(?P<severity>[CWEFRI]): *(?P<line>\d+): *(?P<column>\d+): (?P<text>.*)`),
 		re(`^(?P<line>\d+) \| (?P<severity>ERROR|WARNING) *\| (?:\[[ x]\] )?(?P<text>.*)`),
 		re(`^(?P<severity>[✖⚠]) +(?P<line>\d+):(?P<column>\d+) +(?P<text>.*)`),
+		re(`^\((?P<line>\d+), (?P<column>\d+)\) {2,}(?P<text>.*)`),
+		re(`^L: *(?P<line>\d+) \| P: *(?P<column>\d+) \| +(?P<rule>\w+) \| (?P<text>.*)`),
 		re(`^[Ll]ine (?P<line>\d+)(?::(?P<column>\d+))?: +(?P<text>.*)`),
 	}
 	// tableRow is too plain to trust, except under PHPStan's heading.
 	tableRow    = re(`^:?(?P<line>\d+) {2,}(?P<text>\S.*)`)
-	rowGoesOn   = re(`^\| +\| +(.*)`)
+	rowGoesOn   = re(`^\| `)
+	lastColumn  = re(`\S {2,}([\w@-]+(?:/[\w-]+)*)$`)
 	tableTotals = re(`^FOUND \d+ `)
 )
 
@@ -41,14 +46,31 @@ func (g *grouped) read(l line, spent bool) bool {
 	if inTable && g.readRow(tableRow, l.text) {
 		return true
 	}
-	// A row without a rule has a line break in its message.
-	broken := g.last != nil && g.last.Rule == "" && !closingFigures.matches(l.text) && !findingsTotal.matches(l.text)
-	if more := rowGoesOn.group(l.text); g.open && (more != "" || (l.indent > 2 || broken) && !isPath(fileHeading.group(l.text)) || l.text[0] == '(') {
+	if g.broken = g.broken && !isPath(l.text) && !findingsTotal.matches(l.text) && !chatter.matches(l.text); g.broken {
+		g.readBroken(l.text)
+		return true
+	}
+	if g.open && (rowGoesOn.matches(l.text) || l.indent > 2 && !isPath(l.text) || l.text[0] == '(') {
 		g.elaborate(strings.TrimLeft(l.text, "| "))
 		return true
 	}
 	g.heading, g.file, g.open = l.text, "", false
 	return false
+}
+
+// readBroken keeps the first line that goes on with a message, and looks for the rule.
+func (g *grouped) readBroken(text string) {
+	rule := lastColumn.group(text)
+	if g.last == nil {
+		g.broken = rule == ""
+		return
+	}
+	if len(g.last.Detail) == 0 && !codeLine.matches(text) {
+		g.elaborate(strings.TrimSpace(strings.TrimSuffix(text, rule)))
+	}
+	if rule != "" {
+		g.last.Rule, g.broken = strings.Clone(rule), false
+	}
 }
 
 func (g *grouped) readRow(row *pattern, text string) bool {
@@ -69,9 +91,9 @@ func (g *grouped) readRow(row *pattern, text string) bool {
 		}
 		return ""
 	}
-	f := finding{at: place{path: g.file, line: number(part("line"))}, column: number(part("column")), severity: part("severity")}
+	f := finding{at: place{path: g.file, line: number(part("line"))}, column: number(part("column")), severity: part("severity"), rule: part("rule")}
 	f.describe(part("text"))
 	g.report(f)
-	g.open = true
+	g.open, g.broken = true, row == groupedRows[0] && f.rule == "" && f.severity != ""
 	return true
 }

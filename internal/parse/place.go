@@ -40,7 +40,7 @@ var (
 	}
 	// Babel and Prettier put the position after the message.
 	trailingPosition = re(fileName + `(: .*) \((\d+):\d+\):?$`)
-	lineFirst        = re(`\bline (\d+) (?:of|in) (?:file )?` + fileName)
+	lineFirst        = re(`\bline(?: (\d+) (?:of|in)|: (\d+)) (?:file )?` + fileName)
 	sourceFile       = re(sourceExtension + `$`)
 	hostName         = re(`^[\w.-]+\.(?:com|org|net|io|dev|local|internal|test|invalid)$`)
 )
@@ -53,7 +53,7 @@ func respell(text string) string {
 	for _, spelling := range spellings {
 		text = spelling.replace(text, "$1:$2")
 	}
-	return lineFirst.replace(trailingPosition.replace(text, "$1:$3$2"), "$2:$1")
+	return lineFirst.replace(trailingPosition.replace(text, "$1:$3$2"), "$3:$1$2")
 }
 
 // placeIn finds the first place anywhere in a text.

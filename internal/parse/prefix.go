@@ -12,9 +12,9 @@ var (
 	// Each of these lines shows a prefix that a wrapper puts before one tool's lines.
 	pnpmTask   = re(`^((\S+) [\w:-]+)\$ \S`)
 	turboTask  = re(`^(\S+:[\w:-]+:) cache (?:miss|hit|bypass)`)
-	taggedLine = re(`^(\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|)(?: |$)`)
+	taggedLine = re(`^(\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|| +\[(?:junit|javac|testng)\])(?: |$)`)
 	// A name in brackets may be a log's level, so it counts only where a tool's output starts.
-	namedTask = re(`^(\[([a-z][\w:.-]*)\])(?: $| +(?:PASS|FAIL|RUN) | > \S+@|.* test session starts )`)
+	namedTask = re(`^(\[([a-z][\w:.-]*) *\])(?: $| +(?:PASS|FAIL|RUN) | > \S+@|.* test session starts )`)
 )
 
 // route hands a line to the lane of the tool that printed it.

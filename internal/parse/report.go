@@ -49,9 +49,11 @@ func (p *Parser) Finish(e Ending) Report {
 func (p *Parser) results(e Ending) results {
 	var printed, documented results
 	for _, l := range p.lanes {
+		known := len(printed.failures)
 		for _, r := range l.runners() {
 			printed.add(r, e)
 		}
+		l.addLogged(printed.failures[known:])
 		documented.add(&l.documents.runner, e)
 	}
 	documented.add(&p.reports.documents.runner, e)

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -19,7 +20,7 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 	if !found.counted {
 		p.addUnknown(&found, rest, e)
 	} else {
-		for _, lines := range p.lanes[0].besideRunners() {
+		for _, lines := range p.besideRunners() {
 			if counts, _ := guessCounts(lines); counts.Failed > 0 {
 				p.addUnknown(&found, lines, e)
 			}
@@ -44,11 +45,22 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 	return report
 }
 
+// besideRunners returns the stretches of output in which a runner without a reader may have run.
+func (p *Parser) besideRunners() [][]line {
+	beside := p.lanes[0].besideRunners()
+	for _, l := range p.lanes {
+		if len(l.runners()) == 0 && len(l.documents.tallies) == 0 && len(p.byPrefix) > 0 {
+			beside = append(beside, l.rest.lines())
+		}
+	}
+	return beside
+}
+
 // addUnknown adds the run of a runner that has no reader, if its closing lines give counts.
 func (p *Parser) addUnknown(found *results, lines []line, e Ending) {
 	counts, ok := guessCounts(lines)
 	// A test or a wrapper could have printed the counts, so something else must bear them out.
-	borneOut := !found.counted && (e.Failure != "" || p.closesInFailure(lines)) || counts.Failed == 0 || len(p.titled(lines)) >= counts.Failed
+	borneOut := !found.counted && (e.Failure != "" || p.closesInFailure(lines)) || counts.Failed == 0 || len(p.titled(lines)) >= counts.Failed || p.placesFailedTest(lines)
 	if !ok || !borneOut {
 		return
 	}
@@ -56,6 +68,16 @@ func (p *Parser) addUnknown(found *results, lines []line, e Ending) {
 		found.failures, found.guessed = append(found.failures, p.unexplained(lines, e)...), !found.counted
 	}
 	found.counts, found.counted, found.failed = sum(found.counts, counts), true, found.failed || counts.Failed > 0
+}
+
+// countsTests starts the closing line of a runner, as against that of a job that counts something else.
+var countsTests = re(`(?i)^\W*(?:\w+: +)?(?:\d+ )?(?:test(?:s|ed| cases)?|run|specs|examples|scenarios)\b.*\d`)
+
+// placesFailedTest holds when the lines count tests, announce a failure and name a line of the project.
+func (p *project) placesFailedTest(lines []line) bool {
+	announces := func(l line) bool { return strong.matches(l.text) || strings.Contains(l.text, "FAILURES") }
+	return slices.ContainsFunc(lines, func(l line) bool { return countsTests.matches(l.text) }) &&
+		slices.ContainsFunc(lines, announces) && len(p.own(placesIn(lines[max(0, len(lines)-maxDetail):]))) > 0
 }
 
 // closesInFailure holds when counts are the last words, and an earlier line speaks of a failure too.

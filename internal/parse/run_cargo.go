@@ -62,6 +62,10 @@ func (r *runner) dissectPanic(lines []line) account {
 			a.asides = append(a.asides, "printed: "+text)
 		}
 	}
+	if i := slices.IndexFunc(a.said, func(l line) bool { return framePlace.matches(l.text) }); i >= 0 {
+		m := framePlace.find(a.said[i].text) // a doctest that does not compile
+		a.frames, a.said = append(a.frames, place{path: m[1], line: number(m[2])}), slices.Delete(a.said, i, i+1)
+	}
 	if m := docTest.find(r.title); m != nil {
 		a.frames = append(a.frames, place{path: m[1], line: number(m[2])})
 	}

@@ -123,6 +123,8 @@ func (g *goTest) conclude(verdict, name string, indent int) {
 		g.eachAncestor(name, func(ancestor *goCase) { ancestor.childFails = true })
 		if n := len(g.failed); n > 0 && strings.HasPrefix(g.failed[n-1].name, name+"/") {
 			test.childFails = true // gotestsum lists a parent below its subtests
+		} else if n > 0 && g.failed[n-1].name == name && g.failed[n-1].indent < indent {
+			g.failed[n-1].childFails = true // a fuzz test stands above its input
 		}
 		if len(g.failed) >= maxGoTests {
 			g.judge("")
@@ -224,7 +226,7 @@ func leadWithLast(f checks.Failure) checks.Failure {
 }
 
 func isRecovered(l line) bool {
-	return strings.HasPrefix(l.text, "panic: ") && strings.Contains(l.text, "[recovered")
+	return strings.HasSuffix(l.text, "[recovered]") || strings.HasSuffix(l.text, "[recovered, repanicked]")
 }
 
 // running names the test that started last and has not ended.

@@ -10,6 +10,8 @@ type jest struct {
 	runner
 	// console is set within a block that quotes what a test printed.
 	console bool
+	// logging is set when that came from console.error.
+	logging bool
 }
 
 func newJest(r runner) *jest {
@@ -33,7 +35,7 @@ func (j *jest) read(l line) bool {
 		j.readTitle(title)
 	case l.indent == 2 && jestConsole.matches(l.text):
 		j.close()
-		j.console = true
+		j.console, j.logging = true, strings.HasPrefix(l.text, "console.error")
 	case strings.HasPrefix(l.raw, "Tests: ") && strings.HasPrefix(j.previous, "Test Suites: "):
 		j.broken = j.broken || strings.Contains(j.previous, " failed")
 		j.count(figuresOf(l.text).counts())
@@ -42,6 +44,8 @@ func (j *jest) read(l line) bool {
 		j.close()
 		j.console = false
 		return false
+	case j.console && j.logging:
+		j.logged.add(l)
 	default:
 		return j.console || j.keep(l)
 	}

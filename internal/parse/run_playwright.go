@@ -12,11 +12,14 @@ type playwright struct {
 	// closing is set within the counts, and outcome is the one whose tests are being listed.
 	closing bool
 	outcome string
+	// declared is where the open failure's test starts, which is all that a time-out has.
+	declared place
 }
 
 var (
 	playwrightBanner = re(`^Running \d+ tests? using \d+ workers?`)
 	playwrightTitle  = re(`^(?:\d+\) )?(\[.+?\] › )?(.+?):\d+:\d+ › (.+?)(?: ─*)?$`)
+	playwrightLine   = re(`:(\d+):\d+ › `)
 	playwrightCount  = re(`^(\d+) (failed|flaky|skipped|passed|interrupted|did not run|errors? (?:was|were) not a part of any test)\b`)
 	playwrightAside  = re(`^(?:Retry #\d+ ─|attachment #\d+: |\[\d+/\d+\] )`)
 )
@@ -24,7 +27,7 @@ var (
 func (p *playwright) read(l line) bool {
 	if playwrightBanner.matches(l.text) {
 		p.begin()
-		p.closing = false
+		p.closing, p.dissect = false, p.dissectTest
 		return true
 	}
 	if p.begun == 0 && !p.closing {
@@ -39,7 +42,7 @@ func (p *playwright) read(l line) bool {
 		}
 	case test != nil && l.indent == 2 && isDigit(l.text[0]):
 		p.open(test[1] + test[3])
-		p.file = test[2]
+		p.declared = place{path: test[2], line: number(playwrightLine.group(l.text))}
 	case p.closing || playwrightAside.matches(l.text):
 		p.close()
 		p.closing = p.closing && (l.text == "" || l.indent > 0)
@@ -49,11 +52,19 @@ func (p *playwright) read(l line) bool {
 	return true
 }
 
+func (p *playwright) dissectTest(lines []line) account {
+	a := dissect(lines)
+	if len(p.own(a.frames)) == 0 {
+		a.frames = append(a.frames, p.declared)
+	}
+	return a
+}
+
 func (p *playwright) readCount(n int, outcome string) {
 	if !p.closing {
 		p.count(checks.Counts{Unit: unitTests})
 	}
-	p.closing, p.outcome, p.file = true, outcome, ""
+	p.closing, p.outcome = true, outcome
 	switch {
 	case outcome == "passed" || outcome == "flaky":
 		p.amend(checks.Counts{Passed: n, Unit: unitTests})

@@ -25,10 +25,16 @@ func dissectPytest(lines []line) account {
 			a.frames, a.said = []place{at}, a.said[:i]
 		}
 	}
+	if start := lastTraceback(captured); start >= 0 {
+		a.frames = append(a.frames, dissectPython(captured, start).frames...)
+	}
 	for _, l := range slices.Backward(captured) {
 		if text := shorten(l.text, maxText); len(a.asides) < 2 && (strong.matches(text) || exception.matches(text)) {
 			a.asides = append(a.asides, "printed: "+text)
 		}
+	}
+	if len(a.asides) == 0 && len(a.said) > 0 && holdsAny(a.said[0].text, "CalledProcessError", "SystemExit") && len(captured) > 1 {
+		a.asides = []string{"printed: " + captured[len(captured)-1].text} // the status alone says nothing
 	}
 	return a
 }

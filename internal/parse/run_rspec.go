@@ -41,11 +41,17 @@ func (r *rspec) read(l line) bool {
 		r.count(found.counts())
 	} else if title := numbered.group(l.text); title != "" && l.indent == 2 && r.section == "Failures" {
 		r.open(title)
+		if at, _, rest, ok := cutPlace(r.previous); ok && rest == ":" {
+			r.keep(newLine(at.String())) // Hspec puts the place above the title
+		}
 	} else if l.indent == 0 && l.text != "" && (r.section != "" || startsWithAny(l.text, "Finished in ", "No examples found")) {
 		r.close()
 		r.section = ""
 		return false
 	} else {
+		if l.indent == 2 && r.section == "Failures" && isFrame(l.text) {
+			r.close() // the next title's place
+		}
 		return r.keep(l) || r.section == "Pending"
 	}
 	return true

@@ -38,6 +38,9 @@ func (s *surefire) read(l line) bool {
 		return s.extent.from > 0
 	case title != "":
 		s.open(javaTestName(title))
+	case logged && s.previous == "[ERROR] Crashed tests:":
+		s.record(checks.Failure{Name: text, Message: "the JVM crashed, or a test called System.exit"})
+		s.broken = true
 	case logged && text == "Results:":
 		s.close()
 		s.listing, s.told = true, s.pending

@@ -85,10 +85,11 @@ func sum(a, b checks.Counts) checks.Counts {
 }
 
 var (
-	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$|^(?:Ok|Fail): +\d+$`)
-	catchPassed    = re(`^All tests passed \(\d+ assertions? in (\d+) test cases?\)$`)
-	leadingFigure  = re(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
-	otherUnit      = re(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
+	closingFigures = re(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$|^(?:Ok|Fail): +\d+$`)
+	// unlabelled are the counts of a passing Catch2, and a row of CUnit's table.
+	unlabelled    = re(`^(?:All tests passed \(\d+ assertions? in (\d+) test cases?\)|tests +\d+ +\d+ +(\d+) +(\d+) +\d+)$`)
+	leadingFigure = re(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
+	otherUnit     = re(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
 func statesFailure(text string) bool {
@@ -105,15 +106,16 @@ func guessCounts(lines []line) (checks.Counts, bool) {
 		if startsWithAny(l.text, "✔ ", "✓ ") {
 			ticks++
 		}
-		if cases := catchPassed.group(l.text); cases != "" {
-			found["passed"] = number(cases)
+		if m := unlabelled.find(l.text); m != nil {
+			found["passed"], found["failed"] = number(m[1]+m[2]), number(m[3])
 		}
 		if len(l.text) >= 200 || !closingFigures.matches(l.text) || otherUnit.matches(l.text) {
 			continue
 		}
 		switch stated := figuresOf(l.text); {
+		case stated.outcomes() > 1 && stated.counts().Total() == 0 && len(found) > 0: // a reporter's own zeros
 		case i < len(lines)-closingLines:
-			if stated.outcomes() > 2 && stated["failed"] > 0 {
+			if (stated.outcomes() > 2 || strings.Contains(l.text, " completed, ")) && stated["failed"] > 0 {
 				found = stated
 			}
 		case stated.outcomes() > 1 || leadingFigure.matches(l.text): // not a log's "retry 3 failed"

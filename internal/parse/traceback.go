@@ -44,7 +44,9 @@ func dissectPython(lines []line, start int) account {
 			a.said = append(a.said, l)
 		}
 	}
-	slices.Reverse(a.frames)
+	if slices.Reverse(a.frames); len(a.frames) > 0 && isLibrary(a.frames[0].path) {
+		a.source = ""
+	}
 	if earlier := lastTraceback(lines[:start]); earlier >= 0 {
 		a.causedBy(dissectPython(lines[:start], earlier))
 	}
