@@ -42,6 +42,9 @@ var dresses = []struct {
 		{lazyre.New(`(?m)^ +(?:Hint:|Error reference:|\[\.\.\.\] See full stack trace .*)\n| \(The stacktrace appears .*`), ""},
 		{lazyre.New(`(?m)^(\d\d:\d\d:\d\d) \[ERROR\] (?:\[?(\w*)Error[\]:] )?`), "$1 ${2}Error: "},
 	}},
+	{"\n    at ", []rewrite{ // NestJS, and any logger that puts a time and more before the exception
+		{lazyre.New(`(?m)^[^\n:]{0,60}?(\d\d?:\d\d:\d\d).{0,80}? (\w*(?:Error|Exception): .*\n    at )`), "$1 $2"},
+	}},
 	{" [Recovery] ", []rewrite{ // Gin, which in debug mode puts the request first
 		{lazyre.New(`(?m)^.* \[Recovery\] .* panic recovered:\n(?:[A-Z]+ \S+ HTTP/.*\n(?:\S.*\n)*\s*)?`), "panic: "},
 		{lazyre.New(`(?m)^(\S.*:\d+) \(0x[0-9a-f]+\)\n\t.*`), "\t$1"},

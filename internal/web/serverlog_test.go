@@ -38,6 +38,9 @@ var dressedLogs = []struct{ name, log, want string }{
   Stack trace:
     at /app/src/pages/cart.astro:2:15
 `, "src/pages/cart.astro:2 Error: Could not import ./tax.js. | Is it a typo?"},
+	{"NestJS", "[Nest] 24479  - 12/26/2026, 7:37:42 AM   ERROR [ExceptionsHandler] TypeError: no price\n    at total (file:///app/cart.js:2:19)\n", "cart.js:2 TypeError: no price"},
+	{"a logger's own prefix", "2026-12-26T07:37:42.1Z [shop] error: RangeError: no price\n    at total (/app/cart.js:2:19)\n", "cart.js:2 RangeError: no price"},
+	{"a time in a message", "Error: closed at 17:00:00 by TimeoutError: late\n    at total (/app/cart.js:2:19)\n", "cart.js:2 Error: closed at 17:00:00 by TimeoutError: late"},
 	{"Gin in debug mode", "\x1b[31m2026/12/26 07:27:13 [Recovery] 2026/12/26 - 07:27:13 panic recovered:\nGET /cart HTTP/1.1\r\nHost: localhost\r\n\r\n\nno index\n" +
 		"/usr/local/go/src/runtime/panic.go:236 (0x44ef76)\n\tpanicBounds64: panic(e)\n/app/cart.go:4 (0xb4ffe9)\n\ttotal: return items[1]\n\x1b[0m\n", "cart.go:4 panic: no index"},
 	{"Gin in release mode", "2026/12/26 07:27:13 [Recovery] 2026/12/26 - 07:27:13 panic recovered:\nno index\n/app/cart.go:4 (0xb4ffe9)\n\ttotal: return items[1]\n", "cart.go:4 panic: no index"},
@@ -72,4 +75,15 @@ func TestCausesInTheLogsOfFrameworks(t *testing.T) {
 			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
 		}
 	}
+}
+
+func FuzzCauseInALog(f *testing.F) {
+	for _, c := range dressedLogs {
+		f.Add(c.log)
+	}
+	f.Fuzz(func(t *testing.T, log string) {
+		if cause, found := Cause(log, checks.Target{Root: "/app"}); found && strings.Contains(cause.Message, "\n") {
+			t.Errorf("the message has several lines: %q", cause.Message)
+		}
+	})
 }
