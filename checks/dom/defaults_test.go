@@ -209,7 +209,14 @@ func TestOverlays(t *testing.T) {
 	const next = `<h1>Shop</h1><nextjs-portal><template shadowrootmode="open"><div data-nextjs-dialog>
 <p id="nextjs__container_errors_desc">total is not defined</p>
 <div data-nextjs-codeframe><p class="code-frame-header">app/page.jsx (3:10) @ Page</p><pre>> 3 |   return total;</pre></div></div></template></nextjs-portal>`
+	told := func(message string) string {
+		return "<script>s = new WebSocket('/echo'); s.onopen = () => s.send('" + message + "'); s.onmessage = () => document.body.append('Told')</script>"
+	}
+	const awaitTold = `steps = [{ wait = "text=Told" }]`
+	const elsewhere = "pass 1 step\nWARN elsewhere in the app: src/Cart.jsx:2: error overlay: Failed to resolve…"
 	try(t, []trial{
+		{name: "Vite tells of another page", page: vite + told(`{"type":"error","err":{}}`), table: awaitTold, want: elsewhere},
+		{name: "Astro tells of another page", page: vite + told(`{"__isEnhancedAstroErrorPayload":true}`), table: awaitTold, want: elsewhere},
 		{name: "Vite", page: vite, want: "fail\nsrc/Cart.jsx:2: error overlay: Failed to resolve import \"./tax\"\n| import tax from \"./tax\";"},
 		{name: "allowed", page: vite, table: `allow = ["error-page"]`, want: healthy},
 		{

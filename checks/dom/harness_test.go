@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/BurntSushi/toml"
+	"golang.org/x/net/websocket"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/verify/verify/checks"
@@ -61,6 +62,7 @@ type files map[string]string
 //	/after/D/FILE     the file, after the duration D
 //	/page/PATH        a page, as a single-page app's server gives for any path
 //	/to/PATH          a redirect
+//	/echo             a WebSocket that repeats what it is sent
 func serve(t *testing.T, project files, header http.Header) checks.Target {
 	t.Helper()
 	needBrowser(t)
@@ -92,6 +94,7 @@ func serve(t *testing.T, project files, header http.Header) checks.Target {
 	mux.HandleFunc("/to/{path...}", func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/"+r.PathValue("path"), http.StatusFound)
 	})
+	mux.Handle("/echo", websocket.Handler(func(socket *websocket.Conn) { _, _ = io.Copy(socket, socket) }))
 	target := listen(t, mux)
 	onDisk := maps.Clone(project)
 	maps.DeleteFunc(onDisk, func(name, _ string) bool { return path.IsAbs(name) })

@@ -84,7 +84,7 @@ func (v *visit) warnings(state state, page inspection) (warnings []string) {
 	if v.neverStarted {
 		warnings = append(warnings, "React did not hydrate the page, so it takes no clicks")
 	}
-	if o := page.Overlay; o != nil && v.isAnothers(*o) && !state.hasFailed() && !v.settings.ignores(o.Message, o.Place) {
+	if o := page.Overlay; o != nil && v.isAnothers(*o) && v.broken == nil && !state.hasFailed() && !v.settings.ignores(o.Message, o.Place) {
 		warnings = append(warnings, "elsewhere in the app: "+placed(v.overlayFailure(*o)))
 	}
 	for _, f := range state.faults {
