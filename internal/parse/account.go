@@ -35,7 +35,7 @@ var (
 		`(?:Error )?Message:$`,
 		`(?:Details|Cause):$`,
 		`-+Backtrace-+$`,
-		`goroutine \d+ .*\]:$`,
+		`goroutine \d+ .*\]:$|runtime stack:$`,
 		`\[signal SIG`,
 		`exit status \d+$`,
 		`note: (?:run with|Some details are omitted)`,
@@ -64,6 +64,8 @@ var (
 		`During handling of the above`,
 		`The above exception was`,
 		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,
+		`\+ {6,}(?:where|and) `,
+		`For further information visit `,
 		`Add a timeout value to this test|If this is a long-running (?:test|hook)|Hint: Enable verbose mode`,
 		`To re-?run(?: use)?:`,
 		`(?:FAILED|Caused an ERROR)$`,
@@ -123,7 +125,7 @@ func (a *account) add(l, next line) {
 		a.source = cmp.Or(a.source, strings.TrimSpace(m[1]))
 	} else if caretLine.matches(next.text) && !codeLine.matches(l.text) && !isChange(l.text) && !valueLine.matches(l.text) && !exception.matches(l.text) {
 		a.source = cmp.Or(a.source, l.text)
-	} else if isGoCall := goCall.matches(l.text) && strings.Contains(next.text, ".go:"); !isGoCall && !isClutter(l.text) {
+	} else if isGoCall := goCall.matches(l.text) && holdsAny(next.text, ".go:", ".s:"); !isGoCall && !isClutter(l.text) {
 		a.said = append(a.said, l)
 	}
 }

@@ -83,7 +83,9 @@ func (p *project) crashes(lines []line) []crash {
 			c.thrown = p.locate(a.frames[0])
 		}
 		for _, l := range body {
-			c.test = cmp.Or(c.test, testFrame.group(l.text))
+			if name := testFrame.group(l.text); name != "main" {
+				c.test = cmp.Or(c.test, name)
+			}
 		}
 	}
 	return found

@@ -79,6 +79,9 @@ type quotation struct {
 func (p *project) excerpt(lines []line) checks.Failure {
 	all := p.quotations(lines)
 	spread(all)
+	for i := max(0, len(all)-excerptFloor); i < len(all) && len(lines) > blockTail; i++ {
+		all[i].worth = max(all[i].worth, 1) // after a long log, the last words matter
+	}
 	slices.SortStableFunc(all, func(a, b quotation) int {
 		if a.worth == 0 && b.worth == 0 {
 			return b.order - a.order

@@ -43,10 +43,11 @@ var (
 		`#\d+ (?:\{main\}|0x|\[internal)`,
 		`\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$`,
 		`\.\.\. \d+ (?:more|common frames|lines matching|levels)`,
+		`\.\.\.\d+ frames elided`,
 		`\[\.\.\.\]$`,
 	)
 	// A place alone on its line, as in Go, PHPUnit and RSpec.
-	frameDecoration = re(`^(?:# |⨯ |[Ff]ile: |Error Trace:\s+|thrown in )|(?: \+0x[0-9a-f]+.*| \(0x[0-9a-f]+\))$`)
+	frameDecoration = re(`^(?:# |⨯ |(?:At )?[Ff]ile: |Error Trace:\s+|thrown in )|(?: \+0x[0-9a-f]+.*| \(0x[0-9a-f]+\))$`)
 )
 
 // frameOf reads a line that is nothing but a frame of a stack trace. The place

@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 )
@@ -108,7 +109,7 @@ var folderChange = re("^(?:g?make(?:\\[\\d+\\])?|ninja): (Entering|Leaving) dire
 
 // followFolder tracks the folder that the tools under make or npm print their paths from.
 func (l *lane) followFolder(text string) {
-	if m := scriptBanner.find(text); m != nil && isAbsolute(m[2]) {
+	if m := scriptBanner.find(text); m != nil && strings.HasPrefix(m[2]+"/", l.root+"/") && m[2] != "" {
 		l.enter(m[2])
 	} else if m != nil {
 		l.enterPackage(m[1])

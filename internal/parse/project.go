@@ -50,7 +50,8 @@ func (p *project) locate(at place) place {
 	if name = cmp.Or(servedFile.group(name), name); name == "" {
 		return place{}
 	}
-	if isAbsolute(name) {
+	// Vite starts a path from the project's folder with a slash.
+	if isAbsolute(name) && (strings.HasPrefix(name, p.root+"/") || !p.files.has(p.fromRoot(path.Join(p.dir, name)))) {
 		return place{path: p.fromRoot(path.Clean(name)), line: at.line}
 	}
 	here := p.fromRoot(path.Join(p.dir, name))
@@ -91,7 +92,7 @@ func (p *project) relative(text string) string {
 var endsInPath = re(`^[^-]?[\pL\d_.)\]]$`)
 
 var (
-	libraryFolder = re(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|sysdeps|csu|libsanitizer)/`)
+	libraryFolder = re(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|pandas/_libs|sysdeps|csu|libsanitizer)/`)
 	runtimeFile   = re(`(?:^|/)(?:node:|ext:|https:|<|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
 	systemFolder  = re(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
 )

@@ -11,6 +11,9 @@ import (
 
 func (p *Parser) lintReport(e Ending) Report {
 	found := p.findings()
+	if len(found) > 0 && e.Failure != "" {
+		found = append(found, p.silentHooks(p.rest())...)
+	}
 	errors, warnings := weigh(found)
 	note := joined(", ", plural(errors, "error"), plural(warnings, "warning"))
 	if reported, _ := weigh(p.reports.findings.all()); e.Failure == "" && reported == 0 {

@@ -73,7 +73,8 @@ func (g *goTest) read(l line) bool {
 // goVerdict reads "--- FAIL: name (0.00s)", which may follow a test's unfinished line.
 func goVerdict(text string) (verdict, name string, ok bool) {
 	if !strings.HasSuffix(text, "s)") {
-		return "", "", false
+		name, ok = strings.CutPrefix(text, "--- FAIL: ") // a benchmark's has no duration
+		return "FAIL", name, ok && strings.HasPrefix(name, "Benchmark")
 	}
 	_, text, _ = strings.Cut(text, "--- ")
 	verdict, text, _ = strings.Cut(text, ": ")

@@ -26,12 +26,14 @@ func (g *googleTest) read(l line) bool {
 	if googleBanner.matches(l.raw) {
 		g.begin()
 	} else if name, ok := strings.CutPrefix(l.raw, "[ RUN      ] "); ok && g.begun > 0 {
+		g.failOutside()
 		g.test = name
 	} else if strings.HasPrefix(l.raw, "[       OK ] ") && g.begun > 0 {
 		g.test, g.passed = "", g.passed+1
 	} else if m := googleVerdict.find(l.text); m != nil {
 		g.conclude(m[1], m[2])
 	} else if total := googleTotals.group(l.raw); total != "" {
+		g.failOutside()
 		g.count(checks.Counts{Passed: max(0, number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: unitTests})
 		g.passed, g.failed, g.skipped = 0, 0, 0
 	} else {
@@ -47,6 +49,19 @@ func (g *googleTest) conclude(verdict, name string) {
 		return
 	}
 	g.failed++
+	g.explainSince(name)
+}
+
+// failOutside records an assertion that failed between tests, which the counts leave out.
+func (g *googleTest) failOutside() {
+	isCertain := func(l line) bool { return strings.HasSuffix(l.text, ": Failure") }
+	if g.begun > 0 && g.number > g.mark+1 && slices.ContainsFunc(g.rest.since(g.mark), isCertain) {
+		g.explainSince("set-up or tear-down")
+		g.broken = true
+	}
+}
+
+func (g *googleTest) explainSince(name string) {
 	lines := g.rest.since(g.mark)
 	lines = lines[max(0, slices.IndexFunc(lines, func(l line) bool { return googleFailure.matches(l.text) })):]
 	g.failWith(name, lines, func() checks.Failure {

@@ -31,6 +31,10 @@ func (j *jest) read(l line) bool {
 	case file != "" && l.indent <= 1:
 		j.close()
 		j.file, j.console = file, false
+	case strings.HasPrefix(title, "Cannot log after"):
+		j.close()
+		j.console = false
+		return false // no test fails by it, but it may explain the exit status
 	case title != "" && l.indent == 2:
 		j.readTitle(title)
 	case l.indent == 2 && jestConsole.matches(l.text):

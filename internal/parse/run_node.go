@@ -56,6 +56,19 @@ func (n *nodeTest) readFigure(word string, value int) {
 	}
 }
 
+var nodeLateError = re(`Test (".*?") at (.+?):(\d+):\d+ generated asynchronous activity .* created the error "(.*)" and would`)
+
+// lateError finds what a test threw after it had ended, for which Node fails the whole file.
+func (p *project) lateError(lines []line) (checks.Failure, bool) {
+	for _, l := range lines {
+		if m := nodeLateError.find(l.text); m != nil {
+			at := p.locate(place{path: m[2], line: number(m[3])})
+			return checks.Failure{Path: at.path, Line: at.line, Message: m[4], Detail: []string{"thrown after the test " + m[1] + " had ended"}}, true
+		}
+	}
+	return checks.Failure{}, false
+}
+
 func (n *nodeTest) end() {
 	if n.body == nil {
 		return
@@ -69,6 +82,11 @@ func (n *nodeTest) end() {
 	case !nodeEcho.matches(lines[0].text):
 		n.fail(n.title, lines)
 	case strings.Contains(lines[0].text, "'test failed") && !slices.ContainsFunc(n.failures.kept, known):
+		if f, ok := n.lateError(n.rest.since(n.mark)); ok {
+			f.Name = n.title
+			n.record(f)
+			break
+		}
 		f := n.lastWords(n.rest.since(n.mark), "")
 		f.Name, f.Detail = n.title, slices.DeleteFunc(f.Detail, func(text string) bool { return text == endedEarly })
 		n.record(f)

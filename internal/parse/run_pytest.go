@@ -35,6 +35,7 @@ var (
 	pytestListed  = re(`^(?:FAILED|ERROR) (\S+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - (.*))?$`)
 	pytestRunning = re(`^(\S+\.py)(?:::(\S.*?))?(?: |$)`)
 	pytestSubtest = re(`\d+ subtests passed`)
+	pytestExit    = re(`^!+ (?:_pytest\.outcomes\.)?(Exit: .*|KeyboardInterrupt) !+$`)
 	pytestEnd     = re(`^(?:-+ (?:coverage:|generated xml)|!{3,} )`)
 )
 
@@ -42,6 +43,9 @@ func (p *pytest) read(l line) bool {
 	title := pytestSection.group(l.raw)
 	if p.isPrinted(l, title) {
 		p.keep(l)
+		return true
+	}
+	if p.readAbort(l) {
 		return true
 	}
 	if title != "" && p.section == "" {
@@ -73,6 +77,23 @@ func (p *pytest) read(l line) bool {
 	default:
 		return p.section == "PASSES" || p.section == "XFAILURES" || strings.HasPrefix(p.section, "warnings summary")
 	}
+}
+
+// readAbort reads what ends a run under counts that look clean: pytest.exit, or a fault in a plugin's hook.
+func (p *pytest) readAbort(l line) bool {
+	if text, ok := strings.CutPrefix(l.raw, "INTERNALERROR> "); ok {
+		traceback := newLine(text)
+		traceback.number = l.number
+		p.rest.add(traceback)
+		return true
+	}
+	reason := pytestExit.group(l.raw)
+	if reason == "" || p.extent.from == 0 || p.body != nil || p.section == "PASSES" {
+		return false
+	}
+	p.record(checks.Failure{Message: reason, Detail: []string{"the run was ended before its last test"}})
+	p.broken = true
+	return true
 }
 
 // isPrinted holds for another run's lines in a test's captured output. Counts

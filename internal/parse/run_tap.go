@@ -102,7 +102,13 @@ func (t *tap) failWithComments(isParent bool) {
 	t.comments = block{}
 	if isParent && t.pending > 0 {
 		t.body = nil
-	} else if f, ok := t.fatalCrash(comments); ok && isPath(t.title) {
+		return
+	}
+	f, ok := t.fatalCrash(comments)
+	if !ok {
+		f, ok = t.lateError(comments)
+	}
+	if ok && isPath(t.title) {
 		f.Name, t.body = t.title, nil
 		t.record(f)
 	}
