@@ -17,6 +17,10 @@ var (
 	docstring      = lazyre.New(`(?s)""".*?"""`)
 	topLevel       = lazyre.New(`(?m)^((?:@.*\n)*)(?:async )?(?:def|class) (\w+)\b(.*)((?:\n+[ \t)].*)*)`)
 	notForGet      = lazyre.New(`RedirectView|require_POST|(?:require_http_methods|api_view)\(\[(?:["'](?:POST|PUT|PATCH|DELETE)["'],? ?)+\]|\bCreateAPIView`)
+	// These bases answer only the methods that a class defines.
+	bareView   = lazyre.New(`\((?:\w+RequiredMixin, *)*(?:\w+\.)*(?:Generic)?(?:API)?View\):`)
+	getMethod  = lazyre.New(`\bdef (?:get|dispatch)\(|\bget *=`)
+	needsQuery = lazyre.New(`(?m)^ {4}\w+ = request\.GET\[`)
 )
 
 func (y pythonProject) addDjango(p *project) {
@@ -70,7 +74,8 @@ func (y pythonProject) djangoRoutes(file string, base route, depth int) []route 
 		case strings.HasPrefix(args, "include("):
 		default:
 			call, _, _ := strings.Cut(args, "name=")
-			if view := call + y.viewHeading(file, args); !notForGet().MatchString(view) {
+			heading, body := y.view(file, args)
+			if view := call + heading; answersGet(view, body) {
 				here.guarded = here.guarded || guard().MatchString(strings.TrimPrefix(view, "auth_views.Login"))
 				routes = append(routes, here)
 			}
@@ -79,19 +84,23 @@ func (y pythonProject) djangoRoutes(file string, base route, depth int) []route 
 	return routes
 }
 
-// viewHeading is the decorators and the bases of the view that args start with.
-func (y pythonProject) viewHeading(file, args string) string {
+// view finds the view that args start with. Its heading is its decorators and its bases.
+func (y pythonProject) view(file, args string) (heading, body string) {
 	m := djangoView().FindStringSubmatch(args)
 	if m == nil {
-		return ""
+		return "", ""
 	}
 	view := y.resolve(file, m[1], m[2])
 	for _, d := range topLevel().FindAllStringSubmatch(y.text(cmp.Or(view.file, file)), -1) {
-		if d[2] == view.name && onlyRedirects(d[4]) {
-			return "RedirectView"
-		} else if d[2] == view.name {
-			return d[1] + d[3]
+		if d[2] == view.name {
+			return d[1] + d[3], d[4]
 		}
 	}
-	return ""
+	return "", ""
+}
+
+// answersGet reports whether a view's code leaves room for a page at a GET without a query.
+func answersGet(heading, body string) bool {
+	lacksGet := bareView().MatchString(heading) && !getMethod().MatchString(body)
+	return !notForGet().MatchString(heading) && !onlyRedirects(body) && !lacksGet && !needsQuery().MatchString(body)
 }
