@@ -18,10 +18,11 @@ var (
 	pythonTestFiles = []string{"**/test*.py", "**/*_test.py"}
 	pythonManagers  = [][2]string{{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile", "pipenv"}}
 
-	pythonTest  = lazyre.New(`(?m)^\s*(?:async )?def test`)
-	pytestStyle = lazyre.New(`(?m)^(?:(?:async )?def test|import pytest|from pytest |class Test\w*:)`)
-	mypyFiles   = lazyre.New(`mypy\][^\[]*\n(?:files|packages)\s*=`)
-	pythonWord  = lazyre.New(`[a-z][a-z\d_-]*`)
+	pythonTest   = lazyre.New(`(?m)^\s*(?:async )?def test`)
+	pytestStyle  = lazyre.New(`(?m)^(?:(?:async )?def test|import pytest|from pytest |class Test\w*:)`)
+	pytestReport = lazyre.New(`--(?:junit-?xml|html)[= ](?:\./)?(\w[\w./-]*)`)
+	mypyFiles    = lazyre.New(`mypy\][^\[]*\n(?:files|packages)\s*=`)
+	pythonWord   = lazyre.New(`[a-z][a-z\d_-]*`)
 )
 
 // pythonProject is a folder of Python code.
@@ -129,7 +130,7 @@ func (y pythonProject) usesPytest(isDjango bool) bool {
 func (y pythonProject) addTests(p *project, isDjango bool) {
 	first := y.firstWith(pythonTest(), shallowest(y.glob(pythonTestFiles...)))
 	python := y.importPath() + y.python
-	switch dir := parent(first); {
+	switch {
 	case isDjango && (!y.usesPytest(isDjango) || first == ""):
 		p.addTests("django-test", y.python+" manage.py test --noinput", first != "")
 	case first == "":
@@ -138,10 +139,11 @@ func (y pythonProject) addTests(p *project, isDjango bool) {
 		if strings.Contains(y.settings, "--cov") {
 			p.generated = append(p.generated, ".coverage", "/htmlcov/", "/coverage.xml")
 		}
-	case dir == "" || y.isPackage(dir):
-		p.addTests("unittest", python+" -m unittest", true)
+		for _, m := range pytestReport().FindAllStringSubmatch(y.settings, -1) {
+			p.generated = append(p.generated, "/"+m[1])
+		}
 	default:
-		p.addTests("unittest", python+" -m unittest discover -s "+phrase.Shell(dir), true)
+		y.addUnittest(p, python)
 	}
 }
 
@@ -152,11 +154,6 @@ func (y pythonProject) importPath() string {
 		return ""
 	}
 	return "PYTHONPATH=src${PYTHONPATH:+:$PYTHONPATH} "
-}
-
-// isPackage reports whether discovery from the project's folder reaches dir.
-func (y pythonProject) isPackage(dir string) bool {
-	return dir == "" || y.lists(dir+"/__init__.py") && y.isPackage(parent(dir))
 }
 
 func (y pythonProject) addLinters(p *project) {
