@@ -12,6 +12,7 @@ import (
 var (
 	nodeRunner = lazyre.New(`\b(vitest|jest|mocha|ava|jasmine|tape?|uvu|karma|playwright|cypress)\b`)
 	nodeLinter = lazyre.New(`\b(eslint|oxlint|biome|stylelint|standard|xo|prettier|tsc|vue-tsc|svelte-check)\b`)
+	otherSuite = lazyre.New(`^test:(?:e2e|integration|functional|api|components?)$`)
 	noTests    = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
 	// A check must neither wait for changes nor make any.
 	watchOrFix     = lazyre.New(`\s--(?:watch(?:All)?(?:=true)?|fix(?:-unsafe)?|write|apply(?:-unsafe)?|unsafe|ui)(\s|$)`)
@@ -27,6 +28,9 @@ var nodeTestFiles = []string{
 
 func (n nodePackage) addTests(p *project) {
 	name := n.firstScript("test:ci", "test:run", "test", "test:unit")
+	if name == "" || name == "test:unit" {
+		n.noteOtherSuites(p)
+	}
 	if name == "" || noTests().MatchString(n.scripts[name]) {
 		n.addBareRunner(p)
 		return
@@ -38,6 +42,8 @@ func (n nodePackage) addTests(p *project) {
 	switch {
 	case strings.HasPrefix(script, "ng test"):
 		run = n.script(name, "--watch=false")
+	case !exist && script == "node --test":
+		run = n.script(name, "")
 	case exist, runner == "":
 		run, exist = n.checking(name), true
 	case script == "vitest", script == "vitest run", script == "jest":
@@ -48,6 +54,15 @@ func (n nodePackage) addTests(p *project) {
 	} else {
 		p.addTests(cmp.Or(runner, n.manager+"-test"), run, exist)
 		p.generated = append(p.generated, nodeReports(script, n.texts("{jest,vite,vitest}.config.*", "package.json"))...)
+	}
+}
+
+// noteOtherSuites is for a package with no script that stands for all its tests.
+func (n nodePackage) noteOtherSuites(p *project) {
+	for _, name := range slices.Sorted(maps.Keys(n.scripts)) {
+		if otherSuite().MatchString(name) {
+			p.note("the script %q is in no check; add it to [[tests]] if it can run unattended", name)
+		}
 	}
 }
 

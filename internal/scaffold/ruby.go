@@ -1,15 +1,17 @@
 package scaffold
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
 )
 
 var (
-	rubyTest     = lazyre.New(`(?m)^\s*(?:def test_|(?:test|it|specify|scenario)[ (]+["'{d])`)
-	rakeTestTask = lazyre.New(`\bTestTask\b|\btask[ (]+:?["']?test\b`)
-	gemName      = lazyre.New(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w-]+)`)
+	rubyTest        = lazyre.New(`(?m)^\s*(?:def test_|(?:test|it|specify|scenario)[ (]+["'{d])`)
+	rakeTestTask    = lazyre.New(`\bTestTask\b|\btask[ (]+:?["']?test\b`)
+	minitestRequire = lazyre.New(`(?m)^require[ (]+["']minitest/autorun`)
+	gemName         = lazyre.New(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w-]+)`)
 )
 
 func inspectRuby(f *folder) project {
@@ -43,7 +45,9 @@ func inspectRuby(f *folder) project {
 
 func addRubyTests(f *folder, p *project, bundled string, isRails bool) {
 	specs := f.holds(rubyTest(), "spec/**/*_spec.rb")
-	if specs || f.has(".rspec") {
+	if specs && !f.has(".rspec") && f.holds(minitestRequire(), "spec/**/*.rb") {
+		p.addTests("minitest-spec", bundled+loadRuby("spec", "*_spec.rb"), true)
+	} else if specs || f.has(".rspec") {
 		p.addTests("rspec", bundled+"rspec", specs)
 		if strings.Contains(f.text("spec/spec_helper.rb"), `".rspec_status"`) {
 			p.generated = append(p.generated, ".rspec_status")
@@ -56,8 +60,13 @@ func addRubyTests(f *folder, p *project, bundled string, isRails bool) {
 	case tests && f.holds(rakeTestTask(), "Rakefile"):
 		p.addTests("minitest", bundled+"rake test", true)
 	case tests:
-		p.addTests("minitest", bundled+`ruby -Ilib -Itest -e 'Dir["test/**/{*_test,test_*}.rb"].each { |file| require "./#{file}" }'`, true)
+		p.addTests("minitest", bundled+loadRuby("test", "{*_test,test_*}.rb"), true)
 	}
+}
+
+// loadRuby is the command that loads the files of those names in a folder, which has minitest run them.
+func loadRuby(dir, names string) string {
+	return fmt.Sprintf(`ruby -Ilib -I%s -e 'Dir["%[1]s/**/%s"].each { |file| require "./#{file}" }'`, dir, names)
 }
 
 func addRails(f *folder, p *project) {
