@@ -91,11 +91,13 @@ func (l *library) filesOf(ctx context.Context, pack config.Pack, report func(str
 
 func (l *library) read(pack config.Pack, files []string, report func(string, ...any)) Pack {
 	var documents []document
+	taken := map[string]bool{}
 	for _, file := range files {
-		location := filepath.Join(l.config.Root, file)
-		if info, err := os.Stat(location); l.included[file] || err == nil && os.SameFile(info, l.task) {
+		location, target := filepath.Join(l.config.Root, file), l.target(file)
+		if info, err := os.Stat(location); l.included[target] || taken[target] || err == nil && os.SameFile(info, l.task) {
 			continue
 		}
+		taken[target] = true
 		text, err := ReadText(location)
 		if err != nil {
 			report("files: %v, or exclude it with %q", err, "!"+file)
@@ -105,7 +107,15 @@ func (l *library) read(pack config.Pack, files []string, report func(string, ...
 	}
 	text, whole := fit(documents, pack.MaxTokens)
 	for _, d := range documents[:whole] {
-		l.included[d.name] = true
+		l.included[l.target(d.name)] = true
 	}
 	return Pack{Pack: pack, Text: text, Cut: whole < len(documents)}
+}
+
+// target is the same for a file and the links to it, as from AGENTS.md to CLAUDE.md.
+func (l *library) target(file string) string {
+	if target, err := filepath.EvalSymlinks(filepath.Join(l.config.Root, file)); err == nil {
+		return target
+	}
+	return file
 }
