@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"bufio"
 	"encoding/json"
 	"io"
 	"time"
@@ -38,8 +39,13 @@ func ReadPayload(input io.Reader) Payload {
 }
 
 func decodePayload(input io.Reader) Payload {
+	const byteOrderMark = "\ufeff" // which PowerShell puts before what it pipes
+	buffered := bufio.NewReader(io.LimitReader(input, maxPayload))
+	if first, _, err := buffered.ReadRune(); err == nil && string(first) != byteOrderMark {
+		_ = buffered.UnreadRune()
+	}
 	var raw json.RawMessage
-	if json.NewDecoder(io.LimitReader(input, maxPayload)).Decode(&raw) != nil {
+	if json.NewDecoder(buffered).Decode(&raw) != nil {
 		return Payload{}
 	}
 	value := gjson.ParseBytes(raw)

@@ -15,11 +15,12 @@ var payloads = map[string]Payload{
 	`{"conversation_id":"c","workspace_roots":["/home/dev/app"]}`:                                  {Conversation: "c"},
 	`{"prompt":"{\"session_id\":\"x\"}","tool_input":{"session_id":"y"}}`:                          {},
 	`{"session_id":7,"cwd":[],"stop_hook_active":null} {"session_id":"second"}`:                    {Conversation: "7"},
-	`{"session_id":"cut`:        {},
-	`["session_id"]`:            {},
-	"null":                      {},
-	"":                          {},
-	strings.Repeat("[", 20_000): {},
+	"\ufeff" + `{"session_id":"a"}`:                                                                {Conversation: "a"},
+	`{"session_id":"cut`:                                                                           {},
+	`["session_id"]`:                                                                               {},
+	"null":                                                                                         {},
+	"":                                                                                             {},
+	strings.Repeat("[", 20_000):                                                                    {},
 }
 
 func TestPayloads(t *testing.T) {
