@@ -36,6 +36,8 @@ type installer struct {
 	// executable is the running program. onPath is set if its name will do.
 	executable string
 	onPath     bool
+	// other is the program of that name on PATH, if it is not this one.
+	other string
 	// say tells the user of a change, or of what is left to do.
 	say func(format string, args ...any)
 }
@@ -47,12 +49,21 @@ func newInstaller(ctx context.Context, configFile string, say func(format string
 	}
 	root := filepath.Dir(configFile)
 	top, _ := git.Top(ctx, root)
-	_, missing := exec.LookPath(programName)
+	found, missing := exec.LookPath(programName)
+	if sameFile(found, executable) {
+		found = ""
+	}
 	return &installer{
 		root: root, configName: filepath.Base(configFile),
 		top: filepath.FromSlash(top), prefix: strings.TrimSuffix(git.Prefix(ctx, root), "/"),
-		executable: filepath.ToSlash(executable), onPath: missing == nil, say: say,
+		executable: filepath.ToSlash(executable), onPath: missing == nil, other: found, say: say,
 	}, nil
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // Install adds the hooks of each target to the project of configFile, and has git ignore the dotfiles.
@@ -75,6 +86,8 @@ func (in *installer) install(ctx context.Context, targets ...string) error {
 	}
 	if !in.onPath {
 		in.say("note: verify is not on your PATH, so the hooks name %s; put it there and install again before you share them", in.executable)
+	} else if in.other != "" {
+		in.say("note: the hooks run the verify on your PATH, which is %s and not this program", in.other)
 	}
 	return errors.Join(append(failures, err)...)
 }
