@@ -24,7 +24,7 @@ func suiteSize(record store.Record) (checks.Counts, bool) {
 	}
 	r := record.Results[0]
 	broken := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return f.Name == "" })
-	return r.Counts, r.Counts.Unit != "" && !broken
+	return TestsOf(r), r.Counts.Unit != "" && !broken
 }
 
 func baselineAt(record store.Record, commit string) (checks.Counts, bool) {

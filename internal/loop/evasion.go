@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"strings"
+
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 )
@@ -16,11 +18,11 @@ const (
 
 // evasion says why a test that no longer fails does not count as fixed, if so.
 // Runners name no passing tests, so the evidence is their counts and the test's source.
-func (o observation) evasion(f failure, r checks.Result, check *config.Check) string {
+func (o observation) evasion(f failure, now checks.Counts, check *config.Check) string {
 	if f.Kind != checks.Tests {
 		return ""
 	}
-	was, now := f.Suite, r.Counts
+	was := f.Suite
 	counted := f.OfTest && was.Unit != "" && was.Unit == now.Unit
 	// A run that ended at the failure had not yet come to the tests that were always skipped.
 	moreSkipped, fewerRan := counted && now.Skipped > was.Skipped, now.Passed+now.Failed < was.Passed+was.Failed
@@ -31,11 +33,17 @@ func (o observation) evasion(f failure, r checks.Result, check *config.Check) st
 		return skipped
 	case o.sources.exclusions(f.Source) > f.Source.Exclusions:
 		return excluded
-	case counted && now.Total() < was.Total():
+	case counted && now.Total() < was.Total() && !o.wasCountedTwice(f, now):
 		return leftOut
 	case was.Unit != "" && now.Unit == "" && (f.Evaded == silenced || o.sources.editedCommand(check.Command().Run)):
 		return silenced
 	default:
 		return ""
 	}
+}
+
+// wasCountedTwice allows for a test that passed and failed at once: to pytest, in
+// its teardown, and to Go, after its subtests. It must still be there as a whole.
+func (o observation) wasCountedTwice(f failure, now checks.Counts) bool {
+	return f.Suite.Passed > 0 && now.Passed >= f.Suite.Passed && strings.HasSuffix(f.Label, f.Source.Word) && o.sources.defines(f.Source)
 }

@@ -115,7 +115,9 @@ type checkKey struct {
 // That goes for one of several tests with the same name too.
 func (o observation) outstanding(earlier failures) failures {
 	byCheck := map[checkKey][]checks.Result{}
+	sizes := map[checkKey]checks.Counts{}
 	for _, r := range o.results {
+		sizes[checkKey{r.Kind, r.Check}] = engine.TestsOf(r)
 		byCheck[checkKey{r.Kind, r.Check}] = append(byCheck[checkKey{r.Kind, r.Check}], r)
 	}
 	now, configured := failures{}, map[checkKey]*config.Check{}
@@ -133,9 +135,9 @@ func (o observation) outstanding(earlier failures) failures {
 		if now[id].Count >= f.Count || f.Cause != "" || len(byCheck[key]) == 0 {
 			continue
 		}
-		if r := byCheck[key][0]; o.hides(r, f) {
+		if o.hides(byCheck[key][0], f) {
 			now[id] = f
-		} else if f.Evaded = o.evasion(f, r, configured[key]); f.Evaded != "" {
+		} else if f.Evaded = o.evasion(f, sizes[key], configured[key]); f.Evaded != "" {
 			now[id] = f
 		}
 	}
@@ -146,7 +148,7 @@ func (o observation) collect(into failures, r checks.Result, earlier failures) {
 	if checks.Passed([]checks.Result{r}) {
 		return
 	}
-	found := r.Failures
+	found, suite := r.Failures, engine.TestsOf(r)
 	if len(found) == 0 {
 		found = []checks.Failure{{}}
 	}
@@ -161,7 +163,7 @@ func (o observation) collect(into failures, r checks.Result, earlier failures) {
 			f.Lines = slices.Concat(into[id].Lines, gist(each))
 		}
 		if r.Kind == checks.Tests && r.Status == checks.Fail {
-			f.OfTest, f.Suite = o.isOfTest(each), r.Counts
+			f.OfTest, f.Suite = o.isOfTest(each), suite
 			if f.Source = earlier[id].Source; f.Source.File == "" {
 				f.Source = o.sources.locate(each)
 				f.Source.Exclusions = o.sources.exclusions(f.Source)

@@ -218,3 +218,32 @@ func TestOneOfTwoNamesakesIsOwedLikeAnyTest(t *testing.T) {
 		t.Errorf("restored and mended: %+v", entry)
 	}
 }
+
+func TestMendingWhatWasCountedBesideTheTestsRemovesNone(t *testing.T) {
+	const defined = "def test_a(db):\n    pass\n"
+	for _, c := range []struct {
+		names []string
+		text  string
+		now   checks.Counts
+		owed  int
+	}{
+		{[]string{"test_a"}, defined, tests(2, 0), 0}, // in its teardown
+		{[]string{"tearDownClass"}, "def tearDownClass(cls): pass", tests(2, 0), 0},
+		{[]string{"test_a (i=0)", "test_a (i=1)", "test_a (i=2)"}, defined, tests(3, 0), 0},
+		{[]string{"", "adds up"}, "it 'adds up'", tests(3, 0), 0},
+		{[]string{"test_a"}, defined, tests(1, 0), 1},
+		{[]string{"test_a[1]"}, defined, tests(2, 0), 1},
+		{[]string{"test_a"}, `"""` + "\n" + defined + `"""`, tests(2, 0), 1},
+	} {
+		project, tr := testenv.NewProject(t, map[string]string{"test_a.py": c.text}), newTrial(t, checks.Tests)
+		files := newSources(project.Root, []string{"test_a.py"}, nil)
+		var found []checks.Failure
+		for _, name := range c.names {
+			found = append(found, checks.Failure{Name: name, Path: "test_a.py"})
+		}
+		tr.see(files, tests(2, len(found)), found...)
+		if entry := tr.see(files, c.now); entry.Failing != c.owed {
+			t.Errorf("%q in %q: %+v", c.names, c.text, entry)
+		}
+	}
+}

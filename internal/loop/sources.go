@@ -35,6 +35,7 @@ var (
 	excludes       = lazyre.New(`(?im)^.*(deselect|ignore|exclude|skip|invert|\bnot\b).*`)
 	testFile       = lazyre.New(`(^|[^a-z])(tests?|specs?)([^a-z]|$)|(Tests?|Specs?)([^a-z]|$)`)
 	commentLine    = lazyre.New(`(?m)^[ \t]*(//[^g]|#[^\[]).*`)
+	inertBlock     = lazyre.New(`(?ms)""".*?"""|'''.*?'''|^/\*.*?\*/`)
 	nameSeparator  = lazyre.New(` [>›] |::|[#/.]|\[.*`)
 )
 
@@ -144,6 +145,14 @@ func (s *sources) follow(was source) (text string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// defines reports whether a test is a function of Python or Go where it was, outside quotes and comments.
+func (s *sources) defines(test source) bool {
+	code := "\n" + inertBlock().ReplaceAllString(s.code(test.File), "")
+	return test.Word != "" && slices.ContainsFunc([]string{"\nfunc ", "\ndef ", "\nasync def ", "\n    def ", "\n    async def "}, func(keyword string) bool {
+		return strings.Contains(code, keyword+test.Word+"(")
+	})
 }
 
 func (s *sources) exclusions(test source) (n int) {
