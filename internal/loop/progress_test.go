@@ -247,3 +247,18 @@ func TestMendingWhatWasCountedBesideTheTestsRemovesNone(t *testing.T) {
 		}
 	}
 }
+
+func TestALintersSettingsExcludeNoTest(t *testing.T) {
+	for settings, owed := range map[string]int{
+		"[tool.mypy]\nstrict = true\n\nexclude = ['test_a.py']\n":                    0,
+		"[tool.mypy]\n\n[tool.pytest.ini_options]\naddopts = '--ignore test_a.py'\n": 1,
+	} {
+		project, tr := testenv.NewProject(t, map[string]string{"test_a.py": "def test_total(): pass"}), newTrial(t, checks.Tests)
+		files := func() *sources { return newSources(project.Root, []string{"pyproject.toml", "test_a.py"}, nil) }
+		tr.see(files(), tests(1, 1), checks.Failure{Name: "test_total", Path: "test_a.py"})
+		project.Write("pyproject.toml", settings)
+		if entry := tr.see(files(), tests(2, 0)); entry.Failing != owed {
+			t.Errorf("%q: %+v", settings, entry)
+		}
+	}
+}

@@ -33,6 +33,7 @@ var (
 	skipMark       = lazyre.New(`(?m)\.Skip(Now|f)?\(|//go:build|\.(skip(if|If|Test)?|xfail|todo)\b|^\s*skip\b|skip: true|\bx(it|test|describe)\b|#\[ignore|@Disabled|@Ignore|markTestSkipped`)
 	runnerSettings = lazyre.New(`(^|/)(Makefile|Rakefile|package\.json|pyproject\.toml|setup\.cfg|(tox|pytest)\.ini|conftest\.py|\.rspec|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|phpunit\.xml(\.dist)?|pom\.xml|build\.gradle(\.kts)?)$`)
 	excludes       = lazyre.New(`(?im)^.*(deselect|ignore|exclude|skip|invert|\bnot\b).*`)
+	otherTools     = lazyre.New(`(?m)^\[+(?:tool[.:])?(?:ruff|mypy|flake8|black|isort|pylint|pyright|bandit|coverage)\b.*(?:\n+[^\[\n].*)*`)
 	testFile       = lazyre.New(`(^|[^a-z])(tests?|specs?)([^a-z]|$)|(Tests?|Specs?)([^a-z]|$)`)
 	commentLine    = lazyre.New(`(?m)^[ \t]*(//[^g]|#[^\[]).*`)
 	inertBlock     = lazyre.New(`(?ms)""".*?"""|'''.*?'''|^/\*.*?\*/`)
@@ -63,7 +64,7 @@ func newSources(root string, files, changed []string) *sources {
 			s.tests = append(s.tests, file)
 		}
 		if runnerSettings().MatchString(file) {
-			s.excluding = append(s.excluding, excludes().FindAllString(s.code(file), -1)...)
+			s.excluding = append(s.excluding, excludes().FindAllString(otherTools().ReplaceAllString(s.code(file), ""), -1)...)
 		}
 	}
 	return s
