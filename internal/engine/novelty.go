@@ -14,6 +14,9 @@ import (
 // A finding's numbers are often lines, lengths or times, which move while the fault stays.
 var number = lazyre.New(`\b\d[\w.]*`)
 
+// minitest numbers its specs, so one more above gives each another name.
+var ordinal = lazyre.New(`#test_\d{4}_`)
+
 // FailureID is the same for a failure from run to run, although lines move and
 // values change. Several failures may share one.
 func FailureID(r checks.Result, f checks.Failure) string {
@@ -22,7 +25,7 @@ func FailureID(r checks.Result, f checks.Failure) string {
 	case r.Kind == checks.Routes || r.Kind == checks.DOM:
 		return id
 	case f.Name != "":
-		return id + ": " + f.Name
+		return id + ": " + ordinal().ReplaceAllString(f.Name, "#test_")
 	case f.Rule != "" || r.Kind == checks.Lint:
 		return fmt.Sprintf("%s: %s %s %s", id, f.Path, f.Rule, number().ReplaceAllString(f.Message, "N"))
 	default:

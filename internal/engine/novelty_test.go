@@ -51,6 +51,7 @@ func TestWhichIsNew(t *testing.T) {
 		"a second just like it":  {checks.Lint, list{finding("no")}, list{finding("no"), finding("no")}, []bool{false, true}},
 		"a second above it":      {checks.Lint, list{finding("90 > 79")}, list{finding("95 > 79"), finding("90 > 79")}, []bool{true, false}},
 		"a namesake above it":    {checks.Tests, list{test("b/b_test.go")}, list{test("a/a_test.go"), test("b/b_test.go")}, []bool{true, false}},
+		"a spec that moved down": {checks.Tests, list{{Name: "Cart#test_0001_adds"}}, list{{Name: "Cart#test_0002_adds"}}, []bool{false}},
 		"the same test, further": {checks.Tests, list{test("a/a.go")}, list{test("a/a_test.go")}, []bool{false}},
 	} {
 		results := []checks.Result{{Kind: c.kind, Status: checks.Fail, Failures: c.after}}
