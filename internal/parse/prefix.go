@@ -32,6 +32,9 @@ func (p *Parser) route(raw string) {
 
 // learnPrefix opens a lane if the line shows a new prefix.
 func (p *Parser) learnPrefix(raw string) bool {
+	if !holdsAny(raw, "]", "$", "|", ": cache ") {
+		return false // quicker than the patterns
+	}
 	prefix, folder := cmp.Or(turboTask.group(raw), taggedLine.group(raw)), "."
 	if m := pnpmTask.find(raw); m != nil {
 		prefix, folder = m[1]+":", m[2]

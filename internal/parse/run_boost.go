@@ -20,6 +20,9 @@ var (
 )
 
 func (b *boostTest) read(l line) bool {
+	if b.begun == 0 && !strings.HasPrefix(l.raw, "Running ") {
+		return false
+	}
 	if total := boostBanner.group(l.raw); total != "" {
 		b.begin()
 		b.total, b.failed = number(total), map[string]bool{}

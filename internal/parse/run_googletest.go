@@ -23,6 +23,9 @@ var (
 )
 
 func (g *googleTest) read(l line) bool {
+	if !strings.Contains(l.raw, "]") {
+		return false
+	}
 	if googleBanner.matches(l.raw) {
 		g.begin()
 	} else if name, ok := strings.CutPrefix(l.raw, "[ RUN      ] "); ok && g.begun > 0 {

@@ -45,7 +45,7 @@ func (p *pytest) read(l line) bool {
 		p.keep(l)
 		return true
 	}
-	if p.readAbort(l) {
+	if startsWithAny(l.raw, "!", "INTERNAL") && p.readAbort(l) {
 		return true
 	}
 	if title != "" && p.section == "" {
@@ -99,10 +99,10 @@ func (p *pytest) readAbort(l line) bool {
 // isPrinted holds for another run's lines in a test's captured output. Counts
 // without a banner give themselves away by their width.
 func (p *pytest) isPrinted(l line, title string) bool {
-	isTotals, wasNested := pytestTotals.matches(title), p.nested
 	if p.section == "" || p.section == "notes" {
 		return false
 	}
+	isTotals, wasNested := pytestTotals.matches(title), p.nested
 	p.nested = (p.nested || title == "test session starts") && !isTotals
 	return wasNested || p.nested || isTotals && len(l.raw) < p.width
 }
