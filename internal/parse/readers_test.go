@@ -8,6 +8,7 @@ import (
 // A reader has a sample if some recording comes out differently without it.
 func TestEveryReaderHasARecording(t *testing.T) {
 	all := recordings(t)
+	slices.SortFunc(all, func(a, b recording) int { return len(a.output) - len(b.output) }) // the quickest first
 	need := func(reader any, remove func(*lane)) {
 		differs := func(r recording) bool {
 			p := r.parser()

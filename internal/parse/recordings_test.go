@@ -101,10 +101,12 @@ func summarize(t interface{ Fatalf(string, ...any) }, kind checks.Kind, report R
 	return withoutHeading
 }
 
+var endsInLine = regexp.MustCompile(`\.\w+:\d+$`)
+
 // shows reports whether the summary holds one of a fact's alternatives. Line 1 is not line 12.
 func shows(summary, fact string) bool {
 	return slices.ContainsFunc(strings.Split(fact, "|"), func(option string) bool {
-		if regexp.MustCompile(`\.\w+:\d+$`).MatchString(option) {
+		if endsInLine.MatchString(option) {
 			return regexp.MustCompile(regexp.QuoteMeta(option) + `\D`).MatchString(summary)
 		}
 		return strings.Contains(summary, option)
@@ -173,7 +175,8 @@ func chattyLog() string {
 func TestWrappersChangeNoVerdictAndHideNoFact(t *testing.T) {
 	eachLine := func(before, after string) func(string) string {
 		return func(output string) string {
-			return regexp.MustCompile(`(?m)^(.*)\n`).ReplaceAllString(output, before+"${1}"+after+"\n")
+			end := strings.LastIndexByte(output, '\n') + 1
+			return strings.TrimSuffix(before+strings.ReplaceAll(output[:end], "\n", after+"\n"+before), before) + output[end:]
 		}
 	}
 	around := func(before, after string) func(string) string {
