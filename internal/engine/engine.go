@@ -39,7 +39,7 @@ func Open(cfg *config.Config, version string) (*Project, error) {
 // State returns the last result of every check, fresh or stale. It runs no
 // check and takes no lock.
 func (p *Project) State(ctx context.Context) (State, error) {
-	l, err := p.openLedger(ctx)
+	l, err := p.openLedger(ctx, checks.Kinds()...)
 	if err != nil {
 		return State{}, err
 	}
@@ -68,12 +68,12 @@ func (s State) Of(selected []*config.Check) []checks.Result {
 	return s.ledger.results(selected)
 }
 
-// openLedger looks at the files, the last commit and the records at once.
-func (p *Project) openLedger(ctx context.Context) (*ledger, error) {
+// openLedger looks at the files, the last commit and the kinds' records at once.
+func (p *Project) openLedger(ctx context.Context, kinds ...checks.Kind) (*ledger, error) {
 	l := newLedger(p)
 	var others sync.WaitGroup
 	others.Go(func() { l.commit, l.configEdited = p.lastCommit(ctx) })
-	others.Go(func() { l.load(checks.Kinds()...) })
+	others.Go(func() { l.load(kinds...) })
 	snapshot, err := p.scan(ctx)
 	others.Wait()
 	l.snapshot = snapshot

@@ -48,9 +48,22 @@ func (l *ledger) load(kinds ...checks.Kind) {
 	}
 }
 
+// stored loads on demand, since routes that all pass again need nothing of their last run.
+func (l *ledger) stored(kind checks.Kind) store.Records {
+	if l.records[kind] == nil {
+		l.load(kind)
+	}
+	return l.records[kind]
+}
+
 func (l *ledger) record(check *config.Check) (store.Record, bool) {
-	record, ok := l.records[check.Kind][check.Name]
+	record, ok := l.stored(check.Kind)[check.Name]
 	return record, ok
+}
+
+func (l *ledger) lastPassed(check *config.Check) bool {
+	record, _ := l.record(check)
+	return checks.Passed(record.Results)
 }
 
 // matches reports whether the record is a verdict on the check as it is now, at any age.

@@ -28,8 +28,7 @@ func (r *run) plan() {
 	}
 	var roots []*config.Check
 	for _, check := range config.WithNeeds(r.Checks) {
-		record, _ := r.record(check)
-		inDoubt := selected[check] || !checks.Passed(record.Results)
+		inDoubt := selected[check] || !r.lastPassed(check)
 		doubtful[check] = inDoubt && !r.reusable(check, false) ||
 			slices.ContainsFunc(check.Needs, func(need *config.Check) bool { return doubtful[need] })
 		if selected[check] && doubtful[check] {
@@ -60,8 +59,11 @@ func neededBy(planned []*config.Check) map[*config.Check]bool {
 // reusable reports whether the check's record can stand in for running it.
 // Where a check that runs needs it, a pass must be one that leaves nothing to use.
 func (r *run) reusable(check *config.Check, needed bool) bool {
+	if r.Reuse == ReuseNothing || r.Reuse == ReusePasses && !check.Cache && r.locked.IsZero() {
+		return false
+	}
 	record, ok := r.record(check)
-	if !ok || r.Reuse == ReuseNothing || !r.matches(check, record) || r.failedNeed(check, record) != nil {
+	if !ok || !r.matches(check, record) || r.failedNeed(check, record) != nil {
 		return false
 	}
 	passed := checks.Passed(record.Results)

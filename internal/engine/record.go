@@ -21,8 +21,9 @@ func (r *run) settle(ctx context.Context, kinds ...checks.Kind) {
 	}
 	r.unsaved = cmp.Or(r.unsaved, r.snapshot.Save())
 	for _, kind := range kinds {
-		records := make(store.Records, len(r.records[kind])) // those of checks that are gone drop out
-		for _, check := range r.config.OfKind(kind) {
+		ofKind := r.config.OfKind(kind)
+		records := make(store.Records, len(ofKind)) // those of checks that are gone drop out
+		for _, check := range ofKind {
 			if record, ok := r.latestRecord(ctx, check); ok {
 				records[check.Name] = record
 			}
@@ -41,7 +42,7 @@ func (r *run) overtake(kind checks.Kind) {
 		return
 	}
 	r.overtaken[kind] = true
-	records := maps.Clone(r.records[kind])
+	records := maps.Clone(r.stored(kind))
 	for check := range r.pending {
 		if record, ok := r.record(check); ok && check.Kind == kind {
 			record.Fingerprint, record.Overtaken = store.Fingerprint{}, true
@@ -69,7 +70,9 @@ func (r *run) latestRecord(ctx context.Context, check *config.Check) (store.Reco
 	delete(r.pending, check)
 	r.own[check] = true
 	record := r.newRecord(check, f)
-	record.Baselines = r.baselines(ctx, check, record)
+	if check.Kind == checks.Tests {
+		record.Baselines = r.baselines(ctx, check, record)
+	}
 	return record, true
 }
 
@@ -93,7 +96,9 @@ func (r *run) newRecord(check *config.Check, f finished) store.Record {
 	for i := range record.Results {
 		record.Results[i].Warnings = slices.Concat(record.Results[i].Warnings, warnings)
 	}
-	previous, _ := r.record(check)
-	markNew(record.Results, previous.Results)
+	if !checks.Passed(record.Results) {
+		previous, _ := r.record(check)
+		markNew(record.Results, previous.Results)
+	}
 	return record
 }

@@ -27,7 +27,7 @@ type Request struct {
 // run is one call of Project.Run.
 type run struct {
 	Request
-	// The run waited for its locks from asked until locked.
+	// The run waited for its locks from asked until locked, which is zero if it did not.
 	asked, locked time.Time
 	locks         *store.Locks
 	executor      *executor
@@ -192,11 +192,10 @@ func (r *run) files(check *config.Check, snapshot *inputs.Snapshot) []string {
 func (r *run) report() []checks.Result {
 	shown := map[*config.Check]bool{}
 	for _, check := range r.planned {
-		record, _ := r.record(check)
-		shown[check] = !checks.Passed(record.Results)
+		shown[check] = !r.lastPassed(check)
 	}
 	for check, f := range r.finished { // only partial runs are left
-		r.records[check.Kind][check.Name] = r.newRecord(check, f)
+		r.stored(check.Kind)[check.Name] = r.newRecord(check, f)
 		r.own[check], shown[check] = true, !checks.Passed(f.results)
 	}
 	for _, check := range r.Checks {

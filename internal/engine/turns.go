@@ -16,10 +16,10 @@ const (
 
 // lock takes this run's turn at the kinds.
 func (r *run) lock(ctx context.Context, kinds []checks.Kind) error {
-	defer func() { r.locked = time.Now() }()
 	if r.locks.Try(kinds...) {
 		return nil
 	}
+	defer func() { r.locked = time.Now() }()
 	if !r.Background {
 		r.Progress.report(Activity{Queued: true})
 		return r.locks.Queue(ctx, kinds...)
