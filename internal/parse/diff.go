@@ -151,6 +151,9 @@ func withValues(said, expected, actual []line) []line {
 
 // comparison shows two values, or of long ones the lines that only one has.
 func comparison(expected, actual []line) []line {
+	if len(expected) == 0 && len(actual) == 1 {
+		return []line{newLine("actual: " + actual[0].text)} // Node cannot write a pattern
+	}
 	if len(expected) <= 1 && len(actual) <= 1 {
 		return []line{newLine("expected: " + strings.Join(textsOf(expected), "")), newLine("actual: " + strings.Join(textsOf(actual), ""))}
 	}

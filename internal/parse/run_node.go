@@ -14,6 +14,8 @@ type nodeTest struct {
 	totals figures
 	// mark is the last result, after which a file's own crash is printed.
 	mark int
+	// uncounted is set in a list of failures below clean counts, which leave suites out.
+	uncounted bool
 }
 
 var (
@@ -43,12 +45,15 @@ func (n *nodeTest) read(l line) bool {
 		n.readFigure(m[1], number(m[2]))
 		return true
 	}
+	if l.raw == "✖ failing tests:" && len(n.tallies) > 0 && n.totals["failed"] == 0 {
+		n.uncounted = true
+	}
 	return n.extent.from > 0 && startsWithAny(l.text, "test at ", "✖ failing tests:")
 }
 
 func (n *nodeTest) readFigure(word string, value int) {
 	if word == "tests" || n.totals == nil {
-		n.totals = figures{}
+		n.totals, n.uncounted = figures{}, false
 	}
 	if n.totals[meaning(word)] += value; word == "duration_ms" {
 		n.pending++ // newer versions list the failures only after the counts
@@ -81,6 +86,7 @@ func (n *nodeTest) end() {
 		return
 	case !nodeEcho.matches(lines[0].text):
 		n.fail(n.title, lines)
+		n.broken = n.broken || n.uncounted
 	case strings.Contains(lines[0].text, "'test failed") && !slices.ContainsFunc(n.failures.kept, known):
 		if f, ok := n.lateError(n.rest.since(n.mark)); ok {
 			f.Name = n.title

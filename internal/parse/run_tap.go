@@ -24,6 +24,8 @@ type tap struct {
 	comments block
 	// heading is the last comment, with which tape names a test.
 	heading string
+	// aside is the body of a failed parent, until it turns out to have a failure of its own.
+	aside *block
 }
 
 func newTAP(r runner) *tap {
@@ -35,13 +37,13 @@ var (
 	tapPlan      = re(`^1\.\.(\d+)(?: #.*)?$`)
 	tapDirective = re(`(?i)(?:^| )# (skip|todo)\b`)
 	tapTiming    = re(`(?: # time=.*| # in \d+ ms| in \d+ms| \{)$`)
-	tapFigure    = re(`^# (tests|pass|fail|cancelled|skip|skipped|todo) +(\d+)$`)
+	tapFigure    = re(`^# (tests|suites|pass|fail|cancelled|skip|skipped|todo) +(\d+)$`)
 )
 
 func (t *tap) read(l line) bool {
 	if t.inYAML {
 		t.inYAML = l.text != "..." || l.indent > t.indent+4
-		t.keep(l)
+		t.keepYAML(l)
 		return true
 	}
 	if passed, description, ok := tapPoint(l.text); ok && (t.active || l.indent == 0) {
@@ -74,7 +76,7 @@ func tapPoint(text string) (passed bool, description string, ok bool) {
 func (t *tap) readPoint(l line, passed bool, description string) {
 	t.close()
 	isParent := strings.HasSuffix(description, " {") || t.active && l.indent < t.indent && !strings.HasSuffix(t.previous, "}")
-	t.active, t.indent = true, l.indent
+	t.active, t.indent, t.aside = true, l.indent, nil
 	if l.indent == 0 {
 		t.points++
 	}
@@ -101,7 +103,7 @@ func (t *tap) failWithComments(isParent bool) {
 	comments := t.comments.lines()
 	t.comments = block{}
 	if isParent && t.pending > 0 {
-		t.body = nil
+		t.aside, t.body = t.body, nil
 		return
 	}
 	f, ok := t.fatalCrash(comments)
@@ -114,6 +116,16 @@ func (t *tap) failWithComments(isParent bool) {
 	}
 }
 
+// keepYAML takes up a parent again when Node says that its hook or its own code failed.
+func (t *tap) keepYAML(l line) {
+	if t.keep(l) || t.aside == nil {
+		return
+	}
+	if t.aside.add(l); l.text == "failureType: 'hookFailed'" || l.text == "failureType: 'testCodeFailure'" {
+		t.body, t.aside = t.aside, nil
+	}
+}
+
 func (t *tap) readOther(l line) bool {
 	switch m := tapFigure.find(l.raw); {
 	case m != nil:
@@ -123,7 +135,7 @@ func (t *tap) readOther(l line) bool {
 		t.stated[meaning(m[1])] += number(m[2])
 	case l.text == "---" && l.indent > t.indent:
 		t.inYAML = true
-		t.keep(l)
+		t.keepYAML(l)
 	case strings.HasPrefix(l.text, "Bail out!"):
 		t.close()
 		t.record(checks.Failure{Message: l.text})
@@ -174,6 +186,10 @@ func (t *tap) end() {
 				f.Detail = slices.Insert(f.Detail, 0, fmt.Sprintf("%d of %d planned tests ran", t.points, t.planned))
 			}
 			t.record(f)
+			t.broken = true
+		}
+		// Node counts no suite, not even one that fails by itself.
+		if _, ofNode := t.stated["suites"]; ofNode && t.pending > 0 && t.stated["failed"] == 0 {
 			t.broken = true
 		}
 		t.count(t.totals())
