@@ -23,6 +23,8 @@ type goTest struct {
 	current *goCase
 	failed  []*goCase
 	counted checks.Counts
+	// unbuilt counts the packages that did not build, which do not say whether -v is on.
+	unbuilt int
 	// mark is the last of go test's own lines. What tests print follows it, in rest.
 	mark    int
 	logging bool
@@ -61,7 +63,7 @@ func (g *goTest) read(l line) bool {
 		}
 	} else if totals := sumTotals.group(l.text); totals != "" {
 		g.judge("")
-		g.tallies, g.verbose = nil, false
+		g.tallies, g.verbose, g.unbuilt = nil, false, 0
 		g.count(figuresOf(totals).counts())
 	} else {
 		return g.current != nil && g.readLog(l)
@@ -180,9 +182,12 @@ func (g *goTest) endPackage(verdict, name, note string) {
 	g.file = ""
 	packages := checks.Counts{Unit: unitPackages}
 	switch {
+	case verdict == "FAIL" && strings.HasSuffix(note, " failed]"):
+		g.unbuilt, g.broken = g.unbuilt+1, true
+		g.record(checks.Failure{Name: name, Message: buildFailed, Detail: g.tail(g.rest.since(g.mark), 4)})
 	case verdict == "FAIL":
 		packages.Failed, g.broken = 1, true
-		g.explainPackage(name, note)
+		g.explainPackage(name)
 	case verdict == "ok" && !strings.Contains(note, "[no tests to run]"):
 		packages.Passed, g.ran = 1, g.ran || g.counted.Skipped == 0
 	}
@@ -194,11 +199,7 @@ func (g *goTest) endPackage(verdict, name, note string) {
 }
 
 // explainPackage records the failed tests, and what else ended the package.
-func (g *goTest) explainPackage(name, note string) {
-	if strings.HasSuffix(note, " failed]") {
-		g.record(checks.Failure{Name: name, Message: buildFailed, Detail: g.tail(g.rest.since(g.mark), 4)})
-		return
-	}
+func (g *goTest) explainPackage(name string) {
 	after := slices.DeleteFunc(g.rest.since(g.mark), func(l line) bool { return l.text == "FAIL" || l.text == "PASS" })
 	running := g.running()
 	last := g.lastWords(after, running)
@@ -212,9 +213,12 @@ func (g *goTest) explainPackage(name, note string) {
 		if !crashed && len(last.Detail) > 0 && running == "" {
 			last = leadWithLast(g.excerpt(after))
 		}
+		// What fails after its tests, as TestMain may, is not one more of them.
+		if test := g.tests[last.Name]; g.counted.Total() == 0 || last.Name != "" && (test == nil || !test.parent) {
+			g.counted.Failed++
+		}
 		last.Name = cmp.Or(last.Name, name)
 		g.record(last)
-		g.counted.Failed++
 	}
 }
 
@@ -251,7 +255,11 @@ func (g *goTest) judge(scope string) {
 		if test.childFails && !slices.ContainsFunc(log, isGoComplaint) {
 			continue
 		}
-		g.counted.Failed++
+		if test.parent {
+			g.broken = g.broken || g.begun > 0 // only its subtests count, as when it passes
+		} else {
+			g.counted.Failed++
+		}
 		if specs := ginkgoSections(test.printed); len(specs) > 0 {
 			for _, spec := range specs {
 				g.fail(spec.title, spec.lines)
@@ -271,5 +279,12 @@ func (g *goTest) end() {
 	g.judge("")
 	if g.counted.Unit = unitTests; g.test == "" && g.begun > 0 {
 		g.count(g.counted)
+	}
+	if g.unbuilt > 0 {
+		unit := unitPackages
+		if g.verbose {
+			unit = unitTests
+		}
+		g.amend(checks.Counts{Failed: g.unbuilt, Unit: unit})
 	}
 }

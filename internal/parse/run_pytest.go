@@ -21,6 +21,9 @@ type pytest struct {
 	nested bool
 	// progressed is set once a run without a banner has shown its progress.
 	progressed bool
+	// tornDown holds the tests whose teardown failed, and twice what pytest counts them as besides.
+	tornDown map[string]bool
+	twice    checks.Counts
 }
 
 func newPytest(r runner) *pytest {
@@ -132,7 +135,10 @@ func (p *pytest) finish(totals string) {
 	for _, l := range p.oneLiners {
 		p.fail("", []line{l})
 	}
-	p.count(found.counts())
+	counts := found.counts()
+	counts.Passed, counts.Failed = max(0, counts.Passed-p.twice.Passed), max(min(1, counts.Failed), counts.Failed-p.twice.Failed)
+	p.count(counts)
+	p.tornDown, p.twice = nil, checks.Counts{}
 	p.section, p.explained, p.oneLiners, p.progressed, p.file = "", 0, nil, false, ""
 }
 
@@ -150,7 +156,9 @@ var pytestPhase = re(`^ERROR (?:at (?:setup|teardown) of|collecting) `)
 
 func (p *pytest) readFailures(l line) {
 	if title := pytestTitle.group(l.raw); title != "" {
-		p.open(pytestPhase.replace(title, ""))
+		name := pytestPhase.replace(title, "")
+		p.countOnce(name, strings.HasPrefix(title, "ERROR at teardown of "))
+		p.open(name)
 		if p.section == "FAILURES" {
 			p.explained++
 		}
@@ -158,6 +166,25 @@ func (p *pytest) readFailures(l line) {
 		if _, _, _, ok := cutPlace(l.text); ok {
 			p.oneLiners = append(p.oneLiners, newLine(shorten(l.text, maxText)))
 		}
+	}
+}
+
+// countOnce notes a test whose teardown failed: pytest counts that on top of
+// its pass or failure. A failed setup stands right above it, and a failed call later.
+func (p *pytest) countOnce(name string, teardown bool) {
+	switch {
+	case teardown && p.body != nil && p.title == name && !p.tornDown[name]:
+		p.twice.Failed++
+	case teardown:
+		if p.twice.Passed++; p.tornDown == nil {
+			p.tornDown = map[string]bool{}
+		}
+		if len(p.tornDown) < keptAtMost {
+			p.tornDown[strings.Clone(name)] = true
+		}
+	case p.section == "FAILURES" && p.tornDown[name]:
+		p.twice.Passed, p.twice.Failed = p.twice.Passed-1, p.twice.Failed+1
+		delete(p.tornDown, name)
 	}
 }
 
