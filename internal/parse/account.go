@@ -104,7 +104,29 @@ func dissect(lines []line) account {
 		}
 		a.add(l, next)
 	}
+	a.leadWithSyntaxError()
 	return a
+}
+
+var (
+	rubySyntax = re(`^(?:SyntaxError: )?(\S+\.(?:rb|rake|ru|erb)):(\d+): (.*?)(?: \(SyntaxError\))?$`)
+	// suggestContext is what syntax_suggest prints around the lines that it suspects.
+	suggestContext = re(`^(?:--> |\d+  |SyntaxError:$)`)
+)
+
+// leadWithSyntaxError places Ruby's at the file that it names. Its stack holds only those that required it.
+func (a *account) leadWithSyntaxError() {
+	for i, l := range a.said {
+		if !strings.Contains(l.text, "SyntaxError") && (i == 0 || a.said[i-1].text != "SyntaxError:") {
+			continue
+		}
+		if m := rubySyntax.find(l.text); m != nil {
+			others := slices.DeleteFunc(slices.Delete(a.said, i, i+1), func(l line) bool { return suggestContext.matches(l.text) })
+			a.said = slices.Insert(others, 0, newLine("SyntaxError: "+m[3]))
+			a.frames = slices.Insert(a.frames, 0, place{path: m[1], line: number(m[2])})
+			return
+		}
+	}
 }
 
 func (a *account) add(l, next line) {

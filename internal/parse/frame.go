@@ -73,7 +73,7 @@ func frameOf(text string) (at place, ok bool) {
 		return place{}, true
 	}
 	for _, form := range placeFrames {
-		if m := form.find(text); m != nil && strings.ContainsAny(m[1], "./:") {
+		if m := form.find(text); m != nil && (strings.ContainsAny(m[1], "./:") || m[1] == "-e") {
 			return place{path: m[1], line: number(m[2])}, true
 		}
 	}

@@ -93,7 +93,7 @@ var endsInPath = re(`^[^-]?[\pL\d_.)\]]$`)
 
 var (
 	libraryFolder = re(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|pandas/_libs|sysdeps|csu|libsanitizer)/`)
-	runtimeFile   = re(`(?:^|/)(?:node:|ext:|https:|<|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
+	runtimeFile   = re(`(?:^|/)(?:node:|ext:|https:|<|-e$|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
 	systemFolder  = re(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
 )
 
