@@ -47,6 +47,8 @@ var (
 	legendLine = re(`^(?:(-|\+)(?:--|\+\+)? ?((?i:expected|received|actual|snapshot|original|new|want|got)\b(?: [-+] (?:expected|actual))?)(?: +[-+] \d+| \.\.\. Lines skipped)?)$`)
 	diffStart  = re(`^@@ .*@@|^(?:--- |\+\+\+ )\S|^\\ No newline|^(?:Full diff|Diff):$`)
 	legendNote = re(`\([-+] ?\w+,? [-+] ?\w+\)`)
+	// unequal stands above unittest's diffs, which have no legend.
+	unequal = re(`^AssertionError: .* != `)
 	// pytest explains its values in lines that also start with a plus.
 	whereLine = re(`^\+ +(?:where|and) `)
 	// wordy leaves out the lines that only open or close a value.
@@ -108,7 +110,7 @@ func signColumn(said []line) (column int, isDiff bool) {
 	column = math.MaxInt
 	var plus, minus, announced bool
 	for _, l := range said {
-		announced = announced || legendLine.matches(l.text) || diffStart.matches(l.text) || legendNote.matches(l.text)
+		announced = announced || legendLine.matches(l.text) || diffStart.matches(l.text) || legendNote.matches(l.text) || unequal.matches(l.text)
 		if isChange(l.text) {
 			column, plus, minus = min(column, l.indent), plus || l.text[0] == '+', minus || l.text[0] == '-'
 		}

@@ -18,7 +18,8 @@ type formatters struct {
 }
 
 var (
-	unformatted   = re(`^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+)|ERROR: (.+) Imports are incorrectly sorted.*)$`)
+	unformatted   = re(`^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+))$`)
+	unsorted      = re(`^ERROR: (.+) (Imports are incorrectly sorted.*)$`)
 	prettierError = re(`^\[error\] (.+?): (\w*Error: .*) \((\d+):(\d+)\)$`)
 	// unparsed is how Black and Ruff give up on a file.
 	unparsed    = re(`^error: (?:cannot format|Failed to parse) (.+?)(?::(\d+):\d+)?: (.*?)(?:: (\d+):\d+(?:: .*)?)?$`)
@@ -33,6 +34,8 @@ func (r *formatters) read(l line, spent bool) bool {
 	}
 	if name := unformatted.group(l.text); name != "" && isPath("./"+name) && !strings.HasSuffix(name, ".") {
 		r.report(finding{at: place{path: name}, message: notFormatted})
+	} else if m := unsorted.find(l.text); m != nil && isPath("./"+m[1]) {
+		r.report(finding{at: place{path: m[1]}, message: m[2]})
 	} else if m := prettierError.find(l.text); m != nil {
 		r.report(finding{at: place{path: m[1], line: number(m[3])}, column: number(m[4]), severity: "error", message: m[2]})
 	} else if m := unparsed.find(l.text); m != nil && isPath(m[1]) {

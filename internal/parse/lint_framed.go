@@ -16,7 +16,7 @@ type framed struct {
 }
 
 var (
-	framePlace   = re(`^(?:--> |[╭┌,][─-]+ ?\[?|Location: )(.+?):(\d+)(?::(\d+))?\]?$`)
+	framePlace   = re(`^(?:--> |[╭┌,][─-]+ ?\[? ?|Location: )(.+?):(\d+)(?::(\d+))?(?: ?\])?$`)
 	frameHeading = re(`^(?:(error|warning|note|help|info|bug)(?:\[(.+?)\])?: |([×x⚠!☞]) (?:([\w@/-]+\([\w/-]+\)|TS\(\d+\)): )?|[✘▲X] \[(ERROR|WARNING)\] |>> Issue: \[(.+?)\] )(.*)`)
 	namedHeading = re(`^([a-z]+(?:-[a-z]+)*): (?:\[\*\] )?(.*)`)
 	frameLabel   = re(`^[|│·:] +(?:[|│] +)*(?:[-|_ ]*\^[-^ ]*?|[╰` + "`" + `][─-]+|-{2,}) +(\pL.*|` + "`" + `.*)`)
