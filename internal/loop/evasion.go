@@ -42,8 +42,8 @@ func (o observation) evasion(f failure, now checks.Counts, check *config.Check) 
 	}
 }
 
-// wasCountedTwice allows for a test that passed and failed at once: to pytest, in
-// its teardown, and to Go, after its subtests. It must still be there as a whole.
+// wasCountedTwice allows for a test that passed and failed at once, as one whose
+// teardown fails does under pytest --tb=no. It must still be there as a whole.
 func (o observation) wasCountedTwice(f failure, now checks.Counts) bool {
 	return f.Suite.Passed > 0 && now.Passed >= f.Suite.Passed && strings.HasSuffix(f.Label, f.Source.Word) && o.sources.defines(f.Source)
 }
