@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/markdown"
 	"github.com/verify/verify/internal/prompt"
@@ -36,7 +38,7 @@ func readPlan(root, name string) ([]box, error) {
 func parsePlan(text string) []box {
 	var boxes []box
 	seen := map[string]int{}
-	for _, m := range boxLine().FindAllStringSubmatch(markdown.Prose(text), -1) {
+	for _, m := range boxLine().FindAllStringSubmatch(markdown.Prose(ansi.Strip(text)), -1) {
 		if link().MatchString(m[0]) {
 			continue
 		}

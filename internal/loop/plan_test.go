@@ -66,6 +66,7 @@ func TestNoSlipHidesAnOpenBox(t *testing.T) {
 		"escaped":                "- \\[ \\] b\n",
 		"numbered twice":         "1.1 [ ] b\n",
 		"lettered":               "a. [ ] b\n",
+		"coloured":               "\x1b[31m- [ ] b\x1b[0m\n",
 	} {
 		var p plan
 		if p.advance(parsePlan(text)); len(p.Open) != 1 || !strings.Contains(p.Open[0], "b") {
