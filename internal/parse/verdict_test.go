@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -70,22 +69,15 @@ func TestARunInsideCapturedOutputIsNotCounted(t *testing.T) {
 
 // A chain joined by ; exits 0 when its last runner passes.
 func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
-	runners, tried := slices.Sorted(maps.Keys(passingRuns)), map[string]bool{}
-	for i, r := range recordings(t) {
+	for _, r := range recordings(t) {
 		if r.Kind != checks.Tests || r.Counts == nil || r.Counts.Failed == 0 {
 			continue
 		}
-		// A tool's first recording meets every runner, and its others take turns.
-		beside := runners
-		if tried[r.Tool] {
-			beside = runners[i%len(runners):][:1]
-		}
-		tried[r.Tool] = true
 		p := r.parser()
 		r.replayTo(p)
 		unknown := len(p.lanes) == 1 && len(p.lanes[0].runners()) == 0 && len(p.lanes[0].documents.tallies) == 0
-		for _, runner := range beside {
-			failing, passing := strings.TrimSuffix(r.output, "\n")+"\n", strings.Replace(passingRuns[runner], "%s", "", 1)
+		for runner, run := range passingRuns {
+			failing, passing := strings.TrimSuffix(r.output, "\n")+"\n", strings.Replace(run, "%s", "", 1)
 			if summary, passed := judged(t, passing+failing); passed {
 				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
 			}
