@@ -152,6 +152,13 @@ func (a *account) add(l, next line) {
 	}
 }
 
+// dropLibrarySource keeps a library's statement from passing for the project's failing one.
+func (a *account) dropLibrarySource() {
+	if len(a.frames) > 0 && isLibrary(a.frames[0].path) {
+		a.source = ""
+	}
+}
+
 // continuesTable tells a row that starts with a number from a numbered line of source.
 func (a *account) continuesTable(l line) bool {
 	bars := strings.Count(l.text, " | ")

@@ -18,8 +18,7 @@ type playwright struct {
 
 var (
 	playwrightBanner = re(`^Running \d+ tests? using \d+ workers?`)
-	playwrightTitle  = re(`^(?:\d+\) )?(\[.+?\] › )?(.+?):\d+:\d+ › (.+?)(?: ─*)?$`)
-	playwrightLine   = re(`:(\d+):\d+ › `)
+	playwrightTitle  = re(`^(?:\d+\) )?(\[.+?\] › )?(.+?):(\d+):\d+ › (.+?)(?: ─*)?$`)
 	playwrightCount  = re(`^(\d+) (failed|flaky|skipped|passed|interrupted|did not run|errors? (?:was|were) not a part of any test)\b`)
 	playwrightAside  = re(`^(?:Retry #\d+ ─|attachment #\d+: |\[\d+/\d+\] )`)
 )
@@ -38,11 +37,11 @@ func (p *playwright) read(l line) bool {
 		p.readCount(number(count[1]), count[2])
 	case test != nil && p.closing:
 		if p.outcome == "flaky" {
-			p.failures.forget(test[1] + test[3])
+			p.failures.forget(test[1] + test[4])
 		}
 	case test != nil && l.indent == 2 && isDigit(l.text[0]):
-		p.open(test[1] + test[3])
-		p.declared = place{path: test[2], line: number(playwrightLine.group(l.text))}
+		p.open(test[1] + test[4])
+		p.declared = place{path: test[2], line: number(test[3])}
 	case p.closing || playwrightAside.matches(l.text):
 		p.close()
 		p.closing = p.closing && (l.text == "" || l.indent > 0)

@@ -62,9 +62,7 @@ func dissectMarked(lines []line) account {
 		length := slices.IndexFunc(marked[start+1:], func(l line) bool { return pytestPart.matches(l.text) })
 		marked = slices.Delete(marked, start, start+1+max(0, length))
 	}
-	if len(a.frames) > 0 && isLibrary(a.frames[0].path) {
-		a.source = ""
-	}
+	a.dropLibrarySource()
 	inner := dissect(marked)
 	a.said, a.frames = inner.said, append(inner.frames, a.frames...)
 	if len(earlier) > 0 {

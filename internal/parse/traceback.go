@@ -44,9 +44,8 @@ func dissectPython(lines []line, start int) account {
 			a.said = append(a.said, l)
 		}
 	}
-	if slices.Reverse(a.frames); len(a.frames) > 0 && isLibrary(a.frames[0].path) {
-		a.source = ""
-	}
+	slices.Reverse(a.frames)
+	a.dropLibrarySource()
 	if earlier := lastTraceback(lines[:start]); earlier >= 0 {
 		a.causedBy(dissectPython(lines[:start], earlier))
 	}
