@@ -96,7 +96,9 @@ func (l *ledger) shrinkage(record store.Record) []string {
 func (l *ledger) fileFailed(r checks.Result) bool {
 	failed := map[string]bool{}
 	for _, f := range r.Failures {
-		failed[path.Base(f.Name)] = path.Ext(f.Name) != ""
+		if path.Ext(f.Name) != "" {
+			failed[path.Base(f.Name)] = true
+		}
 	}
 	return len(failed) > 0 && slices.ContainsFunc(l.snapshot.Files(nil), func(file string) bool { return failed[path.Base(file)] })
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,8 +84,7 @@ func groupKey(f checks.Failure) string {
 
 // key is short, since the hooks store these.
 func key(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:8])
+	return digest([]byte(strings.Join(parts, "\x00")))[:16]
 }
 
 // failuresOf gives a failed result at least one failure, and any other none.
