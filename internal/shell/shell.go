@@ -1,0 +1,83 @@
+// Package shell reads a shell script without running it.
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Parse reads a script as bash does, which is sh on some systems and accepts all that sh does.
+func Parse(script string) (*syntax.File, error) {
+	return syntax.NewParser().Parse(strings.NewReader(script), "")
+}
+
+// Call is one simple command. A word has lost its quotes, and keeps its expansions as written.
+type Call struct {
+	// Env holds the assignments before the program, as NAME=value.
+	Env   []string
+	Words []string
+}
+
+// Calls lists the simple commands of a script in order. One that cannot be parsed has none.
+func Calls(script string) []Call {
+	file, err := Parse(script)
+	if err != nil {
+		return nil
+	}
+	var calls []Call
+	for node := range syntax.Preorder(file) {
+		if call, ok := node.(*syntax.CallExpr); ok {
+			calls = append(calls, CallOf(script, call))
+		}
+	}
+	return calls
+}
+
+// CallOf reads a command that Parse found in the script.
+func CallOf(script string, node *syntax.CallExpr) Call {
+	var call Call
+	for _, assign := range node.Assigns {
+		if assign.Name != nil && assign.Value != nil {
+			call.Env = append(call.Env, assign.Name.Value+"="+unquoted(script, assign.Value.Parts))
+		}
+	}
+	for _, word := range node.Args {
+		call.Words = append(call.Words, unquoted(script, word.Parts))
+	}
+	return call
+}
+
+func unquoted(script string, parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(strings.NewReplacer(`\ `, " ", `\"`, `"`, `\\`, `\`).Replace(part.Value))
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(unquoted(script, part.Parts))
+		default:
+			text.WriteString(script[part.Pos().Offset():part.End().Offset()])
+		}
+	}
+	return text.String()
+}
+
+// Variables lists, in sorted order, the variables that a script expands.
+func Variables(script string) []string {
+	file, err := Parse(script)
+	if err != nil {
+		return nil
+	}
+	var names []string
+	for node := range syntax.Preorder(file) {
+		if expansion, ok := node.(*syntax.ParamExp); ok && expansion.Param != nil && syntax.ValidName(expansion.Param.Value) {
+			names = append(names, expansion.Param.Value)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
