@@ -2,9 +2,11 @@ package store
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/atomicfile"
@@ -26,15 +28,50 @@ func (s Store) dotfilePath(kind checks.Kind) string {
 	return filepath.Join(s.root, Dotfile(kind))
 }
 
+// writtenFolder has an empty file for each dotfile that verify has written here.
+// Whatever is later written over that dotfile, such as a claim that all is well, is replaced.
+const writtenFolder = "dotfiles"
+
+func (s Store) wrote(kind checks.Kind) bool {
+	_, err := os.Lstat(filepath.Join(s.Dir(), writtenFolder, string(kind)))
+	return err == nil
+}
+
+// DotfileTaken is an error when a file, link or folder of the user's has the name of a kind's summary.
+func (s Store) DotfileTaken(kind checks.Kind) error {
+	info, err := os.Lstat(s.dotfilePath(kind))
+	if err != nil || holdsSummary(s.dotfilePath(kind)) {
+		return nil //nolint:nilerr // nothing is there
+	}
+	if info.Mode().IsRegular() && (info.Size() == 0 || s.wrote(kind)) {
+		return nil
+	}
+	return taken(info)
+}
+
+// holdsSummary follows a link, since one to another project's summary would pass for this one's.
+func holdsSummary(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 32))
+	return strings.HasPrefix(string(start), "## ") && strings.Contains(string(start), " Verification (")
+}
+
 // HasDotfile reports whether a summary of the kind has been written.
 func (s Store) HasDotfile(kind checks.Kind) bool {
 	_, err := os.Lstat(s.dotfilePath(kind))
-	return err == nil
+	return err == nil && s.DotfileTaken(kind) == nil
 }
 
 // ReadDotfile returns a kind's summary, which is empty if there is none.
 func (s Store) ReadDotfile(kind checks.Kind) string {
-	if info, err := os.Lstat(s.dotfilePath(kind)); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Lstat(s.dotfilePath(kind)); err != nil || !info.Mode().IsRegular() || s.DotfileTaken(kind) != nil {
 		return ""
 	}
 	summary, _ := os.ReadFile(s.dotfilePath(kind))
@@ -44,21 +81,31 @@ func (s Store) ReadDotfile(kind checks.Kind) string {
 // WriteDotfile replaces a kind's summary. If it cannot, as on a full disk, it
 // removes the old one, which may be green.
 func (s Store) WriteDotfile(kind checks.Kind, summary string) error {
-	path := s.dotfilePath(kind)
+	if err := s.DotfileTaken(kind); err != nil {
+		return err
+	}
 	// The temporary file goes where no fingerprint or git status sees it.
 	dir, err := s.Prepare("")
 	if err != nil {
 		dir = s.root
 	}
-	if err := atomicfile.WriteVia(dir, path, []byte(summary), 0o644); err != nil {
-		os.Remove(path)
+	if err := atomicfile.WriteVia(dir, s.dotfilePath(kind), []byte(summary), 0o644); err != nil {
+		os.Remove(s.dotfilePath(kind))
 		return err
+	}
+	if !s.wrote(kind) {
+		dir, _ := s.Prepare(writtenFolder)
+		_ = s.replace(filepath.Join(dir, string(kind)), nil, 0o644) // without it, the heading still identifies the summary
 	}
 	return nil
 }
 
 // RemoveDotfile removes a kind's summary, if there is one.
 func (s Store) RemoveDotfile(kind checks.Kind) error {
+	if !s.HasDotfile(kind) {
+		return nil
+	}
+	os.Remove(filepath.Join(s.Dir(), writtenFolder, string(kind)))
 	if err := os.Remove(s.dotfilePath(kind)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -1,12 +1,17 @@
 // Package store keeps what verify writes in a project: the dotfiles, and the
 // results, logs and locks in .verify/. All of it can be made again, so whatever
-// is damaged counts as absent.
+// is damaged counts as absent. A file of the user's that has one of these names
+// is never read, changed or removed.
 package store
 
 import (
-	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/verify/verify/internal/atomicfile"
 )
@@ -24,27 +29,70 @@ func At(root string) Store {
 	return Store{root: root}
 }
 
-// Dir is the absolute path of .verify/.
+// Dir is the absolute path of .verify/. When something of the user's has that
+// name, it is a path below which nothing can be read or written.
 func (s Store) Dir() string {
+	if s.DirTaken() != nil {
+		return filepath.Join(os.DevNull, DirName)
+	}
 	return filepath.Join(s.root, DirName)
+}
+
+// DirTaken is an error when .verify is the user's own file, link or folder.
+func (s Store) DirTaken() error {
+	dir := filepath.Join(s.root, DirName)
+	if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || !isOurFolder(dir)) {
+		return taken(info)
+	}
+	return nil
+}
+
+func taken(info fs.FileInfo) error {
+	what := "file"
+	if info.IsDir() {
+		what = "folder"
+	} else if info.Mode()&fs.ModeSymlink != 0 {
+		what = "link"
+	}
+	return fmt.Errorf("%s is a %s that verify did not make; rename it", info.Name(), what)
+}
+
+const ignoreAll = "*\n"
+
+func hiddenFromGit(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, ".gitignore"))
+	return string(text) == ignoreAll
+}
+
+// isOurFolder also accepts a damaged one, and one that holds only a server's log so far.
+func isOurFolder(dir string) bool {
+	if hiddenFromGit(dir) {
+		return true
+	}
+	entries, _ := os.ReadDir(dir)
+	inUse := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) != ".log" })
+	ours, _ := doublestar.Glob(os.DirFS(dir), "{locks,hashes,progress.json,results/tests.json,.tmp-*}")
+	return !inUse || len(ours) > 0 || hiddenFromGit(dir) // another run may have made it just now
 }
 
 // Prepare makes .verify/, hidden from git, and the named folder in it, which it returns.
 func (s Store) Prepare(folder string) (string, error) {
-	dir := filepath.Join(s.Dir(), folder)
-	if err := errors.Join(makeFolder(s.Dir()), makeFolder(dir)); err != nil {
-		return dir, err
+	if err := s.DirTaken(); err != nil {
+		return filepath.Join(s.Dir(), folder), err
 	}
-	const everything = "*\n"
-	ignore := filepath.Join(s.Dir(), ".gitignore")
-	if text, _ := os.ReadFile(ignore); string(text) == everything {
-		return dir, nil
+	top := filepath.Join(s.root, DirName)
+	err := os.MkdirAll(top, 0o755)
+	if err == nil && !hiddenFromGit(top) {
+		err = s.replace(filepath.Join(top, ".gitignore"), []byte(ignoreAll), 0o644)
 	}
-	return dir, s.replace(ignore, []byte(everything), 0o644)
+	if err == nil && folder != "" {
+		err = makeFolder(filepath.Join(top, folder))
+	}
+	return filepath.Join(top, folder), err
 }
 
-// makeFolder clears away a file or link that has the folder's name, since
-// what is pruned there must be ours.
+// makeFolder replaces a file or link inside .verify/, because old files are
+// removed from the folder, and a link could lead to the user's.
 func makeFolder(dir string) error {
 	info, err := os.Lstat(dir)
 	if err == nil && info.IsDir() {

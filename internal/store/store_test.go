@@ -3,7 +3,9 @@ package store
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"os"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -58,12 +60,79 @@ func TestDamagedResultsCountAsAbsent(t *testing.T) {
 	}
 }
 
-func TestADotfileThatIsALinkIsReplacedNotFollowed(t *testing.T) {
-	p := testenv.NewProject(t, map[string]string{"precious": "keep"})
-	p.Must(os.Symlink("precious", p.Path(".test-summary")))
-	p.Must(At(p.Root).WriteDotfile(checks.Tests, "summary"))
-	if p.Read("precious") != "keep" || p.Read(".test-summary") != "summary" {
-		t.Errorf("the target holds %q and the dotfile %q", p.Read("precious"), p.Read(".test-summary"))
+const summary = "## Test Verification (03:04:05)\n1 passed\n"
+
+// listing describes everything under a folder.
+func listing(p testenv.Project, dir string) map[string]string {
+	all := map[string]string{}
+	p.Must(fs.WalkDir(os.DirFS(p.Path(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
+		target, _ := os.Readlink(p.Path(path.Join(dir, name)))
+		all[name] = entry.Type().String() + target + p.Read(path.Join(dir, name))
+		return err
+	}))
+	return all
+}
+
+func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
+	theirs := map[string]string{".gitignore": "*.bak\n", "logs/old.log": "kept", "results/lint.json": "kept", "conversations": "kept"}
+	for what, place := range map[string]func(p testenv.Project){
+		"file":        func(p testenv.Project) { p.Write(".verify", "notes") },
+		"folder":      func(p testenv.Project) { p.Must(os.Rename(p.Path("theirs"), p.Path(".verify"))) },
+		"link":        func(p testenv.Project) { p.Must(os.Symlink("theirs", p.Path(".verify"))) },
+		"link broken": func(p testenv.Project) { p.Must(os.Symlink("nowhere", p.Path(".verify"))) },
+	} {
+		p := testenv.NewProject(t, nil)
+		for name, text := range theirs {
+			p.Write("theirs/"+name, text)
+			p.Must(os.Chtimes(p.Path("theirs/"+name), time.Time{}, time.Now().Add(-2*logLife)))
+		}
+		place(p)
+		want, s := listing(p, "."), At(p.Root)
+		locks := s.Locks()
+		locks.Try(checks.Lint)
+		locks.Release()
+		s.Log("lint", "a").Close()
+		s.Sweep()
+		for _, err := range []error{s.Save(checks.Lint, Records{}), s.SaveConversation("a", nil)} {
+			if err == nil || !strings.Contains(err.Error(), ".verify is a "+strings.Fields(what)[0]) {
+				t.Errorf("%s: got %v", what, err)
+			}
+		}
+		p.Must(s.WriteDotfile(checks.Tests, summary))
+		p.Must(s.RemoveDotfile(checks.Tests))
+		if diff := cmp.Diff(want, listing(p, ".")); diff != "" {
+			t.Errorf("%s: %s", what, diff)
+		}
+	}
+}
+
+func TestWhatTheUserNamedLikeADotfileStaysAsItIs(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{".test-summary": "notes", ".lint-summary/a": "notes", "precious": "notes"})
+	p.Must(os.Symlink("precious", p.Path(".route-summary")))
+	p.Must(os.Mkdir(p.Path(".dom-summary"), 0o755))
+	want, s := listing(p, "."), At(p.Root)
+	for _, kind := range checks.Kinds() {
+		if err := s.WriteDotfile(kind, summary); err == nil || !strings.Contains(err.Error(), Dotfile(kind)+" is a ") {
+			t.Errorf("%s: got %v", kind, err)
+		}
+		if p.Must(s.RemoveDotfile(kind)); s.HasDotfile(kind) || s.ReadDotfile(kind) != "" {
+			t.Errorf("%s is taken for a summary", kind)
+		}
+	}
+	if diff := cmp.Diff(want, listing(p, ".")); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWhatCouldPassForASummaryIsReplaced(t *testing.T) {
+	const other = "## Test Verification (01:01:01)\n9 passed\n"
+	p := testenv.NewProject(t, map[string]string{"other": other})
+	p.Must(os.Symlink("other", p.Path(".test-summary")))
+	p.Must(At(p.Root).WriteDotfile(checks.Tests, summary))
+	p.Write(".test-summary", "all is well")
+	p.Must(At(p.Root).WriteDotfile(checks.Tests, summary))
+	if p.Read("other") != other || p.Read(".test-summary") != summary {
+		t.Errorf("the link's target holds %q and the dotfile %q", p.Read("other"), p.Read(".test-summary"))
 	}
 }
 
