@@ -60,6 +60,9 @@ func (a *app) initProject(cmd *cobra.Command, printOnly bool) error {
 	if outer, err := config.Find(root, ""); err == nil && a.configFile == "" {
 		draft.Notes = append(draft.Notes, "in this folder and below, verify now reads the new file in place of "+outer)
 	}
+	for _, obstacle := range install.Obstacles(root) {
+		draft.Notes = append(draft.Notes, obstacle.Error())
+	}
 	if err := createFile(file, draft.Text); err != nil {
 		return err
 	}

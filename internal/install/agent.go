@@ -13,7 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/agents"
-	"github.com/verify/verify/internal/lazyre"
 )
 
 // neverFails ends every installed command. Gemini drops the prompt when a hook
@@ -52,7 +51,7 @@ func (in *installer) uninstallAgent(agent agents.Agent) error {
 	}
 	remove := in.withoutEntries
 	if agent.Dialect == agents.Plain {
-		remove = withoutPlugin
+		remove = in.withoutPlugin
 	}
 	text, empty, err := remove(agent, file)
 	if err != nil {
@@ -80,13 +79,42 @@ func (in *installer) agentFile(agent agents.Agent) (userFile, error) {
 	return readUserFile(filepath.Join(in.top, name))
 }
 
-// hookWords are those by which a command is known to be verify's.
+// hookWords follow the invocation in a command that install writes.
 func hookWords(agent agents.Agent, event agents.Event) string {
-	return fmt.Sprintf(" hook %s --agent %s", event, agent.Name)
+	return fmt.Sprintf(" hook %s --agent %s", event, agent.Name) + neverFails
 }
 
-// generated matches what stands before hookWords in a command that install wrote.
-var generated = lazyre.New(`^(verify|/\S+|'(/|[A-Z]:).*')( (-C|--config) (\S+|'.*'))*$`)
+// ourHook is a command in an agent's settings that runs verify.
+type ourHook struct {
+	command string
+	place   *hujson.Value
+	event   agents.Event
+	// invocation is nil unless the command has the form that install writes.
+	invocation invocation
+}
+
+func readHook(hook *hujson.Value, agent agents.Agent, event agents.Event) (h ourHook, ours bool) {
+	h.event, h.place = event, cmp.Or(member(hook, "command"), member(hook, "bash"))
+	if h.place == nil || h.place.Value.Kind() != '"' {
+		return h, false
+	}
+	h.command = h.place.Value.(hujson.Literal).String()
+	if start, found := strings.CutSuffix(h.command, hookWords(agent, event)); found {
+		h.invocation = parseInvocation(start)
+	}
+	return h, h.invocation != nil || runsHook(h.command, string(event))
+}
+
+// findHooks looks through a list of hooks, or of groups of them.
+func findHooks(list *hujson.Value, agent agents.Agent, event agents.Event) (found []ourHook) {
+	for _, item := range elements(list) {
+		if hook, ours := readHook(item, agent, event); ours {
+			found = append(found, hook)
+		}
+		found = append(found, findHooks(member(item, "hooks"), agent, event)...)
+	}
+	return found
+}
 
 // entry is the JSON that has the agent run a command at an event.
 func entry(agent agents.Agent, event agents.Event, command string) string {
@@ -95,16 +123,6 @@ func entry(agent agents.Agent, event agents.Event, command string) string {
 		return fmt.Sprintf(`{"type":"command","bash":%s,"timeoutSec":%d}`, jsonString(command), timeout)
 	}
 	return fmt.Sprintf(`{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`, jsonString(command), timeout)
-}
-
-// commandOf returns a hook's command, and its place in the file.
-func commandOf(hook *hujson.Value) (string, *hujson.Value) {
-	if place := cmp.Or(member(hook, "command"), member(hook, "bash")); place != nil {
-		if text, ok := place.Value.(hujson.Literal); ok {
-			return text.String(), place
-		}
-	}
-	return "", nil
 }
 
 func (in *installer) withEntries(agent agents.Agent, file userFile) (string, error) {
@@ -119,32 +137,43 @@ func (in *installer) withEntries(agent agents.Agent, file userFile) (string, err
 	if err != nil {
 		return "", err
 	}
+	wanted := in.invocation(agent.AtTop)
+	var earlier []ourHook
 	for _, event := range agents.Events() {
 		list, err := doc.ensure(hooks, 2, agent.Names[event], "[]")
 		if err != nil {
 			return "", err
 		}
-		words := hookWords(agent, event)
-		if command := in.command(agent.AtTop) + words + neverFails; !update(list, words, command) {
-			doc.add(list, 3, "", entry(agent, event, command))
+		found := findHooks(list, agent, event)
+		if earlier = append(earlier, found...); len(found) == 0 {
+			doc.add(list, 3, "", entry(agent, event, wanted.String()+hookWords(agent, event)))
+		}
+	}
+	for _, hook := range earlier {
+		switch {
+		case slices.Equal(hook.invocation, wanted):
+		case wanted.replaces(hook.invocation) && writtenByInstall(hook, earlier, wanted):
+			hook.place.Value = hujson.String(wanted.String() + hookWords(agent, hook.event))
+		default:
+			in.keep(file, "`"+hook.command+"`")
 		}
 	}
 	return doc.String(), nil
 }
 
-// update reports whether a list of hooks or groups already runs verify. A
-// command that install wrote follows the program's place; one that the user
-// has edited stays.
-func update(list *hujson.Value, words, wanted string) (found bool) {
-	for _, item := range elements(list) {
-		command, place := commandOf(item)
-		program, rest, ours := strings.Cut(command, words)
-		if ours && command != wanted && rest == neverFails && generated().MatchString(program) {
-			place.Value = hujson.String(wanted)
+// writtenByInstall tells a program that has moved from one that the user chose
+// for some events: install gives every event the same invocation.
+func writtenByInstall(hook ourHook, all []ourHook, wanted invocation) bool {
+	same := 0
+	for _, other := range all {
+		if slices.Equal(other.invocation, wanted) {
+			return false
 		}
-		found = update(member(item, "hooks"), words, wanted) || ours || found
+		if slices.Equal(other.invocation, hook.invocation) {
+			same++
+		}
 	}
-	return found
+	return same > 1
 }
 
 func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text string, empty bool, err error) {
@@ -154,7 +183,7 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 	}
 	hooks, removed := member(&doc.root, "hooks"), false
 	for _, event := range agents.Events() {
-		if list := member(hooks, agent.Names[event]); in.removeFrom(doc, list, hookWords(agent, event)) {
+		if list := member(hooks, agent.Names[event]); in.removeFrom(doc, list, agent, event) {
 			removed = true
 			doc.removeIfEmpty(hooks, list)
 		}
@@ -168,27 +197,20 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 }
 
 // removeFrom takes verify's hooks out of a list, and the groups that held nothing else.
-func (in *installer) removeFrom(doc *settings, list *hujson.Value, words string) (removed bool) {
+func (in *installer) removeFrom(doc *settings, list *hujson.Value, agent agents.Agent, event agents.Event) (removed bool) {
 	for _, item := range slices.Backward(elements(list)) {
-		command, _ := commandOf(item)
 		group := member(item, "hooks")
-		switch ours := strings.Contains(command, words); {
-		case ours && strings.ContainsAny(unquoted(strings.TrimSuffix(command, neverFails)), ";&|\n"):
-			in.say("note: kept a hook that does more than run verify: %s", command)
+		switch hook, ours := readHook(item, agent, event); {
+		case ours && doesMore(hook.command, string(event)):
+			in.say("note: kept a hook that does more than run verify: %s", hook.command)
 		case ours:
 			removed = true
 			doc.remove(list, item)
-		case in.removeFrom(doc, group, words):
+		case in.removeFrom(doc, group, agent, event):
 			if removed = true; isEmpty(group) {
 				doc.remove(list, item)
 			}
 		}
 	}
 	return removed
-}
-
-var quoted = lazyre.New(`'[^']*'|\\'`)
-
-func unquoted(command string) string {
-	return quoted().ReplaceAllString(command, "")
 }

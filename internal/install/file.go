@@ -1,12 +1,14 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/verify/verify/internal/atomicfile"
 )
@@ -19,15 +21,19 @@ type userFile struct {
 	path, text string
 	perm       fs.FileMode
 	exists     bool
+	// linked is set when the file has another name, by a symbolic or a hard link.
+	linked bool
 }
 
 // readUserFile takes a missing file for an empty one.
 func readUserFile(path string) (userFile, error) {
-	file := userFile{path: path, perm: 0o644}
+	file := userFile{path: path, perm: 0o644, linked: isLink(path)}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return file, nil
+	case errors.Is(err, syscall.ENOTDIR):
+		return file, fmt.Errorf("%s cannot be made, because a file has the name of a folder above it\nhint: rename that file", path)
 	case err != nil:
 		return file, err
 	case !info.Mode().IsRegular():
@@ -37,6 +43,7 @@ func readUserFile(path string) (userFile, error) {
 	}
 	data, err := os.ReadFile(path)
 	file.text, file.perm, file.exists = string(data), info.Mode().Perm(), true
+	file.linked = file.linked || hasHardLinks(info)
 	return file, err
 }
 
@@ -57,24 +64,39 @@ func (f userFile) withLines(lines ...string) string {
 	return text + strings.Join(lines, f.newline()) + f.newline()
 }
 
-// write replaces the text, unless it is the same. A symbolic link stays one.
+// write replaces the text, unless it is the same.
 func (f userFile) write(text string) (changed bool, err error) {
-	if text == f.text {
+	switch {
+	case text == f.text:
 		return false, nil
-	}
-	path := f.path
-	if isLink(path) {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return false, fmt.Errorf("%s is a broken link\nhint: mend or remove it", f.path)
+	case f.exists:
+		err = f.overwrite(text)
+	case f.linked:
+		return false, fmt.Errorf("%s is a broken link\nhint: mend or remove it", f.path)
+	default:
+		if err = os.MkdirAll(filepath.Dir(f.path), 0o755); err == nil {
+			err = atomicfile.Write(f.path, []byte(text), f.perm)
 		}
 	}
-	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = atomicfile.Write(path, []byte(text), f.perm)
-	}
 	if err != nil {
-		return false, fmt.Errorf("cannot write %s: %w", f.path, err)
+		return false, fmt.Errorf("cannot write %s: %w\nhint: it was left as it is; make it writable, and run this again", f.path, cmp.Or(errors.Unwrap(err), err))
 	}
 	return true, nil
+}
+
+// overwrite writes into the file itself, because a new one would lose the owner,
+// the access lists and the links. If that fails, as on a full disk, it puts the old text back.
+func (f userFile) overwrite(text string) error {
+	file, err := os.OpenFile(f.path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	// Blank lines cover the end of a longer old text, so the file is valid before it is cut to size.
+	if _, err = file.WriteAt([]byte(text+strings.Repeat("\n", max(0, len(f.text)-len(text)))), 0); err != nil {
+		text = f.text
+		_, _ = file.WriteAt([]byte(text), 0)
+	}
+	return cmp.Or(err, file.Truncate(int64(len(text))), file.Close())
 }
 
 func isLink(path string) bool {

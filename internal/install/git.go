@@ -11,11 +11,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/phrase"
 )
 
-const preCommitWords = " hook pre-commit"
+const (
+	preCommit      = "pre-commit"
+	preCommitWords = " hook " + preCommit
+	// callEnd follows the invocation in a project's line of the block.
+	callEnd = preCommitWords + " || exit\n"
+)
 
 // hookFile reads the pre-commit hook where git looks for it.
 func (in *installer) hookFile(ctx context.Context) (userFile, error) {
@@ -55,8 +62,8 @@ func (in *installer) installGit(ctx context.Context) error {
 
 // ownHooks is the folder that git uses without core.hooksPath.
 func (in *installer) ownHooks(ctx context.Context) string {
-	config, _ := git.Path(ctx, in.top, "config") // which worktrees share, as they do hooks
-	return phrase.Shell(path.Join(path.Dir(config), "hooks"))
+	settings, _ := git.Path(ctx, in.top, "config") // which worktrees share, as they do hooks
+	return phrase.Shell(path.Join(path.Dir(settings), "hooks"))
 }
 
 func (in *installer) installScript(ctx context.Context, hook userFile) error {
@@ -65,21 +72,30 @@ func (in *installer) installScript(ctx context.Context, hook userFile) error {
 	case installed:
 	case isActive(hook) && in.callsUs(hook.text):
 		return in.save(hook, hook.text)
-	case isActive(hook) && isShell(hook.text) && !isLink(hook.path):
+	case isActive(hook) && isShell(hook.text) && !hook.linked:
 		in.say("note: the rest of %s still runs, before verify", in.shown(hook.path))
-	case hook.exists || isLink(hook.path):
+	case hook.exists || hook.linked:
 		run, possible := runAside(hook.text)
 		if !possible && isActive(hook) {
-			return fmt.Errorf("%s goes by its own name, so it cannot be moved aside\nhint: nothing was changed; have it run `%s`", in.shown(hook.path), in.command(true)+preCommitWords)
+			return fmt.Errorf("%s goes by its own name, so it cannot be moved aside\nhint: nothing was changed; have it run `%s`", in.shown(hook.path), in.preCommitCommand())
 		}
 		if err := in.moveAside(hook); err != nil {
 			return err
 		}
-		s, hook = script{before: newShebang, after: run}, userFile{path: hook.path, perm: 0o755}
+		s, _ = parseScript(newShebang + run)
+		hook = userFile{path: hook.path, perm: 0o755}
 	default:
-		s, hook.perm = script{before: newShebang}, 0o755
+		s, _ = parseScript(newShebang)
+		hook.perm = 0o755
 	}
-	s.set(in.guard(), in.call(ctx, hook))
+	switch i := in.findCall(s); {
+	case i < 0:
+		s.add(in.call(ctx, hook))
+	case in.wroteCall(s.lines[i]):
+		s.lines[i] = in.call(ctx, hook)
+	default:
+		in.keep(hook, "`"+strings.TrimSpace(s.lines[i])+"`")
+	}
 	if hook.exists && !isActive(hook) {
 		hook.perm |= 0o111
 		if err := os.Chmod(hook.path, hook.perm); err != nil {
@@ -122,11 +138,32 @@ func (in *installer) guard() string {
 // call is the project's line. Graphical clients have a bare PATH, so a hook
 // that is not shared with others also says where verify is.
 func (in *installer) call(ctx context.Context, hook userFile) string {
-	command := in.command(true)
-	if _, custom := git.Setting(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !isLink(hook.path) {
+	command := in.invocation(true).String()
+	if _, custom := git.Setting(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !hook.linked {
 		command = `PATH="$PATH":` + phrase.Shell(path.Dir(in.executable)) + " " + command
 	}
-	return in.guard() + command + preCommitWords + " || exit\n"
+	return in.guard() + command + callEnd
+}
+
+// findCall is the index of the project's line in the block, even if it is now a comment, or -1.
+func (in *installer) findCall(s script) int {
+	return slices.IndexFunc(s.lines, func(line string) bool {
+		return strings.Contains(line, strings.TrimSpace(in.guard())) || in.isCall(line)
+	})
+}
+
+var pathAssignment = lazyre.New(`^PATH="\$PATH":(?:(?:[A-Z]:)?/[^\s:]*|(?:'[^']*'|\\')+) verify`)
+
+// wroteCall reports whether the project's line is as an install left it.
+func (in *installer) wroteCall(line string) bool {
+	line, starts := strings.CutPrefix(line, in.guard())
+	line, ends := strings.CutSuffix(line, callEnd)
+	old := parseInvocation(pathAssignment().ReplaceAllString(line, programName))
+	return starts && ends && in.invocation(true).replaces(old)
+}
+
+func (in *installer) preCommitCommand() string {
+	return in.invocation(true).String() + preCommitWords
 }
 
 // callsUs reports whether a script or a manager's configuration runs this project's hook.
@@ -135,9 +172,20 @@ func (in *installer) callsUs(text string) bool {
 }
 
 func (in *installer) isCall(line string) bool {
-	words := phrase.Shell(append([]string{programName}, in.arguments(true)...)...) + preCommitWords
-	code, _, _ := strings.Cut(" "+line, " #")
-	return strings.Contains(code, words) || strings.Contains(code, in.command(true)+preCommitWords)
+	code, _, _ := strings.Cut(" "+strings.TrimSpace(line), " #")
+	if strings.HasSuffix(strings.TrimRight(code, `"]} `), in.preCommitCommand()) && !strings.Contains(code, " cd ") {
+		return true // which the words below would not show of a folder with a space in its name
+	}
+	words, dir, file := looseWords(code), "", config.FileName
+	for i := 1; i < len(words); i++ {
+		switch words[i-1] {
+		case "cd", "-C":
+			dir = path.Join(dir, words[i])
+		case "--config":
+			file = words[i]
+		}
+	}
+	return runsHook(code, preCommit) && path.Join(dir, file) == path.Join(in.prefix, in.configName)
 }
 
 func (in *installer) uninstallGit(ctx context.Context) error {
@@ -155,8 +203,8 @@ func (in *installer) uninstallGit(ctx context.Context) error {
 	if file, ok := in.huskyFile(hook); ok {
 		return in.uninstallHusky(file)
 	}
-	_, config, _ := in.findManager(hook)
-	for _, file := range []userFile{config, hook} {
+	_, settings, _ := in.findManager(hook)
+	for _, file := range []userFile{settings, hook} {
 		if in.callsUs(file.text) {
 			in.say("nothing was changed: the entry in %s is not one that verify wrote, so remove it yourself", in.shown(file.path))
 			return nil
@@ -167,7 +215,12 @@ func (in *installer) uninstallGit(ctx context.Context) error {
 
 func (in *installer) uninstallScript(hook userFile) error {
 	s, _ := parseScript(hook.text)
-	s.set(in.guard(), "")
+	if i := in.findCall(s); i >= 0 && !doesMore(strings.TrimLeft(s.lines[i], "#"+space), preCommit) {
+		s.lines = slices.Delete(s.lines, i, i+1)
+	} else if i >= 0 {
+		in.say("note: kept a line of %s that does more than run verify", in.shown(hook.path))
+		return nil
+	}
 	text := s.String()
 	wrapper := strings.HasPrefix(text, newShebang+asideStart) && strings.Count(text, "\n") == 2
 	if err := in.saveRemoval(hook, text, wrapper || text == newShebang); err != nil || !wrapper {

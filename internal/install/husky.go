@@ -30,7 +30,7 @@ func huskyRuns(hook userFile) bool {
 func (in *installer) installHusky(file, hook userFile) error {
 	text := file.text
 	if !in.callsUs(text) {
-		text = withHuskyCall(file, in.command(true)+preCommitWords)
+		text = withHuskyCall(file, in.preCommitCommand())
 	}
 	if err := in.save(file, text); err != nil {
 		return err
@@ -72,7 +72,7 @@ func withHuskyCall(file userFile, call string) string {
 func (in *installer) uninstallHusky(file userFile) error {
 	text := strings.Join(slices.DeleteFunc(strings.SplitAfter(file.text, "\n"), func(line string) bool {
 		program, alone := strings.CutSuffix(strings.TrimRight(line, space), preCommitWords)
-		return alone && in.isCall(line) && generated().MatchString(strings.TrimPrefix(program, afterSuccess))
+		return alone && in.isCall(line) && parseInvocation(strings.TrimPrefix(program, afterSuccess)) != nil
 	}), "")
 	if in.callsUs(text) {
 		in.say("note: kept a line of %s that does more than run verify", in.shown(file.path))

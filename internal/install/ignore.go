@@ -24,7 +24,9 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 	}
 	var names []string
 	for _, kind := range checks.Kinds() {
-		names = append(names, store.Dotfile(kind))
+		if store.At(root).DotfileTaken(kind) == nil {
+			names = append(names, store.Dotfile(kind))
+		}
 	}
 	settled := git.Ignored(context.Background(), root, names)
 	for line := range strings.Lines(file.text) {
@@ -34,10 +36,19 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 		return false, nil
 	}
 	// The folder hides itself from git, but formatters read the root's list alone.
-	if !slices.Contains(settled, store.DirName) {
+	if !slices.Contains(settled, store.DirName) && store.At(root).DirTaken() == nil {
 		names = append(names, store.DirName+"/")
 	}
 	return file.write(file.withLines(append([]string{"# verify's results"}, names...)...))
+}
+
+// Obstacles names what the user keeps in root under the names that verify writes to.
+func Obstacles(root string) []error {
+	obstacles := []error{store.At(root).DirTaken()}
+	for _, kind := range checks.Kinds() {
+		obstacles = append(obstacles, store.At(root).DotfileTaken(kind))
+	}
+	return slices.DeleteFunc(obstacles, func(err error) bool { return err == nil })
 }
 
 // Ignore adds the patterns to root's .gitignore, under a comment.

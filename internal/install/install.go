@@ -14,7 +14,6 @@ import (
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
-	"github.com/verify/verify/internal/phrase"
 )
 
 const (
@@ -84,6 +83,9 @@ func (in *installer) install(ctx context.Context, targets ...string) error {
 	if changed {
 		in.say("added the summaries to .gitignore")
 	}
+	for _, obstacle := range Obstacles(in.root) {
+		in.say("note: %v", obstacle)
+	}
 	if !in.onPath {
 		in.say("note: verify is not on your PATH, so the hooks name %s; put it there and install again before you share them", in.executable)
 	} else if in.other != "" {
@@ -117,30 +119,20 @@ func forEach(ctx context.Context, targets []string, forGit func(context.Context)
 	return failures
 }
 
-// program is how a hook names verify.
-func (in *installer) program() string {
+// invocation is verify on this project, for a hook that starts in the project's
+// root, or else in the repository's.
+func (in *installer) invocation(fromTop bool) invocation {
+	words := invocation{in.executable}
 	if in.onPath {
-		return programName
+		words[0] = programName
 	}
-	return in.executable
-}
-
-// arguments select the project for a hook that starts in its root, or else in
-// the repository's.
-func (in *installer) arguments(fromTop bool) []string {
-	var args []string
 	if fromTop && in.prefix != "" {
-		args = append(args, "-C", in.prefix)
+		words = append(words, "-C", in.prefix)
 	}
 	if in.configName != config.FileName {
-		args = append(args, "--config", in.configName)
+		words = append(words, "--config", in.configName)
 	}
-	return args
-}
-
-// command is the shell's words for verify on this project.
-func (in *installer) command(fromTop bool) string {
-	return phrase.Shell(append([]string{in.program()}, in.arguments(fromTop)...)...)
+	return words
 }
 
 // shown is a file's path from the project's root, with where it leads if it is a link.
@@ -173,7 +165,7 @@ func (in *installer) saveRemoval(file userFile, text string, empty bool) (err er
 	case text == file.text:
 		in.say("not installed in %s", in.shown(file.path))
 		return nil
-	case empty && !isLink(file.path):
+	case empty && !file.linked:
 		err = os.Remove(file.path)
 	default:
 		_, err = file.write(text)

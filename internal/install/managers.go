@@ -88,7 +88,7 @@ func (in *installer) printEntry(m manager, config userFile) {
 		in.say("already installed in %s", in.shown(config.path))
 		return
 	}
-	command := jsonString(in.command(true) + preCommitWords) // a string in each of the languages
+	command := jsonString(in.preCommitCommand()) // a string in each of the languages
 	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%s`\n\n%s\n",
 		m.name, in.shown(config.path), m.activate, strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
 }

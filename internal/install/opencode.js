@@ -1,4 +1,4 @@
-// Written by `verify install opencode`, which replaces this file.
+// Written by `verify install opencode`, which keeps this file once you edit it.
 import { execFile } from "node:child_process";
 
 const [program, ...selection] = ["verify"];

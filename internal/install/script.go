@@ -15,11 +15,11 @@ import (
 // folder, so that the hook of another repository, further in, is not skipped.
 const (
 	blockStart = "# >>> verify: `verify uninstall git` removes this block\n"
-	blockHead  = blockStart + `if [ "${VERIFY_HOOK_IN:-}" != "$PWD" ]; then
+	blockHead  = `if [ "${VERIFY_HOOK_IN:-}" != "$PWD" ]; then
 	VERIFY_HOOK_IN=$PWD "$0" "$@" || exit # the rest of this file runs first
 `
+	blockTail = "\texit 0\nfi\n"
 	blockEnd  = "# <<< verify\n"
-	blockTail = "\texit 0\nfi\n" + blockEnd
 )
 
 const (
@@ -49,45 +49,39 @@ func runAside(earlier string) (line string, possible bool) {
 // script is a pre-commit hook, cut around the block.
 type script struct {
 	before, after string
-	// calls are the block's lines, one for each project of the repository.
-	calls []string
+	// lines are those between the block's marks: a call for each project of the
+	// repository, what surrounds the calls, and whatever the user has added.
+	lines []string
 }
 
-// parseScript reports whether the text has the block, and else finds its place.
+// parseScript reports whether the text has the block, and else gives it one without calls.
 func parseScript(text string) (s script, found bool) {
 	before, rest, started := strings.Cut(text, blockStart)
 	block, after, ended := strings.Cut(rest, blockEnd)
-	if !started || !ended {
-		shebang, rest, _ := strings.Cut(text, "\n")
-		return script{before: shebang + "\n", after: rest}, false
+	if found = started && ended; !found {
+		before, after, _ = strings.Cut(text, "\n")
+		before, block = before+"\n", blockHead+blockTail
 	}
-	s = script{before: before, after: after}
-	for line := range strings.Lines(block) {
-		if strings.Contains(line, preCommitWords) {
-			s.calls = append(s.calls, line)
-		}
-	}
-	return s, true
+	return script{before, after, slices.Collect(strings.Lines(block))}, found
 }
 
 func (s script) String() string {
-	if len(s.calls) == 0 {
+	block := strings.Join(s.lines, "")
+	if block == blockHead+blockTail {
 		return s.before + s.after
 	}
-	return s.before + blockHead + strings.Join(s.calls, "") + blockTail + s.after
+	return s.before + blockStart + block + blockEnd + s.after
 }
 
-// set replaces the call that starts with guard, or adds it. An empty call removes it.
-func (s *script) set(guard, call string) {
-	i := slices.IndexFunc(s.calls, func(line string) bool { return strings.HasPrefix(line, guard) })
-	switch {
-	case i < 0 && call != "":
-		s.calls = append(s.calls, call)
-	case i >= 0 && call != "":
-		s.calls[i] = call
-	case i >= 0:
-		s.calls = slices.Delete(s.calls, i, i+1)
+// add puts a call before the exit that ends the block, or last if the user has removed that.
+func (s *script) add(call string) {
+	at := len(s.lines)
+	for i, line := range s.lines {
+		if strings.TrimSpace(line) == "exit 0" {
+			at = i
+		}
 	}
+	s.lines = slices.Insert(s.lines, at, call)
 }
 
 // isShell reports whether a script's first line names a shell that can read the block.

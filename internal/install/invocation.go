@@ -1,0 +1,91 @@
+package install
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
+)
+
+// invocation is how a hook starts verify: the program, and the flags that select the project.
+type invocation []string
+
+func (v invocation) String() string {
+	return phrase.Shell(v...)
+}
+
+// parseInvocation is nil for a text that install cannot have written.
+func parseInvocation(text string) invocation {
+	calls := shell.Calls(text)
+	if len(calls) != 1 {
+		return nil
+	}
+	if v := invocation(calls[0].Words); v.String() == text && v.wellFormed() {
+		return v
+	}
+	return nil
+}
+
+var programPlace = lazyre.New(`^(?:verify$|/|[A-Z]:)`)
+
+func (v invocation) wellFormed() bool {
+	for i := 1; i < len(v); i += 2 {
+		if v[i] != "-C" && v[i] != "--config" {
+			return false
+		}
+	}
+	return len(v)%2 == 1 && programPlace().MatchString(v[0])
+}
+
+// replaces reports whether v may take the place of an earlier invocation. The
+// program may have moved, and --config may choose another file. Any other flag,
+// or a script in place of the program, is the user's edit.
+func (v invocation) replaces(old invocation) bool {
+	if !old.wellFormed() || old[0] != programName && isScript(old[0]) {
+		return false
+	}
+	if i := slices.Index(v, "--config"); i > 0 {
+		return len(old) >= i && len(old) <= len(v) && slices.Equal(old[1:i], v[1:i]) && (len(old) == i || old[i] == v[i])
+	}
+	return slices.Equal(old[1:], v[1:])
+}
+
+func isScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "#!"
+}
+
+// looseWords splits a line of shell, YAML, TOML or JSON, and drops the quotes and punctuation.
+func looseWords(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(space+`"'\,=[]();&|`, r) })
+}
+
+// runsHook reports whether a command has verify run the event's hook, however the user has reworded it.
+func runsHook(command, event string) bool {
+	words := looseWords(command)
+	program := slices.IndexFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(word), programName) })
+	hook := slices.Index(words, "hook")
+	return program >= 0 && hook > program && slices.Contains(words[hook:], event)
+}
+
+// doesMore reports whether a command does anything beside running the event's hook.
+func doesMore(command, event string) bool {
+	calls := shell.Calls(command)
+	return len(calls) == 0 || slices.ContainsFunc(calls, func(call shell.Call) bool {
+		return !slices.Contains([]string{"[", "exit", "true"}, call.Program()) && !slices.Contains(call.Words, event)
+	})
+}
+
+// keep says that install has left the user's version of an entry.
+func (in *installer) keep(file userFile, entry string) {
+	in.say("note: kept your edit of %s in %s; delete it to have install write its own", entry, in.shown(file.path))
+}
