@@ -26,6 +26,8 @@ type field struct {
 	key    string
 	value  reflect.Value
 	expand bool
+	// list is what the user wrote for a key that takes a list, of which value is one item.
+	list any
 }
 
 // decode spreads a table's keys over the structs, and then validates each.
@@ -34,7 +36,7 @@ func (d *decoder) decode(t table, structs ...any) error {
 	for _, key := range slices.Sorted(maps.Keys(t)) {
 		f, known := fields[key]
 		if !known {
-			return unknownKey(key, slices.Sorted(maps.Keys(fields)))
+			return unknownKey(key, fields)
 		}
 		if err := d.set(f, t[key]); err != nil {
 			return within(key, err)
@@ -56,7 +58,7 @@ func fieldsOf(structs ...any) map[string]field {
 	for _, s := range structs {
 		for info, value := range reflect.ValueOf(s).Elem().Fields() {
 			if key := info.Tag.Get("toml"); key != "" && key != "-" {
-				fields[key] = field{key, value, info.Tag.Get("expand") == "true"}
+				fields[key] = field{key: key, value: value, expand: info.Tag.Get("expand") == "true"}
 			}
 		}
 	}
@@ -92,6 +94,7 @@ func (d *decoder) set(f field, raw any) error {
 }
 
 func (d *decoder) setList(f field, raw any) error {
+	f.list = raw
 	items := reflect.ValueOf(raw)
 	if items.Kind() != reflect.Slice {
 		if f.value.Type() == reflect.TypeFor[[]table]() {
@@ -117,7 +120,7 @@ func (d *decoder) setMap(f field, raw any) error {
 	f.value.Set(reflect.MakeMapWithSize(f.value.Type(), len(t)))
 	for _, key := range slices.Sorted(maps.Keys(t)) {
 		item := reflect.New(f.value.Type().Elem()).Elem()
-		if err := d.set(field{key, item, f.expand}, t[key]); err != nil {
+		if err := d.set(field{key: key, value: item, expand: f.expand}, t[key]); err != nil {
 			return within(key, err)
 		}
 		f.value.SetMapIndex(reflect.ValueOf(key), item)
@@ -137,7 +140,7 @@ func (d *decoder) setScalar(f field, raw any) error {
 	case kind == reflect.String && isText:
 		f.value.SetString(text)
 	case kind == reflect.Int && isNumber && number < 0:
-		return fmt.Errorf("%d is negative; write 0 or more", number)
+		return fmt.Errorf("%d is negative; write the number that you want, or drop the key for the default", number)
 	case kind == reflect.Int && isNumber:
 		f.value.SetInt(number)
 	case kind == reflect.Bool && isBool:
@@ -150,12 +153,15 @@ func (d *decoder) setScalar(f field, raw any) error {
 
 func setDuration(f field, raw any) error {
 	text, _ := raw.(string)
+	if raw == int64(0) && f.key == "timeout" {
+		text = "0"
+	}
 	duration, err := time.ParseDuration(text)
 	if err != nil || duration < 0 {
 		return wrongType(f, raw)
 	}
 	if duration == 0 && f.key == "timeout" {
-		return fmt.Errorf(`%q leaves no time; write a longer one, such as "90s", or drop the key for the default`, text)
+		return fmt.Errorf(`%q leaves no time, and a time-out cannot be turned off; write a long one, or drop the key for the default`, text)
 	}
 	f.value.SetInt(int64(duration))
 	return nil

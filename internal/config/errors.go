@@ -3,14 +3,17 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
 
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // place names a table by its ordinal, as in "[[tests]] #2".
@@ -38,8 +41,19 @@ var synonyms = map[string]string{
 	"environment": "env", "linters": "lint", "pages": "dom", "assert": "expect",
 }
 
-func unknownKey(key string, known []string) error {
+func unknownKey(key string, fields map[string]field) error {
+	known := slices.Sorted(maps.Keys(fields))
 	hint := suggest(key, known)
+	if other, found := fields[opposite(key)]; found {
+		hint = fmt.Sprintf("%q means the opposite; ", other.key)
+		if negated := "not_" + other.key; slices.Contains(known, negated) {
+			hint = fmt.Sprintf("did you mean %q?", negated)
+		} else if elementType(other.value.Type()).Kind() == reflect.Bool {
+			hint += "use that key, with true and false swapped"
+		} else {
+			hint += "choose from " + strings.Join(known, ", ")
+		}
+	}
 	if slices.Contains(known, synonyms[key]) {
 		hint = fmt.Sprintf("did you mean %q?", synonyms[key])
 	}
@@ -47,6 +61,23 @@ func unknownKey(key string, known []string) error {
 		hint = "move it above the first table, since every key below a header belongs to that table"
 	}
 	return fmt.Errorf("unknown key %q\nhint: %s", key, hint)
+}
+
+var negation = lazyre.New(`^(?:not?|un|disable|dis|skip|without)_?|_not$`)
+
+// opposite is the key that would mean the reverse. Its spelling is often so
+// close that suggest would offer it.
+func opposite(key string) string {
+	key = strings.ReplaceAll(strings.ToLower(key), "-", "_")
+	for _, pair := range [][2]string{{"min_", "max_"}, {"pass_", "fail_"}, {"post_", "pre_"}, {"disabled", "enabled"}} {
+		if rest, found := strings.CutPrefix(key, pair[0]); found {
+			return pair[1] + rest
+		}
+	}
+	if stem := negation().ReplaceAllString(key, ""); stem != key {
+		return stem
+	}
+	return ""
 }
 
 // suggest names the known word that is nearest, or else the first few.
@@ -70,48 +101,61 @@ func suggest(word string, known []string) string {
 }
 
 func wrongType(f field, raw any) error {
-	want, example := expectation(f, raw)
-	return fmt.Errorf("want %s, found %s\nhint: write %s", want, describe(raw), example)
+	want, remedy := expectation(f, raw)
+	return fmt.Errorf("want %s, found %s\nhint: write %s", want, describe(raw), remedy)
 }
 
-func expectation(f field, raw any) (want, example string) {
+// expectation shows a value only when it is the user's own, correctly spelled.
+func expectation(f field, raw any) (want, remedy string) {
+	key := toml.Key{f.key}.String()
 	switch t := f.value.Type(); {
 	case t == reflect.TypeFor[[]table]():
-		return "a list of tables", fmt.Sprintf("[[%s]], with double brackets, above the keys of each", f.key)
+		return "a list of tables", fmt.Sprintf("[[%s]], with double brackets, above the keys of each", key)
 	case t == reflect.TypeFor[table]() && isTopLevel(f.key):
-		return "a table", fmt.Sprintf("[%s], with single brackets, once", f.key)
-	case t == reflect.TypeFor[time.Duration]():
-		seconds, isNumber := raw.(int64)
-		if !isNumber || seconds <= 0 {
-			seconds = 90
-		}
-		return "a duration", fmt.Sprintf(`%s = "%ds"; the units are ms, s, m and h`, f.key, seconds)
-	case t.Kind() == reflect.String:
-		if _, isList := raw.([]any); isList || reflect.TypeOf(raw).Kind() == reflect.Map {
-			return "text", f.key + ` = "…", as one string`
-		}
-		return "text", fmt.Sprintf(`%s = "%v", in quotes`, f.key, raw)
-	case t.Kind() == reflect.Int:
-		return "a whole number", fmt.Sprintf("digits without quotes, as in %s = %s", f.key, digitsOr(raw, "3"))
-	case t.Kind() == reflect.Bool:
-		return "true or false", f.key + " = true, without quotes"
+		return "a table", fmt.Sprintf("[%s], with single brackets, once", key)
 	case t.Kind() == reflect.Struct:
-		return "a table", f.key + ` = [{ key = "value" }]`
+		return "a table", key + ` = [{ key = "value" }]`
+	case t.Kind() == reflect.Map:
+		return "a table", key + ` = { name = "value" }`
+	}
+	if f.list != nil {
+		raw = f.list
+	}
+	return scalarRemedy(key, f.value.Type(), f.list != nil, raw)
+}
+
+// scalarRemedy is for a key that takes a value of a type, or a list of them.
+func scalarRemedy(key string, t reflect.Type, takesList bool, raw any) (want, remedy string) {
+	var form string
+	switch {
+	case t == reflect.TypeFor[time.Duration]():
+		want, form = "a duration", "a number and its unit, in quotes; the units are ms, s, m and h"
+	case t.Kind() == reflect.Int:
+		want, form = "a whole number", "digits, without quotes"
+	case t.Kind() == reflect.Bool:
+		want, form = "true or false", "true or false, in lower case and without quotes"
 	default:
-		return "a table", f.key + ` = { name = "value" }`
+		want, form = "text", "the value as one string, in quotes"
+	}
+	if items, isList := raw.([]any); isList && key == "path" && len(items) > 1 {
+		key, takesList = "paths", true
+	}
+	value, known := respell(t, takesList, raw)
+	switch {
+	case !known:
+		return want, form
+	case t == reflect.TypeFor[time.Duration]() && bareNumber().MatchString(fmt.Sprint(raw)):
+		return want, fmt.Sprintf("%s = %s if that is in seconds; the units are ms, s, m and h", key, value)
+	case strings.Contains(value, `"`):
+		return want, key + " = " + value + ", between quotes"
+	default:
+		return want, key + " = " + value + ", without quotes"
 	}
 }
 
 func isTopLevel(key string) bool {
 	f, ok := fieldsOf(new(document))[key]
 	return ok && f.value.Kind() == reflect.Map
-}
-
-func digitsOr(raw any, other string) string {
-	if text, ok := raw.(string); ok && text != "" && strings.Trim(text, "0123456789") == "" {
-		return text
-	}
-	return other
 }
 
 func describe(raw any) string {
@@ -124,6 +168,8 @@ func describe(raw any) string {
 		return "a list of tables"
 	case []any:
 		return "a list"
+	case time.Time:
+		return "a date or time"
 	default:
 		return fmt.Sprint(raw)
 	}

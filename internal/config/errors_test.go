@@ -61,6 +61,49 @@ func TestAMistakeGetsItsPlaceAndRemedy(t *testing.T) {
 	}
 }
 
+func TestAHintKeepsWhatTheUserMeant(t *testing.T) {
+	const lint, route = "[[lint]]\nrun = 'a'\n", withServer + "[[routes]]\n"
+	for text, want := range map[string]string{
+		lint + `cache = "false"`:          "write cache = false,",
+		lint + `cache = "Yes"`:            "write cache = true,",
+		lint + `cache = 0`:                "write cache = false,",
+		lint + `cache = False # slow`:     "write cache = false,",
+		lint + `cache = [false]`:          "write cache = false,",
+		lint + `cache = "never"`:          "write true or false,",
+		lint + `nocache = true`:           `"cache" means the opposite; use that key, with true and false swapped`,
+		lint + `pass_on_output = true`:    `"fail_on_output" means the opposite`,
+		lint + `timeout = 5m`:             `write timeout = "5m",`,
+		lint + `timeout = "10 Minutes"`:   `write timeout = "10m",`,
+		lint + `timeout = "1h 30min"`:     `write timeout = "1h30m",`,
+		lint + `timeout = "600"`:          `write timeout = "600s" if that is in seconds`,
+		lint + `timeout = 1.5`:            `write timeout = "1.5s" if`,
+		lint + `timeout = "1h30"`:         "write a number and its unit",
+		lint + `timeout = "1,5h"`:         "write a number and its unit",
+		lint + `timeout = 00:05:00`:       "write a number and its unit",
+		lint + `timeout = -1`:             "write a number and its unit",
+		lint + `max_age = 0`:              `write max_age = "0s"`,
+		lint + `max_age = "2 days"`:       `write max_age = "48h",`,
+		lint + `env = { V = 1.10 }`:       "write the value as one string",
+		lint + `env = { "a.b" = 1 }`:      `write "a.b" = "1",`,
+		lint + `inputs = ["a", 2]`:        `write inputs = ["a", "2"],`,
+		lint + `inputs = a, b`:            "put each item between quotes",
+		lint + "[lint.env]\nKEY = abc123": "text and durations go between quotes;",
+		route + `status = [200, "404"]`:   "write status = [200, 404],",
+		route + `status = "200, 404"`:     "write status = [200, 404],",
+		route + `status = 200, 404`:       "write status = [200, 404],",
+		route + `status = "2xx"`:          "write digits,",
+		route + `path = ["/a", "/b"]`:     `write paths = ["/a", "/b"],`,
+		route + `contains_not = "a"`:      `did you mean "not_contains"?`,
+		route + `min_time = "1s"`:         `"max_time" means the opposite; choose from`,
+		"[browser]\nno_sandbox = true":    `"sandbox" means the opposite`,
+		"jobs = 8.0":                      "write jobs = 8,",
+	} {
+		if _, err := Parse("/app/checks.toml", text); err == nil || !strings.Contains(err.Error(), "\nhint: "+want) {
+			t.Errorf("%s\ngave %v\nwant %s", text, err, want)
+		}
+	}
+}
+
 func TestPastALimitTheRefusalNamesIt(t *testing.T) {
 	for want, text := range map[string]string{
 		"limit of 4096 KiB": strings.Repeat("#", maxFileSize+1),

@@ -3,11 +3,16 @@ package config
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/server"
 )
 
 // table is a TOML table as the library gives it.
@@ -30,7 +35,7 @@ func parseTOML(text string) (table, error) {
 }
 
 func syntaxHint(line, message string) string {
-	_, value, assigns := strings.Cut(line, "=")
+	key, value, assigns := strings.Cut(line, "=")
 	switch {
 	case strings.Contains(message, "UTF-8"), strings.Contains(message, "NULL bytes"):
 		return "save the file as UTF-8"
@@ -47,10 +52,31 @@ func syntaxHint(line, message string) string {
 	case strings.Contains(message, "already"):
 		return "a key stands once in its table, and each check starts with a header in double brackets, as in [[tests]]"
 	case assigns && !strings.ContainsAny(value, `"'[{`):
-		return `text and durations go between quotes, as in timeout = "90s"; true and false are lower case`
+		return bareValueHint(strings.TrimSpace(key), value)
 	default:
 		return `write key = "value" or key = ["a", "b"], one key a line, and close every quote and bracket`
 	}
+}
+
+// bareValueHint is for a value without quotes that TOML cannot read. One that may be a secret is not repeated.
+func bareValueHint(key, value string) string {
+	_, commands := newTable(checks.Tests)
+	_, routes := newTable(checks.Routes)
+	_, pages := newTable(checks.DOM)
+	others := []any{new(document), new(Hooks), new(Loop), new(Pack), new(server.Settings), new(dom.BrowserSettings), new(dom.Assertion)}
+	f, known := fieldsOf(slices.Concat(others, pages, routes, commands)...)[key]
+	value, _, _ = strings.Cut(value, " #")
+	if value = strings.TrimSpace(value); known && !f.expand && value != "" {
+		t, takesList := elementType(f.value.Type()), f.value.Kind() == reflect.Slice
+		if t.Kind() == reflect.String && takesList && strings.Contains(value, ",") {
+			return "put each item between quotes, and the list between [ and ]"
+		}
+		if t.Kind() != reflect.Map && t.Kind() != reflect.Struct {
+			_, remedy := scalarRemedy(key, t, takesList, value)
+			return "write " + remedy
+		}
+	}
+	return "text and durations go between quotes; true and false are lower case"
 }
 
 // The TOML library's time and memory grow with the square of the depth.
