@@ -14,8 +14,8 @@ func (a *app) preCommitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "pre-commit",
 		Short: "Check the commit that is under way",
-		Long: `Run the checks of pre_commit under [hooks] whose inputs the commit touches, and
-reuse fresh passes. Exit code 1 stops the commit.`,
+		Long: `Run the checks of pre_commit under [hooks] whose inputs or settings the commit
+changes, and reuse fresh passes. Exit code 1 stops the commit.`,
 		Example: "  verify hook pre-commit\n  verify -C web hook pre-commit",
 		Args:    cobra.ArbitraryArgs, // some hook managers add the staged files, which git tells us anyway
 		RunE:    a.preCommit,
@@ -28,13 +28,13 @@ func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	listed, err := p.config.Select(p.config.Hooks.PreCommit)
-	if err != nil || len(listed) == 0 {
+	if err != nil {
 		return err
 	}
 	progress, erase := liveProgress()
 	results, err := precommit.Run(cmd.Context(), p.Project, p.config, engine.Request{Checks: listed, Reuse: a.reuse(engine.ReusePasses), Progress: progress})
 	erase()
-	if err != nil {
+	if err != nil || len(results) == 0 {
 		return err
 	}
 	if a.format != formatText {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Index is what the commit under way will hold. Under -a and --only, git names
@@ -40,12 +41,37 @@ func (x Index) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Staged lists the paths that differ from HEAD.
 func (x Index) Staged(ctx context.Context) ([]string, error) {
-	paths, err := records(x.command(ctx, "diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none"))
+	return x.diff(ctx, "--cached", "--ignore-submodules=none")
+}
+
+// UnstagedMatching lists the files in which an unstaged edit adds or removes a
+// line that matches a POSIX extended regular expression.
+func (x Index) UnstagedMatching(ctx context.Context, pattern string) ([]string, error) {
+	return x.diff(ctx, "--no-textconv", "-G"+pattern)
+}
+
+func (x Index) diff(ctx context.Context, options ...string) ([]string, error) {
+	// Without this setting, git diff writes the index to refresh its file times.
+	args := []string{"-c", "diff.autoRefreshIndex=false", "diff", "--name-only", "-z", "--no-renames"}
+	paths, err := records(x.command(ctx, append(args, options...)...))
 	for i := range paths {
 		paths[i] = relative(x.prefix, paths[i])
 	}
 	slices.Sort(paths)
 	return paths, err
+}
+
+// Versions returns a file's content in HEAD and in the index. Where it is missing, that is empty.
+func (x Index) Versions(ctx context.Context, file string) (committed, staged []byte) {
+	read := func(revision string) []byte {
+		content, _ := x.command(ctx, "cat-file", "blob", revision+":"+path.Join(x.prefix, file)).Output()
+		return content
+	}
+	var both sync.WaitGroup
+	both.Go(func() { committed = read("HEAD") })
+	staged = read(":0")
+	both.Wait()
+	return committed, staged
 }
 
 // Entry is a path in the index, with its mode in octal and its object's id.

@@ -5,44 +5,63 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/git"
-	"github.com/verify/verify/internal/inputs"
 )
 
-// commit holds git's index against the checks' inputs. Its lists are sorted.
+// commit compares git's index with the checks' inputs. Its lists are sorted.
 type commit struct {
 	project *engine.Project
+	config  *config.Config
 	state   engine.State
 	index   git.Index
 	entries []git.Entry
 	staged  []string
+	// configFile is the configuration's path as git has it, and redefined are
+	// the checks whose settings the commit changes there.
+	configFile string
+	redefined  map[*config.Check]bool
 	// files gives the project's files.
 	files func() []string
 }
 
-// openCommit looks at the index while the engine looks at the files.
-func openCommit(ctx context.Context, p *engine.Project, root string) (*commit, error) {
-	index, err := git.OpenIndex(ctx, root)
+// everyFile takes in the inputs outside the project's root.
+var everyFile = []string{"**", "../**"}
+
+func openCommit(ctx context.Context, p *engine.Project, cfg *config.Config) (*commit, error) {
+	index, err := git.OpenIndex(ctx, cfg.Root)
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{project: p, index: index}
-	c.files = sync.OnceValue(func() []string { return c.state.Snapshot.Files([]string{"**", "../**"}) })
+	c := &commit{project: p, config: cfg, index: index, configFile: trackedName(cfg)}
+	return c, c.read(ctx)
+}
+
+// read asks git about the index while the engine looks at the files.
+func (c *commit) read(ctx context.Context) (err error) {
+	c.files = sync.OnceValue(func() []string { return c.state.Snapshot.Files(everyFile) })
 	var gitErr error
 	var asking sync.WaitGroup
 	asking.Go(func() {
-		if c.staged, gitErr = index.Staged(ctx); len(c.staged) > 0 {
-			c.entries, gitErr = index.Entries(ctx)
+		if c.staged, gitErr = c.index.Staged(ctx); len(c.staged) == 0 {
+			return
 		}
+		if slices.ContainsFunc(c.staged, c.isConfig) {
+			asking.Go(func() { c.redefined = c.findRedefined(ctx) })
+		}
+		c.entries, gitErr = c.index.Entries(ctx)
 	})
-	c.state, err = p.State(ctx)
+	c.state, err = c.project.State(ctx)
 	asking.Wait()
-	return c, errors.Join(gitErr, err)
+	return errors.Join(gitErr, err)
+}
+
+func (c *commit) isStaged(path string) bool {
+	_, found := slices.BinarySearch(c.staged, path)
+	return found
 }
 
 // isPretended recognises a hook that git did not start, as with `pre-commit run -a`
@@ -51,52 +70,21 @@ func (c *commit) isPretended() bool {
 	return os.Getenv("GIT_INDEX_FILE") == "" && (len(c.staged) == 0 || os.Getenv("PRE_COMMIT") != "")
 }
 
-// touched returns the checks that the commit bears on.
+// touched returns the checks whose inputs or settings the commit changes.
 func (c *commit) touched(listed []*config.Check) []*config.Check {
 	return slices.DeleteFunc(slices.Clone(listed), func(check *config.Check) bool {
-		if command := check.Command(); command != nil && command.UsesFiles() {
-			return !c.hasStagedFile(check)
-		}
 		return !slices.ContainsFunc(c.staged, c.bearsOn(check))
 	})
 }
 
-// hasStagedFile reports whether {files} has anything to stand for. A deletion does not count.
-func (c *commit) hasStagedFile(check *config.Check) bool {
-	isInput, isOwnInput := c.project.IsInput(check), inputs.Matcher(check.Files)
-	return slices.ContainsFunc(c.staged, func(path string) bool {
-		i, kept := slices.BinarySearchFunc(c.entries, path, func(entry git.Entry, path string) int { return strings.Compare(entry.Path, path) })
-		return kept && c.entries[i].Mode != git.ModeSubmodule && isOwnInput(path) && isInput(path)
-	})
-}
-
-// bearsOn tests for an input of one of the checks, or a submodule that holds one.
+// bearsOn returns a test for a path that decides one of the checks: an input,
+// a submodule that holds one, or the configuration if the check changes in it.
 func (c *commit) bearsOn(selected ...*config.Check) func(path string) bool {
 	isInput := c.project.IsInput(selected...)
+	redefined := slices.ContainsFunc(selected, func(check *config.Check) bool { return c.redefined[check] })
 	return func(path string) bool {
-		return isInput(path) || slices.ContainsFunc(below(c.files(), path), isInput)
+		return redefined && c.isConfig(path) || isInput(path) || slices.ContainsFunc(below(c.files(), path), isInput)
 	}
-}
-
-// differences returns the inputs of the checks that are not in the working tree
-// as they are in the index: those that are staged too, and the others.
-func (c *commit) differences(ctx context.Context, touched []*config.Check) (partial, other []string, err error) {
-	if len(touched) == 0 {
-		return nil, nil, nil
-	}
-	bears := c.bearsOn(touched...)
-	suspects := slices.DeleteFunc(c.state.Snapshot.Unlike(c.entries), func(path string) bool { return !bears(path) })
-	unstaged, err := c.index.Unstaged(ctx, suspects)
-	for _, path := range unstaged {
-		switch _, isStaged := slices.BinarySearch(c.staged, path); {
-		case !bears(path):
-		case isStaged:
-			partial = append(partial, path)
-		default:
-			other = append(other, path)
-		}
-	}
-	return partial, other, err
 }
 
 // below returns the paths in the folder dir.

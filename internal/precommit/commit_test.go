@@ -43,11 +43,11 @@ func TestDifferencesAreThoseOfGitStatus(t *testing.T) {
 	})
 	for seed := range 80 {
 		edit.Example(seed)()
-		c, err := openCommit(t.Context(), project, cfg.Root)
+		c, err := openCommit(t.Context(), project, cfg)
 		p.Must(err)
-		partial, other, err := c.differences(t.Context(), c.touched(cfg.Checks))
+		d, err := c.differences(t.Context(), c.touched(cfg.Checks))
 		p.Must(err)
-		got := slices.Sorted(slices.Values(slices.Concat(partial, other)))
+		got := slices.Sorted(slices.Values(slices.Concat(d.partial, d.importers, d.other)))
 		if want := unstaged(p); !slices.Equal(got, want) {
 			t.Fatalf("after edit %d: got %q, want %q", seed, got, want)
 		}

@@ -1,0 +1,104 @@
+package precommit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/phrase"
+)
+
+// differences are the inputs that are not on disk as they are in the index.
+type differences struct {
+	// partial are staged too.
+	partial []string
+	// importers have an unstaged edit in a line that names a file which the commit removes.
+	importers []string
+	other     []string
+}
+
+func (c *commit) differences(ctx context.Context, touched []*config.Check) (d differences, err error) {
+	if len(touched) == 0 {
+		return d, nil
+	}
+	bears := c.bearsOn(touched...)
+	suspects := slices.DeleteFunc(c.state.Snapshot.Unlike(c.entries), func(path string) bool { return !bears(path) })
+	var importers []string
+	var gitErr error
+	var asking sync.WaitGroup
+	if slices.ContainsFunc(suspects, c.holdsFile) {
+		asking.Go(func() { importers, gitErr = c.importersOfRemoved(ctx) })
+	}
+	unstaged, err := c.index.Unstaged(ctx, suspects)
+	asking.Wait()
+	for _, path := range unstaged {
+		switch {
+		case !bears(path):
+		case c.isStaged(path):
+			d.partial = append(d.partial, path)
+		case slices.Contains(importers, path):
+			d.importers = append(d.importers, path)
+		default:
+			d.other = append(d.other, path)
+		}
+	}
+	return d, errors.Join(err, gitErr)
+}
+
+// importersOfRemoved finds the other half of a deletion or a rename, if it was
+// left unstaged: the checks would see the corrected import, and the commit hold the old one.
+func (c *commit) importersOfRemoved(ctx context.Context) ([]string, error) {
+	const mostNames = 200 // the pattern is one argument of a command
+	var names, modules []string
+	for _, file := range c.staged {
+		if len(names) == mostNames || c.holdsFile(file) || !strings.Contains(path.Base(file), ".") {
+			continue
+		}
+		module := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		if slices.Contains([]string{"index", "__init__", "mod"}, module) && path.Dir(file) != "." {
+			module = path.Base(path.Dir(file))
+		}
+		names, modules = append(names, regexp.QuoteMeta(path.Base(file))), append(modules, regexp.QuoteMeta(cmp.Or(module, path.Base(file))))
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	const gap, keywords = `[^[:alnum:]_-]`, "import|from|require|require_relative|include|use|mod"
+	return c.index.UnstagedMatching(ctx, fmt.Sprintf(`(^|%[1]s)((%[2]s)|(%[3]s)(%[1]s.*)?%[1]s(%[4]s))(%[1]s|$)`,
+		gap, strings.Join(names, "|"), keywords, strings.Join(modules, "|")))
+}
+
+// objection says why the checks cannot judge the commit, if they cannot.
+func (d differences) objection() string {
+	const remedy = "; git add them, or set allow_partial = true under [hooks]"
+	switch {
+	case len(d.partial) > 0:
+		return "staged, but with unstaged edits too: " + phrase.Some(d.partial) + remedy
+	case len(d.importers) > 0:
+		return "unstaged edits refer to a file that this commit removes: " + phrase.Some(d.importers) + remedy
+	default:
+		return ""
+	}
+}
+
+func (d differences) warn(results []checks.Result) []checks.Result {
+	var warnings []string
+	if edited := slices.Concat(d.partial, d.importers); len(edited) > 0 {
+		warnings = append(warnings, "checked with unstaged edits, so not as committed: "+phrase.Some(edited))
+	}
+	if len(d.other) > 0 {
+		warnings = append(warnings, "the checks saw changes that are not in this commit: "+phrase.Some(d.other))
+	}
+	for i := range results {
+		results[i].Warnings = slices.Concat(warnings, results[i].Warnings)
+	}
+	return results
+}

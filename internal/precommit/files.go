@@ -1,0 +1,94 @@
+package precommit
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/shell"
+)
+
+// run runs the request's checks. {files} stands for the staged files where those
+// are enough to judge the commit, and elsewhere for all that the commit holds.
+func (c *commit) run(ctx context.Context, request engine.Request) ([]checks.Result, error) {
+	onStaged, onAll := request, request
+	onStaged.Checks, onStaged.Staged, onAll.Checks = nil, c.staged, nil
+	for _, check := range request.Checks {
+		if slices.ContainsFunc(config.WithNeeds([]*config.Check{check}), c.needsAllFiles) {
+			onAll.Checks = append(onAll.Checks, check)
+		} else {
+			onStaged.Checks = append(onStaged.Checks, check)
+		}
+	}
+	if len(onAll.Checks) == 0 {
+		return c.project.Run(ctx, onStaged)
+	}
+	if onAll.Staged = c.committedFiles(); !slices.ContainsFunc(config.WithNeeds(onStaged.Checks), usesFiles) {
+		onAll.Checks = request.Checks // one run, so that they go side by side
+		return c.project.Run(ctx, onAll)
+	}
+	results, err := c.project.Run(ctx, onAll)
+	if err != nil {
+		return nil, err
+	}
+	more, err := c.project.Run(ctx, onStaged)
+	return append(results, slices.DeleteFunc(more, func(r checks.Result) bool { // both runs may show a need
+		return slices.ContainsFunc(results, func(shown checks.Result) bool {
+			return shown.Kind == r.Kind && shown.Name == r.Name && shown.Status == r.Status
+		})
+	})...), err
+}
+
+func usesFiles(check *config.Check) bool {
+	return check.Command() != nil && check.Command().UsesFiles()
+}
+
+// needsAllFiles reports whether the commit can break files of a {files} check that
+// it leaves alone: it deletes one, or changes a setting or another input of the check.
+func (c *commit) needsAllFiles(check *config.Check) bool {
+	if !usesFiles(check) {
+		return false
+	}
+	bears, isOwn, named := c.bearsOn(check), inputs.Matcher(check.Files), namedBy(check)
+	return c.redefined[check] || slices.ContainsFunc(c.staged, func(file string) bool {
+		return bears(file) && (!isOwn(file) || !c.holdsFile(file) || named[file] || toolSettings().MatchString(path.Base(file)))
+	})
+}
+
+// toolSettings matches the names of tools' settings, which a glob such as **/*.js takes in too.
+var toolSettings = lazyre.New(`^\.|\.config\.\w+$|\.(?:toml|ini|cfg|conf)$|^(?:package|biome|deno|[jt]sconfig.*|pyrightconfig)\.jsonc?$|^conftest\.py$`)
+
+// namedBy returns the paths, from the project's root, that the words of a check's command could be.
+func namedBy(check *config.Check) map[string]bool {
+	named := map[string]bool{}
+	for _, call := range shell.Calls(check.Command().Run) {
+		for _, word := range slices.Concat(call.Env, call.Words) {
+			named[path.Join(filepath.ToSlash(check.Command().Dir), word[strings.IndexByte(word, '=')+1:])] = true
+		}
+	}
+	return named
+}
+
+func (c *commit) holdsFile(file string) bool {
+	i, found := slices.BinarySearchFunc(c.entries, file, func(entry git.Entry, file string) int { return strings.Compare(entry.Path, file) })
+	return found && c.entries[i].Mode != git.ModeSubmodule
+}
+
+// committedFiles lists the files of the index and of its submodules.
+func (c *commit) committedFiles() []string {
+	files := make([]string, 0, len(c.entries))
+	for _, entry := range c.entries {
+		if files = append(files, entry.Path); entry.Mode == git.ModeSubmodule {
+			files = append(files, below(c.files(), entry.Path)...)
+		}
+	}
+	return files
+}

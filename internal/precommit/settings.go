@@ -1,0 +1,57 @@
+package precommit
+
+import (
+	"context"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/textfile"
+)
+
+// trackedName is the path, from the project's root, of the file that holds the
+// configuration's text. That is another file if checks.toml is a link.
+func trackedName(cfg *config.Config) string {
+	target, _ := filepath.EvalSymlinks(cfg.File)
+	name, err := filepath.Rel(cfg.Root, target)
+	if err != nil {
+		return filepath.Base(cfg.File)
+	}
+	return filepath.ToSlash(name)
+}
+
+func (c *commit) isConfig(path string) bool {
+	return path == c.configFile || path == filepath.Base(c.config.File)
+}
+
+// findRedefined returns the checks that are not the same in HEAD, in the index and on disk.
+func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
+	redefined := map[*config.Check]bool{}
+	committed, staged := c.index.Versions(ctx, c.configFile)
+	for _, content := range [][]byte{committed, staged} {
+		text, _ := textfile.Decode(content)
+		other, err := config.Parse(c.config.File, text)
+		same := map[checkKey]*config.Check{}
+		if err == nil && !c.relinksConfig() {
+			listed, _ := other.Select(other.Hooks.PreCommit) // Parse has checked the list
+			for _, check := range config.WithNeeds(listed) {
+				same[checkKey{check.Kind, check.Name}] = check
+			}
+		}
+		for _, check := range c.config.Checks {
+			// A check points to its server and its needs, so these are compared too.
+			if !reflect.DeepEqual(check, same[checkKey{check.Kind, check.Name}]) ||
+				check.Command() == nil && !reflect.DeepEqual(c.config.Browser, other.Browser) {
+				redefined[check] = true
+			}
+		}
+	}
+	return redefined
+}
+
+// relinksConfig reports whether the commit makes checks.toml a link to another file than before.
+func (c *commit) relinksConfig() bool {
+	link := filepath.Base(c.config.File)
+	return link != c.configFile && slices.Contains(c.staged, link)
+}
