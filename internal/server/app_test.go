@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"testing"
 )
 
@@ -14,6 +15,9 @@ import (
 func TestMain(m *testing.M) {
 	if os.Getenv("APP") == "" {
 		os.Exit(m.Run())
+	}
+	if os.Getenv("NEEDS_INPUT") != "" && inputHasEnded() {
+		os.Exit(0)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("HOST"), os.Getenv("PORT")))
 	if err != nil {
@@ -25,6 +29,13 @@ func TestMain(m *testing.M) {
 	}
 	fmt.Printf("listening on http://%s\n", listener.Addr())
 	panic(http.Serve(listener, app()))
+}
+
+// inputHasEnded tells an open pipe from a closed one, and from the null device, without waiting.
+func inputHasEnded() bool {
+	_ = syscall.SetNonblock(syscall.Stdin, true)
+	n, err := syscall.Read(syscall.Stdin, make([]byte, 1))
+	return n == 0 && err == nil
 }
 
 const traceback = `Traceback (most recent call last):

@@ -51,13 +51,21 @@ func startChild(s Settings, port claim, target checks.Target) (*child, error) {
 		sink = io.MultiWriter(c.journal, target.Output)
 	}
 	redacted := redact.Writer(sink, target.Secrets)
-	c.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: env, Stdout: redacted})
+	// Some servers, such as esbuild's, end when their standard input does.
+	stdin, keptOpen, err := os.Pipe()
 	if err != nil {
+		return nil, fmt.Errorf("the server could not start: %w", err)
+	}
+	defer stdin.Close()
+	c.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: env, Stdin: stdin, Stdout: redacted})
+	if err != nil {
+		keptOpen.Close()
 		return nil, fmt.Errorf("the server could not start: %w", err)
 	}
 	c.stop = sync.OnceFunc(func() {
 		close(c.stopping)
 		c.process.Stop()
+		keptOpen.Close()
 		redacted.Close()
 		port.release()
 	})

@@ -375,3 +375,8 @@ func TestValidate(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerThatEndsWithItsInputIsServed(t *testing.T) {
+	p := newProject(t)
+	p.start(Settings{Run: `"$APP"`, Env: map[string]string{"NEEDS_INPUT": "yes"}})
+}
