@@ -166,12 +166,22 @@ func messagesOf(output io.Reader) io.ReadCloser {
 }
 
 func (s server) remote(ctx context.Context) mcp.Transport {
-	client := web.NewClient() // it follows no redirect, so the headers go nowhere else
+	client := web.NewClient()
+	client.CheckRedirect = withinOrigin
 	client.Transport = withHeaders{ctx, client.Transport, s.headers}
 	if s.sse {
 		return &mcp.SSEClientTransport{Endpoint: s.url, HTTPClient: client}
 	}
 	return &mcp.StreamableClientTransport{Endpoint: s.url, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
+}
+
+// withinOrigin follows a redirect that keeps the request as it was, as one from /mcp
+// to /mcp/ does. Another origin must not get the headers, which may hold a key.
+func withinOrigin(next *http.Request, earlier []*http.Request) error {
+	if first := earlier[0]; !web.SameOrigin(first.URL, next.URL) || next.Method != first.Method || len(earlier) > web.MaxRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // withHeaders also holds every request to the time-out, even the one that ends the session.

@@ -88,6 +88,31 @@ func TestAskingARemoteServer(t *testing.T) {
 	}
 }
 
+func TestARedirectIsFollowedWithinItsOriginOnly(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another origin was asked") }))
+	defer other.Close()
+	mux := http.NewServeMux()
+	mux.Handle("/mcp/", mcp.NewStreamableHTTPHandler(threeTools, nil))
+	mux.Handle("/sse/", mcp.NewSSEHandler(threeTools, nil))
+	mux.Handle("/mcp", http.RedirectHandler("/mcp/", http.StatusTemporaryRedirect))
+	mux.Handle("/old", http.RedirectHandler("/mcp", http.StatusPermanentRedirect))
+	mux.Handle("/sse", http.RedirectHandler("/sse/", http.StatusTemporaryRedirect))
+	mux.Handle("/loop", http.RedirectHandler("/loop", http.StatusTemporaryRedirect))
+	mux.Handle("/away", http.RedirectHandler(other.URL, http.StatusTemporaryRedirect))
+	site := httptest.NewServer(mux)
+	defer site.Close()
+	for _, c := range []struct {
+		transport, path string
+		tools           int
+	}{{"http", "/mcp", 3}, {"http", "/old", 3}, {"sse", "/sse", 3}, {"http", "/loop", 0}, {"http", "/away", 0}} {
+		settings := fmt.Sprintf(`{"mcpServers": {"a": {"type": %q, "url": %q}}}`, c.transport, site.URL+c.path)
+		report, _ := measure(t, Options{Agent: "copilot", Ask: true}, map[string]string{"app/.mcp.json": settings})
+		if row := report.Rows[1]; row.Tokens/100 != c.tools || strings.Contains(row.Note, "Redirect") != (c.tools == 0) {
+			t.Errorf("%s:\n%s", c.path, report.Table(false))
+		}
+	}
+}
+
 func TestAServerThatHangsIsEndedWithItsChildren(t *testing.T) {
 	report, project := measure(t, Options{Ask: true, Timeout: 2 * time.Second}, map[string]string{
 		"app/.mcp.json": `{"mcpServers": {"s": {"command": "sh", "args": ["-c", "sleep 600 & echo $! >child; wait"]}}}`,
