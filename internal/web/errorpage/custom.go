@@ -34,7 +34,7 @@ func (p *page) readCustom() Finding {
 		return found
 	}
 	// The app's own words, which the log may improve on.
-	content := p.find("body").Clone()
+	content := p.find("body")
 	content.Find("nav, footer, aside, header:has(nav)").Remove()
 	if main := content.Find("main"); main.Length() > 0 {
 		content = main

@@ -7,6 +7,7 @@ package errorpage
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -29,6 +30,7 @@ type Finding struct {
 // Detect finds an error in a body, whatever status it came with.
 func Detect(body []byte, contentType string, target checks.Target) (Finding, bool) {
 	p := newPage(body, contentType, target)
+	defer p.close()
 	if found, ok := p.detect(); ok {
 		return p.tidy(found, target.Secrets), true
 	}
@@ -38,7 +40,11 @@ func Detect(body []byte, contentType string, target checks.Target) (Finding, boo
 // Explain makes the most of a body that came with an error status.
 func Explain(body []byte, contentType string, target checks.Target) Finding {
 	p := newPage(body, contentType, target)
+	defer p.close()
 	found, ok := p.detect()
+	if !ok && p.media != JSON && len(body) > maxWhole {
+		p.body, p.parsed = abridged(body), nil
+	}
 	switch {
 	case ok:
 	case p.media == JSON:
@@ -61,6 +67,8 @@ type page struct {
 	title string
 	project
 	parsed *goquery.Document
+	// hasTurn is set while the page holds largePages.
+	hasTurn bool
 }
 
 func newPage(body []byte, contentType string, target checks.Target) *page {
@@ -85,13 +93,6 @@ func (p *page) has(marker string) bool {
 	return bytes.Contains(p.body, []byte(marker))
 }
 
-// maxParsed is above the largest debug pages, which hold source and variables for each frame.
-const maxParsed = 8 << 20
-
-func (p *page) text() string {
-	return string(p.body[:min(len(p.body), maxParsed)])
-}
-
 func (p *page) find(selector string) *goquery.Selection {
 	if p.parsed == nil {
 		var err error
@@ -114,10 +115,11 @@ func (p *page) tidy(found Finding, secrets []string) Finding {
 		if len(text) > maxMessage {
 			text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
 		}
-		return text
+		return strings.Clone(text)
 	}
-	found.Message = short(found.Message)
-	found.Detail = found.Detail[:min(len(found.Detail), maxDetail)]
+	// A part of the page's text would keep all of it in memory.
+	found.Path, found.Location, found.Message = strings.Clone(found.Path), strings.Clone(found.Location), short(found.Message)
+	found.Detail = slices.Clone(found.Detail[:min(len(found.Detail), maxDetail)])
 	for i, line := range found.Detail {
 		found.Detail[i] = short(line)
 	}

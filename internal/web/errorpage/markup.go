@@ -70,9 +70,12 @@ func (p *page) comments() string {
 	return text.String()
 }
 
-// Visible is what a reader sees of a body, on one line.
+const maxVisible = 1 << 20
+
+// Visible is what a reader sees of the start of a body, on one line.
 func Visible(body []byte, contentType string) string {
-	p := &page{body: body}
+	p := &page{body: body[:min(len(body), maxVisible)]}
+	defer p.close()
 	switch mediaOf(contentType, body) {
 	case HTML:
 		return oneLine(textOf(p.find("body")))

@@ -22,6 +22,7 @@ var (
 // number of lines, and its frames.
 func (p project) exception(name, message string, innermostFirst []frame) Finding {
 	var f checks.Failure
+	message = message[:min(len(message), maxWhole/4)] // far more than is shown
 	for line := range strings.Lines(p.relative(ansi.Strip(message))) {
 		line = strings.TrimSpace(line)
 		if f.Message == "" && framePattern().MatchString(leadingPlace().FindString(line)) {

@@ -57,14 +57,17 @@ func (p *page) readBareTrace() (Finding, bool) {
 	return Finding{}, false
 }
 
+var traceMarkers = []string{"Traceback (", "goroutine ", "panic: ", "  at ", "\tat ", "Puma caught", "Stack trace:", ": executing "}
+
 func mayHoldTrace(text []byte) bool {
-	return slices.ContainsFunc([]string{"Traceback (", "goroutine ", "panic: ", "  at ", "\tat ", "Puma caught", "Stack trace:", ": executing "}, func(marker string) bool {
+	return slices.ContainsFunc(traceMarkers, func(marker string) bool {
 		return bytes.Contains(text, []byte(marker))
 	})
 }
 
 // readText reads plain text that is known to tell of an error.
 func (p *page) readText(text string) Finding {
+	text = string(abridged([]byte(text)))
 	if found, ok := p.readDjangoText(text); ok {
 		return found
 	}

@@ -1,0 +1,24 @@
+package errorpage
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/checks"
+)
+
+func TestALargePageStillGivesItsCause(t *testing.T) {
+	const trace = "<pre>TypeError: no cart\n    at handle (/app/cart.js:4:1)</pre>"
+	rows := strings.Repeat("<p>a row of the order, of which there are many</p>", maxWhole/40)
+	for name, c := range map[string]struct{ body, want string }{
+		"at the start":  {trace + rows + rows, "cart.js:4 TypeError: no cart"},
+		"in the middle": {rows + trace + rows, "cart.js:4 TypeError: no cart"},
+		"at the end":    {rows + rows + trace, "cart.js:4 TypeError: no cart"},
+		"an alert":      {rows + rows + `<p role="alert">Out of stock</p>`, " Out of stock"},
+	} {
+		found := Explain([]byte("<h1>Orders</h1>"+c.body), "text/html", checks.Target{Root: "/app"})
+		if got := found.Place() + " " + found.Message; got != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
