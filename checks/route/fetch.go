@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,7 +19,7 @@ import (
 // visit is one route's check.
 type visit struct {
 	Settings
-	client  *http.Client
+	client  *client
 	address *url.URL
 	target  checks.Target
 	timeout time.Duration
@@ -35,20 +36,64 @@ type answer struct {
 	// looped is set when the redirects that need no declaring had no end.
 	looped    bool
 	poweredBy string
+	// waited is the time that a rate limit took, which is not the route's own.
+	waited time.Duration
 }
 
 // fetch sends the request, and follows redirects that only add or drop a final slash.
 func (v visit) fetch(ctx context.Context) answer {
+	var waited time.Duration
 	for hop := 0; ; hop++ {
-		a := v.send(ctx)
+		a := v.sendUntilAdmitted(ctx)
+		waited += a.waited
+		a.waited = waited
 		if a.location == nil || v.declares(a.Status, a.location) || !web.OnlySlash(v.address, a.location) || !v.isSafe() && !keepsMethod(a.Status) {
 			return a
 		}
 		if a.looped = hop == web.MaxRedirects; a.looped {
 			return a
 		}
-		v.address, v.target.Session = a.location, a.session
+		v = v.withSession(a.session)
+		v.address = a.location
 	}
+}
+
+// sendUntilAdmitted waits out a rate limit, unless the check expects one. Any
+// method is sent again, since a 429 says that the request was not carried out.
+func (v visit) sendUntilAdmitted(ctx context.Context) answer {
+	started := time.Now()
+	a := v.send(ctx)
+	if a.RetryAfter == 0 || v.declares(a.Status, nil) {
+		return a
+	}
+	defer v.client.holdBack()()
+	for web.AwaitRetry(ctx, a.RetryAfter) {
+		waited := time.Since(started)
+		a = v.withSession(a.session).send(ctx)
+		a.waited = waited
+	}
+	return a
+}
+
+// session holds the login's cookies and those of the check's own header, which a response may replace too.
+func (v visit) session() checks.Session {
+	for name, value := range v.Headers {
+		if isCookie(name) {
+			return web.WithCookieHeader(v.target.Session, value, v.address)
+		}
+	}
+	return v.target.Session
+}
+
+// withSession is the visit with no cookies but the session's.
+func (v visit) withSession(session checks.Session) visit {
+	v.Headers, v.target.Session = maps.Clone(v.Headers), session
+	maps.DeleteFunc(v.Headers, func(name, _ string) bool { return isCookie(name) })
+	return v
+}
+
+func isCookie(header string) bool {
+	return strings.EqualFold(header, "Cookie")
 }
 
 // keepsMethod is false of the redirects after which a browser drops the body and sends a GET.
@@ -62,20 +107,19 @@ func (v visit) send(ctx context.Context) answer {
 		return answer{err: err}
 	}
 	defer response.Body.Close()
-	a := answer{session: v.target.Session, poweredBy: response.Header.Get("X-Powered-By")}
+	a := answer{session: web.WithCookies(v.session(), response), poweredBy: response.Header.Get("X-Powered-By")}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = &eventStream{ReadCloser: response.Body, awaited: v.Contains}
 	}
 	a.Response, a.err = web.Read(response, v.buffer)
 	if a.Status/100 == 3 {
 		a.location, _ = response.Location() // a 304 has none
-		a.session = web.WithCookies(a.session, response)
 	}
 	return a
 }
 
 func (v visit) request(ctx context.Context) *http.Request {
-	request := web.NewRequest(ctx, v.method(), v.address, v.Body, v.target.Session)
+	request := web.NewRequest(ctx, v.method(), v.address, v.Body, v.session())
 	if len(v.JSON) > 0 {
 		request.Header.Set("Accept", "application/json")
 	}
@@ -86,8 +130,7 @@ func (v visit) request(ctx context.Context) *http.Request {
 		switch value = strings.TrimSpace(value); http.CanonicalHeaderKey(name) {
 		case "Host":
 			request.Host = value
-		case "Cookie":
-			request.Header.Set(name, strings.TrimSuffix(value+"; "+request.Header.Get(name), "; "))
+		case "Cookie": // it is in the session
 		default:
 			request.Header.Set(name, value)
 		}
@@ -110,7 +153,7 @@ func (v visit) redirected(a answer) visit {
 	if !sameOrigin || !keepsMethod(a.Status) {
 		v.Method, v.Body = "", ""
 	}
-	if v.target.Session = a.session; !sameOrigin {
+	if v = v.withSession(a.session); !sameOrigin {
 		v.Headers, v.target.Session = nil, checks.Session{}
 	}
 	v.address, v.Redirect, v.Status = a.location, "", nil

@@ -48,7 +48,7 @@ func (o *outcome) fail(format string, args ...any) {
 func (v visit) check(ctx context.Context) outcome {
 	started := time.Now()
 	out := outcome{answer: v.fetch(ctx)}
-	out.elapsed = time.Since(started)
+	out.elapsed = time.Since(started) - out.waited
 	out.note = v.note(out.answer)
 	if out.err != nil {
 		v.judgeBroken(&out)
@@ -63,9 +63,9 @@ func (v visit) check(ctx context.Context) outcome {
 	case v.readsBody() || v.ContentType != "":
 		next := v.redirected(out.answer)
 		next.MaxTime = 0
-		note := out.note
+		note, elapsed := out.note, out.elapsed
 		out = next.check(ctx)
-		out.note, out.elapsed = strings.TrimSuffix(note+", "+out.note, ", "), time.Since(started)
+		out.note, out.elapsed = strings.TrimSuffix(note+", "+out.note, ", "), elapsed+out.elapsed
 	}
 	if out.tooSlow = v.MaxTime > 0 && out.elapsed > v.MaxTime; out.tooSlow {
 		out.fail("took %s, over the max_time of %s", out.elapsed.Round(time.Millisecond), v.MaxTime)
@@ -82,7 +82,7 @@ func (v visit) note(a answer) string {
 	case errors.Is(a.err, web.ErrTooLarge):
 		return strconv.Itoa(a.Status)
 	default:
-		return strconv.Itoa(a.Status) + " (" + strconv.Itoa(len(a.Body)) + "B)"
+		return strconv.Itoa(a.Status) + " (" + strconv.Itoa(a.Size) + "B)"
 	}
 }
 
@@ -141,6 +141,8 @@ func (v visit) judgeStatus(out *outcome) bool {
 		out.fail("in an endless loop")
 	case v.declares(out.Status, out.location), len(v.Status) == 0 && v.Redirect == "" && out.Status/100 == 2:
 		return true
+	case out.RetryAfter > 0:
+		out.fail("%s; raise timeout, or lift the limit", web.RateLimited(out.RetryAfter))
 	case out.Status >= http.StatusBadRequest:
 		out.wanted = v.wanted()
 		found := errorpage.Explain(out.Body, out.ContentType, v.target)
@@ -166,9 +168,9 @@ func (v visit) failWith(out *outcome, found errorpage.Finding, logged bool) {
 func (v visit) judgeBody(out *outcome) {
 	media := errorpage.MediaOf(out.ContentType)
 	isEmpty := len(bytes.TrimSpace(out.Body)) == 0
-	isBlank := isEmpty && out.Status == http.StatusOK && v.method() != http.MethodHead && v.method() != http.MethodOptions && !v.allows(blank)
+	isBlank := v.lacksBody(out.Response)
 	switch {
-	case isBlank && media == errorpage.HTML:
+	case isBlank && media != errorpage.JSON && len(v.JSON) == 0:
 		v.failWith(out, errorpage.Finding{Failure: checks.Failure{Message: `the page is empty; if it is meant to be, set allow = ["blank"]`}, Stock: true}, true)
 		return
 	case len(v.JSON) > 0, media == errorpage.JSON && (isBlank || !isEmpty) && !v.allows(errorPage) && out.Status != http.StatusPartialContent:

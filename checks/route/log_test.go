@@ -17,26 +17,26 @@ import (
 type serverLog struct {
 	*web.Traffic
 	mu   sync.Mutex
-	text string
+	text strings.Builder
 }
 
 func (l *serverLog) raise(name string, line int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.text += fmt.Sprintf("TypeError: %s is broken\n    at handle (/home/dev/app/lib/cart.js:%d:17)\n", name, line)
+	fmt.Fprintf(&l.text, "TypeError: %s is broken\n    at handle (/home/dev/app/lib/cart.js:%d:17)\n", name, line)
 }
 
 func (l *serverLog) Follow() func() string {
 	read := func() string {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		return l.text
+		return l.text.String()
 	}
 	mark := len(read())
 	return func() string { return read()[mark:] }
 }
 
-func serveLogging(t *testing.T, handle func(*serverLog, http.ResponseWriter, *http.Request)) checks.Target {
+func serveLogging(t testing.TB, handle func(*serverLog, http.ResponseWriter, *http.Request)) checks.Target {
 	log := &serverLog{Traffic: web.NewTraffic()}
 	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(log, w, r) }))
 	target.Log = log
@@ -92,6 +92,8 @@ func TestOnlyASafeRequestIsSentAgain(t *testing.T) {
 		if hits.Add(1) == 1 {
 			log.raise("order", 4)
 			w.WriteHeader(http.StatusInternalServerError)
+		} else {
+			fmt.Fprint(w, "fine")
 		}
 	})
 	want(t, run(t, Settings{Method: "POST"}, "/", target), "fail 500 (0B) lib/cart.js:4 TypeError: order is broken")

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
 	"github.com/verify/verify/checks"
@@ -48,16 +49,20 @@ func run(t *testing.T, s Settings, path string, target checks.Target) checks.Res
 	return r.Run(t.Context(), s, path, target)
 }
 
-// runAll checks the paths at once, as the engine does.
+// runAll checks many paths at once, as the engine does.
 func runAll(t testing.TB, s Settings, paths []string, target checks.Target) []checks.Result {
 	r := NewRunner()
 	defer r.Close()
 	results := make([]checks.Result, len(paths))
-	var all sync.WaitGroup
+	var all errgroup.Group
+	all.SetLimit(96)
 	for i, path := range paths {
-		all.Go(func() { results[i] = r.Run(t.Context(), s, path, target) })
+		all.Go(func() error {
+			results[i] = r.Run(t.Context(), s, path, target)
+			return nil
+		})
 	}
-	all.Wait()
+	_ = all.Wait()
 	return results
 }
 
@@ -297,7 +302,7 @@ func TestSixteenAtATimeAndAHungRouteHoldsUpNone(t *testing.T) {
 			testenv.Becomes(func() bool { return served.Load() == 200 })
 		}
 	}))
-	for _, r := range runAll(t, Settings{Timeout: 2 * time.Minute}, numbered("/", 200), target) {
+	for _, r := range runAll(t, Settings{Timeout: 2 * time.Minute, Allow: []string{blank}}, numbered("/", 200), target) {
 		want(t, r, "pass 200 (0B)")
 	}
 }
@@ -433,7 +438,7 @@ func TestTheHitThatCompilesIsNotHeldToMaxTime(t *testing.T) {
 	target := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
 	target.Compiles = true
 	for method, times := range map[string]int32{"GET": 2, "POST": 1} {
-		want(t, run(t, Settings{Method: method, MaxTime: time.Nanosecond}, "/", target), "fail * over the max_time of 1ns")
+		want(t, run(t, Settings{Method: method, MaxTime: time.Nanosecond, Allow: []string{blank}}, "/", target), "fail * over the max_time of 1ns")
 		if n := hits.Swap(0); n != times {
 			t.Errorf("the %s was sent %d times", method, n)
 		}

@@ -3,7 +3,6 @@ package route
 import (
 	"bytes"
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +20,7 @@ const (
 
 // Runner checks routes over one pool of connections, from any number of goroutines.
 type Runner struct {
-	client *http.Client
+	client *client
 	// buffers has one for each request that may be under way.
 	buffers   chan *bytes.Buffer
 	catchAlls catchAlls
@@ -29,7 +28,7 @@ type Runner struct {
 
 // NewRunner returns a Runner, which should be closed.
 func NewRunner() *Runner {
-	r := &Runner{client: web.NewClient(), buffers: make(chan *bytes.Buffer, web.Parallel)}
+	r := &Runner{client: newClient(), buffers: make(chan *bytes.Buffer, web.Parallel)}
 	for range web.Parallel {
 		r.buffers <- new(bytes.Buffer)
 	}
@@ -95,7 +94,7 @@ func (r *Runner) take(ctx context.Context, v visit) outcome {
 		}
 		r.buffers <- v.buffer
 	}()
-	timed, cancel := context.WithTimeout(ctx, v.timeout)
+	timed, cancel := v.begin(ctx)
 	defer cancel()
 	var followed func() string
 	if v.target.Log != nil {

@@ -5,6 +5,11 @@ import (
 	"net/url"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/testenv"
 )
 
 func TestWhichHostsAreLocal(t *testing.T) {
@@ -29,7 +34,7 @@ func TestACookieGoesWhereABrowserWouldSendIt(t *testing.T) {
 	}
 	for address, want := range map[string]string{
 		"http://shop.test/administer": "host=; below=",
-		"https://shop.test/admin/a":   "host=; below=; path=; secure=",
+		"https://shop.test/admin/a":   "path=; host=; below=; secure=",
 		"http://api.shop.test/":       "below=",
 		"http://myshop.test/":         "",
 		"http://localhost:3000":       "local=",
@@ -39,4 +44,29 @@ func TestACookieGoesWhereABrowserWouldSendIt(t *testing.T) {
 			t.Errorf("%s gets %q, want %q", address, got, want)
 		}
 	}
+}
+
+func TestRetryAfter(t *testing.T) {
+	for value, want := range map[string]time.Duration{
+		"120": 2 * time.Minute, "0": shortestRetry, "": 0, "-1": 0, "soon": 0,
+		"Thu, 01 Jan 2015 00:00:07 GMT": 7 * time.Second,
+		"Wed, 31 Dec 2014 00:00:00 GMT": shortestRetry,
+	} {
+		header := http.Header{"Retry-After": {value}, "Date": {"Thu, 01 Jan 2015 00:00:00 GMT"}}
+		if got := RetryAfter(http.StatusTooManyRequests, header); got != want {
+			t.Errorf("%q: got %s, want %s", value, got, want)
+		}
+	}
+}
+
+func TestACookieValueComesBackAsItWasSet(t *testing.T) {
+	testenv.Seeded(t)
+	address, _ := url.Parse("http://shop.test/a")
+	rapid.Check(t, func(rt *rapid.T) {
+		pair := rapid.StringMatching(`[\w\[\]:]+=([!-:<-~é]+( [!-:<-~]+)?)?`).Draw(rt, "pair")
+		response := &http.Response{Request: &http.Request{URL: address}, Header: http.Header{"Set-Cookie": {pair + "old", pair + "; HttpOnly"}}}
+		if got := cookieHeader(WithCookies(checks.Session{}, response).Cookies, address); got != pair {
+			rt.Fatalf("got %q", got)
+		}
+	})
 }

@@ -25,6 +25,9 @@ func ErrorPage(r Response, target checks.Target) (checks.Failure, bool) {
 // Explain says why a GET of the path failed, from the response or else from the
 // server's log. followed is the result of Log.Follow from before the request, or nil.
 func Explain(ctx context.Context, r Response, path string, followed func() string, target checks.Target) checks.Failure {
+	if r.RetryAfter > 0 {
+		return checks.Failure{Message: RateLimited(r.RetryAfter)}
+	}
 	found := errorpage.Explain(r.Body, r.ContentType, target)
 	found.Message = cmp.Or(found.Message, http.StatusText(r.Status))
 	if r.Status/100 == 4 || found.Status != 0 {
@@ -37,7 +40,7 @@ func Explain(ctx context.Context, r Response, path string, followed func() strin
 		}
 		client := NewClient()
 		defer client.CloseIdleConnections()
-		again, _ := get(ctx, client, address, target.Session)
+		again, _ := get(ctx, client, address, new(target.Session), MaxBody)
 		return again.Status == r.Status || r.Status == 0 && again.Status >= http.StatusInternalServerError
 	}}.Improve(ctx, found, target)
 }
@@ -66,15 +69,20 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 	if t.Followed == nil || found.Line > 0 && inProject(found.Path, target.Root) {
 		return found.Failure
 	}
+	effort := effortOn(target.Log)
+	if t.Repeat != nil && effort.isSpent() {
+		return found.Failure
+	}
 	logged, ok := checks.Failure{}, false
 	if t.Repeat != nil { // any error will do, and a busy log is slow to fall still
 		logged, ok = Cause(t.Followed(), target)
 	}
 	if !ok {
-		logged, ok = awaitCause(ctx, t.Followed, target)
+		logged, ok = awaitCause(ctx, t.Followed, effort.patience(), target)
 	}
 	switch {
 	case !ok:
+		effort.silences.Add(1)
 		return found.Failure
 	case t.Repeat == nil:
 		return merge(found, logged)
@@ -85,6 +93,7 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 		if own, ok := t.confirm(ctx, found, logged, target); ok {
 			failure = own
 		}
+		effort.repeated(failure)
 	})
 	return failure
 }
@@ -97,7 +106,7 @@ func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks
 		if !t.Repeat(ctx) {
 			break
 		}
-		logged, ok := awaitCause(ctx, followed, target)
+		logged, ok := awaitCause(ctx, followed, logPatience, target)
 		switch {
 		case !ok:
 			return found.Failure, ctx.Err() == nil
@@ -111,8 +120,8 @@ func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks
 }
 
 // awaitCause reads the log whenever it has stopped growing.
-func awaitCause(ctx context.Context, followed func() string, target checks.Target) (cause checks.Failure, ok bool) {
-	ctx, cancel := context.WithTimeout(ctx, logPatience)
+func awaitCause(ctx context.Context, followed func() string, patience time.Duration, target checks.Target) (cause checks.Failure, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for read, last := "", followed(); ctx.Err() == nil && cause.Path == ""; {
 		Pause(ctx, logPause)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/verify/verify/checks"
 )
@@ -31,35 +32,72 @@ func NewRequest(ctx context.Context, method string, address *url.URL, body strin
 type Response struct {
 	Status      int
 	ContentType string
-	Body        []byte
+	// Body is in UTF-8 if it is text, and Size is its length before that conversion.
+	Body []byte
+	Size int
+	// RetryAfter is how long a 429 asks to wait, or zero.
+	RetryAfter time.Duration
 }
 
-// MaxBody is the size of the largest body that is read, after decoding.
+// MaxBody is the size of the largest body that is read, after unzipping.
 const MaxBody = 32 << 20
 
+// TooLarge is the error for a body past this many bytes.
+type TooLarge int
+
+func (limit TooLarge) Error() string {
+	return fmt.Sprintf("the body is larger than the limit of %d MiB", int(limit)>>20)
+}
+
 // ErrTooLarge is the error for a body past MaxBody.
-var ErrTooLarge = fmt.Errorf("the body is larger than the limit of %d MiB", MaxBody>>20)
+const ErrTooLarge = TooLarge(MaxBody)
 
 // Read reads and decodes a response's body into buffer. With an error it returns what had come.
 func Read(response *http.Response, buffer *bytes.Buffer) (Response, error) {
-	read := Response{Status: response.StatusCode, ContentType: response.Header.Get("Content-Type")}
-	if response.Body == http.NoBody || response.Request.Method == http.MethodHead {
-		return read, nil
+	return read(response, buffer, MaxBody)
+}
+
+func read(response *http.Response, buffer *bytes.Buffer, limit int) (Response, error) {
+	r := Response{
+		Status: response.StatusCode, ContentType: response.Header.Get("Content-Type"),
+		RetryAfter: RetryAfter(response.StatusCode, response.Header),
 	}
-	if response.ContentLength > MaxBody {
-		return read, ErrTooLarge
+	if response.Body == http.NoBody || response.Request.Method == http.MethodHead {
+		return r, nil
+	}
+	if response.ContentLength > int64(limit) {
+		return r, TooLarge(limit)
 	}
 	body, err := decoded(response)
 	if err != nil {
-		return read, err
+		return r, err
 	}
 	buffer.Reset()
 	buffer.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
-	_, err = buffer.ReadFrom(io.LimitReader(body, MaxBody+1))
-	if read.Body = buffer.Bytes(); len(read.Body) > MaxBody {
-		err = ErrTooLarge
+	r.Body, err = readUpTo(body, buffer, limit)
+	if r.Size = len(r.Body); err == nil && !bytes.HasPrefix(r.Body, []byte(gzipMark)) {
+		r.Body, err = asUTF8(r.Body, r.ContentType)
 	}
-	return read, err
+	return r, err
+}
+
+// gzipMark starts a zipped file, whose header may name the character set of its content.
+const gzipMark = "\x1f\x8b"
+
+// readUpTo fills the buffer. A body that outgrows it by much gets memory of its
+// own size, since a buffer would double.
+func readUpTo(body io.Reader, buffer *bytes.Buffer, limit int) ([]byte, error) {
+	body = io.LimitReader(body, int64(limit)+1)
+	room := int64(max(buffer.Cap(), 1<<19))
+	n, err := buffer.ReadFrom(io.LimitReader(body, room))
+	data := buffer.Bytes()
+	if n == room && err == nil {
+		data, err = io.ReadAll(io.MultiReader(buffer, body))
+	}
+	if len(data) > limit {
+		err = TooLarge(limit)
+	}
+	return data, err
 }
 
 // decoded has work only when a check set Accept-Encoding itself, or the server ignored it.
@@ -74,20 +112,25 @@ func decoded(response *http.Response) (io.Reader, error) {
 	}
 }
 
-// get fetches a page, through redirects within its origin.
-func get(ctx context.Context, client *http.Client, address *url.URL, session checks.Session) (Response, error) {
-	for hop := 0; ; hop++ {
-		response, err := client.Do(NewRequest(ctx, http.MethodGet, address, "", session))
+// get fetches a page of up to limit bytes, through rate limits and redirects within
+// its origin. The session takes the cookies that are set on the way.
+func get(ctx context.Context, client *http.Client, address *url.URL, session *checks.Session, limit int) (Response, error) {
+	for hop := 0; ; {
+		response, err := client.Do(NewRequest(ctx, http.MethodGet, address, "", *session))
 		if err != nil {
 			return Response{}, err
 		}
-		read, err := Read(response, new(bytes.Buffer))
+		r, err := read(response, new(bytes.Buffer), limit)
 		response.Body.Close()
-		next, _ := response.Location()
-		if read.Status/100 != 3 || next == nil || !SameOrigin(address, next) || hop == MaxRedirects {
-			return read, err
+		*session = WithCookies(*session, response)
+		if AwaitRetry(ctx, r.RetryAfter) {
+			continue
 		}
-		address = next
+		next, _ := response.Location()
+		if r.Status/100 != 3 || next == nil || !SameOrigin(address, next) || hop == MaxRedirects {
+			return r, err
+		}
+		address, hop = next, hop+1
 	}
 }
 

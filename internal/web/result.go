@@ -1,7 +1,6 @@
 package web
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -28,7 +27,6 @@ func Blocked(what string, cause checks.Failure) *checks.Result {
 // LastLines gives the end of output in which no cause was recognised.
 func LastLines(output string) []string {
 	const shown = 8
-	lines := strings.Split(output, "\n")
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := withoutBlanks(strings.Split(output, "\n"))
 	return lines[max(0, len(lines)-shown):]
 }

@@ -1,13 +1,8 @@
 package web
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -35,16 +30,16 @@ func (l *pathList) addSitemap(ctx context.Context, path string, target checks.Ta
 	var files pathList
 	_ = files.add(first.RequestURI())
 	for i := 0; i != len(files.paths); i++ { // an index adds to them
-		listed, blocked := fetchSitemap(ctx, client, origin, files.paths[i], target)
+		listed, blocked := fetchSitemap(ctx, client, origin, files.paths[i], &target)
 		if blocked != nil {
 			return blocked
 		}
-		for _, location := range listed.Sitemaps {
+		for _, location := range listed.sitemaps {
 			if files.add(pathOf(location)) != nil || len(files.paths) > maxSitemaps {
 				return Blocked(fmt.Sprintf("it lists more than the limit of %d sitemaps", maxSitemaps), checks.Failure{})
 			}
 		}
-		for _, location := range listed.Pages {
+		for _, location := range listed.pages {
 			if err := l.add(pageOn(origin, IsURL(path), pathOf(location), target.BaseURL)); err != nil {
 				return Blocked("it lists "+err.Error(), checks.Failure{})
 			}
@@ -74,14 +69,8 @@ func pageOn(origin string, whole bool, path, baseURL string) string {
 	return path
 }
 
-// sitemap is a list of pages or an index, as sitemaps.org defines them.
-type sitemap struct {
-	XMLName  xml.Name
-	Pages    []string `xml:"url>loc"`
-	Sitemaps []string `xml:"sitemap>loc"`
-}
-
-func fetchSitemap(ctx context.Context, client *http.Client, origin, path string, target checks.Target) (sitemap, *checks.Result) {
+// fetchSitemap keeps the cookies that it is given in the target's session, for the next file.
+func fetchSitemap(ctx context.Context, client *http.Client, origin, path string, target *checks.Target) (sitemap, *checks.Result) {
 	address, err := Address(origin, path)
 	if err != nil {
 		return sitemap{}, Blocked("it lists a bad sitemap", checks.Failure{Message: err.Error()})
@@ -92,12 +81,12 @@ func fetchSitemap(ctx context.Context, client *http.Client, origin, path string,
 	}
 	timed, cancel := context.WithTimeout(ctx, sitemapTimeout)
 	defer cancel()
-	response, err := get(timed, client, address, target.Session)
+	response, err := get(timed, client, address, &target.Session, maxSitemapSize)
 	if cause := Unreachable(err, address); cause != "" {
 		return sitemap{}, Unable(cause)
 	}
 	if err == nil && response.Status != http.StatusOK {
-		return sitemap{}, Blocked(fmt.Sprintf("%s answers %d", path, response.Status), Explain(ctx, response, address.String(), followed, target))
+		return sitemap{}, Blocked(fmt.Sprintf("%s answers %d", path, response.Status), Explain(ctx, response, address.String(), followed, *target))
 	}
 	var listed sitemap
 	if err == nil {
@@ -107,24 +96,4 @@ func fetchSitemap(ctx context.Context, client *http.Client, origin, path string,
 		return listed, Blocked(path+" cannot be read", checks.Failure{Message: err.Error()})
 	}
 	return listed, nil
-}
-
-func parseSitemap(body []byte) (sitemap, error) {
-	var listed sitemap
-	if unzipped, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
-		if body, err = io.ReadAll(io.LimitReader(unzipped, MaxBody+1)); err != nil {
-			return listed, err
-		}
-	}
-	if len(body) > MaxBody {
-		return listed, ErrTooLarge
-	}
-	if text := strings.TrimLeft(string(body), "\ufeff \t\r\n"); IsURL(text) && strings.HasPrefix(text, "http") {
-		return sitemap{Pages: strings.Fields(text)}, nil
-	}
-	err := xml.Unmarshal(body, &listed)
-	if root := listed.XMLName.Local; root != "urlset" && root != "sitemapindex" {
-		return listed, errors.New("it is not a sitemap, which starts with <urlset> or <sitemapindex>")
-	}
-	return listed, err
 }

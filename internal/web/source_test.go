@@ -44,6 +44,7 @@ func TestSitemaps(t *testing.T) {
 	for i := range maxPaths + 1 {
 		fmt.Fprintf(&tooMany, "%s/%d\n", live, i)
 	}
+	latin := strings.Replace(listOf("urlset", "url", live+"/caf\xe9"), "UTF-8", "ISO-8859-1", 1)
 	mux := http.NewServeMux()
 	for path, body := range map[string]string{
 		"/pages.xml":    "\ufeff" + listOf("urlset", "url", live, "\r\n  "+live+"/a?x=1&amp;y=2\r\n", "<![CDATA["+live+"/café]]>", live+"/"),
@@ -55,12 +56,35 @@ func TestSitemaps(t *testing.T) {
 		"/shell.xml":    "<!doctype html><html></html>",
 		"/cut.xml":      "<urlset><url><loc>" + live,
 		"/many.txt":     tooMany.String(),
-		"/bomb.gz":      zipped(strings.Repeat(" ", MaxBody+1)),
+		"/bomb.gz":      strings.Repeat(zipped(strings.Repeat(" ", 1<<20)), maxSitemapSize>>20+1),
+		"/large.gz":     zipped(live+"/f") + strings.Repeat(zipped(strings.Repeat(" ", 1<<20)), MaxBody>>20+1),
+		"/latin.xml":    latin,
+		"/latin.xml.gz": zipped(latin),
+		"/wide.txt":     "\xff\xfe" + strings.Join(strings.Split(live+"/g\n", ""), "\x00") + "\x00",
+		"/rss.xml":      `<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel><link>` + live + `</link><item><title>a&nbsp;b</title><link>` + live + `/h</link><atom:link href="/no"/></item></channel></rss>`,
+		"/atom.xml":     `<feed><link href="/no"/><entry><link rel="edit" href="/no"/><link href="` + live + `/i"/></entry><entry><link rel="alternate" href="/j"/></entry></feed>`,
 	} {
 		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
 	}
 	mux.Handle("/moved.xml", http.RedirectHandler("/pages.txt", http.StatusFound))
 	mux.Handle("/away.xml", http.RedirectHandler(live+"/pages.txt", http.StatusFound))
+	mux.HandleFunc("/gate.xml", func(w http.ResponseWriter, r *http.Request) {
+		switch r.Header.Get("Cookie") {
+		case "":
+			w.Header().Set("Set-Cookie", `seen="1"`)
+			http.Redirect(w, r, "/gate.xml", http.StatusFound)
+		case `seen="1"`:
+			w.Header().Set("Set-Cookie", "seen=2")
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+		default:
+			fmt.Fprint(w, live+"/k")
+		}
+	})
+	mux.HandleFunc("/busy.xml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "60")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
 	s := httptest.NewServer(mux)
 	defer s.Close()
 	for sitemap, want := range map[string]string{
@@ -68,13 +92,21 @@ func TestSitemaps(t *testing.T) {
 		"/index.xml":         "/b /c /d",
 		"/moved.xml":         "/c /d",
 		s.URL + "/pages.txt": s.URL + "/c " + s.URL + "/d",
+		"/large.gz":          "/f",
+		"/latin.xml":         "/caf%C3%A9",
+		"/latin.xml.gz":      "/caf%C3%A9",
+		"/wide.txt":          "/g",
+		"/rss.xml":           "/h",
+		"/atom.xml":          "/i /j",
+		"/gate.xml":          "/k",
+		"/busy.xml":          "fail /busy.xml answers 429: rate limited: Retry-After asks for 1m0s",
 		"/away.xml":          "fail /away.xml answers 302",
 		"/none.xml":          "fail /none.xml answers 404",
 		"/empty.xml":         "fail it lists no path",
 		"/shell.xml":         "fail /shell.xml cannot be read: it is not a sitemap",
 		"/cut.xml":           "fail /cut.xml cannot be read: XML syntax error on line 1",
 		"/many.txt":          "fail it lists more than the limit of 50000 paths",
-		"/bomb.gz":           "fail /bomb.gz cannot be read: the body is larger than the limit",
+		"/bomb.gz":           "fail /bomb.gz cannot be read: the body is larger than the limit of 50 MiB",
 	} {
 		if got := resolved(t, Source{Sitemap: sitemap}, checks.Target{BaseURL: s.URL}); got != want && (!strings.HasPrefix(want, "fail") || !strings.HasPrefix(got, want)) {
 			t.Errorf("%s: got %.200q, want %q", sitemap, got, want)

@@ -6,19 +6,16 @@ import (
 	"time"
 )
 
-// maxAlone is how long a server is kept for single requests in all, when hundreds of routes fail.
-const maxAlone = 10 * time.Second
-
 // Traffic lets one request have a server to itself. Ordinary visits go first,
 // so that a slow one never holds up the others.
 type Traffic struct {
 	// room is full while there are visits, or one that is alone.
 	room chan struct{}
-	// spent belongs to whoever has the room.
-	spent time.Duration
 
 	mu     sync.Mutex
 	visits int
+
+	effort effort
 }
 
 // NewTraffic returns that of a server without visits.
@@ -44,7 +41,7 @@ func (t *Traffic) leave() {
 	}
 }
 
-// Alone calls do when no visit is under way, unless ctx ends first or maxAlone is spent.
+// Alone calls do when no visit is under way, unless ctx ends first or the server's share of effort is spent.
 func (t *Traffic) Alone(ctx context.Context, do func(context.Context)) {
 	select {
 	case t.room <- struct{}{}:
@@ -52,12 +49,12 @@ func (t *Traffic) Alone(ctx context.Context, do func(context.Context)) {
 	case <-ctx.Done():
 		return
 	}
-	if t.spent >= maxAlone {
+	if t.effort.isSpent() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, maxAlone-t.spent)
+	ctx, cancel := context.WithTimeout(ctx, maxAlone-time.Duration(t.effort.alone.Load()))
 	defer cancel()
 	started := time.Now()
 	do(ctx)
-	t.spent += time.Since(started)
+	t.effort.alone.Add(int64(time.Since(started)))
 }

@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/web/errorpage"
 )
 
 func TestARequestAloneMeetsNoOther(t *testing.T) {
@@ -44,6 +47,26 @@ func TestWaitingToBeAloneHoldsUpNoVisitAndEnds(t *testing.T) {
 	waiter.Wait()
 	endSlow()
 
-	traffic.spent = maxAlone
+	traffic.effort.alone.Store(int64(maxAlone))
 	traffic.Alone(t.Context(), unwanted)
+}
+
+// noisyLog always shows the same error.
+type noisyLog struct{ *Traffic }
+
+func (noisyLog) Follow() func() string {
+	return func() string { return "TypeError: no cart\n    at handle (/app/cart.js:4:1)\n" }
+}
+
+func TestFailuresOfAKnownCauseAreNotRepeatedWithoutEnd(t *testing.T) {
+	log := noisyLog{NewTraffic()}
+	log.effort.fruitless.Store(maxFruitless - 2)
+	repeats := 0
+	trail := Trail{Followed: log.Follow(), Repeat: func(context.Context) bool { repeats++; return false }}
+	for range 10 {
+		trail.Improve(t.Context(), errorpage.Finding{Stock: true}, checks.Target{Root: "/app", Log: log})
+	}
+	if repeats != 3 {
+		t.Errorf("%d failures were repeated, want the first and two more", repeats)
+	}
 }

@@ -1,0 +1,31 @@
+package web
+
+import (
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/web/errorpage"
+)
+
+var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
+
+// asUTF8 converts a body from the character set that its byte-order mark, its
+// header or its markup declares. A body that declares none is UTF-8 already.
+func asUTF8(body []byte, contentType string) ([]byte, error) {
+	from, name, certain := charset.DetermineEncoding(body, contentType)
+	switch declared := xmlEncoding().FindSubmatch(body[:min(len(body), 200)]); {
+	case declared != nil && (!certain || name == "utf-8" && !utf8.Valid(body)): // servers label any text UTF-8
+		from, name = charset.Lookup(string(declared[1]))
+		certain = false
+	case !certain && (from == charmap.Windows1252 || contentType != "" && errorpage.MediaOf(contentType) != errorpage.HTML):
+		return body, nil // it is the library's default, or a meta element that the body only quotes
+	}
+	// Markup that could be read as ASCII is not UTF-16, whatever it says.
+	if from == nil || name == "utf-8" || name == "utf-16le" && !certain {
+		return body, nil
+	}
+	return from.NewDecoder().Bytes(body)
+}
