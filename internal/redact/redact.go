@@ -1,16 +1,17 @@
+// Package redact keeps secrets out of summaries and logs.
+//
+// It masks the values that it is given, whole or in pieces, and credentials that
+// it recognises by the text around them. No match spans two lines.
 package redact
 
 import (
-	"bytes"
-	"io"
-	"net/url"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/lazyre"
 )
 
 const (
@@ -19,142 +20,86 @@ const (
 	minLength = 8
 )
 
-// stockValues are the passwords of development set-ups. They hide nothing, and
-// masking them would take the words out of names and paths.
-var stockValues = []string{"password", "postgres", "postgresql", "changeme", "development", "localhost", "minioadmin", "rabbitmq"}
-
-var (
-	urlPassword  = lazyre.New(`(://[^\s:/@]*:)[^\s/@]{8,}@`)
-	cookieHeader = lazyre.New(`(?i)cookie\\?["']?\s*(?::|=>).*`)
-	cookieValue  = lazyre.New(`(?i)([\w.-]+)=([^\s;,"'\\]{8,})`)
-)
-
-// String masks the secrets in text, and cookies and passwords in URLs.
+// String masks the secrets in text, and the credentials that it recognises.
 func String(text string, secrets []string) string {
-	return apply(text, spellings(secrets))
+	return indexOf(secrets).redact(text)
 }
 
 // Result is String for all the text of a result.
 func Result(r checks.Result, secrets []string) checks.Result {
-	forms := spellings(secrets)
-	each := func(texts []string) []string {
-		texts = slices.Clone(texts)
-		for i, text := range texts {
-			texts[i] = apply(text, forms)
-		}
-		return texts
-	}
-	r.Name, r.Note, r.Warnings = apply(r.Name, forms), apply(r.Note, forms), each(r.Warnings)
+	x := indexOf(secrets)
+	r.Name, r.Note, r.Warnings = x.redact(r.Name), x.redact(r.Note), x.redactAll(r.Warnings)
 	r.Failures = slices.Clone(r.Failures)
 	for i := range r.Failures {
 		f := &r.Failures[i]
-		f.Name, f.Message, f.Cause, f.Detail = apply(f.Name, forms), apply(f.Message, forms), apply(f.Cause, forms), each(f.Detail)
+		for _, text := range []*string{&f.Name, &f.Path, &f.Message, &f.Rule, &f.Cause} {
+			*text = x.redact(*text)
+		}
+		f.Detail = x.redactAll(f.Detail)
 	}
 	return r
 }
 
-// spellings gives each line of each secret, plain and as in a URL, the longest first.
-func spellings(secrets []string) []string {
-	var forms []string
-	for _, secret := range secrets {
-		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= minLength && !slices.Contains(stockValues, line) {
-				forms = append(forms, line, url.QueryEscape(line))
-			}
-		}
-	}
-	slices.SortStableFunc(forms, func(a, b string) int { return len(b) - len(a) })
-	return slices.Compact(forms)
+// Lines is String for each of the lines.
+func Lines(lines, secrets []string) []string {
+	return indexOf(secrets).redactAll(lines)
 }
 
-// apply also looks behind escape codes, with which a diff highlights a part of a value.
-func apply(text string, forms []string) string {
-	if text = masked(text, forms); strings.IndexByte(text, ansi.ESC) < 0 {
-		return text
+func (x *index) redactAll(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = x.redact(text)
 	}
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		plain := ansi.Strip(line)
-		if safe := masked(plain, forms); safe != plain {
-			lines[i] = safe
-		}
-	}
-	return strings.Join(lines, "\n")
+	return texts
 }
 
-func masked(text string, forms []string) string {
-	for _, form := range forms {
-		text = strings.ReplaceAll(text, form, mask)
-	}
-	if !mayHoldCredential(text) {
-		return text
+// redact also looks behind escape codes, with which a diff highlights a part of
+// a value. A line that holds a secret there loses its colours.
+func (x *index) redact(text string) string {
+	if strings.IndexByte(text, ansi.ESC) < 0 {
+		return x.masked(text)
 	}
 	var out strings.Builder
+	out.Grow(len(text))
 	for line := range strings.Lines(text) {
-		if mayHoldCredential(line) {
-			line = urlPassword().ReplaceAllString(line, "${1}"+mask+"@")
-			line = cookieHeader().ReplaceAllStringFunc(line, maskCookies)
+		if content, ended := strings.CutSuffix(line, "\n"); strings.IndexByte(line, ansi.ESC) >= 0 {
+			plain := ansi.Strip(content)
+			if safe := x.masked(plain); safe != plain {
+				if out.WriteString(safe); ended {
+					out.WriteByte('\n')
+				}
+				continue
+			}
 		}
-		out.WriteString(line)
+		out.WriteString(x.masked(line))
 	}
 	return out.String()
 }
 
-// mayHoldCredential spares nearly all output the cost of the patterns.
-func mayHoldCredential(text string) bool {
-	return strings.Contains(text, "@") && strings.Contains(text, "://") ||
-		strings.Contains(text, "=") && (strings.Contains(text, "ookie") || strings.Contains(text, "COOKIE"))
+// span is the bytes from start up to end.
+type span struct{ start, end int }
+
+// find gives the places to mask, ordered by their start. They may overlap.
+func (x *index) find(text string) []span {
+	spans := append(x.findKnown(text), findCredentials(text, false)...)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	return spans
 }
 
-func maskCookies(header string) string {
-	return cookieValue().ReplaceAllStringFunc(header, func(pair string) string {
-		name, _, _ := strings.Cut(pair, "=")
-		if slices.Contains([]string{"path", "domain", "expires", "max-age"}, strings.ToLower(name)) {
-			return pair
+func (x *index) masked(text string) string {
+	spans := x.find(text)
+	if len(spans) == 0 {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for i, s := range spans {
+		if i == 0 || s.start > done {
+			out.WriteString(text[done:s.start])
+			out.WriteString(mask)
 		}
-		return name + "=" + mask
-	})
-}
-
-// A line longer than maxHeld is passed on in parts, of which the last overlap
-// bytes wait for the next, since a secret may lie across the cut.
-const (
-	maxHeld = 1 << 20
-	overlap = 16 << 10
-)
-
-// Writer redacts a stream by whole lines. Close passes on an unfinished one.
-func Writer(w io.Writer, secrets []string) io.WriteCloser {
-	return &writer{out: w, forms: spellings(secrets)}
-}
-
-type writer struct {
-	out   io.Writer
-	forms []string
-	held  []byte
-}
-
-func (w *writer) Write(p []byte) (int, error) {
-	whole := bytes.LastIndexByte(p, '\n') + 1
-	var err error
-	if whole > 0 {
-		w.held = append(w.held, p[:whole]...)
-		err = w.pass(0)
+		done = max(done, s.end)
 	}
-	if w.held = append(w.held, p[whole:]...); err == nil && len(w.held) > maxHeld {
-		err = w.pass(overlap)
-	}
-	return len(p), err
-}
-
-func (w *writer) pass(keep int) error {
-	text := apply(string(w.held), w.forms)
-	cut := max(0, len(text)-keep)
-	w.held = append(w.held[:0], text[cut:]...)
-	_, err := io.WriteString(w.out, text[:cut])
-	return err
-}
-
-func (w *writer) Close() error {
-	return w.pass(0)
+	out.WriteString(text[done:])
+	return out.String()
 }

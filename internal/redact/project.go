@@ -1,0 +1,176 @@
+package redact
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/verify/verify/internal/shell"
+)
+
+// Command is a program that a project starts.
+type Command struct {
+	// Folder is absolute.
+	Folder string
+	// Script is read by a shell, and Args are not.
+	Script string
+	Args   []string
+	Env    map[string]string
+}
+
+// Project collects a project's secrets, and more as they appear. It is safe for concurrent use.
+type Project struct {
+	mu sync.Mutex
+	// secrets only grows, so that callers can share it.
+	secrets []string
+	known   map[string]bool
+	// defined holds the variables that a reference in an .env file may mean.
+	defined        map[string]string
+	folders, files watchList
+}
+
+// NewProject reads the environment, the commands, and the .env files that they may load.
+func NewProject(root string, commands []Command) *Project {
+	p := newProject()
+	var l loads
+	folders := []string{root}
+	for _, command := range commands {
+		p.addTable(command.Env)
+		calls := append(shell.Calls(command.Script), shell.Call{Words: command.Args})
+		for _, name := range slices.Sorted(maps.Keys(command.Env)) {
+			calls = append(calls, shell.Call{Env: []string{name + "=" + command.Env[name]}})
+		}
+		l.read(calls, command.Folder)
+		folders = append(folders, command.Folder)
+	}
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(append(folders, l.folders...)))) {
+		p.folders.add(upToRepository(folder, root)...)
+	}
+	p.folders.add(members(root)...)
+	for _, folder := range p.folders.paths {
+		l.readIndirect(folder)
+	}
+	p.files.add(l.files...)
+	p.Refresh()
+	p.add(secretsIn(l.variables, p.defined))
+	return p
+}
+
+func newProject() *Project {
+	p := &Project{known: map[string]bool{}, defined: map[string]string{}}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		p.add(OfVariable(name, value))
+	}
+	return p
+}
+
+// Secrets gives those of the environment, of the tables, and of the .env files in one folder.
+func Secrets(folder string, tables ...map[string]string) []string {
+	p := newProject()
+	for _, table := range tables {
+		p.addTable(table)
+	}
+	p.folders.add(folder)
+	p.Refresh()
+	return p.Secrets()
+}
+
+// Secrets gives all that are known so far, in the order found. It reads no file.
+func (p *Project) Secrets() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clip(p.secrets)
+}
+
+// Add takes note of further secrets.
+func (p *Project) Add(secrets ...string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.add(secrets)
+}
+
+func (p *Project) add(secrets []string) {
+	for _, secret := range secrets {
+		if len(secret) >= minLength && !p.known[secret] {
+			p.secrets, p.known[secret] = append(p.secrets, secret), true
+		}
+	}
+}
+
+func (p *Project) addTable(table map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		if value := table[name]; !isPlaceholder(value) {
+			p.add(OfVariable(name, value))
+		}
+	}
+}
+
+// Refresh reads the .env files that are new or have changed.
+func (p *Project) Refresh() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, folder := range p.folders.changed() {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if name := entry.Name(); isEnvFile(name) && !isTemplate(name) {
+				p.files.add(filepath.Join(folder, name))
+			}
+		}
+	}
+	for _, path := range p.files.changed() {
+		p.add(withoutPlaceholders(secretsIn(parseEnv(readRegular(path)), p.defined), filepath.Dir(path)))
+	}
+}
+
+// withoutPlaceholders drops values such as your-api-key-here that were copied from
+// the folder's template. That one is still in use is often why a check fails.
+func withoutPlaceholders(secrets []string, folder string) []string {
+	placeholders := map[string]bool{}
+	for _, name := range []string{".env.example", ".env.sample", ".env.template"} {
+		for _, v := range parseEnv(readRegular(filepath.Join(folder, name))) {
+			placeholders[v.readings[0]] = true
+		}
+	}
+	return slices.DeleteFunc(secrets, func(secret string) bool { return placeholders[secret] && !looksRandom(secret) })
+}
+
+// watchList tells which of its files or folders have changed since it was last asked.
+type watchList struct {
+	paths []string
+	// seen is nil for a path that has to be read again.
+	seen map[string]fs.FileInfo
+}
+
+func (w *watchList) add(paths ...string) {
+	if w.seen == nil {
+		w.seen = map[string]fs.FileInfo{}
+	}
+	for _, path := range paths {
+		if _, listed := w.seen[path]; !listed {
+			w.paths, w.seen[path] = append(w.paths, path), nil
+		}
+	}
+}
+
+// Within clockTick of a write, some file systems give the next one the same time.
+const clockTick = 2 * time.Second
+
+func (w *watchList) changed() (paths []string) {
+	for _, path := range w.paths {
+		now, err := os.Stat(path)
+		old := w.seen[path]
+		if err != nil || old != nil && os.SameFile(old, now) && old.ModTime().Equal(now.ModTime()) && old.Size() == now.Size() {
+			continue
+		}
+		if paths, w.seen[path] = append(paths, path), now; time.Since(now.ModTime()).Abs() < clockTick {
+			w.seen[path] = nil
+		}
+	}
+	return paths
+}
