@@ -12,6 +12,9 @@ type Target struct {
 	Root string
 	// Secrets are values that must not reach a result or a log.
 	Secrets []string
+	// Issued, if set, is told of the credentials that an app hands out, so that
+	// they are masked in its log and in later checks too.
+	Issued func(secrets []string)
 
 	// Files are what {files} stands for in a command, relative to Root.
 	Files []string
@@ -51,4 +54,6 @@ type Session struct {
 	Cookies []*http.Cookie
 	// LocalStorage holds keys and values by origin.
 	LocalStorage map[string]map[string]string
+	// Headers holds names and values that a browser adds to its requests, by origin.
+	Headers map[string]map[string]string
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/redact"
 )
 
 var sameSiteModes = map[proto.NetworkCookieSameSite]http.SameSite{
@@ -18,16 +19,68 @@ var sameSiteModes = map[proto.NetworkCookieSameSite]http.SameSite{
 	proto.NetworkCookieSameSiteNone:   http.SameSiteNoneMode,
 }
 
+// Wants says what Visit gives besides the result.
+type Wants struct {
+	// Session asks for all that a page that passes leaves behind, to sign other pages in.
+	Session bool
+	Outline bool
+}
+
+// Page is what a visit found.
+type Page struct {
+	Result checks.Result
+	// Session is the whole of it only when it was wanted and the page passed.
+	Session checks.Session
+	Outline []string
+}
+
+// Visit is Run, and masks the page's own cookies and storage in all that it quotes.
+func (b *Browser) Visit(ctx context.Context, s Settings, path string, target checks.Target, wants Wants) (page Page) {
+	page.Result = b.check(ctx, s, path, target, func(ctx context.Context, v *visit, result *checks.Result) (err error) {
+		if wants.Outline {
+			page.Outline = v.outline(ctx, result)
+		}
+		switch passed := result.Status == checks.Pass; {
+		case passed && wants.Session:
+			page.Session, err = v.tab.session(ctx)
+		case !passed || wants.Outline || len(result.Warnings) > 0:
+			page.Session = v.tab.presentSession(ctx)
+		}
+		return err
+	})
+	secrets := redact.OfSession(page.Session)
+	page.Result, page.Outline = redact.Result(page.Result, secrets), redact.Lines(page.Outline, secrets)
+	return page
+}
+
+// presentSession reads what it can without leaving the page. Its storage is under no origin.
+func (t *tab) presentSession(ctx context.Context) checks.Session {
+	ctx, cancel := context.WithTimeout(ctx, reportTimeout/2)
+	defer cancel()
+	cookies, _ := t.cookies(ctx)
+	var stored map[string]string
+	_ = t.call(ctx, &stored, "readStorage") // an error page of the browser's has none
+	return checks.Session{Cookies: cookies, LocalStorage: map[string]map[string]string{"": stored}}
+}
+
+func (t *tab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {
+	jar, err := proto.StorageGetCookies{BrowserContextID: t.context}.Call(t.connection.caller(ctx, ""))
+	if err != nil {
+		return nil, err
+	}
+	for _, cookie := range jar.Cookies {
+		cookies = append(cookies, fromBrowser(cookie))
+	}
+	return cookies, nil
+}
+
 // session reads the tab's cookies, and the local storage of each origin that it visited.
 func (t *tab) session(ctx context.Context) (checks.Session, error) {
 	t.mayBePrivate = true
-	session := checks.Session{LocalStorage: map[string]map[string]string{}}
-	jar, err := proto.StorageGetCookies{BrowserContextID: t.context}.Call(t.connection.caller(ctx, ""))
+	cookies, err := t.cookies(ctx)
+	session := checks.Session{Cookies: cookies, LocalStorage: map[string]map[string]string{}}
 	if err != nil {
 		return session, err
-	}
-	for _, cookie := range jar.Cookies {
-		session.Cookies = append(session.Cookies, fromBrowser(cookie))
 	}
 	for _, origin := range t.visitedOrigins() {
 		var stored map[string]string
@@ -43,6 +96,9 @@ func (t *tab) session(ctx context.Context) (checks.Session, error) {
 
 // signIn gives the tab what a login left behind.
 func (t *tab) signIn(ctx context.Context, session checks.Session) error {
+	if err := t.addHeaders(ctx, session.Headers); err != nil {
+		return err
+	}
 	if len(session.Cookies)+len(session.LocalStorage) == 0 {
 		return nil
 	}

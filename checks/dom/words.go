@@ -10,8 +10,8 @@ import (
 	"github.com/verify/verify/internal/redact"
 )
 
-// The page script marks what it quotes and leaves it whole, since a secret
-// that is cut in two can no longer be masked.
+// The page script marks what it quotes and leaves it whole, since a
+// short piece of a secret would not be recognised.
 var markedText = lazyre.New("\x02[^\x03]*\x03")
 
 const (
@@ -21,7 +21,8 @@ const (
 
 // word makes text from a page fit for a result.
 func (v *visit) word(text string) string {
-	text = markedText().ReplaceAllStringFunc(redact.String(text, v.target.Secrets), func(marked string) string {
+	text = redact.String(text, v.target.Secrets)
+	text = markedText().ReplaceAllStringFunc(redact.String(text, redact.Issued(text)), func(marked string) string {
 		return strconv.Quote(shorten(marked[1:len(marked)-1], quoteWidth))
 	})
 	return shorten(text, messageWidth)

@@ -46,11 +46,11 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 	if err != nil {
 		return *web.Unable(err.Error())
 	}
-	target.Secrets = withCookies(target.Secrets, target.Session)
+	target.Secrets = append(slices.Clip(target.Secrets), redact.OfSession(target.Session)...)
 	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, usualTimeout, target)}
-	out := r.take(ctx, v)
+	out, issued := r.take(ctx, v)
 	if out.tooSlow && target.Compiles && s.isSafe() { // the first hit paid for compiling
-		out = r.take(ctx, v)
+		out, issued = r.take(ctx, v)
 	}
 	if out.blocked != nil {
 		return *out.blocked
@@ -63,30 +63,34 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 		Note:   out.note, Failures: out.failures, Warnings: out.warnings, Duration: out.elapsed,
 	}
 	if len(result.Failures) == 0 {
+		result.Note = redact.String(result.Note, issued)
 		return result
 	}
 	result.Failures[0].Cause = v.cause(out)
-	return redact.Result(result, target.Secrets)
+	return redact.Result(redact.Result(result, issued), target.Secrets)
 }
 
-// withCookies keeps a page that echoes the session from giving it away.
-func withCookies(secrets []string, session checks.Session) []string {
-	secrets = slices.Clip(secrets)
-	for _, cookie := range session.Cookies {
-		secrets = append(secrets, cookie.Value)
+// issuedIn gives the credentials in an answer that is quoted, or that may sign a user in.
+func issuedIn(v visit, out outcome) []string {
+	issued := redact.Issued(out.note)
+	if len(out.failures) > 0 || out.unexplained != nil || !v.isSafe() {
+		issued = slices.Concat(issued, redact.Issued(string(out.Body[:min(len(out.Body), maxSearched)])), redact.OfSession(out.session))
 	}
-	return secrets
+	if len(issued) > 0 && v.target.Issued != nil {
+		v.target.Issued(issued)
+	}
+	return issued
 }
 
 // take makes the visit when its turn has come.
-func (r *Runner) take(ctx context.Context, v visit) outcome {
+func (r *Runner) take(ctx context.Context, v visit) (out outcome, issued []string) {
 	if v.target.Log != nil {
 		defer v.target.Log.Visit()()
 	}
 	select {
 	case v.buffer = <-r.buffers:
 	case <-ctx.Done():
-		return outcome{blocked: web.Unable("the run was interrupted")}
+		return outcome{blocked: web.Unable("the run was interrupted")}, nil
 	}
 	defer func() {
 		if v.buffer.Cap() > maxKeptBuffer {
@@ -100,15 +104,16 @@ func (r *Runner) take(ctx context.Context, v visit) outcome {
 	if v.target.Log != nil {
 		followed = v.target.Log.Follow()
 	}
-	out := v.check(timed)
+	out = v.check(timed)
 	if !out.unlogged {
 		out.followed = followed
 	}
 	if len(out.failures) == 0 && out.unexplained == nil && r.catchAlls.answered(timed, v, out.answer) {
 		out.warnings = append(out.warnings, catchAllWarning)
 	}
+	issued = issuedIn(v, out)
 	out.Body = nil // the buffer is the next visit's
-	return out
+	return out, issued
 }
 
 // A server's connections close a moment before its exit is known.

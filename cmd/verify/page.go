@@ -25,7 +25,8 @@ func (a *app) pageCommand() *cobra.Command {
 		Short: "Print a text outline of a rendered page, in place of a screenshot",
 		Long: `Open one page in the browser, and print its status, errors, title, headings, landmarks,
 forms and controls, with selectors that a [[dom]] check can use. A path is opened on the
-server of checks.toml, with the login of the check that has that path. Writes no dotfile.`,
+server of checks.toml. If a check lists it, it gets that check's server, needs, login, headers
+and viewport. Writes no dotfile.`,
 		Example: `  verify page /cart
   verify page /account --login sign-in --viewport 390x844
   verify page http://localhost:5173/   # needs no checks.toml`,
@@ -50,13 +51,13 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 	if err != nil {
 		return err
 	}
-	check, err := cfg.Page(map[string]string{
+	ways, err := cfg.Page(map[string]string{
 		"path": args[0], "viewport": flags.viewport, "login": flags.login, "server": flags.server, "timeout": flags.timeout,
 	})
 	if err != nil {
 		return err
 	}
-	result, outline, err := engine.Page(cmd.Context(), cfg, check)
+	result, outline, err := engine.Page(cmd.Context(), cfg, ways)
 	if err != nil {
 		return err
 	}

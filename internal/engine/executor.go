@@ -18,7 +18,7 @@ import (
 // executor hands checks to their kinds, and owns what the checks of a run share.
 type executor struct {
 	config  *config.Config
-	secrets []string
+	secrets *runSecrets
 	openLog func(kind, name string) io.WriteCloser
 	// jobs has a slot for each command that may run at once.
 	jobs     chan struct{}
@@ -30,26 +30,14 @@ type executor struct {
 }
 
 func newExecutor(cfg *config.Config, openLog func(kind, name string) io.WriteCloser, progress Progress) *executor {
+	secrets := newRunSecrets(cfg)
 	return &executor{
-		config: cfg, secrets: secretsOf(cfg), openLog: openLog,
+		config: cfg, secrets: secrets, openLog: secrets.tracking(openLog),
 		jobs:     make(chan struct{}, cfg.Jobs),
 		routes:   route.NewRunner(),
 		browser:  dom.NewBrowser(cfg.Browser),
 		activity: tracker{progress: progress},
 	}
-}
-
-func secretsOf(cfg *config.Config) []string {
-	var envs []map[string]string
-	for _, server := range cfg.Servers {
-		envs = append(envs, server.Env)
-	}
-	for _, check := range cfg.Checks {
-		if command := check.Command(); command != nil {
-			envs = append(envs, command.Env)
-		}
-	}
-	return slices.Concat(redact.Secrets(cfg.Root, envs...), cfg.Secrets)
 }
 
 // prepare starts the browser early, so that it comes up while the server does.
@@ -65,6 +53,7 @@ func (x *executor) close() {
 	x.routes.Close()
 	x.browser.Close()
 	x.servers.stop()
+	x.secrets.redactLogs()
 }
 
 // run runs one check, unless something stands in its way. files are its {files}.
@@ -75,12 +64,17 @@ func (x *executor) run(ctx context.Context, check *config.Check, needs groundwor
 	if needs.failed != nil {
 		return outcome{results: []checks.Result{notRun(check, blockedBy(needs.failed))}}
 	}
-	target := checks.Target{Root: x.config.Root, Secrets: x.secrets, Files: files, Session: needs.session}
+	target := x.target(needs)
+	target.Files = files
 	if check.Command() != nil {
 		return x.runCommand(ctx, check, target)
 	}
 	defer x.activity.begin(string(check.Kind))()
 	return x.visitAll(ctx, check, target, x.visitor(check))
+}
+
+func (x *executor) target(needs groundwork) checks.Target {
+	return checks.Target{Root: x.config.Root, Secrets: x.secrets.known(), Issued: x.secrets.addIssued, Session: needs.session}
 }
 
 func (x *executor) runCommand(ctx context.Context, check *config.Check, target checks.Target) outcome {
@@ -96,6 +90,9 @@ func (x *executor) runCommand(ctx context.Context, check *config.Check, target c
 	target.Output = log
 	started := time.Now()
 	result := command.Run(ctx, check.Kind, *check.Command(), target)
+	if len(result.Failures)+len(result.Warnings) > 0 || x.needed[check] {
+		x.secrets.refresh() // it may have written an .env file
+	}
 	return outcome{results: []checks.Result{x.stamp(result, check, check.Name, started)}}
 }
 
@@ -108,10 +105,13 @@ func (x *executor) visitor(check *config.Check) visitor {
 		case *route.Settings:
 			return x.routes.Run(ctx, *settings, path, target), checks.Session{}
 		case *dom.Settings:
-			if isLogin := x.needed[check]; isLogin {
-				return x.browser.Login(ctx, *settings, path, target)
+			page := x.browser.Visit(ctx, *settings, path, target, dom.Wants{Session: x.needed[check]})
+			if secrets := redact.OfSession(page.Session); x.needed[check] {
+				x.secrets.add(secrets)
+			} else {
+				x.secrets.addIssued(secrets)
 			}
-			return x.browser.Run(ctx, *settings, path, target), checks.Session{}
+			return page.Result, page.Session
 		default:
 			panic(fmt.Sprintf("no kind takes %T", settings))
 		}
@@ -124,5 +124,5 @@ func (x *executor) stamp(result checks.Result, check *config.Check, name string,
 	if result.Duration == 0 {
 		result.Duration = time.Since(started)
 	}
-	return redact.Result(result, x.secrets)
+	return redact.Result(result, x.secrets.known())
 }

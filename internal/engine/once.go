@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/internal/config"
 )
 
@@ -17,26 +16,6 @@ func Once(ctx context.Context, cfg *config.Config, progress Progress) ([]checks.
 		return x.run(ctx, check, needs, nil)
 	})
 	return results, ctx.Err()
-}
-
-// Page opens the check's page after what it needs, and outlines it. It stores nothing.
-func Page(ctx context.Context, cfg *config.Config, page *config.Check) (checks.Result, []string, error) {
-	x := newExecutor(cfg, noLog, nil)
-	var outline []string
-	results := x.collect(ctx, config.WithNeeds([]*config.Check{page}), func(ctx context.Context, check *config.Check, needs groundwork) outcome {
-		if check != page || needs.failed != nil {
-			return x.run(ctx, check, needs, nil)
-		}
-		target := checks.Target{Root: cfg.Root, Secrets: x.secrets, Session: needs.session}
-		return x.visitAll(ctx, page, target, func(ctx context.Context, path string, target checks.Target) (result checks.Result, _ checks.Session) {
-			result, outline = x.browser.Outline(ctx, *page.Settings.(*dom.Settings), path, target)
-			return result, checks.Session{}
-		})
-	})
-	if ctx.Err() != nil {
-		return checks.Result{}, nil, ctx.Err()
-	}
-	return results[len(results)-1], outline, nil
 }
 
 // collect schedules the checks and returns their results in the same order.

@@ -17,16 +17,12 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 	only := func(result checks.Result) outcome {
 		return outcome{results: []checks.Result{x.stamp(result, check, check.Name, started)}}
 	}
-	if check.Server != nil {
-		app, blocked := x.servers.start(ctx, check.Server, target, x.openLog)
-		if blocked != nil {
-			return only(*blocked)
-		}
-		target.BaseURL, target.Dir, target.Log = app.URL(), check.Server.Folder(target.Root), app.Log()
-		target.Started, target.Compiles = app.Started(), app.Compiles()
-		if app.Started() {
-			visit = untilCrash(app, visit)
-		}
+	app, blocked := x.serve(ctx, check, &target)
+	if blocked != nil {
+		return only(*blocked)
+	}
+	if target.Started {
+		visit = untilCrash(app, visit)
 	}
 	if path := check.Source.Path; path != "" {
 		result, session := visit(ctx, path, target)
@@ -36,6 +32,7 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 	}
 	paths, blocked := check.Source.Resolve(ctx, target)
 	if blocked != nil {
+		x.secrets.refresh()
 		return only(*blocked)
 	}
 	results := make([]checks.Result, len(paths))
@@ -48,6 +45,30 @@ func (x *executor) visitAll(ctx context.Context, check *config.Check, target che
 		results[i] = x.stamp(result, check, check.Label(paths[i]), started)
 	})
 	return outcome{results: results, outside: !target.Started}
+}
+
+// serve starts the check's server, if it has one, and points the target at it.
+func (x *executor) serve(ctx context.Context, check *config.Check, target *checks.Target) (*server.Server, *checks.Result) {
+	if check.Server == nil {
+		return nil, nil
+	}
+	shared := x.servers.of(check.Server)
+	shared.once.Do(func() {
+		own := *target
+		if check.Server.Run != "" {
+			shared.log = x.openLog("server", check.Server.Label())
+			own.Output = shared.log
+		}
+		shared.app, shared.blocked = server.Start(ctx, check.Server.Settings, own)
+		x.secrets.refresh() // its command may have written an .env file
+	})
+	if shared.blocked != nil {
+		return nil, shared.blocked
+	}
+	app := shared.app
+	target.BaseURL, target.Dir, target.Log = app.URL(), check.Server.Folder(target.Root), app.Log()
+	target.Started, target.Compiles, target.Secrets = app.Started(), app.Compiles(), x.secrets.known()
+	return app, nil
 }
 
 // A connection drops a moment before the exit of the process behind it is known.
@@ -81,7 +102,7 @@ func untilCrash(app *server.Server, visit visitor) visitor {
 	}
 }
 
-// servers starts each server once, when the first check asks for it.
+// servers holds the servers of a run. Each starts once, when the first check asks for it.
 type servers struct {
 	mu      sync.Mutex
 	byTable map[*config.Server]*sharedServer
@@ -94,24 +115,16 @@ type sharedServer struct {
 	log     io.WriteCloser
 }
 
-func (s *servers) start(ctx context.Context, table *config.Server, target checks.Target, openLog func(kind, name string) io.WriteCloser) (*server.Server, *checks.Result) {
+func (s *servers) of(table *config.Server) *sharedServer {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.byTable == nil {
 		s.byTable = map[*config.Server]*sharedServer{}
 	}
 	if s.byTable[table] == nil {
 		s.byTable[table] = new(sharedServer)
 	}
-	shared := s.byTable[table]
-	s.mu.Unlock()
-	shared.once.Do(func() {
-		if table.Run != "" {
-			shared.log = openLog("server", table.Label())
-			target.Output = shared.log
-		}
-		shared.app, shared.blocked = server.Start(ctx, table.Settings, target)
-	})
-	return shared.app, shared.blocked
+	return s.byTable[table]
 }
 
 func (s *servers) stop() {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -22,9 +23,9 @@ import (
 // runAgent gives the prompt to a new agent, and notes in the entry how it ended.
 // It returns why the agent could not be started, if so.
 func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (missing string) {
-	root, secrets := l.Config.Root, append(redact.Secrets(l.Config.Root), l.Config.Secrets...)
+	root, project := l.Config.Root, engine.Secrets(l.Config, redact.Command{Folder: l.Config.Root, Args: l.Agent})
+	secrets := project.Secrets()
 	file := store.At(root).Log("loop", strconv.Itoa(entry.Number))
-	defer file.Close()
 	entry.Log = fmt.Sprintf("%s/logs/loop-%d.log", store.DirName, entry.Number)
 	show, erase := l.Watch()
 	defer erase()
@@ -44,11 +45,17 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 	})
 	stdout.Close()
 	stderr.Close()
+	file.Close()
+	project.Refresh() // the agent may have written an .env file
+	late := project.Secrets()[len(secrets):]
+	logs, name := filepath.Split(filepath.Join(root, entry.Log))
+	redact.Logs(logs, name, late)
+	lastLine := redact.String(last.LastLine(), late)
 	entry.Seconds, entry.Usage = time.Since(started).Round(100*time.Millisecond).Seconds(), meter.total()
 	if entry.Agent = mishap(exit, l.Config.Loop.Timeout); entry.Agent != "" {
-		entry.lastWords = cmp.Or(reportedError(last.LastLine()), last.LastLine())
+		entry.lastWords = cmp.Or(reportedError(lastLine), lastLine)
 	}
-	return whyMissing(l.Agent[0], exit, err, last.LastLine())
+	return whyMissing(l.Agent[0], exit, err, lastLine)
 }
 
 // whyMissing says why no later iteration could start the agent either.
