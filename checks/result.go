@@ -78,6 +78,12 @@ type Failure struct {
 	Minor bool `json:"minor,omitempty"`
 	// More counts further failures of this cause that were not kept one by one.
 	More int `json:"more,omitempty"`
+	// Omitted lists those further failures without their detail, up to a limit,
+	// so that a new one can be told from the old. One's own More counts its repeats in a file.
+	Omitted []Failure `json:"omitted,omitempty"`
+	// Output is set where Message and Detail only quote from output in no known
+	// format. It holds every line that may tell of a failure, for the same purpose.
+	Output []string `json:"output,omitempty"`
 	// New marks a failure that the previous run did not have.
 	New bool `json:"new,omitempty"`
 }

@@ -38,48 +38,154 @@ type Known map[string]int
 func KnownOf(results []checks.Result) Known {
 	known := Known{}
 	for _, r := range results {
-		for _, f := range failuresOf(r) {
-			id, likeness := keysOf(r, f)
-			known[id]++
-			known[likeness]++
-			if f.More > 0 {
-				known[groupKey(f)]++
-			}
-		}
+		known.add(r, signsOf(r))
 	}
 	return known
 }
 
-// MarkNew marks the failures that are not known, and no other. Where more share
-// an id than before, the new ones are those least like the old.
+func (k Known) add(r checks.Result, signs []sign) {
+	for _, s := range signs {
+		k[s.id] += s.count
+		k[s.likeness] += s.count
+	}
+	for _, f := range failuresOf(r) {
+		k[sizeKey(f)] += 1 + f.More
+		if hasUnlisted(f) {
+			k[unlistedKey(f)]++
+		}
+		k[linesKey(r)] = 1
+	}
+	if r.Status == checks.Fail && r.Counts.Failed > 0 {
+		k[countKey(r)] = r.Counts.Failed
+	}
+}
+
+// MarkNew marks the failures that are not known, and no other. It puts them
+// first, with those that were omitted or not quoted, so that a summary shows them.
 func (k Known) MarkNew(r *checks.Result) (found bool) {
+	news := k.mark(r)
+	if len(r.Failures) > 0 && (r.Kind == checks.Tests || r.Kind == checks.Lint) {
+		quoteFirst(r.Failures, news)
+		r.Failures = withOmitted(r.Failures, news)
+		var marked, others []checks.Failure
+		for _, f := range r.Failures {
+			if f.New {
+				marked = append(marked, f)
+			} else {
+				others = append(others, f)
+			}
+		}
+		r.Failures = append(marked, others...)
+	}
+	return len(news) > 0
+}
+
+// mostBroughtUp is more than a summary has lines for.
+const mostBroughtUp = 30
+
+// quoteFirst starts each excerpt with its new lines.
+func quoteFirst(failures []checks.Failure, news []sign) {
+	lines := map[int][]string{}
+	for _, s := range news {
+		if s.line != "" && len(lines[s.position]) < mostBroughtUp {
+			lines[s.position] = append(lines[s.position], s.line)
+		}
+	}
+	for position, added := range lines {
+		if f := &failures[position]; !slices.Contains(added, f.Message) {
+			old := slices.DeleteFunc(slices.Concat([]string{f.Message}, f.Detail), func(line string) bool {
+				return slices.Contains(added, line) || exitStatus().MatchString(line)
+			})
+			f.Message, f.Detail = added[0], slices.Concat(added[1:], old)
+		}
+	}
+}
+
+// withOmitted adds the new failures that another only counts, and moves the mark from that one to them.
+func withOmitted(failures []checks.Failure, news []sign) []checks.Failure {
+	var added []checks.Failure
+	for _, s := range news {
+		if counter := &failures[s.position]; s.omitted != nil && len(added) < mostBroughtUp && counter.More > 0 {
+			f := *s.omitted
+			f.New, f.More, f.Cause = true, 0, counter.Cause
+			added = append(added, f)
+			counter.More--
+			counter.New = slices.ContainsFunc(news, func(own sign) bool { return own.position == s.position && own.omitted == nil })
+		}
+	}
+	return append(failures, added...)
+}
+
+// mark sets New on each failure with a sign that is not known, and returns those
+// signs. Where more share an id than before, the new ones are those least like the old.
+func (k Known) mark(r *checks.Result) (news []sign) {
+	signs, failures, now := signsOf(*r), failuresOf(*r), Known{}
+	now.add(*r, signs)
+	grew := func(key string) bool { return k[key] > 0 && now[key] > k[key] }
+	for _, s := range slices.Backward(signs) {
+		f := failures[s.position]
+		// Several excerpts are each a failure that the parser could tell from the others.
+		byLines := s.hasLines && k[linesKey(*r)] > 0 && (len(failures) == 1 || len(f.Output) > 0)
+		if byLines != (s.line != "") {
+			continue
+		}
+		// One that was only counted before may have moved up into the list.
+		if k[unlistedKey(f)] > 0 && !grew(sizeKey(f)) {
+			continue
+		}
+		if n := min(s.count, now[s.id]-k[s.id], now[s.likeness]-k[s.likeness]); n > 0 {
+			now[s.id] -= n
+			now[s.likeness] -= n
+			news = append(news, s)
+		}
+	}
+	slices.Reverse(news)
+	if len(news) == 0 { // what is only counted can still be more than before
+		if i := slices.IndexFunc(failures, func(f checks.Failure) bool { return hasUnlisted(f) && grew(sizeKey(f)) }); i >= 0 {
+			news = []sign{{position: i}}
+		} else if grew(countKey(*r)) {
+			news = []sign{{position: len(failures) - 1}}
+		}
+	}
 	r.Failures = slices.Clone(r.Failures)
 	for i := range r.Failures {
 		r.Failures[i].New = false
 	}
-	failures, now := failuresOf(*r), KnownOf([]checks.Result{*r})
-	for i, f := range slices.Backward(failures) {
-		id, likeness := keysOf(*r, f)
-		if now[id] > k[id] && now[likeness] > k[likeness] && k[groupKey(f)] == 0 {
-			now[id]--
-			now[likeness]--
-			failures[i].New, found = true, true
+	for _, s := range news {
+		if len(r.Failures) > 0 {
+			r.Failures[s.position].New = true
 		}
 	}
-	return found
+	return news
 }
 
-// keysOf gives a failure's id, and what tells it from the others of that id.
-func keysOf(r checks.Result, f checks.Failure) (id, likeness string) {
-	if id = key(FailureID(r, f)); r.Kind == checks.Tests {
-		return id, key(id, f.Path)
+// hasUnlisted reports whether a failure counts more others than it lists.
+func hasUnlisted(f checks.Failure) bool {
+	listed := 0
+	for _, other := range f.Omitted {
+		listed += 1 + other.More
 	}
-	return id, key(id, f.Path, f.Message)
+	return f.More > listed
 }
 
-// groupKey stands for a cause with more failures than were kept by name.
-func groupKey(f checks.Failure) string {
+// unlistedKey is known for a cause with failures that were only counted.
+func unlistedKey(f checks.Failure) string {
 	return key("group", f.Cause, f.Rule)
+}
+
+// sizeKey counts all the failures of a cause.
+func sizeKey(f checks.Failure) string {
+	return key("size", f.Cause, f.Rule)
+}
+
+// countKey holds the tool's own count of its failures.
+func countKey(r checks.Result) string {
+	return key("count", r.Name, r.Counts.Unit)
+}
+
+// linesKey is known for a failed result whose lines were counted.
+func linesKey(r checks.Result) string {
+	return key("lines", r.Name)
 }
 
 // key is short, since the hooks store these.
@@ -107,6 +213,6 @@ func markNew(results, previous []checks.Result) {
 	}
 	known := KnownOf(previous)
 	for i := range results {
-		known.MarkNew(&results[i])
+		known.mark(&results[i])
 	}
 }

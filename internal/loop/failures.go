@@ -159,7 +159,7 @@ func (o observation) collect(into failures, r checks.Result, earlier failures) {
 		switch {
 		case r.Status == checks.Error:
 			f.Cause = cmp.Or(each.Message, "it could not run")
-		case isOpaque(r, each):
+		case engine.IsExcerpt(r, each):
 			f.Lines = slices.Concat(into[id].Lines, gist(each))
 		}
 		if r.Kind == checks.Tests && r.Status == checks.Fail {
@@ -177,16 +177,10 @@ func identify(r checks.Result, f checks.Failure) string {
 	if r.Status == checks.Error {
 		return "ERR " + engine.FailureID(r, checks.Failure{})
 	}
-	if isOpaque(r, f) {
+	if engine.IsExcerpt(r, f) {
 		f.Message = "" // its lines are compared one by one
 	}
 	return engine.FailureID(r, f)
-}
-
-// isOpaque reports whether a command's failure is only an excerpt of its output,
-// which may stand for any number of things that are wrong.
-func isOpaque(r checks.Result, f checks.Failure) bool {
-	return f.Name == "" && f.Rule == "" && (r.Kind == checks.Tests || r.Kind == checks.Lint && f.Path == "")
 }
 
 var varying = lazyre.New(`\w*\d\w*`)
