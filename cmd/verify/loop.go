@@ -26,8 +26,8 @@ func (a *app) loopCommand() *cobra.Command {
 		Use:   "loop FILE [flags] -- AGENT...",
 		Short: "Run a fresh agent per iteration, until the checks pass",
 		Long: `Give the prompt for FILE to a new AGENT process on standard input, run the checks, and
-repeat. The loop is done when all checks pass and every box of its plan is ticked,
-whatever the agent says. An interrupted loop resumes where it was.
+repeat. The loop is done when all checks pass on the final files and every box of its
+plan is ticked, whatever the agent says. An interrupted loop resumes where it was.
 
 Exit codes: 0 done, 1 stopped by the breaker or the limit.`,
 		Example: `  verify loop PROMPT.md --role fixer -- claude -p --output-format json --permission-mode acceptEdits

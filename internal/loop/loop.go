@@ -87,9 +87,6 @@ func (l *loop) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if l.project, err = engine.Open(l.Config, l.Version); err != nil {
-		return err
-	}
 	l.snapshot, _ = inputs.Load(store.At(l.Config.Root).Dir(), l.progress.Snapshot) // only changes go unnamed without it
 	entry := iteration{Number: len(l.progress.Iterations) + 1, Agent: "interrupted"}
 	if err := l.assess(ctx, &entry); err != nil {
@@ -180,7 +177,10 @@ func (l *loop) prompt(ctx context.Context) string {
 }
 
 // assess runs the checks, and fills in what has happened since they last ran.
-func (l *loop) assess(ctx context.Context, entry *iteration) error {
+func (l *loop) assess(ctx context.Context, entry *iteration) (err error) {
+	if l.project, err = engine.Open(l.Config, l.Version); err != nil {
+		return err
+	}
 	left, err := l.project.State(ctx)
 	if err != nil {
 		return err
@@ -188,9 +188,7 @@ func (l *loop) assess(ctx context.Context, entry *iteration) error {
 	if l.snapshot != nil {
 		entry.Changed = inputs.Changed(l.snapshot, left.Snapshot, nil)
 	}
-	show, erase := l.Watch()
-	l.results, err = l.project.Run(ctx, engine.Request{Checks: l.Config.Checks, Reuse: l.Reuse, Progress: show})
-	if erase(); err != nil {
+	if err := l.runChecks(ctx); err != nil {
 		return err
 	}
 	checked, err := l.project.State(ctx)
@@ -202,6 +200,21 @@ func (l *loop) assess(ctx context.Context, entry *iteration) error {
 	if text, _ := textfile.Read(l.Config.File, 2*int64(len(l.Config.Text))+1<<10); text != l.Config.Text {
 		entry.ConfigEdited = filepath.Base(l.Config.File)
 		l.warn(entry.ConfigEdited + " was edited; the loop keeps the checks that it started with")
+	}
+	return nil
+}
+
+// runChecks runs again while all checks pass but some have changed the inputs
+// of others, as a fixer or a generator does. Those come to rest; a time stamp never does.
+func (l *loop) runChecks(ctx context.Context) (err error) {
+	const mostRuns = 3
+	show, erase := l.Watch()
+	defer erase()
+	for range mostRuns {
+		l.results, err = l.project.Run(ctx, engine.Request{Checks: l.Config.Checks, Reuse: l.Reuse, Progress: show})
+		if err != nil || !checks.Passed(l.results) || len(engine.StalePasses(l.results)) == 0 {
+			return err
+		}
 	}
 	return nil
 }
@@ -240,7 +253,12 @@ func (l *loop) outcome() (outcome Outcome, ended bool) {
 	outcome.Results, outcome.Spent = l.results, p.spent().String()
 	after := " after " + phrase.Count(len(p.Iterations), "iteration") + ": "
 	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
-		outcome.Done, outcome.Verdict = true, "done"+after+p.whyDone(limits.Plan)
+		if stale := engine.StalePasses(l.results); len(stale) > 0 {
+			outcome.Verdict = "stopped" + after + "no pass stays fresh for " + phrase.Line(stale[0].Name) + " (" + stale[0].Stale +
+				"); if a check writes to the project on every run, have git ignore that file or exclude it in inputs"
+		} else {
+			outcome.Done, outcome.Verdict = true, "done"+after+p.whyDone(limits.Plan)
+		}
 		return outcome, true
 	}
 	reason := p.breaker(limits)
