@@ -15,7 +15,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/verify/verify/internal/agents"
-	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/hooks"
 	"github.com/verify/verify/internal/proc"
 )
@@ -153,11 +152,17 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 	if cmd.Flags().Changed("wait") {
 		call.Wait = &h.wait
 	}
-	var file string
-	if cmd.Flags().Changed("directory") {
-		file, err = config.Find(h.dir, h.configFile)
-	} else {
-		file, err = hooks.FindConfig(agent, call.Payload, h.configFile)
+	folders := []string{h.dir}
+	if !cmd.Flags().Changed("directory") {
+		folders = hooks.Folders(agent, call.Payload)
+	}
+	file, gone, err := hooks.FindConfig(folders, h.configFile, call.Key)
+	if gone != "" && !proc.Active(filepath.Dir(gone)) {
+		cause := fmt.Errorf("%s is gone\nhint: restore it", gone)
+		withdraw(gone, cause)
+		if text, _ := call.Unusable(h.event, gone, cause); text != "" {
+			return text, nil
+		}
 	}
 	if err != nil || proc.Active(filepath.Dir(file)) {
 		return "", err
@@ -171,24 +176,25 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 
 func (h *agentHook) call(ctx context.Context, call hooks.Call) (string, error) {
 	p, err := h.openToRun()
-	if err != nil {
-		return "", err
+	if err == nil && len(p.config.Checks) == 0 {
+		err = nothingToRun(p.config)
 	}
-	if len(p.config.Checks) == 0 {
-		return "", nothingToRun(p.config)
+	if err != nil {
+		return call.Unusable(h.event, h.configFile, err)
 	}
 	call.Project, call.Config = p.Project, p.config
 	if h.event == agents.Stop {
 		return call.Stop(ctx)
 	}
-	return call.Brief(ctx, h.event, func() (<-chan struct{}, error) {
-		return proc.Detach(p.config.Root, "hook", "refresh", call.Key, "--config", p.config.File, fmt.Sprint("--force=", h.force))
+	return call.Brief(ctx, h.event, func(beginning bool) (<-chan struct{}, error) {
+		return proc.Detach(p.config.Root, "hook", "refresh", call.Key, "--config", p.config.File, fmt.Sprint("--force=", h.force), fmt.Sprint("--beginning=", beginning))
 	})
 }
 
 // refreshCommand is the process in which a prompt's checks outlive its hook.
 func (a *app) refreshCommand() *cobra.Command {
-	return &cobra.Command{
+	var beginning bool
+	cmd := &cobra.Command{
 		Use:    "refresh CONVERSATION",
 		Hidden: true,
 		Args:   cobra.ExactArgs(1),
@@ -197,7 +203,9 @@ func (a *app) refreshCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return hooks.Call{Project: p.Project, Config: p.config, Key: args[0], Force: a.force}.Refresh(cmd.Context())
+			return hooks.Call{Project: p.Project, Config: p.config, Key: args[0], Force: a.force}.Refresh(cmd.Context(), beginning)
 		},
 	}
+	cmd.Flags().BoolVar(&beginning, "beginning", false, "the conversation has just begun")
+	return cmd
 }

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"slices"
+	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -15,8 +16,15 @@ type baseline map[string]standing
 type standing struct {
 	Fingerprint string       `json:"fingerprint"`
 	Failures    engine.Known `json:"failures,omitempty"`
-	// Exact is set when those are of a run on that very fingerprint.
+	// Exact is set when those are of a run on that very fingerprint. Otherwise
+	// they may have been mended since, and excuse nothing until Told is set.
 	Exact bool `json:"exact,omitempty"`
+	// Started tells the run that those are of from a later one.
+	Started time.Time `json:"started,omitzero"`
+	// Told is set once the agent has been sent back with this check's failures.
+	Told bool `json:"told,omitempty"`
+	// Lacked names what kept the check from running.
+	Lacked string `json:"lacked,omitempty"`
 }
 
 func checkKey(kind checks.Kind, name string) string {
@@ -36,32 +44,75 @@ func fingerprintOf(state engine.State, selected []*config.Check) string {
 	return digest(parts...)
 }
 
+// known returns the failures that are not the agent's.
+func (s standing) known() engine.Known {
+	if s.Exact || s.Told {
+		return s.Failures
+	}
+	return nil
+}
+
+// lastStanding is how a check stood at its last run, for the given fingerprint.
+func lastStanding(state engine.State, check *config.Check, fingerprint string) standing {
+	results := state.Of([]*config.Check{check})
+	recorded, _ := state.Recorded(check)
+	s := standing{Fingerprint: fingerprint, Failures: engine.KnownOf(results), Exact: short(recorded) == fingerprint}
+	for _, r := range results {
+		switch r.Status {
+		case checks.Error:
+			s.Exact, s.Lacked = false, lacking(r)
+		case checks.Fail:
+			s.Started = r.Started.UTC()
+		default:
+		}
+	}
+	return s
+}
+
 func newBaseline(state engine.State, selected []*config.Check) baseline {
 	b := baseline{}
 	for _, check := range selected {
-		b[checkKey(check.Kind, check.Name)] = standing{
-			Fingerprint: short(state.Fingerprint(check)),
-			Failures:    engine.KnownOf(state.Of([]*config.Check{check})),
-			Exact:       state.Fresh([]*config.Check{check}),
-		}
+		s := lastStanding(state, check, short(state.Fingerprint(check)))
+		s.Exact = s.Exact && (len(s.Failures) == 0 || state.Fresh([]*config.Check{check})) // a failure may be past its max_age
+		b[checkKey(check.Kind, check.Name)] = s
 	}
 	return b
 }
 
-// complete takes in results that came late but describe the conversation's
-// beginning, such as those of a slow suite that its first hook started.
-func (b baseline) complete(state engine.State, selected []*config.Check) {
+// update takes in results that came late but describe the conversation's
+// beginning, such as those of a slow suite that its first hook started. It also
+// drops failures that have been mended, so that they are new if they come back.
+func (b baseline) update(state engine.State, selected []*config.Check) {
 	for _, check := range selected {
 		key := checkKey(check.Kind, check.Name)
-		recorded, ok := state.Recorded(check)
-		if !ok || b[key].Exact || b[key].Fingerprint != short(recorded) {
+		before, known := b[key]
+		if !known || before.Exact && len(before.Failures) == 0 {
 			continue
 		}
-		results := state.Of([]*config.Check{check})
-		if !slices.ContainsFunc(results, func(r checks.Result) bool { return r.Status == checks.Error }) {
-			b[key] = standing{Fingerprint: b[key].Fingerprint, Failures: engine.KnownOf(results), Exact: true}
+		switch recorded, _ := state.Recorded(check); {
+		case short(recorded) == before.Fingerprint && !before.Exact:
+			if late := lastStanding(state, check, before.Fingerprint); late.Started.IsZero() || !late.Started.Equal(before.Started) {
+				b[key] = late
+			}
+		case short(recorded) != before.Fingerprint && len(before.Failures) > 0 && state.Describes(check):
+			if !slices.ContainsFunc(state.Of([]*config.Check{check}), func(r checks.Result) bool { return r.Status == checks.Error || b.markNew(&r) }) {
+				b[key] = lastStanding(state, check, short(recorded))
+			}
 		}
 	}
+}
+
+// outdatedFailures returns the checks whose last result is a failure that is not fresh.
+func outdatedFailures(state engine.State, selected []*config.Check) []*config.Check {
+	failed := map[string]bool{}
+	for _, r := range state.Results {
+		if r.Status == checks.Fail {
+			failed[checkKey(r.Kind, r.Check)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(selected), func(check *config.Check) bool {
+		return !failed[checkKey(check.Kind, check.Name)] || state.Fresh([]*config.Check{check})
+	})
 }
 
 // incomplete reports whether a result of one of the checks could still come late.
@@ -81,5 +132,16 @@ func (b baseline) changed(state engine.State, selected []*config.Check) bool {
 
 // markNew marks the failures that the check did not have before, and no other.
 func (b baseline) markNew(r *checks.Result) (found bool) {
-	return b[checkKey(r.Kind, r.Check)].Failures.MarkNew(r)
+	return b[checkKey(r.Kind, r.Check)].known().MarkNew(r)
+}
+
+// told notes that the agent was sent back for these checks. A failure that may
+// be older than the conversation then costs it no second turn.
+func (b baseline) told(keys []string) {
+	for _, key := range keys {
+		if s, known := b[key]; known && !s.Exact {
+			s.Told = true
+			b[key] = s
+		}
+	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Launch starts a process that calls Refresh and outlives the hook.
-type Launch func() (done <-chan struct{}, err error)
+type Launch func(beginning bool) (done <-chan struct{}, err error)
 
 // Brief answers a start or a prompt with the state of the checks, unless the
 // conversation has it.
@@ -28,8 +28,15 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 		return "", err
 	}
 	inLoop, running := prompt.InLoop(c.Config.Root), false
-	if !inLoop && len(listed) > 0 && (c.Force || !state.Fresh(listed)) {
-		if running, err = c.catchUp(ctx, event, listed, launch); err != nil {
+	atStop = config.WithNeeds(atStop)
+	// A stop must know which of the failures on record the conversation began with.
+	doubted := outdatedFailures(state, atStop)
+	if len(doubted) > 0 && !c.begins(event, recall(c.Config.Root, c.Key)) {
+		doubted = nil
+	}
+	if !inLoop && (len(doubted) > 0 || len(listed) > 0 && (c.Force || !state.Fresh(listed))) {
+		start := func() (<-chan struct{}, error) { return launch(len(doubted) > 0) }
+		if running, err = c.catchUp(ctx, event, slices.Concat(listed, doubted), start); err != nil {
 			return "", err
 		}
 		if state, err = c.Project.State(ctx); err != nil {
@@ -37,7 +44,7 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 		}
 	}
 	state.MendDotfiles()
-	known, err := c.note(event, state, listed, config.WithNeeds(atStop))
+	known, err := c.note(event, state, listed, atStop)
 	if known || inLoop {
 		return "", nil
 	}
@@ -67,7 +74,7 @@ func stillRunning(state engine.State, listed []*config.Check) string {
 
 // catchUp has the checks run in the background, and waits while it may. A run
 // that is under way comes first, as its results may be the ones wanted.
-func (c Call) catchUp(ctx context.Context, event agents.Event, listed []*config.Check, launch Launch) (running bool, err error) {
+func (c Call) catchUp(ctx context.Context, event agents.Event, listed []*config.Check, launch func() (<-chan struct{}, error)) (running bool, err error) {
 	ctx, cancel := context.WithDeadline(ctx, c.deadline(event))
 	defer cancel()
 	if running = c.Project.Await(ctx, listed) != nil; running {
@@ -85,8 +92,16 @@ func (c Call) catchUp(ctx context.Context, event agents.Event, listed []*config.
 	}
 }
 
-// note records that the conversation is given the state, and reports whether
-// it has it already. With no id, only a start begins a conversation.
+// begins reports whether the event is a conversation's first. With no id, that
+// is each start. A prompt on a turn that a stop forced is no beginning.
+func (c Call) begins(event agents.Event, record conversation) bool {
+	if c.Payload.Conversation == "" {
+		return event == agents.Start
+	}
+	return record.Before == nil && !record.SentBack
+}
+
+// note records that the conversation is given the state, and reports whether it has it already.
 func (c Call) note(event agents.Event, state engine.State, listed, atStop []*config.Check) (known bool, err error) {
 	anonymous := c.Payload.Conversation == ""
 	if anonymous && event == agents.Prompt {
@@ -97,28 +112,36 @@ func (c Call) note(event agents.Event, state engine.State, listed, atStop []*con
 		if anonymous {
 			*record = conversation{}
 		}
-		// A prompt on a turn that a stop forced is no beginning.
-		if record.Before == nil && !record.SentBack {
-			record.Before = newBaseline(state, atStop)
+		if c.begins(event, *record) {
+			record.Before, record.Snapshot = newBaseline(state, atStop), state.Snapshot.ID()
+			_ = state.Snapshot.Save() // without it, git says what has changed
 		}
-		record.Before.complete(state, atStop)
+		record.Before.update(state, atStop)
+		record.Unusable = false
 		known, record.Shown = event == agents.Prompt && record.Shown == id, id
 	})
 	return known, err
 }
 
 // Refresh runs what the prompt's list has that is not fresh, as a background run.
-func (c Call) Refresh(ctx context.Context) error {
+// At a conversation's beginning it also runs the stop's checks that have an outdated failure.
+func (c Call) Refresh(ctx context.Context, beginning bool) error {
 	listed, atStop, err := c.lists()
 	if err != nil {
 		return err
+	}
+	if atStop = config.WithNeeds(atStop); beginning {
+		state, err := c.Project.State(ctx)
+		if err != nil {
+			return err
+		}
+		listed = slices.Concat(listed, slices.DeleteFunc(outdatedFailures(state, atStop), func(check *config.Check) bool { return slices.Contains(listed, check) }))
 	}
 	_, err = c.Project.Run(ctx, engine.Request{Checks: listed, Reuse: c.reuse(engine.ReuseFresh), Background: true})
 	if err != nil && !errors.Is(err, engine.ErrBusy) {
 		return err
 	}
 	// The agent's own next run replaces these results, so they are noted now.
-	atStop = config.WithNeeds(atStop)
 	if before := recall(c.Config.Root, c.Key).Before; !before.incomplete(listed) {
 		return nil
 	}
@@ -126,5 +149,5 @@ func (c Call) Refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return remember(c.Config.Root, c.Key, func(record *conversation) { record.Before.complete(state, atStop) })
+	return remember(c.Config.Root, c.Key, func(record *conversation) { record.Before.update(state, atStop) })
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,21 +34,55 @@ func LeavesToPrompt(agent agents.Agent, event agents.Event) bool {
 	return agent.Name == "gemini" && event == agents.Start && os.Getenv("GEMINI_SESSION_ID") != ""
 }
 
-// FindConfig looks for the project that the agent works on: where it was
-// started, else where the hook runs, else where the payload says that it is.
-func FindConfig(agent agents.Agent, payload Payload, file string) (string, error) {
+// Folders lists where to look for the project that the agent works on: where it
+// was started, else where the hook runs, else where the payload says that it is.
+func Folders(agent agents.Agent, payload Payload) []string {
+	var folders []string
 	if started := os.Getenv(agent.ProjectVariable); started != "" {
-		if path, err := config.Find(followWorktree(started), file); err == nil {
-			return path, nil
+		folders = append(folders, followWorktree(started))
+	}
+	if folders = append(folders, "."); payload.Dir != "" {
+		folders = append(folders, payload.Dir)
+	}
+	return folders
+}
+
+// FindConfig returns the configuration of the first folder that has one. Before
+// that it may come to one that the conversation began with and that is gone.
+func FindConfig(folders []string, file, key string) (path, gone string, err error) {
+	for _, folder := range folders {
+		path, notFound := config.Find(folder, file)
+		if gone = cmp.Or(gone, findGone(folder, file, key)); notFound == nil {
+			return path, gone, nil
+		}
+		if err == nil || folder == "." {
+			err = notFound
 		}
 	}
-	path, err := config.Find(".", file)
-	if err != nil && payload.Dir != "" {
-		if path, err := config.Find(payload.Dir, file); err == nil {
-			return path, nil
+	return "", gone, err
+}
+
+// findGone looks where config.Find does, for a record of the conversation with no configuration beside it.
+func findGone(folder, file, key string) string {
+	if filepath.IsAbs(file) {
+		folder = ""
+	}
+	dir, err := config.RealFolder(filepath.Join(folder, filepath.Dir(file)))
+	if err != nil {
+		return ""
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		path := filepath.Join(dir, filepath.Base(cmp.Or(file, config.FileName)))
+		if _, err := os.Lstat(path); err == nil {
+			return ""
+		}
+		if recall(dir, key).Before != nil {
+			return path
+		}
+		if file != "" || dir == treeTop(dir) {
+			return ""
 		}
 	}
-	return path, err
 }
 
 // followWorktree moves the folder in which the agent was started to the linked

@@ -16,6 +16,10 @@ import (
 type conversation struct {
 	// Before is nil until a start or a prompt has recorded it.
 	Before baseline `json:"before"`
+	// Snapshot identifies the project's files at that time.
+	Snapshot string `json:"snapshot,omitempty"`
+	// Unusable is set if the configuration could not be used when the user's turn began.
+	Unusable bool `json:"unusable,omitempty"`
 	// Shown identifies the state that the agent was last given.
 	Shown string `json:"shown,omitempty"`
 	// Cleared is the fingerprint at the last stop that found nothing new.

@@ -58,19 +58,26 @@ func (c Call) lists() (prompt, stop []*config.Check, err error) {
 
 // view is the state as an agent is shown it: the listed checks, and the last
 // results of the others. One of those that never ran is no failure to start with.
-func (c Call) view(state engine.State, listed []*config.Check) []checks.Result {
-	isListed := map[*config.Check]bool{}
+// The results of the hook's own run replace the stored ones, as they may not have been saved.
+func (c Call) view(state engine.State, listed []*config.Check, own ...checks.Result) []checks.Result {
+	isListed, ownByCheck := map[*config.Check]bool{}, map[string][]checks.Result{}
 	for _, check := range listed {
 		isListed[check] = true
 	}
+	for _, r := range own {
+		ownByCheck[checkKey(r.Kind, r.Check)] = append(ownByCheck[checkKey(r.Kind, r.Check)], r)
+	}
 	neverRan := map[checks.Kind][]string{}
-	results := state.Of(slices.DeleteFunc(slices.Clone(c.Config.Checks), func(check *config.Check) bool {
-		if _, ran := state.Recorded(check); ran || isListed[check] {
-			return false
+	var results []checks.Result
+	for _, check := range c.Config.Checks {
+		if own := ownByCheck[checkKey(check.Kind, check.Name)]; own != nil {
+			results = append(results, own...)
+		} else if _, ran := state.Recorded(check); ran || isListed[check] {
+			results = append(results, state.Of([]*config.Check{check})...)
+		} else {
+			neverRan[check.Kind] = append(neverRan[check.Kind], check.Name)
 		}
-		neverRan[check.Kind] = append(neverRan[check.Kind], check.Name)
-		return true
-	}))
+	}
 	for i, r := range results {
 		results[i].Cached = r.Cached && r.Started.Before(c.Began)
 		if names := neverRan[r.Kind]; names != nil {

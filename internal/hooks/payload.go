@@ -23,6 +23,8 @@ type Payload struct {
 	Dir string
 	// Forced is set on a stop that ends a turn which a hook asked for.
 	Forced bool
+	// Unforced is set when the agent says that the turn was none such.
+	Unforced bool
 }
 
 // ReadPayload reads one JSON value, without waiting for the input's end.
@@ -49,7 +51,8 @@ func decodePayload(input io.Reader) Payload {
 		return Payload{}
 	}
 	value := gjson.ParseBytes(raw)
-	payload := Payload{Dir: value.Get("cwd").Str, Forced: value.Get("stop_hook_active").Bool()}
+	forced := value.Get("stop_hook_active")
+	payload := Payload{Dir: value.Get("cwd").Str, Forced: forced.Bool(), Unforced: forced.Type == gjson.False}
 	for _, key := range []string{"session_id", "sessionId", "conversation_id"} {
 		if payload.Conversation == "" {
 			payload.Conversation = value.Get(key).String()
