@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -30,9 +31,11 @@ type folder struct {
 	all []string
 	// problems say which manifests could not be read.
 	problems []string
-	// globbed and withNested keep answers, since each member of a workspace asks again.
+	// The rest keep answers, since each member of a workspace asks again.
 	globbed    map[string][]string
 	withNested *folder
+	rewritings map[string]rewriting
+	inners     map[string]*folder
 }
 
 func parent(name string) string {
@@ -141,6 +144,18 @@ func (f *folder) whole() *folder {
 		}
 	}
 	return f.withNested
+}
+
+// inner is a folder at a path from this one, without a list of its files.
+func (f *folder) inner(dir string) *folder {
+	if dir = path.Clean(dir); dir == "." || strings.HasPrefix(dir, "..") {
+		return &folder{ctx: f.ctx, root: os.DevNull} // an empty one, so that no search goes in circles
+	}
+	if f.inners == nil {
+		f.inners = map[string]*folder{}
+	}
+	f.inners[dir] = cmp.Or(f.inners[dir], &folder{ctx: f.ctx, root: f.root, dir: path.Join(f.dir, dir), all: f.all})
+	return f.inners[dir]
 }
 
 // lineage is the folder, and the projects around it from the inside out.

@@ -32,7 +32,7 @@ func inspectGo(f *folder) project {
 	p := project{label: "Go"}
 	p.addTests("go-test", "go test -v ./...", f.holds(goTest(), "**/*_test.go"))
 	if f.has(".golangci.{yml,yaml,toml,json}") && installed("golangci-lint") {
-		p.addLint("golangci-lint", "golangci-lint run --allow-parallel-runners")
+		p.addLint("golangci-lint", f.overriding("golangci-lint", "golangci-lint run --allow-parallel-runners"))
 	} else {
 		p.addLint("go-vet", "go vet ./...")
 	}

@@ -8,7 +8,6 @@ import (
 )
 
 var (
-	nextBase    = lazyre.New(`\bbasePath:\s*["'](/[^"']*)["']`)
 	nextSlash   = lazyre.New(`\btrailingSlash:\s*true`)
 	nextHandler = lazyre.New(`export\s+(?:async\s+)?(?:function|const)\s+GET\b|\bas GET\b`)
 )
@@ -18,7 +17,7 @@ func (n nodePackage) addNext(p *project) {
 	// Without -H it listens on every interface.
 	p.site = &site{name: "next", run: n.devServer("next dev", "-H 127.0.0.1 -p $PORT"), slow: true}
 	settings := withoutComments(n.texts("next.config.*"), "//")
-	base := route{path: capture(nextBase(), settings)}
+	base := n.basePath("next.config.*", "basePath")
 	for _, file := range n.glob("{,src/}{app,pages}/**/*.{js,jsx,ts,tsx,mdx}") {
 		r, isPage, ok := n.nextRoute(file)
 		if !ok {

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
@@ -23,11 +26,20 @@ type nodePackage struct {
 	scripts  map[string]string
 	// manager is npm, pnpm, yarn or bun.
 	manager string
+	// reading names the script or target that is being rewritten. elsewhere is set once that has left the folder.
+	reading   string
+	elsewhere bool
 }
 
 var (
+	// installMarks are the files that each manager leaves when it installs, and lockFiles those that it commits.
+	installMarks = [][2]string{
+		{"node_modules/.modules.yaml", "pnpm"}, {"node_modules/.yarn-state.yml", "yarn"}, {".pnp.cjs", "yarn"},
+		{"node_modules/.yarn-integrity", "yarn"}, {"node_modules/.bun", "bun"}, {"node_modules/.package-lock.json", "npm"},
+	}
 	lockFiles = [][2]string{
-		{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"}, {"package-lock.json", "npm"},
+		{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"},
+		{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
 	}
 	runsMembers   = lazyre.New(`\b(?:turbo|lerna|nx|workspaces)\b|\bpnpm\b.*\s(?:-r|--recursive)\b|\bnpm\b.*\s-ws\b`)
 	versionNumber = lazyre.New(`(\d+)(?:\.(\d+))?`)
@@ -74,16 +86,58 @@ func (f *folder) json(name string) (gjson.Result, error) {
 	return gjson.ParseBytes(data), nil
 }
 
+func isManager(program string) bool {
+	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, program)
+}
+
+// packageManager is the first of the project's that is on PATH. Failing that npm
+// will do, which runs scripts from a node_modules whoever filled it.
 func packageManager(f *folder) string {
-	for _, at := range f.lineage() {
-		declared, _, _ := strings.Cut(gjson.Get(at.text("package.json"), "packageManager").String(), "@")
-		for _, lock := range lockFiles {
-			if lock[1] == declared || declared == "" && at.exists(lock[0]) {
-				return lock[1]
-			}
+	for _, at := range f.withWorkspace() {
+		managers := at.managers()
+		if i := slices.IndexFunc(managers, installed); i >= 0 {
+			return managers[i]
+		}
+		if len(managers) > 0 && at.exists("node_modules") && !at.exists(".pnp.cjs") && installed("npm") {
+			return "npm"
+		}
+		if len(managers) > 0 {
+			return managers[0]
 		}
 	}
 	return "npm"
+}
+
+// managers lists the one that installed last, the declared one, and those with a lock file.
+func (f *folder) managers() (managers []string) {
+	var last time.Time
+	for _, mark := range installMarks {
+		if info, err := os.Stat(f.abs(mark[0])); err == nil && (managers == nil || info.ModTime().After(last)) {
+			managers, last = []string{mark[1]}, info.ModTime()
+		}
+	}
+	manifest := gjson.Parse(f.text("package.json"))
+	declared, _, _ := strings.Cut(cmp.Or(manifest.Get("packageManager").Str, manifest.Get("devEngines.packageManager.name").Str), "@")
+	if isManager(declared) { // then any other but npm refuses to run
+		return append(slices.DeleteFunc(managers, func(manager string) bool { return manager != "npm" }), declared)
+	}
+	for _, lock := range lockFiles {
+		if f.exists(lock[0]) {
+			managers = append(managers, lock[1])
+		}
+	}
+	return managers
+}
+
+// withWorkspace is the lineage, and then the workspace that the root is a member of, if any.
+func (f *folder) withWorkspace() []*folder {
+	for at := (&folder{ctx: f.ctx, root: f.root}); !at.exists(".git") && filepath.Dir(at.root) != at.root; {
+		at = &folder{ctx: f.ctx, root: filepath.Dir(at.root)}
+		if at.exists("pnpm-workspace.yaml") || gjson.Get(at.text("package.json"), "workspaces").Exists() {
+			return append(f.lineage(), at)
+		}
+	}
+	return f.lineage()
 }
 
 // coveredBy reports whether a workspace around the package gets checks from add,
@@ -128,7 +182,7 @@ func (n nodePackage) dependsOn(names ...string) bool {
 }
 
 func (n nodePackage) lacksDependencies() bool {
-	return len(n.dependencies()) > 0 && !slices.ContainsFunc(n.lineage(), func(f *folder) bool {
+	return len(n.dependencies()) > 0 && !slices.ContainsFunc(n.withWorkspace(), func(f *folder) bool {
 		return f.exists("node_modules") || f.exists(".pnp.cjs")
 	})
 }
@@ -136,7 +190,7 @@ func (n nodePackage) lacksDependencies() bool {
 // atLeast compares the installed version of a dependency, or else the declared one.
 func (n nodePackage) atLeast(name string, major, minor int) bool {
 	var version string
-	for _, f := range n.lineage() {
+	for _, f := range n.withWorkspace() {
 		version = cmp.Or(version, gjson.Get(f.text(path.Join("node_modules", name, "package.json")), "version").String())
 	}
 	m := versionNumber().FindStringSubmatch(cmp.Or(version, n.dependencies()[name].String()))
@@ -166,7 +220,26 @@ func (n nodePackage) script(name, args string) string {
 
 // exec is the command that runs an installed tool, and never downloads one.
 func (n nodePackage) exec(tool string) string {
-	return map[string]string{"npm": "npx --no-install ", "pnpm": "pnpm exec ", "yarn": "yarn run ", "bun": "bun run "}[n.manager] + tool
+	manager := n.manager
+	if name, _, _ := strings.Cut(tool, " "); n.scripts[name] != "" { // which `run` would choose over the tool
+		switch {
+		case manager == "bun":
+			return "bun x --no-install " + tool
+		case manager == "yarn" && slices.ContainsFunc(n.withWorkspace(), func(f *folder) bool { return f.exists(".yarnrc.yml") || f.exists(".pnp.cjs") }):
+			return "yarn exec " + tool
+		case manager == "yarn":
+			manager = "npm"
+		}
+	}
+	return map[string]string{"npm": "npx --no-install ", "pnpm": "pnpm exec ", "yarn": "yarn run ", "bun": "bun run "}[manager] + tool
+}
+
+// scriptNames are in the order of package.json.
+func (n nodePackage) scriptNames() (names []string) {
+	for _, name := range n.manifest.Get("scripts.@keys").Array() {
+		names = append(names, name.Str)
+	}
+	return names
 }
 
 // firstScript returns the first of the names that is a script.

@@ -10,13 +10,11 @@ import (
 )
 
 var (
-	nodeRunner = lazyre.New(`\b(vitest|jest|mocha|ava|jasmine|tape?|uvu|karma|playwright|cypress)\b`)
-	nodeLinter = lazyre.New(`\b(eslint|oxlint|biome|stylelint|standard|xo|prettier|tsc|vue-tsc|svelte-check)\b`)
-	otherSuite = lazyre.New(`^test:(?:e2e|integration|functional|api|components?)$`)
-	noTests    = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
-	// A check must neither wait for changes nor make any.
-	watchOrFix     = lazyre.New(`\s--(?:watch(?:All)?(?:=true)?|fix(?:-unsafe)?|write|apply(?:-unsafe)?|unsafe|ui)(\s|$)`)
-	otherScript    = lazyre.New(`(?:\brun(?:-[sp])?|npm-run-all2?|yarn|pnpm)\s+(?:--?[\w-]+\s+)*["']?([\w:-]+)`)
+	nodeRunner     = lazyre.New(`\b(vitest|jest|mocha|ava|jasmine|tape?|uvu|karma|playwright|cypress)\b`)
+	nodeLinter     = lazyre.New(`\b(eslint|oxlint|biome|stylelint|standard|xo|prettier|tsc|vue-tsc|svelte-check)\b`)
+	otherSuite     = lazyre.New(`^test:(?:e2e|integration|functional|api|components?)$`)
+	noTests        = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
+	notForChecks   = lazyre.New(`fix|staged|watch`)
 	typeChecker    = lazyre.New(`^(?:tsc|vue-tsc)(?: (?:-b|--build|--noEmit))+$`)
 	keepsBuildInfo = lazyre.New(`"(?:incremental|composite|references)"`)
 	typeScript     = lazyre.New(`\b(?:tsc|vue-tsc|svelte-check|astro check)\b`)
@@ -27,34 +25,48 @@ var nodeTestFiles = []string{
 }
 
 func (n nodePackage) addTests(p *project) {
-	name := n.firstScript("test:ci", "test:run", "test", "test:unit")
-	if name == "" || name == "test:unit" {
+	names := []string{"test:ci", "test:run", "test", "test:unit"}
+	if name := n.firstScript(names...); name == "" || name == "test:unit" {
 		n.noteOtherSuites(p)
 	}
-	if name == "" || noTests().MatchString(n.scripts[name]) {
-		n.addBareRunner(p)
-		return
+	for _, name := range names {
+		if n.firstScript(name) == "" || noTests().MatchString(n.scripts[name]) {
+			continue
+		}
+		if run := n.checkOrNote(p, name); run != "" {
+			n.addTestScript(p, name, run)
+			return
+		}
 	}
+	n.addBareRunner(p)
+}
+
+// checkOrNote is the command for a script. It is empty, and the user is told why, when no check can be made of it.
+func (n nodePackage) checkOrNote(p *project, name string) string {
+	run, err := n.checking(name)
+	if err != nil {
+		p.note("the script %q is in no check: %v", name, err)
+		return ""
+	}
+	return run
+}
+
+func (n nodePackage) addTestScript(p *project, name, run string) {
 	script := n.scripts[name]
 	runner := capture(nodeRunner(), script)
 	exist := n.whole().has(nodeTestFiles...)
-	var run string
 	switch {
-	case strings.HasPrefix(script, "ng test"):
-		run = n.script(name, "--watch=false")
-	case !exist && script == "node --test":
-		run = n.script(name, "")
-	case exist, runner == "":
-		run, exist = n.checking(name), true
-	case script == "vitest", script == "vitest run", script == "jest":
+	case exist, script == "node --test", strings.HasPrefix(script, "ng test"):
+	case runner == "":
+		exist = true
+	case run == n.script(name, "") && (script == "vitest" || script == "vitest run" || script == "jest"):
 		run = n.script(name, "--passWithNoTests")
+	default:
+		p.note("the script %q has no test to run; add it to [[tests]] when that changes", name)
+		return
 	}
-	if run == "" {
-		p.note("the script %q has no test to run, or would not end; add it to [[tests]] when that changes", name)
-	} else {
-		p.addTests(cmp.Or(runner, n.manager+"-test"), run, exist)
-		p.generated = append(p.generated, nodeReports(script, n.texts("{jest,vite,vitest}.config.*", "package.json"))...)
-	}
+	p.addTests(cmp.Or(runner, n.manager+"-test"), run, exist)
+	p.generated = append(p.generated, nodeReports(script, n.texts("{jest,vite,vitest}.config.*", "package.json"))...)
 }
 
 // noteOtherSuites is for a package with no script that stands for all its tests.
@@ -75,7 +87,7 @@ func (n nodePackage) addBareRunner(p *project) {
 	case n.dependsOn("jest"):
 		p.addTests("jest", n.exec("jest"), true)
 	case n.dependsOn("mocha"):
-		p.addTests("mocha", n.exec("mocha"), true)
+		p.addTests("mocha", n.overriding("mocha", n.exec("mocha")), true)
 	case strings.Contains(n.texts(nodeTestFiles...), "node:test"):
 		p.addTests("node-test", "node --test", true)
 	}
@@ -96,13 +108,8 @@ func nodeReports(script, settings string) []string {
 }
 
 func (n nodePackage) addLinters(p *project) {
-	for _, name := range n.lintScripts() {
-		if run := n.checking(name); run != "" {
-			p.addLint(cmp.Or(capture(nodeLinter(), n.scripts[name]), n.manager+"-"+name), run)
-		}
-		if strings.Contains(n.scripts[name], "--cache") {
-			p.generated = append(p.generated, ".eslintcache")
-		}
+	for _, name := range n.lintScripts(p) {
+		n.addLintScript(p, name, n.manager+"-"+name)
 	}
 	switch {
 	case len(p.lint) > 0:
@@ -112,46 +119,35 @@ func (n nodePackage) addLinters(p *project) {
 		p.addLint("biome", n.exec("biome check"))
 	}
 	if name := n.firstScript("format:check", "fmt:check", "prettier:check", "check-format"); name != "" {
-		p.addLint(cmp.Or(capture(nodeLinter(), n.scripts[name]), "format"), n.script(name, ""))
+		n.addLintScript(p, name, "format")
 	}
 }
 
-// lintScripts is the lint script, or its parts when running it whole would fix files.
-func (n nodePackage) lintScripts() []string {
+func (n nodePackage) addLintScript(p *project, name, label string) {
+	run := n.checkOrNote(p, name)
+	if run != "" && !slices.ContainsFunc(p.lint, func(c command) bool { return c.run == run }) {
+		p.addLint(cmp.Or(capture(nodeLinter(), n.scripts[name]), label), run)
+	}
+	if strings.Contains(n.scripts[name]+run, "--cache") {
+		p.generated = append(p.generated, ".eslintcache")
+	}
+}
+
+// lintScripts is the lint script, or else the scripts named as its parts. One
+// that only runs others, and must be rewritten, gives a check for each of those.
+func (n nodePackage) lintScripts(p *project) []string {
 	name := n.firstScript("lint:ci", "lint:check", "lint")
-	if name != "" && n.checking(name) != "" {
-		return []string{name}
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.scripts)), func(name string) bool {
-		return !strings.HasPrefix(name, "lint:") || strings.Contains(name, "fix") || strings.Contains(name, "staged")
-	})
-}
-
-// checking is the command for a script, less its flags that watch or fix. It is
-// empty when they cannot be taken out.
-func (n nodePackage) checking(name string) string {
-	script := n.scripts[name]
-	for _, m := range otherScript().FindAllStringSubmatch(script, -1) {
-		for other, text := range n.scripts {
-			if (other == m[1] || strings.HasSuffix(m[1], ":") && strings.HasPrefix(other, m[1])) && watchOrFix().MatchString(text) {
-				return ""
-			}
+	if words := strings.Fields(n.scripts[name]); len(words) == 2 && strings.HasPrefix(words[0], "run-") && n.firstScript("pre"+name, "post"+name) == "" {
+		if run, err := n.checking(name); err != nil || run != n.script(name, "") {
+			return slices.Sorted(slices.Values(n.runAllScripts(strings.Trim(words[1], `"'`))))
 		}
 	}
-	if !watchOrFix().MatchString(script) {
-		return n.script(name, "")
+	if name != "" && n.checkOrNote(p, name) != "" {
+		return []string{name}
 	}
-	if tool, _, _ := strings.Cut(script, " "); strings.ContainsAny(script, ";&|\n") || strings.Contains(tool, "=") {
-		return ""
-	}
-	script = strings.Replace(script, "prettier --write", "prettier --check", 1)
-	for watchOrFix().MatchString(script) {
-		script = watchOrFix().ReplaceAllString(script, "$1")
-	}
-	if strings.HasPrefix(script, "node ") {
-		return script
-	}
-	return n.exec(script)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.scripts)), func(part string) bool {
+		return part == name || !strings.HasPrefix(part, "lint:") || notForChecks().MatchString(part)
+	})
 }
 
 func (n nodePackage) addTypeCheck(p *project) {
@@ -161,7 +157,7 @@ func (n nodePackage) addTypeCheck(p *project) {
 	}
 	run := n.bareTypeCheck()
 	if name != "" {
-		run = n.checking(name)
+		run = n.checkOrNote(p, name)
 	} else if typeScript().MatchString(n.scripts["lint"]) {
 		return
 	}

@@ -161,7 +161,7 @@ func (y pythonProject) addLinters(p *project) {
 		return y.named[tool] || slices.ContainsFunc(y.lineage(), func(f *folder) bool { return f.has(files...) })
 	}
 	if uses("ruff", "{,.}ruff.toml") {
-		p.addLint("ruff", y.tool("ruff")+" check .")
+		p.addLint("ruff", y.overriding("ruff", y.tool("ruff")+" check ."))
 		if automation := y.automation(); strings.Contains(automation, "ruff format") || strings.Contains(automation, "ruff-format") {
 			p.addLint("ruff-format", y.tool("ruff")+" format --check .")
 		}

@@ -33,7 +33,10 @@ const (
 [hooks]
 prompt = [%s]  # in place of tests and linters, of which there are none
 `
-	monorepoAdvice = "# Any change runs every check again. To narrow one: inputs = [%s]\n"
+	// It excludes, because a list of one package's own files would miss what that imports.
+	monorepoAdvice = `# Any change runs every check again. A check can skip a folder that it neither reads nor
+# imports from, as with inputs = ["**", "!docs/**"]
+`
 )
 
 // writer lays the file out by hand, because an encoder writes no comments.
@@ -62,7 +65,7 @@ func render(projects []project) string {
 	}
 	w.WriteString(preamble)
 	if len(projects) > 1 && projects[len(projects)-1].dir != "" {
-		fmt.Fprintf(w, monorepoAdvice, quoted(projects[len(projects)-1].dir+"/**"))
+		w.WriteString(monorepoAdvice)
 	}
 	for _, p := range projects {
 		if len(projects) > 1 {

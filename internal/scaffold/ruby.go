@@ -31,7 +31,7 @@ func inspectRuby(f *folder) project {
 	}
 	switch {
 	case gems["standard"]:
-		p.addLint("standard", bundled+"standardrb")
+		p.addLint("standard", f.overriding("standardrb", bundled+"standardrb"))
 	case f.has(".rubocop.yml") && bundled != "" && !strings.Contains(f.texts("Gemfile*", "*.gemspec"), "rubocop"):
 		p.addLint("rubocop", "rubocop") // bundler would refuse a gem outside the bundle
 	case f.has(".rubocop.yml"), gems["rubocop"]:

@@ -3,8 +3,10 @@ package scaffold_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -157,6 +159,212 @@ func TestWhatGitIgnoresAlreadyIsNotGenerated(t *testing.T) {
 	draft, _ := read(t, p.Root)
 	if diff := cmp.Diff([]string{".gradle/", "/c/build/"}, draft.Generated); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// drafted gives the commands of a project's tests and linters and then its notes, with X for npx.
+func drafted(t *testing.T, files map[string]string, programs ...string) string {
+	t.Helper()
+	archive := new(txtar.Archive)
+	for name, text := range files {
+		archive.Files = append(archive.Files, txtar.File{Name: name, Data: []byte(text)})
+	}
+	for _, program := range programs {
+		archive.Files = append(archive.Files, txtar.File{Name: "PATH/" + program})
+	}
+	draft, cfg := read(t, unpack(t, archive, asTyped).Root)
+	var lines []string
+	for _, check := range cfg.Checks {
+		if command := check.Command(); command != nil {
+			lines = append(lines, strings.TrimSpace(command.Dir+" "+command.Run))
+		}
+	}
+	return strings.ReplaceAll(strings.Join(append(lines, draft.Notes...), "\n"), "npx --no-install", "X")
+}
+
+// manifest is a package.json with scripts, each given as a line `name = command`.
+func manifest(scripts string) string {
+	var members []string
+	for line := range strings.Lines(scripts) {
+		name, command, _ := strings.Cut(strings.TrimSpace(line), " = ")
+		members = append(members, fmt.Sprintf("%q: %q", name, command))
+	}
+	return `{"scripts": {` + strings.Join(members, ", ") + "}}"
+}
+
+var fixingOrWaiting = map[string]string{
+	"lint = prettier . --write":                       "X prettier . --check",
+	"lint = prettier -lw 'src/**/*.js'":               "X prettier -l 'src/**/*.js'",
+	"lint = prettier --check --write=true .":          "X prettier --check .",
+	"lint = prettier .":                               "X prettier --check .",
+	"lint = npx -y prettier@3 -w .":                   "npx -y prettier@3 --check .",
+	"lint = eslint --fix-type layout --fix .":         "X eslint .",
+	"lint = eslint --fix ci":                          "X eslint ci",
+	"lint = stylelint --fix lax a.css":                "X stylelint a.css",
+	"lint = biome check --write --unsafe .":           "X biome check .",
+	"lint = standard --fix | snazzy":                  "X standard | X snazzy",
+	"lint = vue-cli-service lint":                     "npm run lint -- --no-fix",
+	"lint = dprint fmt":                               "X dprint check",
+	"lint = A=b eslint --fix . && prettier --write .": "A=b X eslint . && X prettier --check .",
+	"lint = cross-env A=b eslint --fix .":             "X cross-env A=b eslint .",
+	"lint = python3 -m black . && ruff check --fix":   "python3 -m black --check . && ruff check",
+	"lint = bundle exec rubocop -DA":                  "bundle exec rubocop -D",
+	"lint = gofmt -s -w .":                            "gofmt -s -l . 2>&1 | { ! grep .; }",
+	"lint = git ls-files | xargs prettier -w":         "git ls-files | xargs X prettier --check",
+
+	"lint = npm run js -- --fix\njs = eslint .":                        "npm run js",
+	"lint = yarn a && tsc\na = npm run -s b\nb = prettier -w .":        "X prettier --check . && X tsc",
+	"lint = eslint .\nprelint = prettier -w .\npostlint = tsc":         "X prettier --check . && X eslint . && npm run postlint",
+	"lint = npm-run-all -p 'x:*' b\nx:a = xo --fix\nx:b = xo\nb = tsc": "X xo && npm run x:b && npm run b",
+	"lint = concurrently -n a,b npm:x:* 'tsc -w'\nx:a = xo --fix":      "X xo && X tsc",
+	"lint = concurrently 'npm:x:*(!fix)'\nx:a = xo\nx:fix = xo --fix":  "npm run lint",
+	"lint = npm run a || exit 2\na = xo --fix; tsc":                    "(X xo; X tsc) || exit 2",
+	"lint = cross-env A=b npm run a\na = xo --fix && tsc":              "(export A=b && (X xo && X tsc))",
+	"lint = npm run a\na = npm run lint && xo --fix":                   "npm run lint && X xo",
+	"test = jest -u --coverage":                                        "X jest --coverage",
+	"test = node --experimental-vm-modules node_modules/.bin/jest -iu": "node --experimental-vm-modules node_modules/.bin/jest -i",
+	"test = nyc mocha -w --watch-files src -u tdd --ui bdd":            "X nyc mocha -u tdd --ui bdd",
+	"test = vitest watch --ui":                                         "X vitest run",
+	"test = node --watch --test":                                       "node --test",
+	"test = playwright test --ui -u all":                               "X playwright test",
+	"test = karma start":                                               "npm test -- --single-run",
+	"test = ng test":                                                   "npm test -- --watch=false",
+	"test = nodemon -x 'npm run test:unit'\ntest:unit = mocha":         "npm run test:unit\nNOTE",
+	"test = cypress open":                                              "NOTE",
+	"test = start-server-and-test dev 3000 e2e\ne2e = cypress open":    "NOTE",
+	"test = gulp watch":                                                "NOTE",
+	"test = sh -c 'jest --watch'":                                      "NOTE",
+	"lint = ./fix.sh":                                                  "NOTE",
+	"lint = my-formatter --write .":                                    "NOTE",
+	"lint = lint-staged":                                               "NOTE",
+	"lint = eslint --fix . && git add -u":                              "NOTE",
+	"lint = eslint --fix $npm_package_config_src":                      "NOTE",
+}
+
+// These only look as if they fixed or waited.
+var fitAsTheyAre = []string{
+	"test = jest -w 2 --watchAll=false --watchman",
+	"test = mocha -u tdd",
+	"test = ng test --watch false",
+	"test = concurrently -k 'nodemon app.js' mocha",
+	"test = nodemon app.js & mocha",
+	"test = jest\npretest = npm run build\nbuild = tsc && prettier --write dist",
+	"test = pip install black && ./offers-fix.sh",
+	"test = node run.js --format prettier watch.js",
+	"lint = prettier a.js | diff a.js -",
+	`lint = test -z "$(gofmt -l .)"`,
+	"lint = eslint . && echo try eslint --fix",
+}
+
+func TestScriptsBecomeChecksThatNeitherFixNorWait(t *testing.T) {
+	all := maps.Clone(fixingOrWaiting)
+	for _, scripts := range fitAsTheyAre {
+		all[scripts] = map[bool]string{true: "npm test", false: "npm run lint"}[strings.HasPrefix(scripts, "test")]
+	}
+	note := regexp.MustCompile(`(?m)^the script "\w+" is in no check: .+`)
+	for scripts, want := range all {
+		got := drafted(t, map[string]string{
+			"package.json": manifest(scripts), "a.test.js": "",
+			"fix.sh": "set -e\nprettier --write .\n", "offers-fix.sh": "if [ $1 ]; then xo --fix; else xo; fi\n",
+		}, "python3", "ruff", "bundle", "gofmt", "xargs")
+		if note.ReplaceAllString(got, "NOTE") != want {
+			t.Errorf("%s\ngave %s\nwant %s", scripts, got, want)
+		}
+	}
+}
+
+func TestFixersInOtherFiles(t *testing.T) {
+	const fixer = `{"scripts": {"lint": "xo --fix"}}`
+	type files = map[string]string
+	for _, c := range []struct {
+		files
+		want string
+	}{
+		{files{"Makefile": "BLACK ?= black\nlint: fmt vet\n\t@-ruff check \\\n  --fix $(SRC)\nfmt:\n\t$(BLACK) . # all\nvet: ; true\n"}, "black --check . && make vet && ruff check ${SRC}"},
+		{files{"Makefile": "lint:\n\t$(MAKE) -C web fmt\n", "web/Makefile": "fmt:\n\tblack .\n"}, "`make lint` is in no check: `make -C web fmt` runs something that fixes or watches"},
+		{files{"Makefile": "export A=b\nlint:\n\tblack .\n"}, "`make lint` is in no check: `make lint` runs something that fixes or watches"},
+		{files{"Makefile": "ifdef FIX\nF = --fix\nendif\nlint:\n\truff check $(F)\nfmt:\n\tblack .\n"}, "make lint"},
+		{files{"Makefile": "test:\n\tptw\ncheck:\n\ttrue\n"}, "make check\n`make test` is in no check: `ptw` waits for changes or for a person"},
+		{files{"package.json": manifest("lint = make fmt"), "Makefile": "fmt:\n\txo --fix\n"}, "X xo"},
+		{files{"package.json": manifest("test = mocha"), "test/a.js": "", ".mocharc.yml": "watch: true\n"}, "npm test -- --no-watch"},
+		{files{"ruff.toml": "fix = true\n", "a.py": ""}, "python3 -m ruff check . --no-fix"},
+		{files{"package.json": manifest("lint = prettier -w .\nprettier = prettier -w ."), "yarn.lock": ""}, "X prettier --check ."},
+		{
+			files{"package.json": `{"workspaces": ["*"], "scripts": {"lint": "turbo run lint"}}`, "a/package.json": fixer},
+			"a X xo\nthe script \"lint\" is in no check: `turbo run lint` runs something that fixes or watches in a",
+		},
+		{
+			files{"package.json": manifest("lint = cd a && npm run lint"), "a/package.json": fixer},
+			"a X xo\nthe script \"lint\" is in no check: `npm run lint` runs something that fixes or watches in a",
+		},
+	} {
+		if got := drafted(t, c.files); got != c.want {
+			t.Errorf("%q\ngave %s\nwant %s", c.files, got, c.want)
+		}
+	}
+}
+
+func TestAFixFlagGoesWhereverItStands(t *testing.T) {
+	testenv.Seeded(t)
+	rapid.Check(t, func(r *rapid.T) {
+		flag := rapid.SampledFrom([]string{"--write", "-w", "--write=true"}).Draw(r, "flag")
+		args := rapid.Permutation([]string{flag, ".", "--cache", `"a b"`}).Draw(r, "arguments")
+		scripts := rapid.SampledFrom([]string{
+			"lint = %s", "lint = tsc && %s", "lint = npm run a\na = %s", "lint = run-p a b\nb = tsc\na = %s", "lint = tsc\npostlint = %s",
+		}).Draw(r, "scripts")
+		got := drafted(t, map[string]string{"package.json": manifest(fmt.Sprintf(scripts, "prettier "+strings.Join(args, " ")))})
+		if want := "X prettier " + strings.Replace(strings.Join(args, " "), flag, "--check", 1); !strings.Contains(got, want) {
+			r.Fatalf("got %s, want %s", got, want)
+		}
+	})
+}
+
+func TestThePackageManagerIsTheOneInUse(t *testing.T) {
+	const all = "npm pnpm yarn"
+	for _, c := range []struct{ declared, files, onPath, want string }{
+		{"", "yarn.lock package-lock.json node_modules/.package-lock.json", all, "npm"},
+		{"", "pnpm-lock.yaml yarn.lock node_modules/.yarn-integrity", all, "yarn"},
+		{"", "package-lock.json node_modules/.modules.yaml", all, "pnpm"},
+		{"", "yarn.lock package-lock.json", "npm", "npm"},
+		{"", "pnpm-lock.yaml node_modules/.modules.yaml", "npm", "npm"},
+		{"", "pnpm-lock.yaml", "npm", "pnpm"},
+		{"yarn@4.0.0", "pnpm-lock.yaml", all, "yarn"},
+		{"pnpm@9.0.0", "node_modules/.yarn-integrity", all, "pnpm"},
+		{"pnpm@9.0.0", "node_modules/.package-lock.json", all, "npm"},
+		{"unknown@1", "yarn.lock", all, "yarn"},
+	} {
+		files := map[string]string{"package.json": fmt.Sprintf(`{"packageManager": %q, "scripts": {"lint": "xo"}}`, c.declared)}
+		for name := range strings.FieldsSeq(c.files) {
+			files[name] = ""
+		}
+		if got := drafted(t, files, strings.Fields(c.onPath)...); got != c.want+" run lint" {
+			t.Errorf("%v: got %s", c, got)
+		}
+	}
+}
+
+func TestPagesAreListedUnderVitesBase(t *testing.T) {
+	for settings, want := range map[string]string{
+		`{ base: "https://example.com/shop/" }`:                             "/shop/",
+		`{ "base": '//cdn.example.com/shop' }`:                              "/shop/",
+		"{ base: `shop` }":                                                  "/shop/",
+		`{ base: "./" }`:                                                    "/",
+		`{ base: "" }`:                                                      "/",
+		"{\n// base: '/old/',\nbase: '/shop/', // ours\n}":                  "/shop/",
+		`{ base: mode === "production" ? "/shop/" : "/" }`:                  "/ --base /",
+		"{ base: command !== 'build'\n ? '/dev/'\n : 'https://a.b/c/' }":    "/dev/ --base /dev/",
+		`{ base: process.env.BASE ?? "/shop/" }`:                            "/shop/ --base /shop/",
+		"{ base }\nconst base = '/shop/'":                                   "/shop/ --base /shop/",
+		"{ base: `/${name}/` }":                                             "/ --base /",
+		`() => { if (ci) return { base: "/shop/" }; return { base: "/" } }`: "/shop/ --base /shop/",
+	} {
+		p := testenv.NewProject(t, map[string]string{
+			"package.json": `{"devDependencies": {"vite": "5"}}`, "index.html": "", "vite.config.js": "export default " + settings,
+		})
+		_, cfg := read(t, p.Root)
+		if _, flags, _ := strings.Cut(cfg.Servers[0].Run, "--strictPort"); cfg.Checks[0].Name+flags != want {
+			t.Errorf("%s: got %s%s, want %s", settings, cfg.Checks[0].Name, flags, want)
+		}
 	}
 }
 
