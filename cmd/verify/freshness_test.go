@@ -6,10 +6,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
-	"slices"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -19,33 +18,47 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// The check fails with a list of the files that it saw, so a result tells what it describes.
+// The check fails with all that it saw, so a result tells what it describes.
 const witness = `[[tests]]
-run = '''
-for f in f?; do [ -x $f ] && x=x || x=; saw="$saw$f=$(cat $f)$x,"; done
-echo "Error: saw $saw."; sleep 0.02; exit 1'''`
+run = "sh witness.sh"`
 
-// world is a project, and what its files should hold.
+const witnessScript = `for f in f?; do [ -x $f ] && x=x || x=; saw="$saw$f=$(cat $f)$x,"; done
+echo "Error: saw $saw$(cat node_modules/*/version ../*/sibling linked/*) $MODE $(tool)."; sleep 0.02; exit 1`
+
+// world is a project in app/ of a workspace, with what else its check reads.
 type world struct {
 	testenv.Project
-	files map[string]string
+	inGit bool
+	mode  string
 	// running are the runs that no step has waited for.
 	running []*exec.Cmd
 	edits   int
 }
 
-func TestAResultCalledFreshDescribesTheFiles(t *testing.T) {
+func newWorld(t *testing.T) *world {
+	w := &world{Project: testenv.NewProject(t, map[string]string{
+		"repo/app/checks.toml": witness, "repo/app/witness.sh": witnessScript, "repo/app/f0": "000", "repo/.gitignore": "node_modules\n.*-summary",
+		"repo/app/package.json": `{"dependencies": {"lib": "file:../lib"}}`, "repo/lib/package.json": "{}", "repo/lib/sibling": "s",
+		"repo/app/node_modules/dep/version": "p", "common/value": "l",
+	})}
+	w.Must(os.Symlink(w.Path("common"), w.Path("repo/app/linked")))
+	w.installTool("t")
+	return w
+}
+
+func TestAResultCalledFreshIsThatOfANewRun(t *testing.T) {
 	testenv.Seeded(t)
-	t.Cleanup(limitRapid(t, "10"))
+	t.Cleanup(limitRapid(t, "6"))
 	confirmed := 0
 	rapid.Check(t, func(rt *rapid.T) {
-		w := &world{Project: testenv.NewProject(t, map[string]string{"checks.toml": witness, "f0": "000"}), files: map[string]string{"f0": "000"}}
-		if rapid.Bool().Draw(rt, "git") {
-			w.Commit()
+		w := newWorld(t)
+		if w.inGit = rapid.IntRange(0, 3).Draw(rt, "git") < 3; w.inGit {
+			w.Git("init", "-q", "repo")
+			w.commit()
 		}
 		defer w.wait(rt)
 		rt.Repeat(map[string]func(*rapid.T){
-			"edit": w.edit, "chmod": w.chmod, "rename": w.rename, "start": w.start, "kill": w.kill,
+			"edit": w.edit, "chmod": w.chmod, "rename": w.rename, "outside": w.changeOutside, "git": w.moveInGit, "start": w.start, "kill": w.kill,
 			"run": func(rt *rapid.T) { w.start(rt); w.wait(rt) },
 			"":    func(rt *rapid.T) { confirmed += w.check(rt) },
 		})
@@ -56,44 +69,92 @@ func TestAResultCalledFreshDescribesTheFiles(t *testing.T) {
 }
 
 func (w *world) pick(rt *rapid.T) string {
-	return rapid.SampledFrom(slices.Sorted(maps.Keys(w.files))).Draw(rt, "file")
+	files, _ := filepath.Glob(w.Path("repo/app/f?"))
+	return files[rapid.IntRange(0, 25).Draw(rt, "file")%len(files)]
 }
 
-// edit keeps the size and the time. No content comes twice, because a change
-// that is undone within one run is a limit of fingerprints.
-func (w *world) edit(rt *rapid.T) {
-	name := w.pick(rt)
+func (w *world) newText() string {
 	w.edits++
-	text := fmt.Sprintf("%03d", w.edits)
-	w.Write(name, text)
-	w.Must(os.Chtimes(w.Path(name), time.Unix(1, 0), time.Unix(1, 0)))
-	w.files[name] = text + w.files[name][len(text):]
+	return fmt.Sprintf("%03d", w.edits)
+}
+
+// edit keeps the size and the time.
+func (w *world) edit(rt *rapid.T) {
+	file := w.pick(rt)
+	w.Must(os.WriteFile(file, []byte(w.newText()), 0o644))
+	w.Must(os.Chtimes(file, time.Unix(1, 0), time.Unix(1, 0)))
 }
 
 func (w *world) chmod(rt *rapid.T) {
-	name := w.pick(rt)
-	w.Must(os.Chmod(w.Path(name), 0o755))
-	w.files[name] = strings.TrimSuffix(w.files[name], "x") + "x"
+	w.Must(os.Chmod(w.pick(rt), 0o755))
 }
 
 func (w *world) rename(rt *rapid.T) {
-	from := w.pick(rt)
 	w.edits++
-	to := fmt.Sprintf("f%c", 'a'+w.edits%26)
-	if _, taken := w.files[to]; taken {
-		return
+	from, to := w.pick(rt), w.Path(fmt.Sprintf("repo/app/f%c", 'a'+w.edits%26))
+	if rapid.Bool().Draw(rt, "keep a copy") && from != to {
+		w.Must(exec.Command("cp", "-p", from, to).Run())
+	} else {
+		w.Must(os.Rename(from, to))
 	}
-	w.files[to] = w.files[from]
-	if rapid.Bool().Draw(rt, "keep a copy") {
-		w.Must(exec.Command("cp", "-p", w.Path(from), w.Path(to)).Run())
-		return
+}
+
+// changeOutside changes something that is none of the project's own files.
+func (w *world) changeOutside(rt *rapid.T) {
+	text := w.newText()
+	switch rapid.SampledFrom([]string{"package", "variable", "program", "sibling", "link"}).Draw(rt, "what") {
+	case "package":
+		w.Write("repo/app/node_modules/dep/version", text)
+		w.Write("repo/app/node_modules/.package-lock.json", text)
+	case "variable":
+		w.mode = text
+	case "program":
+		w.installTool(text)
+	case "sibling":
+		w.Write("repo/lib/sibling", text)
+	case "link":
+		w.Write("common/value", text)
 	}
-	w.Must(os.Rename(w.Path(from), w.Path(to)))
-	delete(w.files, from)
+}
+
+func (w *world) installTool(version string) {
+	w.Write("bin/new", "#!/bin/sh\necho "+version)
+	w.Must(os.Chmod(w.Path("bin/new"), 0o755))
+	w.Must(os.Rename(w.Path("bin/new"), w.Path("bin/tool")))
+}
+
+func (w *world) commit() {
+	w.Git("-C", "repo", "add", "-A")
+	w.Git("-C", "repo", "commit", "-q", "--allow-empty", "-m", "Save")
+}
+
+// moveInGit puts earlier files in place for a moment, perhaps while a run reads them.
+func (w *world) moveInGit(rt *rapid.T) {
+	if !w.inGit {
+		rt.Skip()
+	}
+	w.edit(rt)
+	away, back := []string{"stash", "-q", "-u"}, []string{"stash", "pop", "-q"}
+	if rapid.Bool().Draw(rt, "checkout") {
+		w.commit()
+		away, back = []string{"checkout", "-q", "HEAD~"}, []string{"checkout", "-q", "-"}
+	}
+	w.start(rt)
+	for _, args := range [][]string{away, back} {
+		time.Sleep(time.Duration(rapid.IntRange(0, 40).Draw(rt, "ms")) * time.Millisecond)
+		w.Git(append([]string{"-C", "repo"}, args...)...)
+	}
+}
+
+func (w *world) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir = w.Path("repo/app")
+	cmd.Env = append(cmd.Environ(), "MODE="+w.mode, "PATH="+w.Path("bin")+":"+os.Getenv("PATH"))
+	return cmd
 }
 
 func (w *world) start(*rapid.T) {
-	cmd := exec.Command("verify", "-C", w.Root)
+	cmd := w.command("verify")
 	w.Must(cmd.Start())
 	w.running = append(w.running, cmd)
 }
@@ -113,7 +174,7 @@ func (w *world) wait(*rapid.T) {
 
 // check counts the fresh results that it could confirm.
 func (w *world) check(rt *rapid.T) int {
-	out, _ := exec.Command("verify", "-C", w.Root, "status", "--format", "json").Output()
+	out, _ := w.command("verify", "status", "--format", "json").Output()
 	var report struct{ Checks []struct{ Fresh bool } }
 	if err := json.Unmarshal(out, &report); err != nil {
 		rt.Fatalf("%v in %q", err, out)
@@ -121,12 +182,9 @@ func (w *world) check(rt *rapid.T) int {
 	if !report.Checks[0].Fresh {
 		return 0
 	}
-	var want strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(w.files)) {
-		fmt.Fprintf(&want, "%s=%s,", name, w.files[name])
-	}
-	if !strings.Contains(string(out), "saw "+want.String()+".") {
-		rt.Fatalf("the files are %s, and this is called fresh:\n%s", &want, out)
+	now, _ := w.command("sh", "witness.sh").Output()
+	if _, want, _ := strings.Cut(strings.TrimSpace(string(now)), "Error: "); want == "" || !strings.Contains(string(out), want) {
+		rt.Fatalf("a new run says %s, and this is called fresh:\n%s", now, out)
 	}
 	return 1
 }

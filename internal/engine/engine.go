@@ -4,8 +4,10 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/verify/verify/checks"
@@ -14,6 +16,7 @@ import (
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/textfile"
+	"github.com/verify/verify/internal/toolchain"
 )
 
 var (
@@ -28,12 +31,27 @@ type Project struct {
 	config      *config.Config
 	store       store.Store
 	definitions map[*config.Check]definition
+	setups      []*setup
+	options     inputs.Options
 }
 
 // Open prepares to run or read the checks. Results of another version are not fresh.
+// It reads the commands and manifests, so a project is opened again after edits.
 func Open(cfg *config.Config, version string) (*Project, error) {
-	definitions, err := define(cfg, version)
-	return &Project{config: cfg, store: store.At(cfg.Root), definitions: definitions}, err
+	options := neverInputs(cfg)
+	f := definer{
+		config: cfg, version: version, surveyor: toolchain.NewSurveyor(cfg.Root), never: options.Excludes(),
+		definitions: make(map[*config.Check]definition, len(cfg.Checks)), setups: map[string]*setup{}, lists: map[string][]string{},
+	}
+	err := f.defineAll()
+	p := &Project{config: cfg, store: store.At(cfg.Root), definitions: f.definitions, setups: slices.Collect(maps.Values(f.setups)), options: options}
+	p.options.Globs = slices.Collect(maps.Values(f.lists))
+	for _, s := range p.setups {
+		for _, folder := range s.Built {
+			p.options.Built = append(p.options.Built, relative(cfg.Root, folder))
+		}
+	}
+	return p, err
 }
 
 // State returns the last result of every check, fresh or stale. It runs no
@@ -81,33 +99,47 @@ func (p *Project) openLedger(ctx context.Context, kinds ...checks.Kind) (*ledger
 }
 
 func (p *Project) lastCommit(ctx context.Context) (commit string, configEdited bool) {
-	commit, content, tracked := git.Committed(ctx, p.config.Root, filepath.Base(p.config.File))
+	commit, content, tracked := git.Committed(ctx, p.config.Root, p.configName())
 	text, _ := textfile.Decode(content)
 	return commit, tracked && text != p.config.Text
 }
 
 func (p *Project) scan(ctx context.Context) (*inputs.Snapshot, error) {
-	options := p.scanOptions()
+	options := p.options
+	options.Facts = func() []inputs.Fact { return p.facts(ctx) }
 	if dir, err := p.store.Prepare(""); err == nil {
 		options.StateDir = dir
 	}
 	return inputs.Scan(ctx, options)
 }
 
-func (p *Project) scanOptions() inputs.Options {
-	options := inputs.Options{Root: p.config.Root}
-	var globs globLists
-	for _, check := range p.config.Checks {
-		globs.add(check.Inputs, check.Files)
+func (p *Project) facts(ctx context.Context) []inputs.Fact {
+	var facts []inputs.Fact
+	var observer toolchain.Observer
+	for _, s := range p.setups {
+		for _, f := range observer.Facts(ctx, s.Setup) {
+			facts = append(facts, inputs.Fact{Group: s.group, Name: f.Name, Value: f.Value})
+		}
+	}
+	return facts
+}
+
+func (p *Project) configName() string {
+	return filepath.Base(p.config.File)
+}
+
+// neverInputs gives the options that leave out the reports and the loop's plan.
+func neverInputs(cfg *config.Config) inputs.Options {
+	options := inputs.Options{Root: cfg.Root}
+	for _, check := range cfg.Checks {
 		if command := check.Command(); command != nil {
 			for _, report := range command.Report {
-				options.Reports = append(options.Reports, path.Join(filepath.ToSlash(command.Dir), report))
+				options.Reports = append(options.Reports, path.Join(relative(cfg.Root, folderOf(cfg.Root, check)), report))
 			}
 		}
 	}
-	if plan := p.config.Loop.Plan; plan != "" {
+	if plan := cfg.Loop.Plan; plan != "" {
 		options.Exclude = append(options.Exclude, plan)
 	}
-	options.Globs = globs
 	return options
 }

@@ -1,120 +1,62 @@
 package engine
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/inputs"
-	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
 )
 
-// definition is the part of a fingerprint that the configuration settles.
-type definition struct {
-	hash string
-	// inputs include those of the check's needs: a test of what a build made
-	// depends on that build's sources.
-	inputs globLists
-}
-
-// globLists holds distinct lists of globs, each with its own exclusions.
-type globLists [][]string
-
-func (g *globLists) add(lists ...[]string) {
-	for _, globs := range lists {
-		if !slices.ContainsFunc(*g, func(known []string) bool { return slices.Equal(known, globs) }) {
-			*g = append(*g, globs)
-		}
-	}
-}
-
-func define(cfg *config.Config, version string) (map[*config.Check]definition, error) {
-	definitions := make(map[*config.Check]definition, len(cfg.Checks))
-	tables := map[sharedBy]definition{}
-	for _, check := range config.WithNeeds(cfg.Checks) {
-		d, known := tables[sharedBy{check.Settings, check.Server}]
-		if !known {
-			var err error
-			if d, err = defineTable(cfg, version, check, definitions); err != nil {
-				return nil, fmt.Errorf("%s: %s: %w", config.FileName, check.Name, err)
-			}
-			tables[sharedBy{check.Settings, check.Server}] = d
-		}
-		d.hash = digest([]byte(strings.Join([]string{d.hash, check.Source.Path, check.Source.Sitemap, check.Source.PathsFrom}, "\x00")))
-		definitions[check] = d
-	}
-	return definitions, nil
-}
-
-// sharedBy identifies the checks that differ in nothing but their path.
-type sharedBy struct {
-	settings any
-	server   *config.Server
-}
-
-func defineTable(cfg *config.Config, version string, check *config.Check, ofNeeds map[*config.Check]definition) (definition, error) {
-	var d definition
-	d.inputs.add(check.Inputs, check.Files)
-	parts := []any{version, check.Kind, check.Settings, check.Inputs, check.Files, check.Login != nil}
-	if check.Server != nil {
-		expanded, _ := expand.String(fmt.Sprint(check.Server.URL, check.Server.Env), os.LookupEnv) // PORT may stay unset
-		parts = append(parts, check.Server, expanded)
-	}
-	if check.Command() == nil {
-		parts = append(parts, cfg.Browser)
-	}
-	for _, need := range check.Needs {
-		parts = append(parts, ofNeeds[need].hash)
-		d.inputs.add(ofNeeds[need].inputs...)
-	}
-	encoded, err := json.Marshal(parts)
-	d.hash = digest(encoded)
-	return d, err
-}
-
-func digest(data []byte) string {
-	hash := sha256.Sum256(data)
-	return hex.EncodeToString(hash[:16])
-}
-
 func (d definition) fingerprint(snapshot *inputs.Snapshot) store.Fingerprint {
-	digests := make([]string, len(d.inputs))
+	files, facts := make([]string, len(d.inputs)), make([]string, len(d.setups))
 	for i, globs := range d.inputs {
-		digests[i] = snapshot.Digest(globs)
+		files[i] = snapshot.Digest(globs)
 	}
-	return store.Fingerprint{Definition: d.hash, Inputs: strings.Join(digests, " ")}
+	for i, s := range d.setups {
+		facts[i] = snapshot.FactsDigest(s.group)
+	}
+	return store.Fingerprint{Definition: d.hash, Inputs: strings.Join(files, " "), Setup: strings.Join(facts, " ")}
 }
 
-// onlyLocked reports whether the inputs differ in nothing but new lock files.
-// cargo, bundler and uv write a missing one as they start, and then go by it,
-// so the result describes the project with it.
-func (d definition) onlyLocked(before, after *inputs.Snapshot) bool {
-	locks := []string{"**/Cargo.lock", "**/Gemfile.lock", "**/uv.lock"}
+// comparison names the files of a list of globs that differ between two snapshots.
+type comparison func(before, after *inputs.Snapshot, globs []string) []string
+
+// files applies a comparison to all the inputs.
+func (d definition) files(compare comparison, before, after *inputs.Snapshot) []string {
+	var names []string
+	for _, globs := range d.inputs {
+		names = append(names, compare(before, after, globs)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// facts names what differs of the setups. With skipOwn it leaves out what a command may change itself.
+func (d definition) facts(before, after *inputs.Snapshot, skipOwn bool) []string {
+	var names []string
+	for _, s := range d.setups {
+		names = append(names, inputs.ChangedFacts(before, after, s.group)...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return skipOwn && slices.ContainsFunc(d.setups, func(s *setup) bool { return s.MayWrite(name) })
+	})
+}
+
+// disturbance names what changed during a run, so that its result describes neither the start nor the end.
+func (d definition) disturbance(before, after *inputs.Snapshot) []string {
+	if d.fingerprint(before) == d.fingerprint(after) {
+		return nil
+	}
+	// cargo, bundler and uv write a missing lock file as they start, and then go by it.
+	locks := []string{"**/Cargo.lock", "**/Gemfile.lock", "**/uv.lock", "../**/Cargo.lock", "../**/Gemfile.lock", "../**/uv.lock"}
 	had, has := before.Files(locks), after.Files(locks)
-	for _, globs := range d.inputs {
-		for _, file := range inputs.Changed(before, after, globs) {
-			if slices.Contains(had, file) || !slices.Contains(has, file) {
-				return false
-			}
-		}
+	files := slices.DeleteFunc(d.files(inputs.Edited, before, after), func(file string) bool {
+		return !slices.Contains(had, file) && slices.Contains(has, file)
+	})
+	if len(files) > 0 {
+		return files
 	}
-	return true
-}
-
-// changed names the first of the inputs that differ between two snapshots.
-func (d definition) changed(before, after *inputs.Snapshot) string {
-	var files []string
-	for _, globs := range d.inputs {
-		files = append(files, inputs.Changed(before, after, globs)...)
-	}
-	slices.Sort(files)
-	return cmp.Or(phrase.Some(slices.Compact(files)), "inputs")
+	return d.facts(before, after, true)
 }

@@ -55,8 +55,8 @@ func (l *ledger) baselines(ctx context.Context, check *config.Check, next store.
 // describesCommit reports whether only uncommitted edits came after the record.
 // Then the run that let the commit through was its first check.
 func (l *ledger) describesCommit(ctx context.Context, check *config.Check, record store.Record) bool {
-	before, err := inputs.Load(l.store.Dir(), record.Snapshot)
-	if err != nil {
+	before := l.earlierSnapshot(record.Snapshot)
+	if before == nil {
 		return false
 	}
 	uncommitted, err := git.Changed(ctx, l.config.Root)

@@ -1,14 +1,17 @@
 package engine
 
 import (
-	"path/filepath"
+	"cmp"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
+	"github.com/verify/verify/internal/toolchain"
 )
 
 const (
@@ -29,22 +32,27 @@ type ledger struct {
 	// pending says why a check's last record must not be shown.
 	pending map[*config.Check]string
 	// changes remembers named changes, since a thousand routes share one.
-	changes map[[3]string]string
+	changes   map[[2]store.Fingerprint]string
+	snapshots map[string]*inputs.Snapshot
+	// replacements remembers, for each earlier PATH, a program that is another one now.
+	replacements map[string]string
 }
 
 func newLedger(p *Project) *ledger {
 	return &ledger{
-		Project: p,
-		records: map[checks.Kind]store.Records{},
-		own:     map[*config.Check]bool{},
-		pending: map[*config.Check]string{},
-		changes: map[[3]string]string{},
+		Project:      p,
+		records:      map[checks.Kind]store.Records{},
+		own:          map[*config.Check]bool{},
+		pending:      map[*config.Check]string{},
+		changes:      map[[2]store.Fingerprint]string{},
+		snapshots:    map[string]*inputs.Snapshot{},
+		replacements: map[string]string{},
 	}
 }
 
 func (l *ledger) load(kinds ...checks.Kind) {
 	for _, kind := range kinds {
-		l.records[kind] = l.store.Load(kind)
+		l.records[kind] = l.store.Load(l.configName(), kind)
 	}
 }
 
@@ -69,8 +77,15 @@ func (l *ledger) lastPassed(check *config.Check) bool {
 // matches reports whether the record is a verdict on the check as it is now, at any age.
 func (l *ledger) matches(check *config.Check, record store.Record) bool {
 	return check.Unable == nil &&
-		record.Fingerprint == l.definitions[check].fingerprint(l.snapshot) &&
+		record.Fingerprint == l.definitions[check].fingerprint(l.snapshot) && l.replacedProgram(record) == "" &&
 		!slices.ContainsFunc(record.Results, func(r checks.Result) bool { return r.Status == checks.Error })
+}
+
+func (l *ledger) replacedProgram(record store.Record) string {
+	if _, known := l.replacements[record.SearchPath]; !known && record.SearchPath != "" {
+		l.replacements[record.SearchPath] = toolchain.Replaced(record.SearchPath, os.Getenv("PATH"))
+	}
+	return l.replacements[record.SearchPath]
 }
 
 func (l *ledger) fresh(check *config.Check) bool {
@@ -124,12 +139,18 @@ func (l *ledger) staleness(check *config.Check, record store.Record) string {
 	switch {
 	case record.Overtaken:
 		return "a later run had a failure, and did not finish"
+	case l.snapshot.Unlisted() != nil:
+		return "git cannot list the files"
 	case record.Fingerprint == store.Fingerprint{}:
 		return "inputs changed during the run"
 	case record.Fingerprint.Inputs != now.Inputs:
-		return l.changedSince(check, record.Snapshot, nil) + " changed"
+		return l.changedSince(check, record, now) + " changed"
 	case record.Fingerprint.Definition != now.Definition:
 		return "the check's settings or verify's version changed"
+	case record.Fingerprint.Setup != now.Setup:
+		return l.changedSince(check, record, now) + " changed"
+	case l.replacedProgram(record) != "":
+		return "PATH leads to another " + l.replacedProgram(record)
 	case !l.own[check] && expired(check, record):
 		return "older than max_age (" + maxAge(check, record).String() + ")"
 	default:
@@ -137,21 +158,28 @@ func (l *ledger) staleness(check *config.Check, record store.Record) string {
 	}
 }
 
-// changedSince names what changed since the snapshot id, which is loaded unless given.
-func (l *ledger) changedSince(check *config.Check, id string, before *inputs.Snapshot) string {
-	d := l.definitions[check]
-	key := [3]string{id, l.snapshot.ID(), d.fingerprint(l.snapshot).Inputs}
-	if names, known := l.changes[key]; known {
-		return names
-	}
-	if before == nil {
-		before, _ = inputs.Load(l.store.Dir(), id)
-	}
-	l.changes[key] = "inputs"
-	if before != nil {
-		l.changes[key] = d.changed(before, l.snapshot)
+// changedSince names the files that changed since the record, or else what did of the setup.
+func (l *ledger) changedSince(check *config.Check, record store.Record, now store.Fingerprint) string {
+	key := [2]store.Fingerprint{record.Fingerprint, now}
+	key[0].Definition, key[1].Definition = "", ""
+	if _, known := l.changes[key]; !known {
+		var names []string
+		if before, d := l.earlierSnapshot(record.Snapshot), l.definitions[check]; before != nil {
+			if names = d.files(inputs.Changed, before, l.snapshot); len(names) == 0 {
+				names = d.facts(before, l.snapshot, false)
+			}
+		}
+		l.changes[key] = cmp.Or(phrase.Some(names), "inputs")
 	}
 	return l.changes[key]
+}
+
+// earlierSnapshot is nil for one that is no longer kept.
+func (l *ledger) earlierSnapshot(id string) *inputs.Snapshot {
+	if _, known := l.snapshots[id]; !known {
+		l.snapshots[id], _ = inputs.Load(l.store.Dir(), id)
+	}
+	return l.snapshots[id]
 }
 
 // results gives the checks' last results, each marked with what has happened since.
@@ -161,7 +189,7 @@ func (l *ledger) results(selected []*config.Check) []checks.Result {
 		for _, result := range l.resultsOf(check) {
 			result.Check = check.Name
 			if l.configEdited {
-				result.Warnings = append(slices.Clip(result.Warnings), filepath.Base(l.config.File)+" differs from the committed one")
+				result.Warnings = append(slices.Clip(result.Warnings), l.configName()+" differs from the committed one")
 			}
 			all = append(all, result)
 		}

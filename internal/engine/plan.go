@@ -19,6 +19,8 @@ const (
 	ReuseNothing
 )
 
+const unfinished = "a run has started and not finished"
+
 // plan picks the checks that may have to run. One whose need runs is among
 // them, since that need may fail or change its inputs.
 func (r *run) plan() {
@@ -35,12 +37,17 @@ func (r *run) plan() {
 			roots = append(roots, check)
 		}
 	}
+	r.schedule(roots)
+}
+
+// schedule plans the checks and their needs.
+func (r *run) schedule(roots []*config.Check) {
 	r.planned = config.WithNeeds(roots)
 	r.needed = neededBy(r.planned)
 	for _, check := range r.planned {
 		r.left[check.Kind]++
 		if !r.partial(check) {
-			r.pending[check] = "a run has started and not finished"
+			r.pending[check] = unfinished
 		}
 	}
 }

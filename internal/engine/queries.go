@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -34,17 +35,23 @@ func (s State) Reusable(selected []*config.Check, reuse Reuse) bool {
 // IsInput returns a test of whether a file, which need not exist, is an input
 // of one of the checks or of what they need.
 func (p *Project) IsInput(selected ...*config.Check) func(file string) bool {
-	var lists globLists
-	for _, check := range selected {
-		lists.add(p.definitions[check].inputs...)
-	}
+	lists, named := map[string]bool{}, map[string]bool{}
 	var matchers []func(string) bool
-	for _, globs := range lists {
-		matchers = append(matchers, inputs.Matcher(globs))
+	for _, check := range selected {
+		for _, globs := range p.definitions[check].inputs {
+			if key := strings.Join(globs, "\x00"); !lists[key] {
+				lists[key], matchers = true, append(matchers, inputs.Matcher(globs))
+			}
+		}
+		for _, s := range p.definitions[check].setups {
+			for _, file := range s.Files() {
+				named[file] = true
+			}
+		}
 	}
-	never := p.scanOptions().Excludes()
+	never := p.options.Excludes()
 	return func(file string) bool {
-		return !never(file) && slices.ContainsFunc(matchers, func(matches func(string) bool) bool { return matches(file) })
+		return named[file] || !never(file) && slices.ContainsFunc(matchers, func(matches func(string) bool) bool { return matches(file) })
 	}
 }
 

@@ -5,11 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -19,6 +22,7 @@ func (r *run) settle(ctx context.Context, kinds ...checks.Kind) {
 	if r.rescan(ctx); r.broken != nil {
 		return // the dotfiles go on saying that the checks have not run
 	}
+	r.moved = r.hasMoved()
 	r.unsaved = cmp.Or(r.unsaved, r.snapshot.Save())
 	for _, kind := range kinds {
 		ofKind := r.config.OfKind(kind)
@@ -29,7 +33,7 @@ func (r *run) settle(ctx context.Context, kinds ...checks.Kind) {
 			}
 		}
 		r.records[kind] = records
-		r.unsaved = cmp.Or(r.store.Save(kind, records), r.unsaved)
+		r.unsaved = cmp.Or(r.store.Save(r.configName(), kind, records), r.unsaved)
 	}
 	r.publish(kinds...)
 }
@@ -49,7 +53,7 @@ func (r *run) overtake(kind checks.Kind) {
 			records[check.Name] = record
 		}
 	}
-	r.unsaved = cmp.Or(r.store.Save(kind, records), r.unsaved)
+	r.unsaved = cmp.Or(r.store.Save(r.configName(), kind, records), r.unsaved)
 }
 
 func (r *run) rescan(ctx context.Context) {
@@ -77,28 +81,53 @@ func (r *run) latestRecord(ctx context.Context, check *config.Check) (store.Reco
 }
 
 func (r *run) newRecord(check *config.Check, f finished) store.Record {
+	previous, _ := r.record(check)
 	record := store.Record{Results: slices.Clone(f.results), Snapshot: r.snapshot.ID(), Finished: f.at, Outside: f.outside}
-	var warnings []string
-	d := r.definitions[check]
-	if fingerprint := d.fingerprint(r.snapshot); fingerprint == d.fingerprint(f.before) || d.onlyLocked(f.before, r.snapshot) {
-		record.Fingerprint = fingerprint
+	if check.Command() != nil {
+		record.SearchPath = os.Getenv("PATH")
+	}
+	warnings := r.inputWarnings(check)
+	if doubt := r.doubt(check, f.before, previous, &record); doubt != "" {
+		warnings = slices.Insert(warnings, 0, doubt)
 	} else {
-		warnings = append(warnings, r.changedSince(check, f.before.ID(), f.before)+
-			" changed during the run; run again, and if a check writes there, have git ignore it or exclude it in inputs")
-	}
-	unmatched := r.snapshot.Unmatched(check.Inputs)
-	if !slices.Equal(check.Files, check.Inputs) {
-		unmatched = slices.Concat(unmatched, r.snapshot.Unmatched(check.Files))
-	}
-	if len(unmatched) > 0 {
-		warnings = append(warnings, fmt.Sprintf("inputs: no file matches %s; correct the glob, or changes go unseen", strings.Join(unmatched, ", ")))
+		record.Fingerprint = r.definitions[check].fingerprint(r.snapshot)
 	}
 	for i := range record.Results {
 		record.Results[i].Warnings = slices.Concat(record.Results[i].Warnings, warnings)
 	}
+	if beforeRepeat, repeated := r.repeats[check]; repeated {
+		previous = beforeRepeat
+	}
 	if !checks.Passed(record.Results) {
-		previous, _ := r.record(check)
 		markNew(record.Results, previous.Results)
 	}
 	return record
+}
+
+// inputWarnings tell of inputs whose changes go unseen.
+func (r *run) inputWarnings(check *config.Check) []string {
+	if r.snapshot.Unlisted() != nil {
+		return nil
+	}
+	root := r.config.Root
+	var unmatched, warnings []string
+	for _, glob := range check.Inputs {
+		if !strings.HasPrefix(glob, "!") && !r.snapshot.Matches(inputs.Widen(root, relative(root, folderOf(root, check)), []string{glob})) {
+			unmatched = append(unmatched, glob)
+		}
+	}
+	if command := check.Command(); command != nil && command.UsesFiles() {
+		for _, glob := range check.Files {
+			if !strings.HasPrefix(glob, "!") && !slices.Contains(unmatched, glob) && !r.snapshot.Matches([]string{glob}) {
+				unmatched = append(unmatched, glob)
+			}
+		}
+	}
+	if len(unmatched) > 0 {
+		warnings = append(warnings, fmt.Sprintf("inputs: no file matches %s; correct the glob, or changes go unseen", strings.Join(unmatched, ", ")))
+	}
+	if links := r.snapshot.Unwatched(check.Inputs); len(links) > 0 {
+		warnings = append(warnings, "inputs: too many files behind the link "+phrase.Some(links)+" to watch; exclude it, and list those that matter")
+	}
+	return warnings
 }

@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/store"
@@ -44,6 +47,12 @@ type run struct {
 	left map[checks.Kind]int
 	// overtaken holds the kinds whose stored passes have been withdrawn.
 	overtaken map[checks.Kind]bool
+	// hasMoved tells whether git has put other files in place since the checks began, and moved is its last answer.
+	hasMoved  func() bool
+	moved     bool
+	intervals map[intervalKey]interval
+	// repeats holds the checks that run a second time, with the record from before the first.
+	repeats map[*config.Check]store.Record
 	// unsaved is why results could not be written, and broken why files could not be read.
 	unsaved, broken error
 }
@@ -67,12 +76,15 @@ func (p *Project) Run(ctx context.Context, request Request) ([]checks.Result, er
 		finished:  map[*config.Check]finished{},
 		left:      map[checks.Kind]int{},
 		overtaken: map[checks.Kind]bool{},
+		intervals: map[intervalKey]interval{},
+		repeats:   map[*config.Check]store.Record{},
 	}
 	kinds := kindsOf(config.WithNeeds(request.Checks))
 	defer r.locks.Release()
-	if err := r.lock(ctx, kinds); err != nil {
+	if err := r.lock(ctx, p, kinds); err != nil {
 		return nil, err
 	}
+	r.hasMoved = git.WatchMoves(p.config.Root)
 	var err error
 	if r.ledger, err = p.openLedger(ctx); err != nil {
 		Withdraw(p.config.File, kinds, err)
@@ -83,11 +95,28 @@ func (p *Project) Run(ctx context.Context, request Request) ([]checks.Result, er
 	if len(r.planned) > 0 {
 		err = r.execute(ctx, kinds)
 	}
+	if err == nil && len(r.repeats) > 0 {
+		err = r.repeat(ctx, kinds)
+	}
 	r.refresh(kinds)
 	if err != nil {
 		return nil, err
 	}
 	return r.report(), nil
+}
+
+// repeat runs the commands again whose results are in doubt.
+func (r *run) repeat(ctx context.Context, kinds []checks.Kind) error {
+	r.hasMoved = git.WatchMoves(r.config.Root)
+	r.rescan(ctx)
+	first := r.planned
+	defer func() { r.planned = first }()
+	r.schedule(slices.DeleteFunc(slices.Clone(first), func(check *config.Check) bool {
+		_, repeated := r.repeats[check]
+		return !repeated
+	}))
+	r.publish(kinds...)
+	return r.execute(ctx, kinds)
 }
 
 func kindsOf(selected []*config.Check) []checks.Kind {
@@ -122,7 +151,7 @@ func (r *run) execute(ctx context.Context, kinds []checks.Kind) error {
 func (r *run) step(ctx context.Context, check *config.Check, needs groundwork) outcome {
 	before, out, reused := r.begin(check, needs)
 	if !reused {
-		out = r.executor.run(ctx, check, needs, r.files(check, before))
+		out = r.executor.run(ctx, r.asRun(ctx, check, before), needs, r.files(check, before))
 	}
 	if ctx.Err() != nil {
 		return out
@@ -166,6 +195,25 @@ func (r *run) begin(check *config.Check, needs groundwork) (before *inputs.Snaps
 		before = r.serverSaw[check.Server]
 	}
 	return before, out, false
+}
+
+// asRun adapts a command to this run. One that reads the index gets that of the commit under way.
+func (r *run) asRun(ctx context.Context, check *config.Check, snapshot *inputs.Snapshot) *config.Check {
+	if check.Command() == nil {
+		return check
+	}
+	adapted, command := *check, *check.Command()
+	adapted.Settings = &command
+	if err := snapshot.Unlisted(); err != nil && command.UsesFiles() {
+		adapted.Unable = errors.New(unlistedMessage(err))
+	}
+	if r.definitions[check].readsIndex {
+		if index := git.CommitIndex(ctx, r.config.Root); index != "" {
+			command.Env = map[string]string{"GIT_INDEX_FILE": index}
+			maps.Copy(command.Env, check.Command().Env)
+		}
+	}
+	return &adapted
 }
 
 // partial reports whether the check sees only the staged files.

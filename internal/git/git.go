@@ -8,14 +8,16 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// repositoryVariables is what `git rev-parse --local-env-vars` prints, across versions.
+// repositoryVariables is what `git rev-parse --local-env-vars` prints, across versions,
+// less the settings of `git -c`, which git itself passes on to other repositories.
 var repositoryVariables = []string{
-	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_CONFIG_COUNT",
-	"GIT_CONFIG_PARAMETERS", "GIT_DIR", "GIT_GRAFT_FILE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE",
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG",
+	"GIT_DIR", "GIT_GRAFT_FILE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE",
 	"GIT_INTERNAL_SUPER_PREFIX", "GIT_NO_REPLACE_OBJECTS", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
 	"GIT_REPLACE_REF_BASE", "GIT_SHALLOW_FILE", "GIT_WORK_TREE",
 }
@@ -57,11 +59,30 @@ func records(cmd *exec.Cmd) ([]string, error) {
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
 }
 
-// Files lists what git tracks or would below dir, and .env* although it is
-// ignored. A submodule or nested repository stands as its folder.
-func Files(ctx context.Context, dir string) ([]string, error) {
+// NearestTree is the first folder from dir upward that looks like the top of a
+// working tree, or else empty. It starts no process.
+func NearestTree(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			if _, err := os.Lstat(filepath.Join(dir, ".git", "HEAD")); !info.IsDir() || !errors.Is(err, os.ErrNotExist) {
+				return dir
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Files lists what git tracks or would below dir and the other paths of its repository,
+// and .env* although it is ignored. A submodule or nested repository stands as its folder.
+func Files(ctx context.Context, dir string, others ...string) ([]string, error) {
 	// Patterns on the command line outrank .gitignore. A folder .env is a virtualenv.
-	return records(command(ctx, dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.env*", "--exclude=.env/"))
+	args := []string{"--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.env*", "--exclude=.env/"}
+	if len(others) > 0 {
+		args = slices.Concat(args, []string{"--", "."}, others)
+	}
+	return records(command(ctx, dir, args...))
 }
 
 // Prefix is dir's path below the repository's root, with a final slash. It is

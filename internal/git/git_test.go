@@ -10,12 +10,13 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func TestEveryVariableThatGitCallsLocalIsDropped(t *testing.T) {
+func TestGitsLocalVariablesAreDroppedButForItsSettings(t *testing.T) {
 	env := []string{"GIT_AUTHOR_NAME=kept"}
 	for name := range strings.FieldsSeq(testenv.NewProject(t, nil).Git("rev-parse", "--local-env-vars")) {
 		env = append(env, name+"=x")
 	}
-	if left := git.WithoutRepository(env); len(env) == 1 || !slices.Equal(left, env[:1]) {
+	want := []string{"GIT_AUTHOR_NAME=kept", "GIT_CONFIG_PARAMETERS=x", "GIT_CONFIG_COUNT=x"}
+	if left := git.WithoutRepository(env); !slices.Equal(left, want) {
 		t.Errorf("of %q, these are left: %q", env, left)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -54,7 +55,7 @@ func (s *Snapshot) Save() error {
 		return err
 	}
 	atomicfile.KeepNewest(dir, keptSnapshots-1)
-	return writeFiles(path, s.files)
+	return writeFiles(path, slices.Concat(s.files, s.facts))
 }
 
 // Load returns a snapshot that was saved.
@@ -63,7 +64,11 @@ func Load(stateDir, id string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{files: files}, nil
+	firstFact := slices.IndexFunc(files, func(f file) bool { return f.origin == fact })
+	if firstFact < 0 {
+		firstFact = len(files)
+	}
+	return &Snapshot{files: files[:firstFact], facts: files[firstFact:]}, nil
 }
 
 func writeFiles(path string, files []file) error {
@@ -71,12 +76,13 @@ func writeFiles(path string, files []file) error {
 	for _, f := range files {
 		data = append(append(append(data, f.name...), 0), f.sum[:]...)
 		data = binary.LittleEndian.AppendUint32(data, uint32(f.mode))
+		if !f.trusted {
+			f.stamp = stamp{}
+		}
 		for _, n := range [...]int64{f.stamp.size, f.stamp.modified, f.stamp.changed, f.stamp.inode} {
 			data = binary.LittleEndian.AppendUint64(data, uint64(n))
 		}
-		if data = append(data, 0); f.named {
-			data[len(data)-1] = 1
-		}
+		data = append(data, byte(f.origin))
 	}
 	return atomicfile.Write(path, binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), 0o600)
 }
@@ -100,7 +106,7 @@ func readFiles(path string) ([]file, error) {
 		files = append(files, file{
 			name: unsafe.String(unsafe.SliceData(name), len(name)), // nothing writes to data
 			sum:  [sha1.Size]byte(rest), mode: fs.FileMode(binary.LittleEndian.Uint32(rest[sha1.Size:])),
-			stamp: stamp{number(0), number(1), number(2), number(3)}, named: rest[entrySize-1] == 1,
+			stamp: stamp{number(0), number(1), number(2), number(3)}, trusted: number(2) != 0, origin: origin(rest[entrySize-1]),
 		})
 	}
 	return files, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// pattern is one glob of a list, in its plain form.
+// pattern is one glob of a list, in its plain form and with no braces left.
 type pattern struct {
 	glob     string
 	excludes bool
@@ -20,11 +20,10 @@ type patterns []pattern
 func compile(globs []string) patterns {
 	var compiled patterns
 	for _, glob := range globs {
-		glob, excludes := strings.CutPrefix(glob, "!")
-		if glob = strings.TrimPrefix(path.Clean(glob), "/"); glob == "." {
-			glob = "**"
+		glob, excludes := strings.CutPrefix(strings.TrimSpace(glob), "!")
+		for _, plain := range plainForms(glob) {
+			compiled = append(compiled, pattern{plain, excludes})
 		}
-		compiled = append(compiled, pattern{strings.ReplaceAll(glob, "**.", "**/*."), excludes}) // as GitHub reads src/**.py
 	}
 	// Exclusions that come first can only mean what follows, or else everything.
 	first := slices.IndexFunc(compiled, func(p pattern) bool { return !p.excludes })
@@ -34,17 +33,34 @@ func compile(globs []string) patterns {
 	return slices.Concat(compiled[max(first, 0):], compiled[:max(first, 0)])
 }
 
+const wildcards = "*?[{"
+
 // base is the file or folder that the glob names outright, or else ".".
 func (p pattern) base() string {
-	if base, rest := doublestar.SplitPattern(p.glob); strings.ContainsAny(rest, "*?[{") {
+	if base, rest := doublestar.SplitPattern(p.glob); strings.ContainsAny(rest, wildcards) {
 		return base
 	}
-	return p.glob
+	return unescape(p.glob)
 }
 
-// name reports whether one of the globs brings in the file although git ignores it.
-func (ps patterns) name(file string) bool {
-	return slices.ContainsFunc(ps, func(p pattern) bool { return !p.excludes && p.base() != "." && p.match(file) })
+// suffix is what a glob of the form **/*.go asks of a name.
+func (p pattern) suffix() (string, bool) {
+	suffix, ok := strings.CutPrefix(p.glob, "**/*")
+	return suffix, ok && !strings.ContainsAny(suffix, wildcards+`/\`)
+}
+
+// isBroad reports whether the glob is **, or asks for no more than an extension in any folder.
+func (p pattern) isBroad() bool {
+	suffix, ok := p.suffix()
+	return p.glob == "**" || ok && suffix == path.Ext(suffix)
+}
+
+// selects adds to match that some files count only for a glob that asks for them.
+func (ps patterns) selects(f *file) bool {
+	asks := func(p pattern) bool {
+		return !p.excludes && p.glob != "**" && (f.origin == ignored || p.base() != ".") && p.match(f.name)
+	}
+	return ps.match(f.name) && (f.origin == listed || f.origin == linked || slices.ContainsFunc(ps, asks))
 }
 
 func (ps patterns) match(file string) bool {
@@ -64,10 +80,31 @@ func (p pattern) match(file string) bool {
 	if strings.HasPrefix(file, "../") != strings.HasPrefix(p.glob, "../") {
 		return false
 	}
-	if suffix, ok := strings.CutPrefix(p.glob, "**/*"); ok && !strings.ContainsAny(suffix, `*?[{/\`) {
+	if suffix, ok := p.suffix(); ok {
 		return strings.HasSuffix(file, suffix) // the commonest form, ten times as fast
 	}
 	return p.glob == "**" || doublestar.MatchUnvalidated(p.glob, file)
+}
+
+// candidates gives the parts of a sorted list that can hold a match, in order,
+// so that a narrow glob costs little in a large project.
+func (ps patterns) candidates(sorted []file) [][]file {
+	var prefixes []string
+	for _, p := range ps {
+		if !p.excludes {
+			literal := p.glob[:strings.IndexAny(p.glob+"*", wildcards+`\`)]
+			prefixes = append(prefixes, strings.TrimSuffix(literal, "/")) // a/** matches a too
+		}
+	}
+	slices.Sort(prefixes)
+	var parts [][]file
+	var last string
+	for i, prefix := range prefixes {
+		if i == 0 || !strings.HasPrefix(prefix, last) {
+			parts, last = append(parts, withPrefix(sorted, prefix)), prefix
+		}
+	}
+	return parts
 }
 
 // Matcher returns a test of whether a file, named from the project's root, is
@@ -79,8 +116,31 @@ func Matcher(globs []string) func(file string) bool {
 	return compile(globs).match
 }
 
+// Excluded returns a test of whether one of the globs that start with ! matches a file.
+func Excluded(globs []string) func(file string) bool {
+	compiled := compile(globs)
+	return func(file string) bool {
+		return slices.ContainsFunc(compiled, func(p pattern) bool { return p.excludes && p.match(file) })
+	}
+}
+
+// Bases gives the files and folders that the globs start from, or nil if they start with every file.
+func Bases(globs []string) []string {
+	var bases []string
+	for _, p := range compile(globs) {
+		if p.glob == "**" {
+			return nil
+		}
+		if !p.excludes {
+			bases = append(bases, p.base())
+		}
+	}
+	return bases
+}
+
 // ValidGlob reports whether a glob is well formed.
 func ValidGlob(glob string) bool {
-	glob = strings.TrimPrefix(glob, "!")
-	return glob != "" && doublestar.ValidatePattern(glob)
+	glob = strings.TrimPrefix(strings.TrimSpace(glob), "!")
+	forms := plainForms(glob)
+	return glob != "" && len(forms) <= maxAlternatives && !slices.ContainsFunc(forms, func(form string) bool { return !doublestar.ValidatePattern(form) })
 }

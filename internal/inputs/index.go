@@ -14,14 +14,17 @@ func (s *Snapshot) Unlike(index []git.Entry) []string {
 	var names []string
 	for i := range s.files {
 		f := &s.files[i]
+		if f.origin == ignored || f.origin == linked {
+			continue
+		}
 		for ; len(index) > 0 && index[0].Path < f.name; index = index[1:] {
 			names = append(names, index[0].Path)
 		}
-		listed := len(index) > 0 && index[0].Path == f.name
-		if !listed || !f.is(index[0]) {
+		indexed := len(index) > 0 && index[0].Path == f.name
+		if !indexed || !f.is(index[0]) {
 			names = append(names, f.name)
 		}
-		if listed {
+		if indexed {
 			index = index[1:]
 		}
 	}

@@ -26,7 +26,7 @@ type stamp struct {
 const maxPart = 500
 
 // inspectAll brings the files up to date, and reports whether one was not.
-func (s scanner) inspectAll(ctx context.Context, files []file) bool {
+func (s *scanner) inspectAll(ctx context.Context, files []file) bool {
 	var changed atomic.Bool
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -36,7 +36,7 @@ func (s scanner) inspectAll(ctx context.Context, files []file) bool {
 			defer stamps.close()
 			for i := 0; i < len(part) && ctx.Err() == nil; i++ {
 				before := part[i]
-				if s.inspect(&part[i], stamps.of(before.name)); part[i] != before {
+				if s.inspect(ctx, &part[i], stamps.of(before.name)); part[i] != before {
 					changed.Store(true)
 				}
 			}
@@ -48,8 +48,8 @@ func (s scanner) inspectAll(ctx context.Context, files []file) bool {
 }
 
 // inspect reads a file only if its stamp has changed.
-func (s scanner) inspect(f *file, now stamp) {
-	if now == f.stamp && now != (stamp{}) && f.mode.IsRegular() {
+func (s *scanner) inspect(ctx context.Context, f *file, now stamp) {
+	if now == f.stamp && f.trusted && f.mode.IsRegular() {
 		return
 	}
 	location := filepath.Join(s.root, f.name)
@@ -57,16 +57,15 @@ func (s scanner) inspect(f *file, now stamp) {
 	if f.gone = err != nil; f.gone {
 		return
 	}
-	f.mode = info.Mode()
-	sum, read := digestFile(location, info)
-	if f.sum, f.stamp = sum, (stamp{}); read && s.settled(now) {
-		f.stamp = now
-	}
+	var read bool
+	f.mode, f.stamp = info.Mode(), now
+	f.sum, read = digestFile(ctx, location, info, f.origin)
+	f.trusted = read && s.settled(now)
 }
 
 // settled reports whether a later write would surely get another stamp. Clocks
 // of file systems tick every few milliseconds, and on some every two seconds.
-func (s scanner) settled(now stamp) bool {
+func (s *scanner) settled(now stamp) bool {
 	tick := 50 * time.Millisecond
 	if now.changed%int64(time.Second) == 0 {
 		tick = 3 * time.Second
@@ -74,10 +73,13 @@ func (s scanner) settled(now stamp) bool {
 	return now.changed != 0 && s.began.Sub(time.Unix(0, now.changed)) > tick
 }
 
+// A larger file that nobody asked for by name, such as a data set behind a link, goes by its time.
+const maxIncidentalRead = 4 << 20
+
 // digestFile gives a file the id that git would, so that the two can be compared.
 // Of a link it hashes the target and what that leads to. It opens regular
 // files alone, since a pipe would block.
-func digestFile(location string, info fs.FileInfo) (sum [sha1.Size]byte, read bool) {
+func digestFile(ctx context.Context, location string, info fs.FileInfo, from origin) (sum [sha1.Size]byte, read bool) {
 	hash := sha1.New()
 	if info.Mode()&fs.ModeSymlink != 0 {
 		target, _ := os.Readlink(location)
@@ -88,14 +90,25 @@ func digestFile(location string, info fs.FileInfo) (sum [sha1.Size]byte, read bo
 	}
 	if info.Mode().IsRegular() {
 		fmt.Fprintf(hash, "blob %d\x00", info.Size())
-		content, err := os.Open(location)
-		if err == nil {
-			_, err = io.Copy(hash, io.LimitReader(content, info.Size()+1)) // the limit also sizes the buffer
-			content.Close()
-		}
-		if read = err == nil; !read {
-			hash.Write([]byte(info.ModTime().String())) // all that shows of an unreadable file
+		byTime := from != listed && from != named && info.Size() > maxIncidentalRead
+		if read = byTime || copyFile(ctx, hash, location, info.Size()) == nil; byTime || !read {
+			hash.Write([]byte(info.ModTime().UTC().String()))
 		}
 	}
 	return [sha1.Size]byte(hash.Sum(nil)), read
+}
+
+func copyFile(ctx context.Context, to io.Writer, location string, size int64) error {
+	content, err := os.Open(location)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	const part = 1 << 20 // so that a large file does not hold up an interrupt
+	for left := size + 1; left > 0 && ctx.Err() == nil; left -= part {
+		if _, err := io.Copy(to, io.LimitReader(content, min(left, part))); err != nil { // the limit also sizes the buffer
+			return err
+		}
+	}
+	return ctx.Err()
 }

@@ -5,10 +5,9 @@ import (
 	"context"
 	"crypto/sha1"
 	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"time"
@@ -19,8 +18,12 @@ type Options struct {
 	Root string
 	// Globs are every check's inputs, which may name files that git ignores.
 	Globs [][]string
+	// Built are folders among the globs that a check may write, as when it builds a package that it uses.
+	Built []string
 	// Exclude are globs of files that are never inputs. Nor are the reports among Reports.
 	Exclude, Reports []string
+	// Facts, if set, is called while git lists the files.
+	Facts func() []Fact
 	// StateDir holds earlier hashes. Without it, every file is read.
 	StateDir string
 }
@@ -34,94 +37,104 @@ func (o Options) Excludes() func(file string) bool {
 	}
 }
 
+// origin says how a file came into a snapshot. The numbers are stored.
+type origin uint8
+
+const (
+	// listed files are the project's own.
+	listed origin = iota
+	// named files are ignored or outside the project, and a glob names them or their folder.
+	named
+	// ignored files stand among sources where a glob matches them. They may be a check's output.
+	ignored
+	// linked files are behind a link to a folder.
+	linked
+	// fact entries are no files.
+	fact
+)
+
 // file is one input.
 type file struct {
-	name string
-	mode fs.FileMode
-	sum  [sha1.Size]byte
-	// stamp vouches for sum while it stays the same. The zero stamp vouches for nothing.
+	name  string
+	mode  fs.FileMode
+	sum   [sha1.Size]byte
 	stamp stamp
-	// named is set on a file that only a glob brings in.
-	named bool
-	gone  bool
+	// trusted is set if sum holds for as long as stamp stays the same.
+	trusted bool
+	origin  origin
+	gone    bool
 }
 
 // Scan takes the names, modes and contents of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
-	s := scanner{root: options.Root, began: time.Now(), excludes: options.Excludes()}
+	s := &scanner{root: options.Root, began: time.Now(), excludes: options.Excludes()}
 	// Most files are those of last time, so they are looked at while git lists.
-	var known []file
 	var changed bool
-	var revisiting sync.WaitGroup
-	revisiting.Go(func() {
-		known, _ = readFiles(cachePath(options.StateDir))
-		changed = s.inspectAll(ctx, known)
+	var facts []file
+	var meanwhile sync.WaitGroup
+	meanwhile.Go(func() {
+		s.known, _ = readFiles(cachePath(options.StateDir))
+		changed = s.inspectAll(ctx, s.known)
+		if options.Facts != nil {
+			facts = entriesFor(options.Facts())
+		}
 	})
-	names, err := list(ctx, options.Root)
-	revisiting.Wait()
-	if err != nil {
-		return nil, err
+	groups := byBase(options.Globs)
+	names, err := list(ctx, options.Root, maxFiles, inRepository(options.Root, groups)...)
+	meanwhile.Wait()
+	if len(names) > maxFiles {
+		return nil, errTooMany
 	}
-	files, err := s.gather(ctx, options, names, known)
-	if err != nil {
-		return nil, err
+	var files []file
+	if s.unlisted = err; err == nil {
+		files = s.behindLinks(ctx, s.beyond(ctx, groups, options.Built, s.resolve(ctx, names, listed)))
 	}
-	if options.StateDir != "" && (changed || !slices.Equal(files, known)) {
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case len(files) > maxFiles:
+		return nil, errTooMany
+	case options.StateDir != "" && s.unlisted == nil && (changed || !slices.Equal(files, s.known)):
 		_ = writeFiles(cachePath(options.StateDir), files) // without it the next scan is only slower
 	}
-	return &Snapshot{files: files, stateDir: options.StateDir}, nil
+	return &Snapshot{files: files, facts: facts, stateDir: options.StateDir, taken: s.began, unlisted: s.unlisted, unwatched: s.unwatched}, nil
 }
 
 type scanner struct {
 	root     string
 	began    time.Time
 	excludes func(file string) bool
-}
-
-func (s scanner) gather(ctx context.Context, options Options, names []string, known []file) ([]file, error) {
-	if len(names) > maxFiles {
-		return nil, errTooMany
-	}
-	listed := s.resolve(ctx, names, known)
-	files := slices.Clip(listed)
-	for _, f := range s.resolve(ctx, beyond(ctx, s.root, options.Globs, listed), known) {
-		if _, isListed := slices.BinarySearchFunc(listed, f, byName); !isListed {
-			f.named = true
-			files = append(files, f)
-		}
-	}
-	if len(files) > len(listed) {
-		slices.SortFunc(files, byName)
-	}
-	return files, ctx.Err()
+	// known are the files of the last scan, brought up to date.
+	known     []file
+	unlisted  error
+	unwatched []string
 }
 
 // resolve gives the files behind the names, sorted, and those in repositories among them.
-func (s scanner) resolve(ctx context.Context, names []string, known []file) []file {
+func (s *scanner) resolve(ctx context.Context, names []string, from origin) []file {
 	slices.Sort(names)
 	names = slices.DeleteFunc(slices.Compact(names), s.excludes)
-	if slices.EqualFunc(names, known, stillNames) {
-		return known
+	if from == listed && slices.EqualFunc(names, s.known, stillNames) {
+		return s.known
 	}
 	files := make([]file, 0, len(names))
 	var unknown []file
-	rest := known
+	rest := s.known
 	for _, name := range names {
-		for len(rest) > 0 && rest[0].name < name {
-			rest = rest[1:]
+		if len(rest) > 0 && rest[0].name < name {
+			rest = rest[firstFrom(rest, name):]
 		}
-		if len(rest) > 0 && rest[0].name == name {
-			files = append(files, rest[0])
-			files[len(files)-1].named = false
+		if len(rest) > 0 && rest[0].name == name && rest[0].origin == from {
+			files, rest = append(files, rest[0]), rest[1:]
 		} else {
-			unknown = append(unknown, file{name: strings.TrimSuffix(name, "/")})
+			unknown = append(unknown, file{name: strings.TrimSuffix(name, "/"), origin: from})
 		}
 	}
 	s.inspectAll(ctx, unknown)
 	files = append(files, unknown...)
 	for _, f := range files {
-		if f.mode.IsDir() && !f.gone {
-			files = append(files, s.resolve(ctx, s.inner(ctx, f.name), known)...)
+		if f.mode.IsDir() && !f.gone && exists(filepath.Join(s.root, f.name, ".git")) {
+			files = append(files, s.resolve(ctx, s.listAt(ctx, f.name, maxFiles), from)...)
 		}
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return f.gone || f.mode.IsDir() })
@@ -131,21 +144,37 @@ func (s scanner) resolve(ctx context.Context, names []string, known []file) []fi
 
 // stillNames reports whether a file of the last scan can stand for the name as it is.
 func stillNames(name string, f file) bool {
-	return name == f.name && !f.named && !f.gone && !f.mode.IsDir()
-}
-
-// inner lists a submodule or nested repository, unless it is not checked out.
-func (s scanner) inner(ctx context.Context, dir string) []string {
-	if _, err := os.Lstat(filepath.Join(s.root, dir, ".git")); err != nil {
-		return nil
-	}
-	names, _ := list(ctx, filepath.Join(s.root, dir)) // the caller sees to ctx
-	for i, name := range names {
-		names[i] = path.Join(dir, name)
-	}
-	return names
+	return name == f.name && f.origin == listed && !f.gone && !f.mode.IsDir()
 }
 
 func byName(a, b file) int {
 	return strings.Compare(a.name, b.name)
+}
+
+func firstFrom(sorted []file, name string) int {
+	return sort.Search(len(sorted), func(i int) bool { return sorted[i].name >= name })
+}
+
+func has(sorted []file, name string) bool {
+	i := firstFrom(sorted, name)
+	return i < len(sorted) && sorted[i].name == name
+}
+
+func withPrefix(sorted []file, prefix string) []file {
+	rest := sorted[firstFrom(sorted, prefix):]
+	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].name, prefix) })]
+}
+
+// merge joins two sorted lists. Where both have a name, the first list's file stays.
+func merge(first, second []file) []file {
+	second = slices.DeleteFunc(second, func(f file) bool { return has(first, f.name) })
+	if len(second) == 0 {
+		return first
+	}
+	merged := make([]file, 0, len(first)+len(second))
+	for _, f := range second {
+		before := firstFrom(first, f.name)
+		merged, first = append(append(merged, first[:before]...), f), first[before:]
+	}
+	return append(merged, first...)
 }

@@ -27,7 +27,7 @@ func scan(t *testing.T, p testenv.Project, globs ...[]string) *Snapshot {
 func trusted(t *testing.T, p testenv.Project) (snapshot *Snapshot) {
 	testenv.Eventually(t, "hashes are remembered", func() bool {
 		snapshot = scan(t, p)
-		return !slices.ContainsFunc(snapshot.files, func(f file) bool { return f.stamp == stamp{} })
+		return !slices.ContainsFunc(snapshot.files, func(f file) bool { return !f.trusted })
 	})
 	return snapshot
 }
@@ -146,8 +146,8 @@ func TestGlobsSelect(t *testing.T) {
 				t.Errorf("%q selects %q, want %q", test.globs, got, test.want)
 			}
 		}
-		if got := scan(t, p).Unmatched([]string{"*.go", "src/**", "!none"}); !slices.Equal(got, []string{"src/**"}) {
-			t.Errorf("unmatched %q", got)
+		if s := scan(t, p); !s.Matches([]string{"*.go"}) || s.Matches([]string{"src/**"}) {
+			t.Error("*.go must match, and src/** must not")
 		}
 	})
 }

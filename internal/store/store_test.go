@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,16 +34,16 @@ func TestTheFirstFormatLoadsWhole(t *testing.T) {
 			Failures: []checks.Failure{{Name: "TestTotal", Path: "cart_test.go", Line: 9, Message: "got 1, want 2", Detail: []string{"more"}, New: true}},
 			Warnings: []string{"careful"}, Started: started, Duration: time.Second,
 		}},
-		Fingerprint: Fingerprint{"d", "i"}, Snapshot: "s", Finished: started.Add(time.Second), Outside: true,
+		Fingerprint: Fingerprint{Definition: "d", Inputs: "i"}, Snapshot: "s", Finished: started.Add(time.Second), Outside: true,
 		Baselines: []Baseline{{"c", checks.Counts{Passed: 4, Unit: "tests"}}},
 	}}
 	p := testenv.NewProject(t, map[string]string{".verify/results/tests.json": firstFormat})
 	s := At(p.Root)
-	if diff := cmp.Diff(want, s.Load(checks.Tests)); diff != "" {
+	if diff := cmp.Diff(want, s.Load(usualConfig, checks.Tests)); diff != "" {
 		t.Error(diff)
 	}
-	p.Must(s.Save(checks.Tests, want))
-	if diff := cmp.Diff(want, s.Load(checks.Tests)); diff != "" {
+	p.Must(s.Save(usualConfig, checks.Tests, want))
+	if diff := cmp.Diff(want, s.Load(usualConfig, checks.Tests)); diff != "" {
 		t.Error("after saving: " + diff)
 	}
 }
@@ -54,7 +56,7 @@ func TestDamagedResultsCountAsAbsent(t *testing.T) {
 		"no results":     `{"version":1,"checks":{"unit":{}}}`,
 	} {
 		p := testenv.NewProject(t, map[string]string{".verify/results/tests.json": text})
-		if got := At(p.Root).Load(checks.Tests); len(got) > 0 {
+		if got := At(p.Root).Load(usualConfig, checks.Tests); len(got) > 0 {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -93,7 +95,7 @@ func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
 		locks.Release()
 		s.Log("lint", "a").Close()
 		s.Sweep()
-		for _, err := range []error{s.Save(checks.Lint, Records{}), s.SaveConversation("a", nil)} {
+		for _, err := range []error{s.Save(usualConfig, checks.Lint, Records{}), s.SaveConversation("a", nil)} {
 			if err == nil || !strings.Contains(err.Error(), ".verify is a "+strings.Fields(what)[0]) {
 				t.Errorf("%s: got %v", what, err)
 			}
@@ -182,5 +184,27 @@ func TestALockHasOneHolderWhoSeesTheQueue(t *testing.T) {
 	first.Release()
 	if err := <-queued; err != nil || first.Try(checks.Routes) {
 		t.Errorf("the lock did not pass on: %v", err)
+	}
+}
+
+func TestEachConfigurationHasItsOwnRecords(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{
+		// As the first release wrote it, for whichever configuration ran last.
+		".verify/results/tests.json": `{"version":1,"checks":{"old":{"results":[{"name":"old","kind":"tests","status":"fail"}]}}}`,
+	})
+	s := At(p.Root)
+	names := func(config string) string {
+		return strings.Join(slices.Sorted(maps.Keys(s.Load(config, checks.Tests))), " ")
+	}
+	if names(usualConfig) != "old" || names("ci.toml") != "old" {
+		t.Errorf("of the first release's records, checks.toml has %q and ci.toml %q", names(usualConfig), names("ci.toml"))
+	}
+	for _, config := range []string{usualConfig, "ci.toml"} {
+		p.Must(s.Save(config, checks.Tests, Records{config: {Results: []checks.Result{{Kind: checks.Tests, Status: checks.Pass}}}}))
+	}
+	for config, want := range map[string]string{usualConfig: usualConfig, "ci.toml": "ci.toml", "other.toml": ""} {
+		if got := names(config); got != want {
+			t.Errorf("%s has the records %q, want %q", config, got, want)
+		}
 	}
 }

@@ -1,0 +1,213 @@
+package inputs
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/git"
+)
+
+const (
+	// An ignored folder with more files than this holds data or packages, unless a glob names it.
+	maxIgnoredFolder = 1000
+	maxLinkedFolder  = 50_000
+)
+
+// byBase groups the globs that include files by the file or folder that they start from.
+func byBase(lists [][]string) map[string]patterns {
+	groups := map[string]patterns{}
+	for _, globs := range lists {
+		for _, p := range compile(globs) {
+			if base := p.base(); !p.excludes && p.glob != "**" && !slices.Contains(groups[base], p) {
+				groups[base] = append(groups[base], p)
+			}
+		}
+	}
+	return groups
+}
+
+// inRepository gives the bases outside the root that one call of git can list along with it.
+func inRepository(root string, groups map[string]patterns) []string {
+	top := git.NearestTree(root)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(groups)), func(base string) bool {
+		if !isOutside(base) || isAbove(base) {
+			return true
+		}
+		fromTop, err := filepath.Rel(top, filepath.Join(root, base))
+		return err != nil || !filepath.IsLocal(fromTop)
+	})
+}
+
+// beyond adds the files that the globs reach although git does not list them.
+func (s *scanner) beyond(ctx context.Context, groups map[string]patterns, built []string, files []file) []file {
+	var outright, incidental []string
+	for base, globs := range groups {
+		switch {
+		case base == "." || holds(files, base) && !isAbove(base):
+			incidental = append(incidental, s.ignoredMatches(ctx, base, globs, files)...)
+		case slices.Contains(built, base) && !isAbove(base):
+			incidental = append(incidental, s.ignoredFolder(ctx, base)...)
+		default:
+			outright = append(outright, s.everythingAt(ctx, base)...)
+		}
+	}
+	isKnown := func(name string) bool { return has(files, name) }
+	files = merge(files, s.resolve(ctx, slices.DeleteFunc(outright, isKnown), named))
+	return merge(files, s.resolve(ctx, slices.DeleteFunc(incidental, isKnown), ignored))
+}
+
+// isAbove recognises a folder that holds the root, whose files it must list under other names.
+func isAbove(base string) bool {
+	return path.Base(base) == ".."
+}
+
+// holds reports whether a sorted list has a file in the folder dir. One such as
+// .gitkeep, which stands in for an ignored folder's content, does not count.
+func holds(sorted []file, dir string) bool {
+	return slices.ContainsFunc(withPrefix(sorted, dir+"/"), func(f file) bool {
+		base := path.Base(f.name)
+		return base[0] != '.' && !strings.HasPrefix(base, "README")
+	})
+}
+
+// everythingAt lists an ignored file or folder, or another project.
+func (s *scanner) everythingAt(ctx context.Context, base string) []string {
+	location := filepath.Join(s.root, base)
+	if info, err := os.Stat(location); err != nil || !info.IsDir() {
+		return []string{base}
+	}
+	if isOutside(base) {
+		return s.listAt(ctx, base, maxFiles)
+	}
+	w := walker{root: s.root, limit: maxFiles}
+	w.walk(ctx, base, nil)
+	return w.names
+}
+
+// listAt lists another folder as git sees it, and names the files from the root.
+func (s *scanner) listAt(ctx context.Context, dir string, limit int) []string {
+	location, _ := filepath.EvalSymlinks(filepath.Join(s.root, dir))
+	names, err := list(ctx, location, limit)
+	if err != nil {
+		s.unlisted = err
+	}
+	for i, name := range names {
+		names[i] = path.Join(dir, name)
+	}
+	return names
+}
+
+// ignoredMatches finds the ignored files that globs match in a folder of sources.
+// It passes over outputs such as dist and logs, unless a glob spells them out.
+func (s *scanner) ignoredMatches(ctx context.Context, base string, globs patterns, files []file) []string {
+	// A broad glob means the project's own files of a type, as long as there are any.
+	globs = slices.DeleteFunc(slices.Clone(globs), func(p pattern) bool {
+		return p.isBroad() && slices.ContainsFunc(files, func(f file) bool { return p.match(f.name) })
+	})
+	depth, spelled := 0, map[string]bool{}
+	for _, p := range globs {
+		for part := range strings.SplitSeq(p.glob, "/") {
+			spelled[strings.TrimPrefix(part, "*")] = true
+		}
+		if depth = max(depth, strings.Count(p.glob, "/")+1); strings.Contains(p.glob, "**") || p.base() == p.glob {
+			depth = maxFiles
+		}
+	}
+	var found []string
+	var search func(prefix string, below []file)
+	search = func(prefix string, below []file) {
+		if strings.Count(prefix, "/") >= depth || ctx.Err() != nil {
+			return
+		}
+		for _, entry := range entriesOf(filepath.Join(s.root, prefix)) {
+			name := prefix + entry.Name()
+			if !entry.IsDir() && has(below, name) {
+				continue
+			}
+			switch inside := withPrefix(below, name+"/"); {
+			case len(inside) > 0:
+				search(name+"/", inside)
+			case isOutput(entry.Name()) && !spelled[entry.Name()] && !spelled[path.Ext(name)]:
+			case entry.IsDir():
+				found = append(found, s.ignoredFolder(ctx, name)...)
+			default:
+				found = append(found, name)
+			}
+		}
+	}
+	search(strings.TrimPrefix(base+"/", "./"), files)
+	return slices.DeleteFunc(found, func(name string) bool { return !globs.match(name) })
+}
+
+// entriesOf is os.ReadDir without the cost of sorting.
+func entriesOf(location string) []fs.DirEntry {
+	dir, err := os.Open(location)
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	entries, _ := dir.ReadDir(-1)
+	return entries
+}
+
+func (s *scanner) ignoredFolder(ctx context.Context, dir string) []string {
+	w := walker{root: s.root, limit: maxIgnoredFolder, skips: isOutput}
+	if w.walk(ctx, dir, nil); len(w.names) > w.limit {
+		return nil
+	}
+	return w.names
+}
+
+// behindLinks adds the files of linked folders, under the links' names.
+func (s *scanner) behindLinks(ctx context.Context, files []file) []file {
+	all := files
+	// Each folder is followed once for each link of the project, so that cycles end.
+	var follow func(link file, followed map[string]bool)
+	follow = func(link file, followed map[string]bool) {
+		target, err := filepath.EvalSymlinks(filepath.Join(s.root, link.name))
+		if info, statErr := os.Stat(target); err != nil || statErr != nil || !info.IsDir() || followed[target] || isToolFolder(path.Base(link.name)) {
+			return
+		}
+		followed[target] = true
+		origin := link.origin
+		if origin == listed {
+			origin = linked
+		}
+		behind := s.resolve(ctx, s.linkedNames(ctx, link.name, target, files), origin)
+		all = merge(all, behind)
+		for _, f := range behind {
+			if f.mode&fs.ModeSymlink != 0 {
+				follow(f, followed)
+			}
+		}
+	}
+	for i := range files {
+		if files[i].mode&fs.ModeSymlink != 0 {
+			follow(files[i], map[string]bool{s.root: true})
+		}
+	}
+	return all
+}
+
+func (s *scanner) linkedNames(ctx context.Context, link, target string, files []file) []string {
+	var names []string
+	if inside, err := filepath.Rel(s.root, target); err == nil && filepath.IsLocal(inside) {
+		prefix := filepath.ToSlash(inside) + "/"
+		for _, f := range withPrefix(files, prefix) {
+			names = append(names, link+"/"+f.name[len(prefix):])
+		}
+	} else {
+		names = s.listAt(ctx, link, maxLinkedFolder)
+	}
+	if len(names) > maxLinkedFolder {
+		s.unwatched = append(s.unwatched, link)
+		return nil
+	}
+	return names
+}

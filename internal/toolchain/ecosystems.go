@@ -1,0 +1,254 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// ecosystem is a language with its tools. Each field is a list with spaces between its words.
+type ecosystem struct {
+	programs string
+	// runtime is what its tools start.
+	runtime string
+	// manifests mark a project, and may name the folders of others.
+	manifests string
+	variables string
+	// markers change when packages or tools are installed. They are looked for from the command's
+	// folder upward, unless they start at ~, a $VARIABLE, / or ^, which is the folder above a
+	// program's own. One that ends in a slash is a folder, whose listing counts.
+	markers string
+	// members lists the projects of a workspace that starts in dir.
+	members func(s *Surveyor, dir string) []member
+	// linked finds the folders that are installed in a project as links.
+	linked func(s *Surveyor, dir string) []string
+}
+
+var commonVariables = []string{"TZ", "DATABASE_URL", "APP_ENV", "LD_LIBRARY_PATH", "LD_PRELOAD"}
+
+// versionMarkers tell asdf, mise and their like which runtime a shim starts.
+const versionMarkers = ".tool-versions mise.toml .mise.toml mise.local.toml ~/.tool-versions ~/.config/mise/config.toml ^/version"
+
+var ecosystems = sync.OnceValue(func() []*ecosystem {
+	return []*ecosystem{{
+		programs:  "node npm npx pnpm yarn bun bunx deno tsx ts-node",
+		runtime:   "node",
+		manifests: "package.json tsconfig.json jsconfig.json deno.json",
+		variables: "NODE_ENV NODE_OPTIONS NODE_PATH BABEL_ENV MOCHA_OPTIONS TS_NODE_PROJECT ESLINT_USE_FLAT_CONFIG NODENV_VERSION",
+		markers: "node_modules/ node_modules/.package-lock.json node_modules/.pnpm/lock.yaml node_modules/.modules.yaml " +
+			"node_modules/.yarn-integrity node_modules/.yarn-state.yml .pnp.cjs .node-version .nvmrc",
+		members: nodeMembers,
+		linked:  linkedPackages,
+	}, {
+		programs:  "go gofmt gotestsum golangci-lint staticcheck ginkgo",
+		runtime:   "go",
+		manifests: "go.mod go.work",
+		variables: "GOFLAGS GOOS GOARCH GOEXPERIMENT GODEBUG GOTOOLCHAIN GOWORK GORACE GOFIPS140 GO111MODULE CGO_ENABLED CGO_CFLAGS CGO_LDFLAGS",
+		markers:   "go.mod go.sum go.work vendor/modules.txt ~/.config/go/env ~/Library/Application*Support/go/env $GOENV",
+	}, {
+		programs:  "python pytest py.test pip uv poetry pipenv pdm hatch tox nox mypy pylint flake8 coverage django-admin",
+		runtime:   "python3",
+		manifests: "pyproject.toml setup.py setup.cfg requirements.txt requirements-dev.txt Pipfile manage.py",
+		variables: "PYTHONPATH PYTHONHOME PYTHONWARNINGS PYTHONOPTIMIZE PYTHONHASHSEED PYTEST_ADDOPTS PYTEST_PLUGINS " +
+			"PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE FLASK_APP TOXENV MYPYPATH PYENV_VERSION UV_PYTHON",
+		markers: ".python-version .venv/pyvenv.cfg " + sitePackages(".venv venv $UV_PROJECT_ENVIRONMENT ^ ^/local ~/.local ^/versions/* ^/installs/python/*"),
+		members: tomlMembers("pyproject.toml", "tool.uv.workspace.members", "project.name"),
+		linked:  editablePackages,
+	}, {
+		programs:  "poetry pipenv pdm hatch",
+		variables: "VIRTUAL_ENV",
+		markers: sitePackages("$VIRTUAL_ENV ~/.cache/pypoetry/virtualenvs/* ~/Library/Caches/pypoetry/virtualenvs/* " +
+			"~/.local/share/virtualenvs/* ~/.local/share/hatch/env/virtual/*/*/*"),
+	}, {
+		programs:  "ruby bundle rake rails rspec rubocop",
+		runtime:   "ruby",
+		manifests: "Gemfile",
+		variables: "RAILS_ENV RACK_ENV RUBYOPT RUBYLIB SPEC_OPTS SPEC TEST TESTOPTS RUBOCOP_OPTS BUNDLE_GEMFILE BUNDLE_WITHOUT RBENV_VERSION",
+		markers: "Gemfile.lock .bundle/config .ruby-version vendor/bundle/ruby/*/specifications/ $GEM_HOME/specifications/ " +
+			"^/lib/ruby/gems/*/specifications/ ^/versions/*/lib/ruby/gems/*/specifications/ ^/share/rubygems-integration/*/specifications/ " +
+			"/var/lib/gems/*/specifications/ ~/.gem/ruby/*/specifications/ ~/.local/share/gem/ruby/*/specifications/",
+	}, {
+		programs:  "cargo rustc rustfmt",
+		runtime:   "rustc",
+		manifests: "Cargo.toml",
+		variables: "RUSTFLAGS RUSTDOCFLAGS RUSTUP_TOOLCHAIN CARGO_BUILD_TARGET CARGO_ENCODED_RUSTFLAGS RUST_TEST_THREADS NEXTEST_PROFILE",
+		markers:   "Cargo.lock rust-toolchain rust-toolchain.toml .cargo/config.toml ~/.cargo/config.toml ~/.rustup/settings.toml ~/.rustup/update-hashes/*",
+		members:   tomlMembers("Cargo.toml", "workspace.members", "package.name"),
+	}, {
+		programs:  "php composer phpunit pest phpstan",
+		runtime:   "php",
+		manifests: "composer.json",
+		variables: "PHP_INI_SCAN_DIR PHPRC",
+		markers:   "vendor/composer/installed.json",
+	}, {
+		programs:  "java mvn mvnw gradle gradlew",
+		runtime:   "java",
+		manifests: "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts",
+		variables: "JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS MAVEN_OPTS MAVEN_ARGS GRADLE_OPTS CLASSPATH SPRING_PROFILES_ACTIVE",
+		markers:   "$JAVA_HOME/release ~/.m2/settings.xml ~/.gradle/gradle.properties",
+		members:   jvmMembers,
+	}, {
+		programs:  "dotnet",
+		runtime:   "dotnet",
+		manifests: "*.csproj *.fsproj",
+		variables: "DOTNET_ENVIRONMENT ASPNETCORE_ENVIRONMENT",
+		markers:   "obj/project.assets.json global.json",
+	}, {
+		programs:  "mix elixir",
+		runtime:   "elixir",
+		manifests: "mix.exs",
+		variables: "MIX_ENV",
+		markers:   "mix.lock deps/",
+	}, {
+		programs:  "make gmake cmake ctest cc gcc g++ clang",
+		variables: "CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS GTEST_FILTER",
+	}}
+})
+
+// sitePackages gives the markers of Python's packages below each prefix. A package's folder there has its version in its name.
+func sitePackages(prefixes string) string {
+	var markers []string
+	for _, prefix := range words(prefixes) {
+		markers = append(markers, prefix+"/lib/python*/*-packages/", prefix+"/Lib/site-packages/")
+	}
+	return strings.Join(markers, " ")
+}
+
+func (e *ecosystem) has(program string) bool {
+	return among(e.programs, strings.TrimRight(strings.TrimSuffix(program, ".exe"), "0123456789."))
+}
+
+func ecosystemOf(program string) *ecosystem {
+	if i := slices.IndexFunc(ecosystems(), func(e *ecosystem) bool { return e.has(program) }); i >= 0 {
+		return ecosystems()[i]
+	}
+	return nil
+}
+
+// installs reports whether a call may install or lock packages, which its result then describes.
+func installs(program string, args []string) bool {
+	return among("cargo uv dotnet tox nox hatch", program) || program == "yarn" && len(args) == 0 ||
+		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return among("install ci i sync add update tidy deps.get", arg) })
+}
+
+func (s *survey) calls(e *ecosystem) bool {
+	for program := range s.programs {
+		if e.has(program) {
+			return true
+		}
+	}
+	return false
+}
+
+// uses reports whether the command calls one of the ecosystem's programs, or may do so unseen.
+func (s *survey) uses(e *ecosystem) bool {
+	return s.calls(e) || (s.opaque || s.programs["make"]) && slices.ContainsFunc(s.surroundings(s.folders), func(dir string) bool { return len(s.manifests(e, dir)) > 0 })
+}
+
+// surroundings lists the folders and those above them.
+func (s *Surveyor) surroundings(folders []string) []string {
+	var all []string
+	for _, dir := range folders {
+		all = append(all, s.upward(dir)...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
+	var found []string
+	for _, name := range words(e.manifests) {
+		if location := filepath.Join(dir, name); strings.Contains(name, "*") {
+			found = append(found, matching(location)...)
+		} else if s.kind(location) == regular {
+			found = append(found, location)
+		}
+	}
+	return found
+}
+
+func (s *Surveyor) isProject(dir string) bool {
+	return s.kind(filepath.Join(dir, ".git")) != absent || slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return len(s.manifests(e, dir)) > 0 })
+}
+
+func (s *survey) addEcosystem(e *ecosystem, at place, sources []string) {
+	s.addVariables(words(e.variables)...)
+	// A Python tool brings its own interpreter, so one on PATH decides nothing.
+	if e.runtime != "" && (e.runtime != "python3" || !s.calls(e)) {
+		s.program(e.runtime, at)
+	}
+	folders := s.surroundings(slices.Concat(s.folders, sources))
+	for _, marker := range words(e.markers + " " + versionMarkers) {
+		for _, pattern := range s.anchor(marker, folders) {
+			s.addMarker(pattern, strings.HasSuffix(marker, "/"))
+		}
+	}
+	for _, dir := range folders {
+		if !within(s.root, dir) && len(s.manifests(e, dir)) > 0 {
+			s.addSharedSettings(dir)
+		}
+	}
+	if len(sources) > 0 || s.root != s.top {
+		s.addMembers(e, folders)
+	}
+	for _, dir := range folders {
+		s.addDependencies(e, dir, slices.Contains(s.folders, dir) || slices.Contains(sources, dir))
+	}
+}
+
+func (s *survey) addMarker(pattern string, isListing bool) {
+	kind := marker
+	if isListing {
+		kind = listing
+	}
+	s.add(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
+}
+
+// anchor gives the absolute patterns that a marker stands for.
+func (s *survey) anchor(marker string, folders []string) []string {
+	first, rest, _ := strings.Cut(marker, "/")
+	switch {
+	case first == "":
+		return []string{filepath.Clean(marker)}
+	case first == "~":
+		home, _ := os.UserHomeDir()
+		folders = []string{home}
+	case first == "^":
+		folders = s.prefixes()
+	case first[0] == '$':
+		folders = []string{s.variable(first[1:])}
+	default:
+		rest = marker
+	}
+	var patterns []string
+	for _, dir := range folders {
+		if filepath.IsAbs(dir) {
+			patterns = append(patterns, filepath.Join(dir, rest))
+		}
+	}
+	return patterns
+}
+
+// prefixes are the folders that the runtimes among the programs are installed in, such as a virtual environment.
+func (s *survey) prefixes() []string {
+	var prefixes []string
+	for _, location := range s.locations {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(location)); err == nil && ecosystemOf(filepath.Base(location)) != nil {
+			prefixes = append(prefixes, filepath.Dir(dir))
+		}
+	}
+	slices.Sort(prefixes)
+	return slices.Compact(prefixes)
+}
+
+// addSharedSettings notes the settings of a workspace above the root, which its members inherit.
+func (s *survey) addSharedSettings(dir string) {
+	const extensions = ".json .jsonc .toml .yaml .yml .ini .cfg .js .cjs .mjs .ts .mts .py .xml .gradle .kts .properties .props"
+	for _, name := range namesIn(dir) {
+		if among(extensions, filepath.Ext(name)) || strings.HasPrefix(name, ".env") || name[0] == '.' && strings.HasSuffix(name, "rc") {
+			s.add(probe{kind: namedFile, subject: filepath.Join(dir, name)}, false)
+		}
+	}
+}

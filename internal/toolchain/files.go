@@ -1,0 +1,100 @@
+package toolchain
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/textfile"
+)
+
+// maxScript is the most that is read of a script or manifest.
+const maxScript = 1 << 20
+
+type fileKind int
+
+const (
+	absent fileKind = iota + 1
+	regular
+	folder
+)
+
+func (s *Surveyor) kind(location string) fileKind {
+	if s.kinds[location] == 0 {
+		s.kinds[location] = absent
+		if info, err := os.Stat(location); err == nil && info.IsDir() {
+			s.kinds[location] = folder
+		} else if err == nil && info.Mode().IsRegular() {
+			s.kinds[location] = regular
+		}
+	}
+	return s.kinds[location]
+}
+
+// text is empty for whatever cannot be read as text.
+func (s *Surveyor) text(location string) string {
+	text, known := s.texts[location]
+	if !known && s.kind(location) == regular {
+		text, _ = textfile.Read(location, maxScript)
+		s.texts[location] = text
+	}
+	return text
+}
+
+// interpreter gives the words after the #! of a script.
+func (s *Surveyor) interpreter(location string) []string {
+	if s.kind(location) != regular {
+		return nil
+	}
+	file, err := os.Open(location)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 256))
+	line, _, _ := strings.Cut(string(head), "\n")
+	if words, ok := strings.CutPrefix(line, "#!"); ok {
+		return strings.Fields(words)
+	}
+	return nil
+}
+
+// matching is filepath.Glob for patterns whose only wildcard is *, since a folder's name may hold brackets.
+func matching(pattern string) []string {
+	star := strings.Index(pattern, "*")
+	if star < 0 {
+		if _, err := os.Lstat(pattern); err != nil {
+			return nil
+		}
+		return []string{pattern}
+	}
+	dir := filepath.Dir(pattern[:star+1])
+	part, rest, _ := strings.Cut(strings.TrimPrefix(pattern[len(dir):], string(filepath.Separator)), string(filepath.Separator))
+	var found []string
+	for _, name := range namesIn(dir) {
+		if ok, _ := filepath.Match(part, name); ok && !strings.Contains(name, "*") {
+			found = append(found, matching(filepath.Join(dir, name, rest))...)
+		}
+	}
+	return found
+}
+
+func namesIn(dir string) []string {
+	file, err := os.Open(dir + string(filepath.Separator) + ".") // never a pipe, which would block
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	names, _ := file.Readdirnames(-1)
+	slices.Sort(names)
+	return names
+}
+
+func absolute(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}

@@ -1,0 +1,261 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/tidwall/gjson"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+// member is a project of a workspace, with the name by which the others depend on it.
+type member struct {
+	name, dir string
+}
+
+var (
+	// relativePath is how manifests of every language name another project: "file:../x", => ./x, path = "../x".
+	relativePath = lazyre.New(`(?:^|[^\w./\\-])((?:\.\.?[/\\]+)+[\w@.+/\\-]*)`)
+	// plainPath is the same without a leading dot, where a key says that it is one.
+	plainPath = lazyre.New(`(?:\bpath\s*(?:=>?|:)\s*["']|"(?:file|link|portal):)([^"'\n]+)`)
+)
+
+// addDependencies notes the projects that the one in dir depends on, and theirs in
+// turn. A folder that the command only lies below may name all projects in it,
+// so those count only if dir is used itself.
+func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
+	if !s.once("dependencies", e.programs, dir) {
+		return
+	}
+	for _, manifest := range s.manifests(e, dir) {
+		for _, location := range s.pathsIn(manifest) {
+			if used || !within(dir, location) || filepath.Base(manifest) == "go.work" {
+				s.addSibling(e, dir, location)
+			}
+		}
+	}
+	if e.linked != nil {
+		for _, location := range e.linked(s.Surveyor, dir) {
+			s.addSibling(e, dir, location)
+		}
+	}
+}
+
+// addSibling notes what a project in dir refers to, if that is another project or lies outside dir.
+func (s *survey) addSibling(e *ecosystem, dir, location string) {
+	switch kind := s.kind(location); {
+	case isInstalled(location+"/") || within(location, dir) || within(location, s.folders[0]):
+	case kind == regular && strings.HasSuffix(location, "proj"):
+		s.addSibling(e, dir, filepath.Dir(location))
+	case kind == folder && len(s.manifests(e, location)) > 0:
+		s.Siblings = append(s.Siblings, location)
+		s.Built = append(s.Built, s.entryFolders(location)...)
+		s.addMembers(e, []string{location})
+		s.addDependencies(e, location, true)
+	case within(dir, location):
+	case kind == regular:
+		s.add(probe{kind: namedFile, subject: location}, true)
+	case kind == folder:
+		s.Built = append(s.Built, location)
+	}
+}
+
+func (s *Surveyor) pathsIn(manifest string) []string {
+	text := s.text(manifest)
+	switch filepath.Base(manifest) {
+	case "package.json": // its scripts and its own entry points are no dependencies
+		text = gjson.Get(text, "[dependencies,devDependencies,optionalDependencies,overrides,resolutions,imports]").Raw
+	case "tsconfig.json", "jsconfig.json":
+		text = strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.Contains(line, `"outDir"`) }), "\n")
+	}
+	var matches [][]string
+	if strings.Contains(text, "./") || strings.Contains(text, `.\`) {
+		matches = relativePath().FindAllStringSubmatch(text, -1)
+	}
+	if strings.Contains(text, "path") || strings.Contains(text, "file:") || strings.Contains(text, "link:") || strings.Contains(text, "portal:") {
+		matches = append(matches, plainPath().FindAllStringSubmatch(text, -1)...)
+	}
+	var locations []string
+	for _, match := range matches {
+		locations = append(locations, absolute(filepath.Dir(manifest), strings.ReplaceAll(match[1], `\`, "/")))
+	}
+	if _, targets, found := strings.Cut(text, "=> /"); found { // go.mod's replace takes an absolute path too
+		for target := range strings.SplitSeq(targets, "=> /") {
+			location, _, _ := strings.Cut(target, "\n")
+			locations = append(locations, filepath.Clean("/"+strings.TrimSpace(location)))
+		}
+	}
+	return locations
+}
+
+// linkedPackages finds the dependencies that are links in node_modules, as workspaces and `npm link` make them.
+func linkedPackages(s *Surveyor, dir string) []string {
+	var found []string
+	for _, group := range gjson.Get(s.text(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
+		for name := range group.ForEach {
+			for _, above := range s.upward(dir) {
+				link := filepath.Join(above, "node_modules", name.Str)
+				if target, err := os.Readlink(link); err == nil && !strings.Contains(target, ".pnpm") {
+					target, _ = filepath.EvalSymlinks(link)
+					found = append(found, target)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// editablePackages finds the folders that `pip install -e` has added to a virtual environment.
+func editablePackages(_ *Surveyor, dir string) []string {
+	var found []string
+	for _, env := range []string{".venv", "venv"} {
+		for _, file := range matching(filepath.Join(dir, env, "lib", "python*", "site-packages", "*.pth")) {
+			text, _ := os.ReadFile(file)
+			for line := range strings.Lines(string(text)) {
+				if line = strings.TrimSpace(line); filepath.IsAbs(line) && !strings.Contains(line, "-packages") {
+					found = append(found, filepath.Clean(line))
+				}
+			}
+		}
+	}
+	return found
+}
+
+// entryFolders are the build folders that a package's importers load.
+func (s *Surveyor) entryFolders(dir string) []string {
+	entries := gjson.Get(s.text(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
+	var folders []string
+	for _, name := range []string{"dist", "build", "out"} {
+		if strings.Contains(entries, name+"/") {
+			folders = append(folders, filepath.Join(dir, name))
+		}
+	}
+	return folders
+}
+
+// addMembers notes the members of a workspace that the projects in the folders name as dependencies.
+func (s *survey) addMembers(e *ecosystem, folders []string) {
+	for _, dir := range folders {
+		if e.members == nil || !s.once("members", e.programs, dir) {
+			continue
+		}
+		var text string
+		for _, manifest := range s.manifests(e, dir) {
+			text += s.text(manifest)
+		}
+		if text == "" || len(s.workspace(e, dir)) > 0 {
+			continue // a workspace's own manifest names all its members
+		}
+		for _, above := range s.upward(dir)[1:] {
+			for _, m := range s.workspace(e, above) {
+				if m.name != "" && mentions(text, m.name) {
+					s.addSibling(e, dir, m.dir)
+				}
+			}
+		}
+	}
+}
+
+func (s *Surveyor) workspace(e *ecosystem, dir string) []member {
+	key := [2]string{e.programs, dir}
+	if _, known := s.workspaces[key]; !known {
+		s.workspaces[key] = e.members(s, dir)
+	}
+	return s.workspaces[key]
+}
+
+// mentions reports whether the name stands in the text as a whole word.
+func mentions(text, name string) bool {
+	isNamePart := func(c byte) bool {
+		return c == '-' || c == '_' || c == '/' || c >= '0' && c <= '9' || c|' ' >= 'a' && c|' ' <= 'z'
+	}
+	for before, after, found := strings.Cut(text, name); found; before, after, found = strings.Cut(after, name) {
+		if (before == "" || !isNamePart(before[len(before)-1])) && (after == "" || !isNamePart(after[0])) {
+			return true
+		}
+	}
+	return false
+}
+
+// membersAt reads the name in each manifest that the patterns lead to.
+func membersAt(dir string, patterns []string, manifest string, nameIn func(file string) string) []member {
+	var members []member
+	for _, pattern := range patterns {
+		for _, form := range slices.Compact([]string{strings.ReplaceAll(pattern, "**", "*"), strings.ReplaceAll(pattern, "**", "*/*")}) {
+			for _, file := range matching(filepath.Join(dir, form, manifest)) {
+				members = append(members, member{nameIn(file), filepath.Dir(file)})
+			}
+		}
+	}
+	return members
+}
+
+var listItem = lazyre.New(`(?m)^\s*-\s*["']?([\w@.*/-]+)`)
+
+func nodeMembers(s *Surveyor, dir string) []member {
+	var patterns []string
+	for _, pattern := range gjson.Get(s.text(filepath.Join(dir, "package.json")), "[workspaces,workspaces.packages]|@flatten").Array() {
+		if pattern.Str != "" {
+			patterns = append(patterns, pattern.Str)
+		}
+	}
+	if text := s.text(filepath.Join(dir, "pnpm-workspace.yaml")); text != "" {
+		for _, match := range listItem().FindAllStringSubmatch(text, -1) {
+			patterns = append(patterns, match[1])
+		}
+	}
+	return membersAt(dir, patterns, "package.json", func(file string) string {
+		return gjson.Get(s.text(file), "name").Raw // with its quotes, as a dependency's key has them
+	})
+}
+
+// tomlMembers reads a workspace of Cargo or uv, given the keys of its members and of a member's name.
+func tomlMembers(manifest, membersKey, nameKey string) func(*Surveyor, string) []member {
+	return func(s *Surveyor, dir string) []member {
+		value := func(file, key string) (found any) {
+			_, _ = toml.Decode(s.text(file), &found) // its own tool reports a broken manifest
+			for part := range strings.SplitSeq(key, ".") {
+				table, _ := found.(map[string]any)
+				found = table[part]
+			}
+			return found
+		}
+		var patterns []string
+		items, _ := value(filepath.Join(dir, manifest), membersKey).([]any)
+		for _, item := range items {
+			if pattern, ok := item.(string); ok {
+				patterns = append(patterns, pattern)
+			}
+		}
+		return membersAt(dir, patterns, manifest, func(file string) string {
+			name, _ := value(file, nameKey).(string)
+			return name
+		})
+	}
+}
+
+var (
+	mavenModule   = lazyre.New(`<module>\s*([^<\s]+)`)
+	mavenArtifact = lazyre.New(`(?s)(?:<parent>.*?</parent>.*?)?<artifactId>\s*([^<\s]+)`)
+	gradleProject = lazyre.New(`["']:?([\w:-]+)["']`)
+)
+
+func jvmMembers(s *Surveyor, dir string) []member {
+	var members []member
+	for _, module := range mavenModule().FindAllStringSubmatch(s.text(filepath.Join(dir, "pom.xml")), -1) {
+		if artifact := mavenArtifact().FindStringSubmatch(s.text(filepath.Join(dir, module[1], "pom.xml"))); artifact != nil {
+			members = append(members, member{artifact[1], filepath.Join(dir, module[1])})
+		}
+	}
+	settings := s.text(filepath.Join(dir, "settings.gradle")) + s.text(filepath.Join(dir, "settings.gradle.kts"))
+	for _, project := range gradleProject().FindAllStringSubmatch(settings, -1) {
+		if location := filepath.Join(dir, strings.ReplaceAll(project[1], ":", "/")); s.kind(location) == folder {
+			members = append(members, member{filepath.Base(location), location})
+		}
+	}
+	return members
+}

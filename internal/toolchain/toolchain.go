@@ -1,0 +1,156 @@
+// Package toolchain finds what decides a command's result beside the project's
+// own files: programs, installed packages, variables, sibling projects and git's index.
+//
+// It reads the command, and the scripts that the command calls, without running them.
+package toolchain
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/git"
+)
+
+// Command is a check's or a server's shell command.
+type Command struct {
+	Script string
+	// Dir is absolute.
+	Dir string
+	Env map[string]string
+	// Sources are the absolute folders that its inputs are narrowed to, if they are.
+	Sources []string
+}
+
+// Setup is what a command rests on. Its paths are absolute.
+type Setup struct {
+	// Siblings are the folders of other projects that it uses. Built are further
+	// folders that it uses, and whose ignored files it may also write.
+	Siblings, Built []string
+	// ReadsIndex is set if the command looks at what is staged, and makes no repository of its own.
+	ReadsIndex bool
+
+	projectRoot string
+	// probes holds for each whether the command itself may change its value.
+	probes map[probe]bool
+	// installs is set if it may install packages, and so change any of them.
+	installs bool
+}
+
+// Surveyor reads the commands of one project, and each of its files only once.
+type Surveyor struct {
+	root string
+	// top is the top of the repository, or else the root.
+	top        string
+	texts      map[string]string
+	kinds      map[string]fileKind
+	workspaces map[[2]string][]member
+}
+
+// NewSurveyor takes the project's absolute folder.
+func NewSurveyor(root string) *Surveyor {
+	return &Surveyor{
+		root: root, top: cmp.Or(git.NearestTree(root), root),
+		texts: map[string]string{}, kinds: map[string]fileKind{}, workspaces: map[[2]string][]member{},
+	}
+}
+
+// survey is the reading of one command.
+type survey struct {
+	*Surveyor
+	Setup
+	env map[string]string
+	// folders are where the command runs, and those that it names.
+	folders []string
+	// programs are the names of all that it calls, and locations where those are now.
+	programs  map[string]bool
+	locations []string
+	followed  map[string]bool
+	// opaque is set if it calls a program that may run any language's tools.
+	opaque, makesRepository bool
+}
+
+// Survey finds what the command rests on.
+func (sr *Surveyor) Survey(c Command) *Setup {
+	s := &survey{
+		Surveyor: sr, Setup: Setup{projectRoot: sr.root, probes: map[probe]bool{}},
+		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, followed: map[string]bool{},
+	}
+	if !within(sr.root, c.Dir) && len(c.Sources) == 0 {
+		s.Siblings = append(s.Siblings, c.Dir)
+	}
+	here := place{dir: c.Dir, path: s.variable("PATH")}
+	s.script(c.Script, here)
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		s.assignment(name+"="+c.Env[name], &here)
+	}
+	for _, e := range ecosystems() {
+		if s.uses(e) {
+			s.addEcosystem(e, here, c.Sources)
+		}
+	}
+	s.addVariables(commonVariables...)
+	s.ReadsIndex = s.ReadsIndex && !s.makesRepository
+	for _, folders := range []*[]string{&s.Siblings, &s.Built} {
+		*folders = slices.Compact(slices.Sorted(slices.Values(*folders)))
+	}
+	return &s.Setup
+}
+
+// variable is the value that the command gets.
+func (s *survey) variable(name string) string {
+	if value, set := s.env[name]; set {
+		return value
+	}
+	return os.Getenv(name)
+}
+
+func (s *survey) add(p probe, mayWrite bool) {
+	s.probes[p] = s.probes[p] || mayWrite
+}
+
+// Files names, from the root, the files that the command calls or names. They need not exist.
+func (s *Setup) Files() []string {
+	var names []string
+	for p := range s.probes {
+		if p.kind == namedFile {
+			names = append(names, display(s.projectRoot, p.subject))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Forget drops the files, named from the root, that are known to be no inputs.
+func (s *Setup) Forget(isExcluded func(file string) bool) {
+	maps.DeleteFunc(s.probes, func(p probe, _ bool) bool {
+		return p.kind == namedFile && isExcluded(display(s.projectRoot, p.subject))
+	})
+}
+
+func within(folder, location string) bool {
+	rest, ok := strings.CutPrefix(location, strings.TrimSuffix(folder, string(filepath.Separator)))
+	return ok && (rest == "" || rest[0] == filepath.Separator)
+}
+
+// upward lists dir and the folders above it, as far as the top of its repository.
+func (s *Surveyor) upward(dir string) []string {
+	folders := []string{dir}
+	for within(s.top, dir) && dir != s.top {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// display is a location as a summary shows it.
+func display(root, location string) string {
+	relative, err := filepath.Rel(root, location)
+	if err != nil || len(relative) > len(location) {
+		return filepath.ToSlash(location)
+	}
+	return filepath.ToSlash(relative)
+}
