@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// isSimple holds for a statement that has one status, and no statements inside that could be watched.
+func isSimple(s *syntax.Stmt) bool {
+	switch s.Cmd.(type) {
+	case *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.BinaryCmd, *syntax.TimeClause:
+		return s.Negated
+	default:
+		return true
+	}
+}
+
+// operands lists what a chain of these operators joins.
+func operands(s *syntax.Stmt, operators ...syntax.BinCmdOperator) []*syntax.Stmt {
+	cmd, chained := s.Cmd.(*syntax.BinaryCmd)
+	if !chained || s.Negated || !slices.Contains(operators, cmd.Op) {
+		return []*syntax.Stmt{s}
+	}
+	return append(operands(cmd.X, operators...), operands(cmd.Y, operators...)...)
+}
+
+func firstCommand(s *syntax.Stmt) *syntax.Stmt {
+	if cmd, chained := s.Cmd.(*syntax.BinaryCmd); chained && !s.Negated {
+		return firstCommand(cmd.X)
+	}
+	return s
+}
+
+// lastCommand is the statement that gives a group or a pipeline its status.
+func lastCommand(s *syntax.Stmt) *syntax.Stmt {
+	inner := operands(s, syntax.Pipe, syntax.PipeAll)[1:]
+	switch cmd := s.Cmd.(type) {
+	case *syntax.Block:
+		inner = cmd.Stmts
+	case *syntax.Subshell:
+		inner = cmd.Stmts
+	}
+	if len(inner) == 0 {
+		return s
+	}
+	return lastCommand(inner[len(inner)-1])
+}
+
+func (w *walker) text(node syntax.Node) string {
+	return w.source[node.Pos().Offset():node.End().Offset()]
+}
+
+// callIn gives a statement's command without its launchers. It has no words unless the statement is one.
+func (w *walker) callIn(s *syntax.Stmt) Call {
+	if node, ok := s.Cmd.(*syntax.CallExpr); ok {
+		return CallOf(w.source, node).Innermost()
+	}
+	return Call{}
+}
+
+// holds reports whether any command inside the statement is wanted.
+func (w *walker) holds(s *syntax.Stmt, wanted func(Call) bool) bool {
+	for node := range syntax.Preorder(s) {
+		if call, ok := node.(*syntax.CallExpr); ok && wanted(CallOf(w.source, call).Innermost()) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPlainProgram holds for a single command that could be a test runner.
+func (w *walker) isPlainProgram(s *syntax.Stmt) bool {
+	call := w.callIn(s)
+	return len(call.Words) > 0 && w.functions[call.Program()] == nil && call.InlineScript() == 0 &&
+		!call.asks() && !call.isPlumbing() && !call.isChore() && !call.is("wait")
+}
+
+func (w *walker) setsVariable(s *syntax.Stmt) bool {
+	call, ok := lastCommand(s).Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) > 0 {
+		return false
+	}
+	return !w.holds(lastCommand(s), func(c Call) bool { return len(c.Words) > 0 })
+}
+
+// isQuestion holds for a statement that people put before && as a condition.
+func (w *walker) isQuestion(s *syntax.Stmt) bool {
+	last := lastCommand(s)
+	switch cmd := last.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return true
+	case *syntax.BinaryCmd:
+		return w.isQuestion(cmd.Y)
+	}
+	call := w.callIn(last)
+	if body := w.functions[call.Program()]; body != nil {
+		return w.callIn(lastCommand(body)).asks()
+	}
+	probes := silencesErrors(last) && (call.readsFiles() || slices.ContainsFunc(call.Words, func(word string) bool {
+		return word == "--version" || word == "version" || word == "info" || word == "-c"
+	}))
+	return call.asks() || probes
+}
+
+func (w *walker) mayNeverEnd(s *syntax.Stmt) bool {
+	for node := range syntax.Preorder(s) {
+		if loop, ok := node.(*syntax.WhileClause); ok && !slices.ContainsFunc(loop.Cond, func(s *syntax.Stmt) bool { return w.callIn(s).is("read") }) {
+			return true
+		}
+	}
+	return w.holds(s, Call.follows)
+}
+
+// readsStatus reports whether a statement acts on the $? of the one before. To print it is not enough.
+func (w *walker) readsStatus(s *syntax.Stmt) bool {
+	s = firstCommand(s)
+	var first syntax.Node = s
+	switch cmd := s.Cmd.(type) {
+	case *syntax.IfClause:
+		return len(cmd.Cond) > 0 && w.readsStatus(cmd.Cond[0])
+	case *syntax.Block:
+		return len(cmd.Stmts) > 0 && w.readsStatus(cmd.Stmts[0])
+	case *syntax.Subshell:
+		return len(cmd.Stmts) > 0 && w.readsStatus(cmd.Stmts[0])
+	case *syntax.CaseClause:
+		first = cmd.Word
+	case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+		return false
+	}
+	saved := slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool { return r.Word.Lit() != "2" })
+	if w.callIn(s).is("echo", "printf") && !saved && !w.capturing {
+		return false
+	}
+	for node := range syntax.Preorder(first) {
+		if expansion, ok := node.(*syntax.ParamExp); ok && expansion.Param != nil && (expansion.Param.Value == "?" || expansion.Param.Value == "PIPESTATUS") {
+			return true
+		}
+	}
+	return false
+}
