@@ -20,6 +20,7 @@ type Evidence struct {
 	Unable   bool
 	ExitCode int
 	Signaled bool
+	// TimedOut is set when verify stopped the check, at its time-out or because it hung.
 	TimedOut bool
 	// Failures is the number of failures found in the output, response or page.
 	Failures int

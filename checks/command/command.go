@@ -22,25 +22,37 @@ import (
 
 const defaultTimeout = 10 * time.Minute
 
+// How long a command may be idle once a runner has reported failures. It gets
+// longer where the silence may be that of a later stage, which waits for something.
+var idleAfterReport, idleAmidWork = 10 * time.Second, 2 * time.Minute
+
 // Run runs the command and judges it by its exit status, its output and its reports.
 func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target) checks.Result {
-	command := proc.Command{Script: s.Run, Args: s.Args, Root: target.Root, Dir: s.Dir, Env: s.Env, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
+	command := proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: s.Env, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
 	if info, err := os.Stat(command.Folder()); err != nil || !info.IsDir() {
 		return unable(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
 	}
-	batches := [][]string{s.Args}
+	batches := [][]string{watchInline(s.Args)}
 	if s.UsesFiles() {
-		if len(target.Files) == 0 {
+		files := arguments(target, command.Folder())
+		if len(files) == 0 {
 			return withoutFiles(kind, s)
 		}
-		command.Script, batches = withArguments(s.Run), inBatches(arguments(target, command.Folder()))
+		command.Script, batches = withArguments(s.Run), inBatches(files)
 	}
+	command.Env = watchPackageScripts(s, command.Folder())
+	script, err := watchScript(command.Script)
+	if err != nil {
+		return unable(err.Error())
+	}
+	defer script.close()
+	command.Script = script.text
 	parser := parse.New(parse.Options{
 		Root: target.Root, Dir: command.Folder(), Files: os.DirFS(target.Root),
 		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput,
 	})
 	output := redact.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)), target.Secrets)
-	command.Stdout = output
+	command.Stdout, command.IdleLimit = output, func() time.Duration { return idleLimit(parser.Stage(), script) }
 	reports := watchReports(command.Folder(), s.Report)
 	exit, err := runBatches(ctx, command, batches)
 	_ = output.Close() // the parser takes all, and a log that cannot be written changes no verdict
@@ -48,20 +60,20 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		return unable(whyNotStarted(err, s))
 	}
 	unread, warnings := reports.read(parser, target.Secrets)
-	report := parser.Finish(endingOf(exit, command.Timeout))
-	tail := strings.Join(parser.Tail(), "\n")
-	if missing := cmp.Or(proc.Missing(exit, tail), passedOver(s.Run, tail)); missing != "" {
+	ending := endingOf(exit, command.Timeout)
+	if lost, found := script.lostFailure(); found && ending.Failure == "" {
+		exit.Code, ending = lost.Code, parse.Ending{Failure: describe(lost, target.Secrets), Hidden: true}
+	}
+	report := parser.Finish(ending)
+	if missing := proc.Missing(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
 		if !report.Understood || len(report.Failures) == 0 {
 			return unable(missing)
 		}
 		warnings = append(warnings, missing)
 	}
 	failures := slices.Concat(report.Failures, unread)
-	if len(failures) == 0 && hidesFailures(s.Run) {
-		warnings = append(warnings, lastLineWarning)
-	}
 	return checks.Result{
-		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut, Failures: len(failures)}),
+		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut || exit.Idle > 0, Failures: len(failures)}),
 		Note:     noteOf(report, unread),
 		Counts:   report.Counts,
 		Failures: failures,
@@ -69,13 +81,15 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	}
 }
 
-// passedOver says which of a script's programs the shell did not find, although
-// a later command, as in a pipeline, gave the exit status.
-func passedOver(script, output string) string {
-	if program := proc.Unfound(output); program != "" && reliesOn(script, program) {
-		return proc.NotFound(program)
+func idleLimit(stage parse.Stage, script watchedScript) time.Duration {
+	switch {
+	case stage == parse.Working:
+		return 0
+	case stage == parse.PartlyReported || len(script.failures()) > 0:
+		return idleAmidWork
+	default:
+		return idleAfterReport
 	}
-	return ""
 }
 
 // runBatches runs the command once for each list of arguments, within one
@@ -86,7 +100,7 @@ func runBatches(ctx context.Context, command proc.Command, batches [][]string) (
 	for _, batch := range batches {
 		command.Args, command.Timeout = batch, max(time.Until(deadline), time.Nanosecond)
 		exit, err := proc.Run(ctx, command)
-		if err != nil || exit.TimedOut {
+		if err != nil || exit.TimedOut || exit.Idle > 0 {
 			return exit, err
 		}
 		worst = cmp.Or(worst, exit)
@@ -98,6 +112,8 @@ func endingOf(exit proc.Exit, timeout time.Duration) parse.Ending {
 	switch {
 	case exit.TimedOut:
 		return parse.Ending{Failure: "timed out after " + brief(timeout), Stopped: true}
+	case exit.Idle > 0:
+		return parse.Ending{Failure: "did not exit after reporting its failures, and was stopped when idle for " + brief(exit.Idle), Stopped: true, Idle: true}
 	case exit.Signal != "":
 		return parse.Ending{Failure: "killed by " + exit.Signal, Stopped: true}
 	case exit.Code != 0:

@@ -175,9 +175,9 @@ func TestSecretsReachNeitherSummaryNorLog(t *testing.T) {
 func TestFilesStayArguments(t *testing.T) {
 	log := scenario{
 		lint: true, settings: command.Settings{Run: `printf '<%s>' {files}`, Dir: "web"}, files: map[string]string{"web/a b.js": ""},
-		target: checks.Target{Files: []string{"web/a b.js", "web/-rf", "web/$(echo x).js", "top.js"}}, status: checks.Pass,
+		target: checks.Target{Files: []string{"web/a b.js", "web/-rf", "web/@types/a.ts", "web/+page.js", "web/$(echo x).js", "top.js"}}, status: checks.Pass,
 	}.check(t)
-	if want := "<a b.js><./-rf><$(echo x).js><../top.js>"; log != want {
+	if want := "<a b.js><./-rf><./@types/a.ts><./+page.js><$(echo x).js><../top.js>"; log != want {
 		t.Errorf("got %s, want %s", log, want)
 	}
 }

@@ -22,20 +22,3 @@ func TestFilesInsideAQuotedStringAreFound(t *testing.T) {
 		}
 	}
 }
-
-func TestAScriptThatHidesFailuresIsFound(t *testing.T) {
-	for script, want := range map[string]bool{
-		"eslint .\ntsc\n":                           true,
-		"cd web\neslint .\necho done":               true,
-		"eslint . && tsc":                           false,
-		"eslint . &&\n  tsc \\\n  --noEmit\n":       false,
-		"set -eu\neslint .\ntsc":                    false,
-		"# types\ncd web\nexport A=1\nB=2\n\ntsc\n": false,
-		"eslint . || failed=1\ntsc\nexit $failed":   false,
-		"redis-server &\npytest":                    false,
-	} {
-		if got := hidesFailures(script); got != want {
-			t.Errorf("%q: got %v", script, got)
-		}
-	}
-}

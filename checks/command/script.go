@@ -1,63 +1,59 @@
 package command
 
 import (
-	"slices"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/shell"
 )
 
-// withArguments lets the shell pass the files, so that no name is ever read as code.
-func withArguments(script string) string {
-	const all = `"$@"`
-	return strings.NewReplacer(`"`+filesMark+`"`, all, `'`+filesMark+`'`, all, filesMark, all).Replace(script)
+// watchedScript is a script that writes down the failures that its exit status leaves out.
+type watchedScript struct {
+	text  string
+	watch *shell.Watch
+	// log is the file that it writes to. A script that can lose no failure has none, and is unchanged.
+	log string
 }
 
-// quotesFiles reports whether {files} stands inside a longer quoted string. There
-// "$@" would be another shell's, which is empty, or would turn names into code.
-func quotesFiles(script string) bool {
-	script = strings.NewReplacer(`"`+filesMark+`"`, "", `'`+filesMark+`'`, "").Replace(script)
-	open := []byte{'('} // the quotes and substitutions around the place, the innermost last
-	for i := 0; i < len(script); i++ {
-		c, inside := script[i], open[len(open)-1]
-		switch {
-		case strings.HasPrefix(script[i:], filesMark) && (inside == '\'' || inside == '"'):
-			return true
-		case inside == '#' && c == '\n', inside == '(' && c == ')' && len(open) > 1, c == inside && c != '(' && c != '#':
-			open = open[:len(open)-1]
-		case inside == '\'' || inside == '#':
-		case c == '\\':
-			i++
-		case c == '`', c == '(' && (inside != '"' || script[i-1] == '$'):
-			open = append(open, c)
-		case inside == '"':
-		case c == '"', c == '\'', c == '#' && (i == 0 || script[i-1] <= ' '):
-			open = append(open, c)
+func watchScript(script string) (watchedScript, error) {
+	watch := shell.NewWatch(script, inlinePrefix())
+	if !watch.Needed() {
+		return watchedScript{text: script, watch: watch}, nil
+	}
+	log, err := os.CreateTemp("", "verify-failures-")
+	if err != nil {
+		return watchedScript{}, fmt.Errorf("cannot make a temporary file: %w; set TMPDIR to a folder that can be written", err)
+	}
+	log.Close()
+	path, err := filepath.Abs(log.Name())
+	return watchedScript{text: watch.Script(filepath.ToSlash(path)), watch: watch, log: path}, err
+}
+
+func (s watchedScript) failures() []shell.Failure {
+	text, _ := os.ReadFile(s.log) // if the script has removed it, the next failure makes it anew
+	return s.watch.Failures(string(text))
+}
+
+// lostFailure is the first failure that the script did not look at.
+func (s watchedScript) lostFailure() (shell.Failure, bool) {
+	for _, f := range s.failures() {
+		if !f.Handled {
+			return f, true
 		}
 	}
-	return false
+	return shell.Failure{}, false
 }
 
-var (
-	// mindsStatus finds a script that decides for itself what a failed command means.
-	mindsStatus  = lazyre.New(`\|\||\$\?|\b(?:if|exit|set\s+[-+]\w*e\w*|errexit)\b`)
-	continuation = lazyre.New(`(?:\\|&&|\|)[ \t]*\n`)
-	preparation  = lazyre.New(`^\s*(?:$|#|(?:cd|export|unset|set|echo|\.)\s|\w+=\S*\s*$)`)
-)
-
-const lastLineWarning = "only the last line of run decides; start it with set -e, so that a failure above counts"
-
-// hidesFailures reports whether a command of the script could fail unnoticed, as
-// it could not in a Makefile or a CI workflow.
-func hidesFailures(script string) bool {
-	lines := strings.Split(continuation().ReplaceAllString(strings.TrimSpace(script), " "), "\n")
-	return !mindsStatus().MatchString(script) && slices.ContainsFunc(lines[:len(lines)-1], func(line string) bool {
-		return !preparation().MatchString(line) && !strings.HasSuffix(line, "&")
-	})
+func (s watchedScript) close() {
+	if s.log != "" {
+		os.Remove(s.log)
+	}
 }
 
-// reliesOn reports whether the script names the program, and has no way to do without it.
-func reliesOn(script, program string) bool {
-	words := strings.FieldsFunc(script, func(r rune) bool { return r <= ' ' || strings.ContainsRune(";&|()`", r) })
-	return slices.Contains(words, program) && !mindsStatus().MatchString(script)
+func describe(f shell.Failure, secrets []string) string {
+	command := strings.ReplaceAll(redact.String(f.Command, secrets), "\\\n", " ")
+	return fmt.Sprintf("exit %d from `%.80s`", f.Code, strings.Join(strings.Fields(command), " "))
 }

@@ -41,7 +41,6 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 		Args: l.Agent, Root: root, NotACheck: true, Env: map[string]string{prompt.LoopVariable: root},
 		Stdin: strings.NewReader(input), Stdout: io.MultiWriter(stdout, &meter), Stderr: stderr,
 		Timeout: l.Config.Loop.Timeout,
-		EndAll:  true, // agents start each tool in a group of its own, and leave servers running
 	})
 	stdout.Close()
 	stderr.Close()

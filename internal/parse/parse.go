@@ -9,6 +9,7 @@ package parse
 
 import (
 	"io/fs"
+	"sync"
 
 	"github.com/verify/verify/checks"
 )
@@ -32,6 +33,10 @@ type Ending struct {
 	Failure string
 	// Stopped is set when the command did not end by itself.
 	Stopped bool
+	// Idle is set when it was stopped for hanging after its report.
+	Idle bool
+	// Hidden is set when Failure names one command of a script that exited 0.
+	Hidden bool
 }
 
 // Report is what the output came to. It has failures exactly when the run failed.
@@ -48,6 +53,8 @@ type Report struct {
 // Parser reads a command's output as it comes, in bounded memory.
 type Parser struct {
 	project
+	// writing lets Stage be asked while output arrives.
+	writing sync.Mutex
 	options Options
 	lines   splitter
 	// The first lane takes the lines that have no prefix.
@@ -71,6 +78,8 @@ func New(o Options) *Parser {
 
 // Write takes output in pieces of any size. It never fails.
 func (p *Parser) Write(output []byte) (int, error) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
 	p.lines.write(output)
 	return len(output), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/phrase"
@@ -38,6 +39,9 @@ func (p *Parser) Finish(e Ending) Report {
 	}
 	if e.Stopped {
 		report.Failures = p.stopped(report, e)
+	}
+	if e.Hidden {
+		nameHidden(&report, e)
 	}
 	if slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.documents.tooLarge }) {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("read only %d MiB of a report in the output; write it to a file and set `report`", maxDocument>>20))
@@ -128,7 +132,10 @@ func (p *Parser) stopped(report Report, e Ending) []checks.Failure {
 		}
 	}
 	stop := checks.Failure{Message: e.Failure, Detail: p.tail(p.rest(), excerptFloor)}
-	if report.Understood {
+	if e.Idle {
+		stop.Detail = []string{"anything after it did not run; a failed test may have left a server or a timer open"}
+	}
+	if report.Understood || e.Idle {
 		return slices.Insert(report.Failures, 0, stop)
 	}
 	if first := &report.Failures[0]; first.Path != "" || first.Name != "" {
@@ -139,6 +146,14 @@ func (p *Parser) stopped(report Report, e Ending) []checks.Failure {
 		stop.Detail = slices.Insert(stop.Detail, 0, found)
 	}
 	return []checks.Failure{stop}
+}
+
+// nameHidden says which command of a script failed, unless errors or failed tests explain the verdict.
+func nameHidden(report *Report, e Ending) {
+	first := &report.Failures[0]
+	if errors, _ := weigh(report.Failures); (errors == 0 || !report.Understood) && !strings.Contains(report.Note+first.Message, e.Failure) {
+		first.Detail = append(first.Detail, e.Failure)
+	}
 }
 
 // unexplained is the fallback, which never comes to nothing.

@@ -3,7 +3,17 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"sync"
 )
+
+// starting is held while a child would inherit a mark from this process.
+var starting sync.Mutex
+
+func startUnmarked(cmd *exec.Cmd) error {
+	starting.Lock()
+	defer starting.Unlock()
+	return cmd.Start()
+}
 
 // Detach runs this program again, in a session of its own and with no input or
 // output, so that it outlives its caller and holds up no reader of the caller's.
@@ -14,7 +24,7 @@ func Detach(dir string, args ...string) (done <-chan struct{}, err error) {
 	}
 	cmd := exec.Command(self, args...)
 	cmd.Dir, cmd.SysProcAttr = dir, ownSession()
-	if err := cmd.Start(); err != nil {
+	if err := startUnmarked(cmd); err != nil {
 		return nil, err
 	}
 	exited := make(chan struct{})

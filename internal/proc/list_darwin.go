@@ -1,6 +1,14 @@
 package proc
 
-import "golang.org/x/sys/unix"
+import (
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 // zombie is SZOMB of <sys/proc.h>.
 const zombie = 5
@@ -16,8 +24,28 @@ func processes() []process {
 	return all
 }
 
-// environmentOf gives the arguments too, which kern.procargs2 holds before it.
-func environmentOf(id int) string {
-	raw, _ := unix.SysctlRaw("kern.procargs2", id)
-	return string(raw)
+func startMarked(cmd *exec.Cmd, _ string) error {
+	return cmd.Start()
+}
+
+// carries looks at the arguments too, which kern.procargs2 holds before the environment.
+func (p process) carries(mark string) bool {
+	raw, _ := unix.SysctlRaw("kern.procargs2", p.id)
+	return strings.Contains(string(raw), mark)
+}
+
+// busyTime asks ps, since the kernel's list leaves the times at zero.
+func busyTime(members []process) (sum time.Duration) {
+	args := []string{"-S", "-o", "time="}
+	for _, p := range members {
+		args = append(args, "-p", strconv.Itoa(p.id))
+	}
+	times, _ := exec.Command("/bin/ps", args...).Output() // it fails when all have ended
+	for line := range strings.Lines(string(times)) {
+		var minutes, seconds float64
+		if _, err := fmt.Sscanf(strings.TrimSpace(line), "%f:%f", &minutes, &seconds); err == nil {
+			sum += time.Duration((minutes*60 + seconds) * float64(time.Second))
+		}
+	}
+	return sum
 }

@@ -18,7 +18,7 @@ var (
 // Missing says which program a failed command lacked, from its last output. It
 // is empty when the command failed in another way.
 func Missing(exit Exit, output string) string {
-	if exit.Code == 0 || exit.TimedOut {
+	if exit.Code == 0 || exit.TimedOut || exit.Idle > 0 {
 		return ""
 	}
 	unstarted := exit.Code == 126 || exit.Code == 127 || strings.Contains(output, "] Error 127")
@@ -30,14 +30,6 @@ func Missing(exit Exit, output string) string {
 	}
 	if m := notInstalled().FindStringSubmatch(output); m != nil {
 		return NotFound(m[1])
-	}
-	return ""
-}
-
-// Unfound names the first program that, by the output, a shell did not find.
-func Unfound(output string) string {
-	if m := notFound().FindStringSubmatch(output); m != nil && strings.HasSuffix(m[2], "not found") {
-		return m[1]
 	}
 	return ""
 }

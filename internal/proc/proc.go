@@ -30,8 +30,9 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	ExtraFiles     []*os.File
 	Timeout        time.Duration
-	// EndAll has Run end the descendants that left the group after a normal exit too.
-	EndAll bool
+	// IdleLimit, if set, says for how long from now on the command may print nothing
+	// and use no processor before Run stops it. Zero is no limit until it prints again.
+	IdleLimit func() time.Duration
 }
 
 // Folder is where the command runs.
@@ -47,10 +48,11 @@ type Exit struct {
 	Code     int
 	Signal   string
 	TimedOut bool
+	// Idle is how long the command had been idle, if that is why it was stopped.
+	Idle time.Duration
 }
 
-// Run runs a command to its end, and ends its process group. On a time-out, or
-// when ctx is done, it also ends the descendants that left the group.
+// Run runs a command until it exits, runs out of time or ctx is done, and then ends all that it started.
 func Run(ctx context.Context, c Command) (Exit, error) {
 	p, err := Start(c)
 	if err != nil {
@@ -60,19 +62,27 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if c.Timeout > 0 {
 		timeout = time.After(c.Timeout)
 	}
-	select {
-	case <-p.Done():
-		if c.EndAll {
+	var looks <-chan time.Time
+	if c.IdleLimit != nil {
+		looks = time.Tick(idleInterval)
+	}
+	for idle := (idleWatch{process: p, limit: c.IdleLimit}); ; {
+		select {
+		case <-p.Done():
 			p.Stop()
+			return p.exit, nil
+		case <-timeout:
+			p.Stop()
+			return Exit{Code: p.exit.Code, Signal: p.exit.Signal, TimedOut: true}, nil
+		case <-ctx.Done():
+			p.Stop()
+			return p.exit, ctx.Err()
+		case <-looks:
+			if limit := idle.reached(); limit > 0 {
+				p.Stop()
+				return Exit{Code: p.exit.Code, Signal: p.exit.Signal, Idle: limit}, nil
+			}
 		}
-		p.finish(func() { p.tree.endGroup(grace) })
-		return p.exit, nil
-	case <-timeout:
-		p.Stop()
-		return Exit{Code: p.exit.Code, Signal: p.exit.Signal, TimedOut: true}, nil
-	case <-ctx.Done():
-		p.Stop()
-		return p.exit, ctx.Err()
 	}
 }
 
@@ -85,6 +95,7 @@ type Process struct {
 	done     chan struct{}
 	exit     Exit
 	outputs  []*output
+	printed  atomic.Int64
 	finished sync.Once
 }
 
@@ -179,12 +190,13 @@ func (p *Process) drain() {
 // output carries a pipe's bytes to a writer.
 type output struct {
 	reader, writer *os.File
+	printed        *atomic.Int64
 	draining       atomic.Bool
 	done           chan struct{}
 }
 
-// A daemon may hold the pipe for ever, so after the command's end only what a
-// pipe can have buffered is read, and only while it keeps coming.
+// A process that could not be ended may hold the pipe for ever, so after the
+// command's end only what a pipe can have buffered is read, and only while it keeps coming.
 const (
 	drainPause = 50 * time.Millisecond
 	drainReads = 32
@@ -195,7 +207,7 @@ func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{reader: reader, writer: writer, done: make(chan struct{})}
+	o := &output{reader: reader, writer: writer, printed: &p.printed, done: make(chan struct{})}
 	p.outputs = append(p.outputs, o)
 	go o.copyTo(w)
 	return writer, nil
@@ -214,6 +226,7 @@ func (o *output) copyTo(w io.Writer) {
 		n, err := o.reader.Read(buffer)
 		if n > 0 { // even an empty write to an io.Pipe waits for a reader
 			_, _ = w.Write(buffer[:n]) // a command must not block on a broken writer
+			o.printed.Add(int64(n))
 		}
 		woken := errors.Is(err, os.ErrDeadlineExceeded) && (!draining || late == 1)
 		if err != nil && !woken {

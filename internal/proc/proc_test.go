@@ -57,13 +57,55 @@ func TestAChildOnThePipeEndsWithTheCommand(t *testing.T) {
 	}
 }
 
-func TestADaemonOnThePipeHoldsNothingUp(t *testing.T) {
+func TestNoDaemonOutlivesItsCommand(t *testing.T) {
 	testenv.Need(t, "setsid")
-	p := testenv.NewProject(t, nil)
-	// The daemon prints for as long as the project's folder exists.
-	const daemon = `setsid sh -c ': >up; while [ -e up ]; do echo noise; done' & until [ -e up ]; do sleep 0.01; done`
-	if exit, _ := run(t, Command{Root: p.Root, Script: daemon}); exit != (Exit{}) {
+	const daemon = `sh -c 'echo $$ >id; exec sleep 600'`
+	for name, start := range map[string]string{
+		"in its own session":  `setsid ` + daemon + ` &`,
+		"forked twice":        `(setsid ` + daemon + ` >/dev/null 2>&1 &);`,
+		"without environment": `(env -i setsid ` + daemon + ` &);`,
+	} {
+		p := testenv.NewProject(t, nil)
+		exit, _ := run(t, Command{Root: p.Root, Script: start + ` until [ -s id ]; do sleep 0.01; done`})
+		if exit != (Exit{}) || testenv.Alive(p.Read("id")) {
+			t.Errorf("%s: got %+v, and it is alive: %v", name, exit, testenv.Alive(p.Read("id")))
+		}
+	}
+}
+
+func TestTheEndOfOneCommandLeavesAnotherAlone(t *testing.T) {
+	other, err := Start(Command{Script: "exec sleep 600"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer other.Kill()
+	if run(t, Command{Script: "true"}); !other.Alive() {
+		t.Error("the other command has ended")
+	}
+}
+
+func TestAnIdleCommandIsStopped(t *testing.T) {
+	exit, _ := run(t, Command{Script: "sleep 600", IdleLimit: func() time.Duration { return time.Millisecond }})
+	if exit.Idle != time.Millisecond || exit.TimedOut {
 		t.Errorf("got %+v", exit)
+	}
+}
+
+func TestOutputAndWorkAreNotIdleness(t *testing.T) {
+	for _, script := range []string{"while echo; do sleep 0.01; done", "(while :; do :; done) & wait"} {
+		p, err := Start(Command{Script: script})
+		if err != nil {
+			t.Fatal(err)
+		}
+		watch := idleWatch{process: p, limit: func() time.Duration { return time.Second }}
+		watch.since, watch.busy = time.Now().Add(-time.Hour), p.tree.busy()
+		testenv.Eventually(t, "it has printed or worked", func() bool {
+			return p.printed.Load() > watch.printed || p.tree.busy() > watch.busy+time.Second/idleShare
+		})
+		if watch.reached() > 0 {
+			t.Errorf("%s is taken for idle", script)
+		}
+		p.Kill()
 	}
 }
 

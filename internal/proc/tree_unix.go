@@ -5,6 +5,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -24,7 +25,9 @@ type tree struct {
 
 // process is a live process. Zombies are left out.
 type process struct {
-	id, parent, group int
+	id, parent, group, session int
+	// busy is the processor time of the process and of the children that it has waited for.
+	busy time.Duration
 }
 
 func shell() string {
@@ -41,7 +44,7 @@ func startTree(cmd *exec.Cmd, mark string) (tree, error) {
 	cmd.Env = append(cmd.Env, markVariable+"="+strings.TrimSpace(os.Getenv(markVariable)+" "+mark))
 	cmd.SysProcAttr = ownSession()
 	tell(watch, t) // in case verify dies before it learns the id
-	if err := cmd.Start(); err != nil {
+	if err := startMarked(cmd, mark); err != nil {
 		t.release()
 		return t, err
 	}
@@ -61,37 +64,27 @@ func exitOf(state *os.ProcessState) Exit {
 	return Exit{Code: state.ExitCode()}
 }
 
-func (t tree) endGroup(grace time.Duration) {
-	if syscall.Kill(-t.leader, 0) != nil {
-		return // as nearly always, the group is empty
-	}
-	terminate(grace, func() []int {
-		var members []int
-		for _, p := range processes() {
-			if p.group == t.leader {
-				members = append(members, p.id)
-			}
-		}
-		return members
-	})
-}
-
 func (t tree) end(grace time.Duration) {
 	ours := map[int]bool{}
-	terminate(grace, func() []int { return t.members(ours) })
+	terminate(grace, func() []process { return t.members(ours) })
 }
 
 func (t tree) alive() bool {
 	return len(t.members(map[int]bool{})) > 0
 }
 
+// busy is the processor time that the tree has used.
+func (t tree) busy() time.Duration {
+	return busyTime(t.members(map[int]bool{}))
+}
+
 // members lists the tree's live processes. ours remembers the verdicts, since a
 // child is an orphan once its parent has ended.
-func (t tree) members(ours map[int]bool) []int {
+func (t tree) members(ours map[int]bool) []process {
 	all := processes()
 	for _, p := range all {
 		if _, judged := ours[p.id]; !judged {
-			ours[p.id] = t.leader != 0 && p.group == t.leader || strings.Contains(environmentOf(p.id), t.mark)
+			ours[p.id] = t.leader != 0 && (p.group == t.leader || p.session == t.leader) || p.carries(t.mark)
 		}
 	}
 	for grew := true; grew; {
@@ -102,28 +95,22 @@ func (t tree) members(ours map[int]bool) []int {
 			}
 		}
 	}
-	var members []int
-	for _, p := range all {
-		if ours[p.id] {
-			members = append(members, p.id)
-		}
-	}
-	return members
+	return slices.DeleteFunc(all, func(p process) bool { return !ours[p.id] })
 }
 
 // killPatience bounds the wait for a process that even SIGKILL cannot end.
 const killPatience = 2 * time.Second
 
 // terminate sends SIGTERM, and SIGKILL to what is alive after the grace period.
-func terminate(grace time.Duration, alive func() []int) {
+func terminate(grace time.Duration, alive func() []process) {
 	start, asked := time.Now(), map[int]bool{}
 	for pause := time.Millisecond; time.Since(start) < grace+killPatience; pause = min(2*pause, 25*time.Millisecond) {
-		ids := alive()
-		if len(ids) == 0 {
+		left := alive()
+		if len(left) == 0 {
 			return
 		}
-		for _, id := range ids {
-			if time.Since(start) >= grace {
+		for _, p := range left {
+			if id := p.id; time.Since(start) >= grace {
 				_ = syscall.Kill(id, syscall.SIGKILL) // it may have ended meanwhile
 			} else if !asked[id] {
 				asked[id] = true

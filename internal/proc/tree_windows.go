@@ -70,18 +70,24 @@ func exitOf(state *os.ProcessState) Exit {
 	return Exit{Code: state.ExitCode()}
 }
 
-func (t tree) endGroup(grace time.Duration) {
-	t.end(grace)
+// accounting is JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, which x/sys does not declare. Times are in 100 ns.
+type accounting struct {
+	user, kernel, _, _ int64
+	_, _, active, _    uint32
+}
+
+func (t tree) accounting() (a accounting) {
+	_ = windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&a)), uint32(unsafe.Sizeof(a)), nil) // a closed job has no processes
+	return a
 }
 
 func (t tree) alive() bool {
-	// JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, which x/sys does not declare.
-	var accounting struct {
-		_               [4]int64
-		_, _, active, _ uint32
-	}
-	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&accounting)), uint32(unsafe.Sizeof(accounting)), nil)
-	return err == nil && accounting.active > 0
+	return t.accounting().active > 0
+}
+
+func (t tree) busy() time.Duration {
+	a := t.accounting()
+	return time.Duration(a.user+a.kernel) * 100
 }
 
 // end has no way to ask first.

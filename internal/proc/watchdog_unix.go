@@ -57,7 +57,7 @@ var watchdog = sync.OnceValue(func() io.Writer {
 	// Without the marks of an outer verify, which would end it along with us.
 	cmd.Env = append(os.Environ(), markVariable+"=")
 	orders, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
+	if err != nil || startUnmarked(cmd) != nil {
 		return io.Discard
 	}
 	return orders
