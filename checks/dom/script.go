@@ -31,7 +31,7 @@ var pageScript = sync.OnceValue(func() string {
 })
 
 // builtIns are names that the script uses, and that pages give to things of their own.
-const builtIns = "CSS, Element, Map, Promise, Set, Text"
+const builtIns = "CSS, Element, Event, Map, Promise, Proxy, Set, Text"
 
 // errBetweenPages is the passing trouble of a call that met a navigation.
 var errBetweenPages = errors.New("the page was navigating")

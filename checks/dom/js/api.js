@@ -27,7 +27,11 @@ const api = {
   errorOverlay,
   clickStrayed,
   confirmToggle,
-  readStorage: () => Object.fromEntries(Object.keys(localStorage).map((key) => [key, localStorage.getItem(key)])),
+  readStorage() {
+    // Object.keys would leave out an item that is named like a member, such as "key".
+    const keys = Array.from({ length: localStorage.length }, (_, index) => localStorage.key(index) ?? "");
+    return Object.fromEntries(keys.map((key) => [key, localStorage.getItem(key)]));
+  },
   /** @param {Record<string, string>} items */
   writeStorage(items) {
     for (const [key, value] of Object.entries(items)) localStorage.setItem(key, value);

@@ -21,8 +21,8 @@ const QUOTE_WIDTH = 100;
 
 /** @param {Assertion} want */
 function missOf(want) {
-  if (want.title && !document.title.includes(squeeze(want.title))) {
-    return `title is ${quote(document.title)}, want it to hold ${quote(want.title)}`;
+  if (want.title && !native(document).title.includes(squeeze(want.title))) {
+    return `title is ${quote(native(document).title)}, want it to hold ${quote(want.title)}`;
   }
   if (want.selector) return selectorMiss(want.selector, want);
   return want.text ? pageTextMiss(want.text, Boolean(want.absent)) : "";
@@ -33,7 +33,7 @@ function missOf(want) {
  * @param {boolean} absent
  */
 function pageTextMiss(text, absent) {
-  if (showsText(document.documentElement, text) !== absent) return "";
+  if (showsText(native(document).documentElement, text) !== absent) return "";
   if (absent) {
     const [holder] = innermost(elementsIn().filter((element) => showsText(element, text)));
     return `${nameOf(holder)} shows ${quote(textOf(holder))}, want ${quote(text)} absent`;
@@ -59,7 +59,7 @@ function selectorMiss(selector, want) {
   if (mustShow ? fitting.some(isVisible) : fitting.length > 0) return "";
   if (fitting.length > 0) return hiddenMiss(selector, fitting[0]);
   const text = want.text ?? "";
-  const concealed = text && matches.find((element) => !isVisible(element) && squeeze(element.textContent).includes(squeeze(text)));
+  const concealed = text && matches.find((element) => !isVisible(element) && squeeze(native(element).textContent).includes(squeeze(text)));
   if (concealed) return hiddenMiss(selector, concealed);
   const [closest] = bestFirst(matches.slice(0, 200), (element) => likeness(text, textOf(element)) + Number(isVisible(element)));
   if (text && !isVisible(closest)) return hiddenMiss(selector, closest);
@@ -76,7 +76,7 @@ function selectorMiss(selector, want) {
 function hiddenMiss(selector, element) {
   const cause = whyHidden(element);
   // Pages fade their sections in as a visitor scrolls to them.
-  if (cause.startsWith("opacity")) element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  if (cause.startsWith("opacity")) native(element).scrollIntoView({ block: "nearest", behavior: "instant" });
   return `${selector} is hidden (${cause})`;
 }
 
@@ -117,12 +117,12 @@ function mismatch(element, want) {
     return want.checked ? "is unchecked, want it checked" : "is checked, want it unchecked";
   }
   if (want.value !== undefined && currentValue(element) !== want.value) {
-    if (element.matches("[type=password]")) return "holds another password";
+    if (native(element).matches("[type=password]")) return "holds another password";
     return `has the value ${quote(currentValue(element))}, want ${quote(want.value)}`;
   }
   for (const [name, value] of Object.entries(want.attr ?? {})) {
     if (hasAttribute(element, name, value)) continue;
-    const actual = element.getAttribute(name);
+    const actual = native(element).getAttribute(name);
     const wanted = typeof value === "boolean" ? `it ${value ? "set" : "unset"}` : quote(String(value));
     return `has ${actual === null ? `no ${name}` : `${name}=${quote(actual)}`}, want ${wanted}`;
   }
@@ -135,7 +135,7 @@ function mismatch(element, want) {
  * @param {string | number | boolean} value
  */
 function hasAttribute(element, name, value) {
-  const actual = element.getAttribute(name);
+  const actual = native(element).getAttribute(name);
   if (typeof value === "boolean") return (actual !== null && actual !== "false") === value;
-  return actual === String(value) || (name === "class" && element.classList.contains(String(value)));
+  return actual === String(value) || (name === "class" && native(element).classList.contains(String(value)));
 }

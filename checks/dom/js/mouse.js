@@ -9,7 +9,7 @@
 async function aimAt(selector, element) {
   // A fixed bar or banner may cover any part of the viewport.
   for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
-    if (!pointOn(element)) element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    if (!pointOn(element)) native(element).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
   }
   const before = boxOf(element);
   await nextFrame();
@@ -31,7 +31,7 @@ async function aimAt(selector, element) {
 /** @param {Element} element */
 function pointOn(element) {
   const whole = boxOf(element);
-  for (const box of whole ? [whole, ...element.getClientRects()] : []) {
+  for (const box of whole ? [whole, ...native(element).getClientRects()] : []) {
     for (const share of [0.5, 0.2, 0.8]) {
       const point = { x: box.x + box.width * share, y: box.y + box.height * share };
       const hit = elementAt(point.x, point.y);
@@ -45,17 +45,24 @@ function pointOn(element) {
  * @param {number} y
  */
 function elementAt(x, y) {
-  let hit = document.elementFromPoint(x, y);
-  while (hit?.shadowRoot && !TOOLING.has(hit.localName)) {
-    const inner = hit.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === hit) break;
-    hit = inner;
-  }
+  const hit = deepestAt(native(document).elementFromPoint(x, y), x, y);
   // Slotted text is rendered in its slot, but reported as its host's.
-  const slot = [...(hit?.shadowRoot?.querySelectorAll("slot") ?? [])].find((candidate) =>
+  const slot = [...((hit && native(hit).shadowRoot)?.querySelectorAll("slot") ?? [])].find((candidate) =>
     candidate.assignedNodes().some((node) => node instanceof Text && holdsPoint(textBox(node), x, y)),
   );
   return slot ?? hit;
+}
+
+/**
+ * Follows a hit into open shadow roots.
+ * @param {Element | null} hit
+ * @param {number} x
+ * @param {number} y
+ * @returns {Element | null}
+ */
+function deepestAt(hit, x, y) {
+  const inner = hit && !TOOLING.has(native(hit).localName) && native(hit).shadowRoot?.elementFromPoint(x, y);
+  return inner && inner !== hit ? deepestAt(inner, x, y) : hit;
 }
 
 /**
@@ -109,6 +116,6 @@ function clickStrayed() {
  * @param {string} selector
  */
 function confirmToggle(checked, selector) {
-  const isStuck = lastClick?.control.isConnected && isChecked(lastClick.control) !== checked;
+  const isStuck = lastClick && native(lastClick.control).isConnected && isChecked(lastClick.control) !== checked;
   return { miss: isStuck ? `${selector} stays ${checked ? "unchecked" : "checked"} after a click` : "" };
 }

@@ -8,23 +8,23 @@ const LANDMARKS = "main, nav, aside, search, dialog, iframe, body > header, body
 function outline() {
   const all = elementsIn();
   /** @param {string} selector */
-  const shown = (selector) => all.filter((element) => element.matches(selector) && isVisible(element));
-  const controls = all.filter((element) => element.matches(`${FIELDS}, ${BUTTONS}`) && isVisible(surfaceOf(element)));
+  const shown = (selector) => all.filter((element) => native(element).matches(selector) && isVisible(element));
+  const controls = all.filter((element) => native(element).matches(`${FIELDS}, ${BUTTONS}`) && isVisible(surfaceOf(element)));
   /** @param {Element} control */
   const describe = (control) => describeControl(control, all);
   const forms = shown("form");
   const links = [...Map.groupBy(shown("a[href]"), (link) => link.getAttribute("href")).values()].map(([first]) => first);
   const lines = [
-    `title: ${quote(document.title)}`,
+    `title: ${quote(native(document).title)}`,
     ...packed("alerts", shown("[role=alert], [role=alertdialog]").filter(textOf), 1, (alert) => quote(textOf(alert))),
-    ...packed("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${heading.localName} ${quote(textOf(heading))}`),
+    ...packed("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${native(heading).localName} ${quote(textOf(heading))}`),
     ...packed("landmarks", shown(`${LANDMARKS}, [role=main], [role=navigation], [role=dialog]`), 1, (landmark) => selectorOf(landmark, all)),
-    ...forms.slice(0, 20).flatMap((form) => packed(describeForm(form, all), controls.filter((control) => form.contains(control)), 3, describe)),
-    ...packed("controls", controls.filter((control) => !control.closest("form")), 3, describe),
+    ...forms.slice(0, 20).flatMap((form) => packed(describeForm(form, all), controls.filter((control) => native(form).contains(control)), 3, describe)),
+    ...packed("controls", controls.filter((control) => !native(control).closest("form")), 3, describe),
     ...packed("lists", shown("table, ul, ol").filter((list) => !list.closest("nav")), 1, (list) => describeList(list, all)),
     ...packed("links", links, 2, (link) => `${quote(labelOf(link))} ${link.getAttribute("href")?.slice(0, 100)}`),
   ];
-  return { lines, text: textOf(shown("main")[0] ?? document.documentElement).slice(0, 8000) };
+  return { lines, text: textOf(shown("main")[0] ?? native(document).documentElement).slice(0, 8000) };
 }
 
 /**
@@ -52,8 +52,8 @@ function packed(label, elements, most, describe) {
  * @param {Element[]} all
  */
 function describeForm(form, all) {
-  const method = (form.getAttribute("method") ?? "get").toUpperCase();
-  const action = form.getAttribute("action");
+  const method = (native(form).getAttribute("method") ?? "get").toUpperCase();
+  const action = native(form).getAttribute("action");
   const selector = selectorOf(form, all);
   return action?.startsWith("javascript:") === false ? `${selector} (${method} ${action})` : selector;
 }
@@ -75,12 +75,12 @@ function describeControl(control, all) {
   const selector = selectorOf(control, all);
   const label = labelOf(control);
   const isInput = control instanceof HTMLInputElement;
-  const holdsValue = control.matches(FIELDS) && !control.matches("[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]");
+  const holdsValue = native(control).matches(FIELDS) && !native(control).matches("[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]");
   const states = [
     isInput && control.type !== "text" && !selector.includes(control.type) && control.type,
     control instanceof HTMLSelectElement && `${control.length} options`,
     holdsValue && currentValue(control) && `value ${quote(currentValue(control))}`,
-    control.matches(":required") && "required",
+    native(control).matches(":required") && "required",
     isChecked(control) && "checked",
     !isEnabled(control) && "disabled",
   ].filter(Boolean);
@@ -89,9 +89,9 @@ function describeControl(control, all) {
 
 /** @param {Element} element */
 function labelOf(element) {
-  const label = /** @type {HTMLInputElement} */ (element).labels?.[0];
+  const label = /** @type {HTMLInputElement} */ (native(element)).labels?.[0];
   const labelText = label && (label.contains(element) ? textOf(label).replace(textOf(element), "").trim() : textOf(label));
-  const own = element.matches("select, textarea") ? "" : textOf(element);
-  const image = element.querySelector("img[alt]")?.getAttribute("alt");
-  return element.getAttribute("aria-label") || labelText || own || element.getAttribute("placeholder") || image || "";
+  const own = native(element).matches("select, textarea") ? "" : textOf(element);
+  const image = native(element).querySelector("img[alt]")?.getAttribute("alt");
+  return native(element).getAttribute("aria-label") || labelText || own || native(element).getAttribute("placeholder") || image || "";
 }

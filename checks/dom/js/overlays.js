@@ -17,7 +17,7 @@ function textAt(root, selector) {
 }
 
 function viteOverlay() {
-  const root = document.querySelector("vite-error-overlay")?.shadowRoot;
+  const root = native(document).querySelector("vite-error-overlay")?.shadowRoot;
   if (!root) return undefined;
   if (root.querySelector("#message-content")) {
     // Astro puts its own in Vite's place.
@@ -28,7 +28,7 @@ function viteOverlay() {
 
 /** Next.js has its portal on every page, and a dialog in it only on a broken one. */
 function nextOverlay() {
-  for (const portal of document.querySelectorAll("nextjs-portal")) {
+  for (const portal of native(document).querySelectorAll("nextjs-portal")) {
     const dialog = portal.shadowRoot?.querySelector("[data-nextjs-dialog]");
     if (!dialog) continue;
     return {
@@ -42,7 +42,7 @@ function nextOverlay() {
 
 /** webpack's dev server, and with it Create React App and Vue CLI, use a frame. */
 function framedOverlay() {
-  const frame = document.querySelector("iframe#webpack-dev-server-client-overlay, iframe#react-refresh-overlay");
+  const frame = native(document).querySelector("iframe#webpack-dev-server-client-overlay, iframe#react-refresh-overlay");
   const text = frame instanceof HTMLIFrameElement ? (frame.contentDocument?.body?.innerText ?? "") : "";
   const report = text.match(/^ERROR\b(?: in (.*))?\n+([\s\S]*)/m);
   return report ? { message: report[2].slice(0, 8000), place: report[1] ?? "", excerpt: "" } : undefined;

@@ -15,8 +15,8 @@ function query(selector, all = elementsIn()) {
   if (selector.startsWith("text=")) return byText(selector.slice("text=".length), all);
   try {
     const extended = /:has-text\(|:visible\b/.test(selector);
-    if (!extended && !all.some((element) => element.shadowRoot)) return [...document.querySelectorAll(selector)];
-    if (!extended) document.documentElement.matches(selector);
+    if (!extended && !all.some((element) => native(element).shadowRoot)) return [...native(document).querySelectorAll(selector)];
+    if (!extended) native(document).documentElement.matches(selector);
     const chains = splitOutside(selector, /,/).map(parseChain);
     return all.filter((element) => chains.some((chain) => matchesChain(element, chain, chain.length - 1)));
   } catch (error) {
@@ -63,7 +63,7 @@ function parseChain(selector) {
   return splitOutside(selector, COMBINATOR).map((part) => {
     const rest = part.replace(HAS_TEXT, "");
     const css = rest.replace(/^[>+~]|:visible\b/g, "") || "*";
-    document.documentElement.matches(css); // throws even where no element gets this far
+    native(document).documentElement.matches(css); // throws even where no element gets this far
     return {
       css,
       texts: [...part.matchAll(HAS_TEXT)].map((match) => match[2].replace(/\\(.)/g, "$1")),
@@ -81,11 +81,11 @@ function parseChain(selector) {
  */
 function matchesChain(element, chain, at) {
   const { css, texts, visible, combinator } = chain[at];
-  if (!element.matches(css) || (visible && !isVisible(element))) return false;
+  if (!native(element).matches(css) || (visible && !isVisible(element))) return false;
   if (!texts.every((text) => showsText(element, text))) return false;
   if (at === 0) return true;
   /** @type {(from: Element) => Element | null} */
-  const back = "+~".includes(combinator) ? (from) => from.previousElementSibling : parentOrHost;
+  const back = "+~".includes(combinator) ? (from) => native(from).previousElementSibling : parentOrHost;
   for (let other = back(element); other; other = ">+".includes(combinator) ? null : back(other)) {
     if (matchesChain(other, chain, at - 1)) return true;
   }

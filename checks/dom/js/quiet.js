@@ -28,7 +28,7 @@ function watchCallbacks() {
   watch("clearInterval", (_, [id]) => timers.delete(Number(id)));
   watch("requestAnimationFrame", (_, [callback]) => awaitCallback(Symbol(), keyOf("frame", callback), 0, 0, onFrame));
   watch("requestIdleCallback", (_, [callback]) => awaitCallback(Symbol(), keyOf("idle", callback), 0, 0, whenIdle));
-  document.addEventListener("readystatechange", noteActivity);
+  native(document).addEventListener("readystatechange", noteActivity);
   window.addEventListener("load", noteRefresh);
 }
 
@@ -75,7 +75,7 @@ function noteTimer(id, [callback, milliseconds], repeats) {
 
 /** A redirect by a meta element is a timer too. */
 function noteRefresh() {
-  const seconds = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content")?.match(/^\s*(\d+)[\s.\d]*[;,]\s*\S/)?.[1];
+  const seconds = native(document).querySelector("meta[http-equiv=refresh i]")?.getAttribute("content")?.match(/^\s*(\d+)[\s.\d]*[;,]\s*\S/)?.[1];
   if (seconds) noteTimer(Symbol(), [undefined, Number(seconds) * 1000], false);
 }
 
@@ -114,7 +114,7 @@ function whenIdle(done) {
 
 /** Lists the animations and transitions that are under way and will end. */
 function passingAnimations() {
-  return document.getAnimations().filter(({ playState, playbackRate, effect }) => {
+  return native(document).getAnimations().filter(({ playState, playbackRate, effect }) => {
     return playState === "running" && playbackRate !== 0 && Number(effect?.getComputedTiming().endTime) <= PLAN_MS;
   });
 }
@@ -147,7 +147,7 @@ function nextFrame() {
  * @returns {number}
  */
 function busyFor(longest, lull) {
-  let until = document.readyState === "complete" ? lastActive + lull : now() + 10;
+  let until = native(document).readyState === "complete" ? lastActive + lull : now() + 10;
   for (const { delay, due, isPolling } of timers.values()) {
     if (delay <= longest && !isPolling) until = Math.max(until, due, now() + 10);
   }
@@ -164,16 +164,17 @@ async function pulse(longest, lull) {
   if (remaining() > 0 && remaining() <= lull) await pause(remaining());
   // Frameworks render in slices, and the thread is idle only after the last.
   const isIdle = remaining() === 0 && (await becomesIdle());
-  return { wait: Math.max(remaining(), isIdle ? 0 : 1), loading: document.readyState === "loading", starting: awaitsHydration() };
+  return { wait: Math.max(remaining(), isIdle ? 0 : 1), loading: native(document).readyState === "loading", starting: awaitsHydration() };
 }
 
 /** Until React has hydrated what a server rendered, clicks are lost and no effect has run. */
 function awaitsHydration() {
-  for (const container of [document, ...document.querySelectorAll("body > div")]) {
+  for (const container of [document, ...native(document).querySelectorAll("body > div")]) {
     const key = Object.keys(container).find((name) => name.startsWith("__reactContainer$"));
     if (key) return Reflect.get(container, key)?.stateNode?.current?.memoizedState?.isDehydrated === true;
   }
-  return Boolean(Reflect.get(window, "next")?.version) && !errorOverlay();
+  // An element with the id "next" shows on the window too, but not as its own member.
+  return Object.hasOwn(window, "next") && typeof Reflect.get(window, "next")?.version === "string" && !errorOverlay();
 }
 
 /** A background task runs when no other is ready. Unlike an idle callback, it needs no frame. */

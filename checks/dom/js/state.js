@@ -12,19 +12,19 @@ function isVisible(element) {
  * @returns {string}
  */
 function whyHidden(element, mayBeTransparent = false) {
-  const list = element.localName === "option" && element.closest("select");
+  const list = native(element).localName === "option" && native(element).closest("select");
   if (list) return whyHidden(list, mayBeTransparent);
   for (const at of lineage(element)) {
     const cause = hidingStyle(at, element, mayBeTransparent);
     if (cause) return at === element ? cause : `${cause} on ${nameOf(at)}`;
   }
-  if (getComputedStyle(element).display !== "contents" && !element.checkVisibility()) {
-    return element.closest("details:not([open])") ? "inside a closed details" : "not rendered";
+  if (getComputedStyle(element).display !== "contents" && !native(element).checkVisibility()) {
+    return native(element).closest("details:not([open])") ? "inside a closed details" : "not rendered";
   }
   const box = boxOf(element);
-  if (!box) return element.childNodes.length === 0 ? "it is empty, and has no size" : "it has no size";
+  if (!box) return native(element).childNodes.length === 0 ? "it is empty, and has no size" : "it has no size";
   if (isPastViewport(box) && lineage(element).some(isParked)) return "off the screen";
-  const leftEdge = getComputedStyle(document.documentElement).direction === "rtl" ? -Infinity : -scrollX;
+  const leftEdge = getComputedStyle(native(document).documentElement).direction === "rtl" ? -Infinity : -scrollX;
   const isOff = box.right <= leftEdge || box.bottom <= -scrollY;
   return isOff && !lineage(element).some(isScrolled) ? "off the screen" : "";
 }
@@ -36,7 +36,7 @@ function whyHidden(element, mayBeTransparent = false) {
  */
 function hidingStyle(at, element, mayBeTransparent) {
   const style = getComputedStyle(at);
-  if (style.display === "none") return at.hasAttribute("hidden") ? "the hidden attribute" : "display: none";
+  if (style.display === "none") return native(at).hasAttribute("hidden") ? "the hidden attribute" : "display: none";
   if (style.opacity === "0" && !mayBeTransparent) return "opacity: 0";
   if (style.visibility !== "visible" && getComputedStyle(element).visibility !== "visible") {
     const parent = parentOrHost(at);
@@ -50,8 +50,8 @@ function hidingStyle(at, element, mayBeTransparent) {
  * @param {CSSStyleDeclaration} style
  */
 function isCollapsed(element, style) {
-  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !element.matches("html, body, hr, option");
-  return clips && element instanceof HTMLElement && (element.clientHeight === 0 || element.clientWidth === 0);
+  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !native(element).matches("html, body, hr, option");
+  return clips && element instanceof HTMLElement && (native(element).clientHeight === 0 || native(element).clientWidth === 0);
 }
 
 /**
@@ -59,7 +59,7 @@ function isCollapsed(element, style) {
  * @param {Element} element
  */
 function isParked(element) {
-  return element instanceof HTMLElement && getComputedStyle(element).position === "fixed" && !element.offsetParent && isPastViewport(element.getBoundingClientRect());
+  return element instanceof HTMLElement && getComputedStyle(element).position === "fixed" && !native(element).offsetParent && isPastViewport(native(element).getBoundingClientRect());
 }
 
 /** @param {DOMRect} box */
@@ -80,7 +80,7 @@ function escapes(element, outer) {
 
 /** @param {Element} element */
 function isScrolled(element) {
-  return element !== document.scrollingElement && (element.scrollTop !== 0 || element.scrollLeft !== 0);
+  return element !== native(document).scrollingElement && (native(element).scrollTop !== 0 || native(element).scrollLeft !== 0);
 }
 
 /**
@@ -89,7 +89,7 @@ function isScrolled(element) {
  * @returns {DOMRect | undefined}
  */
 function boxOf(node) {
-  const box = node instanceof Element ? node.getBoundingClientRect() : textBox(node);
+  const box = node instanceof Element ? native(node).getBoundingClientRect() : textBox(node);
   if (box.width > 0 && box.height > 0) return box;
   for (const child of node instanceof Element ? renderedChildren(node) : []) {
     const inner = boxOf(child);
@@ -99,19 +99,19 @@ function boxOf(node) {
 
 /** @param {Node} node */
 function textBox(node) {
-  const range = document.createRange();
+  const range = native(document).createRange();
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
 }
 
 /** @param {Element} element */
 function isEnabled(element) {
-  return !element.matches(":disabled") && !element.closest('[aria-disabled="true"]');
+  return !native(element).matches(":disabled") && !native(element).closest('[aria-disabled="true"]');
 }
 
 /** @param {Element} element */
 function isChecked(element) {
-  return controlOf(element).matches(':checked, [aria-checked="true"]');
+  return native(controlOf(element)).matches(':checked, [aria-checked="true"]');
 }
 
 /**
@@ -126,5 +126,5 @@ function controlOf(element) {
 /** @param {Element} element */
 function currentValue(element) {
   const control = controlOf(element);
-  return "value" in control ? String(control.value) : textOf(control);
+  return !(control instanceof HTMLFormElement) && "value" in control ? String(control.value) : textOf(control);
 }

@@ -19,7 +19,7 @@ async function prepare(action, selector, value) {
   const hidden = whyHidden(surface, true);
   if (hidden) return { miss: `${selector} is hidden (${hidden})` };
   const control = controlOf(element);
-  if (isToggle && !control.matches("[type=checkbox], [type=radio], [aria-checked]")) {
+  if (isToggle && !native(control).matches("[type=checkbox], [type=radio], [aria-checked]")) {
     return { miss: `${selector} is ${nameOf(control)}, not a checkbox or radio button` };
   }
   if (isToggle && isChecked(control) === (action === "check")) return {};
@@ -40,7 +40,7 @@ function hideViteOverlay() {
   if (overlayStyle) return;
   overlayStyle = new CSSStyleSheet();
   overlayStyle.replaceSync("vite-error-overlay { display: none !important }");
-  document.adoptedStyleSheets.push(overlayStyle);
+  native(document).adoptedStyleSheets.push(overlayStyle);
 }
 
 /**
@@ -49,7 +49,7 @@ function hideViteOverlay() {
  */
 function surfaceOf(element) {
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const isUsable = isVisible(element) && element.getBoundingClientRect().width > 1;
+  const isUsable = isVisible(element) && native(element).getBoundingClientRect().width > 1;
   return isUsable ? element : (labels.find(isVisible) ?? element);
 }
 
@@ -59,8 +59,8 @@ function surfaceOf(element) {
  * @returns {Readiness}
  */
 function focusOn(selector, element) {
-  if (element instanceof HTMLElement) element.focus();
-  const hasFocus = element.matches(":focus-within, body");
+  if (element instanceof HTMLElement) native(element).focus();
+  const hasFocus = native(element).matches(":focus-within, body");
   return hasFocus ? {} : { miss: `${selector} does not take the focus; a dialog may hold it` };
 }
 
@@ -73,7 +73,7 @@ function focusOn(selector, element) {
  */
 function prepareFill(selector, field, value) {
   const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
-  const takesText = isField ? !/^(checkbox|radio|file|button|submit|reset|image)$/.test(field.type) : field.matches(":read-write");
+  const takesText = isField ? !/^(checkbox|radio|file|button|submit|reset|image)$/.test(field.type) : native(field).matches(":read-write");
   if (!takesText) return { miss: `${selector} is ${nameOf(field)}, which takes no text` };
   if (isField && field.readOnly) return { miss: `${selector} is read-only` };
   const focus = focusOn(selector, field);

@@ -10,22 +10,23 @@ const TOOLING = new Set(["nextjs-portal", "next-route-announcer", "vite-error-ov
  * @param {Element[]} found
  */
 function elementsIn(root = document, found = []) {
-  for (const element of root.querySelectorAll("*")) {
+  for (const element of native(root).querySelectorAll("*")) {
     found.push(element);
-    if (element.shadowRoot && !TOOLING.has(element.localName)) elementsIn(element.shadowRoot, found);
+    const { shadowRoot, localName } = native(element);
+    if (shadowRoot && !TOOLING.has(localName)) elementsIn(shadowRoot, found);
   }
   return found;
 }
 
 /** Lists the frames that have the page's own origin. */
 function ownFrames() {
-  return [...document.querySelectorAll("iframe")].filter((frame) => frame.contentDocument);
+  return [...native(document).querySelectorAll("iframe")].filter((frame) => frame.contentDocument);
 }
 
 /** @param {Element} element */
 function parentOrHost(element) {
-  const parent = element.parentNode;
-  return parent instanceof ShadowRoot ? parent.host : element.parentElement;
+  const parent = native(element).parentNode;
+  return parent instanceof ShadowRoot ? parent.host : native(element).parentElement;
 }
 
 /**
@@ -34,7 +35,7 @@ function parentOrHost(element) {
  */
 function lineage(element) {
   const chain = [];
-  for (let at = /** @type {Element | null} */ (element); at; at = at.assignedSlot ?? parentOrHost(at)) chain.push(at);
+  for (let at = /** @type {Element | null} */ (element); at; at = native(at).assignedSlot ?? parentOrHost(at)) chain.push(at);
   return chain;
 }
 
@@ -43,9 +44,9 @@ function lineage(element) {
  * @returns {Node[]}
  */
 function renderedChildren(element) {
-  if (TOOLING.has(element.localName)) return [];
+  if (TOOLING.has(native(element).localName)) return [];
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+  return assigned.length > 0 ? assigned : [...native(native(element).shadowRoot ?? element).childNodes];
 }
 
 /**
@@ -80,12 +81,12 @@ function textOf(element) {
 function collectText(element, pieces) {
   const style = getComputedStyle(element);
   const { display, visibility, opacity } = style;
-  if (display === "none" || opacity === "0" || element.matches("noscript, iframe, details:not([open]) > :not(summary)")) return;
-  if (isCollapsed(element, style) && element.checkVisibility() && !elementsIn(element).some((inner) => escapes(inner, element))) return;
-  const gap = /^(inline|contents)/.test(display) && element.localName !== "br" ? "" : " ";
+  if (display === "none" || opacity === "0" || native(element).matches("noscript, iframe, details:not([open]) > :not(summary)")) return;
+  if (isCollapsed(element, style) && native(element).checkVisibility() && !elementsIn(element).some((inner) => escapes(inner, element))) return;
+  const gap = /^(inline|contents)/.test(display) && native(element).localName !== "br" ? "" : " ";
   pieces.push(gap);
   if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) pieces.push(element.value);
-  const isShown = visibility === "visible" && !element.matches("details:not([open])");
+  const isShown = visibility === "visible" && !native(element).matches("details:not([open])");
   for (const child of renderedChildren(element)) {
     if (child instanceof Element) collectText(child, pieces);
     else if (child instanceof Text && isShown) pieces.push(child.data);
@@ -103,5 +104,5 @@ function showsText(element, text) {
   const wanted = squeeze(text);
   if (own.includes(wanted)) return true;
   const inOtherCase = own.toLowerCase().includes(wanted.toLowerCase());
-  return inOtherCase && element instanceof HTMLElement && squeeze(element.innerText).includes(wanted);
+  return inOtherCase && element instanceof HTMLElement && squeeze(native(element).innerText).includes(wanted);
 }

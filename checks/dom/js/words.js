@@ -33,17 +33,17 @@ function attributeSelector(name, value) {
  * @param {Element} element
  */
 function namesOf(element) {
-  const tag = CSS.escape(element.localName);
+  const tag = CSS.escape(native(element).localName);
   const names = [];
-  const id = element.getAttribute("id");
+  const id = native(element).getAttribute("id");
   if (id && !/[:«]|_[rR]_/.test(id)) names.push(`${tag}#${CSS.escape(id)}`);
   for (const name of ["data-testid", "name", "aria-label", "href", "action", "placeholder", "role"]) {
-    const value = element.getAttribute(name);
+    const value = native(element).getAttribute(name);
     if (value && value.length <= 60) names.push(tag + attributeSelector(name, value));
   }
-  const classes = [...element.classList].filter((name) => /^[a-z_][\w-]*$/i.test(name));
+  const classes = [...native(element).classList].filter((name) => /^[a-z_][\w-]*$/i.test(name));
   if (classes.length > 0) names.push(`${tag}.${classes.slice(0, 2).join(".")}`);
-  if (element.hasAttribute("type")) names.push(tag + attributeSelector("type", element.getAttribute("type") ?? ""));
+  if (native(element).hasAttribute("type")) names.push(tag + attributeSelector("type", native(element).getAttribute("type") ?? ""));
   return [...names, tag];
 }
 
@@ -61,18 +61,18 @@ function nameOf(element) {
 function selectorOf(element, all) {
   const names = namesOf(element);
   const text = textOf(element);
-  const value = element.getAttribute("value");
-  if (value && element.matches("[type=radio], [type=checkbox]")) names.splice(1, 0, names[0] + attributeSelector("value", value));
-  if (text && text.length <= 40 && element.matches("a, button, summary, [role]")) {
+  const value = native(element).getAttribute("value");
+  if (value && native(element).matches("[type=radio], [type=checkbox]")) names.splice(1, 0, names[0] + attributeSelector("value", value));
+  if (text && text.length <= 40 && native(element).matches("a, button, summary, [role]")) {
     const firstWeak = names.findIndex((name) => !/#|\[(data-testid|name|aria-label|href)=/.test(name));
-    names.splice(firstWeak, 0, `${CSS.escape(element.localName)}:has-text(${JSON.stringify(text)})`);
+    names.splice(firstWeak, 0, `${CSS.escape(native(element).localName)}:has-text(${JSON.stringify(text)})`);
   }
   const unique = names.find((name) => query(name, all).length === 1);
   const parent = parentOrHost(element);
   if (unique || !parent) return unique ?? "html";
-  const twins = [...(element.parentNode?.childNodes ?? [])].filter((other) => other.nodeName === element.nodeName);
+  const twins = [...native(native(element).parentNode ?? parent).childNodes].filter((other) => native(other).nodeName === native(element).nodeName);
   const position = twins.length > 1 ? `:nth-of-type(${twins.indexOf(element) + 1})` : "";
-  return `${selectorOf(parent, all)} > ${CSS.escape(element.localName)}${position}`;
+  return `${selectorOf(parent, all)} > ${CSS.escape(native(element).localName)}${position}`;
 }
 
 /**
@@ -110,7 +110,7 @@ function whatIsInstead(selector) {
   if (selector.startsWith("text=")) return nearestText(selector.slice("text=".length));
   const frame = ownFrames().find((candidate) => apiOf(candidate)?.matches(selector));
   if (frame) return `it is inside ${nameOf(frame)}, which selectors do not enter; check that frame's own address`;
-  const all = elementsIn(document.body ?? document).filter((element) => !element.matches("script, style, svg *"));
+  const all = elementsIn(native(document).body ?? document).filter((element) => !native(element).matches("script, style, svg *"));
   const parts = splitOutside(splitOutside(selector, /,/)[0], COMBINATOR);
   let matched = parts.length - 1;
   while (matched > 0 && query(parts.slice(0, matched).join(" ")).length === 0) matched--;
@@ -123,7 +123,7 @@ function whatIsInstead(selector) {
   const nearest = nearestTo(parts[matched].replace(/^[>+~]/, ""), inside);
   if (nearest.length > 0) return `nearest: ${few(nearest.slice(0, 3))}`;
   if (outer) return `${outer} holds ${few(inside.map(nameOf))}`;
-  const landmarks = all.filter((element) => element.matches("h1, h2, main, form, [id]") && isVisible(element));
+  const landmarks = all.filter((element) => native(element).matches("h1, h2, main, form, [id]") && isVisible(element));
   return all.length > 0 ? `the page has ${few((landmarks.length > 0 ? landmarks : all).map(nameOf), 4)}` : "";
 }
 
@@ -138,7 +138,7 @@ function nearestTo(compound, elements) {
   /** @type {Map<string, number>} */
   const scores = new Map();
   for (const element of elements.slice(0, 5000)) {
-    const isKin = element.localName === tag || (/^h\d$/.test(tag) && /^h\d$/.test(element.localName));
+    const isKin = native(element).localName === tag || (/^h\d$/.test(tag) && /^h\d$/.test(native(element).localName));
     const spellings = spellingsOf(element, compound.includes(":has-text"));
     for (const [word, name] of spellings) {
       const score = Math.max(likeness(wanted || tag, word), isKin && word === spellings[0][0] ? 0.2 : 0) + (isKin ? 0.25 : 0);
@@ -155,10 +155,10 @@ function nearestTo(compound, elements) {
  * @returns {[string, string][]}
  */
 function spellingsOf(element, byText) {
-  const tag = element.localName;
-  const text = byText && element.childElementCount < 3 ? textOf(element) : "";
+  const tag = native(element).localName;
+  const text = byText && native(element).childElementCount < 3 ? textOf(element) : "";
   if (text && text.length <= 60) return [[text, `${tag}:has-text(${JSON.stringify(text)})`]];
-  const names = [...namesOf(element).slice(0, -1), ...[...element.classList].map((name) => `${tag}.${CSS.escape(name)}`)];
+  const names = [...namesOf(element).slice(0, -1), ...[...native(element).classList].map((name) => `${tag}.${CSS.escape(name)}`)];
   if (names.length === 0) return [[tag, tag]];
   return names.map((name) => [name.slice(tag.length).replace(/^[#.]|^\[[\w-]+=|["\]]/g, ""), name]);
 }
@@ -168,9 +168,9 @@ function spellingsOf(element, byText) {
  * @param {string} wanted
  * @param {Element} scope
  */
-function nearestText(wanted, scope = document.body ?? document.documentElement) {
-  const all = [scope, ...elementsIn(scope)].filter((element) => !element.matches("script, style, noscript"));
-  const [holder] = innermost(all.filter((element) => squeeze(element.textContent).includes(squeeze(wanted))));
+function nearestText(wanted, scope = native(document).body ?? native(document).documentElement) {
+  const all = [scope, ...elementsIn(scope)].filter((element) => !native(element).matches("script, style, noscript"));
+  const [holder] = innermost(all.filter((element) => squeeze(native(element).textContent).includes(squeeze(wanted))));
   const hidden = holder && whyHidden(holder);
   if (hidden) return `${nameOf(holder)} has it, but is hidden (${hidden})`;
   const lines = all.filter(hasOwnText).slice(0, 3000).map(textOf).filter((text) => text && text.length < 400);
@@ -178,7 +178,7 @@ function nearestText(wanted, scope = document.body ?? document.documentElement) 
   const score = (line) => (line.toLowerCase().includes(wanted.toLowerCase()) ? 1 : likeness(wanted, line));
   const [nearest] = bestFirst(lines, score, 0.4);
   if (nearest) return `nearest: ${quote(nearest)}`;
-  const shown = textOf(scope.querySelector("main") ?? scope);
+  const shown = textOf(native(scope).querySelector("main") ?? scope);
   return shown ? `it shows ${quote(shown)}` : "";
 }
 
