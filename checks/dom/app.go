@@ -23,20 +23,17 @@ func (a app) serves(address string) bool {
 	return err == nil && web.SameOrigin(a.home, u)
 }
 
-// isNear also takes in other ports and subdomains, where an app keeps its API
-// and its asset server.
+// isNear also takes in other ports, subdomains and every name of this machine,
+// where an app keeps its API and its asset server.
 func (a app) isNear(address string) bool {
 	u, err := url.Parse(address)
 	if err != nil {
 		return false
 	}
-	return site(u.Hostname()) == site(a.home.Hostname())
+	return web.IsLocal(u.Hostname()) || site(u.Hostname()) == site(a.home.Hostname())
 }
 
 func site(host string) string {
-	if web.IsLocal(host) {
-		return "localhost"
-	}
 	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && net.ParseIP(host) == nil {
 		return domain
 	}

@@ -61,7 +61,7 @@ func (v *visit) inspect(ctx context.Context) (page inspection, err error) {
 		}
 	}
 	for _, image := range page.BrokenImages {
-		isOurs := v.app.serves(image.URL) || !isWeb(image.URL)
+		isOurs := v.app.isNear(image.URL) || !isWeb(image.URL)
 		message := fmt.Sprintf("image %s is broken: what was served is no image (%s)", shorten(withoutQuery(v.app.short(image.URL)), quoteWidth), image.Name)
 		v.journal.change(func() {
 			v.journal.note(&fault{check: allowRequests, message: message, url: image.URL, minor: !isOurs, foreign: !isOurs})

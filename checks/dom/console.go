@@ -36,7 +36,15 @@ var hydrationDiff = lazyre.New(`(?m)^[+-] {2,}\S.*`)
 
 // exceptionRevoked withdraws a rejection that got its handler late.
 func (j *journal) exceptionRevoked(e proto.RuntimeExceptionRevoked) {
-	j.faults = slices.DeleteFunc(j.faults, func(f *fault) bool { return f.exception == e.ExceptionID })
+	isRevoked := func(f *fault) bool { return f.exception == e.ExceptionID }
+	before := len(j.faults)
+	j.faults, j.spare = slices.DeleteFunc(j.faults, isRevoked), slices.DeleteFunc(j.spare, isRevoked)
+	if len(j.faults) == before {
+		return
+	}
+	if i := slices.IndexFunc(j.spare, j.admit); i >= 0 {
+		j.spare = slices.Delete(j.spare, i, i+1)
+	}
 }
 
 func (j *journal) consoleCalled(e proto.RuntimeConsoleAPICalled) {

@@ -4,8 +4,11 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/verify/verify/checks"
 )
 
 func TestStatusAndRedirects(t *testing.T) {
@@ -158,6 +161,66 @@ func TestRequests(t *testing.T) {
 		{name: "a third party's broken frame", page: `<iframe src="$CDN/ad.html"></iframe>`, files: files{"ad.html": running("track()")}, want: healthy + "…"},
 		{name: "a third party that hangs", page: `Hi<script async src="$CDN/after/1h/a.js"></script><img src="$CDN/after/1h/a.svg">`, want: healthy},
 	})
+}
+
+func TestRequestsToOtherPortsOfThisMachine(t *testing.T) {
+	const quiet = ".catch(() => {})"
+	try(t, []trial{
+		{name: "a script", page: `Hi<script src="$ASSETS/status/500"></script>`, want: "fail\nscript http://localhost:…/status/500 …"},
+		{name: "a stylesheet", page: `<link rel="stylesheet" href="$ASSETS/a.css">Hi`, want: "fail\nstylesheet http://localhost:…/a.css …"},
+		{name: "a module that is refused", page: `Hi<script type="module" src="$DOWN/main.js"></script>`, want: "fail\nscript http://localhost:4/main.js failed (ERR_CONNECTION_REFUSED)"},
+		{name: "an API that is down", page: running(`fetch("$DOWN/api")` + quiet), want: "fail\nGET http://localhost:4/api failed (ERR_CONNECTION_REFUSED)"},
+		{name: "an error behind CORS", page: running(`fetch("$ASSETS/status/500")` + quiet), want: "fail\nGET http://localhost:…/status/500 …"},
+		{name: "a preflight", page: running(`fetch("$ASSETS/status/404", { method: "PUT" })` + quiet), want: "fail\nPUT http://localhost:…/status/404 failed (CORS: Preflight…)"},
+		{name: "sound ones", page: `<img src="$ASSETS/a.svg"><script src="$ASSETS/a.js"></script>`, files: files{"a.svg": pixel, "a.js": "1"}, want: healthy},
+		{name: "live reloading", page: `Hi<script src="$DOWN/livereload.js"></script>`, want: healthy},
+	})
+}
+
+func TestAFloodOfOneFaultHidesNoOther(t *testing.T) {
+	const sixty = "for (let i = 0; i < 60; i++) "
+	try(t, []trial{
+		{name: "console errors", page: running(sixty + `console.error("row", i); setTimeout(() => total())`), want: "fail\nindex.html:2: uncaught ReferenceError: total is not defined…"},
+		{
+			name: "rejections that are handled late", want: "fail\nindex.html:2: uncaught Error: lost…",
+			page: running(`const all = []; ` + sixty + `all.push(Promise.reject(i)); Promise.reject(new Error("lost")); setTimeout(() => all.forEach((p) => p.catch(() => {})), 100)`),
+		},
+	})
+	page := running(sixty + `fetch("/missing/" + i); total()`)
+	result := shared.Run(t.Context(), settingsOf(t, ""), "/", serve(t, files{"index.html": page}, nil))
+	if got := report(checks.Result{Failures: result.Failures[:min(len(result.Failures), 3)]}); !strings.Contains(got, "total is not defined") {
+		t.Errorf("the first failures are:%s", got)
+	}
+}
+
+func TestARateLimitedPageIsWaitedFor(t *testing.T) {
+	for name, c := range map[string]struct{ retryAfter, body, table, want string }{
+		"with a page":       {"0", `<img src="/sorry.png">`, "", healthy},
+		"without a body":    {"0", "", "", healthy},
+		"past the time-out": {"3600", "Wait", "", "fail 429\nrate limited: Retry-After asks for 1h0m0s…"},
+		"declared":          {"0", "Wait", "status = [429]", healthy},
+	} {
+		var asked atomic.Int32
+		mux := http.NewServeMux()
+		mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+			if asked.Add(1) > 2 {
+				_, _ = io.WriteString(w, "<h1>Shop</h1>")
+				return
+			}
+			w.Header().Set("Retry-After", c.retryAfter)
+			w.WriteHeader(http.StatusTooManyRequests)
+			_, _ = io.WriteString(w, c.body)
+		})
+		t.Run(name, func(t *testing.T) {
+			wantReport(t, shared.Run(t.Context(), settingsOf(t, c.table), "/#top", listen(t, mux)), c.want)
+		})
+	}
+}
+
+func TestAnEmptyAnswerWithoutATypeIsBlank(t *testing.T) {
+	t.Parallel()
+	target := listen(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, ""), "/", target), "fail\nthe page is blank: …")
 }
 
 func TestBlankPages(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -24,8 +25,25 @@ const emptyResponse = "ERR_EMPTY_RESPONSE"
 // unreachable is a page that the code cannot have broken.
 type unreachable struct{ error }
 
-// navigate goes to an address, and waits until the page there is quiet.
+// navigate loads a page. It waits out a rate limit, unless the check expects one.
 func (v *visit) navigate(ctx context.Context, address *url.URL) error {
+	for earlier := v.journal.state().faults; ; {
+		err := v.load(ctx, address)
+		doc := v.journal.state().document
+		if err != nil && !errors.Is(err, errStopped) || slices.Contains(v.settings.Status, doc.status) || !web.AwaitRetry(ctx, doc.retryAfter) {
+			return err
+		}
+		// Going to the tab's own address would only scroll, if that has a fragment.
+		if err := v.tab.leavePage(ctx); err != nil {
+			return err
+		}
+		v.note, v.broken = "", nil
+		v.journal.change(func() { v.journal.faults, v.journal.document, v.journal.documents = slices.Clone(earlier), nil, 0 })
+	}
+}
+
+// load goes to an address, and waits until the page there is quiet.
+func (v *visit) load(ctx context.Context, address *url.URL) error {
 	reply, err := proto.PageNavigate{URL: address.String()}.Call(v.tab.caller(ctx))
 	if isRefusal(err) {
 		return v.stop("", checks.Failure{Message: "the browser cannot open " + address.Redacted()})
@@ -141,7 +159,7 @@ func (v *visit) explain(ctx context.Context, r request) checks.Failure {
 
 // response has no body where the browser has kept none.
 func (v *visit) response(ctx context.Context, r request) web.Response {
-	response := web.Response{Status: r.status, ContentType: r.contentType}
+	response := web.Response{Status: r.status, ContentType: r.contentType, RetryAfter: r.retryAfter}
 	reply, err := proto.NetworkGetResponseBody{RequestID: r.id}.Call(v.tab.caller(ctx))
 	switch {
 	case err != nil || r.failure != "":

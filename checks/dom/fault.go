@@ -134,23 +134,35 @@ func failureOf(text string) checks.Failure {
 	return failure
 }
 
-// bySeverity puts the likeliest cause first: a server's error or a missing
-// script explains an exception, and an exception what the page then logs.
+// rank is lowest for the likeliest cause: a server's error or a missing script
+// explains an exception, and an exception what the page then logs.
+func (f *fault) rank() int {
+	switch {
+	case f.minor:
+		return 4
+	case f.request != nil && (f.request.isCode() || f.request.isData()):
+		return 0
+	case f.check == allowExceptions:
+		return 1
+	case f.check == allowConsole:
+		return 2
+	default:
+		return 3
+	}
+}
+
+// bySeverity sorts by rank. The first few of each rank go before the rest of
+// any, so that a summary has room for them all.
 func bySeverity(faults []*fault) []*fault {
-	rank := func(f *fault) int {
-		switch {
-		case f.minor:
-			return 4
-		case f.request != nil && (f.request.isCode() || f.request.isData()):
-			return 0
-		case f.check == allowExceptions:
-			return 1
-		case f.check == allowConsole:
-			return 2
-		default:
-			return 3
+	const few = 2
+	slices.SortStableFunc(faults, func(a, b *fault) int { return a.rank() - b.rank() })
+	var first, rest []*fault
+	for i, f := range faults {
+		if f.minor || i >= few && faults[i-few].rank() == f.rank() {
+			rest = append(rest, f)
+		} else {
+			first = append(first, f)
 		}
 	}
-	slices.SortStableFunc(faults, func(a, b *fault) int { return rank(a) - rank(b) })
-	return faults
+	return append(first, rest...)
 }

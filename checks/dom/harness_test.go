@@ -33,9 +33,12 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+// downPort is one that browsers accept, and that only root could listen on.
+const downPort = "4"
+
 // onLoopback keeps a browser on this machine, where cdn.example plays a third party.
 func onLoopback(s BrowserSettings) BrowserSettings {
-	s.Args = append(s.Args, "--no-proxy-server", "--host-resolver-rules=MAP cdn.example 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	s.Args = append(s.Args, "--no-proxy-server", "--host-resolver-rules=MAP cdn.example 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	return s
 }
 
@@ -53,7 +56,8 @@ func ownBrowser(t *testing.T, s BrowserSettings) *Browser {
 }
 
 // files are a project's, by name. One whose name starts with a slash is served, but
-// is not on the disk. In them $CDN is another site with the same files.
+// is not on the disk. In them $CDN is another site with the same files, $ASSETS
+// another port of this machine, and $DOWN a port on which nothing listens.
 type files map[string]string
 
 // serve makes a project of the files and serves it, with index.html at /. It also has
@@ -67,6 +71,8 @@ func serve(t *testing.T, project files, header http.Header) checks.Target {
 	t.Helper()
 	needBrowser(t)
 	mux := http.NewServeMux()
+	other := httptest.NewUnstartedServer(mux)
+	assets := other.Listener
 	file := func(w http.ResponseWriter, r *http.Request) {
 		name := cmp.Or(r.PathValue("file"), "index.html")
 		text := project[name] + project["/"+name]
@@ -76,7 +82,11 @@ func serve(t *testing.T, project files, header http.Header) checks.Target {
 		}
 		maps.Copy(w.Header(), header)
 		w.Header().Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(name)), "text/html"))
-		_, _ = io.WriteString(w, strings.ReplaceAll(text, "$CDN", "http://"+strings.Replace(r.Host, "127.0.0.1", "cdn.example", 1)))
+		_, _ = io.WriteString(w, strings.NewReplacer(
+			"$CDN", "http://"+strings.Replace(r.Host, "127.0.0.1", "cdn.example", 1),
+			"$ASSETS", "http://"+strings.Replace(assets.Addr().String(), "127.0.0.1", "localhost", 1),
+			"$DOWN", "http://localhost:"+downPort,
+		).Replace(text))
 	}
 	mux.HandleFunc("/{file...}", file)
 	mux.HandleFunc("/status/{code}", func(w http.ResponseWriter, r *http.Request) {
@@ -95,6 +105,8 @@ func serve(t *testing.T, project files, header http.Header) checks.Target {
 		http.Redirect(w, r, "/"+r.PathValue("path"), http.StatusFound)
 	})
 	mux.Handle("/echo", websocket.Handler(func(socket *websocket.Conn) { _, _ = io.Copy(socket, socket) }))
+	other.Start()
+	closeAtEnd(t, other)
 	target := listen(t, mux)
 	onDisk := maps.Clone(project)
 	maps.DeleteFunc(onDisk, func(name, _ string) bool { return path.IsAbs(name) })
@@ -106,12 +118,16 @@ func listen(t *testing.T, handler http.Handler) checks.Target {
 	t.Helper()
 	needBrowser(t)
 	server := httptest.NewServer(handler)
+	closeAtEnd(t, server)
+	return checks.Target{BaseURL: server.URL}
+}
+
+func closeAtEnd(t *testing.T, server *httptest.Server) {
 	t.Cleanup(func() {
 		// Close alone would wait for the requests of a tab that is kept for reuse.
 		_ = server.Config.Close()
 		server.Close()
 	})
-	return checks.Target{BaseURL: server.URL}
 }
 
 // patient is a time-out that no load on the machine uses up.

@@ -27,6 +27,8 @@ type journal struct {
 	document *request
 	location *url.URL
 	faults   []*fault
+	// spare are exceptions that faults had no room for, or had already. They count once those are withdrawn.
+	spare []*fault
 	// excused are the messages of the faults that do not fail the page.
 	excused []string
 	// pageForData is the last request for data that got a page.
@@ -48,7 +50,8 @@ type journal struct {
 
 // A page that logs in a loop has made its point by then.
 const (
-	maxFaults  = 50
+	maxFaults  = 50 // of each rank
+	maxSpare   = 5000
 	maxDialogs = 100
 )
 
@@ -60,8 +63,9 @@ func (j *journal) hear(event cdp.Event) {
 	defer j.mu.Unlock()
 	on(event, j.requestSent)
 	on(event, j.responseReceived)
+	on(event, j.headersReceived)
 	on(event, j.dataReceived)
-	on(event, j.requestFinished)
+	on(event, func(e proto.NetworkLoadingFinished) { j.end(e.RequestID) })
 	on(event, j.requestFailed)
 	on(event, j.socketOpening)
 	on(event, func(e proto.NetworkWebSocketHandshakeResponseReceived) { j.end(e.RequestID) })
@@ -94,7 +98,7 @@ func (j *journal) navigated(e proto.PageFrameNavigated) {
 	}
 	// A cold dev server reloads a page that it served too early. A true fault recurs.
 	if j.location != nil && !j.stepping && withoutQuery(j.location.String()) == withoutQuery(e.Frame.URL) {
-		j.faults = nil
+		j.faults, j.spare = nil, nil
 	}
 	if j.documents++; j.documents > maxDocuments {
 		j.abort(errLooping)
@@ -121,13 +125,24 @@ func (j *journal) note(f *fault) {
 	if isExcused || f.minor {
 		j.excused = appendUpTo(j.excused, f.message, maxFaults)
 	}
-	if isExcused || slices.ContainsFunc(j.faults, f.repeats) {
-		return
+	if !isExcused && !j.admit(f) && f.exception != 0 {
+		j.spare = appendUpTo(j.spare, f, maxSpare)
 	}
-	// Warnings must not crowd out a failure.
-	if alike := slices.DeleteFunc(slices.Clone(j.faults), func(other *fault) bool { return other.minor != f.minor }); len(alike) < maxFaults {
-		j.faults = append(j.faults, f)
+}
+
+// admit limits each rank of faults by itself, so that a flood of one hides no other.
+func (j *journal) admit(f *fault) bool {
+	alike := 0
+	for _, other := range j.faults {
+		if other.rank() == f.rank() {
+			alike++
+		}
 	}
+	if alike >= maxFaults || slices.ContainsFunc(j.faults, f.repeats) {
+		return false
+	}
+	j.faults = append(j.faults, f)
+	return true
 }
 
 func (j *journal) hasExcused(message string) bool {

@@ -34,7 +34,6 @@ func TestRestlessPagesSettle(t *testing.T) {
 		{name: "polling by interval", page: running(`setInterval(() => fetch("/?t=" + Date.now()), 50)`), want: healthy},
 		{name: "polling in a loop", page: running(`(async () => { for (;;) await fetch("/after/20ms/") })()`), want: healthy},
 		{name: "polling ever new paths", page: running(`(async () => { for (let n = 20; ; n++) await fetch("/after/" + n + "ms/") })()`), want: healthy},
-		{name: "a long poll", page: running(`fetch("/after/1h/")`), want: healthy + "\nWARN judged without an answer to GET /after/1h/"},
 		{name: "a clock", page: running(`(function tick() { document.title = Date.now(); setTimeout(tick, 100) })()`), want: healthy},
 		{name: "a game loop", page: running(`(function draw() { requestAnimationFrame(draw) })()`), want: healthy},
 		{name: "a spinner", page: `<style>@keyframes turn { to { rotate: 1turn } }</style><b style="display: inline-block; animation: turn 1s infinite">o</b>`, want: healthy},

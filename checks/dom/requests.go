@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"net/http"
 	"path"
 	"slices"
@@ -8,6 +9,9 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/web"
 )
 
 // How long an open request keeps a page from being quiet.
@@ -28,7 +32,10 @@ func (j *journal) requestSent(e proto.NetworkRequestWillBeSent) {
 	}
 	r := &request{id: e.RequestID, loader: e.LoaderID, kind: e.Type, method: e.Request.Method, url: e.Request.URL}
 	r.isPage = e.Type == proto.NetworkResourceTypeDocument && e.FrameID == j.frame
-	j.begin(r, j.patienceWith(r))
+	r.isPreflight = e.Initiator != nil && e.Initiator.Type == proto.NetworkInitiatorTypePreflight
+	patience := j.patienceWith(r)
+	r.isDue = patience >= appPatience && !j.isLongPoll(e.Request)
+	j.begin(r, patience)
 }
 
 func (j *journal) patienceWith(r *request) time.Duration {
@@ -86,7 +93,7 @@ func (j *journal) socketFailed(e proto.NetworkWebSocketFrameError) {
 	if r == nil || !refused {
 		return
 	}
-	if address := strings.Replace(r.url, "ws", "http", 1); j.app.serves(address) && !isHotReload(address) {
+	if address := strings.Replace(r.url, "ws", "http", 1); j.app.isNear(address) && !isHotReload(address) {
 		message := "websocket " + withoutQuery(j.app.short(address)) + " answered " + code
 		j.note(&fault{check: allowRequests, message: message, url: address, minor: !strings.HasPrefix(code, "5")})
 	}
@@ -104,7 +111,12 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 	if r == nil || e.Response == nil {
 		return
 	}
-	r.status, r.contentType = e.Response.Status, e.Response.MIMEType
+	header := headerOf(e.Response.Headers)
+	r.status, r.contentType, r.retryAfter = e.Response.Status, e.Response.MIMEType, web.RetryAfter(e.Response.Status, header)
+	r.hasEnd = r.willEnd(header)
+	if r.isData() && r.method == http.MethodGet {
+		j.answered[withoutCursor(r.url)] = true
+	}
 	switch {
 	case r.isPage:
 	case r.status == http.StatusGatewayTimeout && strings.Contains(r.url, "/deps/") || strings.HasPrefix(e.Response.StatusText, "Outdated"):
@@ -114,7 +126,7 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 		j.noteRequest(r)
 	case r.isData() && r.contentType == "text/html":
 		j.pageForData = j.app.name(*r)
-	case r.contentType == "text/html" && r.isStaticFile() && j.app.serves(r.url):
+	case r.contentType == "text/html" && r.isStaticFile() && j.app.isNear(r.url):
 		j.note(&fault{check: allowRequests, message: hasWrongType(j.app.name(*r), r.contentType), url: r.url})
 	}
 	// A stream has no end to wait for, and that of another site's frame is out of our sight.
@@ -125,16 +137,27 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 	}
 }
 
+func headerOf(headers proto.NetworkHeaders) http.Header {
+	header := http.Header{}
+	for name, value := range headers {
+		header.Set(name, value.Str())
+	}
+	return header
+}
+
+// headersReceived hears the status even of an answer that the browser keeps from the page, as CORS does.
+func (j *journal) headersReceived(e proto.NetworkResponseReceivedExtraInfo) {
+	if r := j.open[e.RequestID]; r != nil {
+		r.hiddenStatus = e.StatusCode
+	}
+}
+
 func (j *journal) dataReceived(e proto.NetworkDataReceived) {
 	if r := j.open[e.RequestID]; r != nil {
 		if r.size += e.DataLength; r.isPage && r.size > maxBody {
 			j.abort(errTooLarge)
 		}
 	}
-}
-
-func (j *journal) requestFinished(e proto.NetworkLoadingFinished) {
-	j.end(e.RequestID)
 }
 
 func (j *journal) requestFailed(e proto.NetworkLoadingFailed) {
@@ -155,23 +178,29 @@ func (j *journal) requestFailed(e proto.NetworkLoadingFailed) {
 	if r.isPage {
 		j.document = r
 	} else if r.status < http.StatusBadRequest {
+		r.status = cmp.Or(r.status, r.hiddenStatus)
 		j.noteRequest(r)
 	}
 }
 
 func (j *journal) noteRequest(r *request) {
-	if isFavicon(r) || isHotReload(r.url) {
+	// The request that a preflight asks about fails too, and has the method that the page used.
+	if isFavicon(r) || isHotReload(r.url) || r.isPreflight {
 		return
 	}
 	failed := *r
-	// The app's API may have a port of its own. If nothing answers there, it may as well be a stranger's.
-	isOurs := j.app.serves(r.url) || r.isData() && r.status != 0 && j.app.isNear(r.url)
+	// A beacon to another origin is for statistics, which a page works without.
+	isOurs := j.app.serves(r.url) || j.app.isNear(r.url) && r.kind != proto.NetworkResourceTypePing
 	isGuess := r.kind == proto.NetworkResourceTypePrefetch
 	j.note(&fault{check: allowRequests, message: j.app.describe(failed), url: r.url, request: &failed, foreign: !isOurs, minor: !isOurs || isGuess})
 }
 
+// devToolsPort is where the standalone devtools of React and Vue, and Sentry's Spotlight, listen while they are open.
+var devToolsPort = lazyre.New(`^http://localhost:(?:809[78]/$|8969/stream)`)
+
 func isHotReload(address string) bool {
-	return containsAny(address, "/__nextjs_", "/_next/webpack-hmr", "/_next/hmr", "/__vite_ping", "/__webpack_hmr", ".hot-update.", "/sockjs-node", "/livereload")
+	return containsAny(address, "/__nextjs_", "/_next/webpack-hmr", "/_next/hmr", "/__vite_ping", "/__webpack_hmr", ".hot-update.", "/sockjs-node", "/livereload", "/browser-sync/") ||
+		devToolsPort().MatchString(address)
 }
 
 func containsAny(text string, parts ...string) bool {

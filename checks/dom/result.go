@@ -98,8 +98,9 @@ func (v *visit) warnings(state state, page inspection) (warnings []string) {
 			warnings = append(warnings, placed(failure))
 		}
 	}
-	if r, waits := v.journal.oldestOpen(); waits && v.broken == nil && len(v.misses) == 0 && r.status == 0 && v.app.serves(r.url) && time.Since(r.started) > appPatience/2 {
-		warnings = append(warnings, "judged without an answer to "+v.app.name(r))
+	unanswered := func(r *request) bool { return r.isOwed() && r.status == 0 && time.Since(r.started) > pollingAfter }
+	if r, waits := v.journal.oldestWhere(unanswered); waits && v.broken == nil && len(v.misses) == 0 && !state.hasFailed() {
+		warnings = append(warnings, "judged without an answer to "+v.app.name(r)+"; if it is a long poll, list it in ignore")
 	}
 	return v.wordAll(warnings[:min(len(warnings), maxWarnings)])
 }

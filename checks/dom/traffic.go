@@ -15,12 +15,20 @@ type request struct {
 	method string
 	url    string
 	// isPage is set for the top frame's document.
-	isPage bool
+	isPage      bool
+	isPreflight bool
+	// isDue is set for a request of the app's that a pass waits for, and isRepeated for one that polls.
+	isDue, isRepeated bool
 	// awaitedUntil is when the page stops being busy on its account.
 	awaitedUntil time.Time
 	started      time.Time
 
-	status      int
+	status int
+	// hiddenStatus is known even when the page does not get the answer.
+	hiddenStatus int
+	retryAfter   time.Duration
+	// hasEnd is set when the end of the answer's body can be waited for.
+	hasEnd      bool
 	contentType string
 	size        int
 	// failure is Chromium's name for what went wrong, such as ERR_EMPTY_RESPONSE.
@@ -39,7 +47,9 @@ type traffic struct {
 	navigation *request
 	// repeats tell polling from loading.
 	repeats map[string]repeat
-	lastEnd time.Time
+	// answered holds the addresses that a GET has had its answer from, without their cursors.
+	answered map[string]bool
+	lastEnd  time.Time
 }
 
 type repeat struct {
@@ -51,7 +61,7 @@ type repeat struct {
 const pollingAfter = time.Second
 
 func newTraffic() traffic {
-	return traffic{open: map[proto.NetworkRequestID]*request{}, repeats: map[string]repeat{}}
+	return traffic{open: map[proto.NetworkRequestID]*request{}, repeats: map[string]repeat{}, answered: map[string]bool{}}
 }
 
 // begin notes a request, which is awaited for the given time unless it polls.
@@ -61,7 +71,7 @@ func (t *traffic) begin(r *request, patience time.Duration) {
 	if seen.count == 0 {
 		seen.first = r.started
 	}
-	if isPolling := seen.count >= 2 && time.Since(seen.first) > pollingAfter; r.isPage || !isPolling {
+	if r.isRepeated = !r.isPage && seen.count >= 2 && time.Since(seen.first) > pollingAfter; !r.isRepeated {
 		r.awaitedUntil = r.started.Add(patience)
 	}
 	seen.count++
@@ -88,6 +98,7 @@ func (r *request) isAwaited() bool {
 func (t *traffic) leaveDocument(next proto.NetworkLoaderID) {
 	maps.DeleteFunc(t.open, func(_ proto.NetworkRequestID, r *request) bool { return r.loader != next && r != t.navigation })
 	clear(t.repeats)
+	clear(t.answered)
 	t.lastEnd = time.Now()
 }
 
@@ -98,6 +109,7 @@ func (t *traffic) expectActivity() {
 		polled[r.key()] = true
 	}
 	maps.DeleteFunc(t.repeats, func(key string, _ repeat) bool { return !polled[key] })
+	clear(t.answered)
 	t.lastEnd = time.Now()
 }
 

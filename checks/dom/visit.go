@@ -116,30 +116,34 @@ func (v *visit) loadingTime() time.Duration {
 
 // perform does all that has to happen within the time-out.
 func (v *visit) perform(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, v.timeout)
+	timed, cancel := context.WithTimeout(ctx, v.timeout)
 	defer cancel()
-	if err := v.open(ctx); err != nil {
+	if err := v.open(timed); err != nil {
 		return err
 	}
 	// The allowance for compiling is not one for assertions that will never hold.
 	if v.settings.Timeout == 0 {
-		ctx, cancel = context.WithTimeout(ctx, defaultTimeout)
+		timed, cancel = context.WithTimeout(timed, defaultTimeout)
 		defer cancel()
 	}
 	for i, step := range v.settings.Steps {
 		v.step = fmt.Sprintf("step %d (%s)", i+1, step.actions()[0])
-		if err := v.take(ctx, step); err != nil {
+		if err := v.take(timed, step); err != nil {
 			return err
 		}
 	}
-	return v.verify(ctx)
-}
-
-// verify judges the page that the steps have left.
-func (v *visit) verify(ctx context.Context) error {
-	if err := v.expect(ctx, v.settings.Expect); err != nil {
+	if err := v.expect(timed, v.settings.Expect); err != nil {
 		return err
 	}
+	if err := v.confirm(timed); err != nil {
+		return err
+	}
+	deadline, _ := timed.Deadline()
+	return v.confirmAfterAnswers(ctx, deadline)
+}
+
+// confirm judges the page that the steps have left, once it is quiet.
+func (v *visit) confirm(ctx context.Context) error {
 	if err := v.settle(ctx, lastTimers); err != nil {
 		return err
 	}
@@ -151,6 +155,26 @@ func (v *visit) verify(ctx context.Context) error {
 		return err
 	}
 	return v.judgeRedirect()
+}
+
+// confirmAfterAnswers judges the page again after each slow answer of the app's.
+// One that does not come by the deadline is no failure, since it may be a long poll.
+func (v *visit) confirmAfterAnswers(ctx context.Context, deadline time.Time) error {
+	// An answer at the last moment still gets the time to take effect.
+	ctx, cancel := context.WithDeadline(ctx, deadline.Add(quietLimit))
+	defer cancel()
+	for owed := v.journal.owed(true); ; owed = v.journal.owed(false) {
+		ended, slow := v.awaitAnswers(ctx, owed, deadline)
+		if !ended {
+			return nil
+		}
+		if slow {
+			v.stirred = time.Now()
+		}
+		if err := v.confirm(ctx); err != nil || !slow {
+			return err
+		}
+	}
 }
 
 // open loads the page, up to where a visitor could use it.
