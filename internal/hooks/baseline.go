@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -14,8 +15,9 @@ import (
 type baseline map[string]standing
 
 type standing struct {
-	Fingerprint string       `json:"fingerprint"`
-	Failures    engine.Known `json:"failures,omitempty"`
+	Fingerprint string `json:"fingerprint"`
+	// Failures is an engine.Known. It may be large, and most prompts need not decode it.
+	Failures json.RawMessage `json:"failures,omitempty"`
 	// Exact is set when those are of a run on that very fingerprint. Otherwise
 	// they may have been mended since, and excuse nothing until Told is set.
 	Exact bool `json:"exact,omitempty"`
@@ -45,18 +47,21 @@ func fingerprintOf(state engine.State, selected []*config.Check) string {
 }
 
 // known returns the failures that are not the agent's.
-func (s standing) known() engine.Known {
+func (s standing) known() (known engine.Known) {
 	if s.Exact || s.Told {
-		return s.Failures
+		_ = json.Unmarshal(s.Failures, &known) // what cannot be read excuses nothing
 	}
-	return nil
+	return known
 }
 
 // lastStanding is how a check stood at its last run, for the given fingerprint.
 func lastStanding(state engine.State, check *config.Check, fingerprint string) standing {
 	results := state.Of([]*config.Check{check})
 	recorded, _ := state.Recorded(check)
-	s := standing{Fingerprint: fingerprint, Failures: engine.KnownOf(results), Exact: short(recorded) == fingerprint}
+	s := standing{Fingerprint: fingerprint, Exact: short(recorded) == fingerprint}
+	if known := engine.KnownOf(results); len(known) > 0 {
+		s.Failures, _ = json.Marshal(known) // a map of numbers always encodes
+	}
 	for _, r := range results {
 		switch r.Status {
 		case checks.Error:
@@ -95,7 +100,8 @@ func (b baseline) update(state engine.State, selected []*config.Check) {
 				b[key] = late
 			}
 		case short(recorded) != before.Fingerprint && len(before.Failures) > 0 && state.Describes(check):
-			if !slices.ContainsFunc(state.Of([]*config.Check{check}), func(r checks.Result) bool { return r.Status == checks.Error || b.markNew(&r) }) {
+			old := before.known()
+			if !slices.ContainsFunc(state.Of([]*config.Check{check}), func(r checks.Result) bool { return r.Status == checks.Error || old.MarkNew(&r) }) {
 				b[key] = lastStanding(state, check, short(recorded))
 			}
 		}
@@ -128,11 +134,6 @@ func (b baseline) changed(state engine.State, selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
 		return b[checkKey(check.Kind, check.Name)].Fingerprint != short(state.Fingerprint(check))
 	})
-}
-
-// markNew marks the failures that the check did not have before, and no other.
-func (b baseline) markNew(r *checks.Result) (found bool) {
-	return b[checkKey(r.Kind, r.Check)].known().MarkNew(r)
 }
 
 // told notes that the agent was sent back for these checks. A failure that may

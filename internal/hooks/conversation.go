@@ -1,11 +1,13 @@
 package hooks
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/agents"
@@ -54,10 +56,13 @@ func recall(root, key string) (c conversation) {
 // differs. A background run edits it too, so change must be quick.
 func remember(root, key string, change func(*conversation)) error {
 	c := recall(root, key)
-	stored, _ := json.Marshal(c)
-	change(&c)
+	stored := c
+	stored.Before, stored.Blocked = maps.Clone(c.Before), slices.Clone(c.Blocked)
+	if change(&c); reflect.DeepEqual(c, stored) {
+		return nil
+	}
 	data, err := json.Marshal(c)
-	if err != nil || bytes.Equal(data, stored) {
+	if err != nil {
 		return err
 	}
 	if err := store.At(root).SaveConversation(key, data); err != nil {

@@ -165,14 +165,18 @@ func (c Call) run(ctx context.Context, state engine.State, listed []*config.Chec
 // judge marks the new failures among the results, and returns the keys of the
 // judged checks that have some. caused holds the positions of the errors that count as such.
 func (b baseline) judge(results []checks.Result, caused map[int]bool, judged []*config.Check) (failing []string) {
-	isJudged := keysOf(judged)
+	isJudged, known := keysOf(judged), map[string]engine.Known{}
 	for i := range results {
 		r := &results[i]
-		isNew := b.markNew(r)
+		key := checkKey(r.Kind, r.Check)
+		if known[key] == nil && r.Status == checks.Fail {
+			known[key] = b[key].known()
+		}
+		isNew := known[key].MarkNew(r)
 		if caused[i] {
 			isNew, r.Failures[0].New = true, true
 		}
-		if key := checkKey(r.Kind, r.Check); isNew && isCurrent(*r) && isJudged[key] {
+		if isNew && isCurrent(*r) && isJudged[key] {
 			failing = append(failing, key)
 		}
 	}
