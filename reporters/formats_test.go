@@ -139,6 +139,21 @@ func TestGitHubAnnotations(t *testing.T) {
 	}
 }
 
+func TestGitHubGetsTheTenThatSayMost(t *testing.T) {
+	lint := checks.Result{Name: "eslint", Kind: checks.Lint, Status: checks.Fail, Warnings: []string{"our own"}}
+	for line := 1; line <= 30; line++ {
+		lint.Failures = append(lint.Failures, checks.Failure{Path: "a.js", Line: line, Rule: "semi"}, checks.Failure{Path: "a.js", Line: line, Rule: "style", Minor: true})
+	}
+	lint.Failures = append(lint.Failures, checks.Failure{Path: "b.js", Line: 1, Rule: "rare"})
+	last := checks.Result{Name: "tsc", Kind: checks.Lint, Status: checks.Fail, Failures: []checks.Failure{{Path: "c.ts", Line: 1}}}
+	got := written(t, gitHubInWeb, []checks.Result{lint, last})
+	for text, want := range map[string]int{"::error ": 10, "::warning ": 10, "file=web/b.js": 1, "file=web/c.ts": 1, "::our own": 1, "::43 more not annotated": 1} {
+		if n := strings.Count(got, text); n != want {
+			t.Errorf("%q stands %d times, want %d:\n%s", text, n, want, got)
+		}
+	}
+}
+
 func TestNoTextBreaksAFormat(t *testing.T) {
 	testenv.Seeded(t)
 	pieces := []string{"\n", "\r", "\u2028", "\u0085", "\x00", "\xff", "\ufffe", "\x1b[", "::error::", "::stop-commands::x", "##[group]", "]]>", "<", `"`, "%", " ", "a"}

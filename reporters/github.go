@@ -1,36 +1,90 @@
 package reporters
 
 import (
+	"cmp"
 	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/verify/verify/checks"
 )
 
-// GitHub writes a workflow annotation for each failure and warning, and then
+// shownAnnotations is how many of each level GitHub shows for one step.
+const shownAnnotations = 10
+
+// candidate is an annotation that may be shown.
+type candidate struct {
+	text    string
+	warning bool
+	// repeat counts the earlier ones of its cause, and turn those of its check with the same repeat.
+	repeat, turn int
+}
+
+// GitHub writes workflow annotations for the failures and warnings, and then
 // the summary. Annotations name files from the repository's root, so dir is
 // the project's folder below it, with forward slashes.
 func GitHub(w io.Writer, results []checks.Result, dir string) error {
 	var out strings.Builder
-	warned := map[string]bool{"": true}
-	for _, r := range results {
-		for _, f := range failuresOf(r) {
-			out.WriteString(failureAnnotation(r, f, dir))
-		}
-		for _, warning := range append([]string{staleness(r)}, r.Warnings...) {
-			if !warned[warning] {
-				warned[warning] = true
-				out.WriteString(annotation("warning", plain(warning), property("title", r.Name)))
-			}
-		}
+	all := candidates(results, dir)
+	shown := choose(all)
+	for _, i := range shown {
+		out.WriteString(all[i].text)
+	}
+	if left := len(all) - len(shown); left > 0 {
+		out.WriteString(annotation("notice", strconv.Itoa(left)+" more not annotated; --format json lists all", property("title", "verify")))
 	}
 	// The runner obeys its older "##[command]" form anywhere in a line.
 	out.WriteString(strings.ReplaceAll(Summary(results), "##[", "## ["))
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func candidates(results []checks.Result, dir string) []candidate {
+	type group struct {
+		check, cause string
+		repeat       int
+		warning      bool
+	}
+	var all []candidate
+	repeats, turns, warned := map[group]int{}, map[group]int{}, map[string]bool{"": true}
+	for _, r := range results {
+		// The paths of one table are one check.
+		check := string(r.Kind) + " " + cmp.Or(r.Check, r.Name)
+		for _, f := range failuresOf(r) {
+			cause := group{check: check, cause: cmp.Or(f.Cause, f.Rule, f.Place(), f.Message), warning: f.Minor}
+			round := group{check: check, repeat: repeats[cause], warning: f.Minor}
+			all = append(all, candidate{failureAnnotation(r, f, dir), f.Minor, repeats[cause], turns[round]})
+			repeats[cause]++
+			turns[round]++
+		}
+		for _, warning := range append([]string{staleness(r)}, r.Warnings...) {
+			if !warned[warning] {
+				warned[warning] = true
+				all = append(all, candidate{text: annotation("warning", plain(warning), property("title", r.Name)), warning: true, repeat: -1})
+			}
+		}
+	}
+	return all
+}
+
+// choose gives, in order, the positions of those to show. Our own warnings come
+// first, checks take turns, and every cause gets one before any gets a second.
+func choose(all []candidate) []int {
+	order := make([]int, len(all))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(all[a].repeat-all[b].repeat, all[a].turn-all[b].turn) })
+	taken := map[bool]int{}
+	order = slices.DeleteFunc(order, func(i int) bool {
+		taken[all[i].warning]++
+		return taken[all[i].warning] > shownAnnotations
+	})
+	slices.Sort(order)
+	return order
 }
 
 func failureAnnotation(r checks.Result, f checks.Failure, dir string) string {

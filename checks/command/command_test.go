@@ -135,6 +135,8 @@ func TestReportFiles(t *testing.T) {
 		"JUnit passes":          writing(passedJUnit, checks.Pass, "1 passed, 0 failed"),
 		"byte-order mark":       writing("\ufeff"+failedJUnit, checks.Fail, "FAIL rounds"),
 		"UTF-16":                writing("\xff\xfe"+strings.Join(strings.Split(failedJUnit, ""), "\x00")+"\x00", checks.Fail, "FAIL rounds"),
+		"declared encoding":     writing(`<?xml version="1.0" encoding="ISO-8859-1"?>`+strings.Replace(failedJUnit, "rounds", "caf\xe9", 1), checks.Fail, "FAIL café"),
+		"SARIF among tests":     writing(sarif, checks.Fail, "my app.py:4", "F821 undefined"),
 		"no tests":              writing("<testsuites/>", checks.Fail, "no tests ran"),
 		"cut short":             writing(strings.TrimSuffix(passedJUnit, "</testsuite>"), checks.Fail, "the report out/report is cut short"),
 		"empty":                 writing("", checks.Fail, "the report out/report is empty"),

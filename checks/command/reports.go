@@ -5,10 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/net/html/charset"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/textfile"
@@ -76,8 +80,23 @@ func (r reports) read(parser *parse.Parser, secrets []string) (failures []checks
 	return failures, warnings
 }
 
+var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
+
+// fromDeclaredEncoding leaves UTF-8 alone, since a byte-order mark or a shell's redirection overrules the declaration.
+func fromDeclaredEncoding(text string) (string, error) {
+	if declared := xmlEncoding().FindStringSubmatch(text); declared != nil && !utf8.ValidString(text) {
+		if encoding, name := charset.Lookup(declared[1]); encoding != nil && !strings.HasPrefix(name, "utf-") {
+			return encoding.NewDecoder().String(text)
+		}
+	}
+	return text, nil
+}
+
 func (r reports) readOne(parser *parse.Parser, path string, secrets []string) []checks.Failure {
 	text, err := textfile.Read(path, maxReport)
+	if err == nil {
+		text, err = fromDeclaredEncoding(text)
+	}
 	if err != nil {
 		return []checks.Failure{{Message: "cannot read the report: " + err.Error()}}
 	}

@@ -10,7 +10,9 @@ import (
 // documents reads the JSON and XML reports that a tool prints or writes.
 type documents struct {
 	runner
-	text strings.Builder
+	// retried holds the failures of tests that passed later in the same report.
+	retried runner
+	text    strings.Builder
 	// root is the open XML document's first element, and depth the nesting of either kind.
 	root  string
 	depth int
@@ -138,7 +140,7 @@ func (d *documents) readFile(text string) error {
 			return errors.New("is not valid JSON")
 		}
 		// A linter that found nothing may write any shape.
-		if report := gjson.Parse(text); d.readJSON(report) || d.findings.lint || report.Get("runs").IsArray() {
+		if report := gjson.Parse(text); d.readJSON(report) || d.findings.lint {
 			return nil
 		}
 	}

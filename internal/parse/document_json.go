@@ -8,12 +8,12 @@ import (
 )
 
 // Linters agree on the shape of their JSON but not on its names. Each list has
-// the paths at which SARIF, Code Climate, ESLint, Ruff, RuboCop, Cargo and others keep one part.
+// the paths at which Code Climate, ESLint, Ruff, RuboCop, Cargo and others keep one part.
 var (
 	jsonMessage  = []string{"message.text", "message", "Text", "text", "description", "issue_text", "reason", "extra.message", "msg"}
-	jsonPath     = []string{"locations.0.physicalLocation.artifactLocation.uri", "filePath", "filename", "file", "path", "location.path.file", "location.path", "location.file", "Pos.Filename", "spans.#(is_primary==true).file_name", "file_path", "fileName", "filepath"}
-	jsonLine     = []string{"locations.0.physicalLocation.region.startLine", "line", "line_number", "lineNumber", "location.row", "location.line", "location.start.line", "location.lines.begin", "location.positions.begin.line", "location.range.start.line", "Pos.Line", "spans.#(is_primary==true).line_start", "labels.0.span.line", "start.line", "line_from", "start_line_no"}
-	jsonColumn   = []string{"locations.0.physicalLocation.region.startColumn", "column", "location.column", "Pos.Column"}
+	jsonPath     = []string{"filePath", "filename", "file", "path", "location.path.file", "location.path", "location.file", "Pos.Filename", "spans.#(is_primary==true).file_name", "file_path", "fileName", "filepath"}
+	jsonLine     = []string{"line", "line_number", "lineNumber", "location.row", "location.line", "location.start.line", "location.lines.begin", "location.positions.begin.line", "location.range.start.line", "Pos.Line", "spans.#(is_primary==true).line_start", "labels.0.span.line", "start.line", "line_from", "start_line_no"}
+	jsonColumn   = []string{"column", "location.column", "Pos.Column"}
 	jsonRule     = []string{"ruleId", "code.code", "code.value", "code", "rule", "cop_name", "check_name", "check_id", "test_id", "FromLinter", "symbol", "category", "identifier", "ruleNames.0"}
 	jsonSeverity = []string{"level", "severity", "Severity", "type"}
 )
@@ -26,7 +26,11 @@ func (d *documents) readJSON(value gjson.Result) bool {
 	if d.readTests(value) {
 		return true
 	}
-	return (d.findings.lint || value.Get("runs").IsArray()) && d.walk(value, "", "", 0)
+	if isSARIF(value) {
+		d.readSARIF(value)
+		return true
+	}
+	return d.findings.lint && d.walk(value, "", "", 0)
 }
 
 // walk finds the objects with a message and a place. The file may be named further
@@ -38,14 +42,12 @@ func (d *documents) walk(value gjson.Result, file, key string, depth int) (found
 			file = source // Stylelint
 		}
 		if f, ok := jsonFinding(value, file, key); ok {
-			if !value.Get("suppressions.0").Exists() && value.Get("kind").Str != "pass" {
-				d.findings.report(f)
-			}
+			d.findings.report(f)
 			return true
 		}
 	}
 	value.ForEach(func(name, child gjson.Result) bool {
-		if child.Type == gjson.JSON && depth < maxNesting && name.Str != "suppressedMessages" && name.Str != "tool" && name.Str != "invocations" {
+		if child.Type == gjson.JSON && depth < maxNesting && name.Str != "suppressedMessages" {
 			inner := file
 			if isPath(name.Str) {
 				inner = name.Str
@@ -68,9 +70,6 @@ func jsonFinding(object gjson.Result, file, key string) (finding, bool) {
 	}
 	if start := object.Get("range.start.line"); start.Exists() && f.at.line == 0 {
 		f.at.line = int(start.Int()) + 1 // the language server protocol counts from zero
-	}
-	if object.Get("locations").Exists() {
-		f.at.path = unescaped(f.at.path)
 	}
 	if object.Get("code").Type == gjson.Number && object.Get("endColumn").Exists() {
 		f.rule = "SC" + f.rule

@@ -21,6 +21,7 @@ func (d *documents) readTests(report gjson.Result) bool {
 	case report.Get("numTotalTests").Exists():
 		d.readJest(report)
 		c = counts("numPassedTests", "numFailedTests", "numPendingTests")
+		c.Failed = cmp.Or(c.Failed, len(report.Get(`testResults.#(status=="failed")#.name`).Array()))
 	case report.Get("stats.passes").Exists():
 		d.readMocha(report)
 		c = counts("stats.passes", "stats.failures", "stats.pending")

@@ -6,76 +6,110 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
-
-	"github.com/verify/verify/checks"
 )
 
-// element is an XML element with its attributes and, for a failure, its text.
+// element is an XML element with its attributes and, where a reader asks for it, its text.
 type element struct {
 	name       string
 	attributes map[string]string
-	text       string
+	text       []byte
 }
 
-// xmlReport is the state of a JUnit or checkstyle document being read.
-type xmlReport struct {
-	*documents
-	counts      checks.Counts
-	suite, test element
-	// outcomes are the failure, error and skipped elements of the test.
-	outcomes []element
-	// root is the document's first element, and inText is set within an outcome.
-	root   string
-	inText bool
+// An xmlReader follows the elements of one format.
+type xmlReader interface {
+	// start reports whether the element's text is wanted. The elements inside it are then part of that text.
+	start(e *element) (wantsText bool)
+	end(e *element)
 }
 
 // readXML uses the HTML tokenizer, because reports quote control characters that XML forbids.
 func (d *documents) readXML(text string) (known, whole bool) {
-	r := xmlReport{documents: d, counts: checks.Counts{Unit: unitTests}}
 	tokens := html.NewTokenizer(strings.NewReader(text))
 	tokens.AllowCDATA(true)
-	depth := 0
+	var reader xmlReader
+	var open []*element
+	var quoting *element
+	closeFrom := func(depth int) {
+		for _, e := range slices.Backward(open[depth:]) {
+			reader.end(e)
+		}
+		open, quoting = open[:depth], nil
+	}
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		if kind == html.TextToken {
-			if r.inText {
-				r.outcomes[len(r.outcomes)-1].text += string(tokens.Text())
-			}
-			continue
-		}
 		token := tokens.Token()
-		if kind == html.StartTagToken || kind == html.SelfClosingTagToken {
-			tokens.NextIsNotRawText()
-			r.start(token)
-			depth++
-		}
-		if kind == html.EndTagToken || kind == html.SelfClosingTagToken {
-			r.finish(token.Data)
-			depth--
+		tokens.NextIsNotRawText()
+		switch {
+		case kind == html.TextToken && quoting != nil:
+			quoting.text = append(quoting.text, token.Data...)
+		case kind == html.EndTagToken && len(open) > 0 && open[len(open)-1].name == token.Data:
+			closeFrom(len(open) - 1)
+		case quoting == nil && (kind == html.StartTagToken || kind == html.SelfClosingTagToken):
+			if len(open) == 0 {
+				if reader = d.readerFor(token.Data); reader == nil {
+					return known, true
+				}
+			}
+			e := newElement(token)
+			if known, open = true, append(open, e); reader.start(e) {
+				quoting = e
+			}
+			if kind == html.SelfClosingTagToken {
+				closeFrom(len(open) - 1)
+			}
 		}
 	}
-	if strings.HasPrefix(r.root, "testsuite") && !d.findings.lint {
-		d.count(r.counts)
-	}
-	return slices.Contains([]string{"testsuites", "testsuite", "checkstyle"}, r.root), depth <= 0
+	whole = len(open) == 0
+	closeFrom(0)
+	return known, whole
 }
 
-func (r *xmlReport) start(token html.Token) {
-	e := element{name: token.Data, attributes: map[string]string{}}
+func newElement(token html.Token) *element {
+	e := &element{name: token.Data, attributes: map[string]string{}}
 	for _, attribute := range token.Attr {
 		e.attributes[attribute.Key] = attribute.Val
 	}
-	switch r.root = cmp.Or(r.root, e.name); {
-	case e.name == "testsuite" || e.name == "file":
-		r.suite = e
-	case e.name == "testcase":
-		r.test, r.outcomes, r.inText = e, nil, false
-	case e.name == "error" && r.root == "checkstyle":
-		at := place{path: r.suite.attributes["name"], line: number(e.attributes["line"])}
-		rule := shortRule(e.attributes["source"])
-		message := strings.TrimSuffix(e.attributes["message"], " ("+rule+")")
-		r.findings.report(finding{at: at, column: number(e.attributes["column"]), severity: e.attributes["severity"], rule: rule, message: message})
-	case e.name == "failure" || e.name == "error" || e.name == "skipped":
-		r.outcomes, r.inText = append(r.outcomes, e), true
+	return e
+}
+
+func (d *documents) readerFor(root string) xmlReader {
+	switch root {
+	case "testsuites", "testsuite":
+		return &junitReport{documents: d}
+	case "checkstyle":
+		return &checkstyleReport{findings: &d.findings}
+	default:
+		return nil
+	}
+}
+
+type checkstyleReport struct {
+	*findings
+	file string
+	// entries stands in for the column, so that each counts, even one that reads like another.
+	entries int
+}
+
+func (r *checkstyleReport) start(e *element) bool {
+	if e.name == "file" {
+		r.file = e.attributes["name"]
+	}
+	return e.name == "exception"
+}
+
+func (r *checkstyleReport) end(e *element) {
+	r.entries++
+	f := finding{at: place{path: r.file, line: number(e.attributes["line"])}, column: r.entries, severity: cmp.Or(e.attributes["severity"], "error")}
+	switch {
+	case e.name == "file":
+		r.file = ""
+	case e.name == "error" && f.severity != "ignore":
+		f.rule = shortRule(e.attributes["source"])
+		f.message = strings.TrimSuffix(e.attributes["message"], " ("+f.rule+")")
+		r.report(f)
+	case e.name == "exception":
+		f.message, f.detail = digest(dissect(linesOf(string(e.text))).said)
+		f.message = cmp.Or(f.message, "the file could not be checked")
+		r.report(f)
 	}
 }
 
@@ -83,70 +117,4 @@ var rulePackage = re(`^(?:(?:com|org|net)\.(?:[a-z]\w*\.)*|ShellCheck\.|eslint\.
 
 func shortRule(source string) string {
 	return rulePackage.replace(source, "")
-}
-
-func (r *xmlReport) finish(name string) {
-	if r.inText = r.inText && name != r.outcomes[len(r.outcomes)-1].name; name != "testcase" && (name != "testsuite" || len(r.outcomes) == 0) {
-		return
-	}
-	failures := slices.DeleteFunc(slices.Clone(r.outcomes), func(e element) bool { return e.name == "skipped" })
-	switch {
-	case len(failures) > 0 && r.findings.lint:
-		r.reportFindings(failures)
-	case len(failures) > 0:
-		r.counts.Failed++
-		r.reportTest(failures)
-	case len(r.outcomes) > 0 || r.test.attributes["status"] == "notrun":
-		r.counts.Skipped++
-	default:
-		r.counts.Passed++
-	}
-	r.test, r.outcomes, r.inText = element{}, nil, false
-}
-
-// nodeWrapper is the error in which Node's reporter wraps a test's own.
-var nodeWrapper = re(`(?s)^\s*\[?Error(?: \[ERR_TEST_FAILURE\])?: .*?\n *cause: `)
-
-func (r *xmlReport) reportTest(failures []element) {
-	test := r.test.attributes
-	name, class := cmp.Or(test["name"], r.suite.attributes["name"]), test["classname"]
-	if class = class[strings.LastIndexByte(class, '.')+1:]; class != "" && class[0] >= 'A' && class[0] <= 'Z' && !strings.Contains(name, class) {
-		name = class + "." + name
-	}
-	var lines []line
-	for _, e := range failures {
-		lines = append(lines, linesOf(nodeWrapper.replace(e.text, ""))...)
-	}
-	// PHPUnit starts with the test's name.
-	lines = slices.DeleteFunc(lines, func(l line) bool { return strings.HasSuffix(l.text, "::"+test["name"]) })
-	r.failWith(name, lines, func() checks.Failure {
-		a := dissectTAP(lines)
-		if slices.ContainsFunc(lines, func(l line) bool { return strings.HasPrefix(l.raw, "E ") }) {
-			a = dissectPytest(lines)
-		}
-		if len(a.said) == 0 {
-			a.said = dissect(linesOf(cmp.Or(failures[0].attributes["message"], failures[0].attributes["type"]))).said
-		}
-		f := r.failure(a)
-		if file := cmp.Or(test["file"], r.suite.attributes["file"]); f.Path == "" && file != "" {
-			at := r.locate(place{path: file, line: number(test["line"])})
-			f.Path, f.Line = at.path, at.line
-		}
-		return f
-	})
-}
-
-var lineInText = re(`\b[Ll]ine:? (\d+)`)
-
-// reportFindings reads JUnit as linters write it: a suite for each file and a test for each rule.
-func (r *xmlReport) reportFindings(failures []element) {
-	test := r.test.attributes
-	for _, e := range failures {
-		at, ok := placeIn(shorten(test["classname"]+" "+e.attributes["message"]+" "+e.text, maxText))
-		if !ok {
-			at = place{path: cmp.Or(test["file"], r.suite.attributes["name"]), line: number(cmp.Or(test["line"], lineInText.group(e.text)))}
-		}
-		message := cmp.Or(e.attributes["message"], strings.TrimSpace(e.text))
-		r.findings.report(finding{at: at, column: number(test["column"]), rule: shortRule(test["name"]), message: message})
-	}
 }

@@ -15,6 +15,7 @@ type lintReader interface {
 // lintReaders lists the layouts, the most particular first.
 func lintReaders(f *findings) []lintReader {
 	return []lintReader{
+		&limits{findings: f},
 		&biome{findings: f},
 		&shellcheck{findings: f},
 		&framed{findings: f},
@@ -41,6 +42,9 @@ type findings struct {
 	lint bool
 	// statedErrors counts the findings that call themselves errors.
 	statedErrors int
+	// unprinted stands for the findings that a tool only counted, and incomplete is set when it did not even count them.
+	unprinted  []checks.Failure
+	incomplete bool
 	// last is the finding that explanations are added to, if it was kept.
 	last *checks.Failure
 }

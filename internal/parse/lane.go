@@ -42,7 +42,7 @@ func newLane(p project, lint bool) *lane {
 	l := &lane{source: source{project: p}}
 	l.findings = findings{project: &l.project, lint: lint}
 	l.tests, l.linters = testReaders(&l.source), lintReaders(&l.findings)
-	l.documents.source = &l.source
+	l.documents.source, l.documents.retried.source = &l.source, &l.source
 	l.current = &l.documents
 	return l
 }

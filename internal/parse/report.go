@@ -58,9 +58,12 @@ func (p *Parser) results(e Ending) results {
 			printed.add(r, e)
 		}
 		l.addLogged(printed.failures[known:])
-		documented.add(&l.documents.runner, e)
+		documented.addDocuments(&l.documents, e)
 	}
-	documented.add(&p.reports.documents.runner, e)
+	documented.addDocuments(&p.reports.documents, e)
+	if errors, _ := weigh(p.reports.findings.all()); errors > 0 {
+		documented.failed = true
+	}
 	if documented.counts.Total() > printed.counts.Total() || printed.counts.Unit != unitTests && documented.counted {
 		printed.counts = documented.counts
 	}
@@ -81,6 +84,13 @@ func (all *results) add(r *runner, e Ending) {
 	}
 	all.counts = sum(all.counts, counts)
 	all.counted, all.ran, all.failed = all.counted || counted, all.ran || r.ran, all.failed || failed
+}
+
+// addDocuments takes a failure that a pass of the same test follows for a retry, if the runner's exit status agrees.
+func (all *results) addDocuments(d *documents, e Ending) {
+	if all.add(&d.runner, e); e.Failure != "" {
+		all.add(&d.retried, e)
+	}
 }
 
 // merge adds to the printed failures those of reports, and keeps the fuller of two accounts.
@@ -105,6 +115,9 @@ func (p *Parser) findings() []checks.Failure {
 	var printed []checks.Failure
 	for _, l := range p.lanes {
 		printed = append(printed, l.findings.all()...)
+		if len(p.reports.findings.kept) == 0 { // a report file has them all
+			printed = append(printed, l.findings.unprinted...)
+		}
 	}
 	return merge(printed, p.reports.findings.all())
 }

@@ -16,6 +16,9 @@ func (p *Parser) lintReport(e Ending) Report {
 	}
 	errors, warnings := weigh(found)
 	note := joined(", ", plural(errors, "error"), plural(warnings, "warning"))
+	if note != "" && slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.findings.incomplete }) {
+		note = "at least " + note + " (the tool limits what it prints)"
+	}
 	if reported, _ := weigh(p.reports.findings.all()); e.Failure == "" && reported == 0 {
 		return p.lintPass(errors + warnings)
 	}

@@ -49,7 +49,28 @@ var (
 	sumTotals  = re(`^DONE (?:\d+ runs, )?(\d+ tests?.*) in [\d.]+m?s$`)
 )
 
+// goAfterPrint finds one of go test's own lines behind a test's print that has no line end.
+var goAfterPrint = re(`^(\S.*?)( {4,}[^\s:]+\.go:\d+: .*|=== (?:RUN|CONT|NAME|PAUSE) +(?:Test|Fuzz|Example)\S*)$`)
+
+// withoutPrint passes such a print on as a line of its own.
+func (g *goTest) withoutPrint(l line) line {
+	running := g.current != nil && !g.current.ended
+	if !(running && strings.Contains(l.text, ".go:") || strings.Contains(l.text, "=== ")) || l.indent >= 4 {
+		return l
+	}
+	// Before the first test, it may be another program that quotes go test.
+	m := goAfterPrint.find(l.text)
+	if m == nil || !g.verbose && strings.ContainsAny(m[1][len(m[1])-1:], " \t\"'`") {
+		return l
+	}
+	printed, own := newLine(m[1]), newLine(m[2])
+	printed.number, own.number = l.number, l.number
+	g.rest.add(printed)
+	return own
+}
+
 func (g *goTest) read(l line) bool {
+	l = g.withoutPrint(l)
 	if verdict, name, ok := goVerdict(l.text); ok {
 		g.conclude(verdict, name, l.indent)
 	} else if strings.HasPrefix(l.text, "=== RUN ") || goMarker.matches(l.text) {
@@ -200,7 +221,9 @@ func (g *goTest) endPackage(verdict, name, note string) {
 
 // explainPackage records the failed tests, and what else ended the package.
 func (g *goTest) explainPackage(name string) {
-	after := slices.DeleteFunc(g.rest.since(g.mark), func(l line) bool { return l.text == "FAIL" || l.text == "PASS" })
+	after := g.rest.since(g.mark)
+	passed := slices.ContainsFunc(after, func(l line) bool { return l.text == "PASS" })
+	after = slices.DeleteFunc(after, func(l line) bool { return l.text == "FAIL" || l.text == "PASS" })
 	running := g.running()
 	last := g.lastWords(after, running)
 	crashed := last.Message != endedEarly
@@ -216,6 +239,9 @@ func (g *goTest) explainPackage(name string) {
 		// What fails after its tests, as TestMain may, is not one more of them.
 		if test := g.tests[last.Name]; g.counted.Total() == 0 || last.Name != "" && (test == nil || !test.parent) {
 			g.counted.Failed++
+		}
+		if passed && !explained && !g.verbose {
+			last.Detail = append(last.Detail, "the package's tests passed, and it failed after them")
 		}
 		last.Name = cmp.Or(last.Name, name)
 		g.record(last)
@@ -279,6 +305,12 @@ func (g *goTest) end() {
 	g.judge("")
 	if g.counted.Unit = unitTests; g.test == "" && g.begun > 0 {
 		g.count(g.counted)
+	}
+	// A package whose TestMain failed before any test did not show that -v is on.
+	for i, t := range g.tallies {
+		if g.verbose && t.Unit == unitPackages && t.Failed > 0 {
+			g.tallies[i].Unit = unitTests
+		}
 	}
 	if g.unbuilt > 0 {
 		unit := unitPackages

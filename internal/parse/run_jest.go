@@ -41,8 +41,7 @@ func (j *jest) read(l line) bool {
 		j.close()
 		j.console, j.logging = true, strings.HasPrefix(l.text, "console.error")
 	case strings.HasPrefix(l.raw, "Tests: ") && strings.HasPrefix(j.previous, "Test Suites: "):
-		j.broken = j.broken || strings.Contains(j.previous, " failed")
-		j.count(figuresOf(l.text).counts())
+		j.countWithFiles(figuresOf(l.text), figuresOf(j.previous))
 		j.file = ""
 	case l.text != "" && l.indent < 4 && (j.console || l.indent == 0 || l.text[0] >= 0x80):
 		j.close()

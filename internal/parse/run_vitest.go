@@ -37,8 +37,7 @@ func (v *vitest) read(l line) bool {
 	case title != nil && v.listing:
 		v.readTitle(title[1], cmp.Or(title[2], title[1]))
 	case strings.HasPrefix(v.previous, "Test Files ") && vitestTotals.matches(l.text):
-		v.broken = v.broken || strings.Contains(v.previous, " failed")
-		v.count(figuresOf(vitestTotals.group(l.text)).counts())
+		v.countWithFiles(figuresOf(vitestTotals.group(l.text)), figuresOf(strings.TrimPrefix(v.previous, "Test Files ")))
 		v.listing, v.file = false, ""
 	case strings.HasPrefix(v.previous, "Tests ") && vitestErrors.matches(l.text):
 		v.amend(checks.Counts{Failed: number(vitestErrors.group(l.text)), Unit: unitTests})

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/verify/verify/checks"
@@ -125,6 +126,13 @@ func (r *runner) count(c checks.Counts) {
 	}
 	r.begun, r.test, r.pending, r.lastCounted = 0, "", 0, r.number
 	r.note()
+}
+
+// countWithFiles ends a run that counts its files too. Where no test failed, each failed file counts as one.
+func (r *runner) countWithFiles(tests, files figures) {
+	c := tests.counts()
+	c.Failed, r.broken = cmp.Or(c.Failed, files["failed"]), r.broken || files["failed"] > 0
+	r.count(c)
 }
 
 // amend adds to the last counts, for runners that spread theirs over several lines.

@@ -39,10 +39,16 @@ func (p *Parser) Stage() Stage {
 }
 
 func (l *lane) reportedFailure(runners []*runner) bool {
+	for _, reader := range l.tests {
+		// A TAP stream has no closing line. It is over once its plan is met.
+		if t, ok := reader.(*tap); ok && t.planned == t.points && t.counted.Failed > 0 && slices.Contains(runners, t.state()) {
+			return true
+		}
+	}
 	if len(runners) == 0 && len(l.documents.tallies) == 0 {
 		lines := l.rest.lines()
 		counts, _ := guessCounts(lines)
-		return counts.Failed > 0 && l.closesInFailure(lines) && !startsLikeMocha(lines)
+		return counts.Failed > 0 && (l.closesInFailure(lines) || len(l.titled(lines)) >= counts.Failed) && !startsLikeMocha(lines)
 	}
 	return slices.ContainsFunc(append(runners, &l.documents.runner), func(r *runner) bool {
 		counts, _ := r.counts(false)

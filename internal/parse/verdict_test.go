@@ -131,3 +131,17 @@ func TestInterleavedTasksAreToldApart(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsThatAToolLeftOutAreCounted(t *testing.T) {
+	const thrice = "a.go:1:1: unchecked (errcheck)\na.go:2:1: unchecked (errcheck)\na.go:3:1: unchecked (errcheck)\n"
+	for output, want := range map[string]string{
+		"A.java:1: error: no symbol\n1 error\nonly showing the first 1 errors, of 150 total; use -Xmaxerrs\n": "150 errors",
+		"./a.go:11:9: undefined: u\n./a.go:11:9: too many errors\n":                                           "at least 1 error (the tool limits what it prints)",
+		thrice + "3 issues:\n* errcheck: 3\n":                                                                 "at least 3 errors (the tool limits what it prints)",
+		thrice + "a.go:4:1: unchecked (errcheck)\n4 issues:\n* errcheck: 4\n":                                 "4 errors",
+	} {
+		if got := (recording{Kind: checks.Lint, Exit: 1, output: output}).replay().Note; got != want {
+			t.Errorf("got %q for:\n%s", got, output)
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/phrase"
+)
+
+// junitReport is the state of a JUnit document being read.
+type junitReport struct {
+	*documents
+	counts checks.Counts
+	// suites are those that are open, the innermost last.
+	suites []*junitSuite
+	test   *junitCase
+	failed []*junitCase
+	// cases and complaints count the test cases, and the failures of any sort, so far.
+	cases, complaints int
+}
+
+type junitSuite struct {
+	*element
+	// cases and complaints are the report's counts at the suite's start.
+	cases, complaints int
+	// attempts holds the failed cases by their identity, and nil for one that has passed.
+	attempts map[[4]string][]*junitCase
+}
+
+type junitCase struct {
+	attributes, suite      map[string]string
+	failures               []*element
+	skipped, todo, retried bool
+}
+
+func (r *junitReport) start(e *element) bool {
+	switch e.name {
+	case "testsuites", "testsuite":
+		r.suites = append(r.suites, &junitSuite{e, r.cases, r.complaints, map[[4]string][]*junitCase{}})
+	case "testcase":
+		r.endCase()
+		r.test = &junitCase{attributes: e.attributes, suite: r.suite().attributes}
+	case "failure", "error", "skipped", "system-out", "system-err", "flakyfailure", "flakyerror", "rerunfailure", "rerunerror":
+		return true
+	}
+	return false
+}
+
+func (r *junitReport) suite() *junitSuite {
+	return r.suites[len(r.suites)-1]
+}
+
+func (r *junitReport) end(e *element) {
+	switch e.name {
+	case "testsuites", "testsuite":
+		r.endSuite()
+	case "testcase":
+		r.endCase()
+	case "failure", "error":
+		if r.complaints++; r.test != nil {
+			r.test.failures = append(r.test.failures, e)
+		} else {
+			r.failed = append(r.failed, &junitCase{suite: r.suite().attributes, failures: []*element{e}})
+		}
+	case "flakyfailure", "flakyerror":
+		r.complaints++
+	case "skipped":
+		if r.test != nil {
+			r.test.skipped, r.test.todo = true, e.attributes["type"] == "todo"
+		}
+	}
+}
+
+func (r *junitReport) endCase() {
+	c := r.test
+	if r.test = nil; c == nil {
+		return
+	}
+	r.cases++
+	status := strings.ToLower(c.attributes["status"])
+	if len(c.failures) == 0 && !c.skipped && slices.Contains([]string{"fail", "failed", "failure", "error", "errored"}, status) {
+		c.failures, r.complaints = []*element{{}}, r.complaints+1
+	}
+	attempts, identity := r.suite().attempts, [4]string{c.attributes["classname"], c.attributes["name"], c.attributes["file"], c.attributes["line"]}
+	earlier, seen := attempts[identity]
+	switch {
+	case len(c.failures) > 0 && !c.todo: // Node reports the failure of a todo test, which fails no run
+		// Jest repeats the name as the class, and often gives one name to several tests.
+		if r.failed = append(r.failed, c); (!seen || earlier != nil) && identity[0] != "" && identity[0] != identity[1] {
+			attempts[identity] = append(earlier, c)
+		}
+	case c.skipped || slices.Contains([]string{"disabled", "notrun", "skipped", "ignored", "pending", "todo"}, status) || c.attributes["result"] == "skipped":
+		r.counts.Skipped++
+	default:
+		for _, attempt := range earlier {
+			attempt.retried = true
+		}
+		attempts[identity] = nil
+		r.counts.Passed++
+	}
+}
+
+// endSuite believes a suite's own counts where its elements say nothing.
+func (r *junitReport) endSuite() {
+	suite := r.suite()
+	stated := func(names ...string) (n int) {
+		for _, name := range names {
+			n += max(0, number(suite.attributes[name]))
+		}
+		return n
+	}
+	failed := stated("failures", "errors")
+	if failed > 0 && r.complaints == suite.complaints {
+		message := "the report counts " + phrase.Count(failed, "failure") + " and describes none"
+		r.failed = append(r.failed, &junitCase{suite: suite.attributes, failures: []*element{{attributes: map[string]string{"message": message}}}})
+		r.counts.Failed, r.complaints = r.counts.Failed+failed-1, r.complaints+1
+	}
+	if r.cases == suite.cases && stated("tests") > 0 {
+		skipped := stated("skipped", "skips", "disabled")
+		r.counts.Skipped += skipped
+		r.counts.Passed += max(0, stated("tests")-failed-skipped)
+		r.cases++
+	}
+	if r.suites = r.suites[:len(r.suites)-1]; len(r.suites) == 0 {
+		r.endReport()
+	}
+}
+
+func (r *junitReport) endReport() {
+	retries := 0
+	for _, c := range r.failed {
+		switch {
+		case r.findings.lint:
+			r.findings.reportCase(c)
+		case c.retried:
+			retries++
+			r.retried.reportCase(c)
+		default:
+			r.counts.Failed++
+			r.reportCase(c)
+		}
+	}
+	if r.counts.Unit = unitTests; !r.findings.lint {
+		r.count(r.counts)
+	}
+	if retries > 0 {
+		r.retried.count(checks.Counts{Failed: retries, Unit: unitTests})
+	}
+}
+
+// nodeWrapper is the error in which Node's reporter wraps a test's own.
+var nodeWrapper = re(`(?s)^\s*\[?Error(?: \[ERR_TEST_FAILURE\])?: .*?\n *cause: `)
+
+func (r *runner) reportCase(c *junitCase) {
+	test, failures := c.attributes, c.failures
+	name, class := cmp.Or(test["name"], c.suite["name"]), test["classname"]
+	if class = class[strings.LastIndexByte(class, '.')+1:]; class != "" && class[0] >= 'A' && class[0] <= 'Z' && !strings.Contains(name, class) {
+		name = class + "." + name
+	}
+	var lines []line
+	for _, e := range failures {
+		lines = append(lines, linesOf(nodeWrapper.replace(string(e.text), ""))...)
+	}
+	// PHPUnit starts with the test's name.
+	lines = slices.DeleteFunc(lines, func(l line) bool { return strings.HasSuffix(l.text, "::"+test["name"]) })
+	r.failWith(name, lines, func() checks.Failure {
+		a := dissectTAP(lines)
+		if slices.ContainsFunc(lines, func(l line) bool { return strings.HasPrefix(l.raw, "E ") }) {
+			a = dissectPytest(lines)
+		}
+		if len(a.said) == 0 {
+			a.said = dissect(linesOf(cmp.Or(failures[0].attributes["message"], failures[0].attributes["type"]))).said
+		}
+		f := r.failure(a)
+		if file := cmp.Or(test["file"], c.suite["file"]); f.Path == "" && file != "" {
+			at := r.locate(place{path: file, line: number(test["line"])})
+			f.Path, f.Line = at.path, at.line
+		}
+		return f
+	})
+}
+
+var lineInText = re(`\b[Ll]ine:? (\d+)`)
+
+// reportCase reads JUnit as linters write it: a suite for each file and a test for each rule.
+func (s *findings) reportCase(c *junitCase) {
+	test := c.attributes
+	for _, e := range c.failures {
+		at, ok := placeIn(shorten(test["classname"]+" "+e.attributes["message"]+" "+string(e.text), maxText))
+		if !ok {
+			at = place{path: cmp.Or(test["file"], c.suite["name"]), line: number(cmp.Or(test["line"], lineInText.group(string(e.text))))}
+		}
+		message := cmp.Or(e.attributes["message"], strings.TrimSpace(string(e.text)), "failed")
+		s.report(finding{at: at, column: number(test["column"]), rule: shortRule(test["name"]), message: message})
+	}
+}
