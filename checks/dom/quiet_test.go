@@ -17,6 +17,10 @@ func TestLateFaultsAreSeen(t *testing.T) {
 		{name: "a chain of timers", page: running(`setTimeout(() => setTimeout(() => late(), 300), 300)`), want: late},
 		{name: "an interval", page: running(`let n = 0; setInterval(() => ++n == 3 && late(), 200)`), want: late},
 		{name: "a slow answer", page: running(`fetch("/after/1s/").then(() => late())`), want: late},
+		{
+			name: "a series of queries to one address", want: late,
+			page: running(`(async () => { for (const body of "abcde") await fetch("/after/400ms/", { method: "POST", body }); late() })()`),
+		},
 		{name: "a slow module", page: running(`import("/after/1s/a.js")`), files: files{"a.js": "late()"}, want: late},
 		{name: "animation frames", page: running(`let n = 0; (function next() { ++n < 20 ? requestAnimationFrame(next) : late() })()`), want: late},
 		{name: "an idle callback", page: running(`setTimeout(() => requestIdleCallback(() => late()), 300)`), want: late},

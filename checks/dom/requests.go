@@ -32,6 +32,7 @@ func (j *journal) requestSent(e proto.NetworkRequestWillBeSent) {
 	}
 	r := &request{id: e.RequestID, loader: e.LoaderID, kind: e.Type, method: e.Request.Method, url: e.Request.URL}
 	r.isPage = e.Type == proto.NetworkResourceTypeDocument && e.FrameID == j.frame
+	r.posted = digestOf(e.Request.PostData)
 	r.isPreflight = e.Initiator != nil && e.Initiator.Type == proto.NetworkInitiatorTypePreflight
 	patience := j.patienceWith(r)
 	r.isDue = patience >= appPatience && !j.isLongPoll(e.Request)
@@ -132,8 +133,8 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 	// A stream has no end to wait for, and that of another site's frame is out of our sight.
 	if r.contentType == "text/event-stream" || r.kind == proto.NetworkResourceTypeDocument && !r.isPage {
 		j.end(r.id)
-	} else if limit := time.Now().Add(otherPatience); !r.isCode() && r.awaitedUntil.After(limit) {
-		r.awaitedUntil = limit
+	} else if limit := time.Now().Add(otherPatience); !r.isCode() && (r.awaitedUntil.After(limit) || r.isDue && !r.isRepeated) {
+		r.awaitedUntil = limit // for the body, however late the headers came
 	}
 }
 

@@ -34,6 +34,9 @@ type tab struct {
 // maxBody is the size of the largest page, script or source map that is read.
 const maxBody = 64 << 20
 
+// maxPosted is the size of the largest request body by which requests are told apart.
+const maxPosted = 16 << 10
+
 func openTab(ctx context.Context, c *connection) (*tab, error) {
 	browser := c.caller(ctx, "")
 	created, err := proto.TargetCreateBrowserContext{DisposeOnDetach: true}.Call(browser)
@@ -53,7 +56,7 @@ func openTab(ctx context.Context, c *connection) (*tab, error) {
 	c.listeners.Store(string(t.id), t.hear)
 	return t, t.send(ctx,
 		proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.InspectorEnable{},
-		proto.NetworkEnable{MaxTotalBufferSize: new(2 * maxBody), MaxResourceBufferSize: new(maxBody), MaxPostDataSize: new(1)},
+		proto.NetworkEnable{MaxTotalBufferSize: new(2 * maxBody), MaxResourceBufferSize: new(maxBody), MaxPostDataSize: new(maxPosted)},
 		proto.PageAddScriptToEvaluateOnNewDocument{Source: pageScript()},
 		// Without it a tab in the background gets no frames, and no focus events.
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},

@@ -1,7 +1,10 @@
 package dom
 
 import (
+	"fmt"
+	"hash/crc32"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -14,6 +17,8 @@ type request struct {
 	kind   proto.NetworkResourceType
 	method string
 	url    string
+	// posted is the digest of its body.
+	posted uint32
 	// isPage is set for the top frame's document.
 	isPage      bool
 	isPreflight bool
@@ -36,8 +41,14 @@ type request struct {
 	done    bool
 }
 
+// key is equal among the requests of one poll. The body counts, since GraphQL posts everything to one address.
 func (r *request) key() string {
-	return r.method + " " + withoutQuery(r.url)
+	return fmt.Sprint(r.method, " ", withoutQuery(r.url), " ", r.posted)
+}
+
+// digestOf leaves out digits, since a poll's body may hold a time or a counter.
+func digestOf(body string) uint32 {
+	return crc32.ChecksumIEEE(slices.DeleteFunc([]byte(body), func(b byte) bool { return '0' <= b && b <= '9' }))
 }
 
 // traffic knows whether a page still waits for the network.
