@@ -35,7 +35,7 @@ func (j *journal) requestSent(e proto.NetworkRequestWillBeSent) {
 	r.posted = digestOf(e.Request.PostData)
 	r.isPreflight = e.Initiator != nil && e.Initiator.Type == proto.NetworkInitiatorTypePreflight
 	patience := j.patienceWith(r)
-	r.isDue = patience >= appPatience && !j.isLongPoll(e.Request)
+	r.isDue = patience >= appPatience && !isHotReload(r.url) && !j.isLongPoll(e.Request)
 	j.begin(r, patience)
 }
 
