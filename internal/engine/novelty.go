@@ -75,7 +75,7 @@ func (k Known) MarkNew(r *checks.Result) (found bool) {
 				others = append(others, f)
 			}
 		}
-		r.Failures = append(marked, others...)
+		r.Failures = slices.Concat(marked, others)
 	}
 	return len(news) > 0
 }
