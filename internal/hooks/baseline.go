@@ -34,7 +34,7 @@ func checkKey(kind checks.Kind, name string) string {
 }
 
 func short(fingerprint store.Fingerprint) string {
-	return digest(fingerprint.Definition, fingerprint.Inputs)
+	return digest(fingerprint.Definition, fingerprint.Inputs, fingerprint.Setup)
 }
 
 // fingerprintOf identifies the checks and their inputs together.
