@@ -48,7 +48,7 @@ var (
 func inspectNode(f *folder) project {
 	n, err := readPackage(f)
 	if err != nil {
-		f.problems = append(f.problems, "package.json was left out: "+err.Error())
+		f.problems = append(f.problems, "package.json was left out: "+err.Error()+"; correct it, and see `verify init --print`")
 		return project{}
 	}
 	p := project{label: "Node", generated: []string{"node_modules/"}}
@@ -116,7 +116,7 @@ func (f *folder) managers() (managers []string) {
 			managers, last = []string{mark[1]}, info.ModTime()
 		}
 	}
-	manifest := gjson.Parse(f.text("package.json"))
+	manifest, _ := f.json("package.json")
 	declared, _, _ := strings.Cut(cmp.Or(manifest.Get("packageManager").Str, manifest.Get("devEngines.packageManager.name").Str), "@")
 	if isManager(declared) { // then any other but npm refuses to run
 		return append(slices.DeleteFunc(managers, func(manager string) bool { return manager != "npm" }), declared)

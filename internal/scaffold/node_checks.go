@@ -15,6 +15,7 @@ var (
 	otherSuite     = lazyre.New(`^test:(?:e2e|integration|functional|api|components?)$`)
 	noTests        = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
 	notForChecks   = lazyre.New(`fix|staged|watch`)
+	testsColour    = lazyre.New(`FORCE_COLOR`)
 	typeChecker    = lazyre.New(`^(?:tsc|vue-tsc)(?: (?:-b|--build|--noEmit))+$`)
 	keepsBuildInfo = lazyre.New(`"(?:incremental|composite|references)"`)
 	typeScript     = lazyre.New(`\b(?:tsc|vue-tsc|svelte-check|astro check)\b`)
@@ -66,6 +67,9 @@ func (n nodePackage) addTestScript(p *project, name, run string) {
 		return
 	}
 	p.addTests(cmp.Or(runner, n.manager+"-test"), run, exist)
+	if n.holds(testsColour(), nodeTestFiles...) { // verify sets NO_COLOR, which would win
+		p.tests[len(p.tests)-1].env = map[string]string{"NO_COLOR": ""}
+	}
 	p.generated = append(p.generated, nodeReports(script, n.texts("{jest,vite,vitest}.config.*", "package.json"))...)
 }
 

@@ -107,6 +107,9 @@ func (n nodePackage) checkOnlyRun(c call, i int) (rewritten string, runsScript b
 	case n.elsewhere && manager != "node":
 		err = n.checkMembers(c)
 		return "", err != nil, err
+	case manager == "pnpm" && len(name) > 2 && name[0] == '/' && name[len(name)-1] == '/':
+		rewritten, err = n.inSequence(n.commandsMatching(name[1:len(name)-1], "", strings.Join(args, " ")))
+		return rewritten, true, err
 	case n.scripts[name] == "", !run && (manager == "node" || manager == "bun" && name == "test"):
 		return "", false, nil
 	}
@@ -185,12 +188,19 @@ func (n nodePackage) concurrentCommands(args []string) (commands []string) {
 		case m == nil:
 			commands = append(commands, arg)
 		default:
-			for _, name := range n.scriptNames() {
-				omitted, _ := regexp.MatchString(cmp.Or(m[4], "^$"), name)
-				if !omitted && (name == m[1] || m[2] != "" && strings.HasPrefix(name, m[1]) && strings.HasSuffix(name, m[3])) {
-					commands = append(commands, n.script(name, m[5]))
-				}
-			}
+			pattern := "^" + regexp.QuoteMeta(m[1]) + strings.Replace(m[2], "*", ".*", 1) + regexp.QuoteMeta(m[3]) + "$"
+			commands = append(commands, n.commandsMatching(pattern, m[4], m[5])...)
+		}
+	}
+	return commands
+}
+
+// commandsMatching run the scripts whose names match one regular expression and not another.
+func (n nodePackage) commandsMatching(pattern, except, args string) (commands []string) {
+	for _, name := range n.scriptNames() {
+		matches, _ := regexp.MatchString(pattern, name)
+		if omitted, _ := regexp.MatchString(cmp.Or(except, "^$"), name); matches && !omitted {
+			commands = append(commands, n.script(name, args))
 		}
 	}
 	return commands

@@ -106,6 +106,7 @@ func (w *writer) command(table, dir string, c command) {
 	w.text("name", w.uniqueName(dir, c.name), "")
 	w.text("run", c.run, "")
 	w.text("dir", dir, "")
+	w.env(c.env)
 	if c.files != nil {
 		w.list("", "files", globsFrom(dir, c.files))
 	}

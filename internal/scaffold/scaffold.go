@@ -58,6 +58,7 @@ type command struct {
 	// inputs are for a tool without settings. One with settings takes files, and the default inputs.
 	inputs, files            []string
 	allowEmpty, failOnOutput bool
+	env                      map[string]string
 }
 
 // site is a [[servers]] table, and the checks that visit it.

@@ -193,24 +193,28 @@ func manifest(scripts string) string {
 }
 
 var fixingOrWaiting = map[string]string{
-	"lint = prettier . --write":                       "X prettier . --check",
-	"lint = prettier -lw 'src/**/*.js'":               "X prettier -l 'src/**/*.js'",
-	"lint = prettier --check --write=true .":          "X prettier --check .",
-	"lint = prettier .":                               "X prettier --check .",
-	"lint = npx -y prettier@3 -w .":                   "npx -y prettier@3 --check .",
-	"lint = eslint --fix-type layout --fix .":         "X eslint .",
-	"lint = eslint --fix ci":                          "X eslint ci",
-	"lint = stylelint --fix lax a.css":                "X stylelint a.css",
-	"lint = biome check --write --unsafe .":           "X biome check .",
-	"lint = standard --fix | snazzy":                  "X standard | X snazzy",
-	"lint = vue-cli-service lint":                     "npm run lint -- --no-fix",
-	"lint = dprint fmt":                               "X dprint check",
-	"lint = A=b eslint --fix . && prettier --write .": "A=b X eslint . && X prettier --check .",
-	"lint = cross-env A=b eslint --fix .":             "X cross-env A=b eslint .",
-	"lint = python3 -m black . && ruff check --fix":   "python3 -m black --check . && ruff check",
-	"lint = bundle exec rubocop -DA":                  "bundle exec rubocop -D",
-	"lint = gofmt -s -w .":                            "gofmt -s -l . 2>&1 | { ! grep .; }",
-	"lint = git ls-files | xargs prettier -w":         "git ls-files | xargs X prettier --check",
+	"lint = prettier . --write":                          "X prettier . --check",
+	"lint = prettier -lw 'src/**/*.js'":                  "X prettier -l 'src/**/*.js'",
+	"lint = prettier --check --write=true .":             "X prettier --check .",
+	"lint = prettier .":                                  "X prettier --check .",
+	"lint = npx -y prettier@3 -w .":                      "npx -y prettier@3 --check .",
+	"lint = eslint --fix-type layout --fix .":            "X eslint .",
+	"lint = eslint --fix ci":                             "X eslint ci",
+	"lint = stylelint --fix lax a.css":                   "X stylelint a.css",
+	"lint = biome check --write --unsafe .":              "X biome check .",
+	"lint = standard --fix | snazzy":                     "X standard | X snazzy",
+	"lint = vue-cli-service lint":                        "npm run lint -- --no-fix",
+	"lint = prettier -w . || true":                       "X prettier --check .",
+	"lint = bundle exec rubocop -aA":                     "bundle exec rubocop",
+	"lint = pnpm run '/^x:/'\nx:a = xo --fix\nx:b = tsc": "X xo && npm run x:b",
+	"test = PWDEBUG=1 playwright test":                   "NOTE",
+	"lint = dprint fmt":                                  "X dprint check",
+	"lint = A=b eslint --fix . && prettier --write .":    "A=b X eslint . && X prettier --check .",
+	"lint = cross-env A=b eslint --fix .":                "X cross-env A=b eslint .",
+	"lint = python3 -m black . && ruff check --fix":      "python3 -m black --check . && ruff check",
+	"lint = bundle exec rubocop -DA":                     "bundle exec rubocop -D",
+	"lint = gofmt -s -w .":                               "gofmt -s -l . 2>&1 | { ! grep .; }",
+	"lint = git ls-files | xargs prettier -w":            "git ls-files | xargs X prettier --check",
 
 	"lint = npm run js -- --fix\njs = eslint .":                        "npm run js",
 	"lint = yarn a && tsc\na = npm run -s b\nb = prettier -w .":        "X prettier --check . && X tsc",
@@ -245,6 +249,8 @@ var fixingOrWaiting = map[string]string{
 var fitAsTheyAre = []string{
 	"test = jest -w 2 --watchAll=false --watchman",
 	"test = mocha -u tdd",
+	"test = vitest --project dev",
+	"test = pytest -rf",
 	"test = ng test --watch false",
 	"test = concurrently -k 'nodemon app.js' mocha",
 	"test = nodemon app.js & mocha",
@@ -365,6 +371,14 @@ func TestPagesAreListedUnderVitesBase(t *testing.T) {
 		if _, flags, _ := strings.Cut(cfg.Servers[0].Run, "--strictPort"); cfg.Checks[0].Name+flags != want {
 			t.Errorf("%s: got %s%s, want %s", settings, cfg.Checks[0].Name, flags, want)
 		}
+	}
+}
+
+func TestTestsThatForceColourRunWithoutNoColor(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"package.json": manifest("test = node --test"), "a.test.js": "process.env.FORCE_COLOR = 1"})
+	_, cfg := read(t, p.Root)
+	if diff := cmp.Diff(map[string]string{"NO_COLOR": ""}, cfg.Checks[0].Command().Env); diff != "" {
+		t.Error(diff)
 	}
 }
 

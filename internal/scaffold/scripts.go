@@ -81,6 +81,10 @@ var (
 	// generator matches the name of a script that may format the files that it has just made.
 	generator = lazyre.New(`(?i)build|compile|bundle|(?:^|[^a-z]|pre|post|code|type)gen`)
 	stages    = lazyre.New(`\bgit (?:add|commit)\b`)
+	// ignoresStatus matches the end of a fixer that may leave problems behind.
+	ignoresStatus = lazyre.New(`\s*(?:\|\||;)\s*(?:true|:|exit 0)\s*$`)
+	// modeVariable matches a variable that has a test runner record snapshots or open a debugger.
+	modeVariable = lazyre.New(`\b(?:PWDEBUG|TAP_SNAPSHOT|UPDATE_SNAPSHOTS?)=(?:1|true)\b`)
 	// plainPrograms start no tool, whatever their arguments name.
 	plainPrograms = strings.Fields(": . [ cat cd chmod command cp curl echo exit false git grep ln mkdir mv printf rm set test touch true type wait which")
 	installs      = []string{"install", "add", "get", "require"}
@@ -112,7 +116,7 @@ func (n nodePackage) checkOnly(script string) (string, error) {
 	if copied == 0 {
 		return "", nil
 	}
-	return text.String() + script[copied:], nil
+	return ignoresStatus().ReplaceAllString(text.String()+script[copied:], ""), nil
 }
 
 func grouped(script string) string {
@@ -158,6 +162,9 @@ func (n nodePackage) inSequence(commands []string) (string, error) {
 func (n nodePackage) checkOnlyCall(c call) (string, error) {
 	if slices.Contains(plainPrograms, c.words[c.program]) || slices.Contains(c.words, "--version") {
 		return "", nil
+	}
+	if modeVariable().MatchString(c.assignments + strings.Join(c.words[:c.program], " ")) {
+		return "", c.unfit(errIndirect)
 	}
 	for i := c.program; i < len(c.words); i++ {
 		if i > c.program && slices.Contains(installs, c.words[i]) {

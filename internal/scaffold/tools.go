@@ -48,7 +48,7 @@ var tools = []tool{
 	{names: "dprint fmt", instead: "check"},
 	{names: "sort-package-json", checks: "--check -c"},
 	{names: "ruff format", checks: "--check --diff"},
-	{names: "ruff check", drops: "-w --unsafe-fixes --add-noqa"},
+	{names: "ruff check", drops: "-w --unsafe-fixes --add-noqa --exit-zero"},
 	{names: "isort", checks: "--check-only --check -c"},
 	{names: "autopep8", drops: "-i --in-place", checks: "--exit-code", prints: true},
 	{names: "yapf", drops: "-i --in-place", checks: "--diff -d", prints: true},
@@ -74,7 +74,7 @@ var tools = []tool{
 	{names: "jest,react-scripts test,craco test,react-app-rewired test,vue-cli-service test:unit,bun test", drops: "-u"},
 	{names: "ava", drops: "-u -w"},
 	{names: "tap", drops: "-w --snapshot"},
-	{names: "pytest", drops: "-f --looponfail --trace --force-regen"},
+	{names: "pytest", drops: "--looponfail --trace --force-regen"},
 	{names: "playwright test", drops: "-u --ui --ui-host= --ui-port= --debug --headed"},
 	{names: "cypress run", drops: "--no-exit --headed"},
 	{names: "karma start", drops: "--auto-watch --no-single-run", checks: "--single-run --singleRun"},
@@ -93,8 +93,9 @@ var (
 		`watch(?:-?all|-preserve-output)?|(?:test-)?update-?snapshots?|snapshot-update|inspect-(?:brk|wait)|pdb)$`)
 	anyWithValue = lazyre.New(`^--(?:fix-type|watch-(?:path|files|ignore|extensions))$`)
 	// flagModes are the optional values of such flags.
-	flagModes = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
-	flagGroup = lazyre.New(`^-[a-zA-Z]{2,3}$`)
+	flagModes        = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
+	flagGroup        = lazyre.New(`^-[a-zA-Z]{2,3}$`)
+	beforeSubCommand = lazyre.New(`^(?:\+.*|-.*=.*|-q|--quiet)$`)
 	// A program is also named by its file or its module, with a version.
 	programEnding = lazyre.New(`(?:\.[cm]?js|\.exe|@[\w.^~-]+)$`)
 )
@@ -106,7 +107,7 @@ func programName(word string) string {
 // findTool returns the tool that the words start with, and how many of them name it.
 func findTool(words []string) (t tool, length int) {
 	program := programName(words[0])
-	sub := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+") })
+	sub := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !beforeSubCommand().MatchString(word) })
 	for _, t := range tools {
 		for name := range strings.SplitSeq(t.names, ",") {
 			if name == program {
@@ -151,9 +152,7 @@ func (t tool) checkOnly(c call, nameEnd int, overrides []string) (string, error)
 
 func hasFlag(word string, flags []string) bool {
 	name, _, _ := strings.Cut(word, "=")
-	return slices.ContainsFunc(flags, func(flag string) bool {
-		return flag == name || flag == word || len(flag) == 2 && flagGroup().MatchString(word) && strings.Contains(word, flag[1:])
-	})
+	return slices.Contains(flags, name) || slices.Contains(flags, word)
 }
 
 // withoutFlags drops the flags that fix or wait. at is where a flag can be added.
@@ -187,12 +186,15 @@ func (t tool) withoutFlags(c call, nameEnd int) (kept []string, at int, dropped 
 
 // withoutLetters takes one-letter flags out of a group such as -lw.
 func withoutLetters(word string, flags []string) string {
+	if !flagGroup().MatchString(word) {
+		return word
+	}
 	for _, flag := range flags {
-		if len(flag) == 2 && flagGroup().MatchString(word) {
+		if len(flag) == 2 {
 			word = strings.Replace(word, flag[1:], "", 1)
 		}
 	}
-	return word
+	return strings.TrimSuffix(word, "-")
 }
 
 // setting is a line in a tool's own configuration that has it fix or wait, and the flag that overrides it.
