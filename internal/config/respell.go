@@ -80,7 +80,7 @@ var (
 // respellDuration reads such forms as 90, "5 min" and "1 day".
 func respellDuration(text string) (string, bool) {
 	parts := durationPart().FindAllStringSubmatch(text, -1)
-	var spelled string
+	var spelled strings.Builder
 	for _, part := range parts {
 		number, name := part[1], part[2]
 		if units[name] == "" {
@@ -92,10 +92,10 @@ func respellDuration(text string) (string, bool) {
 		if units[name] == "" || name == "" && len(parts) > 1 { // the 30 of "1h30" is no number of seconds
 			return "", false
 		}
-		spelled += number + units[name]
+		spelled.WriteString(number + units[name])
 	}
-	_, err := time.ParseDuration(spelled)
-	return strconv.Quote(spelled), err == nil && durationPart().ReplaceAllString(text, "") == ""
+	_, err := time.ParseDuration(spelled.String())
+	return strconv.Quote(spelled.String()), err == nil && durationPart().ReplaceAllString(text, "") == ""
 }
 
 // elementType is the type of one value of a key.

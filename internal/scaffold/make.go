@@ -89,7 +89,7 @@ func (f *folder) makefile() makefile {
 			m.variables[assigned[1]] = strings.TrimSpace(value)
 		case assigned == nil && header != nil:
 			current = nil
-			for _, target := range strings.Fields(header[1]) {
+			for target := range strings.FieldsSeq(header[1]) {
 				r := cmp.Or(m.rules[target], new(rule))
 				r.needs, r.recipe = append(r.needs, header[2]), append(r.recipe, header[3])
 				m.rules[target], current = r, append(current, r)
@@ -153,7 +153,7 @@ func (n nodePackage) checkOnlyMake(c call, args []string) (string, error) {
 
 // commands are a call of make for each of the rule's prerequisites, and then its recipe.
 func (m makefile) commands(r *rule) (commands []string) {
-	for _, need := range strings.Fields(m.expand(strings.Join(r.needs, " "))) {
+	for need := range strings.FieldsSeq(m.expand(strings.Join(r.needs, " "))) {
 		if m.rules[need] != nil {
 			commands = append(commands, "make "+phrase.Shell(need))
 		}

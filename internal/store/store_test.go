@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -64,12 +63,12 @@ func TestDamagedResultsCountAsAbsent(t *testing.T) {
 
 const summary = "## Test Verification (03:04:05)\n1 passed\n"
 
-// listing describes everything under a folder.
-func listing(p testenv.Project, dir string) map[string]string {
+// listing describes everything in a project.
+func listing(p testenv.Project) map[string]string {
 	all := map[string]string{}
-	p.Must(fs.WalkDir(os.DirFS(p.Path(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
-		target, _ := os.Readlink(p.Path(path.Join(dir, name)))
-		all[name] = entry.Type().String() + target + p.Read(path.Join(dir, name))
+	p.Must(fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, err error) error {
+		target, _ := os.Readlink(p.Path(name))
+		all[name] = entry.Type().String() + target + p.Read(name)
 		return err
 	}))
 	return all
@@ -89,7 +88,7 @@ func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
 			p.Must(os.Chtimes(p.Path("theirs/"+name), time.Time{}, time.Now().Add(-2*logLife)))
 		}
 		place(p)
-		want, s := listing(p, "."), At(p.Root)
+		want, s := listing(p), At(p.Root)
 		locks := s.Locks()
 		locks.Try(checks.Lint)
 		locks.Release()
@@ -102,7 +101,7 @@ func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
 		}
 		p.Must(s.WriteDotfile(checks.Tests, summary))
 		p.Must(s.RemoveDotfile(checks.Tests))
-		if diff := cmp.Diff(want, listing(p, ".")); diff != "" {
+		if diff := cmp.Diff(want, listing(p)); diff != "" {
 			t.Errorf("%s: %s", what, diff)
 		}
 	}
@@ -112,7 +111,7 @@ func TestWhatTheUserNamedLikeADotfileStaysAsItIs(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{".test-summary": "notes", ".lint-summary/a": "notes", "precious": "notes"})
 	p.Must(os.Symlink("precious", p.Path(".route-summary")))
 	p.Must(os.Mkdir(p.Path(".dom-summary"), 0o755))
-	want, s := listing(p, "."), At(p.Root)
+	want, s := listing(p), At(p.Root)
 	for _, kind := range checks.Kinds() {
 		if err := s.WriteDotfile(kind, summary); err == nil || !strings.Contains(err.Error(), Dotfile(kind)+" is a ") {
 			t.Errorf("%s: got %v", kind, err)
@@ -121,7 +120,7 @@ func TestWhatTheUserNamedLikeADotfileStaysAsItIs(t *testing.T) {
 			t.Errorf("%s is taken for a summary", kind)
 		}
 	}
-	if diff := cmp.Diff(want, listing(p, ".")); diff != "" {
+	if diff := cmp.Diff(want, listing(p)); diff != "" {
 		t.Error(diff)
 	}
 }
