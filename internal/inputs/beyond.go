@@ -36,7 +36,7 @@ func byBase(lists [][]string) map[string]patterns {
 func inRepository(root string, groups map[string]patterns) []string {
 	top := git.NearestTree(root)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(groups)), func(base string) bool {
-		if !isOutside(base) || isAbove(base) {
+		if !isOutside(base) {
 			return true
 		}
 		fromTop, err := filepath.Rel(top, filepath.Join(root, base))
@@ -49,9 +49,9 @@ func (s *scanner) beyond(ctx context.Context, groups map[string]patterns, built 
 	var outright, incidental []string
 	for base, globs := range groups {
 		switch {
-		case base == "." || holds(files, base) && !isAbove(base):
+		case base == "." || holds(files, base):
 			incidental = append(incidental, s.ignoredMatches(ctx, base, globs, files)...)
-		case slices.Contains(built, base) && !isAbove(base):
+		case slices.Contains(built, base) && !s.holdsRoot(base):
 			incidental = append(incidental, s.ignoredFolder(ctx, base)...)
 		default:
 			outright = append(outright, s.everythingAt(ctx, base)...)
@@ -62,9 +62,9 @@ func (s *scanner) beyond(ctx context.Context, groups map[string]patterns, built 
 	return merge(files, s.resolve(ctx, slices.DeleteFunc(incidental, isKnown), ignored))
 }
 
-// isAbove recognises a folder that holds the root, whose files it must list under other names.
-func isAbove(base string) bool {
-	return path.Base(base) == ".."
+func (s *scanner) holdsRoot(dir string) bool {
+	below, err := filepath.Rel(filepath.Join(s.root, dir), s.root)
+	return err == nil && filepath.IsLocal(below)
 }
 
 // holds reports whether a sorted list has a file in the folder dir. One such as
@@ -83,7 +83,14 @@ func (s *scanner) everythingAt(ctx context.Context, base string) []string {
 		return []string{base}
 	}
 	if isOutside(base) {
-		return s.listAt(ctx, base, maxFiles)
+		names := s.listAt(ctx, base, maxFiles)
+		if path.Base(base) == ".." { // the root is among them, and its files keep their usual names
+			for i, name := range names {
+				name, _ = filepath.Rel(s.root, filepath.Join(s.root, name))
+				names[i] = filepath.ToSlash(name)
+			}
+		}
+		return names
 	}
 	w := walker{root: s.root, limit: maxFiles}
 	w.walk(ctx, base, nil)
@@ -133,7 +140,7 @@ func (s *scanner) ignoredMatches(ctx context.Context, base string, globs pattern
 			switch inside := withPrefix(below, name+"/"); {
 			case len(inside) > 0:
 				search(name+"/", inside)
-			case isOutput(entry.Name()) && !spelled[entry.Name()] && !spelled[path.Ext(name)]:
+			case isOutput(entry.Name()) && !spelled[entry.Name()] && !spelled[path.Ext(name)], isOutside(name) && s.holdsRoot(name):
 			case entry.IsDir():
 				found = append(found, s.ignoredFolder(ctx, name)...)
 			default:

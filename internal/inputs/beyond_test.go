@@ -88,11 +88,19 @@ func TestGlobsReachIgnoredFiles(t *testing.T) {
 }
 
 func TestGlobsReachOutsideTheRoot(t *testing.T) {
-	p := project(t, "*.log\n", "lib/a.js", "lib/a.log", "other/b.js", "web/c.js").Commit()
+	p := project(t, "*.log\n", "lib/a.js", "lib/a.log", "other/b.js", "web/c.js")
+	t.Run("folder", func(t *testing.T) {
+		if got := watched(t, p.Path("web"), ".", "../**/*.js"); got != "../lib/a.js ../other/b.js c.js" {
+			t.Errorf("watches %q", got)
+		}
+	})
+	p.Commit()
 	for glob, want := range map[string]string{
 		"../lib":       "../lib/a.js",
 		"../lib/a.log": "../lib/a.log",
-		"../**/*.js":   "../lib/a.js ../other/b.js ../web/c.js",
+		"../**/*.js":   "../lib/a.js ../other/b.js c.js",
+		"../*/*.js":    "../lib/a.js ../other/b.js c.js",
+		"..":           "../.gitignore ../lib/a.js ../other/b.js c.js",
 	} {
 		if got := watched(t, p.Path("web"), ".", glob); got != want {
 			t.Errorf("%q watches %q, want %q", glob, got, want)

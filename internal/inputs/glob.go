@@ -23,6 +23,11 @@ func compile(globs []string) patterns {
 		glob, excludes := strings.CutPrefix(strings.TrimSpace(glob), "!")
 		for _, plain := range plainForms(glob) {
 			compiled = append(compiled, pattern{plain, excludes})
+			if !excludes {
+				for _, nearer := range backDown(plain) {
+					compiled = append(compiled, pattern{glob: nearer})
+				}
+			}
 		}
 	}
 	// Exclusions that come first can only mean what follows, or else everything.

@@ -39,6 +39,27 @@ func plainForms(glob string) []string {
 	return forms
 }
 
+// backDown gives the forms of a glob such as ../** for the files on the way back
+// to the root, whose names have fewer dots.
+func backDown(glob string) []string {
+	rest := glob
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[len("../"):]
+	}
+	first, after, _ := strings.Cut(rest, "/")
+	if rest == ".." {
+		return backDown(glob + "/**")
+	}
+	if rest == glob || !strings.ContainsAny(first, wildcards) || first != "**" && after == "" {
+		return nil
+	}
+	if first == "**" {
+		after = rest
+	}
+	nearer := glob[len("../"):len(glob)-len(rest)] + after
+	return append([]string{nearer}, backDown(nearer)...)
+}
+
 // expandBraces appends a glob for each alternative, and stops just past maxAlternatives.
 func expandBraces(glob string, forms []string) []string {
 	var cuts []int // the first brace, the commas in it, and its end

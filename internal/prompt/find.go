@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
@@ -18,14 +19,16 @@ type finder struct {
 	root string
 	// listed remembers the folders that a ** went through.
 	listed map[string][]string
+	// unlisted is why git could not list one of them.
+	unlisted error
 }
 
-func newFinder(root string) finder {
-	return finder{root: root, listed: map[string][]string{}}
+func newFinder(root string) *finder {
+	return &finder{root: root, listed: map[string][]string{}}
 }
 
 // find gives the files in the order of the globs, and the globs that match none.
-func (f finder) find(ctx context.Context, globs []string) (files, unmatched []string) {
+func (f *finder) find(ctx context.Context, globs []string) (files, unmatched []string) {
 	selected, seen := inputs.Matcher(globs), map[string]bool{}
 	for _, glob := range globs {
 		if strings.HasPrefix(glob, "!") {
@@ -46,7 +49,7 @@ func (f finder) find(ctx context.Context, globs []string) (files, unmatched []st
 
 // expand finds what git ignores too, as compiled notes often are, but a ** keeps
 // out of ignored folders. As in a shell, a wildcard passes over .env and its like.
-func (f finder) expand(ctx context.Context, glob string) []string {
+func (f *finder) expand(ctx context.Context, glob string) []string {
 	if f.isFile(glob) {
 		return []string{glob}
 	}
@@ -65,20 +68,21 @@ func (f finder) expand(ctx context.Context, glob string) []string {
 	return files
 }
 
-func (f finder) match(ctx context.Context, dir, pattern string) []string {
+func (f *finder) match(ctx context.Context, dir, pattern string) []string {
 	if !strings.Contains(pattern, "**") {
 		names, _ := doublestar.Glob(os.DirFS(dir), pattern) // the configuration has vouched for it
 		return names
 	}
 	if _, known := f.listed[dir]; !known {
-		f.listed[dir], _ = inputs.List(ctx, dir) // the caller sees to ctx
+		names, err := inputs.List(ctx, dir)
+		f.listed[dir], f.unlisted = names, cmp.Or(f.unlisted, err)
 	}
 	return slices.DeleteFunc(slices.Clone(f.listed[dir]), func(name string) bool {
 		return !doublestar.MatchUnvalidated(pattern, name)
 	})
 }
 
-func (f finder) isFile(name string) bool {
+func (f *finder) isFile(name string) bool {
 	info, err := os.Stat(filepath.Join(f.root, name))
 	return err == nil && info.Mode().IsRegular()
 }

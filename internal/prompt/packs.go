@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // Pack is a [[packs]] table as a prompt holds it.
@@ -47,7 +49,7 @@ func relevantPacks(ctx context.Context, cfg *config.Config, request Request) (te
 // library reads the packs of one prompt, in which no file stands twice.
 type library struct {
 	config   *config.Config
-	finder   finder
+	finder   *finder
 	task     os.FileInfo
 	included map[string]bool
 }
@@ -79,6 +81,10 @@ func (l *library) load(ctx context.Context, wanted func(config.Pack) bool) (pack
 
 func (l *library) filesOf(ctx context.Context, pack config.Pack, report func(string, ...any)) []string {
 	files, unmatched := l.finder.find(ctx, pack.Files)
+	if err := l.finder.unlisted; err != nil && len(unmatched) > 0 {
+		report("files: %s", phrase.Line(strings.Join(strings.Fields(err.Error()), " ")))
+		return files
+	}
 	for _, glob := range unmatched {
 		report("files: no file matches %q; correct the glob, which starts from the project's root", glob)
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -28,12 +29,17 @@ var (
 // turn. A folder that the command only lies below may name all projects in it,
 // so those count only if dir is used itself.
 func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
-	if !s.once("dependencies", e.programs, dir) {
+	if !s.once("dependencies", e.programs, dir, strconv.FormatBool(used)) {
 		return
 	}
 	for _, manifest := range s.manifests(e, dir) {
 		for _, location := range s.pathsIn(manifest) {
-			if used || !within(dir, location) || filepath.Base(manifest) == "go.work" {
+			// In the others, a folder above is where paths or inherited settings start.
+			name := filepath.Base(manifest)
+			if within(location, dir) && among("tsconfig.json jsconfig.json pom.xml setup.py manage.py", name) {
+				continue
+			}
+			if used || !within(dir, location) || name == "go.work" {
 				s.addSibling(e, dir, location)
 			}
 		}
@@ -48,7 +54,7 @@ func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
 // addSibling notes what a project in dir refers to, if that is another project or lies outside dir.
 func (s *survey) addSibling(e *ecosystem, dir, location string) {
 	switch kind := s.kind(location); {
-	case isInstalled(location+"/") || within(location, dir) || within(location, s.folders[0]):
+	case isInstalled(location+"/") || location == dir || location == s.folders[0]:
 	case kind == regular && strings.HasSuffix(location, "proj"):
 		s.addSibling(e, dir, filepath.Dir(location))
 	case kind == folder && len(s.manifests(e, location)) > 0:
@@ -56,7 +62,7 @@ func (s *survey) addSibling(e *ecosystem, dir, location string) {
 		s.Built = append(s.Built, s.entryFolders(location)...)
 		s.addMembers(e, []string{location})
 		s.addDependencies(e, location, true)
-	case within(dir, location):
+	case within(dir, location) || within(location, dir):
 	case kind == regular:
 		s.add(probe{kind: namedFile, subject: location}, true)
 	case kind == folder:

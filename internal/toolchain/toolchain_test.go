@@ -116,10 +116,11 @@ func TestSiblings(t *testing.T) {
 		"pnpm": {"pnpm test", files{
 			"pnpm-workspace.yaml": "packages:\n  - 'p/**'\n", "p/a/package.json": `{"dependencies": {"b": "workspace:*"}}`, "p/x/b/package.json": `{"name": "b"}`,
 		}, "../x/b"},
-		"file:":    {"npm test", files{"p/a/package.json": `{"dependencies": {"b": "file:../b"}, "scripts": {"x": "ls ../c"}}`, "p/b/package.json": "{}", "p/c/f": ""}, "../b"},
-		"tsconfig": {"npx tsc", files{"p/a/tsconfig.json": `{"compilerOptions": {"paths": {"s/*": ["../shared/*"]}}}`, "p/shared/s.ts": ""}, "../shared"},
-		"replace":  {"go test ./...", files{"p/a/go.mod": "replace b => ../b", "p/b/go.mod": "replace (\n c => ../../c\n)", "c/go.mod": "", "p/d/go.mod": ""}, "../../c ../b"},
-		"go.work":  {"go test ./...", files{"go.work": "use (\n./p/a\n./p/b\n)", "p/a/go.mod": "", "p/b/go.mod": ""}, "../b"},
+		"file:":          {"npm test", files{"p/a/package.json": `{"dependencies": {"b": "file:../b"}, "scripts": {"x": "ls ../c"}}`, "p/b/package.json": "{}", "p/c/f": ""}, "../b"},
+		"tsconfig":       {"npx tsc", files{"p/a/tsconfig.json": `{"compilerOptions": {"paths": {"s/*": ["../shared/*"]}}}`, "p/shared/s.ts": ""}, "../shared"},
+		"replace":        {"go test ./...", files{"p/a/go.mod": "replace b => ../b", "p/b/go.mod": "replace (\n c => ../../c\n)", "c/go.mod": "", "p/d/go.mod": ""}, "../../c ../b"},
+		"a module above": {"go test ./...", files{"p/a/go.mod": "replace all => ../..", "go.mod": ""}, "../.."},
+		"go.work":        {"go test ./...", files{"go.work": "use (\n./p/a\n./p/b\n)", "p/a/go.mod": "", "p/b/go.mod": ""}, "../b"},
 		"cargo": {"cargo test", files{
 			"Cargo.toml":     "[workspace]\nmembers = ['p/*']\n[workspace.dependencies]\nb = { path = 'p/b' }\nc = { path = 'p/c' }",
 			"p/a/Cargo.toml": "[dependencies]\nb.workspace = true", "p/b/Cargo.toml": "package.name = 'b'", "p/c/Cargo.toml": "package.name = 'c2'",
