@@ -59,10 +59,10 @@ func (x *executor) close() {
 // run runs one check, unless something stands in its way. files are its {files}.
 func (x *executor) run(ctx context.Context, check *config.Check, needs groundwork, files []string) outcome {
 	if check.Unable != nil {
-		return outcome{results: []checks.Result{notRun(check, check.Unable.Error())}}
+		return x.skip(check, check.Unable.Error())
 	}
 	if needs.failed != nil {
-		return outcome{results: []checks.Result{notRun(check, blockedBy(needs.failed))}}
+		return x.skip(check, blockedBy(needs.failed))
 	}
 	target := x.target(needs)
 	target.Files = files
@@ -71,6 +71,10 @@ func (x *executor) run(ctx context.Context, check *config.Check, needs groundwor
 	}
 	defer x.activity.begin(string(check.Kind))()
 	return x.visitAll(ctx, check, target, x.visitor(check))
+}
+
+func (x *executor) skip(check *config.Check, reason string) outcome {
+	return outcome{results: []checks.Result{redact.Result(notRun(check, reason), x.secrets.known())}}
 }
 
 func (x *executor) target(needs groundwork) checks.Target {

@@ -4,7 +4,10 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/shell"
@@ -17,24 +20,21 @@ type variable struct {
 	readings []string
 }
 
-var assignment = lazyre.New(`(?m)^[ \t]*(?:(?:export|declare -x|readonly)[ \t]+)?'?([\w.-]+)'?(?:[ \t]*[:?]?=|:[ \t])[ \t]*`)
+var assignment = lazyre.New(`(?m)^[ \t]*(?:(?:export|declare -x|readonly)[ \t]+)?'?([\w.-]+)'?[ \t]*(?:[:?]?=|:)[ \t]*`)
 
 // parseEnv takes any line that starts like an assignment for one, even inside
 // another's quotes, since not all readers let a value span lines.
 func parseEnv(text string) (variables []variable) {
 	for _, m := range assignment().FindAllStringSubmatchIndex(text, -1) {
 		rest := text[m[1]:]
-		line, _, _ := strings.Cut(rest, "\n")
-		readings := quotedReadings(rest)
+		readings := quotedReadings(strings.TrimLeft(rest, " \t\n")) // for dotenv, they may start on a later line
 		if len(readings) == 0 {
+			line, _, _ := strings.Cut(rest, "\n")
 			readings = bareReadings(line)
 		}
 		variables = append(variables, variable{text[m[2]:m[3]], readings})
-		if strings.ContainsAny(line, `"'\=;`) {
-			variables = append(variables, shellReadings(text[m[0]:m[1]+continuedLength(rest)])...)
-		}
 	}
-	return variables
+	return append(shellReadings(text), variables...)
 }
 
 var comment = lazyre.New(`(?:^|[ \t])#.*`)
@@ -68,9 +68,7 @@ func quotedReadings(rest string) (readings []string) {
 		if after = strings.TrimSpace(after); end > len(line) && after != "" && after[0] != '#' {
 			continue // the quote is unclosed, and this one opens another value
 		}
-		value := body[:end]
-		readings = append(readings, strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(value), unescape(value),
-			strings.NewReplacer(`\\`, `\`, `\`+quote, quote).Replace(value), value)
+		readings = append(readings, unescapings(body[:end])...)
 	}
 	if len(readings) == 0 {
 		return bareReadings(line)
@@ -90,44 +88,52 @@ func closingQuote(body string, quote byte) int {
 	return -1
 }
 
-var escape = lazyre.New(`(?s)\\.`)
+var escape = lazyre.New(`(?s)\\(.)`)
 
-// unescape reads \n, \r and \t as those characters, and drops any other backslash.
-func unescape(value string) string {
-	return escape().ReplaceAllStringFunc(value, func(pair string) string {
-		if at := strings.IndexByte("nrt", pair[1]); at >= 0 {
-			return "\n\r\t"[at : at+1]
-		}
-		return pair[1:]
-	})
-}
-
-// continuedLength is the length of the first line and those that a final backslash joins to it.
-func continuedLength(rest string) (n int) {
-	for line := range strings.Lines(rest) {
-		if n += len(line); !strings.HasSuffix(line, "\\\n") || n > maxValue {
-			break
-		}
+// unescapings gives what backslashes may mean: line ends alone, C's escapes, the
+// next character with or without those of line ends, a quote, or nothing special.
+func unescapings(value string) []string {
+	if !strings.Contains(value, `\`) {
+		return []string{value}
 	}
-	return n
+	withLineEnds := strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(value)
+	asInC, _ := strconv.Unquote(`"` + strings.NewReplacer("\n", `\n`, `\'`, "'").Replace(value) + `"`)
+	return []string{
+		withLineEnds, asInC, escape().ReplaceAllString(withLineEnds, "$1"), escape().ReplaceAllString(value, "$1"),
+		strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, "'").Replace(value), value,
+	}
 }
 
-// shellReadings finds what only a shell reads: joined quotes, and several assignments on a line.
-func shellReadings(line string) (variables []variable) {
-	for _, call := range shell.Calls(strings.TrimPrefix(strings.TrimSpace(line), "export ")) {
-		if len(call.Words) > 0 {
-			continue
+// shellReadings finds what only a shell reads, such as joined quotes and an assignment in mid-line.
+func shellReadings(text string) (variables []variable) {
+	file, err := shell.Parse(text)
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(file) {
+		var assigns []*syntax.Assign
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			if len(node.Args) == 0 { // or else this is the first word of a value with spaces
+				assigns = node.Assigns
+			}
+		case *syntax.DeclClause:
+			assigns = node.Args
+		case *syntax.ParamExp:
+			if node.Exp != nil && node.Exp.Op == syntax.AssignUnsetOrNull {
+				assigns = []*syntax.Assign{{Name: node.Param, Value: node.Exp.Word}}
+			}
 		}
-		for _, pair := range call.Env {
+		for _, pair := range shell.CallOf(text, &syntax.CallExpr{Assigns: assigns}).Env {
 			name, value, _ := strings.Cut(pair, "=")
-			variables = append(variables, variable{name, []string{value, unescape(value)}})
+			variables = append(variables, variable{name, unescapings(value)})
 		}
 	}
 	return variables
 }
 
 // maxValue stops variables that double each other.
-const maxValue = 64 << 10
+const maxValue = 8 << 10
 
 // secretsIn also fills in references to other variables. Readers differ in
 // whether the environment or the file wins, so it tries both.

@@ -80,6 +80,13 @@ func secrecyOf(name string) secrecy {
 	return level
 }
 
+// describes is true of the keys in a JSON credential that say whose it is, such as project_id.
+func describes(key string) bool {
+	return slices.ContainsFunc(wordsOf(key), func(word string) bool {
+		return slices.Contains([]string{"id", "email", "domain", "user", "username"}, word) || slices.Contains(placeWords, word) || slices.Contains(settingWords, word)
+	})
+}
+
 // labelsCredential is stricter than secrecyOf, as output is full of names such as
 // KeyError, cacheKey and tokenizer. The label may include the word before the name.
 func labelsCredential(label string) bool {

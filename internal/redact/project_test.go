@@ -45,6 +45,12 @@ func TestEveryReadingOfAnEnvFileIsMasked(t *testing.T) {
 	for text, values := range map[string][]string{
 		"\ufeffexport DB_PASSWORD=\"two words\"\r\nA=b\r\n":  {"two words"},
 		"  api.key = spaced out # a comment":                 {"spaced out"},
+		"TOKEN:no-space-here":                                {"no-space-here"},
+		"TOKEN=\n\"next-line\"":                              {"next-line"},
+		`TOKEN="red\tapple\x41"`:                             {"red\tappleA", "redtapplex41"},
+		"[ -z \"$A\" ] && export TOKEN=red-apple":            {"red-apple"},
+		`: "${TOKEN:=red-apple}"`:                            {"red-apple"},
+		`TOKENS={"shop":"red-apple"}`:                        {"red-apple"},
 		"TOKEN: yaml-style":                                  {"yaml-style"},
 		"TOKEN=red-apple#pie":                                {"red-apple", "red-apple#pie"},
 		"TOKEN='one # two' # it's mine":                      {"one # two"},

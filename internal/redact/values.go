@@ -135,7 +135,8 @@ func OfVariable(name, value string) []string {
 		}
 	case value[0] == '{' && isDocument(value):
 		gjson.Parse(value).ForEach(func(key, member gjson.Result) bool {
-			if secrets = append(secrets, ofDocument(key.Str, member, 0)...); isToken(member.Str) {
+			secrets = append(secrets, ofDocument(key.Str, member, 0)...)
+			if level == secret && !describes(key.Str) && !isURL(member.Str) || isToken(member.Str) {
 				secrets = append(secrets, member.Str)
 			}
 			return true
