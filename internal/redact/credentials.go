@@ -15,7 +15,7 @@ import (
 // by their first three bytes, so that most output costs one look-up a byte.
 var cues = sync.OnceValue(func() *[1 << cueBits][]string {
 	table := new([1 << cueBits][]string)
-	for _, cue := range strings.Fields(`:// :\/ :\\ eyj token secret passw passp credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code`) {
+	for cue := range strings.FieldsSeq(`:// :\/ :\\ eyj token secret passw passp credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code`) {
 		table[slotOf(cue)] = append(table[slotOf(cue)], cue)
 	}
 	return table
@@ -110,18 +110,18 @@ func urlPassword(text string, colon int) span {
 	}
 	hostEnd := skip(rest, 0, func(b byte) bool { return b != '/' && b != '?' && b != '#' })
 	at := strings.LastIndexByte(rest[:hostEnd], '@')
-	user, password, hasPassword := strings.Cut(rest[:hostEnd], ":")
 	if at < 0 { // either there is no user, or the password holds an unescaped / ? or #
 		at = strings.IndexByte(rest, '@')
-		isPort := skip(password, 0, isDigit) == len(strings.TrimRight(password, `\`))
-		if !hasPassword || isPort || rest[at-1] == '/' || strings.Contains(rest[:at], "://") {
+		_, afterColon, _ := strings.Cut(rest[:hostEnd], ":")
+		isPort := strings.Trim(afterColon, `0123456789\`) == ""
+		if isPort || rest[at-1] == '/' || strings.Contains(rest[:at], "://") {
 			return span{}
 		}
 	}
-	if user, password, hasPassword = strings.Cut(rest[:at], ":"); strings.ContainsAny(user, "[',") {
-		return span{}
-	}
+	user, password, hasPassword := strings.Cut(rest[:at], ":")
 	switch {
+	case strings.ContainsAny(user, "[',"):
+		return span{}
 	case isToken(user) && len(user) >= wordyPiece:
 		return span{start, start + at}
 	case !hasPassword || isPlaceholder(password) || notUserInfo().MatchString(password):
@@ -198,6 +198,8 @@ func isQuote(b byte) bool {
 	return b == '"' || b == '\'' || b == '`' || b == '\x02'
 }
 
+var escapesInToken = []string{`\/`, "%2B", "%2F", "%7C", "%2b", "%2f"}
+
 // skipValue gives the end of a value. One in quotes may hold any punctuation.
 func skipValue(text string, start int) int {
 	if isQuote(text[start-1]) {
@@ -209,14 +211,11 @@ func skipValue(text string, start int) int {
 	end := start
 	for {
 		end = skip(text, end, func(b byte) bool { return isNameByte(b) || strings.IndexByte(".+/~|", b) >= 0 })
-		escape := text[end:min(len(text), end+3)]
-		if strings.HasPrefix(escape, `\/`) {
-			end += 2
-		} else if slices.Contains([]string{"%2B", "%2F", "%7C", "%2b", "%2f"}, escape) {
-			end += 3
-		} else {
+		at := slices.IndexFunc(escapesInToken, func(escape string) bool { return strings.HasPrefix(text[end:], escape) })
+		if at < 0 {
 			break
 		}
+		end += len(escapesInToken[at])
 	}
 	end = len(strings.TrimRight(text[:end], "."))
 	return skip(text, end, func(b byte) bool { return b == '=' })
@@ -240,7 +239,7 @@ func labelledValue(text string, name span, isData bool) span {
 	}
 	inQuery := text[name.end:start] == "=" && strings.IndexByte("?&;", byteAt(text, name.start-1)) >= 0
 	isLiteral := inQuery || isQuote(text[start-1]) && strings.ContainsAny(text[name.end:start], ":=")
-	if !isToken(value) && !(isData && isLiteral && mayBeChosen(label, value)) {
+	if mayBeSecret := isToken(value) || isData && isLiteral && mayBeChosen(label, value); !mayBeSecret {
 		return span{}
 	}
 	if before := text[max(0, name.start-len("encryption ")):name.start]; strings.EqualFold(label, "key") && strings.HasSuffix(before, " ") {

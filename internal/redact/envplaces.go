@@ -43,7 +43,7 @@ func upToRepository(folder, root string) (folders []string) {
 	}
 }
 
-// The search for a workspace's members takes a few milliseconds within these limits.
+// The search for a workspace's members is bounded, since every run that starts a command pays for it.
 const (
 	maxMemberDepth = 4
 	maxFolders     = 2000
@@ -68,7 +68,7 @@ func members(root string) (found []string) {
 				switch name := entry.Name(); {
 				case !entry.IsDir():
 					isMember = isMember || isEnvFile(name) || slices.Contains(manifests, name)
-				case seen < maxFolders && name[0] != '.' && !slices.Contains(otherPeoples, name):
+				case seen < maxFolders && name[0] != '.' && (name != "src" || depth < 2) && !slices.Contains(otherPeoples, name):
 					next, seen = append(next, filepath.Join(folder, name)), seen+1
 				}
 			}
