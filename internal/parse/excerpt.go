@@ -99,7 +99,7 @@ func (p *project) excerpt(lines []line) checks.Failure {
 		}
 	}
 	slices.SortFunc(chosen, func(a, b quotation) int { return a.order - b.order })
-	var f checks.Failure
+	f := checks.Failure{Output: p.linesToCompare(lines)}
 	for i, q := range chosen {
 		if i == 0 && q.worth >= worthAlarm {
 			f.Message = q.text
@@ -108,6 +108,19 @@ func (p *project) excerpt(lines []line) checks.Failure {
 		}
 	}
 	return f
+}
+
+// linesToCompare returns the lines by which a later run's output is told from this one's.
+// Of output that was too long to keep whole, those are the ones that sound like a failure.
+func (p *project) linesToCompare(lines []line) []string {
+	var texts []string
+	for _, l := range lines {
+		text, worth := p.rate(shorten(p.relative(l.text), maxText))
+		if text != "" && (worth >= worthAlarm || len(lines) < blockHead+longTail) {
+			texts = append(texts, strings.Clone(shorten(text, excerptWidth)))
+		}
+	}
+	return texts
 }
 
 // quotations drops clutter, passes and repeats, and rates the other lines.

@@ -29,15 +29,20 @@ func String(text string, secrets []string) string {
 func Result(r checks.Result, secrets []string) checks.Result {
 	x := indexOf(secrets)
 	r.Name, r.Note, r.Warnings = x.redact(r.Name), x.redact(r.Note), x.redactAll(r.Warnings)
-	r.Failures = slices.Clone(r.Failures)
-	for i := range r.Failures {
-		f := &r.Failures[i]
+	r.Failures = x.redactFailures(r.Failures)
+	return r
+}
+
+func (x *index) redactFailures(failures []checks.Failure) []checks.Failure {
+	failures = slices.Clone(failures)
+	for i := range failures {
+		f := &failures[i]
 		for _, text := range []*string{&f.Name, &f.Path, &f.Message, &f.Rule, &f.Cause} {
 			*text = x.redact(*text)
 		}
-		f.Detail = x.redactAll(f.Detail)
+		f.Detail, f.Output, f.Omitted = x.redactAll(f.Detail), x.redactAll(f.Output), x.redactFailures(f.Omitted)
 	}
-	return r
+	return failures
 }
 
 // Lines is String for each of the lines.
