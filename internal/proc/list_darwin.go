@@ -28,10 +28,11 @@ func startMarked(cmd *exec.Cmd, _ string) error {
 	return cmd.Start()
 }
 
-// carries looks at the arguments too, which kern.procargs2 holds before the environment.
-func (p process) carries(mark string) bool {
+// marks gives a test for the marks that the process carries. It looks
+// at the arguments too, which kern.procargs2 holds before the environment.
+func (p process) marks() func(string) bool {
 	raw, _ := unix.SysctlRaw("kern.procargs2", p.id)
-	return strings.Contains(string(raw), mark)
+	return func(mark string) bool { return strings.Contains(string(raw), mark) }
 }
 
 // busyTime asks ps, since the kernel's list leaves the times at zero.

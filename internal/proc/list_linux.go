@@ -15,27 +15,40 @@ import (
 // clockTick is the unit of the times in /proc.
 const clockTick = 10 * time.Millisecond
 
+// processes looks for newcomers again, since a daemon may fork and exit while the list is read.
 func processes() []process {
-	entries, _ := os.ReadDir("/proc")
 	var all []process
-	for _, entry := range entries {
-		id, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		// proc(5) numbers the fields from 1. The second, a name in parentheses, may hold anything.
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		field := func(number int) int {
-			n, _ := strconv.Atoi(fields[number-3])
-			return n
-		}
-		if len(fields) >= 15 && fields[0] != "Z" && fields[0] != "X" {
-			busy := time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick
-			all = append(all, process{id: id, parent: field(4), group: field(5), session: field(6), busy: busy})
+	seen := map[int]bool{}
+	for round, missed := 0, true; missed && round < 5; round++ {
+		missed = false
+		entries, _ := os.ReadDir("/proc")
+		for _, entry := range entries {
+			id, err := strconv.Atoi(entry.Name())
+			if err != nil || seen[id] {
+				continue
+			}
+			seen[id], missed = true, true
+			if p, alive := readProcess(id); alive {
+				all = append(all, p)
+			}
 		}
 	}
 	return all
+}
+
+func readProcess(id int) (p process, alive bool) {
+	// proc(5) numbers the fields from 1. The second, a name in parentheses, may hold anything.
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(id) + "/stat")
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 15 || fields[0] == "Z" || fields[0] == "X" {
+		return p, false
+	}
+	field := func(number int) int {
+		n, _ := strconv.Atoi(fields[number-3])
+		return n
+	}
+	busy := time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick
+	return process{id: id, parent: field(4), group: field(5), session: field(6), busy: busy}, true
 }
 
 func busyTime(members []process) (sum time.Duration) {
@@ -64,13 +77,14 @@ func limitFor(mark string) uint64 {
 	return hash.Sum64()>>2 | 1<<62
 }
 
-func (p process) carries(mark string) bool {
+// marks gives a test for the marks that the process carries.
+func (p process) marks() func(string) bool {
 	var limit unix.Rlimit
-	if unix.Prlimit(p.id, unix.RLIMIT_LOCKS, nil, &limit) == nil && limit.Cur == limitFor(mark) {
-		// A git that verify started at the same moment has the limit too, but stays in verify's session.
-		own, _ := unix.Getsid(0)
-		return p.session != own
+	// A git that verify starts at the same moment as a command has the limit too, but stays in verify's session.
+	if own, _ := unix.Getsid(0); p.session != own {
+		_ = unix.Prlimit(p.id, unix.RLIMIT_LOCKS, nil, &limit) // another user's process is not ours
 	}
 	env, _ := os.ReadFile("/proc/" + strconv.Itoa(p.id) + "/environ")
-	return bytes.Contains(env, []byte(mark))
+	_, marks, _ := bytes.Cut(env, []byte(markVariable+"="))
+	return func(mark string) bool { return limit.Cur == limitFor(mark) || bytes.Contains(marks, []byte(mark)) }
 }

@@ -52,8 +52,11 @@ type Exit struct {
 	Idle time.Duration
 }
 
-// Run runs a command until it exits, runs out of time or ctx is done, and then ends all that it started.
+// Run runs a command until it exits, runs out of time or ctx is done, and then ends all that it
+// started. After a normal exit, its daemons live until no other Run is under way.
 func Run(ctx context.Context, c Command) (Exit, error) {
+	beginRun()
+	defer endRun()
 	p, err := Start(c)
 	if err != nil {
 		return Exit{}, err
@@ -69,7 +72,9 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	for idle := (idleWatch{process: p, limit: c.IdleLimit}); ; {
 		select {
 		case <-p.Done():
-			p.Stop()
+			p.tree.endGroup(grace)
+			keepDaemons(p.tree)
+			p.drain()
 			return p.exit, nil
 		case <-timeout:
 			p.Stop()
@@ -163,17 +168,17 @@ func (p *Process) Alive() bool {
 // Stop asks the command and all its descendants to end, kills those that do
 // not, and returns when the last output has been delivered.
 func (p *Process) Stop() {
-	p.finish(func() { p.tree.end(grace) })
+	p.finish(grace)
 }
 
 // Kill is Stop for a program that has nothing to save.
 func (p *Process) Kill() {
-	p.finish(func() { p.tree.end(0) })
+	p.finish(0)
 }
 
-func (p *Process) finish(end func()) {
+func (p *Process) finish(grace time.Duration) {
 	p.finished.Do(func() {
-		end()
+		endAll([]tree{p.tree}, grace)
 		<-p.done
 		p.tree.release()
 		p.drain()
@@ -195,8 +200,8 @@ type output struct {
 	done           chan struct{}
 }
 
-// A process that could not be ended may hold the pipe for ever, so after the
-// command's end only what a pipe can have buffered is read, and only while it keeps coming.
+// A daemon may hold the pipe for ever, so after the command's end only what a
+// pipe can have buffered is read, and only while it keeps coming.
 const (
 	drainPause = 50 * time.Millisecond
 	drainReads = 32

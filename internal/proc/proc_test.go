@@ -73,6 +73,23 @@ func TestNoDaemonOutlivesItsCommand(t *testing.T) {
 	}
 }
 
+func TestADaemonServesOtherCommandsUntilTheLastEnds(t *testing.T) {
+	testenv.Need(t, "setsid")
+	p := testenv.NewProject(t, nil)
+	ended := make(chan Exit)
+	go func() {
+		exit, _ := Run(t.Context(), Command{Root: p.Root, Script: `echo >begun; until [ -e go ]; do sleep 0.01; done; kill -0 $(cat id)`})
+		ended <- exit
+	}()
+	testenv.Eventually(t, "the other command runs", func() bool { return p.Read("begun") != "" })
+	run(t, Command{Root: p.Root, Script: `setsid sh -c 'echo $$ >id; exec sleep 600' & until [ -s id ]; do sleep 0.01; done`})
+	served := testenv.Alive(p.Read("id"))
+	p.Write("go", "")
+	if exit := <-ended; !served || exit != (Exit{}) || testenv.Alive(p.Read("id")) {
+		t.Errorf("alive meanwhile: %v, and afterwards: %v; the other got %+v", served, testenv.Alive(p.Read("id")), exit)
+	}
+}
+
 func TestTheEndOfOneCommandLeavesAnotherAlone(t *testing.T) {
 	other, err := Start(Command{Script: "exec sleep 600"})
 	if err != nil {

@@ -64,27 +64,45 @@ func exitOf(state *os.ProcessState) Exit {
 	return Exit{Code: state.ExitCode()}
 }
 
-func (t tree) end(grace time.Duration) {
-	ours := map[int]bool{}
-	terminate(grace, func() []process { return t.members(ours) })
+func (t tree) endGroup(grace time.Duration) {
+	if syscall.Kill(-t.leader, 0) != nil {
+		return // as nearly always, the group is empty
+	}
+	terminate(grace, func() []process {
+		return slices.DeleteFunc(processes(), func(p process) bool { return p.group != t.leader })
+	})
+}
+
+func endAll(trees []tree, grace time.Duration) {
+	if ours := map[int]bool{}; len(trees) > 0 {
+		terminate(grace, func() []process { return members(trees, ours) })
+	}
+}
+
+// withoutLeader is the tree once its group has ended, when another process may get the leader's id.
+func (t tree) withoutLeader() tree {
+	t.leader = 0
+	tell(watch, t)
+	return t
 }
 
 func (t tree) alive() bool {
-	return len(t.members(map[int]bool{})) > 0
+	return len(members([]tree{t}, map[int]bool{})) > 0
 }
 
 // busy is the processor time that the tree has used.
 func (t tree) busy() time.Duration {
-	return busyTime(t.members(map[int]bool{}))
+	return busyTime(members([]tree{t}, map[int]bool{}))
 }
 
-// members lists the tree's live processes. ours remembers the verdicts, since a
+// members lists the trees' live processes. ours remembers the verdicts, since a
 // child is an orphan once its parent has ended.
-func (t tree) members(ours map[int]bool) []process {
+func members(trees []tree, ours map[int]bool) []process {
 	all := processes()
 	for _, p := range all {
 		if _, judged := ours[p.id]; !judged {
-			ours[p.id] = t.leader != 0 && (p.group == t.leader || p.session == t.leader) || p.carries(t.mark)
+			carries := p.marks()
+			ours[p.id] = slices.ContainsFunc(trees, func(t tree) bool { return t.leader != 0 && p.group == t.leader || carries(t.mark) })
 		}
 	}
 	for grew := true; grew; {

@@ -90,7 +90,17 @@ func (t tree) busy() time.Duration {
 	return time.Duration(a.user+a.kernel) * 100
 }
 
-// end has no way to ask first.
-func (t tree) end(time.Duration) {
+// endGroup ends the whole job, and has no way to ask first.
+func (t tree) endGroup(time.Duration) {
 	_ = windows.TerminateJobObject(t.job, 1)
+}
+
+func endAll(trees []tree, grace time.Duration) {
+	for _, t := range trees {
+		t.endGroup(grace)
+	}
+}
+
+func (t tree) withoutLeader() tree {
+	return t
 }

@@ -6,8 +6,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 )
 
@@ -41,11 +43,7 @@ func guard(orders io.Reader) {
 			delete(trees, t.mark)
 		}
 	}
-	var all sync.WaitGroup
-	for _, t := range trees {
-		all.Go(func() { t.end(grace) })
-	}
-	all.Wait()
+	endAll(slices.Collect(maps.Values(trees)), grace)
 }
 
 var watchdog = sync.OnceValue(func() io.Writer {
