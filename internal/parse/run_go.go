@@ -54,8 +54,8 @@ var goAfterPrint = re(`^(\S.*?)( {4,}[^\s:]+\.go:\d+: .*|=== (?:RUN|CONT|NAME|PA
 
 // withoutPrint passes such a print on as a line of its own.
 func (g *goTest) withoutPrint(l line) line {
-	running := g.current != nil && !g.current.ended
-	if !(running && strings.Contains(l.text, ".go:") || strings.Contains(l.text, "=== ")) || l.indent >= 4 {
+	mayLog := g.current != nil && !g.current.ended && strings.Contains(l.text, ".go:")
+	if l.indent >= 4 || !mayLog && strings.LastIndex(l.text, "=== ") <= 0 {
 		return l
 	}
 	// Before the first test, it may be another program that quotes go test.

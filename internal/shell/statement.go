@@ -84,6 +84,13 @@ func (w *walker) setsVariable(s *syntax.Stmt) bool {
 	return !w.holds(lastCommand(s), func(c Call) bool { return len(c.Words) > 0 })
 }
 
+// givesUp holds for what people write to pass a failure on, now or later.
+func (w *walker) givesUp(s *syntax.Stmt) bool {
+	fails := func(c Call) bool { return c.is("false") || c.is("exit", "return") && !c.is("exit 0", "return 0") }
+	body := w.functions[w.callIn(s).Program()]
+	return w.holds(s, fails) || w.setsVariable(s) || body != nil && w.holds(body, fails)
+}
+
 // isQuestion holds for a statement that people put before && as a condition.
 func (w *walker) isQuestion(s *syntax.Stmt) bool {
 	last := lastCommand(s)

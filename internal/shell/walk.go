@@ -25,17 +25,17 @@ const (
 const (
 	noMatch      = 1
 	xargsNoMatch = 123
-	brokenPipe   = 128 + 13
+	sigpipe      = 13
 )
 
-// walker puts probes on the commands whose status is lost. It never enters a
-// condition, or the left of `|| true`, since nothing in there is a failure.
+// walker puts probes on the commands whose status is lost. It leaves out a
+// condition and the left of `|| true`, since nothing in there is a failure.
 type walker struct {
 	*Watch
 	functions map[string]*syntax.Stmt
 	// unseen counts, by name, the calls that the walk has not met.
 	unseen map[string]int
-	// starts holds the statements that begin earlier than the parser says, at the word time.
+	// starts holds the statements that do not begin where the parser says: at the word time, or after a "!".
 	starts map[*syntax.Stmt]uint
 	// jobs are the background statements that nothing has waited for.
 	jobs []*syntax.Stmt
@@ -131,6 +131,7 @@ func (w *walker) enter(s *syntax.Stmt, f fate) {
 		w.list(cmd.Stmts, f)
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
+			w.condition(cmd)
 			w.list(cmd.Then, f)
 		}
 	case *syntax.CaseClause:
@@ -184,11 +185,34 @@ func (w *walker) and(steps []*syntax.Stmt, f fate) {
 }
 
 func (w *walker) or(cmd *syntax.BinaryCmd, f fate) {
-	givesUp := func(c Call) bool { return c.is("false") || c.is("exit", "return") && !c.is("exit 0", "return 0") }
-	if w.holds(cmd.Y, givesUp) || w.setsVariable(cmd.Y) || isSimple(cmd.X) && w.isPlainProgram(cmd.X) {
+	if w.givesUp(cmd.Y) || isSimple(cmd.X) && w.isPlainProgram(cmd.X) {
 		w.statement(cmd.X, handled)
 	}
 	w.statement(cmd.Y, f)
+}
+
+// condition enters one sort only: `if ! tests | tee log; then exit 1; fi` asks about the tests, not about tee.
+func (w *walker) condition(clause *syntax.IfClause) {
+	if len(clause.Cond) != 1 {
+		return
+	}
+	s := *clause.Cond[0]
+	onFailure := clause.Then
+	if !s.Negated {
+		if clause.Else == nil {
+			return
+		}
+		onFailure = clause.Else.Then
+	}
+	negated := s.Negated
+	s.Negated = false
+	stages := operands(&s, syntax.Pipe, syntax.PipeAll)
+	if len(stages) > 1 && !w.isQuestion(&s) && slices.ContainsFunc(onFailure, w.givesUp) {
+		if negated {
+			w.starts[stages[0]] = s.Pos().Offset() + 1
+		}
+		w.pipeline(stages, returned)
+	}
 }
 
 func (w *walker) pipeline(stages []*syntax.Stmt, f fate) {
@@ -296,9 +320,9 @@ func (w *walker) probeFor(s *syntax.Stmt, f fate) (probe, bool) {
 }
 
 func (w *walker) newProbe(s *syntax.Stmt) probe {
-	p := probe{command: w.source[s.Pos().Offset():endOf(s)]}
+	p := probe{command: strings.TrimSpace(w.source[w.startOf(s):endOf(s)])}
 	if w.writing {
-		p.allowed = []int{brokenPipe}
+		p.allowed = []int{128 + sigpipe, 256 + sigpipe, 384 + sigpipe} // as most shells, ksh and yash write it
 	}
 	return p
 }
