@@ -32,7 +32,7 @@ func TestAnAnswerThatComesAfterThePageWasJudgedStillCounts(t *testing.T) {
 		finish func(http.ResponseWriter)
 		want   string
 	}{
-		"an error":   {`fetch("/api/orders")`, "", func(w http.ResponseWriter) { w.WriteHeader(500) }, "fail\nGET /api/orders answered 500"},
+		"an error":   {`fetch("/api/orders")`, "", func(w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) }, "fail\nGET /api/orders answered 500"},
 		"a cut body": {`fetch("/api/orders").then((r) => r.json()).catch(() => {})`, "[1,", func(http.ResponseWriter) { panic(http.ErrAbortHandler) }, "fail\nGET /api/orders failed (…)"},
 		"bad data":   {`fetch("/api/orders").then(() => setTimeout(() => late(), 100))`, "", func(http.ResponseWriter) {}, "fail\n…late is not defined…"},
 		"a success":  {`fetch("/api/orders")`, "", func(http.ResponseWriter) {}, "pass 1 assertion"},
