@@ -56,7 +56,7 @@ func (s Settings) validRequest() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
 		if !isToken(name) {
-			return fmt.Errorf(`headers: %q is not a header's name; write headers = { Accept = "text/csv" }`, name)
+			return fmt.Errorf(`headers: %q is not a header's name; write one such as headers = { Accept = "text/csv" }`, name)
 		}
 		if strings.ContainsFunc(strings.TrimSpace(s.Headers[name]), func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
 			return fmt.Errorf("headers: %s: the value holds a line break or another control character; keep it to one line", name)
@@ -82,7 +82,7 @@ func (s Settings) validStatus() error {
 		}
 	}
 	if _, err := url.Parse(s.Redirect); s.Redirect != "" && (err != nil || !strings.HasPrefix(s.Redirect, "/") && !web.IsURL(s.Redirect)) {
-		return fmt.Errorf(`redirect: %q is neither a path nor a URL; write it as redirect = "/login"`, s.Redirect)
+		return fmt.Errorf("redirect: %q is neither a path nor a URL; start it with / or http://", s.Redirect)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (s Settings) Validate() error {
 	case s.Reuse && s.Run != "" && s.picksPort():
 		return errors.New(`reuse: needs a fixed address to look at; write url = "http://localhost:3000"`)
 	case s.Ready != "" && !strings.HasPrefix(s.Ready, "/") && !web.IsURL(s.Ready):
-		return fmt.Errorf(`ready: %q is not a path; write it as ready = "/up"`, s.Ready)
+		return fmt.Errorf("ready: %q is not a path; start it with /", s.Ready)
 	default:
 		return nil
 	}
@@ -84,7 +84,7 @@ func expandWithPort(text, port string) (string, error) {
 	})
 }
 
-var errNotBase = errors.New(`is not a server's address; write it as "http://localhost:3000"`)
+var errNotBase = errors.New(`is not a server's address; write http:// or https://, the host and the port, such as "http://localhost:3000"`)
 
 func parseBase(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimRight(address, "/"))

@@ -23,7 +23,7 @@ func Address(baseURL, path string) (*url.URL, error) {
 		return nil, fmt.Errorf("%q is not a valid address: %w", path, errors.Unwrap(err))
 	}
 	if !IsHTTP(u) {
-		return nil, fmt.Errorf("%q is not a web address; write it as \"http://localhost:3000/\"", path)
+		return nil, fmt.Errorf("%q is not a web address; start it with http:// or https:// and a host", path)
 	}
 	u.RawQuery = escapeQuery(u.RawQuery)
 	return u, nil
