@@ -11,7 +11,7 @@ esac
 
 rm -rf dist
 mkdir -p dist/stage
-cp -R README.md checks.toml.example checks.schema.json docs dist/stage/
+cp -R README.md CHANGELOG.md checks.toml.example checks.schema.json docs dist/stage/
 
 for target in $targets; do
 	os=${target%/*} arch=${target#*/}

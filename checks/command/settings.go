@@ -31,12 +31,12 @@ func (s Settings) Validate() error {
 	}
 	for _, glob := range s.Report {
 		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
-			return fmt.Errorf(`report: %q is not a glob; write it as report = "tmp/junit/*.xml"`, glob)
+			return fmt.Errorf(`report: %q is not a glob; close every [ and {, as in "tmp/junit/*.{xml,sarif}"`, glob)
 		}
 	}
 	for name := range s.Env {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
-			return fmt.Errorf(`env: %q is not a variable's name; write it as env = { RAILS_ENV = "test" }`, name)
+			return fmt.Errorf(`env: %q is not a variable's name; write a table such as env = { RAILS_ENV = "test" }`, name)
 		}
 	}
 	if quotesFiles(s.Run) {

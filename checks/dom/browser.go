@@ -67,33 +67,6 @@ func (b *Browser) Close() {
 	}
 }
 
-// Run opens a page, takes the steps, and judges what it shows.
-func (b *Browser) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
-	return b.check(ctx, s, path, target, nil)
-}
-
-// Login is Run, and also gives the cookies and local storage that the page left.
-func (b *Browser) Login(ctx context.Context, s Settings, path string, target checks.Target) (checks.Result, checks.Session) {
-	var session checks.Session
-	result := b.check(ctx, s, path, target, func(ctx context.Context, v *visit, result *checks.Result) (err error) {
-		if result.Status == checks.Pass {
-			session, err = v.tab.session(ctx)
-		}
-		return err
-	})
-	return result, session
-}
-
-// Outline is Run, and also describes the page in lines of text.
-func (b *Browser) Outline(ctx context.Context, s Settings, path string, target checks.Target) (checks.Result, []string) {
-	var lines []string
-	result := b.check(ctx, s, path, target, func(ctx context.Context, v *visit, result *checks.Result) error {
-		lines = v.outline(ctx, result)
-		return nil
-	})
-	return result, lines
-}
-
 // epilogue reads more from a page once it has its result.
 type epilogue func(context.Context, *visit, *checks.Result) error
 

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"context"
 	"cmp"
 	"fmt"
 	"io"
@@ -227,3 +228,17 @@ func running(script string) string {
 }
 
 const healthy = "pass rendered"
+
+func (b *Browser) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
+	return b.Visit(ctx, s, path, target, Wants{}).Result
+}
+
+func (b *Browser) Login(ctx context.Context, s Settings, path string, target checks.Target) (checks.Result, checks.Session) {
+	page := b.Visit(ctx, s, path, target, Wants{Session: true})
+	return page.Result, page.Session
+}
+
+func (b *Browser) Outline(ctx context.Context, s Settings, path string, target checks.Target) (checks.Result, []string) {
+	page := b.Visit(ctx, s, path, target, Wants{Outline: true})
+	return page.Result, page.Outline
+}

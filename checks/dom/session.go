@@ -34,7 +34,8 @@ type Page struct {
 	Outline []string
 }
 
-// Visit is Run, and masks the page's own cookies and storage in all that it quotes.
+// Visit opens a page, takes the steps, and judges what it shows. It masks the
+// page's own cookies and storage in all that it quotes.
 func (b *Browser) Visit(ctx context.Context, s Settings, path string, target checks.Target, wants Wants) (page Page) {
 	page.Result = b.check(ctx, s, path, target, func(ctx context.Context, v *visit, result *checks.Result) (err error) {
 		if wants.Outline {

@@ -90,7 +90,7 @@ func Roles() []string {
 // Validate names the first key that is wrong.
 func (p Pack) Validate() error {
 	if len(p.Files) == 0 {
-		return errors.New(`files: missing; write it as files = ["context/notes.md"]`)
+		return errors.New(`files: missing; list globs, such as files = ["context/notes.md"]`)
 	}
 	for _, role := range p.Roles {
 		if !slices.Contains(Roles(), role) {

@@ -161,3 +161,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestADefaultNameHoldsNoSecret(t *testing.T) {
+	const secret = "7be3a90c51f84d26e0c9b7a3"
+	cfg, err := Parse("/app/checks.toml", `
+tests = [{ run = "psql postgres://app:`+secret+`@localhost/shop" }]
+routes = [{ path = "http://localhost/feed?api_key=`+secret+`" }]`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, check := range cfg.Checks {
+		if strings.Contains(check.Name, secret) || !strings.Contains(check.Name, "localhost") {
+			t.Errorf("the name is %q", check.Name)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -109,7 +110,7 @@ func (c *Config) readTable(kind checks.Kind, raw table) (*checkTable, error) {
 		}
 	}
 	if settings.UsesFiles() && base.Files == nil {
-		return nil, errors.New(`inputs: missing, and {files} stands for them; write it as inputs = ["**/*.go"]`)
+		return nil, errors.New(`inputs: missing, and {files} stands for them; list globs, such as inputs = ["**/*.go"]`)
 	}
 	base.Name = commandName(settings.Run)
 	t.checks = []*Check{&base}
@@ -128,8 +129,9 @@ func credentials(expanded []string, source web.Source) []string {
 	return secrets
 }
 
+// commandName leaves out what looks like a secret, since a name becomes a stored key and a log's file name.
 func commandName(run string) string {
-	return strings.Join(strings.Fields(run), " ")
+	return redact.String(strings.Join(strings.Fields(run), " "), nil)
 }
 
 // visits makes a check of each listed path, and one of each other source. They
@@ -138,7 +140,7 @@ func visits(base Check, source web.Source, raw table) []*Check {
 	var all []*Check
 	add := func(name string, source web.Source) {
 		check := base
-		check.Name, check.Source = check.Label(name), source
+		check.Name, check.Source = redact.String(check.Label(name), nil), source
 		all = append(all, &check)
 	}
 	if source.Path != "" {

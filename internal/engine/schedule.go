@@ -8,6 +8,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/proc"
 )
 
 // outcome is what running one check came to.
@@ -36,6 +37,7 @@ type task struct {
 // schedule takes each check's step as soon as its turn has come, and then
 // stops what the steps started. Each check must stand after its needs.
 func (x *executor) schedule(ctx context.Context, ordered []*config.Check, take step) {
+	defer proc.SpareDaemons()()
 	defer x.close()
 	x.prepare(ordered)
 	tasks := make(map[*config.Check]*task, len(ordered))

@@ -10,10 +10,12 @@ var runs struct {
 	finished []tree
 }
 
-func beginRun() {
+// SpareDaemons lets the daemons of commands live until end is called, as a database that a later check needs.
+func SpareDaemons() (end func()) {
 	runs.Lock()
 	defer runs.Unlock()
 	runs.active++
+	return endRun
 }
 
 // keepDaemons has the tree ended by the last endRun.

@@ -53,10 +53,9 @@ type Exit struct {
 }
 
 // Run runs a command until it exits, runs out of time or ctx is done, and then ends all that it
-// started. After a normal exit, its daemons live until no other Run is under way.
+// started. After a normal exit, its daemons live as long as any Run or SpareDaemons lasts.
 func Run(ctx context.Context, c Command) (Exit, error) {
-	beginRun()
-	defer endRun()
+	defer SpareDaemons()()
 	p, err := Start(c)
 	if err != nil {
 		return Exit{}, err
