@@ -1,8 +1,8 @@
 package dom
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"

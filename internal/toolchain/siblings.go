@@ -149,16 +149,13 @@ func (s *survey) addMembers(e *ecosystem, folders []string) {
 		if e.members == nil || !s.once("members", e.programs, dir) {
 			continue
 		}
-		var text string
-		for _, manifest := range s.manifests(e, dir) {
-			text += s.text(manifest)
-		}
-		if text == "" || len(s.workspace(e, dir)) > 0 {
+		manifests := s.manifests(e, dir)
+		if len(manifests) == 0 || len(s.workspace(e, dir)) > 0 {
 			continue // a workspace's own manifest names all its members
 		}
 		for _, above := range s.upward(dir)[1:] {
 			for _, m := range s.workspace(e, above) {
-				if m.name != "" && mentions(text, m.name) {
+				if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return mentions(s.text(file), m.name) }) {
 					s.addSibling(e, dir, m.dir)
 				}
 			}

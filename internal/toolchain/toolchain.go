@@ -74,12 +74,17 @@ type survey struct {
 }
 
 // Survey finds what the command rests on.
-func (sr *Surveyor) Survey(c Command) *Setup {
-	s := &survey{
-		Surveyor: sr, Setup: Setup{projectRoot: sr.root, probes: map[probe]bool{}},
+func (s *Surveyor) Survey(c Command) *Setup {
+	reading := &survey{
+		Surveyor: s, Setup: Setup{projectRoot: s.root, probes: map[probe]bool{}},
 		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, followed: map[string]bool{},
 	}
-	if !within(sr.root, c.Dir) && len(c.Sources) == 0 {
+	reading.command(c)
+	return &reading.Setup
+}
+
+func (s *survey) command(c Command) {
+	if !within(s.root, c.Dir) && len(c.Sources) == 0 {
 		s.Siblings = append(s.Siblings, c.Dir)
 	}
 	here := place{dir: c.Dir, path: s.variable("PATH")}
@@ -97,7 +102,6 @@ func (sr *Surveyor) Survey(c Command) *Setup {
 	for _, folders := range []*[]string{&s.Siblings, &s.Built} {
 		*folders = slices.Compact(slices.Sorted(slices.Values(*folders)))
 	}
-	return &s.Setup
 }
 
 // variable is the value that the command gets.
