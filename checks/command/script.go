@@ -5,8 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/scratch"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -15,7 +17,8 @@ type watchedScript struct {
 	text  string
 	watch *shell.Watch
 	// log is the file that it writes to. A script that can lose no failure has none, and is unchanged.
-	log string
+	log    string
+	folder scratch.Folder
 }
 
 func watchScript(script string) (watchedScript, error) {
@@ -23,17 +26,21 @@ func watchScript(script string) (watchedScript, error) {
 	if !watch.Needed() {
 		return watchedScript{text: script, watch: watch}, nil
 	}
-	log, err := os.CreateTemp("", "verify-failures-")
+	sweepOnce()
+	folder, err := scratch.New(logPrefix)
 	if err != nil {
 		return watchedScript{}, fmt.Errorf("cannot make a temporary file: %w; set TMPDIR to a folder that can be written", err)
 	}
-	log.Close()
-	path, err := filepath.Abs(log.Name())
-	return watchedScript{text: watch.Script(filepath.ToSlash(path)), watch: watch, log: path}, err
+	log := filepath.Join(folder.Data(), "failures")
+	return watchedScript{text: watch.Script(filepath.ToSlash(log)), watch: watch, log: log, folder: folder}, nil
 }
 
+const logPrefix = "verify-failures-"
+
+var sweepOnce = sync.OnceFunc(func() { scratch.Sweep(logPrefix) })
+
 func (s watchedScript) failures() []shell.Failure {
-	text, _ := os.ReadFile(s.log) // if the script has removed it, the next failure makes it anew
+	text, _ := os.ReadFile(s.log) // the first failure makes it
 	return s.watch.Failures(string(text))
 }
 
@@ -48,9 +55,7 @@ func (s watchedScript) lostFailure() (shell.Failure, bool) {
 }
 
 func (s watchedScript) close() {
-	if s.log != "" {
-		os.Remove(s.log)
-	}
+	s.folder.Remove()
 }
 
 func describe(f shell.Failure, secrets []string) string {

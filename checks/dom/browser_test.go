@@ -15,6 +15,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/scratch"
 	"github.com/verify/verify/internal/testenv"
 	"github.com/verify/verify/internal/testsite"
 )
@@ -93,19 +94,17 @@ func TestABrowserThatDiesIsAnErrorAndIsReplaced(t *testing.T) {
 
 func TestCloseLeavesNothing(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	stale, err := newProfile()
-	if err != nil {
+	if err := os.MkdirAll(filepath.Join(os.TempDir(), profilePrefix+"killed", "data"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	stale.lock.Close()
-	live, _ := newProfile()
-	defer live.remove()
+	live, _ := scratch.New(profilePrefix)
+	defer live.Remove()
 
 	b := oneTab(t)
 	c := started(t, b)
 	b.Close()
-	if left, _ := filepath.Glob(filepath.Join(os.TempDir(), "*")); !slices.Equal(left, []string{live.dir}) || c.process.Alive() {
-		t.Errorf("left %v, want only %s; the browser lives: %v", left, live.dir, c.process.Alive())
+	if left, _ := filepath.Glob(filepath.Join(os.TempDir(), "*")); !slices.Equal(left, []string{live.Dir}) || c.process.Alive() {
+		t.Errorf("left %v, want only %s; the browser lives: %v", left, live.Dir, c.process.Alive())
 	}
 }
 
@@ -114,7 +113,7 @@ func TestABrowserElsewhereLivesOn(t *testing.T) {
 	site := listen(t, testsite.Handler(0))
 	elsewhere := ownBrowser(t, onLoopback(BrowserSettings{}))
 	elsewhere.overPipe = false
-	noted, _ := os.ReadFile(filepath.Join(started(t, elsewhere).profile.data(), "DevToolsActivePort"))
+	noted, _ := os.ReadFile(filepath.Join(started(t, elsewhere).profile.Data(), "DevToolsActivePort"))
 	port, path, _ := strings.Cut(strings.TrimSpace(string(noted)), "\n")
 	for _, address := range []string{"http://127.0.0.1:" + port, "ws://127.0.0.1:" + port + path} {
 		b := NewBrowser(BrowserSettings{URL: address})

@@ -15,6 +15,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/scratch"
 )
 
 const (
@@ -30,7 +31,7 @@ type chromium struct {
 	*connection
 	// process is nil for a browser that runs elsewhere.
 	process *proc.Process
-	profile profile
+	profile scratch.Folder
 	output  proc.Tail
 }
 
@@ -46,7 +47,7 @@ func startChromium(ctx context.Context, s BrowserSettings, overPipe bool) (*chro
 		return nil, err
 	}
 	c := new(chromium)
-	if c.profile, err = newProfile(); err != nil {
+	if c.profile, err = scratch.New(profilePrefix); err != nil {
 		return nil, fmt.Errorf("cannot make the browser's profile: %w; free some space, or set TMPDIR", err)
 	}
 	start := c.startWithPort
@@ -84,11 +85,11 @@ func (c *chromium) greet(ctx context.Context) error {
 
 func (c *chromium) command(program string, s BrowserSettings) proc.Command {
 	return proc.Command{
-		Args: append([]string{program, "--user-data-dir=" + c.profile.data()}, browserArgs(s, os.Geteuid())...),
-		Dir:  c.profile.dir, NotACheck: true, Stdout: &c.output,
+		Args: append([]string{program, "--user-data-dir=" + c.profile.Data()}, browserArgs(s, os.Geteuid())...),
+		Dir:  c.profile.Dir, NotACheck: true, Stdout: &c.output,
 		Env: map[string]string{
 			// Its sockets and crash reports go with the profile. A socket's path must be short.
-			"TMPDIR": ".", "BREAKPAD_DUMP_LOCATION": c.profile.dir, "CHROME_CONFIG_HOME": c.profile.dir,
+			"TMPDIR": ".", "BREAKPAD_DUMP_LOCATION": c.profile.Dir, "CHROME_CONFIG_HOME": c.profile.Dir,
 			// Chromium's own rule covers every other name of this machine.
 			"no_proxy": "0.0.0.0," + cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")),
 		},
@@ -140,7 +141,7 @@ func (c *chromium) startWithPort(ctx context.Context, command proc.Command) (err
 		return err
 	}
 	for {
-		noted, _ := os.ReadFile(filepath.Join(c.profile.data(), "DevToolsActivePort"))
+		noted, _ := os.ReadFile(filepath.Join(c.profile.Data(), "DevToolsActivePort"))
 		if parts := strings.Fields(string(noted)); len(parts) == 2 {
 			socket, err := dialDevTools(ctx, "ws://127.0.0.1:"+parts[0]+parts[1])
 			if err == nil {
@@ -179,7 +180,12 @@ func (c *chromium) stop() {
 	if c.connection != nil {
 		c.close()
 	}
-	if c.profile.dir != "" {
-		c.profile.remove()
-	}
+	c.profile.Remove()
+}
+
+const profilePrefix = "verify-browser-"
+
+// sweepProfiles removes the profiles of runs that were killed.
+func sweepProfiles() {
+	scratch.Sweep(profilePrefix)
 }

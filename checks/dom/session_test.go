@@ -39,10 +39,10 @@ func TestALoginIsSharedOnlyWithThoseWhoAsk(t *testing.T) {
 	}
 }
 
-func TestAFailedLoginLeavesNoSession(t *testing.T) {
+func TestAFailedLoginGivesItsCookiesToBeMasked(t *testing.T) {
 	target := serve(t, files{"index.html": running(`document.cookie = "a=1"; signIn()`)}, nil)
 	result, session := shared.Login(t.Context(), settingsOf(t, ""), "/", target)
-	if result.Status != checks.Fail || len(session.Cookies) > 0 {
+	if result.Status != checks.Fail || len(session.Cookies) != 1 {
 		t.Errorf("got %s, with %+v", report(result), session)
 	}
 }

@@ -144,14 +144,11 @@ func (f *definer) addOwn(d *definition, check *config.Check) {
 		return
 	}
 	d.addSetups(own)
-	var implied []string
+	// Each folder has a list of its own, so that checks which share it share its digest.
 	for _, folder := range slices.Concat(own.Siblings, own.Built) {
 		if name := relative(root, folder); sources != nil || !filepath.IsLocal(name) || slices.Contains(own.Built, folder) {
-			implied = append(implied, inputs.Escape(name)+"/**")
+			d.inputs.add(slices.Concat([]string{inputs.Escape(name) + "/**"}, exclusions))
 		}
-	}
-	if implied != nil {
-		d.inputs.add(slices.Concat(implied, exclusions))
 	}
 }
 

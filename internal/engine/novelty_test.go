@@ -75,16 +75,18 @@ func TestWhichLinesOfOutputAreNew(t *testing.T) {
 	for name, test := range map[string]struct {
 		before, after, want string
 	}{
-		"one more":              {"a.conf sets no port", "a.conf sets no port\nb.conf sets no port", "b.conf sets no port"},
-		"one for another":       {"a1.conf sets no port", "a2.conf sets no port", "a2.conf sets no port"},
-		"one more by number":    {"case 3 differs", "case 2 differs\ncase 3 differs", "case 2 differs"},
-		"after silence":         {"exit 1, with no output", "b.conf sets no port", "b.conf sets no port"},
-		"a verdict in progress": {"checking a: BAD\nchecking b", "checking a: BAD\nchecking b: BAD", "checking b: BAD"},
-		"one fewer":             {"ERROR a is short\nb is short\n2 problems", "exit 1\nb is short\n1 problem", ""},
-		"another order":         {"a is short\nb is short", "b is short\na is short", ""},
-		"times, files and ids":  {"Mon 10:15:01 /tmp/tmp.XqJf/out differs in job e3f91ac after 1.2s", "Tue 09:01:55 /tmp/tmp.bbKw/out differs in job 0c77d1b after 980ms", ""},
-		"more that is in order": {"a is short", "a is short\nchecking b.conf\nc.conf ok\n12:00:01 INFO loaded d\ne.conf: no errors\n....", ""},
-		"where it was stopped":  {"timed out after 1m\nat a", "timed out after 1m\nat b", ""},
+		"one more":                {"a.conf sets no port", "a.conf sets no port\nb.conf sets no port", "b.conf sets no port"},
+		"one for another":         {"a1.conf sets no port", "a2.conf sets no port", "a2.conf sets no port"},
+		"one more by number":      {"case 3 differs", "case 2 differs\ncase 3 differs", "case 2 differs"},
+		"after silence":           {"exit 1, with no output", "b.conf sets no port", "b.conf sets no port"},
+		"a verdict in progress":   {"checking a: BAD\nchecking b", "checking a: BAD\nchecking b: BAD", "checking b: BAD"},
+		"a cross in progress":     {"Checking a ... ✗\nChecking b ... ✓", "Checking a ... ✗\nChecking b ... ✗", "Checking b ... ✗"},
+		"a file named as a level": {"a.conf: port is unset", "a.conf: port is unset\ndebug.conf: port is unset", "debug.conf: port is unset"},
+		"one fewer":               {"ERROR a is short\nb is short\n2 problems", "exit 1\nb is short\n1 problem", ""},
+		"another order":           {"a is short\nb is short", "b is short\na is short", ""},
+		"times, files and ids":    {"Mon 10:15:01 /tmp/tmp.XqJf/out differs in job e3f91ac after 1.2s", "Tue 09:01:55 /tmp/tmp.bbKw/out differs in job 0c77d1b after 980ms", ""},
+		"more that is in order":   {"a is short", "a is short\nchecking b.conf\nc.conf ok\n12:00:01 INFO loaded d\ne.conf: no errors\n....", ""},
+		"where it was stopped":    {"timed out after 1m\nat a", "timed out after 1m\nat b", ""},
 	} {
 		for _, kind := range []checks.Kind{checks.Tests, checks.Lint} {
 			result := func(output string) checks.Result {

@@ -16,6 +16,11 @@ func (s State) Fingerprint(check *config.Check) store.Fingerprint {
 	return s.ledger.definitions[check].fingerprint(s.Snapshot)
 }
 
+// Commit is the id of HEAD, if there is one.
+func (s State) Commit() string {
+	return s.ledger.commit
+}
+
 // Recorded is the fingerprint that the check's last result describes. It is
 // empty if the inputs changed during that run.
 func (s State) Recorded(check *config.Check) (fingerprint store.Fingerprint, ok bool) {
@@ -45,6 +50,9 @@ func (p *Project) IsInput(selected ...*config.Check) func(file string) bool {
 		}
 		for _, s := range p.definitions[check].setups {
 			for _, file := range s.Files() {
+				if !named[file] && strings.Contains(file, "*") {
+					matchers = append(matchers, inputs.Matcher([]string{inputs.Escape(file)}))
+				}
 				named[file] = true
 			}
 		}

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -151,7 +149,9 @@ func (r *run) execute(ctx context.Context, kinds []checks.Kind) error {
 func (r *run) step(ctx context.Context, check *config.Check, needs groundwork) outcome {
 	before, out, reused := r.begin(check, needs)
 	if !reused {
-		out = r.executor.run(ctx, r.asRun(ctx, check, before), needs, r.files(check, before))
+		adapted, cleanUp := r.adapt(ctx, check, before)
+		out = r.executor.run(ctx, adapted, needs, r.files(check, before))
+		cleanUp()
 	}
 	if ctx.Err() != nil {
 		return out
@@ -195,25 +195,6 @@ func (r *run) begin(check *config.Check, needs groundwork) (before *inputs.Snaps
 		before = r.serverSaw[check.Server]
 	}
 	return before, out, false
-}
-
-// asRun adapts a command to this run. One that reads the index gets that of the commit under way.
-func (r *run) asRun(ctx context.Context, check *config.Check, snapshot *inputs.Snapshot) *config.Check {
-	if check.Command() == nil {
-		return check
-	}
-	adapted, command := *check, *check.Command()
-	adapted.Settings = &command
-	if err := snapshot.Unlisted(); err != nil && command.UsesFiles() {
-		adapted.Unable = errors.New(unlistedMessage(err))
-	}
-	if r.definitions[check].readsIndex {
-		if index := git.CommitIndex(ctx, r.config.Root); index != "" {
-			command.Env = map[string]string{"GIT_INDEX_FILE": index}
-			maps.Copy(command.Env, check.Command().Env)
-		}
-	}
-	return &adapted
 }
 
 // partial reports whether the check sees only the staged files.

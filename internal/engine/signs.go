@@ -69,10 +69,10 @@ var (
 	// progress matches a line that says what a tool is doing, or that something is in order.
 	progress = lazyre.New(`(?i)^\W*(?:\d[\w:.,+-]*\W+)*(?:` +
 		`(?:analy[sz]|build|check|compil|download|install|lint|load|pars|process|read|runn|scann|skipp|start|test|us|validat|verify|wait)ing(?:\s+\S+){0,4}$|` +
-		`(?:debug|info|notice|trace|ok|pass|passed|skip|skipped|seed|randomi[sz]ed)\b)|` +
+		`(?:debug|info|notice|trace|ok|pass|passed|skip|skipped|seed|randomi[sz]ed)(?:[\s:\]=]|$))|` +
 		`\b(?:ok|pass(?:ed)?|skipped|done|fine|good|valid|clean)\W*(?:\d\S*)?$|^\W*$`)
 	allWell   = lazyre.New(`(?i)\bno (?:errors?|problems?|issues?)(?: found)?\W*$`)
-	complaint = lazyre.New(`(?i)\b(?:no|not|bad|wrong|broken|missing|invalid|fail\w*|errors?|expected|want|got|must|should|cannot)\b|n't\b`)
+	complaint = lazyre.New(`(?i)\b(?:no|not|bad|wrong|broken|missing|invalid|fail\w*|errors?|expected|want|got|must|should|cannot)\b|n't\b|[✗✘✕✖❌×]`)
 
 	// varying matches what differs between two runs of one failure: temporary files, dates and ids.
 	varying = lazyre.New(`\S*(?:/[Tt]e?mp/|\\Temp\\|/var/folders/|\btmp\.)\S*|` +

@@ -126,6 +126,12 @@ func Committed(ctx context.Context, dir, file string) (commit string, content []
 	return commit, []byte(text), blob != ""
 }
 
+// FileAt returns a file of dir as a commit has it, which is empty if it has none.
+func FileAt(ctx context.Context, dir, commit, file string) string {
+	content, _ := output(command(ctx, dir, "cat-file", "blob", "--end-of-options", commit+":./"+file))
+	return content
+}
+
 // nextObject reads "ID TYPE SIZE\nCONTENT\n", as cat-file --batch writes it.
 func nextObject(out, wanted string) (id, content, rest string) {
 	header, rest, _ := strings.Cut(out, "\n")

@@ -113,7 +113,7 @@ func (c Call) note(event agents.Event, state engine.State, listed, atStop []*con
 			*record = conversation{}
 		}
 		if c.begins(event, *record) {
-			record.Before, record.Snapshot = newBaseline(state, atStop), state.Snapshot.ID()
+			record.Before, record.Snapshot, record.Commit = newBaseline(state, atStop), state.Snapshot.ID(), state.Commit()
 			_ = state.Snapshot.Save() // without it, git says what has changed
 		}
 		record.Before.update(state, atStop)

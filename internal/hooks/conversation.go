@@ -20,6 +20,8 @@ type conversation struct {
 	Before baseline `json:"before"`
 	// Snapshot identifies the project's files at that time.
 	Snapshot string `json:"snapshot,omitempty"`
+	// Commit is what HEAD was then.
+	Commit string `json:"commit,omitempty"`
 	// Unusable is set if the configuration could not be used when the user's turn began.
 	Unusable bool `json:"unusable,omitempty"`
 	// Shown identifies the state that the agent was last given.

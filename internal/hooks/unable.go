@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -54,7 +55,7 @@ func (c Call) judgeErrors(ctx context.Context, began conversation, state engine.
 		}
 		before, name := began.Before[key], c.fromRoot(lacking(r))
 		if _, asked := explained[name]; !asked { // a thousand routes lack the same server
-			explained[name] = name != "" && (namesOne(name, edited()) || name != c.fromRoot(before.Lacked) && c.mentionsChanged(ctx, name, edited()))
+			explained[name] = name != "" && (namesOne(name, edited()) || name != c.fromRoot(before.Lacked) && c.mentionsChanged(ctx, name, edited(), began.Commit))
 		}
 		// Git may ignore a program of the project, such as .venv/bin/pytest, but a run has shown that it was there.
 		wasThere := before.Exact && strings.Contains(name, "/") && filepath.IsLocal(name)
@@ -96,9 +97,9 @@ func namesOne(name string, files []string) bool {
 	})
 }
 
-// mentionsChanged reports whether an uncommitted edit to a script, a manifest or
-// the configuration has added or removed the name.
-func (c Call) mentionsChanged(ctx context.Context, name string, files []string) bool {
+// mentionsChanged reports whether an edit to a script, a manifest or the configuration has added
+// or removed the name since a commit, or else since HEAD.
+func (c Call) mentionsChanged(ctx context.Context, name string, files []string, commit string) bool {
 	count := func(text string) (n int) {
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`;&|()${}=,@", r) }) {
 			if word == strings.TrimSuffix(name, "/") {
@@ -112,8 +113,8 @@ func (c Call) mentionsChanged(ctx context.Context, name string, files []string) 
 			return false
 		}
 		now, _ := textfile.Read(filepath.Join(c.Config.Root, file), maxCommandFile)
-		_, committed, _ := git.Committed(ctx, c.Config.Root, file)
-		return count(now) != count(string(committed))
+		committed := git.FileAt(ctx, c.Config.Root, cmp.Or(commit, "HEAD"), file)
+		return count(now) != count(committed)
 	})
 }
 

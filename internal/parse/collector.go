@@ -120,6 +120,9 @@ func (c *collector) add(f checks.Failure, column int) *checks.Failure {
 	if len(c.kept) >= keptInFull && len(f.Detail) > briefDetail {
 		f.Detail = append([]string(nil), f.Detail[:briefDetail]...)
 	}
+	if f.Name != "" {
+		f.Output = nil // its name tells it from others
+	}
 	c.seen[identity] = true
 	c.causes[why].count++
 	c.causes[why].last = len(c.kept)

@@ -1,11 +1,14 @@
 package precommit
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,18 +65,36 @@ func (c *commit) importersOfRemoved(ctx context.Context) ([]string, error) {
 		if len(names) == mostNames || c.holdsFile(file) || !strings.Contains(path.Base(file), ".") {
 			continue
 		}
+		names = append(names, regexp.QuoteMeta(path.Base(file)))
+		stem := strings.TrimSuffix(file, path.Ext(file))
+		if slices.ContainsFunc(c.staged, func(other string) bool { return strings.HasPrefix(other, stem+".") && c.holdsFile(other) }) {
+			continue // only its extension changed, which most imports leave out
+		}
 		module := strings.TrimSuffix(path.Base(file), path.Ext(file))
 		if slices.Contains([]string{"index", "__init__", "mod"}, module) && path.Dir(file) != "." {
 			module = path.Base(path.Dir(file))
 		}
-		names, modules = append(names, regexp.QuoteMeta(path.Base(file))), append(modules, regexp.QuoteMeta(cmp.Or(module, path.Base(file))))
+		modules = append(modules, regexp.QuoteMeta(cmp.Or(module, path.Base(file))))
 	}
 	if len(names) == 0 {
 		return nil, nil
 	}
 	const gap, keywords = `[^[:alnum:]_-]`, "import|from|require|require_relative|include|use|mod"
-	return c.index.UnstagedMatching(ctx, fmt.Sprintf(`(^|%[1]s)((%[2]s)|(%[3]s)(%[1]s.*)?%[1]s(%[4]s))(%[1]s|$)`,
-		gap, strings.Join(names, "|"), keywords, strings.Join(modules, "|")))
+	pattern := fmt.Sprintf(`(^|%[1]s)((%[2]s)|(%[3]s)(%[1]s.*)?%[1]s(%[4]s))(%[1]s|$)`,
+		gap, strings.Join(names, "|"), keywords, strings.Join(append(modules, names[0]), "|"))
+	edited, err := c.index.UnstagedMatching(ctx, pattern)
+	reference, invalid := regexp.Compile(pattern)
+	if invalid != nil { // a name that is no UTF-8
+		return edited, err
+	}
+	count := func(text []byte) int {
+		return len(slices.DeleteFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool { return !reference.Match(line) }))
+	}
+	return slices.DeleteFunc(edited, func(file string) bool { // an edit that adds a mention corrects no import
+		_, staged := c.index.Versions(ctx, file)
+		now, _ := os.ReadFile(filepath.Join(c.config.Root, file))
+		return count(now) >= count(staged)
+	}), err
 }
 
 // objection says why the checks cannot judge the commit, if they cannot.

@@ -20,6 +20,10 @@ type ecosystem struct {
 	// folder upward, unless they start at ~, a $VARIABLE, / or ^, which is the folder above a
 	// program's own. One that ends in a slash is a folder, whose listing counts.
 	markers string
+	// settings are markers too, for a command whose inputs may leave them out.
+	settings string
+	// shared is looked for even above the repository.
+	shared string
 	// members lists the projects of a workspace that starts in dir.
 	members func(s *Surveyor, dir string) []member
 	// linked finds the folders that are installed in a project as links.
@@ -39,23 +43,28 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		variables: "NODE_ENV NODE_OPTIONS NODE_PATH BABEL_ENV MOCHA_OPTIONS TS_NODE_PROJECT ESLINT_USE_FLAT_CONFIG NODENV_VERSION",
 		markers: "node_modules/ node_modules/.package-lock.json node_modules/.pnpm/lock.yaml node_modules/.modules.yaml " +
 			"node_modules/.yarn-integrity node_modules/.yarn-state.yml .pnp.cjs .node-version .nvmrc",
-		members: nodeMembers,
-		linked:  linkedPackages,
+		members:  nodeMembers,
+		shared:   "node_modules",
+		settings: "package.json tsconfig*.json *.config.* .*rc .*rc.* biome.json",
+		linked:   linkedPackages,
 	}, {
 		programs:  "go gofmt gotestsum golangci-lint staticcheck ginkgo",
 		runtime:   "go",
 		manifests: "go.mod go.work",
 		variables: "GOFLAGS GOOS GOARCH GOEXPERIMENT GODEBUG GOTOOLCHAIN GOWORK GORACE GOFIPS140 GO111MODULE CGO_ENABLED CGO_CFLAGS CGO_LDFLAGS",
 		markers:   "go.mod go.sum go.work vendor/modules.txt ~/.config/go/env ~/Library/Application*Support/go/env $GOENV",
+		shared:    "go.work",
+		settings:  ".golangci.*",
 	}, {
-		programs:  "python pytest py.test pip uv poetry pipenv pdm hatch tox nox mypy pylint flake8 coverage django-admin",
+		programs:  "python pytest py.test pip uv poetry pipenv pdm hatch tox nox mypy ruff black pylint flake8 coverage django-admin",
 		runtime:   "python3",
 		manifests: "pyproject.toml setup.py setup.cfg requirements.txt requirements-dev.txt Pipfile manage.py",
 		variables: "PYTHONPATH PYTHONHOME PYTHONWARNINGS PYTHONOPTIMIZE PYTHONHASHSEED PYTEST_ADDOPTS PYTEST_PLUGINS " +
 			"PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE FLASK_APP TOXENV MYPYPATH PYENV_VERSION UV_PYTHON",
-		markers: ".python-version .venv/pyvenv.cfg " + sitePackages(".venv venv $UV_PROJECT_ENVIRONMENT ^ ^/local ~/.local ^/versions/* ^/installs/python/*"),
-		members: tomlMembers("pyproject.toml", "tool.uv.workspace.members", "project.name"),
-		linked:  editablePackages,
+		markers:  ".python-version .venv/pyvenv.cfg " + sitePackages(".venv venv $UV_PROJECT_ENVIRONMENT ^ ^/local ~/.local ^/versions/* ^/installs/python/*"),
+		members:  tomlMembers("pyproject.toml", "tool.uv.workspace.members", "project.name"),
+		linked:   editablePackages,
+		settings: "pyproject.toml pytest.ini setup.cfg tox.ini mypy.ini conftest.py .flake8 .pylintrc",
 	}, {
 		programs:  "poetry pipenv pdm hatch",
 		variables: "VIRTUAL_ENV",
@@ -69,6 +78,7 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		markers: "Gemfile.lock .bundle/config .ruby-version vendor/bundle/ruby/*/specifications/ $GEM_HOME/specifications/ " +
 			"^/lib/ruby/gems/*/specifications/ ^/versions/*/lib/ruby/gems/*/specifications/ ^/share/rubygems-integration/*/specifications/ " +
 			"/var/lib/gems/*/specifications/ ~/.gem/ruby/*/specifications/ ~/.local/share/gem/ruby/*/specifications/",
+		settings: "Gemfile .rspec .rubocop*.yml",
 	}, {
 		programs:  "cargo rustc rustfmt",
 		runtime:   "rustc",
@@ -76,12 +86,14 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		variables: "RUSTFLAGS RUSTDOCFLAGS RUSTUP_TOOLCHAIN CARGO_BUILD_TARGET CARGO_ENCODED_RUSTFLAGS RUST_TEST_THREADS NEXTEST_PROFILE",
 		markers:   "Cargo.lock rust-toolchain rust-toolchain.toml .cargo/config.toml ~/.cargo/config.toml ~/.rustup/settings.toml ~/.rustup/update-hashes/*",
 		members:   tomlMembers("Cargo.toml", "workspace.members", "package.name"),
+		settings:  "Cargo.toml clippy.toml rustfmt.toml",
 	}, {
 		programs:  "php composer phpunit pest phpstan",
 		runtime:   "php",
 		manifests: "composer.json",
 		variables: "PHP_INI_SCAN_DIR PHPRC",
 		markers:   "vendor/composer/installed.json",
+		settings:  "composer.json phpunit.xml* phpstan.neon*",
 	}, {
 		programs:  "java mvn mvnw gradle gradlew",
 		runtime:   "java",
@@ -130,7 +142,7 @@ func ecosystemOf(program string) *ecosystem {
 // installs reports whether a call may install or lock packages, which its result then describes.
 func installs(program string, args []string) bool {
 	return among("cargo uv dotnet tox nox hatch", program) || program == "yarn" && len(args) == 0 ||
-		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return among("install ci i sync add update tidy deps.get", arg) })
+		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return among("install ci i venv sync add update tidy deps.get", arg) })
 }
 
 func (s *survey) calls(e *ecosystem) bool {
@@ -173,25 +185,30 @@ func (s *Surveyor) isProject(dir string) bool {
 	return s.kind(filepath.Join(dir, ".git")) != absent || slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return len(s.manifests(e, dir)) > 0 })
 }
 
-func (s *survey) addEcosystem(e *ecosystem, at place, sources []string) {
+func (s *survey) addEcosystem(e *ecosystem, at *place, sources []string) {
 	s.addVariables(words(e.variables)...)
-	// A Python tool brings its own interpreter, so one on PATH decides nothing.
-	if e.runtime != "" && (e.runtime != "python3" || !s.calls(e)) {
+	// Python's tools bring their own interpreter, and the one on PATH changes whenever a
+	// shell activates an environment. So it counts only where no language's tool is called.
+	if e.runtime != "" && (e.runtime != "python3" || !slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return e.runtime != "" && s.calls(e) })) {
 		s.program(e.runtime, at)
 	}
 	folders := s.surroundings(slices.Concat(s.folders, sources))
-	for _, marker := range words(e.markers + " " + versionMarkers) {
+	if e.shared != "" {
+		folders = append(folders, s.nearestAbove(s.folders[0], e.shared)...)
+	}
+	markers := e.markers + " " + versionMarkers
+	if len(sources) > 0 {
+		markers += " " + e.settings
+	}
+	for _, marker := range words(markers) {
 		for _, pattern := range s.anchor(marker, folders) {
 			s.addMarker(pattern, strings.HasSuffix(marker, "/"))
 		}
 	}
 	for _, dir := range folders {
-		if !within(s.root, dir) && len(s.manifests(e, dir)) > 0 {
+		if !within(s.root, dir) && within(s.top, dir) && len(s.manifests(e, dir)) > 0 {
 			s.addSharedSettings(dir)
 		}
-	}
-	if len(sources) > 0 || s.root != s.top {
-		s.addMembers(e, folders)
 	}
 	for _, dir := range folders {
 		s.addDependencies(e, dir, slices.Contains(s.folders, dir) || slices.Contains(sources, dir))

@@ -36,6 +36,8 @@ func (s *survey) noteGit(program string, args []string) {
 	case command == "ls-files" && !hasOption("-m --modified -s --stage --eol"), command == "grep" && !hasOption("--cached"):
 		s.ReadsIndex = true
 		s.add(probe{kind: gitIndex, subject: indexedPaths}, false)
+	case among("rev-parse log describe rev-list merge-base branch tag symbolic-ref", command) && !hasOption("--dirty"):
+		s.add(probe{kind: gitIndex, subject: branches}, false)
 	default:
 		s.readsGitState()
 	}
@@ -62,5 +64,5 @@ func (s *survey) noteStaged(text string) {
 func (s *survey) readsGitState() {
 	s.ReadsIndex = true
 	s.add(probe{kind: gitIndex, subject: indexedContents}, false)
-	s.add(probe{kind: gitIndex, subject: references}, false)
+	s.add(probe{kind: gitIndex, subject: branches}, false)
 }

@@ -75,5 +75,12 @@ func firstOfEach(folders []string, listings map[string][]string) map[string]stri
 func sameProgram(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
-	return errFirst != nil || errSecond != nil || first.IsDir() || second.IsDir() || os.SameFile(first, second) || fileState(a) == fileState(b)
+	return errFirst != nil || errSecond != nil || first.IsDir() || second.IsDir() || os.SameFile(first, second) || isShimFor(a, b) || isShimFor(b, a) ||
+		fileState(a, maxCompared) == fileState(b, maxCompared)
+}
+
+// isShimFor recognises a shim of pyenv and its like, which put the real program's folder first for all that it starts.
+func isShimFor(shim, program string) bool {
+	shims := filepath.Dir(shim)
+	return filepath.Base(shims) == "shims" && within(filepath.Dir(shims), program)
 }

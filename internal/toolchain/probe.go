@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ const (
 const (
 	indexedPaths    = "the list of files in git's index"
 	indexedContents = "git's index"
-	references      = "git's branches"
+	branches        = "git's branches"
 )
 
 // Fact is what a probe found. Name is how a summary calls it.
@@ -96,20 +97,20 @@ func (p probe) observe(ctx context.Context, root string) []Fact {
 		add("$"+p.subject, os.Getenv(p.subject))
 	case programOnPath:
 		if location, err := filepath.EvalSymlinks(lookUp(p.subject, p.searchPath)); err == nil && location != "." {
-			add("the program "+p.subject, location+" "+fileState(location))
+			add("the program "+p.subject, location+" "+fileState(location, maxCompared))
 		}
 	case namedFile:
-		add(display(root, p.subject), fileState(p.subject))
+		add(display(root, p.subject), fileState(p.subject, maxComparedIfNamed))
 	case marker:
 		for _, location := range matching(p.subject) {
-			add(display(root, location), fileState(location))
+			add(display(root, location), fileState(location, maxCompared))
 		}
 	case listing:
 		for _, location := range matching(p.subject) {
 			add(display(root, location), folderState(location))
 		}
 	case gitIndex:
-		if p.subject == references {
+		if p.subject == branches {
 			add(p.subject, git.RefListing(ctx, root))
 		} else {
 			add(p.subject, git.IndexListing(ctx, root, p.subject == indexedContents))
@@ -118,17 +119,24 @@ func (p probe) observe(ctx context.Context, root string) []Fact {
 	return facts
 }
 
-// maxCompared is the largest file that goes by its content. A larger one goes by its time.
-const maxCompared = 256 << 10
+// Up to these sizes a file goes by its content, and above them by its time. One
+// that a command names may be built again with the same content by each run.
+const (
+	maxCompared        = 256 << 10
+	maxComparedIfNamed = 32 << 20
+)
 
-func fileState(location string) string {
+func fileState(location string, limit int64) string {
 	info, err := os.Stat(location)
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	if info.Size() <= maxCompared {
-		if content, err := os.ReadFile(location); err == nil {
-			return fmt.Sprint(info.Mode(), len(content), crc32.ChecksumIEEE(content))
+	if info.Size() <= limit {
+		if file, err := os.Open(location); err == nil {
+			defer file.Close()
+			sum := crc32.NewIEEE()
+			size, _ := io.Copy(sum, io.LimitReader(file, info.Size()+1)) // the limit also sizes the buffer
+			return fmt.Sprint(info.Mode(), size, sum.Sum32())
 		}
 	}
 	return fmt.Sprint(info.Mode(), info.Size(), info.ModTime().UnixNano())

@@ -1,38 +1,53 @@
 package toolchain
 
 import (
+	"io"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/verify/verify/internal/shell"
 )
 
-// place is where a call runs, and where it looks for programs.
+// unknown stands in a word for what only a run could tell.
+const unknown = "\x01"
+
+func isKnown(word string) bool {
+	return !strings.Contains(word, unknown)
+}
+
+// place is what a shell has at one point of a script.
 type place struct {
-	dir, path string
+	// dir and the one before it are unknown after a cd that cannot be followed.
+	dir, previousDir string
+	// variables holds those that the script has set, with "0" for its own name.
+	variables map[string]string
 }
 
-func words(list string) []string {
-	return strings.Fields(list)
+func (p place) copy() *place {
+	p.variables = maps.Clone(p.variables)
+	return &p
 }
 
-const (
-	builtins = ": . [ alias break cd command continue echo eval exec exit export false kill local popd printf pushd pwd read " +
-		"return set shift source test trap true type ulimit umask unset wait"
-	shells = "sh bash dash zsh ksh"
-	// utilities run no language's tools.
-	utilities = "awk basename cat cmp cp cut date diff dirname find git grep head jq ls mkdir mktemp mv rg rm sed seq " +
-		"shellcheck sleep sort tail tee touch tr uniq wc"
-	// fileWriters name files that they change or remove, not ones that they read.
-	fileWriters = "cp ln mkdir mv rm tee touch"
-)
+// locate gives the absolute path that a word stands for.
+func (p place) locate(word string) (location string, known bool) {
+	location = absolute(p.dir, word)
+	return location, word != "" && isKnown(word) && filepath.IsAbs(location)
+}
 
-// among reports whether a list of words with single spaces between them has the word.
-func among(list, word string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
+func (s *survey) value(name string, at *place) string {
+	if value, set := at.variables[name]; set {
+		return value
+	}
+	if name == "PWD" {
+		return at.dir
+	}
+	return s.variable(name)
 }
 
 // once reports whether this is the first time that something is followed.
@@ -46,210 +61,185 @@ func (s *survey) once(parts ...string) bool {
 	return first
 }
 
-func (s *survey) script(text string, at place) {
-	s.addVariables(shell.Variables(text)...)
-	for _, call := range shell.Calls(text) {
-		s.call(call, &at)
+// script notes the calls and variables of a script, and leaves at as the script would.
+func (s *survey) script(text string, at *place) {
+	if file, err := shell.Parse(text); err == nil {
+		s.addVariables(shell.Variables(text)...)
+		s.statements(file.Stmts, at)
 	}
 }
 
-func (s *survey) call(call shell.Call, at *place) {
-	own := *at
-	if len(call.Words) > 0 && call.Words[0] != "cd" && call.Words[0] != "pushd" {
-		at = &own // an assignment before a program holds for that call alone
-	}
-	for _, assignment := range call.Env {
-		s.assignment(assignment, at)
-	}
-	if len(call.Words) == 0 {
-		return
-	}
-	name, args := call.Program(), call.Words[1:]
-	if inner, launched := call.Launched(); launched {
-		s.program(call.Words[0], *at)
-		if among(nodeManagers+" npx bunx", name) {
-			own.path = s.withPackageBins(own)
-		}
-		s.installs = s.installs || name == "uv"
-		s.call(inner, &own)
-		return
-	}
-	s.opaque = s.opaque || !among(builtins+" "+shells+" "+utilities, call.Words[0]) && ecosystemOf(name) == nil
-	s.program(call.Words[0], *at)
-	s.noteGit(name, args)
-	s.installs = s.installs || installs(name, args)
-	switch {
-	case name == "cd" || name == "pushd":
-		s.changeFolder(args, at)
-	case name == "." || name == "source" || among(shells, name):
-		s.shellCall(args, *at)
-	case among(nodeManagers+" npm-run-all run-s run-p turbo lerna nx", name):
-		s.packageScripts(name, args, *at)
-	case name == "make" || name == "gmake":
-		s.makeTargets(args, *at)
-	}
-	if !among(builtins, call.Words[0]) && !among(fileWriters, name) {
-		for _, arg := range args {
-			s.argument(arg, *at)
-		}
+func (s *survey) statements(list []*syntax.Stmt, at *place) {
+	for _, statement := range list {
+		s.node(statement, at)
 	}
 }
 
-// locate gives the absolute path that a word stands for, unless only a run could tell.
-func (s *survey) locate(word string, at place) (string, bool) {
-	known := !strings.ContainsAny(word, "`*\n") && !strings.Contains(word, "$(")
-	word = os.Expand(word, func(name string) string {
-		if name == "PWD" {
-			return at.dir
+func (s *survey) node(root syntax.Node, at *place) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subshell:
+			s.statements(node.Stmts, at.copy())
+		case *syntax.CmdSubst:
+			s.statements(node.Stmts, at.copy())
+		case *syntax.FuncDecl:
+			s.node(node.Body, at.copy())
+		case *syntax.ForClause:
+			s.loop(node, at)
+		case *syntax.DeclClause:
+			s.assign(node.Args, at)
+		case *syntax.CallExpr:
+			s.callExpr(node, at)
+		default:
+			return true
 		}
-		known = known && s.variable(name) != ""
-		return s.variable(name)
+		return false
 	})
-	return absolute(at.dir, word), known && word != ""
 }
 
-// assignment notes the folders in a search path such as PYTHONPATH.
-func (s *survey) assignment(text string, at *place) {
-	name, value, _ := strings.Cut(text, "=")
+// loop reads a loop's body once for each item, as in `for d in api web`.
+func (s *survey) loop(node *syntax.ForClause, at *place) {
+	const mostRounds = 200
+	items := []string{unknown}
+	over, isList := node.Loop.(*syntax.WordIter)
+	if isList {
+		for _, word := range over.Items {
+			s.node(word, at)
+		}
+		for _, item := range s.fields(over.Items, at) {
+			if location, known := at.locate(item); known && strings.Contains(item, "*") {
+				items = append(items, slices.DeleteFunc(matching(location), func(match string) bool { return s.kind(match) != folder })...)
+			} else {
+				items = append(items, item)
+			}
+		}
+	}
+	if len(items) > 1 {
+		items = items[1:]
+	}
+	for i, item := range items {
+		if s.rounds++; i > 0 && s.rounds > mostRounds {
+			return
+		}
+		round := at.copy()
+		if isList {
+			round.variables[over.Name.Value] = item
+		}
+		s.statements(node.Do, round)
+	}
+}
+
+func (s *survey) assign(assignments []*syntax.Assign, at *place) {
+	for _, a := range assignments {
+		if a.Name != nil && a.Value != nil {
+			s.node(a.Value, at)
+			value, err := expand.Literal(s.expansion(at), a.Value)
+			if err != nil || len(value) > maxScript {
+				value = unknown
+			}
+			s.set(a.Name.Value, value, at)
+		}
+	}
+}
+
+// set gives a variable its value, and notes the folders of a search path such as PYTHONPATH.
+func (s *survey) set(name, value string, at *place) {
+	at.variables[name] = value
 	if !strings.HasSuffix(name, "PATH") {
 		return
 	}
 	var folders []string
 	for _, entry := range filepath.SplitList(value) {
-		location, known := s.locate(entry, *at)
-		switch {
-		case entry == "$PATH" || entry == "${PATH}":
-			folders = append(folders, at.path)
-		case known && name == "PATH":
+		if location, known := at.locate(entry); known {
 			folders = append(folders, location)
-		case known && !within(location, s.root) && (within(s.top, location) || !filepath.IsAbs(entry)) && s.kind(location) == folder:
-			s.Built = append(s.Built, location)
 		}
 	}
 	if name == "PATH" {
-		at.path = strings.Join(folders, string(filepath.ListSeparator))
+		at.variables[name] = strings.Join(folders, string(filepath.ListSeparator))
+	} else if among("PYTHONPATH NODE_PATH MYPYPATH CLASSPATH", name) {
+		s.Built = append(s.Built, slices.DeleteFunc(folders, func(dir string) bool {
+			return within(dir, s.root) || s.kind(dir) != folder || isInstalled(dir+"/") || strings.Contains(dir, "-packages")
+		})...)
 	}
 }
 
-func (s *survey) changeFolder(args []string, at *place) {
-	if len(args) == 0 {
-		return
+func (s *survey) callExpr(node *syntax.CallExpr, at *place) {
+	for _, word := range node.Args {
+		s.node(word, at)
 	}
-	if location, known := s.locate(args[len(args)-1], *at); known && s.kind(location) == folder {
-		at.dir = location
-		s.namedFolder(location)
+	call := shell.Call{Words: s.fields(node.Args, at)}
+	if len(node.Args) > 0 && len(node.Assigns) > 0 {
+		at = at.copy() // an assignment before a program holds for that call alone
 	}
+	s.assign(node.Assigns, at)
+	s.call(call, at)
 }
 
-// namedFolder notes a folder of this repository or another project, but not one such as /tmp.
-func (s *survey) namedFolder(location string) {
-	if !within(s.top, location) && !s.isProject(location) || slices.Contains(s.folders, location) {
-		return
-	}
-	s.folders = append(s.folders, location)
-	switch {
-	case within(s.root, location) || isInstalled(location+"/"):
-	case s.isProject(location):
-		s.Siblings = append(s.Siblings, location)
-	default:
-		s.Built = append(s.Built, location)
-	}
-}
-
-// argument notes a file or folder that a word may name. A file may as well be the command's output.
-func (s *survey) argument(word string, at place) {
-	if _, value, found := strings.Cut(word, "="); found {
-		word = value
-	}
-	location, known := s.locate(strings.TrimSuffix(word, "/..."), at)
-	switch {
-	case !known || strings.HasPrefix(word, "-"):
-	case s.kind(location) == folder:
-		s.namedFolder(location)
-	case within(s.top, location) && (s.kind(location) == regular || path.Ext(word) != "" && !strings.Contains(word, " ")):
-		if _, isScript := s.probes[probe{kind: namedFile, subject: location}]; !isScript {
-			s.add(probe{kind: namedFile, subject: location}, true)
+// fields expands words as the shell would, but leaves wildcards as they are.
+func (s *survey) fields(list []*syntax.Word, at *place) []string {
+	var all []string
+	for _, word := range list {
+		fields, err := expand.Fields(s.expansion(at), word)
+		if err != nil || len(fields) > maxBraceItems {
+			fields = []string{unknown}
 		}
-		if among(".js .cjs .mjs .ts .py .rb .pl", path.Ext(word)) {
-			s.noteStaged(s.text(location))
-		}
+		all = append(all, fields...)
+	}
+	return all
+}
+
+const maxBraceItems = 1000
+
+func (s *survey) expansion(at *place) *expand.Config {
+	return &expand.Config{
+		Env: expand.FuncEnviron(func(name string) string { return s.value(name, at) }),
+		CmdSubst: func(to io.Writer, node *syntax.CmdSubst) error {
+			_, err := io.WriteString(to, s.output(node.Stmts, at.copy()))
+			return err
+		},
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknown, nil },
 	}
 }
 
-// shellCall follows `sh FILE` and `sh -c TEXT`.
-func (s *survey) shellCall(args []string, at place) {
-	for i, arg := range args {
-		switch {
-		case strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c") && i+1 < len(args):
-			s.script(args[i+1], at)
-			return
-		case strings.HasPrefix(arg, "-"), i > 0 && strings.HasSuffix(args[i-1], "o"):
-		default:
-			if location, known := s.locate(arg, at); known {
-				s.add(probe{kind: namedFile, subject: location}, len(s.programs) > 1) // an earlier call may write it
-				s.shellFile(location, at)
+// output knows what the commands print by which scripts find their folders.
+func (s *survey) output(list []*syntax.Stmt, at *place) string {
+	printed := unknown
+	for _, statement := range list {
+		switch node := statement.Cmd.(type) {
+		case *syntax.BinaryCmd:
+			if printed = unknown; node.Op == syntax.AndStmt {
+				printed = s.output([]*syntax.Stmt{node.X, node.Y}, at)
 			}
-			return
+		case *syntax.CallExpr:
+			printed = s.outputOf(slices.DeleteFunc(s.fields(node.Args, at), func(word string) bool { return among("-- -f -P", word) }), at)
+		default:
+			printed = unknown
 		}
 	}
+	return printed
 }
 
-func (s *survey) shellFile(location string, at place) {
-	if s.once("file", location) {
-		s.opaque = true // it may find its programs in ways that only a run shows
-		s.script(s.text(location), at)
-	}
-}
-
-// program notes a program, and follows it to its interpreter if it is a script.
-func (s *survey) program(word string, at place) {
-	if among(builtins, word) || strings.ContainsAny(word, "$`") && !strings.Contains(word, "/") && !s.expand(&word) {
-		return
-	}
-	s.programs[path.Base(word)] = true
-	location, known := s.locate(word, at)
-	if !strings.Contains(word, "/") {
-		s.add(probe{kind: programOnPath, subject: word, searchPath: at.path}, false)
-		location = lookUp(word, at.path)
-		known = location != ""
-	} else if known {
-		s.add(probe{kind: namedFile, subject: location}, len(s.programs) > 1) // an earlier call may build it
-	}
-	if !known || !s.once("program", location) {
-		return
-	}
-	s.locations = append(s.locations, location)
-	interpreter := shell.Call{Words: s.interpreter(location)}.Innermost()
-	switch {
-	case len(interpreter.Words) == 0:
-	case !among(shells, interpreter.Program()):
-		s.program(interpreter.Words[0], at)
-		if within(s.top, location) && !isInstalled(location) {
-			s.noteStaged(s.text(location))
+func (s *survey) outputOf(words []string, at *place) string {
+	switch command := strings.Join(words, " "); {
+	case command == "pwd":
+		return at.dir
+	case command == "git rev-parse --show-toplevel":
+		return s.top
+	case command == "go env GOPATH":
+		home, _ := os.UserHomeDir()
+		if gopath := s.value("GOPATH", at); gopath != "" {
+			return gopath
 		}
-	case within(s.top, location) && !isInstalled(location):
-		s.shellFile(location, at)
+		return filepath.Join(home, "go")
+	case len(words) != 2 || !isKnown(command):
+	case words[0] == "dirname":
+		return filepath.Dir(words[1])
+	case words[0] == "realpath" || words[0] == "readlink":
+		return absolute(at.dir, words[1])
+	case words[0] == "cd":
+		at.dir = absolute(at.dir, words[1])
 	}
-}
-
-// expand replaces a program given by a variable, as in ${PYTHON:-python3}, and reports whether it could.
-func (s *survey) expand(word *string) bool {
-	fields := strings.Fields(os.Expand(*word, func(reference string) string {
-		name, fallback, _ := strings.Cut(reference, ":-")
-		if value := s.variable(name); value != "" {
-			return value
-		}
-		return fallback
-	}))
-	if len(fields) == 0 || strings.ContainsAny(fields[0], "$`") {
-		return false
-	}
-	*word = fields[0]
-	return true
-}
-
-func isInstalled(location string) bool {
-	return strings.Contains(filepath.ToSlash(location), "/node_modules/")
+	return unknown
 }
 
 // incidentalVariables differ between a hook and a shell, or are set for each run, and decide nothing.

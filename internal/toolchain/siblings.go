@@ -25,30 +25,57 @@ var (
 	plainPath = lazyre.New(`(?:\bpath\s*(?:=>?|:)\s*["']|"(?:file|link|portal):)([^"'\n]+)`)
 )
 
+// references are the locations that a project refers to, by what they may mean.
+type references struct {
+	// always are dependencies. ifUsed lie inside the project, whose manifest may only list what it holds.
+	always, ifUsed []string
+}
+
 // addDependencies notes the projects that the one in dir depends on, and theirs in
-// turn. A folder that the command only lies below may name all projects in it,
-// so those count only if dir is used itself.
+// turn. used is not set for a folder that the command only lies below.
 func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
-	if !s.once("dependencies", e.programs, dir, strconv.FormatBool(used)) {
+	key := strings.Join([]string{e.programs, dir, strconv.FormatBool(used)}, "\x00")
+	if s.resolved[key] {
 		return
 	}
-	for _, manifest := range s.manifests(e, dir) {
+	s.resolved[key] = true
+	found := s.referencesOf(e, dir)
+	if used {
+		found.always = slices.Concat(found.always, found.ifUsed)
+	}
+	for _, location := range found.always {
+		s.addSibling(e, dir, location)
+	}
+}
+
+func (s *Surveyor) referencesOf(e *ecosystem, dir string) references {
+	key := [2]string{e.programs, dir}
+	found, known := s.references[key]
+	if known {
+		return found
+	}
+	manifests := s.manifests(e, dir)
+	for _, manifest := range manifests {
+		name := filepath.Base(manifest)
 		for _, location := range s.pathsIn(manifest) {
-			// In the others, a folder above is where paths or inherited settings start.
-			name := filepath.Base(manifest)
-			if within(location, dir) && among("tsconfig.json jsconfig.json pom.xml setup.py manage.py", name) {
-				continue
-			}
-			if used || !within(dir, location) || name == "go.work" {
-				s.addSibling(e, dir, location)
+			switch {
+			case within(location, dir) && among("tsconfig.json jsconfig.json pom.xml setup.py manage.py", name):
+				// In these, a folder above is where paths or inherited settings start.
+			case within(dir, location) && name != "go.work":
+				found.ifUsed = append(found.ifUsed, location)
+			default:
+				found.always = append(found.always, location)
 			}
 		}
 	}
 	if e.linked != nil {
-		for _, location := range e.linked(s.Surveyor, dir) {
-			s.addSibling(e, dir, location)
-		}
+		found.always = append(found.always, e.linked(s, dir)...)
 	}
+	if e.members != nil && len(manifests) > 0 && dir != s.top {
+		found.always = append(found.always, s.membersNamed(e, dir, manifests)...)
+	}
+	s.references[key] = found
+	return found
 }
 
 // addSibling notes what a project in dir refers to, if that is another project or lies outside dir.
@@ -58,9 +85,11 @@ func (s *survey) addSibling(e *ecosystem, dir, location string) {
 	case kind == regular && strings.HasSuffix(location, "proj"):
 		s.addSibling(e, dir, filepath.Dir(location))
 	case kind == folder && len(s.manifests(e, location)) > 0:
-		s.Siblings = append(s.Siblings, location)
-		s.Built = append(s.Built, s.entryFolders(location)...)
-		s.addMembers(e, []string{location})
+		if key := "sibling " + location; !s.resolved[key] {
+			s.resolved[key] = true
+			s.Siblings = append(s.Siblings, location)
+			s.Built = append(s.Built, s.entryFolders(location)...)
+		}
 		s.addDependencies(e, location, true)
 	case within(dir, location) || within(location, dir):
 	case kind == regular:
@@ -103,7 +132,7 @@ func linkedPackages(s *Surveyor, dir string) []string {
 	var found []string
 	for _, group := range gjson.Get(s.text(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
 		for name := range group.ForEach {
-			for _, above := range s.upward(dir) {
+			for _, above := range append(s.upward(dir), s.nearestAbove(dir, "node_modules")...) {
 				link := filepath.Join(above, "node_modules", name.Str)
 				if target, err := os.Readlink(link); err == nil && !strings.Contains(target, ".pnpm") {
 					target, _ = filepath.EvalSymlinks(link)
@@ -135,32 +164,28 @@ func editablePackages(_ *Surveyor, dir string) []string {
 func (s *Surveyor) entryFolders(dir string) []string {
 	entries := gjson.Get(s.text(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
 	var folders []string
-	for _, name := range []string{"dist", "build", "out"} {
-		if strings.Contains(entries, name+"/") {
+	for _, name := range words(buildFolders + " lib es esm cjs") {
+		if strings.Contains(entries, `"`+name+"/") || strings.Contains(entries, "./"+name+"/") {
 			folders = append(folders, filepath.Join(dir, name))
 		}
 	}
 	return folders
 }
 
-// addMembers notes the members of a workspace that the projects in the folders name as dependencies.
-func (s *survey) addMembers(e *ecosystem, folders []string) {
-	for _, dir := range folders {
-		if e.members == nil || !s.once("members", e.programs, dir) {
-			continue
-		}
-		manifests := s.manifests(e, dir)
-		if len(manifests) == 0 || len(s.workspace(e, dir)) > 0 {
-			continue // a workspace's own manifest names all its members
-		}
-		for _, above := range s.upward(dir)[1:] {
-			for _, m := range s.workspace(e, above) {
-				if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return mentions(s.text(file), m.name) }) {
-					s.addSibling(e, dir, m.dir)
-				}
+// membersNamed finds the members of a workspace above dir that its manifests name as dependencies.
+func (s *Surveyor) membersNamed(e *ecosystem, dir string, manifests []string) []string {
+	if len(s.workspace(e, dir)) > 0 {
+		return nil // a workspace's own manifest names all its members
+	}
+	var found []string
+	for _, above := range s.upward(dir)[1:] {
+		for _, m := range s.workspace(e, above) {
+			if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return mentions(s.text(file), m.name) }) {
+				found = append(found, m.dir)
 			}
 		}
 	}
+	return found
 }
 
 func (s *Surveyor) workspace(e *ecosystem, dir string) []member {

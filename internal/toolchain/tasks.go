@@ -9,19 +9,20 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/shell"
 )
 
 const nodeManagers = "npm pnpm yarn bun"
 
 // packageScripts follows each script of the nearest package.json that an argument names.
-func (s *survey) packageScripts(program string, args []string, at place) {
+func (s *survey) packageScripts(program string, args []string, at *place) {
 	for i, arg := range args {
 		option, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if among("--prefix --dir --cwd -C --workspace -w", option) {
-			s.changeFolder([]string{value}, &at)
+		if location, _ := at.locate(value); among("--prefix --dir --cwd -C --workspace -w", option) && s.kind(location) == folder {
+			s.changeFolder([]string{value}, at)
 		}
 	}
 	folders := s.upward(at.dir)
@@ -30,17 +31,25 @@ func (s *survey) packageScripts(program string, args []string, at place) {
 		return
 	}
 	at.dir = folders[nearest]
-	at.path = s.withPackageBins(at)
+	s.addPackageBins(at)
 	manifest := filepath.Join(at.dir, "package.json")
 	s.add(probe{kind: namedFile, subject: manifest}, false)
-	found := false
+	found, wasOpaque := false, s.opaque
 	for name, script := range gjson.Get(s.text(manifest), "scripts").ForEach {
 		named := slices.ContainsFunc(args, func(arg string) bool {
 			matches, _ := path.Match(arg, name.Str)
 			return matches || name.Str == "pre"+arg || name.Str == "post"+arg || arg == "t" && name.Str == "test"
 		})
 		if found = found || named; named && s.once("script", manifest, name.Str) {
-			s.script(script.Str, at)
+			s.script(script.Str, at.copy())
+		}
+	}
+	s.opaque = wasOpaque // a package's scripts run Node's tools, unless they name others
+	if among("turbo lerna nx", program) || slices.ContainsFunc(args, func(arg string) bool { return among("-r --recursive --workspaces -ws workspaces --filter", arg) }) {
+		for _, m := range s.workspace(ecosystemOf("node"), at.dir) {
+			for _, arg := range args {
+				s.addVariables(shell.Variables(gjson.Get(s.text(filepath.Join(m.dir, "package.json")), "scripts."+gjson.Escape(arg)).Str)...)
+			}
 		}
 	}
 	if !found && program != "npm" && len(args) > 0 && !strings.HasPrefix(args[0], "-") { // yarn eslint
@@ -49,13 +58,13 @@ func (s *survey) packageScripts(program string, args []string, at place) {
 	}
 }
 
-// withPackageBins is the search path of a package's scripts.
-func (s *survey) withPackageBins(at place) string {
+// addPackageBins gives at the search path of a package's scripts.
+func (s *survey) addPackageBins(at *place) {
 	var folders []string
 	for _, dir := range s.upward(at.dir) {
 		folders = append(folders, filepath.Join(dir, "node_modules", ".bin"))
 	}
-	return strings.Join(append(folders, at.path), string(filepath.ListSeparator))
+	at.variables["PATH"] = strings.Join(append(folders, s.value("PATH", at)), string(filepath.ListSeparator))
 }
 
 var (
@@ -65,9 +74,9 @@ var (
 )
 
 // makeTargets follows the recipes of the targets that the arguments name, or of the first.
-func (s *survey) makeTargets(args []string, at place) {
+func (s *survey) makeTargets(args []string, at *place) {
 	if i := slices.Index(args, "-C"); i >= 0 && i+1 < len(args) {
-		s.changeFolder(args[i+1:i+2], &at)
+		s.changeFolder(args[i+1:i+2], at)
 	}
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
 	if i := slices.Index(args, "-f"); i >= 0 && i+1 < len(args) {
@@ -84,7 +93,7 @@ func (s *survey) makeTargets(args []string, at place) {
 	for _, m := range makeVariable().FindAllStringSubmatch(text, -1) {
 		values[m[1]] = m[2]
 	}
-	rules := slices.DeleteFunc(makeRule().FindAllStringSubmatch(text, -1), func(rule []string) bool { return rule[1][0] == '.' })
+	rules := makeRule().FindAllStringSubmatch(text, -1)
 	var follow func(targets []string) bool
 	follow = func(targets []string) (found bool) {
 		for _, rule := range rules {
@@ -92,14 +101,14 @@ func (s *survey) makeTargets(args []string, at place) {
 			if found = found || matches; matches && s.once("rule", file, rule[0]) {
 				follow(words(rule[2]))
 				for line := range strings.Lines(rule[3]) {
-					s.script(strings.TrimLeft(s.withMakeValues(line, values), "\t @-+"), at)
+					s.script(strings.TrimLeft(s.withMakeValues(line, values), "\t @-+"), at.copy())
 				}
 			}
 		}
 		return found
 	}
-	if !follow(args) && len(rules) > 0 {
-		follow(words(rules[0][1]))
+	if first := slices.IndexFunc(rules, func(rule []string) bool { return rule[1][0] != '.' }); !follow(args) && first >= 0 {
+		follow(words(rules[first][1]))
 	}
 }
 

@@ -48,13 +48,14 @@ type Surveyor struct {
 	texts      map[string]string
 	kinds      map[string]fileKind
 	workspaces map[[2]string][]member
+	references map[[2]string]references
 }
 
 // NewSurveyor takes the project's absolute folder.
 func NewSurveyor(root string) *Surveyor {
 	return &Surveyor{
 		root: root, top: cmp.Or(git.NearestTree(root), root),
-		texts: map[string]string{}, kinds: map[string]fileKind{}, workspaces: map[[2]string][]member{},
+		texts: map[string]string{}, kinds: map[string]fileKind{}, workspaces: map[[2]string][]member{}, references: map[[2]string]references{},
 	}
 }
 
@@ -68,16 +69,23 @@ type survey struct {
 	// programs are the names of all that it calls, and locations where those are now.
 	programs  map[string]bool
 	locations []string
-	followed  map[string]bool
+	// followed holds the scripts that have been read, and resolved the projects.
+	followed, resolved map[string]bool
 	// opaque is set if it calls a program that may run any language's tools.
-	opaque, makesRepository bool
+	opaque bool
+	// lost is set if it changes to a folder that only a run could tell.
+	lost, makesRepository bool
+	// outputs are the files that its options say it writes.
+	outputs []string
+	// rounds counts the rounds of loops that have been read.
+	rounds int
 }
 
 // Survey finds what the command rests on.
 func (s *Surveyor) Survey(c Command) *Setup {
 	reading := &survey{
 		Surveyor: s, Setup: Setup{projectRoot: s.root, probes: map[probe]bool{}},
-		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, followed: map[string]bool{},
+		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, followed: map[string]bool{}, resolved: map[string]bool{},
 	}
 	reading.command(c)
 	return &reading.Setup
@@ -87,20 +95,47 @@ func (s *survey) command(c Command) {
 	if !within(s.root, c.Dir) && len(c.Sources) == 0 {
 		s.Siblings = append(s.Siblings, c.Dir)
 	}
-	here := place{dir: c.Dir, path: s.variable("PATH")}
-	s.script(c.Script, here)
+	here := &place{dir: c.Dir, variables: map[string]string{}}
+	s.set("PYTHONPATH", s.variable("PYTHONPATH"), here)
+	s.set("NODE_PATH", s.variable("NODE_PATH"), here)
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		s.assignment(name+"="+c.Env[name], &here)
+		s.set(name, os.ExpandEnv(c.Env[name]), here)
 	}
+	s.script(c.Script, here.copy())
+	s.addSubprojects(c.Dir)
 	for _, e := range ecosystems() {
 		if s.uses(e) {
 			s.addEcosystem(e, here, c.Sources)
 		}
 	}
 	s.addVariables(commonVariables...)
+	for _, output := range s.outputs {
+		delete(s.probes, probe{kind: namedFile, subject: output})
+	}
+	s.Built = slices.DeleteFunc(s.Built, func(dir string) bool { return slices.Contains(s.outputs, dir) })
 	s.ReadsIndex = s.ReadsIndex && !s.makesRepository
 	for _, folders := range []*[]string{&s.Siblings, &s.Built} {
 		*folders = slices.Compact(slices.Sorted(slices.Values(*folders)))
+	}
+}
+
+// addSubprojects notes the folders with packages of their own, where the command may go unseen.
+func (s *survey) addSubprojects(dir string) {
+	var patterns []string
+	if s.opaque || s.lost || s.programs["make"] {
+		patterns = []string{"*"}
+	}
+	if s.lost {
+		patterns = append(patterns, "*/*")
+	}
+	for _, pattern := range patterns {
+		for _, packages := range []string{"node_modules", ".venv"} {
+			for _, found := range matching(filepath.Join(dir, pattern, packages)) {
+				if !isInstalled(found) {
+					s.folders = append(s.folders, filepath.Dir(found))
+				}
+			}
+		}
 	}
 }
 
@@ -116,11 +151,12 @@ func (s *survey) add(p probe, mayWrite bool) {
 	s.probes[p] = s.probes[p] || mayWrite
 }
 
-// Files names, from the root, the files that the command calls or names. They need not exist.
+// Files names, from the root, the files that the command calls or names, and its markers.
+// They need not exist, and a marker's name may hold a *.
 func (s *Setup) Files() []string {
 	var names []string
 	for p := range s.probes {
-		if p.kind == namedFile {
+		if p.kind == namedFile || p.kind == marker {
 			names = append(names, display(s.projectRoot, p.subject))
 		}
 	}
@@ -148,6 +184,18 @@ func (s *Surveyor) upward(dir string) []string {
 		folders = append(folders, dir)
 	}
 	return folders
+}
+
+// nearestAbove is the first folder above the repository that has the name, unless one inside it does.
+// A linked working tree often lies inside its main one, and uses that one's packages.
+func (s *Surveyor) nearestAbove(dir, name string) []string {
+	for ; ; dir = filepath.Dir(dir) {
+		if found := s.kind(filepath.Join(dir, name)) != absent; found && !within(s.top, dir) {
+			return []string{dir}
+		} else if found || dir == filepath.Dir(dir) {
+			return nil
+		}
+	}
 }
 
 // display is a location as a summary shows it.

@@ -48,6 +48,7 @@ type files = map[string]string
 
 func TestWhatACommandRestsOn(t *testing.T) {
 	npm := files{"bin/npm": "#!/usr/bin/env node\n", "bin/node": program, "app/package.json": `{"scripts": {"pretest": "gen", "test": "jest $SHARD", "other": "unused"}}`}
+	subprojects := files{"app/api/package.json": "{}", "app/web/package.json": "{}", "app/web/node_modules/a/b": ""}
 	for _, test := range []struct {
 		name, script string
 		files        files
@@ -68,7 +69,18 @@ func TestWhatACommandRestsOn(t *testing.T) {
 		{"a built program", "./build/tests", nil, "app/build/tests", "build/tests"},
 		{"a file that it names", "lint --config=local.json", nil, "app/local.json", "local.json"},
 		{"a file that it writes", "lint | tee run.log", nil, "app/run.log", ""},
-		{"its own PATH", `PATH="tools:$PATH" lint`, files{"bin/lint": program}, "app/tools/lint", "the program lint"},
+		{"its own PATH", `PATH="tools:$PATH" lint`, files{"bin/lint": program}, "app/tools/lint", "the program lint, tools/lint"},
+		{"an exported PATH", `export PATH="$PWD/tools:$PATH"; lint`, files{"bin/lint": program}, "app/tools/lint", "the program lint, tools/lint"},
+		{"a program in the home folder", "~/bin/lint", nil, "home/bin/lint", "../home/bin/lint"},
+		{"a program that find starts", `find . -exec lint {} +`, nil, "bin/lint", "the program lint"},
+		{"a program that it builds", "go build -o bin/app . && bin/app", nil, "app/bin/app", ""},
+		{"subshells", "(cd api && npm test) && (cd web && npm test)", subprojects, "app/web/node_modules/.package-lock.json", "web/node_modules/.package-lock.json"},
+		{"a loop", "for d in api web; do (cd $d; npm test); done", subprojects, "app/web/node_modules/.package-lock.json", "web/node_modules/.package-lock.json"},
+		{"a script's own folder", "sh ci/t.sh", files{"app/ci/t.sh": `here=$(cd "$(dirname "$0")" && pwd); cd "$here/.."; . ./lib.sh`}, "app/lib.sh", "lib.sh"},
+		{"a folder that only a run finds", `cd "$(find-app)" && npm test`, subprojects, "app/web/node_modules/.package-lock.json", "web/node_modules/.package-lock.json"},
+		{"an environment that it activates", ". env/bin/activate && python -m pytest", files{"app/env/bin/python": program}, "app/env/lib/python3.12/site-packages/six.py", "env/lib/python3.12/site-packages"},
+		{"the Python outside it", ". env/bin/activate && python -m pytest", files{"app/env/bin/python": program}, "bin/python", ""},
+		{"the Python beside Node", "npx eslint .", files{"app/requirements.txt": ""}, "bin/python3", ""},
 		{"a variable", `lint "$SUITE"`, nil, "$SUITE", "$SUITE"},
 		{"a runner's variable", "go test", nil, "$GOFLAGS", "$GOFLAGS"},
 		{"another runner's", "go test", npm, "$NODE_OPTIONS", ""},
@@ -156,7 +168,7 @@ func TestWhichCommandsReadTheIndex(t *testing.T) {
 	for script, want := range map[string]bool{
 		"git diff --cached --check": true, "git -c a=b status": true, "gofmt -l $(git ls-files)": true, "npm run lint": true,
 		"biome check --staged": true, "python3 staged.py": true,
-		"go test": false, "git config a.b": false, `cd "$(git rev-parse --show-toplevel)"`: false, "git init tmp && git -C tmp status": false,
+		"go test": false, "git rev-parse --short HEAD; pytest": false, "git config a.b": false, `cd "$(git rev-parse --show-toplevel)"`: false, "git init tmp && git -C tmp status": false,
 	} {
 		if got := NewSurveyor(p.Path("app")).Survey(Command{Script: script, Dir: p.Path("app")}).ReadsIndex; got != want {
 			t.Errorf("%s: got %v", script, got)

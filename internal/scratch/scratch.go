@@ -1,0 +1,82 @@
+// Package scratch makes temporary folders that a later run removes if this one is killed.
+package scratch
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	lockName = "verify.lock"
+	// dataName is made once the lock is held.
+	dataName = "data"
+)
+
+// Folder is locked for as long as its run lives.
+type Folder struct {
+	// Dir is absolute, and holds the lock and Data.
+	Dir  string
+	lock *flock.Flock
+}
+
+func at(dir string) Folder {
+	return Folder{dir, flock.New(filepath.Join(dir, lockName))}
+}
+
+// New makes a folder whose name starts with the prefix.
+func New(prefix string) (Folder, error) {
+	parent, _ := filepath.Abs(os.TempDir())
+	dir, err := os.MkdirTemp(parent, prefix)
+	if err != nil {
+		return Folder{}, err
+	}
+	f := at(dir)
+	if err = f.lock.Lock(); err == nil {
+		err = os.Mkdir(f.Data(), 0o700)
+	}
+	if err != nil {
+		f.Remove()
+	}
+	return f, err
+}
+
+// Data is the folder for the caller's files.
+func (f Folder) Data() string {
+	return filepath.Join(f.Dir, dataName)
+}
+
+// Remove does nothing for the zero Folder.
+func (f Folder) Remove() {
+	if f.lock != nil {
+		_ = f.lock.Close()
+		_ = os.RemoveAll(f.Dir) // the next run sweeps what stays
+	}
+}
+
+// Sweep removes the folders with this prefix whose runs were killed.
+func Sweep(prefix string) {
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		if f := at(filepath.Join(os.TempDir(), entry.Name())); !f.isBeingMade() {
+			if free, _ := f.lock.TryLock(); free {
+				f.Remove()
+			}
+		}
+	}
+}
+
+// isBeingMade reports whether a live run may be about to take the lock.
+func (f Folder) isBeingMade() bool {
+	_, err := os.Stat(f.Data())
+	info, _ := os.Stat(f.Dir)
+	return errors.Is(err, fs.ErrNotExist) && info != nil && time.Since(info.ModTime()) < time.Minute
+}
