@@ -170,7 +170,11 @@ func (s *Surveyor) surroundings(folders []string) []string {
 }
 
 func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
-	var found []string
+	key := [2]string{e.programs, dir}
+	found, known := s.manifestsIn[key]
+	if known {
+		return found
+	}
 	for _, name := range words(e.manifests) {
 		if location := filepath.Join(dir, name); strings.Contains(name, "*") {
 			found = append(found, matching(location)...)
@@ -178,6 +182,7 @@ func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
 			found = append(found, location)
 		}
 	}
+	s.manifestsIn[key] = found
 	return found
 }
 

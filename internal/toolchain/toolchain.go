@@ -44,18 +44,21 @@ type Setup struct {
 type Surveyor struct {
 	root string
 	// top is the top of the repository, or else the root.
-	top        string
-	texts      map[string]string
-	kinds      map[string]fileKind
-	workspaces map[[2]string][]member
-	references map[[2]string]references
+	top   string
+	texts map[string]string
+	kinds map[string]fileKind
+	// These are by ecosystem and folder.
+	manifestsIn map[[2]string][]string
+	workspaces  map[[2]string][]member
+	references  map[[2]string]references
 }
 
 // NewSurveyor takes the project's absolute folder.
 func NewSurveyor(root string) *Surveyor {
 	return &Surveyor{
 		root: root, top: cmp.Or(git.NearestTree(root), root),
-		texts: map[string]string{}, kinds: map[string]fileKind{}, workspaces: map[[2]string][]member{}, references: map[[2]string]references{},
+		texts: map[string]string{}, kinds: map[string]fileKind{},
+		manifestsIn: map[[2]string][]string{}, workspaces: map[[2]string][]member{}, references: map[[2]string]references{},
 	}
 }
 
