@@ -33,7 +33,18 @@ func (t *traffic) isLongPoll(r *proto.NetworkRequest) bool {
 	}
 	return longPollAddress().MatchString(address.RequestURI()) ||
 		strings.HasPrefix(headerOf(r.Headers).Get("Accept"), "text/event-stream") ||
-		r.Method == http.MethodGet && t.answered[withoutCursor(r.URL)]
+		r.Method == http.MethodGet && t.asksOn(r.URL)
+}
+
+func (t *traffic) noteAnswer(address string) {
+	key := withoutCursor(address)
+	t.answered[key] = [2]string{address, t.answered[key][0]}
+}
+
+// asksOn reports whether the address has answered with another cursor, or twice. To load something a second time is no poll.
+func (t *traffic) asksOn(address string) bool {
+	last := t.answered[withoutCursor(address)]
+	return last[0] != "" && (last[0] != address || last[1] != "")
 }
 
 func withoutCursor(address string) string {

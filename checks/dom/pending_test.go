@@ -107,11 +107,13 @@ fetch("/api/inbox?since=0").then((r) => r.text()).then(() => fetch("/api/inbox?s
 
 func TestWhichAddressesAreLongPolls(t *testing.T) {
 	traffic := newTraffic()
-	traffic.answered[withoutCursor("http://app/orders?page=1&_=17")] = true
+	for _, address := range []string{"/orders?page=1&_=17", "/cart", "/inbox", "/inbox"} {
+		traffic.noteAnswer("http://app" + address)
+	}
 	for address, want := range map[string]bool{
 		"/socket.io/?EIO=4&transport=polling": true, "/message-bus/1f/poll": true, "/api/long-poll?id=1": true, "/poll.php": true,
 		"/db/_changes?feed=longpoll": true, "/sync?since=3&timeout=30000": true, "/orders?page=1&_=18": true,
-		"/orders?page=2": false, "/api/polls": false, "/poll/7/results": false, "/api/events": false, "/waitlist": false,
+		"/inbox": true, "/cart": false, "/orders?page=2": false, "/api/polls": false, "/poll/7/results": false, "/api/events": false, "/waitlist": false,
 	} {
 		if traffic.isLongPoll(&proto.NetworkRequest{Method: http.MethodGet, URL: "http://app" + address}) != want {
 			t.Errorf("%s: want %t", address, want)

@@ -116,7 +116,7 @@ func (j *journal) responseReceived(e proto.NetworkResponseReceived) {
 	r.status, r.contentType, r.retryAfter = e.Response.Status, e.Response.MIMEType, web.RetryAfter(e.Response.Status, header)
 	r.hasEnd = r.willEnd(header)
 	if r.isData() && r.method == http.MethodGet {
-		j.answered[withoutCursor(r.url)] = true
+		j.noteAnswer(r.url)
 	}
 	switch {
 	case r.isPage:

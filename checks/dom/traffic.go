@@ -58,8 +58,8 @@ type traffic struct {
 	navigation *request
 	// repeats tell polling from loading.
 	repeats map[string]repeat
-	// answered holds the addresses that a GET has had its answer from, without their cursors.
-	answered map[string]bool
+	// answered holds, by address without its cursor, the last two that a GET has had its answer from.
+	answered map[string][2]string
 	lastEnd  time.Time
 }
 
@@ -72,7 +72,7 @@ type repeat struct {
 const pollingAfter = time.Second
 
 func newTraffic() traffic {
-	return traffic{open: map[proto.NetworkRequestID]*request{}, repeats: map[string]repeat{}, answered: map[string]bool{}}
+	return traffic{open: map[proto.NetworkRequestID]*request{}, repeats: map[string]repeat{}, answered: map[string][2]string{}}
 }
 
 // begin notes a request, which is awaited for the given time unless it polls.

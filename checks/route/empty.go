@@ -12,7 +12,7 @@ import (
 )
 
 // healthCheck matches the paths whose status is their whole answer.
-var healthCheck = lazyre.New(`(?i)/[_.]*(?:health(?:[-_]?check)?z?|(?:a?live|ready|startup|status)z?|liveness|readiness|heartbeat|ping|up)/?$`)
+var healthCheck = lazyre.New(`(?i)/[_.]*(?:health(?:[-_]?check)?z?|(?:a?live|ready|startup|status)z?|liveness|readiness|heartbeat|ping|up)/?$|/_*health(?:[-_]?check)?z?/`)
 
 // lacksBody reports whether a 200 has nothing but white space where content is due.
 func (v visit) lacksBody(r web.Response) bool {

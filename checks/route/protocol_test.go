@@ -22,6 +22,7 @@ func TestEmptyAnswers(t *testing.T) {
 		{"GET", "/robots.txt", "text/plain", "\n", "pass *"},
 		{"GET", "/app.css", "text/css", "", "pass *"},
 		{"GET", "/api/healthz", "", "", "pass *"},
+		{"GET", "/health/db", "", "", "pass *"},
 		{"DELETE", "/cart", "", "", "pass *"},
 	} {
 		target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -46,6 +47,7 @@ func TestTextIsComparedInItsDeclaredCharacterSet(t *testing.T) {
 		"XML":                {"application/xml", "<?xml version='1.0' encoding='ISO-8859-15'?><a>\xa4</a>", "€"},
 		"XML that is wrong":  {"application/xml", `<?xml version="1.0" encoding="utf-16"?><a>é</a>`, "é"},
 		"header before meta": {htmlType, `<meta charset="latin1">é`, "é"},
+		"mislabelled JSON":   {"application/json; charset=iso-8859-1", `"café"`, "café"},
 		"undeclared":         {"text/html", padding + "refusé", "refusé"},
 		"unknown":            {"text/html; charset=utf8mb4", padding + "refusé", "refusé"},
 		"a quoted meta":      {jsonType, `["<meta charset=latin1>é"]`, "é"},

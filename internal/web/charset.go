@@ -15,6 +15,9 @@ var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
 // asUTF8 converts a body from the character set that its byte-order mark, its
 // header or its markup declares. A body that declares none is UTF-8 already.
 func asUTF8(body []byte, contentType string) ([]byte, error) {
+	if errorpage.MediaOf(contentType) == errorpage.JSON && utf8.Valid(body) {
+		contentType = "application/json" // JSON has no charset parameter (RFC 8259, section 11), and fetch ignores one
+	}
 	from, name, certain := charset.DetermineEncoding(body, contentType)
 	switch declared := xmlEncoding().FindSubmatch(body[:min(len(body), 200)]); {
 	case declared != nil && (!certain || name == "utf-8" && !utf8.Valid(body)): // servers label any text UTF-8

@@ -9,6 +9,8 @@ import (
 const (
 	// maxParsed is above the largest debug pages, which hold source and variables for each frame.
 	maxParsed = 8 << 20
+	// maxTags is many times what those have.
+	maxTags = 100_000
 	// Of a larger page of no known framework, two parts of half this size are read.
 	maxWhole = 256 << 10
 )
@@ -22,7 +24,20 @@ func (p *page) text() string {
 		largePages.Lock()
 		p.hasTurn = true
 	}
-	return string(p.body[:min(len(p.body), maxParsed)])
+	return withFewerTags(p.body[:min(len(p.body), maxParsed)])
+}
+
+// withFewerTags drops the middle of a page of very many elements, since each costs far more than its bytes.
+func withFewerTags(body []byte) string {
+	if bytes.Count(body, []byte("<")) <= maxTags {
+		return string(body)
+	}
+	head, tail := -1, len(body)
+	for range maxTags / 2 {
+		head += 1 + bytes.IndexByte(body[head+1:], '<')
+		tail = bytes.LastIndexByte(body[:tail], '<')
+	}
+	return string(body[:head]) + string(body[tail:])
 }
 
 func (p *page) close() {

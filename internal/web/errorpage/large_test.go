@@ -22,3 +22,10 @@ func TestALargePageStillGivesItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageOfVeryManyElementsKeepsItsEnds(t *testing.T) {
+	text := withFewerTags([]byte("<h1>Start</h1>" + strings.Repeat("<br>", 3*maxTags) + "<b>End</b>"))
+	if !strings.HasPrefix(text, "<h1>Start</h1><br>") || !strings.HasSuffix(text, "<br><b>End</b>") || strings.Count(text, "<") > maxTags {
+		t.Errorf("%d tags are left, from %.20q", strings.Count(text, "<"), text)
+	}
+}
