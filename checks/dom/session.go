@@ -29,8 +29,10 @@ type Wants struct {
 // Page is what a visit found.
 type Page struct {
 	Result checks.Result
-	// Session is the whole of it only when it was wanted and the page passed.
+	// Session is set when it was wanted and the page passed.
 	Session checks.Session
+	// Secrets are those in the cookies and storage of a login, or of a page that is quoted.
+	Secrets []string
 	Outline []string
 }
 
@@ -41,27 +43,32 @@ func (b *Browser) Visit(ctx context.Context, s Settings, path string, target che
 		if wants.Outline {
 			page.Outline = v.outline(ctx, result)
 		}
-		switch passed := result.Status == checks.Pass; {
-		case passed && wants.Session:
+		passed := result.Status == checks.Pass
+		if !passed || wants.Session || wants.Outline || len(result.Warnings) > 0 {
+			page.Secrets = v.tab.secrets(ctx)
+		}
+		if passed && wants.Session {
 			page.Session, err = v.tab.session(ctx)
-		case !passed || wants.Outline || len(result.Warnings) > 0:
-			page.Session = v.tab.presentSession(ctx)
+			page.Secrets = append(page.Secrets, redact.OfSession(page.Session)...)
 		}
 		return err
 	})
-	secrets := redact.OfSession(page.Session)
-	page.Result, page.Outline = redact.Result(page.Result, secrets), redact.Lines(page.Outline, secrets)
+	page.Result, page.Outline = redact.Result(page.Result, page.Secrets), redact.Lines(page.Outline, page.Secrets)
 	return page
 }
 
-// presentSession reads what it can without leaving the page. Its storage is under no origin.
-func (t *tab) presentSession(ctx context.Context) checks.Session {
+// secrets gives those of the cookies and storage that can be read without leaving the page.
+func (t *tab) secrets(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, reportTimeout/2)
 	defer cancel()
 	cookies, _ := t.cookies(ctx)
-	var stored map[string]string
-	_ = t.call(ctx, &stored, "readStorage") // an error page of the browser's has none
-	return checks.Session{Cookies: cookies, LocalStorage: map[string]map[string]string{"": stored}}
+	areas := map[string]map[string]string{}
+	for _, area := range []string{"localStorage", "sessionStorage"} {
+		var stored map[string]string
+		_ = t.call(ctx, &stored, "readStorage", area) // an error page of the browser's has none
+		areas[area] = stored
+	}
+	return redact.OfSession(checks.Session{Cookies: cookies, LocalStorage: areas})
 }
 
 func (t *tab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {
@@ -85,7 +92,7 @@ func (t *tab) session(ctx context.Context) (checks.Session, error) {
 	}
 	for _, origin := range t.visitedOrigins() {
 		var stored map[string]string
-		if err := t.callAt(ctx, origin, &stored, "readStorage"); err != nil {
+		if err := t.callAt(ctx, origin, &stored, "readStorage", "localStorage"); err != nil {
 			return session, err
 		}
 		if len(stored) > 0 {

@@ -3,6 +3,7 @@ package dom
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,11 +40,11 @@ func TestALoginIsSharedOnlyWithThoseWhoAsk(t *testing.T) {
 	}
 }
 
-func TestAFailedLoginGivesItsCookiesToBeMasked(t *testing.T) {
-	target := serve(t, files{"index.html": running(`document.cookie = "a=1"; signIn()`)}, nil)
-	result, session := shared.Login(t.Context(), settingsOf(t, ""), "/", target)
-	if result.Status != checks.Fail || len(session.Cookies) != 1 {
-		t.Errorf("got %s, with %+v", report(result), session)
+func TestAFailedLoginGivesItsSecretsToBeMasked(t *testing.T) {
+	target := serve(t, files{"index.html": running(`document.cookie = "sid=red-apple"; sessionStorage.token = "blue-plum"; signIn()`)}, nil)
+	page := shared.Visit(t.Context(), settingsOf(t, ""), "/", target, Wants{Session: true})
+	if page.Result.Status != checks.Fail || !slices.Equal(page.Secrets, []string{"red-apple", "blue-plum"}) {
+		t.Errorf("got %s, with %q", report(page.Result), page.Secrets)
 	}
 }
 

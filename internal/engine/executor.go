@@ -91,7 +91,7 @@ func (x *executor) runCommand(ctx context.Context, check *config.Check, target c
 	defer x.activity.begin(check.Name)()
 	log := x.openLog(string(check.Kind), check.Name)
 	defer log.Close()
-	target.Output = log
+	target.Output, target.Secrets = log, x.secrets.of(check.Kind)
 	started := time.Now()
 	result := command.Run(ctx, check.Kind, *check.Command(), target)
 	if len(result.Failures)+len(result.Warnings) > 0 || x.needed[check] {
@@ -110,10 +110,10 @@ func (x *executor) visitor(check *config.Check) visitor {
 			return x.routes.Run(ctx, *settings, path, target), checks.Session{}
 		case *dom.Settings:
 			page := x.browser.Visit(ctx, *settings, path, target, dom.Wants{Session: x.needed[check]})
-			if secrets := redact.OfSession(page.Session); x.needed[check] {
-				x.secrets.add(secrets)
+			if x.needed[check] {
+				x.secrets.add(page.Secrets)
 			} else {
-				x.secrets.addIssued(secrets)
+				x.secrets.addIssued(page.Secrets)
 			}
 			return page.Result, page.Session
 		default:
@@ -128,5 +128,5 @@ func (x *executor) stamp(result checks.Result, check *config.Check, name string,
 	if result.Duration == 0 {
 		result.Duration = time.Since(started)
 	}
-	return redact.Result(result, x.secrets.known())
+	return redact.Result(result, x.secrets.of(check.Kind))
 }

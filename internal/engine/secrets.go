@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/proc"
@@ -54,6 +55,8 @@ type runSecrets struct {
 	project func() *redact.Project
 	// atStart is how many it had then.
 	atStart int
+	// fixtures spares the made-up credentials of tests.
+	fixtures string
 
 	mu sync.Mutex
 	// logged holds the kinds that have opened a log.
@@ -61,7 +64,7 @@ type runSecrets struct {
 }
 
 func newRunSecrets(cfg *config.Config) *runSecrets {
-	s := &runSecrets{root: cfg.Root, logged: map[string]bool{}}
+	s := &runSecrets{root: cfg.Root, fixtures: redact.Fixtures(cfg.Root), logged: map[string]bool{}}
 	s.project = sync.OnceValue(func() *redact.Project {
 		project := Secrets(cfg)
 		s.atStart = len(project.Secrets())
@@ -73,6 +76,14 @@ func newRunSecrets(cfg *config.Config) *runSecrets {
 func (s *runSecrets) known() []string      { return s.project().Secrets() }
 func (s *runSecrets) add(secrets []string) { s.project().Add(secrets...) }
 func (s *runSecrets) refresh()             { s.project().Refresh() }
+
+// of gives the list with which a kind's output is redacted.
+func (s *runSecrets) of(kind checks.Kind) []string {
+	if kind == checks.Tests {
+		return append(s.known(), s.fixtures)
+	}
+	return s.known()
+}
 
 // maxIssued bounds what an app costs that hands out a new token with each of
 // thousands of answers. Each result still masks those of its own answer.
@@ -103,8 +114,10 @@ func (s *runSecrets) redactLogs() {
 		return
 	}
 	s.refresh()
-	late := s.known()[s.atStart:]
+	if len(s.known()) == s.atStart {
+		return
+	}
 	for kind := range s.logged {
-		redact.Logs(filepath.Join(store.At(s.root).Dir(), "logs"), kind+"-", late)
+		redact.Logs(filepath.Join(store.At(s.root).Dir(), "logs"), kind+"-", s.of(checks.Kind(kind)))
 	}
 }

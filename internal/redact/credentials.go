@@ -15,13 +15,16 @@ import (
 // by their first three bytes, so that most output costs one look-up a byte.
 var cues = sync.OnceValue(func() *[1 << cueBits][]string {
 	table := new([1 << cueBits][]string)
-	for cue := range strings.FieldsSeq(`:// :\/ :\\ eyj token secret passw passp credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code`) {
+	for cue := range strings.FieldsSeq(`:// :\/ :\\ @tcp( @unix( eyj token secret passw passp pwd credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code access refresh ticket ` + vendorPrefixes) {
 		table[slotOf(cue)] = append(table[slotOf(cue)], cue)
 	}
 	return table
 })
 
-const cueBits = 12
+const cueBits = 14
+
+// vendorPrefixes start the keys of Stripe, OpenAI, Anthropic, GitHub, GitLab, Slack, AWS, Google and npm.
+const vendorPrefixes = "sk_live_ sk_test_ rk_live_ whsec_ sk- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- AKIA AIza npm_"
 
 func slotOf(text string) uint32 {
 	return (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | 0x202020) * 0x9e3779b1 >> (32 - cueBits)
@@ -40,15 +43,18 @@ func nextCue(text string, i int) int {
 	return -1
 }
 
-// findCredentials finds secrets that nobody told us of: a URL's password, a JWT, a
-// cookie, and the value after a label such as access_token or Bearer. That value must
+// findCredentials finds secrets that nobody told us of: a connection's password, a JWT, a vendor's
+// key, a cookie, and the value after a label such as access_token or Bearer. That value must
 // look random, unless the text is an app's data, where no fixture or source code stands.
 func findCredentials(text string, isData bool) (spans []span) {
 	cookiesEnd := 0
 	for i := nextCue(text, 0); i >= 0; i = nextCue(text, i) {
-		if text[i] == ':' {
-			spans = appendFound(spans, urlPassword(text, i))
-			i += 3
+		switch text[i] {
+		case ':':
+			spans, i = appendFound(spans, urlPassword(text, i)), i+3
+			continue
+		case '@':
+			spans, i = appendFound(spans, driverPassword(text, i)), i+3
 			continue
 		}
 		name := span{i, skip(text, i, isNameByte)}
@@ -59,6 +65,7 @@ func findCredentials(text string, isData bool) (spans []span) {
 			spans, i = append(spans, token), token.end
 			continue
 		}
+		spans = appendFound(appendFound(spans, vendorKey(text, span{i, name.end})), passwordParameter(text, name))
 		if i = name.end; i >= cookiesEnd && isCookieLabel(text, name) {
 			spans, cookiesEnd = appendCookies(spans, text, i)
 		}
@@ -78,6 +85,19 @@ func isNameByte(b byte) bool {
 	return isAlnum(b) || b == '_' || b == '-'
 }
 
+// vendorKey gives s if it is such a key, at the start of a word or after an escape such as \n.
+func vendorKey(text string, s span) span {
+	if s.end-s.start < wordyPiece || isAlnum(byteAt(text, s.start-1)) && byteAt(text, s.start-2) != '\\' {
+		return span{}
+	}
+	for prefix := range strings.SplitSeq(vendorPrefixes, " ") {
+		if rest, ok := strings.CutPrefix(text[s.start:s.end], prefix); ok && looksRandom(rest) {
+			return s
+		}
+	}
+	return span{}
+}
+
 // jwtIn finds a JWT that starts within the name. Its header is a JSON object in base64.
 func jwtIn(text string, name span) span {
 	if byteAt(text, name.end) != '.' {
@@ -89,56 +109,6 @@ func jwtIn(text string, name span) span {
 	}
 	end := skip(text, name.end, func(b byte) bool { return isNameByte(b) || b == '.' })
 	return span{name.start + at, len(strings.TrimRight(text[:end], "."))}
-}
-
-// maxUserInfo bounds the search for the @ of a URL.
-const maxUserInfo = 1024
-
-// urlPassword finds the password, or a token in the user's place, of the URL whose scheme ends at colon.
-func urlPassword(text string, colon int) span {
-	start := skip(text, colon+1, func(b byte) bool { return b == '/' || b == '\\' })
-	if strings.Count(text[colon:start], "/") != 2 {
-		return span{}
-	}
-	rest := text[start:min(len(text), start+maxUserInfo)]
-	if !strings.Contains(rest, "@") { // many times quicker than the next line
-		return span{}
-	}
-	rest = rest[:skip(rest, 0, func(b byte) bool { return b > ' ' && b != '"' && b != '<' && b != '>' })]
-	if !strings.Contains(rest, "@") {
-		return span{}
-	}
-	hostEnd := skip(rest, 0, func(b byte) bool { return b != '/' && b != '?' && b != '#' })
-	at := strings.LastIndexByte(rest[:hostEnd], '@')
-	if at < 0 { // either there is no user, or the password holds an unescaped / ? or #
-		at = strings.IndexByte(rest, '@')
-		_, afterColon, _ := strings.Cut(rest[:hostEnd], ":")
-		isPort := strings.Trim(afterColon, `0123456789\`) == ""
-		if isPort || rest[at-1] == '/' || strings.Contains(rest[:at], "://") {
-			return span{}
-		}
-	}
-	user, password, hasPassword := strings.Cut(rest[:at], ":")
-	switch {
-	case strings.ContainsAny(user, "[',"):
-		return span{}
-	case isToken(user) && len(user) >= wordyPiece:
-		return span{start, start + at}
-	case !hasPassword || isPlaceholder(password) || notUserInfo().MatchString(password):
-		return span{}
-	default:
-		return span{start + len(user) + 1, start + at}
-	}
-}
-
-var (
-	placeholder = lazyre.New(`^(?:[$#]?\{.*|\$[A-Z_]+|%\(?\w*\)?[sv]|\*+|x+|\[\w+\]|&lt;.*)$`)
-	// notUserInfo is a port, followed by other text that holds an @.
-	notUserInfo = lazyre.New(`^\d{2,5}(?:[',;)|\\]|&quot;)`)
-)
-
-func isPlaceholder(value string) bool {
-	return placeholder().MatchString(value)
 }
 
 func isCookieLabel(text string, name span) bool {
@@ -221,8 +191,11 @@ func skipValue(text string, start int) int {
 	return skip(text, end, func(b byte) bool { return b == '=' })
 }
 
-// queryLabels name a credential only in a URL's query.
-var queryLabels = []string{"key", "code", "sig", "signature", "x-amz-signature", "x-goog-signature"}
+// These name a credential only in a URL's query, and only in an app's data.
+var (
+	queryLabels = []string{"key", "code", "sig", "signature", "x-amz-signature", "x-goog-signature"}
+	dataLabels  = []string{"key", "access", "refresh", "ticket"}
+)
 
 func labelledValue(text string, name span, isData bool) span {
 	start := skipGap(text, name.end)
@@ -245,7 +218,8 @@ func labelledValue(text string, name span, isData bool) span {
 	if before := text[max(0, name.start-len("encryption ")):name.start]; strings.EqualFold(label, "key") && strings.HasSuffix(before, " ") {
 		label = before + "key" // as in "API key"
 	}
-	if labelsCredential(label) || inQuery && isToken(value) && slices.Contains(queryLabels, strings.ToLower(label)) {
+	isWeakLabel := inQuery && slices.Contains(queryLabels, strings.ToLower(label)) || isData && slices.Contains(dataLabels, strings.ToLower(label))
+	if labelsCredential(label) || isWeakLabel && isToken(value) {
 		return found
 	}
 	return span{}

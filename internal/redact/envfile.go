@@ -137,7 +137,7 @@ const maxValue = 8 << 10
 
 // secretsIn also fills in references to other variables. Readers differ in
 // whether the environment or the file wins, so it tries both.
-func secretsIn(variables []variable, defined map[string]string) (secrets []string) {
+func secretsIn(variables []variable, defined map[string]string, inFile bool) (secrets []string) {
 	fileFirst := func(name string) string {
 		if value, ok := defined[name]; ok {
 			return value
@@ -164,7 +164,9 @@ func secretsIn(variables []variable, defined map[string]string) (secrets []strin
 			}
 		}
 		for _, value := range slices.Sorted(maps.Keys(values)) {
-			secrets = append(secrets, OfVariable(v.name, value)...)
+			if secrets = append(secrets, OfVariable(v.name, value)...); inFile {
+				secrets = append(secrets, generatedIn(v.name, value)...)
+			}
 		}
 	}
 	return secrets

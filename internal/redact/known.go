@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // A piece of a secret is masked from minLength bytes if it looks random, and from
@@ -36,6 +38,8 @@ type index struct {
 	grams, randomGrams []gram
 	// whole holds the spellings by their first gram.
 	whole map[gram][]string
+	// fixtures gives the values that are not masked for their shape alone. It may be nil.
+	fixtures func() map[string]bool
 }
 
 // recent holds the last few indexes, since every route of a run asks for the same one.
@@ -62,6 +66,7 @@ func indexOf(secrets []string) *index {
 
 func newIndex(secrets []string) *index {
 	x := &index{secrets: slices.Clone(secrets), whole: map[gram][]string{}}
+	secrets, x.fixtures = cutFixtures(x.secrets)
 	for _, form := range spellings(secrets) {
 		x.add(form)
 	}
@@ -134,13 +139,25 @@ func holds(sorted []gram, g gram) bool {
 	return found
 }
 
-// isInName is true where a password that is an ordinary word is part of a path or a longer name.
+var (
+	// beforeName ends where a message or a query names something, as in: relation "orders".
+	beforeName = lazyre.New(`(?i)(?:\b(?:relation|table|column|database|schema|collection|index|queue|topic|bucket|module|package|class|model|service|property|attribute|field|from|into|update|join):? (?:[\\"'\x60]|&quot;)*|[a-z]\.)$`)
+	aboutLogin = lazyre.New(`(?i)pass(?:w|ph)|pwd|secret|credential|token|auth|login|denied`)
+)
+
+// isInName is true where a password that is an ordinary word is part of a path or
+// a longer name, or names a thing such as a table in a line that is not about a login.
 func isInName(text string, s span) bool {
 	if word := text[s.start:s.end]; len(word) >= wordyPiece || strings.Trim(word, lowerCase+"_") != "" || looksRandom(word) {
 		return false
 	}
 	before, after := byteAt(text, s.start-1), byteAt(text, s.end)
-	return before == '/' || before == '_' || after == '/' || after == '_' || isLetter(after) || after == '.' && isLetter(byteAt(text, s.end+1))
+	if before == '/' || before == '_' || after == '/' || after == '_' || isLetter(after) || after == '.' && isLetter(byteAt(text, s.end+1)) {
+		return true
+	}
+	lead := text[max(0, s.start-maxContext/2):s.start]
+	lead = lead[strings.LastIndexByte(lead, '\n')+1:]
+	return beforeName().MatchString(lead) && !aboutLogin().MatchString(lead)
 }
 
 // givesAway tells a piece of a secret from text that only shares some words with one.

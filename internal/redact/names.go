@@ -8,6 +8,8 @@ import (
 var (
 	// secretEndings also end compounds, as in APIKEY and csrfmiddlewaretoken.
 	secretEndings = []string{"token", "secret", "password", "passwd", "passphrase", "credential"}
+	// notPasswords end like DBPASS and DBPWD.
+	notPasswords = strings.Fields("bypass compass askpass oldpwd")
 	// sessionWords name what a signed-in client sends.
 	sessionWords = strings.Fields("auth authorization bearer jwt csrf xsrf session sessionid sessid sid jsessionid phpsessid")
 	// hintWords name values that are often secret.
@@ -40,6 +42,10 @@ func hasSecretEnding(word string) bool {
 	return slices.ContainsFunc(secretEndings, func(end string) bool { return strings.HasSuffix(word, end) })
 }
 
+func abbreviatesPassword(word string) bool {
+	return word == "pw" || (strings.HasSuffix(word, "pass") || strings.HasSuffix(word, "pwd")) && !slices.Contains(notPasswords, word)
+}
+
 // kindOfKey gives the word before "key" in the i-th word, as in API_KEY or APIKEY.
 func kindOfKey(words []string, i int) (kind string, isKey bool) {
 	kind, isKey = strings.CutSuffix(strings.TrimSuffix(words[i], "s"), "key")
@@ -62,15 +68,15 @@ const (
 // whose value a summary may have to show.
 func secrecyOf(name string) secrecy {
 	words := wordsOf(name)
-	if len(words) == 0 || slices.Contains(placeWords, words[len(words)-1]) || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+	if len(words) == 0 || slices.Contains(placeWords, words[len(words)-1]) || name == "PWD" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
 		return public
 	}
 	level := public
 	for i, word := range words {
 		switch kind, isKey := kindOfKey(words, i); {
-		case hasSecretEnding(word), word == "pass", word == "pat", isKey && !slices.Contains(lookupKeys, kind):
+		case hasSecretEnding(word), abbreviatesPassword(word), word == "pat", isKey && !slices.Contains(lookupKeys, kind):
 			level = secret
-		case isKey, word == "pwd" && i > 0, word == "pw", slices.Contains(sessionWords, word), slices.Contains(hintWords, word):
+		case isKey, slices.Contains(sessionWords, word), slices.Contains(hintWords, word):
 			level = max(level, secretIfRandom)
 		}
 	}

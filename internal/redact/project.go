@@ -57,7 +57,7 @@ func NewProject(root string, commands []Command) *Project {
 	}
 	p.files.add(l.files...)
 	p.Refresh()
-	p.add(secretsIn(l.variables, p.defined))
+	p.add(secretsIn(l.variables, p.defined, false))
 	return p
 }
 
@@ -97,7 +97,7 @@ func (p *Project) Add(secrets ...string) {
 
 func (p *Project) add(secrets []string) {
 	for _, secret := range secrets {
-		if len(secret) >= minLength && !p.known[secret] {
+		if secret != "" && !p.known[secret] {
 			p.secrets, p.known[secret] = append(p.secrets, secret), true
 		}
 	}
@@ -124,7 +124,7 @@ func (p *Project) Refresh() {
 		}
 	}
 	for _, path := range p.files.changed() {
-		p.add(withoutPlaceholders(secretsIn(parseEnv(readRegular(path)), p.defined), filepath.Dir(path)))
+		p.add(withoutPlaceholders(secretsIn(parseEnv(readRegular(path)), p.defined, true), filepath.Dir(path)))
 	}
 }
 

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -85,7 +86,7 @@ func TestEveryReadingOfAnEnvFileIsMasked(t *testing.T) {
 
 func TestVariablesThatDoubleEachOtherStaySmall(t *testing.T) {
 	text := "TOKEN=12345678\n" + strings.Repeat("TOKEN=$TOKEN$TOKEN\n", 80)
-	for _, secret := range secretsIn(parseEnv(text), map[string]string{}) {
+	for _, secret := range secretsIn(parseEnv(text), map[string]string{}, true) {
 		if len(secret) > maxValue {
 			t.Fatalf("a value has %d bytes", len(secret))
 		}
@@ -114,6 +115,36 @@ PRIVATE_KEY=-----BEGIN PRIVATE KEY-----\nc2FtcGxlIGtleQ\n-----END PRIVATE KEY---
 			"your-key-here", "placeholder-1", "placeholder-2", "not-a-secret", "product-list", "access-token", "shop-admin", "/keys/deploy.pem",
 			"https://auth.example.com/oauth/token", "https://hooks.example.com/services/", "-----BEGIN PRIVATE KEY-----",
 		})
+}
+
+func TestAnEnvFileHoldsSecretsUnderOtherNames(t *testing.T) {
+	root := t.TempDir()
+	hidden := map[string]string{
+		"MYSQL_PWD": "Sunflower2024", "DBPASS": "Marigold2024", "SMTP_PW": "Bluebell2024", "MAILER": "Zq8vT3mK9xW2pL7nR4bY6c",
+		"HEROKU": "550e8400-e29b-41d4-a716-446655440000", "PIN": "x9!Tq#4vLp2$Zr8w",
+	}
+	shown := map[string]string{
+		"PWD": "/gone/folder", "OLDPWD": "/gone/before", "HOST_PWD": root, "PROXY_BYPASS": "intranet", "MODEL": "llama-3.1-8b-q4_K_M",
+		"TENANT_ID": "9c1f27d04be86a35", "DB_HOST": "c9x2k7q4w8z1v5.example", "CACHE": "/var/cache/4f9c2e71d0b85a36",
+	}
+	text := "RPC_URL=https://eth.example.com/v2/" + token + "\n"
+	for _, values := range []map[string]string{hidden, shown} {
+		for name, value := range values {
+			text += name + "='" + value + "'\n"
+		}
+	}
+	write(t, root, map[string]string{".env": text})
+	t.Setenv("BUILD_COMMIT", "0b7d41e9c3a85f26")
+	expect(t, Secrets(root), append(slices.Collect(maps.Values(hidden)), token),
+		append(slices.Collect(maps.Values(shown)), "https://eth.example.com/v2/", "0b7d41e9c3a85f26"))
+}
+
+func TestIssuedTakesOnlyGeneratedValuesUnderVagueKeys(t *testing.T) {
+	for _, key := range []string{"key", "access", "refresh"} {
+		if got := Issued(`[{"` + key + `":"read-and-write"},{"` + key + `":"` + token + `"}]`); !slices.Equal(got, []string{token}) {
+			t.Errorf("%s: got %q", key, got)
+		}
+	}
 }
 
 func TestFindsTheFilesThatAProjectLoads(t *testing.T) {

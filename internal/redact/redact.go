@@ -86,7 +86,11 @@ type span struct{ start, end int }
 
 // find gives the places to mask, ordered by their start. They may overlap.
 func (x *index) find(text string) []span {
-	spans := append(x.findKnown(text), findCredentials(text, false)...)
+	spans := findCredentials(text, false)
+	if x.fixtures != nil {
+		spans = slices.DeleteFunc(spans, func(s span) bool { return x.fixtures()[text[s.start:s.end]] })
+	}
+	spans = append(spans, x.findKnown(text)...)
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
 }

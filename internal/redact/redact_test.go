@@ -35,6 +35,8 @@ func TestKnownSecretsAreMasked(t *testing.T) {
 		`{"got":"it's a \"q\u0026a\" \u003c1\u003e"}`:        `{"got":"[redacted]"}`,
 		"<p>it&#x27;s a &quot;q&amp;a&quot; &lt;1&gt;</p>":   "<p>[redacted]</p>",
 		"  second-line-of-key":                               "  [redacted]",
+		`bad password for database "storefront"`:             `bad password for database "[redacted]"`,
+		`relation "s3cret/value+1"`:                          `relation "[redacted]"`,
 		"wrong: storefront.":                                 "wrong: [redacted].",
 		"'mk_live_7Qz4Lw9Xb2R[22 chars]Ue7Ao4Im9' != 'test'": "'[redacted][22 chars][redacted]' != 'test'",
 		"'django-insec...settings-only' == ''":               "'[redacted]...[redacted]' == ''",
@@ -57,32 +59,45 @@ func TestKnownSecretsAreMasked(t *testing.T) {
 
 func TestCredentialsAreRecognised(t *testing.T) {
 	for form, value := range map[string]string{
-		"postgres://app:%s@db/app":                        "hunter2",
-		"redis://:%s@cache:6379/0":                        "p@ss:w0rd",
-		"amqp://app:%s@mq":                                "ab/cd#ef",
-		`{"url":"mysql:\/\/app:%s@db\/app"}`:              "hunter2",
-		"https://%s@git.example/repo":                     token,
-		"Set-Cookie: sid=%s; Path=/a/long":                "0123456789ab",
-		"cookie: 'locale=en-US; shop=%s; tz=Europe/Rome'": token,
-		`{"access_token":"%s","expires_in":3600}`:         token,
-		`{"Output":"{\"refreshToken\": \"%s\"}\n"}`:       token,
-		"{'client_secret': b'%s'}":                        "x9!Tq#4vLp2$Zr8w",
-		`{:api_key=>"%s"}`:                                token,
-		"&quot;token&quot;:&quot;%s&quot;":                token,
-		"Authorization: Bearer %s":                        "12|" + token,
-		"map[Authorization:[Basic %s]]":                   "YWRtaW46aGk=",
-		"X-Api-Key: %s":                                   token,
-		"STRIPE_KEY=%s":                                   token,
-		"Invalid API key provided: %s.":                   token,
-		"/cb?state=open&code=%s&x=1":                      token,
-		"/login?next=%%2Fa%%3Ftoken%%3D%s%%26b":           token,
-		"user=ann&csrf_token=%s":                          token,
-		`<input name="authenticity_token" value="%s">`:    token + "+/==",
-		`<meta name="csrf-token" content="%s">`:           token,
-		"<sessionId>%s</sessionId>":                       "550e8400-e29b-41d4-a716-446655440000",
-		`json access_token is "%s", want 1`:               token,
-		`{"token":"%s…`:                                   token[:14],
-		"could not verify %s.":                            "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl-_x",
+		"postgres://app:%s@db/app":                          "hunter2",
+		"redis://:%s@cache:6379/0":                          "p@ss:w0rd",
+		"mongodb+srv://app:%s@cluster/db?appName=a@b":       "p@ss#w0rd9x",
+		"['amqp://app:%s@mq','ann@example.com']":            "p@s/s?w@rd",
+		"https://app:%s@registry/@scope/a":                  "hunter2",
+		"jdbc:postgresql://db/app?user=a&password=%s&ssl=1": "Sunflower2024",
+		`{"Output":"?user=a\u0026password=%s\n"}`:           "hunter2",
+		"'Server=db;Uid=sa;Pwd=%s;Encrypt=no'":              "Sun&flower",
+		"('host=db user=app password=%s')":                  "Sunflower",
+		"host=db password='%s' port=1":                      "two words",
+		"mysql --password=%s shop":                          "Sunflower",
+		"dsn=app:%s@tcp(db:3306)/app":                       "Mari:g@ld",
+		"mysql://app:%s@unix(/tmp/db)/app":                  "Marigold2024",
+		"refused %s.":                                       "sk_live_" + token,
+		`"refused\n%s"`:                                     "ghp_" + token,
+		"amqp://app:%s@mq":                                  "ab/cd#ef",
+		`{"url":"mysql:\/\/app:%s@db\/app"}`:                "hunter2",
+		"https://%s@git.example/repo":                       token,
+		"Set-Cookie: sid=%s; Path=/a/long":                  "0123456789ab",
+		"cookie: 'locale=en-US; shop=%s; tz=Europe/Rome'":   token,
+		`{"access_token":"%s","expires_in":3600}`:           token,
+		`{"Output":"{\"refreshToken\": \"%s\"}\n"}`:         token,
+		"{'client_secret': b'%s'}":                          "x9!Tq#4vLp2$Zr8w",
+		`{:api_key=>"%s"}`:                                  token,
+		"&quot;token&quot;:&quot;%s&quot;":                  token,
+		"Authorization: Bearer %s":                          "12|" + token,
+		"map[Authorization:[Basic %s]]":                     "YWRtaW46aGk=",
+		"X-Api-Key: %s":                                     token,
+		"STRIPE_KEY=%s":                                     token,
+		"Invalid API key provided: %s.":                     token,
+		"/cb?state=open&code=%s&x=1":                        token,
+		"/login?next=%%2Fa%%3Ftoken%%3D%s%%26b":             token,
+		"user=ann&csrf_token=%s":                            token,
+		`<input name="authenticity_token" value="%s">`:      token + "+/==",
+		`<meta name="csrf-token" content="%s">`:             token,
+		"<sessionId>%s</sessionId>":                         "550e8400-e29b-41d4-a716-446655440000",
+		`json access_token is "%s", want 1`:                 token,
+		`{"token":"%s…`:                                     token[:14],
+		"could not verify %s.":                              "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl-_x",
 	} {
 		if got, want := String(fmt.Sprintf(form, value), nil), fmt.Sprintf(form, mask); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -106,6 +121,9 @@ func TestWhatFixesAFailureStays(t *testing.T) {
 		"http://localhost:5173/@vite/client http://[::1]:80/@fs/a http://localhost:3000?to=ann@example.com",
 		"['http://localhost:3000','ann@example.com'] ssh://git@example.com:22/a webpack://app:1/node_modules/@a/b",
 		"postgres://app:${DB_PASSWORD}@db postgres://%s:%s@db redis://:***@cache",
+		`relation "storefront" does not exist; no such table: storefront; SELECT 1 FROM storefront JOIN public.storefront`,
+		`login(user=ann, password=chosen) ?password=${PASSWORD}&a=1 ?password=[redacted] "%s:%s@tcp(db)/app" root@tcp(db) HOME=/a PWD=/a/b`,
+		`npm_package_optionalDependencies sk-learn-compatible-model task-` + token + ` {"key":"` + token + `"}`,
 		"sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbXX0=",
 	} {
 		if got := String(text, someSecrets); got != text {
@@ -142,10 +160,9 @@ func generated(random *rand.Rand, alphabet string, length int) string {
 }
 
 func TestGeneratedValuesLookRandom(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for _, alphabet := range alphabets {
 		for length, allowed := range map[int]int{16: 120, 24: 20, 32: 6} {
-			missed := 0
+			random, missed := rand.New(rand.NewPCG(1, 2)), 0
 			for range 2000 {
 				if !looksRandom(generated(random, alphabet, length)) {
 					missed++
@@ -196,7 +213,7 @@ func TestNoLongPieceSurvivesHoweverOutputIsSplit(t *testing.T) {
 func TestJSONStaysValid(t *testing.T) {
 	testenv.Seeded(t)
 	const secret = `n4"Qz\7<Lw9Xb2&Rt6Vn1Hc8\`
-	parts := []string{secret, secret[1:], secret[:12], secret[2:], "\n", `"`, `\`, " ", "'", "token", ":", "=", token, "a://u:", "@", "cookie", "é"}
+	parts := []string{secret, secret[1:], secret[:12], secret[2:], "\n", `"`, `\`, " ", "'", "token", ":", "=", token, "a://u:", "@", "cookie", "é", "&password=", "@tcp(", "sk-", "#"}
 	rapid.Check(t, func(t *rapid.T) {
 		text := func(label string) string {
 			return strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, label), "")

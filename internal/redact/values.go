@@ -3,6 +3,8 @@ package redact
 import (
 	"maps"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -110,8 +112,8 @@ func withoutScheme(value string) string {
 
 var (
 	urlStart = lazyre.New(`^[a-zA-Z][\w+.:-]*://`)
-	// The connection strings of Go's MySQL driver, and of ADO.NET, ODBC and libpq.
-	connectionPassword = lazyre.New(`(?i)^[^:/@\s]*:(\S+)@(?:tcp|unix)\(|[; ](?:password|pwd|accountkey|sharedaccesskey)=(?:'([^']*)'|"([^"]*)"|([^;\s]+))`)
+	// The connection strings of ADO.NET, ODBC and libpq.
+	connectionPassword = lazyre.New(`(?i)[; ](?:password|pwd|accountkey|sharedaccesskey)=(?:'([^']*)'|"([^"]*)"|([^;\s]+))`)
 )
 
 func isURL(value string) bool {
@@ -126,13 +128,13 @@ func OfVariable(name, value string) []string {
 	}
 	secrets, level := embedded(value), secrecyOf(name)
 	switch {
-	case level == public:
 	case isURL(value): // a summary may have to show its host
 		for _, part := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("/?&=:@", r) }) {
 			if isToken(part) {
 				secrets = append(secrets, part)
 			}
 		}
+	case level == public, isFolder(value):
 	case value[0] == '{' && isDocument(value):
 		gjson.Parse(value).ForEach(func(key, member gjson.Result) bool {
 			secrets = append(secrets, ofDocument(key.Str, member, 0)...)
@@ -149,10 +151,34 @@ func OfVariable(name, value string) []string {
 	return secrets
 }
 
+// isFolder tells a working directory, as in HOST_PWD, from a password.
+func isFolder(value string) bool {
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	info, err := os.Stat(value)
+	return err == nil && info.IsDir()
+}
+
+// generatedIn gives what looks generated in a value of an .env file, where that is a
+// secret under nearly any name. Versions and the names of models have only short parts.
+func generatedIn(name, value string) (secrets []string) {
+	if words := wordsOf(name); len(words) == 0 || slices.Contains(append([]string{"id", "host"}, placeWords...), words[len(words)-1]) {
+		return nil
+	}
+	for field := range strings.FieldsSeq(strings.ReplaceAll(value, ",", " ")) {
+		parts := strings.FieldsFunc(field, func(r rune) bool { return strings.ContainsRune("-_.:", r) })
+		if isToken(field) && !isURL(field) && !isDocument(value) && (slices.ContainsFunc(parts, isToken) || uuid().MatchString(field)) {
+			secrets = append(secrets, field)
+		}
+	}
+	return secrets
+}
+
 // embedded leaves out a password that is also the name of the user or the database.
 func embedded(value string) []string {
 	secrets := Issued(value)
-	if strings.ContainsAny(value, "@=") {
+	if strings.Contains(value, "=") {
 		for _, m := range connectionPassword().FindAllStringSubmatch(value, -1) {
 			secrets = append(secrets, strings.Join(m[1:], ""))
 		}

@@ -27,10 +27,12 @@ const api = {
   errorOverlay,
   clickStrayed,
   confirmToggle,
-  readStorage() {
+  /** @param {"localStorage" | "sessionStorage"} area */
+  readStorage(area) {
+    const storage = window[area];
     // Object.keys would leave out an item that is named like a member, such as "key".
-    const keys = Array.from({ length: localStorage.length }, (_, index) => localStorage.key(index) ?? "");
-    return Object.fromEntries(keys.map((key) => [key, localStorage.getItem(key)]));
+    const keys = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? "");
+    return Object.fromEntries(keys.map((key) => [key, storage.getItem(key)]));
   },
   /** @param {Record<string, string>} items */
   writeStorage(items) {

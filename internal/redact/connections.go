@@ -1,0 +1,132 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
+)
+
+// maxUserInfo bounds the search for the @ of a URL.
+const maxUserInfo = 1024
+
+// urlPassword finds the password, or a token in the user's place, of the URL whose scheme ends at colon.
+func urlPassword(text string, colon int) span {
+	start := skip(text, colon+1, func(b byte) bool { return b == '/' || b == '\\' })
+	if strings.Count(text[colon:start], "/") != 2 {
+		return span{}
+	}
+	rest := text[start:min(len(text), start+maxUserInfo)]
+	if !strings.Contains(rest, "@") { // many times quicker than the next line
+		return span{}
+	}
+	rest = rest[:skip(rest, 0, isUnbroken)]
+	if !strings.Contains(rest, "@") {
+		return span{}
+	}
+	hostEnd := skip(rest, 0, func(b byte) bool { return b != '/' && b != '?' && b != '#' })
+	at := strings.LastIndexByte(rest[:hostEnd], '@')
+	if at < 0 { // either there is no user, or the password holds an unescaped / ? or #
+		at = strings.IndexByte(rest, '@')
+		_, afterColon, _ := strings.Cut(rest[:hostEnd], ":")
+		isPort := strings.Trim(afterColon, `0123456789\`) == ""
+		if isPort || rest[at-1] == '/' || strings.Contains(rest[:at], "://") {
+			return span{}
+		}
+	}
+	user, password, hasPassword := strings.Cut(rest[:at], ":")
+	switch {
+	case strings.ContainsAny(user, "[',"):
+		return span{}
+	case isToken(user) && len(user) >= wordyPiece:
+		return span{start, start + at}
+	case !hasPassword || isPlaceholder(password) || notUserInfo().MatchString(password):
+		return span{}
+	}
+	if tail := rest[at+1:]; strings.Contains(tail, "@") { // the password may hold an @ and then a / ? or #
+		if end := afterHost().FindStringIndex(tail); end != nil {
+			tail = tail[:end[0]]
+		}
+		at += 1 + strings.LastIndexByte(tail, '@')
+	}
+	return span{start + len(user) + 1, start + at}
+}
+
+var (
+	placeholder = lazyre.New(`^(?:[$#]?\{.*|\$[A-Z_]+|%\(?\w*\)?[sv]|\*+|x+|\[\w+\]|&lt;.*)$`)
+	// notUserInfo is a port, followed by other text that holds an @.
+	notUserInfo = lazyre.New(`^\d{2,5}(?:[',;)|\\]|&quot;)`)
+	// afterHost is unlikely in a password: another URL, a query, a package's scope, or the end of a literal or a line.
+	afterHost = lazyre.New(`:\\*/\\*/|\?\w+=|/@|'[,;)\]]|\\n`)
+)
+
+func isPlaceholder(value string) bool {
+	return placeholder().MatchString(value)
+}
+
+// isUnbroken is false of what ends a URL or a connection string in text, JSON or markup.
+func isUnbroken(b byte) bool {
+	return b > ' ' && b != '"' && b != '<' && b != '>'
+}
+
+// wordBefore gives the unbroken text that ends at end.
+func wordBefore(text string, end int) string {
+	start := end
+	for start > max(0, end-maxContext) && isUnbroken(text[start-1]) {
+		start--
+	}
+	return text[start:end]
+}
+
+// driverPassword finds the password of user:password@tcp(host), the form of Go's MySQL driver.
+func driverPassword(text string, at int) span {
+	login := wordBefore(text, at)
+	if _, rest, hasScheme := strings.Cut(login, "://"); hasScheme {
+		login = rest
+	}
+	if _, password, _ := strings.Cut(login, ":"); !isPlaceholder(password) {
+		return span{at - len(password), at}
+	}
+	return span{}
+}
+
+func namesPassword(label string) bool {
+	return slices.ContainsFunc([]string{"password", "passwd", "pwd"}, func(end string) bool {
+		return strings.EqualFold(label[max(0, len(label)-len(end)):], end)
+	})
+}
+
+// passwordParameter finds a password of any shape in a query, a connection string
+// or an option. In source code, such as f(a=1, password=b), it finds none.
+func passwordParameter(text string, name span) span {
+	label, start := text[name.start:name.end], name.end+1
+	if byteAt(text, name.end) != '=' || !namesPassword(label) || label == "PWD" && byteAt(text, start) == '/' || label == "OLDPWD" {
+		return span{}
+	}
+	ends := `\`
+	switch before := byteAt(text, name.start-1); {
+	case before == '?', before == '&', strings.HasPrefix(label, "u0026"): // an & in Go's JSON
+		ends += "&"
+	case before == ';':
+		ends += ";"
+	case strings.HasPrefix(label, "--"):
+	case before == ' ':
+		previous := wordBefore(text, name.start-1)
+		if !strings.Contains(previous, "=") || strings.HasSuffix(previous, ",") {
+			return span{}
+		}
+	default:
+		return span{}
+	}
+	value := text[start:min(len(text), start+maxContext)]
+	isPart := func(b byte) bool { return isUnbroken(b) && strings.IndexByte(ends, b) < 0 }
+	if strings.HasPrefix(value, "'") && !strings.Contains(ends, "&") { // in a query, a quote ends the URL
+		start, value = start+1, value[1:]
+		isPart = func(b byte) bool { return b == ' ' || isUnbroken(b) && b != '\'' && b != '\\' }
+	}
+	value = value[:skip(value, 0, isPart)]
+	if value = strings.TrimRight(value, "'`,;)]}"); isPlaceholder(value) || strings.HasPrefix(value+"]", mask) {
+		return span{}
+	}
+	return span{start, start + len(value)}
+}

@@ -1,0 +1,83 @@
+package redact
+
+import (
+	"context"
+	"crypto/rand"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/lazyre"
+)
+
+// fixturesMark is random, so that no value from an app starts with it.
+var fixturesMark = sync.OnceValue(rand.Text)
+
+// Fixtures gives an entry for the end of a list of secrets. With it, a value that only
+// looks like a credential stays if it is a literal of a test under root, so that a diff
+// can be read. The tests are read when the first such value turns up, once for each entry.
+func Fixtures(root string) string {
+	return fixturesMark() + root + "\x00" + time.Now().String()
+}
+
+// cutFixtures takes that entry off the list.
+func cutFixtures(list []string) (secrets []string, fixtures func() map[string]bool) {
+	last := len(list) - 1
+	if last < 0 || !strings.HasPrefix(list[last], fixturesMark()) {
+		return list, nil
+	}
+	root, _, _ := strings.Cut(list[last][len(fixturesMark()):], "\x00")
+	return list[:last], sync.OnceValue(func() map[string]bool {
+		literals := testLiterals(root)
+		for _, secret := range list { // one that is too short to search for is masked by its shape alone
+			delete(literals, secret)
+		}
+		return literals
+	})
+}
+
+var (
+	// Recordings, snapshots, logs and settings are left out, as they may hold real credentials.
+	sourceEndings = strings.Fields(".js .mjs .cjs .jsx .ts .mts .cts .tsx .py .go .rb .rs .java .kt .scala .cs .php .swift .dart .exs .c .cc .cpp")
+	testPath      = lazyre.New(`\b(?:tests?|specs?|conftest|e2e)\b`)
+	settingsPath  = lazyre.New(`(?:^|/)(?:config|settings|environments)/test\.\w+$|(?:^|/)(?:config|settings|env|secrets|credentials)\.\w+$`)
+	quoted        = lazyre.New("[\"'`]([^\\s\"'`]+)[\"'`]")
+)
+
+// testLiterals reads the tests that git does not ignore. Without git there are none.
+func testLiterals(root string) map[string]bool {
+	literals := map[string]bool{}
+	paths, _ := git.Files(context.Background(), root)
+	for _, path := range paths {
+		text := testCode(root, path)
+		for _, s := range findCredentials(text, false) {
+			literals[strings.Clone(text[s.start:s.end])] = true
+		}
+		for _, m := range quoted().FindAllStringSubmatch(text, -1) {
+			// A plain word, such as "admin", may be a real password by chance.
+			if value := m[1]; skip(value, 0, isNameByte) < len(value) || isToken(value) {
+				literals[strings.Clone(value)] = true
+			}
+		}
+	}
+	return literals
+}
+
+func testCode(root, path string) string {
+	ending := filepath.Ext(path)
+	if !slices.Contains(sourceEndings, ending) || strings.HasPrefix(filepath.Base(path), ".") {
+		return ""
+	}
+	switch words := strings.Join(wordsOf(path), " "); {
+	case testPath().MatchString(words) && !settingsPath().MatchString(path):
+		return readRegular(filepath.Join(root, path))
+	case ending == ".rs":
+		_, tests, _ := strings.Cut(readRegular(filepath.Join(root, path)), "#[cfg(test)]")
+		return tests
+	default:
+		return ""
+	}
+}
