@@ -44,7 +44,6 @@ var (
 	sourceEndings = strings.Fields(".js .mjs .cjs .jsx .ts .mts .cts .tsx .py .go .rb .rs .java .kt .scala .cs .php .swift .dart .exs .c .cc .cpp")
 	testPath      = lazyre.New(`\b(?:tests?|specs?|conftest|e2e)\b`)
 	settingsPath  = lazyre.New(`(?:^|/)(?:config|settings|environments)/test\.\w+$|(?:^|/)(?:config|settings|env|secrets|credentials)\.\w+$`)
-	quoted        = lazyre.New("[\"'`]([^\\s\"'`]+)[\"'`]")
 )
 
 // testLiterals reads the tests that git does not ignore. Without git there are none.
@@ -56,9 +55,10 @@ func testLiterals(root string) map[string]bool {
 		for _, s := range findCredentials(text, false) {
 			literals[strings.Clone(text[s.start:s.end])] = true
 		}
-		for _, m := range quoted().FindAllStringSubmatch(text, -1) {
+		// Quotes are not paired, since a template may hold other literals.
+		for value := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '"' || r == '\'' || r == '`' }) {
 			// A plain word, such as "admin", may be a real password by chance.
-			if value := m[1]; skip(value, 0, isNameByte) < len(value) || isToken(value) {
+			if !strings.ContainsAny(value, " \n") && (skip(value, 0, isNameByte) < len(value) || isToken(value)) {
 				literals[strings.Clone(value)] = true
 			}
 		}
