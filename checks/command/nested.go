@@ -106,16 +106,12 @@ func watchInline(args []string) []string {
 	return slices.Concat(args[:len(args)-len(inner.Words)], inlinePrefix(), inner.Words)
 }
 
-// watchPackageScripts gives the command's variables. Where it calls npm, pnpm
-// or Yarn, they name this program as the shell for the packages' scripts.
+// watchPackageScripts gives the command's variables. They name this program as the shell
+// for packages' scripts, since any command may reach npm, pnpm or Yarn, as make does.
 func watchPackageScripts(s Settings, folder string) map[string]string {
-	calls := append(shell.Calls(s.Run), shell.Call{Words: s.Args})
-	runsScripts := slices.ContainsFunc(calls, func(c shell.Call) bool {
-		return slices.Contains([]string{"npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all"}, c.Innermost().Program())
-	})
 	self, err := os.Executable()
 	// On Windows those scripts are cmd.exe's.
-	if !runsScripts || err != nil || runtime.GOOS == "windows" || choosesShell(s, folder) {
+	if err != nil || runtime.GOOS == "windows" || choosesShell(s, folder) {
 		return s.Env
 	}
 	env := map[string]string{scriptShellVariable: self}

@@ -11,7 +11,8 @@ const module = "github.com/verify/verify/"
 
 // layers lists the packages from the bottom up. Each imports only from layers below its own.
 var layers = [][]string{
-	{"checks", "internal/agents", "internal/atomicfile", "internal/git", "internal/lazyre", "internal/phrase", "internal/rodflag", "internal/scratch", "internal/shell", "internal/textfile", "internal/tokens"},
+	{"internal/lazyre"},
+	{"checks", "internal/agents", "internal/atomicfile", "internal/git", "internal/phrase", "internal/rodflag", "internal/scratch", "internal/shell", "internal/textfile", "internal/tokens"},
 	{"reporters", "internal/expand", "internal/markdown", "internal/redact", "internal/toolchain"},
 	{"internal/inputs", "internal/parse", "internal/proc", "internal/store"},
 	{"internal/web/errorpage"},

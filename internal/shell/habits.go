@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // This file knows what people mean by common commands, where a status other than 0 is no failure.
@@ -44,6 +46,27 @@ func (c Call) isPlumbing() bool {
 
 func (c Call) jumps() bool {
 	return c.is("exit", "return", "break", "continue")
+}
+
+func (c Call) fails() bool {
+	return c.is("false") || c.is("exit", "return") && !c.is("exit 0", "return 0")
+}
+
+var (
+	serverWord = lazyre.New(`(?i)serve|daemon|\b(?:start|dev|preview|up|xvfb|nodemon|mongod|[gu]+[nv]icorn)\b`)
+	checker    = lazyre.New(`^(?:\S*/)?(?:(?:es|style|ox|py)lint|(?:vue-)?tsc|prettier|biome|jest|mocha|pytest|ruff|mypy|flake8|rubocop|rspec|shellcheck|golangci-lint|` +
+		`(?:go|cargo|make|p?npm|yarn)(?: run)? (?:test|vet|clippy|check|lint(?::\S+)?|type-?check))(?: |$)`)
+)
+
+// serves holds for what looks like a server, which may fail because one is running already.
+func (c Call) serves() bool {
+	return c.hasOption('-', 'w') || !c.isChecker() && slices.ContainsFunc(c.Words, serverWord().MatchString) ||
+		slices.ContainsFunc(c.Words, func(word string) bool { return strings.Contains(word, "watch") })
+}
+
+// isChecker holds for a linter or a test runner, which ends by itself.
+func (c Call) isChecker() bool {
+	return checker().MatchString(strings.Join(c.Words, " "))
 }
 
 func (c Call) looksUp() bool {

@@ -86,9 +86,8 @@ func (w *walker) setsVariable(s *syntax.Stmt) bool {
 
 // givesUp holds for what people write to pass a failure on, now or later.
 func (w *walker) givesUp(s *syntax.Stmt) bool {
-	fails := func(c Call) bool { return c.is("false") || c.is("exit", "return") && !c.is("exit 0", "return 0") }
 	body := w.functions[w.callIn(s).Program()]
-	return w.holds(s, fails) || w.setsVariable(s) || body != nil && w.holds(body, fails)
+	return w.holds(s, Call.fails) || w.setsVariable(s) || body != nil && w.holds(body, Call.fails)
 }
 
 // isQuestion holds for a statement that people put before && as a condition.
@@ -119,6 +118,11 @@ func (w *walker) mayNeverEnd(s *syntax.Stmt) bool {
 	return w.holds(s, Call.follows)
 }
 
+// onlyPrints holds for an echo that does not write to a file.
+func (w *walker) onlyPrints(s *syntax.Stmt) bool {
+	return w.callIn(s).is("echo", "printf") && !slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool { return r.Word.Lit() != "2" })
+}
+
 // readsStatus reports whether a statement acts on the $? of the one before. To print it is not enough.
 func (w *walker) readsStatus(s *syntax.Stmt) bool {
 	s = firstCommand(s)
@@ -130,13 +134,16 @@ func (w *walker) readsStatus(s *syntax.Stmt) bool {
 		return len(cmd.Stmts) > 0 && w.readsStatus(cmd.Stmts[0])
 	case *syntax.Subshell:
 		return len(cmd.Stmts) > 0 && w.readsStatus(cmd.Stmts[0])
+	case *syntax.CallExpr:
+		if len(cmd.Args) == 0 && !slices.ContainsFunc(cmd.Assigns, func(a *syntax.Assign) bool { return w.use(a.Name.Value).reads > 0 }) {
+			return false
+		}
 	case *syntax.CaseClause:
 		first = cmd.Word
 	case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
 		return false
 	}
-	saved := slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool { return r.Word.Lit() != "2" })
-	if w.callIn(s).is("echo", "printf") && !saved && !w.capturing {
+	if w.onlyPrints(s) && !w.capturing {
 		return false
 	}
 	for node := range syntax.Preorder(first) {

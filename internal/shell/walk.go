@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,7 +26,10 @@ const (
 const (
 	noMatch      = 1
 	xargsNoMatch = 123
+	sigint       = 2
+	sigkill      = 9
 	sigpipe      = 13
+	sigterm      = 15
 )
 
 // walker puts probes on the commands whose status is lost. It leaves out a
@@ -33,6 +37,7 @@ const (
 type walker struct {
 	*Watch
 	functions map[string]*syntax.Stmt
+	variables map[string]*variableUse
 	// unseen counts, by name, the calls that the walk has not met.
 	unseen map[string]int
 	// starts holds the statements that do not begin where the parser says: at the word time, or after a "!".
@@ -48,7 +53,7 @@ type walker struct {
 }
 
 func newWalker(watch *Watch, file *syntax.File) *walker {
-	w := &walker{Watch: watch, functions: map[string]*syntax.Stmt{}, unseen: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
+	w := &walker{Watch: watch, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unseen: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
@@ -61,6 +66,7 @@ func newWalker(watch *Watch, file *syntax.File) *walker {
 			w.kills = w.kills || call.Innermost().kills()
 		}
 	}
+	w.readVariables(file)
 	return w
 }
 
@@ -125,6 +131,8 @@ func (w *walker) enter(s *syntax.Stmt, f fate) {
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
 		w.enterCall(cmd, f)
+	case *syntax.DeclClause: // export and local have a status of their own
+		w.assignments(cmd.Args, w.fateOfOutput())
 	case *syntax.Block:
 		w.list(cmd.Stmts, f)
 	case *syntax.Subshell:
@@ -139,6 +147,7 @@ func (w *walker) enter(s *syntax.Stmt, f fate) {
 			w.list(item.Stmts, f)
 		}
 	case *syntax.ForClause:
+		w.substitutions(cmd.Loop, "", w.fateOfOutput())
 		w.list(cmd.Do, w.fateInLoop(cmd.Do, f))
 	case *syntax.WhileClause:
 		if !cmd.Until { // that one tries again until its condition holds
@@ -159,6 +168,14 @@ func (w *walker) enter(s *syntax.Stmt, f fate) {
 			w.pipeline(operands(s, syntax.Pipe, syntax.PipeAll), f)
 		}
 	}
+}
+
+// fateOfOutput is that of a $(...) whose status no script can read.
+func (w *walker) fateOfOutput() fate {
+	if w.lenient {
+		return handled
+	}
+	return lostOutput
 }
 
 // fateInLoop is that of a loop's last command, which the first one follows.
@@ -245,11 +262,16 @@ func (w *walker) pipeline(stages []*syntax.Stmt, f fate) {
 func (w *walker) enterCall(node *syntax.CallExpr, f fate) {
 	call := CallOf(w.source, node)
 	inner, name := call.Innermost(), call.Program()
+	if len(node.Args) == 0 && f < lost {
+		w.assignments(node.Assigns, f)
+	} else {
+		w.assignments(node.Assigns, w.fateOfOutput())
+	}
 	switch script := inner.InlineScript(); {
-	case len(node.Args) == 0 && f >= lost, call.wantsNothing():
-		w.substitutions(node, lostOutput)
-	case len(node.Args) == 0:
-		w.substitutions(node, f)
+	case call.wantsNothing():
+		for _, word := range node.Args {
+			w.substitutions(word, "", lostOutput)
+		}
 	case w.functions[name] != nil:
 		// A function that is also used as a condition is left alone.
 		if w.unseen[name]--; w.unseen[name] == 0 {
@@ -280,21 +302,32 @@ func (w *walker) collectJobs(watched bool) {
 	}
 }
 
-func (w *walker) substitutions(call *syntax.CallExpr, f fate) {
-	defer func(outer bool) { w.capturing = outer }(w.capturing)
-	w.capturing = true
-	syntax.Walk(call, func(node syntax.Node) bool {
-		inner, found := node.(*syntax.CmdSubst)
-		switch {
-		case !found:
-		case inner.Backquotes && strings.Contains(w.text(inner), `\`): // its offsets leave the escapes out
-		case len(inner.Stmts) == 1 && f >= lost:
-			w.subshell(inner.Stmts[0], f)
-		default:
-			w.list(inner.Stmts, f)
+// collectLeftJobs looks, at the script's end, at the jobs that nothing waits for. It waits for a
+// known checker. Any other job may be a server, and counts only if it has already ended.
+func (w *walker) collectLeftJobs() {
+	if w.kills || w.lenient || w.unseen["wait"] > 0 {
+		return
+	}
+	var collect strings.Builder
+	for _, job := range w.jobs {
+		p, probed := w.probeFor(job, lost)
+		if isSimple(job) && !probed || w.holds(job, Call.serves) {
+			continue
 		}
-		return !found
-	})
+		if !probed {
+			p = w.newProbe(job)
+		}
+		p.allowed = append(p.allowed, 128+sigint, 128+sigkill, 128+sigterm)
+		id, unlessRunning := w.add(p), "kill -0 $verify_job 2>/dev/null || "
+		if w.callIn(job).isChecker() {
+			unlessRunning = ""
+		}
+		w.insert(job.Semicolon.Offset()+1, ` verify_jobs%d="${verify_jobs%[1]d-} $!"; `, id)
+		fmt.Fprintf(&collect, "for verify_job in ${verify_jobs%d-}; do %swait $verify_job || verify_note %s %[1]d || :; done; ", id, unlessRunning, failed)
+	}
+	if collect.Len() > 0 {
+		w.insert(uint(len(w.source)), "\n\nverify_status=$?; %sexit $verify_status", collect.String())
+	}
 }
 
 // probeFor gives the probe of a single command, if its status tells of a failure that would go unseen.
@@ -310,6 +343,8 @@ func (w *walker) probeFor(s *syntax.Stmt, f fate) (probe, bool) {
 		return p, w.isPlainProgram(s)
 	case s.Negated || isTest:
 	case len(call.Words) == 0 || call.isPlumbing() || call.isChore() || call.readsFiles() && silencesErrors(s):
+		return p, false
+	case call.is("ls") && w.capturing: // its pattern may match nothing
 		return p, false
 	case call.is("wait") && (len(call.Words) == 1 || w.kills):
 		return p, false

@@ -49,7 +49,9 @@ func NewWatch(script string, through []string) *Watch {
 	w := &Watch{source: script, through: through}
 	// The parser takes a carriage return for a space, and shells do not.
 	if file, err := Parse(script); err == nil && !strings.Contains(script, "\r") {
-		newWalker(w, file).list(file.Stmts, returned)
+		walker := newWalker(w, file)
+		walker.list(file.Stmts, returned)
+		walker.collectLeftJobs()
 	}
 	slices.SortStableFunc(w.edits, func(a, b edit) int { return int(a.offset) - int(b.offset) })
 	return w
