@@ -55,6 +55,7 @@ func TestAPackagesScriptCannotHideAFailure(t *testing.T) {
 	}
 	checkAll(t, map[string]scenario{
 		"hidden":           npm("npm test", "", checks.Fail, "exit 1 from `false`"),
+		"behind a script":  npm("echo 'npm test' >ci.sh && sh ci.sh", "", checks.Fail, "exit 1 from `false`"),
 		"healthy":          npm("npm run fine", "", checks.Pass),
 		"the user's shell": npm("npm run bash", "script-shell=bash", checks.Pass),
 	})
@@ -67,6 +68,10 @@ func TestARunnerThatReportsAndHangsIsStopped(t *testing.T) {
 		"it hangs": {
 			settings: run("cat report && sleep 600"), files: files,
 			status: checks.Fail, want: []string{"did not exit after reporting its failures", "the total is 100"},
+		},
+		"it logs on": {
+			settings: run("cat report && sh retry"), status: checks.Fail, want: []string{"did not exit after reporting its failures"},
+			files: map[string]string{"report": files["report"], "retry": `while echo "redis: attempt $((i += 1))"; do sleep 0.1; done`},
 		},
 		"a later stage waits": {
 			settings: run("false; cat report; sleep 1; echo 1..1; echo ok 1"), files: files,

@@ -87,8 +87,7 @@ func (r *junitReport) endCase() {
 	earlier, seen := attempts[identity]
 	switch {
 	case len(c.failures) > 0 && !c.todo: // Node reports the failure of a todo test, which fails no run
-		// Jest repeats the name as the class, and often gives one name to several tests.
-		if r.failed = append(r.failed, c); (!seen || earlier != nil) && identity[0] != "" && identity[0] != identity[1] {
+		if r.failed = append(r.failed, c); (!seen || earlier != nil) && c.repeatsOnlyIfRetried() {
 			attempts[identity] = append(earlier, c)
 		}
 	case c.skipped || slices.Contains([]string{"disabled", "notrun", "skipped", "ignored", "pending", "todo"}, status) || c.attributes["result"] == "skipped":
@@ -100,6 +99,19 @@ func (r *junitReport) endCase() {
 		attempts[identity] = nil
 		r.counts.Passed++
 	}
+}
+
+// These match the class and name of a test that is a method or a Go function.
+var (
+	testMethod   = re(`^(?:[a-z]\w*\.)+[A-Z][\w$]* \w+(?:\(\))?$`)
+	testFunction = re(`^[\w.-]+/\S+ Test[A-Z_]\S*$`)
+)
+
+// repeatsOnlyIfRetried holds where a later case of the same name must be this test again:
+// its suite counts no failure, or its language allows the name only once.
+func (c *junitCase) repeatsOnlyIfRetried() bool {
+	name := c.attributes["classname"] + " " + c.attributes["name"]
+	return c.suite["failures"] == "0" && number(c.suite["errors"]) == 0 || testMethod.matches(name) || testFunction.matches(name)
 }
 
 // endSuite believes a suite's own counts where its elements say nothing.

@@ -69,7 +69,11 @@ func TestSARIFIsReadByItsSpecification(t *testing.T) {
 }
 
 func TestJUnitDialects(t *testing.T) {
-	const retried = `<testcase classname="c" name="a"><failure message="once"/></testcase><testcase classname="c" name="a"/>`
+	twice := func(class, name string) string {
+		start := `<testcase classname="` + class + `" name="` + name + `">`
+		return start + `<failure message="once"/></testcase>` + start + `</testcase>`
+	}
+	retried := twice("shop.C", "a")
 	for _, c := range []struct {
 		attributes, cases string
 		exit              int
@@ -85,8 +89,12 @@ func TestJUnitDialects(t *testing.T) {
 		{cases: `<testcase name="a"><failure message="first"/><rerunFailure message="again"/></testcase>`, want: "0 passed, 1 failed, 0 skipped\na first"},
 		{cases: `<testcase name="a"><system-out><error>logged</error></system-out></testcase>`, want: "1 passed, 0 failed, 0 skipped"},
 		{cases: retried, want: "1 passed, 0 failed, 0 skipped"},
-		{cases: retried, exit: 1, want: "1 passed, 1 failed, 0 skipped\na once"},
-		{cases: `<testcase classname="c" name="a"/>` + retried, want: "2 passed, 1 failed, 0 skipped\na once"},
+		{cases: retried, exit: 1, want: "1 passed, 1 failed, 0 skipped\nC.a once"},
+		{cases: twice("example.com/shop", "TestA"), want: "1 passed, 0 failed, 0 skipped"},
+		{attributes: `failures="0"`, cases: twice("test", "a"), want: "1 passed, 0 failed, 0 skipped"},
+		{attributes: `failures="1"`, cases: twice("test", "a"), want: "1 passed, 1 failed, 0 skipped\na once"},
+		{cases: twice("src/a.test.js", "a"), want: "1 passed, 1 failed, 0 skipped\na once"},
+		{cases: `<testcase classname="shop.C" name="a"/>` + retried, want: "2 passed, 1 failed, 0 skipped\nC.a once"},
 	} {
 		if got := reported(t, false, c.exit, `<testsuite name="s" `+c.attributes+`>`+c.cases+`</testsuite>`); got != c.want {
 			t.Errorf("%+v:\n%s", c, got)

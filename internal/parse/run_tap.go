@@ -20,6 +20,8 @@ type tap struct {
 	// indent is that of the last test point, and inYAML is set within the block below one.
 	indent int
 	inYAML bool
+	// ofNode is set once a failure is described as Node does.
+	ofNode bool
 	// comments are those since the last test point, where Node puts a file's crash.
 	comments block
 	// heading is the last comment, with which tape names a test.
@@ -43,6 +45,7 @@ var (
 func (t *tap) read(l line) bool {
 	if t.inYAML {
 		t.inYAML = l.text != "..." || l.indent > t.indent+4
+		t.ofNode = t.ofNode || strings.HasPrefix(l.text, "failureType: ")
 		t.keepYAML(l)
 		return true
 	}

@@ -40,9 +40,16 @@ func (p *Parser) Stage() Stage {
 
 func (l *lane) reportedFailure(runners []*runner) bool {
 	for _, reader := range l.tests {
-		// A TAP stream has no closing line. It is over once its plan is met.
-		if t, ok := reader.(*tap); ok && t.planned == t.points && t.counted.Failed > 0 && slices.Contains(runners, t.state()) {
-			return true
+		// Node counts only after each file's process has exited, so its first failure must do.
+		switch r := reader.(type) {
+		case *nodeTest:
+			if len(r.tallies) == 0 && (r.body != nil || r.pending > 0) {
+				return true
+			}
+		case *tap: // any other stream is over once its plan is met
+			if r.counted.Failed > 0 && (r.ofNode || r.planned == r.points && slices.Contains(runners, r.state())) {
+				return true
+			}
 		}
 	}
 	if len(runners) == 0 && len(l.documents.tallies) == 0 {

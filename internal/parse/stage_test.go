@@ -15,11 +15,14 @@ func TestOnlyARunnerThatHasReportedFailuresIsDone(t *testing.T) {
 		"FAIL: total\n  Expected: 2139\n\n3 passed, 1 failed\n": Reported,
 		"1..2\nnot ok 1 a\nok 2 b\n":                            Reported,
 		"1..2\nnot ok 1 a\n":                                    Working,
-		"imported 3 rows, 1 failed\n":                           Working,
-		mocha + "=== test session starts ===\n":                 Working,
-		mocha + "\n\n  next\n    ✔ one\n":                       PartlyReported,
-		"--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop/a\t0.1s\n":   PartlyReported,
-		"[0] 1..1\n[0] not ok 1 a\n[1] starting the database\n": PartlyReported,
+		"TAP version 13\nnot ok 1 - a\n  ---\n  failureType: 'testCodeFailure'\n  ...\n":        Reported,
+		"TAP version 13\nnot ok 1 - a # TODO\n  ---\n  failureType: 'testCodeFailure'\n  ...\n": Working,
+		"✔ z (5.7ms)\n✖ a (8.2ms)\n  Error: typo\n\n":                                           Reported,
+		"imported 3 rows, 1 failed\n":                                                           Working,
+		mocha + "=== test session starts ===\n":                                                 Working,
+		mocha + "\n\n  next\n    ✔ one\n":                                                       PartlyReported,
+		"--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop/a\t0.1s\n":                                   PartlyReported,
+		"[0] 1..1\n[0] not ok 1 a\n[1] starting the database\n":                                 PartlyReported,
 	} {
 		p := New(Options{Root: recordedRoot})
 		if _, _ = p.Write([]byte(output)); p.Stage() != want {

@@ -30,7 +30,7 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	ExtraFiles     []*os.File
 	Timeout        time.Duration
-	// IdleLimit, if set, says for how long from now on the command may print nothing
+	// IdleLimit, if set, says for how long from now on the command may print nothing new
 	// and use no processor before Run stops it. Zero is no limit until it prints again.
 	IdleLimit func() time.Duration
 }
@@ -95,12 +95,13 @@ const grace = 2 * time.Second
 
 // Process is a started command. Stop or Kill must be called, even after it exits.
 type Process struct {
-	tree     tree
-	done     chan struct{}
-	exit     Exit
-	outputs  []*output
-	printed  atomic.Int64
-	finished sync.Once
+	tree    tree
+	done    chan struct{}
+	exit    Exit
+	outputs []*output
+	// printed counts bytes, and news the reads that did not repeat earlier lines.
+	printed, news atomic.Int64
+	finished      sync.Once
 }
 
 // Start starts a command with no terminal, in a process group of its own.
@@ -194,7 +195,7 @@ func (p *Process) drain() {
 // output carries a pipe's bytes to a writer.
 type output struct {
 	reader, writer *os.File
-	printed        *atomic.Int64
+	printed, news  *atomic.Int64
 	draining       atomic.Bool
 	done           chan struct{}
 }
@@ -211,7 +212,7 @@ func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{reader: reader, writer: writer, printed: &p.printed, done: make(chan struct{})}
+	o := &output{reader: reader, writer: writer, printed: &p.printed, news: &p.news, done: make(chan struct{})}
 	p.outputs = append(p.outputs, o)
 	go o.copyTo(w)
 	return writer, nil
@@ -220,7 +221,7 @@ func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
 func (o *output) copyTo(w io.Writer) {
 	defer close(o.done)
 	defer o.reader.Close()
-	buffer := make([]byte, 64<<10)
+	buffer, recent := make([]byte, 64<<10), recentLines{}
 	for late := 0; late < drainReads; {
 		draining := o.draining.Load()
 		if draining {
@@ -230,7 +231,9 @@ func (o *output) copyTo(w io.Writer) {
 		n, err := o.reader.Read(buffer)
 		if n > 0 { // even an empty write to an io.Pipe waits for a reader
 			_, _ = w.Write(buffer[:n]) // a command must not block on a broken writer
-			o.printed.Add(int64(n))
+			if o.printed.Add(int64(n)); recent.add(buffer[:n]) {
+				o.news.Add(1)
+			}
 		}
 		woken := errors.Is(err, os.ErrDeadlineExceeded) && (!draining || late == 1)
 		if err != nil && !woken {
