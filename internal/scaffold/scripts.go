@@ -81,8 +81,12 @@ var (
 	// generator matches the name of a script that may format the files that it has just made.
 	generator = lazyre.New(`(?i)build|compile|bundle|(?:^|[^a-z]|pre|post|code|type)gen`)
 	stages    = lazyre.New(`\bgit (?:add|commit)\b`)
-	// ignoresStatus matches the end of a fixer that may leave problems behind.
-	ignoresStatus = lazyre.New(`\s*(?:\|\||;)\s*(?:true|:|exit 0)\s*$`)
+	// ignoresStatus matches the end of a script that keeps it from failing.
+	ignoresStatus = lazyre.New(`\s*(?:\|\||;)\s*(?:true|:|exit 0)\s*$|\s*\|\|\s*echo [^;&|(){}]*$`)
+	checkName     = lazyre.New(`^(?:lint|test|check|type)`)
+	// fixVerb is the sub-command of a fixer, unless an argument matches reportsOnly.
+	fixVerb     = lazyre.New(`^(?:(?:auto)?fix|format|fmt)(?::(?:write|fix))?$`)
+	reportsOnly = lazyre.New(`check|dry|diff|verify|lint$|^-[dln]$`)
 	// modeVariable matches a variable that has a test runner record snapshots or open a debugger.
 	modeVariable = lazyre.New(`\b(?:PWDEBUG|TAP_SNAPSHOT|UPDATE_SNAPSHOTS?)=(?:1|true)\b`)
 	// plainPrograms start no tool, whatever their arguments name.
@@ -113,10 +117,26 @@ func (n nodePackage) checkOnly(script string) (string, error) {
 	if copied > 0 && stages().MatchString(script) {
 		return "", errors.New("it rewrites files and stages them")
 	}
-	if copied == 0 {
+	strict := ignoresStatus().ReplaceAllString(text.String()+script[copied:], "")
+	if copied == 0 && (strict == script || !n.endsInCheck(script, strict)) {
 		return "", nil
 	}
-	return ignoresStatus().ReplaceAllString(text.String()+script[copied:], ""), nil
+	return strict, nil
+}
+
+// endsInCheck tells `eslint . || true` from `docker rm db || true`. strict is the script without that ending.
+func (n nodePackage) endsInCheck(script, strict string) bool {
+	calls := callsOf(strict)
+	if len(calls) == 0 {
+		return false
+	}
+	last := calls[len(calls)-1]
+	words := last.words[last.program:]
+	if _, known := findTool(words); known > 0 {
+		return !generator().MatchString(n.reading)
+	}
+	isWhole := script == n.scripts[n.reading] && checkName().MatchString(n.reading)
+	return isWhole && (len(calls) == 1 || slices.ContainsFunc(words, checkName().MatchString)) && !slices.Contains(plainPrograms, words[0])
 }
 
 func grouped(script string) string {
@@ -189,7 +209,7 @@ func (n nodePackage) checkOnlyCall(c call) (string, error) {
 		}
 		return t.checkOnly(c, i+length, overrides)
 	}
-	if generator().MatchString(n.reading) && slices.Contains(c.words, "--write") {
+	if generator().MatchString(n.reading) && c.rewrites() {
 		return "", nil
 	}
 	return c.checkOnlyUnknown()
@@ -199,11 +219,18 @@ func (c call) checkOnlyUnknown() (string, error) {
 	switch args := c.words[c.program+1:]; {
 	case len(args) > 0 && args[0] == "watch":
 		return "", c.unfit(errWaits)
-	case slices.Contains(args, "--write"): // without it, a formatter may only print
+	case c.rewrites():
 		return "", c.unfit(errRewrites)
 	default:
 		return tool{}.checkOnly(c, c.program+1, nil)
 	}
+}
+
+// rewrites holds for an unknown fixer. No check is made of it, since without its flag it may only print.
+func (c call) rewrites() bool {
+	args := c.words[c.program+1:]
+	return slices.Contains(args, "--write") || slices.Contains(args, "--in-place") ||
+		len(args) > 0 && fixVerb().MatchString(args[0]) && !slices.ContainsFunc(args, reportsOnly().MatchString)
 }
 
 // mayBeProgram is false for what is more likely an option's value, or a folder.

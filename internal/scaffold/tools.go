@@ -24,6 +24,10 @@ type tool struct {
 	prints bool
 	// listsOnly is set when it exits 0 whatever it finds.
 	listsOnly bool
+	// strict is a flag without which its check mode only warns.
+	strict string
+	// writes are flags that make it a formatter, which has no check mode.
+	writes string
 	// instead replaces the sub-command.
 	instead string
 	// unfit is the reason why no check can be made of it.
@@ -45,10 +49,12 @@ var tools = []tool{
 	{names: "markdownlint", drops: "-f"},
 	{names: "vue-cli-service lint", checks: "--no-fix"},
 	{names: "gts fix", instead: "lint"},
+	{names: "ultracite fix", drops: "--unsafe --claude --codex", instead: "check"},
+	{names: "remark", drops: "-w", writes: "-o --output"},
 	{names: "dprint fmt", instead: "check"},
 	{names: "sort-package-json", checks: "--check -c"},
 	{names: "ruff format", checks: "--check --diff"},
-	{names: "ruff check", drops: "-w --unsafe-fixes --add-noqa --exit-zero"},
+	{names: "ruff check", drops: "-w --unsafe-fixes --add-noqa"},
 	{names: "isort", checks: "--check-only --check -c"},
 	{names: "autopep8", drops: "-i --in-place", checks: "--exit-code", prints: true},
 	{names: "yapf", drops: "-i --in-place", checks: "--diff -d", prints: true},
@@ -59,13 +65,13 @@ var tools = []tool{
 	{names: "golangci-lint run"},
 	{names: "golangci-lint fmt", checks: "--diff -d"},
 	{names: "shfmt", drops: "-w --write", checks: "-d --diff", prints: true},
-	{names: "clang-format", drops: "-i", checks: "--dry-run -n", prints: true, listsOnly: true},
-	{names: "cargo clippy", drops: "--allow-dirty --allow-staged --allow-no-vcs"},
+	{names: "clang-format", drops: "-i", checks: "--dry-run -n", prints: true, strict: "--Werror"},
+	{names: "cargo clippy", drops: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
 	{names: "black,pretty-quick,prettier-standard,cargo fmt,rustfmt,deno fmt,zig fmt,stylua", checks: "--check"},
 	{names: "terraform fmt,tofu fmt", checks: "-check --check"},
 	{names: "mix format", checks: "--check-formatted"},
 	{names: "dotnet format", checks: "--verify-no-changes"},
-	{names: "pint", checks: "--test"},
+	{names: "pint", drops: "--repair", checks: "--test --bail"},
 	{names: "php-cs-fixer fix", checks: "--dry-run"},
 	{names: "go fmt,go fix,cargo fix,pyupgrade,phpcbf,lint-staged,pre-commit run,syncpack format,fixpack", unfit: errRewrites},
 
@@ -77,7 +83,8 @@ var tools = []tool{
 	{names: "pytest", drops: "--looponfail --trace --force-regen"},
 	{names: "playwright test", drops: "-u --ui --ui-host= --ui-port= --debug --headed"},
 	{names: "cypress run", drops: "--no-exit --headed"},
-	{names: "karma start", drops: "--auto-watch --no-single-run", checks: "--single-run --singleRun"},
+	// Karma takes the word after a bare --single-run, such as its settings file, for the flag's value.
+	{names: "karma start", drops: "--auto-watch --no-single-run --single-run=false", checks: "--single-run=true --single-run --singleRun"},
 	{names: "ng test", checks: "--watch=false --watch --no-watch"},
 	{names: "mocha inspect,mocha debug,node inspect,cypress open,playwright codegen,playwright open,playwright show-report,tap repl," +
 		"nodemon,node-dev,ts-node-dev,tsc-watch,chokidar,onchange,watch,npm-watch,watchexec,entr,ptw,pytest-watch,guard,gow,bacon," +
@@ -90,7 +97,7 @@ const vitestDrops = "-u --update -w --ui --open --standalone"
 var (
 	// anyFixOrWait matches the flags that mean the same to every program.
 	anyFixOrWait = lazyre.New(`(?i)^--(?:fix(?:-(?:dry-run|unsafe|unsafely|only|layout|suggestions|dangerously))?|(?:safe-)?auto-?(?:correct|fix)(?:-all)?|` +
-		`watch(?:-?all|-preserve-output)?|(?:test-)?update-?snapshots?|snapshot-update|inspect-(?:brk|wait)|pdb)$`)
+		`watch(?:-?all|-preserve-output)?|(?:test-)?update-?snapshots?|snapshot-update|inspect-(?:brk|wait)|pdb|exit-zero)$`)
 	anyWithValue = lazyre.New(`^--(?:fix-type|watch-(?:path|files|ignore|extensions))$`)
 	// flagModes are the optional values of such flags.
 	flagModes        = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
@@ -127,6 +134,12 @@ func (t tool) checkOnly(c call, nameEnd int, overrides []string) (string, error)
 		return "", c.unfit(t.unfit)
 	}
 	kept, at, dropped := t.withoutFlags(c, nameEnd)
+	if writes, _, _ := (tool{drops: t.drops + " " + t.writes}).withoutFlags(c, nameEnd); !slices.Equal(writes, kept) {
+		return "", c.unfit(errRewrites)
+	}
+	if t.strict != "" && dropped {
+		overrides = append(overrides, t.strict)
+	}
 	if t.instead != "" {
 		kept[nameEnd-1] = t.instead
 	}
@@ -142,7 +155,7 @@ func (t tool) checkOnly(c call, nameEnd int, overrides []string) (string, error)
 		}
 	}
 	if t.listsOnly && dropped {
-		kept = append(kept, "2>&1 | { ! grep .; }")
+		kept = append(kept, "| { ! grep .; }")
 	}
 	if slices.Equal(kept, c.written) {
 		return "", nil
@@ -167,7 +180,8 @@ func (t tool) withoutFlags(c call, nameEnd int) (kept []string, at int, dropped 
 			value = c.words[i+1]
 		}
 		takesValue := slices.Contains(own, name+"=") || anyWithValue().MatchString(name)
-		if !takesValue && !slices.Contains(own, name) && !anyFixOrWait().MatchString(name) || value == "false" || value == "none" {
+		named := takesValue || slices.Contains(own, name) || anyFixOrWait().MatchString(name)
+		if (!named || value == "false" || value == "none") && (!joined || !slices.Contains(own, c.words[i])) {
 			kept = append(kept, withoutLetters(c.written[i], own))
 			dropped = dropped || kept[len(kept)-1] != c.written[i]
 			continue
