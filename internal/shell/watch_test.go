@@ -171,9 +171,9 @@ func TestWhatTheAuthorAllowsIsNoFailure(t *testing.T) {
 		"export $(cat .env | xargs) A=b; true",
 		`bad; rc=$?; echo "$rc"; test $((rc - 3)) = 0`,
 		`bad; rc=$?; echo "$rc" | grep -q 3`,
-		"sh -c 'while [ -f words ]; do sleep 0.1; done; exit 3' >a & true",
+		"sh -c 'while [ -f words ]; do sleep 0.1; done; exit 3' >a 2>&1 & true",
 		"bad serve >a & while kill -0 $! 2>/dev/null; do sleep 0.01; done",
-		"sleep 600 >a & trap 'kill $!' EXIT; exit 0",
+		"sleep 600 >a 2>&1 & trap 'kill -9 $!' EXIT; exit 0",
 		`echo "never closed; bad`,
 	} {
 		for _, shell := range shells() {
