@@ -12,6 +12,8 @@ type Target struct {
 	Root string
 	// Secrets are values that must not reach a result or a log.
 	Secrets []string
+	// IsFixture, if set, recognises the made-up credentials of the project's tests.
+	IsFixture func(value string) bool
 	// Issued, if set, is told of the credentials that an app hands out, so that
 	// they are masked in its log and in later checks too.
 	Issued func(secrets []string)

@@ -51,7 +51,8 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		Root: target.Root, Dir: command.Folder(), Files: os.DirFS(target.Root),
 		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput,
 	})
-	output := redact.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)), target.Secrets)
+	redactor := redact.New(target.Secrets, target.IsFixture)
+	output := redactor.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)))
 	command.Stdout, command.IdleLimit = output, func() time.Duration { return idleLimit(parser.Stage(), script) }
 	reports := watchReports(command.Folder(), s.Report)
 	exit, err := runBatches(ctx, command, batches)
@@ -59,7 +60,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	if err != nil {
 		return unable(whyNotStarted(err, s))
 	}
-	unread, warnings := reports.read(parser, target.Secrets)
+	unread, warnings := reports.read(parser, redactor)
 	ending := endingOf(exit, command.Timeout)
 	if lost, found := script.lostFailure(); found && ending.Failure == "" {
 		exit.Code, ending = lost.Code, parse.Ending{Failure: describe(lost, target.Secrets), Hidden: true}

@@ -60,7 +60,7 @@ func (r reports) isNew(path string) bool {
 
 // read gives the parser the reports that the run wrote. One that cannot be read
 // is a failure, since it may hold others.
-func (r reports) read(parser *parse.Parser, secrets []string) (failures []checks.Failure, warnings []string) {
+func (r reports) read(parser *parse.Parser, redactor redact.Redactor) (failures []checks.Failure, warnings []string) {
 	done := map[string]bool{}
 	for _, glob := range r.globs {
 		written := false
@@ -69,7 +69,7 @@ func (r reports) read(parser *parse.Parser, secrets []string) (failures []checks
 				continue
 			}
 			if written = true; !done[path] {
-				failures = append(failures, r.readOne(parser, path, secrets)...)
+				failures = append(failures, r.readOne(parser, path, redactor)...)
 			}
 			done[path] = true
 		}
@@ -92,7 +92,7 @@ func fromDeclaredEncoding(text string) (string, error) {
 	return text, nil
 }
 
-func (r reports) readOne(parser *parse.Parser, path string, secrets []string) []checks.Failure {
+func (r reports) readOne(parser *parse.Parser, path string, redactor redact.Redactor) []checks.Failure {
 	text, err := textfile.Read(path, maxReport)
 	if err == nil {
 		text, err = fromDeclaredEncoding(text)
@@ -100,7 +100,7 @@ func (r reports) readOne(parser *parse.Parser, path string, secrets []string) []
 	if err != nil {
 		return []checks.Failure{{Message: "cannot read the report: " + err.Error()}}
 	}
-	if err := parser.AddReport(redact.String(text, secrets)); err != nil {
+	if err := parser.AddReport(redactor.String(text)); err != nil {
 		name, _ := filepath.Rel(r.folder, path)
 		return []checks.Failure{{Message: fmt.Sprintf("the report %s %v; check the command's reporter and the key `report`", filepath.ToSlash(name), err)}}
 	}

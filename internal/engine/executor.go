@@ -91,7 +91,7 @@ func (x *executor) runCommand(ctx context.Context, check *config.Check, target c
 	defer x.activity.begin(check.Name)()
 	log := x.openLog(string(check.Kind), check.Name)
 	defer log.Close()
-	target.Output, target.Secrets = log, x.secrets.of(check.Kind)
+	target.Output, target.Secrets, target.IsFixture = log, x.secrets.known(), x.secrets.fixturesOf(check.Kind)
 	started := time.Now()
 	result := command.Run(ctx, check.Kind, *check.Command(), target)
 	if len(result.Failures)+len(result.Warnings) > 0 || x.needed[check] {
@@ -128,5 +128,5 @@ func (x *executor) stamp(result checks.Result, check *config.Check, name string,
 	if result.Duration == 0 {
 		result.Duration = time.Since(started)
 	}
-	return redact.Result(result, x.secrets.of(check.Kind))
+	return x.secrets.redactor(check.Kind).Result(result)
 }

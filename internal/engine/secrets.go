@@ -54,9 +54,8 @@ type runSecrets struct {
 	// project is read on first use, since a run may reuse every result.
 	project func() *redact.Project
 	// atStart is how many it had then.
-	atStart int
-	// fixtures spares the made-up credentials of tests.
-	fixtures string
+	atStart   int
+	isFixture func(value string) bool
 
 	mu sync.Mutex
 	// logged holds the kinds that have opened a log.
@@ -64,7 +63,7 @@ type runSecrets struct {
 }
 
 func newRunSecrets(cfg *config.Config) *runSecrets {
-	s := &runSecrets{root: cfg.Root, fixtures: redact.Fixtures(cfg.Root), logged: map[string]bool{}}
+	s := &runSecrets{root: cfg.Root, isFixture: redact.Fixtures(cfg.Root), logged: map[string]bool{}}
 	s.project = sync.OnceValue(func() *redact.Project {
 		project := Secrets(cfg)
 		s.atStart = len(project.Secrets())
@@ -77,12 +76,16 @@ func (s *runSecrets) known() []string      { return s.project().Secrets() }
 func (s *runSecrets) add(secrets []string) { s.project().Add(secrets...) }
 func (s *runSecrets) refresh()             { s.project().Refresh() }
 
-// of gives the list with which a kind's output is redacted.
-func (s *runSecrets) of(kind checks.Kind) []string {
+// fixturesOf is nil but for tests, whose made-up credentials stay readable.
+func (s *runSecrets) fixturesOf(kind checks.Kind) func(value string) bool {
 	if kind == checks.Tests {
-		return append(s.known(), s.fixtures)
+		return s.isFixture
 	}
-	return s.known()
+	return nil
+}
+
+func (s *runSecrets) redactor(kind checks.Kind) redact.Redactor {
+	return redact.New(s.known(), s.fixturesOf(kind))
 }
 
 // maxIssued bounds what an app costs that hands out a new token with each of
@@ -118,6 +121,6 @@ func (s *runSecrets) redactLogs() {
 		return
 	}
 	for kind := range s.logged {
-		redact.Logs(filepath.Join(store.At(s.root).Dir(), "logs"), kind+"-", s.of(checks.Kind(kind)))
+		s.redactor(checks.Kind(kind)).Logs(filepath.Join(store.At(s.root).Dir(), "logs"), kind+"-")
 	}
 }

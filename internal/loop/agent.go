@@ -48,7 +48,7 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 	project.Refresh() // the agent may have written an .env file
 	late := project.Secrets()[len(secrets):]
 	logs, name := filepath.Split(filepath.Join(root, entry.Log))
-	redact.Logs(logs, name, late)
+	redact.New(late, nil).Logs(logs, name)
 	lastLine := redact.String(last.LastLine(), late)
 	entry.Seconds, entry.Usage = time.Since(started).Round(100*time.Millisecond).Seconds(), meter.total()
 	if entry.Agent = mishap(exit, l.Config.Loop.Timeout); entry.Agent != "" {

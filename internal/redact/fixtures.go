@@ -2,41 +2,20 @@ package redact
 
 import (
 	"context"
-	"crypto/rand"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// fixturesMark is random, so that no value from an app starts with it.
-var fixturesMark = sync.OnceValue(rand.Text)
-
-// Fixtures gives an entry for the end of a list of secrets. With it, a value that only
-// looks like a credential stays if it is a literal of a test under root, so that a diff
-// can be read. The tests are read when the first such value turns up, once for each entry.
-func Fixtures(root string) string {
-	return fixturesMark() + root + "\x00" + time.Now().String()
-}
-
-// cutFixtures takes that entry off the list.
-func cutFixtures(list []string) (secrets []string, fixtures func() map[string]bool) {
-	last := len(list) - 1
-	if last < 0 || !strings.HasPrefix(list[last], fixturesMark()) {
-		return list, nil
-	}
-	root, _, _ := strings.Cut(list[last][len(fixturesMark()):], "\x00")
-	return list[:last], sync.OnceValue(func() map[string]bool {
-		literals := testLiterals(root)
-		for _, secret := range list { // one that is too short to search for is masked by its shape alone
-			delete(literals, secret)
-		}
-		return literals
-	})
+// Fixtures returns a test of whether a value is a literal of a test under root.
+// The tests are read when the first value is asked about.
+func Fixtures(root string) func(value string) bool {
+	literals := sync.OnceValue(func() map[string]bool { return testLiterals(root) })
+	return func(value string) bool { return literals()[value] }
 }
 
 var (

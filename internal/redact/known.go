@@ -38,8 +38,6 @@ type index struct {
 	grams, randomGrams []gram
 	// whole holds the spellings by their first gram.
 	whole map[gram][]string
-	// fixtures gives the values that are not masked for their shape alone. It may be nil.
-	fixtures func() map[string]bool
 }
 
 // recent holds the last few indexes, since every route of a run asks for the same one.
@@ -66,7 +64,6 @@ func indexOf(secrets []string) *index {
 
 func newIndex(secrets []string) *index {
 	x := &index{secrets: slices.Clone(secrets), whole: map[gram][]string{}}
-	secrets, x.fixtures = cutFixtures(x.secrets)
 	for _, form := range spellings(secrets) {
 		x.add(form)
 	}

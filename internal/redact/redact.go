@@ -20,25 +20,41 @@ const (
 	minLength = 8
 )
 
-// String masks the secrets in text, and the credentials that it recognises.
+// Redactor masks a list of secrets, and the credentials that it recognises by their shape.
+type Redactor struct {
+	*index
+	isFixture func(value string) bool
+}
+
+// New takes the secrets. isFixture may be nil. What it accepts is not masked
+// for its shape alone, so that a test's diff of made-up values can be read.
+func New(secrets []string, isFixture func(value string) bool) Redactor {
+	return Redactor{indexOf(secrets), isFixture}
+}
+
+// String redacts text, and spares no fixture.
 func String(text string, secrets []string) string {
-	return indexOf(secrets).redact(text)
+	return New(secrets, nil).String(text)
 }
 
 // Result is String for all the text of a result.
 func Result(r checks.Result, secrets []string) checks.Result {
-	x := indexOf(secrets)
-	r.Name, r.Note, r.Warnings = x.redact(r.Name), x.redact(r.Note), x.redactAll(r.Warnings)
+	return New(secrets, nil).Result(r)
+}
+
+// Result redacts all the text of a result.
+func (x Redactor) Result(r checks.Result) checks.Result {
+	r.Name, r.Note, r.Warnings = x.String(r.Name), x.String(r.Note), x.redactAll(r.Warnings)
 	r.Failures = x.redactFailures(r.Failures)
 	return r
 }
 
-func (x *index) redactFailures(failures []checks.Failure) []checks.Failure {
+func (x Redactor) redactFailures(failures []checks.Failure) []checks.Failure {
 	failures = slices.Clone(failures)
 	for i := range failures {
 		f := &failures[i]
 		for _, text := range []*string{&f.Name, &f.Path, &f.Message, &f.Rule, &f.Cause} {
-			*text = x.redact(*text)
+			*text = x.String(*text)
 		}
 		f.Detail, f.Output, f.Omitted = x.redactAll(f.Detail), x.redactAll(f.Output), x.redactFailures(f.Omitted)
 	}
@@ -47,20 +63,20 @@ func (x *index) redactFailures(failures []checks.Failure) []checks.Failure {
 
 // Lines is String for each of the lines.
 func Lines(lines, secrets []string) []string {
-	return indexOf(secrets).redactAll(lines)
+	return New(secrets, nil).redactAll(lines)
 }
 
-func (x *index) redactAll(texts []string) []string {
+func (x Redactor) redactAll(texts []string) []string {
 	texts = slices.Clone(texts)
 	for i, text := range texts {
-		texts[i] = x.redact(text)
+		texts[i] = x.String(text)
 	}
 	return texts
 }
 
-// redact also looks behind escape codes, with which a diff highlights a part of
+// String also looks behind escape codes, with which a diff highlights a part of
 // a value. A line that holds a secret there loses its colours.
-func (x *index) redact(text string) string {
+func (x Redactor) String(text string) string {
 	if strings.IndexByte(text, ansi.ESC) < 0 {
 		return x.masked(text)
 	}
@@ -85,17 +101,20 @@ func (x *index) redact(text string) string {
 type span struct{ start, end int }
 
 // find gives the places to mask, ordered by their start. They may overlap.
-func (x *index) find(text string) []span {
+func (x Redactor) find(text string) []span {
 	spans := findCredentials(text, false)
-	if x.fixtures != nil {
-		spans = slices.DeleteFunc(spans, func(s span) bool { return x.fixtures()[text[s.start:s.end]] })
+	if x.isFixture != nil {
+		spans = slices.DeleteFunc(spans, func(s span) bool {
+			value := text[s.start:s.end]
+			return x.isFixture(value) && !slices.Contains(x.secrets, value) // a short secret is found by its shape alone
+		})
 	}
 	spans = append(spans, x.findKnown(text)...)
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
 }
 
-func (x *index) masked(text string) string {
+func (x Redactor) masked(text string) string {
 	spans := x.find(text)
 	if len(spans) == 0 {
 		return text

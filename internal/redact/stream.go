@@ -20,12 +20,17 @@ const (
 // Writer redacts a stream by whole lines. Close passes on an unfinished one.
 // The output does not depend on how the stream is split into writes.
 func Writer(w io.Writer, secrets []string) io.WriteCloser {
-	return &writer{out: w, index: indexOf(secrets)}
+	return New(secrets, nil).Writer(w)
+}
+
+// Writer is the function of that name, and spares fixtures.
+func (x Redactor) Writer(w io.Writer) io.WriteCloser {
+	return &writer{out: w, redactor: x}
 }
 
 type writer struct {
-	out   io.Writer
-	index *index
+	out      io.Writer
+	redactor Redactor
 	// held is an unfinished line, shorter than maxHeld.
 	held []byte
 }
@@ -50,7 +55,7 @@ func (w *writer) Write(p []byte) (int, error) {
 // cut chooses where to end a part of a long line, clear of all that is masked.
 func (w *writer) cut() int {
 	at := maxHeld - overlap
-	for _, s := range w.index.find(string(w.held)) {
+	for _, s := range w.redactor.find(string(w.held)) {
 		if s.start < at+maxContext {
 			at = max(at, s.end+minLength)
 		}
@@ -59,7 +64,7 @@ func (w *writer) cut() int {
 }
 
 func (w *writer) pass(n int) error {
-	text := w.index.redact(string(w.held[:n]))
+	text := w.redactor.String(string(w.held[:n]))
 	w.held = append(w.held[:0], w.held[n:]...)
 	_, err := io.WriteString(w.out, text)
 	return err
@@ -71,8 +76,8 @@ func (w *writer) Close() error {
 
 // Logs redacts the closed logs in dir whose names start with prefix, for secrets
 // that became known after they were written. One that cannot be rewritten is removed.
-func Logs(dir, prefix string, secrets []string) {
-	if len(secrets) == 0 {
+func (x Redactor) Logs(dir, prefix string) {
+	if len(x.secrets) == 0 {
 		return
 	}
 	entries, _ := os.ReadDir(dir)
@@ -82,7 +87,7 @@ func Logs(dir, prefix string, secrets []string) {
 		}
 		path := filepath.Join(dir, entry.Name())
 		text, _ := os.ReadFile(path)
-		if safe := String(string(text), secrets); safe != string(text) && os.WriteFile(path, []byte(safe), 0o600) != nil {
+		if safe := x.String(string(text)); safe != string(text) && os.WriteFile(path, []byte(safe), 0o600) != nil {
 			os.Remove(path)
 		}
 	}
