@@ -1,4 +1,5 @@
 TESTFLAGS ?=
+PACKAGES ?= ./...
 # Where the slow targets install other people's programs.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 # The Go tool reads the version from git wherever git answers, whatever GOFLAGS says.
@@ -25,7 +26,7 @@ demo: build browser
 	./verify -C testdata/demo --force
 
 test: browser
-	go test $(TESTFLAGS) ./...
+	go test $(TESTFLAGS) $(PACKAGES)
 
 lint: lint-js
 	go build ./...
