@@ -40,7 +40,7 @@ func (r *run) interval(check *config.Check, before *inputs.Snapshot) interval {
 // An input that was written during the run and has its old content may have had
 // another meanwhile, as under `git stash`. But a generator or formatter in the
 // check looks the same. It is the check's own work if the next run does it too.
-func (r *run) doubt(check *config.Check, before *inputs.Snapshot, previous store.Record, record *store.Record) string {
+func (r *run) doubt(check *config.Check, before *inputs.Snapshot, record *store.Record) string {
 	if err := firstUnlisted(before, r.snapshot); err != nil {
 		return unlistedMessage(err) + "; until then no result is reused"
 	}
@@ -52,12 +52,12 @@ func (r *run) doubt(check *config.Check, before *inputs.Snapshot, previous store
 		return ""
 	}
 	record.Rewritten = nameHashes(during.rewritten)
-	unexplained := r.unexplained(during.rewritten, previous)
+	unexplained := r.unexplained(check, during.rewritten)
 	if len(unexplained) == 0 && !r.moved {
 		return ""
 	}
 	if _, repeated := r.repeats[check]; !repeated && isRepeatable(check, record.Results) {
-		r.repeats[check] = previous
+		r.repeats[check], _ = r.record(check)
 	}
 	if len(unexplained) == 0 {
 		return "git checked out, stashed or reset files during the run; run again"
@@ -66,7 +66,7 @@ func (r *run) doubt(check *config.Check, before *inputs.Snapshot, previous store
 }
 
 // unexplained leaves out the files that the check's last run rewrote too, or that another check is known to.
-func (r *run) unexplained(rewritten []string, previous store.Record) []string {
+func (r *run) unexplained(check *config.Check, rewritten []string) []string {
 	if len(rewritten) == 0 {
 		return nil
 	}
@@ -76,6 +76,7 @@ func (r *run) unexplained(rewritten []string, previous store.Record) []string {
 			expected[hash] = true
 		}
 	}
+	previous, _ := r.record(check)
 	expect(previous)
 	for _, kind := range []checks.Kind{checks.Tests, checks.Lint} {
 		for _, record := range r.stored(kind) {

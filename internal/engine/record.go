@@ -81,13 +81,12 @@ func (r *run) latestRecord(ctx context.Context, check *config.Check) (store.Reco
 }
 
 func (r *run) newRecord(check *config.Check, f finished) store.Record {
-	previous, _ := r.record(check)
 	record := store.Record{Results: slices.Clone(f.results), Snapshot: r.snapshot.ID(), Finished: f.at, Outside: f.outside}
 	if check.Command() != nil {
 		record.SearchPath = os.Getenv("PATH")
 	}
 	warnings := r.inputWarnings(check)
-	if doubt := r.doubt(check, f.before, previous, &record); doubt != "" {
+	if doubt := r.doubt(check, f.before, &record); doubt != "" {
 		warnings = slices.Insert(warnings, 0, doubt)
 	} else {
 		record.Fingerprint = r.definitions[check].fingerprint(r.snapshot)
@@ -95,10 +94,11 @@ func (r *run) newRecord(check *config.Check, f finished) store.Record {
 	for i := range record.Results {
 		record.Results[i].Warnings = slices.Concat(record.Results[i].Warnings, warnings)
 	}
-	if beforeRepeat, repeated := r.repeats[check]; repeated {
-		previous = beforeRepeat
-	}
 	if !checks.Passed(record.Results) {
+		previous, repeated := r.repeats[check]
+		if !repeated {
+			previous, _ = r.record(check)
+		}
 		markNew(record.Results, previous.Results)
 	}
 	return record

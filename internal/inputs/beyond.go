@@ -132,14 +132,12 @@ func (s *scanner) ignoredMatches(ctx context.Context, base string, globs pattern
 		if strings.Count(prefix, "/") >= depth || ctx.Err() != nil {
 			return
 		}
-		for _, entry := range entriesOf(filepath.Join(s.root, prefix)) {
-			name := prefix + entry.Name()
-			if !entry.IsDir() && has(below, name) {
-				continue
-			}
-			switch inside := withPrefix(below, name+"/"); {
-			case len(inside) > 0:
-				search(name+"/", inside)
+		count, folders := children(prefix, below)
+		for _, folder := range folders {
+			search(folder, withPrefix(below, folder))
+		}
+		for _, entry := range s.unlistedEntries(prefix, below, count+len(folders)) {
+			switch name := prefix + entry.Name(); {
 			case isOutput(entry.Name()) && !spelled[entry.Name()] && !spelled[path.Ext(name)], isOutside(name) && s.holdsRoot(name):
 			case entry.IsDir():
 				found = append(found, s.ignoredFolder(ctx, name)...)
@@ -148,19 +146,9 @@ func (s *scanner) ignoredMatches(ctx context.Context, base string, globs pattern
 			}
 		}
 	}
-	search(strings.TrimPrefix(base+"/", "./"), files)
+	prefix := strings.TrimPrefix(base+"/", "./")
+	search(prefix, withPrefix(files, prefix))
 	return slices.DeleteFunc(found, func(name string) bool { return !globs.match(name) })
-}
-
-// entriesOf is os.ReadDir without the cost of sorting.
-func entriesOf(location string) []fs.DirEntry {
-	dir, err := os.Open(location)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	entries, _ := dir.ReadDir(-1)
-	return entries
 }
 
 func (s *scanner) ignoredFolder(ctx context.Context, dir string) []string {

@@ -87,6 +87,24 @@ func TestGlobsReachIgnoredFiles(t *testing.T) {
 	}
 }
 
+func TestAnIgnoredFileIsFoundInAFolderThatWasRemembered(t *testing.T) {
+	p, globs := project(t, "*.json\n", "src/a.ts", "src/b.txt").Commit(), []string{"src"}
+	var before *Snapshot
+	testenv.Eventually(t, "the folder is remembered", func() bool {
+		before = scan(t, p, globs)
+		return p.Read(".verify/folders") != ""
+	})
+	p.Git("rm", "-q", "--cached", "src/b.txt")
+	p.Write(".gitignore", "*.json\n*.txt\n")
+	if got := Changed(before, scan(t, p, globs), globs); got != nil {
+		t.Errorf("once git ignores a file, %q changed", got)
+	}
+	p.Write("src/data.json", "")
+	if got := Changed(before, scan(t, p, globs), globs); !slices.Equal(got, []string{"src/data.json"}) {
+		t.Errorf("changed %q", got)
+	}
+}
+
 func TestGlobsReachOutsideTheRoot(t *testing.T) {
 	p := project(t, "*.log\n", "lib/a.js", "lib/a.log", "other/b.js", "web/c.js")
 	t.Run("folder", func(t *testing.T) {

@@ -88,6 +88,9 @@ func (p pattern) match(file string) bool {
 	if suffix, ok := p.suffix(); ok {
 		return strings.HasSuffix(file, suffix) // the commonest form, ten times as fast
 	}
+	if folder, ok := strings.CutSuffix(p.glob, "**"); ok && strings.HasSuffix(folder, "/") && strings.HasPrefix(file, folder) {
+		return true // the next commonest
+	}
 	return p.glob == "**" || doublestar.MatchUnvalidated(p.glob, file)
 }
 

@@ -67,7 +67,7 @@ type file struct {
 
 // Scan takes the names, modes and contents of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
-	s := &scanner{root: options.Root, began: time.Now(), excludes: options.Excludes()}
+	s := &scanner{root: options.Root, stateDir: options.StateDir, began: time.Now(), excludes: options.Excludes()}
 	// Most files are those of last time, so they are looked at while git lists.
 	var changed bool
 	var facts []file
@@ -89,6 +89,7 @@ func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	if s.unlisted = err; err == nil {
 		files = s.behindLinks(ctx, s.beyond(ctx, groups, options.Built, s.resolve(ctx, names, listed)))
 	}
+	s.folders.save(s.root)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -101,9 +102,10 @@ func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 }
 
 type scanner struct {
-	root     string
-	began    time.Time
-	excludes func(file string) bool
+	root, stateDir string
+	folders        *folderSizes
+	began          time.Time
+	excludes       func(file string) bool
 	// known are the files of the last scan, brought up to date.
 	known     []file
 	unlisted  error

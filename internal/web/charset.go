@@ -1,8 +1,10 @@
 package web
 
 import (
+	"slices"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/charmap"
 
@@ -15,6 +17,9 @@ var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
 // asUTF8 converts a body from the character set that its byte-order mark, its
 // header or its markup declares. A body that declares none is UTF-8 already.
 func asUTF8(body []byte, contentType string) ([]byte, error) {
+	if !slices.ContainsFunc(body, func(b byte) bool { return b == 0 || b == ansi.ESC || b >= utf8.RuneSelf }) {
+		return body, nil // ASCII is the same in every set, and the search for a meta element is slow
+	}
 	if errorpage.MediaOf(contentType) == errorpage.JSON && utf8.Valid(body) {
 		contentType = "application/json" // JSON has no charset parameter (RFC 8259, section 11), and fetch ignores one
 	}
