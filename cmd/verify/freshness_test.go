@@ -37,7 +37,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{Project: testenv.NewProject(t, map[string]string{
-		"repo/app/checks.toml": witness, "repo/app/witness.sh": witnessScript, "repo/app/f0": "000", "repo/.gitignore": "node_modules\n.*-summary",
+		"repo/app/checks.toml": witness, "repo/app/witness.sh": witnessScript, "repo/app/f0": "000", "repo/.gitignore": "node_modules\n.*-summary\n.verify",
 		"repo/app/package.json": `{"dependencies": {"lib": "file:../lib"}}`, "repo/lib/package.json": "{}", "repo/lib/sibling": "s",
 		"repo/app/node_modules/dep/version": "p", "common/value": "l",
 	})}
