@@ -29,7 +29,7 @@ inputs = ["findings"]
 const (
 	oldFinding = "src/cart.js:3:1: total is 2138, want 2139"
 	oldMessage = "total is 2138, want 2139"
-	sentBack   = "not recorded before this conversation"
+	sentBack   = "not recorded when this conversation began"
 )
 
 var withStopHooks = []string{"claude", "codex", "gemini", "copilot"}
@@ -112,16 +112,24 @@ func TestAnAgentThatKeepsFailingIsLetGo(t *testing.T) {
 	})
 }
 
-func TestAnOldFailureOrABadConfigurationForcesNoTurn(t *testing.T) {
-	for name, edit := range map[string]string{"old": "echo >>findings", "bad": "echo '[[oops' >>checks.toml"} {
-		t.Run(name, func(t *testing.T) {
-			eachAgent(t, withStopHooks, func(t *testing.T, r *rig.Rig, agent string) {
-				setUp(r, oldFinding, agent)
-				r.Act = func(request rig.Request) string { return map[int]string{1: edit}[request.Number] }
-				wantRequests(t, r.Prompt("change something"), 2)
-			})
-		})
-	}
+func TestAnOldFailureForcesNoTurn(t *testing.T) {
+	eachAgent(t, withStopHooks, func(t *testing.T, r *rig.Rig, agent string) {
+		setUp(r, oldFinding, agent)
+		r.Act = func(request rig.Request) string { return map[int]string{1: "echo >>findings"}[request.Number] }
+		wantRequests(t, r.Prompt("change something"), 2)
+	})
+}
+
+func TestAConfigurationThatTheAgentBrokeForcesOneMoreTurn(t *testing.T) {
+	eachAgent(t, withStopHooks, func(t *testing.T, r *rig.Rig, agent string) {
+		setUp(r, oldFinding, agent)
+		r.Act = func(request rig.Request) string {
+			return map[int]string{1: "echo '[[oops' >>checks.toml"}[request.Number]
+		}
+		requests := r.Prompt("change something")
+		wantRequests(t, requests, 3)
+		wantSome(t, requests[2], "checks.toml:")
+	})
 }
 
 func TestABadConfigurationReachesTheModel(t *testing.T) {
