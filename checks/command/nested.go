@@ -38,13 +38,16 @@ func init() {
 // standIn runs a command of the form `sh -c SCRIPT`.
 func standIn(args []string, watched bool) int {
 	at := shell.Call{Words: args}.InlineScript()
-	if at == 0 || !watched || !shell.NewWatch(args[at], inlinePrefix()).Needed() {
+	if at == 0 || !watched {
 		return runInstead(args)
 	}
 	script, err := watchScript(args[at])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "verify:", err)
 		return 1
+	}
+	if !script.watch.Needed() {
+		return runInstead(args)
 	}
 	defer script.close()
 	args[at] = script.text

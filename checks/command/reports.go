@@ -12,7 +12,6 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/textfile"
@@ -80,12 +79,10 @@ func (r reports) read(parser *parse.Parser, redactor redact.Redactor) (failures 
 	return failures, warnings
 }
 
-var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
-
 // fromDeclaredEncoding leaves UTF-8 alone, since a byte-order mark or a shell's redirection overrules the declaration.
 func fromDeclaredEncoding(text string) (string, error) {
-	if declared := xmlEncoding().FindStringSubmatch(text); declared != nil && !utf8.ValidString(text) {
-		if encoding, name := charset.Lookup(declared[1]); encoding != nil && !strings.HasPrefix(name, "utf-") {
+	if declared := textfile.XMLEncoding(text); declared != "" && !utf8.ValidString(text) {
+		if encoding, name := charset.Lookup(declared); encoding != nil && !strings.HasPrefix(name, "utf-") {
 			return encoding.NewDecoder().String(text)
 		}
 	}

@@ -221,3 +221,8 @@ func (c *Check) Command() *command.Settings {
 	settings, _ := c.Settings.(*command.Settings)
 	return settings
 }
+
+// UsesFiles reports whether the check is a command that holds {files}.
+func (c *Check) UsesFiles() bool {
+	return c.Command() != nil && c.Command().UsesFiles()
+}

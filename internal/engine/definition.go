@@ -14,6 +14,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/toolchain"
 )
 
@@ -166,10 +167,8 @@ func (f *definer) survey(name string, command toolchain.Command, exclusions []st
 // folderOf is where the check's command or server runs.
 func folderOf(root string, check *config.Check) string {
 	dir := root
-	if command := check.Command(); command != nil && filepath.IsAbs(command.Dir) {
-		dir = command.Dir
-	} else if command != nil {
-		dir = filepath.Join(root, command.Dir)
+	if command := check.Command(); command != nil {
+		dir = proc.Command{Root: root, Dir: command.Dir}.Folder()
 	} else if check.Server != nil {
 		dir = check.Server.Folder(root)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func (r *run) interval(check *config.Check, before *inputs.Snapshot) interval {
 // another meanwhile, as under `git stash`. But a generator or formatter in the
 // check looks the same. It is the check's own work if the next run does it too.
 func (r *run) doubt(check *config.Check, before *inputs.Snapshot, record *store.Record) string {
-	if err := firstUnlisted(before, r.snapshot); err != nil {
+	if err := cmp.Or(before.Unlisted(), r.snapshot.Unlisted()); err != nil {
 		return unlistedMessage(err) + "; until then no result is reused"
 	}
 	during := r.interval(check, before)
@@ -104,15 +105,6 @@ func nameHashes(names []string) string {
 func isRepeatable(check *config.Check, results []checks.Result) bool {
 	return results[0].Duration < quickEnoughToRepeat &&
 		!slices.ContainsFunc(config.WithNeeds([]*config.Check{check}), func(c *config.Check) bool { return c.Command() == nil })
-}
-
-func firstUnlisted(snapshots ...*inputs.Snapshot) error {
-	for _, s := range snapshots {
-		if err := s.Unlisted(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // unlistedMessage keeps all that git said, since its last line is often the remedy.

@@ -116,7 +116,7 @@ func (r *run) inputWarnings(check *config.Check) []string {
 			unmatched = append(unmatched, glob)
 		}
 	}
-	if command := check.Command(); command != nil && command.UsesFiles() {
+	if check.UsesFiles() {
 		for _, glob := range check.Files {
 			if !strings.HasPrefix(glob, "!") && !slices.Contains(unmatched, glob) && !r.snapshot.Matches([]string{glob}) {
 				unmatched = append(unmatched, glob)

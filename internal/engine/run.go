@@ -199,11 +199,11 @@ func (r *run) begin(check *config.Check, needs groundwork) (before *inputs.Snaps
 
 // partial reports whether the check sees only the staged files.
 func (r *run) partial(check *config.Check) bool {
-	return r.Staged != nil && check.Command() != nil && check.Command().UsesFiles()
+	return r.Staged != nil && check.UsesFiles()
 }
 
 func (r *run) files(check *config.Check, snapshot *inputs.Snapshot) []string {
-	if check.Command() == nil || !check.Command().UsesFiles() {
+	if !check.UsesFiles() {
 		return nil
 	}
 	files := snapshot.Files(check.Files)

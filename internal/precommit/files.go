@@ -31,7 +31,7 @@ func (c *commit) run(ctx context.Context, request engine.Request) ([]checks.Resu
 	if len(onAll.Checks) == 0 {
 		return c.project.Run(ctx, onStaged)
 	}
-	if onAll.Staged = c.committedFiles(); !slices.ContainsFunc(config.WithNeeds(onStaged.Checks), usesFiles) {
+	if onAll.Staged = c.committedFiles(); !slices.ContainsFunc(config.WithNeeds(onStaged.Checks), (*config.Check).UsesFiles) {
 		onAll.Checks = request.Checks // one run, so that they go side by side
 		return c.project.Run(ctx, onAll)
 	}
@@ -47,14 +47,10 @@ func (c *commit) run(ctx context.Context, request engine.Request) ([]checks.Resu
 	})...), err
 }
 
-func usesFiles(check *config.Check) bool {
-	return check.Command() != nil && check.Command().UsesFiles()
-}
-
 // needsAllFiles reports whether the commit can break files of a {files} check that
 // it leaves alone: it deletes one, or changes a setting or another input of the check.
 func (c *commit) needsAllFiles(check *config.Check) bool {
-	if !usesFiles(check) {
+	if !check.UsesFiles() {
 		return false
 	}
 	bears, isOwn, named := c.bearsOn(check), inputs.Matcher(check.Files), namedBy(check)

@@ -72,6 +72,11 @@ func Variables(script string) []string {
 	if err != nil {
 		return nil
 	}
+	return VariablesIn(file)
+}
+
+// VariablesIn is Variables for a script that has been parsed.
+func VariablesIn(file *syntax.File) []string {
 	var names []string
 	for node := range syntax.Preorder(file) {
 		if expansion, ok := node.(*syntax.ParamExp); ok && expansion.Param != nil && syntax.ValidName(expansion.Param.Value) {

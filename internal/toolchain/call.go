@@ -23,10 +23,6 @@ const (
 	buildFolders = "dist build out gen generated compiled"
 )
 
-func words(list string) []string {
-	return strings.Fields(list)
-}
-
 // among reports whether a list of words with single spaces between them has the word.
 func among(list, word string) bool {
 	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
@@ -143,7 +139,7 @@ func (s *survey) arguments(args []string, at *place) {
 func takesOutput(option string, joined bool) bool {
 	option = strings.ToLower(option)
 	return option == "-o" || strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "--no-") && (strings.HasPrefix(strings.TrimLeft(option, "-"), "out") ||
-		slices.ContainsFunc(words("logfile log-file profile xml cache-location"), func(end string) bool { return strings.HasSuffix(option, end) }) ||
+		slices.ContainsFunc(strings.Fields("logfile log-file profile xml cache-location"), func(end string) bool { return strings.HasSuffix(option, end) }) ||
 		joined && strings.Contains(option, "report"))
 }
 

@@ -122,7 +122,7 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 // sitePackages gives the markers of Python's packages below each prefix. A package's folder there has its version in its name.
 func sitePackages(prefixes string) string {
 	var markers []string
-	for _, prefix := range words(prefixes) {
+	for prefix := range strings.FieldsSeq(prefixes) {
 		markers = append(markers, prefix+"/lib/python*/*-packages/", prefix+"/Lib/site-packages/")
 	}
 	return strings.Join(markers, " ")
@@ -175,7 +175,7 @@ func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
 	if known {
 		return found
 	}
-	for _, name := range words(e.manifests) {
+	for name := range strings.FieldsSeq(e.manifests) {
 		if location := filepath.Join(dir, name); strings.Contains(name, "*") {
 			found = append(found, matching(location)...)
 		} else if s.kind(location) == regular {
@@ -191,7 +191,7 @@ func (s *Surveyor) isProject(dir string) bool {
 }
 
 func (s *survey) addEcosystem(e *ecosystem, at *place, sources []string) {
-	s.addVariables(words(e.variables)...)
+	s.addVariables(strings.Fields(e.variables)...)
 	// Python's tools bring their own interpreter, and the one on PATH changes whenever a
 	// shell activates an environment. So it counts only where no language's tool is called.
 	if e.runtime != "" && (e.runtime != "python3" || !slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return e.runtime != "" && s.calls(e) })) {
@@ -205,7 +205,7 @@ func (s *survey) addEcosystem(e *ecosystem, at *place, sources []string) {
 	if len(sources) > 0 {
 		markers += " " + e.settings
 	}
-	for _, marker := range words(markers) {
+	for marker := range strings.FieldsSeq(markers) {
 		for _, pattern := range s.anchor(marker, folders) {
 			s.addMarker(pattern, strings.HasSuffix(marker, "/"))
 		}

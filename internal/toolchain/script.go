@@ -64,7 +64,7 @@ func (s *survey) once(parts ...string) bool {
 // script notes the calls and variables of a script, and leaves at as the script would.
 func (s *survey) script(text string, at *place) {
 	if file, err := shell.Parse(text); err == nil {
-		s.addVariables(shell.Variables(text)...)
+		s.addVariables(shell.VariablesIn(file)...)
 		s.statements(file.Stmts, at)
 	}
 }

@@ -129,10 +129,11 @@ func (s *Surveyor) pathsIn(manifest string) []string {
 
 // linkedPackages finds the dependencies that are links in node_modules, as workspaces and `npm link` make them.
 func linkedPackages(s *Surveyor, dir string) []string {
+	folders := append(s.upward(dir), s.nearestAbove(dir, "node_modules")...)
 	var found []string
 	for _, group := range gjson.Get(s.text(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
 		for name := range group.ForEach {
-			for _, above := range append(s.upward(dir), s.nearestAbove(dir, "node_modules")...) {
+			for _, above := range folders {
 				link := filepath.Join(above, "node_modules", name.Str)
 				if target, err := os.Readlink(link); err == nil && !strings.Contains(target, ".pnpm") {
 					target, _ = filepath.EvalSymlinks(link)
@@ -164,7 +165,7 @@ func editablePackages(_ *Surveyor, dir string) []string {
 func (s *Surveyor) entryFolders(dir string) []string {
 	entries := gjson.Get(s.text(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
 	var folders []string
-	for _, name := range words(buildFolders + " lib es esm cjs") {
+	for name := range strings.FieldsSeq(buildFolders + " lib es esm cjs") {
 		if strings.Contains(entries, `"`+name+"/") || strings.Contains(entries, "./"+name+"/") {
 			folders = append(folders, filepath.Join(dir, name))
 		}

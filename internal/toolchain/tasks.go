@@ -97,9 +97,9 @@ func (s *survey) makeTargets(args []string, at *place) {
 	var follow func(targets []string) bool
 	follow = func(targets []string) (found bool) {
 		for _, rule := range rules {
-			matches := slices.ContainsFunc(words(rule[1]), func(target string) bool { return slices.Contains(targets, target) })
+			matches := slices.ContainsFunc(strings.Fields(rule[1]), func(target string) bool { return slices.Contains(targets, target) })
 			if found = found || matches; matches && s.once("rule", file, rule[0]) {
-				follow(words(rule[2]))
+				follow(strings.Fields(rule[2]))
 				for line := range strings.Lines(rule[3]) {
 					s.script(strings.TrimLeft(s.withMakeValues(line, values), "\t @-+"), at.copy())
 				}
@@ -108,7 +108,7 @@ func (s *survey) makeTargets(args []string, at *place) {
 		return found
 	}
 	if first := slices.IndexFunc(rules, func(rule []string) bool { return rule[1][0] != '.' }); !follow(args) && first >= 0 {
-		follow(words(rules[first][1]))
+		follow(strings.Fields(rules[first][1]))
 	}
 }
 

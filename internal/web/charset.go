@@ -8,11 +8,9 @@ import (
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/textfile"
 	"github.com/verify/verify/internal/web/errorpage"
 )
-
-var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
 
 // asUTF8 converts a body from the character set that its byte-order mark, its
 // header or its markup declares. A body that declares none is UTF-8 already.
@@ -24,9 +22,9 @@ func asUTF8(body []byte, contentType string) ([]byte, error) {
 		contentType = "application/json" // JSON has no charset parameter (RFC 8259, section 11), and fetch ignores one
 	}
 	from, name, certain := charset.DetermineEncoding(body, contentType)
-	switch declared := xmlEncoding().FindSubmatch(body[:min(len(body), 200)]); {
-	case declared != nil && (!certain || name == "utf-8" && !utf8.Valid(body)): // servers label any text UTF-8
-		from, name = charset.Lookup(string(declared[1]))
+	switch declared := textfile.XMLEncoding(string(body[:min(len(body), 200)])); {
+	case declared != "" && (!certain || name == "utf-8" && !utf8.Valid(body)): // servers label any text UTF-8
+		from, name = charset.Lookup(declared)
 		certain = false
 	case !certain && (from == charmap.Windows1252 || contentType != "" && errorpage.MediaOf(contentType) != errorpage.HTML):
 		return body, nil // it is the library's default, or a meta element that the body only quotes
