@@ -14,14 +14,37 @@ var layers = [][]string{
 	{"internal/lazyre"},
 	{"checks", "internal/agents", "internal/atomicfile", "internal/git", "internal/phrase", "internal/rodflag", "internal/scratch", "internal/shell", "internal/textfile", "internal/tokens"},
 	{"reporters", "internal/expand", "internal/markdown", "internal/redact", "internal/toolchain"},
-	{"internal/inputs", "internal/parse", "internal/proc", "internal/store"},
+	{"internal/proc", "internal/store"},
+	{"internal/inputs"},
+
+	{"internal/parse/text"},
+	{"internal/parse/place"},
+	{"internal/parse/explain"},
+	{"internal/parse/lint"},
+	{"internal/parse/tests"},
+	{"internal/parse/reports"},
+	{"internal/parse"},
+
 	{"internal/web/errorpage"},
 	{"internal/web"},
 	{"internal/server"},
+
+	{"internal/browser/chrome"},
+	{"internal/browser/tab"},
+	{"internal/browser/events"},
+
 	{"checks/command", "checks/dom", "checks/route"},
+
+	{"internal/services"},
+	{"internal/kinds"},
 	{"internal/config"},
+	{"internal/failures"},
+	{"internal/state"},
+	{"internal/schedule"},
 	{"internal/engine"},
+
 	{"internal/install", "internal/precommit", "internal/prompt", "internal/scaffold"},
+
 	{"internal/budget", "internal/hooks", "internal/loop"},
 	{"cmd/verify"},
 }
@@ -56,9 +79,9 @@ func mayImport(importer, path string) bool {
 	imported, ours := strings.CutPrefix(path, module)
 	switch {
 	case strings.HasPrefix(path, "github.com/go-rod/"):
-		return importer == "checks/dom"
+		return importer == "checks/dom" || strings.HasPrefix(importer, "internal/browser/")
 	case path == "os" || path == "os/exec":
-		return !slices.Contains([]string{"checks", "reporters", "internal/parse"}, importer)
+		return importer != "checks" && importer != "reporters" && !strings.HasPrefix(importer, "internal/parse")
 	case !ours:
 		return true
 	case importer == "reporters":

@@ -14,7 +14,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 const (
@@ -63,7 +63,7 @@ func (in *installer) installGit(ctx context.Context) error {
 // ownHooks is the folder that git uses without core.hooksPath.
 func (in *installer) ownHooks(ctx context.Context) string {
 	settings, _ := git.Path(ctx, in.top, "config") // which worktrees share, as they do hooks
-	return phrase.Shell(path.Join(path.Dir(settings), "hooks"))
+	return shell.Quote(path.Join(path.Dir(settings), "hooks"))
 }
 
 func (in *installer) installScript(ctx context.Context, hook userFile) error {
@@ -132,7 +132,7 @@ func (in *installer) moveAside(hook userFile) error {
 // guard starts the project's line. Every branch and worktree shares the hook,
 // and some have no configuration.
 func (in *installer) guard() string {
-	return fmt.Sprintf("\t[ ! -f %s ] || ", phrase.Shell(path.Join(in.prefix, in.configName)))
+	return fmt.Sprintf("\t[ ! -f %s ] || ", shell.Quote(path.Join(in.prefix, in.configName)))
 }
 
 // call is the project's line. Graphical clients have a bare PATH, so a hook
@@ -140,7 +140,7 @@ func (in *installer) guard() string {
 func (in *installer) call(ctx context.Context, hook userFile) string {
 	command := in.invocation(true).String()
 	if _, custom := git.Setting(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !hook.linked {
-		command = `PATH="$PATH":` + phrase.Shell(path.Dir(in.executable)) + " " + command
+		command = `PATH="$PATH":` + shell.Quote(path.Dir(in.executable)) + " " + command
 	}
 	return in.guard() + command + callEnd
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -15,7 +14,7 @@ import (
 type invocation []string
 
 func (v invocation) String() string {
-	return phrase.Shell(v...)
+	return shell.Quote(v...)
 }
 
 // parseInvocation is nil for a text that install cannot have written.

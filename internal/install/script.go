@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 // The block that verify keeps in a pre-commit script. It stands first, where no
@@ -43,7 +43,7 @@ func runAside(earlier string) (line string, possible bool) {
 	}
 	shebang, _, _ := strings.Cut(earlier, "\n")
 	words := append(strings.Fields(strings.TrimPrefix(shebang, "#!")), "-c", ". "+asideFile)
-	return asideStart + phrase.Shell(words...) + ` "$0" "$@"` + "\n", isShell(earlier) && !findsItsFile().MatchString(earlier)
+	return asideStart + shell.Quote(words...) + ` "$0" "$@"` + "\n", isShell(earlier) && !findsItsFile().MatchString(earlier)
 }
 
 // script is a pre-commit hook, cut around the block.

@@ -39,15 +39,3 @@ func Count(n int, noun string) string {
 		return fmt.Sprintf("%d %ss", n, noun)
 	}
 }
-
-// Shell joins words into a command in which each stays one word.
-func Shell(words ...string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+@:"
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.Trim(word, safe) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}

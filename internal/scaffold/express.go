@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 var (
@@ -60,7 +60,7 @@ func (n nodePackage) expressCommand(entry string) string {
 	case start != "" && n.scripts["build"] != "":
 		return n.script("build", "") + " && " + n.script("start", "")
 	case !strings.Contains(path.Ext(entry), "ts"):
-		return "node " + phrase.Shell(entry)
+		return "node " + shell.Quote(entry)
 	default:
 		return ""
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 var (
@@ -116,7 +116,7 @@ func goPackages(f *folder) (programs map[string][]string, shared []string) {
 }
 
 func goServer(dir, code string) *site {
-	s := &site{name: "go", run: "go run " + phrase.Shell(strings.TrimSuffix("./"+dir, "/"))}
+	s := &site{name: "go", run: "go run " + shell.Quote(strings.TrimSuffix("./"+dir, "/"))}
 	switch flag := goPortFlag().FindStringSubmatch(code); {
 	case flag != nil && flag[2] != "":
 		s.run += " -" + flag[1] + " 127.0.0.1:$PORT"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 // inspectMake offers the Makefile's targets for the kinds that no stack has filled.
@@ -155,7 +155,7 @@ func (n nodePackage) checkOnlyMake(c call, args []string) (string, error) {
 func (m makefile) commands(r *rule) (commands []string) {
 	for need := range strings.FieldsSeq(m.expand(strings.Join(r.needs, " "))) {
 		if m.rules[need] != nil {
-			commands = append(commands, "make "+phrase.Shell(need))
+			commands = append(commands, "make "+shell.Quote(need))
 		}
 	}
 	for _, line := range r.recipe {

@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 // nodePackage is a folder with a package.json.
@@ -204,7 +204,7 @@ func (n nodePackage) atLeast(name string, major, minor int) bool {
 
 // script is the command that runs a script, with further arguments for it.
 func (n nodePackage) script(name, args string) string {
-	run := n.manager + " run " + phrase.Shell(name)
+	run := n.manager + " run " + shell.Quote(name)
 	if (name == "test" || name == "start") && n.manager != "bun" { // `bun test` is bun's own runner
 		run = n.manager + " " + name
 	}

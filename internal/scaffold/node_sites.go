@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 var (
@@ -101,7 +101,7 @@ func (n nodePackage) viteBase(files, tool string) (base route, flag string) {
 	value, literal := settingInDevelopment(settings, "base")
 	base = servedAt(value)
 	if strings.Contains(settings, "mergeConfig(") || setsKey("base").MatchString(settings) && (!literal || base.path > "/" && mayChoose().MatchString(settings)) {
-		flag = " --base " + phrase.Shell(base.then("", false).path)
+		flag = " --base " + shell.Quote(base.then("", false).path)
 	}
 	return base, flag
 }

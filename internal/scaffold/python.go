@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 var (
@@ -104,7 +104,7 @@ func (y *pythonProject) bestPython(p *project, modules []string) string {
 		probe.Dir = filepath.VolumeName(y.root) + string(filepath.Separator) // so that no file of the project stands in for a module
 		out, _ := probe.Output()
 		if found, err := strconv.Atoi(strings.TrimSpace(string(out))); err == nil && found > most {
-			best, most = phrase.Shell(filepath.ToSlash(python)), found
+			best, most = shell.Quote(filepath.ToSlash(python)), found
 		}
 		if most >= len(modules) {
 			if filepath.IsAbs(python) && len(modules) > 0 {

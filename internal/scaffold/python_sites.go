@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 var (
@@ -51,14 +51,14 @@ func (y pythonProject) addApp(p *project, framework string, app pythonName, inFa
 	switch {
 	case framework == "Flask":
 		// The reloader serves old code for a moment after an edit.
-		s.run = y.python + " -m flask --app " + phrase.Shell(module) + " --debug run -p $PORT --no-reload"
+		s.run = y.python + " -m flask --app " + shell.Quote(module) + " --debug run -p $PORT --no-reload"
 		p.generated = append(p.generated, "/instance/")
 	case inFactory:
 		p.note("%s makes its app in a function; add a [[servers]] table that runs uvicorn with --factory", app.file)
 		return
 	default:
 		module, inSrc := strings.CutPrefix(module, "src/")
-		s.run = y.python + " -m uvicorn " + phrase.Shell(strings.ReplaceAll(module, "/", ".")+":"+app.name) + " --port $PORT"
+		s.run = y.python + " -m uvicorn " + shell.Quote(strings.ReplaceAll(module, "/", ".")+":"+app.name) + " --port $PORT"
 		if inSrc {
 			s.run += " --app-dir src"
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/shell"
 )
 
 const maxDiscoveries = 10
@@ -54,7 +54,7 @@ func (d discovery) name() string {
 
 func (d discovery) arguments() (text string) {
 	if d.dir != "" {
-		text += " -s " + phrase.Shell(d.dir)
+		text += " -s " + shell.Quote(d.dir)
 	}
 	if d.suffixed {
 		text += " -p '*_test.py'"

@@ -287,7 +287,7 @@ func (w *walker) enterCall(node *syntax.CallExpr, f fate) {
 		w.collectJobs(len(call.Words) == 1 || f != handled && !w.kills)
 	case script > 0 && len(w.through) > 0 && NewWatch(inner.Words[script], w.through).Needed():
 		for _, word := range w.through {
-			w.insert(node.Args[len(call.Words)-len(inner.Words)].Pos().Offset(), "%s ", quote(word))
+			w.insert(node.Args[len(call.Words)-len(inner.Words)].Pos().Offset(), "%s ", Quote(word))
 		}
 	}
 }

@@ -81,17 +81,13 @@ const prelude = `verify_note() { set -- "$1" "$2" $?; [ $3 = 0 ] || echo "$1 $2 
 // Script is the text to run. It appends to the file at log.
 func (w *Watch) Script(log string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, prelude, quote(log))
+	fmt.Fprintf(&text, prelude, Quote(log))
 	done := uint(0)
 	for _, e := range w.edits {
 		text.WriteString(w.source[done:e.offset] + e.text)
 		done = e.offset
 	}
 	return text.String() + w.source[done:]
-}
-
-func quote(word string) string {
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // Failures reads what the script wrote to its log, and keeps the order.
