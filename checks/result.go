@@ -38,6 +38,12 @@ type Result struct {
 	Stale string `json:"-"`
 }
 
+// ErrorResult is the result of a check that could not run for a reason outside
+// the project's code, such as a missing program. It leaves NotRun unset.
+func ErrorResult(cause string) Result {
+	return Result{Status: Verdict(Evidence{Unable: true}), Failures: []Failure{{Message: cause}}}
+}
+
 // Fresh reports whether the result describes the project as it is now.
 func (r Result) Fresh() bool {
 	return r.Stale == "" && r.Status != Error

@@ -30,7 +30,7 @@ var idleAfterReport, idleAmidWork = 10 * time.Second, 2 * time.Minute
 func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target) checks.Result {
 	command := proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: s.Env, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
 	if info, err := os.Stat(command.Folder()); err != nil || !info.IsDir() {
-		return unable(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
+		return checks.ErrorResult(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
 	}
 	batches := [][]string{watchInline(s.Args)}
 	if s.UsesFiles() {
@@ -43,7 +43,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	command.Env = watchPackageScripts(s, command.Folder())
 	script, err := watchScript(command.Script)
 	if err != nil {
-		return unable(err.Error())
+		return checks.ErrorResult(err.Error())
 	}
 	defer script.close()
 	command.Script = script.text
@@ -58,7 +58,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	exit, err := runBatches(ctx, command, batches)
 	_ = output.Close() // the parser takes all, and a log that cannot be written changes no verdict
 	if err != nil {
-		return unable(whyNotStarted(err, s))
+		return checks.ErrorResult(whyNotStarted(err, s))
 	}
 	unread, warnings := reports.read(parser, redactor)
 	ending := endingOf(exit, command.Timeout)
@@ -68,7 +68,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	report := parser.Finish(ending)
 	if missing := proc.Missing(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
 		if !report.Understood || len(report.Failures) == 0 {
-			return unable(missing)
+			return checks.ErrorResult(missing)
 		}
 		warnings = append(warnings, missing)
 	}
@@ -145,10 +145,6 @@ func whyNotStarted(err error, s Settings) string {
 	default:
 		return err.Error()
 	}
-}
-
-func unable(cause string) checks.Result {
-	return checks.Result{Status: checks.Verdict(checks.Evidence{Unable: true}), Failures: []checks.Failure{{Message: cause}}}
 }
 
 // withoutFiles does not run the command, which would read its input or check everything.

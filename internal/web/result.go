@@ -8,10 +8,9 @@ import (
 
 // Unable is the result of checks that something outside the code keeps from running.
 func Unable(cause string) *checks.Result {
-	return &checks.Result{
-		Status: checks.Verdict(checks.Evidence{Unable: true}), NotRun: true,
-		Failures: []checks.Failure{{Message: cause}},
-	}
+	result := checks.ErrorResult(cause)
+	result.NotRun = true
+	return &result
 }
 
 // Blocked is the result of checks that a fault of the project's keeps from
