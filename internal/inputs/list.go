@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/store"
 )
 
 const maxFiles = 1_000_000
@@ -93,9 +94,7 @@ func isToolFolder(name string) bool {
 
 // isOwn reports whether verify writes the file, for this project or one inside it.
 func isOwn(name string) bool {
-	switch path.Base(name) {
-	case ".verify", ".route-summary", ".test-summary", ".lint-summary", ".dom-summary":
-		return true
-	}
-	return strings.HasPrefix(name, ".verify/") || strings.Contains(name, "/.verify/")
+	base := path.Base(name)
+	return base == store.DirName || store.IsDotfile(base) ||
+		strings.HasPrefix(name, store.DirName+"/") || strings.Contains(name, "/"+store.DirName+"/")
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -22,6 +23,11 @@ var dotfiles = map[checks.Kind]string{
 // Dotfile is the name of a kind's summary in the project's root.
 func Dotfile(kind checks.Kind) string {
 	return dotfiles[kind]
+}
+
+// IsDotfile reports whether name is the name of any kind's summary.
+func IsDotfile(name string) bool {
+	return strings.HasPrefix(name, ".") && slices.ContainsFunc(checks.Kinds(), func(kind checks.Kind) bool { return dotfiles[kind] == name })
 }
 
 func (s Store) dotfilePath(kind checks.Kind) string {
