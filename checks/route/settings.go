@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/verify/verify/internal/web"
 )
 
@@ -51,25 +53,18 @@ func (s Settings) Validate() error {
 }
 
 func (s Settings) validRequest() error {
-	if s.Method != "" && !isToken(s.Method) {
+	if s.Method != "" && !httpguts.ValidHeaderFieldName(s.Method) { // both are tokens in RFC 9110
 		return fmt.Errorf(`method: %q is not a method; write one such as "POST"`, s.Method)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-		if !isToken(name) {
+		if !httpguts.ValidHeaderFieldName(name) {
 			return fmt.Errorf(`headers: %q is not a header's name; write one such as headers = { Accept = "text/csv" }`, name)
 		}
-		if strings.ContainsFunc(strings.TrimSpace(s.Headers[name]), func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+		if !httpguts.ValidHeaderFieldValue(strings.TrimSpace(s.Headers[name])) {
 			return fmt.Errorf("headers: %s: the value holds a line break or another control character; keep it to one line", name)
 		}
 	}
 	return nil
-}
-
-// isToken follows RFC 9110.
-func isToken(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
-	})
 }
 
 func (s Settings) validStatus() error {
