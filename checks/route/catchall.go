@@ -61,7 +61,7 @@ func (c *catchAlls) answered(ctx context.Context, v visit, a answer) bool {
 }
 
 func isShell(a answer) bool {
-	return len(a.Body) <= maxShell && bytes.Contains(a.Body, []byte("<script")) && errorpage.Visible(a.Body, a.ContentType) == ""
+	return len(a.Body) <= maxShell && bytes.Contains(a.Body, []byte("<script")) && errorpage.VisibleText(a.Body, a.ContentType) == ""
 }
 
 func (v visit) askAbsent(ctx context.Context) digest {

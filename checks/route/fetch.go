@@ -47,7 +47,7 @@ func (v visit) fetch(ctx context.Context) answer {
 		a := v.sendUntilAdmitted(ctx)
 		waited += a.waited
 		a.waited = waited
-		if a.location == nil || v.declares(a.Status, a.location) || !web.OnlySlash(v.address, a.location) || !v.isSafe() && !keepsMethod(a.Status) {
+		if a.location == nil || v.declares(a.Status, a.location) || !web.SameExceptSlash(v.address, a.location) || !v.isSafe() && !keepsMethod(a.Status) {
 			return a
 		}
 		if a.looped = hop == web.MaxRedirects; a.looped {

@@ -32,7 +32,7 @@ func (v visit) notJSON(r web.Response) string {
 	case len(bytes.TrimSpace(body)) == 0:
 		return "the body is not valid JSON: it is empty"
 	case errorpage.MediaOf(r.ContentType) == errorpage.HTML:
-		return "the body is HTML, not JSON: " + v.short(errorpage.Visible(body, r.ContentType))
+		return "the body is HTML, not JSON: " + v.short(errorpage.VisibleText(body, r.ContentType))
 	}
 	text := redact.String(string(body), v.target.Secrets)
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))

@@ -89,7 +89,7 @@ func (v visit) note(a answer) string {
 // judgeBroken takes an exchange that did not come to its end.
 func (v visit) judgeBroken(out *outcome) {
 	lost := func(message string) {
-		out.unexplained = &errorpage.Finding{Failure: checks.Failure{Message: message}, Stock: true}
+		out.unexplained = &errorpage.Finding{Failure: checks.Failure{Message: message}, Generic: true}
 	}
 	_, isNetwork := errors.AsType[*net.OpError](out.err)
 	dropped := isNetwork || errors.Is(out.err, io.EOF) || errors.Is(out.err, io.ErrUnexpectedEOF)
@@ -98,7 +98,7 @@ func (v visit) judgeBroken(out *outcome) {
 		out.refused = true
 		lost("the server no longer listens")
 	case cause != "":
-		out.blocked = web.Unable(cause)
+		out.blocked = web.ErrorResult(cause)
 	case errors.Is(out.err, web.ErrTooLarge):
 		out.fail(`%v; check it with method = "HEAD"`, out.err)
 	case errors.Is(out.err, context.DeadlineExceeded) && out.Status == 0:
@@ -142,14 +142,14 @@ func (v visit) judgeStatus(out *outcome) bool {
 	case v.declares(out.Status, out.location), len(v.Status) == 0 && v.Redirect == "" && out.Status/100 == 2:
 		return true
 	case out.RetryAfter > 0:
-		out.fail("%s; raise timeout, or lift the limit", web.RateLimited(out.RetryAfter))
+		out.fail("%s; raise timeout, or lift the limit", web.RateLimitMessage(out.RetryAfter))
 	case out.Status >= http.StatusBadRequest:
 		out.wanted = v.wanted()
 		found := errorpage.Explain(out.Body, out.ContentType, v.target)
 		// A bare 404 or 401 says it all, but a bare 400, 406 or 422 hides an exception.
-		hidden := (found.Stock || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
+		hidden := (found.Generic || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
 		v.failWith(out, found, out.Status >= http.StatusInternalServerError || hidden)
-	case out.location != nil && web.OnlySlash(v.address, out.location) && !v.isSafe():
+	case out.location != nil && web.SameExceptSlash(v.address, out.location) && !v.isSafe():
 		out.fail("which would turn the %s into a GET; write that path", v.method())
 	default:
 		out.fail("%s", v.wanted())
@@ -159,7 +159,7 @@ func (v visit) judgeStatus(out *outcome) bool {
 
 func (v visit) failWith(out *outcome, found errorpage.Finding, logged bool) {
 	if found.Message == "" {
-		found.Message, found.Stock = http.StatusText(out.Status), true
+		found.Message, found.Generic = http.StatusText(out.Status), true
 	}
 	out.unexplained, out.unlogged = &found, !logged
 }
@@ -171,7 +171,7 @@ func (v visit) judgeBody(out *outcome) {
 	isBlank := v.lacksBody(out.Response)
 	switch {
 	case isBlank && media != errorpage.JSON && len(v.JSON) == 0:
-		v.failWith(out, errorpage.Finding{Failure: checks.Failure{Message: `the page is empty; if it is meant to be, set allow = ["blank"]`}, Stock: true}, true)
+		v.failWith(out, errorpage.Finding{Failure: checks.Failure{Message: `the page is empty; if it is meant to be, set allow = ["blank"]`}, Generic: true}, true)
 		return
 	case len(v.JSON) > 0, media == errorpage.JSON && (isBlank || !isEmpty) && !v.allows(errorPage) && out.Status != http.StatusPartialContent:
 		if problem := v.notJSON(out.Response); problem != "" {

@@ -44,7 +44,7 @@ func (r *Runner) Close() {
 func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
 	address, err := web.Address(target.BaseURL, path)
 	if err != nil {
-		return *web.Unable(err.Error())
+		return *web.ErrorResult(err.Error())
 	}
 	target.Secrets = append(slices.Clip(target.Secrets), redact.OfSession(target.Session)...)
 	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, usualTimeout, target)}
@@ -90,7 +90,7 @@ func (r *Runner) take(ctx context.Context, v visit) (out outcome, issued []strin
 	select {
 	case v.buffer = <-r.buffers:
 	case <-ctx.Done():
-		return outcome{blocked: web.Unable("the run was interrupted")}, nil
+		return outcome{blocked: web.ErrorResult("the run was interrupted")}, nil
 	}
 	defer func() {
 		if v.buffer.Cap() > maxKeptBuffer {

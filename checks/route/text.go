@@ -49,7 +49,7 @@ func (v visit) wrongText(r web.Response) []string {
 
 // instead shows what stands where the text nearly does, or else how the page begins.
 func (v visit) instead(r web.Response, text string) string {
-	visible := errorpage.Visible(r.Body, r.ContentType)
+	visible := errorpage.VisibleText(r.Body, r.ContentType)
 	forms := []string{visible, string(r.Body[:min(len(r.Body), maxSearched)])}
 	for i := range forms {
 		forms[i] = redact.String(forms[i][:min(len(forms[i]), maxSearched)], v.target.Secrets)

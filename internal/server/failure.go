@@ -20,13 +20,13 @@ var (
 func (c *child) earlyExit() *checks.Result {
 	output := c.output()
 	if missing := proc.Missing(c.process.Exit(), output); missing != "" {
-		return web.Unable(missing)
+		return web.ErrorResult(missing)
 	}
 	if remedy := secondCopy(output); remedy != "" {
-		return web.Unable(remedy)
+		return web.ErrorResult(remedy)
 	}
 	if line := portInUse().FindString(output); line != "" {
-		return web.Unable("the server's port is in use by another process; have it listen on $PORT: " + strings.TrimSpace(line))
+		return web.ErrorResult("the server's port is in use by another process; have it listen on $PORT: " + strings.TrimSpace(line))
 	}
 	return c.failure(c.ending() + " before it was ready")
 }
@@ -36,7 +36,7 @@ func (c *child) lateExit() checks.Result {
 	const sigkill = 128 + 9 // as the shell reports it
 	what := c.ending() + " during the run"
 	if c.process.Exit().Code == sigkill && !c.supervised { // it had no last words, and an older error is not the cause
-		return *web.Blocked(what, checks.Failure{Detail: web.LastLines(c.output())})
+		return *web.BlockedResult(what, checks.Failure{Detail: web.LastLines(c.output())})
 	}
 	return *c.failure(what)
 }
@@ -54,7 +54,7 @@ func (c *child) neverListened(port string, timeout time.Duration) *checks.Result
 func (c *child) failure(what string) *checks.Result {
 	output := c.output()
 	if cause, ok := web.Cause(output, c.target); ok {
-		return web.Blocked(what, cause)
+		return web.BlockedResult(what, cause)
 	}
-	return web.Blocked(what, checks.Failure{Detail: web.LastLines(output)})
+	return web.BlockedResult(what, checks.Failure{Detail: web.LastLines(output)})
 }

@@ -37,7 +37,7 @@ type probe struct {
 func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *checks.Result {
 	address, err := web.Address(base.String(), cmp.Or(s.Ready, "/"))
 	if err != nil {
-		return web.Unable("the server's ready: " + err.Error())
+		return web.ErrorResult("the server's ready: " + err.Error())
 	}
 	timeout := cmp.Or(s.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -73,8 +73,8 @@ func (p *probe) try(ctx context.Context) (settled bool, blocked *checks.Result) 
 	followed := p.child.journal.Follow()
 	response, err := p.ask(ctx)
 	switch {
-	case web.Untrusted(err):
-		return true, web.Unable(web.Unreachable(err, p.address))
+	case web.IsCertificateError(err):
+		return true, web.ErrorResult(web.Unreachable(err, p.address))
 	case web.Unreachable(err, p.address) != "", ctx.Err() != nil:
 		return false, nil
 	}
@@ -90,7 +90,7 @@ func (p *probe) try(ctx context.Context) (settled bool, blocked *checks.Result) 
 	}
 	// Waiting does not mend an exception in the project's code.
 	if cause, _ := web.ErrorPage(response, p.child.target); cause.Path != "" {
-		return true, web.Blocked(p.answer(), cause)
+		return true, web.BlockedResult(p.answer(), cause)
 	}
 	return false, nil
 }

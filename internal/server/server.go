@@ -26,7 +26,7 @@ func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *che
 	}
 	address, err := s.address(s.Env["PORT"])
 	if err != nil {
-		return nil, web.Unable(err.Error())
+		return nil, web.ErrorResult(err.Error())
 	}
 	if s.Run == "" {
 		return outside(s, address, target), nil
@@ -40,19 +40,19 @@ func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *che
 	if taken && s.Reuse {
 		return outside(s, address, target), nil
 	}
-	return nil, web.Unable(fmt.Sprintf(
+	return nil, web.ErrorResult(fmt.Sprintf(
 		"port %s is in use by another process; stop it, or drop url and listen on $PORT, or set reuse = true if it is this app", port.port))
 }
 
 func startOnFreePort(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
 	port, err := claimFreePort(ctx)
 	if err != nil {
-		return nil, web.Unable(err.Error())
+		return nil, web.ErrorResult(err.Error())
 	}
 	address, err := s.address(port.port)
 	if err != nil {
 		port.release()
-		return nil, web.Unable(err.Error())
+		return nil, web.ErrorResult(err.Error())
 	}
 	return launch(ctx, s, address, port, target)
 }
@@ -61,7 +61,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port claim, targe
 	c, err := startChild(s, port, target)
 	if err != nil {
 		port.release()
-		return nil, web.Unable(err.Error())
+		return nil, web.ErrorResult(err.Error())
 	}
 	blocked := awaitReady(ctx, s, address, c)
 	if blocked == nil {

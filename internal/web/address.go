@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Address is the URL of a check's path, which may be a whole URL itself.
+// Address resolves a check's path against baseURL. The path may also be an absolute URL.
 func Address(baseURL, path string) (*url.URL, error) {
 	address := path
 	if !IsURL(path) {
@@ -29,7 +29,7 @@ func Address(baseURL, path string) (*url.URL, error) {
 	return u, nil
 }
 
-// escapeQuery encodes what a browser would, and net/url sends as it is.
+// escapeQuery percent-encodes the characters that a browser would. net/url leaves RawQuery unescaped.
 func escapeQuery(query string) string {
 	var escaped strings.Builder
 	for _, b := range []byte(query) {
@@ -42,12 +42,12 @@ func escapeQuery(query string) string {
 	return escaped.String()
 }
 
-// IsHTTP reports whether a URL is one to send a request to.
+// IsHTTP reports whether u is an http or https URL with a host.
 func IsHTTP(u *url.URL) bool {
 	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
-// IsURL tells a whole URL from a path, whose query may hold one.
+// IsURL reports whether address is an absolute URL. A path with a URL in its query is not.
 func IsURL(address string) bool {
 	scheme, _, found := strings.Cut(address, "://")
 	return found && !strings.ContainsAny(scheme, "/? ")
@@ -63,7 +63,7 @@ func HostPort(u *url.URL) string {
 	return net.JoinHostPort(u.Hostname(), Port(u))
 }
 
-// Port is the scheme's own unless the URL names one.
+// Port returns the URL's port, or the default for its scheme.
 func Port(u *url.URL) string {
 	if u.Scheme == "https" {
 		return cmp.Or(u.Port(), "443")
@@ -71,14 +71,13 @@ func Port(u *url.URL) string {
 	return cmp.Or(u.Port(), "80")
 }
 
-// OnlySlash reports whether two URLs differ by no more than a final slash. Such
-// a redirect needs no declaring.
-func OnlySlash(from, to *url.URL) bool {
+// SameExceptSlash reports whether two URLs are equal apart from a trailing slash.
+func SameExceptSlash(from, to *url.URL) bool {
 	return SameOrigin(from, to) && strings.TrimSuffix(from.Path, "/") == strings.TrimSuffix(to.Path, "/") &&
 		from.Query().Encode() == to.Query().Encode()
 }
 
-// Short writes a URL as a summary shows it: without the origin, if that is from's.
+// Short formats the URL to for a summary. It omits the origin if from has the same one.
 func Short(from, to *url.URL) string {
 	if SameOrigin(from, to) {
 		return to.RequestURI()

@@ -1,5 +1,5 @@
-// Package web holds what routes and DOM checks share: where paths come from,
-// how a server is reached, and how its errors are read.
+// Package web holds what route and DOM checks share: path sources, the HTTP client, and finding the
+// cause of a failed request in the response or the server's log.
 package web
 
 import (
@@ -14,14 +14,14 @@ import (
 	"time"
 )
 
-// Parallel is how many requests may be under way at once.
+// Parallel is the maximum number of concurrent requests.
 const Parallel = 16
 
-// remotePatience ends before a route's time-out, so that a host that is down is not taken for a slow page.
-const remotePatience = 8 * time.Second
+// remoteDialTimeout is shorter than a route's timeout, so that a host that is down is not reported as a slow page.
+const remoteDialTimeout = 8 * time.Second
 
-// NewClient returns a pooled client that follows no redirect, and reaches local
-// hosts without a proxy and on either address family.
+// NewClient returns a pooled client that follows no redirects. It reaches local hosts without a proxy,
+// over IPv4 or IPv6.
 func NewClient() *http.Client {
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -31,7 +31,7 @@ func NewClient() *http.Client {
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: Parallel,
 			ReadBufferSize:      32 << 10, // most pages in one read
-			// Before servers close theirs, since a POST is not sent again on a connection that was lost.
+			// Close idle connections before the server does, because net/http does not retry a POST on a stale one.
 			IdleConnTimeout: time.Second,
 		},
 	}
@@ -48,7 +48,7 @@ func isLocalhost(host string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
 
-// proxy widens Go's exception, which misses app.localhost and 0.0.0.0.
+// proxy bypasses the proxy for every local host. Go 1.26's own exception misses app.localhost and 0.0.0.0.
 func proxy(r *http.Request) (*url.URL, error) {
 	if IsLocal(r.URL.Hostname()) {
 		return nil, nil
@@ -56,13 +56,13 @@ func proxy(r *http.Request) (*url.URL, error) {
 	return http.ProxyFromEnvironment(r)
 }
 
-// Dial resolves localhost names itself, as browsers do: a hosts file may list
-// one family alone, and seldom lists subdomains.
+// Dial resolves localhost names itself, as browsers do, because a hosts file may list only IPv4 or
+// only IPv6, and seldom lists subdomains.
 func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	var dialer net.Dialer
 	host, port, _ := net.SplitHostPort(address)
 	if !IsLocal(host) {
-		dialer.Timeout = remotePatience
+		dialer.Timeout = remoteDialTimeout
 	}
 	if !isLocalhost(host) {
 		return dialer.DialContext(ctx, network, address)
@@ -76,13 +76,13 @@ func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return conn, err
 }
 
-// Unreachable says why a request never got to a server, and is empty if it did.
-// It leaves the path out, so that the checks of one server share a line.
+// Unreachable explains why a request did not reach the server, or returns "" if it did. The message
+// omits the path, so that all checks of one server fold into one line.
 func Unreachable(err error, address *url.URL) string {
 	origin := address.Scheme + "://" + address.Host
 	failed, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
-	case Untrusted(err):
+	case IsCertificateError(err):
 		return "the certificate of " + origin + " is not trusted; add its authority to the system's, or use http"
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return origin + " does not speak TLS; write http://"
@@ -97,8 +97,8 @@ func Unreachable(err error, address *url.URL) string {
 	return "nothing answers at " + origin + "; start the server, or give it a `run` in [[servers]]"
 }
 
-// Untrusted reports whether a request failed on the server's certificate.
-func Untrusted(err error) bool {
+// IsCertificateError reports whether a request failed because the server's certificate is not trusted.
+func IsCertificateError(err error) bool {
 	_, is := errors.AsType[*tls.CertificateVerificationError](err)
 	return is
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func TestWhichHostsAreLocal(t *testing.T) {
+func TestIsLocal(t *testing.T) {
 	for host, want := range map[string]bool{
 		"localhost": true, "App.Localhost.": true, "127.0.0.2": true, "::1": true, "0.0.0.0": true,
 		"localhost.example": false, "notlocalhost": false, "192.0.2.1": false,
@@ -48,9 +48,9 @@ func TestACookieGoesWhereABrowserWouldSendIt(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"120": 2 * time.Minute, "0": shortestRetry, "": 0, "-1": 0, "soon": 0,
+		"120": 2 * time.Minute, "0": minRetryDelay, "": 0, "-1": 0, "soon": 0,
 		"Thu, 01 Jan 2015 00:00:07 GMT": 7 * time.Second,
-		"Wed, 31 Dec 2014 00:00:00 GMT": shortestRetry,
+		"Wed, 31 Dec 2014 00:00:00 GMT": minRetryDelay,
 	} {
 		header := http.Header{"Retry-After": {value}, "Date": {"Thu, 01 Jan 2015 00:00:00 GMT"}}
 		if got := RetryAfter(http.StatusTooManyRequests, header); got != want {

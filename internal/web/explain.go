@@ -14,26 +14,25 @@ import (
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
-// ErrorPage reports whether a response is an error page whatever its status
-// says, and gives the cause with the project's place. A streamed redirect is
-// none, since a browser follows it.
+// ErrorPage reports whether a response is an error page under any status, and returns its cause. A
+// streamed redirect does not count, because a browser follows it.
 func ErrorPage(r Response, target checks.Target) (checks.Failure, bool) {
 	found, is := errorpage.Detect(r.Body, r.ContentType, target)
 	return found.Failure, is && found.Location == ""
 }
 
-// Explain says why a GET of the path failed, from the response or else from the
-// server's log. followed is the result of Log.Follow from before the request, or nil.
-func Explain(ctx context.Context, r Response, path string, followed func() string, target checks.Target) checks.Failure {
+// Explain returns why a GET of path failed, from the response or else from the server's log. readLog
+// is the result of calling Log.Follow before the request, or nil.
+func Explain(ctx context.Context, r Response, path string, readLog func() string, target checks.Target) checks.Failure {
 	if r.RetryAfter > 0 {
-		return checks.Failure{Message: RateLimited(r.RetryAfter)}
+		return checks.Failure{Message: RateLimitMessage(r.RetryAfter)}
 	}
 	found := errorpage.Explain(r.Body, r.ContentType, target)
 	found.Message = cmp.Or(found.Message, http.StatusText(r.Status))
 	if r.Status/100 == 4 || found.Status != 0 {
 		return found.Failure
 	}
-	return Trail{Followed: followed, Repeat: func(ctx context.Context) bool {
+	return Trail{Followed: readLog, Repeat: func(ctx context.Context) bool {
 		address, err := Address(target.BaseURL, path)
 		if err != nil {
 			return false
@@ -45,44 +44,44 @@ func Explain(ctx context.Context, r Response, path string, followed func() strin
 	}}.Improve(ctx, found, target)
 }
 
-// Trail leads from a failed request to its cause in the server's log.
+// Trail finds the cause of a failed request in the server's log.
 //
-// Few servers say which request an error belongs to, and many run at once. So
-// when the log shows an error, the request is sent again, alone.
+// Requests run concurrently, and few servers log which request an error belongs to. So when the log
+// shows an error, the request is retried while no other is in flight.
 type Trail struct {
-	// Followed gives what the server has logged since before the request. It is nil without a log.
+	// Followed returns what the server has logged since the request began. It is nil if there is no log.
 	Followed func() string
-	// Repeat sends the request again, and reports whether it failed as before.
-	// It is nil for a request that ran alone.
+	// Repeat sends the request again, and reports whether it failed the same way. If it is nil, the logged
+	// error is accepted without a retry.
 	Repeat func(context.Context) bool
 }
 
 const (
-	// A server may log after it has answered, and in several writes.
-	logPatience = 400 * time.Millisecond
-	logPause    = 10 * time.Millisecond
-	maxRepeats  = 3
+	// A server may log after it has responded, and in several writes.
+	logTimeout      = 400 * time.Millisecond
+	logPollInterval = 10 * time.Millisecond
+	maxRepeats      = 3
 )
 
-// Improve adds to what a body said, unless that already names a line of the project's.
+// Improve completes a response's finding with the cause in the log, unless it already names a line in the project.
 func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target checks.Target) checks.Failure {
 	if t.Followed == nil || found.Line > 0 && inProject(found.Path, target.Root) {
 		return found.Failure
 	}
-	effort := effortOn(target.Log)
-	if t.Repeat != nil && effort.isSpent() {
+	budget := budgetOf(target.Log)
+	if t.Repeat != nil && budget.isSpent() {
 		return found.Failure
 	}
 	logged, ok := checks.Failure{}, false
-	if t.Repeat != nil { // any error will do, and a busy log is slow to fall still
+	if t.Repeat != nil { // any error justifies a retry, so do not wait for a busy log to go quiet
 		logged, ok = Cause(t.Followed(), target)
 	}
 	if !ok {
-		logged, ok = awaitCause(ctx, t.Followed, effort.patience(), target)
+		logged, ok = awaitCause(ctx, t.Followed, budget.timeout(), target)
 	}
 	switch {
 	case !ok:
-		effort.silences.Add(1)
+		budget.misses.Add(1)
 		return found.Failure
 	case t.Repeat == nil:
 		return merge(found, logged)
@@ -90,23 +89,23 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 	failure := found.Failure
 	failure.Detail = append(slices.Clip(found.Detail), "logged meanwhile: "+strings.TrimPrefix(logged.Place()+": "+logged.Message, ": "))
 	target.Log.Alone(ctx, func(ctx context.Context) {
-		if own, ok := t.confirm(ctx, found, logged, target); ok {
-			failure = own
+		if confirmed, ok := t.confirm(ctx, found, logged, target); ok {
+			failure = confirmed
 		}
-		effort.repeated(failure)
+		budget.recordRetry(failure)
 	})
 	return failure
 }
 
-// confirm repeats the request until the log names one cause twice in a row,
-// since a browser, a background job or a late write may still add to it.
+// confirm retries the request until the log shows the same cause twice in a row, because a browser, a
+// background job or a late write may also be logging.
 func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
 	for left := maxRepeats - 1; left >= 0; left-- {
-		followed := target.Log.Follow()
+		readLog := target.Log.Follow()
 		if !t.Repeat(ctx) {
 			break
 		}
-		logged, ok := awaitCause(ctx, followed, logPatience, target)
+		logged, ok := awaitCause(ctx, readLog, logTimeout, target)
 		switch {
 		case !ok:
 			return found.Failure, ctx.Err() == nil
@@ -119,17 +118,17 @@ func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks
 	return checks.Failure{}, false
 }
 
-// awaitCause reads the log whenever it has stopped growing.
-func awaitCause(ctx context.Context, followed func() string, patience time.Duration, target checks.Target) (cause checks.Failure, ok bool) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// awaitCause polls the log, and parses it whenever it has stopped growing.
+func awaitCause(ctx context.Context, readLog func() string, timeout time.Duration, target checks.Target) (cause checks.Failure, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for read, last := "", followed(); ctx.Err() == nil && cause.Path == ""; {
-		Pause(ctx, logPause)
-		text := followed()
-		if text != read && (text == last || ctx.Err() != nil) {
-			read = text
+	for parsed, last := "", readLog(); ctx.Err() == nil && cause.Path == ""; {
+		Pause(ctx, logPollInterval)
+		text := readLog()
+		if text != parsed && (text == last || ctx.Err() != nil) {
+			parsed = text
 			cause, ok = Cause(text, target)
-		} else if ok && text == read {
+		} else if ok && text == parsed {
 			break
 		}
 		last = text
@@ -142,12 +141,12 @@ func inProject(file, root string) bool {
 	return err == nil
 }
 
-// merge prefers the log where it knows more, and keeps what else the body said.
+// merge uses the logged cause if it is more specific, and keeps a different message from the body as detail.
 func merge(found errorpage.Finding, logged checks.Failure) checks.Failure {
-	_, said, named := strings.Cut(found.Message, ": ")
-	agree := strings.Contains(logged.Message, found.Message) || named && strings.Contains(logged.Message, said)
+	_, message, hasName := strings.Cut(found.Message, ": ")
+	agree := strings.Contains(logged.Message, found.Message) || hasName && strings.Contains(logged.Message, message)
 	switch {
-	case found.Stock, agree && logged.Path != "":
+	case found.Generic, agree && logged.Path != "":
 		return logged
 	case logged.Path != "" && found.Path == "":
 		logged.Detail = append([]string{"the response says: " + found.Message}, logged.Detail...)

@@ -8,48 +8,48 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// What is spent on finding causes in one server's log, so that thousands of failures take no longer than hundreds.
+// Limits on the search for causes in one server's log, so that thousands of failures take no longer than hundreds.
 const (
-	// maxAlone is how long the server is kept for single requests in all.
-	maxAlone = 10 * time.Second
-	// maxFruitless is how many failures are repeated that show no new cause.
-	maxFruitless = 100
-	// The wait for the log halves after this many waits in which it named no cause.
-	silencesPerHalving = 16
+	// maxExclusiveTime is the total time for which retries may have the server to themselves.
+	maxExclusiveTime = 10 * time.Second
+	// maxDuplicates is how many failures are retried that turn out to have a known cause.
+	maxDuplicates = 100
+	// The wait for the log is halved each time that this many waits have found no cause.
+	missesPerHalving = 16
 )
 
-// effort counts what has been spent on one server's log.
-type effort struct {
-	alone, fruitless, silences atomic.Int64
-	// causes holds those that repeating has shown.
-	causes sync.Map
+// logBudget tracks the use of those limits for one server.
+type logBudget struct {
+	exclusiveTime, duplicates, misses atomic.Int64
+	// places is the set of the places of the causes that retries have found.
+	places sync.Map
 }
 
-// effortOn finds the count in the Traffic that a server's log embeds.
-func effortOn(log checks.ServerLog) *effort {
-	if traffic, ok := log.(interface{ spent() *effort }); ok {
-		return traffic.spent()
+// budgetOf returns the budget of the Traffic that log embeds, or else a new one.
+func budgetOf(log checks.ServerLog) *logBudget {
+	if traffic, ok := log.(interface{ getBudget() *logBudget }); ok {
+		return traffic.getBudget()
 	}
-	return new(effort)
+	return new(logBudget)
 }
 
-func (t *Traffic) spent() *effort {
-	return &t.effort
+func (t *Traffic) getBudget() *logBudget {
+	return &t.budget
 }
 
-func (e *effort) isSpent() bool {
-	return time.Duration(e.alone.Load()) >= maxAlone || e.fruitless.Load() >= maxFruitless
+func (b *logBudget) isSpent() bool {
+	return time.Duration(b.exclusiveTime.Load()) >= maxExclusiveTime || b.duplicates.Load() >= maxDuplicates
 }
 
-// patience is how long to wait for the log to name a cause.
-func (e *effort) patience() time.Duration {
-	return max(logPatience>>(e.silences.Load()/silencesPerHalving), time.Millisecond)
+// timeout is how long to wait for a cause to appear in the log.
+func (b *logBudget) timeout() time.Duration {
+	return max(logTimeout>>(b.misses.Load()/missesPerHalving), time.Millisecond)
 }
 
-// repeated counts a failure that was sent again. Causes are told apart by their
-// place, since a message may hold the path or an id.
-func (e *effort) repeated(cause checks.Failure) {
-	if _, known := e.causes.LoadOrStore(cause.Place(), true); known {
-		e.fruitless.Add(1)
+// recordRetry counts a retried failure. It compares causes by place, because a message may contain a
+// path or an id.
+func (b *logBudget) recordRetry(cause checks.Failure) {
+	if _, known := b.places.LoadOrStore(cause.Place(), true); known {
+		b.duplicates.Add(1)
 	}
 }

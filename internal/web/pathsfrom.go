@@ -19,6 +19,7 @@ const (
 	maxListing     = 16 << 20
 )
 
+// addPrinted adds the paths that a paths_from command prints.
 func (l *pathList) addPrinted(ctx context.Context, command string, target checks.Target) *checks.Result {
 	listing, blocked := runListing(ctx, command, target)
 	if blocked != nil {
@@ -29,10 +30,10 @@ func (l *pathList) addPrinted(ctx context.Context, command string, target checks
 			continue
 		}
 		if err := validPath(line); err != nil {
-			return Blocked(fmt.Sprintf("line %d of its output", i+1), checks.Failure{Message: err.Error()})
+			return BlockedResult(fmt.Sprintf("line %d of its output", i+1), checks.Failure{Message: err.Error()})
 		}
 		if err := l.add(line); err != nil {
-			return Blocked("it lists "+err.Error(), checks.Failure{})
+			return BlockedResult("it lists "+err.Error(), checks.Failure{})
 		}
 	}
 	return nil
@@ -41,42 +42,42 @@ func (l *pathList) addPrinted(ctx context.Context, command string, target checks
 func runListing(ctx context.Context, command string, target checks.Target) (string, *checks.Result) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stdout, stderr := capped{full: cancel}, capped{full: cancel}
+	stdout, stderr := cappedBuffer{onFull: cancel}, cappedBuffer{onFull: cancel}
 	exit, err := proc.Run(ctx, proc.Command{Script: command, Root: target.Root, Stdout: &stdout, Stderr: &stderr, Timeout: listingTimeout})
-	complaint := redact.String(ansi.Strip(string(stderr.text)), target.Secrets)
-	switch missing := proc.Missing(exit, complaint); {
-	case stdout.over || stderr.over:
-		return "", Blocked(fmt.Sprintf("it prints more than the limit of %d MiB", maxListing>>20), checks.Failure{})
+	errorText := redact.String(ansi.Strip(string(stderr.text)), target.Secrets)
+	switch missing := proc.Missing(exit, errorText); {
+	case stdout.overflowed || stderr.overflowed:
+		return "", BlockedResult(fmt.Sprintf("it prints more than the limit of %d MiB", maxListing>>20), checks.Failure{})
 	case err != nil:
-		return "", Unable(err.Error())
+		return "", ErrorResult(err.Error())
 	case missing != "":
-		return "", Unable(missing)
+		return "", ErrorResult(missing)
 	case exit.TimedOut:
-		return "", Blocked("it did not end within "+listingTimeout.String(), checks.Failure{Detail: LastLines(complaint)})
+		return "", BlockedResult("it did not end within "+listingTimeout.String(), checks.Failure{Detail: LastLines(errorText)})
 	case exit.Code != 0:
-		cause, ok := Cause(complaint, checks.Target{Root: target.Root})
+		cause, ok := Cause(errorText, checks.Target{Root: target.Root})
 		if !ok {
-			cause.Detail = LastLines(complaint)
+			cause.Detail = LastLines(errorText)
 		}
-		return "", Blocked(fmt.Sprintf("it exited with code %d", exit.Code), cause)
+		return "", BlockedResult(fmt.Sprintf("it exited with code %d", exit.Code), cause)
 	}
-	listing, err := textfile.Decode(stdout.text) // the command is often `cat` of a list
+	listing, err := textfile.Decode(stdout.text) // the command is often `cat` of a file, in any encoding
 	if err != nil {
-		return "", Blocked("its output is not text", checks.Failure{Message: err.Error()})
+		return "", BlockedResult("its output is not text", checks.Failure{Message: err.Error()})
 	}
 	return listing, nil
 }
 
-// capped keeps output up to maxListing, and then calls full.
-type capped struct {
-	text []byte
-	over bool
-	full func()
+// cappedBuffer keeps up to maxListing bytes, and calls onFull when it gets more.
+type cappedBuffer struct {
+	text       []byte
+	overflowed bool
+	onFull     func()
 }
 
-func (c *capped) Write(p []byte) (int, error) {
-	if c.over = c.over || len(c.text)+len(p) > maxListing; c.over {
-		c.full()
+func (c *cappedBuffer) Write(p []byte) (int, error) {
+	if c.overflowed = c.overflowed || len(c.text)+len(p) > maxListing; c.overflowed {
+		c.onFull()
 	} else {
 		c.text = append(c.text, p...)
 	}

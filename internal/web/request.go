@@ -14,7 +14,8 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// A browser's, since frameworks choose by it what to render, and whether a missing template is an error.
+// accept is a browser's Accept header. Frameworks use it to choose the format, and Rails 6.1 answers
+// 204 to */* when a template is missing.
 const accept = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 // NewRequest returns a request with the session's cookies for the address. The method must be valid.
@@ -28,31 +29,31 @@ func NewRequest(ctx context.Context, method string, address *url.URL, body strin
 	return request
 }
 
-// Response is what a server answered.
+// Response is a response whose body has been read.
 type Response struct {
 	Status      int
 	ContentType string
 	// Body is in UTF-8 if it is text, and Size is its length before that conversion.
 	Body []byte
 	Size int
-	// RetryAfter is how long a 429 asks to wait, or zero.
+	// RetryAfter is the delay that a 429 asks for, or zero.
 	RetryAfter time.Duration
 }
 
-// MaxBody is the size of the largest body that is read, after unzipping.
+// MaxBody is the largest body that is read, measured after decompression.
 const MaxBody = 32 << 20
 
-// TooLarge is the error for a body past this many bytes.
-type TooLarge int
+// tooLargeError is the size limit, in bytes, that a body exceeded.
+type tooLargeError int
 
-func (limit TooLarge) Error() string {
+func (limit tooLargeError) Error() string {
 	return fmt.Sprintf("the body is larger than the limit of %d MiB", int(limit)>>20)
 }
 
-// ErrTooLarge is the error for a body past MaxBody.
-const ErrTooLarge = TooLarge(MaxBody)
+// ErrTooLarge is the error for a body larger than MaxBody.
+const ErrTooLarge = tooLargeError(MaxBody)
 
-// Read reads and decodes a response's body into buffer. With an error it returns what had come.
+// Read reads and decodes a response's body into buffer. On an error it returns the part that was read.
 func Read(response *http.Response, buffer *bytes.Buffer) (Response, error) {
 	return read(response, buffer, MaxBody)
 }
@@ -66,26 +67,26 @@ func read(response *http.Response, buffer *bytes.Buffer, limit int) (Response, e
 		return r, nil
 	}
 	if response.ContentLength > int64(limit) {
-		return r, TooLarge(limit)
+		return r, tooLargeError(limit)
 	}
-	body, err := decoded(response)
+	body, err := decompress(response)
 	if err != nil {
 		return r, err
 	}
 	buffer.Reset()
 	buffer.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
 	r.Body, err = readUpTo(body, buffer, limit)
-	if r.Size = len(r.Body); err == nil && !bytes.HasPrefix(r.Body, []byte(gzipMark)) {
-		r.Body, err = asUTF8(r.Body, r.ContentType)
+	if r.Size = len(r.Body); err == nil && !bytes.HasPrefix(r.Body, []byte(gzipMagic)) {
+		r.Body, err = toUTF8(r.Body, r.ContentType)
 	}
 	return r, err
 }
 
-// gzipMark starts a zipped file, whose header may name the character set of its content.
-const gzipMark = "\x1f\x8b"
+// gzipMagic identifies a .gz file. It must not be transcoded, even if its Content-Type names a charset.
+const gzipMagic = "\x1f\x8b"
 
-// readUpTo fills the buffer. A body that outgrows it by much gets memory of its
-// own size, since a buffer would double.
+// readUpTo reads into buffer. A much larger body gets an allocation of its exact size, because a
+// growing buffer doubles.
 func readUpTo(body io.Reader, buffer *bytes.Buffer, limit int) ([]byte, error) {
 	body = io.LimitReader(body, int64(limit)+1)
 	room := int64(max(buffer.Cap(), 1<<19))
@@ -95,13 +96,13 @@ func readUpTo(body io.Reader, buffer *bytes.Buffer, limit int) ([]byte, error) {
 		data, err = io.ReadAll(io.MultiReader(buffer, body))
 	}
 	if len(data) > limit {
-		err = TooLarge(limit)
+		err = tooLargeError(limit)
 	}
 	return data, err
 }
 
-// decoded has work only when a check set Accept-Encoding itself, or the server ignored it.
-func decoded(response *http.Response) (io.Reader, error) {
+// decompress handles what net/http leaves compressed: the check set Accept-Encoding, or the server ignored it.
+func decompress(response *http.Response) (io.Reader, error) {
 	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding {
 	case "gzip":
 		return gzip.NewReader(response.Body)
@@ -112,8 +113,8 @@ func decoded(response *http.Response) (io.Reader, error) {
 	}
 }
 
-// get fetches a page of up to limit bytes, through rate limits and redirects within
-// its origin. The session takes the cookies that are set on the way.
+// get fetches up to limit bytes. It waits out rate limits, follows same-origin redirects, and stores
+// the cookies that they set in session.
 func get(ctx context.Context, client *http.Client, address *url.URL, session *checks.Session, limit int) (Response, error) {
 	for hop := 0; ; {
 		response, err := client.Do(NewRequest(ctx, http.MethodGet, address, "", *session))
@@ -134,5 +135,5 @@ func get(ctx context.Context, client *http.Client, address *url.URL, session *ch
 	}
 }
 
-// MaxRedirects is how many are followed before they count as a loop.
+// MaxRedirects is how many redirects are followed before they count as a loop.
 const MaxRedirects = 5

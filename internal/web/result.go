@@ -6,16 +6,16 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// Unable is the result of checks that something outside the code keeps from running.
-func Unable(cause string) *checks.Result {
+// ErrorResult is checks.ErrorResult with NotRun set, so that the checks of one server fold into one line.
+func ErrorResult(cause string) *checks.Result {
 	result := checks.ErrorResult(cause)
 	result.NotRun = true
 	return &result
 }
 
-// Blocked is the result of checks that a fault of the project's keeps from
-// running. what happened goes before the cause's own message.
-func Blocked(what string, cause checks.Failure) *checks.Result {
+// BlockedResult is the failure of checks that a fault in the project kept from running. The message
+// starts with what.
+func BlockedResult(what string, cause checks.Failure) *checks.Result {
 	cause.Message = strings.TrimSuffix(what+": "+cause.Message, ": ")
 	return &checks.Result{
 		Status: checks.Verdict(checks.Evidence{Failures: 1}), NotRun: true,
@@ -23,7 +23,7 @@ func Blocked(what string, cause checks.Failure) *checks.Result {
 	}
 }
 
-// LastLines gives the end of output in which no cause was recognised.
+// LastLines returns the last non-blank lines, for output in which no cause was recognised.
 func LastLines(output string) []string {
 	const shown = 8
 	lines := withoutBlanks(strings.Split(output, "\n"))

@@ -14,22 +14,22 @@ import (
 	"github.com/verify/verify/internal/parse"
 )
 
-// Cause finds the exception or error in what a server or a command of the project printed.
+// Cause finds the exception or error in the output of a server or another project command.
 func Cause(output string, target checks.Target) (checks.Failure, bool) {
-	return parse.Cause(undressed(output), parse.Options{Root: target.Root, Dir: target.Dir, Files: os.DirFS(target.Root)})
+	return parse.Cause(normalizeLog(output), parse.Options{Root: target.Root, Dir: target.Dir, Files: os.DirFS(target.Root)})
 }
 
-// A rewrite undoes a part of the dress that a framework gives an exception.
+// A rewrite undoes part of a framework's formatting of an exception.
 type rewrite struct {
 	pattern func() *regexp.Regexp
 	with    string
 }
 
-// bareCalls drops the function above each place, where it lacks the brackets of Go's own stacks.
-var bareCalls = rewrite{lazyre.New(`(?m)^[ >-]*(?:created by )?[\w./*()\[\]-]+(?: in goroutine \d+)?\n[ \t>-]+(\S.*\.go:\d+)$`), "\t$1"}
+// dropFunctionLines removes the function names from a Go stack that prints them without arguments.
+var dropFunctionLines = rewrite{lazyre.New(`(?m)^[ >-]*(?:created by )?[\w./*()\[\]-]+(?: in goroutine \d+)?\n[ \t>-]+(\S.*\.go:\d+)$`), "\t$1"}
 
-// dresses apply to a log that holds their marker.
-var dresses = []struct {
+// logFormats lists the rewrites for each framework. They apply to a log that contains the marker.
+var logFormats = []struct {
 	marker   string
 	rewrites []rewrite
 }{
@@ -42,10 +42,10 @@ var dresses = []struct {
 		{lazyre.New(`(?m)^ +(?:Hint:|Error reference:|\[\.\.\.\] See full stack trace .*)\n| \(The stacktrace appears .*`), ""},
 		{lazyre.New(`(?m)^(\d\d:\d\d:\d\d) \[ERROR\] (?:\[?(\w*)Error[\]:] )?`), "$1 ${2}Error: "},
 	}},
-	{"\n    at ", []rewrite{ // NestJS, and any logger that puts a time and more before the exception
+	{"\n    at ", []rewrite{ // NestJS, and any logger that prints a time and a prefix before the exception
 		{lazyre.New(`(?m)^[^\n:]{0,60}?(\d\d?:\d\d:\d\d).{0,80}? (\w*(?:Error|Exception): .*\n    at )`), "$1 $2"},
 	}},
-	{" [Recovery] ", []rewrite{ // Gin, which in debug mode puts the request first
+	{" [Recovery] ", []rewrite{ // Gin, which in debug mode prints the request first
 		{lazyre.New(`(?m)^.* \[Recovery\] .* panic recovered:\n(?:[A-Z]+ \S+ HTTP/.*\n(?:\S.*\n)*\s*)?`), "panic: "},
 		{lazyre.New(`(?m)^(\S.*:\d+) \(0x[0-9a-f]+\)\n\t.*`), "\t$1"},
 	}},
@@ -53,8 +53,8 @@ var dresses = []struct {
 		{lazyre.New(`(?m)^ +[│└].*\n`), ""},
 		{lazyre.New(`(?m)^> File "`), `  File "`},
 	}},
-	{"\n -> ", []rewrite{bareCalls}}, // chi
-	{"[PANIC RECOVER] ", []rewrite{ // Echo, which goes on to the other goroutines
+	{"\n -> ", []rewrite{dropFunctionLines}}, // chi
+	{"[PANIC RECOVER] ", []rewrite{ // Echo, which also prints the other goroutines
 		{lazyre.New(`(?m)^.*\[PANIC RECOVER\] (.*) (goroutine \d+ \[running\]:\n(?:.+\n)+)(?:\ngoroutine .*\n(?:.+\n)+)*`), "panic: $1\n$2"},
 	}},
 }
@@ -63,19 +63,19 @@ func (r rewrite) apply(text string) string {
 	return r.pattern().ReplaceAllString(text, r.with)
 }
 
-// undressed rewrites the exceptions in a log as their runtime would have printed them.
-func undressed(log string) string {
+// normalizeLog rewrites the exceptions in a log to the format of their language's runtime.
+func normalizeLog(log string) string {
 	var lines strings.Builder
 	for line := range strings.Lines(log) {
 		if strings.HasPrefix(line, `{"`) && gjson.Valid(line) {
-			line = loggedError(gjson.Parse(line)) + "\n"
+			line = formatJSONEntry(gjson.Parse(line)) + "\n"
 		}
 		lines.WriteString(line)
 	}
 	log = lines.String()
-	for _, dress := range dresses {
-		if strings.Contains(log, dress.marker) {
-			for _, r := range dress.rewrites {
+	for _, format := range logFormats {
+		if strings.Contains(log, format.marker) {
+			for _, r := range format.rewrites {
 				log = r.apply(log)
 			}
 		}
@@ -83,27 +83,27 @@ func undressed(log string) string {
 	return log
 }
 
-// loggedError reads a line of a JSON log, whose keys would otherwise pass for
-// words: "error":null is no complaint.
-func loggedError(entry gjson.Result) string {
+// formatJSONEntry converts a JSON log line to plain text, so that a key such as "error":null is not
+// read as an error.
+func formatJSONEntry(entry gjson.Result) string {
 	first := func(paths ...string) (text string) {
 		for _, path := range paths {
 			text = cmp.Or(text, entry.Get(path).Str)
 		}
 		return text
 	}
-	said := strings.Trim(first("msg", "message", "event")+": "+first("error", "err", "error.message", "err.message"), ": ")
+	message := strings.Trim(first("msg", "message", "event")+": "+first("error", "err", "error.message", "err.message"), ": ")
 	stack := first("err.stack", "error.stack", "stack", "stacktrace", "stack_trace", "exception", "exc_info")
-	const pinoError = 50
+	const pinoErrorLevel = 50
 	switch level := entry.Get("level"); {
-	case strings.Contains(stack, ".go:"): // Go's stacks hold no message
-		return "Error: " + said + "\n" + bareCalls.apply(stack)
+	case strings.Contains(stack, ".go:"): // a Go stack does not include the message
+		return "Error: " + message + "\n" + dropFunctionLines.apply(stack)
 	case stack != "":
 		return stack
-	case strings.Contains(said, "\n"):
-		return said
-	case level.Int() >= pinoError, slices.Contains([]string{"error", "fatal", "critical", "panic"}, strings.ToLower(first("level", "levelname", "severity"))):
-		return "Error: " + said
+	case strings.Contains(message, "\n"):
+		return message
+	case level.Int() >= pinoErrorLevel, slices.Contains([]string{"error", "fatal", "critical", "panic"}, strings.ToLower(first("level", "levelname", "severity"))):
+		return "Error: " + message
 	case level.Exists():
 		return ""
 	default:

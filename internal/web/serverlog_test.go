@@ -10,7 +10,7 @@ import (
 const goStack = `goroutine 9 [running]:\nmain.guard.func1()\n\t/app/guard.go:5 +0x155\npanic({0xc92640?, 0x14?})\n\t/usr/local/go/src/runtime/panic.go:860 +0x13a\n` +
 	`main.total(...)\n\t/app/cart.go:4\nnet/http.(*conn).serve(0x14)\n\t/usr/local/go/src/net/http/server.go:2067 +0x690\n`
 
-var dressedLogs = []struct{ name, log, want string }{
+var frameworkLogs = []struct{ name, log, want string }{
 	{"Nuxt", `[request error] [GET] /cart
 
   ✖ TypeError (500): items is not iterable
@@ -69,7 +69,7 @@ KeyError: 'price'
 }
 
 func TestCausesInTheLogsOfFrameworks(t *testing.T) {
-	for _, c := range dressedLogs {
+	for _, c := range frameworkLogs {
 		f, _ := Cause(c.log, checks.Target{Root: "/app"})
 		if got := strings.Join(append([]string{f.Place() + " " + f.Message}, f.Detail...), " | "); got != c.want {
 			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
@@ -78,7 +78,7 @@ func TestCausesInTheLogsOfFrameworks(t *testing.T) {
 }
 
 func FuzzCauseInALog(f *testing.F) {
-	for _, c := range dressedLogs {
+	for _, c := range frameworkLogs {
 		f.Add(c.log)
 	}
 	f.Fuzz(func(t *testing.T, log string) {

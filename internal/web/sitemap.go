@@ -16,39 +16,38 @@ const (
 	maxSitemaps    = 1000
 )
 
-// addSitemap reads a sitemap, and those of an index. They list the addresses of
-// the site in production, so only their paths are taken: no request leaves the
-// server that is being checked.
+// addSitemap adds the pages of a sitemap or a sitemap index. Sitemaps list production URLs, so only
+// their paths are used, and no request leaves the server under test.
 func (l *pathList) addSitemap(ctx context.Context, path string, target checks.Target) *checks.Result {
 	first, err := Address(target.BaseURL, path)
 	if err != nil {
-		return Unable(err.Error())
+		return ErrorResult(err.Error())
 	}
 	origin := (&url.URL{Scheme: first.Scheme, User: first.User, Host: first.Host}).String()
 	client := NewClient()
 	defer client.CloseIdleConnections()
 	var files pathList
 	_ = files.add(first.RequestURI())
-	for i := 0; i != len(files.paths); i++ { // an index adds to them
+	for i := 0; i != len(files.paths); i++ { // an index appends to files
 		listed, blocked := fetchSitemap(ctx, client, origin, files.paths[i], &target)
 		if blocked != nil {
 			return blocked
 		}
 		for _, location := range listed.sitemaps {
 			if files.add(pathOf(location)) != nil || len(files.paths) > maxSitemaps {
-				return Blocked(fmt.Sprintf("it lists more than the limit of %d sitemaps", maxSitemaps), checks.Failure{})
+				return BlockedResult(fmt.Sprintf("it lists more than the limit of %d sitemaps", maxSitemaps), checks.Failure{})
 			}
 		}
 		for _, location := range listed.pages {
-			if err := l.add(pageOn(origin, IsURL(path), pathOf(location), target.BaseURL)); err != nil {
-				return Blocked("it lists "+err.Error(), checks.Failure{})
+			if err := l.add(checkPath(origin, IsURL(path), pathOf(location), target.BaseURL)); err != nil {
+				return BlockedResult("it lists "+err.Error(), checks.Failure{})
 			}
 		}
 	}
 	return nil
 }
 
-// pathOf keeps a location that does not parse, for the visit to report.
+// pathOf returns a URL's path and query. An invalid URL is kept, so that its check reports the error.
 func pathOf(location string) string {
 	u, err := url.Parse(strings.TrimSpace(location))
 	if err != nil {
@@ -57,43 +56,43 @@ func pathOf(location string) string {
 	return "/" + strings.TrimPrefix(u.RequestURI(), "/")
 }
 
-// pageOn names a page as a check of the sitemap's server would.
-func pageOn(origin string, whole bool, path, baseURL string) string {
-	if whole {
+// checkPath converts a listed path to a check's path. That is an absolute URL if the sitemap was given as one.
+func checkPath(origin string, isAbsolute bool, path, baseURL string) string {
+	if isAbsolute {
 		return origin + path
 	}
-	// The server's url may end in a folder, which its sitemap's paths then start with.
+	// If the server's url ends in a directory, the listed paths start with it.
 	if rest, ok := strings.CutPrefix(origin+path, baseURL+"/"); ok {
 		return "/" + rest
 	}
 	return path
 }
 
-// fetchSitemap keeps the cookies that it is given in the target's session, for the next file.
+// fetchSitemap fetches and parses one file. It stores new cookies in the target's session, for the next file.
 func fetchSitemap(ctx context.Context, client *http.Client, origin, path string, target *checks.Target) (sitemap, *checks.Result) {
 	address, err := Address(origin, path)
 	if err != nil {
-		return sitemap{}, Blocked("it lists a bad sitemap", checks.Failure{Message: err.Error()})
+		return sitemap{}, BlockedResult("it lists a bad sitemap", checks.Failure{Message: err.Error()})
 	}
-	var followed func() string
+	var readLog func() string
 	if target.Log != nil {
-		followed = target.Log.Follow()
+		readLog = target.Log.Follow()
 	}
 	timed, cancel := context.WithTimeout(ctx, sitemapTimeout)
 	defer cancel()
 	response, err := get(timed, client, address, &target.Session, maxSitemapSize)
 	if cause := Unreachable(err, address); cause != "" {
-		return sitemap{}, Unable(cause)
+		return sitemap{}, ErrorResult(cause)
 	}
 	if err == nil && response.Status != http.StatusOK {
-		return sitemap{}, Blocked(fmt.Sprintf("%s answers %d", path, response.Status), Explain(ctx, response, address.String(), followed, *target))
+		return sitemap{}, BlockedResult(fmt.Sprintf("%s answers %d", path, response.Status), Explain(ctx, response, address.String(), readLog, *target))
 	}
 	var listed sitemap
 	if err == nil {
 		listed, err = parseSitemap(response.Body)
 	}
 	if err != nil {
-		return listed, Blocked(path+" cannot be read", checks.Failure{Message: err.Error()})
+		return listed, BlockedResult(path+" cannot be read", checks.Failure{Message: err.Error()})
 	}
 	return listed, nil
 }

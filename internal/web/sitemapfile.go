@@ -13,17 +13,16 @@ import (
 // maxSitemapSize is the limit that sitemaps.org sets for a file, unzipped.
 const maxSitemapSize = 50 << 20
 
-// sitemap lists pages, or as an index other sitemaps.
+// sitemap lists pages or, if it is an index, other sitemaps.
 type sitemap struct {
 	pages, sitemaps []string
 }
 
-// parseSitemap reads each form that sitemaps.org allows: its own XML, an RSS or
-// Atom feed, and a URL a line.
+// parseSitemap reads every format that sitemaps.org allows: sitemap XML, RSS, Atom, and one URL per line.
 func parseSitemap(body []byte) (sitemap, error) {
 	if unzipped, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
 		if body, err = readUpTo(unzipped, new(bytes.Buffer), maxSitemapSize); err == nil {
-			body, err = asUTF8(body, "")
+			body, err = toUTF8(body, "")
 		}
 		if err != nil {
 			return sitemap{}, err
@@ -56,7 +55,7 @@ func parseXMLSitemap(body []byte) (sitemap, error) {
 	}
 	pages := slices.Concat(file.Pages, file.RSS2, file.RSS1)
 	for _, link := range file.Atom {
-		if link.Rel == "" || link.Rel == "alternate" { // the others lead to comments, media and editors
+		if link.Rel == "" || link.Rel == "alternate" { // other links point to comments, media or editing
 			pages = append(pages, link.Href)
 		}
 	}

@@ -19,11 +19,11 @@ type Source struct {
 	Path    string   `toml:"path" expand:"true"`
 	Paths   []string `toml:"paths" expand:"true"`
 	Sitemap string   `toml:"sitemap" expand:"true"`
-	// PathsFrom is a shell command that prints a path a line.
+	// PathsFrom is a shell command that prints one path per line.
 	PathsFrom string `toml:"paths_from"`
 }
 
-// Validate names the first key that is wrong.
+// Validate returns an error for the first invalid key.
 func (s Source) Validate() error {
 	if len(s.Paths) > maxPaths {
 		return fmt.Errorf("paths: %w", errTooMany)
@@ -53,8 +53,8 @@ func validPath(path string) error {
 	return err
 }
 
-// Resolve lists the paths of a sitemap or a command, each once, or gives the
-// result that says why it cannot. A source without any is a failure.
+// Resolve returns the distinct paths of a sitemap or a command. If that fails or finds no path, it
+// returns the result to report instead.
 func (s Source) Resolve(ctx context.Context, target checks.Target) ([]string, *checks.Result) {
 	var list pathList
 	var blocked *checks.Result
@@ -64,7 +64,7 @@ func (s Source) Resolve(ctx context.Context, target checks.Target) ([]string, *c
 		blocked = list.addPrinted(ctx, s.PathsFrom, target)
 	}
 	if blocked == nil && len(list.paths) == 0 {
-		blocked = Blocked("it lists no path", checks.Failure{})
+		blocked = BlockedResult("it lists no path", checks.Failure{})
 	}
 	if blocked != nil {
 		return nil, blocked

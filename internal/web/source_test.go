@@ -12,8 +12,8 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// resolved gives a source's paths, or its status and why it has none.
-func resolved(t *testing.T, s Source, target checks.Target) string {
+// resolve returns a source's paths, or else the status and message of its failure.
+func resolve(t *testing.T, s Source, target checks.Target) string {
 	paths, blocked := s.Resolve(t.Context(), target)
 	if blocked == nil {
 		return strings.Join(paths, " ")
@@ -22,7 +22,7 @@ func resolved(t *testing.T, s Source, target checks.Target) string {
 	return strings.Join(strings.Fields(fmt.Sprintln(blocked.Status, f.Place(), f.Message, strings.Join(f.Detail, " "))), " ")
 }
 
-func listOf(root, item string, locations ...string) string {
+func sitemapXML(root, item string, locations ...string) string {
 	var items strings.Builder
 	for _, location := range locations {
 		fmt.Fprintf(&items, "<%s><loc>%s</loc></%[1]s>", item, location)
@@ -39,35 +39,35 @@ func zipped(text string) string {
 }
 
 func TestSitemaps(t *testing.T) {
-	const live = "https://shop.invalid"
+	const production = "https://shop.invalid"
 	var tooMany strings.Builder
 	for i := range maxPaths + 1 {
-		fmt.Fprintf(&tooMany, "%s/%d\n", live, i)
+		fmt.Fprintf(&tooMany, "%s/%d\n", production, i)
 	}
-	latin := strings.Replace(listOf("urlset", "url", live+"/caf\xe9"), "UTF-8", "ISO-8859-1", 1)
+	latin := strings.Replace(sitemapXML("urlset", "url", production+"/caf\xe9"), "UTF-8", "ISO-8859-1", 1)
 	mux := http.NewServeMux()
 	for path, body := range map[string]string{
-		"/pages.xml":    "\ufeff" + listOf("urlset", "url", live, "\r\n  "+live+"/a?x=1&amp;y=2\r\n", "<![CDATA["+live+"/café]]>", live+"/"),
-		"/more.xml.gz":  zipped(listOf("urlset", "url", live+"/b")),
-		"/index.xml":    listOf("sitemapindex", "sitemap", live+"/index.xml", live+"/more.xml.gz", live+"/pages.txt"),
-		"/pages.txt":    live + "/c\r\n" + live + "/d\r\n",
-		"/shop/map.xml": listOf("urlset", "url", live+"/shop/e"),
-		"/empty.xml":    listOf("urlset", "url"),
+		"/pages.xml":    "\ufeff" + sitemapXML("urlset", "url", production, "\r\n  "+production+"/a?x=1&amp;y=2\r\n", "<![CDATA["+production+"/café]]>", production+"/"),
+		"/more.xml.gz":  zipped(sitemapXML("urlset", "url", production+"/b")),
+		"/index.xml":    sitemapXML("sitemapindex", "sitemap", production+"/index.xml", production+"/more.xml.gz", production+"/pages.txt"),
+		"/pages.txt":    production + "/c\r\n" + production + "/d\r\n",
+		"/shop/map.xml": sitemapXML("urlset", "url", production+"/shop/e"),
+		"/empty.xml":    sitemapXML("urlset", "url"),
 		"/shell.xml":    "<!doctype html><html></html>",
-		"/cut.xml":      "<urlset><url><loc>" + live,
+		"/cut.xml":      "<urlset><url><loc>" + production,
 		"/many.txt":     tooMany.String(),
 		"/bomb.gz":      strings.Repeat(zipped(strings.Repeat(" ", 1<<20)), maxSitemapSize>>20+1),
-		"/large.gz":     zipped(live+"/f") + strings.Repeat(zipped(strings.Repeat(" ", 1<<20)), MaxBody>>20+1),
+		"/large.gz":     zipped(production+"/f") + strings.Repeat(zipped(strings.Repeat(" ", 1<<20)), MaxBody>>20+1),
 		"/latin.xml":    latin,
 		"/latin.xml.gz": zipped(latin),
-		"/wide.txt":     "\xff\xfe" + strings.Join(strings.Split(live+"/g\n", ""), "\x00") + "\x00",
-		"/rss.xml":      `<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel><link>` + live + `</link><item><title>a&nbsp;b</title><link>` + live + `/h</link><atom:link href="/no"/></item></channel></rss>`,
-		"/atom.xml":     `<feed><link href="/no"/><entry><link rel="edit" href="/no"/><link href="` + live + `/i"/></entry><entry><link rel="alternate" href="/j"/></entry></feed>`,
+		"/wide.txt":     "\xff\xfe" + strings.Join(strings.Split(production+"/g\n", ""), "\x00") + "\x00",
+		"/rss.xml":      `<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel><link>` + production + `</link><item><title>a&nbsp;b</title><link>` + production + `/h</link><atom:link href="/no"/></item></channel></rss>`,
+		"/atom.xml":     `<feed><link href="/no"/><entry><link rel="edit" href="/no"/><link href="` + production + `/i"/></entry><entry><link rel="alternate" href="/j"/></entry></feed>`,
 	} {
 		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
 	}
 	mux.Handle("/moved.xml", http.RedirectHandler("/pages.txt", http.StatusFound))
-	mux.Handle("/away.xml", http.RedirectHandler(live+"/pages.txt", http.StatusFound))
+	mux.Handle("/away.xml", http.RedirectHandler(production+"/pages.txt", http.StatusFound))
 	mux.HandleFunc("/gate.xml", func(w http.ResponseWriter, r *http.Request) {
 		switch r.Header.Get("Cookie") {
 		case "":
@@ -78,7 +78,7 @@ func TestSitemaps(t *testing.T) {
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader(http.StatusTooManyRequests)
 		default:
-			fmt.Fprint(w, live+"/k")
+			fmt.Fprint(w, production+"/k")
 		}
 	})
 	mux.HandleFunc("/busy.xml", func(w http.ResponseWriter, _ *http.Request) {
@@ -108,11 +108,11 @@ func TestSitemaps(t *testing.T) {
 		"/many.txt":          "fail it lists more than the limit of 50000 paths",
 		"/bomb.gz":           "fail /bomb.gz cannot be read: the body is larger than the limit of 50 MiB",
 	} {
-		if got := resolved(t, Source{Sitemap: sitemap}, checks.Target{BaseURL: s.URL}); got != want && (!strings.HasPrefix(want, "fail") || !strings.HasPrefix(got, want)) {
+		if got := resolve(t, Source{Sitemap: sitemap}, checks.Target{BaseURL: s.URL}); got != want && (!strings.HasPrefix(want, "fail") || !strings.HasPrefix(got, want)) {
 			t.Errorf("%s: got %.200q, want %q", sitemap, got, want)
 		}
 	}
-	if got := resolved(t, Source{Sitemap: "/map.xml"}, checks.Target{BaseURL: s.URL + "/shop"}); got != "/e" {
+	if got := resolve(t, Source{Sitemap: "/map.xml"}, checks.Target{BaseURL: s.URL + "/shop"}); got != "/e" {
 		t.Errorf("under a folder, got %q", got)
 	}
 }
@@ -128,7 +128,7 @@ func TestPathsFromACommand(t *testing.T) {
 		"no-such-lister":                   "error no-such-lister was not found",
 		"yes /a":                           "fail it prints more than the limit of 16 MiB",
 	} {
-		if got := resolved(t, Source{PathsFrom: command}, target); got != want && (want[0] == '/' || !strings.HasPrefix(got, want)) {
+		if got := resolve(t, Source{PathsFrom: command}, target); got != want && (want[0] == '/' || !strings.HasPrefix(got, want)) {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}

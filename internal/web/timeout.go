@@ -7,16 +7,15 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// Timeout is the time that a visit gets: the check's own, or else the kind's
-// default, with more on a server that compiles the page first.
-func Timeout(own, usual time.Duration, target checks.Target) time.Duration {
+// Timeout returns the configured timeout, or else the fallback, which is longer if the server compiles on demand.
+func Timeout(configured, fallback time.Duration, target checks.Target) time.Duration {
 	switch {
-	case own > 0:
-		return own
+	case configured > 0:
+		return configured
 	case target.Compiles:
-		return 4 * usual
+		return 4 * fallback
 	default:
-		return usual
+		return fallback
 	}
 }
 

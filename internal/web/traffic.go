@@ -6,29 +6,29 @@ import (
 	"time"
 )
 
-// Traffic lets one request have a server to itself. Ordinary visits go first,
-// so that a slow one never holds up the others.
+// Traffic lets a retried request have a server to itself. Unlike with sync.RWMutex, a waiting retry
+// does not block new visits, so one slow visit never delays the others.
 type Traffic struct {
-	// room is full while there are visits, or one that is alone.
-	room chan struct{}
+	// busy is a semaphore, held either by all current visits together or by one call of Alone.
+	busy chan struct{}
 
 	mu     sync.Mutex
 	visits int
 
-	effort effort
+	budget logBudget
 }
 
-// NewTraffic returns that of a server without visits.
+// NewTraffic returns a Traffic with no request in flight.
 func NewTraffic() *Traffic {
-	return &Traffic{room: make(chan struct{}, 1)}
+	return &Traffic{busy: make(chan struct{}, 1)}
 }
 
-// Visit counts a request as under way until end is called.
+// Visit counts a request as in flight until end is called.
 func (t *Traffic) Visit() (end func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.visits++; t.visits == 1 {
-		t.room <- struct{}{}
+		t.busy <- struct{}{}
 	}
 	return t.leave
 }
@@ -37,24 +37,24 @@ func (t *Traffic) leave() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.visits--; t.visits == 0 {
-		<-t.room
+		<-t.busy
 	}
 }
 
-// Alone calls do when no visit is under way, unless ctx ends first or the server's share of effort is spent.
+// Alone calls do once no request is in flight. It gives up if ctx ends first or the budget is spent.
 func (t *Traffic) Alone(ctx context.Context, do func(context.Context)) {
 	select {
-	case t.room <- struct{}{}:
-		defer func() { <-t.room }()
+	case t.busy <- struct{}{}:
+		defer func() { <-t.busy }()
 	case <-ctx.Done():
 		return
 	}
-	if t.effort.isSpent() {
+	if t.budget.isSpent() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, maxAlone-time.Duration(t.effort.alone.Load()))
+	ctx, cancel := context.WithTimeout(ctx, maxExclusiveTime-time.Duration(t.budget.exclusiveTime.Load()))
 	defer cancel()
 	started := time.Now()
 	do(ctx)
-	t.effort.alone.Add(int64(time.Since(started)))
+	t.budget.exclusiveTime.Add(int64(time.Since(started)))
 }

@@ -11,22 +11,22 @@ import (
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
-func TestARequestAloneMeetsNoOther(t *testing.T) {
+func TestAloneExcludesOtherRequests(t *testing.T) {
 	traffic := NewTraffic()
-	var underWay, ranAlone atomic.Int32
+	var inFlight, ranAlone atomic.Int32
 	var all sync.WaitGroup
 	for range 100 {
 		all.Go(func() {
 			end := traffic.Visit()
-			underWay.Add(1)
+			inFlight.Add(1)
 			Pause(t.Context(), time.Millisecond)
-			underWay.Add(-1)
+			inFlight.Add(-1)
 			end()
 			traffic.Alone(t.Context(), func(context.Context) {
-				if underWay.Add(1) == 1 {
+				if inFlight.Add(1) == 1 {
 					ranAlone.Add(1)
 				}
-				underWay.Add(-1)
+				inFlight.Add(-1)
 			})
 		})
 	}
@@ -35,20 +35,20 @@ func TestARequestAloneMeetsNoOther(t *testing.T) {
 	}
 }
 
-func TestWaitingToBeAloneHoldsUpNoVisitAndEnds(t *testing.T) {
+func TestAloneBlocksNoVisitWhileWaitingAndGivesUp(t *testing.T) {
 	traffic := NewTraffic()
-	unwanted := func(context.Context) { t.Error("it ran") }
+	mustNotRun := func(context.Context) { t.Error("it ran") }
 	endSlow := traffic.Visit()
 	ctx, cancel := context.WithCancel(t.Context())
 	var waiter sync.WaitGroup
-	waiter.Go(func() { traffic.Alone(ctx, unwanted) })
+	waiter.Go(func() { traffic.Alone(ctx, mustNotRun) })
 	traffic.Visit()()
 	cancel()
 	waiter.Wait()
 	endSlow()
 
-	traffic.effort.alone.Store(int64(maxAlone))
-	traffic.Alone(t.Context(), unwanted)
+	traffic.budget.exclusiveTime.Store(int64(maxExclusiveTime))
+	traffic.Alone(t.Context(), mustNotRun)
 }
 
 // noisyLog always shows the same error.
@@ -58,13 +58,13 @@ func (noisyLog) Follow() func() string {
 	return func() string { return "TypeError: no cart\n    at handle (/app/cart.js:4:1)\n" }
 }
 
-func TestFailuresOfAKnownCauseAreNotRepeatedWithoutEnd(t *testing.T) {
+func TestRetriesForAKnownCauseAreLimited(t *testing.T) {
 	log := noisyLog{NewTraffic()}
-	log.effort.fruitless.Store(maxFruitless - 2)
+	log.budget.duplicates.Store(maxDuplicates - 2)
 	repeats := 0
 	trail := Trail{Followed: log.Follow(), Repeat: func(context.Context) bool { repeats++; return false }}
 	for range 10 {
-		trail.Improve(t.Context(), errorpage.Finding{Stock: true}, checks.Target{Root: "/app", Log: log})
+		trail.Improve(t.Context(), errorpage.Finding{Generic: true}, checks.Target{Root: "/app", Log: log})
 	}
 	if repeats != 3 {
 		t.Errorf("%d failures were repeated, want the first and two more", repeats)

@@ -12,21 +12,21 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// debugPage is the page that a framework in development shows for an exception.
+// debugPage describes the page that a framework shows for an exception in development mode.
 type debugPage struct {
-	// title spares healthy pages the parser, and skeleton is a selector that
-	// tells the page from an article about it.
+	// title is tested first, so that healthy pages are never parsed. selector must then match too, which
+	// excludes an article with the same title.
 	title    func() *regexp.Regexp
-	skeleton string
+	selector string
 	read     func(*page) Finding
 }
 
-var atPath = lazyre.New(`^[\w:. ]+ at /`)
+var errorAtPathTitle = lazyre.New(`^[\w:. ]+ at /`)
 
 var debugPages = []debugPage{
 	{lazyre.New(`^Action Controller: Exception caught$`), "body > header + #container", (*page).readRails},
-	{atPath, "body > #summary > table.meta", (*page).readDjango},
-	{atPath, "#summary ~ #traceback li.frame, #wrap > #backtrace li.frame-info", (*page).readRack},
+	{errorAtPathTitle, "body > #summary > table.meta", (*page).readDjango},
+	{errorAtPathTitle, "#summary ~ #traceback li.frame, #wrap > #backtrace li.frame-info", (*page).readRack},
 	{lazyre.New(`// Werkzeug Debugger$`), "body > .debugger > .traceback", (*page).readWerkzeug},
 	{lazyre.New(`^Starlette Debugger$`), "body > .traceback-container", selectors{message: "body > h2", frames: ".frame-title"}.read},
 	{lazyre.New(`^Error$`), "body > pre:only-child", (*page).readExpress},
@@ -38,59 +38,58 @@ var debugPages = []debugPage{
 	}.read},
 }
 
-// readDebugPage recognises a page by its title and its skeleton together.
 func (p *page) readDebugPage() (Finding, bool) {
 	title := p.title
 	if p.media != HTML || !mayBeErrorTitle(title) {
 		return Finding{}, false
 	}
 	for _, d := range debugPages {
-		if d.title().MatchString(title) && p.find(d.skeleton).Length() > 0 {
+		if d.title().MatchString(title) && p.find(d.selector).Length() > 0 {
 			found := d.read(p)
-			found.Stock = found.Path == "" && isStockPhrase(found.Message)
+			found.Generic = found.Path == "" && isGenericPhrase(found.Message)
 			return found, true
 		}
 	}
 	return Finding{}, false
 }
 
-// mayBeErrorTitle saves compiling the patterns.
+// mayBeErrorTitle is a prefilter that avoids compiling the patterns. It must accept every title in debugPages.
 func mayBeErrorTitle(title string) bool {
 	return strings.HasSuffix(title, ")") || slices.ContainsFunc([]string{"Error", "Exception", " at /", "Debugger"}, func(part string) bool {
 		return strings.Contains(title, part)
 	})
 }
 
-// selectors reads a page that lists its innermost frame first.
+// selectors locates the parts of a page that lists its innermost stack frame first.
 type selectors struct {
 	name, message, frames string
 }
 
 func (s selectors) read(p *page) Finding {
-	return p.exception(p.first(s.name), p.first(s.message), p.framesIn(textOf(p.find(s.frames))))
+	return p.exception(p.firstText(s.name), p.firstText(s.message), p.framesIn(textOf(p.find(s.frames))))
 }
 
-func (p *page) first(selector string) string {
+func (p *page) firstText(selector string) string {
 	return textOf(p.find(selector).First())
 }
 
 func (p *page) readRails() Finding {
-	name, action, _ := strings.Cut(oneLine(p.first("header h1")), " in ")
-	message := p.first("#container > .exception-message, #container > .message, #container > h2, #container > pre")
+	name, action, _ := strings.Cut(oneLine(p.firstText("header h1")), " in ")
+	message := p.firstText("#container > .exception-message, #container > .message, #container > h2, #container > pre")
 	template := textOf(p.find(`#container > p:contains("where line")`))
-	trace := p.first(`[id^="Application-Trace"]`)
-	headline, _, _ := strings.Cut(message, "\n") // a syntax error's place stands here
+	trace := p.firstText(`[id^="Application-Trace"]`)
+	headline, _, _ := strings.Cut(message, "\n") // a syntax error has its place in the first line
 	found := p.exception(name, message, p.framesIn(template+"\n"+headline+"\n"+trace))
 	if found.Path == "" && action != "" {
 		found.Detail = append(found.Detail, "in "+action)
 	}
-	if hint := p.first(`#container > b:contains("Did you mean") + ul > li, #container > .correction`); hint != "" {
+	if hint := p.firstText(`#container > b:contains("Did you mean") + ul > li, #container > .correction`); hint != "" {
 		found.Detail = append(found.Detail, "did you mean "+hint+"?")
 	}
 	return found
 }
 
-// readRack serves Sinatra too, whose page descends from Rack's.
+// readRack also reads Sinatra's page, which is derived from Rack's.
 func (p *page) readRack() Finding {
 	var frames []frame
 	p.find("li.frame, li.frame-info").Each(func(_ int, item *goquery.Selection) {
@@ -99,16 +98,16 @@ func (p *page) readRack() Finding {
 		frames = append(frames, frame{textOf(item.Find("code").First()), line})
 	})
 	name, _, _ := strings.Cut(p.title, " at /")
-	return p.exception(name, p.first("#summary h2"), frames)
+	return p.exception(name, p.firstText("#summary h2"), frames)
 }
 
 func (p *page) readWerkzeug() Finding {
-	// The comment after the page repeats the traceback, and adds a syntax error's own place.
+	// The HTML comment after the page repeats the traceback, and includes the place of a syntax error.
 	frames := p.framesIn(textOf(p.find(".debugger > .traceback h4")))
 	frames = append(frames, pythonFrames(p.comments())...)
 	slices.Reverse(frames)
-	message := p.first(".errormsg")
-	if pythonFrame().MatchString(message) { // a syntax error, whose name follows its place and source
+	message := p.firstText(".errormsg")
+	if pythonFrame().MatchString(message) { // a syntax error: the message is in the last line
 		message = message[strings.LastIndex(message, "\n")+1:]
 	}
 	return p.exception("", message, frames)
@@ -119,17 +118,17 @@ func (p *page) readBottle() Finding {
 }
 
 func (p *page) readExpress() Finding {
-	return p.readText(p.first("body > pre"))
+	return p.readText(p.firstText("body > pre"))
 }
 
 var viteError = lazyre.New(`(?:const error = |new ErrorOverlay\()\{`)
 
-// readVite reads the object that the page's script hands to the overlay.
+// readVite reads the error object that the page's script passes to ErrorOverlay.
 func (p *page) readVite() Finding {
 	script := p.find("head > script").Text()
 	at := viteError().FindStringIndex(script)
 	if at == nil {
-		return Finding{Stock: true}
+		return Finding{Generic: true}
 	}
 	e := gjson.Parse(script[at[1]-1:])
 	message := e.Get("message").Str
@@ -138,15 +137,15 @@ func (p *page) readVite() Finding {
 	if loc := e.Get("loc"); loc.Exists() {
 		frames = slices.Insert(frames, 0, frame{loc.Get("file").Str, int(loc.Get("line").Int())}, frame{file, int(loc.Get("line").Int())})
 	}
-	if frames = append(frames, p.framesIn(e.Get("stack").Str)...); !p.ownsAny(frames) {
+	if frames = append(frames, p.framesIn(e.Get("stack").Str)...); !p.hasProjectFrame(frames) {
 		frames = []frame{{file: file}}
 	}
 	return p.exception("", message, frames)
 }
 
-func (p project) ownsAny(frames []frame) bool {
+func (p project) hasProjectFrame(frames []frame) bool {
 	return slices.ContainsFunc(frames, func(fr frame) bool {
-		_, ok := p.own(fr.file)
+		_, ok := p.projectPath(fr.file)
 		return ok
 	})
 }

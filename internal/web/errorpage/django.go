@@ -18,11 +18,11 @@ var (
 
 func (p *page) readDjango() Finding {
 	name, _, _ := strings.Cut(p.title, " at /")
-	message := cmp.Or(p.first("#summary .exception_value"), oneLine(p.first(`#info p:contains("The current path")`)))
-	return p.djangoException(name, message, p.first("#traceback_area"))
+	message := cmp.Or(p.firstText("#summary .exception_value"), oneLine(p.firstText(`#info p:contains("The current path")`)))
+	return p.djangoException(name, message, p.firstText("#traceback_area"))
 }
 
-// readDjangoText reads the form that a client gets which does not accept HTML.
+// readDjangoText reads the plain-text report that Django sends to a client that does not accept HTML.
 func (p *page) readDjangoText(text string) (Finding, bool) {
 	m := djangoText().FindStringSubmatch(text)
 	if m == nil {
@@ -34,7 +34,7 @@ func (p *page) readDjangoText(text string) (Finding, bool) {
 func (p *page) djangoException(name, message, report string) Finding {
 	frames := pythonFrames(report)
 	slices.Reverse(frames)
-	// Django's own code raises a template's error, and the import a syntax error.
+	// The traceback of a template error or a syntax error does not end in the faulty file, so add that file.
 	if m := djangoTemplate().FindStringSubmatch(report); m != nil && !p.raisedInProject(frames) {
 		frames = slices.Insert(frames, 0, frameOf(m))
 	}
@@ -45,13 +45,14 @@ func (p *page) djangoException(name, message, report string) Finding {
 	return p.exception(name, message, frames)
 }
 
-// raisedInProject reports whether the project's code ran inside the template's, as a model's method does.
+// raisedInProject reports whether the exception came from project code that a template called, such as
+// a model's method.
 func (p project) raisedInProject(innermostFirst []frame) bool {
 	inTemplate := slices.IndexFunc(innermostFirst, func(fr frame) bool { return strings.Contains(fr.file, "django/template/") })
-	return p.ownsAny(innermostFirst[:max(inTemplate, 0)])
+	return p.hasProjectFrame(innermostFirst[:max(inTemplate, 0)])
 }
 
-// pythonFrames lists a traceback's frames, of which the innermost is the last.
+// pythonFrames lists a traceback's frames, innermost last.
 func pythonFrames(traceback string) []frame {
 	var frames []frame
 	for _, m := range pythonFrame().FindAllStringSubmatch(traceback, -1) {
@@ -60,7 +61,7 @@ func pythonFrames(traceback string) []frame {
 	return frames
 }
 
-// frameOf takes a match whose groups are a file and a line.
+// frameOf converts a match whose first two groups are a file and a line.
 func frameOf(m []string) frame {
 	line, _ := strconv.Atoi(m[2])
 	return frame{m[1], line}

@@ -24,10 +24,10 @@ const (
 
 var app = checks.Target{Root: "/app"}
 
-// sample is a body, and what is read from it as "PLACE MESSAGE | DETAIL…".
+// sample is a body and its expected finding, as "PLACE MESSAGE | DETAIL…".
 type sample struct{ contentType, body, want string }
 
-// errorPages are errors whatever their status. Each has no more than the skeleton of the real page.
+// errorPages are errors under any status. Each is the real page reduced to the elements that matter.
 var errorPages = map[string]sample{
 	"Rails": {htmlType, `<title>Action Controller: Exception caught</title><header><h1>KeyError in Carts#show</h1></header>
 <div id="container"><h2>no &lt;pear&gt;</h2><div id="Application-Trace-0">app/models/cart.rb:7:in total<br>app/carts.rb:2:in show</div></div>`,
@@ -107,7 +107,7 @@ func phpFatal(exception string) string {
 	return "<br />\n<b>Fatal error</b>:  Uncaught " + exception + "\n  thrown in <b>/app/tax.php</b> on line <b>5</b><br />\n"
 }
 
-// errorBodies are errors only by their status.
+// errorBodies are read only when the status is an error.
 var errorBodies = map[string]sample{
 	"a nested message":              {jsonType, "\ufeff" + `{"error":{"code":7,"message":"name is required"}}`, "name is required"},
 	"problem details":               {"application/problem+json", `{"title":"Conflict","detail":"already paid"}`, "already paid"},
@@ -153,30 +153,30 @@ var lookAlikes = map[string]sample{
 	"a shell":                  {htmlType, `<div id="root"></div><script src="/main.js"></script>`, ""},
 }
 
-func worded(found Finding) string {
+func format(found Finding) string {
 	return strings.Join(append([]string{strings.TrimSpace(found.Place() + " " + found.Message)}, found.Detail...), " | ")
 }
 
-func TestErrorPagesAreFoundAndRead(t *testing.T) {
+func TestDetectReadsErrorPages(t *testing.T) {
 	for name, s := range errorPages {
-		if found, is := Detect([]byte(s.body), s.contentType, app); !is || worded(found) != s.want {
-			t.Errorf("%s: found: %t\ngot  %s\nwant %s", name, is, worded(found), s.want)
+		if found, is := Detect([]byte(s.body), s.contentType, app); !is || format(found) != s.want {
+			t.Errorf("%s: found: %t\ngot  %s\nwant %s", name, is, format(found), s.want)
 		}
 	}
 }
 
-func TestBodiesOfErrorsAreRead(t *testing.T) {
+func TestExplainReadsErrorBodies(t *testing.T) {
 	for name, s := range errorBodies {
-		if got := worded(Explain([]byte(s.body), s.contentType, app)); got != s.want {
+		if got := format(Explain([]byte(s.body), s.contentType, app)); got != s.want {
 			t.Errorf("%s:\ngot  %s\nwant %s", name, got, s.want)
 		}
 	}
 }
 
-func TestLookAlikesPass(t *testing.T) {
+func TestDetectIgnoresLookAlikes(t *testing.T) {
 	for name, s := range lookAlikes {
 		if found, is := Detect([]byte(s.body), s.contentType, app); is {
-			t.Errorf("%s: got %s", name, worded(found))
+			t.Errorf("%s: got %s", name, format(found))
 		}
 	}
 }
@@ -193,7 +193,7 @@ func TestPlacesAreFoundInTheProject(t *testing.T) {
 		"app/page.tsx:3":    {htmlType, `<script>$RX("B:0","1","x","Error: x\n    at Page (` + p.Path(".next/chunk.js") + `:1:1)")</script>`, ""},
 	} {
 		if found := Explain([]byte(s.body), s.contentType, target); found.Place() != place {
-			t.Errorf("got %s, want %s", worded(found), place)
+			t.Errorf("got %s, want %s", format(found), place)
 		}
 	}
 }
@@ -209,8 +209,8 @@ func FuzzRead(f *testing.F) {
 	target := checks.Target{Root: f.TempDir()}
 	f.Fuzz(func(t *testing.T, body []byte, contentType string) {
 		found := Explain(body, contentType, target)
-		if detected, is := Detect(body, contentType, target); is && worded(detected) != worded(found) {
-			t.Errorf("%q under a 200 is %q under a 500", worded(detected), worded(found))
+		if detected, is := Detect(body, contentType, target); is && format(detected) != format(found) {
+			t.Errorf("%q under a 200 is %q under a 500", format(detected), format(found))
 		}
 		if len(found.Detail) > maxDetail {
 			t.Errorf("got %d lines of detail", len(found.Detail))

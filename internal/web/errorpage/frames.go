@@ -15,7 +15,7 @@ import (
 	"github.com/verify/verify/internal/parse"
 )
 
-// frame is a place in a trace, as the page wrote it.
+// frame is a stack frame, with its path as the page printed it.
 type frame struct {
 	file string
 	line int
@@ -31,7 +31,7 @@ var (
 	notOurs = lazyre.New(`(?:^|/)(?:node_modules|vendor|(?:site|dist)-packages|gems|deps|\.next|\.nuxt|\.svelte-kit|\.?venv|pkg/mod|lib/(?:ruby|python[\d.]*)|storage/framework|var/cache)/|^/usr/(?:lib|share|local)/`)
 )
 
-// framesIn lists the places that a text names, in its order.
+// framesIn lists the file:line references in a text, in order.
 func (p project) framesIn(text string) []frame {
 	var frames []frame
 	for _, m := range framePattern().FindAllStringSubmatch(gemFrame().ReplaceAllString(p.relative(text), ""), 2000) {
@@ -45,13 +45,13 @@ func (p project) framesIn(text string) []frame {
 	return frames
 }
 
-// project tells its own files from others.
+// project resolves the paths of stack frames to the project's files.
 type project struct {
-	// dir is the server's folder. Both are absolute.
+	// dir is the server's working directory. Both are absolute.
 	root, dir string
 }
 
-// relative drops the root from the paths in a text.
+// relative strips the project root from the paths in a text.
 func (p project) relative(text string) string {
 	if filepath.Separator != '/' {
 		text = strings.ReplaceAll(text, p.root+string(filepath.Separator), "")
@@ -59,30 +59,31 @@ func (p project) relative(text string) string {
 	return parse.Options{Root: p.root}.Relative(text)
 }
 
-// own gives the name of a file of the project's.
-func (p project) own(file string) (string, bool) {
+// projectPath returns a file's path relative to the root, or false if it is not a project file.
+func (p project) projectPath(file string) (string, bool) {
 	file = path.Clean(strings.ReplaceAll(p.relative(file), `\`, "/"))
 	if notOurs().MatchString(file) || file == "." || strings.HasPrefix(file, "<") {
 		return "", false
 	}
 	if !path.IsAbs(file) {
-		return cmp.Or(p.existing(file), file), true
+		return cmp.Or(p.findExisting(file), file), true
 	}
-	// A server in a container sees the project under another root.
+	// A server in a container has a different root, so drop leading directories until the file exists.
 	for rest, more := file, true; more; {
-		if _, rest, more = strings.Cut(rest, "/"); more && p.existing(rest) != "" {
-			return p.existing(rest), true
+		if _, rest, more = strings.Cut(rest, "/"); more && p.findExisting(rest) != "" {
+			return p.findExisting(rest), true
 		}
 	}
 	return "", false
 }
 
-// existing gives the path from the root of a file that is named from the server's folder or the root.
-func (p project) existing(file string) string {
+// findExisting looks for a file in the server's directory and then in the root. It returns the path
+// relative to the root, or "".
+func (p project) findExisting(file string) string {
 	for _, folder := range []string{p.dir, p.root} {
-		whole := filepath.Join(folder, file)
-		if info, err := os.Stat(whole); err == nil && !info.IsDir() {
-			return filepath.ToSlash(p.relative(whole))
+		fullPath := filepath.Join(folder, file)
+		if info, err := os.Stat(fullPath); err == nil && !info.IsDir() {
+			return filepath.ToSlash(p.relative(fullPath))
 		}
 	}
 	return ""
@@ -90,11 +91,11 @@ func (p project) existing(file string) string {
 
 const maxCallers = 2
 
-// locate puts the innermost of the project's frames in the failure, and its callers in the detail.
-func (p project) locate(f *checks.Failure, innermostFirst []frame) {
+// setPlace sets the failure's place to the innermost project frame, and adds its callers to the detail.
+func (p project) setPlace(f *checks.Failure, innermostFirst []frame) {
 	var places []checks.Failure
 	for _, fr := range innermostFirst {
-		file, ok := p.own(fr.file)
+		file, ok := p.projectPath(fr.file)
 		if ok && !slices.ContainsFunc(places, func(known checks.Failure) bool { return known.Path == file && known.Line == fr.line }) {
 			places = append(places, checks.Failure{Path: file, Line: fr.line})
 		}
@@ -103,7 +104,7 @@ func (p project) locate(f *checks.Failure, innermostFirst []frame) {
 		}
 	}
 	if len(places) == 0 {
-		places = p.elsewhere(innermostFirst)
+		places = p.outsideFrame(innermostFirst)
 	}
 	for i, place := range places {
 		if i == 0 {
@@ -114,8 +115,9 @@ func (p project) locate(f *checks.Failure, innermostFirst []frame) {
 	}
 }
 
-// elsewhere settles for a frame outside the project, as when the server runs from another folder.
-func (project) elsewhere(innermostFirst []frame) []checks.Failure {
+// outsideFrame returns the innermost frame that is outside the project but not in a library. It is the
+// fallback for a server that runs from another directory.
+func (project) outsideFrame(innermostFirst []frame) []checks.Failure {
 	for _, fr := range innermostFirst {
 		if path.IsAbs(fr.file) && !strings.HasPrefix(fr.file, "//") && !notOurs().MatchString(fr.file) {
 			return []checks.Failure{{Path: fr.file, Line: fr.line}}
@@ -124,12 +126,11 @@ func (project) elsewhere(innermostFirst []frame) []checks.Failure {
 	return nil
 }
 
-// findFile looks for a file of which an error gives the name alone: beside
-// the innermost frame, and then near the root.
+// findFile finds a file by its base name: next to the innermost project frame, or up to two levels below the root.
 func (p project) findFile(name string, innermostFirst []frame) string {
 	patterns := []string{name, "*/" + name, "*/*/" + name}
 	for _, fr := range innermostFirst {
-		if importer, ok := p.own(fr.file); ok {
+		if importer, ok := p.projectPath(fr.file); ok {
 			patterns = slices.Insert(patterns, 0, path.Join(path.Dir(importer), name))
 			break
 		}

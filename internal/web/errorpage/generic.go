@@ -12,7 +12,7 @@ import (
 
 var (
 	// The titles of the pages that frameworks and web servers send in production.
-	stockTitle = lazyre.New(`^(?:` +
+	genericTitle = lazyre.New(`^(?:` +
 		`(?:We.re sorry, but something went wrong|The page you were looking for doesn.t exist|The change you wanted was rejected|The server cannot process the request|Your browser is not supported).* \([45]\d\d.*\)` + // Rails
 		`|An Error Occurred: .+` + // Symfony
 		`|[45]\d\d: This page could(?: not be found|n.t load)\.?` + // Next.js
@@ -22,11 +22,11 @@ var (
 	statusDigits = lazyre.New(`(?i)\b(?:http |error:? )?[45]\d\d\b`)
 )
 
-// maxStockText is more than any stock page has to say.
-const maxStockText = 600
+// maxGenericText exceeds the visible text of any generic error page.
+const maxGenericText = 600
 
-// readStock recognises a page that says no more than that the request failed.
-func (p *page) readStock() (Finding, bool) {
+// readGeneric recognises a default error page, such as Rails's 500.html, which only says that the request failed.
+func (p *page) readGeneric() (Finding, bool) {
 	if p.media != HTML {
 		return Finding{}, false
 	}
@@ -34,31 +34,31 @@ func (p *page) readStock() (Finding, bool) {
 		return p.readWhitelabel(), true
 	}
 	title := p.title
-	if !mayBeStock(title) {
+	if !mayBeGenericTitle(title) {
 		return Finding{}, false
 	}
-	branded := stockTitle().MatchString(title)
-	if !branded && (!isStockPhrase(title) || p.find("a[href], article, form, script[src]").Length() > 0) {
+	isKnownTitle := genericTitle().MatchString(title)
+	if !isKnownTitle && (!isGenericPhrase(title) || p.find("a[href], article, form, script[src]").Length() > 0) {
 		return Finding{}, false
 	}
-	if len(oneLine(p.first("body"))) > maxStockText || p.find("nav").Length() > 0 {
+	if len(oneLine(p.firstText("body"))) > maxGenericText || p.find("nav").Length() > 0 {
 		return Finding{}, false
 	}
-	if reason := oneLine(p.first("body > h1 + p")); !branded && reason != "" && !isBoilerplate(reason) {
+	if reason := oneLine(p.firstText("body > h1 + p")); !isKnownTitle && reason != "" && !isBoilerplate(reason) {
 		return Finding{Failure: checks.Failure{Message: title + ": " + reason}}, true
 	}
-	return Finding{Failure: checks.Failure{Message: title}, Stock: true}, true
+	return Finding{Failure: checks.Failure{Message: title}, Generic: true}, true
 }
 
-// mayBeStock saves compiling the patterns.
-func mayBeStock(title string) bool {
+// mayBeGenericTitle is a prefilter that avoids compiling the patterns.
+func mayBeGenericTitle(title string) bool {
 	return strings.ContainsAny(title, "45") || slices.ContainsFunc([]string{"Error", "Not Found", "Bad ", "Forbidden", "Unavailable"}, func(part string) bool {
 		return strings.Contains(title, part)
 	})
 }
 
-// isStockPhrase reports whether a text says no more than a status code does.
-func isStockPhrase(text string) bool {
+// isGenericPhrase reports whether a text says no more than a status code does.
+func isGenericPhrase(text string) bool {
 	text = strings.ToLower(strings.Trim(statusDigits().ReplaceAllString(oneLine(text), ""), " :-.()!"))
 	for status := http.StatusBadRequest; status <= http.StatusNetworkAuthenticationRequired; status++ {
 		if text == strings.ToLower(http.StatusText(status)) && text != "" {
@@ -73,7 +73,7 @@ func isBoilerplate(text string) bool {
 		strings.HasPrefix(text, "The requested ") && strings.Contains(text, " was not found on th")
 }
 
-// readWhitelabel reads Spring Boot's page, to which its developer tools add a message and a trace.
+// readWhitelabel reads Spring Boot's error page. With DevTools, it includes a message and a stack trace.
 func (p *page) readWhitelabel() Finding {
 	parts := p.find("#created ~ div")
 	if found, ok := p.readTrace(textOf(parts.Slice(min(2, parts.Length()), parts.Length()))); ok {
@@ -83,5 +83,5 @@ func (p *page) readWhitelabel() Finding {
 	if message == "No message available" {
 		message = ""
 	}
-	return Finding{Failure: checks.Failure{Message: cmp.Or(message, textOf(parts.First()))}, Stock: message == ""}
+	return Finding{Failure: checks.Failure{Message: cmp.Or(message, textOf(parts.First()))}, Generic: message == ""}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The keys under which APIs put each part of an error, the most telling first.
+// The keys under which APIs put each part of an error, in order of preference.
 var (
 	wrapperKeys = []string{"error", "err", "exception"}
 	messageKeys = []string{"message", "error_description", "errorMessage", "msg", "detail", "description", "exception", "error", "reason", "title", "statusMessage"}
@@ -20,21 +20,21 @@ var (
 )
 
 func (p *page) readJSON() Finding {
-	if p.body = bytes.TrimPrefix(p.body, []byte("\ufeff")); !json.Valid(p.body) { // which also bounds its depth
+	if p.body = bytes.TrimPrefix(p.body, []byte("\ufeff")); !json.Valid(p.body) { // json.Valid also limits the nesting depth
 		return p.readText(p.text())
 	}
-	whole := gjson.Parse(p.text())
-	e := whole
-	if inner := firstOf(whole, wrapperKeys, gjson.Result.IsObject); inner.Exists() {
+	document := gjson.Parse(p.text())
+	e := document
+	if inner := firstOf(document, wrapperKeys, gjson.Result.IsObject); inner.Exists() {
 		e = inner
 	}
-	message := firstOf(e, messageKeys, isTelling).Str
-	problems := problemsIn(firstOf(e, listKeys, isFilled))
+	message := firstOf(e, messageKeys, isSpecific).Str
+	problems := formatProblems(firstOf(e, listKeys, hasItems))
 	if message == "" && len(problems) == 0 {
-		if stock := firstOf(e, messageKeys, isString).Str; stock != "" {
-			return p.exception("", stock, nil)
+		if generic := firstOf(e, messageKeys, isString).Str; generic != "" {
+			return p.exception("", generic, nil)
 		}
-		problems = problemsIn(whole) // Rails and Django REST framework list them by field, with no wrapper
+		problems = formatProblems(document) // Rails and Django REST framework return errors by field, with no wrapper
 	}
 	if len(problems) > 0 {
 		message = strings.TrimPrefix(strings.TrimSuffix(message, ".")+": "+strings.Join(problems, "; "), ": ")
@@ -42,40 +42,40 @@ func (p *page) readJSON() Finding {
 	name := firstOf(e, []string{"name", "exception", "type", "class", "error"}, func(v gjson.Result) bool {
 		return v.Str != "" && exceptionName().FindString(v.Str) == v.Str
 	}).Str
-	if inspected, ok := strings.CutPrefix(message, "#<"); ok { // as Rails gives an exception
+	if inspected, ok := strings.CutPrefix(message, "#<"); ok { // Rails sends the exception as #<KeyError: pear>
 		message = strings.TrimSuffix(inspected, ">")
 	}
-	trace := jsonTrace(e, whole)
+	trace := jsonTrace(e, document)
 	frames := p.framesIn(trace)
 	if strings.Contains(trace, `File "`) {
 		slices.Reverse(frames)
 	}
-	return p.exception(cmp.Or(name, nameIn(trace, message)), message, frames)
+	return p.exception(cmp.Or(name, exceptionNameIn(trace, message)), message, frames)
 }
 
-// nameIn finds the exception's name where a trace repeats its message.
-func nameIn(trace, message string) string {
+// exceptionNameIn returns the name from the trace's "Name: message" line.
+func exceptionNameIn(trace, message string) string {
 	for line := range strings.Lines(trace) {
-		if name, said, _ := strings.Cut(strings.TrimSpace(line), ": "); said != "" && strings.HasPrefix(message, said) && !strings.Contains(name, " ") {
+		if name, text, _ := strings.Cut(strings.TrimSpace(line), ": "); text != "" && strings.HasPrefix(message, text) && !strings.Contains(name, " ") {
 			return name
 		}
 	}
 	return ""
 }
 
-// jsonTrace gives the stack as text, with the error's own place first.
-func jsonTrace(e, whole gjson.Result) string {
+// jsonTrace returns the stack trace as text, starting with the error's own file and line.
+func jsonTrace(e, document gjson.Result) string {
 	placeOf := func(v gjson.Result) string { return v.Get("file").Str + ":" + v.Get("line").String() }
 	stack := firstOf(e, stackKeys, gjson.Result.Exists)
 	if !stack.Exists() {
-		stack = firstOf(whole, stackKeys, gjson.Result.Exists)
+		stack = firstOf(document, stackKeys, gjson.Result.Exists)
 	}
 	calls := []string{placeOf(e)}
 	for _, call := range stack.Array() {
 		calls = append(calls, cmp.Or(call.Str, placeOf(call)))
 	}
 	trace := strings.Join(calls, "\n")
-	if _, panicked, ok := strings.Cut(trace, "\npanic({"); ok { // above it stands the code that recovered
+	if _, panicked, ok := strings.Cut(trace, "\npanic({"); ok { // in Go, the frames above panic() belong to the recovery code
 		return panicked
 	}
 	return trace
@@ -83,19 +83,19 @@ func jsonTrace(e, whole gjson.Result) string {
 
 const maxProblems = 10
 
-// problemsIn words a list of errors, or a table of them by field.
-func problemsIn(list gjson.Result) []string {
+// formatProblems formats an array of errors, or an object of errors by field.
+func formatProblems(list gjson.Result) []string {
 	var problems []string
 	list.ForEach(func(key, item gjson.Result) bool {
-		text := cmp.Or(item.Str, firstOf(item, messageKeys, isString).Str, item.Get("defaultMessage").Str, joined(item, ", "))
-		field := cmp.Or(key.Str, joined(firstOf(item, fieldKeys, gjson.Result.Exists), "."))
+		text := cmp.Or(item.Str, firstOf(item, messageKeys, isString).Str, item.Get("defaultMessage").Str, joinMessages(item, ", "))
+		field := cmp.Or(key.Str, joinMessages(firstOf(item, fieldKeys, gjson.Result.Exists), "."))
 		problems = append(problems, strings.TrimPrefix(field+": "+text, ": "))
 		return len(problems) < maxProblems
 	})
 	return problems
 }
 
-func joined(list gjson.Result, separator string) string {
+func joinMessages(list gjson.Result, separator string) string {
 	var parts []string
 	for _, item := range list.Array() {
 		parts = append(parts, cmp.Or(item.Get("message").Str, item.String()))
@@ -103,15 +103,15 @@ func joined(list gjson.Result, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-func firstOf(object gjson.Result, keys []string, fits func(gjson.Result) bool) gjson.Result {
+func firstOf(object gjson.Result, keys []string, accepts func(gjson.Result) bool) gjson.Result {
 	for _, key := range keys {
-		if value := object.Get(key); object.IsObject() && fits(value) {
+		if value := object.Get(key); object.IsObject() && accepts(value) {
 			return value
 		}
 	}
 	return gjson.Result{}
 }
 
-func isString(v gjson.Result) bool  { return v.Str != "" }
-func isTelling(v gjson.Result) bool { return v.Str != "" && !isStockPhrase(v.Str) }
-func isFilled(v gjson.Result) bool  { return v.Type == gjson.JSON && len(v.Raw) > len("[]") }
+func isString(v gjson.Result) bool   { return v.Str != "" }
+func isSpecific(v gjson.Result) bool { return v.Str != "" && !isGenericPhrase(v.Str) }
+func hasItems(v gjson.Result) bool   { return v.Type == gjson.JSON && len(v.Raw) > len("[]") }

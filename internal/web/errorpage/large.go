@@ -7,28 +7,28 @@ import (
 )
 
 const (
-	// maxParsed is above the largest debug pages, which hold source and variables for each frame.
+	// maxParsed exceeds the largest debug pages, which include source and variables for each frame.
 	maxParsed = 8 << 20
-	// maxTags is many times what those have.
+	// maxTags is many times the number of tags in those pages.
 	maxTags = 100_000
-	// Of a larger page of no known framework, two parts of half this size are read.
-	maxWhole = 256 << 10
+	// A body over largePageSize is parsed under largePageLock, and abridged if it matches no known framework.
+	largePageSize = 256 << 10
 )
 
-// largePages lets one be read at a time, since a parsed page takes many times its size.
-var largePages sync.Mutex
+// largePageLock lets only one large page be parsed at a time, because a document takes many times the body's size.
+var largePageLock sync.Mutex
 
-// text gives the body for parsing, once it is the page's turn.
+// text returns the body for parsing. For a large page it first takes largePageLock, which close releases.
 func (p *page) text() string {
-	if len(p.body) > maxWhole && !p.hasTurn {
-		largePages.Lock()
-		p.hasTurn = true
+	if len(p.body) > largePageSize && !p.holdsLock {
+		largePageLock.Lock()
+		p.holdsLock = true
 	}
-	return withFewerTags(p.body[:min(len(p.body), maxParsed)])
+	return limitTags(p.body[:min(len(p.body), maxParsed)])
 }
 
-// withFewerTags drops the middle of a page of very many elements, since each costs far more than its bytes.
-func withFewerTags(body []byte) string {
+// limitTags drops the middle of a page with more than maxTags tags, because each parsed element is expensive.
+func limitTags(body []byte) string {
 	if bytes.Count(body, []byte("<")) <= maxTags {
 		return string(body)
 	}
@@ -41,15 +41,15 @@ func withFewerTags(body []byte) string {
 }
 
 func (p *page) close() {
-	if p.hasTurn {
-		largePages.Unlock()
+	if p.holdsLock {
+		largePageLock.Unlock()
 	}
 }
 
-// abridged keeps a large text's start, and the part around its first stack trace or else its end.
-func abridged(text []byte) []byte {
-	const part, beforeTrace = maxWhole / 2, 8 << 10
-	if len(text) <= maxWhole {
+// abridge shortens a large text to its start, plus the part around a stack trace or else its end.
+func abridge(text []byte) []byte {
+	const part, beforeTrace = largePageSize / 2, 8 << 10
+	if len(text) <= largePageSize {
 		return text
 	}
 	from := len(text) - part
@@ -59,9 +59,9 @@ func abridged(text []byte) []byte {
 		}
 	}
 	if from == part {
-		return text[:maxWhole]
+		return text[:largePageSize]
 	}
-	// Cutting at a line or a tag leaves no half of a secret, which would not be recognised.
+	// Cut at a line or a tag, because half of a secret would escape redaction.
 	head, rest := text[:part], text[from:from+part]
 	start := bytes.IndexAny(rest, "\n<")
 	if start < 0 {

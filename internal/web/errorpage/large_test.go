@@ -9,7 +9,7 @@ import (
 
 func TestALargePageStillGivesItsCause(t *testing.T) {
 	const trace = "<pre>TypeError: no cart\n    at handle (/app/cart.js:4:1)</pre>"
-	rows := strings.Repeat("<p>a row of the order, of which there are many</p>", maxWhole/40)
+	rows := strings.Repeat("<p>a row of the order, of which there are many</p>", largePageSize/40)
 	for name, c := range map[string]struct{ body, want string }{
 		"at the start":  {trace + rows + rows, "cart.js:4 TypeError: no cart"},
 		"in the middle": {rows + trace + rows, "cart.js:4 TypeError: no cart"},
@@ -24,7 +24,7 @@ func TestALargePageStillGivesItsCause(t *testing.T) {
 }
 
 func TestAPageOfVeryManyElementsKeepsItsEnds(t *testing.T) {
-	text := withFewerTags([]byte("<h1>Start</h1>" + strings.Repeat("<br>", 3*maxTags) + "<b>End</b>"))
+	text := limitTags([]byte("<h1>Start</h1>" + strings.Repeat("<br>", 3*maxTags) + "<b>End</b>"))
 	if !strings.HasPrefix(text, "<h1>Start</h1><br>") || !strings.HasSuffix(text, "<br><b>End</b>") || strings.Count(text, "<") > maxTags {
 		t.Errorf("%d tags are left, from %.20q", strings.Count(text, "<"), text)
 	}

@@ -10,12 +10,12 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// titleWithin is how far into a page its title is looked for. Frameworks put theirs near the top.
-const titleWithin = 4096
+// titleSearchLimit is how many bytes are searched for the title. Frameworks put it near the top.
+const titleSearchLimit = 4096
 
-// titleOf does without a parser.
+// titleOf extracts the title without parsing the page.
 func titleOf(body []byte) string {
-	_, rest, _ := bytes.Cut(body[:min(len(body), titleWithin)], []byte("<title>"))
+	_, rest, _ := bytes.Cut(body[:min(len(body), titleSearchLimit)], []byte("<title>"))
 	title, _, _ := bytes.Cut(rest, []byte("</title>"))
 	return oneLine(html.UnescapeString(string(title)))
 }
@@ -24,7 +24,7 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// textOf is the text that a browser would show, with a line for each block.
+// textOf returns the text that a browser would show, with one line per block element.
 func textOf(s *goquery.Selection) string {
 	var text strings.Builder
 	for _, node := range s.Nodes {
@@ -35,8 +35,8 @@ func textOf(s *goquery.Selection) string {
 }
 
 var (
-	unseen = []atom.Atom{atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Svg, atom.Template}
-	blocks = []atom.Atom{
+	hiddenElements = []atom.Atom{atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Svg, atom.Template}
+	blockElements  = []atom.Atom{
 		atom.Br, atom.P, atom.Div, atom.Pre, atom.Li, atom.Tr, atom.Hr, atom.Dd, atom.Dt, atom.Center,
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.Header, atom.Footer, atom.Section, atom.Nav, atom.Main,
 	}
@@ -46,18 +46,18 @@ func writeText(text *strings.Builder, node *html.Node) {
 	if node.Type == html.TextNode {
 		text.WriteString(node.Data)
 	}
-	if slices.Contains(unseen, node.DataAtom) {
+	if slices.Contains(hiddenElements, node.DataAtom) {
 		return
 	}
 	for child := range node.ChildNodes() {
 		writeText(text, child)
 	}
-	if slices.Contains(blocks, node.DataAtom) {
+	if slices.Contains(blockElements, node.DataAtom) {
 		text.WriteByte('\n')
 	}
 }
 
-// comments returns those outside the html element, where debuggers repeat their trace as text.
+// comments returns the comments outside the html element, where debuggers repeat their trace as text.
 func (p *page) comments() string {
 	var text strings.Builder
 	for _, root := range p.find("html").Nodes {
@@ -72,11 +72,11 @@ func (p *page) comments() string {
 
 const maxVisible = 1 << 20
 
-// Visible is what a reader sees of the start of a body, on one line.
-func Visible(body []byte, contentType string) string {
+// VisibleText returns the text that a user would see in the first MiB of a body, on one line.
+func VisibleText(body []byte, contentType string) string {
 	p := &page{body: body[:min(len(body), maxVisible)]}
 	defer p.close()
-	switch mediaOf(contentType, body) {
+	switch sniffMedia(contentType, body) {
 	case HTML:
 		return oneLine(textOf(p.find("body")))
 	case Binary:

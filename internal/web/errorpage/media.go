@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Media is how a body is to be read.
+// Media is a family of media types that are read the same way.
 type Media int
 
-// The families of media types.
+// The values of Media.
 const (
 	Binary Media = iota
 	HTML
@@ -17,7 +17,7 @@ const (
 	Text
 )
 
-// MediaOf goes by a Content-Type header alone.
+// MediaOf classifies a Content-Type header.
 func MediaOf(contentType string) Media {
 	name, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	switch name = strings.TrimSpace(name); {
@@ -32,15 +32,15 @@ func MediaOf(contentType string) Media {
 	}
 }
 
-// mediaOf sniffs where there is no header, as on the error pages of Vite and Puma.
-func mediaOf(contentType string, body []byte) Media {
+// sniffMedia is MediaOf, but looks at the body if there is no header, as on the error pages of Vite 8.4 and Puma.
+func sniffMedia(contentType string, body []byte) Media {
 	if contentType == "" {
 		contentType = http.DetectContentType(body)
 	}
 	return MediaOf(contentType)
 }
 
-// isMarkup tells HTML from the plain text that some servers send under its media type.
+// isMarkup distinguishes HTML from the plain text that some servers send as text/html.
 func isMarkup(body []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(body, " \t\r\n\ufeff"), []byte("<"))
 }

@@ -14,23 +14,23 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// thrown is an error as React hands it to the browser. In production it has only a digest.
-type thrown struct {
+// reactError is a server error as React sends it to the browser. In production only digest is set.
+type reactError struct {
 	digest, name, message, stack string
 }
 
 var (
-	// React's call that gives up on a boundary of which it has already sent the fallback.
+	// $RX(…) aborts a Suspense boundary whose fallback has already been streamed.
 	abortedBoundary = lazyre.New(`(?:^|;)\$RX\(("[^"]*"(?:,"(?:[^"\\]|\\.)*"|,null)+)\)`)
 	errorRow        = lazyre.New(`(?m)^[0-9a-f]+:E(\{.*)$`)
 	redirectDigest  = lazyre.New(`^NEXT_REDIRECT;\w+;(.*?)(?:;(?:(3\d\d)|true|false);?)?$`)
-	// Digests that only ask for rendering in the browser.
-	bailouts = []string{"", "BAILOUT_TO_CLIENT_SIDE_RENDERING", "NEXT_DYNAMIC_NO_SSR_CODE", "DYNAMIC_SERVER_USAGE", "NEXT_PRERENDER_INTERRUPTED", "HANGING_PROMISE_REJECTION"}
+	// These digests are not errors. They tell React to render in the browser.
+	bailoutDigests = []string{"", "BAILOUT_TO_CLIENT_SIDE_RENDERING", "NEXT_DYNAMIC_NO_SSR_CODE", "DYNAMIC_SERVER_USAGE", "NEXT_PRERENDER_INTERRUPTED", "HANGING_PROMISE_REJECTION"}
 )
 
-const switched = "Switched to client rendering because the server rendering errored:\n\n"
+const clientFallbackPrefix = "Switched to client rendering because the server rendering errored:\n\n"
 
-// readNext reads Next.js, and any server that streams React.
+// readNext reads the errors of Next.js 16.5, and of any server that streams React.
 func (p *page) readNext() (Finding, bool) {
 	if p.media != HTML {
 		return Finding{}, false
@@ -43,15 +43,15 @@ func (p *page) readNext() (Finding, bool) {
 	if !p.has("$RX(") && !p.has("$!-->") && !p.has("__next_error__") {
 		return Finding{}, false
 	}
-	for _, e := range p.thrownErrors() {
-		if !slices.Contains(bailouts, e.digest) {
+	for _, e := range p.reactErrors() {
+		if !slices.Contains(bailoutDigests, e.digest) {
 			return p.nextFinding(e), true
 		}
 	}
 	return Finding{}, false
 }
 
-// readNextData reads the pages router's error page, which compile errors use too.
+// readNextData reads the Pages Router's error page, which Next.js also uses for compile errors.
 func (p *page) readNextData() (Finding, bool) {
 	data := gjson.Parse(p.find("script#__NEXT_DATA__").Text())
 	if data.Get("page").Str != "/_error" {
@@ -59,46 +59,46 @@ func (p *page) readNextData() (Finding, bool) {
 	}
 	message := data.Get("err.message").Str
 	if !data.Get("err.stack").Exists() {
-		return Finding{Failure: checks.Failure{Message: cmp.Or(p.title, message)}, Stock: true}, true
+		return Finding{Failure: checks.Failure{Message: cmp.Or(p.title, message)}, Generic: true}, true
 	}
 	frames := p.framesIn(message)
-	if len(frames) > 0 { // a compiler's message, which names its own kind
+	if len(frames) > 0 { // a compile error, whose message includes its kind
 		return p.exception("", message, frames[:1]), true
 	}
-	return p.exception(data.Get("err.name").Str, message, p.unbundle(data.Get("err.stack").Str)), true
+	return p.exception(data.Get("err.name").Str, message, p.sourceFrames(data.Get("err.stack").Str)), true
 }
 
-func (p *page) thrownErrors() []thrown {
-	var all []thrown
+func (p *page) reactErrors() []reactError {
+	var all []reactError
 	p.find("template[data-dgst], template[data-next-error-digest], script").Each(func(_ int, s *goquery.Selection) {
 		if s.Is("template") {
 			attribute := func(react, next string) string { return s.AttrOr(react, s.AttrOr("data-next-error-"+next, "")) }
-			all = append(all, thrown{digest: attribute("data-dgst", "digest"), message: attribute("data-msg", "message"), stack: attribute("data-stck", "stack")})
+			all = append(all, reactError{digest: attribute("data-dgst", "digest"), message: attribute("data-msg", "message"), stack: attribute("data-stck", "stack")})
 			return
 		}
 		for _, m := range abortedBoundary().FindAllStringSubmatch(s.Text(), -1) {
 			args := gjson.Parse("[" + m[1] + "]")
-			all = append(all, thrown{digest: args.Get("1").Str, message: args.Get("2").Str, stack: args.Get("3").Str})
+			all = append(all, reactError{digest: args.Get("1").Str, message: args.Get("2").Str, stack: args.Get("3").Str})
 		}
 	})
-	if p.find("html#__next_error__").Length() > 0 { // elsewhere the page may have handled them
+	if p.find("html#__next_error__").Length() > 0 { // on other pages, an error boundary may have handled them
 		all = append(all, p.payloadErrors()...)
 	}
 	return all
 }
 
-// payloadErrors reads the rows of errors in the server components' payload.
-func (p *page) payloadErrors() []thrown {
+// payloadErrors reads the error rows of the React Server Components payload.
+func (p *page) payloadErrors() []reactError {
 	var payload strings.Builder
 	p.find("script").Each(func(_ int, s *goquery.Selection) {
 		if pushed, ok := strings.CutPrefix(s.Text(), "self.__next_f.push("); ok {
 			payload.WriteString(gjson.Get(pushed, "1").Str)
 		}
 	})
-	var all []thrown
+	var all []reactError
 	for _, m := range errorRow().FindAllStringSubmatch(payload.String(), -1) {
 		row := gjson.Parse(m[1])
-		e := thrown{digest: row.Get("digest").Str, name: row.Get("name").Str, message: row.Get("message").Str}
+		e := reactError{digest: row.Get("digest").Str, name: row.Get("name").Str, message: row.Get("message").Str}
 		for _, call := range row.Get("stack").Array() {
 			e.stack += "at (" + call.Get("1").Str + ":" + call.Get("2").Raw + ":" + call.Get("3").Raw + ")\n"
 		}
@@ -107,7 +107,7 @@ func (p *page) payloadErrors() []thrown {
 	return all
 }
 
-func (p *page) nextFinding(e thrown) Finding {
+func (p *page) nextFinding(e reactError) Finding {
 	if m := redirectDigest().FindStringSubmatch(e.digest); m != nil {
 		status, _ := strconv.Atoi(cmp.Or(m[2], "307"))
 		return Finding{Failure: checks.Failure{Message: "the page redirects to " + m[1]}, Status: status, Location: m[1]}
@@ -115,16 +115,16 @@ func (p *page) nextFinding(e thrown) Finding {
 	if code, ok := strings.CutPrefix(e.digest, "NEXT_HTTP_ERROR_FALLBACK;"); ok || e.digest == "NEXT_NOT_FOUND" {
 		status, _ := strconv.Atoi(code)
 		status = cmp.Or(status, http.StatusNotFound)
-		found := p.exception("", "the page renders "+strconv.Itoa(status)+" "+http.StatusText(status), p.unbundle(e.stack))
+		found := p.exception("", "the page renders "+strconv.Itoa(status)+" "+http.StatusText(status), p.sourceFrames(e.stack))
 		found.Status = status
 		return found
 	}
 	if e.message == "" {
-		return Finding{Failure: checks.Failure{Message: "rendering failed on the server (digest " + e.digest + ")"}, Stock: true}
+		return Finding{Failure: checks.Failure{Message: "rendering failed on the server (digest " + e.digest + ")"}, Generic: true}
 	}
-	stack := strings.TrimPrefix(e.stack, switched)
+	stack := strings.TrimPrefix(e.stack, clientFallbackPrefix)
 	if name, _, ok := strings.Cut(stack, ": "); e.name == "" && ok && !strings.ContainsAny(name, " \n") {
 		e.name = name
 	}
-	return p.exception(e.name, strings.TrimPrefix(e.message, switched), p.unbundle(stack))
+	return p.exception(e.name, strings.TrimPrefix(e.message, clientFallbackPrefix), p.sourceFrames(stack))
 }

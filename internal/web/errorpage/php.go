@@ -11,8 +11,8 @@ import (
 
 const phpLevel = `((?:Recoverable f|F)atal error|Parse error|Warning|Notice|Deprecated)`
 
-// PHP prints an error where it happens, in one of three forms: with html_errors,
-// with Xdebug too, and plain. The groups are level, message, file and line.
+// PHP 8.2 prints an error inline in one of three forms: HTML (html_errors), Xdebug's HTML, or plain
+// text. The groups are level, message, file and line.
 var (
 	phpMarkup = lazyre.New(`<b>` + phpLevel + `</b>:  ((?s:.*?)) in <b>([^<\n]+)</b> on line <b>(\d+)</b><br ?/?>`)
 	phpXdebug = lazyre.New(`\( ! \)</span> ` + phpLevel + `: ((?s:.*?)) in (\S[^<\n]*?) on line <i>(\d+)</i></th>`)
@@ -30,7 +30,7 @@ func (p *page) readPHP() (Finding, bool) {
 	if len(errors) == 0 {
 		return Finding{}, false
 	}
-	// A fatal error, which ends the page, outranks the warnings before it.
+	// Report a fatal error, which is always last, before the warnings.
 	if last := errors[len(errors)-1]; strings.Contains(last.level, "error") {
 		errors = slices.Insert(errors[:len(errors)-1], 0, last)
 	}
@@ -56,7 +56,7 @@ func (p *page) phpErrors() []phpError {
 	for _, pattern := range []*regexp.Regexp{phpMarkup(), phpXdebug(), phpPlain()} {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, maxPHPErrors) {
 			group := func(n int) string { return html.UnescapeString(text[at[2*n]:at[2*n+1]]) }
-			if thrown := phpFrame(group(3), group(4)); p.printedByPHP(text[:at[0]], text[at[1]:], thrown, pattern == phpPlain()) {
+			if thrown := phpFrame(group(3), group(4)); p.isPrintedByPHP(text[:at[0]], text[at[1]:], thrown, pattern == phpPlain()) {
 				errors = append(errors, phpError{group(1), p.phpException(group(1), group(2), thrown)})
 			}
 		}
@@ -64,7 +64,7 @@ func (p *page) phpErrors() []phpError {
 	return errors
 }
 
-// phpFrame places code that eval ran at the call, and nothing that PHP calls Unknown.
+// phpFrame maps eval'd code to the eval call, and PHP's "Unknown" file to no frame.
 func phpFrame(file, line string) frame {
 	if m := phpEval().FindStringSubmatch(file); m != nil {
 		return frameOf(m)
@@ -75,15 +75,15 @@ func phpFrame(file, line string) frame {
 	return frameOf([]string{"", file, line})
 }
 
-// printedByPHP tells an error from an author's quotation of one. The plain form
-// is the easier to mistake, and a file of the project's makes a mistake less likely.
-func (p *page) printedByPHP(before, after string, thrown frame, plain bool) bool {
-	_, own := p.own(thrown.file)
+// isPrintedByPHP distinguishes a real error from a page that quotes one. The plain form needs more
+// evidence than the HTML forms, and naming a project file counts as evidence.
+func (p *page) isPrintedByPHP(before, after string, thrown frame, plain bool) bool {
+	_, projectPath := p.projectPath(thrown.file)
 	switch {
-	case inQuotation(before):
-		return own && !plain
-	case plain: // PHP starts a line of its own
-		return before != "" && (own || p.media != Text && (strings.TrimSpace(before) == "" || strings.TrimSpace(after) == ""))
+	case endsInQuotation(before):
+		return projectPath && !plain
+	case plain: // PHP prints a newline before the error
+		return before != "" && (projectPath || p.media != Text && (strings.TrimSpace(before) == "" || strings.TrimSpace(after) == ""))
 	default:
 		return true
 	}
@@ -91,22 +91,22 @@ func (p *page) printedByPHP(before, after string, thrown frame, plain bool) bool
 
 func (p *page) phpException(level, message string, thrown frame) Finding {
 	var causes []string
-	// Of chained exceptions, the one that was thrown last is the last.
+	// In a chain of exceptions, PHP prints the root cause first and the uncaught one last.
 	if chain := strings.Split(message, "\n\nNext "); len(chain) > 1 {
 		first := strings.TrimPrefix(phpUncaught().ReplaceAllString(chain[0], ""), "Uncaught ")
 		message, causes = "Uncaught "+chain[len(chain)-1], []string{"caused by " + first}
 	}
 	stack := phpUncaught().FindString(message)
 	found := p.exception(level, strings.TrimSuffix(message, stack), append([]frame{thrown}, p.framesIn(stack)...))
-	if found.Path == "" { // a dependency's line is still the only lead
+	if found.Path == "" { // a place in a dependency is better than none
 		found.Path, found.Line = p.relative(thrown.file), thrown.line
 	}
 	found.Detail = append(causes, found.Detail...)
 	return found
 }
 
-// inQuotation reports whether what follows the markup stands in a quotation or a listing.
-func inQuotation(markup string) bool {
+// endsInQuotation reports whether the markup ends inside an open element such as <pre> or <blockquote>.
+func endsInQuotation(markup string) bool {
 	return slices.ContainsFunc([]string{"pre", "code", "samp", "blockquote", "textarea"}, func(tag string) bool {
 		opened := max(strings.LastIndex(markup, "<"+tag+">"), strings.LastIndex(markup, "<"+tag+" "))
 		return opened > strings.LastIndex(markup, "</"+tag+">")

@@ -16,22 +16,22 @@ var bundleFrame = lazyre.New(`(?m)^\s*at (?:async )?(?:[^(\n/]*\()?(?:(?:about|r
 
 const (
 	maxSourceMap = 32 << 20
-	// Each costs reading a source map, and the project's frame is near the top.
+	// Each frame costs reading a source map, and the project's frame is near the top.
 	maxBundleFrames = 4
 )
 
-// unbundle gives the source places of a stack that runs through Next.js's build folder.
-func (p project) unbundle(stack string) []frame {
+// sourceFrames maps a stack that points into Next.js's .next directory back to source files.
+func (p project) sourceFrames(stack string) []frame {
 	var frames []frame
 	for _, m := range bundleFrame().FindAllStringSubmatch(stack, maxBundleFrames) {
-		file := p.fromURL(m[1])
+		file := p.pathFromURL(m[1])
 		line, _ := strconv.Atoi(m[2])
 		column, _ := strconv.Atoi(m[3])
 		if module, ok := strings.CutPrefix(file, "webpack-internal:///"); ok {
 			_, source, _ := strings.Cut(module, "./")
-			frames = append(frames, frame{file: source}) // the line is of code that only the server has
+			frames = append(frames, frame{file: source}) // the line number refers to generated code
 		} else if strings.Contains(file, ".next/") && filepath.IsLocal(file) {
-			frames = append(frames, p.mapped(file, line, column))
+			frames = append(frames, p.lookUpSource(file, line, column))
 		} else if !strings.Contains(file, ":") {
 			frames = append(frames, frame{file, line})
 		}
@@ -39,18 +39,18 @@ func (p project) unbundle(stack string) []frame {
 	return frames
 }
 
-func (p project) mapped(bundle string, line, column int) (source frame) {
-	defer func() { _ = recover() }() // the library panics on some malformed maps
+func (p project) lookUpSource(bundle string, line, column int) (source frame) {
+	defer func() { _ = recover() }() // go-sourcemap v2.1.4 indexes past the end of a malformed map's sources
 	text, _ := textfile.Read(filepath.Join(p.root, bundle+".map"), maxSourceMap)
 	sources, err := sourcemap.Parse("", []byte(text))
 	if err != nil {
 		return frame{}
 	}
 	file, _, line, _, _ := sources.Source(line, column-1)
-	return frame{p.fromURL(file), line}
+	return frame{p.pathFromURL(file), line}
 }
 
-func (p project) fromURL(file string) string {
+func (p project) pathFromURL(file string) string {
 	if decoded, err := url.PathUnescape(file); err == nil {
 		file = decoded
 	}

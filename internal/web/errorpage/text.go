@@ -15,9 +15,9 @@ import (
 const traceStart = `(?:Traceback \(most recent call last\):\n +File "|(?i:panic): .*\n+goroutine \d+ \[|[\w.]*(?:Error|Exception)\b.*\n\s+at .*:\d+|Puma caught this error: |[\w\\]+: .* in \S+\.php:\d+\nStack trace:\n#0 )`
 
 var (
-	startsAsTrace = lazyre.New(`\A\s*` + traceStart)
-	holdsTrace    = lazyre.New(traceStart)
-	// What Go's template packages return, and a handler appends to the half that it has sent.
+	traceAtStart  = lazyre.New(`\A\s*` + traceStart)
+	traceAnywhere = lazyre.New(traceStart)
+	// A Go template error, which a handler appends to the partly rendered page.
 	goTemplateError = lazyre.New(`(?:html/)?template: ?([^\s:]+):(\d+)(?::\d+)?: (executing .*)\s*\z`)
 
 	railsText = lazyre.New(`\A\s*([\w:]+)(?: in \S+)?\n((?s:.*?))\n(?:Extracted source|Rails\.root: )(?s:.*?)(?:Application Trace\n((?s:.*?)))?Framework Trace`)
@@ -27,23 +27,23 @@ var (
 
 const serverError = "Internal Server Error"
 
-// traceWithin is how much of a body's start or end is searched for a trace.
-const traceWithin = 32 << 10
+// traceSearchLimit is how many bytes at the end of a page are searched for a stack trace.
+const traceSearchLimit = 32 << 10
 
-// readBareTrace finds a trace that is the whole body, or that breaks off its
-// markup. One that an author quotes has text before it and a closing tag after it.
+// readBareTrace finds a stack trace that is the whole body, or that ends a partly rendered page. A
+// quoted trace does not match, because it has text before it and a closing tag after it.
 func (p *page) readBareTrace() (Finding, bool) {
 	head := bytes.TrimPrefix(bytes.TrimSpace(p.body[:min(len(p.body), 1024)]), []byte("<pre>"))
-	if !isMarkup(head) && mayHoldTrace(head) && startsAsTrace().Match(head) {
+	if !isMarkup(head) && mayHoldTrace(head) && traceAtStart().Match(head) {
 		return p.readText(html.UnescapeString(strings.NewReplacer("<pre>", "", "</pre>", "").Replace(p.text()))), true
 	}
 	if p.media != HTML || !isMarkup(p.body) {
 		return Finding{}, false
 	}
-	tail := p.body[max(0, len(p.body)-traceWithin):]
-	// Go's http.Error writes this line after the half of a template that was sent.
+	tail := p.body[max(0, len(p.body)-traceSearchLimit):]
+	// Go's http.Error appends this line when a template fails partway.
 	if bytes.HasSuffix(tail, []byte(serverError+"\n")) || bytes.HasSuffix(tail, []byte(strings.ToLower(serverError)+"\n")) {
-		return Finding{Failure: checks.Failure{Message: "the page breaks off with " + serverError}, Stock: true}, true
+		return Finding{Failure: checks.Failure{Message: "the page breaks off with " + serverError}, Generic: true}, true
 	}
 	if tail = tail[max(0, bytes.LastIndex(tail, []byte("</"))):]; !mayHoldTrace(tail) {
 		return Finding{}, false
@@ -51,7 +51,7 @@ func (p *page) readBareTrace() (Finding, bool) {
 	if goTemplateError().Match(tail) {
 		return p.readText(string(tail)), true
 	}
-	if at := holdsTrace().FindIndex(tail); at != nil && !inQuotation(string(tail[:at[0]])) && !bytes.Contains(tail[:at[0]], []byte("<!--")) {
+	if at := traceAnywhere().FindIndex(tail); at != nil && !endsInQuotation(string(tail[:at[0]])) && !bytes.Contains(tail[:at[0]], []byte("<!--")) {
 		return p.readText(string(tail[at[0]:])), true
 	}
 	return Finding{}, false
@@ -65,9 +65,9 @@ func mayHoldTrace(text []byte) bool {
 	})
 }
 
-// readText reads plain text that is known to tell of an error.
+// readText reads plain text that is already known to describe an error.
 func (p *page) readText(text string) Finding {
-	text = string(abridged([]byte(text)))
+	text = string(abridge([]byte(text)))
 	if found, ok := p.readDjangoText(text); ok {
 		return found
 	}
@@ -93,11 +93,11 @@ func (p *page) readText(text string) Finding {
 	return p.exception("", text, p.framesIn(text))
 }
 
-// readTrace reads a stack trace as a language's runtime prints it.
+// readTrace reads a stack trace in the format of a language's runtime.
 func (p *page) readTrace(text string) (Finding, bool) {
 	if len(p.framesIn(text)) == 0 {
 		return Finding{}, false
 	}
 	cause, ok := parse.Cause(text, parse.Options{Root: p.root, Dir: p.dir, Files: os.DirFS(p.root)})
-	return Finding{Failure: cause}, ok && (cause.Path != "" || holdsTrace().MatchString(text))
+	return Finding{Failure: cause}, ok && (cause.Path != "" || traceAnywhere().MatchString(text))
 }
