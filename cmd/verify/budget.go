@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/budget"
 	"github.com/verify/verify/internal/config"
 )
@@ -27,11 +28,11 @@ packs, the summaries and its MCP servers. The exit code is 1 above 40% of the wi
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.budget(cmd.Context(), options) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "measure for `NAME`: "+strings.Join(budget.Agents(), ", ")+" (default: the first with files in the project)")
+	flags.StringVar(&options.Agent, "agent", "", "measure for `NAME`: "+strings.Join(agents.Names(), ", ")+" (default: the first with files in the project)")
 	flags.IntVar(&options.Window, "window", 200_000, "the context window holds `N` tokens")
 	flags.BoolVar(&options.Ask, "mcp", false, "start each MCP server and ask for its tools")
 	flags.DurationVar(&options.Timeout, "timeout", 20*time.Second, "give each MCP server `TIME` to answer")
-	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(budget.Agents(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

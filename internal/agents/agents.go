@@ -1,96 +1,77 @@
-// Package agents is the table of the coding agents that verify has hooks for:
-// where each keeps them, what it calls the events, and what reply it takes.
+// Package agents describes the coding agents that verify supports: how each one
+// runs hooks, and what it loads into its context. Each agent has one file and a
+// row in All. No other package compares an agent's name.
 package agents
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
 
-// Event is a moment in a conversation, named as `verify hook` takes it.
-type Event string
-
-// The events that verify answers.
-const (
-	Start  Event = "start"
-	Prompt Event = "prompt"
-	Stop   Event = "stop"
-)
-
-// Events lists the events in the order in which they happen.
-func Events() []Event {
-	return []Event{Start, Prompt, Stop}
-}
-
-// Timeout is how long an agent is told to wait for the hook. It does not follow
-// the configuration, because Codex revokes its approval of an entry that changes.
-func (e Event) Timeout() time.Duration {
-	if e == Stop {
-		return 10 * time.Minute
-	}
-	return time.Minute
-}
-
-// Dialect is a family of settings files and replies.
-type Dialect int
-
-const (
-	// Plain replies in text. An agent of this dialect reads it through a plugin.
-	Plain Dialect = iota
-	// Nested has its hooks in groups, and takes context inside hookSpecificOutput.
-	Nested
-	// Flat has its hooks in a versioned list, and takes context at the top.
-	Flat
-)
-
-// Agent is how one CLI runs hooks. The zero Agent is a caller that reads plain text.
-type Agent struct {
-	Name    string
-	Dialect Dialect
-	// File holds the hooks, below the project's root.
-	File string
-	// AtTop is set when File counts at the repository's root alone.
-	AtTop bool
-	// Names are its own for the events.
-	Names map[Event]string
-	// TimeUnit is that of its time-outs.
-	TimeUnit time.Duration
-	// ProjectVariable names the folder that it was started in, where a hook may
-	// run in another.
-	ProjectVariable string
-	// Advice says what the user has to do before the hooks run.
-	Advice []string
-}
-
-// All lists the agents.
+// All lists the agents. `verify budget` defaults to the first.
 func All() []Agent {
-	claudeNames := map[Event]string{Start: "SessionStart", Prompt: "UserPromptSubmit", Stop: "Stop"}
-	return []Agent{{
-		Name: "claude", Dialect: Nested, File: ".claude/settings.json", Names: claudeNames, TimeUnit: time.Second,
-		ProjectVariable: "CLAUDE_PROJECT_DIR",
-		Advice: []string{
-			"Claude Code holds hooks back until you trust the folder; `claude -p` needs no approval",
-			"start it in the project's root: from a folder below, it does not read this file",
-		},
-	}, {
-		Name: "codex", Dialect: Nested, File: ".codex/hooks.json", Names: claudeNames, TimeUnit: time.Second,
-		Advice: []string{"trust the project in Codex and approve the three hooks with /hooks; until then it skips them without a word"},
-	}, {
-		Name: "gemini", Dialect: Nested, File: ".gemini/settings.json", TimeUnit: time.Millisecond,
-		Names: map[Event]string{Start: "SessionStart", Prompt: "BeforeAgent", Stop: "AfterAgent"},
-		Advice: []string{
-			"trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true for one run",
-			"start it in the project's root: from a folder below, it does not read this file",
-		},
-	}, {
-		Name: "copilot", Dialect: Flat, File: ".github/hooks/verify.json", AtTop: true, TimeUnit: time.Second,
-		Names:  map[Event]string{Start: "sessionStart", Prompt: "userPromptSubmitted", Stop: "agentStop"},
-		Advice: []string{"trust the folder in Copilot CLI; until then it skips the hooks"},
-	}, {
-		Name: "opencode", Dialect: Plain, File: ".opencode/plugins/verify.js",
-		Advice: []string{"opencode loads the plugin at its next start and needs no approval; it has no stop hook"},
-	}}
+	return []Agent{claude(), codex(), gemini(), copilot(), opencode()}
+}
+
+// Agent describes one CLI. The zero Agent is an unknown caller that reads plain text.
+type Agent struct {
+	Name string
+
+	// HookFile is relative to the project's root, or with AtRepoRoot to the repository's.
+	HookFile   string
+	AtRepoRoot bool
+	// Plugin is the source of HookFile for an agent that has no command hooks.
+	Plugin string
+	// Versioned means that HookFile needs "version": 1.
+	Versioned bool
+	// EventNames has the agent's name for each event that gets a hook.
+	EventNames map[Event]string
+	// Entry is the JSON of one hook: %s is the command, and %d the timeout in TimeUnit.
+	Entry    string
+	TimeUnit time.Duration
+	// InstallNotes say what the user must do before the hooks run.
+	InstallNotes []string
+
+	// ContextReply adds text to the context, and StopReply forces another turn.
+	// Both are nil for an agent that reads plain text.
+	ContextReply func(eventName, text string) map[string]any
+	StopReply    func(reason string) map[string]any
+	// NeedsSilence, if not nil, reports whether a hook must print nothing.
+	NeedsSilence func(Event) bool
+	// StartDirVar holds the directory where the agent started, if hooks may run elsewhere.
+	StartDirVar string
+	// RunsHooksOf names another agent whose hooks this one also runs. Such a hook
+	// detects it by HookRootVar, the variable with the directory above HookFile.
+	RunsHooksOf, HookRootVar string
+
+	// MarkerFiles show that a project uses the agent.
+	MarkerFiles []string
+	// ReadSetup reads the agent's settings.
+	ReadSetup func(Dirs) (Setup, error)
+	// MeasuredWith is the version and date of Setup.BuiltInTokens.
+	MeasuredWith string
+}
+
+// Setup is what an agent loads before the first prompt.
+type Setup struct {
+	// BuiltInTokens is the size of its first non-interactive request in an empty repository.
+	BuiltInTokens    int
+	InstructionFiles []string
+	// ImportDepth limits nested @path imports.
+	ImportDepth int
+	// ImportsFrom, if set, names the only instruction files whose imports are followed.
+	ImportsFrom []string
+	// MaxBytes, if set, limits the total size of the project's instruction files.
+	MaxBytes      int
+	DropsComments bool
+	Servers       []MCPServer
+}
+
+// Events lists the events for which the agent has a command hook.
+func (a Agent) Events() []Event {
+	return slices.DeleteFunc(Events(), func(e Event) bool { return a.EventNames[e] == "" })
 }
 
 // Names lists the agents' names.
@@ -102,7 +83,7 @@ func Names() []string {
 	return names
 }
 
-// Find returns the agent of that name.
+// Find returns the named agent.
 func Find(name string) (Agent, error) {
 	for _, agent := range All() {
 		if agent.Name == name {

@@ -56,19 +56,19 @@ func (s server) ask(ctx context.Context, options Options) listing {
 
 func (s server) list(ctx context.Context, options Options, protocol string) listing {
 	client := mcp.NewClient(&mcp.Implementation{Name: "verify", Version: options.Version}, nil)
-	if len(s.command) == 0 {
-		if s.url == "" {
+	if len(s.Command) == 0 {
+		if s.URL == "" {
 			return listing{err: errors.New("it has neither a command nor a url")}
 		}
 		return s.converse(ctx, client, s.remote(ctx), protocol)
 	}
-	if _, err := os.Stat(proc.Command{Root: options.Dir, Dir: s.dir}.Folder()); err != nil {
-		return listing{err: fmt.Errorf("its folder %s does not exist", s.dir)}
+	if _, err := os.Stat(proc.Command{Root: options.Dir, Dir: s.Dir}.Folder()); err != nil {
+		return listing{err: fmt.Errorf("its folder %s does not exist", s.Dir)}
 	}
 	var complaints proc.Tail
 	transport, stop, err := s.start(ctx, options.Dir, &complaints)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		err = errors.New(proc.NotFound(s.command[0]))
+		err = errors.New(proc.NotFound(s.Command[0]))
 	}
 	if err != nil {
 		return listing{err: err}
@@ -104,6 +104,10 @@ func (s server) converse(ctx context.Context, client *mcp.Client, transport mcp.
 	return l
 }
 
+func (s server) offers(tool string) bool {
+	return !slices.Contains(s.Exclude, tool) && (len(s.Include) == 0 || slices.Contains(s.Include, "*") || slices.Contains(s.Include, tool))
+}
+
 // start runs the server under our supervision, since the SDK's own transport
 // ends only the first process, which is often just npx. stop tells whether the
 // server had exited by itself.
@@ -114,7 +118,7 @@ func (s server) start(ctx context.Context, dir string, stderr io.Writer) (transp
 	}
 	replies, stdout := io.Pipe()
 	process, err := proc.Start(proc.Command{
-		Args: s.command, Root: dir, Dir: s.dir, Env: s.env, NotACheck: true, Stdin: stdin, Stdout: stdout, Stderr: stderr,
+		Args: s.Command, Root: dir, Dir: s.Dir, Env: s.Env, NotACheck: true, Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	})
 	if err != nil {
 		return nil, nil, errors.Join(err, stdin.Close(), requests.Close())
@@ -168,11 +172,11 @@ func messagesOf(output io.Reader) io.ReadCloser {
 func (s server) remote(ctx context.Context) mcp.Transport {
 	client := web.NewClient()
 	client.CheckRedirect = withinOrigin
-	client.Transport = withHeaders{ctx, client.Transport, s.headers}
-	if s.sse {
-		return &mcp.SSEClientTransport{Endpoint: s.url, HTTPClient: client}
+	client.Transport = withHeaders{ctx, client.Transport, s.Headers}
+	if s.SSE {
+		return &mcp.SSEClientTransport{Endpoint: s.URL, HTTPClient: client}
 	}
-	return &mcp.StreamableClientTransport{Endpoint: s.url, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
+	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
 }
 
 // withinOrigin follows a redirect that keeps the request as it was, as one from /mcp
@@ -201,8 +205,8 @@ func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // withoutSecrets also shortens the server's URL, whose path or query may be its key.
 func (s server) withoutSecrets(message, dir string) string {
-	if address, err := url.Parse(s.url); err == nil && s.url != "" {
-		message = strings.ReplaceAll(message, s.url, address.Scheme+"://"+address.Host)
+	if address, err := url.Parse(s.URL); err == nil && s.URL != "" {
+		message = strings.ReplaceAll(message, s.URL, address.Scheme+"://"+address.Host)
 	}
-	return redact.String(message, slices.AppendSeq(redact.Secrets(dir, s.env), maps.Values(s.headers)))
+	return redact.String(message, slices.AppendSeq(redact.Secrets(dir, s.Env), maps.Values(s.Headers)))
 }

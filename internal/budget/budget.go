@@ -4,11 +4,16 @@ package budget
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/tokens"
@@ -69,26 +74,23 @@ const (
 
 // Measure takes the budget. It runs no check, and starts no server unless asked to.
 func Measure(ctx context.Context, options Options) (Report, error) {
-	at := locate(ctx, options)
-	agent, err := chooseAgent(options.Agent, at)
+	dirs := findDirs(ctx, options)
+	agent, err := chooseAgent(options.Agent, dirs.Repo)
 	if err != nil {
 		return Report{}, err
 	}
-	setup, err := agent.read(at)
+	setup, err := agent.ReadSetup(dirs)
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{Agent: agent.name, Tokenizer: tokens.Tokenizer, Window: options.Window}
-	r.Rows = []Row{{
-		Group: groupBuiltIn, Name: "prompt and tools", Tokens: setup.builtIn,
-		Note: fmt.Sprintf("%s, measured on %s", agent.measured, measuredOn),
-	}}
-	r.addInstructions(at, setup)
+	r := Report{Agent: agent.Name, Tokenizer: tokens.Tokenizer, Window: options.Window}
+	r.Rows = []Row{{Group: groupBuiltIn, Name: "prompt and tools", Tokens: setup.BuiltInTokens, Note: agent.MeasuredWith}}
+	r.addInstructions(dirs, setup)
 	if options.Config != nil {
 		r.addPacks(ctx, options.Config)
 		r.addSummaries(options.Results)
 	}
-	r.addServers(ctx, options, setup.servers)
+	r.addServers(ctx, options, setup.Servers)
 	for _, row := range r.Rows {
 		if !row.Deferred {
 			r.Total += row.Tokens
@@ -96,6 +98,36 @@ func Measure(ctx context.Context, options Options) (Report, error) {
 	}
 	r.Passed = float64(r.Total)*100 <= float64(r.Window)*limitPercent
 	return r, ctx.Err()
+}
+
+func findDirs(ctx context.Context, options Options) agents.Dirs {
+	dirs := agents.Dirs{Repo: options.Dir, Start: options.Dir, Home: options.Home}
+	if top, err := git.Top(ctx, dirs.Start); err == nil {
+		dirs.Repo = filepath.Clean(top)
+	} else if options.Config != nil {
+		dirs.Repo = options.Config.Root
+	}
+	if _, inRepo := dirs.Shorten(dirs.Start); !inRepo {
+		dirs.Start = dirs.Repo
+	}
+	return dirs
+}
+
+// chooseAgent returns the named agent, or else the first that has files in the repository.
+func chooseAgent(name, repo string) (agents.Agent, error) {
+	exists := func(file string) bool {
+		_, err := os.Stat(filepath.Join(repo, file))
+		return err == nil
+	}
+	for _, agent := range agents.All() {
+		if agent.Name == name || name == "" && slices.ContainsFunc(agent.MarkerFiles, exists) {
+			return agent, nil
+		}
+	}
+	if name != "" {
+		return agents.Agent{}, fmt.Errorf("--agent: unknown agent %q\nhint: choose from %s", name, strings.Join(agents.Names(), ", "))
+	}
+	return agents.All()[0], nil
 }
 
 // addPacks counts conditional packs too, so that the verdict does not come and

@@ -2,70 +2,69 @@ package budget
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/markdown"
-	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/internal/tokens"
 )
 
 // instructionReader counts each instruction file once, however often it is imported or linked.
 type instructionReader struct {
-	setup
-	at     places
-	report *Report
-	seen   map[string]bool
-	used   int
+	agents.Setup
+	dirs      agents.Dirs
+	report    *Report
+	seen      map[string]bool
+	usedBytes int
 }
 
-func (r *Report) addInstructions(at places, s setup) {
-	reader := instructionReader{setup: s, at: at, report: r, seen: map[string]bool{}}
-	for _, file := range s.instructions {
+func (r *Report) addInstructions(dirs agents.Dirs, setup agents.Setup) {
+	reader := instructionReader{Setup: setup, dirs: dirs, report: r, seen: map[string]bool{}}
+	for _, file := range setup.InstructionFiles {
 		reader.add(file, "", 0)
 	}
 }
 
-func (r *instructionReader) add(file, importer string, hops int) {
-	target, err := filepath.EvalSymlinks(file)
-	if err != nil || r.seen[target] || !isFile(target) { // most words after an @ are no file
-		return
+func (r *instructionReader) add(file, importer string, depth int) {
+	target, _ := filepath.EvalSymlinks(file)
+	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() || r.seen[target] {
+		return // most words after an @ are not files
 	}
 	r.seen[target] = true
-	row := Row{Group: groupInstructions, Name: r.at.short(file)}
+	name, inRepo := r.dirs.Shorten(file)
+	row := Row{Group: groupInstructions, Name: name}
 	if importer != "" {
 		row.Note = "imported by " + importer
 	}
-	text, err := prompt.ReadText(file)
+	text, err := markdown.ReadFile(file)
 	if err != nil {
 		row.Unmeasured, row.Note = true, "not measured: "+err.Error()
 	}
-	if r.dropsComments {
+	if r.DropsComments {
 		text = markdown.WithoutComments(text)
 	}
-	if _, inProject := below(r.at.root, file); inProject && r.maxBytes > 0 {
-		if left := max(0, r.maxBytes-r.used); len(text) > left {
+	if inRepo && r.MaxBytes > 0 {
+		if left := max(0, r.MaxBytes-r.usedBytes); len(text) > left {
 			text, row.Note = text[:left], fmt.Sprintf("the agent cuts off %d of its %d bytes", len(text)-left, len(text))
 		}
-		r.used += len(text)
+		r.usedBytes += len(text)
 	}
 	row.Tokens = tokens.Count(text)
 	r.report.Rows = append(r.report.Rows, row)
-	if hops < r.importHops && (hops > 0 || r.importers == nil || slices.Contains(r.importers, filepath.Base(file))) {
+	if depth < r.ImportDepth && (depth > 0 || r.ImportsFrom == nil || slices.Contains(r.ImportsFrom, filepath.Base(file))) {
 		for _, name := range imports(text) {
-			r.add(r.at.resolve(filepath.Dir(file), name), row.Name, hops+1)
+			r.add(r.dirs.Resolve(filepath.Dir(file), name), row.Name, depth+1)
 		}
 	}
 }
 
 var (
-	codeSpan    = lazyre.New("``.*?``|`[^`\n]*`")
-	importMark  = lazyre.New(`(?:^|[\s\p{Zs}])@((?:\\ |[^\s\p{Zs}#])+)`)
-	frontMatter = lazyre.New(`(?s)\A---[ \t]*\n(.*?)\n---`)
-	pathsKey    = lazyre.New(`(?m)^paths:`)
-	appliesAll  = lazyre.New(`(?m)^applyTo:.*[\s"',]\*\*(/\*)?(["',\s]|$)`)
+	codeSpan   = lazyre.New("``.*?``|`[^`\n]*`")
+	importMark = lazyre.New(`(?:^|[\s\p{Zs}])@((?:\\ |[^\s\p{Zs}#])+)`)
 )
 
 // imports finds the paths written as @path, outside code.
@@ -75,19 +74,4 @@ func imports(text string) []string {
 		names = append(names, strings.TrimRight(strings.ReplaceAll(m[1], `\ `, " "), ".,;:!?)"))
 	}
 	return names
-}
-
-// unscoped keeps the rules that load at the start, not only with certain paths.
-func unscoped(files []string) []string {
-	return slices.DeleteFunc(files, func(file string) bool { return pathsKey().MatchString(header(file)) })
-}
-
-// appliedToAll keeps the instructions whose applyTo is every file.
-func appliedToAll(files []string) []string {
-	return slices.DeleteFunc(files, func(file string) bool { return !appliesAll().MatchString(header(file)) })
-}
-
-func header(file string) string {
-	text, _ := prompt.ReadText(file) // its row says why it cannot be read
-	return frontMatter().FindString(text)
 }

@@ -6,13 +6,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/tokens"
 )
+
+type server agents.MCPServer
 
 // listing is what a server offers an agent.
 type listing struct {
@@ -21,49 +25,50 @@ type listing struct {
 	err          error
 }
 
-const serversAtOnce = 4
+const maxParallelServers = 4
 
-func (r *Report) addServers(ctx context.Context, options Options, servers []server) {
+var browserServer = lazyre.New(`(?i)playwright|puppeteer|chrome-?devtools|selenium|browser-?(mcp|use|base|tools)|agent-browser|^browser\b`)
+
+func (r *Report) addServers(ctx context.Context, options Options, servers []agents.MCPServer) {
 	listings := make([]listing, len(servers))
 	if options.Ask {
-		var all sync.WaitGroup
-		turns := make(chan struct{}, serversAtOnce)
+		var group errgroup.Group
+		group.SetLimit(maxParallelServers)
 		for i, s := range servers {
-			turns <- struct{}{}
-			all.Go(func() {
-				listings[i] = s.ask(ctx, options)
-				<-turns
+			group.Go(func() error {
+				listings[i] = server(s).ask(ctx, options)
+				return nil
 			})
 		}
-		all.Wait()
+		_ = group.Wait() // each listing holds its own error
 	} else if len(servers) > 0 {
 		r.Hints = append(r.Hints, "--mcp starts the MCP servers and measures them")
 	}
 	for i, s := range servers {
-		r.Rows = append(r.Rows, s.rows(r.Agent, listings[i], options.Ask)...)
+		r.Rows = append(r.Rows, server(s).rows(r.Agent, listings[i], options.Ask)...)
 		browserTool := func(tool *mcp.Tool) bool { return tool.Name == "browser_navigate" || tool.Name == "navigate_page" }
-		if s.drivesBrowser() || slices.ContainsFunc(listings[i].tools, browserTool) {
-			r.Hints = append(r.Hints, s.name+" drives a browser; for checking pages, [[dom]] in checks.toml and `verify page` can replace it")
+		if browserServer().MatchString(s.Name+" "+strings.Join(s.Command, " ")) || slices.ContainsFunc(listings[i].tools, browserTool) {
+			r.Hints = append(r.Hints, s.Name+" drives a browser; for checking pages, [[dom]] in checks.toml and `verify page` can replace it")
 		}
 	}
 }
 
 func (s server) rows(agent string, l listing, asked bool) []Row {
-	row := Row{Group: groupMCP, Name: s.name, Unmeasured: true}
+	row := Row{Group: groupMCP, Name: s.Name, Unmeasured: true}
 	switch {
-	case !asked && s.loads != toolSchemas:
-		row.Note = fmt.Sprintf("from %s; not started; %s defers its schemas", s.file, agent)
+	case !asked && s.Preload != agents.ToolSchemas:
+		row.Note = fmt.Sprintf("from %s; not started; %s defers its schemas", s.File, agent)
 		return []Row{row}
 	case !asked:
-		row.Note = fmt.Sprintf("from %s; not started", s.file)
+		row.Note = fmt.Sprintf("from %s; not started", s.File)
 		return []Row{row}
 	case l.err != nil:
-		row.Note = fmt.Sprintf("from %s; not measured: %v", s.file, l.err)
+		row.Note = fmt.Sprintf("from %s; not measured: %v", s.File, l.err)
 		return []Row{row}
 	}
 	row.Unmeasured, row.Tokens = false, tokens.Count(schemas(l.tools))
-	row.Note = fmt.Sprintf("from %s; schemas of %s", s.file, phrase.Count(len(l.tools), "tool"))
-	if s.loads == toolSchemas {
+	row.Note = fmt.Sprintf("from %s; schemas of %s", s.File, phrase.Count(len(l.tools), "tool"))
+	if s.Preload == agents.ToolSchemas {
 		row.Tokens += tokens.Count(l.instructions)
 		return []Row{row}
 	}
@@ -73,12 +78,12 @@ func (s server) rows(agent string, l listing, asked bool) []Row {
 
 // stub is what stands in the first request for a server whose schemas are deferred.
 func (s server) stub(l listing) Row {
-	row := Row{Group: groupMCP, Name: s.name + " (up front)", Note: "its name and instructions"}
-	lines := []string{s.name, l.instructions}
-	if s.loads == toolNames {
+	row := Row{Group: groupMCP, Name: s.Name + " (up front)", Note: "its name and instructions"}
+	lines := []string{s.Name, l.instructions}
+	if s.Preload == agents.ToolNames {
 		row.Note = "its tools' names and its instructions"
 		for _, tool := range l.tools {
-			lines = append(lines, "mcp__"+s.name+"__"+tool.Name)
+			lines = append(lines, "mcp__"+s.Name+"__"+tool.Name)
 		}
 	}
 	row.Tokens = tokens.Count(strings.Join(lines, "\n"))

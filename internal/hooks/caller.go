@@ -10,35 +10,33 @@ import (
 	"github.com/verify/verify/internal/config"
 )
 
-// Caller tells which agent runs a hook that was installed for the named one.
-// Copilot runs Claude's hooks too, and reads only its own replies. Where it has
-// hooks of its own, the second call is needless.
-func Caller(name string) (agent agents.Agent, needless bool, err error) {
+// Caller returns the agent that is running a hook installed for the named agent,
+// which may be another one (see agents.Agent.RunsHooksOf). duplicate means that
+// the other agent has its own hooks too, so this call should print nothing.
+func Caller(name string) (agent agents.Agent, duplicate bool, err error) {
 	if name == "" {
 		return agents.Agent{}, false, nil
 	}
-	copilotDir := os.Getenv("COPILOT_PROJECT_DIR") // set for its hooks alone
-	if name != "claude" || copilotDir == "" {
-		agent, err = agents.Find(name)
-		return agent, false, err
+	for _, other := range agents.All() {
+		if root := os.Getenv(other.HookRootVar); other.RunsHooksOf == name && root != "" {
+			_, missing := os.Stat(filepath.Join(root, other.HookFile))
+			return other, missing == nil, nil
+		}
 	}
-	agent, err = agents.Find("copilot")
-	_, missing := os.Stat(filepath.Join(copilotDir, agent.File))
-	return agent, missing == nil, err
+	agent, err = agents.Find(name)
+	return agent, false, err
 }
 
-// LeavesToPrompt reports whether a hook must leave its text to the next prompt's.
-// Gemini CLI puts a start's text in front of the user's prompt, and on a resume
-// it drops every message that begins so.
+// LeavesToPrompt reports whether a hook must print nothing, and let the next prompt hook give the state.
 func LeavesToPrompt(agent agents.Agent, event agents.Event) bool {
-	return agent.Name == "gemini" && event == agents.Start && os.Getenv("GEMINI_SESSION_ID") != ""
+	return agent.NeedsSilence != nil && agent.NeedsSilence(event)
 }
 
 // Folders lists where to look for the project that the agent works on: where it
 // was started, else where the hook runs, else where the payload says that it is.
 func Folders(agent agents.Agent, payload Payload) []string {
 	var folders []string
-	if started := os.Getenv(agent.ProjectVariable); started != "" {
+	if started := os.Getenv(agent.StartDirVar); started != "" {
 		folders = append(folders, followWorktree(started))
 	}
 	if folders = append(folders, "."); payload.Dir != "" {

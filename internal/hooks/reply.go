@@ -31,28 +31,24 @@ func Reply(agent agents.Agent, event agents.Event, text string) string {
 // read, since an error never sends the agent back.
 func ErrorReply(agent agents.Agent, event agents.Event, cause error) string {
 	line := reporters.ErrorLine(cause)
-	if event == agents.Stop && agent.Dialect != agents.Plain {
-		return encode(object{"systemMessage": strings.TrimSpace(line)})
+	if event == agents.Stop && agent.StopReply != nil {
+		return encode(map[string]any{"systemMessage": strings.TrimSpace(line)})
 	}
 	return Reply(agent, event, line)
 }
 
-type object = map[string]any
-
 func wrap(agent agents.Agent, event agents.Event, text string) string {
 	switch {
-	case agent.Dialect == agents.Plain:
+	case agent.ContextReply == nil:
 		return text
 	case event == agents.Stop:
-		return encode(object{"decision": "block", "reason": text})
-	case agent.Dialect == agents.Flat:
-		return encode(object{"additionalContext": text})
+		return encode(agent.StopReply(text))
 	default:
-		return encode(object{"hookSpecificOutput": object{"hookEventName": agent.Names[event], "additionalContext": text}})
+		return encode(agent.ContextReply(agent.EventNames[event], text))
 	}
 }
 
-func encode(value object) string {
+func encode(value map[string]any) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -17,7 +17,7 @@ import (
 
 // delivered is the text that the agent takes from a reply.
 func delivered(t *rapid.T, agent agents.Agent, reply string) string {
-	if agent.Dialect == agents.Plain {
+	if agent.ContextReply == nil {
 		return reply
 	}
 	if !gjson.Valid(reply) {

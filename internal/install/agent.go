@@ -25,7 +25,7 @@ func (in *installer) installAgent(agent agents.Agent) error {
 		return err
 	}
 	add := in.withEntries
-	if agent.Dialect == agents.Plain {
+	if agent.Plugin != "" {
 		add = in.plugin
 	}
 	text, err := add(agent, file)
@@ -35,8 +35,8 @@ func (in *installer) installAgent(agent agents.Agent) error {
 	if err := in.save(file, text); err != nil {
 		return err
 	}
-	for _, advice := range agent.Advice {
-		in.say("note: %s", advice)
+	for _, note := range agent.InstallNotes {
+		in.say("note: %s", note)
 	}
 	if gjson.Get(text, "disableAllHooks").Bool() {
 		in.say("note: disableAllHooks is set in %s, so no hook runs", in.shown(file.path))
@@ -50,7 +50,7 @@ func (in *installer) uninstallAgent(agent agents.Agent) error {
 		return err
 	}
 	remove := in.withoutEntries
-	if agent.Dialect == agents.Plain {
+	if agent.Plugin != "" {
 		remove = in.withoutPlugin
 	}
 	text, empty, err := remove(agent, file)
@@ -60,7 +60,7 @@ func (in *installer) uninstallAgent(agent agents.Agent) error {
 	if err := in.saveRemoval(file, text, empty); err != nil || text == file.text {
 		return err
 	}
-	for dir, n := file.path, strings.Count(agent.File, "/"); n > 0; n-- {
+	for dir, n := file.path, strings.Count(agent.HookFile, "/"); n > 0; n-- {
 		if dir = filepath.Dir(dir); !isLink(dir) {
 			os.Remove(dir) // unless it holds something
 		}
@@ -71,11 +71,11 @@ func (in *installer) uninstallAgent(agent agents.Agent) error {
 // agentFile gives each project below the repository's root a file of its own,
 // where the agent reads hooks at that root alone.
 func (in *installer) agentFile(agent agents.Agent) (userFile, error) {
-	if !agent.AtTop || in.prefix == "" {
-		return readUserFile(filepath.Join(in.root, agent.File))
+	if !agent.AtRepoRoot || in.prefix == "" {
+		return readUserFile(filepath.Join(in.root, agent.HookFile))
 	}
-	extension := filepath.Ext(agent.File)
-	name := strings.TrimSuffix(agent.File, extension) + "-" + url.QueryEscape(in.prefix) + extension
+	extension := filepath.Ext(agent.HookFile)
+	name := strings.TrimSuffix(agent.HookFile, extension) + "-" + url.QueryEscape(in.prefix) + extension
 	return readUserFile(filepath.Join(in.top, name))
 }
 
@@ -116,37 +116,29 @@ func findHooks(list *hujson.Value, agent agents.Agent, event agents.Event) (foun
 	return found
 }
 
-// entry is the JSON that has the agent run a command at an event.
-func entry(agent agents.Agent, event agents.Event, command string) string {
-	timeout := int64(event.Timeout() / agent.TimeUnit)
-	if agent.Dialect == agents.Flat {
-		return fmt.Sprintf(`{"type":"command","bash":%s,"timeoutSec":%d}`, jsonString(command), timeout)
-	}
-	return fmt.Sprintf(`{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`, jsonString(command), timeout)
-}
-
 func (in *installer) withEntries(agent agents.Agent, file userFile) (string, error) {
 	doc, err := parseSettings(file)
 	if err != nil {
 		return "", err
 	}
-	if agent.Dialect == agents.Flat && member(&doc.root, "version") == nil {
+	if agent.Versioned && member(&doc.root, "version") == nil {
 		doc.add(&doc.root, 1, "version", "1")
 	}
 	hooks, err := doc.ensure(&doc.root, 1, "hooks", "{}")
 	if err != nil {
 		return "", err
 	}
-	wanted := in.invocation(agent.AtTop)
+	wanted := in.invocation(agent.AtRepoRoot)
 	var earlier []ourHook
-	for _, event := range agents.Events() {
-		list, err := doc.ensure(hooks, 2, agent.Names[event], "[]")
+	for _, event := range agent.Events() {
+		list, err := doc.ensure(hooks, 2, agent.EventNames[event], "[]")
 		if err != nil {
 			return "", err
 		}
 		found := findHooks(list, agent, event)
 		if earlier = append(earlier, found...); len(found) == 0 {
-			doc.add(list, 3, "", entry(agent, event, wanted.String()+hookWords(agent, event)))
+			command := jsonString(wanted.String() + hookWords(agent, event))
+			doc.add(list, 3, "", fmt.Sprintf(agent.Entry, command, event.Timeout()/agent.TimeUnit))
 		}
 	}
 	for _, hook := range earlier {
@@ -182,8 +174,8 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 		return "", false, err
 	}
 	hooks, removed := member(&doc.root, "hooks"), false
-	for _, event := range agents.Events() {
-		if list := member(hooks, agent.Names[event]); in.removeFrom(doc, list, agent, event) {
+	for _, event := range agent.Events() {
+		if list := member(hooks, agent.EventNames[event]); in.removeFrom(doc, list, agent, event) {
 			removed = true
 			doc.removeIfEmpty(hooks, list)
 		}
@@ -193,7 +185,7 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 	}
 	doc.removeIfEmpty(&doc.root, hooks)
 	bare := strings.Join(strings.Fields(doc.root.String()), "")
-	return doc.String(), bare == "{}" || agent.Dialect == agents.Flat && bare == `{"version":1}`, nil
+	return doc.String(), bare == "{}" || agent.Versioned && bare == `{"version":1}`, nil
 }
 
 // removeFrom takes verify's hooks out of a list, and the groups that held nothing else.

@@ -40,7 +40,7 @@ func TestASecondInstallKeepsEveryEdit(t *testing.T) {
 		{"copilot", ".github/hooks/verify.json", "verify hook", "verify -C web hook"},
 		{"opencode", pluginFile, "60000", "5000"},
 		{"opencode", pluginFile, `["verify"]`, `["verify", "-C", "web"]`},
-		{"opencode", pluginFile, pluginMark, "// Ours"},
+		{"opencode", pluginFile, "// Written by `verify install opencode`", "// Ours"},
 		{"git", gitHook, "pre-commit || exit", "pre-commit --force || exit"},
 		{"git", gitHook, "pre-commit || exit", "pre-commit || true"},
 		{"git", gitHook, " verify hook", " verify --config ci.toml hook"},

@@ -10,7 +10,6 @@ import (
 
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/markdown"
-	"github.com/verify/verify/internal/prompt"
 )
 
 // box is one step of a plan. Its text is unique.
@@ -31,7 +30,7 @@ func readPlan(root, name string) ([]box, error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(root, name)
 	}
-	text, err := prompt.ReadText(name)
+	text, err := markdown.ReadFile(name)
 	return parsePlan(text), err
 }
 

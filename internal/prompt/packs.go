@@ -10,6 +10,7 @@ import (
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/markdown"
 	"github.com/verify/verify/internal/phrase"
 )
 
@@ -104,7 +105,7 @@ func (l *library) read(pack config.Pack, files []string, report func(string, ...
 			continue
 		}
 		taken[target] = true
-		text, err := ReadText(location)
+		text, err := markdown.ReadFile(location)
 		if err != nil {
 			report("files: %v, or exclude it with %q", err, "!"+file)
 			continue

@@ -11,7 +11,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/textfile"
+	"github.com/verify/verify/internal/markdown"
 )
 
 // Request is what a prompt is built from.
@@ -40,25 +40,13 @@ func Build(ctx context.Context, cfg *config.Config, request Request) (text strin
 	return join(request.Task.Text, request.Role.directives(), packs, request.Progress, Briefing(request.Results)), problems
 }
 
-// maxFileSize is several times the largest context window.
-const maxFileSize = 16 << 20
-
 // ReadTask reads the file that holds a task.
 func ReadTask(file string) (Task, error) {
-	text, err := ReadText(file)
+	text, err := markdown.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s does not exist\nhint: name the file that holds the agent's task, such as PROMPT.md", file)
 	}
 	return Task{File: file, Text: text}, err
-}
-
-// ReadText reads a file that is meant for a model.
-func ReadText(file string) (string, error) {
-	text, err := textfile.Read(file, maxFileSize)
-	if err == nil && strings.Contains(text, "\x00") {
-		return "", fmt.Errorf("%s is not text; save it as UTF-8", file)
-	}
-	return strings.ToValidUTF8(text, "\ufffd"), err
 }
 
 // join puts one empty line between the blocks that hold text.

@@ -1,4 +1,4 @@
-package budget
+package agents
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 	"github.com/verify/verify/internal/textfile"
 )
 
-// maxSettingsSize is generous because ~/.claude.json also holds a history.
+// maxSettingsSize is large because ~/.claude.json also holds a history.
 const maxSettingsSize = 256 << 20
 
 // layer is one settings file of an agent, as JSON.
@@ -23,32 +23,33 @@ type layer struct {
 	value gjson.Result
 }
 
-// layers are in rising order of precedence.
+// layers are ordered from the lowest precedence to the highest.
 type layers []layer
 
-// settingsFiles reads layers, and keeps the first error.
-type settingsFiles struct {
-	at  places
-	err error
+// settingsReader reads settings files and keeps the first error.
+type settingsReader struct {
+	dirs Dirs
+	err  error
 }
 
-// read gives no layer for a file that is not there.
-func (s *settingsFiles) read(dir, name string) layers {
+// read returns no layer for a missing file.
+func (s *settingsReader) read(dir, name string) layers {
 	file := filepath.Join(dir, name)
 	if !isFile(file) {
 		return nil
 	}
+	shortName, _ := s.dirs.Shorten(file)
 	data, err := readAsJSON(file)
 	if err != nil {
 		cause := strings.TrimPrefix(err.Error(), "hujson: ")
-		s.err = cmp.Or(s.err, fmt.Errorf("%s: %s\nhint: correct the file; the agent cannot read it either", s.at.short(file), cause))
+		s.err = cmp.Or(s.err, fmt.Errorf("%s: %s\nhint: correct the file; the agent cannot read it either", shortName, cause))
 	}
-	return layers{{s.at.short(file), gjson.ParseBytes(data)}}
+	return layers{{shortName, gjson.ParseBytes(data)}}
 }
 
-func (s *settingsFiles) readEach(folders []string, names ...string) layers {
+func (s *settingsReader) readEach(dirs []string, names ...string) layers {
 	var all layers
-	for _, dir := range folders {
+	for _, dir := range dirs {
 		for _, name := range names {
 			all = append(all, s.read(dir, name)...)
 		}
@@ -71,7 +72,7 @@ func readAsJSON(file string) ([]byte, error) {
 	return json.Marshal(value)
 }
 
-func (ls layers) within(path string) layers {
+func (ls layers) get(path string) layers {
 	var inner layers
 	for _, l := range ls {
 		inner = append(inner, layer{l.file, l.value.Get(path)})
@@ -79,9 +80,9 @@ func (ls layers) within(path string) layers {
 	return inner
 }
 
-// last is the value that takes precedence.
+// last returns the value with the highest precedence.
 func (ls layers) last(path string) (value gjson.Result) {
-	for _, l := range ls.within(path) {
+	for _, l := range ls.get(path) {
 		if l.value.Exists() {
 			value = l.value
 		}
@@ -89,19 +90,19 @@ func (ls layers) last(path string) (value gjson.Result) {
 	return value
 }
 
-// all joins the lists at the paths in every layer.
-func (ls layers) all(paths ...string) []string {
+// list concatenates the lists at the paths in every layer.
+func (ls layers) list(paths ...string) []string {
 	var joined []string
 	for _, path := range paths {
-		for _, l := range ls.within(path) {
-			joined = append(joined, texts(l.value)...)
+		for _, l := range ls.get(path) {
+			joined = append(joined, stringList(l.value)...)
 		}
 	}
 	return joined
 }
 
-// texts takes a lone value for a list of one.
-func texts(value gjson.Result) []string {
+// stringList treats a single value as a list of one.
+func stringList(value gjson.Result) []string {
 	var list []string
 	for _, element := range value.Array() {
 		list = append(list, element.String())

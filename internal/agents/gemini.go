@@ -1,0 +1,39 @@
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+func gemini() Agent {
+	return Agent{
+		Name: "gemini", HookFile: ".gemini/settings.json", Entry: claudeEntry, TimeUnit: time.Millisecond,
+		EventNames: map[Event]string{Start: "SessionStart", Prompt: "BeforeAgent", Stop: "AfterAgent"},
+		InstallNotes: []string{
+			"trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true for one run",
+			"start it in the project's root: from a folder below, it does not read this file",
+		},
+		ContextReply: claudeContextReply, StopReply: claudeStopReply,
+		// Gemini CLI 0.72.0 prepends a start hook's text to the first prompt, and drops that whole message on --resume.
+		NeedsSilence: func(e Event) bool { return e == Start && os.Getenv("GEMINI_SESSION_ID") != "" },
+		MarkerFiles:  []string{"GEMINI.md", ".gemini"},
+		ReadSetup:    readGemini, MeasuredWith: "Gemini CLI 0.72.0 with --yolo, measured on 2026-12-25",
+	}
+}
+
+func readGemini(d Dirs) (Setup, error) {
+	user := filepath.Join(d.user("GEMINI_CLI_HOME", ""), ".gemini")
+	files := settingsReader{dirs: d}
+	settings := slices.Concat(files.read(user, "settings.json"), files.read(d.Start, ".gemini/settings.json"))
+	names := stringList(settings.last("context.fileName"))
+	if len(names) == 0 {
+		names = []string{"GEMINI.md"}
+	}
+	return Setup{
+		BuiltInTokens: 9_766, ImportDepth: 5,
+		InstructionFiles: glob(append([]string{user}, d.downFrom(d.Repo)...), names...),
+		Servers:          withoutServers(settings.servers("mcpServers", shellVariable), settings.list("mcp.excluded")),
+	}, files.err
+}
