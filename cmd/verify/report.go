@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/verify/verify/checks"
@@ -18,27 +19,51 @@ import (
 // format is the value of --format.
 type format string
 
+// The formats that some commands treat specially.
 const (
-	formatText   format = "text"
-	formatJSON   format = "json"
-	formatJUnit  format = "junit"
-	formatGitHub format = "github"
+	formatText format = "text"
+	formatJSON format = "json"
 )
 
-var formats = []string{string(formatText), string(formatJSON), string(formatJUnit), string(formatGitHub)}
+// formats has a row for each value of --format. root is the project's root.
+var formats = []struct {
+	name  format
+	print func(ctx context.Context, root string, results []checks.Result) error
+}{
+	{formatText, func(_ context.Context, _ string, r []checks.Result) error { return printText(reporters.Summary(r)) }},
+	{formatJSON, func(_ context.Context, _ string, r []checks.Result) error { return reporters.JSON(os.Stdout, r) }},
+	{"junit", func(_ context.Context, _ string, r []checks.Result) error { return reporters.JUnit(os.Stdout, r) }},
+	{"github", func(ctx context.Context, root string, r []checks.Result) error {
+		return reporters.GitHub(os.Stdout, r, git.Prefix(ctx, root))
+	}},
+}
+
+func formatNames() (names []string) {
+	for _, row := range formats {
+		names = append(names, string(row.name))
+	}
+	return names
+}
+
+func addFormatFlag(root *cobra.Command, value *format) {
+	names := formatNames()
+	last := len(names) - 1
+	root.PersistentFlags().Var(value, "format", "print the report as "+strings.Join(names[:last], ", ")+" or "+names[last])
+	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+}
 
 func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "FORMAT" }
 
 func (f *format) Set(value string) error {
-	if !slices.Contains(formats, value) {
-		return errors.New("choose from " + strings.Join(formats, ", "))
+	if !slices.Contains(formatNames(), value) {
+		return errors.New("choose from " + strings.Join(formatNames(), ", "))
 	}
 	*f = format(value)
 	return nil
 }
 
-// conclude prints the results, and gives their verdict as the command's.
+// conclude prints the results, and returns errFailed unless they passed.
 func (a *app) conclude(ctx context.Context, root string, results []checks.Result) error {
 	if err := a.report(ctx, root, results); err != nil {
 		warn("cannot print the report: %v", err)
@@ -51,16 +76,7 @@ func (a *app) conclude(ctx context.Context, root string, results []checks.Result
 }
 
 func (a *app) report(ctx context.Context, root string, results []checks.Result) error {
-	switch a.format {
-	case formatJSON:
-		return reporters.JSON(os.Stdout, results)
-	case formatJUnit:
-		return reporters.JUnit(os.Stdout, results)
-	case formatGitHub:
-		return reporters.GitHub(os.Stdout, results, git.Prefix(ctx, root))
-	default:
-		return printText(reporters.Summary(results))
-	}
+	return formats[slices.Index(formatNames(), string(a.format))].print(ctx, root, results)
 }
 
 func printText(report string) error {

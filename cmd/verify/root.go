@@ -47,8 +47,7 @@ configuration, 130 interrupted.`,
 	flags.StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&a.configFile, "config", "", "read `FILE` in place of checks.toml; its folder is the project's root")
 	flags.BoolVar(&a.force, "force", false, "reuse no earlier result")
-	flags.Var(&a.format, "format", "print the report as text, json, junit or github")
-	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	addFormatFlag(root, &a.format)
 	_ = root.MarkPersistentFlagDirname("directory")
 
 	for _, kind := range checks.Kinds() {
