@@ -13,14 +13,17 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-const repository = "../.."
+const (
+	repository = "../.."
+	readme     = repository + "/README.md"
+)
 
-// manual gives the text of the README and of each page, by its path.
-func manual(t *testing.T) map[string]string {
+// readManual returns the text of each Markdown page, keyed by its path.
+func readManual(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(repository + "/docs/*.md")
 	pages := map[string]string{}
-	for _, path := range append(paths, repository+"/README.md") {
+	for _, path := range append(paths, readme, repository+"/CHANGELOG.md", repository+"/testdata/recordings/README.md") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -30,8 +33,8 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-// examples gives a page's fenced blocks in one language.
-func examples(page, language string) []string {
+// codeBlocks returns a page's fenced blocks in one language.
+func codeBlocks(page, language string) []string {
 	var blocks []string
 	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(page, -1) {
 		blocks = append(blocks, match[1])
@@ -41,8 +44,8 @@ func examples(page, language string) []string {
 
 func TestEveryDocumentedConfigurationLoads(t *testing.T) {
 	loaded := 0
-	for path, page := range manual(t) {
-		for _, example := range examples(page, "toml") {
+	for path, page := range readManual(t) {
+		for _, example := range codeBlocks(page, "toml") {
 			if !strings.Contains(example, "[[servers]]") {
 				example += "[[servers]]\nrun = 'serve'\n"
 			}
@@ -57,8 +60,8 @@ func TestEveryDocumentedConfigurationLoads(t *testing.T) {
 	}
 }
 
-func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
-	pages := manual(t)
+func TestManualHasNoBrokenLinks(t *testing.T) {
+	pages := readManual(t)
 	for path, page := range pages {
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(page, -1) {
 			target := path
@@ -66,16 +69,16 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(path), link[1])
 			}
 			if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.Contains(anchors(pages[target]), link[2]) {
-				t.Errorf("%s: %s leads nowhere", path, link[0])
+				t.Errorf("%s: broken link %s", path, link[0])
 			}
 		}
-		if name := filepath.Base(path); name != "README.md" && !strings.Contains(pages[repository+"/README.md"], "(docs/"+name) {
+		if name := filepath.Base(path); filepath.Dir(path) == repository+"/docs" && !strings.Contains(pages[readme], "(docs/"+name) {
 			t.Errorf("the README does not list %s", name)
 		}
 	}
 }
 
-// anchors names a page's headings as GitHub does.
+// anchors returns the fragment ids that GitHub gives a page's headings.
 func anchors(page string) []string {
 	var names []string
 	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
@@ -85,17 +88,17 @@ func anchors(page string) []string {
 	return names
 }
 
-func TestTheReadmeShowsWhatTheDemoSaysOfItsBug(t *testing.T) {
+func TestReadmeMatchesDemoOutput(t *testing.T) {
 	p := testenv.NewProject(t, nil)
 	p.Must(os.CopyFS(p.Root, os.DirFS(repository+"/testdata/demo")))
-	p.Must(os.RemoveAll(p.Path(".verify"))) // as `make demo` leaves it
+	p.Must(os.RemoveAll(p.Path(".verify"))) // `make demo` may have left results
 	p.Write("cart.go", strings.Replace(p.Read("cart.go"), " * item.Quantity", "", 1))
 	var summaries []string
 	for _, kind := range []string{"routes", "tests"} {
 		out, _ := exec.Command("verify", "-C", p.Root, kind).Output()
 		summaries = append(summaries, regexp.MustCompile(`\d\d:\d\d:\d\d`).ReplaceAllString(string(out), "14:23:13"))
 	}
-	if got, want := strings.Join(summaries, "\n"), examples(manual(t)[repository+"/README.md"], "text")[0]; got != want {
-		t.Errorf("the demo says:\n%s\nThe README says:\n%s", got, want)
+	if got, want := strings.Join(summaries, "\n"), codeBlocks(readManual(t)[readme], "text")[0]; got != want {
+		t.Errorf("the demo prints:\n%s\nthe README shows:\n%s", got, want)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func TestTheDocumentedShellHarnessLeadsFromRedToGreen(t *testing.T) {
+func TestDocumentedHarnessRunsAgentUntilTestsPass(t *testing.T) {
 	page, err := os.ReadFile("../../docs/harness.md")
 	_, recipe, found := strings.Cut(string(page), "```sh\n#!/bin/sh\n")
 	if err != nil || !found {
@@ -19,7 +19,7 @@ func TestTheDocumentedShellHarnessLeadsFromRedToGreen(t *testing.T) {
 	project := testenv.NewProject(t, map[string]string{
 		"checks.toml": "[[tests]]\nrun = 'cat results.tap'\n",
 		"results.tap": "1..1\nnot ok 1 total\n",
-		"PROMPT.md":   "Mend the cart.\n",
+		"PROMPT.md":   "Fix the cart.\n",
 	})
 	harness := func(agent string) error {
 		cmd := exec.Command("sh", "-c", recipe, "harness.sh", "sh", "-c", agent)
@@ -28,10 +28,10 @@ func TestTheDocumentedShellHarnessLeadsFromRedToGreen(t *testing.T) {
 	}
 
 	if harness("echo Done.") == nil {
-		t.Error("the harness believed an agent that did nothing")
+		t.Error("the harness exited 0 although the agent fixed nothing")
 	}
 	project.Must(harness(`cat >>prompts; printf '1..1\nok 1 total\n' >results.tap`))
-	for _, want := range []string{"Mend the cart.\n", "## Current Test State", "FAIL total"} {
+	for _, want := range []string{"Fix the cart.\n", "## Current Test State", "FAIL total"} {
 		if prompts := project.Read("prompts"); strings.Count(prompts, want) != 1 {
 			t.Errorf("want %q once in the prompts:\n%s", want, prompts)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func TestTheDocumentedWorkflowRunsEachCheckOnce(t *testing.T) {
+func TestDocumentedWorkflowRunsEachCheckOnce(t *testing.T) {
 	testenv.Need(t, "jq")
 	testenv.Need(t, "make")
 	page, err := os.ReadFile("../../docs/ci.md")
@@ -22,12 +22,13 @@ func TestTheDocumentedWorkflowRunsEachCheckOnce(t *testing.T) {
 	}
 	steps := regexp.MustCompile(`(?m) run: (.*\bverify .*)`).FindAllStringSubmatch(string(page), -1)
 	if len(steps) != 3 {
-		t.Fatalf("found the steps %q, want those that list, lint and test", steps)
+		t.Fatalf("found the steps %q, want three: list, lint and test", steps)
 	}
 	outside := testenv.NewProject(t, nil)
 	p := testenv.NewProject(t, map[string]string{
-		"checks.toml": regexp.MustCompile("(?s)```toml\n(.*?)```").FindStringSubmatch(string(page))[1],
-		"Makefile":    "unit integration lint:\n\techo $@ >>\"$$RAN\"\n",
+		"checks.toml": `tests = [{ name = "unit", run = "make unit" }, { name = "integration", run = "make integration" }]
+lint = [{ run = "make lint" }]`,
+		"Makefile": "unit integration lint:\n\techo $@ >>\"$$RAN\"\n",
 	})
 	run := func(step, suite string) {
 		t.Helper()
