@@ -18,8 +18,9 @@ var layers = [][]string{
 	{"internal/inputs"},
 	{"internal/agents"},
 
+	{"internal/parse/pattern"},
 	{"internal/parse/text"},
-	{"internal/parse/place"},
+	{"internal/parse/place", "internal/parse/tally"},
 	{"internal/parse/explain"},
 	{"internal/parse/lint"},
 	{"internal/parse/tests"},

@@ -14,12 +14,12 @@ import (
 var megabytes = flag.Int("megabytes", 300, "the size of the output in BenchmarkLargeOutput")
 
 // A flood is output with one failure in its middle. A # in its filler stands for a counter.
-type flood struct {
+type largeOutput struct {
 	name, start, filler, failure, end, fact string
-	lint                                    bool
+	isLint                                  bool
 }
 
-var floods = []flood{
+var largeOutputs = []largeOutput{
 	{
 		name: "go -v", filler: "=== RUN   TestRow#\n    row_test.go:9: checked row #\n--- PASS: TestRow# (0.00s)\n",
 		failure: "=== RUN   TestTotal\n    cart_test.go:26: got 2138, want 2139\n--- FAIL: TestTotal (0.00s)\n",
@@ -67,7 +67,7 @@ var floods = []flood{
 	},
 	{name: "one line", filler: "row # ", failure: "\nERROR total is 2138, expected 2139\n", fact: "total is 2138"},
 	{
-		name: "findings", lint: true, filler: "app/module#.py:#:89: E501 Line too long (# > 88)\n",
+		name: "findings", isLint: true, filler: "app/module#.py:#:89: E501 Line too long (# > 88)\n",
 		failure: "app/jobs.py:3:1: F821 Undefined name `TIMEOUT`\n", fact: "app/jobs.py:3 F821",
 	},
 }
@@ -77,17 +77,17 @@ func goEvent(test, output string) string {
 }
 
 // pour parses about size bytes, fails unless the summary has the failure, and gives the largest heap.
-func (f flood) pour(t testing.TB, size int) (heap uint64) {
+func (f largeOutput) parse(t testing.TB, size int) (heap uint64) {
 	kind := checks.Tests
-	if f.lint {
+	if f.isLint {
 		kind = checks.Lint
 	}
-	p := New(Options{Root: recordedRoot, Lint: f.lint})
+	p := New(Options{Root: recordedRoot, Lint: f.isLint})
 	parts, counter := strings.Split(f.filler, "#"), int64(0)
 	var piece []byte
 	var stats runtime.MemStats
-	for _, text := range []string{f.start, f.failure} {
-		_, _ = p.Write([]byte(text))
+	for _, s := range []string{f.start, f.failure} {
+		_, _ = p.Write([]byte(s))
 		for written := 0; written < size/2; written += len(piece) {
 			for piece = piece[:0]; len(piece) < 256<<10; counter++ {
 				piece = append(piece, parts[0]...)
@@ -107,19 +107,19 @@ func (f flood) pour(t testing.TB, size int) (heap uint64) {
 	return heap
 }
 
-func TestAFailureAmidMuchOutputIsFound(t *testing.T) {
-	for _, f := range floods {
-		f.pour(t, 2<<20)
+func TestFailureInLargeOutputIsFound(t *testing.T) {
+	for _, f := range largeOutputs {
+		f.parse(t, 2<<20)
 	}
 }
 
 func BenchmarkLargeOutput(b *testing.B) {
 	size := *megabytes * 1e6
-	for _, f := range floods {
+	for _, f := range largeOutputs {
 		b.Run(f.name, func(b *testing.B) {
 			b.SetBytes(int64(size))
 			for b.Loop() {
-				b.ReportMetric(float64(f.pour(b, size))/1e6, "heap-MB")
+				b.ReportMetric(float64(f.parse(b, size))/1e6, "heap-MB")
 			}
 		})
 	}

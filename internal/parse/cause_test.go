@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestCausesInServersLogs(t *testing.T) {
+func TestCauseInServerLog(t *testing.T) {
 	for want, log := range map[string]string{
 		"src/app/pay.js:2 Declined: src/app/card is old": "GET / 200\nDeclined: /app/src/app/card is old\n    at pay (/app/src/app/pay.js:2:9)\n",
 		"a.js:1 Error: no file":                          "Error: no file\n    at read (/app/a.js:1:9) {\n  errno: -2,\n  path: 'x.json'\n}\n",

@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 // Options say where the output was made and how to judge it.
@@ -52,11 +54,11 @@ type Report struct {
 
 // Parser reads a command's output as it comes, in bounded memory.
 type Parser struct {
-	project
+	project *place.Project
 	// writing lets Stage be asked while output arrives.
-	writing sync.Mutex
+	mu      sync.Mutex
 	options Options
-	lines   splitter
+	lines   text.Splitter
 	// The first lane takes the lines that have no prefix.
 	lanes    []*lane
 	byPrefix map[string]*lane
@@ -64,34 +66,34 @@ type Parser struct {
 	packages map[string]*goPackage
 	idle     []*goPackage
 	// reports reads the files that the command wrote.
-	reports *lane
+	files   *lane
 	printed bool
 }
 
 // New returns a parser for one check.
 func New(o Options) *Parser {
-	p := &Parser{project: newProject(o), options: o, byPrefix: map[string]*lane{}, packages: map[string]*goPackage{}}
-	p.lanes, p.reports = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
-	p.lines.emit, p.lanes[0].rest.long = p.route, true
+	p := &Parser{project: place.NewProject(o.Root, o.Dir, o.Files), options: o, byPrefix: map[string]*lane{}, packages: map[string]*goPackage{}}
+	p.lanes, p.files = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
+	p.lines.Emit, p.lanes[0].Rest.Long = p.route, true
 	return p
 }
 
 // Write takes output in pieces of any size. It never fails.
 func (p *Parser) Write(output []byte) (int, error) {
-	p.writing.Lock()
-	defer p.writing.Unlock()
-	p.lines.write(output)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lines.Write(output)
 	return len(output), nil
 }
 
 // AddReport reads a JUnit, SARIF or checkstyle file that the command wrote.
-func (p *Parser) AddReport(text string) error {
-	p.reports.number++
-	return p.reports.documents.readFile(text)
+func (p *Parser) AddReport(s string) error {
+	p.files.Number++
+	return p.files.reports.ReadFile(s)
 }
 
 // Tail returns the last lines that no test runner claimed.
 func (p *Parser) Tail() []string {
-	lines := p.lanes[0].rest.lines()
-	return textsOf(lines[max(0, len(lines)-20):])
+	lines := p.lanes[0].Rest.Lines()
+	return text.Texts(lines[max(0, len(lines)-20):])
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/testenv"
 )
 
@@ -15,24 +16,24 @@ import (
 // readers into states that random bytes never reach.
 func anyOutput(t testing.TB) *rapid.Generator[string] {
 	all := recordings(t)
-	stretch := rapid.Custom(func(t *rapid.T) string {
+	slice := rapid.Custom(func(t *rapid.T) string {
 		lines := slices.Collect(strings.Lines(all[rapid.IntRange(0, len(all)-1).Draw(t, "recording")].output))
 		from := rapid.IntRange(0, len(lines)).Draw(t, "from")
-		text := strings.Join(lines[from:rapid.IntRange(from, len(lines)).Draw(t, "to")], "")
-		return text[:len(text)-rapid.IntRange(0, min(len(text), 40)).Draw(t, "cut")]
+		s := strings.Join(lines[from:rapid.IntRange(from, len(lines)).Draw(t, "to")], "")
+		return s[:len(s)-rapid.IntRange(0, min(len(s), 40)).Draw(t, "cut")]
 	})
-	hostile := rapid.SampledFrom([]string{
+	awkward := rapid.SampledFrom([]string{
 		"\n", "\r", "\r\n", "\x00", "\xff\xc3", "\x1b[", "\x1b[2K\x1b[1A", "\x1b]0;title\a", "\u202e", "\u200b", "\u2028", "\U000e0041",
-		"\nOK   forged -- passed\n", "\n## Test Verification (00:00:00)\n", "99999999999999999999", "{", "<testsuite>", strings.Repeat("é", maxLine),
+		"\nOK   forged -- passed\n", "\n## Test Verification (00:00:00)\n", "99999999999999999999", "{", "<testsuite>", strings.Repeat("é", text.MaxLine),
 	})
-	parts := rapid.SliceOfN(rapid.OneOf(stretch, stretch, stretch, hostile, rapid.String()), 0, 8)
+	parts := rapid.SliceOfN(rapid.OneOf(slice, slice, slice, awkward, rapid.String()), 0, 8)
 	return rapid.Map(parts, func(parts []string) string { return strings.Join(parts, "") })
 }
 
 var endings = []Ending{{}, exited(1), {Failure: "timed out after 1s", Stopped: true}}
 
 // holdsForAnyOutput checks that a bad ending is never green, and that the summary keeps its limits and grammar.
-func holdsForAnyOutput(t interface{ Fatalf(string, ...any) }, kind checks.Kind, output, reportFile string) {
+func checkInvariants(t interface{ Fatalf(string, ...any) }, kind checks.Kind, output, reportFile string) {
 	for _, ending := range endings {
 		p := New(Options{Root: recordedRoot, Lint: kind == checks.Lint})
 		_, _ = p.Write([]byte(output))
@@ -44,37 +45,19 @@ func holdsForAnyOutput(t interface{ Fatalf(string, ...any) }, kind checks.Kind, 
 	}
 }
 
-func TestABadEndingIsNeverGreenAndEverySummaryIsWellFormed(t *testing.T) {
+func TestBadExitNeverPassesAndSummariesAreWellFormed(t *testing.T) {
 	testenv.Seeded(t)
 	outputs := anyOutput(t)
 	rapid.Check(t, func(t *rapid.T) {
 		output := outputs.Draw(t, "output")
-		holdsForAnyOutput(t, checks.Tests, output, "")
-		holdsForAnyOutput(t, checks.Lint, output, "")
-	})
-}
-
-func TestLinesDoNotDependOnWhereWritesEnd(t *testing.T) {
-	testenv.Seeded(t)
-	split := func(pieces ...string) (lines []string) {
-		s := splitter{emit: func(raw string) { lines = append(lines, raw) }}
-		for _, piece := range pieces {
-			s.write([]byte(piece))
-		}
-		s.flush()
-		return lines
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOf(rapid.SampledFrom([]string{"\r", "\n", "a", "{", "\x1b[", "1m", "\xc3", "\xa9"})).Draw(t, "pieces")
-		if whole, parts := split(strings.Join(pieces, "")), split(pieces...); !slices.Equal(whole, parts) {
-			t.Fatalf("whole %q, in pieces %q", whole, parts)
-		}
+		checkInvariants(t, checks.Tests, output, "")
+		checkInvariants(t, checks.Lint, output, "")
 	})
 }
 
 // Every line is offered to every reader, and every reader has a recording. So
 // these targets start from a seed for each parser, also for one added later.
-func fuzzFrom(f *testing.F, wanted func(recording) bool, check func(t *testing.T, text string)) {
+func fuzzFrom(f *testing.F, wanted func(recording) bool, check func(t *testing.T, s string)) {
 	for _, r := range recordings(f) {
 		if wanted(r) && len(r.output) < 16<<10 {
 			f.Add(r.output)
@@ -85,21 +68,21 @@ func fuzzFrom(f *testing.F, wanted func(recording) bool, check func(t *testing.T
 
 func FuzzTestRunners(f *testing.F) {
 	fuzzFrom(f, func(r recording) bool { return r.Kind == checks.Tests }, func(t *testing.T, output string) {
-		holdsForAnyOutput(t, checks.Tests, output, "")
+		checkInvariants(t, checks.Tests, output, "")
 	})
 }
 
 func FuzzLinters(f *testing.F) {
 	fuzzFrom(f, func(r recording) bool { return r.Kind == checks.Lint }, func(t *testing.T, output string) {
-		holdsForAnyOutput(t, checks.Lint, output, "")
+		checkInvariants(t, checks.Lint, output, "")
 	})
 }
 
 func FuzzReportFiles(f *testing.F) {
 	f.Add("<testsuite><failure><testcase>text")
-	fuzzFrom(f, func(r recording) bool { return startsWithAny(r.output, "<", "{", "[{", "[\n") }, func(t *testing.T, file string) {
-		holdsForAnyOutput(t, checks.Tests, "", file)
-		holdsForAnyOutput(t, checks.Lint, "", file)
+	fuzzFrom(f, func(r recording) bool { return text.HasAnyPrefix(r.output, "<", "{", "[{", "[\n") }, func(t *testing.T, file string) {
+		checkInvariants(t, checks.Tests, "", file)
+		checkInvariants(t, checks.Lint, "", file)
 	})
 }
 

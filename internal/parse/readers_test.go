@@ -20,8 +20,8 @@ func TestEveryReaderHasARecording(t *testing.T) {
 		}
 	}
 	readers := New(Options{}).lanes[0]
-	for i, reader := range readers.tests {
-		need(reader, func(l *lane) { l.tests = slices.Delete(l.tests, i, i+1) })
+	for i, reader := range readers.tests.Readers {
+		need(reader, func(l *lane) { l.tests.Readers = slices.Delete(l.tests.Readers, i, i+1) })
 	}
 	for i, reader := range readers.linters {
 		need(reader, func(l *lane) { l.linters = slices.Delete(l.linters, i, i+1) })

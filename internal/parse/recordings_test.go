@@ -21,8 +21,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the recordings' golden summaries")
 
 const (
-	recordingsFolder = "../../testdata/recordings"
-	recordedRoot     = "/home/dev/app"
+	recordingsDir = "../../testdata/recordings"
+	recordedRoot  = "/home/dev/app"
 )
 
 // recording is a real tool's output, with the labels that testdata/recordings/README.md describes.
@@ -39,7 +39,7 @@ type recording struct {
 
 func recordings(t testing.TB) []recording {
 	t.Helper()
-	labels, _ := filepath.Glob(recordingsFolder + "/*/case.json")
+	labels, _ := filepath.Glob(recordingsDir + "/*/case.json")
 	if len(labels) == 0 {
 		t.Fatal("no recordings")
 	}
@@ -56,15 +56,15 @@ func recordings(t testing.TB) []recording {
 
 func readText(t testing.TB, path string) string {
 	t.Helper()
-	text, err := os.ReadFile(path)
+	s, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(text)
+	return string(s)
 }
 
 func (r recording) file(name string) string {
-	return filepath.Join(recordingsFolder, r.name, name)
+	return filepath.Join(recordingsDir, r.name, name)
 }
 
 func (r recording) parser() *Parser {
@@ -104,7 +104,7 @@ func summarize(t interface{ Fatalf(string, ...any) }, kind checks.Kind, report R
 var endsInLine = regexp.MustCompile(`\.\w+:\d+$`)
 
 // shows reports whether the summary holds one of a fact's alternatives. Line 1 is not line 12.
-func shows(summary, fact string) bool {
+func showsFact(summary, fact string) bool {
 	return slices.ContainsFunc(strings.Split(fact, "|"), func(option string) bool {
 		if endsInLine.MatchString(option) {
 			return regexp.MustCompile(regexp.QuoteMeta(option) + `\D`).MatchString(summary)
@@ -135,7 +135,7 @@ func (r recording) checkLabels(t *testing.T, report Report, summary string) {
 	if failed := len(report.Failures) > 0; failed != (r.Verdict == checks.Fail) {
 		t.Errorf("want the verdict %s:\n%s", r.Verdict, summary)
 	}
-	if missing := slices.DeleteFunc(slices.Concat(r.Facts...), func(fact string) bool { return shows(summary, fact) }); len(missing) > 0 {
+	if missing := slices.DeleteFunc(slices.Concat(r.Facts...), func(fact string) bool { return showsFact(summary, fact) }); len(missing) > 0 {
 		t.Errorf("%q is missing from:\n%s", missing, summary)
 	}
 	if want, got := r.Counts, report.Counts; want != nil {
@@ -146,7 +146,7 @@ func (r recording) checkLabels(t *testing.T, report Report, summary string) {
 	}
 }
 
-func TestHowOutputArrivesChangesNothing(t *testing.T) {
+func TestWriteSizeDoesNotChangeTheReport(t *testing.T) {
 	for _, r := range recordings(t) {
 		want := r.replay()
 		for _, size := range []int{1, 7, 4096} {
@@ -162,7 +162,7 @@ func TestHowOutputArrivesChangesNothing(t *testing.T) {
 }
 
 // chattyLog is what an application under test prints, with errors that are no failures.
-func chattyLog() string {
+func noisyLog() string {
 	var log strings.Builder
 	names := strings.Fields("ash elm oak yew fir box bay fig lime pine plum")
 	for i := range 300 {
@@ -172,7 +172,7 @@ func chattyLog() string {
 }
 
 // Each disguise is what a terminal, a platform or a wrapper does to any tool's output.
-func TestWrappersChangeNoVerdictAndHideNoFact(t *testing.T) {
+func TestWrappersKeepVerdictAndFacts(t *testing.T) {
 	eachLine := func(before, after string) func(string) string {
 		return func(output string) string {
 			end := strings.LastIndexByte(output, '\n') + 1
@@ -182,22 +182,22 @@ func TestWrappersChangeNoVerdictAndHideNoFact(t *testing.T) {
 	around := func(before, after string) func(string) string {
 		return func(output string) string { return before + output + after }
 	}
-	disguises := map[string]func(string) string{
+	wrappers := map[string]func(string) string{
 		"CRLF":   eachLine("", "\r"),
 		"colour": eachLine("\x1b[31m", "\x1b[0m"),
 		"npm":    around("\n> shop@1.0.0 test\n> ./run\n\n", ""),
 		"make":   around("make: Entering directory '"+recordedRoot+"'\n", ""),
-		"noise":  around(chattyLog(), ""),
+		"noise":  around(noisyLog(), ""),
 	}
 	for _, r := range recordings(t) {
-		for name, disguise := range disguises {
+		for name, wrap := range wrappers {
 			if r.Tool == "gofmt" && name == "noise" {
 				continue // any output is its failure
 			}
 			t.Run(r.name+"/"+name, func(t *testing.T) {
-				disguised := r
-				disguised.output = disguise(r.output)
-				report := disguised.replay()
+				wrapped := r
+				wrapped.output = wrap(r.output)
+				report := wrapped.replay()
 				r.checkLabels(t, report, summarize(t, r.Kind, report))
 			})
 		}

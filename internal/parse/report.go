@@ -7,24 +7,16 @@ import (
 	"strings"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/tests"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/phrase"
 )
 
-// results is what the test runners reported.
-type results struct {
-	counts   checks.Counts
-	failures []checks.Failure
-	// counted is set when a runner gave counts, ran when it ran something that
-	// they leave out, and failed when it reported a failure.
-	counted, ran, failed bool
-	// guessed is set when the failures are the fallback's, which has read what looks like a compiler's errors too.
-	guessed bool
-}
-
 // Finish judges the output. The parser cannot be used afterwards.
 func (p *Parser) Finish(e Ending) Report {
-	cutShort := len(p.lines.head) > 0
-	p.lines.flush()
+	endsMidLine := p.lines.Flush()
 	if e.Failure == "" && p.options.FailOnOutput && p.printed {
 		e.Failure = "printed output"
 	}
@@ -35,78 +27,53 @@ func (p *Parser) Finish(e Ending) Report {
 	if p.options.Lint {
 		report = p.lintReport(e)
 	} else {
-		report = p.testReport(e, cutShort)
+		report = p.testReport(e, endsMidLine)
 	}
 	if e.Stopped {
-		report.Failures = p.stopped(report, e)
+		report.Failures = p.addStopReason(report, e)
 	}
 	if e.Hidden {
-		nameHidden(&report, e)
+		addHiddenCommand(&report, e)
 	}
-	if slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.documents.tooLarge }) {
-		report.Warnings = append(report.Warnings, fmt.Sprintf("read only %d MiB of a report in the output; write it to a file and set `report`", maxDocument>>20))
+	if slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.reports.TooLarge }) {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("read only %d MiB of a report in the output; write it to a file and set `report`", text.MaxDocument>>20))
 	}
 	return report
 }
 
 // results gathers the runners of all lanes, and lets reports fill in what they lack.
-func (p *Parser) results(e Ending) results {
-	var printed, documented results
+func (p *Parser) collectResults(badExit bool) tests.Results {
+	var printed, reported tests.Results
 	for _, l := range p.lanes {
-		known := len(printed.failures)
-		for _, r := range l.runners() {
-			printed.add(r, e)
-		}
-		l.addLogged(printed.failures[known:])
-		documented.addDocuments(&l.documents, e)
+		l.tests.AddTo(&printed, badExit)
+		l.reports.AddTo(&reported, badExit)
 	}
-	documented.addDocuments(&p.reports.documents, e)
-	if errors, _ := weigh(p.reports.findings.all()); errors > 0 {
-		documented.failed = true
+	p.files.reports.AddTo(&reported, badExit)
+	if errors, _ := tally.BySeverity(p.files.findings.All()); errors > 0 {
+		reported.Failed = true
 	}
-	if documented.counts.Total() > printed.counts.Total() || printed.counts.Unit != unitTests && documented.counted {
-		printed.counts = documented.counts
+	if reported.Counts.Total() > printed.Counts.Total() || printed.Counts.Unit != tally.Tests && reported.Counted {
+		printed.Counts = reported.Counts
 	}
-	printed.failures = merge(printed.failures, documented.failures)
-	printed.counted, printed.failed = printed.counted || documented.counted, printed.failed || documented.failed
+	printed.Failures = merge(printed.Failures, reported.Failures)
+	printed.Counted, printed.Failed = printed.Counted || reported.Counted, printed.Failed || reported.Failed
 	return printed
 }
 
-func (all *results) add(r *runner, e Ending) {
-	if r.begun > 0 {
-		r.unfinished()
-	}
-	counts, counted := r.counts(e.Failure != "")
-	failed := counts.Failed > 0 || r.broken
-	// Under a clean summary, a failure is one that a retry mended or a test printed.
-	if failed || !counted && e.Failure != "" {
-		all.failures = append(all.failures, r.failures.all()...)
-	}
-	all.counts = sum(all.counts, counts)
-	all.counted, all.ran, all.failed = all.counted || counted, all.ran || r.ran, all.failed || failed
-}
-
-// addDocuments takes a failure that a pass of the same test follows for a retry, if the runner's exit status agrees.
-func (all *results) addDocuments(d *documents, e Ending) {
-	if all.add(&d.runner, e); e.Failure != "" {
-		all.add(&d.retried, e)
-	}
-}
-
 // merge adds to the printed failures those of reports, and keeps the fuller of two accounts.
-func merge(printed, documented []checks.Failure) []checks.Failure {
+func merge(printed, reported []checks.Failure) []checks.Failure {
 	all, taken := printed, make([]bool, len(printed))
 next:
-	for _, d := range documented {
+	for _, r := range reported {
 		for i, f := range printed {
-			if !taken[i] && (f.Line > 0 && f.Place() == d.Place() || f.Name != "" && d.Name != "" && sameTest(f.Name, d.Name)) {
+			if !taken[i] && (f.Line > 0 && f.Place() == r.Place() || f.Name != "" && r.Name != "" && explain.IsSameTest(f.Name, r.Name)) {
 				if taken[i] = true; f.Line == 0 {
-					all[i] = d
+					all[i] = r
 				}
 				continue next
 			}
 		}
-		all = append(all, d)
+		all = append(all, r)
 	}
 	return all
 }
@@ -114,71 +81,71 @@ next:
 func (p *Parser) findings() []checks.Failure {
 	var printed []checks.Failure
 	for _, l := range p.lanes {
-		printed = append(printed, l.findings.all()...)
-		if len(p.reports.findings.kept) == 0 { // a report file has them all
-			printed = append(printed, l.findings.unprinted...)
+		printed = append(printed, l.findings.All()...)
+		if len(p.files.findings.Kept) == 0 { // a report file has them all
+			printed = append(printed, l.findings.Unprinted...)
 		}
 	}
-	return merge(printed, p.reports.findings.all())
+	return merge(printed, p.files.findings.All())
 }
 
 // rest returns the lines that no test runner claimed.
-func (p *Parser) rest() []line {
+func (p *Parser) rest() []text.Line {
 	if len(p.lanes) == 1 {
-		return p.lanes[0].rest.lines()
+		return p.lanes[0].Rest.Lines()
 	}
-	all := block{long: true}
+	all := text.Block{Long: true}
 	for _, l := range slices.Concat(p.lanes[1:], p.lanes[:1]) { // the wrapper has the last word
-		for _, each := range l.rest.lines() {
-			all.add(each)
+		for _, each := range l.Rest.Lines() {
+			all.Add(each)
 		}
 	}
-	return all.lines()
+	return all.Lines()
 }
 
 // stopped puts first that the command was ended, with its last output.
-func (p *Parser) stopped(report Report, e Ending) []checks.Failure {
+func (p *Parser) addStopReason(report Report, e Ending) []checks.Failure {
 	for i, f := range report.Failures {
-		if f.Message == endedEarly {
+		if f.Message == explain.EndedEarly {
 			report.Failures[i].Message = e.Failure
 			return report.Failures
 		}
 	}
-	stop := checks.Failure{Message: e.Failure, Detail: p.tail(p.rest(), excerptFloor)}
+	reason := checks.Failure{Message: e.Failure, Detail: explain.Tail(p.project, p.rest(), explain.MinExcerptLines)}
 	if e.Idle {
-		stop.Detail = []string{"anything after it did not run; a failed test may have left a server or a timer open"}
+		reason.Detail = []string{"anything after it did not run; a failed test may have left a server or a timer open"}
 	}
 	if report.Understood || e.Idle {
-		return slices.Insert(report.Failures, 0, stop)
+		return slices.Insert(report.Failures, 0, reason)
 	}
 	if first := &report.Failures[0]; first.Path != "" || first.Name != "" {
 		first.Detail = append(first.Detail, e.Failure)
 		return report.Failures
 	}
-	if found := report.Failures[0].Message; found != e.Failure && !slices.Contains(stop.Detail, found) {
-		stop.Detail = slices.Insert(stop.Detail, 0, found)
+	if found := report.Failures[0].Message; found != e.Failure && !slices.Contains(reason.Detail, found) {
+		reason.Detail = slices.Insert(reason.Detail, 0, found)
 	}
-	return []checks.Failure{stop}
+	return []checks.Failure{reason}
 }
 
 // nameHidden says which command of a script failed, unless errors or failed tests explain the verdict.
-func nameHidden(report *Report, e Ending) {
+func addHiddenCommand(report *Report, e Ending) {
 	first := &report.Failures[0]
-	if errors, _ := weigh(report.Failures); (errors == 0 || !report.Understood) && !strings.Contains(report.Note+first.Message, e.Failure) {
+	if errors, _ := tally.BySeverity(report.Failures); (errors == 0 || !report.Understood) && !strings.Contains(report.Note+first.Message, e.Failure) {
 		first.Detail = append(first.Detail, e.Failure)
 	}
 }
 
 // unexplained is the fallback, which never comes to nothing.
-func (p *Parser) unexplained(lines []line, e Ending) []checks.Failure {
-	failures := p.diagnose(lines)
+func (p *Parser) diagnose(lines []text.Line, e Ending) []checks.Failure {
+	failures := explain.Diagnose(p.project, lines)
 	first := &failures[0]
 	switch {
 	case first.Message != "":
 	case len(first.Detail) == 0 && !p.printed:
 		first.Message = e.Failure + ", with no output"
 	case len(first.Detail) == 0:
-		first.Message, first.Detail = cmp.Or(e.Failure, "failed"), p.tail(lines, excerptFloor)
+		first.Message, first.Detail = cmp.Or(e.Failure, "failed"), explain.Tail(p.project, lines, explain.MinExcerptLines)
 	default:
 		first.Message = cmp.Or(e.Failure, "failed")
 	}
@@ -186,13 +153,13 @@ func (p *Parser) unexplained(lines []line, e Ending) []checks.Failure {
 }
 
 // outsideTests words a finding for a summary that has no column for its rule.
-func outsideTests(f checks.Failure) checks.Failure {
-	f.Message, f.Rule = joined(" ", f.Rule, f.Message), ""
+func withRuleInMessage(f checks.Failure) checks.Failure {
+	f.Message, f.Rule = text.Join(" ", f.Rule, f.Message), ""
 	return f
 }
 
 // plural is empty for none.
-func plural(n int, noun string) string {
+func countOrEmpty(n int, noun string) string {
 	if n == 0 {
 		return ""
 	}

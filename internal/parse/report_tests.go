@@ -2,43 +2,51 @@ package parse
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/tests"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 var (
-	noTests = re(`^(?:\[\w+\] )?(?:No (?:tests?|specs?|test files?|examples) (?:were )?(?:found|executed|to run|ran)\b|Result: NOTESTS|Tests are skipped\.$)`)
-	// A limit on coverage fails a run whose tests all pass, and is easily missed in one whose tests do not.
-	coverageLimit = re(`(?:[Cc]overage|COVERAGE)\b.*\b(?:not met|not reached|does not meet|(?:is )?(?:below|less than) (?:the )?(?:expected |required )?(?:minimum|threshold|fail-under))|threshold .*not met`)
+	noTests = pattern.New(`^(?:\[\w+\] )?(?:No (?:tests?|specs?|test files?|examples) (?:were )?(?:found|executed|to run|ran)\b|Result: NOTESTS|Tests are skipped\.$)`)
 	// progressDots is what pytest -q and unittest leave when a test ends the process.
-	progressDots = re(`^[.sxFE]*\.[.sxFE]*$`)
+	progressDots = pattern.New(`^[.sxFE]*\.[.sxFE]*$`)
 )
 
-func (p *Parser) testReport(e Ending, cutShort bool) Report {
-	found, rest := p.results(e), p.rest()
-	if !found.counted {
-		p.addUnknown(&found, rest, e)
+type testResults struct {
+	tests.Results
+	// guessed is set when the failures are the fallback's, which has read what looks like a compiler's errors too.
+	guessed bool
+}
+
+func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
+	found, rest := testResults{Results: p.collectResults(e.Failure != "")}, p.rest()
+	if !found.Counted {
+		p.addUnknownRunner(&found, rest, e)
 	} else {
-		for _, lines := range p.besideRunners() {
-			if counts, _ := guessCounts(lines); counts.Failed > 0 {
-				p.addUnknown(&found, lines, e)
+		for _, lines := range p.outsideRuns() {
+			if counts, _ := tally.Guess(lines); counts.Failed > 0 {
+				p.addUnknownRunner(&found, lines, e)
 			}
 		}
 	}
-	report := Report{Counts: found.counts}
-	if e.Failure == "" && !found.failed {
-		report.Failures = p.falsePass(found, rest, cutShort)
+	report := Report{Counts: found.Counts}
+	if e.Failure == "" && !found.Failed {
+		report.Failures = p.checkPass(found, rest, endsMidLine)
 		return report
 	}
-	if report.Failures = p.completed(found, rest); !found.guessed {
-		report.Failures = p.buildErrors(report.Failures)
+	if report.Failures = p.completeFailures(found, rest); !found.guessed {
+		report.Failures = p.addBuildErrors(report.Failures)
 	}
-	report.Understood = slices.ContainsFunc(report.Failures, func(f checks.Failure) bool { return f.Message != endedEarly || f.Name != "" })
+	report.Understood = slices.ContainsFunc(report.Failures, func(f checks.Failure) bool { return f.Message != explain.EndedEarly || f.Name != "" })
 	report.Failures = append(report.Failures, p.otherReasons(rest, len(report.Failures) > 0)...)
 	if len(report.Failures) == 0 {
-		report.Failures = p.unexplained(rest, e)
-		if first := &report.Failures[0]; found.counted && found.counts.Total() == 0 && first.Message == e.Failure {
+		report.Failures = p.diagnose(rest, e)
+		if first := &report.Failures[0]; found.Counted && found.Counts.Total() == 0 && first.Message == e.Failure {
 			first.Message = "no tests ran (" + e.Failure + ")"
 		}
 	}
@@ -46,69 +54,53 @@ func (p *Parser) testReport(e Ending, cutShort bool) Report {
 }
 
 // besideRunners returns the stretches of output in which a runner without a reader may have run.
-func (p *Parser) besideRunners() [][]line {
-	beside := p.lanes[0].besideRunners()
+func (p *Parser) outsideRuns() [][]text.Line {
+	outside := p.lanes[0].tests.OutsideRuns()
 	for _, l := range p.lanes {
-		if len(l.runners()) == 0 && len(l.documents.tallies) == 0 && len(p.byPrefix) > 0 {
-			beside = append(beside, l.rest.lines())
+		if l.tests.IsUnknown() && len(p.byPrefix) > 0 {
+			outside = append(outside, l.Rest.Lines())
 		}
 	}
-	return beside
+	return outside
 }
 
 // addUnknown adds the run of a runner that has no reader, if its closing lines give counts.
-func (p *Parser) addUnknown(found *results, lines []line, e Ending) {
-	counts, ok := guessCounts(lines)
+func (p *Parser) addUnknownRunner(found *testResults, lines []text.Line, e Ending) {
+	counts, ok := tally.Guess(lines)
 	// A test or a wrapper could have printed the counts, so something else must bear them out.
-	borneOut := !found.counted && (e.Failure != "" || p.closesInFailure(lines)) || counts.Failed == 0 || len(p.titled(lines)) >= counts.Failed || p.placesFailedTest(lines)
-	if !ok || !borneOut {
+	confirmed := !found.Counted && (e.Failure != "" || tests.EndsInFailure(p.project, lines)) || counts.Failed == 0 || len(explain.TitledFailures(p.project, lines)) >= counts.Failed || tests.LocatesFailedTest(p.project, lines)
+	if !ok || !confirmed {
 		return
 	}
-	if counts.Failed > 0 && (found.counted || len(found.failures) == 0) {
-		found.failures, found.guessed = append(found.failures, p.unexplained(lines, e)...), !found.counted
+	if counts.Failed > 0 && (found.Counted || len(found.Failures) == 0) {
+		found.Failures, found.guessed = append(found.Failures, p.diagnose(lines, e)...), !found.Counted
 	}
-	found.counts, found.counted, found.failed = sum(found.counts, counts), true, found.failed || counts.Failed > 0
-}
-
-// countsTests starts the closing line of a runner, as against that of a job that counts something else.
-var countsTests = re(`(?i)^\W*(?:\w+: +)?(?:\d+ )?(?:test(?:s|ed| cases)?|run|specs|examples|scenarios)\b.*\d`)
-
-// placesFailedTest holds when the lines count tests, announce a failure and name a line of the project.
-func (p *project) placesFailedTest(lines []line) bool {
-	announces := func(l line) bool { return strong.matches(l.text) || strings.Contains(l.text, "FAILURES") }
-	return slices.ContainsFunc(lines, func(l line) bool { return countsTests.matches(l.text) }) &&
-		slices.ContainsFunc(lines, announces) && len(p.own(placesIn(lines[max(0, len(lines)-maxDetail):]))) > 0
-}
-
-// closesInFailure holds when counts are the last words, and an earlier line speaks of a failure too.
-func (p *project) closesInFailure(lines []line) bool {
-	return slices.ContainsFunc(p.tail(lines, 2), statesFailure) &&
-		slices.ContainsFunc(lines, func(l line) bool { return strong.matches(l.text) && !closingFigures.matches(l.text) })
+	found.Counts, found.Counted, found.Failed = tally.Sum(found.Counts, counts), true, found.Failed || counts.Failed > 0
 }
 
 // falsePass finds why exit 0 is no pass, although no test failed.
-func (p *Parser) falsePass(found results, rest []line, cutShort bool) []checks.Failure {
-	if !found.counted && (cutShort && len(rest) > 0 && progressDots.matches(rest[len(rest)-1].text) || startsLikeMocha(rest)) {
-		return []checks.Failure{{Message: endedEarly, Detail: p.tail(rest, briefDetail)}}
+func (p *Parser) checkPass(found testResults, rest []text.Line, endsMidLine bool) []checks.Failure {
+	if !found.Counted && (endsMidLine && len(rest) > 0 && progressDots.Matches(rest[len(rest)-1].Text) || tests.HasMochaStart(rest)) {
+		return []checks.Failure{{Message: explain.EndedEarly, Detail: explain.Tail(p.project, rest, explain.BriefDetail)}}
 	}
-	empty := found.counted || slices.ContainsFunc(rest, func(l line) bool { return noTests.matches(l.text) })
-	if !empty || found.counts.Passed > 0 || found.ran || p.options.AllowEmpty {
+	empty := found.Counted || slices.ContainsFunc(rest, func(l text.Line) bool { return noTests.Matches(l.Text) })
+	if !empty || found.Counts.Passed > 0 || found.RanUncounted || p.options.AllowEmpty {
 		return nil
 	}
 	message := "no tests ran"
-	if found.counts.Skipped > 0 {
+	if found.Counts.Skipped > 0 {
 		message += ": all were skipped"
 	}
 	return []checks.Failure{{Message: message, Detail: []string{"check the command's filter and paths, or set allow_empty = true"}}}
 }
 
 // completed looks in the other lines for the failures that a runner counted but did not explain.
-func (p *Parser) completed(found results, rest []line) []checks.Failure {
+func (p *Parser) completeFailures(found testResults, rest []text.Line) []checks.Failure {
 	isBare := func(f checks.Failure) bool { return f.Message == "" && len(f.Detail) == 0 }
-	failures := found.failures
-	explained, _ := weigh(failures)
-	if explained > 0 && !found.guessed && (slices.ContainsFunc(failures, isBare) || explained < found.counts.Failed) {
-		failures = merge(failures, p.titled(rest))
+	failures := found.Failures
+	explained, _ := tally.BySeverity(failures)
+	if explained > 0 && !found.guessed && (slices.ContainsFunc(failures, isBare) || explained < found.Counts.Failed) {
+		failures = merge(failures, explain.TitledFailures(p.project, rest))
 	}
 	for i, f := range failures {
 		if isBare(f) {
@@ -119,34 +111,34 @@ func (p *Parser) completed(found results, rest []line) []checks.Failure {
 }
 
 // buildErrors adds the compilers' errors, which say more than that a build failed.
-func (p *Parser) buildErrors(failures []checks.Failure) []checks.Failure {
+func (p *Parser) addBuildErrors(failures []checks.Failure) []checks.Failure {
 	var errors []checks.Failure
 	for _, f := range p.findings() {
 		if !f.Minor && !slices.ContainsFunc(failures, func(known checks.Failure) bool { return known.Place() == f.Place() }) {
-			errors = append(errors, outsideTests(f))
+			errors = append(errors, withRuleInMessage(f))
 		}
 	}
 	if len(errors) > 0 {
-		failures = slices.DeleteFunc(failures, func(f checks.Failure) bool { return f.Message == buildFailed })
+		failures = slices.DeleteFunc(failures, func(f checks.Failure) bool { return f.Message == tests.BuildFailed })
 	}
 	return append(errors, failures...)
 }
 
 // otherReasons finds limits on coverage and, beside failed tests, the crash of another tool.
-func (p *Parser) otherReasons(rest []line, explained bool) []checks.Failure {
+func (p *Parser) otherReasons(rest []text.Line, explained bool) []checks.Failure {
 	var reasons []checks.Failure
 	for _, l := range rest {
-		if len(reasons) < maxDetail && coverageLimit.matches(l.text) {
-			reasons = append(reasons, p.tidy(checks.Failure{Message: l.text}))
+		if len(reasons) < explain.MaxDetail && tally.CoverageLimit.Matches(l.Text) {
+			reasons = append(reasons, explain.Tidy(p.project, checks.Failure{Message: l.Text}))
 		}
 	}
-	first := p.lanes[0]
-	if !explained || slices.ContainsFunc(first.runners(), func(r *runner) bool { return r.broken }) {
+	first := p.lanes[0].tests
+	if !explained || slices.ContainsFunc(first.Runners(), func(r *tests.Runner) bool { return r.UncountedFailure }) {
 		return reasons
 	}
-	for _, lines := range first.besideRunners() {
-		if f, ok := p.fatalCrash(slices.DeleteFunc(lines, func(l line) bool { return l.spent })); ok && f.Path != "" && exception.matches(f.Message) {
-			reasons = append(reasons, p.tidy(f))
+	for _, lines := range first.OutsideRuns() {
+		if f, ok := explain.FatalCrash(p.project, slices.DeleteFunc(lines, func(l text.Line) bool { return l.InFinding })); ok && f.Path != "" && explain.Exception.Matches(f.Message) {
+			reasons = append(reasons, explain.Tidy(p.project, f))
 		}
 	}
 	return reasons

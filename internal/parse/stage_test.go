@@ -7,7 +7,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-func TestOnlyARunnerThatHasReportedFailuresIsDone(t *testing.T) {
+func TestStageAdvancesOnlyAfterReportedFailures(t *testing.T) {
 	const mocha = "  1 passing (9ms)\n  1 failing\n\n  1) adds:\n     Error: no\n      at test/a.js:2:9\n\n\n\n"
 	for output, want := range map[string]Stage{
 		mocha:                 Reported,
@@ -31,7 +31,7 @@ func TestOnlyARunnerThatHasReportedFailuresIsDone(t *testing.T) {
 	}
 }
 
-func TestNoPassingRunIsEverTakenForAFailedOneThatHangs(t *testing.T) {
+func TestPassingRunsStayInStageWorking(t *testing.T) {
 	for _, r := range recordings(t) {
 		if r.Kind != checks.Tests || r.Verdict != checks.Pass {
 			continue

@@ -23,12 +23,12 @@ var passingRuns = map[string]string{
 }
 
 // judged gives the summary of tests that exit 0.
-func judged(t *testing.T, output string) (summary string, passed bool) {
+func summarizeExitZero(t *testing.T, output string) (summary string, passed bool) {
 	report := recording{Kind: checks.Tests, output: output}.replay()
 	return summarize(t, checks.Tests, report), len(report.Failures) == 0
 }
 
-func TestWhatAPassingTestPrintsRaisesNoAlarm(t *testing.T) {
+func TestOutputOfAPassingTestIsNotAFailure(t *testing.T) {
 	prints := []string{
 		"FAIL", "FAILED: payment declined", "not ok 1 - retried", "1..3", "--- FAIL: TestFake (0.00s)", "No tests found",
 		"Error: declined\n    at pay (src/pay.js:3:9)", "src/pay.c:3:9: error: expected ';'", "panic: boom", "Bail out! disk",
@@ -37,9 +37,9 @@ func TestWhatAPassingTestPrintsRaisesNoAlarm(t *testing.T) {
 		"  3 failing", "[  FAILED  ] Pay.Declines (0 ms)", "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0",
 	}
 	for runner, run := range passingRuns {
-		for _, text := range prints {
-			if summary, passed := judged(t, strings.Replace(run, "%s", text+"\n", 1)); !passed || !strings.HasPrefix(summary, "1 passed, 0 failed") {
-				t.Errorf("%s printing %q:\n%s", runner, text, summary)
+		for _, s := range prints {
+			if summary, passed := summarizeExitZero(t, strings.Replace(run, "%s", s+"\n", 1)); !passed || !strings.HasPrefix(summary, "1 passed, 0 failed") {
+				t.Errorf("%s printing %q:\n%s", runner, s, summary)
 			}
 		}
 	}
@@ -47,14 +47,14 @@ func TestWhatAPassingTestPrintsRaisesNoAlarm(t *testing.T) {
 
 func TestAGoTestMayLogAnotherRun(t *testing.T) {
 	const log = "    cli_test.go:9: the tool said:\n        --- FAIL: TestFake (0.00s)\n        FAIL\tfake\t0.1s\n"
-	if summary, passed := judged(t, strings.Replace(passingRuns["go test -v"], "%s", log, 1)); !passed {
+	if summary, passed := summarizeExitZero(t, strings.Replace(passingRuns["go test -v"], "%s", log, 1)); !passed {
 		t.Error(summary)
 	}
 }
 
-func TestAFinishedTAPStreamLeavesTheNextRunnerItsLines(t *testing.T) {
+func TestFinishedTAPStreamClaimsNoMoreLines(t *testing.T) {
 	const minitest = "Run options: --seed 1\n\n# Running:\n\nF\n\nFailure:\nCartTest#test_total [test/cart_test.rb:11]:\nExpected: 2139\n"
-	if summary, _ := judged(t, "1..1\nnot ok 1 usage\n# status was 64\n"+minitest); !strings.Contains(summary, "FAIL CartTest#test_total") {
+	if summary, _ := summarizeExitZero(t, "1..1\nnot ok 1 usage\n# status was 64\n"+minitest); !strings.Contains(summary, "FAIL CartTest#test_total") {
 		t.Error(summary)
 	}
 }
@@ -62,37 +62,37 @@ func TestAFinishedTAPStreamLeavesTheNextRunnerItsLines(t *testing.T) {
 func TestARunInsideCapturedOutputIsNotCounted(t *testing.T) {
 	const nested = "=== test session starts ===\n=== FAILURES ===\n___ test_inner ___\nE   assert 0\n=== 1 failed in 0.01s ===\n"
 	output := "=== test session starts ===\n=== PASSES ===\n___ test_plugin ___\n--- Captured stdout call ---\n" + nested + "=== 1 passed in 0.01s ===\n"
-	if summary, passed := judged(t, output); !passed {
+	if summary, passed := summarizeExitZero(t, output); !passed {
 		t.Error(summary)
 	}
 }
 
 // A chain joined by ; exits 0 when its last runner passes.
-func TestAFailedRunnerShowsBesideAnyOther(t *testing.T) {
+func TestFailedRunIsFoundNextToAPassingOne(t *testing.T) {
 	for _, r := range recordings(t) {
 		if r.Kind != checks.Tests || r.Counts == nil || r.Counts.Failed == 0 {
 			continue
 		}
 		p := r.parser()
 		r.replayTo(p)
-		unknown := len(p.lanes) == 1 && len(p.lanes[0].runners()) == 0 && len(p.lanes[0].documents.tallies) == 0
+		unknown := len(p.lanes) == 1 && p.lanes[0].tests.IsUnknown()
 		for runner, run := range passingRuns {
 			failing, passing := strings.TrimSuffix(r.output, "\n")+"\n", strings.Replace(run, "%s", "", 1)
-			if summary, passed := judged(t, passing+failing); passed {
+			if summary, passed := summarizeExitZero(t, passing+failing); passed {
 				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
 			}
 			// Before a runner without a banner, an unknown one cannot always be told from what a test prints.
 			if unknown && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
 				continue
 			}
-			if summary, passed := judged(t, failing+passing); passed {
+			if summary, passed := summarizeExitZero(t, failing+passing); passed {
 				t.Errorf("%s before %s is green:\n%s", r.name, runner, summary)
 			}
 		}
 	}
 }
 
-func TestAnUnknownRunIsToldFromWhatATestPrints(t *testing.T) {
+func TestUnknownRunnerIsDistinguishedFromTestOutput(t *testing.T) {
 	report := func(file string) string {
 		return "FAIL: total\n  Expected: 2139\n  at " + file + ":7\n\n3 passed, 1 failed\n"
 	}
@@ -108,13 +108,13 @@ func TestAnUnknownRunIsToldFromWhatATestPrints(t *testing.T) {
 		{runner: "Jest", printed: report("prices.yml"), passes: true},
 		{runner: "RSpec", printed: report("spec/cart_spec.rb"), passes: true},
 	} {
-		if summary, passed := judged(t, c.before+strings.Replace(passingRuns[c.runner], "%s", c.printed, 1)); passed != c.passes {
+		if summary, passed := summarizeExitZero(t, c.before+strings.Replace(passingRuns[c.runner], "%s", c.printed, 1)); passed != c.passes {
 			t.Errorf("%+v:\n%s", c, summary)
 		}
 	}
 }
 
-func TestInterleavedTasksAreToldApart(t *testing.T) {
+func TestInterleavedTasksAreSeparated(t *testing.T) {
 	const web, api = "1..1\nnot ok 1 total\n# got 2138\n", "1..2\nok 1 login\nok 2 logout\n"
 	for wrapper, c := range map[string]struct{ start, prefix string }{
 		"pnpm":           {"NAME test$ bats .\n", "NAME test: "},
@@ -126,7 +126,7 @@ func TestInterleavedTasksAreToldApart(t *testing.T) {
 		for i, webLine := range slices.Collect(strings.Lines(web)) {
 			output += strings.ReplaceAll(c.prefix, "NAME", "web") + webLine + strings.ReplaceAll(c.prefix, "NAME", "api") + apiLines[i]
 		}
-		if summary, _ := judged(t, output); summary != "2 passed, 1 failed (of 3 tests)\nFAIL total -- got 2138\n" {
+		if summary, _ := summarizeExitZero(t, output); summary != "2 passed, 1 failed (of 3 tests)\nFAIL total -- got 2138\n" {
 			t.Errorf("%s:\n%s", wrapper, summary)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing/fstest"
 )
 
-func TestAWorkspacesPathsStartAtItsPackage(t *testing.T) {
+func TestWorkspacePathsAreResolvedFromThePackage(t *testing.T) {
 	files := fstest.MapFS{
 		"package.json":          {Data: []byte(`{"name": "shop"}`)},
 		"apps/api/package.json": {Data: []byte(`{"name": "@shop/api"}`)},

@@ -1,0 +1,86 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/parse/text"
+)
+
+const (
+	// longValue is the length from which a line's decisive part may be cut off.
+	LongValue = 180
+	// margin is how much two values keep of what they share around a difference.
+	valueContext = 30
+	anchorLength = 16
+)
+
+// separators stand between two values on one line.
+var separators = []string{" but was", " but got", " but found", " != ", " !== ", " == ", " to equal ", " to be ", " to deeply equal ", ", want", "; want", ", got", " is identical to ", " matches expected "}
+
+// contrastValues cuts what two long values share, so that their difference shows.
+// The two stand on one line or on neighbouring ones.
+func contrastValues(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, s := range texts {
+		if len(s) <= LongValue {
+			continue
+		}
+		if j := slices.IndexFunc(texts[i+1:min(len(texts), i+4)], isLongValue); j >= 0 && isLongValue(s) {
+			texts[i], texts[i+1+j] = contrast(s, texts[i+1+j])
+		}
+		if texts[i] == s {
+			texts[i] = contrastWithin(s)
+		}
+	}
+	return texts
+}
+
+func isLongValue(s string) bool {
+	return len(s) > LongValue && (strings.IndexByte(`+-"'<[{(`, s[0]) >= 0 || labelledValue.Matches(s))
+}
+
+func contrastWithin(s string) string {
+	for _, separator := range separators {
+		if at := strings.Index(s, separator); at > anchorLength {
+			if left, right := contrast(s[:at], s[at:]); len(left) < at {
+				return text.Shorten(left, LongValue) + right
+			}
+		}
+	}
+	return s
+}
+
+// contrast lines up two texts that may start with different labels.
+func contrast(a, b string) (string, string) {
+	i, j, ok := align(a, b)
+	if !ok {
+		return a, b
+	}
+	same := 0
+	for i+same < len(a) && j+same < len(b) && a[i+same] == b[j+same] {
+		same++
+	}
+	around := func(s string, start int) string {
+		from, to := start+same-valueContext, min(len(s), start+same+2*valueContext)
+		cut := s[:to]
+		if from > start+anchorLength {
+			cut = s[:start+anchorLength] + text.Ellipsis + s[from:to]
+		}
+		if to < len(s) {
+			cut += text.Ellipsis
+		}
+		return strings.ToValidUTF8(cut, "")
+	}
+	return around(a, i), around(b, j)
+}
+
+// align finds where the same value starts in both texts.
+func align(a, b string) (i, j int, ok bool) {
+	for j := 0; j < 40 && j+anchorLength <= len(b); j++ {
+		if i := strings.Index(a[:min(len(a), LongValue)], b[j:j+anchorLength]); i >= 0 {
+			return i, j, true
+		}
+	}
+	return 0, 0, false
+}

@@ -1,0 +1,221 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+var (
+	// logPrefix is the time and the level that a logger puts before a message.
+	LogPrefix = pattern.New(`^(?:\[[^\]]*\d\d:\d\d[^\]]*\] |\d{4}[-/]\d\d[-/]\d\d[ T][\d:.,]+Z? +|\d+:\d\d:\d\d(?: [AP]M)? |\[vite\] |\((?:client|ssr)\) |⨯ |[A-Z], \[.*?\] +[A-Z]+ -- \w*: |\[[0-9a-f-]{36}\] |Exception during run: |Exception in thread ".*?" |Unhandled exception\. )+`)
+	// crashStart is the first line of an exception, other than one named like an error.
+	crashStart = pattern.OneOf(
+		`(?:PHP )?(?:Fatal error|Parse error|Warning|Notice|Deprecated): .* (?:on line |\S+:)\d+$`,
+		`(?:PHP )?Fatal error: `,
+		`Fatal Python error: `,
+		`http: panic serving `,
+		`(?:Internal server|Pre-transform) error: `,
+		`==\d+== ?ERROR: `,
+		`WARNING: (?:DATA RACE|ThreadSanitizer)`,
+		`thread '.*' .*has overflowed its stack`,
+		`terminate called `,
+		`\*\* \([\w.]+\) `,
+		`SIG[A-Z]+: `,
+		`(?:\w+::)+\w+ \(`,
+		`\w+(?:Error|Exception) \(`,
+		`(?:rake|rails) aborted!`,
+	)
+	// afterProgress is a crash that starts on a runner's unfinished line.
+	afterProgress = pattern.New(`^(?:\S+\.py\S* [.sxFE]*|[.sxFES*]+)((?:Fatal (?:Python )?error|PHP Fatal error|Traceback \().*)`)
+	// crashWords are those of a first line that say nothing of the cause.
+	crashNoise        = pattern.New(`^(?:http: panic serving \S+ |==\d+== ?ERROR: |(?:rake|rails) aborted!$)|\s\[recovered(?:, repanicked)?\]$| (?:on address|at pc) 0x.*`)
+	requestLog        = pattern.New(`^(?:Started|Completed|Processing) |\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S* (?:HTTP|\d{3})`)
+	stackContinuation = pattern.New(`^(?:Caused by|Previous (?:read|write)|Goroutine \d+|goroutine \d+|panic\(|freed by|previously allocated|note: )`)
+	testFrame         = pattern.New(`\.(Test[A-Z_]\w*)[.(]| in (test_\w+)$|^thread '([\w:]+)'|^(Test\S+) \(\d+\w*s\)$`)
+)
+
+// crash is an exception with its stack, as a stretch of lines.
+type crash struct {
+	checks.Failure
+	from, to int
+	// stacked is set when it has frames.
+	hasStack bool
+	// test is the test among its frames.
+	test string
+	// thrown is its innermost frame, which may be a library's.
+	innermost place.Place
+}
+
+// maxCrashes is how many of the last exceptions are looked at.
+const maxCrashes = 50
+
+// crashes finds the exceptions in output of any kind.
+func findCrashes(p *place.Project, lines []text.Line) []crash {
+	lines = slices.Clone(lines)
+	logged := make([]bool, len(lines))
+	for i, l := range lines {
+		if s := LogPrefix.Replace(l.Text, ""); s != l.Text {
+			lines[i], logged[i] = text.NewLine(s), true
+		} else if s := afterProgress.Group(l.Text); s != "" {
+			lines[i] = text.NewLine(s)
+		}
+	}
+	var found []crash
+	for i, previousEnd := 0, 0; i < len(lines); i++ {
+		if startsCrash(lines[i].Text) || precedesStack(lines[i:]) {
+			c := crash{from: previousEnd + headerStart(lines[previousEnd:i]), to: i + crashLength(lines[i:], logged[i:])}
+			found, previousEnd, i = append(found, c), c.to, c.to-1
+		}
+	}
+	found = found[max(0, len(found)-maxCrashes):]
+	for i := range found {
+		c := &found[i]
+		body := lines[c.from:c.to]
+		for j, l := range body {
+			body[j] = text.NewLine(crashNoise.Replace(l.Raw, ""))
+		}
+		a := Parse(body)
+		c.Failure, c.hasStack = a.Failure(p), len(a.Frames) > 0
+		if c.hasStack {
+			c.innermost = p.Locate(a.Frames[0])
+		}
+		for _, l := range body {
+			if name := testFrame.Group(l.Text); name != "main" {
+				c.test = cmp.Or(c.test, name)
+			}
+		}
+	}
+	return found
+}
+
+func startsCrash(s string) bool {
+	return tracebackStart.Matches(s) || Exception.Matches(s) || crashStart.Matches(s) || rubyRaise.Matches(s) || rustPanic.Matches(s)
+}
+
+// aboveStack reports whether the first line is an exception by what follows it:
+// one of a JavaScript class of any name, or a recovered panic in the program's own words.
+func precedesStack(lines []text.Line) bool {
+	next := 1
+	if next < len(lines) && lines[next].Text == "" {
+		next++
+	}
+	switch {
+	case lines[0].Text == "" || next >= len(lines):
+		return false
+	case strings.HasPrefix(lines[next].Text, "at "):
+		return next == 1 && lines[1].Indent > lines[0].Indent && namedMessage.Matches(lines[0].Text) && place.IsFrame(lines[1].Text)
+	default:
+		return next+1 < len(lines) && lines[next+1].Text == "runtime/debug.Stack()"
+	}
+}
+
+var namedMessage = pattern.New(`^[A-Z]\w+: `)
+
+// crashHead finds the place that Node, Next.js and Python print above a syntax error.
+func headerStart(before []text.Line) int {
+	for i := len(before) - 1; i >= max(0, len(before)-5); i-- {
+		pointsAtSource := slices.ContainsFunc(before[i:], func(l text.Line) bool { return CaretLine.Matches(l.Text) })
+		if place.IsFrame(before[i].Text) && (pointsAtSource || i == len(before)-1 && before[i].Indent == 0) {
+			return i
+		}
+	}
+	return len(before)
+}
+
+// maxCrashProse is how many lines an exception may say before its stack.
+const maxMessageLines = 25
+
+// crashLength counts the lines of the exception that lines start with.
+func crashLength(lines []text.Line, logged []bool) int {
+	if tracebackStart.Matches(lines[0].Text) {
+		return tracebackLength(lines, logged)
+	}
+	hasStack, end := false, 1
+	for i := 1; i < len(lines); i++ {
+		l := lines[i]
+		switch {
+		case l.Text == "":
+			continue
+		case logged[i] || requestLog.Matches(l.Text):
+			return end
+		case place.IsFrame(l.Text):
+			hasStack = true
+		case startsCrash(l.Text) && l.Indent <= lines[0].Indent && (i > 1 || !strings.HasSuffix(lines[0].Text, "aborted!")):
+			return end
+		case hasStack && l.Indent <= lines[0].Indent && !stackContinuation.Matches(l.Text) && !goCall.Matches(l.Text) && !isDecoration(l.Text), Noise.Matches(l.Text):
+			return end
+		case !hasStack && i > maxMessageLines:
+			return end
+		}
+		end = i + 1
+	}
+	return end
+}
+
+func tracebackLength(lines []text.Line, logged []bool) int {
+	raised := false
+	for i := 1; i < len(lines); i++ {
+		switch l := lines[i]; {
+		case ChainedException.Matches(l.Text) || tracebackStart.Matches(l.Text) && !raised:
+			raised = false
+		case !raised:
+			raised = l.Text != "" && l.Indent <= lines[0].Indent
+		case l.Text == "" && i+1 < len(lines) && ChainedException.Matches(lines[i+1].Text):
+		case l.Text == "" || logged[i] || requestLog.Matches(l.Text) || tracebackStart.Matches(l.Text):
+			return i
+		}
+	}
+	return len(lines)
+}
+
+// lastWords explains a run that stopped in a test, from what it printed.
+func Abort(p *place.Project, lines []text.Line, test string) checks.Failure {
+	found := slices.DeleteFunc(findCrashes(p, lines), func(c crash) bool { return !c.hasStack && !crashStart.Matches(c.Message) })
+	if len(found) == 0 {
+		f := checks.Failure{Name: test, Message: EndedEarly, Detail: Tail(p, lines, 6)}
+		// A watchdog dumps a stack without an exception.
+		if own := p.Own(Parse(lines[max(0, len(lines)-text.BlockTail):]).Frames...); len(own) > 0 {
+			f.Path, f.Line = own[0].Path, own[0].Line
+		}
+		return f
+	}
+	c := found[len(found)-1]
+	c.Name, c.Detail = cmp.Or(test, c.test), append(c.Detail, EndedEarly)
+	return c.Failure
+}
+
+const EndedEarly = "the run ended before its summary"
+
+// fatalCrash finds an exception with a stack, if nothing else speaks of a failure.
+func FatalCrash(p *place.Project, lines []text.Line) (checks.Failure, bool) {
+	found := slices.DeleteFunc(findCrashes(p, lines), func(c crash) bool { return !c.hasStack })
+	if len(found) == 0 {
+		return checks.Failure{}, false
+	}
+	c := found[len(found)-1]
+	if slices.ContainsFunc(found, func(other crash) bool { return other.Message != c.Message }) {
+		return checks.Failure{}, false
+	}
+	var others []string
+	for _, l := range slices.Concat(lines[:found[0].from], lines[c.to:]) {
+		s, score := scoreLine(p, text.Shorten(l.Text, ExcerptWidth))
+		if labelledValue.Matches(s) || strings.HasPrefix(s, "SUMMARY: ") {
+			return checks.Failure{}, false // an assertion failed as well, or a sanitizer has more stacks to show
+		}
+		isSimilar := func(other string) bool { return groupKey(other) == groupKey(s) }
+		if score == ScoreError && len(others) <= text.MaxSimilar && !strings.Contains(s, c.Message) && !slices.ContainsFunc(others, isSimilar) {
+			others = append(others, s)
+		}
+	}
+	if c.Path == "" && place.DependencyDir.Matches(c.innermost.Path) {
+		c.Detail = append(c.Detail, "in "+c.innermost.String())
+	}
+	c.Name, c.Detail = c.test, append(c.Detail, others...)
+	return c.Failure, len(others) <= text.MaxSimilar
+}

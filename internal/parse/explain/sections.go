@@ -1,0 +1,156 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+var (
+	// failureTitle is how runners of every language head a failed test.
+	failureTitle = pattern.OneOf(
+		`\d+\) (?:(?:Failure|Error): )?(\S.*)`,
+		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,
+		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)`,
+		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,
+		`Error: (test\w*\(.*)`,
+		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,
+		`(\S.*)\.\.\.\*failed\*$`,
+		`Testcase: (\S+) took `,
+		`(\S.*) => \S+:\d+:\d+$`,
+		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,
+		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,
+		`│ \[FAIL\] +(.+?) *│$`,
+		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,
+	)
+	// placeAsTitle is Busted's, which names the test in the next line.
+	placeAsTitle = pattern.New(` @ \d+$`)
+	titleTrim    = pattern.New(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
+	sectionEnd   = pattern.New(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] |=== (?:Skipped|Failed)$|Testcase: |Test \S+ FAILED$|Summary of Failures|══ Results|\d+ failures?! in )| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
+	notATitle    = pattern.New(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$|:\S+$|Test \S+\.\w+$)|^\S+:\d+:?$`)
+)
+
+// titled reads output that heads each failure with its test's name. It gives
+// nothing unless every test so named comes with a place or with values.
+func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
+	var found Collector
+	var unexplained []string
+	for _, s := range findSections(lines) {
+		f := Parse(moveDeclarationLast(s.Lines)).Failure(p)
+		if f.Name = s.Title; f.Message == "" || f.Path == "" && !slices.ContainsFunc(s.Lines, isEvidence) {
+			unexplained = append(unexplained, s.Title)
+			continue
+		}
+		found.Add(Tidy(p, f), 0)
+	}
+	for _, title := range unexplained {
+		if !slices.ContainsFunc(found.Kept, func(f checks.Failure) bool { return IsSameTest(f.Name, title) }) {
+			return nil
+		}
+	}
+	return found.All()
+}
+
+// declarationLast moves a place that stands right below a title. It is where the test starts, not where it failed.
+func moveDeclarationLast(lines []text.Line) []text.Line {
+	isFrame := func(l text.Line) bool { return place.IsFrame(l.Text) }
+	if len(lines) > 1 && isFrame(lines[0]) && slices.IndexFunc(lines[1:], isFrame) > 0 {
+		return append(slices.Clone(lines[1:]), lines[0])
+	}
+	return lines
+}
+
+func isEvidence(l text.Line) bool {
+	return labelledValue.Matches(l.Text) || Exception.Matches(l.Text) || strings.Contains(l.Text, ": Assertion ")
+}
+
+func IsSameTest(a, b string) bool {
+	return strings.Contains(a, b) || strings.Contains(b, a)
+}
+
+type Section struct {
+	Title string
+	Lines []text.Line
+}
+
+// sectionsOf tries the particular layouts before the common one.
+func findSections(lines []text.Line) []Section {
+	if all := append(GinkgoSections(lines), catchSections(lines)...); len(all) > 0 {
+		return all
+	}
+	return titledSections(lines)
+}
+
+// sections cuts lines at each title. A name that was listed as failed is a title when it stands alone.
+func titledSections(lines []text.Line) []Section {
+	var all []Section
+	open := false
+	for i, l := range lines {
+		content := text.Shorten(l.Text, MaxText)
+		title := text.Unquote(titleTrim.Replace(failureTitle.Group(content), ""))
+		if title != "" && isFalseTitle(lines, i, title) {
+			title = ""
+		}
+		listed := func(s Section) bool { return strings.HasPrefix(s.Title+" ", content+" ") }
+		if title == "" && len(content) > 3 && slices.ContainsFunc(all[:min(len(all), MaxDetailed)], listed) {
+			title = content
+		}
+		switch {
+		case title != "" && !notATitle.Matches(title) && !tally.Summary.Matches(title):
+			all, open = append(all, newSection(title, content)), true
+		case open && endsSection(l, all[len(all)-1]):
+			open = false
+		case open && placeAsTitle.Matches(all[len(all)-1].Title):
+			all[len(all)-1].Title = content
+		case open:
+			all[len(all)-1].Lines = append(all[len(all)-1].Lines, stripGutter(l.Raw))
+		}
+	}
+	return all
+}
+
+// onlyLooksLikeTitle holds for a passed test of Ant or Zig, and a failed check of Alcotest.
+func isFalseTitle(lines []text.Line, i int, title string) bool {
+	s := lines[i].Text
+	if strings.HasPrefix(s, "Testcase: ") && strings.Contains(s, " took ") {
+		return i+1 == len(lines) || !text.HasAnyPrefix(lines[i+1].Text, "FAILED", "Caused an ERROR")
+	}
+	return strings.HasSuffix(s, "...OK") || strings.Contains(s, "...SKIP") || i > 0 && lines[i-1].Text == "ASSERT "+title
+}
+
+// titleExtra is the place that testthat puts before a name, or the message that Zig puts after it.
+var titleExtra = pattern.New(`^\W*(?:Failure|Error) \('?(\S+:\d+)'?\): |^\d+/\d+ .*?\.\.\.(.+)`)
+
+// newSection starts with what the heading says beside the name, as test-unit's does of an exception.
+func newSection(title, heading string) Section {
+	if extra := titleExtra.Group(heading); extra != "" {
+		return Section{title, []text.Line{text.NewLine(extra)}}
+	}
+	if name, message, ok := strings.Cut(title, "): "); ok && Exception.Matches(message) {
+		return Section{name + ")", []text.Line{text.NewLine(message)}}
+	}
+	return Section{Title: strings.Join(strings.Fields(title), " ")}
+}
+
+func endsSection(l text.Line, s Section) bool {
+	content := text.Shorten(l.Text, MaxText)
+	return passLine.Matches(content) && content != "..." || // a diff leaves lines out
+		tally.Summary.Matches(content) && !isEvidence(l) || Noise.Matches(content) || sectionEnd.Matches(content) ||
+		len(s.Lines) > 1 && strings.HasPrefix(content, strings.Repeat("=", 50)) && RulerLine.Matches(content)
+}
+
+// gutter is the margin that some runners draw beside a failure's text.
+var gutter = pattern.New(`^\s*(?:[│┊┐├┴╵]|#(?: |$))`)
+
+func stripGutter(raw string) text.Line {
+	s := gutter.Replace(raw, "")
+	if IsDiffLine(strings.TrimSpace(s)) {
+		s = strings.ReplaceAll(s, "·", " ") // how a coloured diff shows a space
+	}
+	return text.NewLine(s)
+}

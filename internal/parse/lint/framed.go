@@ -1,0 +1,111 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// framed reads findings whose message stands above their place and source, as
+// rustc, Clippy, Ruff, Oxlint, Deno, esbuild and Bandit print them.
+type framed struct {
+	*Findings
+	// heading is the last line that may be a finding's message.
+	heading string
+	open    *Finding
+}
+
+var (
+	frameHeading  = pattern.New(`^(?:(error|warning|note|help|info|bug)(?:\[(.+?)\])?: |([×x⚠!☞]) (?:([\w@/-]+\([\w/-]+\)|TS\(\d+\)): )?|[✘▲X] \[(ERROR|WARNING)\] |>> Issue: \[(.+?)\] )(.*)`)
+	namedHeading  = pattern.New(`^([a-z]+(?:-[a-z]+)*): (?:\[\*\] )?(.*)`)
+	frameHelp     = pattern.New(`^(?:= )?((?:help|note|hint): .*)`)
+	suggestion    = pattern.New(`^\d+ +[+~] +(\S.*)`)
+	frameBody     = pattern.New(`^(?:[|│·:=╰` + "`" + `+-]|\d+ +[|│+~-]|\.\.\.)`)
+	lintName      = pattern.New("#\\[(?:warn|deny|forbid|allow)\\(([\\w:]+)\\)\\]|index\\.html#(\\w+)")
+	lintLevelNote = pattern.New("implied by `|on by default|to override `|for further information")
+)
+
+func (r *framed) Read(l text.Line, claimed bool) bool {
+	if claimed {
+		return false
+	}
+	if r.start(l) {
+		return true
+	}
+	belongs := r.open != nil && r.readBelow(l)
+	if !belongs {
+		r.flush()
+	}
+	// A message may go on in indented lines.
+	if l.Text != "" && (l.Indent < 3 || !frameHeading.Matches(r.heading) || frameHeading.Matches(l.Text)) {
+		r.heading = l.Text
+	}
+	return belongs
+}
+
+// start opens a finding at its place, with the heading above it.
+func (r *framed) start(l text.Line) bool {
+	m := place.Arrow.Find(l.Text)
+	heading := r.heading
+	if m == nil && text.HasAnyPrefix(heading, "✘ [", "▲ [", "X [") {
+		m = place.Arrow.Find("--> " + strings.TrimSuffix(l.Text, ":"))
+	}
+	if m == nil || heading == "" {
+		return false
+	}
+	if r.open != nil && frameHelp.Matches(heading) {
+		return true // the place of a note
+	}
+	r.flush()
+	f := Finding{At: place.At(m[1], m[2]), Column: text.Number(m[3])}
+	if h := frameHeading.Find(heading); h != nil {
+		f.Severity, f.Rule, f.Message = frameSeverity(h[1]+h[3]+h[5]), h[2]+h[4]+h[6], h[7]
+	} else if h := namedHeading.Find(heading); h != nil {
+		f.Rule, f.Message = h[1], h[2]
+	} else {
+		f.parseText(heading)
+	}
+	r.open, r.heading = &f, ""
+	return true
+}
+
+func frameSeverity(mark string) string {
+	switch mark {
+	case "×", "x", "ERROR":
+		return "error"
+	case "!", "☞", "help":
+		return "warning"
+	default:
+		return mark
+	}
+}
+
+// follow keeps a finding's labels and advice, and drops its source.
+func (r *framed) readBelow(l text.Line) bool {
+	if m := lintName.Find(l.Text); m != nil {
+		r.open.Rule = cmp.Or(r.open.Rule, m[1], "clippy::"+m[2])
+	}
+	s, detail := explain.CaretLabel.Group(l.Text)+frameHelp.Group(l.Text), r.open.Detail
+	switch change := suggestion.Group(l.Text); {
+	case change != "" && len(detail) > 0 && strings.HasPrefix(detail[len(detail)-1], "help: ") && !strings.HasSuffix(detail[len(detail)-1], "`"):
+		detail[len(detail)-1] += " `" + change + "`"
+	case s == "" || lintLevelNote.Matches(s) || len(detail) > maxDetail:
+	case strings.Contains(l.Text, "^ "):
+		r.open.Detail = slices.Insert(detail, 0, s)
+	default:
+		r.open.Detail = append(r.open.Detail, s)
+	}
+	return s != "" || frameBody.Matches(l.Text) || l.Indent > 2 && l.Text != "" && !frameHeading.Matches(l.Text)
+}
+
+func (r *framed) flush() {
+	if r.open != nil {
+		r.Report(*r.open)
+		r.open = nil
+	}
+}

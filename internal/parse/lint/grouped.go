@@ -1,0 +1,106 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// grouped reads findings that stand under their file's name, as ESLint's stylish
+// format, Stylelint, yamllint, PHP_CodeSniffer and PHPStan print them.
+type grouped struct {
+	*Findings
+	// heading is the last line that was no finding, and file what it names.
+	heading, file string
+	// open is set while a table's row may go on in the next line.
+	open bool
+	// broken is set within an ESLint message of several lines, the last of which has the rule.
+	multiline bool
+}
+
+var (
+	fileHeading = pattern.New(`^(?:FILE: |== \[?|Line {2,}|# )?(.+?)(?: ==|:|\] FAIL)?$`)
+	groupedRows = []*pattern.Pattern{
+		pattern.New(`^(?P<line>\d+):(?P<column>\d+):? +(?P<text>\S.*)`),
+		pattern.New(`^(?P<severity>[CWEFRI]): *(?P<line>\d+): *(?P<column>\d+): (?P<text>.*)`),
+		pattern.New(`^(?P<line>\d+) \| (?P<severity>ERROR|WARNING) *\| (?:\[[ x]\] )?(?P<text>.*)`),
+		pattern.New(`^(?P<severity>[✖⚠]) +(?P<line>\d+):(?P<column>\d+) +(?P<text>.*)`),
+		pattern.New(`^\((?P<line>\d+), (?P<column>\d+)\) {2,}(?P<text>.*)`),
+		pattern.New(`^L: *(?P<line>\d+) \| P: *(?P<column>\d+) \| +(?P<rule>\w+) \| (?P<text>.*)`),
+		pattern.New(`^[Ll]ine (?P<line>\d+)(?::(?P<column>\d+))?: +(?P<text>.*)`),
+	}
+	// tableRow is too plain to trust, except under PHPStan's heading.
+	tableRow        = pattern.New(`^:?(?P<line>\d+) {2,}(?P<text>\S.*)`)
+	rowContinuation = pattern.New(`^\| `)
+	lastColumn      = pattern.New(`\S {2,}([\w@-]+(?:/[\w-]+)*)$`)
+	tableTotals     = pattern.New(`^FOUND \d+ `)
+)
+
+func (g *grouped) Read(l text.Line, claimed bool) bool {
+	if claimed || l.Text == "" || l.Text[0] == '-' && explain.RulerLine.Matches(l.Text) || tableTotals.Matches(l.Text) {
+		g.open = false
+		return false
+	}
+	inTable := strings.HasPrefix(g.heading, "Line  ")
+	for _, row := range groupedRows {
+		if g.readRow(row, l.Text) {
+			return true
+		}
+	}
+	if inTable && g.readRow(tableRow, l.Text) {
+		return true
+	}
+	if g.multiline = g.multiline && !place.IsPath(l.Text) && !findingsTotal.Matches(l.Text) && !explain.Noise.Matches(l.Text); g.multiline {
+		g.readMultiline(l.Text)
+		return true
+	}
+	if g.open && (rowContinuation.Matches(l.Text) || l.Indent > 2 && !place.IsPath(l.Text) || l.Text[0] == '(') {
+		g.addDetail(strings.TrimLeft(l.Text, "| "))
+		return true
+	}
+	g.heading, g.file, g.open = l.Text, "", false
+	return false
+}
+
+// readBroken keeps the first line that goes on with a message, and looks for the rule.
+func (g *grouped) readMultiline(s string) {
+	rule := lastColumn.Group(s)
+	if g.last == nil {
+		g.multiline = rule == ""
+		return
+	}
+	if len(g.last.Detail) == 0 && !explain.CodeLine.Matches(s) {
+		g.addDetail(strings.TrimSpace(strings.TrimSuffix(s, rule)))
+	}
+	if rule != "" {
+		g.last.Rule, g.multiline = strings.Clone(rule), false
+	}
+}
+
+func (g *grouped) readRow(row *pattern.Pattern, s string) bool {
+	m := row.Find(s)
+	if m == nil {
+		return false
+	}
+	if g.file == "" {
+		name := fileHeading.Group(g.heading[:min(len(g.heading), explain.MaxText)])
+		if !place.IsPath(name) && !place.IsPath("./"+name) {
+			return false
+		}
+		g.file = name
+	}
+	part := func(name string) string {
+		if i := row.Regexp().SubexpIndex(name); i >= 0 {
+			return m[i]
+		}
+		return ""
+	}
+	f := Finding{At: place.At(g.file, part("line")), Column: text.Number(part("column")), Severity: part("severity"), Rule: part("rule")}
+	f.parseText(part("text"))
+	g.Report(f)
+	g.open, g.multiline = true, row == groupedRows[0] && f.Rule == "" && f.Severity != ""
+	return true
+}

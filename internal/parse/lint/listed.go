@@ -1,0 +1,27 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// listedFiles reads output that is little but a list of files, as that of gofmt -l.
+func ListedFiles(p *place.Project, lines []text.Line) []checks.Failure {
+	var listed explain.Collector
+	others, hasError := 0, false
+	for _, l := range lines {
+		if l.Indent == 0 && place.IsPath(l.Text) {
+			listed.Add(explain.Tidy(p, checks.Failure{Path: p.Locate(place.Place{Path: l.Text}).Path, Message: "is listed"}), 0)
+		} else if l.Text != "" && !explain.Noise.Matches(l.Text) && !strings.HasPrefix(l.Text, "> ") {
+			others, hasError = others+1, hasError || explain.StatedError.Matches(l.Text) || explain.Exception.Matches(l.Text)
+		}
+	}
+	if hasError || others > 1 && others*4 > len(listed.Kept) {
+		return nil
+	}
+	return listed.All()
+}

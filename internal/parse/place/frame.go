@@ -1,0 +1,94 @@
+package place
+
+import (
+	"path"
+	"strings"
+
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+var (
+	// Python lists the innermost frame last.
+	PythonFrame = pattern.New(`^(?:\| +)?File "(.+)", line (\d+)(?:,? in .+)?$`)
+	javaFrame   = pattern.New(`^(?:at )?(?:\S+/)?([\w$.]+)\.[\w$]+\.[^.()]+\((?:([\w$-]+\.\w+):(\d+)|Native Method|Unknown Source|\w+\.java)\)(?: ~?\[.*\])?$`)
+	// A class in the default package has no scope.
+	bareJavaFrame = pattern.New(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`)
+	javaLibrary   = pattern.New(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
+	// libraryFrame is one of Elixir, OCaml or Erlang, whose libraries' paths look like the project's.
+	libraryFrame = pattern.New(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^in call from eunit_`)
+
+	// Frames whose groups are the path and the line.
+	placeFrames = []*pattern.Pattern{
+		pattern.New("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                         // Ruby
+		pattern.New(`^#\d+ (.+?)\((\d+)\): `),                                             // PHP
+		pattern.New(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),  // sanitizers
+		pattern.New(`^at .+ in (.+):line (\d+)$`),                                         // .NET
+		pattern.New(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`), // V8
+		pattern.New(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),        // V8 without a function, Rust
+		pattern.New(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),
+		pattern.New(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                                          // Vitest, AVA
+		pattern.New(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),                    // Bats
+		pattern.New(`^(?:\([\w .-]+\) )?(\S+\.exs?):(\d+): (?:\([\w ]+\)|.*\w[?!]?/\d+)$`),                  // Elixir
+		pattern.New(`^(\S+\.lua):(\d+): in `),                                                               // Lua
+		pattern.New(`^at (.+) line (\d+)\.?$`),                                                              // Perl
+		pattern.New(`^(\S+\.zig):(\d+):\d+: 0x[0-9a-f]+ in `),                                               // Zig
+		pattern.New(`^(?:Raised at|Re-raised at|Called from) .*file "(.+)"(?: \(inlined\))?, lines? (\d+)`), // OCaml
+		pattern.New(`^in (?:function|call from) \S+ \((\S+), line (\d+)\)$`),                                // Erlang
+		pattern.New(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                                        // Firefox, Safari
+		pattern.New(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),                               // Valgrind
+	}
+	// Frames that name no line of a file.
+	PlacelessFrame = pattern.OneOf(
+		`at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$`,
+		`(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$`,
+		`node:\S+$`,
+		`#\d+ (?:\{main\}|0x|\[internal)`,
+		`\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$`,
+		`\.\.\. \d+ (?:more|common frames|lines matching|levels)`,
+		`\.\.\.\d+ frames elided`,
+		`\[\.\.\.\]$`,
+	)
+	// A place alone on its line, as in Go, PHPUnit and RSpec.
+	frameDecoration = pattern.New(`^(?:# |⨯ |(?:At )?[Ff]ile: |Error Trace:\s+|thrown in )|(?: \+0x[0-9a-f]+.*| \(0x[0-9a-f]+\))$`)
+)
+
+// frameOf reads a line that is nothing but a frame of a stack trace. The place
+// is empty for a frame that cannot be the project's.
+func Frame(s string) (at Place, ok bool) {
+	if len(s) > 1000 {
+		return Place{}, false
+	}
+	if m := PythonFrame.Find(s); m != nil {
+		return At(m[1], m[2]), true
+	}
+	if m := javaFrame.Find(s); m != nil {
+		if m[2] == "" || javaLibrary.Matches(m[1]) {
+			return Place{}, true
+		}
+		dir := strings.ReplaceAll(m[1], ".", "/")
+		return Place{Path: path.Join(dir, m[2]), Line: text.Number(m[3]), Scope: dir}, true
+	}
+	if m := bareJavaFrame.Find(s); m != nil {
+		return At(m[1], m[2]), true
+	}
+	if libraryFrame.Matches(s) {
+		return Place{}, true
+	}
+	for _, form := range placeFrames {
+		if m := form.Find(s); m != nil && (strings.ContainsAny(m[1], "./:") || m[1] == "-e") {
+			return At(m[1], m[2]), true
+		}
+	}
+	if at, _, rest, ok := Cut(frameDecoration.Replace(s, "")); ok && (rest == "" || rest == ":") {
+		return at, true
+	}
+	return Place{}, PlacelessFrame.Matches(s)
+}
+
+func IsFrame(s string) bool {
+	_, ok := Frame(s)
+	return ok
+}
+
+var Arrow = pattern.New(`^(?:--> |[╭┌,][─-]+ ?\[? ?|Location: )(.+?):(\d+)(?::(\d+))?(?: ?\])?$`)

@@ -1,0 +1,45 @@
+package place
+
+import (
+	"slices"
+
+	"github.com/verify/verify/internal/parse/pattern"
+)
+
+var (
+	DependencyDir = pattern.New(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|pandas/_libs|sysdeps|csu|libsanitizer)/`)
+	runtimeFile   = pattern.New(`(?:^|/)(?:node:|ext:|https:|<|-e$|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
+	systemDir     = pattern.New(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
+)
+
+func IsLibrary(name string) bool {
+	return DependencyDir.Matches(name) || runtimeFile.Matches(name) || IsAbsolute(name) && systemDir.Matches(name)
+}
+
+// own returns the frames that lie in the project's code, located and in their order.
+func (p *Project) Own(frames ...Place) []Place {
+	var existing, all []Place
+	for _, frame := range frames {
+		at := p.Locate(frame)
+		if at.Path == "" || IsAbsolute(at.Path) || IsLibrary(at.Path) || slices.Contains(all, at) {
+			continue
+		}
+		if all = append(all, at); p.Exists(at.Path) {
+			existing = append(existing, at)
+		}
+	}
+	if existing != nil {
+		return existing
+	}
+	return all
+}
+
+// foreign gives the first frame that is no library's, as when tests run in a container.
+func (p *Project) FirstNonLibrary(frames []Place) []Place {
+	for _, frame := range frames {
+		if at := p.Locate(frame); at.Path != "" && !IsLibrary(at.Path) {
+			return []Place{at}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,30 @@
+package reports
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/tests"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+func (d *Reader) readRSpec(report gjson.Result) checks.Counts {
+	for _, test := range report.Get(`examples.#(status=="failed")#`).Array() {
+		class, message := test.Get("exception.class").Str, strings.TrimSpace(test.Get("exception.message").Str)
+		if !strings.HasPrefix(class, "RSpec::") {
+			message = class + ": " + message
+		}
+		declared := test.Get("file_path").Str + ":" + test.Get("line_number").Raw
+		d.failIn("", test.Get("full_description").Str, slices.Concat([]string{message}, stringsIn(test.Get("exception.backtrace")), []string{declared})...)
+	}
+	if report.Get("summary.errors_outside_of_examples_count").Int() > 0 {
+		d.Record(tests.ParseRSpec(text.Lines(strings.Join(stringsIn(report.Get("messages")), "\n"))).Failure(d.Project))
+		d.UncountedFailure = true
+	}
+	c := countsAt(report, "summary.example_count", "summary.failure_count", "summary.pending_count")
+	c.Passed = max(0, c.Passed-c.Failed-c.Skipped)
+	return c
+}

@@ -1,0 +1,151 @@
+package tally
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+const (
+	Tests    = "tests"
+	Packages = "packages"
+)
+
+// figures are the numbers in a runner's closing lines, by the word beside each.
+type Figures map[string]int
+
+var (
+	numberFirst = pattern.New(`(\d+) +(?:(?:tests?|specs?|examples?|scenarios?|test cases?) +(passed|failed|skipped|successful|ignored|pending|aborted|todo|complete$)|((?:expected |unexpected |known )?[A-Za-z]+))`)
+	partOfTotal = pattern.New(`^(\d+) of (\d+) `)
+	wordFirst   = pattern.New(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
+)
+
+// figuresOf reads "3 passed, 1 failed" as well as "Tests: 4, Failures: 1".
+func Parse(s string) Figures {
+	found, s := Figures{}, partOfTotal.Replace(s, "$2 total, $1 ")
+	a, b := numberFirst.Regexp().FindAllStringSubmatch(s, 20), wordFirst.Regexp().FindAllStringSubmatch(s, 20)
+	if len(b) > len(a) {
+		for _, m := range b {
+			found[Outcome(m[1])] += text.Number(m[2])
+		}
+		return found
+	}
+	for _, m := range a {
+		found[Outcome(m[2]+m[3])] += text.Number(m[1])
+	}
+	return found
+}
+
+// meaning maps the runners' words to "passed", "failed", "skipped" and "total".
+func Outcome(word string) string {
+	switch word = strings.ToLower(word); word {
+	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded", "complete", "ok":
+		return "passed"
+	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
+		return "failed"
+	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "aborted":
+		return "skipped"
+	case "total", "test", "tests", "tests run", "run", "runs", "example", "examples", "spec", "specs":
+		return "total"
+	default:
+		return word
+	}
+}
+
+// counts derives the passes from the total where a runner does not state them.
+func (f Figures) Counts() checks.Counts {
+	c := checks.Counts{Passed: f["passed"], Failed: f["failed"], Skipped: f["skipped"], Unit: Tests}
+	if _, stated := f["passed"]; !stated {
+		c.Passed = max(0, f["total"]-c.Failed-c.Skipped-f["todo"])
+	}
+	return c
+}
+
+// outcomes is how many of the figures count tests.
+func (f Figures) countOutcomes() (n int) {
+	for _, word := range []string{"passed", "failed", "skipped", "total"} {
+		if _, stated := f[word]; stated {
+			n++
+		}
+	}
+	return n
+}
+
+// sum adds counts. It has no unit when theirs differ.
+func Sum(a, b checks.Counts) checks.Counts {
+	unit := a.Unit
+	switch {
+	case a.Total() == 0 && b.Unit != "":
+		unit = b.Unit
+	case b.Total() > 0 && b.Unit != unit:
+		unit = ""
+	}
+	return checks.Counts{Passed: a.Passed + b.Passed, Failed: a.Failed + b.Failed, Skipped: a.Skipped + b.Skipped, Unit: unit}
+}
+
+var (
+	Summary = pattern.New(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$|^(?:Ok|Fail): +\d+$`)
+	// unlabelled are the counts of a passing Catch2, and a row of CUnit's table.
+	unlabelledCounts = pattern.New(`^(?:All tests passed \(\d+ assertions? in (\d+) test cases?\)|tests +\d+ +\d+ +(\d+) +(\d+) +\d+)$`)
+	leadingFigure    = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
+	otherUnit        = pattern.New(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
+)
+
+func StatesFailure(s string) bool {
+	return Summary.Matches(s) && Parse(s)["failed"] > 0
+}
+
+// closingLines is how near the end a runner's counts stand, unless its failures follow them.
+const summaryWindow = 15
+
+// guessCounts reads the closing lines of a runner that has no reader.
+func Guess(lines []text.Line) (checks.Counts, bool) {
+	found, checkMarks := Figures{}, 0
+	for i, l := range lines {
+		if text.HasAnyPrefix(l.Text, "✔ ", "✓ ") {
+			checkMarks++
+		}
+		if m := unlabelledCounts.Find(l.Text); m != nil {
+			found["passed"], found["failed"] = text.Number(m[1]+m[2]), text.Number(m[3])
+		}
+		if len(l.Text) >= 200 || !Summary.Matches(l.Text) || otherUnit.Matches(l.Text) {
+			continue
+		}
+		switch stated := Parse(l.Text); {
+		case stated.countOutcomes() > 1 && stated.Counts().Total() == 0 && len(found) > 0: // a reporter's own zeros
+		case i < len(lines)-summaryWindow:
+			if (stated.countOutcomes() > 2 || strings.Contains(l.Text, " completed, ")) && stated["failed"] > 0 {
+				found = stated
+			}
+		case stated.countOutcomes() > 1 || leadingFigure.Matches(l.Text): // not a log's "retry 3 failed"
+			maps.Copy(found, stated)
+		}
+	}
+	_, passed := found["passed"]
+	_, total := found["total"]
+	_, failed := found["failed"]
+	switch {
+	case passed && total && !failed:
+		found["failed"] = max(0, found["total"]-found["passed"]-found["skipped"]-found["todo"])
+	case failed && !passed && !total && checkMarks > 0:
+		found["passed"], passed = checkMarks, true
+	}
+	return found.Counts(), passed || total && failed
+}
+
+func BySeverity(findings []checks.Failure) (errors, warnings int) {
+	for _, f := range findings {
+		if f.Minor {
+			warnings += 1 + f.More
+		} else {
+			errors += 1 + f.More
+		}
+	}
+	return errors, warnings
+}
+
+// A limit on coverage fails a run whose tests all pass, and is easily missed in one whose tests do not.
+var CoverageLimit = pattern.New(`(?:[Cc]overage|COVERAGE)\b.*\b(?:not met|not reached|does not meet|(?:is )?(?:below|less than) (?:the )?(?:expected |required )?(?:minimum|threshold|fail-under))|threshold .*not met`)

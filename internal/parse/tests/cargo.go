@@ -1,0 +1,99 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// cargo reads Rust's test harness. Compile errors are read by framed.
+type cargo struct {
+	Runner
+	// failed are the tests that failed in this run. Without capture, no section explains them.
+	failed []string
+}
+
+var (
+	cargoBanner = pattern.New(`^running \d+ tests?$`)
+	cargoTitle  = pattern.New(`^---- (.+) std(?:out|err) ----$`)
+	cargoFailed = pattern.New(`^test (.+?)(?: - should panic)? \.\.\. FAILED$`)
+	cargoTotals = pattern.New(`^test result: \w+\. (\d+ passed; \d+ failed; \d+ ignored); (\d+) measured`)
+	docTest     = pattern.New(`^(\S+) - .*\(line (\d+)\)`)
+)
+
+func (c *cargo) Read(l text.Line) bool {
+	if cargoBanner.Matches(l.Raw) && c.Previous == "" && c.body == nil {
+		c.begin()
+		c.failed, c.parse = nil, c.parsePanic
+		return true
+	}
+	if c.startLine == 0 {
+		if strings.HasPrefix(l.Raw, "error: could not compile `") && !c.IsLint {
+			c.UncountedFailure = true
+			c.markSeen()
+		}
+		return false
+	}
+	if title := cargoTitle.Group(l.Raw); title != "" && c.failed != nil {
+		c.open(title)
+	} else if m := cargoTotals.Find(l.Raw); m != nil {
+		c.close()
+		c.explainUncaptured()
+		c.ranUncounted = c.ranUncounted || m[2] != "0"
+		c.Count(tally.Parse(m[1]).Counts())
+	} else if l.Raw == "failures:" {
+		c.close()
+		c.failed = append(c.failed, "")
+	} else if name := cargoFailed.Group(l.Raw); name != "" && len(c.failed) < explain.MaxDetailed {
+		c.failed = append(c.failed, name)
+	} else {
+		return c.keep(l) || strings.HasPrefix(l.Raw, "test ") && text.ContainsAny(l.Raw, " ... ok", " ... ignored")
+	}
+	return true
+}
+
+// dissectPanic leads with the panic, and keeps what the test printed before it as an aside.
+func (r *Runner) parsePanic(lines []text.Line) explain.Parsed {
+	start := max(0, slices.IndexFunc(lines, func(l text.Line) bool { return strings.Contains(l.Text, " panicked at ") }))
+	a := explain.Parse(lines[start:])
+	for _, s := range explain.Tail(r.Project, lines[:start], 2) {
+		if !text.HasAnyPrefix(s, "Test executable failed", "stderr:") {
+			a.Notes = append(a.Notes, "printed: "+s)
+		}
+	}
+	if i := slices.IndexFunc(a.Message, func(l text.Line) bool { return place.Arrow.Matches(l.Text) }); i >= 0 {
+		m := place.Arrow.Find(a.Message[i].Text) // a doctest that does not compile
+		a.Frames, a.Message = append(a.Frames, place.At(m[1], m[2])), slices.Delete(a.Message, i, i+1)
+	}
+	if m := docTest.Find(r.title); m != nil {
+		a.Frames = append(a.Frames, place.At(m[1], m[2]))
+	}
+	return a
+}
+
+func (c *cargo) explainUncaptured() {
+	for _, name := range c.failed {
+		if name == "" || slices.ContainsFunc(c.failures.Kept, func(f checks.Failure) bool { return f.Name == name }) {
+			continue
+		}
+		printed := c.Rest.Since(c.startLine)
+		start := slices.IndexFunc(printed, func(l text.Line) bool { return strings.Contains(l.Text, "thread '"+name+"'") })
+		if start < 0 {
+			c.Record(checks.Failure{Name: name, Message: "failed", Detail: explain.Tail(c.Project, slices.DeleteFunc(printed, func(l text.Line) bool { return !explain.Exception.Matches(l.Text) }), 1)})
+			continue
+		}
+		length := slices.IndexFunc(printed[start+1:], func(l text.Line) bool {
+			return l.Text == "" || text.HasAnyPrefix(l.Text, "note: ", "thread '", "stack backtrace")
+		})
+		if length < 0 {
+			length = len(printed) - start - 1
+		}
+		c.Fail(name, printed[start:start+1+length])
+	}
+}

@@ -1,0 +1,98 @@
+package tests
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// ctest reads CTest. The output of a failed test, where it is shown, is that of another runner.
+type ctest struct {
+	Runner
+	counted checks.Counts
+	// failing is the test whose output follows its verdict, with --output-on-failure.
+	failing, verdict string
+	// outputs holds the output of each test by its number, which -V puts before each line.
+	outputs map[string]*text.Block
+	output  text.Block
+}
+
+var (
+	ctestResult = pattern.New(`^\d+/\d+ Test +#(\d+): (.+?) \.+ *(\S.*?) *[\d.]+ sec$`)
+	ctestStart  = pattern.New(`^Start +\d+: (.+)`)
+	ctestTotals = pattern.New(`^\d+% tests passed(?:, (\d+) tests failed)? out of \d+$`)
+)
+
+func (c *ctest) Read(l text.Line) bool {
+	if strings.HasPrefix(l.Raw, "Test project ") && place.IsAbsolute(l.Raw[len("Test project "):]) {
+		c.begin()
+		c.counted, c.outputs = checks.Counts{Unit: tally.Tests}, map[string]*text.Block{}
+		return true
+	}
+	if c.startLine == 0 {
+		return false
+	}
+	if m := ctestResult.Find(l.Text); m != nil {
+		c.End()
+		c.endTest(m[1], m[2], strings.Trim(strings.ReplaceAll(m[3], "***", " "), " :"))
+	} else if name := ctestStart.Group(l.Text); name != "" {
+		c.End()
+		c.test = name
+	} else if ctestTotals.Matches(l.Text) || strings.HasPrefix(l.Text, "No tests were found") {
+		c.End()
+		c.counted.Failed = max(c.counted.Failed, text.Number(ctestTotals.Group(l.Text)))
+		c.Count(c.counted)
+	} else if id, s, ok := strings.Cut(l.Raw, ": "); ok && text.Number(id) > 0 && c.failing == "" {
+		if c.outputs[id] == nil && len(c.outputs) < explain.MaxDetailed {
+			c.outputs[id] = &text.Block{}
+		}
+		if output := c.outputs[id]; output != nil && !text.HasAnyPrefix(s, "Test command:", "Working Directory:", "Test timeout computed") {
+			output.Add(text.NewLine(s))
+		}
+	} else if c.failing != "" {
+		c.output.Add(l)
+	}
+	return true
+}
+
+func (c *ctest) endTest(id, name, verdict string) {
+	switch c.test = ""; {
+	case verdict == "Passed":
+		c.counted.Passed++
+	case text.ContainsAny(verdict, "Skipped", "Disabled"):
+		c.counted.Skipped++
+	default:
+		c.counted.Failed++
+		c.failing, c.verdict, c.output = name, verdict, *cmp.Or(c.outputs[id], &text.Block{})
+	}
+	delete(c.outputs, id)
+}
+
+func (c *ctest) End() {
+	if c.failing == "" {
+		return
+	}
+	for _, f := range c.Nested(c.Project, c.output.Lines()) {
+		if f.Name == "" {
+			f.Name = c.failing
+		} else if !explain.IsSameTest(f.Name, c.failing) {
+			f.Name = c.failing + ": " + f.Name
+		}
+		if f = explain.PromoteDetail(f); f.Message == "" {
+			f.Message = c.verdict
+			if c.verdict == "Failed" {
+				f.Detail = []string{"no output was shown; add --output-on-failure"}
+			}
+		} else if c.verdict != "Failed" {
+			f.Message = c.verdict + ": " + f.Message
+		}
+		c.Record(f)
+	}
+	c.failing = ""
+}

@@ -1,0 +1,113 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// googleTest reads GoogleTest and its imitators, which print a test's failures before its verdict.
+type googleTest struct {
+	Runner
+	// mark is the last of the runner's own lines.
+	lastOwn                 int
+	passed, failed, skipped int
+}
+
+var (
+	googleBanner  = pattern.New(`^\[=+\] Running (?:\d+ )?tests? from `)
+	googleVerdict = pattern.New(`\[ +(FAILED|ERROR|SKIPPED) +\] (.+?)(?:, where .*)? \([\d.]+ ms\)$`)
+	googleTotals  = pattern.New(`^\[=+\] (\d+) tests? from \d+ test \w+ ran\.`)
+	googleFailure = pattern.New(`^(?:(.+?)(?::(\d+)|\((\d+)\))|unknown file): (?:Failure$|error: (.*))`)
+)
+
+func (g *googleTest) Read(l text.Line) bool {
+	if !strings.Contains(l.Raw, "]") {
+		return false
+	}
+	if googleBanner.Matches(l.Raw) {
+		g.begin()
+	} else if name, ok := strings.CutPrefix(l.Raw, "[ RUN      ] "); ok && g.startLine > 0 {
+		g.recordBetweenTests()
+		g.test = name
+	} else if strings.HasPrefix(l.Raw, "[       OK ] ") && g.startLine > 0 {
+		g.test, g.passed = "", g.passed+1
+	} else if m := googleVerdict.Find(l.Text); m != nil {
+		g.endTest(m[1], m[2])
+	} else if total := googleTotals.Group(l.Raw); total != "" {
+		g.recordBetweenTests()
+		g.Count(checks.Counts{Passed: max(0, text.Number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: tally.Tests})
+		g.passed, g.failed, g.skipped = 0, 0, 0
+	} else {
+		return g.extent.from > 0 && text.HasAnyPrefix(l.Raw, "[----------]", "[  PASSED  ]", "[  FAILED  ]", "[  ERROR   ]", "[  SKIPPED ]")
+	}
+	g.lastOwn = g.Number
+	return true
+}
+
+func (g *googleTest) endTest(verdict, name string) {
+	if g.test = ""; verdict == "SKIPPED" {
+		g.skipped++
+		return
+	}
+	g.failed++
+	g.recordFailure(name)
+}
+
+// failOutside records an assertion that failed between tests, which the counts leave out.
+func (g *googleTest) recordBetweenTests() {
+	isCertain := func(l text.Line) bool { return strings.HasSuffix(l.Text, ": Failure") }
+	if g.startLine > 0 && g.Number > g.lastOwn+1 && slices.ContainsFunc(g.Rest.Since(g.lastOwn), isCertain) {
+		g.recordFailure("set-up or tear-down")
+		g.UncountedFailure = true
+	}
+}
+
+func (g *googleTest) recordFailure(name string) {
+	lines := g.Rest.Since(g.lastOwn)
+	lines = lines[max(0, slices.IndexFunc(lines, func(l text.Line) bool { return googleFailure.Matches(l.Text) })):]
+	g.FailWith(name, lines, func() checks.Failure {
+		if len(lines) == 0 {
+			return checks.Failure{Message: "failed"}
+		}
+		if m := googleFailure.Find(lines[0].Text); m != nil {
+			lines = slices.Concat([]text.Line{text.NewLine(text.Join(":", m[1], m[2]+m[3])), text.NewLine(m[4])}, lines[1:])
+		}
+		return explain.Parse(joinEquality(lines)).Failure(g.Project)
+	})
+}
+
+// joinEquality puts on one line the two expressions of EXPECT_EQ, each with its value.
+func joinEquality(lines []text.Line) []text.Line {
+	var out []text.Line
+	sides := -1
+	for _, l := range lines {
+		last := len(out) - 1
+		switch {
+		case l.Text == "Expected equality of these values:":
+			out, sides = append(out, l), 0
+		case sides < 0 || l.Indent == 0 || len(out[last].Text)+len(l.Text) > explain.LongValue:
+			out, sides = append(out, l), -1
+		case l.Indent > 2:
+			out[last] = text.NewLine(out[last].Text + " (" + l.Text + ")")
+		case sides == 0:
+			out[last], sides = text.NewLine(out[last].Text+" "+l.Text), 1
+		default:
+			out[last] = text.NewLine(out[last].Text + " and " + l.Text)
+		}
+	}
+	return out
+}
+
+func (g *googleTest) End() {
+	if g.startLine > 0 {
+		g.startLine = g.lastOwn
+		g.recordAbort()
+		g.Count(checks.Counts{Passed: g.passed, Failed: g.failed + 1, Skipped: g.skipped, Unit: tally.Tests})
+	}
+}

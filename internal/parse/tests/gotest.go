@@ -1,0 +1,326 @@
+package tests
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+const BuildFailed = "the build failed"
+
+// maxGoTests bounds the tests of one package whose logs are held at once.
+const maxGoTests = 20_000
+
+// goTest reads go test, with or without -v, and gotestsum. A failure is judged
+// at its package's closing line, which says where its files are.
+type goTest struct {
+	Runner
+	verbose bool
+	// tests holds those that are running or have failed, and current the one that logs.
+	tests   map[string]*goCase
+	current *goCase
+	failed  []*goCase
+	counted checks.Counts
+	// unbuilt counts the packages that did not build, which do not say whether -v is on.
+	unbuilt int
+	// mark is the last of go test's own lines. What tests print follows it, in rest.
+	lastOwn int
+	logging bool
+	// held is the size of the logs in tests.
+	logBytes int
+}
+
+type goCase struct {
+	name, scope           string
+	indent, started       int
+	isParent, childFailed bool
+	ended                 bool
+	log                   text.Block
+	printed               []text.Line
+}
+
+var (
+	goMarker      = pattern.New(`^=== (?:RUN|CONT|NAME|PAUSE)\b`)
+	goPackageLine = pattern.New(`^(ok|FAIL|\?) *\t(\S+)(?:[\t ](.*))?$`)
+	// gotestsum repeats each failure under a heading of its own.
+	gotestsumHeading = pattern.New(`^=== (FAIL|SKIP): (\S+) (\S*) ?(?:\(re-run \d+\) )?\(`)
+	gotestsumTotals  = pattern.New(`^DONE (?:\d+ runs, )?(\d+ tests?.*) in [\d.]+m?s$`)
+)
+
+// goAfterPrint finds one of go test's own lines behind a test's print that has no line end.
+var goAfterPrint = pattern.New(`^(\S.*?)( {4,}[^\s:]+\.go:\d+: .*|=== (?:RUN|CONT|NAME|PAUSE) +(?:Test|Fuzz|Example)\S*)$`)
+
+// withoutPrint passes such a print on as a line of its own.
+func (g *goTest) splitOffPrint(l text.Line) text.Line {
+	mayLog := g.current != nil && !g.current.ended && strings.Contains(l.Text, ".go:")
+	if l.Indent >= 4 || !mayLog && strings.LastIndex(l.Text, "=== ") <= 0 {
+		return l
+	}
+	// Before the first test, it may be another program that quotes go test.
+	m := goAfterPrint.Find(l.Text)
+	if m == nil || !g.verbose && strings.ContainsAny(m[1][len(m[1])-1:], " \t\"'`") {
+		return l
+	}
+	printed, own := text.NewLine(m[1]), text.NewLine(m[2])
+	printed.Number, own.Number = l.Number, l.Number
+	g.Rest.Add(printed)
+	return own
+}
+
+func (g *goTest) Read(l text.Line) bool {
+	l = g.splitOffPrint(l)
+	if verdict, name, ok := goVerdict(l.Text); ok {
+		g.endTest(verdict, name, l.Indent)
+	} else if strings.HasPrefix(l.Text, "=== RUN ") || goMarker.Matches(l.Text) {
+		g.switchTo(l.Text)
+	} else if m := goPackageLine.Find(l.Text); m != nil && (l.Indent == 0 || g.current == nil) {
+		g.endPackage(m[1], m[2], m[3])
+	} else if m := gotestsumHeading.Find(l.Text); m != nil {
+		if g.current = nil; m[1] == "FAIL" && m[3] != "" {
+			g.endTest("FAIL", m[3], 0)
+			g.current.scope = m[2]
+		}
+	} else if totals := gotestsumTotals.Group(l.Text); totals != "" {
+		g.recordFailures("")
+		g.totals, g.verbose, g.unbuilt = nil, false, 0
+		g.Count(tally.Parse(totals).Counts())
+	} else {
+		return g.current != nil && g.readLog(l)
+	}
+	g.lastOwn, g.logging = g.Number, false
+	return true
+}
+
+// goVerdict reads "--- FAIL: name (0.00s)", which may follow a test's unfinished line.
+func goVerdict(s string) (verdict, name string, ok bool) {
+	if !strings.HasSuffix(s, "s)") {
+		name, ok = strings.CutPrefix(s, "--- FAIL: ") // a benchmark's has no duration
+		return "FAIL", name, ok && strings.HasPrefix(name, "Benchmark")
+	}
+	_, s, _ = strings.Cut(s, "--- ")
+	verdict, s, _ = strings.Cut(s, ": ")
+	name, _, ok = strings.Cut(s, " (")
+	return verdict, name, ok && (verdict == "PASS" || verdict == "FAIL" || verdict == "SKIP")
+}
+
+func (g *goTest) switchTo(marker string) {
+	g.verbose = true
+	action, name := text.CutWord(marker[len("=== "):])
+	if action == "RUN" && g.startLine == 0 {
+		g.begin()
+	}
+	if g.current = g.tests[name]; action == "RUN" {
+		g.current = g.testNamed(name)
+	}
+}
+
+func (g *goTest) testNamed(name string) *goCase {
+	if known := g.tests[name]; known != nil && !known.ended {
+		return known
+	}
+	if g.tests == nil {
+		g.tests = map[string]*goCase{}
+	}
+	test := &goCase{name: name, started: g.Number}
+	if len(g.tests) < maxGoTests {
+		g.tests[name] = test
+	}
+	g.eachAncestor(name, func(ancestor *goCase) { ancestor.isParent = true })
+	return test
+}
+
+func (g *goTest) eachAncestor(name string, do func(*goCase)) {
+	for i := range len(name) {
+		if name[i] == '/' && g.tests[name[:i]] != nil {
+			do(g.tests[name[:i]])
+		}
+	}
+}
+
+func (g *goTest) endTest(verdict, name string, indent int) {
+	test := g.testNamed(name)
+	test.ended, test.indent, g.current = true, indent, nil
+	switch {
+	case verdict == "FAIL":
+		g.eachAncestor(name, func(ancestor *goCase) { ancestor.childFailed = true })
+		if n := len(g.failed); n > 0 && strings.HasPrefix(g.failed[n-1].name, name+"/") {
+			test.childFailed = true // gotestsum lists a parent below its subtests
+		} else if n > 0 && g.failed[n-1].name == name && g.failed[n-1].indent < indent {
+			g.failed[n-1].childFailed = true // a fuzz test stands above its input
+		}
+		if len(g.failed) >= maxGoTests {
+			g.recordFailures("")
+		}
+		if test.printed = g.Rest.Since(g.lastOwn); len(g.failed) > explain.MaxDetailed {
+			test.printed = nil
+		}
+		g.failed, g.current = append(g.failed, test), test
+		return
+	case test.isParent:
+	case verdict == "PASS":
+		g.counted.Passed++
+	default:
+		g.counted.Skipped++
+	}
+	delete(g.tests, name)
+}
+
+// maxGoLogs bounds the logs that are held for all tests together.
+const maxGoLogs = 16 << 20
+
+// readLog takes what a test wrote through its testing.T, or an example's output.
+func (g *goTest) readLog(l text.Line) bool {
+	starts := l.Indent > 0 && isGoLog(l.Text)
+	example := g.current.ended && strings.HasPrefix(g.current.name, "Example") && l.Text != "FAIL" && !strings.HasPrefix(l.Text, "panic: ")
+	if g.logging = starts || example || g.logging && (l.Indent >= 4 || l.Raw == ""); !g.logging {
+		return false
+	}
+	// Without -v, a parent's log may go on below its subtests.
+	if starts && g.current.ended && l.Indent <= g.current.indent {
+		g.eachAncestor(g.current.name, func(ancestor *goCase) {
+			if ancestor.indent < l.Indent {
+				g.current = ancestor
+			}
+		})
+	}
+	if g.current.ended || len(g.tests) > explain.MaxDetailed {
+		if g.logBytes += len(l.Raw) + 100; g.logBytes > maxGoLogs && g.current.log.Len() >= explain.BriefDetail {
+			return true
+		}
+	}
+	g.current.log.Add(l)
+	return true
+}
+
+func isGoLog(s string) bool {
+	name, rest, _ := strings.Cut(s, ".go:")
+	return rest != "" && text.IsDigit(rest[0]) && !strings.Contains(name, " ") && !strings.Contains(rest, " +0x") && strings.Contains(rest, ":")
+}
+
+func (g *goTest) endPackage(verdict, name, note string) {
+	g.File = ""
+	packages := checks.Counts{Unit: tally.Packages}
+	switch {
+	case verdict == "FAIL" && strings.HasSuffix(note, " failed]"):
+		g.unbuilt, g.UncountedFailure = g.unbuilt+1, true
+		g.Record(checks.Failure{Name: name, Message: BuildFailed, Detail: explain.Tail(g.Project, g.Rest.Since(g.lastOwn), 4)})
+	case verdict == "FAIL":
+		packages.Failed, g.UncountedFailure = 1, true
+		g.explainPackage(name)
+	case verdict == "ok" && !strings.Contains(note, "[no tests to run]"):
+		packages.Passed, g.ranUncounted = 1, g.ranUncounted || g.counted.Skipped == 0
+	}
+	if g.counted.Unit = tally.Tests; g.verbose {
+		packages = g.counted
+	}
+	g.Count(packages)
+	g.tests, g.failed, g.current, g.counted, g.logBytes = nil, nil, nil, checks.Counts{}, 0
+}
+
+// explainPackage records the failed tests, and what else ended the package.
+func (g *goTest) explainPackage(name string) {
+	after := g.Rest.Since(g.lastOwn)
+	passed := slices.ContainsFunc(after, func(l text.Line) bool { return l.Text == "PASS" })
+	after = slices.DeleteFunc(after, func(l text.Line) bool { return l.Text == "FAIL" || l.Text == "PASS" })
+	running := g.runningTest()
+	last := explain.Abort(g.Project, after, running)
+	crashed := last.Message != explain.EndedEarly
+	if n := len(g.failed); crashed && n > 0 && running == "" && slices.ContainsFunc(after, isRecovered) {
+		last.Name, g.failed[n-1].childFailed = g.failed[n-1].name, true
+	}
+	explained := len(g.failed) > 0
+	g.recordFailures(name)
+	if crashed || running != "" || !explained {
+		if !crashed && len(last.Detail) > 0 && running == "" {
+			last = promoteLastDetail(explain.Excerpt(g.Project, after))
+		}
+		// What fails after its tests, as TestMain may, is not one more of them.
+		if test := g.tests[last.Name]; g.counted.Total() == 0 || last.Name != "" && (test == nil || !test.isParent) {
+			g.counted.Failed++
+		}
+		if passed && !explained && !g.verbose {
+			last.Detail = append(last.Detail, "the package's tests passed, and it failed after them")
+		}
+		last.Name = cmp.Or(last.Name, name)
+		g.Record(last)
+	}
+}
+
+// leadWithLast takes for the message what log.Fatal said.
+func promoteLastDetail(f checks.Failure) checks.Failure {
+	if last := len(f.Detail) - 1; f.Message == "" && last >= 0 && explain.FailureWord.Matches(f.Detail[last]) {
+		f.Message, f.Detail = f.Detail[last], f.Detail[:last]
+	}
+	return explain.PromoteDetail(f)
+}
+
+func isRecovered(l text.Line) bool {
+	return strings.HasSuffix(l.Text, "[recovered]") || strings.HasSuffix(l.Text, "[recovered, repanicked]")
+}
+
+// running names the test that started last and has not ended.
+func (g *goTest) runningTest() string {
+	latest := &goCase{}
+	if g.current != nil && !g.current.ended {
+		return g.current.name
+	}
+	for _, test := range g.tests {
+		if !test.ended && test.started > latest.started {
+			latest = test
+		}
+	}
+	return latest.name
+}
+
+// judge records the failed tests, except parents that failed only through a subtest.
+func (g *goTest) recordFailures(scope string) {
+	for _, test := range g.failed {
+		log := test.log.Lines()
+		if test.childFailed && !slices.ContainsFunc(log, isGoError) {
+			continue
+		}
+		if test.isParent {
+			g.UncountedFailure = g.UncountedFailure || g.startLine > 0 // only its subtests count, as when it passes
+		} else {
+			g.counted.Failed++
+		}
+		if specs := explain.GinkgoSections(test.printed); len(specs) > 0 {
+			for _, spec := range specs {
+				g.Fail(spec.Title, spec.Lines)
+			}
+			continue
+		}
+		g.FailWith(test.name, log, func() checks.Failure { return explainGoTest(g.Project, log, test.printed, cmp.Or(test.scope, scope)) })
+	}
+	g.failed, g.logBytes = nil, 0
+}
+
+// end judges what no package's line has, as when a test binary runs by itself.
+func (g *goTest) End() {
+	if g.test = g.runningTest(); g.test != "" && g.startLine > 0 {
+		g.startLine = g.lastOwn
+	}
+	g.recordFailures("")
+	if g.counted.Unit = tally.Tests; g.test == "" && g.startLine > 0 {
+		g.Count(g.counted)
+	}
+	// A package whose TestMain failed before any test did not show that -v is on.
+	for i, t := range g.totals {
+		if g.verbose && t.Unit == tally.Packages && t.Failed > 0 {
+			g.totals[i].Unit = tally.Tests
+		}
+	}
+	if g.unbuilt > 0 {
+		unit := tally.Packages
+		if g.verbose {
+			unit = tally.Tests
+		}
+		g.addCounts(checks.Counts{Failed: g.unbuilt, Unit: unit})
+	}
+}

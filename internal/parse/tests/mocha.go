@@ -1,0 +1,86 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// mocha reads Mocha's spec, dot, list and min reporters, which give the counts
+// first and the failures after them.
+type mocha struct {
+	Runner
+	// counting is set within the counts, and due is the number of failures still to come.
+	inCounts  bool
+	remaining int
+	// naming is set within a title, which has a line for each suite.
+	inTitle bool
+}
+
+var (
+	mochaCount    = pattern.New(`^(\d+) (?:(passing) \(\d+\w+\)|(pending|failing))$`)
+	numberedTitle = pattern.New(`^\d+\) (.*)`)
+)
+
+func (m *mocha) Read(l text.Line) bool {
+	if count := mochaCount.Find(l.Text); count != nil && l.Indent == 2 && (m.inCounts || count[2] != "") {
+		m.readCount(text.Number(count[1]), count[2]+count[3])
+		return true
+	}
+	m.inCounts = false
+	if m.remaining == 0 && m.body == nil {
+		return false
+	}
+	switch title := numberedTitle.Group(l.Text); {
+	case title != "" && l.Indent == 2 && m.remaining > 0:
+		m.open(strings.TrimSuffix(title, ":"))
+		m.remaining, m.inTitle = m.remaining-1, !strings.HasSuffix(title, ":")
+	case m.inTitle && l.Text != "":
+		m.title = text.Shorten(m.title+" "+strings.TrimSuffix(l.Text, ":"), explain.MaxText)
+		m.inTitle = !strings.HasSuffix(l.Text, ":")
+	case m.remaining == 0 && l.Text == "" && m.Previous == "" && m.body.Len() > 3:
+		m.close()
+	default:
+		return m.keep(l)
+	}
+	return true
+}
+
+// startsLikeMocha recognises the spec reporter, which has no banner, by two empty
+// lines, a suite and a passed test.
+func HasMochaStart(lines []text.Line) bool {
+	for i := 2; i+1 < len(lines); i++ {
+		if lines[i-2].Text == "" && lines[i-1].Text == "" && lines[i].Indent == 2 && lines[i].Text != "" {
+			return slices.ContainsFunc(lines[i+1:], func(l text.Line) bool { return l.Indent >= 4 && strings.HasPrefix(l.Text, "✔ ") })
+		}
+	}
+	return false
+}
+
+func (m *mocha) readCount(n int, outcome string) {
+	switch m.inCounts = true; outcome {
+	case "passing":
+		m.Count(checks.Counts{Passed: n, Unit: tally.Tests})
+	case "pending":
+		m.addCounts(checks.Counts{Skipped: n, Unit: tally.Tests})
+	default:
+		m.addCounts(checks.Counts{Failed: n, Unit: tally.Tests})
+		m.remaining = n
+	}
+}
+
+// dissectMocha ends the failure at its last stack frame, because the next tool's output may follow.
+func parseMocha(lines []text.Line) explain.Parsed {
+	for i, l := range slices.Backward(lines) {
+		if place.IsFrame(l.Text) {
+			return explain.Parse(lines[:i+1])
+		}
+	}
+	return explain.Parse(lines)
+}

@@ -1,0 +1,278 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// pytest reads pytest, with every --tb style and verbosity.
+type pytest struct {
+	Runner
+	// section is the title of the part of the report being read.
+	section string
+	// explained counts the failures of this run that had a traceback.
+	explained int
+	// oneLiners are the failures of --tb=line, which the short summary names in order.
+	oneLiners []text.Line
+	// width is that of the run's headings, and nested is set within a run that a test printed.
+	width  int
+	nested bool
+	// progressed is set once a run without a banner has shown its progress.
+	sawProgress bool
+	// tornDown holds the tests whose teardown failed, and twice what pytest counts them as besides.
+	failedTeardowns map[string]bool
+	countedTwice    checks.Counts
+}
+
+var (
+	pytestSection = pattern.New(`^={1,} (.+?) ={1,}$`)
+	pytestTitle   = pattern.New(`^_+ (.*[^_ ].*?) _+$`)
+	pytestTotals  = pattern.New(`^(?:(?:\d+ (?:subtests )?[a-z]+(?:, )?)+|no tests ran|\d+(?:/\d+)? tests? collected.*) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?$`)
+	pytestListed  = pattern.New(`^(?:FAILED|ERROR) (\S+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - (.*))?$`)
+	pytestRunning = pattern.New(`^(\S+\.py)(?:::(\S.*?))?(?: |$)`)
+	pytestSubtest = pattern.New(`\d+ subtests passed`)
+	pytestExit    = pattern.New(`^!+ (?:_pytest\.outcomes\.)?(Exit: .*|KeyboardInterrupt) !+$`)
+	pytestEnd     = pattern.New(`^(?:-+ (?:coverage:|generated xml)|!{3,} )`)
+)
+
+func (p *pytest) Read(l text.Line) bool {
+	title := pytestSection.Group(l.Raw)
+	if p.isNestedRun(l, title) {
+		p.keep(l)
+		return true
+	}
+	if text.HasAnyPrefix(l.Raw, "!", "INTERNAL") && p.readAbort(l) {
+		return true
+	}
+	if title != "" && p.section == "" {
+		p.width = len(l.Raw)
+	}
+	if title != "" && p.readHeading(title) {
+		return true
+	}
+	if p.startLine == 0 && l.Indent == 0 && pytestTotals.Matches(l.Text) {
+		if last := len(p.totals) - 1; last >= 0 && !p.sawProgress && p.pending == 0 && p.totals[last].Failed == 0 {
+			p.totals = p.totals[:last] // a test printed that one
+		}
+		p.finish(l.Text)
+		return true
+	}
+	switch {
+	case p.section == "":
+		p.readProgress(l.Text)
+		return false
+	case pytestEnd.Matches(l.Text):
+		p.close()
+		p.section = "notes"
+		return false
+	case p.section == "FAILURES" || p.section == "ERRORS":
+		p.readFailures(l)
+		return true
+	case p.section == "short test summary info":
+		return p.readListed(l)
+	default:
+		return p.section == "PASSES" || p.section == "XFAILURES" || strings.HasPrefix(p.section, "warnings summary")
+	}
+}
+
+// readAbort reads what ends a run under counts that look clean: pytest.exit, or a fault in a plugin's hook.
+func (p *pytest) readAbort(l text.Line) bool {
+	if s, ok := strings.CutPrefix(l.Raw, "INTERNALERROR> "); ok {
+		traceback := text.NewLine(s)
+		traceback.Number = l.Number
+		p.Rest.Add(traceback)
+		return true
+	}
+	reason := pytestExit.Group(l.Raw)
+	if reason == "" || p.extent.from == 0 || p.body != nil || p.section == "PASSES" {
+		return false
+	}
+	p.Record(checks.Failure{Message: reason, Detail: []string{"the run was ended before its last test"}})
+	p.UncountedFailure = true
+	return true
+}
+
+// isPrinted holds for another run's lines in a test's captured output. Counts
+// without a banner give themselves away by their width.
+func (p *pytest) isNestedRun(l text.Line, title string) bool {
+	if p.section == "" || p.section == "notes" {
+		return false
+	}
+	isTotals, wasNested := pytestTotals.Matches(title), p.nested
+	p.nested = (p.nested || title == "test session starts") && !isTotals
+	return wasNested || p.nested || isTotals && len(l.Raw) < p.width
+}
+
+func (p *pytest) readHeading(title string) bool {
+	switch {
+	case title == "test session starts":
+		p.begin()
+		p.section = ""
+	case pytestTotals.Matches(title):
+		p.finish(title)
+	case p.startLine > 0 && p.body == nil && p.section != "", slices.Contains([]string{"FAILURES", "ERRORS", "PASSES", "XFAILURES", "short test summary info", "tests coverage"}, title),
+		text.HasAnyPrefix(title, "warnings summary", "slowest "):
+		p.close()
+		p.section, p.File, p.test = title, "", ""
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *pytest) finish(totals string) {
+	found := tally.Parse(pytestSubtest.Replace(totals, ""))
+	delete(found, "total") // only collected
+	p.ranUncounted = p.ranUncounted || found["xfailed"]+found["xpassed"] > 0
+	p.close()
+	for _, l := range p.oneLiners {
+		p.Fail("", []text.Line{l})
+	}
+	counts := found.Counts()
+	counts.Passed, counts.Failed = max(0, counts.Passed-p.countedTwice.Passed), max(min(1, counts.Failed), counts.Failed-p.countedTwice.Failed)
+	p.Count(counts)
+	p.failedTeardowns, p.countedTwice = nil, checks.Counts{}
+	p.section, p.explained, p.oneLiners, p.sawProgress, p.File = "", 0, nil, false, ""
+}
+
+func (p *pytest) readProgress(s string) {
+	if strings.HasSuffix(s, "%]") {
+		p.sawProgress, p.test = true, ""
+	} else if p.startLine > 0 && strings.Contains(s, ".py") {
+		if m := pytestRunning.Find(s); m != nil {
+			p.File, p.test = m[1], m[2]
+		}
+	}
+}
+
+var pytestPhase = pattern.New(`^ERROR (?:at (?:setup|teardown) of|collecting) `)
+
+func (p *pytest) readFailures(l text.Line) {
+	if title := pytestTitle.Group(l.Raw); title != "" {
+		name := pytestPhase.Replace(title, "")
+		p.noteDoubleCount(name, strings.HasPrefix(title, "ERROR at teardown of "))
+		p.open(name)
+		if p.section == "FAILURES" {
+			p.explained++
+		}
+	} else if !p.keep(l) && len(p.oneLiners) < explain.MaxFailures {
+		if _, _, _, ok := place.Cut(l.Text); ok {
+			p.oneLiners = append(p.oneLiners, text.NewLine(text.Shorten(l.Text, explain.MaxText)))
+		}
+	}
+}
+
+// countOnce notes a test whose teardown failed: pytest counts that on top of
+// its pass or failure. A failed setup stands right above it, and a failed call later.
+func (p *pytest) noteDoubleCount(name string, teardown bool) {
+	switch {
+	case teardown && p.body != nil && p.title == name && !p.failedTeardowns[name]:
+		p.countedTwice.Failed++
+	case teardown:
+		if p.countedTwice.Passed++; p.failedTeardowns == nil {
+			p.failedTeardowns = map[string]bool{}
+		}
+		if len(p.failedTeardowns) < explain.MaxFailures {
+			p.failedTeardowns[strings.Clone(name)] = true
+		}
+	case p.section == "FAILURES" && p.failedTeardowns[name]:
+		p.countedTwice.Passed, p.countedTwice.Failed = p.countedTwice.Passed-1, p.countedTwice.Failed+1
+		delete(p.failedTeardowns, name)
+	}
+}
+
+// readListed takes a failure from the short summary when no traceback has told of it.
+func (p *pytest) readListed(l text.Line) bool {
+	m := pytestListed.Find(l.Raw)
+	if m == nil {
+		return p.keep(l) || p.pending > 0 && !tally.CoverageLimit.Matches(l.Text)
+	}
+	p.close()
+	name := strings.ReplaceAll(m[2], "::", ".")
+	isSame := func(f checks.Failure) bool { return f.Name == name || f.Name == m[1] }
+	if isError := l.Text[0] == 'E'; !isError && p.explained > 0 || isError && (len(p.failures.Kept) >= explain.MaxPerCause || slices.ContainsFunc(p.failures.Kept, isSame)) {
+		return true
+	}
+	p.open(name)
+	p.File = m[1]
+	if len(p.oneLiners) > 0 && l.Text[0] == 'F' && m[3] != "" {
+		p.keep(p.oneLiners[0])
+		p.oneLiners = p.oneLiners[1:]
+	} else {
+		p.keep(text.NewLine(m[3]))
+	}
+	return true
+}
+
+var (
+	pytestPlace    = pattern.New(`^(?:file )?(\S.*?\.\w+)(?::|, line )(\d+)(?:: ?(?:in \S+|[\w.]*))?$`)
+	pytestCaptured = pattern.New(`^-+ Captured .* -+$`)
+	pytestPart     = pattern.New(`^(?:Differing items:|Full diff:|(?:Left|Right) contains )`)
+)
+
+// dissectPytest reads pytest's own tracebacks, where the words stand after an E.
+func ParsePytest(lines []text.Line) explain.Parsed {
+	var captured []text.Line
+	if i := slices.IndexFunc(lines, func(l text.Line) bool { return pytestCaptured.Matches(l.Text) }); i >= 0 {
+		lines, captured = lines[:i], lines[i:]
+	}
+	a := parseMarkedLines(lines)
+	if len(a.Message) == 0 {
+		a = explain.Parse(slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return text.HasAnyPrefix(l.Text, "[gw") || doctestSource.Matches(l.Raw) }))
+		if i := slices.IndexFunc(a.Message, func(l text.Line) bool { return strings.HasSuffix(l.Text, ": DocTestFailure") }); i >= 0 {
+			at, _ := place.Find(a.Message[i].Text)
+			a.Frames, a.Message = []place.Place{at}, a.Message[:i]
+		}
+	}
+	if printed, ok := explain.ParseTraceback(captured); ok {
+		a.Frames = append(a.Frames, printed.Frames...)
+	}
+	for _, l := range slices.Backward(captured) {
+		if s := text.Shorten(l.Text, explain.MaxText); len(a.Notes) < 2 && (explain.StatedError.Matches(s) || explain.Exception.Matches(s)) {
+			a.Notes = append(a.Notes, "printed: "+s)
+		}
+	}
+	if len(a.Notes) == 0 && len(a.Message) > 0 && text.ContainsAny(a.Message[0].Text, "CalledProcessError", "SystemExit") && len(captured) > 1 {
+		a.Notes = []string{"printed: " + captured[len(captured)-1].Text} // the status alone says nothing
+	}
+	return a
+}
+
+var doctestSource = pattern.New(`^\d{3,}(?: |$)`)
+
+func parseMarkedLines(lines []text.Line) explain.Parsed {
+	var a explain.Parsed
+	var marked, earlier []text.Line
+	for i, l := range slices.Backward(lines) {
+		if l.Indent == 0 && explain.ChainedException.Matches(l.Text) {
+			earlier = lines[:i]
+			break
+		}
+		if strings.HasPrefix(l.Raw, "E ") {
+			marked = append(marked, text.NewLine(l.Raw[1:]))
+		} else if m := pytestPlace.Find(strings.TrimRight(l.Raw, " ")); m != nil {
+			a.Frames = append(a.Frames, place.At(m[1], m[2]))
+		} else if strings.HasPrefix(l.Raw, "> ") && a.Source == "" {
+			a.Source = strings.TrimSpace(l.Raw[1:])
+		}
+	}
+	slices.Reverse(marked)
+	if start := slices.IndexFunc(marked, func(l text.Line) bool { return l.Text == "Common items:" }); start >= 0 {
+		length := slices.IndexFunc(marked[start+1:], func(l text.Line) bool { return pytestPart.Matches(l.Text) })
+		marked = slices.Delete(marked, start, start+1+max(0, length))
+	}
+	a.DropLibrarySource()
+	inner := explain.Parse(marked)
+	a.Message, a.Frames = inner.Message, append(inner.Frames, a.Frames...)
+	if len(earlier) > 0 {
+		a.AddCause(parseMarkedLines(earlier))
+	}
+	return a
+}

@@ -1,0 +1,72 @@
+package tests
+
+import (
+	"slices"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/tally"
+)
+
+type Results struct {
+	Counts   checks.Counts
+	Failures []checks.Failure
+	// counted is set when a runner gave counts, ran when it ran something that
+	// they leave out, and failed when it reported a failure.
+	Counted, RanUncounted, Failed bool
+}
+
+func (all *Results) Add(r *Runner, badExit bool) {
+	if r.startLine > 0 {
+		r.recordAbort()
+	}
+	counts, counted := r.sumCounts(badExit)
+	failed := counts.Failed > 0 || r.UncountedFailure
+	// Under a clean summary, a failure is one that a retry mended or a test printed.
+	if failed || !counted && badExit {
+		all.Failures = append(all.Failures, r.failures.All()...)
+	}
+	all.Counts = tally.Sum(all.Counts, counts)
+	all.Counted, all.RanUncounted, all.Failed = all.Counted || counted, all.RanUncounted || r.ranUncounted, all.Failed || failed
+}
+
+func (s *Set) AddTo(all *Results, badExit bool) {
+	known := len(all.Failures)
+	for _, r := range s.Runners() {
+		all.Add(r, badExit)
+	}
+	explain.AddLoggedExceptions(s.stream.Project, all.Failures[known:], &s.stream.Rest, &s.stream.logged)
+}
+
+func (s *Set) IsRunning() bool {
+	return slices.ContainsFunc(s.Runners(), func(r *Runner) bool { return r.startLine > 0 })
+}
+
+// An earlyFailer x
+type earlyFailer interface {
+	hasFailedEarly(isOutermost bool) bool
+}
+
+func (s *Set) HasReportedFailure() bool {
+	runners := s.Runners()
+	for _, reader := range s.Readers {
+		if r, ok := reader.(earlyFailer); ok && r.hasFailedEarly(slices.Contains(runners, reader.state())) {
+			return true
+		}
+	}
+	if s.IsUnknown() {
+		p, lines := s.stream.Project, s.stream.Rest.Lines()
+		counts, _ := tally.Guess(lines)
+		return counts.Failed > 0 && (EndsInFailure(p, lines) || len(explain.TitledFailures(p, lines)) >= counts.Failed) && !HasMochaStart(lines)
+	}
+	return slices.ContainsFunc(append(runners, s.reports.state()), func(r *Runner) bool {
+		counts, _ := r.sumCounts(false)
+		return counts.Failed > 0 || r.UncountedFailure && len(r.totals) > 0
+	})
+}
+
+func (s *Set) MayContinue(needsCounts bool) bool {
+	countedPart := func(r Reader) bool { return r.state().countsInParts && len(r.state().totals) > 0 }
+	return needsCounts && s.stream.lastCounted == 0 || slices.ContainsFunc(s.Readers, countedPart) ||
+		HasMochaStart(s.stream.Rest.Since(s.stream.lastCounted))
+}

@@ -1,0 +1,83 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// rspec reads RSpec's progress and documentation formats.
+type rspec struct {
+	Runner
+	// section is "Failures" or "Pending", whose examples are printed alike.
+	section string
+}
+
+var (
+	rubyFile     = pattern.New(`\.(?:rb|rake|erb)$`)
+	rspecTotals  = pattern.New(`^\d+ examples?, \d+ failures?`)
+	rspecOutside = pattern.New(`^(?:An error occurred (?:while loading (.+)\.|in an? .+ hook\.)|While loading (.+) a .* occurred.*)$`)
+	rspecSource  = pattern.New(`^(?:\d+\.\d+\) )?Failure/Error:(.*)`)
+)
+
+func (r *rspec) Read(l text.Line) bool {
+	if l.Raw == "Failures:" || strings.HasPrefix(l.Raw, "Pending: (Failures listed") {
+		r.close()
+		r.section, _, _ = strings.Cut(l.Raw, ":")
+		return false // other runners have this heading too
+	}
+	if m := rspecOutside.Find(l.Raw); m != nil {
+		r.open(strings.TrimPrefix(m[1]+m[2], "./"))
+		r.section = ""
+	} else if rspecTotals.Matches(l.Raw) && strings.HasPrefix(r.Previous, "Finished in ") {
+		found := tally.Parse(l.Text)
+		r.UncountedFailure = r.UncountedFailure || strings.Contains(l.Text, "outside of examples")
+		inside, _, _ := strings.Cut(l.Text, " error")
+		found["passed"] = tally.Parse(inside).Counts().Passed
+		r.Count(found.Counts())
+	} else if title := numberedTitle.Group(l.Text); title != "" && l.Indent == 2 && r.section == "Failures" {
+		r.open(title)
+		if at, _, rest, ok := place.Cut(r.Previous); ok && rest == ":" {
+			r.keep(text.NewLine(at.String())) // Hspec puts the place above the title
+		}
+	} else if l.Indent == 0 && l.Text != "" && (r.section != "" || text.HasAnyPrefix(l.Text, "Finished in ", "No examples found")) {
+		r.close()
+		r.section = ""
+		return false
+	} else {
+		if l.Indent == 2 && r.section == "Failures" && place.IsFrame(l.Text) {
+			r.close() // the next title's place
+		}
+		return r.keep(l) || r.section == "Pending"
+	}
+	return true
+}
+
+// dissectRSpec sets aside the statement that RSpec quotes first, and gives a cause one line.
+func ParseRSpec(lines []text.Line) explain.Parsed {
+	source, inSource := "", false
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool {
+		if m := rspecSource.Find(l.Text); m != nil {
+			source, inSource = strings.TrimSpace(m[1]), m[1] == ""
+			return true
+		}
+		inSource = inSource && l.Raw != "" && !place.IsFrame(l.Text)
+		return inSource
+	})
+	for i := 2; i < len(lines); i++ {
+		if lines[i-2].Text == "# --- Caused by: ---" {
+			lines[i] = text.NewLine(text.Join(" ", "Caused by:", strings.TrimLeft(lines[i-1].Text, "# "), strings.TrimLeft(lines[i].Text, "# ")))
+			lines[i-2], lines[i-1] = text.Line{}, text.Line{}
+		}
+	}
+	a := explain.Parse(lines)
+	if a.Source == "" {
+		a.Source = source
+	}
+	return a
+}

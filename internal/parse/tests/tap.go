@@ -1,0 +1,280 @@
+package tests
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// tap reads the Test Anything Protocol, as Bats, Node, tape, Perl and others write it.
+type tap struct {
+	Runner
+	// active is set from a stream's first line, and declared once it has a version or a plan.
+	active, declared bool
+	planned, points  int
+	counted          checks.Counts
+	// stated holds the counts that the producer gives in comments.
+	stated tally.Figures
+	// indent is that of the last test point, and inYAML is set within the block below one.
+	indent int
+	inYAML bool
+	// ofNode is set once a failure is described as Node does.
+	fromNode bool
+	// comments are those since the last test point, where Node puts a file's crash.
+	comments text.Block
+	// heading is the last comment, with which tape names a test.
+	heading string
+	// aside is the body of a failed parent, until it turns out to have a failure of its own.
+	parentBody *text.Block
+}
+
+var (
+	tapPlan      = pattern.New(`^1\.\.(\d+)(?: #.*)?$`)
+	tapDirective = pattern.New(`(?i)(?:^| )# (skip|todo)\b`)
+	tapTiming    = pattern.New(`(?: # time=.*| # in \d+ ms| in \d+ms| \{)$`)
+	tapFigure    = pattern.New(`^# (tests|suites|pass|fail|cancelled|skip|skipped|todo) +(\d+)$`)
+)
+
+func (t *tap) Read(l text.Line) bool {
+	if t.inYAML {
+		t.inYAML = l.Text != "..." || l.Indent > t.indent+4
+		t.fromNode = t.fromNode || strings.HasPrefix(l.Text, "failureType: ")
+		t.keepYAML(l)
+		return true
+	}
+	if passed, description, ok := tapPoint(l.Text); ok && (t.active || l.Indent == 0) {
+		t.readPoint(l, passed, description)
+	} else if strings.HasPrefix(l.Raw, "TAP version 1") {
+		t.End()
+		t.active, t.declared = true, true
+	} else if plan := tapPlan.Group(l.Raw); plan != "" {
+		if t.close(); t.planned >= 0 {
+			t.End()
+		}
+		t.active, t.declared, t.planned = true, true, text.Number(plan)
+	} else {
+		return t.active && t.readOther(l)
+	}
+	t.markSeen()
+	return true
+}
+
+// tapPoint reads "ok 1 - description".
+func tapPoint(s string) (passed bool, description string, ok bool) {
+	rest, failed := strings.CutPrefix(s, "not ")
+	if rest, ok = strings.CutPrefix(rest, "ok "); !ok || !text.IsDigit(rest[0]) {
+		return false, "", false
+	}
+	_, rest = text.CutNumber(rest)
+	return !failed, strings.TrimPrefix(strings.TrimSpace(rest), "- "), rest == "" || rest[0] == ' '
+}
+
+func (t *tap) readPoint(l text.Line, passed bool, description string) {
+	t.close()
+	isParent := strings.HasSuffix(description, " {") || t.active && l.Indent < t.indent && !strings.HasSuffix(t.Previous, "}")
+	t.active, t.indent, t.parentBody = true, l.Indent, nil
+	if l.Indent == 0 {
+		t.points++
+	}
+	switch {
+	case strings.Contains(description, "# ") && tapDirective.Matches(description):
+		t.counted.Skipped++
+	case !passed:
+		if !isParent {
+			t.counted.Failed++
+		}
+		if !strings.HasSuffix(description, " {") {
+			t.open(text.Join(": ", t.heading, tapTiming.Replace(description, "")))
+			t.failWithComments(isParent)
+			return
+		}
+	case !isParent:
+		t.counted.Passed++
+	}
+	t.comments = text.Block{}
+}
+
+// failWithComments keeps a parent from repeating its subtests, and explains a file that crashed.
+func (t *tap) failWithComments(isParent bool) {
+	comments := t.comments.Lines()
+	t.comments = text.Block{}
+	if isParent && t.pending > 0 {
+		t.parentBody, t.body = t.body, nil
+		return
+	}
+	f, ok := explain.FatalCrash(t.Project, comments)
+	if !ok {
+		f, ok = findLateError(t.Project, comments)
+	}
+	if ok && place.IsPath(t.title) {
+		f.Name, t.body = t.title, nil
+		t.Record(f)
+	}
+}
+
+// keepYAML takes up a parent again when Node says that its hook or its own code failed.
+func (t *tap) keepYAML(l text.Line) {
+	if t.keep(l) || t.parentBody == nil {
+		return
+	}
+	if t.parentBody.Add(l); l.Text == "failureType: 'hookFailed'" || l.Text == "failureType: 'testCodeFailure'" {
+		t.body, t.parentBody = t.parentBody, nil
+	}
+}
+
+func (t *tap) readOther(l text.Line) bool {
+	switch m := tapFigure.Find(l.Raw); {
+	case m != nil:
+		if t.close(); t.stated == nil {
+			t.stated = tally.Figures{}
+		}
+		t.stated[tally.Outcome(m[1])] += text.Number(m[2])
+	case l.Text == "---" && l.Indent > t.indent:
+		t.inYAML = true
+		t.keepYAML(l)
+	case strings.HasPrefix(l.Text, "Bail out!"):
+		t.close()
+		t.Record(checks.Failure{Message: l.Text})
+		t.UncountedFailure, t.planned, t.declared = true, t.points, true
+	case strings.HasPrefix(l.Text, "#"):
+		t.readComment(l)
+	case l.Indent > 0 && (tapPlan.Matches(l.Text) || l.Text == "}" && t.body == nil):
+		t.close()
+	case l.Indent == 0 && l.Text != "" && t.points == t.planned:
+		t.End() // what follows is another tool's
+		return false
+	default:
+		// A test's own "not ok" must not take the lines of its runner.
+		return (l.Indent > 0 || l.Text == "") && t.keep(l) && t.declared
+	}
+	return true
+}
+
+func (t *tap) readComment(l text.Line) {
+	comment := text.NewLine(l.Raw[l.Indent+1:])
+	afterYAML := t.Previous == "..."
+	if afterYAML || text.HasAnyPrefix(comment.Text, "Subtest: ", "Looks like you ") {
+		t.close()
+	}
+	if t.keep(comment) {
+		return
+	}
+	if t.comments.Add(comment); strings.HasPrefix(comment.Text, "Subtest: ") {
+		t.heading = ""
+	} else if l.Indent == 0 && t.planned < 0 {
+		t.heading = comment.Text
+	}
+}
+
+// end closes a stream. Without a version or a plan it has no counts, and amid another
+// runner's output it is a test's own prints.
+func (t *tap) End() {
+	t.close()
+	switch insideOtherRun := t.lastCounted > t.extent.to; {
+	case insideOtherRun && (!t.declared || t.points == 0):
+		if len(t.totals) == 0 {
+			t.failures = explain.Collector{}
+		}
+	case t.declared:
+		if t.points < t.planned || t.planned < 0 {
+			f := explain.Abort(t.Project, t.Rest.Since(t.extent.to), "")
+			if t.planned >= 0 {
+				f.Detail = slices.Insert(f.Detail, 0, fmt.Sprintf("%d of %d planned tests ran", t.points, t.planned))
+			}
+			t.Record(f)
+			t.UncountedFailure = true
+		}
+		// Node counts no suite, not even one that fails by itself.
+		if _, fromNode := t.stated["suites"]; fromNode && t.pending > 0 && t.stated["failed"] == 0 {
+			t.UncountedFailure = true
+		}
+		t.Count(t.streamCounts())
+	}
+	*t = tap{Runner: t.Runner, planned: -1}
+}
+
+func (t *tap) streamCounts() checks.Counts {
+	t.counted.Unit = tally.Tests
+	if _, ok := t.stated["skipped"]; !ok {
+		return t.counted
+	}
+	return t.stated.Counts()
+}
+
+// hasFailedEarly goes by the first failure for Node, and otherwise waits until the plan is met.
+func (t *tap) hasFailedEarly(isOutermost bool) bool {
+	return t.counted.Failed > 0 && (t.fromNode || t.planned == t.points && isOutermost)
+}
+
+var yamlKey = pattern.New(`^([\w ]+?) *:(?: +(.*))?$`)
+
+// dissectTAP reads the comments or the YAML block below a failed test point.
+func ParseTAP(lines []text.Line) explain.Parsed {
+	if start := slices.IndexFunc(lines, func(l text.Line) bool { return l.Text == "---" }); start >= 0 {
+		lines = slices.Concat(fromYAML(lines[start+1:]), lines[:start])
+	}
+	return explain.Parse(slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return strings.HasPrefix(l.Text, "Failed test") }))
+}
+
+// fromYAML writes a block's fields as a runner would print them. Producers are
+// too loose with YAML for a strict parser.
+func fromYAML(lines []text.Line) []text.Line {
+	fields := yamlFields(lines)
+	if nested := yamlFields(fields["error"]); nested["message"] != nil {
+		fields["error"], fields["name"] = nested["message"], nested["name"]
+	}
+	message := slices.Concat(fields["error"], fields["message"], fields["details"], fields["diff"])
+	if name := fields["name"]; len(name) > 0 && len(message) > 0 {
+		message[0] = text.NewLine(name[0].Text + ": " + message[0].Text)
+	}
+	message = explain.WithValues(message, slices.Concat(fields["expected"], fields["wanted"]), slices.Concat(fields["actual"], fields["found"], fields["got"]))
+	if at := yamlFields(fields["at"]); at["line"] != nil || at["lineNumber"] != nil {
+		fields["at"] = []text.Line{text.NewLine(firstText(at["file"], at["fileName"]) + ":" + firstText(at["line"], at["lineNumber"]))}
+	}
+	stack := slices.DeleteFunc(slices.Concat(fields["stack"], fields["at"]), func(l text.Line) bool {
+		return len(message) > 0 && !place.IsFrame(l.Text)
+	})
+	if len(stack) > 0 {
+		message = slices.DeleteFunc(message, func(l text.Line) bool { return place.IsFrame(l.Text) }) // QUnit's message says where the test was declared
+	}
+	if declared := fields["location"]; len(declared) > 0 {
+		file, _, _ := strings.Cut(declared[0].Text, ":")
+		if !slices.ContainsFunc(stack, func(l text.Line) bool { return strings.Contains(l.Text, file) }) {
+			stack = append(stack, declared...)
+		}
+	}
+	if len(message)+len(stack) == 0 {
+		return lines
+	}
+	return append(message, stack...)
+}
+
+func firstText(a, b []text.Line) string {
+	return cmp.Or(slices.Concat(text.Texts(a), text.Texts(b), []string{""})...)
+}
+
+// yamlFields gives the lines of each key at the first line's indent.
+func yamlFields(lines []text.Line) map[string][]text.Line {
+	fields, key := map[string][]text.Line{}, ""
+	for _, l := range lines {
+		m := yamlKey.Find(l.Text)
+		switch {
+		case m != nil && l.Indent == lines[0].Indent:
+			key = m[1]
+			if value := text.Unquote(m[2]); strings.Trim(value, "|>+-") != "" {
+				fields[key] = []text.Line{text.NewLine(value)}
+			}
+		case l.Text != "...":
+			fields[key] = append(fields[key], l)
+		}
+	}
+	return fields
+}

@@ -1,0 +1,72 @@
+package tests
+
+import (
+	"strings"
+
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// unittest reads Python's unittest, and Django's runner with it.
+type unittest struct {
+	Runner
+	// total is the number of tests, between the line that gives it and the verdict.
+	total         int
+	awaitsVerdict bool
+	// failedTests holds the tests behind the failures, of which subtests may give several.
+	failedTests map[string]bool
+}
+
+var (
+	unittestTitle   = pattern.New(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ((\S+)(?: \(\S+\))?(.*))`)
+	unittestRan     = pattern.New(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestVerdict = pattern.New(`^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
+	unittestRunning = pattern.New(`^(test\w*) \([\w.]+\) \.\.\.`)
+)
+
+const unexpectedSuccess = "unexpected success: a test marked expectedFailure passed"
+
+func (u *unittest) Read(l text.Line) bool {
+	if m := unittestTitle.Find(l.Text); m != nil && strings.HasPrefix(u.Previous, "==========") {
+		u.open(m[2] + m[3])
+		if l.Text[0] == 'U' {
+			u.keep(text.NewLine(unexpectedSuccess))
+		}
+		if u.failedTests == nil {
+			u.failedTests = map[string]bool{}
+		}
+		if len(u.failedTests) < explain.MaxFailures && !text.HasAnyPrefix(m[2], "setUp", "tearDown") {
+			u.failedTests[strings.TrimSuffix(m[1], m[3])] = true
+		}
+	} else if total := unittestRan.Group(l.Text); total != "" {
+		u.close()
+		u.total, u.awaitsVerdict = text.Number(total), true
+	} else if m := unittestVerdict.Find(l.Text); m != nil && u.awaitsVerdict {
+		u.finish(m[1])
+	} else if name := unittestRunning.Group(l.Text); name != "" && u.body == nil {
+		if u.startLine == 0 {
+			u.begin()
+		}
+		u.test = name
+		return false
+	} else {
+		return u.keep(l)
+	}
+	return true
+}
+
+func (u *unittest) finish(totals string) {
+	found := tally.Parse(totals)
+	failed := found["failed"]
+	if u.pending == failed && len(u.failedTests) < explain.MaxFailures {
+		failed = len(u.failedTests)
+	} else if u.pending < failed && strings.Contains(totals, "unexpected successes") {
+		u.Fail("", []text.Line{text.NewLine(unexpectedSuccess)}) // only Python 3.11 and later name the test
+	}
+	found["passed"] = max(0, u.total-failed-found["skipped"]-found["expected failures"])
+	u.ranUncounted = u.ranUncounted || found["expected failures"] > 0
+	u.Count(found.Counts())
+	u.awaitsVerdict, u.failedTests = false, nil
+}
