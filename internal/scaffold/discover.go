@@ -13,18 +13,18 @@ import (
 const maxDepth = 3
 
 var (
-	// foreign folders hold other people's code, or what a tool wrote.
-	foreign = []string{"node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__", "testdata"}
-	// samples may hold a manifest, but no project that anyone wants checked.
-	samples = []string{
+	// dependencyDirs hold third-party or generated code.
+	dependencyDirs = []string{"node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__", "testdata"}
+	// sampleDirs may hold a manifest, but not of a project that should be checked.
+	sampleDirs = []string{
 		"example", "examples", "sample", "samples", "fixtures", "template", "templates",
 		"test", "tests", "spec", "target", "build", "dist", "tmp", "public", "static",
 	}
 )
 
-// ownFiles drops foreign code, names that a configuration cannot spell, and
-// sub-projects that have a configuration of their own.
-func ownFiles(files []string) []string {
+// OwnFiles sorts the files. It drops dependencies, hidden folders, sub-projects with their own
+// checks.toml, and names that are not printable UTF-8.
+func OwnFiles(files []string) []string {
 	configured := map[string]bool{}
 	for _, file := range files {
 		if dir, found := strings.CutSuffix(file, "/checks.toml"); found {
@@ -34,7 +34,7 @@ func ownFiles(files []string) []string {
 	files = slices.DeleteFunc(files, func(file string) bool {
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 			name := path.Base(dir)
-			if configured[dir] || slices.Contains(foreign, name) || name[0] == '.' && name != ".github" && name != ".config" {
+			if configured[dir] || slices.Contains(dependencyDirs, name) || name[0] == '.' && name != ".github" && name != ".config" {
 				return true
 			}
 		}
@@ -44,44 +44,46 @@ func ownFiles(files []string) []string {
 	return slices.Compact(files)
 }
 
-// folders finds the stack's projects, outermost first, and gives each its files.
-func (s stack) folders(ctx context.Context, root string, files []string) []*folder {
-	byDir := map[string]*folder{}
+// Projects finds the folders that hold a manifest, outermost first, and gives each its files. If there
+// is none, a file that matches the sources makes the root a project.
+func (s stack) folders(ctx context.Context, root string, files []string) []*Folder {
+	byDir := map[string]*Folder{}
 	for _, file := range files {
-		if dir := parent(file); matchesAny(s.manifests, path.Base(file)) && mayHoldProject(dir) {
-			byDir[dir] = &folder{ctx: ctx, root: root, dir: dir, all: files}
+		if dir := Parent(file); MatchesAny(s.manifests, path.Base(file)) && mayHoldProject(dir) {
+			byDir[dir] = &Folder{Ctx: ctx, Root: root, Dir: dir, allFiles: files}
 		}
 	}
-	if len(byDir) == 0 && slices.ContainsFunc(files, func(file string) bool { return matchesAny(s.sources, file) }) {
-		byDir[""] = &folder{ctx: ctx, root: root, all: files}
+	if len(byDir) == 0 && slices.ContainsFunc(files, func(file string) bool { return MatchesAny(s.sources, file) }) {
+		byDir[""] = &Folder{Ctx: ctx, Root: root, allFiles: files}
 	}
-	around := func(name string) *folder {
+	enclosing := func(name string) *Folder {
 		for name != "" {
-			if name = parent(name); byDir[name] != nil {
+			if name = Parent(name); byDir[name] != nil {
 				return byDir[name]
 			}
 		}
 		return nil
 	}
 	for _, file := range files {
-		if f := around(file); f != nil {
-			f.files = append(f.files, strings.TrimPrefix(file, f.dir+"/"))
+		if f := enclosing(file); f != nil {
+			f.files = append(f.files, strings.TrimPrefix(file, f.Dir+"/"))
 		}
 	}
-	var folders []*folder
+	var folders []*Folder
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		byDir[dir].outer = around(dir)
+		byDir[dir].Outer = enclosing(dir)
 		folders = append(folders, byDir[dir])
 	}
 	return folders
 }
 
 func mayHoldProject(dir string) bool {
-	return strings.Count(dir, "/") < maxDepth && !isSample(dir)
+	return strings.Count(dir, "/") < maxDepth && !IsSample(dir)
 }
 
-func isSample(dir string) bool {
+// IsSample reports whether dir lies in a folder of examples, tests or build output.
+func IsSample(dir string) bool {
 	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
-		return slices.Contains(samples, name) || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
+		return slices.Contains(sampleDirs, name) || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
 	})
 }

@@ -18,124 +18,128 @@ import (
 
 const maxSourceSize = 1 << 20
 
-// folder is one stack's view of a project or sub-project.
-type folder struct {
-	ctx context.Context
-	// root is absolute, and dir is relative to it: empty for the root itself.
-	root, dir string
-	// files are relative to dir. They leave out the same stack's nested projects.
+// Folder is a project or sub-project of one language.
+type Folder struct {
+	Ctx context.Context
+	// Root is absolute. Dir is relative to Root, and empty for Root itself.
+	Root, Dir string
+	// files are relative to Dir, without those of nested projects in the same language.
 	files []string
-	// outer is the nearest project of the same stack that holds this one.
-	outer *folder
-	// all are the files of the root in sorted order, whoever they belong to.
-	all []string
+	// Outer is the nearest enclosing project in the same language.
+	Outer *Folder
+	// allFiles lists every file under Root, sorted.
+	allFiles []string
 	// problems say which manifests could not be read.
 	problems []string
-	// The rest keep answers, since each member of a workspace asks again.
-	globbed    map[string][]string
-	withNested *folder
-	rewritings map[string]rewriting
-	inners     map[string]*folder
+	// These are caches, because each member of a workspace repeats the same queries.
+	globCache  map[string][]string
+	withNested *Folder
+	memos      map[string]memo
+	subs       map[string]*Folder
 }
 
-func parent(name string) string {
+// Parent is path.Dir, but empty at the top level.
+func Parent(name string) string {
 	dir, _ := path.Split(name)
 	return strings.TrimSuffix(dir, "/")
 }
 
-func matchesAny(globs []string, name string) bool {
+// MatchesAny reports whether the name matches one of the globs.
+func MatchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
-// glob lists the files that match any of the globs.
-func (f *folder) glob(globs ...string) []string {
-	return slices.Clone(f.matches(globs))
+// Glob lists the files that match any of the globs.
+func (f *Folder) Glob(globs ...string) []string {
+	return slices.Clone(f.cachedGlob(globs))
 }
 
-func (f *folder) has(globs ...string) bool {
-	return len(f.matches(globs)) > 0
+// Has reports whether any file matches one of the globs.
+func (f *Folder) Has(globs ...string) bool {
+	return len(f.cachedGlob(globs)) > 0
 }
 
-func (f *folder) matches(globs []string) []string {
+func (f *Folder) cachedGlob(globs []string) []string {
 	key := strings.Join(globs, "\n")
-	found, known := f.globbed[key]
+	found, known := f.globCache[key]
 	if known {
 		return found
 	}
 	for _, file := range f.files {
-		if matchesAny(globs, file) {
+		if MatchesAny(globs, file) {
 			found = append(found, file)
 		}
 	}
-	if f.globbed == nil {
-		f.globbed = map[string][]string{}
+	if f.globCache == nil {
+		f.globCache = map[string][]string{}
 	}
-	f.globbed[key] = found
+	f.globCache[key] = found
 	return found
 }
 
-// lists reports whether a name, brackets and all, is among the files.
-func (f *folder) lists(name string) bool {
+// HasFile is Has for a literal name, such as pages/[id].js.
+func (f *Folder) HasFile(name string) bool {
 	_, found := slices.BinarySearch(f.files, name)
 	return found
 }
 
-func (f *folder) abs(name string) string {
-	return filepath.Join(f.root, f.dir, name)
+// Abs returns the absolute path of a file in the folder.
+func (f *Folder) Abs(name string) string {
+	return filepath.Join(f.Root, f.Dir, name)
 }
 
-// exists also sees what git ignores, such as installed dependencies.
-func (f *folder) exists(name string) bool {
-	_, err := os.Stat(f.abs(name))
+// Exists checks the disk, so it also finds ignored files such as installed dependencies.
+func (f *Folder) Exists(name string) bool {
+	_, err := os.Stat(f.Abs(name))
 	return err == nil
 }
 
-// text is empty for a file that is missing, unreadable or too large to be hand-written.
-func (f *folder) text(name string) string {
-	if info, err := os.Stat(f.abs(name)); err != nil || !info.Mode().IsRegular() || f.ctx.Err() != nil {
+// Text returns a file's content, or "" if it is missing, unreadable or too large to be source code.
+func (f *Folder) Text(name string) string {
+	if info, err := os.Stat(f.Abs(name)); err != nil || !info.Mode().IsRegular() || f.Ctx.Err() != nil {
 		return "" // a pipe would block
 	}
-	text, _ := textfile.Read(f.abs(name), maxSourceSize)
+	text, _ := textfile.Read(f.Abs(name), maxSourceSize)
 	return text
 }
 
-// texts joins the texts of the files that match.
-func (f *folder) texts(globs ...string) string {
+// Texts joins the contents of the files that match the globs.
+func (f *Folder) Texts(globs ...string) string {
 	var all strings.Builder
-	for _, file := range f.glob(globs...) {
-		all.WriteString(f.text(file) + "\n")
+	for _, file := range f.Glob(globs...) {
+		all.WriteString(f.Text(file) + "\n")
 	}
 	return all.String()
 }
 
-// holds reports whether any of the files that match the globs holds the pattern.
-func (f *folder) holds(pattern *regexp.Regexp, globs ...string) bool {
-	return f.firstWith(pattern, f.glob(globs...)) != ""
+// Contains reports whether the pattern occurs in any file that matches the globs.
+func (f *Folder) Contains(pattern *regexp.Regexp, globs ...string) bool {
+	return f.FirstContaining(pattern, f.Glob(globs...)) != ""
 }
 
-// firstWith returns the first of the files that holds the pattern.
-func (f *folder) firstWith(pattern *regexp.Regexp, files []string) string {
+// FirstContaining returns the first of the files in which the pattern occurs.
+func (f *Folder) FirstContaining(pattern *regexp.Regexp, files []string) string {
 	for _, file := range files {
-		if pattern.MatchString(f.text(file)) {
+		if pattern.MatchString(f.Text(file)) {
 			return file
 		}
 	}
 	return ""
 }
 
-// shallowest sorts files by their depth, keeping their order otherwise.
-func shallowest(files []string) []string {
+// SortByDepth sorts files stably, shallowest first.
+func SortByDepth(files []string) []string {
 	slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	return files
 }
 
-// whole is the folder with the files of its nested projects.
-func (f *folder) whole() *folder {
+// WithNested returns the folder including the files of its nested projects.
+func (f *Folder) WithNested() *Folder {
 	if f.withNested == nil {
-		f.withNested = &folder{ctx: f.ctx, root: f.root, dir: f.dir}
-		prefix := prefixed(f.dir, "/", "")
-		first, _ := slices.BinarySearch(f.all, prefix)
-		for _, file := range f.all[first:] {
+		f.withNested = &Folder{Ctx: f.Ctx, Root: f.Root, Dir: f.Dir}
+		prefix := prefixed(f.Dir, "/", "")
+		first, _ := slices.BinarySearch(f.allFiles, prefix)
+		for _, file := range f.allFiles[first:] {
 			rest, inside := strings.CutPrefix(file, prefix)
 			if !inside {
 				break
@@ -146,39 +150,39 @@ func (f *folder) whole() *folder {
 	return f.withNested
 }
 
-// inner is a folder at a path from this one, without a list of its files.
-func (f *folder) inner(dir string) *folder {
+// Sub returns a subfolder, without a file list.
+func (f *Folder) Sub(dir string) *Folder {
 	if dir = path.Clean(dir); dir == "." || strings.HasPrefix(dir, "..") {
-		return &folder{ctx: f.ctx, root: os.DevNull} // an empty one, so that no search goes in circles
+		return &Folder{Ctx: f.Ctx, Root: os.DevNull} // an empty folder, which prevents endless recursion
 	}
-	if f.inners == nil {
-		f.inners = map[string]*folder{}
+	if f.subs == nil {
+		f.subs = map[string]*Folder{}
 	}
-	f.inners[dir] = cmp.Or(f.inners[dir], &folder{ctx: f.ctx, root: f.root, dir: path.Join(f.dir, dir), all: f.all})
-	return f.inners[dir]
+	f.subs[dir] = cmp.Or(f.subs[dir], &Folder{Ctx: f.Ctx, Root: f.Root, Dir: path.Join(f.Dir, dir), allFiles: f.allFiles})
+	return f.subs[dir]
 }
 
-// lineage is the folder, and the projects around it from the inside out.
-func (f *folder) lineage() []*folder {
-	var all []*folder
-	for ; f != nil; f = f.outer {
+// SelfAndOuter returns the folder and its enclosing projects, innermost first.
+func (f *Folder) SelfAndOuter() []*Folder {
+	var all []*Folder
+	for ; f != nil; f = f.Outer {
 		all = append(all, f)
 	}
 	return all
 }
 
-// automation is the text of the scripts that show how the project checks itself.
-func (f *folder) automation() string {
-	top := folder{ctx: f.ctx, root: f.root}
-	workflows, _ := doublestar.Glob(os.DirFS(f.root), ".github/workflows/*.{yml,yaml}")
-	texts := []string{f.texts("Makefile", "justfile", "tox.ini")}
+// CIScripts joins the Makefile, CI workflows and similar files that show how the project is checked.
+func (f *Folder) CIScripts() string {
+	top := Folder{Ctx: f.Ctx, Root: f.Root}
+	workflows, _ := doublestar.Glob(os.DirFS(f.Root), ".github/workflows/*.{yml,yaml}")
+	texts := []string{f.Texts("Makefile", "justfile", "tox.ini")}
 	for _, name := range append(workflows, ".gitlab-ci.yml", ".pre-commit-config.yaml") {
-		texts = append(texts, top.text(name))
+		texts = append(texts, top.Text(name))
 	}
 	return strings.Join(texts, "\n")
 }
 
-func installed(program string) bool {
+func isOnPath(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
 }

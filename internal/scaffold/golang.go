@@ -22,17 +22,17 @@ var (
 	goPortVariable = lazyre.New(`"PORT"`)
 	goPortFlag     = lazyre.New(`\bflag\.(?:String|Int|Uint)(?:Var)?\((?:&[\w.]+,\s*)?"(addr|address|listen|http|port)",\s*"?([\w.]*:)?\d+`)
 	goFixedPort    = lazyre.New(`"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)?:(\d{4,5})"`)
-	goGinDefault   = lazyre.New(`(?s)\bgin\.(?:Default|New)\(.*\.Run\(\)`) // which reads PORT
+	goGinDefault   = lazyre.New(`(?s)\bgin\.(?:Default|New)\(.*\.Run\(\)`) // gin's Run() reads PORT
 )
 
-func inspectGo(f *folder) project {
-	if !f.has("**/*.go") {
+func inspectGo(f *Folder) project {
+	if !f.Has("**/*.go") {
 		return project{}
 	}
 	p := project{label: "Go"}
-	p.addTests("go-test", "go test -v ./...", f.holds(goTest(), "**/*_test.go"))
-	if f.has(".golangci.{yml,yaml,toml,json}") && installed("golangci-lint") {
-		p.addLint("golangci-lint", f.overriding("golangci-lint", "golangci-lint run --allow-parallel-runners"))
+	p.addTests("go-test", "go test -v ./...", f.Contains(goTest(), "**/*_test.go"))
+	if f.Has(".golangci.{yml,yaml,toml,json}") && isOnPath("golangci-lint") {
+		p.addLint("golangci-lint", f.withOverrides("golangci-lint", "golangci-lint run --allow-parallel-runners"))
 	} else {
 		p.addLint("go-vet", "go vet ./...")
 	}
@@ -41,19 +41,19 @@ func inspectGo(f *folder) project {
 	return p
 }
 
-func goSources(f *folder) []string {
+func goSources(f *Folder) []string {
 	globs := []string{"**/*.go", "!**/testdata/**"}
 	for _, foreign := range []string{"vendor", "third_party"} {
-		if f.exists(foreign) {
+		if f.Exists(foreign) {
 			globs = append(globs, "!"+foreign+"/**")
 		}
 	}
 	return globs
 }
 
-// goSite looks for the one program that serves HTTP. It leaves a program with
-// sub-commands alone, and one whose address it cannot tell.
-func goSite(f *folder) *site {
+// goSite finds the program that serves HTTP. It returns nil for a program with subcommands, or whose
+// address is unknown.
+func goSite(f *Folder) *site {
 	programs, shared := goPackages(f)
 	dir, found := serverProgram(f, programs)
 	if !found {
@@ -62,10 +62,10 @@ func goSite(f *folder) *site {
 	var sources []*ast.File
 	var text strings.Builder
 	for _, file := range slices.Concat(programs[dir], shared) {
-		code := withoutComments(f.text(file), "//")
+		code := StripComments(f.Text(file), "//")
 		if text.WriteString(code); goWeb().MatchString(code) {
-			if source, err := parser.ParseFile(token.NewFileSet(), file, code, parser.SkipObjectResolution); err == nil {
-				sources = append(sources, source)
+			if tree, err := parser.ParseFile(token.NewFileSet(), file, code, parser.SkipObjectResolution); err == nil {
+				sources = append(sources, tree)
 			}
 		}
 	}
@@ -73,21 +73,21 @@ func goSite(f *folder) *site {
 	if !goListens().MatchString(code) || strings.Contains(code, "cobra.Command{") || strings.Contains(code, "urfave/cli") {
 		return nil
 	}
-	s, routes := goServer(dir, code), goRoutes(sources)
-	if s == nil || len(routes) == 0 {
+	s, paths := goServer(dir, code), Go(sources)
+	if s == nil || len(paths) == 0 {
 		return nil
 	}
-	s.routes = routes
+	s.routes = paths
 	return s
 }
 
-// serverProgram picks a program by its name, or by what it does when there are
-// few. Among many tools, one that listens is seldom the project's server.
-func serverProgram(f *folder, programs map[string][]string) (dir string, found bool) {
+// serverProgram picks the program that listens, if there are few programs. Otherwise it goes by name,
+// because one of many tools that listens is seldom the project's server.
+func serverProgram(f *Folder, programs map[string][]string) (dir string, found bool) {
 	const few = 3
 	dirs := slices.Sorted(maps.Keys(programs))
 	for _, isServer := range []func(string) bool{
-		func(dir string) bool { return len(dirs) <= few && f.firstWith(goListens(), programs[dir]) != "" },
+		func(dir string) bool { return len(dirs) <= few && f.FirstContaining(goListens(), programs[dir]) != "" },
 		func(dir string) bool { return len(dirs) == 1 || goServerName().MatchString(dir) },
 	} {
 		if i := slices.IndexFunc(dirs, isServer); i >= 0 {
@@ -97,17 +97,17 @@ func serverProgram(f *folder, programs map[string][]string) (dir string, found b
 	return "", false
 }
 
-// goPackages sorts the sources into each program's own, and those that any may import.
-func goPackages(f *folder) (programs map[string][]string, shared []string) {
+// goPackages groups the files of each main package by folder. All other files are shared.
+func goPackages(f *Folder) (programs map[string][]string, shared []string) {
 	programs = map[string][]string{}
-	for _, file := range f.glob("**/*.go") {
-		if strings.HasSuffix(file, "_test.go") || isSample(parent(file)) {
+	for _, file := range f.Glob("**/*.go") {
+		if strings.HasSuffix(file, "_test.go") || IsSample(Parent(file)) {
 			continue
 		}
-		switch text := f.text(file); {
+		switch text := f.Text(file); {
 		case strings.Contains(text, "//go:build ignore"):
 		case goMain().MatchString(text):
-			programs[parent(file)] = append(programs[parent(file)], file)
+			programs[Parent(file)] = append(programs[Parent(file)], file)
 		default:
 			shared = append(shared, file)
 		}
@@ -124,7 +124,7 @@ func goServer(dir, code string) *site {
 		s.run += " -" + flag[1] + " $PORT"
 	case goPortVariable().MatchString(code), goGinDefault().MatchString(code):
 	default:
-		if s.port = capture(goFixedPort(), code); s.port == "" {
+		if s.fixedPort = FirstGroup(goFixedPort(), code); s.fixedPort == "" {
 			return nil
 		}
 	}

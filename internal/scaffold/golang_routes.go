@@ -8,52 +8,53 @@ import (
 	"strings"
 )
 
-// goRouters follows the routers of net/http, chi, gin, echo, fiber and gorilla/mux.
-type goRouters struct {
-	// funcs holds nil for a name that several functions share.
+// goReader collects the routes while it walks the syntax trees.
+type goReader struct {
+	// funcs maps names to functions. A name that several functions share maps to nil.
 	funcs  map[string]*ast.FuncDecl
-	routes []route
-	// visits bounds the work on functions that call each other.
+	routes []Route
+	// visits limits the work on mutually recursive functions.
 	visits int
 }
 
-// goScope knows the prefix and guard of a function's routers, by their names.
+// goScope holds the path prefix and login requirement of each router variable in a function.
 type goScope struct {
-	base    route
-	routers map[string]route
+	base    Route
+	routers map[string]Route
 }
 
 const maxGoVisits = 10_000
 
-func goRoutes(sources []*ast.File) []route {
-	g := goRouters{funcs: map[string]*ast.FuncDecl{}}
+// Go reads the routes of net/http, chi, gin, echo, fiber and gorilla/mux.
+func Go(sources []*ast.File) []Route {
+	g := goReader{funcs: map[string]*ast.FuncDecl{}}
 	var all []*ast.FuncDecl
 	mounted := map[string]bool{}
-	for _, source := range sources {
-		for _, decl := range source.Decls {
+	for _, file := range sources {
+		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
 				_, shared := g.funcs[fn.Name.Name]
 				if g.funcs[fn.Name.Name] = fn; shared {
 					g.funcs[fn.Name.Name] = nil
 				}
 				all = append(all, fn)
-				for name := range mounts(fn.Body) {
+				for name := range mountPrefixes(fn.Body) {
 					mounted[name] = true
 				}
 			}
 		}
 	}
 	for _, fn := range all {
-		// Only their callers know where the others' routes go.
+		// Other functions are visited from their callers, which supply the prefix.
 		if !mounted[fn.Name.Name] && !takesGroup(fn) {
-			g.visit(fn.Body, goScope{routers: map[string]route{}}, 0)
+			g.visit(fn.Body, goScope{routers: map[string]Route{}}, 0)
 		}
 	}
 	return g.routes
 }
 
-// mounts gives the prefix of each function or variable that is mounted under one.
-func mounts(body ast.Node) map[string]string {
+// mountPrefixes maps each mounted function or variable to its path prefix.
+func mountPrefixes(body ast.Node) map[string]string {
 	prefixes := map[string]string{}
 	for node := range ast.Preorder(body) {
 		if call, ok := node.(*ast.CallExpr); ok && isMount(call) {
@@ -73,52 +74,52 @@ func takesGroup(fn *ast.FuncDecl) bool {
 	})
 }
 
-func (g *goRouters) visit(body ast.Node, scope goScope, depth int) {
+func (g *goReader) visit(body ast.Node, scope goScope, depth int) {
 	if g.visits++; depth > maxNesting || g.visits > maxGoVisits {
 		return
 	}
-	mounted := mounts(body)
+	mounted := mountPrefixes(body)
 	ast.Inspect(body, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.AssignStmt:
 			name := lastName(node.Lhs[0])
-			scope.routers[name] = scope.router(node.Rhs[0]).below(mounted[name], false)
+			scope.routers[name] = scope.router(node.Rhs[0]).join(mounted[name], false)
 		case *ast.CallExpr:
-			return g.call(node, scope, depth)
+			return g.visitCall(node, scope, depth)
 		}
 		return true
 	})
 }
 
-// call reports whether the call's parts are still to be looked into.
-func (g *goRouters) call(call *ast.CallExpr, scope goScope, depth int) bool {
-	name, on := lastName(call.Fun), scope.router(receiver(call))
+// visitCall reports whether to descend into the call's children.
+func (g *goReader) visitCall(call *ast.CallExpr, scope goScope, depth int) bool {
+	name, router := lastName(call.Fun), scope.router(receiver(call))
 	switch {
 	case name == "Use":
-		scope.routers[lastName(receiver(call))] = on.below("", mentionsGuard(call.Args))
+		scope.routers[lastName(receiver(call))] = router.join("", mentionsAuth(call.Args))
 	case name == "Methods":
 		return mentions(call, "GET", "MethodGet")
 	case isMount(call):
-		g.enter(call.Args[1], on.below(stringArgument(call), false), depth)
+		g.visitMounted(call.Args[1], router.join(stringArgument(call), false), depth)
 		return false
 	case name == "Group" && len(call.Args) == 1 && stringArgument(call) == "":
-		g.enter(call.Args[0], on, depth)
+		g.visitMounted(call.Args[0], router, depth)
 		return false
 	case len(call.Args) >= 2 && slices.Contains([]string{"Get", "GET", "Handle", "HandleFunc"}, name):
-		g.add(call, on)
+		g.addRoute(call, router)
 	case g.funcs[name] != nil && takesGroup(g.funcs[name]):
-		g.visit(g.funcs[name].Body, scope.passedTo(g.funcs[name], call), depth+1)
+		g.visit(g.funcs[name].Body, scope.calleeScope(g.funcs[name], call), depth+1)
 	}
 	return true
 }
 
-func (g *goRouters) enter(fn ast.Expr, base route, depth int) {
-	if body := g.body(fn); body != nil {
-		g.visit(body, goScope{base, map[string]route{}}, depth+1)
+func (g *goReader) visitMounted(fn ast.Expr, base Route, depth int) {
+	if body := g.funcBody(fn); body != nil {
+		g.visit(body, goScope{base, map[string]Route{}}, depth+1)
 	}
 }
 
-func (g *goRouters) body(fn ast.Expr) *ast.BlockStmt {
+func (g *goReader) funcBody(fn ast.Expr) *ast.BlockStmt {
 	if literal, ok := fn.(*ast.FuncLit); ok {
 		return literal.Body
 	}
@@ -128,13 +129,13 @@ func (g *goRouters) body(fn ast.Expr) *ast.BlockStmt {
 	return nil
 }
 
-func (g *goRouters) add(call *ast.CallExpr, on route) {
+func (g *goReader) addRoute(call *ast.CallExpr, router Route) {
 	path, saysGet := strings.CutPrefix(stringArgument(call), "GET ")
 	if strings.HasPrefix(lastName(call.Fun), "Handle") {
 		if !strings.HasPrefix(path, "/") || path != "/" && strings.HasSuffix(path, "/") {
-			return // another method, or a whole tree
+			return // another HTTP method, or a subtree pattern
 		}
-		handler := g.body(call.Args[len(call.Args)-1])
+		handler := g.funcBody(call.Args[len(call.Args)-1])
 		if !saysGet && handler != nil && mentions(handler, "POST", "MethodPost") && !mentions(handler, "GET", "MethodGet") {
 			return
 		}
@@ -144,23 +145,23 @@ func (g *goRouters) add(call *ast.CallExpr, on route) {
 	if g.onlyRedirects(call.Args[len(call.Args)-1]) {
 		return
 	}
-	guarded := mentionsGuard(call.Args[1:])
+	needsLogin := mentionsAuth(call.Args[1:])
 	if path = strings.TrimSuffix(path, "{$}"); path == "" {
-		g.routes = append(g.routes, on.below("", guarded))
+		g.routes = append(g.routes, router.join("", needsLogin))
 	} else {
-		g.routes = append(g.routes, on.then(path, guarded))
+		g.routes = append(g.routes, router.joinKeepingSlash(path, needsLogin))
 	}
 }
 
-func (g *goRouters) onlyRedirects(handler ast.Expr) bool {
-	if body := g.body(handler); body != nil && len(body.List) > 0 {
+func (g *goReader) onlyRedirects(handler ast.Expr) bool {
+	if body := g.funcBody(handler); body != nil && len(body.List) > 0 {
 		return mentions(body.List[len(body.List)-1], "Redirect")
 	}
 	return lastName(handler) == "RedirectHandler"
 }
 
 // router evaluates an expression such as api.Group("/v1").With(auth).
-func (s goScope) router(expr ast.Expr) route {
+func (s goScope) router(expr ast.Expr) Route {
 	call, isCall := expr.(*ast.CallExpr)
 	if !isCall {
 		if known, ok := s.routers[lastName(expr)]; ok {
@@ -168,23 +169,23 @@ func (s goScope) router(expr ast.Expr) route {
 		}
 		return s.base
 	}
-	on := s.router(receiver(call))
+	base := s.router(receiver(call))
 	switch lastName(call.Fun) {
 	case "Group", "PathPrefix":
 		if len(call.Args) > 0 {
 			if _, literal := call.Args[0].(*ast.BasicLit); !literal {
-				return on.below(unknowable, false)
+				return base.join(dynamicPart, false)
 			}
 		}
-		return on.below(stringArgument(call), mentionsGuard(call.Args))
+		return base.join(stringArgument(call), mentionsAuth(call.Args))
 	case "With", "Use", "Subrouter":
-		return on.below("", mentionsGuard(call.Args))
+		return base.join("", mentionsAuth(call.Args))
 	default:
 		return s.base
 	}
 }
 
-func (s goScope) passedTo(fn *ast.FuncDecl, call *ast.CallExpr) goScope {
+func (s goScope) calleeScope(fn *ast.FuncDecl, call *ast.CallExpr) goScope {
 	inner := goScope{s.base, maps.Clone(s.routers)}
 	args := call.Args
 	for _, param := range fn.Type.Params.List {
@@ -204,7 +205,7 @@ func receiver(call *ast.CallExpr) ast.Expr {
 	return nil
 }
 
-// lastName is the c of a.b.c, *a.c and a.c().
+// lastName returns c for a.b.c, *a.c and a.c().
 func lastName(expr ast.Expr) string {
 	switch expr := expr.(type) {
 	case *ast.Ident:
@@ -245,13 +246,13 @@ func mentions(root ast.Node, words ...string) bool {
 	return false
 }
 
-func mentionsGuard(args []ast.Expr) bool {
+func mentionsAuth(args []ast.Expr) bool {
 	found := false
 	for _, arg := range args {
 		ast.Inspect(arg, func(node ast.Node) bool {
 			name, isName := node.(*ast.Ident)
 			_, isHandler := node.(*ast.FuncLit)
-			found = found || isName && guard().MatchString(name.Name)
+			found = found || isName && authCheck().MatchString(name.Name)
 			return !isHandler
 		})
 	}

@@ -1,22 +1,22 @@
 package scaffold
 
-func inspectJVM(f *folder) project {
-	if f.outer != nil {
-		return project{} // a module, which the outer build runs
+func inspectJVM(f *Folder) project {
+	if f.Outer != nil {
+		return project{} // the outer build runs this module
 	}
-	tested := f.whole().has("**/src/test/**")
-	if f.has("pom.xml") {
+	tested := f.WithNested().Has("**/src/test/**")
+	if f.Has("pom.xml") {
 		p := project{label: "Maven", generated: []string{"target/"}}
-		p.addTests("maven", f.wrapper("mvnw", "mvn")+" --batch-mode test", tested)
+		p.addTests("maven", f.wrapperOr("mvnw", "mvn")+" --batch-mode test", tested)
 		return p
 	}
 	p := project{label: "Gradle", generated: []string{".gradle/", "/build/"}}
-	p.addTests("gradle", f.wrapper("gradlew", "gradle")+" test --continue", tested)
+	p.addTests("gradle", f.wrapperOr("gradlew", "gradle")+" test --continue", tested)
 	return p
 }
 
-func (f *folder) wrapper(script, program string) string {
-	if f.has(script) {
+func (f *Folder) wrapperOr(script, program string) string {
+	if f.Has(script) {
 		return "./" + script
 	}
 	return program

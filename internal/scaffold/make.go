@@ -9,67 +9,67 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
-// inspectMake offers the Makefile's targets for the kinds that no stack has filled.
-func inspectMake(f *folder, found []project) project {
+// inspectMake uses the Makefile's test and lint targets when no language supplied a check of that kind.
+func inspectMake(f *Folder, found []project) project {
 	p := project{label: "Make"}
-	n, _ := readPackage(f) // whose scripts a recipe may run
-	m := f.makefile()
-	offer := func(targets ...string) (commands []command) {
+	n, _ := readPackage(f) // a recipe may run package.json scripts
+	m := f.readMakefile()
+	firstUsable := func(targets ...string) (commands []command) {
 		for _, target := range targets {
 			if m.rules[target] == nil {
 				continue
 			}
-			run, err := n.checkOnly("make " + target)
+			run, err := n.rewriteScript("make " + target)
 			if run != "" {
-				run, err = n.standalone(run)
+				run, err = n.makeStandalone(run)
 			}
 			if err == nil {
 				return []command{{name: "make-" + target, run: cmp.Or(run, "make "+target)}}
 			}
-			p.note("`make %s` is in no check: %v", target, err)
+			p.addNote("`make %s` is in no check: %v", target, err)
 		}
 		return nil
 	}
 	if !slices.ContainsFunc(found, func(p project) bool { return len(p.tests) > 0 }) {
-		p.tests = offer("test", "check")
+		p.tests = firstUsable("test", "check")
 	}
 	if !slices.ContainsFunc(found, func(p project) bool { return len(p.lint) > 0 }) {
-		p.lint = offer("lint")
+		p.lint = firstUsable("lint")
 	}
 	return p
 }
 
-// makefile is as much of one as shows what a target runs.
+// makefile holds enough of a Makefile to tell what a target runs.
 type makefile struct {
 	variables map[string]string
-	rules     map[string]*rule
-	// onlyMake is set when a recipe may not work outside make.
-	onlyMake bool
+	rules     map[string]*makeRule
+	// needsMake is set when a recipe may not work outside make.
+	needsMake bool
 }
 
-type rule struct{ needs, recipe []string }
+type makeRule struct{ prerequisites, recipe []string }
 
 var (
 	makeContinued  = lazyre.New(`[ \t]*\\\n\s*`)
 	makeAssignment = lazyre.New(`^(?:export |override )?\s*([\w.-]+)\s*(:{0,2}|[?+])=\s*(.*)`)
-	makeRule       = lazyre.New(`^([^:=#\s][^:=#]*)::?([^=;#]*)(?:;(.*)|#.*)?$`)
+	makeRuleHeader = lazyre.New(`^([^:=#\s][^:=#]*)::?([^=;#]*)(?:;(.*)|#.*)?$`)
 	makeInclude    = lazyre.New(`(?m)^-?include +([\w./-]+)$`)
 	makeSpecial    = lazyre.New(`(?m)^(?:export|-?include|if(?:n?eq|n?def)|define|SHELL|\.ONESHELL|\.EXPORT_ALL_VARIABLES)\b|^[^\t#=\n]+:[^=#;\n]+=`)
 	makeVariable   = lazyre.New(`\$\$|\$[({]([\w.-]+)[)}]`)
 	makeFunction   = lazyre.New(`(?:^|[^$])\$(?:\(|[@<^*?]|\{\w+[ :])`)
 )
 
-func (f *folder) makefile() makefile {
-	text := cmp.Or(f.text("GNUmakefile"), f.text("makefile"), f.text("Makefile"))
+func (f *Folder) readMakefile() makefile {
+	text := cmp.Or(f.Text("GNUmakefile"), f.Text("makefile"), f.Text("Makefile"))
 	for _, included := range makeInclude().FindAllStringSubmatch(text, -1) {
-		text += "\n" + f.text(included[1])
+		text += "\n" + f.Text(included[1])
 	}
-	m := makefile{map[string]string{"MAKE": "make", "CURDIR": "$${PWD}"}, map[string]*rule{}, makeSpecial().MatchString(text)}
-	var current []*rule
+	m := makefile{map[string]string{"MAKE": "make", "CURDIR": "$${PWD}"}, map[string]*makeRule{}, makeSpecial().MatchString(text)}
+	var current []*makeRule
 	conditions := 0
 	for line := range strings.SplitSeq(makeContinued().ReplaceAllString(text, " "), "\n") {
 		word, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		assigned, header := makeAssignment().FindStringSubmatch(line), makeRule().FindStringSubmatch(line)
+		assigned, header := makeAssignment().FindStringSubmatch(line), makeRuleHeader().FindStringSubmatch(line)
 		switch {
 		case strings.HasPrefix(line, "\t"):
 			for _, r := range current {
@@ -81,7 +81,7 @@ func (f *folder) makefile() makefile {
 			conditions--
 		case word == "define":
 			current = nil
-		case assigned != nil && conditions == 0: // one under a condition is how a Makefile offers FIX=1
+		case assigned != nil && conditions == 0: // conditional assignments are options, such as FIX=1
 			value, _, _ := strings.Cut(assigned[3], "#")
 			if assigned[2] == "+" {
 				value = m.variables[assigned[1]] + " " + value
@@ -90,8 +90,8 @@ func (f *folder) makefile() makefile {
 		case assigned == nil && header != nil:
 			current = nil
 			for target := range strings.FieldsSeq(header[1]) {
-				r := cmp.Or(m.rules[target], new(rule))
-				r.needs, r.recipe = append(r.needs, header[2]), append(r.recipe, header[3])
+				r := cmp.Or(m.rules[target], new(makeRule))
+				r.prerequisites, r.recipe = append(r.prerequisites, header[2]), append(r.recipe, header[3])
 				m.rules[target], current = r, append(current, r)
 			}
 		}
@@ -99,7 +99,7 @@ func (f *folder) makefile() makefile {
 	return m
 }
 
-// expand puts in the variables' values. One that is not set comes from the environment, as in make.
+// expand substitutes variables. As in make, an unset one comes from the environment.
 func (m makefile) expand(text string) string {
 	for range maxNesting {
 		if len(text) > maxRewritten {
@@ -118,42 +118,42 @@ func (m makefile) expand(text string) string {
 	return text
 }
 
-// checkOnlyMake rewrites a call of make with these arguments.
-func (n nodePackage) checkOnlyMake(c call, args []string) (string, error) {
+// rewriteMake rewrites a call of make with these arguments.
+func (n nodePackage) rewriteMake(c call, args []string) (string, error) {
 	if i := slices.Index(args, "-C"); i >= 0 && i+1 < len(args) {
-		inner, _ := readPackage(n.inner(args[i+1]))
-		return "", c.unchanged(inner.checkOnlyMake(c, slices.Concat(args[:i], args[i+2:])))
+		inner, _ := readPackage(n.Sub(args[i+1]))
+		return "", c.forbidRewrite(inner.rewriteMake(c, slices.Concat(args[:i], args[i+2:])))
 	}
-	if n.elsewhere || slices.Contains(args, "-f") {
+	if n.leftFolder || slices.Contains(args, "-f") {
 		return "", nil
 	}
-	return n.once("make "+strings.Join(args, " "), "", func() (string, error) {
-		m := n.makefile()
+	return n.Memoize("make "+strings.Join(args, " "), "", func() (string, error) {
+		m := n.readMakefile()
 		for _, arg := range args {
 			if name, value, assigns := strings.Cut(arg, "="); assigns {
-				m.variables[name], m.onlyMake = value, true
+				m.variables[name], m.needsMake = value, true
 			}
 		}
 		var commands []string
 		for _, target := range args {
 			if r := m.rules[target]; r != nil {
-				n.reading, commands = target, append(commands, m.commands(r)...)
+				n.current, commands = target, append(commands, m.commands(r)...)
 			}
 		}
-		m.onlyMake = m.onlyMake || slices.ContainsFunc(commands, makeFunction().MatchString)
+		m.needsMake = m.needsMake || slices.ContainsFunc(commands, makeFunction().MatchString)
 		for i, command := range commands {
 			commands[i] = strings.ReplaceAll(command, "$$", "$")
 		}
-		if m.onlyMake {
-			return "", c.unchanged(n.inSequence(commands))
+		if m.needsMake {
+			return "", c.forbidRewrite(n.rewriteSequence(commands))
 		}
-		return n.inSequence(commands)
+		return n.rewriteSequence(commands)
 	})
 }
 
-// commands are a call of make for each of the rule's prerequisites, and then its recipe.
-func (m makefile) commands(r *rule) (commands []string) {
-	for need := range strings.FieldsSeq(m.expand(strings.Join(r.needs, " "))) {
+// commands returns a make call for each prerequisite, followed by the recipe's lines.
+func (m makefile) commands(r *makeRule) (commands []string) {
+	for need := range strings.FieldsSeq(m.expand(strings.Join(r.prerequisites, " "))) {
 		if m.rules[need] != nil {
 			commands = append(commands, "make "+shell.Quote(need))
 		}

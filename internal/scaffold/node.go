@@ -21,19 +21,19 @@ import (
 
 // nodePackage is a folder with a package.json.
 type nodePackage struct {
-	*folder
+	*Folder
 	manifest gjson.Result
 	scripts  map[string]string
 	// manager is npm, pnpm, yarn or bun.
 	manager string
-	// reading names the script or target that is being rewritten. elsewhere is set once that has left the folder.
-	reading   string
-	elsewhere bool
+	// current is the script or make target being rewritten. leftFolder is set once it changes directory.
+	current    string
+	leftFolder bool
 }
 
 var (
-	// installMarks are the files that each manager leaves when it installs, and lockFiles those that it commits.
-	installMarks = [][2]string{
+	// installMarkers are the files that each package manager leaves after an install.
+	installMarkers = [][2]string{
 		{"node_modules/.modules.yaml", "pnpm"}, {"node_modules/.yarn-state.yml", "yarn"}, {".pnp.cjs", "yarn"},
 		{"node_modules/.yarn-integrity", "yarn"}, {"node_modules/.bun", "bun"}, {"node_modules/.package-lock.json", "npm"},
 	}
@@ -45,41 +45,41 @@ var (
 	versionNumber = lazyre.New(`(\d+)(?:\.(\d+))?`)
 )
 
-func inspectNode(f *folder) project {
+func inspectNode(f *Folder) project {
 	n, err := readPackage(f)
 	if err != nil {
 		f.problems = append(f.problems, "package.json was left out: "+err.Error()+"; correct it, and see `verify init --print`")
 		return project{}
 	}
 	p := project{label: "Node", generated: []string{"node_modules/"}}
-	if !n.coveredBy((nodePackage).addTests) {
+	if !n.isCoveredBy((nodePackage).addTests) {
 		n.addTests(&p)
 	}
-	if !n.coveredBy((nodePackage).addLinters) {
+	if !n.isCoveredBy((nodePackage).addLinters) {
 		n.addLinters(&p)
 	}
-	if !n.coveredBy((nodePackage).addTypeCheck) {
+	if !n.isCoveredBy((nodePackage).addTypeCheck) {
 		n.addTypeCheck(&p)
 	}
 	n.addSite(&p)
-	if !p.empty() && n.lacksDependencies() {
-		p.note("its dependencies are not installed; run `%s install`", n.manager)
+	if !p.isEmpty() && n.lacksDependencies() {
+		p.addNote("its dependencies are not installed; run `%s install`", n.manager)
 	}
 	return p
 }
 
-func readPackage(f *folder) (nodePackage, error) {
-	manifest, err := f.json("package.json")
-	n := nodePackage{folder: f, manifest: manifest, scripts: map[string]string{}, manager: packageManager(f)}
+func readPackage(f *Folder) (nodePackage, error) {
+	manifest, err := f.readJSON("package.json")
+	n := nodePackage{Folder: f, manifest: manifest, scripts: map[string]string{}, manager: packageManager(f)}
 	for name, script := range manifest.Get("scripts").Map() {
 		n.scripts[name] = script.String()
 	}
 	return n, err
 }
 
-// json reads a manifest. It allows comments, as tsconfig.json does.
-func (f *folder) json(name string) (gjson.Result, error) {
-	data, err := hujson.Standardize([]byte(f.text(name)))
+// readJSON allows comments, as tsconfig.json does.
+func (f *Folder) readJSON(name string) (gjson.Result, error) {
+	data, err := hujson.Standardize([]byte(f.Text(name)))
 	if err != nil {
 		return gjson.Result{}, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
@@ -90,15 +90,15 @@ func isManager(program string) bool {
 	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, program)
 }
 
-// packageManager is the first of the project's that is on PATH. Failing that npm
-// will do, which runs scripts from a node_modules whoever filled it.
-func packageManager(f *folder) string {
+// packageManager returns the first of the project's package managers that is on PATH. It falls back to
+// npm, which can run scripts from a node_modules that another manager installed.
+func packageManager(f *Folder) string {
 	for _, at := range f.withWorkspace() {
-		managers := at.managers()
-		if i := slices.IndexFunc(managers, installed); i >= 0 {
+		managers := at.usedManagers()
+		if i := slices.IndexFunc(managers, isOnPath); i >= 0 {
 			return managers[i]
 		}
-		if len(managers) > 0 && at.exists("node_modules") && !at.exists(".pnp.cjs") && installed("npm") {
+		if len(managers) > 0 && at.Exists("node_modules") && !at.Exists(".pnp.cjs") && isOnPath("npm") {
 			return "npm"
 		}
 		if len(managers) > 0 {
@@ -108,46 +108,45 @@ func packageManager(f *folder) string {
 	return "npm"
 }
 
-// managers lists the one that installed last, the declared one, and those with a lock file.
-func (f *folder) managers() (managers []string) {
+// usedManagers lists the manager that installed last, then the declared one or those with a lock file.
+func (f *Folder) usedManagers() (managers []string) {
 	var last time.Time
-	for _, mark := range installMarks {
-		if info, err := os.Stat(f.abs(mark[0])); err == nil && (managers == nil || info.ModTime().After(last)) {
+	for _, mark := range installMarkers {
+		if info, err := os.Stat(f.Abs(mark[0])); err == nil && (managers == nil || info.ModTime().After(last)) {
 			managers, last = []string{mark[1]}, info.ModTime()
 		}
 	}
-	manifest, _ := f.json("package.json")
+	manifest, _ := f.readJSON("package.json")
 	declared, _, _ := strings.Cut(cmp.Or(manifest.Get("packageManager").Str, manifest.Get("devEngines.packageManager.name").Str), "@")
-	if isManager(declared) { // then any other but npm refuses to run
+	if isManager(declared) { // other managers, except npm, then refuse to run
 		return append(slices.DeleteFunc(managers, func(manager string) bool { return manager != "npm" }), declared)
 	}
 	for _, lock := range lockFiles {
-		if f.exists(lock[0]) {
+		if f.Exists(lock[0]) {
 			managers = append(managers, lock[1])
 		}
 	}
 	return managers
 }
 
-// withWorkspace is the lineage, and then the workspace that the root is a member of, if any.
-func (f *folder) withWorkspace() []*folder {
-	for at := (&folder{ctx: f.ctx, root: f.root}); !at.exists(".git") && filepath.Dir(at.root) != at.root; {
-		at = &folder{ctx: f.ctx, root: filepath.Dir(at.root)}
-		if at.exists("pnpm-workspace.yaml") || gjson.Get(at.text("package.json"), "workspaces").Exists() {
-			return append(f.lineage(), at)
+// withWorkspace returns the folder, its enclosing projects, and the workspace above the root, if any.
+func (f *Folder) withWorkspace() []*Folder {
+	for at := (&Folder{Ctx: f.Ctx, Root: f.Root}); !at.Exists(".git") && filepath.Dir(at.Root) != at.Root; {
+		at = &Folder{Ctx: f.Ctx, Root: filepath.Dir(at.Root)}
+		if at.Exists("pnpm-workspace.yaml") || gjson.Get(at.Text("package.json"), "workspaces").Exists() {
+			return append(f.SelfAndOuter(), at)
 		}
 	}
-	return f.lineage()
+	return f.SelfAndOuter()
 }
 
-// coveredBy reports whether a workspace around the package gets checks from add,
-// which then stand for its members'.
-func (n nodePackage) coveredBy(add func(nodePackage, *project)) bool {
-	for _, f := range n.outer.lineage() {
+// isCoveredBy reports whether add gives an enclosing workspace a check that includes this package.
+func (n nodePackage) isCoveredBy(add func(nodePackage, *project)) bool {
+	for _, f := range n.Outer.SelfAndOuter() {
 		if outer, err := readPackage(f); err == nil && outer.isWorkspace() {
 			var p project
 			add(outer, &p)
-			if slices.ContainsFunc(slices.Concat(p.tests, p.lint), func(c command) bool { return outer.reaches(c, n) }) {
+			if slices.ContainsFunc(slices.Concat(p.tests, p.lint), func(c command) bool { return outer.checkIncludes(c, n) }) {
 				return true
 			}
 		}
@@ -155,11 +154,11 @@ func (n nodePackage) coveredBy(add func(nodePackage, *project)) bool {
 	return false
 }
 
-// reaches reports whether a workspace's check takes in a member. A script that runs
-// the members' own passes over one that lacks a script of that name.
-func (n nodePackage) reaches(check command, member nodePackage) bool {
+// checkIncludes reports whether a workspace's check includes a member. Commands such as `turbo run
+// lint` skip members without that script.
+func (n nodePackage) checkIncludes(check command, member nodePackage) bool {
 	for name, script := range n.scripts {
-		if check.run == n.script(name, "") && runsMembers().MatchString(script) {
+		if check.run == n.scriptCommand(name, "") && runsMembers().MatchString(script) {
 			return member.firstScript(strings.Fields(script)...) != ""
 		}
 	}
@@ -167,7 +166,7 @@ func (n nodePackage) reaches(check command, member nodePackage) bool {
 }
 
 func (n nodePackage) isWorkspace() bool {
-	return n.manifest.Get("workspaces").Exists() || n.has("pnpm-workspace.yaml")
+	return n.manifest.Get("workspaces").Exists() || n.Has("pnpm-workspace.yaml")
 }
 
 func (n nodePackage) dependencies() map[string]gjson.Result {
@@ -182,28 +181,28 @@ func (n nodePackage) dependsOn(names ...string) bool {
 }
 
 func (n nodePackage) lacksDependencies() bool {
-	return len(n.dependencies()) > 0 && !slices.ContainsFunc(n.withWorkspace(), func(f *folder) bool {
-		return f.exists("node_modules") || f.exists(".pnp.cjs")
+	return len(n.dependencies()) > 0 && !slices.ContainsFunc(n.withWorkspace(), func(f *Folder) bool {
+		return f.Exists("node_modules") || f.Exists(".pnp.cjs")
 	})
 }
 
-// atLeast compares the installed version of a dependency, or else the declared one.
-func (n nodePackage) atLeast(name string, major, minor int) bool {
+// versionAtLeast compares a dependency's installed version, or else the declared one.
+func (n nodePackage) versionAtLeast(name string, major, minor int) bool {
 	var version string
 	for _, f := range n.withWorkspace() {
-		version = cmp.Or(version, gjson.Get(f.text(path.Join("node_modules", name, "package.json")), "version").String())
+		version = cmp.Or(version, gjson.Get(f.Text(path.Join("node_modules", name, "package.json")), "version").String())
 	}
 	m := versionNumber().FindStringSubmatch(cmp.Or(version, n.dependencies()[name].String()))
 	if m == nil {
-		return n.dependsOn(name) // "latest", or the like
+		return n.dependsOn(name) // a tag such as "latest"
 	}
 	hasMajor, _ := strconv.Atoi(m[1])
 	hasMinor, _ := strconv.Atoi(m[2])
 	return hasMajor > major || hasMajor == major && hasMinor >= minor
 }
 
-// script is the command that runs a script, with further arguments for it.
-func (n nodePackage) script(name, args string) string {
+// scriptCommand returns the command that runs a script with extra arguments.
+func (n nodePackage) scriptCommand(name, args string) string {
 	run := n.manager + " run " + shell.Quote(name)
 	if (name == "test" || name == "start") && n.manager != "bun" { // `bun test` is bun's own runner
 		run = n.manager + " " + name
@@ -218,14 +217,14 @@ func (n nodePackage) script(name, args string) string {
 	}
 }
 
-// exec is the command that runs an installed tool, and never downloads one.
-func (n nodePackage) exec(tool string) string {
+// toolCommand returns the command that runs an installed tool without ever downloading it.
+func (n nodePackage) toolCommand(tool string) string {
 	manager := n.manager
-	if name, _, _ := strings.Cut(tool, " "); n.scripts[name] != "" { // which `run` would choose over the tool
+	if name, _, _ := strings.Cut(tool, " "); n.scripts[name] != "" { // `run` would pick the script of that name
 		switch {
 		case manager == "bun":
 			return "bun x --no-install " + tool
-		case manager == "yarn" && slices.ContainsFunc(n.withWorkspace(), func(f *folder) bool { return f.exists(".yarnrc.yml") || f.exists(".pnp.cjs") }):
+		case manager == "yarn" && slices.ContainsFunc(n.withWorkspace(), func(f *Folder) bool { return f.Exists(".yarnrc.yml") || f.Exists(".pnp.cjs") }):
 			return "yarn exec " + tool
 		case manager == "yarn":
 			manager = "npm"
@@ -234,7 +233,7 @@ func (n nodePackage) exec(tool string) string {
 	return map[string]string{"npm": "npx --no-install ", "pnpm": "pnpm exec ", "yarn": "yarn run ", "bun": "bun run "}[manager] + tool
 }
 
-// scriptNames are in the order of package.json.
+// scriptNames keeps the order of package.json.
 func (n nodePackage) scriptNames() (names []string) {
 	for _, name := range n.manifest.Get("scripts.@keys").Array() {
 		names = append(names, name.Str)

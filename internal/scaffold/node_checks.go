@@ -15,13 +15,13 @@ var (
 	otherSuite     = lazyre.New(`^test:(?:e2e|integration|functional|api|components?)$`)
 	noTests        = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
 	notForChecks   = lazyre.New(`fix|staged|watch`)
-	testsColour    = lazyre.New(`FORCE_COLOR`)
+	forceColor     = lazyre.New(`FORCE_COLOR`)
 	typeChecker    = lazyre.New(`^(?:tsc|vue-tsc)(?: (?:-b|--build|--noEmit))+$`)
 	keepsBuildInfo = lazyre.New(`"(?:incremental|composite|references)"`)
 	typeScript     = lazyre.New(`\b(?:tsc|vue-tsc|svelte-check|astro check)\b`)
 )
 
-var nodeTestFiles = []string{
+var JSTestFiles = []string{
 	"**/*[._-]{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", "**/{test,tests,spec,__tests__}/**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", "test*.{js,mjs,cjs}",
 }
 
@@ -39,14 +39,14 @@ func (n nodePackage) addTests(p *project) {
 			return
 		}
 	}
-	n.addBareRunner(p)
+	n.addTestRunner(p)
 }
 
-// checkOrNote is the command for a script. It is empty, and the user is told why, when no check can be made of it.
+// checkOrNote returns the command for a script. If the script cannot be a check, it adds a note and returns "".
 func (n nodePackage) checkOrNote(p *project, name string) string {
-	run, err := n.checking(name)
+	run, err := n.checkCommand(name)
 	if err != nil {
-		p.note("the script %q is in no check: %v", name, err)
+		p.addNote("the script %q is in no check: %v", name, err)
 		return ""
 	}
 	return run
@@ -54,50 +54,50 @@ func (n nodePackage) checkOrNote(p *project, name string) string {
 
 func (n nodePackage) addTestScript(p *project, name, run string) {
 	script := n.scripts[name]
-	runner := capture(nodeRunner(), script)
-	exist := n.whole().has(nodeTestFiles...)
+	runner := FirstGroup(nodeRunner(), script)
+	hasTests := n.WithNested().Has(JSTestFiles...)
 	switch {
-	case exist, script == "node --test", strings.HasPrefix(script, "ng test"):
+	case hasTests, script == "node --test", strings.HasPrefix(script, "ng test"):
 	case runner == "":
-		exist = true
-	case run == n.script(name, "") && (script == "vitest" || script == "vitest run" || script == "jest"):
-		run = n.script(name, "--passWithNoTests")
+		hasTests = true
+	case run == n.scriptCommand(name, "") && (script == "vitest" || script == "vitest run" || script == "jest"):
+		run = n.scriptCommand(name, "--passWithNoTests")
 	default:
-		p.note("the script %q has no test to run; add it to [[tests]] when that changes", name)
+		p.addNote("the script %q has no test to run; add it to [[tests]] when that changes", name)
 		return
 	}
-	p.addTests(cmp.Or(runner, n.manager+"-test"), run, exist)
-	if n.holds(testsColour(), nodeTestFiles...) { // verify sets NO_COLOR, which would win
+	p.addTests(cmp.Or(runner, n.manager+"-test"), run, hasTests)
+	if n.Contains(forceColor(), JSTestFiles...) { // verify sets NO_COLOR, which would override it
 		p.tests[len(p.tests)-1].env = map[string]string{"NO_COLOR": ""}
 	}
-	p.generated = append(p.generated, nodeReports(script, n.texts("{jest,vite,vitest}.config.*", "package.json"))...)
+	p.generated = append(p.generated, nodeReportFolders(script, n.Texts("{jest,vite,vitest}.config.*", "package.json"))...)
 }
 
-// noteOtherSuites is for a package with no script that stands for all its tests.
+// noteOtherSuites adds a note for each script such as test:e2e.
 func (n nodePackage) noteOtherSuites(p *project) {
 	for _, name := range slices.Sorted(maps.Keys(n.scripts)) {
 		if otherSuite().MatchString(name) {
-			p.note("the script %q is in no check; add it to [[tests]] if it can run unattended", name)
+			p.addNote("the script %q is in no check; add it to [[tests]] if it can run unattended", name)
 		}
 	}
 }
 
-// addBareRunner serves a package that has tests, and no script for them.
-func (n nodePackage) addBareRunner(p *project) {
+// addTestRunner calls the runner directly, for a package with tests but no test script.
+func (n nodePackage) addTestRunner(p *project) {
 	switch {
-	case !n.has(nodeTestFiles...):
+	case !n.Has(JSTestFiles...):
 	case n.dependsOn("vitest"):
-		p.addTests("vitest", n.exec("vitest run"), true)
+		p.addTests("vitest", n.toolCommand("vitest run"), true)
 	case n.dependsOn("jest"):
-		p.addTests("jest", n.exec("jest"), true)
+		p.addTests("jest", n.toolCommand("jest"), true)
 	case n.dependsOn("mocha"):
-		p.addTests("mocha", n.overriding("mocha", n.exec("mocha")), true)
-	case strings.Contains(n.texts(nodeTestFiles...), "node:test"):
+		p.addTests("mocha", n.withOverrides("mocha", n.toolCommand("mocha")), true)
+	case strings.Contains(n.Texts(JSTestFiles...), "node:test"):
 		p.addTests("node-test", "node --test", true)
 	}
 }
 
-func nodeReports(script, settings string) []string {
+func nodeReportFolders(script, settings string) []string {
 	var generated []string
 	if strings.Contains(script, "coverage") || strings.Contains(settings, "collectCoverage") || strings.Contains(script, "c8 ") {
 		generated = append(generated, "/coverage/")
@@ -117,10 +117,10 @@ func (n nodePackage) addLinters(p *project) {
 	}
 	switch {
 	case len(p.lint) > 0:
-	case n.dependsOn("eslint") && n.has("eslint.config.*", ".eslintrc*"):
-		p.addLint("eslint", n.exec("eslint ."))
-	case n.dependsOn("@biomejs/biome") && n.has("biome.json{,c}"):
-		p.addLint("biome", n.exec("biome check"))
+	case n.dependsOn("eslint") && n.Has("eslint.config.*", ".eslintrc*"):
+		p.addLint("eslint", n.toolCommand("eslint ."))
+	case n.dependsOn("@biomejs/biome") && n.Has("biome.json{,c}"):
+		p.addLint("biome", n.toolCommand("biome check"))
 	}
 	if name := n.firstScript("format:check", "fmt:check", "prettier:check", "check-format"); name != "" {
 		n.addLintScript(p, name, "format")
@@ -130,19 +130,19 @@ func (n nodePackage) addLinters(p *project) {
 func (n nodePackage) addLintScript(p *project, name, label string) {
 	run := n.checkOrNote(p, name)
 	if run != "" && !slices.ContainsFunc(p.lint, func(c command) bool { return c.run == run }) {
-		p.addLint(cmp.Or(capture(nodeLinter(), n.scripts[name]), label), run)
+		p.addLint(cmp.Or(FirstGroup(nodeLinter(), n.scripts[name]), label), run)
 	}
 	if strings.Contains(n.scripts[name]+run, "--cache") {
 		p.generated = append(p.generated, ".eslintcache")
 	}
 }
 
-// lintScripts is the lint script, or else the scripts named as its parts. One
-// that only runs others, and must be rewritten, gives a check for each of those.
+// lintScripts returns the lint script, or else the lint:* scripts. A script such as `run-p "lint:*"`
+// that needs rewriting is replaced by the scripts it runs.
 func (n nodePackage) lintScripts(p *project) []string {
 	name := n.firstScript("lint:ci", "lint:check", "lint")
 	if words := strings.Fields(n.scripts[name]); len(words) == 2 && strings.HasPrefix(words[0], "run-") && n.firstScript("pre"+name, "post"+name) == "" {
-		if run, err := n.checking(name); err != nil || run != n.script(name, "") {
+		if run, err := n.checkCommand(name); err != nil || run != n.scriptCommand(name, "") {
 			return slices.Sorted(slices.Values(n.runAllScripts(strings.Trim(words[1], `"'`))))
 		}
 	}
@@ -159,7 +159,7 @@ func (n nodePackage) addTypeCheck(p *project) {
 	if name == "" && typeScript().MatchString(n.scripts["check"]) {
 		name = "check"
 	}
-	run := n.bareTypeCheck()
+	run := n.defaultTypeCheck()
 	if name != "" {
 		run = n.checkOrNote(p, name)
 	} else if typeScript().MatchString(n.scripts["lint"]) {
@@ -167,27 +167,27 @@ func (n nodePackage) addTypeCheck(p *project) {
 	}
 	if run != "" && !slices.ContainsFunc(p.lint, func(c command) bool { return c.run == run }) {
 		p.addLint("types", run)
-		if settings := n.texts("tsconfig*.json"); keepsBuildInfo().MatchString(settings) && !strings.Contains(settings, "tsBuildInfoFile") {
+		if settings := n.Texts("tsconfig*.json"); keepsBuildInfo().MatchString(settings) && !strings.Contains(settings, "tsBuildInfoFile") {
 			p.generated = append(p.generated, "*.tsbuildinfo")
 		}
 	}
 }
 
-// bareTypeCheck serves a package that checks its types only as it builds.
-func (n nodePackage) bareTypeCheck() string {
-	settings, err := n.json("tsconfig.json")
+// defaultTypeCheck returns the command for a package that has no type-check script.
+func (n nodePackage) defaultTypeCheck() string {
+	settings, err := n.readJSON("tsconfig.json")
 	if err != nil || !n.dependsOn("typescript") {
 		return ""
 	}
 	first, _, _ := strings.Cut(n.scripts["build"], " && ")
 	switch {
 	case n.dependsOn("vite") && typeChecker().MatchString(first):
-		return n.exec(first)
-	case settings.Get("references").Exists(), n.isWorkspace(), n.has("**/*.{vue,svelte,astro}"):
+		return n.toolCommand(first)
+	case settings.Get("references").Exists(), n.isWorkspace(), n.Has("**/*.{vue,svelte,astro}"):
 		return "" // tsc alone would pass without reading the sources
-	case n.atLeast("next", 15, 5):
-		return n.exec("next typegen") + " && " + n.exec("tsc --noEmit")
+	case n.versionAtLeast("next", 15, 5):
+		return n.toolCommand("next typegen") + " && " + n.toolCommand("tsc --noEmit")
 	default:
-		return n.exec("tsc --noEmit")
+		return n.toolCommand("tsc --noEmit")
 	}
 }

@@ -13,85 +13,85 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// checking is the command that runs a script so that it neither fixes nor waits.
-func (n nodePackage) checking(name string) (string, error) {
-	rewritten, err := n.checkOnlyScript(name, "")
+// checkCommand returns a command that runs a script without fixing files or waiting.
+func (n nodePackage) checkCommand(name string) (string, error) {
+	rewritten, err := n.rewritePackageScript(name, "")
 	if err != nil || rewritten == "" {
-		return n.script(name, ""), err
+		return n.scriptCommand(name, ""), err
 	}
-	if added, only := strings.CutPrefix(rewritten, n.scripts[name]+" "); only && len(callsOf(rewritten)) == 1 {
-		return n.script(name, added), nil
+	if added, only := strings.CutPrefix(rewritten, n.scripts[name]+" "); only && len(parseCalls(rewritten)) == 1 {
+		return n.scriptCommand(name, added), nil
 	}
-	return n.standalone(rewritten)
+	return n.makeStandalone(rewritten)
 }
 
-// checkOnlyScript rewrites a script of package.json, with its pre and post scripts.
-func (n nodePackage) checkOnlyScript(name, args string) (string, error) {
-	return n.once("script "+name, args, func() (string, error) {
+// rewritePackageScript rewrites a script of package.json, with its pre and post scripts.
+func (n nodePackage) rewritePackageScript(name, args string) (string, error) {
+	return n.Memoize("script "+name, args, func() (string, error) {
 		commands := []string{strings.TrimSpace(n.scripts[name] + " " + args)}
 		if n.scripts["pre"+name] != "" {
-			commands = slices.Insert(commands, 0, n.script("pre"+name, ""))
+			commands = slices.Insert(commands, 0, n.scriptCommand("pre"+name, ""))
 		}
 		if n.scripts["post"+name] != "" {
-			commands = append(commands, n.script("post"+name, ""))
+			commands = append(commands, n.scriptCommand("post"+name, ""))
 		}
-		n.reading, n.elsewhere = name, false
-		return n.inSequence(commands)
+		n.current, n.leftFolder = name, false
+		return n.rewriteSequence(commands)
 	})
 }
 
-// checkOnlyOthers rewrites the call from the word at i, if that names a program that runs other scripts.
-func (n nodePackage) checkOnlyOthers(c call, i int) (rewritten string, runsOthers bool, err error) {
+// rewriteScriptRunner rewrites the call if word i is a program that runs other scripts, such as npm or make.
+func (n nodePackage) rewriteScriptRunner(c call, i int) (rewritten string, runsOthers bool, err error) {
 	args := c.words[i+1:]
 	switch program := programName(c.words[i]); program {
 	case "npm", "pnpm", "yarn", "bun", "node":
-		return n.checkOnlyRun(c, i)
+		return n.rewriteManagerCall(c, i)
 	case "run-s", "run-p", "npm-run-all", "npm-run-all2":
-		rewritten, err = n.together(c, n.runAllCommands(args), "-r", "--race")
+		rewritten, err = n.rewriteParallel(c, n.runAllCommands(args), "-r", "--race")
 	case "concurrently", "conc":
-		rewritten, err = n.together(c, n.concurrentCommands(args), "-k", "--kill-others")
+		rewritten, err = n.rewriteParallel(c, n.concurrentCommands(args), "-k", "--kill-others")
 	case "turbo", "lerna", "nx":
-		err = cmp.Or(n.checkMembers(c), c.unchanged(c.checkOnlyUnknown()))
+		err = cmp.Or(n.checkMembers(c), c.forbidRewrite(c.rewriteUnknown()))
 	case "make", "gmake":
-		rewritten, err = n.checkOnlyMake(c, args)
+		rewritten, err = n.rewriteMake(c, args)
 	case "start-server-and-test", "start-test", "server-test":
 		last := c.words[len(c.words)-1]
 		if n.scripts[last] != "" {
-			last = n.script(last, "")
+			last = n.scriptCommand(last, "")
 		}
 		if len(args) > 1 {
-			err = c.unchanged(n.checkOnly(last))
+			err = c.forbidRewrite(n.rewriteScript(last))
 		}
 	case "sh", "bash", "cross-env-shell":
 		if at := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }); at >= 0 && strings.Contains(args[at], " ") {
-			err = c.unchanged(n.checkOnly(args[at]))
+			err = c.forbidRewrite(n.rewriteScript(args[at]))
 		} else if at >= 0 {
-			err = n.checkOnlyFile(c, args[at])
+			err = n.checkShellFile(c, args[at])
 		}
 		return "", err != nil, err
 	default:
 		if i == c.program && strings.Contains(c.words[i], "/") && !strings.Contains(c.words[i], "node_modules") {
-			err = n.checkOnlyFile(c, c.words[i])
+			err = n.checkShellFile(c, c.words[i])
 		}
 		return "", err != nil, err
 	}
 	return rewritten, true, err
 }
 
-var otherPackages = lazyre.New(`^(?:-r|--recursive|-F|--filter|-w|-ws|(?:--)?workspaces?|--prefix|-C|--dir|--cwd)(?:=|$)`)
+var otherPackageFlag = lazyre.New(`^(?:-r|--recursive|-F|--filter|-w|-ws|(?:--)?workspaces?|--prefix|-C|--dir|--cwd)(?:=|$)`)
 
-// checkOnlyRun is for a package manager, or node --run. Such a call may also run a tool, or no script at all.
-func (n nodePackage) checkOnlyRun(c call, i int) (rewritten string, runsScript bool, err error) {
+// rewriteManagerCall handles package managers and node --run. runsScript is false if the call runs no script.
+func (n nodePackage) rewriteManagerCall(c call, i int) (rewritten string, runsScript bool, err error) {
 	manager, run, name := programName(c.words[i]), false, ""
 	var args []string
 	for i++; i < len(c.words); i++ {
 		switch word := c.words[i]; {
 		case name != "" && word == "--":
-			args, i = append(args, c.written[i+1:]...), len(c.words)
-		case name != "" && (manager != "npm" || !strings.HasPrefix(word, "-")): // npm keeps the flags before a -- for itself
-			args = append(args, c.written[i])
-		case otherPackages().MatchString(word) && manager != "node":
-			n.elsewhere = true
+			args, i = append(args, c.raw[i+1:]...), len(c.words)
+		case name != "" && (manager != "npm" || !strings.HasPrefix(word, "-")): // npm consumes the flags before --
+			args = append(args, c.raw[i])
+		case otherPackageFlag().MatchString(word) && manager != "node":
+			n.leftFolder = true
 		case !run && (word == "run" || word == "run-script" || word == "--run"):
 			run = true
 		case !strings.HasPrefix(word, "-"):
@@ -102,37 +102,37 @@ func (n nodePackage) checkOnlyRun(c call, i int) (rewritten string, runsScript b
 		name = "test"
 	}
 	switch {
-	case n.elsewhere && run:
-		return "", true, cmp.Or(n.checkMembers(c), c.unchanged(c.checkOnlyUnknown()))
-	case n.elsewhere && manager != "node":
+	case n.leftFolder && run:
+		return "", true, cmp.Or(n.checkMembers(c), c.forbidRewrite(c.rewriteUnknown()))
+	case n.leftFolder && manager != "node":
 		err = n.checkMembers(c)
 		return "", err != nil, err
 	case manager == "pnpm" && len(name) > 2 && name[0] == '/' && name[len(name)-1] == '/':
-		rewritten, err = n.inSequence(n.commandsMatching(name[1:len(name)-1], "", strings.Join(args, " ")))
+		rewritten, err = n.rewriteSequence(n.commandsMatching(name[1:len(name)-1], "", strings.Join(args, " ")))
 		return rewritten, true, err
 	case n.scripts[name] == "", !run && (manager == "node" || manager == "bun" && name == "test"):
 		return "", false, nil
 	}
-	rewritten, err = n.checkOnlyScript(name, strings.Join(args, " "))
-	if rewritten == n.scripts[name] { // the arguments were all that was wrong
-		rewritten = n.script(name, "")
+	rewritten, err = n.rewritePackageScript(name, strings.Join(args, " "))
+	if rewritten == n.scripts[name] { // only the extra arguments had to go
+		rewritten = n.scriptCommand(name, "")
 	}
 	return rewritten, true, err
 }
 
-// checkMembers is an error if the call names a script that is unfit in a package
-// further in. Those packages then get checks of their own.
+// checkMembers returns an error if the call names a script that fixes or waits in a nested package.
+// The nested packages then get their own checks.
 func (n nodePackage) checkMembers(c call) error {
 	names := strings.FieldsFunc(strings.Join(c.words, " "), func(r rune) bool { return strings.ContainsRune(" =,#", r) })
-	_, err := n.once("members "+strings.Join(names, " "), "", func() (string, error) {
-		for _, file := range n.whole().glob("*/**/package.json") {
-			member, _ := readPackage(n.inner(parent(file)))
+	_, err := n.Memoize("members "+strings.Join(names, " "), "", func() (string, error) {
+		for _, file := range n.WithNested().Glob("*/**/package.json") {
+			member, _ := readPackage(n.Sub(Parent(file)))
 			for _, name := range names {
-				if member.scripts[name] == "" || isSample(parent(file)) {
+				if member.scripts[name] == "" || IsSample(Parent(file)) {
 					continue
 				}
-				if c.unchanged(member.checkOnlyScript(name, "")) != nil {
-					return "", fmt.Errorf("%w in %s", c.unfit(errIndirect), parent(file))
+				if c.forbidRewrite(member.rewritePackageScript(name, "")) != nil {
+					return "", fmt.Errorf("%w in %s", c.reject(errIndirect), Parent(file))
 				}
 			}
 		}
@@ -141,20 +141,20 @@ func (n nodePackage) checkMembers(c call) error {
 	return err
 }
 
-// together rewrites commands that run side by side, so that they run in turn.
-// With one of the race flags the first to end stops the others, so all but one may wait.
-func (n nodePackage) together(c call, commands []string, race ...string) (string, error) {
+// rewriteParallel rewrites parallel commands to run in sequence. With one of the race flags, the first
+// command to exit stops the others, so all but one may wait.
+func (n nodePackage) rewriteParallel(c call, commands []string, race ...string) (string, error) {
 	if !slices.ContainsFunc(c.words, func(word string) bool { return slices.Contains(race, word) }) {
-		return n.inSequence(commands)
+		return n.rewriteSequence(commands)
 	}
-	ending := slices.DeleteFunc(slices.Clone(commands), func(command string) bool {
-		_, err := n.checkOnly(command)
+	terminating := slices.DeleteFunc(slices.Clone(commands), func(command string) bool {
+		_, err := n.rewriteScript(command)
 		return errors.Is(err, errWaits)
 	})
-	if len(ending) == 0 {
-		ending = commands
+	if len(terminating) == 0 {
+		terminating = commands
 	}
-	return "", c.unchanged(n.inSequence(ending))
+	return "", c.forbidRewrite(n.rewriteSequence(terminating))
 }
 
 // runAllScripts lists the scripts that a pattern of npm-run-all matches: a glob, with : in place of /.
@@ -168,7 +168,7 @@ func (n nodePackage) runAllCommands(args []string) (commands []string) {
 	for _, arg := range args {
 		pattern, passed, _ := strings.Cut(arg, " ")
 		for _, name := range n.runAllScripts(pattern) {
-			commands = append(commands, n.script(name, strings.TrimPrefix(passed, "-- ")))
+			commands = append(commands, n.scriptCommand(name, strings.TrimPrefix(passed, "-- ")))
 		}
 	}
 	return commands
@@ -176,15 +176,15 @@ func (n nodePackage) runAllCommands(args []string) (commands []string) {
 
 var (
 	// concurrently reads npm:lint:*(!fix) as every script that starts with lint: and does not match fix.
-	concurrentShorthand = lazyre.New(`^(?:npm|pnpm|yarn|bun|node):([^\s(*]*)(\*?)([^\s(]*)(?:\(!([^)]+)\))?\s*(?:-- )?(.*)`)
-	concurrentValued    = lazyre.New(`^(?:-[ncpsmlt]|--(?:names|name-separator|prefix(?:-colors|-length)?|success|max-processes|hide|timestamp-format|restart-\w+|kill-signal))$`)
+	concurrentShorthand     = lazyre.New(`^(?:npm|pnpm|yarn|bun|node):([^\s(*]*)(\*?)([^\s(]*)(?:\(!([^)]+)\))?\s*(?:-- )?(.*)`)
+	concurrentFlagWithValue = lazyre.New(`^(?:-[ncpsmlt]|--(?:names|name-separator|prefix(?:-colors|-length)?|success|max-processes|hide|timestamp-format|restart-\w+|kill-signal))$`)
 )
 
 func (n nodePackage) concurrentCommands(args []string) (commands []string) {
 	for i, arg := range args {
 		m := concurrentShorthand().FindStringSubmatch(arg)
 		switch {
-		case strings.HasPrefix(arg, "-"), i > 0 && concurrentValued().MatchString(args[i-1]):
+		case strings.HasPrefix(arg, "-"), i > 0 && concurrentFlagWithValue().MatchString(args[i-1]):
 		case m == nil:
 			commands = append(commands, arg)
 		default:
@@ -195,12 +195,12 @@ func (n nodePackage) concurrentCommands(args []string) (commands []string) {
 	return commands
 }
 
-// commandsMatching run the scripts whose names match one regular expression and not another.
+// commandsMatching returns a command for each script whose name matches pattern but not except.
 func (n nodePackage) commandsMatching(pattern, except, args string) (commands []string) {
 	for _, name := range n.scriptNames() {
 		matches, _ := regexp.MatchString(pattern, name)
 		if omitted, _ := regexp.MatchString(cmp.Or(except, "^$"), name); matches && !omitted {
-			commands = append(commands, n.script(name, args))
+			commands = append(commands, n.scriptCommand(name, args))
 		}
 	}
 	return commands

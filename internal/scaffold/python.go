@@ -27,28 +27,28 @@ var (
 
 // pythonProject is a folder of Python code.
 type pythonProject struct {
-	*folder
-	// settings is the text of its manifests, and named holds their words.
+	*Folder
+	// settings is the text of the manifests, and mentions is the set of words in them.
 	settings string
-	named    map[string]bool
-	// launcher goes before a command, to run it in the project's environment.
+	mentions map[string]bool
+	// launcher is a prefix such as "uv run ", which runs a command in the project's environment.
 	launcher string
 	// python is the command for the interpreter.
 	python string
-	// ownEnvironment is set unless that is one from PATH.
+	// ownEnvironment is false if the interpreter comes from PATH.
 	ownEnvironment bool
 }
 
-func inspectPython(f *folder) project {
-	if !f.has("**/*.py") || path.Base(f.dir) == "docs" {
+func inspectPython(f *Folder) project {
+	if !f.Has("**/*.py") || path.Base(f.Dir) == "docs" {
 		return project{}
 	}
-	y := pythonProject{folder: f, named: map[string]bool{}}
-	for _, at := range f.lineage() {
-		y.settings += withoutComments(at.texts(append([]string{"requirements/*.txt", "*-requirements.txt"}, pythonManifests...)...), "#")
+	y := pythonProject{Folder: f, mentions: map[string]bool{}}
+	for _, at := range f.SelfAndOuter() {
+		y.settings += StripComments(at.Texts(append([]string{"requirements/*.txt", "*-requirements.txt"}, pythonManifests...)...), "#")
 	}
 	for _, word := range pythonWord().FindAllString(strings.ToLower(y.settings), -1) {
-		y.named[word] = true
+		y.mentions[word] = true
 	}
 	p := project{label: "Python", generated: []string{"__pycache__/"}}
 	framework := y.framework()
@@ -65,20 +65,20 @@ func inspectPython(f *folder) project {
 	return p
 }
 
-// findPython prefers the project's own environment to what is on PATH.
+// findPython prefers the project's virtual environment to PATH.
 func (y *pythonProject) findPython(p *project, modules []string) {
-	for _, at := range y.lineage() {
+	for _, at := range y.SelfAndOuter() {
 		for _, manager := range pythonManagers {
-			if at.exists(manager[0]) && installed(manager[1]) {
+			if at.Exists(manager[0]) && isOnPath(manager[1]) {
 				y.launcher = manager[1] + " run "
 				y.python, y.ownEnvironment = y.launcher+"python", true
 				return
 			}
 		}
-		up, _ := filepath.Rel(y.abs(""), at.abs(""))
+		up, _ := filepath.Rel(y.Abs(""), at.Abs(""))
 		for _, env := range []string{".venv", "venv", "env", ".env"} {
 			for _, program := range []string{"bin/python", "Scripts/python.exe"} {
-				if at.exists(path.Join(env, program)) {
+				if at.Exists(path.Join(env, program)) {
 					y.python, y.ownEnvironment = path.Join(filepath.ToSlash(up), env, program), true
 					return
 				}
@@ -88,8 +88,8 @@ func (y *pythonProject) findPython(p *project, modules []string) {
 	y.python = y.bestPython(p, modules)
 }
 
-// bestPython is the first interpreter on PATH that has the modules, or failing
-// that the most of the first ones.
+// bestPython returns the first interpreter on PATH that has all the modules, or else the one that has
+// the longest prefix of the list.
 func (y *pythonProject) bestPython(p *project, modules []string) string {
 	const countFound = "import importlib.util as u, sys; print([*map(u.find_spec, sys.argv[1:]), None].index(None))"
 	candidates := []string{"python3", "python"}
@@ -100,36 +100,36 @@ func (y *pythonProject) bestPython(p *project, modules []string) string {
 	}
 	best, most := "python3", -1
 	for _, python := range candidates {
-		probe := exec.CommandContext(y.ctx, python, append([]string{"-c", countFound}, modules...)...)
-		probe.Dir = filepath.VolumeName(y.root) + string(filepath.Separator) // so that no file of the project stands in for a module
+		probe := exec.CommandContext(y.Ctx, python, append([]string{"-c", countFound}, modules...)...)
+		probe.Dir = filepath.VolumeName(y.Root) + string(filepath.Separator) // so that project files cannot shadow a module
 		out, _ := probe.Output()
 		if found, err := strconv.Atoi(strings.TrimSpace(string(out))); err == nil && found > most {
 			best, most = shell.Quote(filepath.ToSlash(python)), found
 		}
 		if most >= len(modules) {
 			if filepath.IsAbs(python) && len(modules) > 0 {
-				p.note("the file names %s, since python3 lacks %s; on another machine that path may differ", best, strings.Join(modules, " or "))
+				p.addNote("the file names %s, since python3 lacks %s; on another machine that path may differ", best, strings.Join(modules, " or "))
 			}
 			return best
 		}
 	}
 	if len(modules) > 0 {
-		p.note("no python on PATH has %s; activate the project's environment, or install what it needs", strings.Join(modules, " and "))
+		p.addNote("no python on PATH has %s; activate the project's environment, or install what it needs", strings.Join(modules, " and "))
 	}
 	return best
 }
 
 func (y pythonProject) usesPytest(isDjango bool) bool {
-	if isDjango { // whose tests it can run only when told of the settings
-		return y.named["pytest-django"] ||
-			strings.Contains(y.texts("{pytest,tox}.ini", "pyproject.toml", "setup.cfg", "**/conftest.py"), "DJANGO_SETTINGS_MODULE")
+	if isDjango { // pytest needs Django's settings to run its tests
+		return y.mentions["pytest-django"] ||
+			strings.Contains(y.Texts("{pytest,tox}.ini", "pyproject.toml", "setup.cfg", "**/conftest.py"), "DJANGO_SETTINGS_MODULE")
 	}
-	return y.named["pytest"] || y.has("pytest.ini", "**/conftest.py") || y.holds(pytestStyle(), pythonTestFiles...)
+	return y.mentions["pytest"] || y.Has("pytest.ini", "**/conftest.py") || y.Contains(pytestStyle(), pythonTestFiles...)
 }
 
 func (y pythonProject) addTests(p *project, isDjango bool) {
-	first := y.firstWith(pythonTest(), shallowest(y.glob(pythonTestFiles...)))
-	python := y.importPath() + y.python
+	first := y.FirstContaining(pythonTest(), SortByDepth(y.Glob(pythonTestFiles...)))
+	python := y.pythonPathPrefix() + y.python
 	switch {
 	case isDjango && (!y.usesPytest(isDjango) || first == ""):
 		p.addTests("django-test", y.python+" manage.py test --noinput", first != "")
@@ -147,10 +147,10 @@ func (y pythonProject) addTests(p *project, isDjango bool) {
 	}
 }
 
-// importPath lets the tests import a package in src. A project's own environment
-// has it installed, and an interpreter on PATH seldom does.
-func (y pythonProject) importPath() string {
-	if y.ownEnvironment || y.lists("src/__init__.py") || !y.has("src/*/__init__.py") || strings.Contains(y.settings, "pythonpath") {
+// pythonPathPrefix lets tests import a package in src/. It is installed in the project's own
+// environment, but seldom for an interpreter on PATH.
+func (y pythonProject) pythonPathPrefix() string {
+	if y.ownEnvironment || y.HasFile("src/__init__.py") || !y.Has("src/*/__init__.py") || strings.Contains(y.settings, "pythonpath") {
 		return ""
 	}
 	return "PYTHONPATH=src${PYTHONPATH:+:$PYTHONPATH} "
@@ -158,46 +158,46 @@ func (y pythonProject) importPath() string {
 
 func (y pythonProject) addLinters(p *project) {
 	uses := func(tool string, files ...string) bool {
-		return y.named[tool] || slices.ContainsFunc(y.lineage(), func(f *folder) bool { return f.has(files...) })
+		return y.mentions[tool] || slices.ContainsFunc(y.SelfAndOuter(), func(f *Folder) bool { return f.Has(files...) })
 	}
 	if uses("ruff", "{,.}ruff.toml") {
-		p.addLint("ruff", y.overriding("ruff", y.tool("ruff")+" check ."))
-		if automation := y.automation(); strings.Contains(automation, "ruff format") || strings.Contains(automation, "ruff-format") {
-			p.addLint("ruff-format", y.tool("ruff")+" format --check .")
+		p.addLint("ruff", y.withOverrides("ruff", y.toolCommand("ruff")+" check ."))
+		if automation := y.CIScripts(); strings.Contains(automation, "ruff format") || strings.Contains(automation, "ruff-format") {
+			p.addLint("ruff-format", y.toolCommand("ruff")+" format --check .")
 		}
 	}
-	if uses("flake8", ".flake8") && (len(p.lint) == 0 || y.has(".flake8")) {
-		// On a folder it would read the virtual environment too.
-		p.lint = append(p.lint, command{name: "flake8", run: y.tool("flake8") + " {files}", files: []string{"**/*.py"}})
+	if uses("flake8", ".flake8") && (len(p.lint) == 0 || y.Has(".flake8")) {
+		// Given a folder, flake8 would lint the virtual environment too.
+		p.lint = append(p.lint, command{name: "flake8", run: y.toolCommand("flake8") + " {files}", files: []string{"**/*.py"}})
 	}
 	if strings.Contains(y.settings, "[tool.black]") {
-		p.addLint("black", y.tool("black")+" --check .")
+		p.addLint("black", y.toolCommand("black")+" --check .")
 	}
-	if strings.Contains(y.settings, "mypy]") || y.has("{,.}mypy.ini") {
-		p.addLint("mypy", y.tool("mypy")+y.mypyTarget())
+	if strings.Contains(y.settings, "mypy]") || y.Has("{,.}mypy.ini") {
+		p.addLint("mypy", y.toolCommand("mypy")+y.mypyTarget())
 	}
 }
 
 func (y pythonProject) mypyTarget() string {
 	switch {
-	case mypyFiles().MatchString(y.settings + y.texts("{,.}mypy.ini")):
+	case mypyFiles().MatchString(y.settings + y.Texts("{,.}mypy.ini")):
 		return ""
-	case y.has("src/**/*.py"):
+	case y.Has("src/**/*.py"):
 		return " src"
 	default:
 		return " ."
 	}
 }
 
-// tool runs a linter from the project's environment, or else from PATH.
-func (y pythonProject) tool(name string) string {
-	beside := path.Join(path.Dir(y.python), name)
+// toolCommand returns the command for a linter in the project's environment, or else on PATH.
+func (y pythonProject) toolCommand(name string) string {
+	inEnvironment := path.Join(path.Dir(y.python), name)
 	switch {
 	case y.launcher != "":
 		return y.launcher + name
-	case !path.IsAbs(beside) && beside != name && y.exists(beside):
-		return beside
-	case installed(name):
+	case !path.IsAbs(inEnvironment) && inEnvironment != name && y.Exists(inEnvironment):
+		return inEnvironment
+	case isOnPath(name):
 		return name
 	default:
 		return y.python + " -m " + name

@@ -18,7 +18,7 @@ func (y pythonProject) resolve(file, module, name string) pythonName {
 	if module != "" {
 		local = module
 	}
-	for _, m := range pythonImport().FindAllStringSubmatch(y.text(file), -1) {
+	for _, m := range pythonImport().FindAllStringSubmatch(y.Text(file), -1) {
 		for item := range strings.SplitSeq(strings.TrimPrefix(m[2], "("), ",") {
 			words := strings.Fields(item)
 			switch {
@@ -36,17 +36,17 @@ func (y pythonProject) resolve(file, module, name string) pythonName {
 	return pythonName{file, name}
 }
 
-// moduleFile finds a dotted name, as the file imports it.
+// moduleFile returns the file of a dotted module name, as imported from file.
 func (y pythonProject) moduleFile(file, module string) string {
-	roots := []string{"", "src", parent(file)}
+	roots := []string{"", "src", Parent(file)}
 	name := strings.TrimLeft(module, ".")
 	if dots := len(module) - len(name); dots > 0 {
-		roots = []string{path.Join(parent(file), strings.Repeat("../", dots-1))}
+		roots = []string{path.Join(Parent(file), strings.Repeat("../", dots-1))}
 	}
 	for _, root := range roots {
 		base := path.Join(root, strings.ReplaceAll(name, ".", "/"))
 		for _, candidate := range []string{base + ".py", path.Join(base, "__init__.py")} {
-			if y.lists(candidate) {
+			if y.HasFile(candidate) {
 				return candidate
 			}
 		}

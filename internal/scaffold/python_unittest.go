@@ -10,29 +10,27 @@ import (
 
 const maxDiscoveries = 10
 
-// discovery is one search by unittest, which enters no folder but a package
-// and takes one pattern of names.
+// discovery is one run of `unittest discover`, which enters only packages and takes one file name pattern.
 type discovery struct {
 	dir string
-	// suffixed is set for cart_test.py, which the default pattern misses.
+	// suffixed is set for names like cart_test.py, which the default pattern misses.
 	suffixed bool
 }
 
-// addUnittest gives as many checks as it takes to reach every test, since one
-// that reached only some would pass while others fail.
+// addUnittest adds as many checks as it takes to run every test, so that no failure is missed.
 func (y pythonProject) addUnittest(p *project, python string) {
 	var all []discovery
-	for _, file := range shallowest(y.glob(pythonTestFiles...)) {
-		d := discovery{dir: parent(file), suffixed: !strings.HasPrefix(path.Base(file), "test")}
-		for d.dir != "" && y.lists(d.dir+"/__init__.py") {
-			d.dir = parent(d.dir)
+	for _, file := range SortByDepth(y.Glob(pythonTestFiles...)) {
+		d := discovery{dir: Parent(file), suffixed: !strings.HasPrefix(path.Base(file), "test")}
+		for d.dir != "" && y.HasFile(d.dir+"/__init__.py") {
+			d.dir = Parent(d.dir)
 		}
-		if !slices.Contains(all, d) && pythonTest().MatchString(y.text(file)) {
+		if !slices.Contains(all, d) && pythonTest().MatchString(y.Text(file)) {
 			all = append(all, d)
 		}
 	}
 	if len(all) > maxDiscoveries {
-		p.note("the tests in %s and further folders are in no check; pytest would find them all", all[maxDiscoveries].dir)
+		p.addNote("the tests in %s and further folders are in no check; pytest would find them all", all[maxDiscoveries].dir)
 		all = all[:maxDiscoveries]
 	}
 	for _, d := range all {

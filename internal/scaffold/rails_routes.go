@@ -15,21 +15,22 @@ var (
 	railsTarget     = lazyre.New(`["']/?([\w/]+)#(\w+)["']`)
 	railsOption     = lazyre.New(`\b(path|module|controller|on|only|except)(?::|\s*=>)\s*(%[iw][\[(][^\])]*|\[[^\]]*|:\w+|["'][^"']*)`)
 	optionalPart    = lazyre.New(`\([^()]*\)`)
-	word            = lazyre.New(`\w+`)
+	rubyWord        = lazyre.New(`\w+`)
 )
 
 // railsScope is a block of config/routes.rb.
 type railsScope struct {
-	route
+	Route
 	module string
-	// controller and collection are those of the resources block around.
+	// controller and collection come from the enclosing resources block.
 	controller, collection string
 }
 
-func railsRoutes(f *folder) []route {
-	var routes []route
+// Rails reads config/routes.rb.
+func Rails(f *Folder) []Route {
+	var routes []Route
 	scopes := []railsScope{{}}
-	text := strings.NewReplacer(",\n", ", ").Replace(withoutComments(f.text("config/routes.rb"), "#"))
+	text := strings.NewReplacer(",\n", ", ").Replace(StripComments(f.Text("config/routes.rb"), "#"))
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		m := railsCall().FindStringSubmatch(line)
@@ -45,9 +46,9 @@ func railsRoutes(f *folder) []route {
 			scopes = scopes[:len(scopes)-1]
 		}
 	}
-	hasRoot := slices.ContainsFunc(routes, func(r route) bool { return r.path == "/" })
-	if !hasRoot && !strings.Contains(text, "root ") && !strings.Contains(f.text("config/application.rb"), "api_only = true") {
-		routes = append(routes, route{path: "/"}) // the welcome page
+	hasRoot := slices.ContainsFunc(routes, func(r Route) bool { return r.path == "/" })
+	if !hasRoot && !strings.Contains(text, "root ") && !strings.Contains(f.Text("config/application.rb"), "api_only = true") {
+		routes = append(routes, Route{path: "/"}) // the welcome page
 	}
 	return routes
 }
@@ -66,29 +67,29 @@ func railsOptions(text string) map[string]string {
 	return options
 }
 
-// allows reports whether only: and except: leave the action in.
-func allows(options map[string]string, action string) bool {
+// allowsAction reports whether the only: and except: options include the action.
+func allowsAction(options map[string]string, action string) bool {
 	only, limited := options["only"]
-	return (!limited || slices.Contains(word().FindAllString(only, -1), action)) &&
-		!slices.Contains(word().FindAllString(options["except"], -1), action)
+	return (!limited || slices.Contains(rubyWord().FindAllString(only, -1), action)) &&
+		!slices.Contains(rubyWord().FindAllString(options["except"], -1), action)
 }
 
 func (s railsScope) enter(call railsStatement) railsScope {
 	switch call.verb {
 	case "Rails":
 	case "namespace":
-		s.route, s.module = s.below(call.path(), false), path.Join(s.module, cmp.Or(call.options["module"], call.name))
+		s.Route, s.module = s.join(call.path(), false), path.Join(s.module, cmp.Or(call.options["module"], call.name))
 	case "scope":
-		s.route, s.module = s.below(call.path(), false), path.Join(s.module, call.options["module"])
+		s.Route, s.module = s.join(call.path(), false), path.Join(s.module, call.options["module"])
 	case "resources":
-		s.controller, s.collection = call.controller(), s.below(call.path(), false).path
-		s.route = route{s.collection, s.guarded}.below(unknowable, false)
+		s.controller, s.collection = call.controller(), s.join(call.path(), false).path
+		s.Route = Route{s.collection, s.needsLogin}.join(dynamicPart, false)
 	case "collection":
 		s.path = s.collection
 	case "authenticate", "authenticated":
-		s.guarded = true
+		s.needsLogin = true
 	default:
-		s.route = s.below(unknowable, false)
+		s.Route = s.join(dynamicPart, false)
 	}
 	return s
 }
@@ -107,16 +108,16 @@ func (c railsStatement) controller() string {
 	return cmp.Or(c.options["controller"], c.name)
 }
 
-func (s railsScope) routes(f *folder, call railsStatement) []route {
+func (s railsScope) routes(f *Folder, call railsStatement) []Route {
 	switch call.verb {
 	case "root", "get":
-		return s.single(f, call)
+		return s.singleRoute(f, call)
 	case "resources", "resource":
-		var routes []route
+		var routes []Route
 		first := map[string]string{"resources": "index", "resource": "show"}[call.verb]
 		for _, action := range [][2]string{{first, ""}, {"new", "new"}} {
-			if allows(call.options, action[0]) {
-				at := s.below(call.path(), false).below(action[1], false)
+			if allowsAction(call.options, action[0]) {
+				at := s.join(call.path(), false).join(action[1], false)
 				routes = append(routes, railsAction(f, at, path.Join(s.module, call.controller()), action[0])...)
 			}
 		}
@@ -126,63 +127,63 @@ func (s railsScope) routes(f *folder, call railsStatement) []route {
 	}
 }
 
-func (s railsScope) single(f *folder, call railsStatement) []route {
+func (s railsScope) singleRoute(f *Folder, call railsStatement) []Route {
 	if call.options["on"] == "collection" {
 		s.path = s.collection
 	}
-	at, target := s.below(call.name, false), railsTarget().FindStringSubmatch(call.rest)
+	at, target := s.join(call.name, false), railsTarget().FindStringSubmatch(call.rest)
 	if call.verb == "root" {
-		at, target = s.below("", false), railsTarget().FindStringSubmatch(`"`+call.name+`"`+call.rest)
+		at, target = s.join("", false), railsTarget().FindStringSubmatch(`"`+call.name+`"`+call.rest)
 	}
 	switch {
 	case strings.Contains(call.rest, "redirect"), strings.Contains(call.rest, "constraints"):
 		return nil
 	case target != nil && target[1] == "rails/health":
-		return []route{at}
+		return []Route{at}
 	case target != nil:
 		return railsAction(f, at, path.Join(s.module, target[1]), target[2])
 	default:
-		return railsAction(f, at, path.Join(s.module, cmp.Or(s.controller, parent(call.name))), path.Base(call.name))
+		return railsAction(f, at, path.Join(s.module, cmp.Or(s.controller, Parent(call.name))), path.Base(call.name))
 	}
 }
 
 var (
-	railsFilter = lazyre.New(`(?m)^\s*(before_action|skip_before_action|allow_unauthenticated_access|include Authentication|http_basic_authenticate_with)\b(?:[ (]*:(\w+))?(.*)`)
-	railsParent = lazyre.New(`class [\w:]+ < (?:::)?([\w:]+)Controller`)
-	wordStart   = lazyre.New(`([a-z\d])([A-Z])`)
+	railsFilter   = lazyre.New(`(?m)^\s*(before_action|skip_before_action|allow_unauthenticated_access|include Authentication|http_basic_authenticate_with)\b(?:[ (]*:(\w+))?(.*)`)
+	railsParent   = lazyre.New(`class [\w:]+ < (?:::)?([\w:]+)Controller`)
+	camelBoundary = lazyre.New(`([a-z\d])([A-Z])`)
 )
 
-// railsAction returns the route if its controller has the action, or a view for it.
-// `resources` declares seven, whether they exist or not.
-func railsAction(f *folder, at route, controller, action string) []route {
-	text := f.text("app/controllers/" + controller + "_controller.rb")
+// railsAction returns the route if the action has a method or a view. `resources` declares seven
+// actions whether they exist or not.
+func railsAction(f *Folder, at Route, controller, action string) []Route {
+	text := f.Text("app/controllers/" + controller + "_controller.rb")
 	defined := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
-		words := word().FindAllString(line, 3)
+		words := rubyWord().FindAllString(line, 3)
 		return len(words) > 1 && words[0] == "def" && words[1] == action
 	})
-	if text == "" || !defined && !f.has("app/views/"+controller+"/"+action+".*") {
+	if text == "" || !defined && !f.Has("app/views/"+controller+"/"+action+".*") {
 		return nil
 	}
-	at.guarded = at.guarded || railsGuards(f, controller, action, 0)
-	return []route{at}
+	at.needsLogin = at.needsLogin || railsNeedsLogin(f, controller, action, 0)
+	return []Route{at}
 }
 
-// railsGuards follows the controller's filters, and its parents', for one action.
-func railsGuards(f *folder, controller, action string, depth int) bool {
-	text := withoutComments(f.text("app/controllers/"+controller+"_controller.rb"), "#")
-	guarded := false
-	if name := capture(railsParent(), text); name != "" && depth < maxNesting {
-		name = strings.ToLower(wordStart().ReplaceAllString(strings.ReplaceAll(name, "::", "/"), "${1}_$2"))
-		if sibling := path.Join(parent(controller), name); sibling != controller && f.lists("app/controllers/"+sibling+"_controller.rb") {
+// railsNeedsLogin applies the filters of a controller and its superclasses to one action.
+func railsNeedsLogin(f *Folder, controller, action string, depth int) bool {
+	text := StripComments(f.Text("app/controllers/"+controller+"_controller.rb"), "#")
+	needsLogin := false
+	if name := FirstGroup(railsParent(), text); name != "" && depth < maxNesting {
+		name = strings.ToLower(camelBoundary().ReplaceAllString(strings.ReplaceAll(name, "::", "/"), "${1}_$2"))
+		if sibling := path.Join(Parent(controller), name); sibling != controller && f.HasFile("app/controllers/"+sibling+"_controller.rb") {
 			name = sibling
 		}
-		guarded = railsGuards(f, name, action, depth+1)
+		needsLogin = railsNeedsLogin(f, name, action, depth+1)
 	}
 	for _, m := range railsFilter().FindAllStringSubmatch(text, -1) {
 		named := strings.HasSuffix(m[1], "before_action")
-		if allows(railsOptions(m[3]), action) && (!named || guard().MatchString(m[2]) && !strings.Contains(m[2], "authenticity")) {
-			guarded = m[1] != "skip_before_action" && m[1] != "allow_unauthenticated_access"
+		if allowsAction(railsOptions(m[3]), action) && (!named || authCheck().MatchString(m[2]) && !strings.Contains(m[2], "authenticity")) {
+			needsLogin = m[1] != "skip_before_action" && m[1] != "allow_unauthenticated_access"
 		}
 	}
-	return guarded
+	return needsLogin
 }

@@ -33,34 +33,33 @@ const (
 [hooks]
 prompt = [%s]  # in place of tests and linters, of which there are none
 `
-	// It excludes, because a list of one package's own files would miss what that imports.
+	// The example uses an exclusion, because listing a package's own files would miss its imports.
 	monorepoAdvice = `# Any change runs every check again. A check can skip a folder that it neither reads nor
 # imports from, as with inputs = ["**", "!docs/**"]
 `
 )
 
-// writer lays the file out by hand, because an encoder writes no comments.
+// writer formats checks.toml itself, because TOML encoders cannot write comments.
 type writer struct {
 	strings.Builder
-	names map[string]bool
-	// inputs stand in for the default ones, when tools write some of those.
-	inputs []string
-	// servers is how many the file has.
-	servers int
-	// visited are the kinds of check that visit them.
-	visited []string
+	usedNames map[string]bool
+	// exclusions are globs of the files that tools edit, which no check should take as inputs.
+	exclusions  []string
+	serverCount int
+	// webKinds lists "routes" or "dom" for each such table written.
+	webKinds []string
 }
 
 func render(projects []project) string {
-	w := &writer{names: map[string]bool{}}
+	w := &writer{usedNames: map[string]bool{}}
 	var tested, linted bool
 	for _, p := range projects {
 		tested, linted = tested || len(p.tests) > 0, linted || len(p.lint) > 0
-		for _, file := range p.rewritten {
-			w.inputs = append(w.inputs, "!"+path.Join(p.dir, file))
+		for _, file := range p.toolEdited {
+			w.exclusions = append(w.exclusions, "!"+path.Join(p.dir, file))
 		}
 		if p.site != nil {
-			w.servers++
+			w.serverCount++
 		}
 	}
 	w.WriteString(preamble)
@@ -71,116 +70,116 @@ func render(projects []project) string {
 		if len(projects) > 1 {
 			w.WriteString("\n# --- " + p.title() + "\n")
 		}
-		w.project(p)
+		w.writeProject(p)
 	}
-	w.unless(tested, testsExample)
-	w.unless(linted, lintExample)
-	w.unless(len(projects) > 0, serverExample)
-	if !tested && !linted && len(w.visited) > 0 { // or the agent's prompt would hold nothing
-		slices.Sort(w.visited)
-		fmt.Fprintf(w, promptHook, strings.Join(allQuoted(slices.Compact(w.visited)), ", "))
+	w.writeUnless(tested, testsExample)
+	w.writeUnless(linted, lintExample)
+	w.writeUnless(len(projects) > 0, serverExample)
+	if !tested && !linted && len(w.webKinds) > 0 { // otherwise the agent's prompt would be empty
+		slices.Sort(w.webKinds)
+		fmt.Fprintf(w, promptHook, strings.Join(quoteAll(slices.Compact(w.webKinds)), ", "))
 	}
 	return w.String()
 }
 
-func (w *writer) unless(has bool, example string) {
+func (w *writer) writeUnless(has bool, example string) {
 	if !has {
 		w.WriteString(example)
 	}
 }
 
-func (w *writer) project(p project) {
+func (w *writer) writeProject(p project) {
 	for _, c := range p.tests {
-		w.command("tests", p.dir, c)
+		w.writeCommand("tests", p.dir, c)
 	}
 	for _, c := range p.lint {
-		w.command("lint", p.dir, c)
+		w.writeCommand("lint", p.dir, c)
 	}
 	if p.site != nil {
-		w.site(p.dir, *p.site)
+		w.writeSite(p.dir, *p.site)
 	}
 }
 
-func (w *writer) command(table, dir string, c command) {
-	w.table(table, "")
-	w.text("name", w.uniqueName(dir, c.name), "")
-	w.text("run", c.run, "")
-	w.text("dir", dir, "")
-	w.env(c.env)
+func (w *writer) writeCommand(table, dir string, c command) {
+	w.writeTable(table, "")
+	w.writeValue("name", w.uniqueName(dir, c.name), "")
+	w.writeValue("run", c.run, "")
+	w.writeValue("dir", dir, "")
+	w.writeEnv(c.env)
 	if c.files != nil {
-		w.list("", "files", globsFrom(dir, c.files))
+		w.writeList("", "files", globsFromRoot(dir, c.files))
 	}
 	if c.inputs == nil {
-		w.defaultInputs()
+		w.writeDefaultInputs()
 	} else {
-		w.list("", "inputs", globsFrom(dir, c.inputs))
+		w.writeList("", "inputs", globsFromRoot(dir, c.inputs))
 	}
 	if c.failOnOutput {
-		w.line("fail_on_output = true", "")
+		w.writeLine("fail_on_output = true", "")
 	}
 	if c.allowEmpty {
-		w.line("allow_empty = true", "there is no test yet; drop this line with the first")
+		w.writeLine("allow_empty = true", "there is no test yet; drop this line with the first")
 	}
 }
 
-func (w *writer) site(dir string, s site) {
+func (w *writer) writeSite(dir string, s site) {
 	name := ""
-	w.table("servers", "")
-	if w.servers > 1 {
+	w.writeTable("servers", "")
+	if w.serverCount > 1 {
 		name = w.uniqueName(dir, s.name)
-		w.text("name", name, "")
+		w.writeValue("name", name, "")
 	}
-	if s.port == "" {
-		w.text("run", s.run, "verify sets PORT to a free port")
+	if s.fixedPort == "" {
+		w.writeValue("run", s.run, "verify sets PORT to a free port")
 	} else {
-		w.text("run", s.run, "")
-		w.text("url", "http://localhost:"+s.port, "have the server read PORT and drop this, to run beside yours")
+		w.writeValue("run", s.run, "")
+		w.writeValue("url", "http://localhost:"+s.fixedPort, "have the server read PORT and drop this, to run beside yours")
 	}
-	w.text("dir", dir, "")
-	w.env(s.env)
-	if s.slow {
-		w.text("timeout", "3m", "it compiles as it starts, while the other checks run")
+	w.writeValue("dir", dir, "")
+	w.writeEnv(s.env)
+	if s.slowStart {
+		w.writeValue("timeout", "3m", "it compiles as it starts, while the other checks run")
 	}
 
-	routes, guardedRoutes := sortOut(s.routes)
-	pages, guardedPages := sortOut(s.pages)
-	if len(routes)+len(pages) == 0 {
+	paths, loginPaths := Select(s.routes)
+	pages, loginPages := Select(s.pages)
+	if len(paths)+len(pages) == 0 {
 		w.WriteString("\n# No route without parameters or a login was found. List some:\n")
-		w.disabled("routes", name, []string{"/"})
+		w.writeCommentedOut("routes", name, []string{"/"})
 	}
-	w.visits("routes", name, routes, "each must answer 2xx, and not with an error page")
-	w.visits("dom", name, pages, "each must render in a browser, without errors")
+	w.writePaths("routes", name, paths, "each must answer 2xx, and not with an error page")
+	w.writePaths("dom", name, pages, "each must render in a browser, without errors")
 	if len(pages) > 0 {
 		w.WriteString(`# expect = [{ selector = "h1", text = "Welcome" }]` + "\n")
 	}
-	if len(guardedRoutes) > 0 {
+	if len(loginPaths) > 0 {
 		w.WriteString("\n# These seem to need a login. Give them headers, or the login of a [[dom]] check that signs in.\n")
-		w.disabled("routes", name, guardedRoutes)
-	} else if len(guardedPages) > 0 {
+		w.writeCommentedOut("routes", name, loginPaths)
+	} else if len(loginPages) > 0 {
 		w.WriteString("\n# These seem to need a login. Give them the login of a [[dom]] check that signs in.\n")
-		w.disabled("dom", name, guardedPages)
+		w.writeCommentedOut("dom", name, loginPages)
 	}
 }
 
-func (w *writer) visits(table, server string, paths []string, comment string) {
+func (w *writer) writePaths(table, server string, paths []string, comment string) {
 	if len(paths) > 0 {
-		w.visited = append(w.visited, table)
-		w.table(table, comment)
-		w.text("server", server, "")
-		w.list("", "paths", paths)
-		w.defaultInputs()
+		w.webKinds = append(w.webKinds, table)
+		w.writeTable(table, comment)
+		w.writeValue("server", server, "")
+		w.writeList("", "paths", paths)
+		w.writeDefaultInputs()
 	}
 }
 
-func (w *writer) disabled(table, server string, paths []string) {
+func (w *writer) writeCommentedOut(table, server string, paths []string) {
 	w.WriteString("# [[" + table + "]]\n")
-	w.text("# server", server, "")
-	w.list("# ", "paths", paths)
+	w.writeValue("# server", server, "")
+	w.writeList("# ", "paths", paths)
 }
 
-func (w *writer) defaultInputs() {
-	if len(w.inputs) > 0 {
-		w.line("inputs = ["+strings.Join(allQuoted(append([]string{"**"}, w.inputs...)), ", ")+"]", "less what a dev server rewrites")
+func (w *writer) writeDefaultInputs() {
+	if len(w.exclusions) > 0 {
+		w.writeLine("inputs = ["+strings.Join(quoteAll(append([]string{"**"}, w.exclusions...)), ", ")+"]", "less what a dev server rewrites")
 	}
 }
 
@@ -189,16 +188,16 @@ func (w *writer) uniqueName(dir, name string) string {
 		name = base + "-" + name
 	}
 	unique := name
-	for n := 2; w.names[unique]; n++ {
+	for n := 2; w.usedNames[unique]; n++ {
 		unique = name + "-" + strconv.Itoa(n)
 	}
-	w.names[unique] = true
+	w.usedNames[unique] = true
 	return unique
 }
 
-// globsFrom makes a folder's globs hold from the root.
-func globsFrom(dir string, globs []string) []string {
-	dir = globLiteral(dir)
+// globsFromRoot makes globs relative to the root instead of dir.
+func globsFromRoot(dir string, globs []string) []string {
+	dir = escapeGlob(dir)
 	var moved []string
 	for _, glob := range globs {
 		if rest, excludes := strings.CutPrefix(glob, "!"); excludes {
@@ -210,6 +209,6 @@ func globsFrom(dir string, globs []string) []string {
 	return moved
 }
 
-func globLiteral(name string) string {
+func escapeGlob(name string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "!", `\!`).Replace(name)
 }

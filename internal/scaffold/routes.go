@@ -11,58 +11,58 @@ import (
 // maxPaths keeps a first run short: a dev server may compile each page.
 const maxPaths = 25
 
-// maxNesting ends the search through routers that include each other.
+// maxNesting limits recursion, for example through routers that include each other.
 const maxNesting = 6
 
-// unknowable stands for a part of a path that is a parameter, or that depends on a condition.
-const unknowable = ":unknown"
+// dynamicPart stands for a path segment that is a parameter or depends on a condition.
+const dynamicPart = ":unknown"
 
-// route is a path that answers GET.
-type route struct {
+// Route is a path that answers GET.
+type Route struct {
 	path string
-	// guarded is set when the code shows that it needs a login.
-	guarded bool
+	// needsLogin is set when the code shows an authentication check.
+	needsLogin bool
 }
 
 var (
 	literalPath = lazyre.New(`^/[\pL\pN_./~-]*$`)
-	// A GET of these acts on something, never ends, or means nothing without a query.
-	unfitPath = lazyre.New(`(?i)(?:^|[/_.-])(?:log_?-?out|sign_?-?out|delete|destroy|remove|reset|clear|purge|flush|seed|migrate|shutdown|restart|` +
+	// A GET of these paths has side effects, streams forever, or needs a query.
+	unsafePath = lazyre.New(`(?i)(?:^|[/_.-])(?:log_?-?out|sign_?-?out|delete|destroy|remove|reset|clear|purge|flush|seed|migrate|shutdown|restart|` +
 		`cron|send|sync|unsubscribe|callback|oauth2?|confirm|webhooks?|ws|websocket|socket|sse|stream|cable|pprof|404|422|500)(?:$|[/_.-])`)
-	guard = lazyre.New(`(?i)auth(?:$|[^o]|oriz|oris)|log(?:ged)?_?in_?required|required?_?(?:login|user|admin|role)|logged_?in|signed_?in|` +
+	authCheck = lazyre.New(`(?i)auth(?:$|[^o]|oriz|oris)|log(?:ged)?_?in_?required|required?_?(?:login|user|admin|role)|logged_?in|signed_?in|` +
 		`permission_?required|staff_member|passes_?test|current_?user|jwt|protect|verify_?token`)
 )
 
-// sortOut picks the paths that can be requested as they stand, shallowest first.
-func sortOut(routes []route) (open, guarded []string) {
-	routes = slices.DeleteFunc(slices.Clone(routes), func(r route) bool {
-		return !literalPath().MatchString(r.path) || unfitPath().MatchString(r.path)
+// Select returns the literal paths that are safe to request, shallowest first, split by whether they need a login.
+func Select(routes []Route) (public, private []string) {
+	routes = slices.DeleteFunc(slices.Clone(routes), func(r Route) bool {
+		return !literalPath().MatchString(r.path) || unsafePath().MatchString(r.path)
 	})
-	depth := func(r route) int { return strings.Count(strings.TrimSuffix(r.path, "/"), "/") }
-	slices.SortStableFunc(routes, func(a, b route) int {
+	depth := func(r Route) int { return strings.Count(strings.TrimSuffix(r.path, "/"), "/") }
+	slices.SortStableFunc(routes, func(a, b Route) int {
 		return cmp.Or(depth(a)-depth(b), strings.Compare(a.path, b.path))
 	})
 	for _, r := range routes {
-		if r.guarded {
-			guarded = append(guarded, r.path)
+		if r.needsLogin {
+			private = append(private, r.path)
 		} else {
-			open = append(open, r.path)
+			public = append(public, r.path)
 		}
 	}
-	// One path may have a page for visitors and another for users.
-	open = slices.Compact(open)
-	open = open[:min(len(open), maxPaths)]
-	guarded = slices.DeleteFunc(slices.Compact(guarded), func(path string) bool { return slices.Contains(open, path) })
-	return open, guarded[:min(len(guarded), maxPaths)]
+	// A path that has both a public and a signed-in page counts as public.
+	public = slices.Compact(public)
+	public = public[:min(len(public), maxPaths)]
+	private = slices.DeleteFunc(slices.Compact(private), func(path string) bool { return slices.Contains(public, path) })
+	return public, private[:min(len(private), maxPaths)]
 }
 
-// below is the route at rest under r, for routers that ignore a final slash.
-func (r route) below(rest string, guarded bool) route {
+// join appends rest to the path, and drops a trailing slash.
+func (r Route) join(rest string, needsLogin bool) Route {
 	joined := strings.Trim(strings.TrimSuffix(r.path, "/")+"/"+strings.Trim(rest, "/"), "/")
-	return route{"/" + joined, r.guarded || guarded}
+	return Route{"/" + joined, r.needsLogin || needsLogin}
 }
 
-// then is the route at rest under r, for routers to which a final slash matters.
-func (r route) then(rest string, guarded bool) route {
-	return route{strings.TrimSuffix(r.path, "/") + "/" + strings.TrimPrefix(rest, "/"), r.guarded || guarded}
+// joinKeepingSlash is join for routers in which a trailing slash matters.
+func (r Route) joinKeepingSlash(rest string, needsLogin bool) Route {
+	return Route{strings.TrimSuffix(r.path, "/") + "/" + strings.TrimPrefix(rest, "/"), r.needsLogin || needsLogin}
 }

@@ -14,28 +14,28 @@ var (
 	gemName         = lazyre.New(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w-]+)`)
 )
 
-func inspectRuby(f *folder) project {
+func inspectRuby(f *Folder) project {
 	gems := map[string]bool{}
-	for _, m := range gemName().FindAllStringSubmatch(f.texts("Gemfile", "*.gemspec"), -1) {
+	for _, m := range gemName().FindAllStringSubmatch(f.Texts("Gemfile", "*.gemspec"), -1) {
 		gems[m[1]] = true
 	}
-	bundled := ""
-	if f.has("Gemfile") {
-		bundled = "bundle exec "
+	bundleExec := ""
+	if f.Has("Gemfile") {
+		bundleExec = "bundle exec "
 	}
 	p := project{label: "Ruby"}
-	isRails := f.has("bin/rails") && f.has("config/application.rb")
-	addRubyTests(f, &p, bundled, isRails)
+	isRails := f.Has("bin/rails") && f.Has("config/application.rb")
+	addRubyTests(f, &p, bundleExec, isRails)
 	if gems["simplecov"] {
 		p.generated = append(p.generated, "/coverage/")
 	}
 	switch {
 	case gems["standard"]:
-		p.addLint("standard", f.overriding("standardrb", bundled+"standardrb"))
-	case f.has(".rubocop.yml") && bundled != "" && !strings.Contains(f.texts("Gemfile*", "*.gemspec"), "rubocop"):
-		p.addLint("rubocop", "rubocop") // bundler would refuse a gem outside the bundle
-	case f.has(".rubocop.yml"), gems["rubocop"]:
-		p.addLint("rubocop", bundled+"rubocop")
+		p.addLint("standard", f.withOverrides("standardrb", bundleExec+"standardrb"))
+	case f.Has(".rubocop.yml") && bundleExec != "" && !strings.Contains(f.Texts("Gemfile*", "*.gemspec"), "rubocop"):
+		p.addLint("rubocop", "rubocop") // bundler refuses a gem outside the bundle
+	case f.Has(".rubocop.yml"), gems["rubocop"]:
+		p.addLint("rubocop", bundleExec+"rubocop")
 	}
 	if isRails {
 		addRails(f, &p)
@@ -43,50 +43,50 @@ func inspectRuby(f *folder) project {
 	return p
 }
 
-func addRubyTests(f *folder, p *project, bundled string, isRails bool) {
-	specs := f.holds(rubyTest(), "spec/**/*_spec.rb")
-	if specs && !f.has(".rspec") && f.holds(minitestRequire(), "spec/**/*.rb") {
-		p.addTests("minitest-spec", bundled+loadRuby("spec", "*_spec.rb"), true)
-	} else if specs || f.has(".rspec") {
-		p.addTests("rspec", bundled+"rspec", specs)
-		if strings.Contains(f.text("spec/spec_helper.rb"), `".rspec_status"`) {
+func addRubyTests(f *Folder, p *project, bundleExec string, isRails bool) {
+	specs := f.Contains(rubyTest(), "spec/**/*_spec.rb")
+	if specs && !f.Has(".rspec") && f.Contains(minitestRequire(), "spec/**/*.rb") {
+		p.addTests("minitest-spec", bundleExec+requireFiles("spec", "*_spec.rb"), true)
+	} else if specs || f.Has(".rspec") {
+		p.addTests("rspec", bundleExec+"rspec", specs)
+		if strings.Contains(f.Text("spec/spec_helper.rb"), `".rspec_status"`) {
 			p.generated = append(p.generated, ".rspec_status")
 		}
 	}
-	tests := f.holds(rubyTest(), "test/**/{*_test,test_*}.rb")
+	tests := f.Contains(rubyTest(), "test/**/{*_test,test_*}.rb")
 	switch {
-	case isRails && (tests || len(p.tests) == 0 && f.has("test/test_helper.rb")):
+	case isRails && (tests || len(p.tests) == 0 && f.Has("test/test_helper.rb")):
 		p.addTests("minitest", "bin/rails test", tests)
-	case tests && f.holds(rakeTestTask(), "Rakefile"):
-		p.addTests("minitest", bundled+"rake test", true)
+	case tests && f.Contains(rakeTestTask(), "Rakefile"):
+		p.addTests("minitest", bundleExec+"rake test", true)
 	case tests:
-		p.addTests("minitest", bundled+loadRuby("test", "{*_test,test_*}.rb"), true)
+		p.addTests("minitest", bundleExec+requireFiles("test", "{*_test,test_*}.rb"), true)
 	}
 }
 
-// loadRuby is the command that loads the files of those names in a folder, which has minitest run them.
-func loadRuby(dir, names string) string {
+// requireFiles returns a command that requires the matching files in dir, which makes minitest run them.
+func requireFiles(dir, names string) string {
 	return fmt.Sprintf(`ruby -Ilib -I%s -e 'Dir["%[1]s/**/%s"].each { |file| require "./#{file}" }'`, dir, names)
 }
 
-func addRails(f *folder, p *project) {
+func addRails(f *Folder, p *project) {
 	p.label = "Rails"
-	// Without a pid file of its own it refuses to run beside the developer's server.
-	p.site = &site{name: "rails", run: "bin/rails server -p $PORT -P tmp/pids/verify-$PORT.pid", routes: railsRoutes(f)}
-	if strings.Contains(f.text("Gemfile.lock"), " zeitwerk (") {
+	// Without its own pid file, Rails 6.1 refuses to run beside the developer's server.
+	p.site = &site{name: "rails", run: "bin/rails server -p $PORT -P tmp/pids/verify-$PORT.pid", routes: Rails(f)}
+	if strings.Contains(f.Text("Gemfile.lock"), " zeitwerk (") {
 		p.addLint("zeitwerk", "bin/rails zeitwerk:check") // loads every file
 	}
 	p.generated = append(p.generated, "/log/*.log", "/tmp/*")
-	if strings.Contains(f.text("config/database.yml"), "sqlite3") {
+	if strings.Contains(f.Text("config/database.yml"), "sqlite3") {
 		p.generated = append(p.generated, "/"+sqliteFolder(f)+"/*.sqlite3", "/"+sqliteFolder(f)+"/*.sqlite3-*")
 	}
-	if f.has("Gemfile") && !f.exists("Gemfile.lock") {
-		p.note("its gems are not installed; run `bundle install`")
+	if f.Has("Gemfile") && !f.Exists("Gemfile.lock") {
+		p.addNote("its gems are not installed; run `bundle install`")
 	}
 }
 
-func sqliteFolder(f *folder) string {
-	if strings.Contains(f.text("config/database.yml"), "storage/") {
+func sqliteFolder(f *Folder) string {
+	if strings.Contains(f.Text("config/database.yml"), "storage/") {
 		return "storage"
 	}
 	return "db"

@@ -12,31 +12,31 @@ var (
 	deniedWarnings = lazyre.New(`clippy.*(?:-D ?|--deny[ =])warnings`)
 )
 
-func inspectRust(f *folder) project {
+func inspectRust(f *Folder) project {
 	scope := ""
 	if isCargoWorkspace(f) {
 		scope = " --workspace"
-	} else if f.outer != nil && isCargoWorkspace(f.outer) {
+	} else if f.Outer != nil && isCargoWorkspace(f.Outer) {
 		return project{}
 	}
 	p := project{label: "Rust", generated: []string{"/target/"}}
-	p.addTests("cargo-test", "cargo test"+scope+" --no-fail-fast", f.whole().holds(rustTest(), "**/*.rs"))
+	p.addTests("cargo-test", "cargo test"+scope+" --no-fail-fast", f.WithNested().Contains(rustTest(), "**/*.rs"))
 
-	automation := f.automation()
+	automation := f.CIScripts()
 	switch targets := scope + " --all-targets"; {
 	case deniedWarnings().MatchString(automation):
 		p.addLint("clippy", "cargo clippy"+targets+" -- -D warnings")
-	case installed("cargo-clippy"):
+	case isOnPath("cargo-clippy"):
 		p.addLint("clippy", "cargo clippy"+targets)
 	default:
 		p.addLint("cargo-check", "cargo check"+targets)
 	}
-	if f.has("{,.}rustfmt.toml") || strings.Contains(automation, "cargo fmt") {
+	if f.Has("{,.}rustfmt.toml") || strings.Contains(automation, "cargo fmt") {
 		p.addLint("rustfmt", "cargo fmt --all --check")
 	}
 	return p
 }
 
-func isCargoWorkspace(f *folder) bool {
-	return cargoWorkspace().MatchString(f.text("Cargo.toml"))
+func isCargoWorkspace(f *Folder) bool {
+	return cargoWorkspace().MatchString(f.Text("Cargo.toml"))
 }

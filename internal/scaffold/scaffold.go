@@ -21,9 +21,9 @@ const maxProjects = 30
 type stack struct {
 	// manifests are globs of the files that make a folder a project.
 	manifests []string
-	// sources do so at the root alone, for a project that has no manifest.
+	// sources are globs that make the root a project when there is no manifest.
 	sources []string
-	inspect func(*folder) project
+	inspect func(*Folder) project
 }
 
 func stacks() []stack {
@@ -46,16 +46,15 @@ type project struct {
 	site        *site
 	// generated are .gitignore patterns for what the checks write.
 	generated []string
-	// rewritten are files that a tool writes although git should track them,
-	// and that no check reads.
-	rewritten []string
-	notes     []string
+	// toolEdited are tracked files that a tool edits and no check reads.
+	toolEdited []string
+	notes      []string
 }
 
 // command is a [[tests]] or [[lint]] table.
 type command struct {
 	name, run string
-	// inputs are for a tool without settings. One with settings takes files, and the default inputs.
+	// A tool without a configuration file gets inputs. One that has one gets files, and keeps the default inputs.
 	inputs, files            []string
 	allowEmpty, failOnOutput bool
 	env                      map[string]string
@@ -64,29 +63,29 @@ type command struct {
 // site is a [[servers]] table, and the checks that visit it.
 type site struct {
 	name, run string
-	// port is set when the server cannot be given one.
-	port string
-	// slow is set when a cold start may outlast the default time-out.
-	slow   bool
-	env    map[string]string
-	routes []route
-	// pages need a browser to show whether they work.
-	pages []route
+	// fixedPort is set when the server's port cannot be chosen.
+	fixedPort string
+	// slowStart is set when a cold start may exceed the default timeout.
+	slowStart bool
+	env       map[string]string
+	routes    []Route
+	// pages are checked in a browser.
+	pages []Route
 }
 
-func (p *project) addTests(name, run string, exist bool) {
-	p.tests = append(p.tests, command{name: name, run: run, allowEmpty: !exist})
+func (p *project) addTests(name, run string, hasTests bool) {
+	p.tests = append(p.tests, command{name: name, run: run, allowEmpty: !hasTests})
 }
 
 func (p *project) addLint(name, run string) {
 	p.lint = append(p.lint, command{name: name, run: run})
 }
 
-func (p *project) note(format string, args ...any) {
+func (p *project) addNote(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
-func (p project) empty() bool {
+func (p project) isEmpty() bool {
 	return len(p.tests)+len(p.lint) == 0 && p.site == nil
 }
 
@@ -96,8 +95,8 @@ type Draft struct {
 	Text string
 	// Found has a line for each project or sub-project that got checks.
 	Found []string
-	// Generated are .gitignore patterns for what the checks write and git does
-	// not yet ignore. Without them each run would outdate its own result.
+	// Generated are .gitignore patterns for files that the checks write and git does not ignore yet.
+	// Without them, each run would make its own result stale.
 	Generated []string
 	// Notes say what is left for the user to do.
 	Notes []string
@@ -109,11 +108,11 @@ func Read(ctx context.Context, root string) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	projects, notes := inspect(ctx, root, ownFiles(files))
+	projects, notes := inspect(ctx, root, OwnFiles(files))
 	draft := Draft{Text: render(projects), Notes: notes}
 	for _, p := range projects {
 		draft.Found = append(draft.Found, p.describe())
-		for _, pattern := range p.unignored(ctx, root) {
+		for _, pattern := range p.missingIgnores(ctx, root) {
 			if !slices.Contains(draft.Generated, pattern) {
 				draft.Generated = append(draft.Generated, pattern)
 			}
@@ -127,15 +126,15 @@ func inspect(ctx context.Context, root string, files []string) (projects []proje
 		for _, f := range s.folders(ctx, root, files) {
 			p := s.inspect(f)
 			for _, note := range slices.Concat(f.problems, p.notes) {
-				notes = append(notes, prefixed(f.dir, ": ", note))
+				notes = append(notes, prefixed(f.Dir, ": ", note))
 			}
-			if p.dir = f.dir; !p.empty() {
+			if p.dir = f.Dir; !p.isEmpty() {
 				projects = append(projects, p)
 			}
 		}
 	}
-	p := inspectMake(&folder{ctx: ctx, root: root, files: files, all: files}, projects)
-	if notes = append(notes, p.notes...); !p.empty() {
+	p := inspectMake(&Folder{Ctx: ctx, Root: root, files: files, allFiles: files}, projects)
+	if notes = append(notes, p.notes...); !p.isEmpty() {
 		projects = append(projects, p)
 	}
 	slices.SortStableFunc(projects, func(a, b project) int { return strings.Compare(a.dir, b.dir) })
@@ -154,10 +153,10 @@ func (p project) describe() string {
 	}
 	if p.site != nil {
 		parts = append(parts, "a server")
-		if routes, _ := sortOut(p.site.routes); len(routes) > 0 {
-			parts = append(parts, phrase.Count(len(routes), "route"))
+		if paths, _ := Select(p.site.routes); len(paths) > 0 {
+			parts = append(parts, phrase.Count(len(paths), "route"))
 		}
-		if pages, _ := sortOut(p.site.pages); len(pages) > 0 {
+		if pages, _ := Select(p.site.pages); len(pages) > 0 {
 			parts = append(parts, phrase.Count(len(pages), "page"))
 		}
 	}
@@ -178,13 +177,12 @@ func prefixed(prefix, separator, text string) string {
 	return prefix + separator + text
 }
 
-// unignored gives, as patterns for the root's .gitignore, what the project
-// generates and nothing ignores yet.
-func (p project) unignored(ctx context.Context, root string) []string {
-	here := folder{ctx: ctx, root: root, dir: p.dir}
-	var written []string // for where there is no git to ask
-	for line := range strings.Lines(here.text(".gitignore")) {
-		written = append(written, strings.Trim(line, "!/* \n"))
+// missingIgnores returns patterns for the root's .gitignore that cover generated files not yet ignored.
+func (p project) missingIgnores(ctx context.Context, root string) []string {
+	here := Folder{Ctx: ctx, Root: root, Dir: p.dir}
+	var listed []string // the fallback outside a git repository
+	for line := range strings.Lines(here.Text(".gitignore")) {
+		listed = append(listed, strings.Trim(line, "!/* \n"))
 	}
 	examples := make([]string, len(p.generated))
 	for i, pattern := range p.generated {
@@ -193,13 +191,13 @@ func (p project) unignored(ctx context.Context, root string) []string {
 		}
 		examples[i] = strings.ReplaceAll(strings.TrimPrefix(pattern, "/"), "*", "x")
 	}
-	ignored := git.Ignored(ctx, here.abs(""), examples)
+	ignored := git.Ignored(ctx, here.Abs(""), examples)
 	var patterns []string
 	for i, pattern := range p.generated {
 		switch {
-		case slices.Contains(ignored, examples[i]), slices.Contains(written, strings.Trim(pattern, "/*")):
+		case slices.Contains(ignored, examples[i]), slices.Contains(listed, strings.Trim(pattern, "/*")):
 		case strings.HasPrefix(pattern, "/"):
-			patterns = append(patterns, strings.TrimSuffix(path.Join("/", globLiteral(p.dir)), "/")+pattern)
+			patterns = append(patterns, strings.TrimSuffix(path.Join("/", escapeGlob(p.dir)), "/")+pattern)
 		default:
 			patterns = append(patterns, pattern)
 		}

@@ -22,8 +22,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the drafts in testdata")
 
-// A case is a project's files, and last the draft that it gets. The files under
-// PATH/ are the only programs there are.
+// A test case holds a project's files, followed by the expected draft. Only the files under PATH/ are on PATH.
 const draftFile = "draft"
 
 func cases(t *testing.T) map[string]*txtar.Archive {
@@ -41,8 +40,8 @@ func cases(t *testing.T) map[string]*txtar.Archive {
 	return all
 }
 
-// unpack writes a case's project, with each text as save gives it.
-func unpack(t *testing.T, archive *txtar.Archive, save func(string) string) testenv.Project {
+// unpack writes a test case's project, passing each file through encode.
+func unpack(t *testing.T, archive *txtar.Archive, encode func(string) string) testenv.Project {
 	t.Helper()
 	p, programs := testenv.NewProject(t, nil), testenv.NewProject(t, nil)
 	for _, file := range archive.Files {
@@ -50,15 +49,15 @@ func unpack(t *testing.T, archive *txtar.Archive, save func(string) string) test
 			programs.Write(name, "#!/bin/sh\n"+string(file.Data))
 			programs.Must(os.Chmod(programs.Path(name), 0o755))
 		} else if file.Name != draftFile {
-			p.Write(file.Name, save(string(file.Data)))
+			p.Write(file.Name, encode(string(file.Data)))
 		}
 	}
 	t.Setenv("PATH", programs.Root)
 	return p
 }
 
-// read drafts a configuration, and holds it to be one that loads.
-func read(t *testing.T, root string) (scaffold.Draft, *config.Config) {
+// readDraft drafts a configuration, and fails the test unless it loads.
+func readDraft(t *testing.T, root string) (scaffold.Draft, *config.Config) {
 	t.Helper()
 	draft, err := scaffold.Read(t.Context(), root)
 	if err != nil {
@@ -84,13 +83,13 @@ func describe(draft scaffold.Draft) string {
 	return text.String() + tables
 }
 
-func asTyped(text string) string { return text }
+func unchanged(text string) string { return text }
 
 func TestDrafts(t *testing.T) {
 	for file, archive := range cases(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			p := unpack(t, archive, asTyped)
-			draft, _ := read(t, p.Root)
+			p := unpack(t, archive, unchanged)
+			draft, _ := readDraft(t, p.Root)
 			want := &archive.Files[len(archive.Files)-1]
 			if *update {
 				want.Data = []byte(describe(draft))
@@ -107,7 +106,7 @@ func TestFilesSavedOnWindowsGiveTheSameDraft(t *testing.T) {
 	for file, archive := range cases(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			p := unpack(t, archive, func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") })
-			draft, _ := read(t, p.Root)
+			draft, _ := readDraft(t, p.Root)
 			if diff := cmp.Diff(string(archive.Files[len(archive.Files)-1].Data), describe(draft)); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
@@ -115,11 +114,11 @@ func TestFilesSavedOnWindowsGiveTheSameDraft(t *testing.T) {
 	}
 }
 
-func TestDamagedSourcesStillGiveADraftThatLoads(t *testing.T) {
+func TestCorruptSourcesGiveAValidDraft(t *testing.T) {
 	testenv.Seeded(t)
 	for file, archive := range cases(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			p := unpack(t, archive, asTyped)
+			p := unpack(t, archive, unchanged)
 			sources := slices.DeleteFunc(slices.Clone(archive.Files), func(f txtar.File) bool {
 				return f.Name == draftFile || strings.HasPrefix(f.Name, "PATH/")
 			})
@@ -130,16 +129,16 @@ func TestDamagedSourcesStillGiveADraftThatLoads(t *testing.T) {
 				filler := rapid.SampledFrom([]string{"", "\n", `"`, "'", "(", ")", "${X}", "\\", "\xff", "\x00", "{files}"}).Draw(r, "filler")
 				p.Write(source.Name, string(source.Data[:from])+filler+string(source.Data[to:]))
 				defer p.Write(source.Name, string(source.Data))
-				read(t, p.Root)
+				readDraft(t, p.Root)
 			})
 		})
 	}
 }
 
-func TestOddFolderNamesStayText(t *testing.T) {
+func TestSpecialCharactersInFolderNames(t *testing.T) {
 	for _, dir := range []string{"my app", `say "hi"`, "it's", "[id]", "${HOME}", "é#", "!x", `a\b`} {
 		p := testenv.NewProject(t, map[string]string{dir + "/go.mod": "module a\n", dir + "/a.go": "package a\n"})
-		_, cfg := read(t, p.Root)
+		_, cfg := readDraft(t, p.Root)
 		for _, check := range cfg.Checks {
 			if check.Command().Dir != dir {
 				t.Errorf("%s runs in %q, want %q", check.Name, check.Command().Dir, dir)
@@ -151,19 +150,19 @@ func TestOddFolderNamesStayText(t *testing.T) {
 	}
 }
 
-func TestWhatGitIgnoresAlreadyIsNotGenerated(t *testing.T) {
+func TestGeneratedOmitsIgnoredFiles(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{
 		".gitignore":   "target\n*.py[cod]\n",
 		"a/Cargo.toml": "[package]\n", "b/pom.xml": "<project/>", "c/build.gradle": "",
 	}).Commit()
-	draft, _ := read(t, p.Root)
+	draft, _ := readDraft(t, p.Root)
 	if diff := cmp.Diff([]string{".gradle/", "/c/build/"}, draft.Generated); diff != "" {
 		t.Error(diff)
 	}
 }
 
-// drafted gives the commands of a project's tests and linters and then its notes, with X for npx.
-func drafted(t *testing.T, files map[string]string, programs ...string) string {
+// draftedCommands returns a project's test and lint commands and then its notes, with X for npx.
+func draftedCommands(t *testing.T, files map[string]string, programs ...string) string {
 	t.Helper()
 	archive := new(txtar.Archive)
 	for name, text := range files {
@@ -172,7 +171,7 @@ func drafted(t *testing.T, files map[string]string, programs ...string) string {
 	for _, program := range programs {
 		archive.Files = append(archive.Files, txtar.File{Name: "PATH/" + program})
 	}
-	draft, cfg := read(t, unpack(t, archive, asTyped).Root)
+	draft, cfg := readDraft(t, unpack(t, archive, unchanged).Root)
 	var lines []string
 	for _, check := range cfg.Checks {
 		if command := check.Command(); command != nil {
@@ -254,8 +253,8 @@ var fixingOrWaiting = map[string]string{
 	"lint = eslint --fix $npm_package_config_src":                      "NOTE",
 }
 
-// These only look as if they fixed or waited.
-var fitAsTheyAre = []string{
+// These scripts look as if they fix or wait, but do not.
+var needNoRewrite = []string{
 	"test = jest -w 2 --watchAll=false --watchman",
 	"test = mocha -u tdd",
 	"test = jest\npretest = docker rm db || true",
@@ -275,12 +274,12 @@ var fitAsTheyAre = []string{
 
 func TestScriptsBecomeChecksThatNeitherFixNorWait(t *testing.T) {
 	all := maps.Clone(fixingOrWaiting)
-	for _, scripts := range fitAsTheyAre {
+	for _, scripts := range needNoRewrite {
 		all[scripts] = map[bool]string{true: "npm test", false: "npm run lint"}[strings.HasPrefix(scripts, "test")]
 	}
 	note := regexp.MustCompile(`(?m)^the script "\w+" is in no check: .+`)
 	for scripts, want := range all {
-		got := drafted(t, map[string]string{
+		got := draftedCommands(t, map[string]string{
 			"package.json": manifest(scripts), "a.test.js": "",
 			"fix.sh": "set -e\nprettier --write .\n", "offers-fix.sh": "if [ $1 ]; then xo --fix; else xo; fi\n",
 		}, "python3", "ruff", "bundle", "gofmt", "xargs")
@@ -315,13 +314,13 @@ func TestFixersInOtherFiles(t *testing.T) {
 			"a X xo\nthe script \"lint\" is in no check: `npm run lint` runs something that fixes or watches in a",
 		},
 	} {
-		if got := drafted(t, c.files); got != c.want {
+		if got := draftedCommands(t, c.files); got != c.want {
 			t.Errorf("%q\ngave %s\nwant %s", c.files, got, c.want)
 		}
 	}
 }
 
-func TestAFixFlagGoesWhereverItStands(t *testing.T) {
+func TestAFixFlagIsRemovedAtAnyPosition(t *testing.T) {
 	testenv.Seeded(t)
 	rapid.Check(t, func(r *rapid.T) {
 		flag := rapid.SampledFrom([]string{"--write", "-w", "--write=true"}).Draw(r, "flag")
@@ -329,7 +328,7 @@ func TestAFixFlagGoesWhereverItStands(t *testing.T) {
 		scripts := rapid.SampledFrom([]string{
 			"lint = %s", "lint = tsc && %s", "lint = npm run a\na = %s", "lint = run-p a b\nb = tsc\na = %s", "lint = tsc\npostlint = %s",
 		}).Draw(r, "scripts")
-		got := drafted(t, map[string]string{"package.json": manifest(fmt.Sprintf(scripts, "prettier "+strings.Join(args, " ")))})
+		got := draftedCommands(t, map[string]string{"package.json": manifest(fmt.Sprintf(scripts, "prettier "+strings.Join(args, " ")))})
 		if want := "X prettier " + strings.Replace(strings.Join(args, " "), flag, "--check", 1); !strings.Contains(got, want) {
 			r.Fatalf("got %s, want %s", got, want)
 		}
@@ -354,7 +353,7 @@ func TestThePackageManagerIsTheOneInUse(t *testing.T) {
 		for name := range strings.FieldsSeq(c.files) {
 			files[name] = ""
 		}
-		if got := drafted(t, files, strings.Fields(c.onPath)...); got != c.want+" run lint" {
+		if got := draftedCommands(t, files, strings.Fields(c.onPath)...); got != c.want+" run lint" {
 			t.Errorf("%v: got %s", c, got)
 		}
 	}
@@ -378,7 +377,7 @@ func TestPagesAreListedUnderVitesBase(t *testing.T) {
 		p := testenv.NewProject(t, map[string]string{
 			"package.json": `{"devDependencies": {"vite": "5"}}`, "index.html": "", "vite.config.js": "export default " + settings,
 		})
-		_, cfg := read(t, p.Root)
+		_, cfg := readDraft(t, p.Root)
 		if _, flags, _ := strings.Cut(cfg.Servers[0].Run, "--strictPort"); cfg.Checks[0].Name+flags != want {
 			t.Errorf("%s: got %s%s, want %s", settings, cfg.Checks[0].Name, flags, want)
 		}
@@ -387,7 +386,7 @@ func TestPagesAreListedUnderVitesBase(t *testing.T) {
 
 func TestTestsThatForceColourRunWithoutNoColor(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{"package.json": manifest("test = node --test"), "a.test.js": "process.env.FORCE_COLOR = 1"})
-	_, cfg := read(t, p.Root)
+	_, cfg := readDraft(t, p.Root)
 	if diff := cmp.Diff(map[string]string{"NO_COLOR": ""}, cfg.Checks[0].Command().Env); diff != "" {
 		t.Error(diff)
 	}
@@ -399,7 +398,7 @@ func TestLimits(t *testing.T) {
 		files[fmt.Sprintf("crate%02d/Cargo.toml", i)] = ""
 		files[fmt.Sprintf("app/page%02d/page.js", i)] = ""
 	}
-	draft, cfg := read(t, testenv.NewProject(t, files).Root)
+	draft, cfg := readDraft(t, testenv.NewProject(t, files).Root)
 	if len(draft.Found) != 30 || !strings.Contains(strings.Join(draft.Notes, "\n"), "11 sub-projects, from crate29 on") {
 		t.Errorf("got %d projects and the notes %q", len(draft.Found), draft.Notes)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// capture is the first group that took part in the pattern's first match.
-func capture(pattern *regexp.Regexp, text string) string {
+// FirstGroup returns the first non-empty group of the pattern's first match.
+func FirstGroup(pattern *regexp.Regexp, text string) string {
 	for i, group := range pattern.FindStringSubmatch(text) {
 		if i > 0 && group != "" {
 			return group
@@ -19,8 +19,8 @@ func capture(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-// withoutComments drops the lines that are nothing but a comment.
-func withoutComments(text string, markers ...string) string {
+// StripComments drops the lines that start with one of the comment markers.
+func StripComments(text string, markers ...string) string {
 	var code strings.Builder
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
@@ -44,9 +44,9 @@ func afterWord(text, word string) string {
 	return rest
 }
 
-// arguments returns the text from the start of s to the bracket that closes a call.
-func arguments(s string) string {
-	const limit = 4 << 10 // lest unbalanced text be read once for every call in it
+// callArguments returns s up to the parenthesis that closes the call.
+func callArguments(s string) string {
+	const limit = 4 << 10 // otherwise unbalanced text takes quadratic time
 	s = s[:min(len(s), limit)]
 	depth := 1
 	for i := range len(s) {
@@ -62,45 +62,45 @@ func arguments(s string) string {
 	return s
 }
 
-// jsExpression runs to the comma, brace or line that ends it.
+// jsExpression matches up to the comma, brace or newline that ends an expression.
 const jsExpression = `((?:"[^"\n]*"|'[^'\n]*'|` + "`[^`]*`" + `|\([^()]*\)|\n\s*(?:[?:]|\|\|)|[?:|]\s*\n|[^,;}\n])+)`
 
 var (
-	jsString = lazyre.New(`^(?:"[^"]*"|'[^']*'|` + "`[^`$]*`)$")
-	jsChoice = lazyre.New(`(?s)^(.+?)\s\?\s*("[^"]*"|'[^']*'|` + "`[^`]*`" + `|[^:]+?)\s*:(.+)`)
-	jsName   = lazyre.New(`^\w+$`)
-	// A condition that names none of these is taken to be about production, or a variable that only a deployment sets.
-	aboutDevelopment = lazyre.New(`(?i)dev|serve\b|local`)
+	jsString  = lazyre.New(`^(?:"[^"]*"|'[^']*'|` + "`[^`$]*`)$")
+	jsTernary = lazyre.New(`(?s)^(.+?)\s\?\s*("[^"]*"|'[^']*'|` + "`[^`]*`" + `|[^:]+?)\s*:(.+)`)
+	jsName    = lazyre.New(`^\w+$`)
+	// A condition without these words is assumed to be true only in production.
+	devCondition = lazyre.New(`(?i)dev|serve\b|local`)
 )
 
-// setsKey matches a key of a JavaScript object, also in its short form, or an assignment to one.
-func setsKey(key string) *regexp.Regexp {
+// keyPattern matches a key of a JavaScript object, its shorthand form, or an assignment to it.
+func keyPattern(key string) *regexp.Regexp {
 	return regexp.MustCompile(`(?:[{,]\s*["']?` + key + `["']?\s*(?::\s*` + jsExpression + `|[,}])|\.` + key + `\s*=\s*` + jsExpression + `)`)
 }
 
-// settingInDevelopment is the text that a JavaScript configuration gives a key when
-// no variable of the environment is set. It is empty where that cannot be told.
-func settingInDevelopment(source, key string) (value string, literal bool) {
-	if !setsKey(key).MatchString(source) {
+// devSetting returns the string that a JavaScript configuration gives a key when no environment
+// variable is set, or "" if that is unknown.
+func devSetting(code, key string) (value string, literal bool) {
+	if !keyPattern(key).MatchString(code) {
 		return "", false
 	}
-	expression := cmp.Or(capture(setsKey(key), source), key)
+	expression := cmp.Or(FirstGroup(keyPattern(key), code), key)
 	for step := range maxNesting {
 		expression = strings.TrimSpace(before(jsComment(), expression))
 		if jsString().MatchString(expression) {
 			return expression[1 : len(expression)-1], step == 0
 		}
-		expression = nextExpression(source, expression)
+		expression = reduceExpression(code, expression)
 	}
 	return "", false
 }
 
 var jsComment = lazyre.New(`\s(?://|/\*|as\s)`)
 
-// nextExpression takes one step towards a value: it chooses a branch or a default, or looks up a constant.
-func nextExpression(source, expression string) string {
-	if m := jsChoice().FindStringSubmatch(expression); m != nil {
-		if aboutDevelopment().MatchString(m[1]) != strings.Contains(m[1], "!") {
+// reduceExpression evaluates one step: it picks a branch or a default, or looks up a constant.
+func reduceExpression(code, expression string) string {
+	if m := jsTernary().FindStringSubmatch(expression); m != nil {
+		if devCondition().MatchString(m[1]) != strings.Contains(m[1], "!") {
 			return m[2]
 		}
 		return m[3]
@@ -109,7 +109,7 @@ func nextExpression(source, expression string) string {
 		return expression[at+2:]
 	}
 	if jsName().MatchString(expression) {
-		return capture(regexp.MustCompile(`\b(?:const|let|var) `+expression+`(?:: string)?\s*=\s*`+jsExpression), source)
+		return FirstGroup(regexp.MustCompile(`\b(?:const|let|var) `+expression+`(?:: string)?\s*=\s*`+jsExpression), code)
 	}
 	return ""
 }

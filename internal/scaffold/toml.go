@@ -11,53 +11,53 @@ import (
 
 const lineWidth = 100
 
-func (w *writer) env(env map[string]string) {
+func (w *writer) writeEnv(env map[string]string) {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		pairs = append(pairs, name+" = "+quoted(env[name]))
+		pairs = append(pairs, name+" = "+quote(env[name]))
 	}
 	if len(pairs) > 0 {
-		w.line("env = { "+strings.Join(pairs, ", ")+" }", "")
+		w.writeLine("env = { "+strings.Join(pairs, ", ")+" }", "")
 	}
 }
 
-func (w *writer) table(name, comment string) {
-	w.line("\n[["+name+"]]", comment)
+func (w *writer) writeTable(name, comment string) {
+	w.writeLine("\n[["+name+"]]", comment)
 }
 
-func (w *writer) text(key, value, comment string) {
+func (w *writer) writeValue(key, value, comment string) {
 	if value != "" {
-		w.line(key+" = "+quoted(value), comment)
+		w.writeLine(key+" = "+quote(value), comment)
 	}
 }
 
-func (w *writer) list(margin, key string, values []string) {
-	items := allQuoted(values)
+func (w *writer) writeList(margin, key string, values []string) {
+	items := quoteAll(values)
 	if line := margin + key + " = [" + strings.Join(items, ", ") + "]"; len(line) <= lineWidth {
-		w.line(line, "")
+		w.writeLine(line, "")
 		return
 	}
-	w.line(margin+key+" = [", "")
+	w.writeLine(margin+key+" = [", "")
 	line := ""
 	for _, item := range items {
 		if line != "" && len(margin+line+item)+3 > lineWidth {
-			w.line(margin+" "+line, "")
+			w.writeLine(margin+" "+line, "")
 			line = ""
 		}
 		line += " " + item + ","
 	}
-	w.line(margin+" "+line, "")
-	w.line(margin+"]", "")
+	w.writeLine(margin+" "+line, "")
+	w.writeLine(margin+"]", "")
 }
 
-func (w *writer) line(text, comment string) {
+func (w *writer) writeLine(text, comment string) {
 	if comment != "" {
 		text += "  # " + comment
 	}
 	w.WriteString(text + "\n")
 }
 
-func quoted(value string) string {
+func quote(value string) string {
 	if strings.Contains(value, `"`) && !strings.ContainsAny(value, "'\n\r") && strconv.CanBackquote(value) {
 		return "'" + value + "'"
 	}
@@ -65,10 +65,10 @@ func quoted(value string) string {
 	return string(text)
 }
 
-func allQuoted(values []string) []string {
+func quoteAll(values []string) []string {
 	items := make([]string, len(values))
 	for i, value := range values {
-		items[i] = quoted(value)
+		items[i] = quote(value)
 	}
 	return items
 }

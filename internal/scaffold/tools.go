@@ -12,26 +12,26 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// tool says how to make a program report and end, where it would fix files or wait.
+// tool says how to stop a program from fixing files or waiting.
 type tool struct {
-	// names are separated by commas. Each is a program, and perhaps its sub-command.
+	// names is a comma-separated list of programs, each with an optional subcommand.
 	names string
-	// drops are its flags that fix or wait, beside anyFixOrWait. One that ends in = takes a value.
-	drops string
-	// checks are flags without which it cannot fail, or does not end. The first is added if it has none.
-	checks string
-	// prints is set when, without flags, it prints the formatted text.
+	// dropFlags fix or wait, in addition to fixOrWaitFlag. One that ends in = takes a value.
+	dropFlags string
+	// checkFlags make it exit, and fail on findings. The first is added if the call has none.
+	checkFlags string
+	// prints is set if it prints the formatted text by default.
 	prints bool
-	// listsOnly is set when it exits 0 whatever it finds.
-	listsOnly bool
-	// strict is a flag without which its check mode only warns.
-	strict string
-	// writes are flags that make it a formatter, which has no check mode.
-	writes string
-	// instead replaces the sub-command.
-	instead string
-	// unfit is the reason why no check can be made of it.
-	unfit error
+	// alwaysSucceeds is set if it exits 0 despite findings.
+	alwaysSucceeds bool
+	// strictFlag turns the warnings of its check mode into errors.
+	strictFlag string
+	// writeFlags make it a formatter that has no check mode.
+	writeFlags string
+	// subcommand replaces the one in names.
+	subcommand string
+	// unusable says why it cannot be a check.
+	unusable error
 }
 
 var (
@@ -41,77 +41,77 @@ var (
 )
 
 var tools = []tool{
-	{names: "prettier", drops: "--write -w", checks: "--check -c --list-different -l", prints: true},
-	{names: "oxfmt", drops: "--write", checks: "--check --list-different"},
-	{names: "biome,rome", drops: "--write --apply --apply-unsafe --unsafe --suppress --reason="},
-	{names: "eslint,eslint_d", drops: "--suppress-all --suppress-rule= --prune-suppressions"},
-	{names: "stylelint", drops: "--suppress"},
-	{names: "markdownlint", drops: "-f"},
-	{names: "vue-cli-service lint", checks: "--no-fix"},
-	{names: "gts fix", instead: "lint"},
-	{names: "ultracite fix", drops: "--unsafe --claude --codex", instead: "check"},
-	{names: "remark", drops: "-w", writes: "-o --output"},
-	{names: "dprint fmt", instead: "check"},
-	{names: "sort-package-json", checks: "--check -c"},
-	{names: "ruff format", checks: "--check --diff"},
-	{names: "ruff check", drops: "-w --unsafe-fixes --add-noqa"},
-	{names: "isort", checks: "--check-only --check -c"},
-	{names: "autopep8", drops: "-i --in-place", checks: "--exit-code", prints: true},
-	{names: "yapf", drops: "-i --in-place", checks: "--diff -d", prints: true},
-	{names: "autoflake", drops: "-i --in-place", checks: "--check -c --check-diff", prints: true},
-	{names: "codespell,typos", drops: "-w --write-changes"},
-	{names: "rubocop,standardrb", drops: "-a -A -x --auto-gen-config --disable-uncorrectable"},
-	{names: "gofmt,gofumpt,goimports", drops: "-w --w", checks: "-l -d", prints: true, listsOnly: true},
+	{names: "prettier", dropFlags: "--write -w", checkFlags: "--check -c --list-different -l", prints: true},
+	{names: "oxfmt", dropFlags: "--write", checkFlags: "--check --list-different"},
+	{names: "biome,rome", dropFlags: "--write --apply --apply-unsafe --unsafe --suppress --reason="},
+	{names: "eslint,eslint_d", dropFlags: "--suppress-all --suppress-rule= --prune-suppressions"},
+	{names: "stylelint", dropFlags: "--suppress"},
+	{names: "markdownlint", dropFlags: "-f"},
+	{names: "vue-cli-service lint", checkFlags: "--no-fix"},
+	{names: "gts fix", subcommand: "lint"},
+	{names: "ultracite fix", dropFlags: "--unsafe --claude --codex", subcommand: "check"},
+	{names: "remark", dropFlags: "-w", writeFlags: "-o --output"},
+	{names: "dprint fmt", subcommand: "check"},
+	{names: "sort-package-json", checkFlags: "--check -c"},
+	{names: "ruff format", checkFlags: "--check --diff"},
+	{names: "ruff check", dropFlags: "-w --unsafe-fixes --add-noqa"},
+	{names: "isort", checkFlags: "--check-only --check -c"},
+	{names: "autopep8", dropFlags: "-i --in-place", checkFlags: "--exit-code", prints: true},
+	{names: "yapf", dropFlags: "-i --in-place", checkFlags: "--diff -d", prints: true},
+	{names: "autoflake", dropFlags: "-i --in-place", checkFlags: "--check -c --check-diff", prints: true},
+	{names: "codespell,typos", dropFlags: "-w --write-changes"},
+	{names: "rubocop,standardrb", dropFlags: "-a -A -x --auto-gen-config --disable-uncorrectable"},
+	{names: "gofmt,gofumpt,goimports", dropFlags: "-w --w", checkFlags: "-l -d", prints: true, alwaysSucceeds: true},
 	{names: "golangci-lint run"},
-	{names: "golangci-lint fmt", checks: "--diff -d"},
-	{names: "shfmt", drops: "-w --write", checks: "-d --diff", prints: true},
-	{names: "clang-format", drops: "-i", checks: "--dry-run -n", prints: true, strict: "--Werror"},
-	{names: "cargo clippy", drops: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
-	{names: "black,pretty-quick,prettier-standard,cargo fmt,rustfmt,deno fmt,zig fmt,stylua", checks: "--check"},
-	{names: "terraform fmt,tofu fmt", checks: "-check --check"},
-	{names: "mix format", checks: "--check-formatted"},
-	{names: "dotnet format", checks: "--verify-no-changes"},
-	{names: "pint", drops: "--repair", checks: "--test --bail"},
-	{names: "php-cs-fixer fix", checks: "--dry-run"},
-	{names: "go fmt,go fix,cargo fix,pyupgrade,phpcbf,lint-staged,pre-commit run,syncpack format,fixpack", unfit: errRewrites},
+	{names: "golangci-lint fmt", checkFlags: "--diff -d"},
+	{names: "shfmt", dropFlags: "-w --write", checkFlags: "-d --diff", prints: true},
+	{names: "clang-format", dropFlags: "-i", checkFlags: "--dry-run -n", prints: true, strictFlag: "--Werror"},
+	{names: "cargo clippy", dropFlags: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
+	{names: "black,pretty-quick,prettier-standard,cargo fmt,rustfmt,deno fmt,zig fmt,stylua", checkFlags: "--check"},
+	{names: "terraform fmt,tofu fmt", checkFlags: "-check --check"},
+	{names: "mix format", checkFlags: "--check-formatted"},
+	{names: "dotnet format", checkFlags: "--verify-no-changes"},
+	{names: "pint", dropFlags: "--repair", checkFlags: "--test --bail"},
+	{names: "php-cs-fixer fix", checkFlags: "--dry-run"},
+	{names: "go fmt,go fix,cargo fix,pyupgrade,phpcbf,lint-staged,pre-commit run,syncpack format,fixpack", unusable: errRewrites},
 
-	{names: "vitest watch,vitest dev", drops: vitestDrops, instead: "run"},
-	{names: "vitest", drops: vitestDrops},
-	{names: "jest,react-scripts test,craco test,react-app-rewired test,vue-cli-service test:unit,bun test", drops: "-u"},
-	{names: "ava", drops: "-u -w"},
-	{names: "tap", drops: "-w --snapshot"},
-	{names: "pytest", drops: "--looponfail --trace --force-regen"},
-	{names: "playwright test", drops: "-u --ui --ui-host= --ui-port= --debug --headed"},
-	{names: "cypress run", drops: "--no-exit --headed"},
-	// Karma takes the word after a bare --single-run, such as its settings file, for the flag's value.
-	{names: "karma start", drops: "--auto-watch --no-single-run --single-run=false", checks: "--single-run=true --single-run --singleRun"},
-	{names: "ng test", checks: "--watch=false --watch --no-watch"},
+	{names: "vitest watch,vitest dev", dropFlags: vitestDropFlags, subcommand: "run"},
+	{names: "vitest", dropFlags: vitestDropFlags},
+	{names: "jest,react-scripts test,craco test,react-app-rewired test,vue-cli-service test:unit,bun test", dropFlags: "-u"},
+	{names: "ava", dropFlags: "-u -w"},
+	{names: "tap", dropFlags: "-w --snapshot"},
+	{names: "pytest", dropFlags: "--looponfail --trace --force-regen"},
+	{names: "playwright test", dropFlags: "-u --ui --ui-host= --ui-port= --debug --headed"},
+	{names: "cypress run", dropFlags: "--no-exit --headed"},
+	// Karma 6.4 takes the word after a bare --single-run, such as its config file, as the flag's value.
+	{names: "karma start", dropFlags: "--auto-watch --no-single-run --single-run=false", checkFlags: "--single-run=true --single-run --singleRun"},
+	{names: "ng test", checkFlags: "--watch=false --watch --no-watch"},
 	{names: "mocha inspect,mocha debug,node inspect,cypress open,playwright codegen,playwright open,playwright show-report,tap repl," +
 		"nodemon,node-dev,ts-node-dev,tsc-watch,chokidar,onchange,watch,npm-watch,watchexec,entr,ptw,pytest-watch,guard,gow,bacon," +
-		"jasmine-browser-runner serve", unfit: errWaits},
-	{names: "mocha,_mocha,ts-mocha,mochapack,tsc,vue-tsc,esw,webpack,rollup,babel,swc,sass,vite build", drops: "-w"},
+		"jasmine-browser-runner serve", unusable: errWaits},
+	{names: "mocha,_mocha,ts-mocha,mochapack,tsc,vue-tsc,esw,webpack,rollup,babel,swc,sass,vite build", dropFlags: "-w"},
 }
 
-const vitestDrops = "-u --update -w --ui --open --standalone"
+const vitestDropFlags = "-u --update -w --ui --open --standalone"
 
 var (
-	// anyFixOrWait matches the flags that mean the same to every program.
-	anyFixOrWait = lazyre.New(`(?i)^--(?:fix(?:-(?:dry-run|unsafe|unsafely|only|layout|suggestions|dangerously))?|(?:safe-)?auto-?(?:correct|fix)(?:-all)?|` +
+	// fixOrWaitFlag matches the flags that mean fixing or waiting in every program.
+	fixOrWaitFlag = lazyre.New(`(?i)^--(?:fix(?:-(?:dry-run|unsafe|unsafely|only|layout|suggestions|dangerously))?|(?:safe-)?auto-?(?:correct|fix)(?:-all)?|` +
 		`watch(?:-?all|-preserve-output)?|(?:test-)?update-?snapshots?|snapshot-update|inspect-(?:brk|wait)|pdb|exit-zero)$`)
-	anyWithValue = lazyre.New(`^--(?:fix-type|watch-(?:path|files|ignore|extensions))$`)
+	fixOrWaitFlagWithValue = lazyre.New(`^--(?:fix-type|watch-(?:path|files|ignore|extensions))$`)
 	// flagModes are the optional values of such flags.
 	flagModes        = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
 	flagGroup        = lazyre.New(`^-[a-zA-Z]{2,3}$`)
 	beforeSubCommand = lazyre.New(`^(?:\+.*|-.*=.*|-q|--quiet)$`)
-	// A program is also named by its file or its module, with a version.
-	programEnding = lazyre.New(`(?:\.[cm]?js|\.exe|@[\w.^~-]+)$`)
+	// programSuffix matches a file extension or an @version.
+	programSuffix = lazyre.New(`(?:\.[cm]?js|\.exe|@[\w.^~-]+)$`)
 )
 
 func programName(word string) string {
-	return programEnding().ReplaceAllString(path.Base(word), "")
+	return programSuffix().ReplaceAllString(path.Base(word), "")
 }
 
-// findTool returns the tool that the words start with, and how many of them name it.
+// findTool returns the tool that the words start with, and the number of words in its name.
 func findTool(words []string) (t tool, length int) {
 	program := programName(words[0])
 	sub := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !beforeSubCommand().MatchString(word) })
@@ -128,22 +128,22 @@ func findTool(words []string) (t tool, length int) {
 	return tool{}, 0
 }
 
-// checkOnly rewrites a call of the tool, whose name ends before the word at nameEnd.
-func (t tool) checkOnly(c call, nameEnd int, overrides []string) (string, error) {
-	if t.unfit != nil {
-		return "", c.unfit(t.unfit)
+// rewrite rewrites a call of the tool. nameEnd is the index of the first word after its name.
+func (t tool) rewrite(c call, nameEnd int, overrides []string) (string, error) {
+	if t.unusable != nil {
+		return "", c.reject(t.unusable)
 	}
-	kept, at, dropped := t.withoutFlags(c, nameEnd)
-	if writes, _, _ := (tool{drops: t.drops + " " + t.writes}).withoutFlags(c, nameEnd); !slices.Equal(writes, kept) {
-		return "", c.unfit(errRewrites)
+	kept, at, dropped := t.removeFlags(c, nameEnd)
+	if writes, _, _ := (tool{dropFlags: t.dropFlags + " " + t.writeFlags}).removeFlags(c, nameEnd); !slices.Equal(writes, kept) {
+		return "", c.reject(errRewrites)
 	}
-	if t.strict != "" && dropped {
-		overrides = append(overrides, t.strict)
+	if t.strictFlag != "" && dropped {
+		overrides = append(overrides, t.strictFlag)
 	}
-	if t.instead != "" {
-		kept[nameEnd-1] = t.instead
+	if t.subcommand != "" {
+		kept[nameEnd-1] = t.subcommand
 	}
-	checks := strings.Fields(t.checks)
+	checks := strings.Fields(t.checkFlags)
 	// The script may itself compare what a tool prints.
 	needsCheck := len(checks) > 0 && (dropped || !t.prints || !c.outputUsed)
 	if needsCheck && !slices.ContainsFunc(kept[nameEnd:], func(word string) bool { return hasFlag(word, checks) }) {
@@ -154,10 +154,10 @@ func (t tool) checkOnly(c call, nameEnd int, overrides []string) (string, error)
 			kept = append(kept, flag)
 		}
 	}
-	if t.listsOnly && dropped {
+	if t.alwaysSucceeds && dropped {
 		kept = append(kept, "| { ! grep .; }")
 	}
-	if slices.Equal(kept, c.written) {
+	if slices.Equal(kept, c.raw) {
 		return "", nil
 	}
 	return c.assignments + strings.Join(slices.DeleteFunc(kept, func(word string) bool { return word == "" }), " "), nil
@@ -168,25 +168,25 @@ func hasFlag(word string, flags []string) bool {
 	return slices.Contains(flags, name) || slices.Contains(flags, word)
 }
 
-// withoutFlags drops the flags that fix or wait. at is where a flag can be added.
-func (t tool) withoutFlags(c call, nameEnd int) (kept []string, at int, dropped bool) {
+// removeFlags drops the flags that fix or wait. at is the index at which to add a flag.
+func (t tool) removeFlags(c call, nameEnd int) (kept []string, at int, dropped bool) {
 	for i := 0; i < len(c.words); i++ {
-		own := strings.Fields(t.drops)
-		if i < nameEnd { // such as node's, before the tool's file
+		own := strings.Fields(t.dropFlags)
+		if i < nameEnd { // a launcher's flags, as in node --watch tool.js
 			own = nil
 		}
 		name, value, joined := strings.Cut(c.words[i], "=")
 		if !joined && i+1 < len(c.words) {
 			value = c.words[i+1]
 		}
-		takesValue := slices.Contains(own, name+"=") || anyWithValue().MatchString(name)
-		named := takesValue || slices.Contains(own, name) || anyFixOrWait().MatchString(name)
+		takesValue := slices.Contains(own, name+"=") || fixOrWaitFlagWithValue().MatchString(name)
+		named := takesValue || slices.Contains(own, name) || fixOrWaitFlag().MatchString(name)
 		if (!named || value == "false" || value == "none") && (!joined || !slices.Contains(own, c.words[i])) {
-			kept = append(kept, withoutLetters(c.written[i], own))
-			dropped = dropped || kept[len(kept)-1] != c.written[i]
+			kept = append(kept, removeShortFlags(c.raw[i], own))
+			dropped = dropped || kept[len(kept)-1] != c.raw[i]
 			continue
 		}
-		if i < nameEnd { // leave its place, so that the name stays at nameEnd
+		if i < nameEnd { // keep a placeholder, so that nameEnd stays valid
 			kept = append(kept, "")
 		} else if !joined && (takesValue || slices.Contains(flagModes, value)) {
 			i++
@@ -198,8 +198,8 @@ func (t tool) withoutFlags(c call, nameEnd int) (kept []string, at int, dropped 
 	return kept, cmp.Or(at, nameEnd), dropped
 }
 
-// withoutLetters takes one-letter flags out of a group such as -lw.
-func withoutLetters(word string, flags []string) string {
+// removeShortFlags removes one-letter flags from a group such as -lw.
+func removeShortFlags(word string, flags []string) string {
 	if !flagGroup().MatchString(word) {
 		return word
 	}
@@ -211,8 +211,8 @@ func withoutLetters(word string, flags []string) string {
 	return strings.TrimSuffix(word, "-")
 }
 
-// setting is a line in a tool's own configuration that has it fix or wait, and the flag that overrides it.
-type setting struct {
+// configOverride is a configuration line that makes a tool fix or wait, and the flag that overrides it.
+type configOverride struct {
 	program, files string
 	line           func() *regexp.Regexp
 	override       string
@@ -220,7 +220,7 @@ type setting struct {
 
 const ruffFiles = "{pyproject,ruff,.ruff}.toml"
 
-var settingsThatFixOrWait = []setting{
+var configOverrides = []configOverride{
 	{"ruff", ruffFiles, lazyre.New(`(?m)^\s*fix\s*=\s*true`), "--no-fix"},
 	{"ruff", ruffFiles, lazyre.New(`(?m)^\s*fix-only\s*=\s*true`), "--no-fix-only"},
 	{"standardrb", ".standard.yml", lazyre.New(`(?m)^fix:\s*true`), "--no-fix"},
@@ -229,11 +229,11 @@ var settingsThatFixOrWait = []setting{
 	{"vitest", "{vite,vitest}.config.*", lazyre.New(`\bwatch:\s*true`), "--watch=false"},
 }
 
-// overrides are the flags that keep a program from fixing or waiting as its configuration tells it to.
-func (f *folder) overrides(program string) (flags []string) {
-	for _, s := range settingsThatFixOrWait {
-		if s.program == program && slices.ContainsFunc(f.lineage(), func(at *folder) bool {
-			return s.line().MatchString(withoutComments(at.texts(s.files), "//", "#"))
+// overrideFlags returns the flags that stop a program from fixing or waiting where its configuration says to.
+func (f *Folder) overrideFlags(program string) (flags []string) {
+	for _, s := range configOverrides {
+		if s.program == program && slices.ContainsFunc(f.SelfAndOuter(), func(at *Folder) bool {
+			return s.line().MatchString(StripComments(at.Texts(s.files), "//", "#"))
 		}) {
 			flags = append(flags, s.override)
 		}
@@ -241,11 +241,11 @@ func (f *folder) overrides(program string) (flags []string) {
 	return flags
 }
 
-// overriding adds to a command of our own the overrides of its program.
-func (f *folder) overriding(program, run string) string {
-	return strings.Join(append([]string{run}, f.overrides(program)...), " ")
+// withOverrides appends the program's overrideFlags to a command.
+func (f *Folder) withOverrides(program, run string) string {
+	return strings.Join(append([]string{run}, f.overrideFlags(program)...), " ")
 }
 
-func (c call) unfit(reason error) error {
-	return fmt.Errorf("`%.80s` %w", strings.Join(c.written, " "), reason)
+func (c call) reject(reason error) error {
+	return fmt.Errorf("`%.80s` %w", strings.Join(c.raw, " "), reason)
 }
