@@ -45,6 +45,8 @@ var layers = [][]string{
 	{"internal/schedule"},
 	{"internal/engine"},
 
+	{"internal/scaffold/source"},
+	{"internal/scaffold/routes"},
 	{"internal/install", "internal/precommit", "internal/prompt", "internal/scaffold"},
 
 	{"internal/budget", "internal/hooks", "internal/loop"},

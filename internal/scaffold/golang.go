@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/routes"
+	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -25,14 +27,14 @@ var (
 	goGinDefault   = lazyre.New(`(?s)\bgin\.(?:Default|New)\(.*\.Run\(\)`) // gin's Run() reads PORT
 )
 
-func inspectGo(f *Folder) project {
+func inspectGo(f *source.Folder) project {
 	if !f.Has("**/*.go") {
 		return project{}
 	}
 	p := project{label: "Go"}
 	p.addTests("go-test", "go test -v ./...", f.Contains(goTest(), "**/*_test.go"))
 	if f.Has(".golangci.{yml,yaml,toml,json}") && isOnPath("golangci-lint") {
-		p.addLint("golangci-lint", f.withOverrides("golangci-lint", "golangci-lint run --allow-parallel-runners"))
+		p.addLint("golangci-lint", withOverrides(f, "golangci-lint", "golangci-lint run --allow-parallel-runners"))
 	} else {
 		p.addLint("go-vet", "go vet ./...")
 	}
@@ -41,7 +43,7 @@ func inspectGo(f *Folder) project {
 	return p
 }
 
-func goSources(f *Folder) []string {
+func goSources(f *source.Folder) []string {
 	globs := []string{"**/*.go", "!**/testdata/**"}
 	for _, foreign := range []string{"vendor", "third_party"} {
 		if f.Exists(foreign) {
@@ -53,7 +55,7 @@ func goSources(f *Folder) []string {
 
 // goSite finds the program that serves HTTP. It returns nil for a program with subcommands, or whose
 // address is unknown.
-func goSite(f *Folder) *site {
+func goSite(f *source.Folder) *site {
 	programs, shared := goPackages(f)
 	dir, found := serverProgram(f, programs)
 	if !found {
@@ -62,7 +64,7 @@ func goSite(f *Folder) *site {
 	var sources []*ast.File
 	var text strings.Builder
 	for _, file := range slices.Concat(programs[dir], shared) {
-		code := StripComments(f.Text(file), "//")
+		code := source.StripComments(f.Text(file), "//")
 		if text.WriteString(code); goWeb().MatchString(code) {
 			if tree, err := parser.ParseFile(token.NewFileSet(), file, code, parser.SkipObjectResolution); err == nil {
 				sources = append(sources, tree)
@@ -73,7 +75,7 @@ func goSite(f *Folder) *site {
 	if !goListens().MatchString(code) || strings.Contains(code, "cobra.Command{") || strings.Contains(code, "urfave/cli") {
 		return nil
 	}
-	s, paths := goServer(dir, code), Go(sources)
+	s, paths := goServer(dir, code), routes.Go(sources)
 	if s == nil || len(paths) == 0 {
 		return nil
 	}
@@ -83,7 +85,7 @@ func goSite(f *Folder) *site {
 
 // serverProgram picks the program that listens, if there are few programs. Otherwise it goes by name,
 // because one of many tools that listens is seldom the project's server.
-func serverProgram(f *Folder, programs map[string][]string) (dir string, found bool) {
+func serverProgram(f *source.Folder, programs map[string][]string) (dir string, found bool) {
 	const few = 3
 	dirs := slices.Sorted(maps.Keys(programs))
 	for _, isServer := range []func(string) bool{
@@ -98,16 +100,16 @@ func serverProgram(f *Folder, programs map[string][]string) (dir string, found b
 }
 
 // goPackages groups the files of each main package by folder. All other files are shared.
-func goPackages(f *Folder) (programs map[string][]string, shared []string) {
+func goPackages(f *source.Folder) (programs map[string][]string, shared []string) {
 	programs = map[string][]string{}
 	for _, file := range f.Glob("**/*.go") {
-		if strings.HasSuffix(file, "_test.go") || IsSample(Parent(file)) {
+		if strings.HasSuffix(file, "_test.go") || source.IsSample(source.Parent(file)) {
 			continue
 		}
 		switch text := f.Text(file); {
 		case strings.Contains(text, "//go:build ignore"):
 		case goMain().MatchString(text):
-			programs[Parent(file)] = append(programs[Parent(file)], file)
+			programs[source.Parent(file)] = append(programs[source.Parent(file)], file)
 		default:
 			shared = append(shared, file)
 		}
@@ -124,7 +126,7 @@ func goServer(dir, code string) *site {
 		s.run += " -" + flag[1] + " $PORT"
 	case goPortVariable().MatchString(code), goGinDefault().MatchString(code):
 	default:
-		if s.fixedPort = FirstGroup(goFixedPort(), code); s.fixedPort == "" {
+		if s.fixedPort = source.FirstGroup(goFixedPort(), code); s.fixedPort == "" {
 			return nil
 		}
 	}

@@ -1,21 +1,25 @@
 package scaffold
 
-func inspectJVM(f *Folder) project {
+import (
+	"github.com/verify/verify/internal/scaffold/source"
+)
+
+func inspectJVM(f *source.Folder) project {
 	if f.Outer != nil {
 		return project{} // the outer build runs this module
 	}
 	tested := f.WithNested().Has("**/src/test/**")
 	if f.Has("pom.xml") {
 		p := project{label: "Maven", generated: []string{"target/"}}
-		p.addTests("maven", f.wrapperOr("mvnw", "mvn")+" --batch-mode test", tested)
+		p.addTests("maven", wrapperOr(f, "mvnw", "mvn")+" --batch-mode test", tested)
 		return p
 	}
 	p := project{label: "Gradle", generated: []string{".gradle/", "/build/"}}
-	p.addTests("gradle", f.wrapperOr("gradlew", "gradle")+" test --continue", tested)
+	p.addTests("gradle", wrapperOr(f, "gradlew", "gradle")+" test --continue", tested)
 	return p
 }
 
-func (f *Folder) wrapperOr(script, program string) string {
+func wrapperOr(f *source.Folder, script, program string) string {
 	if f.Has(script) {
 		return "./" + script
 	}

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
 
 // inspectMake uses the Makefile's test and lint targets when no language supplied a check of that kind.
-func inspectMake(f *Folder, found []project) project {
+func inspectMake(f *source.Folder, found []project) project {
 	p := project{label: "Make"}
 	n, _ := readPackage(f) // a recipe may run package.json scripts
-	m := f.readMakefile()
+	m := readMakefile(f)
 	firstUsable := func(targets ...string) (commands []command) {
 		for _, target := range targets {
 			if m.rules[target] == nil {
@@ -59,7 +60,7 @@ var (
 	makeFunction   = lazyre.New(`(?:^|[^$])\$(?:\(|[@<^*?]|\{\w+[ :])`)
 )
 
-func (f *Folder) readMakefile() makefile {
+func readMakefile(f *source.Folder) makefile {
 	text := cmp.Or(f.Text("GNUmakefile"), f.Text("makefile"), f.Text("Makefile"))
 	for _, included := range makeInclude().FindAllStringSubmatch(text, -1) {
 		text += "\n" + f.Text(included[1])
@@ -101,6 +102,7 @@ func (f *Folder) readMakefile() makefile {
 
 // expand substitutes variables. As in make, an unset one comes from the environment.
 func (m makefile) expand(text string) string {
+	const maxNesting = 6
 	for range maxNesting {
 		if len(text) > maxRewritten {
 			break
@@ -128,7 +130,7 @@ func (n nodePackage) rewriteMake(c call, args []string) (string, error) {
 		return "", nil
 	}
 	return n.Memoize("make "+strings.Join(args, " "), "", func() (string, error) {
-		m := n.readMakefile()
+		m := readMakefile(n.Folder)
 		for _, arg := range args {
 			if name, value, assigns := strings.Cut(arg, "="); assigns {
 				m.variables[name], m.needsMake = value, true

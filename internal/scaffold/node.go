@@ -16,12 +16,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
 
 // nodePackage is a folder with a package.json.
 type nodePackage struct {
-	*Folder
+	*source.Folder
 	manifest gjson.Result
 	scripts  map[string]string
 	// manager is npm, pnpm, yarn or bun.
@@ -45,11 +46,10 @@ var (
 	versionNumber = lazyre.New(`(\d+)(?:\.(\d+))?`)
 )
 
-func inspectNode(f *Folder) project {
+func inspectNode(f *source.Folder) project {
 	n, err := readPackage(f)
 	if err != nil {
-		f.problems = append(f.problems, "package.json was left out: "+err.Error()+"; correct it, and see `verify init --print`")
-		return project{}
+		return project{notes: []string{"package.json was left out: " + err.Error() + "; correct it, and see `verify init --print`"}}
 	}
 	p := project{label: "Node", generated: []string{"node_modules/"}}
 	if !n.isCoveredBy((nodePackage).addTests) {
@@ -68,8 +68,8 @@ func inspectNode(f *Folder) project {
 	return p
 }
 
-func readPackage(f *Folder) (nodePackage, error) {
-	manifest, err := f.readJSON("package.json")
+func readPackage(f *source.Folder) (nodePackage, error) {
+	manifest, err := readJSON(f, "package.json")
 	n := nodePackage{Folder: f, manifest: manifest, scripts: map[string]string{}, manager: packageManager(f)}
 	for name, script := range manifest.Get("scripts").Map() {
 		n.scripts[name] = script.String()
@@ -78,7 +78,7 @@ func readPackage(f *Folder) (nodePackage, error) {
 }
 
 // readJSON allows comments, as tsconfig.json does.
-func (f *Folder) readJSON(name string) (gjson.Result, error) {
+func readJSON(f *source.Folder, name string) (gjson.Result, error) {
 	data, err := hujson.Standardize([]byte(f.Text(name)))
 	if err != nil {
 		return gjson.Result{}, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
@@ -92,9 +92,9 @@ func isManager(program string) bool {
 
 // packageManager returns the first of the project's package managers that is on PATH. It falls back to
 // npm, which can run scripts from a node_modules that another manager installed.
-func packageManager(f *Folder) string {
-	for _, at := range f.withWorkspace() {
-		managers := at.usedManagers()
+func packageManager(f *source.Folder) string {
+	for _, at := range withWorkspace(f) {
+		managers := usedManagers(at)
 		if i := slices.IndexFunc(managers, isOnPath); i >= 0 {
 			return managers[i]
 		}
@@ -109,14 +109,14 @@ func packageManager(f *Folder) string {
 }
 
 // usedManagers lists the manager that installed last, then the declared one or those with a lock file.
-func (f *Folder) usedManagers() (managers []string) {
+func usedManagers(f *source.Folder) (managers []string) {
 	var last time.Time
 	for _, mark := range installMarkers {
 		if info, err := os.Stat(f.Abs(mark[0])); err == nil && (managers == nil || info.ModTime().After(last)) {
 			managers, last = []string{mark[1]}, info.ModTime()
 		}
 	}
-	manifest, _ := f.readJSON("package.json")
+	manifest, _ := readJSON(f, "package.json")
 	declared, _, _ := strings.Cut(cmp.Or(manifest.Get("packageManager").Str, manifest.Get("devEngines.packageManager.name").Str), "@")
 	if isManager(declared) { // other managers, except npm, then refuse to run
 		return append(slices.DeleteFunc(managers, func(manager string) bool { return manager != "npm" }), declared)
@@ -130,9 +130,9 @@ func (f *Folder) usedManagers() (managers []string) {
 }
 
 // withWorkspace returns the folder, its enclosing projects, and the workspace above the root, if any.
-func (f *Folder) withWorkspace() []*Folder {
-	for at := (&Folder{Ctx: f.Ctx, Root: f.Root}); !at.Exists(".git") && filepath.Dir(at.Root) != at.Root; {
-		at = &Folder{Ctx: f.Ctx, Root: filepath.Dir(at.Root)}
+func withWorkspace(f *source.Folder) []*source.Folder {
+	for at := (&source.Folder{Ctx: f.Ctx, Root: f.Root}); !at.Exists(".git") && filepath.Dir(at.Root) != at.Root; {
+		at = &source.Folder{Ctx: f.Ctx, Root: filepath.Dir(at.Root)}
 		if at.Exists("pnpm-workspace.yaml") || gjson.Get(at.Text("package.json"), "workspaces").Exists() {
 			return append(f.SelfAndOuter(), at)
 		}
@@ -181,7 +181,7 @@ func (n nodePackage) dependsOn(names ...string) bool {
 }
 
 func (n nodePackage) lacksDependencies() bool {
-	return len(n.dependencies()) > 0 && !slices.ContainsFunc(n.withWorkspace(), func(f *Folder) bool {
+	return len(n.dependencies()) > 0 && !slices.ContainsFunc(withWorkspace(n.Folder), func(f *source.Folder) bool {
 		return f.Exists("node_modules") || f.Exists(".pnp.cjs")
 	})
 }
@@ -189,7 +189,7 @@ func (n nodePackage) lacksDependencies() bool {
 // versionAtLeast compares a dependency's installed version, or else the declared one.
 func (n nodePackage) versionAtLeast(name string, major, minor int) bool {
 	var version string
-	for _, f := range n.withWorkspace() {
+	for _, f := range withWorkspace(n.Folder) {
 		version = cmp.Or(version, gjson.Get(f.Text(path.Join("node_modules", name, "package.json")), "version").String())
 	}
 	m := versionNumber().FindStringSubmatch(cmp.Or(version, n.dependencies()[name].String()))
@@ -224,7 +224,7 @@ func (n nodePackage) toolCommand(tool string) string {
 		switch {
 		case manager == "bun":
 			return "bun x --no-install " + tool
-		case manager == "yarn" && slices.ContainsFunc(n.withWorkspace(), func(f *Folder) bool { return f.Exists(".yarnrc.yml") || f.Exists(".pnp.cjs") }):
+		case manager == "yarn" && slices.ContainsFunc(withWorkspace(n.Folder), func(f *source.Folder) bool { return f.Exists(".yarnrc.yml") || f.Exists(".pnp.cjs") }):
 			return "yarn exec " + tool
 		case manager == "yarn":
 			manager = "npm"

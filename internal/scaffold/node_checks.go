@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 var (
@@ -20,10 +21,6 @@ var (
 	keepsBuildInfo = lazyre.New(`"(?:incremental|composite|references)"`)
 	typeScript     = lazyre.New(`\b(?:tsc|vue-tsc|svelte-check|astro check)\b`)
 )
-
-var JSTestFiles = []string{
-	"**/*[._-]{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", "**/{test,tests,spec,__tests__}/**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", "test*.{js,mjs,cjs}",
-}
 
 func (n nodePackage) addTests(p *project) {
 	names := []string{"test:ci", "test:run", "test", "test:unit"}
@@ -54,8 +51,8 @@ func (n nodePackage) checkOrNote(p *project, name string) string {
 
 func (n nodePackage) addTestScript(p *project, name, run string) {
 	script := n.scripts[name]
-	runner := FirstGroup(nodeRunner(), script)
-	hasTests := n.WithNested().Has(JSTestFiles...)
+	runner := source.FirstGroup(nodeRunner(), script)
+	hasTests := n.WithNested().Has(source.JSTestFiles...)
 	switch {
 	case hasTests, script == "node --test", strings.HasPrefix(script, "ng test"):
 	case runner == "":
@@ -67,7 +64,7 @@ func (n nodePackage) addTestScript(p *project, name, run string) {
 		return
 	}
 	p.addTests(cmp.Or(runner, n.manager+"-test"), run, hasTests)
-	if n.Contains(forceColor(), JSTestFiles...) { // verify sets NO_COLOR, which would override it
+	if n.Contains(forceColor(), source.JSTestFiles...) { // verify sets NO_COLOR, which would override it
 		p.tests[len(p.tests)-1].env = map[string]string{"NO_COLOR": ""}
 	}
 	p.generated = append(p.generated, nodeReportFolders(script, n.Texts("{jest,vite,vitest}.config.*", "package.json"))...)
@@ -85,14 +82,14 @@ func (n nodePackage) noteOtherSuites(p *project) {
 // addTestRunner calls the runner directly, for a package with tests but no test script.
 func (n nodePackage) addTestRunner(p *project) {
 	switch {
-	case !n.Has(JSTestFiles...):
+	case !n.Has(source.JSTestFiles...):
 	case n.dependsOn("vitest"):
 		p.addTests("vitest", n.toolCommand("vitest run"), true)
 	case n.dependsOn("jest"):
 		p.addTests("jest", n.toolCommand("jest"), true)
 	case n.dependsOn("mocha"):
-		p.addTests("mocha", n.withOverrides("mocha", n.toolCommand("mocha")), true)
-	case strings.Contains(n.Texts(JSTestFiles...), "node:test"):
+		p.addTests("mocha", withOverrides(n.Folder, "mocha", n.toolCommand("mocha")), true)
+	case strings.Contains(n.Texts(source.JSTestFiles...), "node:test"):
 		p.addTests("node-test", "node --test", true)
 	}
 }
@@ -130,7 +127,7 @@ func (n nodePackage) addLinters(p *project) {
 func (n nodePackage) addLintScript(p *project, name, label string) {
 	run := n.checkOrNote(p, name)
 	if run != "" && !slices.ContainsFunc(p.lint, func(c command) bool { return c.run == run }) {
-		p.addLint(cmp.Or(FirstGroup(nodeLinter(), n.scripts[name]), label), run)
+		p.addLint(cmp.Or(source.FirstGroup(nodeLinter(), n.scripts[name]), label), run)
 	}
 	if strings.Contains(n.scripts[name]+run, "--cache") {
 		p.generated = append(p.generated, ".eslintcache")
@@ -175,7 +172,7 @@ func (n nodePackage) addTypeCheck(p *project) {
 
 // defaultTypeCheck returns the command for a package that has no type-check script.
 func (n nodePackage) defaultTypeCheck() string {
-	settings, err := n.readJSON("tsconfig.json")
+	settings, err := readJSON(n.Folder, "tsconfig.json")
 	if err != nil || !n.dependsOn("typescript") {
 		return ""
 	}

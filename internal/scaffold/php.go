@@ -3,16 +3,11 @@ package scaffold
 import (
 	"strings"
 
-	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/routes"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
-var (
-	htmlPage    = lazyre.New(`(?i)<html\b|<!doctype html`)
-	phpRedirect = lazyre.New(`(?i)header\(\s*["']Location`)
-	laravelGet  = lazyre.New(`(?m)^Route::(?:get|view)\(\s*["']([^"']*)["']`) // indented routes are inside a group
-)
-
-func inspectPHP(f *Folder) project {
+func inspectPHP(f *source.Folder) project {
 	p := project{label: "PHP"}
 	tested := f.Has("{test,tests}/**/*Test.php")
 	composer := f.Text("composer.json")
@@ -43,7 +38,7 @@ func inspectPHP(f *Folder) project {
 	return p
 }
 
-func addPHPLinters(f *Folder, p *project, tool func(string) string) {
+func addPHPLinters(f *source.Folder, p *project, tool func(string) string) {
 	if f.Has("phpstan{,.dist}.neon", "phpstan.neon.dist") {
 		p.addLint("phpstan", tool("phpstan")+" analyse --no-progress")
 	}
@@ -63,44 +58,20 @@ func addPHPLinters(f *Folder, p *project, tool func(string) string) {
 	}
 }
 
-func addPHPSite(f *Folder, p *project) {
+func addPHPSite(f *source.Folder, p *project) {
 	if f.Has("artisan") {
 		p.label = "Laravel"
-		p.site = &site{name: "laravel", run: "php artisan serve --host 127.0.0.1 --port $PORT", routes: Laravel(f)}
+		p.site = &site{name: "laravel", run: "php artisan serve --host 127.0.0.1 --port $PORT", routes: routes.Laravel(f)}
 		return
 	}
-	index := SortByDepth(f.Glob("{,public/,web/}index.php"))
+	index := source.SortByDepth(f.Glob("{,public/,web/}index.php"))
 	if len(index) == 0 {
 		return
 	}
-	dir := Parent(index[len(index)-1])
+	deepest := index[len(index)-1]
 	// display_errors puts warnings on the page as well as in the log.
-	p.site = &site{name: "php", run: "php -d display_errors=1 -S 127.0.0.1:$PORT", routes: []Route{{path: "/"}}}
-	if dir != "" {
+	p.site = &site{name: "php", run: "php -d display_errors=1 -S 127.0.0.1:$PORT", routes: routes.PHP(f, deepest)}
+	if dir := source.Parent(deepest); dir != "" {
 		p.site.run += " -t " + dir
 	}
-	// Only complete HTML pages count. Other scripts may be includes, or have side effects.
-	for _, file := range f.Glob(prefixed(dir, "/", "*.php")) {
-		if text := f.Text(file); file != index[len(index)-1] && htmlPage().MatchString(text) && strings.Contains(strings.ToLower(text), "</html>") {
-			p.site.routes = append(p.site.routes, Route{"/" + strings.TrimPrefix(file, dir+"/"), phpRedirect().MatchString(text)})
-		}
-	}
-}
-
-// Laravel reads routes/web.php.
-func Laravel(f *Folder) []Route {
-	var routes []Route
-	text := f.Text("routes/web.php")
-	for _, at := range laravelGet().FindAllStringSubmatchIndex(text, -1) {
-		rest := text[at[1]:]
-		args := callArguments(rest)
-		chained, _, _ := strings.Cut(rest[len(args):], ";")
-		if !strings.Contains(args, "redirect(") {
-			routes = append(routes, Route{}.join(text[at[2]:at[3]], authCheck().MatchString(chained)))
-		}
-	}
-	if strings.Contains(f.Text("bootstrap/app.php"), "health: '/up'") {
-		routes = append(routes, Route{path: "/up"})
-	}
-	return routes
 }

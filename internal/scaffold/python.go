@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -27,7 +28,7 @@ var (
 
 // pythonProject is a folder of Python code.
 type pythonProject struct {
-	*Folder
+	*source.Folder
 	// settings is the text of the manifests, and mentions is the set of words in them.
 	settings string
 	mentions map[string]bool
@@ -39,13 +40,13 @@ type pythonProject struct {
 	ownEnvironment bool
 }
 
-func inspectPython(f *Folder) project {
+func inspectPython(f *source.Folder) project {
 	if !f.Has("**/*.py") || path.Base(f.Dir) == "docs" {
 		return project{}
 	}
 	y := pythonProject{Folder: f, mentions: map[string]bool{}}
 	for _, at := range f.SelfAndOuter() {
-		y.settings += StripComments(at.Texts(append([]string{"requirements/*.txt", "*-requirements.txt"}, pythonManifests...)...), "#")
+		y.settings += source.StripComments(at.Texts(append([]string{"requirements/*.txt", "*-requirements.txt"}, pythonManifests...)...), "#")
 	}
 	for _, word := range pythonWord().FindAllString(strings.ToLower(y.settings), -1) {
 		y.mentions[word] = true
@@ -128,7 +129,7 @@ func (y pythonProject) usesPytest(isDjango bool) bool {
 }
 
 func (y pythonProject) addTests(p *project, isDjango bool) {
-	first := y.FirstContaining(pythonTest(), SortByDepth(y.Glob(pythonTestFiles...)))
+	first := y.FirstContaining(pythonTest(), source.SortByDepth(y.Glob(pythonTestFiles...)))
 	python := y.pythonPathPrefix() + y.python
 	switch {
 	case isDjango && (!y.usesPytest(isDjango) || first == ""):
@@ -158,10 +159,10 @@ func (y pythonProject) pythonPathPrefix() string {
 
 func (y pythonProject) addLinters(p *project) {
 	uses := func(tool string, files ...string) bool {
-		return y.mentions[tool] || slices.ContainsFunc(y.SelfAndOuter(), func(f *Folder) bool { return f.Has(files...) })
+		return y.mentions[tool] || slices.ContainsFunc(y.SelfAndOuter(), func(f *source.Folder) bool { return f.Has(files...) })
 	}
 	if uses("ruff", "{,.}ruff.toml") {
-		p.addLint("ruff", y.withOverrides("ruff", y.toolCommand("ruff")+" check ."))
+		p.addLint("ruff", withOverrides(y.Folder, "ruff", y.toolCommand("ruff")+" check ."))
 		if automation := y.CIScripts(); strings.Contains(automation, "ruff format") || strings.Contains(automation, "ruff-format") {
 			p.addLint("ruff-format", y.toolCommand("ruff")+" format --check .")
 		}

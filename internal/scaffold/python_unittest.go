@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -20,10 +21,10 @@ type discovery struct {
 // addUnittest adds as many checks as it takes to run every test, so that no failure is missed.
 func (y pythonProject) addUnittest(p *project, python string) {
 	var all []discovery
-	for _, file := range SortByDepth(y.Glob(pythonTestFiles...)) {
-		d := discovery{dir: Parent(file), suffixed: !strings.HasPrefix(path.Base(file), "test")}
+	for _, file := range source.SortByDepth(y.Glob(pythonTestFiles...)) {
+		d := discovery{dir: source.Parent(file), suffixed: !strings.HasPrefix(path.Base(file), "test")}
 		for d.dir != "" && y.HasFile(d.dir+"/__init__.py") {
-			d.dir = Parent(d.dir)
+			d.dir = source.Parent(d.dir)
 		}
 		if !slices.Contains(all, d) && pythonTest().MatchString(y.Text(file)) {
 			all = append(all, d)

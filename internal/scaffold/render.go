@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/verify/verify/internal/scaffold/routes"
 )
 
 const (
@@ -141,8 +143,8 @@ func (w *writer) writeSite(dir string, s site) {
 		w.writeValue("timeout", "3m", "it compiles as it starts, while the other checks run")
 	}
 
-	paths, loginPaths := Select(s.routes)
-	pages, loginPages := Select(s.pages)
+	paths, loginPaths := routes.Select(s.routes)
+	pages, loginPages := routes.Select(s.pages)
 	if len(paths)+len(pages) == 0 {
 		w.WriteString("\n# No route without parameters or a login was found. List some:\n")
 		w.writeCommentedOut("routes", name, []string{"/"})

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/routes"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 var (
@@ -14,7 +16,7 @@ var (
 	gemName         = lazyre.New(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w-]+)`)
 )
 
-func inspectRuby(f *Folder) project {
+func inspectRuby(f *source.Folder) project {
 	gems := map[string]bool{}
 	for _, m := range gemName().FindAllStringSubmatch(f.Texts("Gemfile", "*.gemspec"), -1) {
 		gems[m[1]] = true
@@ -31,7 +33,7 @@ func inspectRuby(f *Folder) project {
 	}
 	switch {
 	case gems["standard"]:
-		p.addLint("standard", f.withOverrides("standardrb", bundleExec+"standardrb"))
+		p.addLint("standard", withOverrides(f, "standardrb", bundleExec+"standardrb"))
 	case f.Has(".rubocop.yml") && bundleExec != "" && !strings.Contains(f.Texts("Gemfile*", "*.gemspec"), "rubocop"):
 		p.addLint("rubocop", "rubocop") // bundler refuses a gem outside the bundle
 	case f.Has(".rubocop.yml"), gems["rubocop"]:
@@ -43,7 +45,7 @@ func inspectRuby(f *Folder) project {
 	return p
 }
 
-func addRubyTests(f *Folder, p *project, bundleExec string, isRails bool) {
+func addRubyTests(f *source.Folder, p *project, bundleExec string, isRails bool) {
 	specs := f.Contains(rubyTest(), "spec/**/*_spec.rb")
 	if specs && !f.Has(".rspec") && f.Contains(minitestRequire(), "spec/**/*.rb") {
 		p.addTests("minitest-spec", bundleExec+requireFiles("spec", "*_spec.rb"), true)
@@ -69,10 +71,10 @@ func requireFiles(dir, names string) string {
 	return fmt.Sprintf(`ruby -Ilib -I%s -e 'Dir["%[1]s/**/%s"].each { |file| require "./#{file}" }'`, dir, names)
 }
 
-func addRails(f *Folder, p *project) {
+func addRails(f *source.Folder, p *project) {
 	p.label = "Rails"
 	// Without its own pid file, Rails 6.1 refuses to run beside the developer's server.
-	p.site = &site{name: "rails", run: "bin/rails server -p $PORT -P tmp/pids/verify-$PORT.pid", routes: Rails(f)}
+	p.site = &site{name: "rails", run: "bin/rails server -p $PORT -P tmp/pids/verify-$PORT.pid", routes: routes.Rails(f)}
 	if strings.Contains(f.Text("Gemfile.lock"), " zeitwerk (") {
 		p.addLint("zeitwerk", "bin/rails zeitwerk:check") // loads every file
 	}
@@ -85,7 +87,7 @@ func addRails(f *Folder, p *project) {
 	}
 }
 
-func sqliteFolder(f *Folder) string {
+func sqliteFolder(f *source.Folder) string {
 	if strings.Contains(f.Text("config/database.yml"), "storage/") {
 		return "storage"
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 var (
@@ -12,7 +13,7 @@ var (
 	deniedWarnings = lazyre.New(`clippy.*(?:-D ?|--deny[ =])warnings`)
 )
 
-func inspectRust(f *Folder) project {
+func inspectRust(f *source.Folder) project {
 	scope := ""
 	if isCargoWorkspace(f) {
 		scope = " --workspace"
@@ -37,6 +38,6 @@ func inspectRust(f *Folder) project {
 	return p
 }
 
-func isCargoWorkspace(f *Folder) bool {
+func isCargoWorkspace(f *source.Folder) bool {
 	return cargoWorkspace().MatchString(f.Text("Cargo.toml"))
 }

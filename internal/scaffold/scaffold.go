@@ -5,6 +5,7 @@ package scaffold
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/scaffold/routes"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 // maxProjects keeps the draft of a large monorepo short enough to read.
@@ -23,7 +26,7 @@ type stack struct {
 	manifests []string
 	// sources are globs that make the root a project when there is no manifest.
 	sources []string
-	inspect func(*Folder) project
+	inspect func(*source.Folder) project
 }
 
 func stacks() []stack {
@@ -68,9 +71,9 @@ type site struct {
 	// slowStart is set when a cold start may exceed the default timeout.
 	slowStart bool
 	env       map[string]string
-	routes    []Route
+	routes    []routes.Route
 	// pages are checked in a browser.
-	pages []Route
+	pages []routes.Route
 }
 
 func (p *project) addTests(name, run string, hasTests bool) {
@@ -108,7 +111,7 @@ func Read(ctx context.Context, root string) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	projects, notes := inspect(ctx, root, OwnFiles(files))
+	projects, notes := inspect(ctx, root, source.OwnFiles(files))
 	draft := Draft{Text: render(projects), Notes: notes}
 	for _, p := range projects {
 		draft.Found = append(draft.Found, p.describe())
@@ -123,17 +126,20 @@ func Read(ctx context.Context, root string) (Draft, error) {
 
 func inspect(ctx context.Context, root string, files []string) (projects []project, notes []string) {
 	for _, s := range stacks() {
-		for _, f := range s.folders(ctx, root, files) {
+		for _, f := range source.Projects(ctx, root, files, s.manifests, s.sources) {
 			p := s.inspect(f)
-			for _, note := range slices.Concat(f.problems, p.notes) {
-				notes = append(notes, prefixed(f.Dir, ": ", note))
+			for _, note := range p.notes {
+				if f.Dir != "" {
+					note = f.Dir + ": " + note
+				}
+				notes = append(notes, note)
 			}
 			if p.dir = f.Dir; !p.isEmpty() {
 				projects = append(projects, p)
 			}
 		}
 	}
-	p := inspectMake(&Folder{Ctx: ctx, Root: root, files: files, allFiles: files}, projects)
+	p := inspectMake(source.New(ctx, root, files), projects)
 	if notes = append(notes, p.notes...); !p.isEmpty() {
 		projects = append(projects, p)
 	}
@@ -153,10 +159,10 @@ func (p project) describe() string {
 	}
 	if p.site != nil {
 		parts = append(parts, "a server")
-		if paths, _ := Select(p.site.routes); len(paths) > 0 {
+		if paths, _ := routes.Select(p.site.routes); len(paths) > 0 {
 			parts = append(parts, phrase.Count(len(paths), "route"))
 		}
-		if pages, _ := Select(p.site.pages); len(pages) > 0 {
+		if pages, _ := routes.Select(p.site.pages); len(pages) > 0 {
 			parts = append(parts, phrase.Count(len(pages), "page"))
 		}
 	}
@@ -170,16 +176,9 @@ func (p project) title() string {
 	return p.label + " in " + p.dir
 }
 
-func prefixed(prefix, separator, text string) string {
-	if prefix == "" {
-		return text
-	}
-	return prefix + separator + text
-}
-
 // missingIgnores returns patterns for the root's .gitignore that cover generated files not yet ignored.
 func (p project) missingIgnores(ctx context.Context, root string) []string {
-	here := Folder{Ctx: ctx, Root: root, Dir: p.dir}
+	here := source.Folder{Ctx: ctx, Root: root, Dir: p.dir}
 	var listed []string // the fallback outside a git repository
 	for line := range strings.Lines(here.Text(".gitignore")) {
 		listed = append(listed, strings.Trim(line, "!/* \n"))
@@ -203,4 +202,9 @@ func (p project) missingIgnores(ctx context.Context, root string) []string {
 		}
 	}
 	return patterns
+}
+
+func isOnPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }

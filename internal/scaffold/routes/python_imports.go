@@ -1,10 +1,12 @@
-package scaffold
+package routes
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 var pythonImport = lazyre.New(`(?m)^[ \t]*from ([\w.]+) import (\([^)]*|.*)`)
@@ -13,40 +15,37 @@ var pythonImport = lazyre.New(`(?m)^[ \t]*from ([\w.]+) import (\([^)]*|.*)`)
 type pythonName struct{ file, name string }
 
 // resolve follows a file's imports to where `name`, or `module.name`, is defined.
-func (y pythonProject) resolve(file, module, name string) pythonName {
-	local := name
-	if module != "" {
-		local = module
-	}
-	for _, m := range pythonImport().FindAllStringSubmatch(y.Text(file), -1) {
+func resolve(f *source.Folder, file, module, name string) pythonName {
+	local := cmp.Or(module, name)
+	for _, m := range pythonImport().FindAllStringSubmatch(f.Text(file), -1) {
 		for item := range strings.SplitSeq(strings.TrimPrefix(m[2], "("), ",") {
 			words := strings.Fields(item)
 			switch {
 			case len(words) == 0 || words[len(words)-1] != local:
 			case module != "":
-				return pythonName{y.moduleFile(file, strings.TrimSuffix(m[1], ".")+"."+words[0]), name}
+				return pythonName{moduleFile(f, file, strings.TrimSuffix(m[1], ".")+"."+words[0]), name}
 			default:
-				return pythonName{y.moduleFile(file, m[1]), words[0]}
+				return pythonName{moduleFile(f, file, m[1]), words[0]}
 			}
 		}
 	}
 	if module != "" {
-		return pythonName{y.moduleFile(file, module), name}
+		return pythonName{moduleFile(f, file, module), name}
 	}
 	return pythonName{file, name}
 }
 
 // moduleFile returns the file of a dotted module name, as imported from file.
-func (y pythonProject) moduleFile(file, module string) string {
-	roots := []string{"", "src", Parent(file)}
+func moduleFile(f *source.Folder, file, module string) string {
+	roots := []string{"", "src", source.Parent(file)}
 	name := strings.TrimLeft(module, ".")
 	if dots := len(module) - len(name); dots > 0 {
-		roots = []string{path.Join(Parent(file), strings.Repeat("../", dots-1))}
+		roots = []string{path.Join(source.Parent(file), strings.Repeat("../", dots-1))}
 	}
 	for _, root := range roots {
 		base := path.Join(root, strings.ReplaceAll(name, ".", "/"))
 		for _, candidate := range []string{base + ".py", path.Join(base, "__init__.py")} {
-			if y.HasFile(candidate) {
+			if f.HasFile(candidate) {
 				return candidate
 			}
 		}

@@ -1,4 +1,4 @@
-package scaffold
+package routes
 
 import (
 	"go/ast"

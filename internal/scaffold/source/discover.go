@@ -1,4 +1,4 @@
-package scaffold
+package source
 
 import (
 	"context"
@@ -46,14 +46,14 @@ func OwnFiles(files []string) []string {
 
 // Projects finds the folders that hold a manifest, outermost first, and gives each its files. If there
 // is none, a file that matches the sources makes the root a project.
-func (s stack) folders(ctx context.Context, root string, files []string) []*Folder {
+func Projects(ctx context.Context, root string, files, manifests, sources []string) []*Folder {
 	byDir := map[string]*Folder{}
 	for _, file := range files {
-		if dir := Parent(file); MatchesAny(s.manifests, path.Base(file)) && mayHoldProject(dir) {
+		if dir := Parent(file); MatchesAny(manifests, path.Base(file)) && strings.Count(dir, "/") < maxDepth && !IsSample(dir) {
 			byDir[dir] = &Folder{Ctx: ctx, Root: root, Dir: dir, allFiles: files}
 		}
 	}
-	if len(byDir) == 0 && slices.ContainsFunc(files, func(file string) bool { return MatchesAny(s.sources, file) }) {
+	if len(byDir) == 0 && slices.ContainsFunc(files, func(file string) bool { return MatchesAny(sources, file) }) {
 		byDir[""] = &Folder{Ctx: ctx, Root: root, allFiles: files}
 	}
 	enclosing := func(name string) *Folder {
@@ -75,10 +75,6 @@ func (s stack) folders(ctx context.Context, root string, files []string) []*Fold
 		folders = append(folders, byDir[dir])
 	}
 	return folders
-}
-
-func mayHoldProject(dir string) bool {
-	return strings.Count(dir, "/") < maxDepth && !IsSample(dir)
 }
 
 // IsSample reports whether dir lies in a folder of examples, tests or build output.

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -206,7 +207,7 @@ func (n nodePackage) rewriteCall(c call) (string, error) {
 		}
 		var overrides []string
 		if t.checkFlags == "" {
-			overrides = n.overrideFlags(programName(c.words[i]))
+			overrides = overrideFlags(n.Folder, programName(c.words[i]))
 		}
 		return t.rewrite(c, i+length, overrides)
 	}
@@ -287,28 +288,6 @@ func (n nodePackage) checkShellFile(c call, name string) error {
 
 var shellShebang = lazyre.New(`^#!.*\b(?:ba|da|z)?sh\b`)
 
-type memo struct {
-	text string
-	err  error
-}
-
-// Memoize caches the result of compute for a script and its arguments. A recursive call for the same
-// script returns "", which ends cycles.
-func (f *Folder) Memoize(name, args string, rewrite func() (string, error)) (string, error) {
-	if f.memos == nil {
-		f.memos = map[string]memo{}
-	}
-	key, running := name+"\n"+args, "running "+name
-	r, known := f.memos[key]
-	if _, cyclic := f.memos[running]; !known && !cyclic {
-		f.memos[running] = memo{}
-		r.text, r.err = rewrite()
-		delete(f.memos, running)
-		f.memos[key] = r
-	}
-	return r.text, r.err
-}
-
 // selfResolving are words after which the program is found without a package manager's help.
 var selfResolving = []string{"npx", "bunx", "node", "make", "sh", "bash", "bundle", "run"}
 
@@ -340,5 +319,5 @@ func (n nodePackage) isLocalTool(program string) bool {
 		return false
 	}
 	return n.dependsOn(program) || !isOnPath(program) ||
-		slices.ContainsFunc(n.withWorkspace(), func(f *Folder) bool { return f.Exists("node_modules/.bin/" + program) })
+		slices.ContainsFunc(withWorkspace(n.Folder), func(f *source.Folder) bool { return f.Exists("node_modules/.bin/" + program) })
 }

@@ -1,4 +1,5 @@
-package scaffold
+// Package routes finds the paths that a web app serves, by reading its source code.
+package routes
 
 import (
 	"cmp"
@@ -22,6 +23,11 @@ type Route struct {
 	path string
 	// needsLogin is set when the code shows an authentication check.
 	needsLogin bool
+}
+
+// Home returns a list that holds only the route /.
+func Home() []Route {
+	return []Route{{path: "/"}}
 }
 
 var (

@@ -1,4 +1,4 @@
-package scaffold
+package routes
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 var (
@@ -23,36 +24,33 @@ var (
 	needsQuery = lazyre.New(`(?m)^ {4}\w+ = request\.GET\[`)
 )
 
-func (y pythonProject) addDjango(p *project) {
-	p.label = "Django"
-	// With Django 3.2's reloader, a syntax error leaves a live process that never listens.
-	p.site = &site{name: "django", run: y.python + " manage.py runserver 127.0.0.1:$PORT --noreload"}
-	p.addLint("django-check", y.python+" manage.py check")
-
-	module := y.moduleFile("", FirstGroup(djangoSettings(), y.Text("manage.py")))
-	settings := y.Text(module)
-	if strings.Contains(path.Base(Parent(module)), "settings") {
-		settings += y.Texts(Parent(module) + "/*.py")
+// DjangoSettings returns the text of the settings that manage.py names.
+func DjangoSettings(f *source.Folder) string {
+	module := moduleFile(f, "", source.FirstGroup(djangoSettings(), f.Text("manage.py")))
+	if strings.Contains(path.Base(source.Parent(module)), "settings") {
+		return f.Text(module) + f.Texts(source.Parent(module)+"/*.py")
 	}
-	if strings.Contains(settings, "db.sqlite3") {
-		p.generated = append(p.generated, "db.sqlite3", "db.sqlite3-journal")
-	}
-	urls := y.moduleFile("", FirstGroup(djangoURLConf(), settings))
-	p.site.routes = y.djangoRoutes(urls, Route{"/", strings.Contains(settings, "LoginRequiredMiddleware")}, 0)
-	// Django serves its welcome page while the admin site is the only URL.
-	if text := y.code(urls); strings.Contains(text, "admin.site.urls") && len(djangoPath().FindAllString(text, 2)) == 1 {
-		p.site.routes = append(p.site.routes, Route{path: "/"})
-		p.addNote("/ is Django's welcome page, which goes away with your first URL; list that one in its place")
-	}
+	return f.Text(module)
 }
 
-func (y pythonProject) code(file string) string {
-	return StripComments(docstring().ReplaceAllString(y.Text(file), ""), "#")
+// Django reads the URLconf that the settings name. While the admin site is the only
+// URL, Django serves a welcome page, and the routes include that.
+func Django(f *source.Folder, settings string) (routes []Route, hasWelcomePage bool) {
+	urls := moduleFile(f, "", source.FirstGroup(djangoURLConf(), settings))
+	routes = djangoRoutes(f, urls, Route{"/", strings.Contains(settings, "LoginRequiredMiddleware")}, 0)
+	if text := pythonCode(f, urls); strings.Contains(text, "admin.site.urls") && len(djangoPath().FindAllString(text, 2)) == 1 {
+		return append(routes, Route{path: "/"}), true
+	}
+	return routes, false
 }
 
-func (y pythonProject) djangoRoutes(file string, base Route, depth int) []Route {
+func pythonCode(f *source.Folder, file string) string {
+	return source.StripComments(docstring().ReplaceAllString(f.Text(file), ""), "#")
+}
+
+func djangoRoutes(f *source.Folder, file string, base Route, depth int) []Route {
 	var routes []Route
-	text := y.code(file)
+	text := pythonCode(f, file)
 	if depth > maxNesting || strings.Contains(text, "i18n_patterns(") {
 		return nil
 	}
@@ -66,15 +64,15 @@ func (y pythonProject) djangoRoutes(file string, base Route, depth int) []Route 
 			pattern = strings.TrimSuffix(strings.TrimPrefix(pattern, "^"), "$")
 		}
 		here := Route{base.path + pattern, base.needsLogin}
-		switch included := FirstGroup(djangoInclude(), args); {
+		switch included := source.FirstGroup(djangoInclude(), args); {
 		case strings.HasPrefix(args, "admin.site.urls"):
 			routes = append(routes, Route{path: here.path + "login/"})
 		case included != "":
-			routes = append(routes, y.djangoRoutes(y.moduleFile(file, included), here, depth+1)...)
+			routes = append(routes, djangoRoutes(f, moduleFile(f, file, included), here, depth+1)...)
 		case strings.HasPrefix(args, "include("):
 		default:
 			call, _, _ := strings.Cut(args, "name=")
-			heading, body := y.findView(file, args)
+			heading, body := findView(f, file, args)
 			if view := call + heading; answersGet(view, body) {
 				here.needsLogin = here.needsLogin || authCheck().MatchString(strings.TrimPrefix(view, "auth_views.Login"))
 				routes = append(routes, here)
@@ -85,13 +83,13 @@ func (y pythonProject) djangoRoutes(file string, base Route, depth int) []Route 
 }
 
 // findView finds the view named at the start of args. The heading is its decorators and base classes.
-func (y pythonProject) findView(file, args string) (heading, body string) {
+func findView(f *source.Folder, file, args string) (heading, body string) {
 	m := djangoView().FindStringSubmatch(args)
 	if m == nil {
 		return "", ""
 	}
-	view := y.resolve(file, m[1], m[2])
-	for _, d := range pythonDefinition().FindAllStringSubmatch(y.Text(cmp.Or(view.file, file)), -1) {
+	view := resolve(f, file, m[1], m[2])
+	for _, d := range pythonDefinition().FindAllStringSubmatch(f.Text(cmp.Or(view.file, file)), -1) {
 		if d[2] == view.name {
 			return d[1] + d[3], d[4]
 		}

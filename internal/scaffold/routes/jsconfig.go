@@ -1,65 +1,50 @@
-package scaffold
+package routes
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
+	"github.com/verify/verify/internal/shell"
 )
 
-// FirstGroup returns the first non-empty group of the pattern's first match.
-func FirstGroup(pattern *regexp.Regexp, text string) string {
-	for i, group := range pattern.FindStringSubmatch(text) {
-		if i > 0 && group != "" {
-			return group
-		}
-	}
-	return ""
+var (
+	baseFlag = lazyre.New(`--base[= ]["']?([^\s"']+)`)
+	// mayOverrideBase matches code that may give the dev server a base other than the literal one.
+	mayOverrideBase = lazyre.New(`\?|\bif\b|&&|\|\||\.\.\.|\bbase\b(?s:.*)\bbase\b|\bplugins\b[^\]]*\bbase\b`)
+)
+
+// basePath returns the dev server's base path, from a key of a JavaScript configuration.
+func basePath(f *source.Folder, files, key string) Route {
+	value, _ := devSetting(source.StripComments(f.Texts(files), "//", "/*", "*"), key)
+	return parseBase(value)
 }
 
-// StripComments drops the lines that start with one of the comment markers.
-func StripComments(text string, markers ...string) string {
-	var code strings.Builder
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		if !slices.ContainsFunc(markers, func(marker string) bool { return strings.HasPrefix(trimmed, marker) }) {
-			code.WriteString(line)
-		}
+// parseBase follows Vite's dev server, which uses only the path of a URL and serves a relative base at /.
+func parseBase(base string) Route {
+	address, err := url.Parse(base)
+	if err != nil || strings.HasPrefix(base, ".") {
+		return Route{}
 	}
-	return code.String()
+	return Route{}.join(address.Path, false)
 }
 
-// before cuts text at the pattern's first match.
-func before(pattern *regexp.Regexp, text string) string {
-	if at := pattern.FindStringIndex(text); at != nil {
-		return text[:at[0]]
+// ViteBase returns the base path of Vite or Astro. If the configuration computes it, flag pins the dev
+// server to the returned base.
+func ViteBase(f *source.Folder, files, devScript string) (base Route, flag string) {
+	if value := source.FirstGroup(baseFlag(), devScript); value != "" && !strings.Contains(value, "$") {
+		return parseBase(value), ""
 	}
-	return text
-}
-
-func afterWord(text, word string) string {
-	_, rest, _ := strings.Cut(text, word)
-	return rest
-}
-
-// callArguments returns s up to the parenthesis that closes the call.
-func callArguments(s string) string {
-	const limit = 4 << 10 // otherwise unbalanced text takes quadratic time
-	s = s[:min(len(s), limit)]
-	depth := 1
-	for i := range len(s) {
-		switch s[i] {
-		case '(':
-			depth++
-		case ')':
-			if depth--; depth == 0 {
-				return s[:i]
-			}
-		}
+	settings := source.StripComments(f.Texts(files), "//", "/*", "*")
+	value, literal := devSetting(settings, "base")
+	base = parseBase(value)
+	if strings.Contains(settings, "mergeConfig(") || keyPattern("base").MatchString(settings) && (!literal || base.path > "/" && mayOverrideBase().MatchString(settings)) {
+		flag = " --base " + shell.Quote(base.joinKeepingSlash("", false).path)
 	}
-	return s
+	return base, flag
 }
 
 // jsExpression matches up to the comma, brace or newline that ends an expression.
@@ -84,7 +69,7 @@ func devSetting(code, key string) (value string, literal bool) {
 	if !keyPattern(key).MatchString(code) {
 		return "", false
 	}
-	expression := cmp.Or(FirstGroup(keyPattern(key), code), key)
+	expression := cmp.Or(source.FirstGroup(keyPattern(key), code), key)
 	for step := range maxNesting {
 		expression = strings.TrimSpace(before(jsComment(), expression))
 		if jsString().MatchString(expression) {
@@ -109,7 +94,7 @@ func reduceExpression(code, expression string) string {
 		return expression[at+2:]
 	}
 	if jsName().MatchString(expression) {
-		return FirstGroup(regexp.MustCompile(`\b(?:const|let|var) `+expression+`(?:: string)?\s*=\s*`+jsExpression), code)
+		return source.FirstGroup(regexp.MustCompile(`\b(?:const|let|var) `+expression+`(?:: string)?\s*=\s*`+jsExpression), code)
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 // checkCommand returns a command that runs a script without fixing files or waiting.
@@ -126,13 +127,13 @@ func (n nodePackage) checkMembers(c call) error {
 	names := strings.FieldsFunc(strings.Join(c.words, " "), func(r rune) bool { return strings.ContainsRune(" =,#", r) })
 	_, err := n.Memoize("members "+strings.Join(names, " "), "", func() (string, error) {
 		for _, file := range n.WithNested().Glob("*/**/package.json") {
-			member, _ := readPackage(n.Sub(Parent(file)))
+			member, _ := readPackage(n.Sub(source.Parent(file)))
 			for _, name := range names {
-				if member.scripts[name] == "" || IsSample(Parent(file)) {
+				if member.scripts[name] == "" || source.IsSample(source.Parent(file)) {
 					continue
 				}
 				if c.forbidRewrite(member.rewritePackageScript(name, "")) != nil {
-					return "", fmt.Errorf("%w in %s", c.reject(errIndirect), Parent(file))
+					return "", fmt.Errorf("%w in %s", c.reject(errIndirect), source.Parent(file))
 				}
 			}
 		}

@@ -1,10 +1,10 @@
-package scaffold
+// Package source finds the projects in a repository and reads their files, for verify init.
+package source
 
 import (
 	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -29,13 +29,16 @@ type Folder struct {
 	Outer *Folder
 	// allFiles lists every file under Root, sorted.
 	allFiles []string
-	// problems say which manifests could not be read.
-	problems []string
 	// These are caches, because each member of a workspace repeats the same queries.
 	globCache  map[string][]string
 	withNested *Folder
 	memos      map[string]memo
 	subs       map[string]*Folder
+}
+
+// New returns the root as one project that holds all the files.
+func New(ctx context.Context, root string, files []string) *Folder {
+	return &Folder{Ctx: ctx, Root: root, files: files, allFiles: files}
 }
 
 // Parent is path.Dir, but empty at the top level.
@@ -137,7 +140,7 @@ func SortByDepth(files []string) []string {
 func (f *Folder) WithNested() *Folder {
 	if f.withNested == nil {
 		f.withNested = &Folder{Ctx: f.Ctx, Root: f.Root, Dir: f.Dir}
-		prefix := prefixed(f.Dir, "/", "")
+		prefix := strings.TrimPrefix(f.Dir+"/", "/")
 		first, _ := slices.BinarySearch(f.allFiles, prefix)
 		for _, file := range f.allFiles[first:] {
 			rest, inside := strings.CutPrefix(file, prefix)
@@ -182,7 +185,24 @@ func (f *Folder) CIScripts() string {
 	return strings.Join(texts, "\n")
 }
 
-func isOnPath(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
+type memo struct {
+	text string
+	err  error
+}
+
+// Memoize caches the result of compute for a script and its arguments. A recursive call for the same
+// script returns "", which ends cycles.
+func (f *Folder) Memoize(name, args string, rewrite func() (string, error)) (string, error) {
+	if f.memos == nil {
+		f.memos = map[string]memo{}
+	}
+	key, running := name+"\n"+args, "running "+name
+	r, known := f.memos[key]
+	if _, cyclic := f.memos[running]; !known && !cyclic {
+		f.memos[running] = memo{}
+		r.text, r.err = rewrite()
+		delete(f.memos, running)
+		f.memos[key] = r
+	}
+	return r.text, r.err
 }

@@ -1,4 +1,4 @@
-package scaffold
+package routes
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 var (
@@ -27,10 +28,10 @@ type railsScope struct {
 }
 
 // Rails reads config/routes.rb.
-func Rails(f *Folder) []Route {
+func Rails(f *source.Folder) []Route {
 	var routes []Route
 	scopes := []railsScope{{}}
-	text := strings.NewReplacer(",\n", ", ").Replace(StripComments(f.Text("config/routes.rb"), "#"))
+	text := strings.NewReplacer(",\n", ", ").Replace(source.StripComments(f.Text("config/routes.rb"), "#"))
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		m := railsCall().FindStringSubmatch(line)
@@ -108,7 +109,7 @@ func (c railsStatement) controller() string {
 	return cmp.Or(c.options["controller"], c.name)
 }
 
-func (s railsScope) routes(f *Folder, call railsStatement) []Route {
+func (s railsScope) routes(f *source.Folder, call railsStatement) []Route {
 	switch call.verb {
 	case "root", "get":
 		return s.singleRoute(f, call)
@@ -127,7 +128,7 @@ func (s railsScope) routes(f *Folder, call railsStatement) []Route {
 	}
 }
 
-func (s railsScope) singleRoute(f *Folder, call railsStatement) []Route {
+func (s railsScope) singleRoute(f *source.Folder, call railsStatement) []Route {
 	if call.options["on"] == "collection" {
 		s.path = s.collection
 	}
@@ -143,7 +144,7 @@ func (s railsScope) singleRoute(f *Folder, call railsStatement) []Route {
 	case target != nil:
 		return railsAction(f, at, path.Join(s.module, target[1]), target[2])
 	default:
-		return railsAction(f, at, path.Join(s.module, cmp.Or(s.controller, Parent(call.name))), path.Base(call.name))
+		return railsAction(f, at, path.Join(s.module, cmp.Or(s.controller, source.Parent(call.name))), path.Base(call.name))
 	}
 }
 
@@ -155,7 +156,7 @@ var (
 
 // railsAction returns the route if the action has a method or a view. `resources` declares seven
 // actions whether they exist or not.
-func railsAction(f *Folder, at Route, controller, action string) []Route {
+func railsAction(f *source.Folder, at Route, controller, action string) []Route {
 	text := f.Text("app/controllers/" + controller + "_controller.rb")
 	defined := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
 		words := rubyWord().FindAllString(line, 3)
@@ -169,12 +170,12 @@ func railsAction(f *Folder, at Route, controller, action string) []Route {
 }
 
 // railsNeedsLogin applies the filters of a controller and its superclasses to one action.
-func railsNeedsLogin(f *Folder, controller, action string, depth int) bool {
-	text := StripComments(f.Text("app/controllers/"+controller+"_controller.rb"), "#")
+func railsNeedsLogin(f *source.Folder, controller, action string, depth int) bool {
+	text := source.StripComments(f.Text("app/controllers/"+controller+"_controller.rb"), "#")
 	needsLogin := false
-	if name := FirstGroup(railsParent(), text); name != "" && depth < maxNesting {
+	if name := source.FirstGroup(railsParent(), text); name != "" && depth < maxNesting {
 		name = strings.ToLower(camelBoundary().ReplaceAllString(strings.ReplaceAll(name, "::", "/"), "${1}_$2"))
-		if sibling := path.Join(Parent(controller), name); sibling != controller && f.HasFile("app/controllers/"+sibling+"_controller.rb") {
+		if sibling := path.Join(source.Parent(controller), name); sibling != controller && f.HasFile("app/controllers/"+sibling+"_controller.rb") {
 			name = sibling
 		}
 		needsLogin = railsNeedsLogin(f, name, action, depth+1)

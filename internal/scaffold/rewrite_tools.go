@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/scaffold/source"
 )
 
 // tool says how to stop a program from fixing files or waiting.
@@ -230,10 +231,10 @@ var configOverrides = []configOverride{
 }
 
 // overrideFlags returns the flags that stop a program from fixing or waiting where its configuration says to.
-func (f *Folder) overrideFlags(program string) (flags []string) {
+func overrideFlags(f *source.Folder, program string) (flags []string) {
 	for _, s := range configOverrides {
-		if s.program == program && slices.ContainsFunc(f.SelfAndOuter(), func(at *Folder) bool {
-			return s.line().MatchString(StripComments(at.Texts(s.files), "//", "#"))
+		if s.program == program && slices.ContainsFunc(f.SelfAndOuter(), func(at *source.Folder) bool {
+			return s.line().MatchString(source.StripComments(at.Texts(s.files), "//", "#"))
 		}) {
 			flags = append(flags, s.override)
 		}
@@ -242,8 +243,8 @@ func (f *Folder) overrideFlags(program string) (flags []string) {
 }
 
 // withOverrides appends the program's overrideFlags to a command.
-func (f *Folder) withOverrides(program, run string) string {
-	return strings.Join(append([]string{run}, f.overrideFlags(program)...), " ")
+func withOverrides(f *source.Folder, program, run string) string {
+	return strings.Join(append([]string{run}, overrideFlags(f, program)...), " ")
 }
 
 func (c call) reject(reason error) error {
