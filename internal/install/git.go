@@ -20,6 +20,7 @@ import (
 const (
 	preCommit      = "pre-commit"
 	preCommitWords = " hook " + preCommit
+	guardEnd       = " ] || "
 	// callEnd follows the invocation in a project's line of the block.
 	callEnd = preCommitWords + " || exit\n"
 )
@@ -132,7 +133,7 @@ func (in *installer) moveAside(hook userFile) error {
 // guard starts the project's line. Every branch and worktree shares the hook,
 // and some have no configuration.
 func (in *installer) guard() string {
-	return fmt.Sprintf("\t[ ! -f %s ] || ", shell.Quote(path.Join(in.prefix, in.configName)))
+	return "\t[ ! -f " + shell.Quote(path.Join(in.prefix, in.configName)) + guardEnd
 }
 
 // call is the project's line. Graphical clients have a bare PATH, so a hook
@@ -148,18 +149,18 @@ func (in *installer) call(ctx context.Context, hook userFile) string {
 // findCall is the index of the project's line in the block, even if it is now a comment, or -1.
 func (in *installer) findCall(s script) int {
 	return slices.IndexFunc(s.lines, func(line string) bool {
-		return strings.Contains(line, strings.TrimSpace(in.guard())) || in.isCall(line)
+		return strings.Contains(stripQuotes(line), stripQuotes(strings.TrimSpace(in.guard()))) || in.isCall(line)
 	})
 }
 
-var pathAssignment = lazyre.New(`^PATH="\$PATH":(?:(?:[A-Z]:)?/[^\s:]*|(?:'[^']*'|\\')+) verify`)
+var pathAssignment = lazyre.New(`^PATH="\$PATH":(?:(?:[A-Z]:)?/[^\s:]*|` + quotedWord + `) verify`)
 
 // wroteCall reports whether the project's line is as an install left it.
 func (in *installer) wroteCall(line string) bool {
-	line, starts := strings.CutPrefix(line, in.guard())
+	guard, line, _ := strings.Cut(line, guardEnd)
 	line, ends := strings.CutSuffix(line, callEnd)
 	old := parseInvocation(pathAssignment().ReplaceAllString(line, programName))
-	return starts && ends && in.invocation(true).replaces(old)
+	return stripQuotes(guard+guardEnd) == stripQuotes(in.guard()) && ends && in.invocation(true).replaces(old)
 }
 
 func (in *installer) preCommitCommand() string {
@@ -173,7 +174,8 @@ func (in *installer) callsUs(text string) bool {
 
 func (in *installer) isCall(line string) bool {
 	code, _, _ := strings.Cut(" "+strings.TrimSpace(line), " #")
-	if strings.HasSuffix(strings.TrimRight(code, `"]} `), in.preCommitCommand()) && !strings.Contains(code, " cd ") {
+	command := strings.TrimPrefix(stripQuotes(in.preCommitCommand()), stripQuotes(path.Dir(in.executable))+"/")
+	if strings.HasSuffix(strings.TrimRight(stripQuotes(code), "]} "), command) && !strings.Contains(code, " cd ") {
 		return true // which the words below would not show of a folder with a space in its name
 	}
 	words, dir, file := looseWords(code), "", config.FileName

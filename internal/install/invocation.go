@@ -17,16 +17,26 @@ func (v invocation) String() string {
 	return shell.Quote(v...)
 }
 
-// parseInvocation is nil for a text that install cannot have written.
+// Installed hooks can be quoted differently from shell.Quote, such as 'café' or an
+// apostrophe after a backslash. These patterns accept any quoting without expansions.
+const (
+	quotedWord  = `(?:'[^']*'|\\')+|"[^"$\x60]*'[^"$\x60]*"`
+	literalWord = `(?:` + quotedWord + `|[^\s"'$\x60\\;&|()<>#{}~*?[\]=]+)`
+)
+
+var literalWords = lazyre.New(`^` + literalWord + `(?: ` + literalWord + `)*$`)
+
+// parseInvocation returns nil for a text that install cannot have written.
 func parseInvocation(text string) invocation {
-	calls := shell.Calls(text)
-	if len(calls) != 1 {
+	calls := shell.Calls(strings.ReplaceAll(text, `'\''`, `'"'"'`)) // Calls does not unescape \'
+	if len(calls) != 1 || !literalWords().MatchString(text) || !invocation(calls[0].Words).wellFormed() {
 		return nil
 	}
-	if v := invocation(calls[0].Words); v.String() == text && v.wellFormed() {
-		return v
-	}
-	return nil
+	return calls[0].Words
+}
+
+func stripQuotes(text string) string {
+	return strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(text)
 }
 
 var programPlace = lazyre.New(`^(?:verify$|/|[A-Z]:)`)

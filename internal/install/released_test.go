@@ -1,0 +1,81 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/verify/verify/internal/testenv"
+)
+
+// releasedHook is the file that commit 73c1e84 installed for a project in the
+// directory name. That release quoted words with the format in quoted.
+func releasedHook(file, name, quoted string, onPath bool) string {
+	quote := func(word string) string { return fmt.Sprintf(quoted, strings.ReplaceAll(word, "'", `'\''`)) }
+	program, env := quote("/old/"+name+"/verify"), ""
+	if onPath {
+		program, env = "verify", `PATH="$PATH":`+quote("/old/"+name)+" "
+	}
+	call := program + " -C " + quote(name) + " hook pre-commit"
+	switch file {
+	case huskyHook:
+		return call + "\n"
+	case gitHook:
+		return newShebang + blockStart + blockHead + "\t[ ! -f " + quote(name+"/checks.toml") + " ] || " + env + call + " || exit\n" + blockTail + blockEnd
+	}
+	entry := func(event string) string {
+		return fmt.Sprintf(`[{"hooks":[{"type":"command","command":%q,"timeout":60}]}]`, program+" hook "+event+" --agent claude || true")
+	}
+	return fmt.Sprintf(`{"hooks":{"SessionStart":%s,"UserPromptSubmit":%s,"Stop":%s}}`, entry("start"), entry("prompt"), entry("stop"))
+}
+
+func TestReleasedHooksAreRecognisedInAnyQuoting(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	for name, quoted := range map[string]string{"my app": "'%s'", "bob's": "'%s'", "café": "'%s'", "a,b%": "'%s'", "done": "%s"} {
+		for file, target := range map[string]string{name + "/" + claudeFile: "claude", gitHook: "git", huskyHook: "git"} {
+			for _, onPath := range []bool{false, true} {
+				t.Run(fmt.Sprint(name, " ", file, " ", onPath), func(t *testing.T) {
+					released := releasedHook(file, name, quoted, onPath)
+					p := testenv.NewProject(t, map[string]string{name + "/checks.toml": "", file: released})
+					p.Git("init", "-q")
+					in, said := installerOf(p)
+					in.top, in.root, in.prefix, in.onPath = p.Root, p.Path(name), name, onPath
+
+					// The second install reads the quoting of the first.
+					for _, dir := range []string{"/new/", "/newer/"} {
+						in.executable = dir + name + "/verify"
+						p.Must(in.install(t.Context(), target))
+						got := p.Read(file)
+						if strings.Count(got, " hook ") != strings.Count(released, " hook ") || strings.Contains(said.String(), "kept") {
+							t.Fatalf("install said:\n%s\nand wrote:\n%s", said, got)
+						}
+						if file != huskyHook && strings.Count(got, dir) != strings.Count(released, "/old/") {
+							t.Fatalf("the program's path is not %s:\n%s", dir, got)
+						}
+					}
+					for _, text := range []string{p.Read(file), released} {
+						p.Write(file, text)
+						errs := forEach(t.Context(), []string{target}, in.uninstallGit, in.uninstallAgent)
+						if _, err := os.Stat(p.Path(file)); errs != nil || err == nil {
+							t.Fatalf("%v; uninstall left:\n%s", errs, p.Read(file))
+						}
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestAManagersEntryIsRecognisedInAnyQuoting(t *testing.T) {
+	for prefix, line := range map[string]string{
+		"a,b":   `run: "verify -C 'a,b' hook pre-commit"`,
+		"bob's": `run: "verify -C 'bob'\\''s' hook pre-commit"`,
+		"al's":  `run: "verify -C \"al's\" hook pre-commit"`,
+	} {
+		if in := (installer{prefix: prefix, configName: "checks.toml", onPath: true}); !in.callsUs(line) {
+			t.Errorf("not recognised: %s", line)
+		}
+	}
+}
