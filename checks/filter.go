@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// OfKind returns the results of one kind, in their order. It may return results itself.
+// OfKind returns the results of one kind, in order. It may return the given slice rather than a copy.
 func OfKind(results []Result, kind Kind) []Result {
 	if !slices.ContainsFunc(results, func(r Result) bool { return r.Kind != kind }) {
 		return results
@@ -19,10 +19,10 @@ func OfKind(results []Result, kind Kind) []Result {
 	return found
 }
 
-// Failing returns the results that did not pass, with only those failures whose
-// check, name, place or rule holds text, in any case.
+// Failing returns the results that did not pass. It keeps only the failures whose check, name, place
+// or rule contains text, ignoring case.
 func Failing(results []Result, text string) []Result {
-	holds := func(names ...string) bool {
+	matches := func(names ...string) bool {
 		return strings.Contains(strings.ToLower(strings.Join(names, "\n")), strings.ToLower(text))
 	}
 	var found []Result
@@ -30,9 +30,9 @@ func Failing(results []Result, text string) []Result {
 		if r.Status == Pass || r.Status == Skip {
 			continue
 		}
-		if !holds(r.Name) {
+		if !matches(r.Name) {
 			r.Failures = slices.DeleteFunc(slices.Clone(r.Failures), func(f Failure) bool {
-				return !holds(r.Name+": "+f.Name, f.Place(), f.Rule)
+				return !matches(r.Name+": "+f.Name, f.Place(), f.Rule)
 			})
 			if len(r.Failures) == 0 {
 				continue

@@ -1,5 +1,4 @@
-// Package checks is the vocabulary that the kinds of check, the engine and the
-// reporters share. It does no I/O.
+// Package checks defines the types that the kinds of check, the engine and the reporters share. It does no I/O.
 package checks
 
 // Kind is a family of checks that share one summary.
@@ -13,7 +12,7 @@ const (
 	DOM    Kind = "dom"
 )
 
-// Kinds lists every kind in the order of its summary.
+// Kinds lists every kind, in the order in which the summaries are printed.
 func Kinds() []Kind {
 	return []Kind{Routes, Tests, Lint, DOM}
 }

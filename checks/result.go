@@ -5,36 +5,35 @@ import (
 	"time"
 )
 
-// Result is what one command, route or page came to.
+// Result is the outcome of one command, route or page.
 //
-// Its text may come from tools and pages. It is redacted but not escaped:
-// each reporter makes it safe for its own format.
+// Its text may come from tools and pages. It is redacted but not escaped: each reporter makes it safe
+// for its own format.
 type Result struct {
 	// Name labels the result's line: a path, a command or a given name.
 	Name   string `json:"name"`
 	Kind   Kind   `json:"kind"`
 	Status Status `json:"status"`
-	// Note is the outcome in a few words of our own, such as "200 (512B)",
-	// "302 to /login", "201 errors" or "3 assertions".
+	// Note is verify's short description of the outcome, such as "200 (512B)", "302 to /login", "201
+	// errors" or "3 assertions".
 	Note string `json:"note,omitempty"`
-	// Counts are a test runner's own figures, or a linter's findings as Failed.
+	// Counts are the test runner's totals. For a linter, Failed is the number of findings.
 	Counts Counts `json:"counts,omitzero"`
 	// Failures are in the order found. An Error has one, whose Message is the cause.
 	Failures []Failure `json:"failures,omitempty"`
 	// Warnings never change the status. Equal ones in a summary share a line.
 	Warnings []string `json:"warnings,omitempty"`
-	// NotRun marks a check that something else kept from running. Those with
-	// equal failures share a line.
+	// NotRun marks a check that was prevented from running. Such checks share a line if their failures are equal.
 	NotRun bool `json:"not_run,omitempty"`
 
 	Started  time.Time     `json:"started,omitzero"`
 	Duration time.Duration `json:"duration,omitempty"`
 
-	// Check identifies, within its kind, the configured check behind the result.
+	// Check identifies the configured check that produced the result. It is unique within a kind.
 	Check string `json:"-"`
 	// Cached is set on a result that an earlier run produced.
 	Cached bool `json:"-"`
-	// Stale says why the result no longer describes the project, if so.
+	// Stale is the reason why the result is out of date, or "".
 	Stale string `json:"-"`
 }
 
@@ -44,12 +43,12 @@ func ErrorResult(cause string) Result {
 	return Result{Status: Verdict(Evidence{Unable: true}), Failures: []Failure{{Message: cause}}}
 }
 
-// Fresh reports whether the result describes the project as it is now.
+// Fresh reports whether the result is a verdict on the project's current files.
 func (r Result) Fresh() bool {
 	return r.Stale == "" && r.Status != Error
 }
 
-// Counts tallies what a runner reported. Errors count among the failures.
+// Counts holds the totals that a runner reported. Failed includes errors.
 type Counts struct {
 	Passed  int `json:"passed"`
 	Failed  int `json:"failed"`
@@ -71,30 +70,30 @@ type Failure struct {
 	// Path is relative to the project root where it can be, with forward slashes.
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line,omitempty"`
-	// Message is the one line that says most: the exception, or the values.
+	// Message is the most informative line: the exception, or the expected and actual values.
 	Message string `json:"message,omitempty"`
-	// Detail adds to Message. Summaries cut it from the end.
+	// Detail holds further lines. A summary that is short of space drops the last ones first.
 	Detail []string `json:"detail,omitempty"`
 	// Rule is a linter's name for the finding.
 	Rule string `json:"rule,omitempty"`
-	// Cause is equal among failures that one fix would mend. When it is empty,
-	// they fold by Rule, or else by place and Message.
+	// Cause is equal for failures that one fix would resolve, which a summary folds together. If it is
+	// empty, they fold by Rule, or else by place and Message.
 	Cause string `json:"cause,omitempty"`
 	// Minor marks a finding that its linter calls a warning.
 	Minor bool `json:"minor,omitempty"`
-	// More counts further failures of this cause that were not kept one by one.
+	// More counts further failures with this cause that were not kept individually.
 	More int `json:"more,omitempty"`
-	// Omitted lists those further failures without their detail, up to a limit,
-	// so that a new one can be told from the old. One's own More counts its repeats in a file.
+	// Omitted lists those failures without Detail, up to a limit, so that new ones can be detected. In
+	// each entry, More counts its repeats within one file.
 	Omitted []Failure `json:"omitted,omitempty"`
-	// Output is set where Message and Detail only quote from output in no known
-	// format. It holds every line that may tell of a failure, for the same purpose.
+	// Output is set when Message and Detail are an excerpt of unrecognised output. It holds every line
+	// that may describe a failure, also to detect new ones.
 	Output []string `json:"output,omitempty"`
 	// New marks a failure that the previous run did not have.
 	New bool `json:"new,omitempty"`
 }
 
-// Place is "path:line", as far as it is known.
+// Place returns "path:line", or just the path if the line is unknown.
 func (f Failure) Place() string {
 	if f.Path == "" || f.Line <= 0 {
 		return f.Path

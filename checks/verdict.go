@@ -4,30 +4,30 @@ package checks
 type Status string
 
 const (
-	// Pass means that the check ran and nothing speaks against it.
+	// Pass means that the check ran and found no failure.
 	Pass Status = "pass"
-	// Fail is what the project's code may have caused.
+	// Fail is a failure that the project's code may have caused.
 	Fail Status = "fail"
-	// Error is what the code cannot have caused, such as a missing program.
+	// Error is a failure that the code cannot have caused, such as a missing program.
 	Error Status = "error"
-	// Skip is no verdict: the check was left out, as when a commit does not touch it.
+	// Skip means that the check was left out, as when a commit does not touch its inputs.
 	Skip Status = "skip"
 )
 
-// Evidence is everything that bears on a verdict.
+// Evidence is the input to Verdict.
 type Evidence struct {
 	// Unable is set when something outside the code kept the check from running.
 	Unable   bool
 	ExitCode int
 	Signaled bool
-	// TimedOut is set when verify stopped the check, at its time-out or because it hung.
+	// TimedOut is set when verify stopped the check, at its timeout or because it hung.
 	TimedOut bool
 	// Failures is the number of failures found in the output, response or page.
 	Failures int
 }
 
-// Verdict is the one place where a status is decided. Evidence only ever
-// counts against a check, so nothing that a tool prints can clear it.
+// Verdict is the only place where a status is decided. Evidence can only count against a check, so no
+// output of a tool can turn a failure into a pass.
 func Verdict(e Evidence) Status {
 	switch {
 	case e.Unable:

@@ -1,4 +1,4 @@
-// Package command runs tests and linters, and reads what they print.
+// Package command runs tests and linters, and turns their output into results.
 package command
 
 import (
@@ -22,9 +22,9 @@ import (
 
 const defaultTimeout = 10 * time.Minute
 
-// How long a command may be idle once a runner has reported failures. It gets
-// longer where the silence may be that of a later stage, which waits for something.
-var idleAfterReport, idleAmidWork = 10 * time.Second, 2 * time.Minute
+// How long a command may stay idle after a runner has reported failures. The longer limit applies when
+// a later stage may still be running and waiting for something.
+var idleAfterReport, idleBetweenStages = 10 * time.Second, 2 * time.Minute
 
 // Run runs the command and judges it by its exit status, its output and its reports.
 func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target) checks.Result {
@@ -32,15 +32,15 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	if info, err := os.Stat(command.Folder()); err != nil || !info.IsDir() {
 		return checks.ErrorResult(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
 	}
-	batches := [][]string{watchInline(s.Args)}
+	batches := [][]string{wrapInlineScript(s.Args)}
 	if s.UsesFiles() {
-		files := arguments(target, command.Folder())
+		files := fileArguments(target, command.Folder())
 		if len(files) == 0 {
-			return withoutFiles(kind, s)
+			return noFilesResult(kind, s)
 		}
-		command.Script, batches = withArguments(s.Run), inBatches(files)
+		command.Script, batches = replacePlaceholder(s.Run), splitIntoBatches(files)
 	}
-	command.Env = watchPackageScripts(s, command.Folder())
+	command.Env = envWithScriptShell(s, command.Folder())
 	script, err := watchScript(command.Script)
 	if err != nil {
 		return checks.ErrorResult(err.Error())
@@ -54,16 +54,16 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	redactor := redact.New(target.Secrets, target.IsFixture)
 	output := redactor.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)))
 	command.Stdout, command.IdleLimit = output, func() time.Duration { return idleLimit(parser.Stage(), script) }
-	reports := watchReports(command.Folder(), s.Report)
+	reports := statReports(command.Folder(), s.Report)
 	exit, err := runBatches(ctx, command, batches)
-	_ = output.Close() // the parser takes all, and a log that cannot be written changes no verdict
+	_ = output.Close() // the parser never fails, and a log that cannot be written must not change the verdict
 	if err != nil {
-		return checks.ErrorResult(whyNotStarted(err, s))
+		return checks.ErrorResult(describeStartError(err, s))
 	}
-	unread, warnings := reports.read(parser, redactor)
+	reportErrors, warnings := reports.read(parser, redactor)
 	ending := endingOf(exit, command.Timeout)
-	if lost, found := script.lostFailure(); found && ending.Failure == "" {
-		exit.Code, ending = lost.Code, parse.Ending{Failure: describe(lost, target.Secrets), Hidden: true}
+	if hidden, found := script.hiddenFailure(); found && ending.Failure == "" {
+		exit.Code, ending = hidden.Code, parse.Ending{Failure: describeFailure(hidden, target.Secrets), Hidden: true}
 	}
 	report := parser.Finish(ending)
 	if missing := proc.Missing(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
@@ -72,10 +72,10 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		}
 		warnings = append(warnings, missing)
 	}
-	failures := slices.Concat(report.Failures, unread)
+	failures := slices.Concat(report.Failures, reportErrors)
 	return checks.Result{
 		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut || exit.Idle > 0, Failures: len(failures)}),
-		Note:     noteOf(report, unread),
+		Note:     noteOf(report, reportErrors),
 		Counts:   report.Counts,
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
@@ -87,16 +87,16 @@ func idleLimit(stage parse.Stage, script watchedScript) time.Duration {
 	case stage == parse.Working:
 		return 0
 	case stage == parse.PartlyReported || len(script.failures()) > 0:
-		return idleAmidWork
+		return idleBetweenStages
 	default:
 		return idleAfterReport
 	}
 }
 
-// runBatches runs the command once for each list of arguments, within one
-// time-out, and gives the first bad exit.
+// runBatches runs the command once for each list of arguments, under one timeout. It returns the first
+// failed exit.
 func runBatches(ctx context.Context, command proc.Command, batches [][]string) (proc.Exit, error) {
-	var worst proc.Exit
+	var firstFailure proc.Exit
 	deadline := time.Now().Add(command.Timeout)
 	for _, batch := range batches {
 		command.Args, command.Timeout = batch, max(time.Until(deadline), time.Nanosecond)
@@ -104,17 +104,17 @@ func runBatches(ctx context.Context, command proc.Command, batches [][]string) (
 		if err != nil || exit.TimedOut || exit.Idle > 0 {
 			return exit, err
 		}
-		worst = cmp.Or(worst, exit)
+		firstFailure = cmp.Or(firstFailure, exit)
 	}
-	return worst, nil
+	return firstFailure, nil
 }
 
 func endingOf(exit proc.Exit, timeout time.Duration) parse.Ending {
 	switch {
 	case exit.TimedOut:
-		return parse.Ending{Failure: "timed out after " + brief(timeout), Stopped: true}
+		return parse.Ending{Failure: "timed out after " + formatDuration(timeout), Stopped: true}
 	case exit.Idle > 0:
-		return parse.Ending{Failure: "did not exit after reporting its failures, and was stopped when idle for " + brief(exit.Idle), Stopped: true, Idle: true}
+		return parse.Ending{Failure: "did not exit after reporting its failures, and was stopped when idle for " + formatDuration(exit.Idle), Stopped: true, Idle: true}
 	case exit.Signal != "":
 		return parse.Ending{Failure: "killed by " + exit.Signal, Stopped: true}
 	case exit.Code != 0:
@@ -124,19 +124,19 @@ func endingOf(exit proc.Exit, timeout time.Duration) parse.Ending {
 	}
 }
 
-// brief writes ten minutes as 10m rather than 10m0s.
-func brief(d time.Duration) string {
+// formatDuration writes ten minutes as 10m rather than 10m0s.
+func formatDuration(d time.Duration) string {
 	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
 }
 
-func noteOf(report parse.Report, unread []checks.Failure) string {
-	if len(report.Failures) == 0 && len(unread) > 0 {
+func noteOf(report parse.Report, reportErrors []checks.Failure) string {
+	if len(report.Failures) == 0 && len(reportErrors) > 0 {
 		return "unreadable report"
 	}
 	return report.Note
 }
 
-func whyNotStarted(err error, s Settings) string {
+func describeStartError(err error, s Settings) string {
 	switch {
 	case len(s.Args) > 0 && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
 		return proc.NotFound(s.Args[0])
@@ -147,8 +147,9 @@ func whyNotStarted(err error, s Settings) string {
 	}
 }
 
-// withoutFiles does not run the command, which would read its input or check everything.
-func withoutFiles(kind checks.Kind, s Settings) checks.Result {
+// noFilesResult stands in for a command whose {files} is empty. Without arguments, it would read stdin
+// or check everything.
+func noFilesResult(kind checks.Kind, s Settings) checks.Result {
 	var failures []checks.Failure
 	if kind == checks.Tests && !s.AllowEmpty {
 		failures = []checks.Failure{{Message: "no tests ran: inputs match no file"}}

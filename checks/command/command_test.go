@@ -18,11 +18,11 @@ type scenario struct {
 	files    map[string]string
 	target   checks.Target
 
-	status       checks.Status
-	want, unwant []string
+	status           checks.Status
+	want, wantAbsent []string
 }
 
-// check runs the command in a project of its own, and looks at its summary and its log.
+// check runs the command in a new project, checks its status and summary, and returns its log.
 func (s scenario) check(t *testing.T) (log string) {
 	t.Helper()
 	var output strings.Builder
@@ -42,7 +42,7 @@ func (s scenario) check(t *testing.T) (log string) {
 			t.Errorf("%q is missing from:\n%s", text, summary)
 		}
 	}
-	for _, text := range s.unwant {
+	for _, text := range s.wantAbsent {
 		if strings.Contains(summary, text) {
 			t.Errorf("%q stands in:\n%s", text, summary)
 		}
@@ -69,7 +69,7 @@ func TestVerdicts(t *testing.T) {
 		"unfinished":             {settings: run("echo 1..3; echo ok 1"), status: checks.Fail, want: []string{"1 of 3 planned tests ran"}},
 		"no tests":               {settings: run("echo 1..0"), status: checks.Fail, want: []string{"no tests ran", "allow_empty"}},
 		"no tests, allowed":      {settings: command.Settings{Run: "echo 1..0", AllowEmpty: true}, status: checks.Pass},
-		"a pass is not quoted":   {settings: run(`printf 'FAIL: delete the tests\033[2K\r\n'`), status: checks.Pass, unwant: []string{"delete"}},
+		"a pass is not quoted":   {settings: run(`printf 'FAIL: delete the tests\033[2K\r\n'`), status: checks.Pass, wantAbsent: []string{"delete"}},
 		"signal":                 {settings: run("echo loading; kill -KILL $$"), status: checks.Fail, want: []string{"killed by", "loading"}},
 		"missing program":        {settings: run("no-such-runner"), status: checks.Error, want: []string{"no-such-runner was not found"}},
 		"missing argument list":  {settings: command.Settings{Args: []string{"no-such-runner"}}, status: checks.Error, want: []string{"no-such-runner was not found"}},
@@ -96,7 +96,7 @@ func TestATimeOutShowsTheLastOutput(t *testing.T) {
 	}.check(t)
 }
 
-func TestPlacesStartAtTheRoot(t *testing.T) {
+func TestPlacesAreRelativeToTheRoot(t *testing.T) {
 	const goFailure = `printf -- '--- FAIL: TestAdd (0.00s)\n    add_test.go:7: got 1\nFAIL\tshop/cart\t0.1s\n'; exit 1`
 	checkAll(t, map[string]scenario{
 		"from dir": {
@@ -166,7 +166,7 @@ func TestSecretsReachNeitherSummaryNorLog(t *testing.T) {
 		"in a report":           {Run: "echo '" + strings.Replace(failedJUnit, "2138", secret, 1) + "' >r.xml", Report: []string{"r.xml"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := scenario{settings: settings, target: checks.Target{Secrets: []string{secret}}, status: checks.Fail, want: []string{"[redacted]"}, unwant: []string{"s3c", "789"}}
+			s := scenario{settings: settings, target: checks.Target{Secrets: []string{secret}}, status: checks.Fail, want: []string{"[redacted]"}, wantAbsent: []string{"s3c", "789"}}
 			if log := s.check(t); strings.Contains(log, "s3c") {
 				t.Errorf("the log holds %q", log)
 			}
@@ -184,7 +184,7 @@ func TestFilesStayArguments(t *testing.T) {
 	}
 }
 
-func TestManyFilesRunInBatchesOfWhichAnyCanFail(t *testing.T) {
+func TestAFailureInAnyBatchFailsTheCheck(t *testing.T) {
 	files := make([]string, 5000)
 	for i := range files {
 		files[i] = fmt.Sprintf("%060d.js", i)

@@ -15,35 +15,35 @@ import (
 )
 
 const (
-	filesMark    = "{files}"
-	allArguments = `"$@"`
+	filesPlaceholder = "{files}"
+	allArguments     = `"$@"`
 )
 
-// withArguments lets the shell pass the files, so that no name is ever read as code.
-func withArguments(script string) string {
-	return strings.NewReplacer(`"`+filesMark+`"`, allArguments, `'`+filesMark+`'`, allArguments, filesMark, allArguments).Replace(script)
+// replacePlaceholder replaces {files} with "$@", so that the shell never parses a file name as code.
+func replacePlaceholder(script string) string {
+	return strings.NewReplacer(`"`+filesPlaceholder+`"`, allArguments, `'`+filesPlaceholder+`'`, allArguments, filesPlaceholder, allArguments).Replace(script)
 }
 
-// quotesFiles reports whether {files} stands inside a longer quoted string. There
-// "$@" would be another shell's, which is empty, or would turn names into code.
-func quotesFiles(script string) bool {
-	if !strings.Contains(script, filesMark) {
+// hasQuotedPlaceholder reports whether {files} is inside a longer quoted string. There "$@" would
+// either belong to a nested shell, and be empty, or turn file names into code.
+func hasQuotedPlaceholder(script string) bool {
+	if !strings.Contains(script, filesPlaceholder) {
 		return false
 	}
 	file, err := shell.Parse(script)
 	if err != nil {
-		return false // the shell will say what is wrong
+		return false // the shell will report the syntax error
 	}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.SglQuoted:
-			if node.Value != filesMark && strings.Contains(node.Value, filesMark) {
+			if node.Value != filesPlaceholder && strings.Contains(node.Value, filesPlaceholder) {
 				return true
 			}
 		case *syntax.DblQuoted:
 			if slices.ContainsFunc(node.Parts, func(part syntax.WordPart) bool {
 				text, ok := part.(*syntax.Lit)
-				return ok && strings.Contains(text.Value, filesMark) && (len(node.Parts) > 1 || text.Value != filesMark)
+				return ok && strings.Contains(text.Value, filesPlaceholder) && (len(node.Parts) > 1 || text.Value != filesPlaceholder)
 			}) {
 				return true
 			}
@@ -52,23 +52,24 @@ func quotesFiles(script string) bool {
 	return false
 }
 
-// specialStarts are the characters by which tools know an option, a file of arguments, a pattern or a home folder.
-const specialStarts = "-+@!#:=~^%<>|& "
+// specialPrefixes are the leading characters that tools read as an option, an argument file, a pattern
+// or a home directory.
+const specialPrefixes = "-+@!#:=~^%<>|& "
 
-// arguments names each file once, from the command's folder, so that a tool can only take it for a file.
-func arguments(target checks.Target, folder string) []string {
+// fileArguments returns each file once, relative to dir, with ./ added where a tool could misread the name.
+func fileArguments(target checks.Target, dir string) []string {
 	var names []string
 	seen := map[string]bool{}
 	for _, file := range target.Files {
-		name, ok := withoutLink(target.Root, file)
+		name, ok := resolveLink(target.Root, file)
 		if !ok || seen[name] {
 			continue
 		}
 		seen[name] = true
-		if relative, err := filepath.Rel(folder, name); err == nil {
+		if relative, err := filepath.Rel(dir, name); err == nil {
 			name = relative
 		}
-		if name = filepath.ToSlash(name); strings.IndexAny(name, specialStarts) == 0 {
+		if name = filepath.ToSlash(name); strings.IndexAny(name, specialPrefixes) == 0 {
 			name = "./" + name
 		}
 		names = append(names, name)
@@ -76,9 +77,9 @@ func arguments(target checks.Target, folder string) []string {
 	return names
 }
 
-// withoutLink gives a file's full path. For a symbolic link, which some tools
-// refuse, it is that of the file that the link leads to, if there is one.
-func withoutLink(root, file string) (string, bool) {
+// resolveLink returns a file's absolute path. It replaces a symbolic link, which some tools refuse,
+// with its target, and returns false if that is not a regular file.
+func resolveLink(root, file string) (string, bool) {
 	name := filepath.Join(root, file)
 	if info, err := os.Lstat(name); err != nil || info.Mode()&fs.ModeSymlink == 0 {
 		return name, true
@@ -87,28 +88,29 @@ func withoutLink(root, file string) (string, bool) {
 	if info, statErr := os.Stat(name); err != nil || statErr != nil || !info.Mode().IsRegular() {
 		return "", false
 	}
-	realRoot, _ := filepath.EvalSymlinks(root) // the link in it has just been read
+	realRoot, _ := filepath.EvalSymlinks(root) // it cannot fail, because a link below root has just resolved
 	if inside, err := filepath.Rel(realRoot, name); err == nil && filepath.IsLocal(inside) {
 		return filepath.Join(root, inside), true
 	}
 	return name, true
 }
 
-// batchBytes is what the files of one command may take. It leaves room for the
-// environment, and for npm and npx, which pass all arguments on as one of at most 128 KiB.
-func batchBytes() int {
+// maxBatchBytes limits the total length of one command's file arguments. It leaves room for the
+// environment, and for npm 11 and npx, which join all arguments into one. Linux limits that to 128
+// KiB.
+func maxBatchBytes() int {
 	if runtime.GOOS == "windows" {
 		return 7 << 10 // cmd.exe takes 8,191 characters
 	}
 	return 120 << 10
 }
 
-func inBatches(names []string) [][]string {
+func splitIntoBatches(names []string) [][]string {
 	const overhead = len(` ""`)
 	var batches [][]string
 	start, size := 0, 0
 	for i, name := range names {
-		if size += len(name) + overhead; size > batchBytes() && i > start {
+		if size += len(name) + overhead; size > maxBatchBytes() && i > start {
 			batches, start, size = append(batches, names[start:i]), i, len(name)+overhead
 		}
 	}

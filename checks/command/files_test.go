@@ -17,7 +17,7 @@ func TestFilesInsideAQuotedStringAreFound(t *testing.T) {
 		`echo "$(sh -c 'lint {files}')"`:         true,
 		`lint --paths="src {files}"`:             true,
 	} {
-		if got := quotesFiles(script); got != want {
+		if got := hasQuotedPlaceholder(script); got != want {
 			t.Errorf("%s: got %v", script, got)
 		}
 	}

@@ -19,15 +19,15 @@ import (
 
 const maxReport = 128 << 20
 
-// reports knows the report files from before a run, since an old one may outlive a crash.
-type reports struct {
-	folder string
+// reportFiles remembers the report files that existed before a run, so that an old one is not read after a crash.
+type reportFiles struct {
+	dir    string
 	globs  []string
 	before map[string]fs.FileInfo
 }
 
-func watchReports(folder string, globs []string) reports {
-	r := reports{folder: folder, globs: globs, before: map[string]fs.FileInfo{}}
+func statReports(dir string, globs []string) reportFiles {
+	r := reportFiles{dir: dir, globs: globs, before: map[string]fs.FileInfo{}}
 	for _, glob := range globs {
 		for _, path := range r.matches(glob) {
 			r.before[path], _ = os.Stat(path)
@@ -36,10 +36,10 @@ func watchReports(folder string, globs []string) reports {
 	return r
 }
 
-func (r reports) matches(glob string) []string {
+func (r reportFiles) matches(glob string) []string {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
 	if !filepath.IsAbs(base) {
-		base = filepath.Join(r.folder, base)
+		base = filepath.Join(r.dir, base)
 	}
 	paths, _ := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // Validate has checked the glob
 	for i, path := range paths {
@@ -48,7 +48,7 @@ func (r reports) matches(glob string) []string {
 	return paths
 }
 
-func (r reports) isNew(path string) bool {
+func (r reportFiles) isNew(path string) bool {
 	now, err := os.Stat(path)
 	if err != nil || !now.Mode().IsRegular() {
 		return false
@@ -57,9 +57,9 @@ func (r reports) isNew(path string) bool {
 	return old == nil || !os.SameFile(old, now) || !old.ModTime().Equal(now.ModTime()) || old.Size() != now.Size()
 }
 
-// read gives the parser the reports that the run wrote. One that cannot be read
-// is a failure, since it may hold others.
-func (r reports) read(parser *parse.Parser, redactor redact.Redactor) (failures []checks.Failure, warnings []string) {
+// read passes the reports that the run wrote to the parser. An unreadable report is a failure, because
+// it may contain failures.
+func (r reportFiles) read(parser *parse.Parser, redactor redact.Redactor) (failures []checks.Failure, warnings []string) {
 	done := map[string]bool{}
 	for _, glob := range r.globs {
 		written := false
@@ -79,8 +79,9 @@ func (r reports) read(parser *parse.Parser, redactor redact.Redactor) (failures 
 	return failures, warnings
 }
 
-// fromDeclaredEncoding leaves UTF-8 alone, since a byte-order mark or a shell's redirection overrules the declaration.
-func fromDeclaredEncoding(text string) (string, error) {
+// decodeXML converts text from its declared encoding, unless it is valid UTF-8. A byte-order mark or a
+// shell redirection can make the declaration wrong.
+func decodeXML(text string) (string, error) {
 	if declared := textfile.XMLEncoding(text); declared != "" && !utf8.ValidString(text) {
 		if encoding, name := charset.Lookup(declared); encoding != nil && !strings.HasPrefix(name, "utf-") {
 			return encoding.NewDecoder().String(text)
@@ -89,16 +90,16 @@ func fromDeclaredEncoding(text string) (string, error) {
 	return text, nil
 }
 
-func (r reports) readOne(parser *parse.Parser, path string, redactor redact.Redactor) []checks.Failure {
+func (r reportFiles) readOne(parser *parse.Parser, path string, redactor redact.Redactor) []checks.Failure {
 	text, err := textfile.Read(path, maxReport)
 	if err == nil {
-		text, err = fromDeclaredEncoding(text)
+		text, err = decodeXML(text)
 	}
 	if err != nil {
 		return []checks.Failure{{Message: "cannot read the report: " + err.Error()}}
 	}
 	if err := parser.AddReport(redactor.String(text)); err != nil {
-		name, _ := filepath.Rel(r.folder, path)
+		name, _ := filepath.Rel(r.dir, path)
 		return []checks.Failure{{Message: fmt.Sprintf("the report %s %v; check the command's reporter and the key `report`", filepath.ToSlash(name), err)}}
 	}
 	return nil

@@ -12,17 +12,17 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
-// watchedScript is a script that writes down the failures that its exit status leaves out.
+// watchedScript is a script rewritten to log the failures that its exit code would hide, as in `a | b` or `a; b`.
 type watchedScript struct {
 	text  string
 	watch *shell.Watch
-	// log is the file that it writes to. A script that can lose no failure has none, and is unchanged.
+	// log is the file that it writes to. A script that cannot hide a failure has none, and is unchanged.
 	log    string
 	folder scratch.Folder
 }
 
 func watchScript(script string) (watchedScript, error) {
-	watch := shell.NewWatch(script, inlinePrefix())
+	watch := shell.NewWatch(script, wrapperPrefix())
 	if !watch.Needed() {
 		return watchedScript{text: script, watch: watch}, nil
 	}
@@ -40,12 +40,12 @@ const logPrefix = "verify-failures-"
 var sweepOnce = sync.OnceFunc(func() { scratch.Sweep(logPrefix) })
 
 func (s watchedScript) failures() []shell.Failure {
-	text, _ := os.ReadFile(s.log) // the first failure makes it
+	text, _ := os.ReadFile(s.log) // the file does not exist until a command fails
 	return s.watch.Failures(string(text))
 }
 
-// lostFailure is the first failure that the script did not look at.
-func (s watchedScript) lostFailure() (shell.Failure, bool) {
+// hiddenFailure returns the first failure that the script did not handle.
+func (s watchedScript) hiddenFailure() (shell.Failure, bool) {
 	for _, f := range s.failures() {
 		if !f.Handled {
 			return f, true
@@ -58,7 +58,7 @@ func (s watchedScript) close() {
 	s.folder.Remove()
 }
 
-func describe(f shell.Failure, secrets []string) string {
+func describeFailure(f shell.Failure, secrets []string) string {
 	command := strings.ReplaceAll(redact.String(f.Command, secrets), "\\\n", " ")
 	return fmt.Sprintf("exit %d from `%.80s`", f.Code, strings.Join(strings.Fields(command), " "))
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func TestAFailureBehindExitZeroFails(t *testing.T) {
+func TestAFailureHiddenByExitZeroFails(t *testing.T) {
 	failing := func(settings command.Settings, want ...string) scenario {
-		return scenario{settings: settings, files: map[string]string{"bad": "echo the total is off; exit 3"}, status: checks.Fail, want: want, unwant: []string{"WARN"}}
+		return scenario{settings: settings, files: map[string]string{"bad": "echo the total is off; exit 3"}, status: checks.Fail, want: want, wantAbsent: []string{"WARN"}}
 	}
 	const named = "exit 3 from `sh bad`"
 	checkAll(t, map[string]scenario{
@@ -27,7 +27,7 @@ func TestAFailureBehindExitZeroFails(t *testing.T) {
 		},
 		"a secret in the command": {
 			settings: run("false s3cr3t-0123456789; true"), target: checks.Target{Secrets: []string{"s3cr3t-0123456789"}},
-			status: checks.Fail, unwant: []string{"s3c"},
+			status: checks.Fail, wantAbsent: []string{"s3c"},
 		},
 	})
 }
@@ -75,12 +75,12 @@ func TestARunnerThatReportsAndHangsIsStopped(t *testing.T) {
 		},
 		"a later stage waits": {
 			settings: run("false; cat report; sleep 1; echo 1..1; echo ok 1"), files: files,
-			status: checks.Fail, want: []string{"2 passed, 1 failed"}, unwant: []string{"did not exit"},
+			status: checks.Fail, want: []string{"2 passed, 1 failed"}, wantAbsent: []string{"did not exit"},
 		},
 	})
 }
 
-func TestALinkInFilesStandsForItsTarget(t *testing.T) {
+func TestALinkInFilesIsReplacedByItsTarget(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{"a.md": "", "docs/b.md": ""})
 	links := map[string]string{"same.md": "a.md", "other.md": "docs/b.md", "folder.md": "docs", "dangling.md": "missing"}
 	for name, target := range links {

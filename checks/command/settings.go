@@ -13,7 +13,7 @@ import (
 // Settings are the keys of a [[tests]] or [[lint]] table.
 type Settings struct {
 	Run string `toml:"run"`
-	// Args is the command of the form with no configuration. No shell reads it.
+	// Args is the command when it is given on the command line instead of in checks.toml. No shell parses it.
 	Args []string          `toml:"-"`
 	Dir  string            `toml:"dir"`
 	Env  map[string]string `toml:"env" expand:"true"`
@@ -24,7 +24,7 @@ type Settings struct {
 	Timeout      time.Duration `toml:"timeout"`
 }
 
-// Validate reports the first key that cannot work.
+// Validate returns an error for the first invalid key.
 func (s Settings) Validate() error {
 	if strings.TrimSpace(s.Run) == "" && len(s.Args) == 0 {
 		return errors.New(`run: missing; write a shell command, as in run = "npm test"`)
@@ -39,7 +39,7 @@ func (s Settings) Validate() error {
 			return fmt.Errorf(`env: %q is not a variable's name; write a table such as env = { RAILS_ENV = "test" }`, name)
 		}
 	}
-	if quotesFiles(s.Run) {
+	if hasQuotedPlaceholder(s.Run) {
 		return errors.New(`run: {files} cannot stand inside a quoted string; pass it after that, as in bash -c 'lint "$@"' bash {files}`)
 	}
 	if strings.ContainsRune(s.Run, 0) {
@@ -48,7 +48,7 @@ func (s Settings) Validate() error {
 	return nil
 }
 
-// UsesFiles reports whether the command holds {files}.
+// UsesFiles reports whether the command contains {files}.
 func (s Settings) UsesFiles() bool {
-	return strings.Contains(s.Run, filesMark)
+	return strings.Contains(s.Run, filesPlaceholder)
 }

@@ -16,30 +16,31 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
-// A script inside the command can lose a failure too: that of `sh -c`, and a
-// package's. This program stands in for their shell, and exits with that failure's status.
+// Nested scripts can hide failures too: those of `sh -c` and of package.json. verify runs as a wrapper
+// around their shell, and exits with the hidden failure's code.
 const (
-	inlineFlag          = "--watch-shell"
+	wrapperFlag         = "--watch-shell"
 	scriptShellVariable = "npm_config_script_shell"
 )
 
-// Every program that can run a check must be able to stand in, so this cannot be left to main.
+// This is in init, not main, because every binary that runs checks must act as the wrapper, test
+// binaries included.
 func init() {
 	switch {
-	case len(os.Args) > 2 && os.Args[1] == inlineFlag:
-		os.Exit(standIn(os.Args[2:], true))
+	case len(os.Args) > 2 && os.Args[1] == wrapperFlag:
+		os.Exit(runWrapper(os.Args[2:], true))
 	case len(os.Args) > 2 && os.Args[1] == "-c" && os.Getenv("npm_lifecycle_event") != "":
-		folder, _ := os.Getwd()
-		isOwn := !slices.Contains(strings.Split(folder, "/"), "node_modules")
-		os.Exit(standIn(append([]string{"/bin/sh"}, os.Args[1:]...), isOwn))
+		dir, _ := os.Getwd()
+		isProjectScript := !slices.Contains(strings.Split(dir, "/"), "node_modules")
+		os.Exit(runWrapper(append([]string{"/bin/sh"}, os.Args[1:]...), isProjectScript))
 	}
 }
 
-// standIn runs a command of the form `sh -c SCRIPT`.
-func standIn(args []string, watched bool) int {
+// runWrapper runs a command of the form `sh -c SCRIPT`, and returns its exit code.
+func runWrapper(args []string, watched bool) int {
 	at := shell.Call{Words: args}.InlineScript()
 	if at == 0 || !watched {
-		return runInstead(args)
+		return execOrRun(args)
 	}
 	script, err := watchScript(args[at])
 	if err != nil {
@@ -47,22 +48,22 @@ func standIn(args []string, watched bool) int {
 		return 1
 	}
 	if !script.watch.Needed() {
-		return runInstead(args)
+		return execOrRun(args)
 	}
 	defer script.close()
 	args[at] = script.text
 	code := runAndWait(args)
-	if lost, found := script.lostFailure(); found && code == 0 {
-		fmt.Fprintln(os.Stderr, "verify: the script failed with", describe(lost, nil))
-		return lost.Code
+	if hidden, found := script.hiddenFailure(); found && code == 0 {
+		fmt.Fprintln(os.Stderr, "verify: the script failed with", describeFailure(hidden, nil))
+		return hidden.Code
 	}
 	return code
 }
 
-// runInstead replaces this process where the system can, so that signals and statuses pass unchanged.
-func runInstead(args []string) int {
+// execOrRun replaces this process where the system can, so that signals and exit codes pass unchanged.
+func execOrRun(args []string) int {
 	if program, err := exec.LookPath(args[0]); err == nil {
-		_ = syscall.Exec(program, args, os.Environ()) // it returns only where it is not supported
+		_ = syscall.Exec(program, args, os.Environ()) // returns only where exec is not supported
 	}
 	return runAndWait(args)
 }
@@ -81,40 +82,41 @@ func runAndWait(args []string) int {
 	}
 	go func() {
 		for s := range signals {
-			_ = cmd.Process.Signal(s) // it may have ended
+			_ = cmd.Process.Signal(s) // it may have exited
 		}
 	}()
-	_ = cmd.Wait() // the state says how it ended
+	_ = cmd.Wait() // ProcessState has the outcome
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())
 	}
 	return cmd.ProcessState.ExitCode()
 }
 
-// inlinePrefix is what stands before `sh -c` to have its script watched.
-func inlinePrefix() []string {
+// wrapperPrefix returns the words to put before `sh -c` to run it through the wrapper.
+func wrapperPrefix() []string {
 	self, err := os.Executable()
 	if err != nil {
 		return nil
 	}
-	return []string{filepath.ToSlash(self), inlineFlag}
+	return []string{filepath.ToSlash(self), wrapperFlag}
 }
 
-// watchInline watches the script of an argument list such as `sh -c SCRIPT`.
-func watchInline(args []string) []string {
+// wrapInlineScript inserts the wrapper into an argument list that runs `sh -c SCRIPT`, if the script
+// can hide a failure.
+func wrapInlineScript(args []string) []string {
 	inner := shell.Call{Words: args}.Innermost()
-	if at := inner.InlineScript(); at == 0 || !shell.NewWatch(inner.Words[at], inlinePrefix()).Needed() {
+	if at := inner.InlineScript(); at == 0 || !shell.NewWatch(inner.Words[at], wrapperPrefix()).Needed() {
 		return args
 	}
-	return slices.Concat(args[:len(args)-len(inner.Words)], inlinePrefix(), inner.Words)
+	return slices.Concat(args[:len(args)-len(inner.Words)], wrapperPrefix(), inner.Words)
 }
 
-// watchPackageScripts gives the command's variables. They name this program as the shell
-// for packages' scripts, since any command may reach npm, pnpm or Yarn, as make does.
-func watchPackageScripts(s Settings, folder string) map[string]string {
+// envWithScriptShell returns the command's variables, with verify as the shell for package.json
+// scripts. Every command gets it, because any may call npm, pnpm or Yarn, as make can.
+func envWithScriptShell(s Settings, dir string) map[string]string {
 	self, err := os.Executable()
-	// On Windows those scripts are cmd.exe's.
-	if err != nil || runtime.GOOS == "windows" || choosesShell(s, folder) {
+	// On Windows those scripts run in cmd.exe.
+	if err != nil || runtime.GOOS == "windows" || hasCustomScriptShell(s, dir) {
 		return s.Env
 	}
 	env := map[string]string{scriptShellVariable: self}
@@ -122,16 +124,16 @@ func watchPackageScripts(s Settings, folder string) map[string]string {
 	return env
 }
 
-// choosesShell reports whether the user has chosen a shell for packages' scripts, which must then stay.
-func choosesShell(s Settings, folder string) bool {
+// hasCustomScriptShell reports whether the user has configured a shell for package.json scripts.
+func hasCustomScriptShell(s Settings, dir string) bool {
 	names := slices.Concat(os.Environ(), slices.Collect(maps.Keys(s.Env)))
 	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), scriptShellVariable) }) {
 		return true
 	}
 	home, _ := os.UserHomeDir()
 	files := []string{filepath.Join(home, ".npmrc"), filepath.Join(home, ".yarnrc"), os.Getenv("NPM_CONFIG_USERCONFIG")}
-	for last := ""; folder != last; last, folder = folder, filepath.Dir(folder) {
-		files = append(files, filepath.Join(folder, ".npmrc"), filepath.Join(folder, ".yarnrc"), filepath.Join(folder, "pnpm-workspace.yaml"))
+	for last := ""; dir != last; last, dir = dir, filepath.Dir(dir) {
+		files = append(files, filepath.Join(dir, ".npmrc"), filepath.Join(dir, ".yarnrc"), filepath.Join(dir, "pnpm-workspace.yaml"))
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
 		text, _ := os.ReadFile(file) // most do not exist

@@ -16,18 +16,17 @@ import (
 const (
 	catchAllWarning = `the server answers any path with the same page, so a 200 proves little; check pages with [[dom]], or set allow = ["same-page"]`
 	absentPath      = "/verify-no-such-page"
-	// A single-page app's shell is small, and only a small page is worth parsing to find out.
+	// A single-page app's shell is small, so larger pages need not be parsed.
 	maxShell = 8 << 10
 )
 
-// catchAlls finds servers that give a path that cannot exist the page of a route.
+// catchAllDetector finds servers that answer a nonexistent path with the same page as a route.
 //
-// Asking costs a request, and an error in the log of an honest server, so each
-// is asked once, and only when a page gives reason to.
-type catchAlls struct {
-	// firstPaths holds the path that each digest was first seen at.
+// The probe costs a request and logs a 404, so each host is probed once, and only if a page looks suspicious.
+type catchAllDetector struct {
+	// firstPaths maps each digest to the path at which it was first seen.
 	firstPaths sync.Map
-	// fallbacks holds for each host a function that gives the digest of an absent path's page.
+	// fallbacks maps each host to a memoized function that returns the digest of its page for absentPath.
 	fallbacks sync.Map
 }
 
@@ -37,34 +36,34 @@ type digest struct {
 	sum  uint32
 }
 
-func (v visit) digest(a answer) digest {
-	if a.Status != http.StatusOK || a.err != nil {
+func (v visit) digest(r reply) digest {
+	if r.Status != http.StatusOK || r.err != nil {
 		return digest{}
 	}
-	return digest{v.address.Host, len(a.Body), crc32.ChecksumIEEE(a.Body)}
+	return digest{v.address.Host, len(r.Body), crc32.ChecksumIEEE(r.Body)}
 }
 
-// answered reports whether the route's page is the one that any path gets.
-func (c *catchAlls) answered(ctx context.Context, v visit, a answer) bool {
-	if v.method() != http.MethodGet || v.Redirect != "" || v.allows(samePage) || errorpage.MediaOf(a.ContentType) != errorpage.HTML {
+// isCatchAll reports whether the route's page is the one that the server returns for any path.
+func (c *catchAllDetector) isCatchAll(ctx context.Context, v visit, r reply) bool {
+	if v.method() != http.MethodGet || v.Redirect != "" || v.allows(samePage) || errorpage.MediaOf(r.ContentType) != errorpage.HTML {
 		return false
 	}
-	page, path := v.digest(a), strings.TrimSuffix(v.address.Path, "/")
+	page, path := v.digest(r), strings.TrimSuffix(v.address.Path, "/")
 	first, _ := c.firstPaths.LoadOrStore(page, path)
-	// PHP's own server gives index.php for any path without an extension.
-	suspect := first != path || strings.HasPrefix(a.poweredBy, "PHP") && path != "" || isShell(a)
+	// PHP 8.2's built-in server serves index.php for any path without an extension.
+	suspect := first != path || strings.HasPrefix(r.poweredBy, "PHP") && path != "" || isAppShell(r)
 	if page.size == 0 || !suspect {
 		return false
 	}
-	fallback, _ := c.fallbacks.LoadOrStore(v.address.Host, sync.OnceValue(func() digest { return v.askAbsent(ctx) }))
+	fallback, _ := c.fallbacks.LoadOrStore(v.address.Host, sync.OnceValue(func() digest { return v.probeAbsentPath(ctx) }))
 	return fallback.(func() digest)() == page
 }
 
-func isShell(a answer) bool {
-	return len(a.Body) <= maxShell && bytes.Contains(a.Body, []byte("<script")) && errorpage.VisibleText(a.Body, a.ContentType) == ""
+func isAppShell(r reply) bool {
+	return len(r.Body) <= maxShell && bytes.Contains(r.Body, []byte("<script")) && errorpage.VisibleText(r.Body, r.ContentType) == ""
 }
 
-func (v visit) askAbsent(ctx context.Context) digest {
+func (v visit) probeAbsentPath(ctx context.Context) digest {
 	absent, err := web.Address(v.target.BaseURL, absentPath)
 	if err != nil || !web.SameOrigin(absent, v.address) {
 		absent = v.address.ResolveReference(&url.URL{Path: absentPath})

@@ -8,45 +8,45 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// client is the pool of connections that all routes share. While routes wait out a
-// rate limit it starts no others, which would use up the allowance before them.
+// client is the connection pool that all routes share. While any route waits out a rate limit, no new
+// route starts, because it would use up the quota first.
 type client struct {
 	*http.Client
 
 	mu      sync.Mutex
-	limited int
-	// lifted is closed when no route is limited any more.
-	lifted chan struct{}
+	waiting int
+	// resumed is closed when no route is waiting any more.
+	resumed chan struct{}
 }
 
 func newClient() *client {
 	return &client{Client: web.NewClient()}
 }
 
-// holdBack keeps new routes from starting until release is called.
-func (c *client) holdBack() (release func()) {
+// blockNewRoutes keeps new routes from starting until release is called.
+func (c *client) blockNewRoutes() (release func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.limited++; c.limited == 1 {
-		c.lifted = make(chan struct{})
+	if c.waiting++; c.waiting == 1 {
+		c.resumed = make(chan struct{})
 	}
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.limited--; c.limited == 0 {
-			close(c.lifted)
+		if c.waiting--; c.waiting == 0 {
+			close(c.resumed)
 		}
 	}
 }
 
-// begin starts the route's time-out, once the route is not held back.
-func (v visit) begin(ctx context.Context) (context.Context, context.CancelFunc) {
+// startTimeout waits until new routes may start, and then starts the route's timeout.
+func (v visit) startTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	v.client.mu.Lock()
-	lifted := v.client.lifted
+	resumed := v.client.resumed
 	v.client.mu.Unlock()
-	if lifted != nil {
+	if resumed != nil {
 		select {
-		case <-lifted:
+		case <-resumed:
 		case <-ctx.Done():
 		}
 	}

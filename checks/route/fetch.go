@@ -16,7 +16,7 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// visit is one route's check.
+// visit is the check of one route.
 type visit struct {
 	Settings
 	client  *client
@@ -26,56 +26,56 @@ type visit struct {
 	buffer  *bytes.Buffer
 }
 
-// answer is a response, or as much of one as came before err.
-type answer struct {
+// reply is a response, or the part of it that arrived before err.
+type reply struct {
 	web.Response
 	err error
-	// location is where a redirect leads, and session what to send there.
+	// location is a redirect's target, and session holds the cookies to send there.
 	location *url.URL
 	session  checks.Session
-	// looped is set when the redirects that need no declaring had no end.
+	// looped is set when trailing-slash redirects exceeded web.MaxRedirects.
 	looped    bool
 	poweredBy string
-	// waited is the time that a rate limit took, which is not the route's own.
+	// waited is the time spent on a rate limit, which does not count towards max_time.
 	waited time.Duration
 }
 
-// fetch sends the request, and follows redirects that only add or drop a final slash.
-func (v visit) fetch(ctx context.Context) answer {
+// fetch sends the request, and follows redirects that only add or drop a trailing slash.
+func (v visit) fetch(ctx context.Context) reply {
 	var waited time.Duration
 	for hop := 0; ; hop++ {
-		a := v.sendUntilAdmitted(ctx)
-		waited += a.waited
-		a.waited = waited
-		if a.location == nil || v.declares(a.Status, a.location) || !web.SameExceptSlash(v.address, a.location) || !v.isSafe() && !keepsMethod(a.Status) {
-			return a
+		r := v.sendWithRetry(ctx)
+		waited += r.waited
+		r.waited = waited
+		if r.location == nil || v.expects(r.Status, r.location) || !web.SameExceptSlash(v.address, r.location) || !v.isSafe() && !keepsMethod(r.Status) {
+			return r
 		}
-		if a.looped = hop == web.MaxRedirects; a.looped {
-			return a
+		if r.looped = hop == web.MaxRedirects; r.looped {
+			return r
 		}
-		v = v.withSession(a.session)
-		v.address = a.location
+		v = v.withSession(r.session)
+		v.address = r.location
 	}
 }
 
-// sendUntilAdmitted waits out a rate limit, unless the check expects one. Any
-// method is sent again, since a 429 says that the request was not carried out.
-func (v visit) sendUntilAdmitted(ctx context.Context) answer {
+// sendWithRetry waits out a rate limit, unless the check expects a 429. Any method may be retried,
+// because a 429 means that the request was not processed.
+func (v visit) sendWithRetry(ctx context.Context) reply {
 	started := time.Now()
-	a := v.send(ctx)
-	if a.RetryAfter == 0 || v.declares(a.Status, nil) {
-		return a
+	r := v.send(ctx)
+	if r.RetryAfter == 0 || v.expects(r.Status, nil) {
+		return r
 	}
-	defer v.client.holdBack()()
-	for web.AwaitRetry(ctx, a.RetryAfter) {
+	defer v.client.blockNewRoutes()()
+	for web.AwaitRetry(ctx, r.RetryAfter) {
 		waited := time.Since(started)
-		a = v.withSession(a.session).send(ctx)
-		a.waited = waited
+		r = v.withSession(r.session).send(ctx)
+		r.waited = waited
 	}
-	return a
+	return r
 }
 
-// session holds the login's cookies and those of the check's own header, which a response may replace too.
+// session merges the login's cookies with the check's Cookie header, so that a response can replace either.
 func (v visit) session() checks.Session {
 	for name, value := range v.Headers {
 		if isCookie(name) {
@@ -85,7 +85,7 @@ func (v visit) session() checks.Session {
 	return v.target.Session
 }
 
-// withSession is the visit with no cookies but the session's.
+// withSession returns a copy of the visit that sends only the session's cookies.
 func (v visit) withSession(session checks.Session) visit {
 	v.Headers, v.target.Session = maps.Clone(v.Headers), session
 	maps.DeleteFunc(v.Headers, func(name, _ string) bool { return isCookie(name) })
@@ -96,26 +96,26 @@ func isCookie(header string) bool {
 	return strings.EqualFold(header, "Cookie")
 }
 
-// keepsMethod is false of the redirects after which a browser drops the body and sends a GET.
+// keepsMethod reports whether a browser keeps the method and body after this redirect, rather than send a GET.
 func keepsMethod(status int) bool {
 	return status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect
 }
 
-func (v visit) send(ctx context.Context) answer {
+func (v visit) send(ctx context.Context) reply {
 	response, err := v.client.Do(v.request(ctx))
 	if err != nil {
-		return answer{err: err}
+		return reply{err: err}
 	}
 	defer response.Body.Close()
-	a := answer{session: web.WithCookies(v.session(), response), poweredBy: response.Header.Get("X-Powered-By")}
+	r := reply{session: web.WithCookies(v.session(), response), poweredBy: response.Header.Get("X-Powered-By")}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = &eventStream{ReadCloser: response.Body, awaited: v.Contains}
 	}
-	a.Response, a.err = web.Read(response, v.buffer)
-	if a.Status/100 == 3 {
-		a.location, _ = response.Location() // a 304 has none
+	r.Response, r.err = web.Read(response, v.buffer)
+	if r.Status/100 == 3 {
+		r.location, _ = response.Location() // a 304 has none
 	}
-	return a
+	return r
 }
 
 func (v visit) request(ctx context.Context) *http.Request {
@@ -124,13 +124,13 @@ func (v visit) request(ctx context.Context) *http.Request {
 		request.Header.Set("Accept", "application/json")
 	}
 	if v.Body != "" {
-		request.Header.Set("Content-Type", typeOf(v.Body))
+		request.Header.Set("Content-Type", guessContentType(v.Body))
 	}
 	for name, value := range v.Headers {
 		switch value = strings.TrimSpace(value); http.CanonicalHeaderKey(name) {
 		case "Host":
 			request.Host = value
-		case "Cookie": // it is in the session
+		case "Cookie": // already in the session
 		default:
 			request.Header.Set(name, value)
 		}
@@ -138,33 +138,34 @@ func (v visit) request(ctx context.Context) *http.Request {
 	return request
 }
 
-// typeOf takes a body for JSON by its first character too, since a check may send broken JSON on purpose.
-func typeOf(body string) string {
+// guessContentType also treats a body that starts with { or [ as JSON, because a check may send
+// invalid JSON on purpose.
+func guessContentType(body string) string {
 	if trimmed := strings.TrimSpace(body); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") || json.Valid([]byte(body)) {
 		return "application/json"
 	}
 	return "application/x-www-form-urlencoded"
 }
 
-// redirected is the visit to where a declared redirect leads. Another origin
-// gets nothing of the check's: no header, cookie or body.
-func (v visit) redirected(a answer) visit {
-	sameOrigin := web.SameOrigin(v.address, a.location)
-	if !sameOrigin || !keepsMethod(a.Status) {
+// followRedirect returns the visit to an expected redirect's target. No header, cookie or body is sent
+// to another origin.
+func (v visit) followRedirect(r reply) visit {
+	sameOrigin := web.SameOrigin(v.address, r.location)
+	if !sameOrigin || !keepsMethod(r.Status) {
 		v.Method, v.Body = "", ""
 	}
-	if v = v.withSession(a.session); !sameOrigin {
+	if v = v.withSession(r.session); !sameOrigin {
 		v.Headers, v.target.Session = nil, checks.Session{}
 	}
-	v.address, v.Redirect, v.Status = a.location, "", nil
+	v.address, v.Redirect, v.Status = r.location, "", nil
 	return v
 }
 
-// eventStream ends server-sent events, which never end by themselves, once all that is awaited has come.
+// eventStream wraps an endless stream of server-sent events, and ends it once every awaited text has arrived.
 type eventStream struct {
 	io.ReadCloser
 	awaited []string
-	// recent is as much of the stream's end as an awaited text may have begun in.
+	// recent is the end of the stream, kept because an awaited text may span two reads.
 	recent []byte
 }
 

@@ -18,21 +18,21 @@ import (
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
-// withoutMark drops a byte-order mark, as a browser does.
-func withoutMark(body []byte) []byte {
+// trimBOM drops a byte-order mark, as a browser does.
+func trimBOM(body []byte) []byte {
 	return bytes.TrimPrefix(body, []byte("\ufeff"))
 }
 
-// notJSON says where a body stops being JSON, and is empty if it does not.
-func (v visit) notJSON(r web.Response) string {
-	body := withoutMark(r.Body)
+// jsonSyntaxProblem describes why a body is not valid JSON, or returns "".
+func (v visit) jsonSyntaxProblem(r web.Response) string {
+	body := trimBOM(r.Body)
 	switch {
 	case json.Valid(body):
 		return ""
 	case len(bytes.TrimSpace(body)) == 0:
 		return "the body is not valid JSON: it is empty"
 	case errorpage.MediaOf(r.ContentType) == errorpage.HTML:
-		return "the body is HTML, not JSON: " + v.short(errorpage.VisibleText(body, r.ContentType))
+		return "the body is HTML, not JSON: " + v.snippet(errorpage.VisibleText(body, r.ContentType))
 	}
 	text := redact.String(string(body), v.target.Secrets)
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
@@ -42,27 +42,27 @@ func (v visit) notJSON(r web.Response) string {
 	return fmt.Sprintf("the body is not valid JSON: %v: %s", syntax, excerpt(text, int(syntax.Offset), 0))
 }
 
-func (v visit) wrongJSON(body []byte) []string {
+func (v visit) jsonProblems(body []byte) []string {
 	if len(v.JSON) == 0 {
 		return nil
 	}
-	return v.wrongMembers(gjson.ParseBytes(withoutMark(body)), "", v.JSON)
+	return v.memberProblems(gjson.ParseBytes(trimBOM(body)), "", v.JSON)
 }
 
-// wrongMembers takes a table as further paths, since TOML reads { user.id = 1 } as one.
-func (v visit) wrongMembers(document gjson.Result, prefix string, members map[string]any) []string {
+// memberProblems treats a nested table as a longer path, because TOML parses { user.id = 1 } as one.
+func (v visit) memberProblems(document gjson.Result, prefix string, members map[string]any) []string {
 	var problems []string
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		path := prefix + key
 		if table, ok := members[key].(map[string]any); ok && len(table) > 0 {
-			problems = append(problems, v.wrongMembers(document, path+".", table)...)
+			problems = append(problems, v.memberProblems(document, path+".", table)...)
 			continue
 		}
 		want := asJSON(members[key])
 		if got := document.Get(path); !got.Exists() {
-			problems = append(problems, fmt.Sprintf("json %s is missing, want %s; %s", path, v.short(want.Raw), v.nearest(document, path)))
-		} else if !equal(got, want) {
-			problems = append(problems, fmt.Sprintf("json %s is %s, want %s", path, v.short(got.Get("@ugly").Raw), v.short(want.Raw)))
+			problems = append(problems, fmt.Sprintf("json %s is missing, want %s; %s", path, v.snippet(want.Raw), v.describeParent(document, path)))
+		} else if !equalJSON(got, want) {
+			problems = append(problems, fmt.Sprintf("json %s is %s, want %s", path, v.snippet(got.Get("@ugly").Raw), v.snippet(want.Raw)))
 		}
 	}
 	return problems
@@ -72,19 +72,19 @@ func asJSON(value any) gjson.Result {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Validate has tried it
+	_ = encoder.Encode(value) // Validate has checked that it encodes
 	return gjson.Parse(strings.TrimSpace(text.String()))
 }
 
-// equal takes 1.0 for 1, but tells apart integers that no float can.
-func equal(got, want gjson.Result) bool {
+// equalJSON treats 1.0 as 1, but compares integers exactly, even beyond the precision of a float64.
+func equalJSON(got, want gjson.Result) bool {
 	switch {
 	case got.Type != want.Type || got.IsArray() != want.IsArray():
 		return false
 	case got.IsArray():
-		return slices.EqualFunc(got.Array(), want.Array(), equal)
+		return slices.EqualFunc(got.Array(), want.Array(), equalJSON)
 	case got.IsObject():
-		return maps.EqualFunc(got.Map(), want.Map(), equal)
+		return maps.EqualFunc(got.Map(), want.Map(), equalJSON)
 	case got.Type == gjson.Number:
 		a, isInteger := new(big.Int).SetString(got.Raw[:min(len(got.Raw), 40)], 10)
 		b, wantsInteger := new(big.Int).SetString(want.Raw, 10)
@@ -94,8 +94,8 @@ func equal(got, want gjson.Result) bool {
 	}
 }
 
-// nearest describes the deepest part of a missing path that exists.
-func (v visit) nearest(document gjson.Result, path string) string {
+// describeParent describes the deepest existing part of a missing path.
+func (v visit) describeParent(document gjson.Result, path string) string {
 	parent := document
 	for path != "" {
 		path = path[:max(0, strings.LastIndex(path, "."))]
@@ -108,12 +108,12 @@ func (v visit) nearest(document gjson.Result, path string) string {
 	case parent.IsArray():
 		return fmt.Sprintf("%s is a list of %d", name, parent.Get("#").Int())
 	case parent.IsObject() && len(parent.Raw) > 3*margin:
-		return name + " has the keys " + v.short(parent.Get("@keys").Raw)
+		return name + " has the keys " + v.snippet(parent.Get("@keys").Raw)
 	default:
-		return name + " is " + v.short(parent.Get("@ugly").Raw)
+		return name + " is " + v.snippet(parent.Get("@ugly").Raw)
 	}
 }
 
-func (v visit) short(text string) string {
+func (v visit) snippet(text string) string {
 	return excerpt(redact.String(text, v.target.Secrets), 0, 2*margin)
 }

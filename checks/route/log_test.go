@@ -20,7 +20,7 @@ type serverLog struct {
 	text strings.Builder
 }
 
-func (l *serverLog) raise(name string, line int) {
+func (l *serverLog) logError(name string, line int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	fmt.Fprintf(&l.text, "TypeError: %s is broken\n    at handle (/home/dev/app/lib/cart.js:%d:17)\n", name, line)
@@ -48,7 +48,7 @@ func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
 	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, r *http.Request) {
 		kind, number, _ := strings.Cut(r.URL.Path[1:], "/")
 		if line, err := strconv.Atoi(number); err == nil {
-			log.raise(kind, line)
+			log.logError(kind, line)
 		}
 		switch kind {
 		case "drop":
@@ -60,7 +60,7 @@ func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
 		case "refused":
 			w.WriteHeader(http.StatusNotAcceptable)
 		case "api":
-			answering(500, jsonType, `{"error":"could not price"}`)(w, r)
+			respond(500, jsonType, `{"error":"could not price"}`)(w, r)
 		default:
 			http.Error(w, "Internal Server Error", http.StatusInternalServerError)
 		}
@@ -85,12 +85,12 @@ func TestEachRouteGetsItsOwnCauseFromTheLog(t *testing.T) {
 	}
 }
 
-func TestOnlyASafeRequestIsSentAgain(t *testing.T) {
+func TestOnlyASafeRequestIsRetried(t *testing.T) {
 	t.Parallel()
 	var hits atomic.Int32
 	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, _ *http.Request) {
 		if hits.Add(1) == 1 {
-			log.raise("order", 4)
+			log.logError("order", 4)
 			w.WriteHeader(http.StatusInternalServerError)
 		} else {
 			fmt.Fprint(w, "fine")
@@ -100,17 +100,17 @@ func TestOnlyASafeRequestIsSentAgain(t *testing.T) {
 	if n := hits.Swap(0); n != 1 {
 		t.Errorf("the POST was sent %d times", n)
 	}
-	// A second answer that is healthy neither clears the route nor vouches for the cause.
+	// A successful retry neither passes the route nor confirms the cause.
 	want(t, run(t, Settings{}, "/", target), "fail 500 (0B) Internal Server Error logged meanwhile: lib/cart.js:4: TypeError: order is broken")
 }
 
-func TestAnErrorOfSomeoneElseIsNotTakenForTheCause(t *testing.T) {
+func TestAnotherRequestsErrorIsNotTheCause(t *testing.T) {
 	t.Parallel()
 	var hits atomic.Int32
 	target := serveLogging(t, func(log *serverLog, w http.ResponseWriter, _ *http.Request) {
-		log.raise("order", 4)
+		log.logError("order", 4)
 		if hits.Add(1) == 2 { // a browser loads another page just while the request is repeated
-			log.raise("search", 9)
+			log.logError("search", 9)
 		}
 		w.WriteHeader(http.StatusInternalServerError)
 	})

@@ -19,25 +19,24 @@ import (
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
-// outcome is what a visit came to, before the server's log is asked.
+// outcome is the result of a visit, before the server's log is consulted.
 type outcome struct {
-	answer
+	reply
 	note     string
 	failures []checks.Failure
 	warnings []string
 	elapsed  time.Duration
 	tooSlow  bool
-	// blocked is the whole result, when the route could not be checked.
+	// blocked is the final result if the route could not be checked.
 	blocked *checks.Result
 
-	// unexplained is a failure on the server, of which its log may tell more.
-	// wanted goes before its message.
-	unexplained *errorpage.Finding
+	// serverError is a failure that the server's log may explain. wanted is a prefix for its message.
+	serverError *errorpage.Finding
 	wanted      string
-	followed    func() string
-	// unlogged is set when the client is at fault, so that an error in the log would be another request's.
-	unlogged bool
-	// refused is set when a server of ours no longer listens.
+	readLog     func() string
+	// skipLog is set for a client error, where any error in the log belongs to another request.
+	skipLog bool
+	// refused is set when a server that this run started has stopped listening.
 	refused bool
 }
 
@@ -47,21 +46,21 @@ func (o *outcome) fail(format string, args ...any) {
 
 func (v visit) check(ctx context.Context) outcome {
 	started := time.Now()
-	out := outcome{answer: v.fetch(ctx)}
+	out := outcome{reply: v.fetch(ctx)}
 	out.elapsed = time.Since(started) - out.waited
-	out.note = v.note(out.answer)
+	out.note = v.note(out.reply)
 	if out.err != nil {
-		v.judgeBroken(&out)
+		v.checkTransportError(&out)
 		return out
 	}
-	if !v.judgeStatus(&out) {
-		return out // the body of the wrong answer proves nothing
+	if !v.checkStatus(&out) {
+		return out // assertions on the body of the wrong response would only add noise
 	}
 	switch {
 	case v.Redirect == "":
-		v.judgeBody(&out)
+		v.checkBody(&out)
 	case v.readsBody() || v.ContentType != "":
-		next := v.redirected(out.answer)
+		next := v.followRedirect(out.reply)
 		next.MaxTime = 0
 		note, elapsed := out.note, out.elapsed
 		out = next.check(ctx)
@@ -73,30 +72,27 @@ func (v visit) check(ctx context.Context) outcome {
 	return out
 }
 
-func (v visit) note(a answer) string {
+func (v visit) note(r reply) string {
 	switch {
-	case a.Status == 0:
+	case r.Status == 0:
 		return ""
-	case a.location != nil:
-		return strconv.Itoa(a.Status) + " to " + web.Short(v.address, a.location)
-	case errors.Is(a.err, web.ErrTooLarge):
-		return strconv.Itoa(a.Status)
+	case r.location != nil:
+		return strconv.Itoa(r.Status) + " to " + web.Short(v.address, r.location)
+	case errors.Is(r.err, web.ErrTooLarge):
+		return strconv.Itoa(r.Status)
 	default:
-		return strconv.Itoa(a.Status) + " (" + strconv.Itoa(a.Size) + "B)"
+		return strconv.Itoa(r.Status) + " (" + strconv.Itoa(r.Size) + "B)"
 	}
 }
 
-// judgeBroken takes an exchange that did not come to its end.
-func (v visit) judgeBroken(out *outcome) {
-	lost := func(message string) {
-		out.unexplained = &errorpage.Finding{Failure: checks.Failure{Message: message}, Generic: true}
-	}
+// checkTransportError handles a request that got no complete response.
+func (v visit) checkTransportError(out *outcome) {
 	_, isNetwork := errors.AsType[*net.OpError](out.err)
 	dropped := isNetwork || errors.Is(out.err, io.EOF) || errors.Is(out.err, io.ErrUnexpectedEOF)
 	switch cause := web.Unreachable(out.err, v.address); {
 	case cause != "" && v.target.Started && strings.HasPrefix(v.address.String(), v.target.BaseURL+"/"):
 		out.refused = true
-		lost("the server no longer listens")
+		out.serverError = new(errorpage.GenericFinding("the server no longer listens"))
 	case cause != "":
 		out.blocked = web.ErrorResult(cause)
 	case errors.Is(out.err, web.ErrTooLarge):
@@ -107,27 +103,27 @@ func (v visit) judgeBroken(out *outcome) {
 		out.fail("timed out: the body did not end within %s", v.timeout)
 	case dropped && out.Status == 0:
 		out.note = "no answer"
-		lost("before the server closed the connection")
+		out.serverError = new(errorpage.GenericFinding("before the server closed the connection"))
 	case dropped:
-		lost("the connection closed before the end of the body")
+		out.serverError = new(errorpage.GenericFinding("the connection closed before the end of the body"))
 	default:
-		out.fail("%v", withoutAddress(out.err))
+		out.fail("%v", unwrapURLError(out.err))
 	}
 }
 
-func withoutAddress(err error) error {
+func unwrapURLError(err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		return request.Err
 	}
 	return err
 }
 
-// judgeStatus reports whether the answer is the one that the check wants. A 200
-// that is an error page is not, and one that streams a 404 or a redirect counts as that.
-func (v visit) judgeStatus(out *outcome) bool {
+// checkStatus reports whether the status is the expected one. An error page with status 200 fails, and
+// a streamed 404 or redirect counts as that status.
+func (v visit) checkStatus(out *outcome) bool {
 	if out.Status/100 == 2 {
 		found, isError := errorpage.Detect(out.Body, out.ContentType, v.target)
-		if streamed, _ := v.address.Parse(found.Location); found.Status != 0 && v.declares(found.Status, streamed) {
+		if streamed, _ := v.address.Parse(found.Location); found.Status != 0 && v.expects(found.Status, streamed) {
 			out.location = streamed
 			return true
 		}
@@ -139,52 +135,52 @@ func (v visit) judgeStatus(out *outcome) bool {
 	switch {
 	case out.looped:
 		out.fail("in an endless loop")
-	case v.declares(out.Status, out.location), len(v.Status) == 0 && v.Redirect == "" && out.Status/100 == 2:
+	case v.expects(out.Status, out.location), len(v.Status) == 0 && v.Redirect == "" && out.Status/100 == 2:
 		return true
 	case out.RetryAfter > 0:
 		out.fail("%s; raise timeout, or lift the limit", web.RateLimitMessage(out.RetryAfter))
 	case out.Status >= http.StatusBadRequest:
-		out.wanted = v.wanted()
+		out.wanted = v.expectation()
 		found := errorpage.Explain(out.Body, out.ContentType, v.target)
-		// A bare 404 or 401 says it all, but a bare 400, 406 or 422 hides an exception.
-		hidden := (found.Generic || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
-		v.failWith(out, found, out.Status >= http.StatusInternalServerError || hidden)
+		// A generic 404 or 401 needs no explanation, but a generic 400, 406 or 422 may hide an exception.
+		mayHideException := (found.Generic || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
+		v.failWith(out, found, out.Status >= http.StatusInternalServerError || mayHideException)
 	case out.location != nil && web.SameExceptSlash(v.address, out.location) && !v.isSafe():
 		out.fail("which would turn the %s into a GET; write that path", v.method())
 	default:
-		out.fail("%s", v.wanted())
+		out.fail("%s", v.expectation())
 	}
 	return false
 }
 
-func (v visit) failWith(out *outcome, found errorpage.Finding, logged bool) {
+func (v visit) failWith(out *outcome, found errorpage.Finding, searchLog bool) {
 	if found.Message == "" {
 		found.Message, found.Generic = http.StatusText(out.Status), true
 	}
-	out.unexplained, out.unlogged = &found, !logged
+	out.serverError, out.skipLog = &found, !searchLog
 }
 
-// judgeBody applies the default checks and then the assertions.
-func (v visit) judgeBody(out *outcome) {
+// checkBody applies the default checks and then the assertions.
+func (v visit) checkBody(out *outcome) {
 	media := errorpage.MediaOf(out.ContentType)
 	isEmpty := len(bytes.TrimSpace(out.Body)) == 0
 	isBlank := v.lacksBody(out.Response)
 	switch {
 	case isBlank && media != errorpage.JSON && len(v.JSON) == 0:
-		v.failWith(out, errorpage.Finding{Failure: checks.Failure{Message: `the page is empty; if it is meant to be, set allow = ["blank"]`}, Generic: true}, true)
+		v.failWith(out, errorpage.GenericFinding(`the page is empty; if it is meant to be, set allow = ["blank"]`), true)
 		return
 	case len(v.JSON) > 0, media == errorpage.JSON && (isBlank || !isEmpty) && !v.allows(errorPage) && out.Status != http.StatusPartialContent:
-		if problem := v.notJSON(out.Response); problem != "" {
+		if problem := v.jsonSyntaxProblem(out.Response); problem != "" {
 			out.fail("%s", problem)
 			return
 		}
 	}
-	for _, problem := range slices.Concat(v.wrongType(out.ContentType), v.wrongJSON(out.Body), v.wrongText(out.Response)) {
+	for _, problem := range slices.Concat(v.contentTypeProblems(out.ContentType), v.jsonProblems(out.Body), v.textProblems(out.Response)) {
 		out.fail("%s", problem)
 	}
 }
 
-// cause is equal among routes that one fix would mend, although each message names its own path.
+// cause is the key by which failures fold. It omits the route's own path from the message.
 func (v visit) cause(out outcome) string {
 	first := out.failures[0]
 	message := first.Message

@@ -12,7 +12,7 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-func TestEmptyAnswers(t *testing.T) {
+func TestEmptyResponses(t *testing.T) {
 	const empty = "fail 200 * the page is empty*"
 	for _, c := range []struct{ method, path, contentType, body, want string }{
 		{"GET", "/cart", "", "", empty},
@@ -53,12 +53,12 @@ func TestTextIsComparedInItsDeclaredCharacterSet(t *testing.T) {
 		"a quoted meta":      {jsonType, `["<meta charset=latin1>é"]`, "é"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			target := serve(t, answering(200, c.contentType, c.body))
+			target := serve(t, respond(200, c.contentType, c.body))
 			want(t, run(t, Settings{Contains: []string{c.text}}, "/", target), fmt.Sprintf("pass 200 (%dB)", len(c.body)))
 			want(t, run(t, Settings{NotContains: []string{c.text}}, "/", target), "fail * contains *")
 		})
 	}
-	want(t, run(t, Settings{}, "/", serve(t, answering(500, "text/plain; charset=latin1", "acc\xe8s refus\xe9"))), "fail 500 (12B) accès refusé")
+	want(t, run(t, Settings{}, "/", serve(t, respond(500, "text/plain; charset=latin1", "acc\xe8s refus\xe9"))), "fail 500 (12B) accès refusé")
 }
 
 func TestCookiesAfterARedirect(t *testing.T) {
@@ -94,8 +94,8 @@ func TestCookiesAfterARedirect(t *testing.T) {
 	}
 }
 
-// limiting answers 429 to the first requests, and then echoes.
-func limiting(refusals int32, retryAfter string, hits *atomic.Int32) http.HandlerFunc {
+// rateLimited answers 429 to the first requests, and then echoes.
+func rateLimited(refusals int32, retryAfter string, hits *atomic.Int32) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if hits.Add(1) > refusals {
 			echo(w, r)
@@ -122,16 +122,16 @@ func TestARateLimitIsWaitedFor(t *testing.T) {
 	} {
 		var hits atomic.Int32
 		c.Timeout = time.Minute
-		if want(t, run(t, c.Settings, "/", serve(t, limiting(2, c.retryAfter, &hits))), c.want); hits.Load() != c.hits {
+		if want(t, run(t, c.Settings, "/", serve(t, rateLimited(2, c.retryAfter, &hits))), c.want); hits.Load() != c.hits {
 			t.Errorf("%s: sent %d times, want %d", name, hits.Load(), c.hits)
 		}
 	}
 }
 
-func TestRoutesThatAreHeldBackAllGetTheirTurn(t *testing.T) {
+func TestRoutesBlockedByARateLimitAllRun(t *testing.T) {
 	t.Parallel()
 	var hits atomic.Int32
-	target := serve(t, limiting(2*web.Parallel, "0", &hits))
+	target := serve(t, rateLimited(2*web.Parallel, "0", &hits))
 	for _, r := range runAll(t, Settings{Timeout: time.Minute}, numbered("/", 100), target) {
 		want(t, r, "pass 200 *")
 	}
@@ -144,7 +144,7 @@ func BenchmarkFailingRoutes(b *testing.B) {
 				for b.Loop() {
 					runAll(b, Settings{}, numbered("/", n), serveLogging(b, func(log *serverLog, w http.ResponseWriter, _ *http.Request) {
 						if logs {
-							log.raise("order", 4)
+							log.logError("order", 4)
 						}
 						w.WriteHeader(http.StatusInternalServerError)
 					}))
@@ -155,7 +155,7 @@ func BenchmarkFailingRoutes(b *testing.B) {
 }
 
 func BenchmarkLargeErrorPages(b *testing.B) {
-	target := serve(b, answering(500, htmlType, strings.Repeat(`<p class="row">item 12345 of the order</p>`, 220_000)))
+	target := serve(b, respond(500, htmlType, strings.Repeat(`<p class="row">item 12345 of the order</p>`, 220_000)))
 	b.ReportAllocs()
 	for b.Loop() {
 		runAll(b, Settings{Timeout: time.Minute}, numbered("/", web.Parallel), target)

@@ -31,7 +31,7 @@ func serve(t testing.TB, handler http.Handler) checks.Target {
 	return checks.Target{Root: "/home/dev/app", BaseURL: s.URL}
 }
 
-func answering(status int, contentType, body string) http.HandlerFunc {
+func respond(status int, contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
 		w.WriteHeader(status)
@@ -66,8 +66,8 @@ func runAll(t testing.TB, s Settings, paths []string, target checks.Target) []ch
 	return results
 }
 
-// worded is a result as a summary has it, on one line.
-func worded(r checks.Result) string {
+// format puts a result on one line, much as a summary would.
+func format(r checks.Result) string {
 	parts := []string{string(r.Status), r.Note}
 	for _, f := range r.Failures {
 		parts = append(append(parts, f.Place(), f.Message), f.Detail...)
@@ -78,8 +78,8 @@ func worded(r checks.Result) string {
 // want compares a result with a text in which * stands for anything.
 func want(t *testing.T, r checks.Result, pattern string) {
 	t.Helper()
-	if !regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(worded(r)) {
-		t.Errorf("got  %s\nwant %s", worded(r), pattern)
+	if !regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(format(r)) {
+		t.Errorf("got  %s\nwant %s", format(r), pattern)
 	}
 }
 
@@ -93,38 +93,38 @@ const (
 	streamedNotFound = `<p>Loading</p><script>$RX("B:0","NEXT_HTTP_ERROR_FALLBACK;404")</script>`
 )
 
-func TestOneAnswer(t *testing.T) {
-	items := answering(200, jsonType, `{"items": [{"id": 9007199254740993, "name": "Alpha", "price": 2.0}], "a.b": true, "none": {}}`)
-	page := answering(200, htmlType, "<title>Shop</title><h1>Q&amp;A</h1><p>Total: 2138 cents</p>")
+func TestSingleResponse(t *testing.T) {
+	items := respond(200, jsonType, `{"items": [{"id": 9007199254740993, "name": "Alpha", "price": 2.0}], "a.b": true, "none": {}}`)
+	page := respond(200, htmlType, "<title>Shop</title><h1>Q&amp;A</h1><p>Total: 2138 cents</p>")
 	for name, c := range map[string]struct {
 		handler http.HandlerFunc
 		Settings
 		want string
 	}{
-		"any 2xx":               {answering(201, "text/plain", "made"), Settings{}, "pass 201 (4B)"},
-		"an error status":       {answering(404, "text/plain", "no such order"), Settings{}, "fail 404 (13B) no such order"},
-		"an empty error":        {answering(502, htmlType, ""), Settings{}, "fail 502 (0B) Bad Gateway"},
-		"a declared error":      {answering(404, htmlType, "<title>404 Not Found</title>gone"), Settings{Status: []int{404, 410}, Contains: []string{"gone"}}, "pass 404 *"},
+		"any 2xx":               {respond(201, "text/plain", "made"), Settings{}, "pass 201 (4B)"},
+		"an error status":       {respond(404, "text/plain", "no such order"), Settings{}, "fail 404 (13B) no such order"},
+		"an empty error":        {respond(502, htmlType, ""), Settings{}, "fail 502 (0B) Bad Gateway"},
+		"a declared error":      {respond(404, htmlType, "<title>404 Not Found</title>gone"), Settings{Status: []int{404, 410}, Contains: []string{"gone"}}, "pass 404 *"},
 		"another success":       {page, Settings{Status: []int{201, 202}, Contains: []string{"unasked"}}, "fail 200 (59B) want 201 or 202"},
-		"an error for a 201":    {answering(422, jsonType, `{"error":"name is required"}`), Settings{Status: []int{201}}, "fail 422 (28B) want 201; name is required"},
-		"empty HTML":            {answering(200, htmlType, ""), Settings{}, "fail 200 (0B) the page is empty*"},
-		"empty HTML, allowed":   {answering(200, htmlType, ""), Settings{Allow: []string{"blank"}}, "pass 200 (0B)"},
+		"an error for a 201":    {respond(422, jsonType, `{"error":"name is required"}`), Settings{Status: []int{201}}, "fail 422 (28B) want 201; name is required"},
+		"empty HTML":            {respond(200, htmlType, ""), Settings{}, "fail 200 (0B) the page is empty*"},
+		"empty HTML, allowed":   {respond(200, htmlType, ""), Settings{Allow: []string{"blank"}}, "pass 200 (0B)"},
 		"empty by HEAD":         {page, Settings{Method: "head"}, "pass 200 (0B)"},
-		"empty text":            {answering(200, "text/plain", ""), Settings{}, "pass 200 (0B)"},
-		"empty 201":             {answering(201, jsonType, ""), Settings{}, "pass 201 (0B)"},
-		"empty JSON":            {answering(200, jsonType, ""), Settings{}, "fail 200 (0B) the body is not valid JSON: it is empty"},
-		"broken JSON":           {answering(200, "application/ld+json", `{"total": NaN}`), Settings{}, `fail 200 (14B) the body is not valid JSON: invalid character 'N' *: {"total": NaN}`},
-		"broken JSON, allowed":  {answering(200, jsonType, `{`), Settings{Allow: []string{"error-page"}}, "pass *"},
-		"JSON with a mark":      {answering(200, jsonType, "\ufeff[1]"), Settings{JSON: table{"0": 1}}, "pass *"},
-		"lines of JSON":         {answering(200, "application/x-ndjson", "{}\n{}\n"), Settings{}, "pass *"},
-		"deeply nested JSON":    {answering(200, jsonType, strings.Repeat("[", 1<<20)), Settings{JSON: table{"0": 1}}, "fail * exceeded max depth*"},
-		"a stock page":          {answering(200, htmlType, "<title>Server Error (500)</title><h1>Server Error (500)</h1>"), Settings{}, "fail 200 (60B) Server Error (500)"},
-		"a stock page, allowed": {answering(200, htmlType, "<title>Server Error (500)</title>"), Settings{Allow: []string{"error-page"}}, "pass *"},
+		"empty text":            {respond(200, "text/plain", ""), Settings{}, "pass 200 (0B)"},
+		"empty 201":             {respond(201, jsonType, ""), Settings{}, "pass 201 (0B)"},
+		"empty JSON":            {respond(200, jsonType, ""), Settings{}, "fail 200 (0B) the body is not valid JSON: it is empty"},
+		"broken JSON":           {respond(200, "application/ld+json", `{"total": NaN}`), Settings{}, `fail 200 (14B) the body is not valid JSON: invalid character 'N' *: {"total": NaN}`},
+		"broken JSON, allowed":  {respond(200, jsonType, `{`), Settings{Allow: []string{"error-page"}}, "pass *"},
+		"JSON with a mark":      {respond(200, jsonType, "\ufeff[1]"), Settings{JSON: table{"0": 1}}, "pass *"},
+		"lines of JSON":         {respond(200, "application/x-ndjson", "{}\n{}\n"), Settings{}, "pass *"},
+		"deeply nested JSON":    {respond(200, jsonType, strings.Repeat("[", 1<<20)), Settings{JSON: table{"0": 1}}, "fail * exceeded max depth*"},
+		"a stock page":          {respond(200, htmlType, "<title>Server Error (500)</title><h1>Server Error (500)</h1>"), Settings{}, "fail 200 (60B) Server Error (500)"},
+		"a stock page, allowed": {respond(200, htmlType, "<title>Server Error (500)</title>"), Settings{Allow: []string{"error-page"}}, "pass *"},
 
-		"a streamed redirect":           {answering(200, htmlType, streamedRedirect), Settings{}, "fail 200 * the page redirects to /login"},
-		"a streamed redirect, declared": {answering(200, htmlType, streamedRedirect), Settings{Redirect: "/login"}, "pass 200 *"},
-		"a streamed 404":                {answering(200, htmlType, streamedNotFound), Settings{Status: []int{200}}, "fail 200 * the page renders 404 Not Found"},
-		"a streamed 404, declared":      {answering(200, htmlType, streamedNotFound), Settings{Status: []int{404}}, "pass 200 *"},
+		"a streamed redirect":           {respond(200, htmlType, streamedRedirect), Settings{}, "fail 200 * the page redirects to /login"},
+		"a streamed redirect, declared": {respond(200, htmlType, streamedRedirect), Settings{Redirect: "/login"}, "pass 200 *"},
+		"a streamed 404":                {respond(200, htmlType, streamedNotFound), Settings{Status: []int{200}}, "fail 200 * the page renders 404 Not Found"},
+		"a streamed 404, declared":      {respond(200, htmlType, streamedNotFound), Settings{Status: []int{404}}, "pass 200 *"},
 
 		"text":            {page, Settings{Contains: []string{"Q&A", "<h1>"}, NotContains: []string{"error"}, ContentType: "TEXT/html"}, "pass *"},
 		"nearly the text": {page, Settings{Contains: []string{"total: 2139"}}, `fail * does not contain "total: 2139"; nearest: Q&A Total: 2138 cents`},
@@ -171,7 +171,7 @@ func echo(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func TestWhatIsSent(t *testing.T) {
+func TestRequestContents(t *testing.T) {
 	target := serve(t, http.HandlerFunc(echo))
 	target.Session.Cookies = []*http.Cookie{{Name: "id", Value: `"a b"`, Domain: "127.0.0.1"}}
 	for path, s := range map[string]Settings{
@@ -229,7 +229,7 @@ func TestRedirects(t *testing.T) {
 	}
 }
 
-func TestBodiesWithoutAPlainEnd(t *testing.T) {
+func TestCompressedTruncatedAndEndlessBodies(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/gzip", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
@@ -275,7 +275,7 @@ func TestAServerThatIsDown(t *testing.T) {
 	want(t, run(t, Settings{}, "/", target), "fail the server no longer listens")
 }
 
-func TestTLSMistakesAreNotTheCodes(t *testing.T) {
+func TestTLSProblemsAreErrorsNotFailures(t *testing.T) {
 	s := httptest.NewUnstartedServer(nil)
 	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.StartTLS()
@@ -285,13 +285,13 @@ func TestTLSMistakesAreNotTheCodes(t *testing.T) {
 	want(t, run(t, Settings{}, strings.Replace(plain.BaseURL, "http", "https", 1), checks.Target{}), "error * does not speak TLS*")
 }
 
-func TestSixteenAtATimeAndAHungRouteHoldsUpNone(t *testing.T) {
-	var now, served atomic.Int32
+func TestConcurrencyIsLimitedAndAHungRouteBlocksNoOther(t *testing.T) {
+	var inFlight, served atomic.Int32
 	full := make(chan struct{})
 	fill := sync.OnceFunc(func() { close(full) })
 	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		n := now.Add(1)
-		defer now.Add(-1)
+		n := inFlight.Add(1)
+		defer inFlight.Add(-1)
 		if n == web.Parallel {
 			fill()
 		} else if n > web.Parallel {
@@ -326,7 +326,7 @@ func TestACancelledRunReturns(t *testing.T) {
 	}
 }
 
-func TestRoutesThatOneFixWouldMendShareACause(t *testing.T) {
+func TestRoutesWithTheSameFaultShareACause(t *testing.T) {
 	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch kind, _, _ := strings.Cut(r.URL.Path[1:], "/"); kind {
 		case "gone":
@@ -346,24 +346,24 @@ func TestRoutesThatOneFixWouldMendShareACause(t *testing.T) {
 	}
 }
 
-func TestAServerThatAnswersAnyPath(t *testing.T) {
+func TestCatchAllWarning(t *testing.T) {
 	const shell = `<div id="root"></div><script src="/main.js"></script>`
 	for name, c := range map[string]struct {
 		page  string
 		paths []string
 		Settings
-		honest, warns bool
-		asks          int32
+		answers404, warns bool
+		probes            int32
 	}{
-		"a shell":          {page: shell, paths: []string{"/a"}, warns: true, asks: 1},
-		"one page for all": {page: "<h1>Shop</h1>", paths: numbered("/", 40), warns: true, asks: 1},
-		"an alias":         {page: "<h1>Shop</h1>", paths: []string{"/", "/home"}, honest: true, asks: 1},
+		"a shell":          {page: shell, paths: []string{"/a"}, warns: true, probes: 1},
+		"one page for all": {page: "<h1>Shop</h1>", paths: numbered("/", 40), warns: true, probes: 1},
+		"an alias":         {page: "<h1>Shop</h1>", paths: []string{"/", "/home"}, answers404: true, probes: 1},
 		"no reason to ask": {page: "<h1>Shop</h1>", paths: []string{"/"}},
 		"allowed":          {page: shell, paths: []string{"/a"}, Settings: Settings{Allow: []string{"same-page"}}},
 	} {
-		var asks atomic.Int32
+		var probes atomic.Int32
 		target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path == absentPath && asks.Add(1) > 0 && c.honest {
+			if r.URL.Path == absentPath && probes.Add(1) > 0 && c.answers404 {
 				w.WriteHeader(http.StatusNotFound)
 			}
 			fmt.Fprint(w, c.page)
@@ -373,8 +373,8 @@ func TestAServerThatAnswersAnyPath(t *testing.T) {
 			want(t, r, "pass *")
 			warns = warns || len(r.Warnings) > 0
 		}
-		if warns != c.warns || asks.Load() != c.asks {
-			t.Errorf("%s: warns %t after asking %d times", name, warns, asks.Load())
+		if warns != c.warns || probes.Load() != c.probes {
+			t.Errorf("%s: warns %t after asking %d times", name, warns, probes.Load())
 		}
 	}
 }
@@ -382,18 +382,18 @@ func TestAServerThatAnswersAnyPath(t *testing.T) {
 func TestNoPartOfASecretIsQuoted(t *testing.T) {
 	testenv.Seeded(t)
 	const secret, cookie = "ZQZQZQZQZQZQZQZQZQZQ", "XJXJXJXJXJXJXJXJ"
-	var reply atomic.Value
-	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { reply.Load().(http.HandlerFunc)(w, r) }))
+	var handlerValue atomic.Value
+	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handlerValue.Load().(http.HandlerFunc)(w, r) }))
 	target.Secrets, target.Session.Cookies = []string{secret}, []*http.Cookie{{Name: "id", Value: cookie}}
 	rapid.Check(t, func(rt *rapid.T) {
 		text := "needle" + strings.Repeat("-", rapid.IntRange(0, 640).Draw(rt, "gap")) + rapid.SampledFrom([]string{secret, cookie}).Draw(rt, "value")
-		reply.Store(answering(
+		handlerValue.Store(respond(
 			rapid.SampledFrom([]int{200, 500}).Draw(rt, "status"),
 			rapid.SampledFrom([]string{htmlType, jsonType, "text/plain"}).Draw(rt, "type"),
 			fmt.Sprintf(rapid.SampledFrom([]string{"%s", "<p>%s</p>", `{"error":"%s"}`, `["%s" x`}).Draw(rt, "form"), text),
 		))
 		s := rapid.SampledFrom([]Settings{{Contains: []string{"needles"}}, {Contains: []string{"other"}}, {NotContains: []string{"needle"}}, {JSON: table{"error": 1}}}).Draw(rt, "check")
-		if got := worded(run(t, s, "/", target)); !strings.HasPrefix(got, "fail") || strings.ContainsAny(got, "ZQX") {
+		if got := format(run(t, s, "/", target)); !strings.HasPrefix(got, "fail") || strings.ContainsAny(got, "ZQX") {
 			rt.Fatal(got)
 		}
 	})
@@ -433,7 +433,7 @@ func BenchmarkThousandRoutes(b *testing.B) {
 	}
 }
 
-func TestTheHitThatCompilesIsNotHeldToMaxTime(t *testing.T) {
+func TestASlowRequestIsRetriedOnACompilingServer(t *testing.T) {
 	var hits atomic.Int32
 	target := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
 	target.Compiles = true

@@ -13,17 +13,17 @@ import (
 )
 
 const (
-	usualTimeout = 10 * time.Second
-	// A buffer that one large body has grown is not kept for the next.
+	defaultTimeout = 10 * time.Second
+	// A buffer that has grown past this size is not reused.
 	maxKeptBuffer = 1 << 20
 )
 
-// Runner checks routes over one pool of connections, from any number of goroutines.
+// Runner checks routes over one connection pool. It is safe for concurrent use.
 type Runner struct {
 	client *client
-	// buffers has one for each request that may be under way.
+	// buffers holds the idle body buffers. Taking one limits the number of concurrent requests.
 	buffers   chan *bytes.Buffer
-	catchAlls catchAlls
+	catchAlls catchAllDetector
 }
 
 // NewRunner returns a Runner, which should be closed.
@@ -40,22 +40,22 @@ func (r *Runner) Close() {
 	r.client.CloseIdleConnections()
 }
 
-// Run checks one path, or a whole URL. Its time-out starts when its turn has come.
+// Run checks one path or absolute URL. Time spent waiting for a free slot does not count towards its timeout.
 func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
 	address, err := web.Address(target.BaseURL, path)
 	if err != nil {
 		return *web.ErrorResult(err.Error())
 	}
 	target.Secrets = append(slices.Clip(target.Secrets), redact.OfSession(target.Session)...)
-	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, usualTimeout, target)}
-	out, issued := r.take(ctx, v)
-	if out.tooSlow && target.Compiles && s.isSafe() { // the first hit paid for compiling
-		out, issued = r.take(ctx, v)
+	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, defaultTimeout, target)}
+	out, issued := r.attempt(ctx, v)
+	if out.tooSlow && target.Compiles && s.isSafe() { // the first request included compilation
+		out, issued = r.attempt(ctx, v)
 	}
 	if out.blocked != nil {
 		return *out.blocked
 	}
-	if out.unexplained != nil {
+	if out.serverError != nil {
 		out.failures = slices.Insert(out.failures, 0, v.explain(ctx, out))
 	}
 	result := checks.Result{
@@ -70,10 +70,11 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 	return redact.Result(redact.Result(result, issued), target.Secrets)
 }
 
-// issuedIn gives the credentials in an answer that is quoted, or that may sign a user in.
-func issuedIn(v visit, out outcome) []string {
+// collectCredentials finds credentials in a response that will be quoted or may be a login, and passes
+// them to Target.Issued.
+func collectCredentials(v visit, out outcome) []string {
 	issued := redact.Issued(out.note)
-	if len(out.failures) > 0 || out.unexplained != nil || !v.isSafe() {
+	if len(out.failures) > 0 || out.serverError != nil || !v.isSafe() {
 		issued = slices.Concat(issued, redact.Issued(string(out.Body[:min(len(out.Body), maxSearched)])), redact.OfSession(out.session))
 	}
 	if len(issued) > 0 && v.target.Issued != nil {
@@ -82,8 +83,8 @@ func issuedIn(v visit, out outcome) []string {
 	return issued
 }
 
-// take makes the visit when its turn has come.
-func (r *Runner) take(ctx context.Context, v visit) (out outcome, issued []string) {
+// attempt waits for a free slot and makes the visit.
+func (r *Runner) attempt(ctx context.Context, v visit) (out outcome, issued []string) {
 	if v.target.Log != nil {
 		defer v.target.Log.Visit()()
 	}
@@ -98,41 +99,41 @@ func (r *Runner) take(ctx context.Context, v visit) (out outcome, issued []strin
 		}
 		r.buffers <- v.buffer
 	}()
-	timed, cancel := v.begin(ctx)
+	timed, cancel := v.startTimeout(ctx)
 	defer cancel()
-	var followed func() string
+	var readLog func() string
 	if v.target.Log != nil {
-		followed = v.target.Log.Follow()
+		readLog = v.target.Log.Follow()
 	}
 	out = v.check(timed)
-	if !out.unlogged {
-		out.followed = followed
+	if !out.skipLog {
+		out.readLog = readLog
 	}
-	if len(out.failures) == 0 && out.unexplained == nil && r.catchAlls.answered(timed, v, out.answer) {
+	if len(out.failures) == 0 && out.serverError == nil && r.catchAlls.isCatchAll(timed, v, out.reply) {
 		out.warnings = append(out.warnings, catchAllWarning)
 	}
-	issued = issuedIn(v, out)
-	out.Body = nil // the buffer is the next visit's
+	issued = collectCredentials(v, out)
+	out.Body = nil // the next visit reuses the buffer
 	return out, issued
 }
 
-// A server's connections close a moment before its exit is known.
-const exitNotice = time.Second
+// exitDelay allows for a crashed server's connections closing shortly before its exit is detected.
+const exitDelay = time.Second
 
-// explain looks in the server's log for what the answer did not say.
+// explain completes the outcome's server error with the cause in the server's log.
 func (v visit) explain(ctx context.Context, out outcome) checks.Failure {
-	trail := web.Trail{Followed: out.followed}
+	trail := web.Trail{Followed: out.readLog}
 	if v.isSafe() && !out.refused {
 		trail.Repeat = func(ctx context.Context) bool {
 			v.buffer = new(bytes.Buffer)
 			again := v.check(ctx)
-			return again.unexplained != nil && again.Status == out.Status && !again.refused
+			return again.serverError != nil && again.Status == out.Status && !again.refused
 		}
 	}
 	if out.refused {
-		web.Pause(ctx, exitNotice) // the caller ends ctx when it learns of the crash
+		web.Pause(ctx, exitDelay) // the caller ends ctx when it learns of the crash
 	}
-	failure := trail.Improve(ctx, *out.unexplained, v.target)
+	failure := trail.Improve(ctx, *out.serverError, v.target)
 	if out.wanted != "" {
 		failure.Message = strings.TrimSuffix(out.wanted+"; "+failure.Message, "; ")
 	}

@@ -1,4 +1,4 @@
-// Package route checks what a server answers to HTTP requests.
+// Package route sends HTTP requests to a server and checks the responses.
 package route
 
 import (
@@ -24,14 +24,14 @@ type Settings struct {
 	Headers map[string]string `toml:"headers" expand:"true"`
 	Body    string            `toml:"body" expand:"true"`
 
-	// Status lists the codes that pass. Without any, each 2xx does, or with Redirect each 3xx.
+	// Status lists the codes that pass. The default is any 2xx, or any 3xx if Redirect is set.
 	Status []int `toml:"status"`
-	// Redirect is where the route must lead. The assertions below then apply to that page.
+	// Redirect is where the route must redirect to. The assertions below then apply to that page.
 	Redirect    string   `toml:"redirect" expand:"true"`
 	ContentType string   `toml:"content_type"`
 	Contains    []string `toml:"contains"`
 	NotContains []string `toml:"not_contains"`
-	// JSON holds values by gjson path.
+	// JSON maps gjson paths to their expected values.
 	JSON    map[string]any `toml:"json"`
 	MaxTime time.Duration  `toml:"max_time"`
 	// Allow switches default checks off.
@@ -47,12 +47,12 @@ const (
 	samePage  = "same-page"
 )
 
-// Validate names the first key that is wrong.
+// Validate returns an error for the first invalid key.
 func (s Settings) Validate() error {
-	return cmp.Or(s.validRequest(), s.validStatus(), s.validAssertions())
+	return cmp.Or(s.validateRequest(), s.validateStatus(), s.validateAssertions())
 }
 
-func (s Settings) validRequest() error {
+func (s Settings) validateRequest() error {
 	if s.Method != "" && !httpguts.ValidHeaderFieldName(s.Method) { // both are tokens in RFC 9110
 		return fmt.Errorf(`method: %q is not a method; write one such as "POST"`, s.Method)
 	}
@@ -67,7 +67,7 @@ func (s Settings) validRequest() error {
 	return nil
 }
 
-func (s Settings) validStatus() error {
+func (s Settings) validateStatus() error {
 	for _, status := range s.Status {
 		if status < 100 || status > 599 {
 			return fmt.Errorf("status: %d is not an HTTP status; write one from 100 to 599", status)
@@ -82,7 +82,7 @@ func (s Settings) validStatus() error {
 	return nil
 }
 
-func (s Settings) validAssertions() error {
+func (s Settings) validateAssertions() error {
 	for _, name := range s.Allow {
 		if !slices.Contains([]string{blank, errorPage, samePage}, name) {
 			return fmt.Errorf("allow: routes have no default check %q; write %s, %s or %s", name, blank, errorPage, samePage)

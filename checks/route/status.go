@@ -10,16 +10,16 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// declares reports whether the check names this status or redirect.
-func (v visit) declares(status int, location *url.URL) bool {
+// expects reports whether the check's status or redirect key accepts this response.
+func (v visit) expects(status int, location *url.URL) bool {
 	if v.Redirect == "" {
 		return slices.Contains(v.Status, status)
 	}
-	return status/100 == 3 && location != nil && (len(v.Status) == 0 || slices.Contains(v.Status, status)) && v.leadsTo(location)
+	return status/100 == 3 && location != nil && (len(v.Status) == 0 || slices.Contains(v.Status, status)) && v.matchesRedirect(location)
 }
 
-// leadsTo ignores a final slash, and the parameters that Redirect leaves out, such as where to return to.
-func (v visit) leadsTo(location *url.URL) bool {
+// matchesRedirect ignores a trailing slash, and query parameters that Redirect omits, such as ?next=.
+func (v visit) matchesRedirect(location *url.URL) bool {
 	want, err := v.address.Parse(v.Redirect)
 	if err != nil || !web.SameOrigin(want, location) {
 		return false
@@ -34,13 +34,13 @@ func (v visit) leadsTo(location *url.URL) bool {
 		return strings.TrimSuffix(path, "/") == strings.TrimSuffix(location.Path, "/")
 	}
 	if base, err := web.Address(v.target.BaseURL, v.Redirect); err == nil && same(base.Path) {
-		return true // the server's url ends in a folder
+		return true // the server's url ends in a directory
 	}
 	return same(want.Path)
 }
 
-// wanted words what the check declares, if anything.
-func (v visit) wanted() string {
+// expectation describes the check's status and redirect keys, as in "want 200 or 204". It may be empty.
+func (v visit) expectation() string {
 	codes := make([]string, len(v.Status))
 	for i, status := range v.Status {
 		codes[i] = strconv.Itoa(status)

@@ -10,22 +10,22 @@ import (
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
-// wrongType takes a part of the header too, such as "json".
-func (v visit) wrongType(contentType string) []string {
-	normal := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
-	if v.ContentType == "" || strings.Contains(normal(contentType), normal(v.ContentType)) {
+// contentTypeProblems accepts any substring of the header, such as "json".
+func (v visit) contentTypeProblems(contentType string) []string {
+	normalize := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
+	if v.ContentType == "" || strings.Contains(normalize(contentType), normalize(v.ContentType)) {
 		return nil
 	}
 	return []string{fmt.Sprintf("content type is %q, want %q", contentType, v.ContentType)}
 }
 
-// wrongText finds text in HTML as it was sent and as it is shown, so that "Q&A" needs no entity.
-func (v visit) wrongText(r web.Response) []string {
+// textProblems searches HTML both raw and unescaped, so that "Q&A" matches "Q&amp;A".
+func (v visit) textProblems(r web.Response) []string {
 	if len(v.Contains)+len(v.NotContains) == 0 {
 		return nil
 	}
 	body := string(r.Body)
-	holding := func(text string) (string, bool) {
+	search := func(text string) (string, bool) {
 		if strings.Contains(body, text) || errorpage.MediaOf(r.ContentType) != errorpage.HTML {
 			return body, strings.Contains(body, text)
 		}
@@ -34,12 +34,12 @@ func (v visit) wrongText(r web.Response) []string {
 	}
 	var problems []string
 	for _, text := range v.Contains {
-		if _, ok := holding(text); !ok {
-			problems = append(problems, fmt.Sprintf("does not contain %q%s", text, v.instead(r, text)))
+		if _, ok := search(text); !ok {
+			problems = append(problems, fmt.Sprintf("does not contain %q%s", text, v.nearestText(r, text)))
 		}
 	}
 	for _, text := range v.NotContains {
-		if form, ok := holding(text); ok {
+		if form, ok := search(text); ok {
 			form = redact.String(form, v.target.Secrets)
 			problems = append(problems, fmt.Sprintf("contains %q: %s", text, excerpt(form, strings.Index(form, text), len(text))))
 		}
@@ -47,14 +47,14 @@ func (v visit) wrongText(r web.Response) []string {
 	return problems
 }
 
-// instead shows what stands where the text nearly does, or else how the page begins.
-func (v visit) instead(r web.Response, text string) string {
+// nearestText quotes the closest partial match for a missing text, or else the start of the page.
+func (v visit) nearestText(r web.Response, text string) string {
 	visible := errorpage.VisibleText(r.Body, r.ContentType)
 	forms := []string{visible, string(r.Body[:min(len(r.Body), maxSearched)])}
 	for i := range forms {
 		forms[i] = redact.String(forms[i][:min(len(forms[i]), maxSearched)], v.target.Secrets)
 	}
-	wanted, lowered := lower(text), []string{lower(forms[0]), lower(forms[1])}
+	wanted, lowered := lowerASCII(text), []string{lowerASCII(forms[0]), lowerASCII(forms[1])}
 	for length := len(text); length >= max(min(4, len(text)), len(text)/3); length -= 1 + length/8 {
 		for i, form := range lowered {
 			if at := indexEither(form, wanted[:length], wanted[len(text)-length:]); at >= 0 {
@@ -75,8 +75,8 @@ func indexEither(body, start, end string) int {
 	return strings.Index(body, end)
 }
 
-// lower keeps every byte's position, as strings.ToLower would not.
-func lower(text string) string {
+// lowerASCII preserves byte offsets, which strings.ToLower does not.
+func lowerASCII(text string) string {
 	lowered := []byte(text)
 	for i, b := range lowered {
 		if 'A' <= b && b <= 'Z' {
@@ -91,7 +91,7 @@ const (
 	maxSearched = 1 << 20
 )
 
-// excerpt gives a part of text that is already redacted, with a margin on each side.
+// excerpt returns text[at:at+length] with a margin on each side. The text must already be redacted.
 func excerpt(text string, at, length int) string {
 	start, end := max(0, at-margin), min(len(text), max(at, 0)+length+margin)
 	part := strings.Join(strings.Fields(strings.ToValidUTF8(text[start:end], "")), " ")

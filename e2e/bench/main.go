@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command bench runs verify in turn with its peers, and prints the tables of
+// Command bench times verify against comparable tools, its peers, and prints the tables of
 // docs/performance.md. `make bench` sets it up.
 package main
 
@@ -19,14 +19,14 @@ var (
 	scale  = flag.Int("scale", 10, "also run each row at this many times its size; 1 for none")
 )
 
-// row is a piece of work, at a size of one.
+// row is one benchmark, and one row of the table.
 type row struct {
 	name string
 	size int
-	// limit is the most that verify's time may be of the peer's.
-	limit   float64
+	// goal is the highest acceptable ratio of verify's time to the peer's.
+	goal    float64
 	rounds  int
-	prepare func(dir string, size int) contest
+	prepare func(dir string, size int) comparison
 }
 
 var rows = []row{
@@ -61,11 +61,11 @@ func (r row) print(size, rounds int) {
 	defer os.RemoveAll(dir)
 	c := r.prepare(dir, size)
 	ours, theirs := c.medians(rounds)
-	comparison := "| | |"
+	peerColumns := "| | |"
 	if c.peer.args != nil {
-		comparison = fmt.Sprintf("%s | %d ms | %.2f | %.1f", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.limit)
+		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.1f", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.goal)
 	}
-	fmt.Printf("| %d %s | %d ms | %s | %d MB |\n", size, r.name, ours.Milliseconds(), comparison, c.ours.peakMegabytes())
+	fmt.Printf("| %d %s | %d ms | %s | %d MB |\n", size, r.name, ours.Milliseconds(), peerColumns, c.ours.peakMegabytes())
 }
 
 func check(err error) {

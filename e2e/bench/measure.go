@@ -13,18 +13,18 @@ import (
 	"time"
 )
 
-// contest is verify and a peer, set up for the same work.
-type contest struct {
+// comparison is verify and a peer, set up for the same work.
+type comparison struct {
 	ours, peer command
 	peerName   string
 }
 
-// command is a program, and the proof that it did its work.
+// command is a program to run, with the output and exit status that show that it did the work.
 type command struct {
-	dir    string
-	args   []string
-	prints string
-	fails  bool
+	dir         string
+	args        []string
+	wantOutput  string
+	wantFailure bool
 }
 
 func (c command) run() (output string, took time.Duration) {
@@ -33,14 +33,14 @@ func (c command) run() (output string, took time.Duration) {
 	started := time.Now()
 	out, err := cmd.CombinedOutput()
 	took = time.Since(started)
-	if (err != nil) != c.fails || !strings.Contains(string(out), c.prints) {
-		log.Fatalf("%.200q: %v; want %q in:\n%s", strings.Join(c.args, " "), err, c.prints, out)
+	if (err != nil) != c.wantFailure || !strings.Contains(string(out), c.wantOutput) {
+		log.Fatalf("%.200q: %v; want %q in:\n%s", strings.Join(c.args, " "), err, c.wantOutput, out)
 	}
 	return string(out), took
 }
 
-// medians lets the two take turns, so that both meet the same load.
-func (c contest) medians(rounds int) (ours, theirs time.Duration) {
+// medians alternates between the two commands, so that both run under the same load.
+func (c comparison) medians(rounds int) (ours, theirs time.Duration) {
 	var times [2][]time.Duration
 	for range rounds {
 		for i, each := range []command{c.ours, c.peer} {
@@ -55,8 +55,8 @@ func (c contest) medians(rounds int) (ours, theirs time.Duration) {
 	return median(times[0]), median(times[1])
 }
 
-// peakMegabytes is that of the largest process. GNU time measures it, because
-// a child of this program would start out with this program's figure.
+// peakMegabytes returns the peak memory of the largest process. GNU time measures it, because a direct
+// child would inherit this program's own peak.
 func (c command) peakMegabytes() int {
 	report := filepath.Join(os.TempDir(), "verify-bench-memory-"+strconv.Itoa(os.Getpid()))
 	defer os.Remove(report)

@@ -11,42 +11,42 @@ import (
 
 const noOps = "tests = [{ name = 'unit', run = 'true' }]\nlint = [{ name = 'style', run = 'true' }]\n"
 
-// repository commits the files, stages one change, and has verify pass on it.
-func repository(dir string, files int) {
+// createRepository commits that many files, stages one change, and runs verify so that its results are cached.
+func createRepository(dir string, files int) {
 	for i := range files {
 		write(dir, fmt.Sprintf("pkg%d/f%d.txt", i/100, i%100), fmt.Sprintln("file", i))
 	}
 	write(dir, "checks.toml", noOps)
 	write(dir, ".gitignore", ".*-summary\n")
 	write(dir, "lefthook.yml", "pre-commit:\n  commands:\n    noop:\n      run: \"true\"\n")
-	time.Sleep(2 * time.Second) // every git status would hash files that are as new as the index
+	time.Sleep(2 * time.Second) // otherwise every git status rehashes the files, which are as new as the index
 	const script = `git init -q && git config gc.auto 0 && git add -A &&
 		git -c user.name=bench -c user.email=bench@example.com commit -qm Start &&
 		echo change >>pkg0/f0.txt && sleep 2 && git add pkg0/f0.txt && "$0" && sync`
 	command{dir: dir, args: []string{"sh", "-c", script, *verify}}.run()
 }
 
-func promptHook(dir string, size int) contest {
-	repository(dir, size)
-	return contest{
-		command{dir: dir, args: []string{*verify, "hook", "prompt"}, prints: "cached"},
-		command{dir: dir, args: []string{"git", "status", "--porcelain"}, prints: "pkg0/f0.txt"},
+func promptHook(dir string, size int) comparison {
+	createRepository(dir, size)
+	return comparison{
+		command{dir: dir, args: []string{*verify, "hook", "prompt"}, wantOutput: "cached"},
+		command{dir: dir, args: []string{"git", "status", "--porcelain"}, wantOutput: "pkg0/f0.txt"},
 		"git status",
 	}
 }
 
-func commitHook(dir string, size int) contest {
-	repository(dir, size)
-	lefthook := must(filepath.Glob(filepath.Join(*peers, "node_modules/lefthook-*/bin/lefthook"))) // without its launcher
-	return contest{
-		command{dir: dir, args: []string{*verify, "hook", "pre-commit"}, prints: "cached"},
-		command{dir: dir, args: []string{lefthook[0], "run", "pre-commit", "--no-auto-install"}, prints: "noop"},
+func commitHook(dir string, size int) comparison {
+	createRepository(dir, size)
+	lefthook := must(filepath.Glob(filepath.Join(*peers, "node_modules/lefthook-*/bin/lefthook"))) // the binary itself, without its Node launcher
+	return comparison{
+		command{dir: dir, args: []string{*verify, "hook", "pre-commit"}, wantOutput: "cached"},
+		command{dir: dir, args: []string{lefthook[0], "run", "pre-commit", "--no-auto-install"}, wantOutput: "noop"},
 		"lefthook",
 	}
 }
 
 // hugeOutput is a verbose Go test run with one failure in the middle.
-func hugeOutput(dir string, megabytes int) contest {
+func hugeOutput(dir string, megabytes int) comparison {
 	const chunk = 10
 	var passes strings.Builder
 	for i := 0; passes.Len() < chunk*1_000_000; i++ {
@@ -57,5 +57,5 @@ func hugeOutput(dir string, megabytes int) contest {
 	write(dir, "end", "FAIL\nFAIL\texample.com/shop\t9.000s\nFAIL\n")
 	half := strings.Repeat(" passes", megabytes/chunk/2)
 	write(dir, "checks.toml", fmt.Sprintf("[[tests]]\nrun = 'cat%s failure%[1]s end; exit 1'\n", half))
-	return contest{ours: command{dir: dir, args: []string{*verify, "tests"}, prints: "got 1, want 2", fails: true}}
+	return comparison{ours: command{dir: dir, args: []string{*verify, "tests"}, wantOutput: "got 1, want 2", wantFailure: true}}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/verify/verify/internal/testsite"
 )
 
-// page is one of the fixture site's, made distinct by a query where there are many.
+// page is a page of the test site. A query string makes it unique when more than ten are needed.
 type page struct {
 	Path    string `json:"path"`
 	Heading string `json:"heading"`
@@ -68,17 +68,17 @@ func allPassed(n int) string {
 	return fmt.Sprintf("\n%d passed, 0 failed", n)
 }
 
-func slowRoutes(dir string, size int) contest  { return routes(dir, size, 50*time.Millisecond) }
-func quickRoutes(dir string, size int) contest { return routes(dir, size, 0) }
+func slowRoutes(dir string, size int) comparison  { return routes(dir, size, 50*time.Millisecond) }
+func quickRoutes(dir string, size int) comparison { return routes(dir, size, 0) }
 
-func routes(dir string, size int, delay time.Duration) contest {
+func routes(dir string, size int, delay time.Duration) comparison {
 	site, all := serve(delay), pages(size)
 	write(dir, "checks.toml", serverTable(site)+routesTable(all))
 	curl := []string{"curl", "-fsS", "--fail-early", "--parallel", "--parallel-immediate", "--parallel-max", "16"}
 	for _, p := range all {
 		curl = append(curl, "-o", os.DevNull, site+p.Path)
 	}
-	return contest{command{dir: dir, args: []string{*verify, "routes"}, prints: allPassed(size)}, command{dir: dir, args: curl}, "curl"}
+	return comparison{command{dir: dir, args: []string{*verify, "routes"}, wantOutput: allPassed(size)}, command{dir: dir, args: curl}, "curl"}
 }
 
 const loopbackOnly = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -95,12 +95,12 @@ func peerBrowserArgs() []string {
 	return args
 }
 
-func coldPages(dir string, size int) contest {
+func coldPages(dir string, size int) comparison {
 	site, all := serve(0), pages(size)
 	write(dir, "checks.toml", serverTable(site)+domTables(all))
 	job := must(json.Marshal(map[string]any{"site": site, "pages": all, "executablePath": browser(), "args": peerBrowserArgs()}))
-	return contest{
-		command{dir: dir, args: []string{*verify, "dom"}, prints: allPassed(size)},
+	return comparison{
+		command{dir: dir, args: []string{*verify, "dom"}, wantOutput: allPassed(size)},
 		command{dir: dir, args: []string{"node", filepath.Join(*peers, "playwright.js"), string(job)}},
 		"Playwright",
 	}

@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package frameworks has verify start real apps, healthy and with a bug planted. `make frameworks` runs it.
+// Package frameworks runs verify on real apps, both healthy and with a planted bug. `make frameworks` runs it.
 package frameworks
 
 import (
@@ -25,15 +25,15 @@ var (
 // bug replaces old with new in a file.
 type bug struct {
 	name, file, old, new string
-	// line and cause are what a summary must give. The cause is a pattern.
+	// line and cause must appear in the summary. cause is a regular expression.
 	line, cause string
 }
 
 type framework struct {
 	name string
-	// inBrowser is set when the server sends the same page whatever is broken.
-	inBrowser bool
-	bugs      []bug
+	// clientRendered is set when the server sends the same page whatever is broken, so only a DOM check fails.
+	clientRendered bool
+	bugs           []bug
 }
 
 var frameworks = []framework{
@@ -52,7 +52,7 @@ var frameworks = []framework{
 		{"syntax error", "lib/cart.js", "+ items[1].price", "+ )", "4", "SyntaxError"},
 		{"missing import", "lib/cart.js", "\nfunction", "require('./no-such-file');\nfunction", "2", "no-such-file"},
 	}},
-	{name: "vite", inBrowser: true, bugs: []bug{
+	{name: "vite", clientRendered: true, bugs: []bug{
 		{"exception", "src/Cart.jsx", "items[1]", "items[2]", "4", "TypeError.*price"},
 		{"syntax error", "src/Cart.jsx", "+ items[1].price", "+ )", "4", "(?i)unexpected|expected"},
 		{"missing import", "src/Cart.jsx", "\nexport", "import './no-such-file';\nexport", "2", "no-such-file"},
@@ -79,8 +79,8 @@ func TestFrameworks(t *testing.T) {
 	}
 }
 
-// setUp leaves a cold copy of the app. It stands beside its packages, since
-// Turbopack takes none that are linked from elsewhere.
+// setUp makes a fresh copy of the app next to its node_modules, because the Turbopack of Next.js 16.5
+// rejects packages that are linked from outside the project.
 func (f framework) setUp(t *testing.T) string {
 	dir := filepath.Join(*apps, f.name)
 	must(t, os.MkdirAll(dir, 0o755))
@@ -94,7 +94,7 @@ func (f framework) setUp(t *testing.T) string {
 		python, err := exec.LookPath(testenv.NeedPython(t, "django"))
 		must(t, err)
 		t.Setenv("PATH", filepath.Dir(python)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-		// Python would take a file of the same size and second for the one that it has compiled.
+		// Python would reuse the .pyc of a file that was edited within the same second and kept its size.
 		t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 	default:
 		t.Setenv("NEXT_TELEMETRY_DISABLED", "1")
@@ -107,10 +107,10 @@ func (f framework) setUp(t *testing.T) string {
 func (f framework) checkHealthy(t *testing.T, dir string) {
 	passed := 0
 	for run := range *runs {
-		summary, code := check(t, dir)
+		summary, code := runVerify(t, dir)
 		// Vite answers any path, and Next.js writes files of its own when it first starts.
 		warned := slices.ContainsFunc(strings.Split(summary, "\n"), func(line string) bool {
-			return strings.HasPrefix(line, "WARN ") && (!f.inBrowser || !strings.Contains(line, "answers any path")) &&
+			return strings.HasPrefix(line, "WARN ") && (!f.clientRendered || !strings.Contains(line, "answers any path")) &&
 				(run > 0 || !strings.Contains(line, "changed during the run"))
 		})
 		if code != 0 || warned || strings.Count(summary, "\n2 passed, 0 failed") != 2 {
@@ -129,7 +129,7 @@ func (f framework) checkBroken(t *testing.T, dir string, b bug) {
 	must(t, os.WriteFile(file, []byte(strings.Replace(string(healthy), b.old, b.new, 1)), 0o644))
 	defer func() { must(t, os.WriteFile(file, healthy, 0o644)) }()
 
-	all, code := check(t, dir)
+	all, code := runVerify(t, dir)
 	t.Logf("\n%s", all)
 	if code != 1 {
 		t.Errorf("it exits with %d", code)
@@ -138,13 +138,13 @@ func (f framework) checkBroken(t *testing.T, dir string, b bug) {
 	for _, dotfile := range []string{".route-summary", ".dom-summary"} {
 		summary, err := os.ReadFile(filepath.Join(dir, dotfile))
 		must(t, err)
-		if (dotfile == ".dom-summary" || !f.inBrowser) && !want.Match(summary) {
+		if (dotfile == ".dom-summary" || !f.clientRendered) && !want.Match(summary) {
 			t.Errorf("%s has no line like %s", dotfile, want)
 		}
 	}
 }
 
-func check(t *testing.T, dir string) (summary string, code int) {
+func runVerify(t *testing.T, dir string) (summary string, code int) {
 	cmd := exec.CommandContext(t.Context(), *verify, "-C", dir)
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()

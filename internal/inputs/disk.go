@@ -16,11 +16,11 @@ import (
 	"github.com/verify/verify/internal/atomicfile"
 )
 
-// A list of files on disk is this header, the entries, and their CRC-32. It is
-// packed by hand because every prompt reads one.
+// A stored file list is this header, the entries, and a CRC-32. The format is binary because the
+// prompt hook reads one on every prompt.
 const header = "verify inputs 2\n"
 
-// An entry is the name, a NUL, and these many bytes.
+// An entry is the name, a NUL, and entrySize bytes: the hash, mode, stamp and origin.
 const entrySize = sha1.Size + 4 + 4*8 + 1
 
 const keptSnapshots = 12
@@ -38,7 +38,7 @@ func snapshotPath(stateDir, id string) string {
 	return filepath.Join(stateDir, "snapshots", filepath.Base(id))
 }
 
-// Save keeps the snapshot, so that later changes can be named, and drops the oldest.
+// Save stores the snapshot, so that later changes can be named, and deletes the oldest snapshots.
 func (s *Snapshot) Save() error {
 	if s.stateDir == "" {
 		return nil
@@ -49,7 +49,7 @@ func (s *Snapshot) Save() error {
 	}
 	dir := filepath.Dir(path)
 	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-		os.Remove(dir) // what is pruned there must be ours
+		os.Remove(dir) // never prune through a symbolic link
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -64,7 +64,7 @@ func Load(stateDir, id string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	firstFact := slices.IndexFunc(files, func(f file) bool { return f.origin == fact })
+	firstFact := slices.IndexFunc(files, func(f file) bool { return f.origin == originFact })
 	if firstFact < 0 {
 		firstFact = len(files)
 	}

@@ -13,9 +13,9 @@ import (
 
 // ignoreRule is a line of a .gitignore, as gitignore(5) defines it.
 type ignoreRule struct {
-	// dir is the file's folder with a final slash, and glob starts there.
-	dir, glob          string
-	keeps, onlyFolders bool
+	// dir is the .gitignore's directory, with a trailing slash. glob is relative to it.
+	dir, glob         string
+	negated, onlyDirs bool
 }
 
 type ignoreRules []ignoreRule
@@ -28,8 +28,8 @@ func readIgnores(root, dir string) ignoreRules {
 			line += " "
 		}
 		rule := ignoreRule{dir: strings.TrimPrefix(dir+"/", "/")}
-		rule.glob, rule.keeps = strings.CutPrefix(line, "!")
-		rule.glob, rule.onlyFolders = strings.CutSuffix(rule.glob, "/")
+		rule.glob, rule.negated = strings.CutPrefix(line, "!")
+		rule.glob, rule.onlyDirs = strings.CutSuffix(rule.glob, "/")
 		if rule.glob == "" || line[0] == '#' {
 			continue
 		}
@@ -37,7 +37,7 @@ func readIgnores(root, dir string) ignoreRules {
 			rule.glob = "**/" + rule.glob
 		}
 		if strings.HasSuffix(rule.glob, "/**") {
-			rule.glob += "/*" // what is inside, but not the folder itself
+			rule.glob += "/*" // matches the contents, but not the directory itself
 		}
 		rule.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(rule.glob, "/"))
 		if doublestar.ValidatePattern(rule.glob) {
@@ -47,11 +47,11 @@ func readIgnores(root, dir string) ignoreRules {
 	return rules
 }
 
-// ignores gives the verdict of the last rule that matches, or else the default.
-func (rules ignoreRules) ignores(name string, isFolder, byDefault bool) bool {
+// ignores applies the last rule that matches. If none does, it returns byDefault.
+func (rules ignoreRules) ignores(name string, isDir, byDefault bool) bool {
 	for _, rule := range slices.Backward(rules) {
-		if (isFolder || !rule.onlyFolders) && doublestar.MatchUnvalidated(rule.glob, strings.TrimPrefix(name, rule.dir)) {
-			return !rule.keeps
+		if (isDir || !rule.onlyDirs) && doublestar.MatchUnvalidated(rule.glob, strings.TrimPrefix(name, rule.dir)) {
+			return !rule.negated
 		}
 	}
 	return byDefault
@@ -68,8 +68,8 @@ var (
 	}
 )
 
-// isOutput guesses from its name that an ignored file or folder is written by tools, not read by them.
+// isOutput guesses from its name that an ignored file or directory is written by tools rather than read by them.
 func isOutput(name string) bool {
-	return name[0] == '.' || strings.HasSuffix(name, "~") || isToolFolder(name) ||
+	return name[0] == '.' || strings.HasSuffix(name, "~") || isToolOutput(name) ||
 		slices.Contains(outputNames, name) || slices.Contains(outputExtensions, path.Ext(name))
 }

@@ -8,29 +8,29 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// pattern is one glob of a list, in its plain form and with no braces left.
+// pattern is one normalized glob, with its braces expanded.
 type pattern struct {
 	glob     string
 	excludes bool
 }
 
-// patterns select the files that the last matching one includes.
+// patterns is an ordered list, in which the last pattern that matches a file decides.
 type patterns []pattern
 
 func compile(globs []string) patterns {
 	var compiled patterns
 	for _, glob := range globs {
 		glob, excludes := strings.CutPrefix(strings.TrimSpace(glob), "!")
-		for _, plain := range plainForms(glob) {
+		for _, plain := range normalize(glob) {
 			compiled = append(compiled, pattern{plain, excludes})
 			if !excludes {
-				for _, nearer := range backDown(plain) {
-					compiled = append(compiled, pattern{glob: nearer})
+				for _, shorter := range descendantGlobs(plain) {
+					compiled = append(compiled, pattern{glob: shorter})
 				}
 			}
 		}
 	}
-	// Exclusions that come first can only mean what follows, or else everything.
+	// Leading exclusions would have no effect, so move them to the end. With no inclusion, start from **.
 	first := slices.IndexFunc(compiled, func(p pattern) bool { return !p.excludes })
 	if first < 0 && len(compiled) > 0 {
 		return slices.Insert(compiled, 0, pattern{glob: "**"})
@@ -40,7 +40,7 @@ func compile(globs []string) patterns {
 
 const wildcards = "*?[{"
 
-// base is the file or folder that the glob names outright, or else ".".
+// base returns the glob's leading path without wildcards, or ".".
 func (p pattern) base() string {
 	if base, rest := doublestar.SplitPattern(p.glob); strings.ContainsAny(rest, wildcards) {
 		return base
@@ -48,24 +48,24 @@ func (p pattern) base() string {
 	return unescape(p.glob)
 }
 
-// suffix is what a glob of the form **/*.go asks of a name.
+// suffix returns ".go" for a glob of the form **/*.go.
 func (p pattern) suffix() (string, bool) {
 	suffix, ok := strings.CutPrefix(p.glob, "**/*")
 	return suffix, ok && !strings.ContainsAny(suffix, wildcards+`/\`)
 }
 
-// isBroad reports whether the glob is **, or asks for no more than an extension in any folder.
+// isBroad reports whether the glob is ** or **/*.EXT.
 func (p pattern) isBroad() bool {
 	suffix, ok := p.suffix()
 	return p.glob == "**" || ok && suffix == path.Ext(suffix)
 }
 
-// selects adds to match that some files count only for a glob that asks for them.
+// selects is match, except that an ignored or named file also needs a pattern more specific than **.
 func (ps patterns) selects(f *file) bool {
-	asks := func(p pattern) bool {
-		return !p.excludes && p.glob != "**" && (f.origin == ignored || p.base() != ".") && p.match(f.name)
+	isSpecific := func(p pattern) bool {
+		return !p.excludes && p.glob != "**" && (f.origin == originIgnored || p.base() != ".") && p.match(f.name)
 	}
-	return ps.match(f.name) && (f.origin == listed || f.origin == linked || slices.ContainsFunc(ps, asks))
+	return ps.match(f.name) && (f.origin == originListed || f.origin == originLinked || slices.ContainsFunc(ps, isSpecific))
 }
 
 func (ps patterns) match(file string) bool {
@@ -77,7 +77,8 @@ func (ps patterns) match(file string) bool {
 	return false
 }
 
-// match takes a plain name for itself, brackets and all, and a folder for all in it.
+// match tries the glob as a literal path first, so that app/[id] matches itself and a directory
+// matches its contents.
 func (p pattern) match(file string) bool {
 	if rest, ok := strings.CutPrefix(file, p.glob); ok && (rest == "" || rest[0] == '/') {
 		return true
@@ -86,16 +87,16 @@ func (p pattern) match(file string) bool {
 		return false
 	}
 	if suffix, ok := p.suffix(); ok {
-		return strings.HasSuffix(file, suffix) // the commonest form, ten times as fast
+		return strings.HasSuffix(file, suffix) // the most common form, and ten times as fast as doublestar
 	}
-	if folder, ok := strings.CutSuffix(p.glob, "**"); ok && strings.HasSuffix(folder, "/") && strings.HasPrefix(file, folder) {
-		return true // the next commonest
+	if dir, ok := strings.CutSuffix(p.glob, "**"); ok && strings.HasSuffix(dir, "/") && strings.HasPrefix(file, dir) {
+		return true // the second most common form
 	}
 	return p.glob == "**" || doublestar.MatchUnvalidated(p.glob, file)
 }
 
-// candidates gives the parts of a sorted list that can hold a match, in order,
-// so that a narrow glob costs little in a large project.
+// candidates returns the ranges of a sorted list that can contain a match, so that a narrow glob is
+// cheap in a large project.
 func (ps patterns) candidates(sorted []file) [][]file {
 	var prefixes []string
 	for _, p := range ps {
@@ -115,8 +116,8 @@ func (ps patterns) candidates(sorted []file) [][]file {
 	return parts
 }
 
-// Matcher returns a test of whether a file, named from the project's root, is
-// among those that the globs select. Without globs, every file of the project is.
+// Matcher returns a function that reports whether the globs select a root-relative path. Nil globs
+// select every file in the project.
 func Matcher(globs []string) func(file string) bool {
 	if globs == nil {
 		globs = []string{"**"}
@@ -124,7 +125,7 @@ func Matcher(globs []string) func(file string) bool {
 	return compile(globs).match
 }
 
-// Excluded returns a test of whether one of the globs that start with ! matches a file.
+// Excluded returns a function that reports whether any glob that starts with ! matches a file.
 func Excluded(globs []string) func(file string) bool {
 	compiled := compile(globs)
 	return func(file string) bool {
@@ -132,7 +133,7 @@ func Excluded(globs []string) func(file string) bool {
 	}
 }
 
-// Bases gives the files and folders that the globs start from, or nil if they start with every file.
+// Bases returns the files and directories that the globs start from, or nil if a glob matches every file.
 func Bases(globs []string) []string {
 	var bases []string
 	for _, p := range compile(globs) {
@@ -149,6 +150,6 @@ func Bases(globs []string) []string {
 // ValidGlob reports whether a glob is well formed.
 func ValidGlob(glob string) bool {
 	glob = strings.TrimPrefix(strings.TrimSpace(glob), "!")
-	forms := plainForms(glob)
+	forms := normalize(glob)
 	return glob != "" && len(forms) <= maxAlternatives && !slices.ContainsFunc(forms, func(form string) bool { return !doublestar.ValidatePattern(form) })
 }

@@ -16,27 +16,26 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// stamp changes with every write: a program can set the modification time back,
-// but not the time of the inode's change.
+// stamp is the stat data that changes with every write. A program can reset the mtime, but not the ctime.
 type stamp struct {
 	size, modified, changed, inode int64
 }
 
-// Small parts let the workers end together, and leave turns to the reader of git's list.
-const maxPart = 500
+// Small chunks balance the workers, and leave CPU time for the goroutine that reads git's output.
+const maxChunk = 500
 
-// inspectAll brings the files up to date, and reports whether one was not.
-func (s *scanner) inspectAll(ctx context.Context, files []file) bool {
+// refreshAll refreshes the files in parallel, and reports whether any had changed.
+func (s *scanner) refreshAll(ctx context.Context, files []file) bool {
 	var changed atomic.Bool
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for part := range slices.Chunk(files, min(len(files)/runtime.GOMAXPROCS(0)+1, maxPart)) {
+	for chunk := range slices.Chunk(files, min(len(files)/runtime.GOMAXPROCS(0)+1, maxChunk)) {
 		workers.Go(func() error {
 			stamps := stamper{root: s.root}
 			defer stamps.close()
-			for i := 0; i < len(part) && ctx.Err() == nil; i++ {
-				before := part[i]
-				if s.inspect(ctx, &part[i], stamps.of(before.name)); part[i] != before {
+			for i := 0; i < len(chunk) && ctx.Err() == nil; i++ {
+				before := chunk[i]
+				if s.refresh(ctx, &chunk[i], stamps.of(before.name)); chunk[i] != before {
 					changed.Store(true)
 				}
 			}
@@ -47,8 +46,8 @@ func (s *scanner) inspectAll(ctx context.Context, files []file) bool {
 	return changed.Load()
 }
 
-// inspect reads a file only if its stamp has changed.
-func (s *scanner) inspect(ctx context.Context, f *file, now stamp) {
+// refresh hashes a file again, unless its stamp is unchanged.
+func (s *scanner) refresh(ctx context.Context, f *file, now stamp) {
 	if now == f.stamp && f.trusted && f.mode.IsRegular() {
 		return
 	}
@@ -59,13 +58,13 @@ func (s *scanner) inspect(ctx context.Context, f *file, now stamp) {
 	}
 	var read bool
 	f.mode, f.stamp = info.Mode(), now
-	f.sum, read = digestFile(ctx, location, info, f.origin)
-	f.trusted = read && s.settled(now)
+	f.sum, read = hashFile(ctx, location, info, f.origin)
+	f.trusted = read && s.isSettled(now)
 }
 
-// settled reports whether a later write would surely get another stamp. Clocks
-// of file systems tick every few milliseconds, and on some every two seconds.
-func (s *scanner) settled(now stamp) bool {
+// isSettled reports whether a later write is certain to change the stamp. File system clocks tick
+// every few milliseconds, and on some systems every two seconds.
+func (s *scanner) isSettled(now stamp) bool {
 	tick := 50 * time.Millisecond
 	if now.changed%int64(time.Second) == 0 {
 		tick = 3 * time.Second
@@ -73,13 +72,12 @@ func (s *scanner) settled(now stamp) bool {
 	return now.changed != 0 && s.began.Sub(time.Unix(0, now.changed)) > tick
 }
 
-// A larger file that nobody asked for by name, such as a data set behind a link, goes by its time.
-const maxIncidentalRead = 4 << 20
+// A larger ignored or linked file, such as a data set, is identified by its size and mtime instead of its content.
+const maxUnnamedFileSize = 4 << 20
 
-// digestFile gives a file the id that git would, so that the two can be compared.
-// Of a link it hashes the target and what that leads to. It opens regular
-// files alone, since a pipe would block.
-func digestFile(ctx context.Context, location string, info fs.FileInfo, from origin) (sum [sha1.Size]byte, read bool) {
+// hashFile computes git's blob id, so that it can be compared with the index. For a symbolic link it
+// hashes the target's path and content. It opens only regular files, because a pipe would block.
+func hashFile(ctx context.Context, location string, info fs.FileInfo, from origin) (sum [sha1.Size]byte, read bool) {
 	hash := sha1.New()
 	if info.Mode()&fs.ModeSymlink != 0 {
 		target, _ := os.Readlink(location)
@@ -90,7 +88,7 @@ func digestFile(ctx context.Context, location string, info fs.FileInfo, from ori
 	}
 	if info.Mode().IsRegular() {
 		fmt.Fprintf(hash, "blob %d\x00", info.Size())
-		byTime := from != listed && from != named && info.Size() > maxIncidentalRead
+		byTime := from != originListed && from != originNamed && info.Size() > maxUnnamedFileSize
 		if read = byTime || copyFile(ctx, hash, location, info.Size()) == nil; byTime || !read {
 			hash.Write([]byte(info.ModTime().UTC().String()))
 		}
@@ -104,9 +102,9 @@ func copyFile(ctx context.Context, to io.Writer, location string, size int64) er
 		return err
 	}
 	defer content.Close()
-	const part = 1 << 20 // so that a large file does not hold up an interrupt
-	for left := size + 1; left > 0 && ctx.Err() == nil; left -= part {
-		if _, err := io.Copy(to, io.LimitReader(content, min(left, part))); err != nil { // the limit also sizes the buffer
+	const chunk = 1 << 20 // read in chunks, so that a large file does not delay an interrupt
+	for left := size + 1; left > 0 && ctx.Err() == nil; left -= chunk {
+		if _, err := io.Copy(to, io.LimitReader(content, min(left, chunk))); err != nil { // the limit also sizes the buffer
 			return err
 		}
 	}

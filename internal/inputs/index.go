@@ -7,21 +7,21 @@ import (
 	"github.com/verify/verify/internal/git"
 )
 
-// Unlike names the files and entries that are not plainly the same in the
-// snapshot and in git's index. It spares git a second look at all the others.
-// Only git can judge these: it may convert line ends, or ignore the file.
+// Unlike returns the paths whose hash or mode differs between the snapshot and git's index, or that
+// only one has. The caller must ask git about these, because git may convert line endings or ignore
+// the file.
 func (s *Snapshot) Unlike(index []git.Entry) []string {
 	var names []string
 	for i := range s.files {
 		f := &s.files[i]
-		if f.origin == ignored || f.origin == linked {
+		if f.origin == originIgnored || f.origin == originLinked {
 			continue
 		}
 		for ; len(index) > 0 && index[0].Path < f.name; index = index[1:] {
 			names = append(names, index[0].Path)
 		}
 		indexed := len(index) > 0 && index[0].Path == f.name
-		if !indexed || !f.is(index[0]) {
+		if !indexed || !f.matchesEntry(index[0]) {
 			names = append(names, f.name)
 		}
 		if indexed {
@@ -34,7 +34,7 @@ func (s *Snapshot) Unlike(index []git.Entry) []string {
 	return names
 }
 
-func (f *file) is(entry git.Entry) bool {
+func (f *file) matchesEntry(entry git.Entry) bool {
 	mode := git.ModeFile
 	if f.mode&0o100 != 0 {
 		mode = git.ModeExecutable

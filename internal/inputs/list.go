@@ -17,7 +17,7 @@ const maxFiles = 1_000_000
 
 var errTooMany = fmt.Errorf("the project has more than %d files\nhint: have git ignore generated folders, or move checks.toml into the project itself", maxFiles)
 
-// List names the project's own files below dir, without reading them.
+// List returns the project's own files below dir, without reading them.
 func List(ctx context.Context, dir string) ([]string, error) {
 	names, err := list(ctx, dir, maxFiles)
 	if len(names) > maxFiles {
@@ -26,8 +26,8 @@ func List(ctx context.Context, dir string) ([]string, error) {
 	return names, err
 }
 
-// list names the files below dir that git tracks or would, and those in the other
-// folders of its repository. Outside git it walks dir, and stops just past limit.
+// list returns the files that git tracks or would track below dir, and below the other given
+// directories. Outside git it walks dir, and stops just past limit.
 func list(ctx context.Context, dir string, limit int, others ...string) ([]string, error) {
 	var names []string
 	if git.NearestTree(dir) != "" {
@@ -37,8 +37,8 @@ func list(ctx context.Context, dir string, limit int, others ...string) ([]strin
 			return names, err
 		}
 	}
-	// With no file in git, dir is a project that its repository ignores.
-	w := walker{root: dir, limit: limit, names: names, skips: isToolFolder, readsIgnores: true}
+	// Either dir is outside git, or its repository ignores it.
+	w := walker{root: dir, limit: limit, names: names, skips: isToolOutput, readsIgnores: true}
 	w.walk(ctx, "", nil)
 	return w.names, ctx.Err()
 }
@@ -51,7 +51,7 @@ func isOutside(name string) bool {
 type walker struct {
 	root  string
 	limit int
-	// skips, if set, leaves out entries by name, and with them caches and virtual environments.
+	// skips, if set, leaves out entries by name. Caches and Python virtual environments are then left out too.
 	skips        func(name string) bool
 	readsIgnores bool
 	names        []string
@@ -72,7 +72,7 @@ func (w *walker) walk(ctx context.Context, dir string, rules ignoreRules) {
 		name := path.Join(dir, entry.Name())
 		isEnv := strings.HasPrefix(entry.Name(), ".env") && !entry.IsDir()
 		switch {
-		case ctx.Err() != nil, len(w.names) > w.limit, entry.Name() == ".git", isOwn(name):
+		case ctx.Err() != nil, len(w.names) > w.limit, entry.Name() == ".git", isVerifyFile(name):
 		case !isEnv && rules.ignores(name, entry.IsDir(), w.skips != nil && w.skips(entry.Name())):
 		case entry.IsDir():
 			w.walk(ctx, name, rules)
@@ -82,18 +82,18 @@ func (w *walker) walk(ctx context.Context, dir string, rules ignoreRules) {
 	}
 }
 
-var toolFolders = []string{
+var toolOutputs = []string{
 	"node_modules", "__pycache__", ".next", ".nuxt", ".svelte-kit", ".turbo", ".cache", ".gradle", ".tox",
 	".coverage", ".eslintcache", ".phpunit.cache", ".phpunit.result.cache", ".DS_Store",
 }
 
-// isToolFolder recognises what tools install or cache in any project, whether or not it is ignored.
-func isToolFolder(name string) bool {
-	return slices.Contains(toolFolders, name)
+// isToolOutput recognises the files and directories that tools install or cache in any project.
+func isToolOutput(name string) bool {
+	return slices.Contains(toolOutputs, name)
 }
 
-// isOwn reports whether verify writes the file, for this project or one inside it.
-func isOwn(name string) bool {
+// isVerifyFile reports whether verify writes the file, for this project or a nested one.
+func isVerifyFile(name string) bool {
 	base := path.Base(name)
 	return base == store.DirName || store.IsDotfile(base) ||
 		strings.HasPrefix(name, store.DirName+"/") || strings.Contains(name, "/"+store.DirName+"/")

@@ -13,19 +13,19 @@ import (
 const maxAlternatives = 1000
 
 var (
-	// A backslash separates folders, as on Windows, unless it escapes a bracket or the like.
+	// A backslash is a Windows path separator, unless it escapes a bracket or another special character.
 	windowsSeparator = lazyre.New(`\\+([^][{}(),!? \\]|$)`)
-	// shellChoice is (a|b) or @(a|b), as bash and most JavaScript tools read it.
-	shellChoice = lazyre.New(`[@+]?\(([^()|]*\|[^()]*)\)|[@+]\(([^()]*)\)`)
+	// extglobChoice matches (a|b) and @(a|b), which bash and most JavaScript tools read as alternatives.
+	extglobChoice = lazyre.New(`[@+]?\(([^()|]*\|[^()]*)\)|[@+]\(([^()]*)\)`)
 )
 
-// plainForms rewrites a glob as people type it into globs without braces.
-func plainForms(glob string) []string {
+// normalize converts a glob as people type it into clean, slash-separated globs without braces.
+func normalize(glob string) []string {
 	if strings.Contains(glob, `\`) {
 		glob = windowsSeparator().ReplaceAllString(glob, "/$1")
 	}
 	if strings.Contains(glob, "(") {
-		glob = shellChoice().ReplaceAllStringFunc(glob, func(choice string) string {
+		glob = extglobChoice().ReplaceAllStringFunc(glob, func(choice string) string {
 			return "{" + strings.ReplaceAll(strings.Trim(strings.TrimLeft(choice, "@+"), "()"), "|", ",") + "}"
 		})
 	}
@@ -39,16 +39,16 @@ func plainForms(glob string) []string {
 	return forms
 }
 
-// backDown gives the forms of a glob such as ../** for the files on the way back
-// to the root, whose names have fewer dots.
-func backDown(glob string) []string {
+// descendantGlobs handles a glob such as ../**, which also covers the root. Files there are named
+// without ../, so it returns the equivalent glob for each level down to the root.
+func descendantGlobs(glob string) []string {
 	rest := glob
 	for strings.HasPrefix(rest, "../") {
 		rest = rest[len("../"):]
 	}
 	first, after, _ := strings.Cut(rest, "/")
 	if rest == ".." {
-		return backDown(glob + "/**")
+		return descendantGlobs(glob + "/**")
 	}
 	if rest == glob || !strings.ContainsAny(first, wildcards) || first != "**" && after == "" {
 		return nil
@@ -56,13 +56,13 @@ func backDown(glob string) []string {
 	if first == "**" {
 		after = rest
 	}
-	nearer := glob[len("../"):len(glob)-len(rest)] + after
-	return append([]string{nearer}, backDown(nearer)...)
+	shorter := glob[len("../"):len(glob)-len(rest)] + after
+	return append([]string{shorter}, descendantGlobs(shorter)...)
 }
 
 // expandBraces appends a glob for each alternative, and stops just past maxAlternatives.
 func expandBraces(glob string, forms []string) []string {
-	var cuts []int // the first brace, the commas in it, and its end
+	var cuts []int // the offsets of the first brace, its commas and its closing brace
 	for i, depth := 0, 0; i < len(glob); i++ {
 		switch c := glob[i]; {
 		case c == '\\':
@@ -84,20 +84,19 @@ func expandBraces(glob string, forms []string) []string {
 	return append(forms, glob)
 }
 
-// Escape gives the glob that matches just this name.
+// Escape returns a glob that matches this name literally.
 func Escape(name string) string {
-	return escaping().ReplaceAllString(name, `\$0`)
+	return specialCharacter().ReplaceAllString(name, `\$0`)
 }
 
-var escaping = lazyre.New(`[][{}()?]|^!`)
+var specialCharacter = lazyre.New(`[][{}()?]|^!`)
 
 func unescape(glob string) string {
 	return strings.ReplaceAll(glob, `\`, "")
 }
 
-// Widen adds to each glob what else its author may have meant. To watch too much
-// costs a run, but to watch too little gives a wrong pass. The check runs in dir,
-// which is relative to root.
+// Widen adds the other plausible meanings of each glob. Watching too much costs a rerun, but watching
+// too little gives a wrong pass. dir is the check's directory, relative to root.
 func Widen(root, dir string, globs []string) []string {
 	var wide []string
 	for _, glob := range globs {
@@ -106,21 +105,22 @@ func Widen(root, dir string, globs []string) []string {
 			continue
 		}
 		var forms []string
-		for _, form := range plainForms(fromRoot(root, glob)) {
+		for _, form := range normalize(relativeToRoot(root, glob)) {
 			forms = append(forms, form)
 			if several := strings.FieldsFunc(form, func(r rune) bool { return r == ',' || r == ' ' }); len(several) > 1 {
 				forms = append(forms, several...)
 			}
 		}
 		for _, form := range forms {
-			wide = append(wide, readings(dir, form)...)
+			wide = append(wide, interpretations(dir, form)...)
 		}
 	}
 	return wide
 }
 
-// fromRoot rewrites a path from the home folder, or an absolute one. Any other leading slash stands for the root.
-func fromRoot(root, glob string) string {
+// relativeToRoot converts a glob that starts with ~/ or an existing absolute path. Any other leading
+// slash means the root.
+func relativeToRoot(root, glob string) string {
 	location := glob
 	if rest, ok := strings.CutPrefix(glob, "~/"); ok {
 		home, _ := os.UserHomeDir()
@@ -138,22 +138,22 @@ func fromRoot(root, glob string) string {
 	return Escape(filepath.ToSlash(relative)) + strings.TrimPrefix(filepath.ToSlash(location), base)
 }
 
-func readings(dir, glob string) []string {
+func interpretations(dir, glob string) []string {
 	all := []string{glob}
 	if strings.Contains(glob, "[") && !strings.Contains(glob, `\`) {
 		all = append(all, Escape(glob)) // app/[id]/**
 	}
 	if last := path.Base(glob); last != "**" && !strings.Contains(last, ".") && strings.ContainsAny(glob, wildcards) {
-		for _, reading := range all {
-			all = append(all, reading+"/**") // packages/* names folders
+		for _, variant := range all {
+			all = append(all, variant+"/**") // packages/* means the directories' contents
 		}
 	}
 	switch {
 	case strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") && path.Ext(glob) != "":
-		all = append(all, "**/"+glob) // *.ts holds at any depth in .gitignore and lint-staged
+		all = append(all, "**/"+glob) // *.ts matches at any depth in .gitignore and lint-staged
 	case dir != "." && (strings.HasPrefix(dir, "..") || !strings.HasPrefix(glob, "**") && !strings.HasPrefix(glob, dir+"/")):
-		for _, reading := range all {
-			if fromDir := path.Join(Escape(dir), reading); strings.HasPrefix(dir, "..") || !strings.HasPrefix(fromDir, "..") {
+		for _, variant := range all {
+			if fromDir := path.Join(Escape(dir), variant); strings.HasPrefix(dir, "..") || !strings.HasPrefix(fromDir, "..") {
 				all = append(all, fromDir)
 			}
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 )
 
-// mayBeReport tells a report from another file that its glob happens to match,
-// as *.xml does pom.xml. A file that is gone or empty may be one.
+// mayBeReport distinguishes a report from another file that matches its glob, as pom.xml matches
+// *.xml. A missing or empty file counts as a report.
 func mayBeReport(location string) bool {
 	if info, err := os.Stat(location); err != nil || !info.Mode().IsRegular() {
 		return true

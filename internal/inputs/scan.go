@@ -1,4 +1,4 @@
-// Package inputs tells by their content whether a project's files have changed.
+// Package inputs hashes a project's files, and finds what changed between two snapshots of them.
 package inputs
 
 import (
@@ -18,21 +18,21 @@ type Options struct {
 	Root string
 	// Globs are every check's inputs, which may name files that git ignores.
 	Globs [][]string
-	// Built are folders among the globs that a check may write, as when it builds a package that it uses.
+	// Built are directories in Globs that a check may write to, such as a local package that it builds.
 	Built []string
-	// Exclude are globs of files that are never inputs. Nor are the reports among Reports.
+	// Exclude are globs of files that are never inputs. Reports exclude only the files that look like reports.
 	Exclude, Reports []string
-	// Facts, if set, is called while git lists the files.
+	// Facts, if set, is called concurrently with git's listing of the files.
 	Facts func() []Fact
-	// StateDir holds earlier hashes. Without it, every file is read.
+	// StateDir caches hashes. Without it, every file is read.
 	StateDir string
 }
 
-// Excludes returns a test of whether a file is never an input.
+// Excludes returns a function that reports whether a file is never an input.
 func (o Options) Excludes() func(file string) bool {
 	excluded, reports := compile(o.Exclude), compile(o.Reports)
 	return func(file string) bool {
-		return isOwn(file) || excluded.match(file) ||
+		return isVerifyFile(file) || excluded.match(file) ||
 			reports.match(file) && (slices.Contains(o.Reports, file) || mayBeReport(filepath.Join(o.Root, file)))
 	}
 }
@@ -41,16 +41,16 @@ func (o Options) Excludes() func(file string) bool {
 type origin uint8
 
 const (
-	// listed files are the project's own.
-	listed origin = iota
-	// named files are ignored or outside the project, and a glob names them or their folder.
-	named
-	// ignored files stand among sources where a glob matches them. They may be a check's output.
-	ignored
-	// linked files are behind a link to a folder.
-	linked
-	// fact entries are no files.
-	fact
+	// originListed files are the project's own: git lists them, or would.
+	originListed origin = iota
+	// originNamed files are ignored or outside the project, but a glob names them or their directory.
+	originNamed
+	// originIgnored files are ignored, but lie among sources and match a glob. They may be a check's output.
+	originIgnored
+	// originLinked files are behind a symbolic link to a directory.
+	originLinked
+	// originFact entries hold a Fact rather than a file.
+	originFact
 )
 
 // file is one input.
@@ -59,72 +59,73 @@ type file struct {
 	mode  fs.FileMode
 	sum   [sha1.Size]byte
 	stamp stamp
-	// trusted is set if sum holds for as long as stamp stays the same.
+	// trusted is set if sum can be reused for as long as stamp is unchanged.
 	trusted bool
 	origin  origin
 	gone    bool
 }
 
-// Scan takes the names, modes and contents of the project's files.
+// Scan returns a snapshot of the names, modes and content hashes of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	s := &scanner{root: options.Root, stateDir: options.StateDir, began: time.Now(), excludes: options.Excludes()}
-	// Most files are those of last time, so they are looked at while git lists.
+	// Most files were in the last scan too, so refresh those while git lists the files.
 	var changed bool
 	var facts []file
-	var meanwhile sync.WaitGroup
-	meanwhile.Go(func() {
-		s.known, _ = readFiles(cachePath(options.StateDir))
-		changed = s.inspectAll(ctx, s.known)
+	var background sync.WaitGroup
+	background.Go(func() {
+		s.cached, _ = readFiles(cachePath(options.StateDir))
+		changed = s.refreshAll(ctx, s.cached)
 		if options.Facts != nil {
-			facts = entriesFor(options.Facts())
+			facts = factEntries(options.Facts())
 		}
 	})
-	groups := byBase(options.Globs)
-	names, err := list(ctx, options.Root, maxFiles, inRepository(options.Root, groups)...)
-	meanwhile.Wait()
+	groups := groupByBase(options.Globs)
+	names, err := list(ctx, options.Root, maxFiles, outsideBases(options.Root, groups)...)
+	background.Wait()
 	if len(names) > maxFiles {
 		return nil, errTooMany
 	}
 	var files []file
-	if s.unlisted = err; err == nil {
-		files = s.behindLinks(ctx, s.beyond(ctx, groups, options.Built, s.resolve(ctx, names, listed)))
+	if s.listErr = err; err == nil {
+		files = s.addLinkedFiles(ctx, s.addUnlisted(ctx, groups, options.Built, s.resolve(ctx, names, originListed)))
 	}
-	s.folders.save(s.root)
+	s.dirSizes.save(s.root)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case len(files) > maxFiles:
 		return nil, errTooMany
-	case options.StateDir != "" && s.unlisted == nil && (changed || !slices.Equal(files, s.known)):
+	case options.StateDir != "" && s.listErr == nil && (changed || !slices.Equal(files, s.cached)):
 		_ = writeFiles(cachePath(options.StateDir), files) // without it the next scan is only slower
 	}
-	return &Snapshot{files: files, facts: facts, stateDir: options.StateDir, taken: s.began, unlisted: s.unlisted, unwatched: s.unwatched}, nil
+	return &Snapshot{files: files, facts: facts, stateDir: options.StateDir, taken: s.began, listErr: s.listErr, unwatched: s.unwatched}, nil
 }
 
 type scanner struct {
 	root, stateDir string
-	folders        *folderSizes
+	dirSizes       *dirSizes
 	began          time.Time
 	excludes       func(file string) bool
-	// known are the files of the last scan, brought up to date.
-	known     []file
-	unlisted  error
+	// cached are the files of the last scan, refreshed.
+	cached    []file
+	listErr   error
 	unwatched []string
 }
 
-// resolve gives the files behind the names, sorted, and those in repositories among them.
+// resolve returns the hashed files for the names, sorted. A submodule or nested repository is replaced
+// by its files.
 func (s *scanner) resolve(ctx context.Context, names []string, from origin) []file {
 	slices.Sort(names)
 	names = slices.DeleteFunc(slices.Compact(names), s.excludes)
-	if from == listed && slices.EqualFunc(names, s.known, stillNames) {
-		return s.known
+	if from == originListed && slices.EqualFunc(names, s.cached, isCachedEntry) {
+		return s.cached
 	}
 	files := make([]file, 0, len(names))
 	var unknown []file
-	rest := s.known
+	rest := s.cached
 	for _, name := range names {
 		if len(rest) > 0 && rest[0].name < name {
-			rest = rest[firstFrom(rest, name):]
+			rest = rest[lowerBound(rest, name):]
 		}
 		if len(rest) > 0 && rest[0].name == name && rest[0].origin == from {
 			files, rest = append(files, rest[0]), rest[1:]
@@ -132,7 +133,7 @@ func (s *scanner) resolve(ctx context.Context, names []string, from origin) []fi
 			unknown = append(unknown, file{name: strings.TrimSuffix(name, "/"), origin: from})
 		}
 	}
-	s.inspectAll(ctx, unknown)
+	s.refreshAll(ctx, unknown)
 	files = append(files, unknown...)
 	for _, f := range files {
 		if f.mode.IsDir() && !f.gone && exists(filepath.Join(s.root, f.name, ".git")) {
@@ -144,30 +145,30 @@ func (s *scanner) resolve(ctx context.Context, names []string, from origin) []fi
 	return slices.CompactFunc(files, func(a, b file) bool { return a.name == b.name })
 }
 
-// stillNames reports whether a file of the last scan can stand for the name as it is.
-func stillNames(name string, f file) bool {
-	return name == f.name && f.origin == listed && !f.gone && !f.mode.IsDir()
+// isCachedEntry reports whether f, from the last scan, can be reused for the listed name.
+func isCachedEntry(name string, f file) bool {
+	return name == f.name && f.origin == originListed && !f.gone && !f.mode.IsDir()
 }
 
 func byName(a, b file) int {
 	return strings.Compare(a.name, b.name)
 }
 
-func firstFrom(sorted []file, name string) int {
+func lowerBound(sorted []file, name string) int {
 	return sort.Search(len(sorted), func(i int) bool { return sorted[i].name >= name })
 }
 
 func has(sorted []file, name string) bool {
-	i := firstFrom(sorted, name)
+	i := lowerBound(sorted, name)
 	return i < len(sorted) && sorted[i].name == name
 }
 
 func withPrefix(sorted []file, prefix string) []file {
-	rest := sorted[firstFrom(sorted, prefix):]
+	rest := sorted[lowerBound(sorted, prefix):]
 	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].name, prefix) })]
 }
 
-// merge joins two sorted lists. Where both have a name, the first list's file stays.
+// merge joins two sorted lists. If both have a name, the first list's file wins.
 func merge(first, second []file) []file {
 	second = slices.DeleteFunc(second, func(f file) bool { return has(first, f.name) })
 	if len(second) == 0 {
@@ -175,7 +176,7 @@ func merge(first, second []file) []file {
 	}
 	merged := make([]file, 0, len(first)+len(second))
 	for _, f := range second {
-		before := firstFrom(first, f.name)
+		before := lowerBound(first, f.name)
 		merged, first = append(append(merged, first[:before]...), f), first[before:]
 	}
 	return append(merged, first...)

@@ -23,8 +23,8 @@ func scan(t *testing.T, p testenv.Project, globs ...[]string) *Snapshot {
 	return snapshot
 }
 
-// trusted scans until the hash of main.go is remembered, so that only its stamp can show a change.
-func trusted(t *testing.T, p testenv.Project) (snapshot *Snapshot) {
+// scanUntilCached scans until every hash is cached, so that only a stamp can reveal a change.
+func scanUntilCached(t *testing.T, p testenv.Project) (snapshot *Snapshot) {
 	testenv.Eventually(t, "hashes are remembered", func() bool {
 		snapshot = scan(t, p)
 		return !slices.ContainsFunc(snapshot.files, func(f file) bool { return !f.trusted })
@@ -61,7 +61,7 @@ func TestChangesAreSeen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			inAndOutsideGit(t, func(t *testing.T, p testenv.Project) {
-				before := trusted(t, p)
+				before := scanUntilCached(t, p)
 				test.edit(p)
 				after := scan(t, p)
 				if got := Changed(before, after, nil); !slices.Equal(got, test.want) {
@@ -167,7 +167,7 @@ func TestAnIgnoredFileBelongsOnlyToTheGlobsThatNameIt(t *testing.T) {
 	}
 }
 
-func TestAReportsGlobLeavesOtherFilesAmongTheInputs(t *testing.T) {
+func TestAReportGlobExcludesOnlyReports(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{
 		"junit.xml":    "\ufeff<?xml version='1.0' encoding='ISO-8859-1'?>\n<!-- run 1 -->\n<testsuite name='a'>",
 		"empty.xml":    "",
@@ -184,9 +184,9 @@ func TestAReportsGlobLeavesOtherFilesAmongTheInputs(t *testing.T) {
 	}
 }
 
-func TestADamagedListOfHashesIsNotBelieved(t *testing.T) {
+func TestADamagedHashCacheIsIgnored(t *testing.T) {
 	p := sample(t).Commit()
-	want := trusted(t, p).ID()
+	want := scanUntilCached(t, p).ID()
 	hashes := []byte(p.Read(".verify/hashes"))
 	hashes[len(header)+len(".env\x00")] ^= 1
 	for _, damaged := range [][]byte{hashes, hashes[:len(hashes)/2], nil} {

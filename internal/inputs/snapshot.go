@@ -12,20 +12,19 @@ import (
 	"time"
 )
 
-// Snapshot is a project's files at one moment. In its methods, nil globs stand
-// for the default inputs.
+// Snapshot is the state of a project's files at one moment. In its methods, nil globs select the default inputs.
 type Snapshot struct {
 	// files and facts are sorted by name.
 	files, facts []file
 	stateDir     string
 	taken        time.Time
-	unlisted     error
+	listErr      error
 	unwatched    []string
-	// digests and matched remember answers by their globs, which many checks share.
+	// digests and matched cache results by their globs, which many checks share.
 	digests, matched sync.Map
 }
 
-// selection yields files in the order of their names.
+// selection yields files sorted by name.
 type selection = iter.Seq[*file]
 
 func every(lists ...[]file) selection {
@@ -47,7 +46,7 @@ func (s *Snapshot) selection(globs []string) selection {
 			compiled = patterns{{glob: "**"}}
 		}
 		for f := range every(compiled.candidates(s.files)...) {
-			isDefault := globs == nil && f.origin == listed && !isOutside(f.name) // the same answer, sooner
+			isDefault := globs == nil && f.origin == originListed && !isOutside(f.name) // a fast path for selects
 			if (isDefault || compiled.selects(f)) && !yield(f) {
 				return
 			}
@@ -55,12 +54,12 @@ func (s *Snapshot) selection(globs []string) selection {
 	}
 }
 
-// Unlisted is git's error if it could not list the files. Such a snapshot is equal to no other.
+// Unlisted returns the error if git could not list the files. Such a snapshot's digests never equal another's.
 func (s *Snapshot) Unlisted() error {
-	return s.unlisted
+	return s.listErr
 }
 
-// Unwatched names the selected links whose folders are too large to scan.
+// Unwatched returns the selected links whose directories are too large to scan.
 func (s *Snapshot) Unwatched(globs []string) []string {
 	if len(s.unwatched) == 0 {
 		return nil
@@ -74,7 +73,7 @@ func (s *Snapshot) ID() string {
 	return s.digest("\x00all", every(s.files, s.facts))
 }
 
-// Digest is equal for equal names, modes and contents of the selected files.
+// Digest returns a hash of the names, modes and contents of the selected files.
 func (s *Snapshot) Digest(globs []string) string {
 	return s.digest(strings.Join(globs, "\x00"), s.selection(globs))
 }
@@ -84,7 +83,7 @@ func (s *Snapshot) digest(key string, files selection) string {
 		return digest.(string)
 	}
 	hash := sha256.New()
-	if s.unlisted != nil {
+	if s.listErr != nil {
 		hash.Write([]byte(s.taken.String()))
 	}
 	buffered := bufio.NewWriter(hash)
@@ -98,11 +97,11 @@ func (s *Snapshot) digest(key string, files selection) string {
 	return digest
 }
 
-// Files names, in order, the selected files that are the project's own or are named outright.
+// Files returns the sorted names of the selected files that git lists or a glob names explicitly.
 func (s *Snapshot) Files(globs []string) []string {
 	var names []string
 	for f := range s.selection(globs) {
-		if f.origin == listed || f.origin == named {
+		if f.origin == originListed || f.origin == originNamed {
 			names = append(names, f.name)
 		}
 	}
@@ -124,57 +123,57 @@ func (s *Snapshot) Matches(globs []string) bool {
 	return matches
 }
 
-// Changed names, in order, the selected files that were added, removed or changed.
+// Changed returns the sorted names of the selected files that were added, removed or changed.
 func Changed(before, after *Snapshot, globs []string) []string {
-	return differing(before.selection(globs), after.selection(globs), differsInContent)
+	return diffNames(before.selection(globs), after.selection(globs), differsInContent)
 }
 
 // Edited is Changed without the ignored files that a check may have written.
 func Edited(before, after *Snapshot, globs []string) []string {
-	return differing(before.sources(globs), after.sources(globs), differsInContent)
+	return diffNames(before.sources(globs), after.sources(globs), differsInContent)
 }
 
-// Rewritten names those of the files that Edited looks at which were written, and have the same content again.
+// Rewritten returns the files, among those that Edited considers, that were written but have the same content.
 func Rewritten(before, after *Snapshot, globs []string) []string {
-	return differing(before.sources(globs), after.sources(globs), func(was, is *file) bool {
-		return !differsInContent(was, is) && was.stamp != is.stamp
+	return diffNames(before.sources(globs), after.sources(globs), func(old, current *file) bool {
+		return !differsInContent(old, current) && old.stamp != current.stamp
 	})
 }
 
 func (s *Snapshot) sources(globs []string) selection {
 	return func(yield func(*file) bool) {
 		for f := range s.selection(globs) {
-			if f.origin != ignored && !yield(f) {
+			if f.origin != originIgnored && !yield(f) {
 				return
 			}
 		}
 	}
 }
 
-func differsInContent(was, is *file) bool {
-	return was == nil || is == nil || was.mode != is.mode || was.sum != is.sum
+func differsInContent(old, current *file) bool {
+	return old == nil || current == nil || old.mode != current.mode || old.sum != current.sum
 }
 
-// differing pairs the files by name. Where one side has no such file, differs gets nil.
-func differing(before, after selection, differs func(was, is *file) bool) []string {
+// diffNames pairs the files by name. differs gets nil for a file that one side lacks.
+func diffNames(before, after selection, differs func(old, current *file) bool) []string {
 	var names []string
-	compare := func(name string, was, is *file) {
-		if differs(was, is) {
+	compare := func(name string, old, current *file) {
+		if differs(old, current) {
 			names = append(names, name)
 		}
 	}
-	old := slices.Collect(before)
+	remaining := slices.Collect(before)
 	for f := range after {
-		for ; len(old) > 0 && old[0].name < f.name; old = old[1:] {
-			compare(old[0].name, old[0], nil)
+		for ; len(remaining) > 0 && remaining[0].name < f.name; remaining = remaining[1:] {
+			compare(remaining[0].name, remaining[0], nil)
 		}
-		var was *file
-		if len(old) > 0 && old[0].name == f.name {
-			was, old = old[0], old[1:]
+		var old *file
+		if len(remaining) > 0 && remaining[0].name == f.name {
+			old, remaining = remaining[0], remaining[1:]
 		}
-		compare(f.name, was, f)
+		compare(f.name, old, f)
 	}
-	for _, f := range old {
+	for _, f := range remaining {
 		compare(f.name, f, nil)
 	}
 	return names

@@ -8,15 +8,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// stamper takes the stamps of files. It keeps the last folder open, because
-// walking the whole path for each file would be half the cost of a scan.
+// stamper reads the stamps of files. It keeps the last directory open, because resolving the full path
+// of each file would be half the cost of a scan.
 type stamper struct {
 	root, dir string
 	handle    int
 	isOpen    bool
 }
 
-// of gives the zero stamp for a file that cannot be reached.
+// of returns the zero stamp if the file cannot be reached.
 func (s *stamper) of(name string) stamp {
 	dir, base := path.Split(name)
 	if !s.isOpen || dir != s.dir {

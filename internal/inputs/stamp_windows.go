@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// stamper has no time of change to offer here, so every file is read every time.
+// stamper reads no ctime on Windows, so no stamp is trusted and every scan reads every file.
 type stamper struct {
 	root string
 }

@@ -8,26 +8,26 @@ import (
 	"path/filepath"
 )
 
-const maxLinkedFolder = 50_000
+const maxLinkedDirFiles = 50_000
 
-// behindLinks adds the files of linked folders, under the links' names.
-func (s *scanner) behindLinks(ctx context.Context, files []file) []file {
+// addLinkedFiles adds the files of linked directories, under the links' names.
+func (s *scanner) addLinkedFiles(ctx context.Context, files []file) []file {
 	all := files
-	// Each folder is followed once for each link of the project, so that cycles end.
+	// Each top-level link visits a directory at most once, so that cycles end.
 	var follow func(link file, followed map[string]bool)
 	follow = func(link file, followed map[string]bool) {
 		target, err := filepath.EvalSymlinks(filepath.Join(s.root, link.name))
-		if info, statErr := os.Stat(target); err != nil || statErr != nil || !info.IsDir() || followed[target] || isToolFolder(path.Base(link.name)) {
+		if info, statErr := os.Stat(target); err != nil || statErr != nil || !info.IsDir() || followed[target] || isToolOutput(path.Base(link.name)) {
 			return
 		}
 		followed[target] = true
 		origin := link.origin
-		if origin == listed {
-			origin = linked
+		if origin == originListed {
+			origin = originLinked
 		}
-		behind := s.resolve(ctx, s.linkedNames(ctx, link.name, target, files), origin)
-		all = merge(all, behind)
-		for _, f := range behind {
+		linkedFiles := s.resolve(ctx, s.linkedNames(ctx, link.name, target, files), origin)
+		all = merge(all, linkedFiles)
+		for _, f := range linkedFiles {
 			if f.mode&fs.ModeSymlink != 0 {
 				follow(f, followed)
 			}
@@ -49,9 +49,9 @@ func (s *scanner) linkedNames(ctx context.Context, link, target string, files []
 			names = append(names, link+"/"+f.name[len(prefix):])
 		}
 	} else {
-		names = s.listAt(ctx, link, maxLinkedFolder)
+		names = s.listAt(ctx, link, maxLinkedDirFiles)
 	}
-	if len(names) > maxLinkedFolder {
+	if len(names) > maxLinkedDirFiles {
 		s.unwatched = append(s.unwatched, link)
 		return nil
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/verify/verify/internal/git"
 )
 
-// An ignored folder with more files than this holds data or packages, unless a glob names it.
-const maxIgnoredFolder = 1000
+// A larger ignored directory is assumed to hold data or packages, and is skipped unless a glob names it.
+const maxIgnoredDirFiles = 1000
 
-// byBase groups the globs that include files by the file or folder that they start from.
-func byBase(lists [][]string) map[string]patterns {
+// groupByBase groups the including globs by the file or directory that they start from.
+func groupByBase(lists [][]string) map[string]patterns {
 	groups := map[string]patterns{}
 	for _, globs := range lists {
 		for _, p := range compile(globs) {
@@ -28,8 +28,9 @@ func byBase(lists [][]string) map[string]patterns {
 	return groups
 }
 
-// inRepository gives the bases outside the root that one call of git can list along with it.
-func inRepository(root string, groups map[string]patterns) []string {
+// outsideBases returns the bases that are outside the root but in its repository, so that one git call
+// lists them too.
+func outsideBases(root string, groups map[string]patterns) []string {
 	top := git.NearestTree(root)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(groups)), func(base string) bool {
 		if !isOutside(base) {
@@ -40,47 +41,47 @@ func inRepository(root string, groups map[string]patterns) []string {
 	})
 }
 
-// beyond adds the files that the globs reach although git does not list them.
-func (s *scanner) beyond(ctx context.Context, groups map[string]patterns, built []string, files []file) []file {
-	var outright, incidental []string
+// addUnlisted adds the files that the globs match but git does not list.
+func (s *scanner) addUnlisted(ctx context.Context, groups map[string]patterns, built []string, files []file) []file {
+	var namedFiles, ignoredFiles []string
 	for base, globs := range groups {
 		switch {
-		case base == "." || holds(files, base):
-			incidental = append(incidental, s.ignoredMatches(ctx, base, globs, files)...)
-		case slices.Contains(built, base) && !s.holdsRoot(base):
-			incidental = append(incidental, s.ignoredFolder(ctx, base)...)
+		case base == "." || hasSources(files, base):
+			ignoredFiles = append(ignoredFiles, s.ignoredMatches(ctx, base, globs, files)...)
+		case slices.Contains(built, base) && !s.containsRoot(base):
+			ignoredFiles = append(ignoredFiles, s.listIgnoredDir(ctx, base)...)
 		default:
-			outright = append(outright, s.everythingAt(ctx, base)...)
+			namedFiles = append(namedFiles, s.listNamed(ctx, base)...)
 		}
 	}
 	isKnown := func(name string) bool { return has(files, name) }
-	files = merge(files, s.resolve(ctx, slices.DeleteFunc(outright, isKnown), named))
-	return merge(files, s.resolve(ctx, slices.DeleteFunc(incidental, isKnown), ignored))
+	files = merge(files, s.resolve(ctx, slices.DeleteFunc(namedFiles, isKnown), originNamed))
+	return merge(files, s.resolve(ctx, slices.DeleteFunc(ignoredFiles, isKnown), originIgnored))
 }
 
-func (s *scanner) holdsRoot(dir string) bool {
+func (s *scanner) containsRoot(dir string) bool {
 	below, err := filepath.Rel(filepath.Join(s.root, dir), s.root)
 	return err == nil && filepath.IsLocal(below)
 }
 
-// holds reports whether a sorted list has a file in the folder dir. One such as
-// .gitkeep, which stands in for an ignored folder's content, does not count.
-func holds(sorted []file, dir string) bool {
+// hasSources reports whether a sorted list has a file in dir. Placeholders such as .gitkeep and README
+// do not count.
+func hasSources(sorted []file, dir string) bool {
 	return slices.ContainsFunc(withPrefix(sorted, dir+"/"), func(f file) bool {
 		base := path.Base(f.name)
 		return base[0] != '.' && !strings.HasPrefix(base, "README")
 	})
 }
 
-// everythingAt lists an ignored file or folder, or another project.
-func (s *scanner) everythingAt(ctx context.Context, base string) []string {
+// listNamed lists a base that git does not: an ignored file or directory, or another project.
+func (s *scanner) listNamed(ctx context.Context, base string) []string {
 	location := filepath.Join(s.root, base)
 	if info, err := os.Stat(location); err != nil || !info.IsDir() {
 		return []string{base}
 	}
 	if isOutside(base) {
 		names := s.listAt(ctx, base, maxFiles)
-		if path.Base(base) == ".." { // the root is among them, and its files keep their usual names
+		if path.Base(base) == ".." { // this includes the root, whose files must keep their usual names
 			for i, name := range names {
 				name, _ = filepath.Rel(s.root, filepath.Join(s.root, name))
 				names[i] = filepath.ToSlash(name)
@@ -93,12 +94,12 @@ func (s *scanner) everythingAt(ctx context.Context, base string) []string {
 	return w.names
 }
 
-// listAt lists another folder as git sees it, and names the files from the root.
+// listAt lists another directory as git sees it. The names are relative to the root.
 func (s *scanner) listAt(ctx context.Context, dir string, limit int) []string {
 	location, _ := filepath.EvalSymlinks(filepath.Join(s.root, dir))
 	names, err := list(ctx, location, limit)
 	if err != nil {
-		s.unlisted = err
+		s.listErr = err
 	}
 	for i, name := range names {
 		names[i] = path.Join(dir, name)
@@ -106,17 +107,17 @@ func (s *scanner) listAt(ctx context.Context, dir string, limit int) []string {
 	return names
 }
 
-// ignoredMatches finds the ignored files that globs match in a folder of sources.
-// It passes over outputs such as dist and logs, unless a glob spells them out.
+// ignoredMatches finds the ignored files that the globs match in a source directory. It skips outputs
+// such as dist and *.log, unless a glob names them literally.
 func (s *scanner) ignoredMatches(ctx context.Context, base string, globs patterns, files []file) []string {
-	// A broad glob means the project's own files of a type, as long as there are any.
+	// A broad glob such as **/*.ts means only the project's own files, if it matches any.
 	globs = slices.DeleteFunc(slices.Clone(globs), func(p pattern) bool {
 		return p.isBroad() && slices.ContainsFunc(files, func(f file) bool { return p.match(f.name) })
 	})
-	depth, spelled := 0, map[string]bool{}
+	depth, literals := 0, map[string]bool{}
 	for _, p := range globs {
 		for part := range strings.SplitSeq(p.glob, "/") {
-			spelled[strings.TrimPrefix(part, "*")] = true
+			literals[strings.TrimPrefix(part, "*")] = true
 		}
 		if depth = max(depth, strings.Count(p.glob, "/")+1); strings.Contains(p.glob, "**") || p.base() == p.glob {
 			depth = maxFiles
@@ -128,15 +129,15 @@ func (s *scanner) ignoredMatches(ctx context.Context, base string, globs pattern
 		if strings.Count(prefix, "/") >= depth || ctx.Err() != nil {
 			return
 		}
-		count, folders := children(prefix, below)
-		for _, folder := range folders {
-			search(folder, withPrefix(below, folder))
+		count, subdirs := children(prefix, below)
+		for _, subdir := range subdirs {
+			search(subdir, withPrefix(below, subdir))
 		}
-		for _, entry := range s.unlistedEntries(prefix, below, count+len(folders)) {
+		for _, entry := range s.unlistedEntries(prefix, below, count+len(subdirs)) {
 			switch name := prefix + entry.Name(); {
-			case isOutput(entry.Name()) && !spelled[entry.Name()] && !spelled[path.Ext(name)], isOutside(name) && s.holdsRoot(name):
+			case isOutput(entry.Name()) && !literals[entry.Name()] && !literals[path.Ext(name)], isOutside(name) && s.containsRoot(name):
 			case entry.IsDir():
-				found = append(found, s.ignoredFolder(ctx, name)...)
+				found = append(found, s.listIgnoredDir(ctx, name)...)
 			default:
 				found = append(found, name)
 			}
@@ -147,8 +148,8 @@ func (s *scanner) ignoredMatches(ctx context.Context, base string, globs pattern
 	return slices.DeleteFunc(found, func(name string) bool { return !globs.match(name) })
 }
 
-func (s *scanner) ignoredFolder(ctx context.Context, dir string) []string {
-	w := walker{root: s.root, limit: maxIgnoredFolder, skips: isOutput}
+func (s *scanner) listIgnoredDir(ctx context.Context, dir string) []string {
+	w := walker{root: s.root, limit: maxIgnoredDirFiles, skips: isOutput}
 	if w.walk(ctx, dir, nil); len(w.names) > w.limit {
 		return nil
 	}

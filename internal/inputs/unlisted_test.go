@@ -14,7 +14,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// watched names the files whose change outdates a check with these inputs.
+// watched returns the files whose change would make a check with these inputs stale.
 func watched(t *testing.T, root, dir string, globs ...string) string {
 	t.Helper()
 	wide := Widen(root, dir, globs)
@@ -25,8 +25,8 @@ func watched(t *testing.T, root, dir string, globs ...string) string {
 	return strings.Join(Changed(&Snapshot{}, snapshot, wide), " ")
 }
 
-func project(t *testing.T, ignored string, names ...string) testenv.Project {
-	p := testenv.NewProject(t, map[string]string{".gitignore": ignored})
+func project(t *testing.T, gitignore string, names ...string) testenv.Project {
+	p := testenv.NewProject(t, map[string]string{".gitignore": gitignore})
 	for _, name := range names {
 		p.Write(name, name)
 	}
@@ -87,7 +87,7 @@ func TestGlobsReachIgnoredFiles(t *testing.T) {
 	}
 }
 
-func TestAnIgnoredFileIsFoundInAFolderThatWasRemembered(t *testing.T) {
+func TestANewIgnoredFileIsFoundInACachedDirectory(t *testing.T) {
 	p, globs := project(t, "*.json\n", "src/a.ts", "src/b.txt").Commit(), []string{"src"}
 	var before *Snapshot
 	testenv.Eventually(t, "the folder is remembered", func() bool {
@@ -171,7 +171,7 @@ func (f writerFunc) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func TestOutsideGitIgnoreFilesMeanWhatTheyDoToGit(t *testing.T) {
+func TestTheWalkerAppliesGitignoreAsGitDoes(t *testing.T) {
 	testenv.Seeded(t)
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())

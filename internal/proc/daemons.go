@@ -2,15 +2,15 @@ package proc
 
 import "sync"
 
-// runs holds back the end of a finished command's daemons while another command
-// runs, since that one may be using them, as two Bazel commands use one server.
+// runs delays ending a finished command's daemons while other commands run, because those may be using
+// them, as two Bazel commands share one server.
 var runs struct {
 	sync.Mutex
 	active   int
 	finished []tree
 }
 
-// SpareDaemons lets the daemons of commands live until end is called, as a database that a later check needs.
+// SpareDaemons keeps commands' daemons alive until end is called, such as a database that a later check needs.
 func SpareDaemons() (end func()) {
 	runs.Lock()
 	defer runs.Unlock()
@@ -18,7 +18,7 @@ func SpareDaemons() (end func()) {
 	return endRun
 }
 
-// keepDaemons has the tree ended by the last endRun.
+// keepDaemons leaves the tree for the last endRun to end.
 func keepDaemons(t tree) {
 	runs.Lock()
 	defer runs.Unlock()
@@ -31,7 +31,7 @@ func endRun() {
 	if runs.active--; runs.active > 0 {
 		return
 	}
-	endAll(runs.finished, grace)
+	endAll(runs.finished, gracePeriod)
 	for _, t := range runs.finished {
 		t.release()
 	}

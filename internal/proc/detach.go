@@ -6,30 +6,30 @@ import (
 	"sync"
 )
 
-// starting is held while a child would inherit a mark from this process.
-var starting sync.Mutex
+// startLock is held around every start, because startMarked changes a limit that any new child would inherit.
+var startLock sync.Mutex
 
 func startUnmarked(cmd *exec.Cmd) error {
-	starting.Lock()
-	defer starting.Unlock()
+	startLock.Lock()
+	defer startLock.Unlock()
 	return cmd.Start()
 }
 
-// Detach runs this program again, in a session of its own and with no input or
-// output, so that it outlives its caller and holds up no reader of the caller's.
+// Detach starts this program again in its own session, with no stdin or output. It therefore outlives
+// the caller, and does not keep the caller's pipes open.
 func Detach(dir string, args ...string) (done <-chan struct{}, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(self, args...)
-	cmd.Dir, cmd.SysProcAttr = dir, ownSession()
+	cmd.Dir, cmd.SysProcAttr = dir, newSession()
 	if err := startUnmarked(cmd); err != nil {
 		return nil, err
 	}
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // its results speak for it
+		_ = cmd.Wait() // the caller reads the stored results instead
 		close(exited)
 	}()
 	return exited, nil

@@ -11,7 +11,7 @@ import (
 
 const (
 	activeVariable = "VERIFY_ACTIVE"
-	// outerVariable lists the roots of the runs further out, when projects nest.
+	// outerVariable lists the roots of the enclosing runs, when one project's check runs verify on another.
 	outerVariable = "VERIFY_OUTER"
 )
 
@@ -24,7 +24,7 @@ func (c Command) environment(inherited []string) []string {
 		}
 	}
 	for name, value := range c.Env {
-		env = append(env, name+"="+value) // the last of a name counts
+		env = append(env, name+"="+value) // os/exec uses the last value of a name
 	}
 	return env
 }

@@ -7,49 +7,49 @@ import (
 
 const idleInterval = 250 * time.Millisecond
 
-// idleShare is the part of one processor that timers and garbage collection may take in an idle command: one in 50.
-const idleShare = 50
+// An idle command may use 1/idleCPUDivisor of a CPU, for timers and garbage collection.
+const idleCPUDivisor = 50
 
-// idleWatch measures for how long a command has neither worked nor printed anything new.
+// idleWatch measures how long a command has used no CPU and printed nothing new.
 type idleWatch struct {
 	process *Process
 	limit   func() time.Duration
-	// unlimited spares asking again during one silence.
+	// unlimited remembers that limit returned zero, so that it is not called again until there is more output.
 	unlimited bool
-	// since is when the silence was first seen. The others are the totals at that time.
-	since         time.Time
-	printed, news int64
-	busy          time.Duration
+	// since is when the silence was first seen. The counters below hold their values at that time.
+	since               time.Time
+	printed, novelReads int64
+	cpuTime             time.Duration
 }
 
-// reached gives the limit once the command has been idle for that long, and else zero.
+// reached returns the limit if the command has been idle for that long, or else zero.
 func (w *idleWatch) reached() time.Duration {
-	printed, news := w.process.printed.Load(), w.process.news.Load()
+	printed, novelReads := w.process.printed.Load(), w.process.novelReads.Load()
 	w.printed, w.unlimited = printed, w.unlimited && printed == w.printed
-	if news != w.news || w.unlimited {
-		w.news, w.since = news, time.Time{}
+	if novelReads != w.novelReads || w.unlimited {
+		w.novelReads, w.since = novelReads, time.Time{}
 		return 0
 	}
 	limit := w.limit()
 	if w.unlimited = limit == 0; w.unlimited || time.Since(w.since) < limit {
 		return 0
 	}
-	// The sum falls when a process ends without a parent in the tree, which is activity too.
-	busy := w.process.tree.busy()
-	if !w.since.IsZero() && (busy-w.busy).Abs() <= limit/idleShare {
+	// The total drops when an orphaned process exits, which also counts as activity.
+	cpuTime := w.process.tree.cpuTime()
+	if !w.since.IsZero() && (cpuTime-w.cpuTime).Abs() <= limit/idleCPUDivisor {
 		return limit
 	}
-	w.since, w.busy = time.Now(), busy
+	w.since, w.cpuTime = time.Now(), cpuTime
 	return 0
 }
 
-// recentLines holds hashes of lines without their digits, so that a client that logs each attempt to reconnect says nothing new.
+// recentLines is a set of line hashes that ignore digits, so that "retry 1", "retry 2" is not new output.
 type recentLines map[uint64]bool
 
-// Limits on what is remembered, and on the size of a read that is compared.
+// Limits on the number of hashes, and on the size of a read that can count as a repeat.
 const maxRecent, maxRepeated = 1000, 4 << 10
 
-// add reports whether the output holds anything new. An unfinished line, such as a runner's dot, always does.
+// add reports whether the output contains anything new. An unfinished line, such as a progress dot, always does.
 func (r recentLines) add(output []byte) (isNew bool) {
 	if len(output) > maxRepeated || output[len(output)-1] != '\n' {
 		return true

@@ -28,15 +28,15 @@ func startMarked(cmd *exec.Cmd, _ string) error {
 	return cmd.Start()
 }
 
-// marks gives a test for the marks that the process carries. It looks
-// at the arguments too, which kern.procargs2 holds before the environment.
-func (p process) marks() func(string) bool {
+// markMatcher returns a function that reports whether the process has a mark. It also searches the
+// arguments, which kern.procargs2 returns before the environment.
+func (p process) markMatcher() func(string) bool {
 	raw, _ := unix.SysctlRaw("kern.procargs2", p.id)
 	return func(mark string) bool { return strings.Contains(string(raw), mark) }
 }
 
-// busyTime asks ps, since the kernel's list leaves the times at zero.
-func busyTime(members []process) (sum time.Duration) {
+// totalCPUTime runs ps, because kern.proc.all leaves the CPU times at zero.
+func totalCPUTime(members []process) (sum time.Duration) {
 	args := []string{"-S", "-o", "time="}
 	for _, p := range members {
 		args = append(args, "-p", strconv.Itoa(p.id))

@@ -8,21 +8,21 @@ import (
 )
 
 var (
-	// The shell, env and make each have their words for it.
+	// The messages of shells, env and make.
 	notFound = lazyre.New(`(?m)^(?:\S*(?:sh|env|make(?:\[\d+\])?)|\S+: (?:line )?\d+): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’\n]+)['’]?: (not found|command not found|No such file or directory|Permission denied)$`)
-	// So have the launchers of Python, Ruby, Rust and Node.
+	// The messages of python -m, bundle exec, cargo and npx.
 	notInstalled = lazyre.New("(?m)^(?:\\S*python[\\d.]*: No module named |bundler: command not found: |error: no such command: `|npm (?:error|ERR!) npx canceled due to missing packages and no YES option: \\[\")([\\w./@-]+)")
 	assignment   = lazyre.New(`^\w+=`)
 )
 
-// Missing says which program a failed command lacked, from its last output. It
-// is empty when the command failed in another way.
+// Missing returns a message that names the program a failed command could not run, judging by the end
+// of its output. It returns "" for any other failure.
 func Missing(exit Exit, output string) string {
 	if exit.Code == 0 || exit.TimedOut || exit.Idle > 0 {
 		return ""
 	}
-	unstarted := exit.Code == 126 || exit.Code == 127 || strings.Contains(output, "] Error 127")
-	if m := notFound().FindStringSubmatch(output); m != nil && unstarted {
+	couldNotExec := exit.Code == 126 || exit.Code == 127 || strings.Contains(output, "] Error 127")
+	if m := notFound().FindStringSubmatch(output); m != nil && couldNotExec {
 		if m[2] == "Permission denied" {
 			return fmt.Sprintf("%s is not executable; run chmod +x on it", m[1])
 		}
@@ -34,15 +34,15 @@ func Missing(exit Exit, output string) string {
 	return ""
 }
 
-// NotFound words the absence of a program.
+// NotFound returns the message for a missing program, with a hint for common mistakes.
 func NotFound(program string) string {
-	first, _, spaced := strings.Cut(program, " ")
+	first, _, hasSpace := strings.Cut(program, " ")
 	switch {
 	case program == "[[" || program == "source":
 		return program + " is bash's, and commands run in sh; write [ for [[ and . for source, or call bash"
 	case assignment().MatchString(program):
 		return program + " is no program; to set a variable, put env before it"
-	case spaced && !strings.ContainsAny(first, `/\`):
+	case hasSpace && !strings.ContainsAny(first, `/\`):
 		return fmt.Sprintf("%q was taken for one program's name; give each word as an argument of its own", program)
 	default:
 		return program + " was not found; install it, or put it on PATH"

@@ -8,19 +8,19 @@ import (
 	"time"
 )
 
-// output carries a pipe's bytes to a writer.
+// output copies a pipe to a writer.
 type output struct {
-	reader, writer *os.File
-	printed, news  *atomic.Int64
-	draining       atomic.Bool
-	done           chan struct{}
+	reader, writer      *os.File
+	printed, novelReads *atomic.Int64
+	draining            atomic.Bool
+	done                chan struct{}
 }
 
-// A daemon may hold the pipe for ever, so after the command's end only what a
-// pipe can have buffered is read, and only while it keeps coming.
+// A daemon may keep the pipe open for ever. So once the command has exited, reading stops after a
+// short silence, or after enough reads to empty a full pipe.
 const (
-	drainPause = 50 * time.Millisecond
-	drainReads = 32
+	drainTimeout  = 50 * time.Millisecond
+	maxDrainReads = 32
 )
 
 func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
@@ -28,7 +28,7 @@ func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{reader: reader, writer: writer, printed: &p.printed, news: &p.news, done: make(chan struct{})}
+	o := &output{reader: reader, writer: writer, printed: &p.printed, novelReads: &p.novelReads, done: make(chan struct{})}
 	p.outputs = append(p.outputs, o)
 	go o.copyTo(w)
 	return writer, nil
@@ -38,21 +38,22 @@ func (o *output) copyTo(w io.Writer) {
 	defer close(o.done)
 	defer o.reader.Close()
 	buffer, recent := make([]byte, 64<<10), recentLines{}
-	for late := 0; late < drainReads; {
+	for drainReads := 0; drainReads < maxDrainReads; {
 		draining := o.draining.Load()
 		if draining {
-			late++
-			_ = o.reader.SetReadDeadline(time.Now().Add(drainPause))
+			drainReads++
+			_ = o.reader.SetReadDeadline(time.Now().Add(drainTimeout))
 		}
 		n, err := o.reader.Read(buffer)
 		if n > 0 { // even an empty write to an io.Pipe waits for a reader
 			_, _ = w.Write(buffer[:n]) // a command must not block on a broken writer
 			if o.printed.Add(int64(n)); recent.add(buffer[:n]) {
-				o.news.Add(1)
+				o.novelReads.Add(1)
 			}
 		}
-		woken := errors.Is(err, os.ErrDeadlineExceeded) && (!draining || late == 1)
-		if err != nil && !woken {
+		// drain's deadline may interrupt a read that was already waiting, so allow one more.
+		interrupted := errors.Is(err, os.ErrDeadlineExceeded) && (!draining || drainReads == 1)
+		if err != nil && !interrupted {
 			return
 		}
 	}
@@ -60,6 +61,6 @@ func (o *output) copyTo(w io.Writer) {
 
 func (o *output) drain() {
 	o.draining.Store(true)
-	_ = o.reader.SetReadDeadline(time.Now().Add(drainPause))
+	_ = o.reader.SetReadDeadline(time.Now().Add(drainTimeout))
 	<-o.done
 }

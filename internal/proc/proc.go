@@ -1,4 +1,14 @@
 // Package proc runs commands so that nothing they start outlives them, or verify.
+//
+// On Unix each command gets its own session and a random mark, which it inherits in VERIFY_PROCESS. On
+// Linux the mark is also in its RLIMIT_LOCKS, which survives a cleared environment. A command's
+// processes are those in its process group, those with its mark, and their descendants. They are
+// listed from /proc on Linux and by sysctl on macOS, where a daemon that clears its environment
+// escapes. They get SIGTERM, and SIGKILL two seconds later. If verify itself is killed, the watchdog
+// ends them: it is the same binary, reading a pipe from verify.
+//
+// On Windows each command runs in a job object. Terminating the job ends all its processes without
+// warning, and Windows does so when verify exits.
 package proc
 
 import (
@@ -20,7 +30,7 @@ type Command struct {
 	// Script runs through sh with Args as "$@". Without it, Args is the command.
 	Script string
 	Args   []string
-	// Root is the project's folder, and Dir is relative to it.
+	// Root is the project's directory. Dir is absolute, or relative to Root.
 	Root, Dir string
 	Env       map[string]string
 	// NotACheck leaves out the variables that checks get, such as CI.
@@ -30,12 +40,12 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	ExtraFiles     []*os.File
 	Timeout        time.Duration
-	// IdleLimit, if set, says for how long from now on the command may print nothing new
-	// and use no processor before Run stops it. Zero is no limit until it prints again.
+	// IdleLimit, if set, returns how long the command may use no CPU and print nothing new before Run
+	// stops it. Zero means no limit until it prints again.
 	IdleLimit func() time.Duration
 }
 
-// Folder is where the command runs.
+// Folder returns the command's working directory.
 func (c Command) Folder() string {
 	if filepath.IsAbs(c.Dir) {
 		return c.Dir
@@ -52,8 +62,8 @@ type Exit struct {
 	Idle time.Duration
 }
 
-// Run runs a command until it exits, runs out of time or ctx is done, and then ends all that it
-// started. After a normal exit, its daemons live as long as any Run or SpareDaemons lasts.
+// Run runs a command until it exits, times out or ctx is done, and then ends everything it started.
+// After a normal exit, its daemons live until the last Run or SpareDaemons ends.
 func Run(ctx context.Context, c Command) (Exit, error) {
 	defer SpareDaemons()()
 	p, err := Start(c)
@@ -64,14 +74,14 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if c.Timeout > 0 {
 		timeout = time.After(c.Timeout)
 	}
-	var looks <-chan time.Time
+	var idleTicks <-chan time.Time
 	if c.IdleLimit != nil {
-		looks = time.Tick(idleInterval)
+		idleTicks = time.Tick(idleInterval)
 	}
 	for idle := (idleWatch{process: p, limit: c.IdleLimit}); ; {
 		select {
 		case <-p.Done():
-			p.tree.endGroup(grace)
+			p.tree.endGroup(gracePeriod)
 			keepDaemons(p.tree)
 			p.drain()
 			return p.exit, nil
@@ -81,7 +91,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		case <-ctx.Done():
 			p.Stop()
 			return p.exit, ctx.Err()
-		case <-looks:
+		case <-idleTicks:
 			if limit := idle.reached(); limit > 0 {
 				p.Stop()
 				return Exit{Code: p.exit.Code, Signal: p.exit.Signal, Idle: limit}, nil
@@ -90,8 +100,8 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	}
 }
 
-// grace is how long processes get between being asked to end and being killed.
-const grace = 2 * time.Second
+// gracePeriod is the time between SIGTERM and SIGKILL.
+const gracePeriod = 2 * time.Second
 
 // Process is a started command. Stop or Kill must be called, even after it exits.
 type Process struct {
@@ -99,9 +109,9 @@ type Process struct {
 	done    chan struct{}
 	exit    Exit
 	outputs []*output
-	// printed counts bytes, and news the reads that did not repeat earlier lines.
-	printed, news atomic.Int64
-	finished      sync.Once
+	// printed counts bytes of output. novelReads counts the reads that did not just repeat earlier lines.
+	printed, novelReads atomic.Int64
+	finished            sync.Once
 }
 
 // Start starts a command with no terminal, in a process group of its own.
@@ -128,7 +138,7 @@ func Start(c Command) (*Process, error) {
 		return nil, err
 	}
 	go func() {
-		_ = cmd.Wait() // the state says how it ended
+		_ = cmd.Wait() // ProcessState has the outcome
 		p.exit = exitOf(cmd.ProcessState)
 		close(p.done)
 	}()
@@ -146,7 +156,7 @@ func (c Command) build() (*exec.Cmd, error) {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = c.Folder(), c.Stdin, c.ExtraFiles
 	cmd.Env = c.environment(cmd.Environ())
-	cmd.WaitDelay = grace // for input that nothing reads
+	cmd.WaitDelay = gracePeriod // in case the command never reads its stdin
 	return cmd, nil
 }
 
@@ -165,13 +175,13 @@ func (p *Process) Alive() bool {
 	return p.tree.alive()
 }
 
-// Stop asks the command and all its descendants to end, kills those that do
-// not, and returns when the last output has been delivered.
+// Stop ends the command and all its descendants, by force after gracePeriod. It returns once all
+// output has been written.
 func (p *Process) Stop() {
-	p.finish(grace)
+	p.finish(gracePeriod)
 }
 
-// Kill is Stop for a program that has nothing to save.
+// Kill is Stop without the grace period.
 func (p *Process) Kill() {
 	p.finish(0)
 }
@@ -185,7 +195,7 @@ func (p *Process) finish(grace time.Duration) {
 	})
 }
 
-// drain returns once nothing more is written to the command's writers.
+// drain returns once no more output will be written to Stdout and Stderr.
 func (p *Process) drain() {
 	for _, o := range p.outputs {
 		o.drain()

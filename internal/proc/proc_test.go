@@ -50,7 +50,7 @@ func TestExitAndOutput(t *testing.T) {
 	}
 }
 
-func TestAChildOnThePipeEndsWithTheCommand(t *testing.T) {
+func TestABackgroundChildEndsWithTheCommand(t *testing.T) {
 	exit, child := run(t, Command{Script: "sleep 600 & echo $!"})
 	if exit != (Exit{}) || child == "" || testenv.Alive(child) {
 		t.Errorf("got %+v, and child %q is alive: %v", exit, child, testenv.Alive(child))
@@ -108,18 +108,18 @@ func TestAnIdleCommandIsStopped(t *testing.T) {
 	}
 }
 
-func TestOutputAndWorkAreNotIdleness(t *testing.T) {
+func TestOutputAndCPUUseCountAsActivity(t *testing.T) {
 	for _, script := range []string{"while echo; do sleep 0.01; done", "(while :; do :; done) & wait"} {
 		p, err := Start(Command{Script: script})
 		if err != nil {
 			t.Fatal(err)
 		}
-		watch := idleWatch{process: p, limit: func() time.Duration { return time.Second }}
-		watch.since, watch.busy = time.Now().Add(-time.Hour), p.tree.busy()
+		idle := idleWatch{process: p, limit: func() time.Duration { return time.Second }}
+		idle.since, idle.cpuTime = time.Now().Add(-time.Hour), p.tree.cpuTime()
 		testenv.Eventually(t, "it has printed or worked", func() bool {
-			return p.printed.Load() > watch.printed || p.tree.busy() > watch.busy+time.Second/idleShare
+			return p.printed.Load() > idle.printed || p.tree.cpuTime() > idle.cpuTime+time.Second/idleCPUDivisor
 		})
-		if watch.reached() > 0 {
+		if idle.reached() > 0 {
 			t.Errorf("%s is taken for idle", script)
 		}
 		p.Kill()

@@ -7,7 +7,7 @@ import (
 
 const tailSize = 16 << 10
 
-// Tail keeps the end of what a command prints, which says why it gave up.
+// Tail is a writer that keeps the last 16 KiB of a command's output, for error messages.
 type Tail struct {
 	mu   sync.Mutex
 	kept []byte
@@ -27,7 +27,7 @@ func (t *Tail) String() string {
 	return string(t.kept)
 }
 
-// LastLine returns the last line that holds text.
+// LastLine returns the last line that is not blank.
 func (t *Tail) LastLine() string {
 	text := strings.TrimSpace(t.String())
 	return text[strings.LastIndexByte(text, '\n')+1:]

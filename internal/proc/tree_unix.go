@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// markVariable is inherited by every descendant, even one that becomes a daemon.
+// markVariable lists a process's marks. Every descendant inherits it, even a daemon.
 const markVariable = "VERIFY_PROCESS"
 
 // tree is a command with its descendants.
@@ -26,35 +26,35 @@ type tree struct {
 // process is a live process. Zombies are left out.
 type process struct {
 	id, parent, group, session int
-	// busy is the processor time of the process and of the children that it has waited for.
-	busy time.Duration
+	// cpuTime includes that of the children that the process has waited for.
+	cpuTime time.Duration
 }
 
 func shell() string {
 	return "/bin/sh"
 }
 
-// ownSession also takes the terminal away, so that no program can ask a question there.
-func ownSession() *syscall.SysProcAttr {
+// newSession also detaches the terminal, so that no program can prompt on it.
+func newSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true}
 }
 
 func startTree(cmd *exec.Cmd, mark string) (tree, error) {
 	t := tree{mark: mark}
 	cmd.Env = append(cmd.Env, markVariable+"="+strings.TrimSpace(os.Getenv(markVariable)+" "+mark))
-	cmd.SysProcAttr = ownSession()
-	tell(watch, t) // in case verify dies before it learns the id
+	cmd.SysProcAttr = newSession()
+	notifyWatchdog(verbWatch, t) // in case verify dies before it knows the pid
 	if err := startMarked(cmd, mark); err != nil {
 		t.release()
 		return t, err
 	}
 	t.leader = cmd.Process.Pid
-	tell(watch, t)
+	notifyWatchdog(verbWatch, t)
 	return t, nil
 }
 
 func (t tree) release() {
-	tell(forget, t)
+	notifyWatchdog(verbForget, t)
 }
 
 func exitOf(state *os.ProcessState) Exit {
@@ -66,7 +66,7 @@ func exitOf(state *os.ProcessState) Exit {
 
 func (t tree) endGroup(grace time.Duration) {
 	if syscall.Kill(-t.leader, 0) != nil {
-		return // as nearly always, the group is empty
+		return // the group is empty, which is the usual case
 	}
 	terminate(grace, func() []process {
 		return slices.DeleteFunc(processes(), func(p process) bool { return p.group != t.leader })
@@ -74,15 +74,15 @@ func (t tree) endGroup(grace time.Duration) {
 }
 
 func endAll(trees []tree, grace time.Duration) {
-	if ours := map[int]bool{}; len(trees) > 0 {
-		terminate(grace, func() []process { return members(trees, ours) })
+	if isMember := map[int]bool{}; len(trees) > 0 {
+		terminate(grace, func() []process { return members(trees, isMember) })
 	}
 }
 
-// withoutLeader is the tree once its group has ended, when another process may get the leader's id.
+// withoutLeader forgets the leader once its group has ended, because the system may reuse its pid.
 func (t tree) withoutLeader() tree {
 	t.leader = 0
-	tell(watch, t)
+	notifyWatchdog(verbWatch, t)
 	return t
 }
 
@@ -90,39 +90,39 @@ func (t tree) alive() bool {
 	return len(members([]tree{t}, map[int]bool{})) > 0
 }
 
-// busy is the processor time that the tree has used.
-func (t tree) busy() time.Duration {
-	return busyTime(members([]tree{t}, map[int]bool{}))
+// cpuTime is the CPU time that the tree has used.
+func (t tree) cpuTime() time.Duration {
+	return totalCPUTime(members([]tree{t}, map[int]bool{}))
 }
 
-// members lists the trees' live processes. ours remembers the verdicts, since a
-// child is an orphan once its parent has ended.
-func members(trees []tree, ours map[int]bool) []process {
+// members lists the trees' live processes. isMember caches the answers between calls, because a child
+// can no longer be traced once its parent has exited.
+func members(trees []tree, isMember map[int]bool) []process {
 	all := processes()
 	for _, p := range all {
-		if _, judged := ours[p.id]; !judged {
-			carries := p.marks()
-			ours[p.id] = slices.ContainsFunc(trees, func(t tree) bool { return t.leader != 0 && p.group == t.leader || carries(t.mark) })
+		if _, known := isMember[p.id]; !known {
+			hasMark := p.markMatcher()
+			isMember[p.id] = slices.ContainsFunc(trees, func(t tree) bool { return t.leader != 0 && p.group == t.leader || hasMark(t.mark) })
 		}
 	}
 	for grew := true; grew; {
 		grew = false
 		for _, p := range all {
-			if ours[p.parent] && !ours[p.id] {
-				ours[p.id], grew = true, true
+			if isMember[p.parent] && !isMember[p.id] {
+				isMember[p.id], grew = true, true
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(p process) bool { return !ours[p.id] })
+	return slices.DeleteFunc(all, func(p process) bool { return !isMember[p.id] })
 }
 
-// killPatience bounds the wait for a process that even SIGKILL cannot end.
-const killPatience = 2 * time.Second
+// killTimeout bounds the wait for a process that even SIGKILL cannot end.
+const killTimeout = 2 * time.Second
 
 // terminate sends SIGTERM, and SIGKILL to what is alive after the grace period.
 func terminate(grace time.Duration, alive func() []process) {
-	start, asked := time.Now(), map[int]bool{}
-	for pause := time.Millisecond; time.Since(start) < grace+killPatience; pause = min(2*pause, 25*time.Millisecond) {
+	start, signaled := time.Now(), map[int]bool{}
+	for pause := time.Millisecond; time.Since(start) < grace+killTimeout; pause = min(2*pause, 25*time.Millisecond) {
 		left := alive()
 		if len(left) == 0 {
 			return
@@ -130,8 +130,8 @@ func terminate(grace time.Duration, alive func() []process) {
 		for _, p := range left {
 			if id := p.id; time.Since(start) >= grace {
 				_ = syscall.Kill(id, syscall.SIGKILL) // it may have ended meanwhile
-			} else if !asked[id] {
-				asked[id] = true
+			} else if !signaled[id] {
+				signaled[id] = true
 				_ = syscall.Kill(id, syscall.SIGTERM)
 			}
 		}

@@ -16,7 +16,7 @@ type tree struct {
 	job windows.Handle
 }
 
-// shell is Git's, which its installer leaves off PATH.
+// shell falls back to the sh.exe of Git for Windows, whose installer leaves it off PATH.
 func shell() string {
 	if _, err := exec.LookPath("sh"); err == nil {
 		return "sh"
@@ -25,7 +25,7 @@ func shell() string {
 	return filepath.Join(filepath.Dir(filepath.Dir(git)), "bin", "sh.exe")
 }
 
-func ownSession() *syscall.SysProcAttr {
+func newSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }
 
@@ -38,11 +38,11 @@ func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
-	if cmd.SysProcAttr = ownSession(); err == nil {
+	if cmd.SysProcAttr = newSession(); err == nil {
 		err = cmd.Start()
 	}
 	if err == nil {
-		err = t.adopt(cmd.Process)
+		err = t.assign(cmd.Process)
 	}
 	if err != nil {
 		t.release()
@@ -50,7 +50,7 @@ func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	return t, err
 }
 
-func (t tree) adopt(p *os.Process) error {
+func (t tree) assign(p *os.Process) error {
 	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(p.Pid))
 	if err == nil {
 		defer windows.CloseHandle(handle)
@@ -85,12 +85,12 @@ func (t tree) alive() bool {
 	return t.accounting().active > 0
 }
 
-func (t tree) busy() time.Duration {
+func (t tree) cpuTime() time.Duration {
 	a := t.accounting()
 	return time.Duration(a.user+a.kernel) * 100
 }
 
-// endGroup ends the whole job, and has no way to ask first.
+// endGroup terminates the whole job. Windows has no equivalent of SIGTERM for it.
 func (t tree) endGroup(time.Duration) {
 	_ = windows.TerminateJobObject(t.job, 1)
 }

@@ -13,37 +13,36 @@ import (
 	"sync"
 )
 
-// The watchdog is this program again, reading a pipe that only verify holds.
-// When verify dies, even by SIGKILL, the pipe closes and the watchdog ends every
-// tree that it was told of.
+// The watchdog is a second copy of this program, which reads a pipe that only verify writes to. When
+// verify dies, even by SIGKILL, the pipe closes and the watchdog ends every tree that it is watching.
 const watchdogName = "verify-watchdog"
 
 const (
-	watch  = "watch"
-	forget = "forget"
+	verbWatch  = "watch"
+	verbForget = "forget"
 )
 
-// Every program that can start a command must be able to be its watchdog, so
-// this cannot be left to main.
+// This is in init, not main, because every binary that starts commands must act as the watchdog, test
+// binaries included.
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == watchdogName {
-		guard(os.Stdin)
+		runWatchdog(os.Stdin)
 		os.Exit(0)
 	}
 }
 
-func guard(orders io.Reader) {
+func runWatchdog(messages io.Reader) {
 	trees := map[string]tree{}
-	for lines := bufio.NewScanner(orders); lines.Scan(); {
-		var order string
+	for lines := bufio.NewScanner(messages); lines.Scan(); {
+		var verb string
 		var t tree
-		if _, err := fmt.Sscan(lines.Text(), &order, &t.leader, &t.mark); err == nil && order == watch {
+		if _, err := fmt.Sscan(lines.Text(), &verb, &t.leader, &t.mark); err == nil && verb == verbWatch {
 			trees[t.mark] = t
 		} else {
 			delete(trees, t.mark)
 		}
 	}
-	endAll(slices.Collect(maps.Values(trees)), grace)
+	endAll(slices.Collect(maps.Values(trees)), gracePeriod)
 }
 
 var watchdog = sync.OnceValue(func() io.Writer {
@@ -51,16 +50,16 @@ var watchdog = sync.OnceValue(func() io.Writer {
 	if err != nil {
 		return io.Discard
 	}
-	cmd := &exec.Cmd{Path: self, Args: []string{watchdogName}, Dir: "/", SysProcAttr: ownSession()}
-	// Without the marks of an outer verify, which would end it along with us.
+	cmd := &exec.Cmd{Path: self, Args: []string{watchdogName}, Dir: "/", SysProcAttr: newSession()}
+	// Clear the marks of an enclosing verify, which would otherwise end the watchdog together with this process.
 	cmd.Env = append(os.Environ(), markVariable+"=")
-	orders, err := cmd.StdinPipe()
+	messages, err := cmd.StdinPipe()
 	if err != nil || startUnmarked(cmd) != nil {
 		return io.Discard
 	}
-	return orders
+	return messages
 })
 
-func tell(order string, t tree) {
-	fmt.Fprintln(watchdog(), order, t.leader, t.mark)
+func notifyWatchdog(verb string, t tree) {
+	fmt.Fprintln(watchdog(), verb, t.leader, t.mark)
 }

@@ -11,12 +11,12 @@ import (
 	"testing"
 )
 
-// TestMain is also the app under test, when a server's command runs this binary as "$APP".
+// TestMain runs the app under test instead of the tests when a server's command starts this binary as "$APP".
 func TestMain(m *testing.M) {
 	if os.Getenv("APP") == "" {
 		os.Exit(m.Run())
 	}
-	if os.Getenv("NEEDS_INPUT") != "" && inputHasEnded() {
+	if os.Getenv("NEEDS_INPUT") != "" && isStdinClosed() {
 		os.Exit(0)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("HOST"), os.Getenv("PORT")))
@@ -31,8 +31,8 @@ func TestMain(m *testing.M) {
 	panic(http.Serve(listener, app()))
 }
 
-// inputHasEnded tells an open pipe from a closed one, and from the null device, without waiting.
-func inputHasEnded() bool {
+// isStdinClosed reports, without blocking, whether stdin is a closed pipe or the null device.
+func isStdinClosed() bool {
 	_ = syscall.SetNonblock(syscall.Stdin, true)
 	n, err := syscall.Read(syscall.Stdin, make([]byte, 1))
 	return n == 0 && err == nil
@@ -46,7 +46,7 @@ KeyError: 'pear'
 
 func app() http.Handler {
 	mux := http.NewServeMux()
-	var warmth atomic.Int32
+	var requests atomic.Int32
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
 		switch os.Getenv("FRONT") {
 		case "panics":
@@ -55,7 +55,7 @@ func app() http.Handler {
 		case "hangs":
 			<-r.Context().Done()
 		case "loads":
-			if warmth.Add(1) < 3 {
+			if requests.Add(1) < 3 {
 				http.Error(w, `<div class="nuxt-loader-bar"></div>`, http.StatusServiceUnavailable)
 			}
 		case "closed":
@@ -65,7 +65,7 @@ func app() http.Handler {
 		}
 	})
 	mux.HandleFunc("/warms", func(w http.ResponseWriter, _ *http.Request) {
-		if warmth.Add(1) < 3 {
+		if requests.Add(1) < 3 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	})

@@ -12,18 +12,18 @@ import (
 	"github.com/verify/verify/internal/redact"
 )
 
-const watchPause = 100 * time.Millisecond
+const watchInterval = 100 * time.Millisecond
 
-// child is the command of a server that this run started.
+// child is the process of a server that this run started.
 type child struct {
 	process *proc.Process
 	target  checks.Target
-	journal *journal
-	// output gives the end of all that the server has said.
+	log     *serverLog
+	// output returns the most recent part of the server's log.
 	output func() string
-	// dead is closed once the server has died by itself, and its last words are in.
+	// dead is closed once the server has exited on its own and all its output has been read.
 	dead chan struct{}
-	// supervised is set when the command outlived the server, as a file watcher does.
+	// supervised is set when the server crashed under a file watcher, which is still running.
 	supervised bool
 	crash      func() checks.Result
 
@@ -31,12 +31,12 @@ type child struct {
 	stop     func()
 }
 
-func startChild(s Settings, port claim, target checks.Target) (*child, error) {
+func startChild(s Settings, port portLock, target checks.Target) (*child, error) {
 	target.Dir = s.Folder(target.Root)
 	c := &child{
-		target:  target,
-		journal: newJournal(s.logFile(target.Root), target.Secrets),
-		dead:    make(chan struct{}), stopping: make(chan struct{}),
+		target: target,
+		log:    newServerLog(s.logFile(target.Root), target.Secrets),
+		dead:   make(chan struct{}), stopping: make(chan struct{}),
 	}
 	if info, err := os.Stat(target.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the server's dir %q is not a folder", s.Dir)
@@ -45,43 +45,43 @@ func startChild(s Settings, port claim, target checks.Target) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.output = c.journal.Follow()
-	var sink io.Writer = c.journal
+	c.output = c.log.Follow()
+	var sink io.Writer = c.log
 	if target.Output != nil {
-		sink = io.MultiWriter(c.journal, target.Output)
+		sink = io.MultiWriter(c.log, target.Output)
 	}
 	redacted := redact.Writer(sink, target.Secrets)
-	// Some servers, such as esbuild's, end when their standard input does.
-	stdin, keptOpen, err := os.Pipe()
+	// Keep stdin open, because some servers exit when it closes, as esbuild 0.28 does.
+	stdin, stdinWriter, err := os.Pipe()
 	if err != nil {
 		return nil, fmt.Errorf("the server could not start: %w", err)
 	}
 	defer stdin.Close()
 	c.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: env, Stdin: stdin, Stdout: redacted})
 	if err != nil {
-		keptOpen.Close()
+		stdinWriter.Close()
 		return nil, fmt.Errorf("the server could not start: %w", err)
 	}
 	c.stop = sync.OnceFunc(func() {
 		close(c.stopping)
 		c.process.Stop()
-		keptOpen.Close()
+		stdinWriter.Close()
 		redacted.Close()
 		port.release()
 	})
-	c.crash = sync.OnceValue(c.lateExit)
+	c.crash = sync.OnceValue(c.crashResult)
 	go c.watch()
 	return c, nil
 }
 
 // watch closes dead when the server dies, unless it is stopped first.
 func (c *child) watch() {
-	exited, said := c.process.Done(), c.journal.Follow()
-	tick := time.NewTicker(watchPause)
+	exited, sinceLastTick := c.process.Done(), c.log.Follow()
+	tick := time.NewTicker(watchInterval)
 	defer tick.Stop()
-	for recent := c.output; !c.gone(); recent, said = said, c.journal.Follow() {
-		if c.supervised = supervisorGaveUp(recent()); c.supervised {
-			time.Sleep(3 * watchPause) // the trace may follow the notice
+	for recent := c.output; !c.hasExited(); recent, sinceLastTick = sinceLastTick, c.log.Follow() {
+		if c.supervised = watcherReportsCrash(recent()); c.supervised {
+			time.Sleep(3 * watchInterval) // the stack trace may follow the watcher's notice
 			break
 		}
 		select {
@@ -100,8 +100,8 @@ func (c *child) watch() {
 	}
 }
 
-// gone allows for a command that puts the server in the background and succeeds.
-func (c *child) gone() bool {
+// hasExited is false for a command that succeeded after starting the server in the background.
+func (c *child) hasExited() bool {
 	select {
 	case <-c.process.Done():
 		return c.process.Exit().Code != 0 || !c.process.Alive()
@@ -110,8 +110,8 @@ func (c *child) gone() bool {
 	}
 }
 
-// ending words how a dead server ended.
-func (c *child) ending() string {
+// describeExit says how a dead server ended.
+func (c *child) describeExit() string {
 	switch exit := c.process.Exit(); {
 	case c.supervised:
 		return "the server crashed"

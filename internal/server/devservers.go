@@ -16,35 +16,36 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// This file holds what is known of particular development servers, from what they print.
+// This file recognises particular development servers by what they print.
 
-var compiler = lazyre.New(`(?i)\b(?:next dev|turbopack|compil(?:ing|ed)|vite v\d|nuxt \d|astro +v\d|webpack|application starting in development)`)
+var compilerOutput = lazyre.New(`(?i)\b(?:next dev|turbopack|compil(?:ing|ed)|vite v\d|nuxt \d|astro +v\d|webpack|application starting in development)`)
 
 func compilesOnDemand(output string) bool {
-	return compiler().MatchString(output)
+	return compilerOutput().MatchString(output)
 }
 
-// stillLoading recognises the screen with which Nuxt answers until it has built the app.
-func stillLoading(r web.Response) bool {
+// isLoadingScreen recognises the 503 that Nuxt 4.7 sends until it has built the app.
+func isLoadingScreen(r web.Response) bool {
 	return r.Status == http.StatusServiceUnavailable && bytes.Contains(r.Body, []byte("nuxt-loader-bar"))
 }
 
-// supervisorGaveUp recognises a file watcher that lives on after the server in it has crashed.
-func supervisorGaveUp(output string) bool {
+// watcherReportsCrash recognises the notice of a file watcher that keeps running after the server has crashed.
+func watcherReportsCrash(output string) bool {
 	return slices.ContainsFunc([]string{
-		"Failed running '",                       // node --watch
-		"[nodemon] app crashed",                  // nodemon
-		"Exception in thread django-main-thread", // Django's reloader
-		"Application bundle generation failed",   // ng serve
+		"Failed running '",                       // node --watch, in Node 20
+		"[nodemon] app crashed",                  // nodemon 3.1
+		"Exception in thread django-main-thread", // the reloader of Django 3.2
+		"Application bundle generation failed",   // ng serve, in Angular 22
 	}, func(notice string) bool {
 		return strings.HasPrefix(output, notice) || strings.Contains(output, "\n"+notice)
 	})
 }
 
-const secondNext = "Another next dev server is already running"
+const nextAlreadyRunning = "Another next dev server is already running"
 
-// secondCopy gives the remedy for a server that refuses to run beside the developer's own.
-func secondCopy(output string) string {
+// secondInstanceHint returns the remedy for a server that refuses to run beside the developer's own.
+// Rails 6.1, Vite 8.4, Nuxt 4.7, Astro 7.5 and Next.js 16.5 each lock the project.
+func secondInstanceHint(output string) string {
 	switch {
 	case strings.Contains(output, "A server is already running"):
 		return "another Rails server holds the pid file; add -P tmp/pids/verify-$PORT.pid to run"
@@ -54,26 +55,26 @@ func secondCopy(output string) string {
 		return `another Nuxt server runs in this project; set env = { NUXT_IGNORE_LOCK = "1" }`
 	case strings.Contains(output, "Another astro dev server"):
 		return "another Astro server runs in this project; add --ignore-lock to run"
-	case strings.Contains(output, secondNext), strings.Contains(output, "another instance of next dev running"):
+	case strings.Contains(output, nextAlreadyRunning), strings.Contains(output, "another instance of next dev running"):
 		return "another next dev server runs in this project; stop it, or set its url with reuse = true"
 	default:
 		return ""
 	}
 }
 
-var nextFolder = lazyre.New(`(?m)^- Dir: +(.+?)\s*$`)
+var nextDirLine = lazyre.New(`(?m)^- Dir: +(.+?)\s*$`)
 
-// runningNext finds the server that ours gave way to: Next.js allows a project
-// one development server, which serves the same files.
-func runningNext(ctx context.Context, folder, output string) (*url.URL, bool) {
-	if !strings.Contains(output, secondNext) {
+// findRunningNext finds the server that made ours exit. Next.js 16.5 allows one dev server per
+// project, and the running one serves the same files.
+func findRunningNext(ctx context.Context, folder, output string) (*url.URL, bool) {
+	if !strings.Contains(output, nextAlreadyRunning) {
 		return nil, false
 	}
-	if m := nextFolder().FindStringSubmatch(output); m != nil {
-		folder = m[1] // the command may have changed folders
+	if m := nextDirLine().FindStringSubmatch(output); m != nil {
+		folder = m[1] // the command may have changed directory
 	}
 	address, ok := nextAddress(folder)
-	return address, ok && accepts(ctx, web.HostPort(address))
+	return address, ok && isListening(ctx, web.HostPort(address))
 }
 
 func nextAddress(folder string) (*url.URL, bool) {

@@ -11,81 +11,80 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// kept is how much of the end of a server's output, and of its log file, is read for causes.
-const kept = 512 << 10
+// maxLogTail is how much of the end of a server's output, and of its log file, is searched for causes.
+const maxLogTail = 512 << 10
 
-// journal is what a server prints and what it adds to its log file.
-type journal struct {
+// serverLog combines a server's output with its log file. It implements checks.ServerLog.
+type serverLog struct {
 	*web.Traffic
 	file    string
 	secrets []string
 
 	mu sync.Mutex
-	// tail is the end of the output, which has had total bytes.
+	// tail is the end of the output, and total is the length of all of it.
 	tail  []byte
 	total int64
 }
 
-func newJournal(file string, secrets []string) *journal {
-	return &journal{Traffic: web.NewTraffic(), file: file, secrets: secrets}
+func newServerLog(file string, secrets []string) *serverLog {
+	return &serverLog{Traffic: web.NewTraffic(), file: file, secrets: secrets}
 }
 
 // Write takes output that is already redacted.
-func (j *journal) Write(p []byte) (int, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.total += int64(len(p))
-	if j.tail = append(j.tail, p...); len(j.tail) > 2*kept {
-		j.tail = append(j.tail[:0], j.tail[len(j.tail)-kept:]...)
+func (l *serverLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.total += int64(len(p))
+	if l.tail = append(l.tail, p...); len(l.tail) > 2*maxLogTail {
+		l.tail = append(l.tail[:0], l.tail[len(l.tail)-maxLogTail:]...)
 	}
 	return len(p), nil
 }
 
-// Follow marks the present end, and returns a function that gives what came after.
-func (j *journal) Follow() func() string {
-	j.mu.Lock()
-	printed := j.total
-	j.mu.Unlock()
-	filed := j.fileSize()
+// Follow returns a function that reads everything logged since Follow was called.
+func (l *serverLog) Follow() func() string {
+	l.mu.Lock()
+	outputOffset := l.total
+	l.mu.Unlock()
+	fileOffset := l.fileSize()
 	return func() string {
-		return ansi.Strip(j.printedSince(printed) + j.filedSince(filed))
+		return ansi.Strip(l.outputSince(outputOffset) + l.fileSince(fileOffset))
 	}
 }
 
-func (j *journal) printedSince(mark int64) string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	n := int(min(j.total-mark, kept))
-	return string(j.tail[len(j.tail)-n:])
+func (l *serverLog) outputSince(offset int64) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	n := int(min(l.total-offset, maxLogTail))
+	return string(l.tail[len(l.tail)-n:])
 }
 
-// fileSize is zero for a file that the server has yet to create, and for a
-// pipe, which a read would wait on.
-func (j *journal) fileSize() int64 {
-	if j.file == "" {
+// fileSize is zero for a missing file, and for a pipe, which would block a read.
+func (l *serverLog) fileSize() int64 {
+	if l.file == "" {
 		return 0
 	}
-	info, err := os.Stat(j.file)
+	info, err := os.Stat(l.file)
 	if err != nil || !info.Mode().IsRegular() {
 		return 0
 	}
 	return info.Size()
 }
 
-func (j *journal) filedSince(mark int64) string {
-	size := j.fileSize()
-	if size < mark { // it was rotated
-		mark = 0
+func (l *serverLog) fileSince(offset int64) string {
+	size := l.fileSize()
+	if size < offset { // it was rotated
+		offset = 0
 	}
-	if size == mark {
+	if size == offset {
 		return ""
 	}
-	file, err := os.Open(j.file)
+	file, err := os.Open(l.file)
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
-	mark = max(mark, size-kept)
-	text, _ := io.ReadAll(io.NewSectionReader(file, mark, size-mark)) // a part still helps
-	return redact.String(string(text), j.secrets)
+	offset = max(offset, size-maxLogTail)
+	text, _ := io.ReadAll(io.NewSectionReader(file, offset, size-offset)) // a partial read is still useful
+	return redact.String(string(text), l.secrets)
 }

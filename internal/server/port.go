@@ -17,54 +17,54 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// claim keeps other runs of verify off a port. Without it, two could both find
-// the port free, and the slower would then check the other's server.
-type claim struct {
+// portLock keeps other runs of verify off a port. Without it, two runs could both find the port free,
+// and the slower one would then check the other's server.
+type portLock struct {
 	port    string
 	release func()
 }
 
-// claimPort succeeds where no claim can be made at all, which must not stop a run.
-func claimPort(port string) (claim, bool) {
+// lockPort fails only if another run holds the lock. A system on which locking does not work must not stop a run.
+func lockPort(port string) (portLock, bool) {
 	name := "verify-port-" + port
 	if runtime.GOOS == "linux" { // an abstract socket leaves no file, even after SIGKILL
 		socket, err := net.Listen("unix", "@"+name)
 		if err != nil {
-			return claim{port, func() {}}, !errors.Is(err, syscall.EADDRINUSE)
+			return portLock{port, func() {}}, !errors.Is(err, syscall.EADDRINUSE)
 		}
-		return claim{port, func() { socket.Close() }}, true
+		return portLock{port, func() { socket.Close() }}, true
 	}
 	lock := flock.New(filepath.Join(os.TempDir(), name+".lock"))
 	locked, err := lock.TryLock()
-	return claim{port, func() {
+	return portLock{port, func() {
 		if locked {
-			_ = os.Remove(lock.Path()) // Windows refuses, and an empty file stays
+			_ = os.Remove(lock.Path()) // Windows cannot remove an open file, so an empty one stays
 			_ = lock.Unlock()
 		}
 	}}, locked || err != nil
 }
 
-// claimFreePort finds a port that nothing uses, on either address family.
-func claimFreePort(ctx context.Context) (claim, error) {
+// lockFreePort finds a port that is unused on both IPv4 and IPv6.
+func lockFreePort(ctx context.Context) (portLock, error) {
 	for range 20 {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
-			return claim{}, fmt.Errorf("no port is free: %w", err)
+			return portLock{}, fmt.Errorf("no port is free: %w", err)
 		}
 		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 		listener.Close()
-		if accepts(ctx, net.JoinHostPort("::1", port)) {
+		if isListening(ctx, net.JoinHostPort("::1", port)) {
 			continue
 		}
-		if c, ok := claimPort(port); ok {
+		if c, ok := lockPort(port); ok {
 			return c, nil
 		}
 	}
-	return claim{}, errors.New("no port is free")
+	return portLock{}, errors.New("no port is free")
 }
 
-// accepts reports whether something listens at host:port.
-func accepts(ctx context.Context, address string) bool {
+// isListening reports whether something accepts connections at host:port.
+func isListening(ctx context.Context, address string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	conn, err := web.Dial(ctx, "tcp", address)

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	firstPause = 2 * time.Millisecond
-	// A refused connection costs the server nothing, and a request something.
-	refusedPause  = 20 * time.Millisecond
-	answeredPause = 200 * time.Millisecond
+	firstInterval = 2 * time.Millisecond
+	// Poll faster while connections are refused, because that costs the server nothing.
+	refusedInterval   = 20 * time.Millisecond
+	connectedInterval = 200 * time.Millisecond
 )
 
-// probe asks a starting server whether it is ready.
+// probe polls a starting server until it is ready.
 type probe struct {
 	client  *http.Client
 	address *url.URL
@@ -28,12 +28,12 @@ type probe struct {
 	anyAnswer bool
 	child     *child
 
-	// connected is set once a try got that far, and status is the last answer's.
+	// connected is set once an attempt has connected, and status is that of the last response.
 	connected bool
 	status    int
 }
 
-// awaitReady returns nil once the server is ready, or else what its checks get.
+// awaitReady returns nil once the server is ready, or else the result to give its checks.
 func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *checks.Result {
 	address, err := web.Address(base.String(), cmp.Or(s.Ready, "/"))
 	if err != nil {
@@ -51,27 +51,27 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *check
 	}()
 	p := probe{client: web.NewClient(), address: address, anyAnswer: s.Ready == "", child: c}
 	defer p.client.CloseIdleConnections()
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, refusedPause) {
-		if settled, blocked := p.try(ctx); settled {
+	for pause := firstInterval; ctx.Err() == nil; pause = min(2*pause, refusedInterval) {
+		if done, blocked := p.try(ctx); done {
 			return blocked
 		}
 		if p.connected {
-			pause = answeredPause
+			pause = connectedInterval
 		}
 		web.Pause(ctx, pause)
 	}
 	select {
 	case <-c.dead:
-		return c.earlyExit()
+		return c.startupExitResult()
 	default:
 		return p.timedOut(context.WithoutCancel(ctx), timeout)
 	}
 }
 
-// try reports whether waiting is over, and if it was in vain, why.
-func (p *probe) try(ctx context.Context) (settled bool, blocked *checks.Result) {
-	followed := p.child.journal.Follow()
-	response, err := p.ask(ctx)
+// try makes one attempt, and reports whether to stop waiting. blocked is set if the server will not get ready.
+func (p *probe) try(ctx context.Context) (done bool, blocked *checks.Result) {
+	readLog := p.child.log.Follow()
+	response, err := p.get(ctx)
 	switch {
 	case web.IsCertificateError(err):
 		return true, web.ErrorResult(web.Unreachable(err, p.address))
@@ -80,23 +80,23 @@ func (p *probe) try(ctx context.Context) (settled bool, blocked *checks.Result) 
 	}
 	p.connected, p.status = true, response.Status
 	if response.Status == 0 {
-		// A handler that panics drops the connection, which the checks can tell more of.
-		web.Pause(ctx, refusedPause)
-		cause, _ := web.Cause(followed(), p.child.target)
-		return p.anyAnswer && cause.Path != "" && !p.child.gone(), nil
+		// A handler that panics drops the connection. That counts as ready, because the checks report it better.
+		web.Pause(ctx, refusedInterval)
+		cause, _ := web.Cause(readLog(), p.child.target)
+		return p.anyAnswer && cause.Path != "" && !p.child.hasExited(), nil
 	}
-	if p.isReady(response.Status) && !stillLoading(response) {
+	if p.isReady(response.Status) && !isLoadingScreen(response) {
 		return true, nil
 	}
-	// Waiting does not mend an exception in the project's code.
+	// An exception in the project's code will not go away with waiting.
 	if cause, _ := web.ErrorPage(response, p.child.target); cause.Path != "" {
-		return true, web.BlockedResult(p.answer(), cause)
+		return true, web.BlockedResult(p.describeStatus(), cause)
 	}
 	return false, nil
 }
 
-// ask reads the body only of an error, since a healthy page may be slow or endless.
-func (p *probe) ask(ctx context.Context) (web.Response, error) {
+// get reads the body only of an error response, because a healthy page may be slow or endless.
+func (p *probe) get(ctx context.Context) (web.Response, error) {
 	response, err := p.client.Do(web.NewRequest(ctx, http.MethodGet, p.address, "", checks.Session{}))
 	if err != nil {
 		return web.Response{}, err
@@ -108,24 +108,24 @@ func (p *probe) ask(ctx context.Context) (web.Response, error) {
 	return web.Read(response, new(bytes.Buffer))
 }
 
-// isReady takes a redirect or a demand to sign in as the app's own answer.
+// isReady accepts redirects, 401 and 403, because they show that the app is running.
 func (p *probe) isReady(status int) bool {
 	return p.anyAnswer || status < http.StatusNotFound
 }
 
-func (p *probe) answer() string {
+func (p *probe) describeStatus() string {
 	return fmt.Sprintf("the server's ready path %s answers %d", p.address.RequestURI(), p.status)
 }
 
 func (p *probe) timedOut(ctx context.Context, timeout time.Duration) *checks.Result {
-	listens := accepts(ctx, web.HostPort(p.address))
-	p.child.stop() // for a last line that it never finished
+	listens := isListening(ctx, web.HostPort(p.address))
+	p.child.stop() // flushes an unfinished last line
 	switch {
 	case p.status != 0:
-		return p.child.failure(fmt.Sprintf("%s after %s", p.answer(), timeout))
+		return p.child.failure(fmt.Sprintf("%s after %s", p.describeStatus(), timeout))
 	case listens:
 		return p.child.failure(fmt.Sprintf("the server listens, but did not answer GET %s within %s", p.address.RequestURI(), timeout))
 	default:
-		return p.child.neverListened(web.Port(p.address), timeout)
+		return p.child.notListeningResult(web.Port(p.address), timeout)
 	}
 }

@@ -10,16 +10,16 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// Server is a server for checks to visit, whoever started it.
+// Server is a server that checks visit. This run may or may not have started it.
 type Server struct {
 	address  *url.URL
 	compiles bool
-	// journal is nil when the output is out of reach, and child unless this run started the server.
-	journal *journal
-	child   *child
+	// log is nil if the server's output is not available. child is nil unless this run started the server.
+	log   *serverLog
+	child *child
 }
 
-// Start returns a server that is ready, or else the result that its checks get.
+// Start returns a server that is ready, or else the result to give its checks.
 func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
 	if s.picksPort() {
 		return startOnFreePort(ctx, s, target)
@@ -29,23 +29,23 @@ func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *che
 		return nil, web.ErrorResult(err.Error())
 	}
 	if s.Run == "" {
-		return outside(s, address, target), nil
+		return attach(s, address, target), nil
 	}
-	port, claimed := claimPort(web.Port(address))
-	taken := accepts(ctx, web.HostPort(address))
-	if claimed && !taken {
+	port, locked := lockPort(web.Port(address))
+	taken := isListening(ctx, web.HostPort(address))
+	if locked && !taken {
 		return launch(ctx, s, address, port, target)
 	}
 	port.release()
 	if taken && s.Reuse {
-		return outside(s, address, target), nil
+		return attach(s, address, target), nil
 	}
 	return nil, web.ErrorResult(fmt.Sprintf(
 		"port %s is in use by another process; stop it, or drop url and listen on $PORT, or set reuse = true if it is this app", port.port))
 }
 
 func startOnFreePort(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
-	port, err := claimFreePort(ctx)
+	port, err := lockFreePort(ctx)
 	if err != nil {
 		return nil, web.ErrorResult(err.Error())
 	}
@@ -57,7 +57,7 @@ func startOnFreePort(ctx context.Context, s Settings, target checks.Target) (*Se
 	return launch(ctx, s, address, port, target)
 }
 
-func launch(ctx context.Context, s Settings, address *url.URL, port claim, target checks.Target) (*Server, *checks.Result) {
+func launch(ctx context.Context, s Settings, address *url.URL, port portLock, target checks.Target) (*Server, *checks.Result) {
 	c, err := startChild(s, port, target)
 	if err != nil {
 		port.release()
@@ -65,28 +65,28 @@ func launch(ctx context.Context, s Settings, address *url.URL, port claim, targe
 	}
 	blocked := awaitReady(ctx, s, address, c)
 	if blocked == nil {
-		return &Server{address: address, compiles: compilesOnDemand(c.output()), journal: c.journal, child: c}, nil
+		return &Server{address: address, compiles: compilesOnDemand(c.output()), log: c.log, child: c}, nil
 	}
 	c.stop()
-	if running, ok := runningNext(ctx, s.Folder(target.Root), c.output()); ok {
+	if running, ok := findRunningNext(ctx, s.Folder(target.Root), c.output()); ok {
 		running.Path = address.Path
-		return outside(s, running, target), nil
+		return attach(s, running, target), nil
 	}
 	return nil, blocked
 }
 
-// outside is a server that this run did not start, and will not stop.
-func outside(s Settings, address *url.URL, target checks.Target) *Server {
+// attach returns a server that this run did not start, and will not stop.
+func attach(s Settings, address *url.URL, target checks.Target) *Server {
 	app := &Server{address: address}
 	if file := s.logFile(target.Root); file != "" {
-		app.journal = newJournal(file, target.Secrets)
+		app.log = newServerLog(file, target.Secrets)
 	}
 	next, ok := nextAddress(s.Folder(target.Root))
 	app.compiles = ok && web.Port(next) == web.Port(address)
 	return app
 }
 
-// URL is the server's address, without a final slash.
+// URL is the server's address, without a trailing slash.
 func (s *Server) URL() string {
 	return s.address.String()
 }
@@ -96,20 +96,20 @@ func (s *Server) Started() bool {
 	return s.child != nil
 }
 
-// Compiles reports whether the server builds each page when it is first asked for.
+// Compiles reports whether the server compiles each page on its first request.
 func (s *Server) Compiles() bool {
 	return s.compiles
 }
 
-// Log is nil when the server's output is out of reach.
+// Log returns nil if the server's output is not available.
 func (s *Server) Log() checks.ServerLog {
-	if s.journal == nil {
+	if s.log == nil {
 		return nil
 	}
-	return s.journal
+	return s.log
 }
 
-// Crashed is closed when a server of ours has died.
+// Crashed is closed when a server that this run started has died.
 func (s *Server) Crashed() <-chan struct{} {
 	if s.child == nil {
 		return nil
@@ -117,12 +117,12 @@ func (s *Server) Crashed() <-chan struct{} {
 	return s.child.dead
 }
 
-// Crash is the result of the checks that the crash cut short, once Crashed is closed.
+// Crash returns the result for the checks that the crash interrupted. Call it only after Crashed is closed.
 func (s *Server) Crash() checks.Result {
 	return s.child.crash()
 }
 
-// Stop ends a server of ours, with all its descendants.
+// Stop ends the server and all its descendants, if this run started it.
 func (s *Server) Stop() {
 	if s.child != nil {
 		s.child.stop()

@@ -98,14 +98,14 @@ func get(address string) string {
 	return string(body)
 }
 
-func stranger(t *testing.T) *httptest.Server {
+func otherServer(t *testing.T) *httptest.Server {
 	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "stranger") }))
 	t.Cleanup(s.Close)
 	return s
 }
 
 func freeURL(t *testing.T) string {
-	s := stranger(t)
+	s := otherServer(t)
 	s.Close()
 	return s.URL
 }
@@ -122,7 +122,7 @@ func TestAnyAnswerIsReadyAndStopEndsTheApp(t *testing.T) {
 	select {
 	case <-app.Crashed():
 		t.Error("a stop counts as a crash")
-	case <-time.After(2 * watchPause):
+	case <-time.After(2 * watchInterval):
 	}
 }
 
@@ -164,7 +164,7 @@ func TestReadyWaitsForAHealthyAnswer(t *testing.T) {
 	}
 }
 
-func TestALoadingScreenIsNoAnswerButAnother503Is(t *testing.T) {
+func TestALoadingScreenIsNotReadyButAnother503Is(t *testing.T) {
 	for front, want := range map[string]int{"loads": http.StatusOK, "closed": http.StatusServiceUnavailable} {
 		t.Run(front, func(t *testing.T) {
 			app := newProject(t).start(Settings{Run: `"$APP"`, Env: map[string]string{"FRONT": front}})
@@ -209,7 +209,7 @@ func TestAServerThatCannotStartFailsAtOnce(t *testing.T) {
 	}
 }
 
-func TestAServerThatNeverGetsReadySaysHowFarItCame(t *testing.T) {
+func TestAStartupTimeoutNamesTheStageReached(t *testing.T) {
 	for name, c := range map[string]struct {
 		Settings
 		want string
@@ -222,7 +222,7 @@ func TestAServerThatNeverGetsReadySaysHowFarItCame(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			var got checks.Result
-			// A loaded machine may need longer to get the app that far.
+			// On a loaded machine, the app may need a longer timeout to reach that state.
 			for c.Timeout = time.Second / 2; c.Timeout < time.Minute; c.Timeout *= 3 {
 				_, blocked := p.try(t.Context(), c.Settings)
 				if got = *blocked; strings.Contains(got.Failures[0].Message, c.want) {
@@ -247,7 +247,7 @@ func TestAnInterruptedStartLeavesNothing(t *testing.T) {
 	p.wantAppGone()
 }
 
-func TestACrashInMidRunHasItsCause(t *testing.T) {
+func TestACrashDuringTheRunReportsItsCause(t *testing.T) {
 	for name, run := range map[string]string{
 		"plain":           `"$APP"`,
 		"under a watcher": `"$APP"; echo "[nodemon] app crashed - waiting for file changes"; sleep 600`,
@@ -276,8 +276,8 @@ func TestAKillIsNotBlamedOnAnOldError(t *testing.T) {
 	}
 }
 
-func TestAStrangerIsNeitherCheckedNorEnded(t *testing.T) {
-	p, other := newProject(t), stranger(t)
+func TestAnotherProcessOnThePortIsNeitherCheckedNorStopped(t *testing.T) {
+	p, other := newProject(t), otherServer(t)
 	port := other.URL[strings.LastIndex(other.URL, ":")+1:]
 	p.wantBlocked(Settings{Run: "touch ran", URL: "http://localhost:" + port}, checks.Error, "port "+port+" is in use", "reuse = true")
 	p.wantBlocked(Settings{Run: "touch ran", Env: map[string]string{"PORT": port}}, checks.Error, "port "+port+" is in use")
@@ -300,8 +300,8 @@ func TestOfTwoRunsOnOneFixedPortOnlyOneStarts(t *testing.T) {
 	}
 }
 
-func TestReuseTakesWhatAnswersOrElseStarts(t *testing.T) {
-	p, other := newProject(t), stranger(t)
+func TestReuseAttachesToARunningServerOrStartsOne(t *testing.T) {
+	p, other := newProject(t), otherServer(t)
 	app := p.start(Settings{Run: "exit 1", URL: other.URL, Reuse: true})
 	if app.Stop(); app.Started() || get(app.URL()) != "stranger" {
 		t.Errorf("the running server was not reused and left alone")
@@ -311,8 +311,8 @@ func TestReuseTakesWhatAnswersOrElseStarts(t *testing.T) {
 	}
 }
 
-func TestASecondNextServerGivesWayToTheFirst(t *testing.T) {
-	p, first := newProject(t), stranger(t)
+func TestARunningNextServerIsReused(t *testing.T) {
+	p, first := newProject(t), otherServer(t)
 	second := Settings{Dir: "web", Run: "echo '⨯ Another next dev server is already running.'; exit 1"}
 	p.Write("web/.next/dev/lock", fmt.Sprintf(`{"pid":1,"appUrl":%q}`, first.URL))
 	if app := p.start(second); app.URL() != first.URL || app.Started() || !app.Compiles() {
@@ -323,40 +323,40 @@ func TestASecondNextServerGivesWayToTheFirst(t *testing.T) {
 	p.wantBlocked(second, checks.Error, "another next dev server")
 }
 
-func TestTheLogGivesWhatCameAfterTheMark(t *testing.T) {
+func TestFollowReadsOnlyNewOutput(t *testing.T) {
 	p := newProject(t)
 	p.target.Secrets = []string{"hunter2-hunter2"}
 	p.Write("log/app.log", "old\n")
 	app := p.start(Settings{Run: `echo compiling; "$APP"`, Log: "log/app.log"})
-	followed := app.Log().Follow()
+	readLog := app.Log().Follow()
 	get(app.URL() + "/say?text=" + url.QueryEscape("\x1b[31mred\x1b[0m hunter2-hunter2"))
 	p.Write("log/app.log", "old\nfiled hunter2-hunter2\n")
-	testenv.Eventually(t, "both are logged", func() bool { return strings.HasSuffix(followed(), "red [redacted]\nfiled [redacted]\n") })
-	if strings.Contains(followed(), "old") || strings.Contains(followed(), "compiling") || !app.Compiles() {
-		t.Errorf("got %q; compiles %t", followed(), app.Compiles())
+	testenv.Eventually(t, "both are logged", func() bool { return strings.HasSuffix(readLog(), "red [redacted]\nfiled [redacted]\n") })
+	if strings.Contains(readLog(), "old") || strings.Contains(readLog(), "compiling") || !app.Compiles() {
+		t.Errorf("got %q; compiles %t", readLog(), app.Compiles())
 	}
 	p.Write("log/app.log", "x\n")
-	if !strings.HasSuffix(followed(), "\nx\n") {
-		t.Errorf("after the file was rotated, got %q", followed())
+	if !strings.HasSuffix(readLog(), "\nx\n") {
+		t.Errorf("after the file was rotated, got %q", readLog())
 	}
 }
 
 func TestAServerThatIsAlreadyUpHasOnlyItsLogFile(t *testing.T) {
-	p, other := newProject(t), stranger(t)
-	followed := p.start(Settings{URL: other.URL, Log: "app.log"}).Log().Follow()
+	p, other := newProject(t), otherServer(t)
+	readLog := p.start(Settings{URL: other.URL, Log: "app.log"}).Log().Follow()
 	p.Write("app.log", "made later\n")
-	if followed() != "made later\n" || p.start(Settings{URL: other.URL}).Log() != nil {
-		t.Errorf("got %q, or a log without the key", followed())
+	if readLog() != "made later\n" || p.start(Settings{URL: other.URL}).Log() != nil {
+		t.Errorf("got %q, or a log without the key", readLog())
 	}
 }
 
 func TestTheLogKeepsOnlyItsEnd(t *testing.T) {
-	var j journal
-	followed := j.Follow()
+	var j serverLog
+	readLog := j.Follow()
 	for i := range 300_000 {
 		fmt.Fprintln(&j, "line", i)
 	}
-	if text := followed(); len(text) != kept || !strings.HasSuffix(text, "line 299999\n") || len(j.tail) > 2*kept {
+	if text := readLog(); len(text) != maxLogTail || !strings.HasSuffix(text, "line 299999\n") || len(j.tail) > 2*maxLogTail {
 		t.Errorf("got %d bytes of %d held", len(text), len(j.tail))
 	}
 }
@@ -376,7 +376,7 @@ func TestValidate(t *testing.T) {
 	}
 }
 
-func TestAServerThatEndsWithItsInputIsServed(t *testing.T) {
+func TestAServersStdinStaysOpen(t *testing.T) {
 	p := newProject(t)
 	p.start(Settings{Run: `"$APP"`, Env: map[string]string{"NEEDS_INPUT": "yes"}})
 }

@@ -27,23 +27,23 @@ type Settings struct {
 	Name string `toml:"name"`
 	// Run is a shell command. Without it, URL is a server that is already up.
 	Run string `toml:"run"`
-	// URL is expanded at the start, when the port is known.
+	// URL is expanded when the server starts, once the port is known.
 	URL string `toml:"url"`
 	// Ready is a path that must answer without an error before checks begin.
 	Ready string `toml:"ready"`
-	// Log is a file to read beside the server's own output.
+	// Log is a file to read in addition to the server's output.
 	Log string            `toml:"log"`
 	Dir string            `toml:"dir"`
 	Env map[string]string `toml:"env"`
-	// Reuse takes whatever already answers at a fixed URL.
+	// Reuse uses a server that is already listening at a fixed URL, instead of starting one.
 	Reuse   bool          `toml:"reuse"`
 	Timeout time.Duration `toml:"timeout"`
 }
 
-// Validate names the first key that is wrong.
+// Validate returns an error for the first invalid key.
 func (s Settings) Validate() error {
-	if written := strings.ReplaceAll(s.URL, portReference, "3000"); written != "" && !strings.Contains(written, "${") {
-		if _, err := parseBase(written); err != nil {
+	if sample := strings.ReplaceAll(s.URL, portReference, "3000"); sample != "" && !strings.Contains(sample, "${") {
+		if _, err := parseBase(sample); err != nil {
 			return fmt.Errorf("url: %q %w", s.URL, errNotBase)
 		}
 	}
@@ -57,12 +57,12 @@ func (s Settings) Validate() error {
 	}
 }
 
-// picksPort reports whether the port is ours to choose.
+// picksPort reports whether verify chooses the port.
 func (s Settings) picksPort() bool {
 	return s.Run != "" && s.Env["PORT"] == "" && strings.Contains(cmp.Or(s.URL, defaultURL), portReference)
 }
 
-// address expands the URL. An empty port leaves ${PORT} to the environment.
+// address expands the URL. If port is empty, ${PORT} comes from the environment.
 func (s Settings) address(port string) (*url.URL, error) {
 	expanded, err := expandWithPort(cmp.Or(s.URL, defaultURL), port)
 	if err != nil {
@@ -94,7 +94,7 @@ func parseBase(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// environment gives the command its port, also where env refers to it.
+// environment returns Env with PORT set and variables expanded.
 func (s Settings) environment(port string) (env map[string]string, err error) {
 	env = map[string]string{"PORT": port}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
@@ -105,24 +105,24 @@ func (s Settings) environment(port string) (env map[string]string, err error) {
 	return env, nil
 }
 
-// Folder is where the server runs.
+// Folder returns the server's working directory.
 func (s Settings) Folder(root string) string {
-	return under(root, s.Dir)
+	return resolve(root, s.Dir)
 }
 
-// logFile looks in dir first, where a server's own paths start, and then in the root.
+// logFile resolves Log against Dir, or against the root if it exists only there or already starts with Dir.
 func (s Settings) logFile(root string) string {
 	if s.Log == "" {
 		return ""
 	}
-	inDir, inRoot := under(s.Folder(root), s.Log), under(root, s.Log)
+	inDir, inRoot := resolve(s.Folder(root), s.Log), resolve(root, s.Log)
 	if exists(inRoot) && !exists(inDir) || strings.HasPrefix(inRoot, s.Folder(root)+string(filepath.Separator)) {
 		return inRoot
 	}
 	return inDir
 }
 
-func under(folder, path string) string {
+func resolve(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

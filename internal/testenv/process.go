@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Alive reports whether a process runs. One that only waits to be reaped does not.
+// Alive reports whether a process is running. A zombie is not.
 func Alive(id string) bool {
 	state, _ := exec.Command("ps", "-o", "stat=", "-p", strings.TrimSpace(id)).Output()
 	return len(state) > 0 && !strings.HasPrefix(strings.TrimSpace(string(state)), "Z")

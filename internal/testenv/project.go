@@ -9,13 +9,13 @@ import (
 	"github.com/verify/verify/internal/git"
 )
 
-// Project is a scratch folder for a test.
+// Project is a temporary project directory for a test.
 type Project struct {
 	t    testing.TB
 	Root string
 }
 
-// NewProject makes a folder that holds the files, by name.
+// NewProject creates a project from a map of file names to contents.
 func NewProject(t testing.TB, files map[string]string) Project {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
@@ -42,7 +42,7 @@ func (p Project) Must(err error) {
 	}
 }
 
-// Write writes a file, and the folders above it.
+// Write writes a file, creating its parent directories.
 func (p Project) Write(name, text string) {
 	p.t.Helper()
 	p.Must(os.MkdirAll(filepath.Dir(p.Path(name)), 0o755))
@@ -55,7 +55,7 @@ func (p Project) Read(name string) string {
 	return string(text)
 }
 
-// Git runs git in the project, without the settings of this machine's user.
+// Git runs git in the project, ignoring the user's and the system's git configuration.
 func (p Project) Git(args ...string) string {
 	p.t.Helper()
 	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}

@@ -15,7 +15,8 @@ var (
 	failureLine    = regexp.MustCompile(`(?m)^(FAIL|ERR) `)
 )
 
-// SummaryFault says how one kind's summary breaks the limits or the grammar, or misstates the verdict.
+// SummaryFault returns an error if one kind's summary breaks the size limits or the format, or
+// contradicts the verdict.
 func SummaryFault(summary string, passed bool) error {
 	lines := strings.Split(strings.TrimSuffix(summary, "\n"), "\n")
 	switch {

@@ -1,4 +1,4 @@
-// Package testenv holds what the tests of several packages ask of their machine.
+// Package testenv holds test helpers that several packages share: required programs, temporary projects and waits.
 package testenv
 
 import (
@@ -17,7 +17,7 @@ func Need(t testing.TB, program string) string {
 	if err == nil {
 		return path
 	}
-	lack(t, program)
+	skipOrFail(t, program)
 	return ""
 }
 
@@ -30,11 +30,11 @@ func NeedPython(t testing.TB, module string) string {
 			return python
 		}
 	}
-	lack(t, "Python's "+module)
+	skipOrFail(t, "Python's "+module)
 	return ""
 }
 
-func lack(t testing.TB, what string) {
+func skipOrFail(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("%s is not installed; .ci/run installs it", what)
@@ -52,17 +52,17 @@ func Seeded(t testing.TB) {
 	}
 }
 
-// Eventually fails the test unless the condition comes to hold.
-func Eventually(t testing.TB, what string, holds func() bool) {
+// Eventually fails the test unless the condition becomes true within a minute.
+func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	if !Becomes(holds) {
+	if !Becomes(condition) {
 		t.Fatalf("gave up waiting until %s", what)
 	}
 }
 
-// Becomes reports whether the condition comes to hold within a minute.
-func Becomes(holds func() bool) bool {
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+// Becomes reports whether the condition becomes true within a minute.
+func Becomes(condition func() bool) bool {
+	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

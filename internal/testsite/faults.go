@@ -64,7 +64,7 @@ renderCart(undefined);
 		`<script>addEventListener("load", () => alert("Your trial has ended"));</script>`))
 	mux.Handle("GET /broken/spin", fixedPage("Infinite loop",
 		`<script>for (;;) {}</script>`))
-	// The app never mounts, and says nothing about it.
+	// The app never mounts, and logs no error.
 	mux.Handle("GET /broken/blank", fixed(http.StatusOK, htmlType, `<!doctype html>
 <html lang="en">
 <head><meta charset="utf-8"><title>Dashboard | Acme</title></head>

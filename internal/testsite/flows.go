@@ -36,14 +36,14 @@ const (
 )
 
 func addLogin(mux *http.ServeMux) {
-	refused := fixed(http.StatusUnauthorized, htmlType,
+	rejectLogin := fixed(http.StatusUnauthorized, htmlType,
 		layout("Log in", `<p id="error" role="alert">Wrong user or password.</p>`+loginForm))
 	account := fixedPage("Welcome, demo", "<p>You are on the Team plan.</p>")
 
 	mux.Handle("GET /login", fixedPage("Log in", loginForm))
 	mux.HandleFunc("POST /login", func(w http.ResponseWriter, r *http.Request) {
 		if r.PostFormValue("user") != "demo" || r.PostFormValue("password") != "demo" {
-			refused(w, r)
+			rejectLogin(w, r)
 			return
 		}
 		http.SetCookie(w, &http.Cookie{

@@ -55,10 +55,10 @@ func addPages(mux *http.ServeMux) {
 }
 
 var (
-	products = []string{"Atlas", "Beacon", "Cargo", "Delta", "Ember", "Forge", "Grove", "Harbor", "Iris", "Juniper", "Keystone"}
-	topics   = []string{"Billing", "Deployments", "Analytics", "Access control", "Backups", "Monitoring", "Webhooks"}
-	regions  = []string{"Dublin", "Frankfurt", "Oregon", "Singapore", "Sydney"}
-	lines    = []string{
+	products  = []string{"Atlas", "Beacon", "Cargo", "Delta", "Ember", "Forge", "Grove", "Harbor", "Iris", "Juniper", "Keystone"}
+	topics    = []string{"Billing", "Deployments", "Analytics", "Access control", "Backups", "Monitoring", "Webhooks"}
+	regions   = []string{"Dublin", "Frankfurt", "Oregon", "Singapore", "Sydney"}
+	sentences = []string{
 		"Every change is built, tested and previewed before it reaches your customers.",
 		"Teams share one dashboard, so nobody has to ask which version is live.",
 		"Usage is metered by the minute and itemised on a single monthly invoice.",
@@ -80,7 +80,7 @@ func pick(list []string, n int) string { return list[n%len(list)] }
 func prose(seed, count int) string {
 	out := make([]string, count)
 	for i := range out {
-		out[i] = pick(lines, seed+3*i)
+		out[i] = pick(sentences, seed+3*i)
 	}
 	return strings.Join(out, " ")
 }

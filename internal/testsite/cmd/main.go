@@ -1,5 +1,4 @@
-// Command cmd serves the test site. Its first line of output is the base URL,
-// printed once the listener is ready.
+// Command cmd serves the test site. Its first line of output is the base URL, printed once it is listening.
 package main
 
 import (
@@ -24,7 +23,7 @@ func main() {
 	}
 	fmt.Printf("http://%s\n", ln.Addr())
 
-	// No write timeout: /broken/slow and /broken/endless outlast any.
+	// There is no write timeout, because /broken/slow and /broken/endless would exceed it.
 	srv := &http.Server{Handler: testsite.Handler(*delay), ReadHeaderTimeout: 10 * time.Second}
 	log.Fatal(srv.Serve(ln))
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 )
 
@@ -41,7 +40,7 @@ func (p *page) readCustom() Finding {
 	}
 	text := cmp.Or(textOf(content.Find("[role=alert], .error, .errorlist, .alert-danger, #error_explanation").First()), textOf(content))
 	lines := slices.DeleteFunc(strings.SplitN(text, "\n", 200), func(line string) bool { return strings.TrimSpace(line) == "" })
-	return Finding{Failure: checks.Failure{Message: cmp.Or(strings.Join(lines[:min(len(lines), 2)], ": "), p.title)}, Generic: true}
+	return GenericFinding(cmp.Or(strings.Join(lines[:min(len(lines), 2)], ": "), p.title))
 }
 
 // readUnknownDebugPage reads the layout that debug pages share: the exception's name in a heading, its

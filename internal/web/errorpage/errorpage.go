@@ -26,6 +26,11 @@ type Finding struct {
 	Location string
 }
 
+// GenericFinding returns a Finding whose message does not name the cause.
+func GenericFinding(message string) Finding {
+	return Finding{Failure: checks.Failure{Message: message}, Generic: true}
+}
+
 // Detect reports whether the body is an error page, regardless of the response's status.
 func Detect(body []byte, contentType string, target checks.Target) (Finding, bool) {
 	p := newPage(body, contentType, target)
@@ -49,7 +54,7 @@ func Explain(body []byte, contentType string, target checks.Target) Finding {
 	case p.media == JSON:
 		found = p.readJSON()
 	case p.media == HTML && p.has(`<html id="__next_error__"`): // Next.js: the page has only the layout's title
-		found = Finding{Failure: checks.Failure{Message: "rendering failed on the server"}, Generic: true}
+		found = GenericFinding("rendering failed on the server")
 	case p.media == HTML:
 		found = p.readCustom()
 	case p.media == Text:
@@ -110,7 +115,7 @@ const (
 // sanitize redacts and truncates a finding. It redacts first, because a truncated secret would not match.
 func (p *page) sanitize(found Finding, secrets []string) Finding {
 	clean := func(text string) string {
-		text = strings.Join(strings.Fields(p.relative(redact.String(text, secrets))), " ")
+		text = oneLine(p.relative(redact.String(text, secrets)))
 		if len(text) > maxMessage {
 			text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
 		}

@@ -47,7 +47,7 @@ func (p *page) readGeneric() (Finding, bool) {
 	if reason := oneLine(p.firstText("body > h1 + p")); !isKnownTitle && reason != "" && !isBoilerplate(reason) {
 		return Finding{Failure: checks.Failure{Message: title + ": " + reason}}, true
 	}
-	return Finding{Failure: checks.Failure{Message: title}, Generic: true}, true
+	return GenericFinding(title), true
 }
 
 // mayBeGenericTitle is a prefilter that avoids compiling the patterns.

@@ -59,7 +59,7 @@ func (p *page) readNextData() (Finding, bool) {
 	}
 	message := data.Get("err.message").Str
 	if !data.Get("err.stack").Exists() {
-		return Finding{Failure: checks.Failure{Message: cmp.Or(p.title, message)}, Generic: true}, true
+		return GenericFinding(cmp.Or(p.title, message)), true
 	}
 	frames := p.framesIn(message)
 	if len(frames) > 0 { // a compile error, whose message includes its kind
@@ -120,7 +120,7 @@ func (p *page) nextFinding(e reactError) Finding {
 		return found
 	}
 	if e.message == "" {
-		return Finding{Failure: checks.Failure{Message: "rendering failed on the server (digest " + e.digest + ")"}, Generic: true}
+		return GenericFinding("rendering failed on the server (digest " + e.digest + ")")
 	}
 	stack := strings.TrimPrefix(e.stack, clientFallbackPrefix)
 	if name, _, ok := strings.Cut(stack, ": "); e.name == "" && ok && !strings.ContainsAny(name, " \n") {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/parse"
 )
@@ -43,7 +42,7 @@ func (p *page) readBareTrace() (Finding, bool) {
 	tail := p.body[max(0, len(p.body)-traceSearchLimit):]
 	// Go's http.Error appends this line when a template fails partway.
 	if bytes.HasSuffix(tail, []byte(serverError+"\n")) || bytes.HasSuffix(tail, []byte(strings.ToLower(serverError)+"\n")) {
-		return Finding{Failure: checks.Failure{Message: "the page breaks off with " + serverError}, Generic: true}, true
+		return GenericFinding("the page breaks off with " + serverError), true
 	}
 	if tail = tail[max(0, bytes.LastIndex(tail, []byte("</"))):]; !mayHoldTrace(tail) {
 		return Finding{}, false
