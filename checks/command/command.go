@@ -45,7 +45,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	if err != nil {
 		return checks.ErrorResult(err.Error())
 	}
-	defer script.close()
+	defer script.folder.Remove()
 	command.Script = script.text
 	parser := parse.New(parse.Options{
 		Root: target.Root, Dir: command.Folder(), Files: os.DirFS(target.Root),
@@ -72,10 +72,13 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		}
 		warnings = append(warnings, missing)
 	}
+	if len(report.Failures) == 0 && len(reportErrors) > 0 {
+		report.Note = "unreadable report"
+	}
 	failures := slices.Concat(report.Failures, reportErrors)
 	return checks.Result{
 		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut || exit.Idle > 0, Failures: len(failures)}),
-		Note:     noteOf(report, reportErrors),
+		Note:     report.Note,
 		Counts:   report.Counts,
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
@@ -127,13 +130,6 @@ func endingOf(exit proc.Exit, timeout time.Duration) parse.Ending {
 // formatDuration writes ten minutes as 10m rather than 10m0s.
 func formatDuration(d time.Duration) string {
 	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
-}
-
-func noteOf(report parse.Report, reportErrors []checks.Failure) string {
-	if len(report.Failures) == 0 && len(reportErrors) > 0 {
-		return "unreadable report"
-	}
-	return report.Note
 }
 
 func describeStartError(err error, s Settings) string {

@@ -54,10 +54,6 @@ func (s watchedScript) hiddenFailure() (shell.Failure, bool) {
 	return shell.Failure{}, false
 }
 
-func (s watchedScript) close() {
-	s.folder.Remove()
-}
-
 func describeFailure(f shell.Failure, secrets []string) string {
 	command := strings.ReplaceAll(redact.String(f.Command, secrets), "\\\n", " ")
 	return fmt.Sprintf("exit %d from `%.80s`", f.Code, strings.Join(strings.Fields(command), " "))

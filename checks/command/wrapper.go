@@ -50,7 +50,7 @@ func runWrapper(args []string, watched bool) int {
 	if !script.watch.Needed() {
 		return execOrRun(args)
 	}
-	defer script.close()
+	defer script.folder.Remove()
 	args[at] = script.text
 	code := runAndWait(args)
 	if hidden, found := script.hiddenFailure(); found && code == 0 {

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// startLock is held around every start, because startMarked changes a limit that any new child would inherit.
+// startLock serialises starts on Linux, where startMarked changes a limit that any new child would inherit.
 var startLock sync.Mutex
 
 func startUnmarked(cmd *exec.Cmd) error {

@@ -1,14 +1,14 @@
 // Package proc runs commands so that nothing they start outlives them, or verify.
 //
-// On Unix each command gets its own session and a random mark, which it inherits in VERIFY_PROCESS. On
-// Linux the mark is also in its RLIMIT_LOCKS, which survives a cleared environment. A command's
-// processes are those in its process group, those with its mark, and their descendants. They are
-// listed from /proc on Linux and by sysctl on macOS, where a daemon that clears its environment
+// On Unix each command gets its own session and a random mark, which its descendants inherit in
+// VERIFY_PROCESS. On Linux the mark is also in RLIMIT_LOCKS, which survives a cleared environment. A
+// command's processes are those in its process group, those with its mark, and their descendants. They
+// are listed from /proc on Linux and by sysctl on macOS, where a daemon that clears its environment
 // escapes. They get SIGTERM, and SIGKILL two seconds later. If verify itself is killed, the watchdog
 // ends them: it is the same binary, reading a pipe from verify.
 //
-// On Windows each command runs in a job object. Terminating the job ends all its processes without
-// warning, and Windows does so when verify exits.
+// On Windows each command runs in a job object. Terminating the job kills all its processes, and
+// Windows does so when verify exits.
 package proc
 
 import (

@@ -66,19 +66,19 @@ var nextDirLine = lazyre.New(`(?m)^- Dir: +(.+?)\s*$`)
 
 // findRunningNext finds the server that made ours exit. Next.js 16.5 allows one dev server per
 // project, and the running one serves the same files.
-func findRunningNext(ctx context.Context, folder, output string) (*url.URL, bool) {
+func findRunningNext(ctx context.Context, dir, output string) (*url.URL, bool) {
 	if !strings.Contains(output, nextAlreadyRunning) {
 		return nil, false
 	}
 	if m := nextDirLine().FindStringSubmatch(output); m != nil {
-		folder = m[1] // the command may have changed directory
+		dir = m[1] // the command may have changed directory
 	}
-	address, ok := nextAddress(folder)
+	address, ok := nextAddress(dir)
 	return address, ok && isListening(ctx, web.HostPort(address))
 }
 
-func nextAddress(folder string) (*url.URL, bool) {
-	lock, _ := textfile.Read(filepath.Join(folder, ".next", "dev", "lock"), 1<<16)
+func nextAddress(dir string) (*url.URL, bool) {
+	lock, _ := textfile.Read(filepath.Join(dir, ".next", "dev", "lock"), 1<<16)
 	address, err := parseBase(gjson.Get(lock, "appUrl").Str)
 	return address, err == nil && web.IsLocal(address.Hostname())
 }

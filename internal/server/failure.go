@@ -50,11 +50,6 @@ func (c *child) notListeningResult(port string, timeout time.Duration) *checks.R
 	return result
 }
 
-// failure reports what happened, with the last cause in the log or else the log's last lines.
 func (c *child) failure(what string) *checks.Result {
-	output := c.output()
-	if cause, ok := web.Cause(output, c.target); ok {
-		return web.BlockedResult(what, cause)
-	}
-	return web.BlockedResult(what, checks.Failure{Detail: web.LastLines(output)})
+	return web.BlockedResult(what, web.CauseOrLastLines(c.output(), c.target))
 }

@@ -122,11 +122,11 @@ func (s Settings) logFile(root string) string {
 	return inDir
 }
 
-func resolve(folder, path string) string {
+func resolve(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(folder, path)
+	return filepath.Join(dir, path)
 }
 
 func exists(path string) bool {

@@ -14,11 +14,10 @@ import (
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
-	if err == nil {
-		return path
+	if err != nil {
+		skipOrFail(t, program)
 	}
-	skipOrFail(t, program)
-	return ""
+	return path
 }
 
 // NeedPython is Need for an interpreter that has a module. Debian's modules are

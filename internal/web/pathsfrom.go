@@ -55,11 +55,7 @@ func runListing(ctx context.Context, command string, target checks.Target) (stri
 	case exit.TimedOut:
 		return "", BlockedResult("it did not end within "+listingTimeout.String(), checks.Failure{Detail: LastLines(errorText)})
 	case exit.Code != 0:
-		cause, ok := Cause(errorText, checks.Target{Root: target.Root})
-		if !ok {
-			cause.Detail = LastLines(errorText)
-		}
-		return "", BlockedResult(fmt.Sprintf("it exited with code %d", exit.Code), cause)
+		return "", BlockedResult(fmt.Sprintf("it exited with code %d", exit.Code), CauseOrLastLines(errorText, checks.Target{Root: target.Root}))
 	}
 	listing, err := textfile.Decode(stdout.text) // the command is often `cat` of a file, in any encoding
 	if err != nil {

@@ -23,7 +23,15 @@ func BlockedResult(what string, cause checks.Failure) *checks.Result {
 	}
 }
 
-// LastLines returns the last non-blank lines, for output in which no cause was recognised.
+// CauseOrLastLines returns the cause in a command's output, or else its last lines as detail.
+func CauseOrLastLines(output string, target checks.Target) checks.Failure {
+	if cause, ok := Cause(output, target); ok {
+		return cause
+	}
+	return checks.Failure{Detail: LastLines(output)}
+}
+
+// LastLines returns the last few lines that are not blank.
 func LastLines(output string) []string {
 	const shown = 8
 	lines := withoutBlanks(strings.Split(output, "\n"))
