@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs each framework's own generator into a folder, unless its project is there.
+# Generates a new project for each framework in the folder $1, skipping finished ones.
 # Needs go, cargo, npm, django-admin, and rails with its gems (on Debian:
 # ruby-rails puma ruby-sqlite3 ruby-listen python3-django).
 set -eu
@@ -31,7 +31,7 @@ vite_project() {
 }
 
 next_project() {
-	# The default template fetches fonts, and the tests reach nothing but loopback.
+	# The default template fetches fonts, but the tests may only use loopback.
 	npx --yes create-next-app@latest next --yes --use-npm --empty
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Makes sure that there is a browser for the demo and the tests. verify itself
-# never installs one.
+# Checks for a browser for the demo and the tests. On Debian it installs one, and
+# elsewhere it prints the command. verify itself never installs one.
 set -eu
 
 for browser in "${VERIFY_BROWSER:-}" chromium-headless-shell chrome-headless-shell chromium chromium-browser \

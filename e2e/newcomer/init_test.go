@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package newcomer takes a new user's first steps. `make newcomer` runs it.
+// Package newcomer tests installing verify, and verify init on new projects. `make newcomer` runs it.
 package newcomer
 
 import (
@@ -14,13 +14,13 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// bug replaces old with new in a file, or with no old writes the file.
+// bug replaces old with new in a file. With an empty old, it creates the file.
 type bug struct{ file, old, new string }
 
 var freshProjects = []struct {
 	name string
 	bugs []bug
-	// want are patterns of lines of the summary that the bugs get.
+	// want are patterns that the summary must match once the bugs are in.
 	want []string
 }{
 	{
@@ -69,19 +69,19 @@ func TestInitOnFreshProjects(t *testing.T) {
 		t.Fatal("FRESH_PROJECTS is not set; run `make newcomer`")
 	}
 	verify := filepath.Join(t.TempDir(), "verify")
-	succeed(t, checkout, "go", "build", "-o", verify, "./cmd/verify")
+	mustRun(t, checkout, "go", "build", "-o", verify, "./cmd/verify")
 	for _, fresh := range freshProjects {
 		t.Run(fresh.name, func(t *testing.T) {
 			p := testenv.NewProject(t, nil)
-			succeed(t, p.Root, "cp", "-a", filepath.Join(generated, fresh.name)+"/.", ".")
+			mustRun(t, p.Root, "cp", "-a", filepath.Join(generated, fresh.name)+"/.", ".")
 			p.Git("init", "-q")
-			succeed(t, p.Root, verify, "init")
-			if summary := succeed(t, p.Root, verify); strings.Contains(summary, "WARN") {
+			mustRun(t, p.Root, verify, "init")
+			if summary := mustRun(t, p.Root, verify); strings.Contains(summary, "WARN") {
 				t.Error("the first run warns")
 			}
-			succeed(t, p.Root, verify, "status")
-			succeed(t, p.Root, verify, "install", "claude")
-			if prompt := succeed(t, p.Root, verify, "hook", "start"); !strings.Contains(prompt, " Verification (") {
+			mustRun(t, p.Root, verify, "status")
+			mustRun(t, p.Root, verify, "install", "claude")
+			if prompt := mustRun(t, p.Root, verify, "hook", "start"); !strings.Contains(prompt, " Verification (") {
 				t.Error("the agent's prompt holds no summary")
 			}
 
@@ -113,7 +113,7 @@ func run(t *testing.T, dir, program string, args ...string) (output string, code
 	return string(out), cmd.ProcessState.ExitCode()
 }
 
-func succeed(t *testing.T, dir, program string, args ...string) string {
+func mustRun(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
 	output, code := run(t, dir, program, args...)
 	if code != 0 {

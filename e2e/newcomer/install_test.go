@@ -13,7 +13,7 @@ import (
 
 const checkout = "../.."
 
-// TestEachWayToInstall works from a clone, and so on what is committed.
+// TestEachWayToInstall uses a clone, so it tests only committed changes.
 func TestEachWayToInstall(t *testing.T) {
 	const version = "v0.99.0"
 	source, err := filepath.Abs(checkout)
@@ -25,33 +25,34 @@ func TestEachWayToInstall(t *testing.T) {
 	clone.Git("tag", version)
 	t.Setenv("GOFLAGS", "-buildvcs=false") // as many CI images set it
 
-	succeed(t, clone.Root, "make", "install", "PREFIX="+outside.Path("make"))
+	mustRun(t, clone.Root, "make", "install", "PREFIX="+outside.Path("make"))
 	installModule(t, clone, outside, version)
-	succeed(t, clone.Root, "make", "dist", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
-	succeed(t, clone.Path("dist"), "shasum", "-a", "256", "-c", "SHA256SUMS")
+	mustRun(t, clone.Root, "make", "dist", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
+	mustRun(t, clone.Path("dist"), "shasum", "-a", "256", "-c", "SHA256SUMS")
 	archive := strings.Join([]string{"verify", version, runtime.GOOS, runtime.GOARCH}, "_")
-	succeed(t, outside.Root, "tar", "-xzf", clone.Path("dist/"+archive+".tar.gz"))
-	succeed(t, outside.Root, "cp", "-R", clone.Path("testdata/demo"), "demo")
+	mustRun(t, outside.Root, "tar", "-xzf", clone.Path("dist/"+archive+".tar.gz"))
+	mustRun(t, outside.Root, "cp", "-R", clone.Path("testdata/demo"), "demo")
 
 	for _, dir := range []string{"make/bin", "go", archive} {
 		verify := outside.Path(dir + "/verify")
-		if got := succeed(t, outside.Root, verify, "--version"); got != "verify "+version+"\n" {
+		if got := mustRun(t, outside.Root, verify, "--version"); got != "verify "+version+"\n" {
 			t.Errorf("%s: the version is %q, want %s", dir, got, version)
 		}
-		if summary := succeed(t, outside.Path("demo"), verify, "--force"); strings.Count(summary, " 0 failed") != 4 {
+		if summary := mustRun(t, outside.Path("demo"), verify, "--force"); strings.Count(summary, " 0 failed") != 4 {
 			t.Errorf("%s: want four kinds that pass", dir)
 		}
 	}
 }
 
-// installModule has git answer for the module's address from the clone, and this
-// machine's module cache for the dependencies. Its flags let it share make's build cache.
+// installModule runs `go install module@version` offline: git redirects the module's URL to the clone,
+// and the local module cache serves the dependencies. The flags match make's, to share its build
+// cache.
 func installModule(t *testing.T, clone, outside testenv.Project, version string) {
 	t.Helper()
 	const module = "github.com/verify/verify"
-	cache := strings.TrimSpace(succeed(t, clone.Root, "go", "env", "GOMODCACHE"))
+	cache := strings.TrimSpace(mustRun(t, clone.Root, "go", "env", "GOMODCACHE"))
 	outside.Write("gitconfig", "[url \"file://"+clone.Root+"\"]\ninsteadOf = https://"+module+"\n")
-	succeed(t, outside.Root, "env", "GIT_CONFIG_GLOBAL="+outside.Path("gitconfig"), "GIT_ALLOW_PROTOCOL=file",
+	mustRun(t, outside.Root, "env", "GIT_CONFIG_GLOBAL="+outside.Path("gitconfig"), "GIT_ALLOW_PROTOCOL=file",
 		"GONOPROXY="+module, "GOPROXY=file://"+cache+"/cache/download", "GOSUMDB=off",
 		"GOMODCACHE="+outside.Path("modules"), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GOBIN="+outside.Path("go"),
 		"go", "install", module+"/cmd/verify@"+version)

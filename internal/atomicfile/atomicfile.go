@@ -1,5 +1,4 @@
-// Package atomicfile replaces files so that a reader never sees a part of one,
-// and keeps folders of them bounded.
+// Package atomicfile replaces files atomically, and prunes folders of old files.
 package atomicfile
 
 import (

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// KeepNewest removes all but the n files of a folder that were written last.
+// KeepNewest removes all but the n most recently modified files in dir.
 func KeepNewest(dir string, n int) {
 	entries, _ := os.ReadDir(dir)
 	if len(entries) <= n {

@@ -8,7 +8,7 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// A bare $VAR stays as it is, since JSON bodies and passwords hold dollar signs.
+// A bare $VAR is not expanded, because JSON bodies and passwords contain dollar signs.
 var reference = lazyre.New(`\$\$\{|\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
 
 // String replaces each ${VAR} with its value, and $${ with a literal ${.

@@ -1,4 +1,4 @@
-// Package git asks git about a project. Nothing here writes the index.
+// Package git queries a project's repository. It never writes the index.
 package git
 
 import (
@@ -13,8 +13,8 @@ import (
 	"strings"
 )
 
-// repositoryVariables is what `git rev-parse --local-env-vars` prints, across versions,
-// less the settings of `git -c`, which git itself passes on to other repositories.
+// repositoryVariables is the output of `git rev-parse --local-env-vars` across git versions, except
+// the variables for `git -c`, which git itself passes to other repositories.
 var repositoryVariables = []string{
 	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG",
 	"GIT_DIR", "GIT_GRAFT_FILE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE",
@@ -22,8 +22,8 @@ var repositoryVariables = []string{
 	"GIT_REPLACE_REF_BASE", "GIT_SHALLOW_FILE", "GIT_WORK_TREE",
 }
 
-// WithoutRepository drops the variables by which a hook's git would act on the
-// user's repository from any folder.
+// WithoutRepository drops variables such as GIT_DIR. Git sets them for hooks, and they would point a
+// child's git commands at the user's repository from any folder.
 func WithoutRepository(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(assignment string) bool {
 		name, _, _ := strings.Cut(assignment, "=")
@@ -31,7 +31,7 @@ func WithoutRepository(env []string) []string {
 	})
 }
 
-// command finds the repository from dir, whatever hook it runs in.
+// command returns a git command that finds the repository from dir, even inside a hook.
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
 	cmd.Dir, cmd.Env = dir, WithoutRepository(os.Environ())
@@ -46,12 +46,12 @@ func output(cmd *exec.Cmd) (string, error) {
 	return string(out), err
 }
 
-func line(cmd *exec.Cmd) (string, error) {
+func outputLine(cmd *exec.Cmd) (string, error) {
 	out, err := output(cmd)
 	return strings.TrimSuffix(out, "\n"), err
 }
 
-func records(cmd *exec.Cmd) ([]string, error) {
+func outputRecords(cmd *exec.Cmd) ([]string, error) {
 	out, err := output(cmd)
 	if out == "" {
 		return nil, err
@@ -59,8 +59,8 @@ func records(cmd *exec.Cmd) ([]string, error) {
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
 }
 
-// NearestTree is the first folder from dir upward that looks like the top of a
-// working tree, or else empty. It starts no process.
+// NearestTree returns the top of the working tree that holds dir, or "". It only looks for .git,
+// without running git.
 func NearestTree(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
@@ -74,49 +74,48 @@ func NearestTree(dir string) string {
 	}
 }
 
-// Files lists what git tracks or would below dir and the other paths of its repository,
-// and .env* although it is ignored. A submodule or nested repository stands as its folder.
+// Files lists the tracked and unignored files under dir and the other paths, plus ignored .env* files.
+// A submodule or nested repository is listed as its folder.
 func Files(ctx context.Context, dir string, others ...string) ([]string, error) {
-	// Patterns on the command line outrank .gitignore. A folder .env is a virtualenv.
+	// Patterns on the command line override .gitignore. A folder named .env is a virtualenv.
 	args := []string{"--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.env*", "--exclude=.env/"}
 	if len(others) > 0 {
 		args = slices.Concat(args, []string{"--", "."}, others)
 	}
-	return records(command(ctx, dir, args...))
+	return outputRecords(command(ctx, dir, args...))
 }
 
-// Prefix is dir's path below the repository's root, with a final slash. It is
-// empty at the root and outside git.
+// Prefix returns dir's path within the repository, with a trailing slash. It is "" at the top and outside git.
 func Prefix(ctx context.Context, dir string) string {
-	prefix, _ := line(command(ctx, dir, "rev-parse", "--show-prefix"))
+	prefix, _ := outputLine(command(ctx, dir, "rev-parse", "--show-prefix"))
 	return prefix
 }
 
-// Top is the root of the working tree that holds dir.
+// Top returns the root of the working tree that holds dir.
 func Top(ctx context.Context, dir string) (string, error) {
-	return line(command(ctx, dir, "rev-parse", "--show-toplevel"))
+	return outputLine(command(ctx, dir, "rev-parse", "--show-toplevel"))
 }
 
 // Path resolves a name in the git folder, such as "hooks", as git itself does.
 func Path(ctx context.Context, dir, name string) (string, error) {
-	return line(command(ctx, dir, "rev-parse", "--path-format=absolute", "--git-path", name))
+	return outputLine(command(ctx, dir, "rev-parse", "--path-format=absolute", "--git-path", name))
 }
 
 // Setting returns a configuration value and the scope that set it, such as "global".
 func Setting(ctx context.Context, dir, key string) (scope, value string) {
-	out, _ := line(command(ctx, dir, "config", "--show-scope", "--get", key))
+	out, _ := outputLine(command(ctx, dir, "config", "--show-scope", "--get", key))
 	scope, value, _ = strings.Cut(out, "\t")
 	return scope, value
 }
 
-// Ignored returns those of the names that git ignores.
+// Ignored returns the names that git ignores.
 func Ignored(ctx context.Context, dir string, names []string) []string {
 	out, _ := output(command(ctx, dir, append([]string{"check-ignore", "--no-index", "--"}, names...)...))
 	return strings.Fields(out)
 }
 
-// Committed returns the id of HEAD, and a file of dir as it is there. The id is
-// empty outside git and before the first commit.
+// Committed returns HEAD's id, and the content at HEAD of a file relative to dir. The id is empty
+// outside git and before the first commit.
 func Committed(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {
 	cmd := command(ctx, dir, "cat-file", "--batch", "--follow-symlinks")
 	cmd.Stdin = strings.NewReader("HEAD\nHEAD:./" + file + "\n")
@@ -126,7 +125,7 @@ func Committed(ctx context.Context, dir, file string) (commit string, content []
 	return commit, []byte(text), blob != ""
 }
 
-// FileAt returns a file of dir as a commit has it, which is empty if it has none.
+// FileAt returns the content at a commit of a file relative to dir, or "" if it is missing.
 func FileAt(ctx context.Context, dir, commit, file string) string {
 	content, _ := output(command(ctx, dir, "cat-file", "blob", "--end-of-options", commit+":./"+file))
 	return content

@@ -10,7 +10,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func TestGitsLocalVariablesAreDroppedButForItsSettings(t *testing.T) {
+func TestWithoutRepositoryKeepsOnlyConfigVariables(t *testing.T) {
 	env := []string{"GIT_AUTHOR_NAME=kept"}
 	for name := range strings.FieldsSeq(testenv.NewProject(t, nil).Git("rev-parse", "--local-env-vars")) {
 		env = append(env, name+"=x")

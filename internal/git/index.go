@@ -11,9 +11,9 @@ import (
 	"sync"
 )
 
-// Index is what the commit under way will hold. Under -a and --only, git names
-// a temporary one in the hook's variables. Its paths are sorted, are relative
-// to the project's root, and may lead out of it.
+// Index is the index of the commit in progress. For `git commit -a` and --only, that is the temporary
+// one in GIT_INDEX_FILE. Methods return sorted paths relative to the project's root, which may start
+// with "../".
 type Index struct {
 	top, prefix string
 }
@@ -22,19 +22,19 @@ type Index struct {
 func OpenIndex(ctx context.Context, root string) (Index, error) {
 	cmd := command(ctx, root, "rev-parse", "--show-toplevel", "--show-prefix")
 	if tree := os.Getenv("GIT_WORK_TREE"); tree != "" && os.Getenv("GIT_DIR") != "" {
-		tree, _ = filepath.Abs(tree) // as under git --git-dir, where no .git marks the tree
+		tree, _ = filepath.Abs(tree) // with git --git-dir, the tree has no .git
 		dir, _ := filepath.Abs(os.Getenv("GIT_DIR"))
 		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+tree, "GIT_DIR="+dir)
 	} else if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
 		return Index{top: root}, nil // the usual case needs no process
 	}
-	out, err := line(cmd)
+	out, err := outputLine(cmd)
 	top, prefix, _ := strings.Cut(out, "\n")
 	return Index{top, prefix}, err
 }
 
 func (x Index) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := command(ctx, x.top, args...) // the variables' paths are relative to it
+	cmd := command(ctx, x.top, args...) // GIT_INDEX_FILE and GIT_DIR are relative to the top
 	cmd.Env = os.Environ()
 	return cmd
 }
@@ -51,17 +51,17 @@ func (x Index) UnstagedMatching(ctx context.Context, pattern string) ([]string, 
 }
 
 func (x Index) diff(ctx context.Context, options ...string) ([]string, error) {
-	// Without this setting, git diff writes the index to refresh its file times.
+	// Without this setting, git diff (2.39) rewrites the index to refresh its file times.
 	args := []string{"-c", "diff.autoRefreshIndex=false", "diff", "--name-only", "-z", "--no-renames"}
-	paths, err := records(x.command(ctx, append(args, options...)...))
+	paths, err := outputRecords(x.command(ctx, append(args, options...)...))
 	for i := range paths {
-		paths[i] = relative(x.prefix, paths[i])
+		paths[i] = relativeTo(x.prefix, paths[i])
 	}
 	slices.Sort(paths)
 	return paths, err
 }
 
-// Versions returns a file's content in HEAD and in the index. Where it is missing, that is empty.
+// Versions returns a file's content in HEAD and in the index. A missing version is empty.
 func (x Index) Versions(ctx context.Context, file string) (committed, staged []byte) {
 	read := func(revision string) []byte {
 		content, _ := x.command(ctx, "cat-file", "blob", revision+":"+path.Join(x.prefix, file)).Output()
@@ -88,32 +88,31 @@ const (
 
 // Entries lists the whole index.
 func (x Index) Entries(ctx context.Context) ([]Entry, error) {
-	lines, err := records(x.command(ctx, "ls-files", "-z", "--stage"))
+	lines, err := outputRecords(x.command(ctx, "ls-files", "-z", "--stage"))
 	entries := make([]Entry, len(lines))
 	for i, line := range lines { // MODE ID STAGE\tPATH
-		facts, name, _ := strings.Cut(line, "\t")
-		entries[i].Path = relative(x.prefix, name)
-		entries[i].Mode, facts, _ = strings.Cut(facts, " ")
-		entries[i].ID, _, _ = strings.Cut(facts, " ")
+		fields, name, _ := strings.Cut(line, "\t")
+		entries[i].Path = relativeTo(x.prefix, name)
+		entries[i].Mode, fields, _ = strings.Cut(fields, " ")
+		entries[i].ID, _, _ = strings.Cut(fields, " ")
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, err
 }
 
-// Unstaged lists paths that are untracked or differ from the index: all that are
-// among the suspects, and perhaps others.
-func (x Index) Unstaged(ctx context.Context, suspects []string) ([]string, error) {
-	const fewSuspects = 50 // with more, git is as quick to look at every file
-	if len(suspects) == 0 {
+// Unstaged lists the candidates that are untracked or differ from the index. It may list other such paths too.
+func (x Index) Unstaged(ctx context.Context, candidates []string) ([]string, error) {
+	const maxPathspecs = 50 // with more, checking every file is as fast
+	if len(candidates) == 0 {
 		return nil, nil
 	}
 	args := slices.Concat([]string{"--literal-pathspecs"}, statusArguments, []string{"--"})
-	if len(suspects) <= fewSuspects {
-		for _, suspect := range suspects {
-			if name := path.Join(x.prefix, suspect); filepath.IsLocal(name) {
+	if len(candidates) <= maxPathspecs {
+		for _, candidate := range candidates {
+			if name := path.Join(x.prefix, candidate); filepath.IsLocal(name) {
 				args = append(args, name)
 			}
 		}
 	}
-	return status(x.command(ctx, args...), x.prefix, func(code string) bool { return code[1] != ' ' })
+	return runStatus(x.command(ctx, args...), x.prefix, func(code string) bool { return code[1] != ' ' })
 }

@@ -8,8 +8,7 @@ import (
 	"strings"
 )
 
-// CommitIndex is the temporary index that git made for the commit under way, as
-// it does under -a and --only. It is empty if there is none for dir's repository.
+// CommitIndex returns the temporary index of a `git commit -a` or --only in progress in dir's repository, or "".
 func CommitIndex(ctx context.Context, dir string) string {
 	index := os.Getenv("GIT_INDEX_FILE")
 	if !filepath.IsAbs(index) || filepath.Base(index) == "index" {
@@ -23,7 +22,7 @@ func CommitIndex(ctx context.Context, dir string) string {
 	return index
 }
 
-// IndexListing is a text that changes with the index's paths, and with their contents if asked.
+// IndexListing returns text that changes with the index's paths and, if contents is set, with their contents.
 func IndexListing(ctx context.Context, dir string, contents bool) string {
 	cmd := command(ctx, dir, "ls-files", "-z", "--full-name")
 	if contents {
@@ -37,14 +36,14 @@ func IndexListing(ctx context.Context, dir string, contents bool) string {
 	return out
 }
 
-// RefListing is a text that changes with HEAD, the branches and the tags.
+// RefListing returns text that changes with HEAD, the branches and the tags.
 func RefListing(ctx context.Context, dir string) string {
 	out, _ := output(command(ctx, dir, "show-ref", "--head"))
 	return out
 }
 
-// WatchMoves returns a test of whether git has since done more to HEAD than
-// commit. A stash, checkout, reset or rebase may put other files in place for a while.
+// WatchMoves returns a function that reports whether HEAD's reflog has gained entries other than
+// commits. A stash, checkout, reset or rebase may have swapped files temporarily.
 func WatchMoves(dir string) (moved func() bool) {
 	top := NearestTree(dir)
 	if top == "" {

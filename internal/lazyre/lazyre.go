@@ -1,5 +1,4 @@
-// Package lazyre defers compiling a regular expression until it is used,
-// because a hook that finds nothing changed should pay for none of them.
+// Package lazyre compiles regular expressions on first use, which keeps start-up fast for hooks.
 package lazyre
 
 import (
@@ -8,11 +7,11 @@ import (
 	"testing"
 )
 
-// New returns a function that gives the compiled pattern.
+// New returns a function that compiles the pattern once and returns it.
 func New(pattern string) func() *regexp.Regexp {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	if testing.Testing() {
-		compiled() // a bad pattern fails every test, not only one that reaches it
+		compiled() // so that an invalid pattern fails every test
 	}
 	return compiled
 }

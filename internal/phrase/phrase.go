@@ -1,4 +1,4 @@
-// Package phrase words names and numbers inside a line of verify's own.
+// Package phrase formats names, lists and counts for verify's messages.
 package phrase
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Line keeps a foreign name or message from passing for a line of ours.
+// Line makes outside text safe to print on one line: it strips colours, truncates, and quotes control characters.
 func Line(text string) string {
 	const width = 200
 	text = ansi.Truncate(ansi.Strip(text), width, "…")
@@ -19,16 +19,16 @@ func Line(text string) string {
 	return text
 }
 
-// Some lists up to three names. Of more, it names two and counts the rest.
+// Some joins up to three names. A longer list becomes "a, b and 2 more".
 func Some(names []string) string {
-	const most = 3
-	if len(names) <= most {
+	const maxNames = 3
+	if len(names) <= maxNames {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames-1], ", "), len(names)-maxNames+1)
 }
 
-// Count is a number with its noun, as in "1 tool" and "2 boxes".
+// Count formats a number with its noun, as in "1 tool" and "2 boxes".
 func Count(n int, noun string) string {
 	switch {
 	case n == 1:

@@ -10,21 +10,21 @@ import (
 // maxUserInfo bounds the search for the @ of a URL.
 const maxUserInfo = 1024
 
-// urlPassword finds the password, or a token in the user's place, of the URL whose scheme ends at colon.
+// urlPassword finds the password, or a token used as the user name, in the URL whose scheme ends at colon.
 func urlPassword(text string, colon int) span {
-	start := skip(text, colon+1, func(b byte) bool { return b == '/' || b == '\\' })
+	start := skipWhile(text, colon+1, func(b byte) bool { return b == '/' || b == '\\' })
 	if strings.Count(text[colon:start], "/") != 2 {
 		return span{}
 	}
 	rest := text[start:min(len(text), start+maxUserInfo)]
-	if !strings.Contains(rest, "@") { // many times quicker than the next line
+	if !strings.Contains(rest, "@") { // much faster than the scan below
 		return span{}
 	}
-	rest = rest[:skip(rest, 0, isUnbroken)]
+	rest = rest[:skipWhile(rest, 0, isURLByte)]
 	if !strings.Contains(rest, "@") {
 		return span{}
 	}
-	hostEnd := skip(rest, 0, func(b byte) bool { return b != '/' && b != '?' && b != '#' })
+	hostEnd := skipWhile(rest, 0, func(b byte) bool { return b != '/' && b != '?' && b != '#' })
 	at := strings.LastIndexByte(rest[:hostEnd], '@')
 	if at < 0 { // either there is no user, or the password holds an unescaped / ? or #
 		at = strings.IndexByte(rest, '@')
@@ -38,7 +38,7 @@ func urlPassword(text string, colon int) span {
 	switch {
 	case strings.ContainsAny(user, "[',"):
 		return span{}
-	case isToken(user) && len(user) >= wordyPiece:
+	case isToken(user) && len(user) >= minWordFragment:
 		return span{start, start + at}
 	case !hasPassword || isPlaceholder(password) || notUserInfo().MatchString(password):
 		return span{}
@@ -54,9 +54,9 @@ func urlPassword(text string, colon int) span {
 
 var (
 	placeholder = lazyre.New(`^(?:[$#]?\{.*|\$[A-Z_]+|%\(?\w*\)?[sv]|\*+|x+|\[\w+\]|&lt;.*)$`)
-	// notUserInfo is a port, followed by other text that holds an @.
+	// notUserInfo matches a port followed by unrelated text, as in ['http://host:3000','a@b'].
 	notUserInfo = lazyre.New(`^\d{2,5}(?:[',;)|\\]|&quot;)`)
-	// afterHost is unlikely in a password: another URL, a query, a package's scope, or the end of a literal or a line.
+	// afterHost matches text that is unlikely in a password: a URL, a query, an npm scope, a closing quote or \n.
 	afterHost = lazyre.New(`:\\*/\\*/|\?\w+=|/@|'[,;)\]]|\\n`)
 )
 
@@ -64,15 +64,15 @@ func isPlaceholder(value string) bool {
 	return placeholder().MatchString(value)
 }
 
-// isUnbroken is false of what ends a URL or a connection string in text, JSON or markup.
-func isUnbroken(b byte) bool {
+// isURLByte is false for the bytes that end a URL or a connection string in text, JSON or markup.
+func isURLByte(b byte) bool {
 	return b > ' ' && b != '"' && b != '<' && b != '>'
 }
 
-// wordBefore gives the unbroken text that ends at end.
+// wordBefore returns the run of URL bytes that ends at end.
 func wordBefore(text string, end int) string {
 	start := end
-	for start > max(0, end-maxContext) && isUnbroken(text[start-1]) {
+	for start > max(0, end-maxContext) && isURLByte(text[start-1]) {
 		start--
 	}
 	return text[start:end]
@@ -90,17 +90,17 @@ func driverPassword(text string, at int) span {
 	return span{}
 }
 
-func namesPassword(label string) bool {
+func isPasswordLabel(label string) bool {
 	return slices.ContainsFunc([]string{"password", "passwd", "pwd"}, func(end string) bool {
 		return strings.EqualFold(label[max(0, len(label)-len(end)):], end)
 	})
 }
 
-// passwordParameter finds a password of any shape in a query, a connection string
-// or an option. In source code, such as f(a=1, password=b), it finds none.
+// passwordParameter finds any password in a query, a connection string or a command-line option. It
+// ignores source code such as f(a=1, password=b).
 func passwordParameter(text string, name span) span {
 	label, start := text[name.start:name.end], name.end+1
-	if byteAt(text, name.end) != '=' || !namesPassword(label) || label == "PWD" && byteAt(text, start) == '/' || label == "OLDPWD" {
+	if byteAt(text, name.end) != '=' || !isPasswordLabel(label) || label == "PWD" && byteAt(text, start) == '/' || label == "OLDPWD" {
 		return span{}
 	}
 	ends := `\`
@@ -119,12 +119,12 @@ func passwordParameter(text string, name span) span {
 		return span{}
 	}
 	value := text[start:min(len(text), start+maxContext)]
-	isPart := func(b byte) bool { return isUnbroken(b) && strings.IndexByte(ends, b) < 0 }
+	isPart := func(b byte) bool { return isURLByte(b) && strings.IndexByte(ends, b) < 0 }
 	if strings.HasPrefix(value, "'") && !strings.Contains(ends, "&") { // in a query, a quote ends the URL
 		start, value = start+1, value[1:]
-		isPart = func(b byte) bool { return b == ' ' || isUnbroken(b) && b != '\'' && b != '\\' }
+		isPart = func(b byte) bool { return b == ' ' || isURLByte(b) && b != '\'' && b != '\\' }
 	}
-	value = value[:skip(value, 0, isPart)]
+	value = value[:skipWhile(value, 0, isPart)]
 	if value = strings.TrimRight(value, "'`,;)]}"); isPlaceholder(value) || strings.HasPrefix(value+"]", mask) {
 		return span{}
 	}

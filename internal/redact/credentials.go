@@ -11,31 +11,31 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// cues are what every label of a credential holds, in either case. The table goes
-// by their first three bytes, so that most output costs one look-up a byte.
-var cues = sync.OnceValue(func() *[1 << cueBits][]string {
-	table := new([1 << cueBits][]string)
-	for cue := range strings.FieldsSeq(`:// :\/ :\\ @tcp( @unix( eyj token secret passw passp pwd credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code access refresh ticket ` + vendorPrefixes) {
-		table[slotOf(cue)] = append(table[slotOf(cue)], cue)
+// keywords holds substrings, at least one of which occurs in or before every credential, ignoring
+// case. It is hashed by the first three bytes, so most output costs one lookup per byte.
+var keywords = sync.OnceValue(func() *[1 << keywordBits][]string {
+	table := new([1 << keywordBits][]string)
+	for keyword := range strings.FieldsSeq(`:// :\/ :\\ @tcp( @unix( eyj token secret passw passp pwd credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code access refresh ticket ` + vendorPrefixes) {
+		table[keywordSlot(keyword)] = append(table[keywordSlot(keyword)], keyword)
 	}
 	return table
 })
 
-const cueBits = 14
+const keywordBits = 14
 
 // vendorPrefixes start the keys of Stripe, OpenAI, Anthropic, GitHub, GitLab, Slack, AWS, Google and npm.
 const vendorPrefixes = "sk_live_ sk_test_ rk_live_ whsec_ sk- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- AKIA AIza npm_"
 
-func slotOf(text string) uint32 {
-	return (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | 0x202020) * 0x9e3779b1 >> (32 - cueBits)
+func keywordSlot(text string) uint32 {
+	return (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | 0x202020) * 0x9e3779b1 >> (32 - keywordBits)
 }
 
-// nextCue gives the first place from i on where a cue starts, or else -1.
-func nextCue(text string, i int) int {
-	table := cues()
+// nextKeyword returns the offset of the first keyword at or after i, or -1.
+func nextKeyword(text string, i int) int {
+	table := keywords()
 	for ; i+3 <= len(text); i++ {
-		for _, cue := range table[slotOf(text[i:i+3])] {
-			if strings.EqualFold(text[i:min(len(text), i+len(cue))], cue) {
+		for _, keyword := range table[keywordSlot(text[i:i+3])] {
+			if strings.EqualFold(text[i:min(len(text), i+len(keyword))], keyword) {
 				return i
 			}
 		}
@@ -43,38 +43,38 @@ func nextCue(text string, i int) int {
 	return -1
 }
 
-// findCredentials finds secrets that nobody told us of: a connection's password, a JWT, a vendor's
-// key, a cookie, and the value after a label such as access_token or Bearer. That value must
-// look random, unless the text is an app's data, where no fixture or source code stands.
+// findCredentials finds secrets by their shape: connection passwords, JWTs, vendor keys, cookies, and
+// values after labels such as access_token or Bearer. A labelled value must look random, unless isData
+// says that the text is an app's data rather than source code or test output.
 func findCredentials(text string, isData bool) (spans []span) {
 	cookiesEnd := 0
-	for i := nextCue(text, 0); i >= 0; i = nextCue(text, i) {
+	for i := nextKeyword(text, 0); i >= 0; i = nextKeyword(text, i) {
 		switch text[i] {
 		case ':':
-			spans, i = appendFound(spans, urlPassword(text, i)), i+3
+			spans, i = appendNonEmpty(spans, urlPassword(text, i)), i+3
 			continue
 		case '@':
-			spans, i = appendFound(spans, driverPassword(text, i)), i+3
+			spans, i = appendNonEmpty(spans, driverPassword(text, i)), i+3
 			continue
 		}
-		name := span{i, skip(text, i, isNameByte)}
+		name := span{i, skipWhile(text, i, isNameByte)}
 		for name.start > 0 && isNameByte(text[name.start-1]) {
 			name.start--
 		}
-		if token := jwtIn(text, name); token.end > 0 {
+		if token := findJWT(text, name); token.end > 0 {
 			spans, i = append(spans, token), token.end
 			continue
 		}
-		spans = appendFound(appendFound(spans, vendorKey(text, span{i, name.end})), passwordParameter(text, name))
+		spans = appendNonEmpty(appendNonEmpty(spans, vendorKey(text, span{i, name.end})), passwordParameter(text, name))
 		if i = name.end; i >= cookiesEnd && isCookieLabel(text, name) {
 			spans, cookiesEnd = appendCookies(spans, text, i)
 		}
-		spans = appendFound(spans, labelledValue(text, name, isData))
+		spans = appendNonEmpty(spans, labelledValue(text, name, isData))
 	}
 	return spans
 }
 
-func appendFound(spans []span, s span) []span {
+func appendNonEmpty(spans []span, s span) []span {
 	if s.end > s.start {
 		return append(spans, s)
 	}
@@ -85,9 +85,9 @@ func isNameByte(b byte) bool {
 	return isAlnum(b) || b == '_' || b == '-'
 }
 
-// vendorKey gives s if it is such a key, at the start of a word or after an escape such as \n.
+// vendorKey returns s if it is a vendor's key that starts a word or follows an escape such as \n.
 func vendorKey(text string, s span) span {
-	if s.end-s.start < wordyPiece || isAlnum(byteAt(text, s.start-1)) && byteAt(text, s.start-2) != '\\' {
+	if s.end-s.start < minWordFragment || isAlnum(byteAt(text, s.start-1)) && byteAt(text, s.start-2) != '\\' {
 		return span{}
 	}
 	for prefix := range strings.SplitSeq(vendorPrefixes, " ") {
@@ -98,16 +98,16 @@ func vendorKey(text string, s span) span {
 	return span{}
 }
 
-// jwtIn finds a JWT that starts within the name. Its header is a JSON object in base64.
-func jwtIn(text string, name span) span {
+// findJWT finds a JWT that starts within the name. Its header is a JSON object in base64.
+func findJWT(text string, name span) span {
 	if byteAt(text, name.end) != '.' {
 		return span{}
 	}
 	at := strings.Index(text[name.start:name.end], "eyJ")
-	if at < 0 || name.end-name.start-at < randomPiece {
+	if at < 0 || name.end-name.start-at < minRandomFragment {
 		return span{}
 	}
-	end := skip(text, name.end, func(b byte) bool { return isNameByte(b) || b == '.' })
+	end := skipWhile(text, name.end, func(b byte) bool { return isNameByte(b) || b == '.' })
 	return span{name.start + at, len(strings.TrimRight(text[:end], "."))}
 }
 
@@ -116,44 +116,44 @@ func isCookieLabel(text string, name span) bool {
 	if len(label) < len("cookie") || !strings.EqualFold(label[len(label)-len("cookie"):], "cookie") {
 		return false
 	}
-	return strings.ContainsAny(text[name.end:skipGap(text, name.end)], ":=,")
+	return strings.ContainsAny(text[name.end:skipSeparators(text, name.end)], ":=,")
 }
 
 var cookiePair = lazyre.New(`([\w.-]+)=(?:\\?")?([^\s;,"'\\<>\]&]{8,})`)
 
-// appendCookies reads the rest of the line as a Cookie or Set-Cookie header, and gives its end.
+// appendCookies parses the rest of the line as a Cookie or Set-Cookie header. It also returns the line's end.
 func appendCookies(spans []span, text string, start int) ([]span, int) {
 	header, _, _ := strings.Cut(text[start:], "\n")
 	for _, m := range cookiePair().FindAllStringSubmatchIndex(header, -1) {
 		name, value := header[m[2]:m[3]], header[m[4]:m[5]]
 		isAttribute := slices.Contains([]string{"path", "domain", "expires"}, strings.ToLower(name))
-		if !isAttribute && !strings.HasPrefix(value, "[") && (namesSession(name) || looksRandom(value)) {
+		if !isAttribute && !strings.HasPrefix(value, "[") && (isSessionName(name) || looksRandom(value)) {
 			spans = append(spans, span{start + m[4], start + m[5]})
 		}
 	}
 	return spans, start + len(header)
 }
 
-// gapParts may stand between a label and its value, in JSON, YAML, headers,
-// queries, markup, the dumps of common languages and sentences.
-var gapParts = []string{
+// separators may occur between a label and its value in JSON, YAML, headers, queries, markup, debug
+// output and sentences.
+var separators = []string{
 	`", "`, `","`, `', '`, `','`, `\", \"`, `\",\"`, "&quot;", "&#34;", "&#39;", "&#x27;", "&gt;", `\u003e`, `\u003d`, "%3D", "%3A", "%22", "%20",
 	": [", ":[", "b'", "(value ", "value=", "content=", `type="hidden"`, "is ", "was ", "provided:",
 }
 
-// gaps holds the parts, and the single characters that may stand there too, by their first byte.
-var gaps = sync.OnceValue(func() (byFirst *[256][]string) {
+// separatorsByByte indexes the separators, and the single-character ones, by their first byte.
+var separatorsByByte = sync.OnceValue(func() (byFirst *[256][]string) {
 	byFirst = new([256][]string)
-	for _, part := range slices.Concat(gapParts, []string{`\"`, `\'`, `\\`}, strings.Split(" \t:=>\"'`\x02\x03", "")) {
+	for _, part := range slices.Concat(separators, []string{`\"`, `\'`, `\\`}, strings.Split(" \t:=>\"'`\x02\x03", "")) {
 		byFirst[part[0]] = append(byFirst[part[0]], part)
 	}
 	return byFirst
 })
 
-// skipGap gives where the value after a label starts.
-func skipGap(text string, i int) int {
+// skipSeparators returns the offset of the value after a label.
+func skipSeparators(text string, i int) int {
 	for limit := min(len(text), i+maxContext/4); i < limit; {
-		parts := gaps()[text[i]]
+		parts := separatorsByByte()[text[i]]
 		at := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(text[i:], part) })
 		if at < 0 {
 			break
@@ -163,24 +163,24 @@ func skipGap(text string, i int) int {
 	return i
 }
 
-// isQuote includes the mark with which a page's script starts a quotation.
+// isQuote includes \x02, with which the browser scripts open a quotation.
 func isQuote(b byte) bool {
 	return b == '"' || b == '\'' || b == '`' || b == '\x02'
 }
 
 var escapesInToken = []string{`\/`, "%2B", "%2F", "%7C", "%2b", "%2f"}
 
-// skipValue gives the end of a value. One in quotes may hold any punctuation.
+// skipValue returns the end of a value. A quoted value may contain any punctuation.
 func skipValue(text string, start int) int {
 	if isQuote(text[start-1]) {
-		end := skip(text, start, func(b byte) bool { return b > ' ' && !isQuote(b) && b != '<' })
+		end := skipWhile(text, start, func(b byte) bool { return b > ' ' && !isQuote(b) && b != '<' })
 		if closing := byteAt(text, end); closing == text[start-1] || closing == '\x03' {
 			return len(strings.TrimRight(text[:end], `\`))
 		}
 	}
 	end := start
 	for {
-		end = skip(text, end, func(b byte) bool { return isNameByte(b) || strings.IndexByte(".+/~|", b) >= 0 })
+		end = skipWhile(text, end, func(b byte) bool { return isNameByte(b) || strings.IndexByte(".+/~|", b) >= 0 })
 		at := slices.IndexFunc(escapesInToken, func(escape string) bool { return strings.HasPrefix(text[end:], escape) })
 		if at < 0 {
 			break
@@ -188,17 +188,17 @@ func skipValue(text string, start int) int {
 		end += len(escapesInToken[at])
 	}
 	end = len(strings.TrimRight(text[:end], "."))
-	return skip(text, end, func(b byte) bool { return b == '=' })
+	return skipWhile(text, end, func(b byte) bool { return b == '=' })
 }
 
-// These name a credential only in a URL's query, and only in an app's data.
+// queryLabels mark a credential only in a URL's query, and dataLabels only in an app's data.
 var (
 	queryLabels = []string{"key", "code", "sig", "signature", "x-amz-signature", "x-goog-signature"}
 	dataLabels  = []string{"key", "access", "refresh", "ticket"}
 )
 
 func labelledValue(text string, name span, isData bool) span {
-	start := skipGap(text, name.end)
+	start := skipSeparators(text, name.end)
 	if start == name.end {
 		return span{}
 	}
@@ -212,38 +212,37 @@ func labelledValue(text string, name span, isData bool) span {
 	}
 	inQuery := text[name.end:start] == "=" && strings.IndexByte("?&;", byteAt(text, name.start-1)) >= 0
 	isLiteral := inQuery || isQuote(text[start-1]) && strings.ContainsAny(text[name.end:start], ":=")
-	if mayBeSecret := isToken(value) || isData && isLiteral && mayBeChosen(label, value); !mayBeSecret {
+	if mayBeSecret := isToken(value) || isData && isLiteral && mayBePassphrase(label, value); !mayBeSecret {
 		return span{}
 	}
 	if before := text[max(0, name.start-len("encryption ")):name.start]; strings.EqualFold(label, "key") && strings.HasSuffix(before, " ") {
 		label = before + "key" // as in "API key"
 	}
 	isWeakLabel := inQuery && slices.Contains(queryLabels, strings.ToLower(label)) || isData && slices.Contains(dataLabels, strings.ToLower(label))
-	if labelsCredential(label) || isWeakLabel && isToken(value) {
+	if isCredentialLabel(label) || isWeakLabel && isToken(value) {
 		return found
 	}
 	return span{}
 }
 
-// notToken is an address in memory, a URL, a path or a file's name.
+// notToken matches a memory address, a URL, a path or a file name.
 var notToken = lazyre.New(`^0x[0-9a-fA-F]{1,16}$|^\w+://|^\.{0,2}/[a-z._-]+/|\.[a-z]{1,4}(?::\d+)*$`)
 
-// isToken is true of a value that a program generated.
+// isToken reports whether a value looks generated by a program.
 func isToken(value string) bool {
-	if len(value) < randomPiece || !looksRandom(value) || notToken().MatchString(value) {
+	if len(value) < minRandomFragment || !looksRandom(value) || notToken().MatchString(value) {
 		return false
 	}
 	_, err := strconv.ParseFloat(value, 64)
 	return err != nil
 }
 
-var complaint = lazyre.New(`(?i)required|invalid|missing|expired|incorrect|mismatch|short|blank|undefined|filtered|redacted`)
+var validationMessage = lazyre.New(`(?i)required|invalid|missing|expired|incorrect|mismatch|short|blank|undefined|filtered|redacted`)
 
-// mayBeChosen is true of a secret that is made of words, and false of a
-// validation message and of the name of a lexer's token.
-func mayBeChosen(label, value string) bool {
+// mayBePassphrase accepts a secret made of words, but not a validation message or a lexer's token name.
+func mayBePassphrase(label, value string) bool {
 	isName := strings.EqualFold(label, "token") && !strings.ContainsAny(value, "-0123456789")
-	return !isName && !isPlaceholder(value) && !complaint().MatchString(value) && !notToken().MatchString(value)
+	return !isName && !isPlaceholder(value) && !validationMessage().MatchString(value) && !notToken().MatchString(value)
 }
 
 func isBasicLogin(value string) bool {

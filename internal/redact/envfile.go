@@ -13,48 +13,48 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
-// variable is one assignment. The readers of .env files disagree about quotes,
-// escapes and comments, and we cannot know the app's, so it has every reading.
+// variable is one assignment. Parsers of .env files disagree about quotes, escapes and comments, and
+// the app's parser is unknown, so candidates holds every possible value.
 type variable struct {
-	name     string
-	readings []string
+	name       string
+	candidates []string
 }
 
 var assignment = lazyre.New(`(?m)^[ \t]*(?:(?:export|declare -x|readonly)[ \t]+)?'?([\w.-]+)'?[ \t]*(?:[:?]?=|:)[ \t]*`)
 
-// parseEnv takes any line that starts like an assignment for one, even inside
-// another's quotes, since not all readers let a value span lines.
+// parseEnv treats every line that looks like an assignment as one, even inside quotes, because some
+// parsers do not support multi-line values.
 func parseEnv(text string) (variables []variable) {
 	for _, m := range assignment().FindAllStringSubmatchIndex(text, -1) {
 		rest := text[m[1]:]
-		readings := quotedReadings(strings.TrimLeft(rest, " \t\n")) // for dotenv, they may start on a later line
-		if len(readings) == 0 {
+		candidates := quotedValues(strings.TrimLeft(rest, " \t\n")) // dotenv allows the quote to open on a later line
+		if len(candidates) == 0 {
 			line, _, _ := strings.Cut(rest, "\n")
-			readings = bareReadings(line)
+			candidates = unquotedValues(line)
 		}
-		variables = append(variables, variable{text[m[2]:m[3]], readings})
+		variables = append(variables, variable{text[m[2]:m[3]], candidates})
 	}
-	return append(shellReadings(text), variables...)
+	return append(shellAssignments(text), variables...)
 }
 
 var comment = lazyre.New(`(?:^|[ \t])#.*`)
 
-// bareReadings has a # start a comment anywhere, as in Node and Ruby, or only after a space.
-func bareReadings(line string) []string {
+// unquotedValues parses a value two ways: # starts a comment anywhere (Node, Ruby), or only after a space.
+func unquotedValues(line string) []string {
 	beforeHash, _, _ := strings.Cut(line, "#")
-	readings := []string{beforeHash, comment().ReplaceAllString(line, "")}
+	candidates := []string{beforeHash, comment().ReplaceAllString(line, "")}
 	if strings.HasPrefix(line, "#") && !strings.Contains(line, " ") {
-		readings = append(readings, line)
+		candidates = append(candidates, line)
 	}
-	for i, reading := range readings {
-		readings[i] = strings.TrimSpace(reading)
+	for i, candidate := range candidates {
+		candidates[i] = strings.TrimSpace(candidate)
 	}
-	return slices.Compact(readings)
+	return slices.Compact(candidates)
 }
 
-// quotedReadings ends a value at the next quote, as Node does, at the next one
-// without a backslash, and at the last one of the line.
-func quotedReadings(rest string) (readings []string) {
+// quotedValues ends a value three ways: at the next quote (Node), at the next unescaped one, and at
+// the line's last.
+func quotedValues(rest string) (candidates []string) {
 	if rest == "" || strings.IndexByte("\"'`", rest[0]) < 0 {
 		return nil
 	}
@@ -68,12 +68,12 @@ func quotedReadings(rest string) (readings []string) {
 		if after = strings.TrimSpace(after); end > len(line) && after != "" && after[0] != '#' {
 			continue // the quote is unclosed, and this one opens another value
 		}
-		readings = append(readings, unescapings(body[:end])...)
+		candidates = append(candidates, unescapeVariants(body[:end])...)
 	}
-	if len(readings) == 0 {
-		return bareReadings(line)
+	if len(candidates) == 0 {
+		return unquotedValues(line)
 	}
-	return slices.Compact(readings)
+	return slices.Compact(candidates)
 }
 
 func closingQuote(body string, quote byte) int {
@@ -90,9 +90,9 @@ func closingQuote(body string, quote byte) int {
 
 var escape = lazyre.New(`(?s)\\(.)`)
 
-// unescapings gives what backslashes may mean: line ends alone, C's escapes, the
-// next character with or without those of line ends, a quote, or nothing special.
-func unescapings(value string) []string {
+// unescapeVariants returns the value under each rule for backslashes: only \n and \r; C escapes; any
+// character, with and without \n and \r; only quotes; and no escapes.
+func unescapeVariants(value string) []string {
 	if !strings.Contains(value, `\`) {
 		return []string{value}
 	}
@@ -104,8 +104,8 @@ func unescapings(value string) []string {
 	}
 }
 
-// shellReadings finds what only a shell reads, such as joined quotes and an assignment in mid-line.
-func shellReadings(text string) (variables []variable) {
+// shellAssignments finds what only a shell understands, such as adjacent quotes and mid-line assignments.
+func shellAssignments(text string) (variables []variable) {
 	file, err := shell.Parse(text)
 	if err != nil {
 		return nil
@@ -114,7 +114,7 @@ func shellReadings(text string) (variables []variable) {
 		var assigns []*syntax.Assign
 		switch node := node.(type) {
 		case *syntax.CallExpr:
-			if len(node.Args) == 0 { // or else this is the first word of a value with spaces
+			if len(node.Args) == 0 { // with arguments, the value is only the first word of `A=two words`
 				assigns = node.Assigns
 			}
 		case *syntax.DeclClause:
@@ -126,17 +126,17 @@ func shellReadings(text string) (variables []variable) {
 		}
 		for _, pair := range shell.CallOf(text, &syntax.CallExpr{Assigns: assigns}).Env {
 			name, value, _ := strings.Cut(pair, "=")
-			variables = append(variables, variable{name, unescapings(value)})
+			variables = append(variables, variable{name, unescapeVariants(value)})
 		}
 	}
 	return variables
 }
 
-// maxValue stops variables that double each other.
+// maxValue limits expansion, which A=$A$A would make exponential.
 const maxValue = 8 << 10
 
-// secretsIn also fills in references to other variables. Readers differ in
-// whether the environment or the file wins, so it tries both.
+// secretsIn returns the variables' secrets, with references expanded. Parsers disagree on whether the
+// environment or the file takes precedence, so it tries both.
 func secretsIn(variables []variable, defined map[string]string, inFile bool) (secrets []string) {
 	fileFirst := func(name string) string {
 		if value, ok := defined[name]; ok {
@@ -152,20 +152,20 @@ func secretsIn(variables []variable, defined map[string]string, inFile bool) (se
 	}
 	for range 2 { // a reference may come before its variable
 		for _, v := range variables {
-			defined[v.name] = interpolate(v.readings[0], fileFirst)
+			defined[v.name] = interpolate(v.candidates[0], fileFirst)
 		}
 	}
 	for _, v := range variables {
 		values := map[string]bool{}
-		for _, reading := range v.readings {
-			values[interpolate(reading, fileFirst)], values[interpolate(reading, environmentFirst)] = true, true
-			if !isPlaceholder(reading) {
-				values[reading] = true
+		for _, candidate := range v.candidates {
+			values[interpolate(candidate, fileFirst)], values[interpolate(candidate, environmentFirst)] = true, true
+			if !isPlaceholder(candidate) {
+				values[candidate] = true
 			}
 		}
 		for _, value := range slices.Sorted(maps.Keys(values)) {
 			if secrets = append(secrets, OfVariable(v.name, value)...); inFile {
-				secrets = append(secrets, generatedIn(v.name, value)...)
+				secrets = append(secrets, randomTokensIn(v.name, value)...)
 			}
 		}
 	}

@@ -17,16 +17,16 @@ func isEnvFile(name string) bool {
 	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || name == ".flaskenv" || strings.HasPrefix(name, ".dev.vars")
 }
 
-// isTemplate is true of names such as .env.example, whose values are placeholders.
+// isTemplate matches names such as .env.example, whose values are placeholders.
 func isTemplate(name string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(word string) bool {
+	return slices.ContainsFunc(splitWords(name), func(word string) bool {
 		return slices.Contains([]string{"example", "sample", "template", "tpl"}, word)
 	})
 }
 
-// upToRepository lists a folder and those above it, as far as the root or the
-// top of the repository around that. Some readers look upwards for their file.
-func upToRepository(folder, root string) (folders []string) {
+// ancestorsInRepository lists a folder and its parents, up to the top of root's repository or else
+// root. Some .env loaders search upward. Unlike git.NearestTree, it accepts any .git entry.
+func ancestorsInRepository(folder, root string) (folders []string) {
 	top := root
 	for above := root; above != filepath.Dir(above); above = filepath.Dir(above) {
 		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
@@ -43,7 +43,7 @@ func upToRepository(folder, root string) (folders []string) {
 	}
 }
 
-// The search for a workspace's members is bounded, since every run that starts a command pays for it.
+// These limit the search for workspace members, because it precedes every run of a command.
 const (
 	maxMemberDepth = 4
 	maxFolders     = 2000
@@ -52,23 +52,22 @@ const (
 
 var (
 	manifests = strings.Fields("package.json go.mod Cargo.toml pyproject.toml Gemfile composer.json pom.xml build.gradle build.gradle.kts")
-	// otherPeoples hold no file that the project's own programs load.
-	otherPeoples = strings.Fields("node_modules vendor target venv site-packages __pycache__ testdata fixtures __fixtures__")
+	// skippedFolders hold no .env file that the project's own programs load.
+	skippedFolders = strings.Fields("node_modules vendor target venv site-packages __pycache__ testdata fixtures __fixtures__")
 )
 
-// members lists the folders below root that have an .env file, or are a package
-// and so may get one. The nearest come first.
-func members(root string) (found []string) {
+// findMembers lists the folders under root that have an .env file or a manifest, nearest first.
+func findMembers(root string) (found []string) {
 	level, seen := []string{root}, 0
 	for depth := 0; depth <= maxMemberDepth; depth++ {
 		var next []string
 		for _, folder := range level {
 			isMember := depth == 1
-			for _, entry := range someEntries(folder) {
+			for _, entry := range readDirLimited(folder) {
 				switch name := entry.Name(); {
 				case !entry.IsDir():
 					isMember = isMember || isEnvFile(name) || slices.Contains(manifests, name)
-				case seen < maxFolders && name[0] != '.' && (name != "src" || depth < 2) && !slices.Contains(otherPeoples, name):
+				case seen < maxFolders && name[0] != '.' && (name != "src" || depth < 2) && !slices.Contains(skippedFolders, name):
 					next, seen = append(next, filepath.Join(folder, name)), seen+1
 				}
 			}
@@ -81,7 +80,7 @@ func members(root string) (found []string) {
 	return found
 }
 
-func someEntries(folder string) []os.DirEntry {
+func readDirLimited(folder string) []os.DirEntry {
 	dir, err := os.Open(folder)
 	if err != nil {
 		return nil
@@ -92,36 +91,36 @@ func someEntries(folder string) []os.DirEntry {
 	return entries
 }
 
-// loads is what a command takes its variables from.
-type loads struct {
+// envSources collects the places from which commands get their variables.
+type envSources struct {
 	files, folders []string
 	variables      []variable
 }
 
-// read goes through the calls of a script that runs in folder.
-func (l *loads) read(calls []shell.Call, folder string) {
+// addCalls scans the calls of a script that runs in folder.
+func (s *envSources) addCalls(calls []shell.Call, folder string) {
 	for _, call := range calls {
 		words := slices.Concat(call.Env, call.Words)
 		for i, word := range words {
 			before := ""
 			if name, value, assigns := strings.Cut(word, "="); assigns {
 				before, word = name, value
-				if !strings.HasPrefix(name, "-") || labelsCredential(name) {
-					l.variables = append(l.variables, variable{name, []string{value}})
+				if !strings.HasPrefix(name, "-") || isCredentialLabel(name) {
+					s.variables = append(s.variables, variable{name, []string{value}})
 				}
 			} else if i > 0 {
 				before = words[i-1]
 			}
 			switch {
 			case before == "cd":
-				folder = resolve(folder, word)
-				l.folders = append(l.folders, folder)
+				folder = resolvePath(folder, word)
+				s.folders = append(s.folders, folder)
 			case takesEnvFile(before, words[:i]), isEnvFile(filepath.Base(word)) && !isTemplate(filepath.Base(word)):
 				for path := range strings.SplitSeq(word, ",") {
-					l.files = append(l.files, resolve(folder, path))
+					s.files = append(s.files, resolvePath(folder, path))
 				}
 			case before == "-c":
-				l.read(shell.Calls(word), folder)
+				s.addCalls(shell.Calls(word), folder)
 			}
 		}
 	}
@@ -133,11 +132,11 @@ func takesEnvFile(option string, earlier []string) bool {
 			return slices.Contains([]string{"dotenv", "dotenvx", "godotenv", "env-cmd"}, filepath.Base(word))
 		})
 	}
-	plain := strings.Join(wordsOf(option), "")
+	plain := strings.Join(splitWords(option), "")
 	return strings.Contains(plain, "envfile") || plain == "dotenvconfigpath" || len(earlier) == 1 && (option == "source" || option == ".")
 }
 
-func resolve(folder, path string) string {
+func resolvePath(folder, path string) string {
 	path = os.Expand(path, func(name string) string {
 		if name == "PWD" {
 			return folder
@@ -160,11 +159,10 @@ var (
 	pathInYAML      = lazyre.New(`[\w.~/${}][\w./${}-]*`)
 )
 
-// readIndirect adds what a folder's package.json and Compose files load, since a
-// command such as `npm test` hides that.
-func (l *loads) readIndirect(folder string) {
+// addIndirect adds the files that package.json and Compose files load, which a command like `npm test` hides.
+func (s *envSources) addIndirect(folder string) {
 	gjson.Get(readRegular(filepath.Join(folder, "package.json")), "scripts").ForEach(func(_, script gjson.Result) bool {
-		l.read(shell.Calls(script.Str), folder)
+		s.addCalls(shell.Calls(script.Str), folder)
 		return true
 	})
 	for _, name := range []string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"} {
@@ -174,7 +172,7 @@ func (l *loads) readIndirect(folder string) {
 		}
 		for _, m := range composeEnvFiles().FindAllStringSubmatch(text, -1) {
 			for _, path := range pathInYAML().FindAllString(m[1], -1) {
-				l.files = append(l.files, resolve(folder, path))
+				s.files = append(s.files, resolvePath(folder, path))
 			}
 		}
 	}

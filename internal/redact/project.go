@@ -17,19 +17,19 @@ import (
 type Command struct {
 	// Folder is absolute.
 	Folder string
-	// Script is read by a shell, and Args are not.
+	// Script is run by a shell. Args are an argument vector instead.
 	Script string
 	Args   []string
 	Env    map[string]string
 }
 
-// Project collects a project's secrets, and more as they appear. It is safe for concurrent use.
+// Project collects a project's secrets, including those that appear during a run. It is safe for concurrent use.
 type Project struct {
 	mu sync.Mutex
 	// secrets only grows, so that callers can share it.
 	secrets []string
 	known   map[string]bool
-	// defined holds the variables that a reference in an .env file may mean.
+	// defined holds the variables that .env files can refer to.
 	defined        map[string]string
 	folders, files watchList
 }
@@ -37,7 +37,7 @@ type Project struct {
 // NewProject reads the environment, the commands, and the .env files that they may load.
 func NewProject(root string, commands []Command) *Project {
 	p := newProject()
-	var l loads
+	var sources envSources
 	folders := []string{root}
 	for _, command := range commands {
 		p.addTable(command.Env)
@@ -45,19 +45,19 @@ func NewProject(root string, commands []Command) *Project {
 		for _, name := range slices.Sorted(maps.Keys(command.Env)) {
 			calls = append(calls, shell.Call{Env: []string{name + "=" + command.Env[name]}})
 		}
-		l.read(calls, command.Folder)
+		sources.addCalls(calls, command.Folder)
 		folders = append(folders, command.Folder)
 	}
-	for _, folder := range slices.Compact(slices.Sorted(slices.Values(append(folders, l.folders...)))) {
-		p.folders.add(upToRepository(folder, root)...)
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(append(folders, sources.folders...)))) {
+		p.folders.add(ancestorsInRepository(folder, root)...)
 	}
-	p.folders.add(members(root)...)
+	p.folders.add(findMembers(root)...)
 	for _, folder := range p.folders.paths {
-		l.readIndirect(folder)
+		sources.addIndirect(folder)
 	}
-	p.files.add(l.files...)
+	p.files.add(sources.files...)
 	p.Refresh()
-	p.add(secretsIn(l.variables, p.defined, false))
+	p.add(secretsIn(sources.variables, p.defined, false))
 	return p
 }
 
@@ -70,7 +70,7 @@ func newProject() *Project {
 	return p
 }
 
-// Secrets gives those of the environment, of the tables, and of the .env files in one folder.
+// Secrets returns the secrets in the environment, the env tables and one folder's .env files.
 func Secrets(folder string, tables ...map[string]string) []string {
 	p := newProject()
 	for _, table := range tables {
@@ -81,14 +81,14 @@ func Secrets(folder string, tables ...map[string]string) []string {
 	return p.Secrets()
 }
 
-// Secrets gives all that are known so far, in the order found. It reads no file.
+// Secrets returns the secrets found so far, in order. It reads no files.
 func (p *Project) Secrets() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clip(p.secrets)
 }
 
-// Add takes note of further secrets.
+// Add records more secrets.
 func (p *Project) Add(secrets ...string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -128,19 +128,19 @@ func (p *Project) Refresh() {
 	}
 }
 
-// withoutPlaceholders drops values such as your-api-key-here that were copied from
-// the folder's template. That one is still in use is often why a check fails.
+// withoutPlaceholders drops values such as your-api-key-here that were copied from the folder's
+// template. They should stay visible, because they often explain a failure.
 func withoutPlaceholders(secrets []string, folder string) []string {
 	placeholders := map[string]bool{}
 	for _, name := range []string{".env.example", ".env.sample", ".env.template"} {
 		for _, v := range parseEnv(readRegular(filepath.Join(folder, name))) {
-			placeholders[v.readings[0]] = true
+			placeholders[v.candidates[0]] = true
 		}
 	}
 	return slices.DeleteFunc(secrets, func(secret string) bool { return placeholders[secret] && !looksRandom(secret) })
 }
 
-// watchList tells which of its files or folders have changed since it was last asked.
+// watchList reports which of its paths have changed since the last call of changed.
 type watchList struct {
 	paths []string
 	// seen is nil for a path that has to be read again.
@@ -158,8 +158,8 @@ func (w *watchList) add(paths ...string) {
 	}
 }
 
-// Within clockTick of a write, some file systems give the next one the same time.
-const clockTick = 2 * time.Second
+// Some file systems give two writes within mtimeResolution the same modification time.
+const mtimeResolution = 2 * time.Second
 
 func (w *watchList) changed() (paths []string) {
 	for _, path := range w.paths {
@@ -168,7 +168,7 @@ func (w *watchList) changed() (paths []string) {
 		if err != nil || old != nil && os.SameFile(old, now) && old.ModTime().Equal(now.ModTime()) && old.Size() == now.Size() {
 			continue
 		}
-		if paths, w.seen[path] = append(paths, path), now; time.Since(now.ModTime()).Abs() < clockTick {
+		if paths, w.seen[path] = append(paths, path), now; time.Since(now.ModTime()).Abs() < mtimeResolution {
 			w.seen[path] = nil
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-func write(t *testing.T, root string, files map[string]string) {
+func writeFiles(t *testing.T, root string, files map[string]string) {
 	t.Helper()
 	for name, text := range files {
 		path := filepath.Join(root, name)
@@ -26,8 +26,8 @@ func write(t *testing.T, root string, files map[string]string) {
 	}
 }
 
-// expect checks that the secrets mask all of each hidden value, and nothing of the shown ones.
-func expect(t *testing.T, secrets, hidden, shown []string) {
+// checkMasking checks that the secrets mask each hidden value completely, and no part of the shown ones.
+func checkMasking(t *testing.T, secrets, hidden, shown []string) {
 	t.Helper()
 	for _, value := range hidden {
 		if got := String(value, secrets); strings.Trim(strings.ReplaceAll(got, mask, ""), "\n") != "" {
@@ -41,7 +41,7 @@ func expect(t *testing.T, secrets, hidden, shown []string) {
 	}
 }
 
-func TestEveryReadingOfAnEnvFileIsMasked(t *testing.T) {
+func TestEveryCandidateValueInAnEnvFileIsMasked(t *testing.T) {
 	t.Setenv("FROM_SHELL", "shell")
 	for text, values := range map[string][]string{
 		"\ufeffexport DB_PASSWORD=\"two words\"\r\nA=b\r\n":  {"two words"},
@@ -78,13 +78,13 @@ func TestEveryReadingOfAnEnvFileIsMasked(t *testing.T) {
 	} {
 		t.Run(text, func(t *testing.T) {
 			root := t.TempDir()
-			write(t, root, map[string]string{".env": text})
-			expect(t, Secrets(root), values, []string{"a comment", "${UNSET_ONE"})
+			writeFiles(t, root, map[string]string{".env": text})
+			checkMasking(t, Secrets(root), values, []string{"a comment", "${UNSET_ONE"})
 		})
 	}
 }
 
-func TestVariablesThatDoubleEachOtherStaySmall(t *testing.T) {
+func TestExponentialExpansionIsLimited(t *testing.T) {
 	text := "TOKEN=12345678\n" + strings.Repeat("TOKEN=$TOKEN$TOKEN\n", 80)
 	for _, secret := range secretsIn(parseEnv(text), map[string]string{}, true) {
 		if len(secret) > maxValue {
@@ -93,9 +93,9 @@ func TestVariablesThatDoubleEachOtherStaySmall(t *testing.T) {
 	}
 }
 
-func TestSecretsGoByTheVariablesName(t *testing.T) {
+func TestVariableNamesDecideWhatIsSecret(t *testing.T) {
 	root := t.TempDir()
-	write(t, root, map[string]string{
+	writeFiles(t, root, map[string]string{
 		".env.example":       "API_KEY=your-key-here\nOTHER_KEY=placeholder-1\n",
 		".env.local.example": "API_KEY=placeholder-2\n",
 		".env": `API_KEY=your-key-here
@@ -109,7 +109,7 @@ PRIVATE_KEY=-----BEGIN PRIVATE KEY-----\nc2FtcGxlIGtleQ\n-----END PRIVATE KEY---
 	})
 	t.Setenv("GITHUB_TOKEN", "from-the-shell")
 	t.Setenv("SSH_KEY_PATH", "/keys/deploy.pem")
-	expect(t, Secrets(root, map[string]string{"STRIPE_APIKEY": "from-a-table"}),
+	checkMasking(t, Secrets(root, map[string]string{"STRIPE_APIKEY": "from-a-table"}),
 		[]string{"from-the-shell", "from-a-table", token, "c2FtcGxlIGtleQ"},
 		[]string{
 			"your-key-here", "placeholder-1", "placeholder-2", "not-a-secret", "product-list", "access-token", "shop-admin", "/keys/deploy.pem",
@@ -133,9 +133,9 @@ func TestAnEnvFileHoldsSecretsUnderOtherNames(t *testing.T) {
 			text += name + "='" + value + "'\n"
 		}
 	}
-	write(t, root, map[string]string{".env": text})
+	writeFiles(t, root, map[string]string{".env": text})
 	t.Setenv("BUILD_COMMIT", "0b7d41e9c3a85f26")
-	expect(t, Secrets(root), append(slices.Collect(maps.Values(hidden)), token),
+	checkMasking(t, Secrets(root), append(slices.Collect(maps.Values(hidden)), token),
 		append(slices.Collect(maps.Values(shown)), "https://eth.example.com/v2/", "0b7d41e9c3a85f26"))
 }
 
@@ -167,37 +167,37 @@ func TestFindsTheFilesThatAProjectLoads(t *testing.T) {
 		return all
 	}
 	hidden, shown := values(loaded), values(ignored)
-	write(t, top, files)
+	writeFiles(t, top, files)
 	root := filepath.Join(top, "repo", "app")
 	project := NewProject(root, []Command{
 		{Folder: filepath.Join(root, ".hidden", "api"), Script: "DB_PASSWORD=in-the-script npm test"},
 		{Folder: filepath.Join(top, "outside"), Script: "node --env-file=../named/a x.js && . ../named/b; cd ../entered && dotenv -e ../named/c -- jest"},
 		{Folder: root, Args: []string{"uv", "run", "--env-file", "../../named/d", "pytest"}, Env: map[string]string{"DOTENV_CONFIG_PATH": "../../named/g"}},
 	})
-	expect(t, project.Secrets(), append(hidden, "in-the-script"), shown)
+	checkMasking(t, project.Secrets(), append(hidden, "in-the-script"), shown)
 }
 
 func TestRefreshReadsOnlyWhatHasChanged(t *testing.T) {
 	root := t.TempDir()
 	old := time.Now().Add(-time.Hour)
 	put := func(text string) {
-		write(t, root, map[string]string{".env": text})
+		writeFiles(t, root, map[string]string{".env": text})
 		if err := os.Chtimes(filepath.Join(root, ".env"), old, old); err != nil {
 			t.Fatal(err)
 		}
 	}
 	put("TOKEN=value-one")
-	write(t, root, map[string]string{"api/package.json": "{}"})
+	writeFiles(t, root, map[string]string{"api/package.json": "{}"})
 	project := NewProject(root, nil)
-	put("TOKEN=value-two") // its time and size say that it is the same
+	put("TOKEN=value-two") // same time and size, so it looks unchanged
 	for _, text := range []string{"TOKEN=written-1", "TOKEN=written-2"} {
-		write(t, root, map[string]string{"api/.env": text})
+		writeFiles(t, root, map[string]string{"api/.env": text})
 		project.Refresh()
 	}
-	expect(t, project.Secrets(), []string{"value-one", "written-1", "written-2"}, []string{"value-two"})
+	checkMasking(t, project.Secrets(), []string{"value-one", "written-1", "written-2"}, []string{"value-two"})
 }
 
-func TestASessionsSecretsAreNotItsPreferences(t *testing.T) {
+func TestSessionPreferencesAreNotSecrets(t *testing.T) {
 	const id = "550e8400-e29b-41d4-a716-446655440000"
 	secrets := OfSession(checks.Session{
 		Cookies: []*http.Cookie{
@@ -209,12 +209,12 @@ func TestASessionsSecretsAreNotItsPreferences(t *testing.T) {
 			"persist:root": `{"auth":"{\"accessToken\":\"green-apple\",\"user\":{\"id\":\"` + id + `\",\"name\":\"Ann Example\"}}"}`,
 		}},
 	})
-	expect(t, secrets,
+	checkMasking(t, secrets,
 		[]string{"s:ann-is-in", token, "made-up-visitor-one", "red-apple", "green-apple"},
 		[]string{"en-US", "America/New_York", "ann@example.com", "high-contrast", id, "Ann Example"})
 }
 
-func TestIssuedGoesByTheKey(t *testing.T) {
+func TestIssuedSelectsValuesByKey(t *testing.T) {
 	got := Issued(`{"refresh_token":"made-up-words","token":"IDENTIFIER","password":"is_required","name":"Annabelle","next":"/a?api_key=red%2Bapple"}`)
 	if want := []string{"made-up-words", "red%2Bapple", "red+apple"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -14,7 +14,7 @@ func isLetter(b byte) bool { return isLower(b | 0x20) }
 func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
 func isAlnum(b byte) bool  { return isLetter(b) || isDigit(b) }
 
-// byteAt is zero outside the text.
+// byteAt returns 0 if i is out of range.
 func byteAt(text string, i int) byte {
 	if i < 0 || i >= len(text) {
 		return 0
@@ -22,19 +22,19 @@ func byteAt(text string, i int) byte {
 	return text[i]
 }
 
-// skip gives the first place from i on whose byte is not in the class.
-func skip(text string, i int, class func(byte) bool) int {
+// skipWhile returns the first offset at or after i whose byte is not in the class.
+func skipWhile(text string, i int, class func(byte) bool) int {
 	for i < len(text) && class(text[i]) {
 		i++
 	}
 	return i
 }
 
-// alnumRuns gives each run of ASCII letters and digits, and where it starts.
+// alnumRuns yields each run of ASCII letters and digits, with its offset.
 func alnumRuns(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for i := 0; i < len(text); i++ {
-			if end := skip(text, i, isAlnum); end > i {
+			if end := skipWhile(text, i, isAlnum); end > i {
 				if !yield(i, text[i:end]) {
 					return
 				}
@@ -44,17 +44,16 @@ func alnumRuns(text string) iter.Seq2[int, string] {
 	}
 }
 
-// segments splits a run of letters and digits as a reader would: parseHTTP2Frame
-// is parse, HTTP, 2 and Frame.
+// segments splits a run at changes of case and at digits: parseHTTP2Frame is parse, HTTP, 2 and Frame.
 func segments(run string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := run; rest != ""; {
-			end := skip(rest, 0, isUpper)
+			end := skipWhile(rest, 0, isUpper)
 			switch {
 			case isDigit(rest[0]):
-				end = skip(rest, 0, isDigit)
+				end = skipWhile(rest, 0, isDigit)
 			case end <= 1:
-				end = skip(rest, 1, isLower)
+				end = skipWhile(rest, 1, isLower)
 			case isLower(byteAt(rest, end)):
 				end--
 			}
@@ -66,11 +65,11 @@ func segments(run string) iter.Seq[string] {
 	}
 }
 
-// looksRandom tells generated values from words, names, paths, numbers and dates.
+// looksRandom distinguishes generated values from words, names, paths, numbers and dates.
 func looksRandom(text string) bool {
 	var words, noise int
 	for _, run := range alnumRuns(text) {
-		w, n := weigh(run)
+		w, n := countWordsAndNoise(run)
 		if n >= 10 && n > w {
 			return true
 		}
@@ -79,9 +78,9 @@ func looksRandom(text string) bool {
 	return noise >= 6 && 2*noise > words
 }
 
-// weigh counts the characters of a run that are in words, and those that are
-// noise. A number that stands alone or beside a word is neither.
-func weigh(run string) (words, noise int) {
+// countWordsAndNoise counts the characters of a run that form words, and those that do not. A number
+// on its own or next to a word counts as neither.
+func countWordsAndNoise(run string) (words, noise int) {
 	var digits, numbers int
 	for segment := range segments(run) {
 		switch {
@@ -128,11 +127,11 @@ func canBePronounced(letters string) bool {
 	return len(letters) >= 3 && len(letters) <= 20 && 7*vowels >= len(letters) && rare < 2
 }
 
-// withoutWords turns the ordinary words of a value, such as the live of sk_live_…, into spaces.
-func withoutWords(value string) string {
+// blankWords replaces ordinary words, such as "live" in sk_live_…, with spaces.
+func blankWords(value string) string {
 	blanked := []byte(value)
 	for at, run := range alnumRuns(value) {
-		if words, _ := weigh(run); words == len(run) && words >= 4 {
+		if words, _ := countWordsAndNoise(run); words == len(run) && words >= 4 {
 			copy(blanked[at:], strings.Repeat(" ", len(run)))
 		}
 	}

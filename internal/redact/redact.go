@@ -1,7 +1,7 @@
 // Package redact keeps secrets out of summaries and logs.
 //
-// It masks the values that it is given, whole or in pieces, and credentials that
-// it recognises by the text around them. No match spans two lines.
+// It masks known values, whole or in fragments, and credentials that it recognises by their shape or
+// label. No match spans two lines.
 package redact
 
 import (
@@ -16,7 +16,7 @@ import (
 
 const (
 	mask = "[redacted]"
-	// Shorter values turn up in innocent text.
+	// Shorter values occur in ordinary text by chance.
 	minLength = 8
 )
 
@@ -26,13 +26,13 @@ type Redactor struct {
 	isFixture func(value string) bool
 }
 
-// New takes the secrets. isFixture may be nil. What it accepts is not masked
-// for its shape alone, so that a test's diff of made-up values can be read.
+// New returns a Redactor for the secrets. Values that isFixture accepts are not masked for their shape
+// alone, which keeps test diffs readable. isFixture may be nil.
 func New(secrets []string, isFixture func(value string) bool) Redactor {
-	return Redactor{indexOf(secrets), isFixture}
+	return Redactor{cachedIndex(secrets), isFixture}
 }
 
-// String redacts text, and spares no fixture.
+// String redacts text, with no exception for fixtures.
 func String(text string, secrets []string) string {
 	return New(secrets, nil).String(text)
 }
@@ -74,39 +74,39 @@ func (x Redactor) redactAll(texts []string) []string {
 	return texts
 }
 
-// String also looks behind escape codes, with which a diff highlights a part of
-// a value. A line that holds a secret there loses its colours.
+// String redacts text. It also finds secrets split by ANSI escapes, as in a highlighted diff. A line
+// with a secret loses its colours.
 func (x Redactor) String(text string) string {
 	if strings.IndexByte(text, ansi.ESC) < 0 {
-		return x.masked(text)
+		return x.maskSpans(text)
 	}
 	var out strings.Builder
 	out.Grow(len(text))
 	for line := range strings.Lines(text) {
 		if content, ended := strings.CutSuffix(line, "\n"); strings.IndexByte(line, ansi.ESC) >= 0 {
 			plain := ansi.Strip(content)
-			if safe := x.masked(plain); safe != plain {
+			if safe := x.maskSpans(plain); safe != plain {
 				if out.WriteString(safe); ended {
 					out.WriteByte('\n')
 				}
 				continue
 			}
 		}
-		out.WriteString(x.masked(line))
+		out.WriteString(x.maskSpans(line))
 	}
 	return out.String()
 }
 
-// span is the bytes from start up to end.
+// span is a half-open range of byte offsets.
 type span struct{ start, end int }
 
-// find gives the places to mask, ordered by their start. They may overlap.
+// find returns the spans to mask, sorted by start. They may overlap.
 func (x Redactor) find(text string) []span {
 	spans := findCredentials(text, false)
 	if x.isFixture != nil {
 		spans = slices.DeleteFunc(spans, func(s span) bool {
 			value := text[s.start:s.end]
-			return x.isFixture(value) && !slices.Contains(x.secrets, value) // a short secret is found by its shape alone
+			return x.isFixture(value) && !slices.Contains(x.secrets, value) // findKnown misses short secrets, so keep this span
 		})
 	}
 	spans = append(spans, x.findKnown(text)...)
@@ -114,7 +114,7 @@ func (x Redactor) find(text string) []span {
 	return spans
 }
 
-func (x Redactor) masked(text string) string {
+func (x Redactor) maskSpans(text string) string {
 	spans := x.find(text)
 	if len(spans) == 0 {
 		return text

@@ -105,7 +105,7 @@ func TestCredentialsAreRecognised(t *testing.T) {
 	}
 }
 
-func TestWhatFixesAFailureStays(t *testing.T) {
+func TestOrdinaryOutputIsNotMasked(t *testing.T) {
 	for _, text := range []string{
 		"tests/test_password.py::test_token[" + token + "] a short word",
 		"storefront/tests/test_storefront.py:3 storefront.settings",
@@ -132,7 +132,7 @@ func TestWhatFixesAFailureStays(t *testing.T) {
 	}
 }
 
-func TestRecordedOutputStays(t *testing.T) {
+func TestRecordedOutputIsNotMasked(t *testing.T) {
 	paths, _ := filepath.Glob("../../testdata/recordings/*/summary.txt")
 	if len(paths) == 0 {
 		t.Fatal("no recordings")
@@ -151,7 +151,7 @@ var alphabets = []string{
 	lowerCase + strings.ToUpper(lowerCase) + "0123456789-_",
 }
 
-func generated(random *rand.Rand, alphabet string, length int) string {
+func randomString(random *rand.Rand, alphabet string, length int) string {
 	value := make([]byte, length)
 	for i := range value {
 		value[i] = alphabet[random.IntN(len(alphabet))]
@@ -164,7 +164,7 @@ func TestGeneratedValuesLookRandom(t *testing.T) {
 		for length, allowed := range map[int]int{16: 120, 24: 20, 32: 6} {
 			random, missed := rand.New(rand.NewPCG(1, 2)), 0
 			for range 2000 {
-				if !looksRandom(generated(random, alphabet, length)) {
+				if !looksRandom(randomString(random, alphabet, length)) {
 					missed++
 				}
 			}
@@ -175,7 +175,7 @@ func TestGeneratedValuesLookRandom(t *testing.T) {
 	}
 }
 
-func written(text string, secrets []string, sizes ...int) string {
+func writeInChunks(text string, secrets []string, sizes ...int) string {
 	var out strings.Builder
 	w := Writer(&out, secrets)
 	for i := 0; text != ""; i++ {
@@ -187,23 +187,23 @@ func written(text string, secrets []string, sizes ...int) string {
 	return out.String()
 }
 
-func TestNoLongPieceSurvivesHoweverOutputIsSplit(t *testing.T) {
+func TestLongFragmentsAreMaskedHoweverWritesAreSplit(t *testing.T) {
 	testenv.Seeded(t)
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		secret := generated(random, rapid.SampledFrom(alphabets).Draw(t, "alphabet"), rapid.IntRange(32, 120).Draw(t, "length"))
+		secret := randomString(random, rapid.SampledFrom(alphabets).Draw(t, "alphabet"), rapid.IntRange(32, 120).Draw(t, "length"))
 		piece := rapid.Custom(func(t *rapid.T) string {
 			start := rapid.IntRange(0, len(secret)).Draw(t, "start")
 			return secret[start:rapid.IntRange(start, len(secret)).Draw(t, "end")]
 		})
 		other := rapid.SampledFrom([]string{secret, "\n", "é", " ", "...", "\x1b[7m", `"`, `\`, "token=", token, "a://u:", "@", "cookie: ", "eyJ"})
 		text := strings.Join(rapid.SliceOf(rapid.OneOf(piece, other)).Draw(t, "parts"), "")
-		got := written(text, []string{secret}, rapid.SliceOfN(rapid.IntRange(1, 80), 1, 5).Draw(t, "sizes")...)
+		got := writeInChunks(text, []string{secret}, rapid.SliceOfN(rapid.IntRange(1, 80), 1, 5).Draw(t, "sizes")...)
 		if want := String(text, []string{secret}); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
-		for i := range len(secret) - randomPiece + 1 {
-			if strings.Contains(got, secret[i:i+randomPiece]) {
+		for i := range len(secret) - minRandomFragment + 1 {
+			if strings.Contains(got, secret[i:i+minRandomFragment]) {
 				t.Fatalf("%q holds a piece of %q", got, secret)
 			}
 		}
@@ -225,12 +225,12 @@ func TestJSONStaysValid(t *testing.T) {
 	})
 }
 
-func TestWriterMasksAcrossTheCutOfALongLine(t *testing.T) {
+func TestWriterMasksAcrossTheSplitOfALongLine(t *testing.T) {
 	const middle = " " + apiKey + " token=" + token + " a://u:hunter2@h "
-	for _, place := range []int{maxHeld - overlap, maxHeld} {
+	for _, place := range []int{maxBuffered - overlap, maxBuffered} {
 		for before := 0; before < len(middle); before += 23 {
 			text := strings.Repeat("x", place-before) + middle + strings.Repeat("x", 2*overlap)
-			if got := strings.Trim(written(text, []string{apiKey}, 70000, 13), "x"); got != " [redacted] token=[redacted] a://u:[redacted]@h " {
+			if got := strings.Trim(writeInChunks(text, []string{apiKey}, 70000, 13), "x"); got != " [redacted] token=[redacted] a://u:[redacted]@h " {
 				t.Errorf("%d bytes before %d: %q", before, place, got)
 			}
 		}
@@ -241,7 +241,7 @@ func BenchmarkWriter(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
 	secrets := slices.Clone(someSecrets)
 	for range 20 {
-		secrets = append(secrets, generated(random, alphabets[3], 40))
+		secrets = append(secrets, randomString(random, alphabets[3], 40))
 	}
 	var recorded []byte
 	paths, _ := filepath.Glob("../../testdata/recordings/*/output.txt")

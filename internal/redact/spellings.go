@@ -10,27 +10,26 @@ import (
 	"strings"
 )
 
-// stockValues are the passwords of development set-ups. They hide nothing, and
-// masking them would take the words out of names and paths.
-var stockValues = []string{"password", "postgres", "postgresql", "changeme", "development", "localhost", "minioadmin", "rabbitmq"}
+// defaultPasswords are common in development. They protect nothing, and masking them would damage names and paths.
+var defaultPasswords = []string{"password", "postgres", "postgresql", "changeme", "development", "localhost", "minioadmin", "rabbitmq"}
 
-// maxEncoded is the longest secret whose escaped forms are looked for. Pieces find enough of a longer one.
+// maxEncoded is the longest secret whose encodings are searched for. Longer ones are found by their fragments.
 const maxEncoded = 1024
 
-// spellings gives each line of each secret, plain and as tools escape it.
-func spellings(secrets []string) []string {
+// encodings returns each line of each secret, plain and in the forms in which tools escape it.
+func encodings(secrets []string) []string {
 	var forms []string
 	for _, secret := range secrets {
-		if strings.Contains(secret, "-----BEGIN ") { // a key on one line, whose app restores the line ends
+		if strings.Contains(secret, "-----BEGIN ") { // a PEM key on one line, which the app will unescape
 			secret = strings.NewReplacer(`\r`, "", `\n`, "\n").Replace(secret)
 		}
 		for line := range strings.Lines(secret) {
 			line = strings.TrimSpace(line)
-			if len(line) < minLength || slices.Contains(stockValues, line) || isPEMBoundary(line) {
+			if len(line) < minLength || slices.Contains(defaultPasswords, line) || isPEMBoundary(line) {
 				continue
 			}
 			if forms = append(forms, line); len(line) <= maxEncoded {
-				forms = append(append(forms, escaped(line)...), inBase64(line)...)
+				forms = append(append(forms, escapedForms(line)...), base64Forms(line)...)
 			}
 		}
 	}
@@ -42,8 +41,8 @@ func isPEMBoundary(line string) bool {
 	return (strings.HasPrefix(line, "-----BEGIN ") || strings.HasPrefix(line, "-----END ")) && strings.HasSuffix(line, "-----") && strings.Count(line, "-----") == 2
 }
 
-// escaped writes a value as in URLs, HTML, XML, JSON and the literals of common languages.
-func escaped(value string) []string {
+// escapedForms escapes a value for URLs, HTML, XML, JSON and the string literals of common languages.
+func escapedForms(value string) []string {
 	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	inJSON, _ := json.Marshal(value)
 	inQuery, inLiteral, inMarkup := url.QueryEscape(value), inner(strconv.Quote(value)), html.EscapeString(value)
@@ -56,9 +55,9 @@ func escaped(value string) []string {
 	}
 }
 
-// inBase64 gives the characters that the value alone decides, at each of the three
-// offsets that it can have in a longer text, such as the user:password of Basic authentication.
-func inBase64(value string) []string {
+// base64Forms encodes the value at each of the three alignments that it can have in longer text, such
+// as Basic authentication's user:password. It drops the characters that depend on neighbouring bytes.
+func base64Forms(value string) []string {
 	forms := []string{base64.StdEncoding.EncodeToString([]byte(value))}
 	for offset := range 3 {
 		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), value...))

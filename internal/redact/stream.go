@@ -9,21 +9,21 @@ import (
 )
 
 const (
-	// A line longer than maxHeld is passed on in parts. The last overlap bytes of
-	// each wait for the next, since a secret may lie across the cut.
-	maxHeld = 1 << 20
-	overlap = 16 << 10
-	// maxContext is more than the text before or after a credential by which it is recognised.
+	// A line longer than maxBuffered is flushed in parts. The last overlap bytes are kept for the next
+	// part, because a secret may cross the boundary.
+	maxBuffered = 1 << 20
+	overlap     = 16 << 10
+	// maxContext bounds the text around a credential that is needed to recognise it.
 	maxContext = 256
 )
 
-// Writer redacts a stream by whole lines. Close passes on an unfinished one.
-// The output does not depend on how the stream is split into writes.
+// Writer redacts a stream line by line. Close flushes an unfinished line. The output does not depend
+// on how the stream is split into writes.
 func Writer(w io.Writer, secrets []string) io.WriteCloser {
 	return New(secrets, nil).Writer(w)
 }
 
-// Writer is the function of that name, and spares fixtures.
+// Writer is like the package's Writer function, but leaves fixtures unmasked.
 func (x Redactor) Writer(w io.Writer) io.WriteCloser {
 	return &writer{out: w, redactor: x}
 }
@@ -31,19 +31,19 @@ func (x Redactor) Writer(w io.Writer) io.WriteCloser {
 type writer struct {
 	out      io.Writer
 	redactor Redactor
-	// held is an unfinished line, shorter than maxHeld.
-	held []byte
+	// buffer holds an unfinished line, shorter than maxBuffered.
+	buffer []byte
 }
 
 func (w *writer) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
-		part := rest[:min(len(rest), maxHeld-len(w.held))]
-		rest, w.held = rest[len(part):], append(w.held, part...)
+		part := rest[:min(len(rest), maxBuffered-len(w.buffer))]
+		rest, w.buffer = rest[len(part):], append(w.buffer, part...)
 		var err error
 		if last := bytes.LastIndexByte(part, '\n'); last >= 0 {
-			err = w.pass(len(w.held) - len(part) + last + 1)
-		} else if len(w.held) == maxHeld {
-			err = w.pass(w.cut())
+			err = w.flush(len(w.buffer) - len(part) + last + 1)
+		} else if len(w.buffer) == maxBuffered {
+			err = w.flush(w.splitPoint())
 		}
 		if err != nil {
 			return len(p) - len(rest), err
@@ -52,30 +52,30 @@ func (w *writer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// cut chooses where to end a part of a long line, clear of all that is masked.
-func (w *writer) cut() int {
-	at := maxHeld - overlap
-	for _, s := range w.redactor.find(string(w.held)) {
+// splitPoint chooses where to split a long line, away from any secret.
+func (w *writer) splitPoint() int {
+	at := maxBuffered - overlap
+	for _, s := range w.redactor.find(string(w.buffer)) {
 		if s.start < at+maxContext {
 			at = max(at, s.end+minLength)
 		}
 	}
-	return min(at, maxHeld)
+	return min(at, maxBuffered)
 }
 
-func (w *writer) pass(n int) error {
-	text := w.redactor.String(string(w.held[:n]))
-	w.held = append(w.held[:0], w.held[n:]...)
+func (w *writer) flush(n int) error {
+	text := w.redactor.String(string(w.buffer[:n]))
+	w.buffer = append(w.buffer[:0], w.buffer[n:]...)
 	_, err := io.WriteString(w.out, text)
 	return err
 }
 
 func (w *writer) Close() error {
-	return w.pass(len(w.held))
+	return w.flush(len(w.buffer))
 }
 
-// Logs redacts the closed logs in dir whose names start with prefix, for secrets
-// that became known after they were written. One that cannot be rewritten is removed.
+// Logs redacts the closed logs in dir whose names start with prefix, to mask secrets that were found
+// after the logs were written. It removes a log that it cannot rewrite.
 func (x Redactor) Logs(dir, prefix string) {
 	if len(x.secrets) == 0 {
 		return

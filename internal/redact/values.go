@@ -14,64 +14,64 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// maxIssued bounds what a list of thousands of tokens costs. A summary quotes the start of an answer.
+// maxIssued limits the cost of a response with thousands of tokens. Summaries quote only a response's start.
 const maxIssued = 64
 
-// Issued gives the credentials in what an app answered. With them, a value is
-// masked also where a message quotes it without its key.
-func Issued(answer string) (secrets []string) {
-	spans := findCredentials(answer, true)
+// Issued returns the credentials in an app's response, so that they can also be masked where they
+// appear without a label.
+func Issued(response string) (secrets []string) {
+	spans := findCredentials(response, true)
 	for _, s := range spans[:min(len(spans), maxIssued)] {
-		value := strings.Clone(answer[s.start:s.end])
-		secrets = append(secrets, value, strings.ReplaceAll(value, `\/`, "/"), unescaped(value))
+		value := strings.Clone(response[s.start:s.end])
+		secrets = append(secrets, value, strings.ReplaceAll(value, `\/`, "/"), urlDecode(value))
 	}
 	return slices.Compact(secrets)
 }
 
-func unescaped(value string) string {
+func urlDecode(value string) string {
 	if plain, err := url.PathUnescape(value); err == nil {
 		return plain
 	}
 	return value
 }
 
-// OfSession gives the values of cookies and storage that identify the user, and not preferences.
+// OfSession returns the cookie and storage values that identify the user, leaving out preferences.
 func OfSession(session checks.Session) (secrets []string) {
 	for _, cookie := range session.Cookies {
 		value := strings.Trim(cookie.Value, `"`)
-		if secrets = append(secrets, ofStored(cookie.Name, value)...); cookie.HttpOnly && len(value) >= 2*minLength && !strings.ContainsAny(unescaped(value), `/@{`) {
+		if secrets = append(secrets, secretsInStored(cookie.Name, value)...); cookie.HttpOnly && len(value) >= 2*minLength && !strings.ContainsAny(urlDecode(value), `/@{`) {
 			secrets = append(secrets, value)
 		}
 	}
 	for _, origin := range slices.Sorted(maps.Keys(session.LocalStorage)) {
 		stored := session.LocalStorage[origin]
 		for _, key := range slices.Sorted(maps.Keys(stored)) {
-			secrets = append(secrets, ofStored(key, stored[key])...)
+			secrets = append(secrets, secretsInStored(key, stored[key])...)
 		}
 	}
 	return slices.Compact(secrets)
 }
 
-// maxStored is more than any token. A longer value is a cached file.
+// maxStored exceeds any token's length. Longer values are cached files.
 const maxStored = 16 << 10
 
-func ofStored(name, value string) []string {
-	plain := unescaped(value)
+func secretsInStored(name, value string) []string {
+	plain := urlDecode(value)
 	switch {
-	case isDocument(plain):
-		return ofDocument(name, gjson.Parse(plain), 0)
+	case isJSON(plain):
+		return secretsInJSON(name, gjson.Parse(plain), 0)
 	case len(value) > maxStored:
 		return nil
 	case isURL(plain) || strings.HasPrefix(plain, "/") && notToken().MatchString(plain):
 		return Issued(plain)
-	case namesSession(name) || looksRandom(plain) && (!strings.Contains(plain, " ") || strings.HasPrefix(plain, "Bearer ")):
-		return []string{withoutScheme(value), withoutScheme(plain)}
+	case isSessionName(name) || looksRandom(plain) && (!strings.Contains(plain, " ") || strings.HasPrefix(plain, "Bearer ")):
+		return []string{trimAuthScheme(value), trimAuthScheme(plain)}
 	default:
 		return nil
 	}
 }
 
-func isDocument(value string) bool {
+func isJSON(value string) bool {
 	value = strings.TrimSpace(value)
 	return value != "" && strings.IndexByte(`{["`, value[0]) >= 0 && gjson.Valid(value)
 }
@@ -80,9 +80,8 @@ const maxDepth = 16
 
 var uuid = lazyre.New(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
-// ofDocument gives the secrets among a JSON value's strings, so that the names
-// and ids of records beside them stay readable.
-func ofDocument(name string, value gjson.Result, depth int) (secrets []string) {
+// secretsInJSON returns only the secret strings of a JSON value, so that names and ids stay readable.
+func secretsInJSON(name string, value gjson.Result, depth int) (secrets []string) {
 	switch text := value.Str; {
 	case depth == maxDepth || len(text) > maxStored:
 	case value.IsObject() || value.IsArray():
@@ -90,20 +89,20 @@ func ofDocument(name string, value gjson.Result, depth int) (secrets []string) {
 			if value.IsObject() {
 				name = key.Str
 			}
-			secrets = append(secrets, ofDocument(name, member, depth+1)...)
+			secrets = append(secrets, secretsInJSON(name, member, depth+1)...)
 			return len(secrets) < maxIssued
 		})
-	case isDocument(text): // as redux-persist stores its state
-		return ofDocument(name, gjson.Parse(text), depth+1)
-	case labelsCredential(name) && !isURL(text), isToken(text) && len(text) > 24 && !strings.Contains(text, " ") && !uuid().MatchString(text):
-		return []string{withoutScheme(text)}
+	case isJSON(text): // redux-persist nests JSON in strings
+		return secretsInJSON(name, gjson.Parse(text), depth+1)
+	case isCredentialLabel(name) && !isURL(text), isToken(text) && len(text) > 24 && !strings.Contains(text, " ") && !uuid().MatchString(text):
+		return []string{trimAuthScheme(text)}
 	default:
 		return Issued(text)
 	}
 	return secrets
 }
 
-func withoutScheme(value string) string {
+func trimAuthScheme(value string) string {
 	if scheme, token, _ := strings.Cut(value, " "); slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) && token != "" {
 		return token
 	}
@@ -112,7 +111,7 @@ func withoutScheme(value string) string {
 
 var (
 	urlStart = lazyre.New(`^[a-zA-Z][\w+.:-]*://`)
-	// The connection strings of ADO.NET, ODBC and libpq.
+	// connectionPassword matches in the connection strings of ADO.NET, ODBC and libpq.
 	connectionPassword = lazyre.New(`(?i)[; ](?:password|pwd|accountkey|sharedaccesskey)=(?:'([^']*)'|"([^"]*)"|([^;\s]+))`)
 )
 
@@ -120,38 +119,38 @@ func isURL(value string) bool {
 	return strings.Contains(value, "://") && urlStart().MatchString(value)
 }
 
-// OfVariable gives the secrets in the value of a variable or a header: all of it
-// if the name says so, and under any name the credentials inside it.
+// OfVariable returns the secrets in a variable or header: any credentials inside the value, and the
+// whole value if the name suggests a secret.
 func OfVariable(name, value string) []string {
 	if len(value) < minLength {
 		return nil
 	}
-	secrets, level := embedded(value), secrecyOf(name)
+	secrets, level := embeddedCredentials(value), secrecyOf(name)
 	switch {
-	case isURL(value): // a summary may have to show its host
+	case isURL(value): // keep the host visible
 		for _, part := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("/?&=:@", r) }) {
 			if isToken(part) {
 				secrets = append(secrets, part)
 			}
 		}
 	case level == public, isFolder(value):
-	case value[0] == '{' && isDocument(value):
+	case value[0] == '{' && isJSON(value):
 		gjson.Parse(value).ForEach(func(key, member gjson.Result) bool {
-			secrets = append(secrets, ofDocument(key.Str, member, 0)...)
-			if level == secret && !describes(key.Str) && !isURL(member.Str) || isToken(member.Str) {
+			secrets = append(secrets, secretsInJSON(key.Str, member, 0)...)
+			if level == secret && !isMetadataKey(key.Str) && !isURL(member.Str) || isToken(member.Str) {
 				secrets = append(secrets, member.Str)
 			}
 			return true
 		})
 	case strings.EqualFold(name, "cookie"):
 		secrets = append(secrets, Issued("cookie: "+value)...)
-	case level == secret, strings.EqualFold(name, "authorization"), isToken(withoutScheme(value)):
-		secrets = append(secrets, withoutScheme(value))
+	case level == secret, strings.EqualFold(name, "authorization"), isToken(trimAuthScheme(value)):
+		secrets = append(secrets, trimAuthScheme(value))
 	}
 	return secrets
 }
 
-// isFolder tells a working directory, as in HOST_PWD, from a password.
+// isFolder distinguishes a working directory, as in HOST_PWD, from a password.
 func isFolder(value string) bool {
 	if !filepath.IsAbs(value) {
 		return false
@@ -160,23 +159,23 @@ func isFolder(value string) bool {
 	return err == nil && info.IsDir()
 }
 
-// generatedIn gives what looks generated in a value of an .env file, where that is a
-// secret under nearly any name. Versions and the names of models have only short parts.
-func generatedIn(name, value string) (secrets []string) {
-	if words := wordsOf(name); len(words) == 0 || slices.Contains(append([]string{"id", "host"}, placeWords...), words[len(words)-1]) {
+// randomTokensIn returns the random-looking words of an .env value, which are secret under almost any
+// name. Versions and model names do not match, because their parts are short.
+func randomTokensIn(name, value string) (secrets []string) {
+	if words := splitWords(name); len(words) == 0 || slices.Contains(append([]string{"id", "host"}, locationWords...), words[len(words)-1]) {
 		return nil
 	}
 	for field := range strings.FieldsSeq(strings.ReplaceAll(value, ",", " ")) {
 		parts := strings.FieldsFunc(field, func(r rune) bool { return strings.ContainsRune("-_.:", r) })
-		if isToken(field) && !isURL(field) && !isDocument(value) && (slices.ContainsFunc(parts, isToken) || uuid().MatchString(field)) {
+		if isToken(field) && !isURL(field) && !isJSON(value) && (slices.ContainsFunc(parts, isToken) || uuid().MatchString(field)) {
 			secrets = append(secrets, field)
 		}
 	}
 	return secrets
 }
 
-// embedded leaves out a password that is also the name of the user or the database.
-func embedded(value string) []string {
+// embeddedCredentials finds credentials inside a value, except a password that is also the user or database name.
+func embeddedCredentials(value string) []string {
 	secrets := Issued(value)
 	if strings.Contains(value, "=") {
 		for _, m := range connectionPassword().FindAllStringSubmatch(value, -1) {

@@ -14,18 +14,18 @@ import (
 
 const (
 	lockName = "verify.lock"
-	// dataName is made once the lock is held.
+	// dataName is created only once the lock is held.
 	dataName = "data"
 )
 
-// Folder is locked for as long as its run lives.
+// Folder is a temporary folder, locked until it is removed or its process exits.
 type Folder struct {
 	// Dir is absolute, and holds the lock and Data.
 	Dir  string
 	lock *flock.Flock
 }
 
-func at(dir string) Folder {
+func folderAt(dir string) Folder {
 	return Folder{dir, flock.New(filepath.Join(dir, lockName))}
 }
 
@@ -36,7 +36,7 @@ func New(prefix string) (Folder, error) {
 	if err != nil {
 		return Folder{}, err
 	}
-	f := at(dir)
+	f := folderAt(dir)
 	if err = f.lock.Lock(); err == nil {
 		err = os.Mkdir(f.Data(), 0o700)
 	}
@@ -46,27 +46,27 @@ func New(prefix string) (Folder, error) {
 	return f, err
 }
 
-// Data is the folder for the caller's files.
+// Data returns the subfolder for the caller's files.
 func (f Folder) Data() string {
 	return filepath.Join(f.Dir, dataName)
 }
 
-// Remove does nothing for the zero Folder.
+// Remove unlocks and deletes the folder. It does nothing for the zero Folder.
 func (f Folder) Remove() {
 	if f.lock != nil {
 		_ = f.lock.Close()
-		_ = os.RemoveAll(f.Dir) // the next run sweeps what stays
+		_ = os.RemoveAll(f.Dir) // Sweep removes any leftovers
 	}
 }
 
-// Sweep removes the folders with this prefix whose runs were killed.
+// Sweep removes the folders with this prefix that killed processes left behind.
 func Sweep(prefix string) {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
 			continue
 		}
-		if f := at(filepath.Join(os.TempDir(), entry.Name())); !f.isBeingMade() {
+		if f := folderAt(filepath.Join(os.TempDir(), entry.Name())); !f.isBeingCreated() {
 			if free, _ := f.lock.TryLock(); free {
 				f.Remove()
 			}
@@ -74,8 +74,8 @@ func Sweep(prefix string) {
 	}
 }
 
-// isBeingMade reports whether a live run may be about to take the lock.
-func (f Folder) isBeingMade() bool {
+// isBeingCreated reports whether another process may be about to take the lock.
+func (f Folder) isBeingCreated() bool {
 	_, err := os.Stat(f.Data())
 	info, _ := os.Stat(f.Dir)
 	return errors.Is(err, fs.ErrNotExist) && info != nil && time.Since(info.ModTime()) < time.Minute

@@ -9,7 +9,7 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// This file knows what people mean by common commands, where a status other than 0 is no failure.
+// This file classifies common commands, to tell when a non-zero exit status is not a failure.
 
 // is reports whether the call runs one of the commands, each a program with any subcommand.
 func (c Call) is(commands ...string) bool {
@@ -28,78 +28,78 @@ func isOption(word string, sign, letter byte) bool {
 	return len(word) > 1 && word[0] == sign && word[1] != sign && strings.IndexByte(word, letter) > 0
 }
 
-// isChore holds for a command that checks nothing, and fails when its work is already done.
-func (c Call) isChore() bool {
+// isHousekeeping matches setup and cleanup commands, which fail when their work is already done.
+func (c Call) isHousekeeping() bool {
 	return c.is("rm", "rmdir", "unlink", "mkdir", "ln", "dropdb", "createdb", "git stash pop", "git stash drop",
-		"docker rm", "docker rmi", "docker network", "docker volume", "docker compose down", "docker-compose down") || c.kills()
+		"docker rm", "docker rmi", "docker network", "docker volume", "docker compose down", "docker-compose down") || c.isKill()
 }
 
-func (c Call) kills() bool {
+func (c Call) isKill() bool {
 	return c.is("kill", "pkill", "killall", "fuser", "docker stop", "docker kill") && !slices.Contains(c.Words, "-0")
 }
 
-// isPlumbing holds for a command that only prints, computes or steers the shell.
-func (c Call) isPlumbing() bool {
+// isTrivial matches commands that only print, compute or control the shell.
+func (c Call) isTrivial() bool {
 	return c.is("echo", "printf", "yes", "true", ":", "sleep", "read", "expr", "let", "getopts", "shift", "set", "unset", "trap", "ulimit") ||
-		c.jumps() || c.looksUp()
+		c.isJump() || c.isProgramLookup()
 }
 
-func (c Call) jumps() bool {
+func (c Call) isJump() bool {
 	return c.is("exit", "return", "break", "continue")
 }
 
-func (c Call) fails() bool {
+func (c Call) isFailingExit() bool {
 	return c.is("false") || c.is("exit", "return") && !c.is("exit 0", "return 0")
 }
 
 var (
-	serverWord = lazyre.New(`(?i)serve|daemon|\b(?:start|dev|preview|up|xvfb|nodemon|mongod|[gu]+[nv]icorn)\b`)
-	checker    = lazyre.New(`^(?:\S*/)?(?:(?:es|style|ox|py)lint|(?:vue-)?tsc|prettier|biome|jest|mocha|pytest|ruff|mypy|flake8|rubocop|rspec|shellcheck|golangci-lint|` +
+	serverWord     = lazyre.New(`(?i)serve|daemon|\b(?:start|dev|preview|up|xvfb|nodemon|mongod|[gu]+[nv]icorn)\b`)
+	checkerCommand = lazyre.New(`^(?:\S*/)?(?:(?:es|style|ox|py)lint|(?:vue-)?tsc|prettier|biome|jest|mocha|pytest|ruff|mypy|flake8|rubocop|rspec|shellcheck|golangci-lint|` +
 		`(?:go|cargo|make|p?npm|yarn)(?: run)? (?:test|vet|clippy|check|lint(?::\S+)?|type-?check))(?: |$)`)
 )
 
-// serves holds for what looks like a server, which may fail because one is running already.
-func (c Call) serves() bool {
+// looksLikeServer matches servers and watchers, which may fail because one is already running.
+func (c Call) looksLikeServer() bool {
 	return c.hasOption('-', 'w') || !c.isChecker() && slices.ContainsFunc(c.Words, serverWord().MatchString) ||
 		slices.ContainsFunc(c.Words, func(word string) bool { return strings.Contains(word, "watch") })
 }
 
-// isChecker holds for a linter or a test runner, which ends by itself.
+// isChecker matches linters and test runners, which exit by themselves.
 func (c Call) isChecker() bool {
-	return checker().MatchString(strings.Join(c.Words, " "))
+	return checkerCommand().MatchString(strings.Join(c.Words, " "))
 }
 
-func (c Call) looksUp() bool {
+func (c Call) isProgramLookup() bool {
 	return c.is("command -v", "command -V", "which", "type", "hash")
 }
 
-// searches holds for a command that exits 1 when it finds nothing.
-func (c Call) searches() bool {
+// isSearch matches commands that exit 1 when they find nothing.
+func (c Call) isSearch() bool {
 	return c.is("grep", "egrep", "fgrep", "zgrep", "git grep", "rg", "ag", "ack", "pgrep", "pidof", "lsof")
 }
 
-// asks holds for a command whose status is a yes or a no.
-func (c Call) asks() bool {
-	return c.is("test", "[", "cmp -s", "git diff --quiet", "git rev-parse") || c.searches() || c.looksUp()
+// isPredicate matches commands whose exit status means yes or no.
+func (c Call) isPredicate() bool {
+	return c.is("test", "[", "cmp -s", "git diff --quiet", "git rev-parse") || c.isSearch() || c.isProgramLookup()
 }
 
-// readsFiles holds for a command that fails on a missing file, which people allow with 2>/dev/null.
+// readsFiles matches commands that fail on a missing file, which scripts allow with 2>/dev/null.
 func (c Call) readsFiles() bool {
-	return c.is("ls", "find", "cat", "cp", "mv", "chmod", ".", "source") || c.searches()
+	return c.is("ls", "find", "cat", "cp", "mv", "chmod", ".", "source") || c.isSearch()
 }
 
-// follows holds for a command that prints slowly and never ends.
-func (c Call) follows() bool {
+// streamsForever matches commands such as tail -f.
+func (c Call) streamsForever() bool {
 	showsLog := c.is("tail", "journalctl") || slices.Contains(c.Words, "logs")
 	return c.is("ping") || showsLog && (c.hasOption('-', 'f') || c.hasOption('-', 'F') || slices.Contains(c.Words, "--follow"))
 }
 
-// wantsNothing holds for a test that passes on empty output, which a crash gives too.
-func (c Call) wantsNothing() bool {
+// testsForEmpty matches tests such as [ -z "$(cmd)" ], which also pass when cmd crashes.
+func (c Call) testsForEmpty() bool {
 	return c.is("test", "[") && slices.ContainsFunc(c.Words, func(word string) bool { return word == "-z" || word == "0" || word == "" })
 }
 
-// InlineScript is the position among the words of the script of `sh -c`, or 0.
+// InlineScript returns the index in Words of the script of `sh -c`, or 0.
 func (c Call) InlineScript() int {
 	if !c.is("sh", "bash", "dash", "ash", "ksh") {
 		return 0
@@ -121,8 +121,8 @@ func (c Call) InlineScript() int {
 	return 0
 }
 
-// silencesErrors reports whether a statement sends its standard error to /dev/null.
-func silencesErrors(s *syntax.Stmt) bool {
+// discardsStderr reports whether a statement sends stderr to /dev/null.
+func discardsStderr(s *syntax.Stmt) bool {
 	outputDropped := false
 	for _, r := range s.Redirs {
 		dropped := r.Word.Lit() == "/dev/null"

@@ -6,41 +6,40 @@ import (
 	"strings"
 )
 
-// launcher is a command that only starts the one after it.
+// launcher is a command that only runs the command after it.
 type launcher struct {
 	words []string
-	// valued are its options that take the next word.
-	valued []string
-	// operands is the number of words of its own after the options.
+	// valueOptions take the next word as their value.
+	valueOptions []string
+	// operands counts its own arguments after the options, such as timeout's duration.
 	operands int
 }
 
 var launchers = []launcher{
-	{words: []string{"env"}, valued: []string{"-u", "-C"}},
+	{words: []string{"env"}, valueOptions: []string{"-u", "-C"}},
 	{words: []string{"exec"}},
 	{words: []string{"time"}},
 	{words: []string{"nohup"}},
-	{words: []string{"nice"}, valued: []string{"-n"}},
-	{words: []string{"timeout"}, valued: []string{"-s", "-k"}, operands: 1},
-	{words: []string{"xargs"}, valued: []string{"-n", "-P", "-I", "-L", "-d"}},
-	{words: []string{"xvfb-run"}, valued: []string{"-s", "-n"}},
+	{words: []string{"nice"}, valueOptions: []string{"-n"}},
+	{words: []string{"timeout"}, valueOptions: []string{"-s", "-k"}, operands: 1},
+	{words: []string{"xargs"}, valueOptions: []string{"-n", "-P", "-I", "-L", "-d"}},
+	{words: []string{"xvfb-run"}, valueOptions: []string{"-s", "-n"}},
 	{words: []string{"cross-env"}},
-	{words: []string{"dotenv"}, valued: []string{"-e", "-v", "-f"}},
-	{words: []string{"npx"}, valued: []string{"-p", "--package"}},
+	{words: []string{"dotenv"}, valueOptions: []string{"-e", "-v", "-f"}},
+	{words: []string{"npx"}, valueOptions: []string{"-p", "--package"}},
 	{words: []string{"bunx"}},
 	{words: []string{"npm", "exec"}},
 	{words: []string{"pnpm", "exec"}},
 	{words: []string{"yarn", "exec"}},
 	{words: []string{"bundle", "exec"}},
-	{words: []string{"uv", "run"}, valued: []string{"--with", "--env-file", "--group", "--extra", "--python"}},
+	{words: []string{"uv", "run"}, valueOptions: []string{"--with", "--env-file", "--group", "--extra", "--python"}},
 	{words: []string{"poetry", "run"}},
 	{words: []string{"pipenv", "run"}},
 	{words: []string{"pdm", "run"}},
 }
 
-// Launched is the command that a launcher such as `npx` or `bundle exec` starts.
-// It is false for any other call.
-func (c Call) Launched() (Call, bool) {
+// Unwrap returns the command that a launcher such as `npx` or `bundle exec` runs, or false for other calls.
+func (c Call) Unwrap() (Call, bool) {
 	for _, l := range launchers {
 		if len(c.Words) <= len(l.words) || path.Base(c.Words[0]) != l.words[0] || !slices.Equal(c.Words[1:len(l.words)], l.words[1:]) {
 			continue
@@ -49,7 +48,7 @@ func (c Call) Launched() (Call, bool) {
 		for ; len(rest) > 0 && (strings.HasPrefix(rest[0], "-") || strings.Contains(rest[0], "=")); rest = rest[1:] {
 			if !strings.HasPrefix(rest[0], "-") {
 				inner.Env = append(inner.Env, rest[0])
-			} else if slices.Contains(l.valued, rest[0]) && len(rest) > 1 {
+			} else if slices.Contains(l.valueOptions, rest[0]) && len(rest) > 1 {
 				rest = rest[1:]
 			}
 		}
@@ -61,15 +60,15 @@ func (c Call) Launched() (Call, bool) {
 	return c, false
 }
 
-// Innermost is the call without its launchers.
+// Innermost returns the call without any of its launchers.
 func (c Call) Innermost() Call {
 	for launched := true; launched; {
-		c, launched = c.Launched()
+		c, launched = c.Unwrap()
 	}
 	return c
 }
 
-// Program is the first word without its folder, or empty for a bare assignment.
+// Program returns the base name of the first word, or "" for a bare assignment.
 func (c Call) Program() string {
 	if len(c.Words) == 0 {
 		return ""

@@ -12,8 +12,8 @@ func Quote(words ...string) string {
 	for i, word := range words {
 		var err error
 		if quoted[i], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
-			// The library refuses unprintable characters, such as a no-break
-			// space in a folder's name. Between single quotes they need no escape.
+			// In POSIX mode, mvdan.cc/sh 3.15 refuses unprintable characters, such as a no-break space. Between
+			// single quotes they need no escape.
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

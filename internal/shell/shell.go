@@ -1,4 +1,4 @@
-// Package shell reads a shell script without running it.
+// Package shell parses and quotes shell scripts, and instruments them to report hidden failures.
 package shell
 
 import (
@@ -8,19 +8,19 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Parse reads a script as bash does, which is sh on some systems and accepts all that sh does.
+// Parse uses bash syntax, because it includes POSIX syntax and sh is bash on some systems.
 func Parse(script string) (*syntax.File, error) {
 	return syntax.NewParser().Parse(strings.NewReader(script), "")
 }
 
-// Call is one simple command. A word has lost its quotes, and keeps its expansions as written.
+// Call is one simple command. Its words are unquoted, but not expanded.
 type Call struct {
 	// Env holds the assignments before the program, as NAME=value.
 	Env   []string
 	Words []string
 }
 
-// Calls lists the simple commands of a script in order. One that cannot be parsed has none.
+// Calls lists a script's simple commands in order, or returns nil after a syntax error.
 func Calls(script string) []Call {
 	file, err := Parse(script)
 	if err != nil {
@@ -35,21 +35,21 @@ func Calls(script string) []Call {
 	return calls
 }
 
-// CallOf reads a command that Parse found in the script.
+// CallOf converts a node that Parse returned for the script.
 func CallOf(script string, node *syntax.CallExpr) Call {
 	var call Call
 	for _, assign := range node.Assigns {
 		if assign.Name != nil && assign.Value != nil {
-			call.Env = append(call.Env, assign.Name.Value+"="+unquoted(script, assign.Value.Parts))
+			call.Env = append(call.Env, assign.Name.Value+"="+unquote(script, assign.Value.Parts))
 		}
 	}
 	for _, word := range node.Args {
-		call.Words = append(call.Words, unquoted(script, word.Parts))
+		call.Words = append(call.Words, unquote(script, word.Parts))
 	}
 	return call
 }
 
-func unquoted(script string, parts []syntax.WordPart) string {
+func unquote(script string, parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
@@ -58,7 +58,7 @@ func unquoted(script string, parts []syntax.WordPart) string {
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text.WriteString(unquoted(script, part.Parts))
+			text.WriteString(unquote(script, part.Parts))
 		default:
 			text.WriteString(script[part.Pos().Offset():part.End().Offset()])
 		}

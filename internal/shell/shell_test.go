@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestCallsLoseQuotesAndLaunchers(t *testing.T) {
+func TestCallsDropQuotesAndLaunchers(t *testing.T) {
 	for script, want := range map[string][]string{
 		`A=1 env -u B C=2 npx --yes jest "my tests" | tee 'a b'`: {"A=1|C=2|jest|my tests", "tee|a b"},
 		`cd web && timeout -k 1 60 bundle exec rspec "$DIR/x"`:   {"cd|web", "rspec|$DIR/x"},

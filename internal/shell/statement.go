@@ -6,7 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// isSimple holds for a statement that has one status, and no statements inside that could be watched.
+// isSimple reports whether a statement has no inner statements to instrument.
 func isSimple(s *syntax.Stmt) bool {
 	switch s.Cmd.(type) {
 	case *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.BinaryCmd, *syntax.TimeClause:
@@ -16,7 +16,7 @@ func isSimple(s *syntax.Stmt) bool {
 	}
 }
 
-// operands lists what a chain of these operators joins.
+// operands flattens a chain of the given operators.
 func operands(s *syntax.Stmt, operators ...syntax.BinCmdOperator) []*syntax.Stmt {
 	cmd, chained := s.Cmd.(*syntax.BinaryCmd)
 	if !chained || s.Negated || !slices.Contains(operators, cmd.Op) {
@@ -32,7 +32,7 @@ func firstCommand(s *syntax.Stmt) *syntax.Stmt {
 	return s
 }
 
-// lastCommand is the statement that gives a group or a pipeline its status.
+// lastCommand returns the statement that determines the exit status of a group or pipeline.
 func lastCommand(s *syntax.Stmt) *syntax.Stmt {
 	inner := operands(s, syntax.Pipe, syntax.PipeAll)[1:]
 	switch cmd := s.Cmd.(type) {
@@ -51,7 +51,7 @@ func (w *walker) text(node syntax.Node) string {
 	return w.source[node.Pos().Offset():node.End().Offset()]
 }
 
-// callIn gives a statement's command without its launchers. It has no words unless the statement is one.
+// callIn returns a statement's command without launchers, or the zero Call for a compound statement.
 func (w *walker) callIn(s *syntax.Stmt) Call {
 	if node, ok := s.Cmd.(*syntax.CallExpr); ok {
 		return CallOf(w.source, node).Innermost()
@@ -59,8 +59,8 @@ func (w *walker) callIn(s *syntax.Stmt) Call {
 	return Call{}
 }
 
-// holds reports whether any command inside the statement is wanted.
-func (w *walker) holds(s *syntax.Stmt, wanted func(Call) bool) bool {
+// containsCall reports whether any command in the statement matches.
+func (w *walker) containsCall(s *syntax.Stmt, wanted func(Call) bool) bool {
 	for node := range syntax.Preorder(s) {
 		if call, ok := node.(*syntax.CallExpr); ok && wanted(CallOf(w.source, call).Innermost()) {
 			return true
@@ -69,11 +69,11 @@ func (w *walker) holds(s *syntax.Stmt, wanted func(Call) bool) bool {
 	return false
 }
 
-// isPlainProgram holds for a single command that could be a test runner.
-func (w *walker) isPlainProgram(s *syntax.Stmt) bool {
+// mayBeCheck reports whether a statement is a single command that could be a test runner.
+func (w *walker) mayBeCheck(s *syntax.Stmt) bool {
 	call := w.callIn(s)
 	return len(call.Words) > 0 && w.functions[call.Program()] == nil && call.InlineScript() == 0 &&
-		!call.asks() && !call.isPlumbing() && !call.isChore() && !call.is("wait")
+		!call.isPredicate() && !call.isTrivial() && !call.isHousekeeping() && !call.is("wait")
 }
 
 func (w *walker) setsVariable(s *syntax.Stmt) bool {
@@ -81,32 +81,32 @@ func (w *walker) setsVariable(s *syntax.Stmt) bool {
 	if !ok || len(call.Args) > 0 {
 		return false
 	}
-	return !w.holds(lastCommand(s), func(c Call) bool { return len(c.Words) > 0 })
+	return !w.containsCall(lastCommand(s), func(c Call) bool { return len(c.Words) > 0 })
 }
 
-// givesUp holds for what people write to pass a failure on, now or later.
-func (w *walker) givesUp(s *syntax.Stmt) bool {
+// propagatesFailure matches a statement such as `exit 1` or `failed=1`, or a function that exits so.
+func (w *walker) propagatesFailure(s *syntax.Stmt) bool {
 	body := w.functions[w.callIn(s).Program()]
-	return w.holds(s, Call.fails) || w.setsVariable(s) || body != nil && w.holds(body, Call.fails)
+	return w.containsCall(s, Call.isFailingExit) || w.setsVariable(s) || body != nil && w.containsCall(body, Call.isFailingExit)
 }
 
-// isQuestion holds for a statement that people put before && as a condition.
-func (w *walker) isQuestion(s *syntax.Stmt) bool {
+// isCondition matches a statement that usually serves as a condition before &&.
+func (w *walker) isCondition(s *syntax.Stmt) bool {
 	last := lastCommand(s)
 	switch cmd := last.Cmd.(type) {
 	case *syntax.TestClause, *syntax.ArithmCmd:
 		return true
 	case *syntax.BinaryCmd:
-		return w.isQuestion(cmd.Y)
+		return w.isCondition(cmd.Y)
 	}
 	call := w.callIn(last)
 	if body := w.functions[call.Program()]; body != nil {
-		return w.callIn(lastCommand(body)).asks()
+		return w.callIn(lastCommand(body)).isPredicate()
 	}
-	probes := silencesErrors(last) && (call.readsFiles() || slices.ContainsFunc(call.Words, func(word string) bool {
+	checksAvailability := discardsStderr(last) && (call.readsFiles() || slices.ContainsFunc(call.Words, func(word string) bool {
 		return word == "--version" || word == "version" || word == "info" || word == "-c"
 	}))
-	return call.asks() || probes
+	return call.isPredicate() || checksAvailability
 }
 
 func (w *walker) mayNeverEnd(s *syntax.Stmt) bool {
@@ -115,15 +115,15 @@ func (w *walker) mayNeverEnd(s *syntax.Stmt) bool {
 			return true
 		}
 	}
-	return w.holds(s, Call.follows)
+	return w.containsCall(s, Call.streamsForever)
 }
 
-// onlyPrints holds for an echo that does not write to a file.
+// onlyPrints matches an echo or printf that does not write to a file.
 func (w *walker) onlyPrints(s *syntax.Stmt) bool {
 	return w.callIn(s).is("echo", "printf") && !slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool { return r.Word.Lit() != "2" })
 }
 
-// readsStatus reports whether a statement acts on the $? of the one before. To print it is not enough.
+// readsStatus reports whether a statement uses the previous one's $?, other than by printing it.
 func (w *walker) readsStatus(s *syntax.Stmt) bool {
 	s = firstCommand(s)
 	var first syntax.Node = s
@@ -135,7 +135,7 @@ func (w *walker) readsStatus(s *syntax.Stmt) bool {
 	case *syntax.Subshell:
 		return len(cmd.Stmts) > 0 && w.readsStatus(cmd.Stmts[0])
 	case *syntax.CallExpr:
-		if len(cmd.Args) == 0 && !slices.ContainsFunc(cmd.Assigns, func(a *syntax.Assign) bool { return w.use(a.Name.Value).reads > 0 }) {
+		if len(cmd.Args) == 0 && !slices.ContainsFunc(cmd.Assigns, func(a *syntax.Assign) bool { return w.usageOf(a.Name.Value).reads > 0 }) {
 			return false
 		}
 	case *syntax.CaseClause:

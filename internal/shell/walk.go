@@ -8,21 +8,21 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// fate is what becomes of a statement's exit status.
-type fate int
+// statusUse says what happens to a statement's exit status.
+type statusUse int
 
 const (
-	// returned reaches whatever is around the statement.
-	returned fate = iota
-	// handled is looked at by the script, which then goes on.
-	handled
-	// lost is replaced by that of the next command.
-	lost
-	// lostOutput is lost too, but the statement runs for its output, of which there may be none.
-	lostOutput
+	// statusReturned becomes the status of the enclosing statement.
+	statusReturned statusUse = iota
+	// statusHandled is checked by the script, which then continues.
+	statusHandled
+	// statusLost is overwritten by the next command's.
+	statusLost
+	// statusLostForOutput is lost too, but the statement runs for its output, which may be empty.
+	statusLostForOutput
 )
 
-// Statuses that are no failure in some places.
+// Exit statuses and signals that do not always mean failure.
 const (
 	noMatch      = 1
 	xargsNoMatch = 123
@@ -32,28 +32,28 @@ const (
 	sigterm      = 15
 )
 
-// walker puts probes on the commands whose status is lost. It leaves out a
-// condition and the left of `|| true`, since nothing in there is a failure.
+// walker adds probes to the commands whose exit status is lost. It skips conditions and the left side
+// of `|| true`, where failure is expected.
 type walker struct {
 	*Watch
 	functions map[string]*syntax.Stmt
 	variables map[string]*variableUse
-	// unseen counts, by name, the calls that the walk has not met.
-	unseen map[string]int
-	// starts holds the statements that do not begin where the parser says: at the word time, or after a "!".
+	// unvisited counts, by program, the calls that the walk has not reached.
+	unvisited map[string]int
+	// starts overrides the parser's start offset for a statement after `time` or `!`.
 	starts map[*syntax.Stmt]uint
 	// jobs are the background statements that nothing has waited for.
 	jobs []*syntax.Stmt
-	// kills is set for a script that ends processes, and lenient after set +e.
-	kills, lenient bool
-	// writing is set within a stage that writes to a pipe, and counted when wc reads it.
-	writing, counted bool
+	// kills is set if the script kills processes. ignoresErrors is set after set +e.
+	kills, ignoresErrors bool
+	// inPipe is set inside a stage that writes to a pipe, and feedsWC if the pipeline ends in wc.
+	inPipe, feedsWC bool
 	// capturing is set within $(...).
 	capturing bool
 }
 
 func newWalker(watch *Watch, file *syntax.File) *walker {
-	w := &walker{Watch: watch, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unseen: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
+	w := &walker{Watch: watch, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unvisited: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
@@ -62,154 +62,155 @@ func newWalker(watch *Watch, file *syntax.File) *walker {
 			}
 		case *syntax.CallExpr:
 			call := CallOf(w.source, node)
-			w.unseen[call.Program()]++
-			w.kills = w.kills || call.Innermost().kills()
+			w.unvisited[call.Program()]++
+			w.kills = w.kills || call.Innermost().isKill()
 		}
 	}
 	w.readVariables(file)
 	return w
 }
 
-func (w *walker) list(stmts []*syntax.Stmt, last fate) {
+func (w *walker) walkList(stmts []*syntax.Stmt, last statusUse) {
 	for i, s := range stmts {
 		switch {
 		case s.Background:
 			w.jobs = append(w.jobs, s)
 		case i == len(stmts)-1:
-			w.statement(s, last)
-		case w.lenient || w.readsStatus(stmts[i+1]):
-			w.statement(s, handled)
+			w.walkStatement(s, last)
+		case w.ignoresErrors || w.readsStatus(stmts[i+1]):
+			w.walkStatement(s, statusHandled)
 		default:
-			w.statement(s, lost)
+			w.walkStatement(s, statusLost)
 		}
 	}
 }
 
-func (w *walker) statement(s *syntax.Stmt, f fate) {
-	if _, isSubshell := s.Cmd.(*syntax.Subshell); isSubshell && f >= lost {
-		w.subshell(s, f)
+func (w *walker) walkStatement(s *syntax.Stmt, status statusUse) {
+	if _, isSubshell := s.Cmd.(*syntax.Subshell); isSubshell && status >= statusLost {
+		w.walkSubshell(s, status)
 		return
 	}
-	p, probed := w.probeFor(s, f)
+	p, probed := w.probeFor(s, status)
 	if probed {
 		w.insert(w.startOf(s), " { ")
 	}
-	if w.enter(s, f); probed {
-		// Without "&& :", set -e would end the script at a status that it ignores, as that of `! a`.
-		w.insert(endOf(s), "; verify_note %s %d && :; }", failed, w.add(p))
+	if w.walkChildren(s, status); probed {
+		// Without "&& :", set -e would exit on a status that it otherwise ignores, as in `! a`.
+		w.insert(endOf(s), "; verify_note %s %d && :; }", eventFailed, w.addProbe(p))
 	}
 }
 
-// subshell watches a statement that runs in a shell of its own, which exit or set -e may end at any place.
-func (w *walker) subshell(s *syntax.Stmt, f fate) {
-	p, probed := w.probeFor(s, f)
+// walkSubshell instruments a statement that runs in a subshell, which exit or set -e may end at any point.
+func (w *walker) walkSubshell(s *syntax.Stmt, status statusUse) {
+	p, probed := w.probeFor(s, status)
 	if !probed && isSimple(s) {
-		w.enter(s, f)
+		w.walkChildren(s, status)
 		return
 	}
 	if !probed {
 		p = w.newProbe(s)
 	}
-	id := w.add(p)
-	w.insert(w.startOf(s), " ( trap 'verify_note %s %d' EXIT; ( ", failed, id)
-	w.enter(s, f)
+	id := w.addProbe(p)
+	w.insert(w.startOf(s), " ( trap 'verify_note %s %d' EXIT; ( ", eventFailed, id)
+	w.walkChildren(s, status)
 	last := s
 	if group, ok := s.Cmd.(*syntax.Subshell); ok && len(group.Stmts) > 0 {
 		last = group.Stmts[len(group.Stmts)-1]
 	}
 	if !probed && !last.Background {
-		w.insert(endOf(last), "; verify_note %s %d", finished, id)
+		w.insert(endOf(last), "; verify_note %s %d", eventFinished, id)
 	}
 	w.insert(endOf(s), " ) )")
 }
 
-// enter walks what is inside a statement.
-func (w *walker) enter(s *syntax.Stmt, f fate) {
+// walkChildren instruments the statements inside a statement.
+func (w *walker) walkChildren(s *syntax.Stmt, status statusUse) {
 	if s.Negated {
 		return
 	}
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
-		w.enterCall(cmd, f)
-	case *syntax.DeclClause: // export and local have a status of their own
-		w.assignments(cmd.Args, w.fateOfOutput())
+		w.walkCall(cmd, status)
+	case *syntax.DeclClause: // export and local hide the status of $(...)
+		w.walkAssignments(cmd.Args, w.substitutionStatus())
 	case *syntax.Block:
-		w.list(cmd.Stmts, f)
+		w.walkList(cmd.Stmts, status)
 	case *syntax.Subshell:
-		w.list(cmd.Stmts, f)
+		w.walkList(cmd.Stmts, status)
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
-			w.condition(cmd)
-			w.list(cmd.Then, f)
+			w.walkCondition(cmd)
+			w.walkList(cmd.Then, status)
 		}
 	case *syntax.CaseClause:
 		for _, item := range cmd.Items {
-			w.list(item.Stmts, f)
+			w.walkList(item.Stmts, status)
 		}
 	case *syntax.ForClause:
-		w.substitutions(cmd.Loop, "", w.fateOfOutput())
-		w.list(cmd.Do, w.fateInLoop(cmd.Do, f))
+		w.walkSubstitutions(cmd.Loop, "", w.substitutionStatus())
+		w.walkList(cmd.Do, w.loopStatus(cmd.Do, status))
 	case *syntax.WhileClause:
-		if !cmd.Until { // that one tries again until its condition holds
-			w.list(cmd.Do, w.fateInLoop(slices.Concat(cmd.Cond, cmd.Do), f))
+		if !cmd.Until { // an until loop retries, so failures in it are expected
+			w.walkList(cmd.Do, w.loopStatus(slices.Concat(cmd.Cond, cmd.Do), status))
 		}
 	case *syntax.TimeClause:
-		if cmd.Stmt != nil { // in dash, time is a program that takes the first command only
+		if cmd.Stmt != nil { // in dash 0.5, time is a program and covers only the first command
 			w.starts[firstCommand(cmd.Stmt)] = w.startOf(s)
-			w.statement(cmd.Stmt, f)
+			w.walkStatement(cmd.Stmt, status)
 		}
 	case *syntax.BinaryCmd:
 		switch cmd.Op {
 		case syntax.AndStmt:
-			w.and(operands(s, syntax.AndStmt), f)
+			w.walkAnd(operands(s, syntax.AndStmt), status)
 		case syntax.OrStmt:
-			w.or(cmd, f)
+			w.walkOr(cmd, status)
 		default:
-			w.pipeline(operands(s, syntax.Pipe, syntax.PipeAll), f)
+			w.walkPipeline(operands(s, syntax.Pipe, syntax.PipeAll), status)
 		}
 	}
 }
 
-// fateOfOutput is that of a $(...) whose status no script can read.
-func (w *walker) fateOfOutput() fate {
-	if w.lenient {
-		return handled
+// substitutionStatus is the statusUse of a $(...) whose status the script cannot read.
+func (w *walker) substitutionStatus() statusUse {
+	if w.ignoresErrors {
+		return statusHandled
 	}
-	return lostOutput
+	return statusLostForOutput
 }
 
-// fateInLoop is that of a loop's last command, which the first one follows.
-func (w *walker) fateInLoop(round []*syntax.Stmt, f fate) fate {
-	if w.lenient || len(round) > 0 && w.readsStatus(round[0]) {
-		return handled
+// loopStatus is the statusUse of a loop's last command, which the next iteration may read.
+func (w *walker) loopStatus(body []*syntax.Stmt, status statusUse) statusUse {
+	if w.ignoresErrors || len(body) > 0 && w.readsStatus(body[0]) {
+		return statusHandled
 	}
-	return max(f, lost)
+	return max(status, statusLost)
 }
 
-// and tells steps, as in `build && test`, from a condition, as in `[ -f .env ] && . ./.env`.
-func (w *walker) and(steps []*syntax.Stmt, f fate) {
+// walkAnd distinguishes steps, as in `build && test`, from a condition, as in `[ -f .env ] && . ./.env`.
+func (w *walker) walkAnd(steps []*syntax.Stmt, status statusUse) {
 	last := steps[len(steps)-1]
 	for _, step := range steps[:len(steps)-1] {
 		switch {
-		case w.holds(last, Call.jumps) || w.callIn(last).is("false"):
-		case w.isQuestion(step) && !w.isQuestion(last) || w.setsVariable(last):
-			w.statement(step, returned)
+		case w.containsCall(last, Call.isJump) || w.callIn(last).is("false"):
+		case w.isCondition(step) && !w.isCondition(last) || w.setsVariable(last):
+			w.walkStatement(step, statusReturned)
 		default:
-			w.statement(step, f)
+			w.walkStatement(step, status)
 		}
 	}
-	w.statement(last, f)
+	w.walkStatement(last, status)
 }
 
-func (w *walker) or(cmd *syntax.BinaryCmd, f fate) {
-	if w.givesUp(cmd.Y) || isSimple(cmd.X) && w.isPlainProgram(cmd.X) {
-		w.statement(cmd.X, handled)
+func (w *walker) walkOr(cmd *syntax.BinaryCmd, status statusUse) {
+	if w.propagatesFailure(cmd.Y) || isSimple(cmd.X) && w.mayBeCheck(cmd.X) {
+		w.walkStatement(cmd.X, statusHandled)
 	}
-	w.statement(cmd.Y, f)
+	w.walkStatement(cmd.Y, status)
 }
 
-// condition enters one sort only: `if ! tests | tee log; then exit 1; fi` asks about the tests, not about tee.
-func (w *walker) condition(clause *syntax.IfClause) {
+// walkCondition instruments only conditions like `if ! tests | tee log; then exit 1; fi`, where the
+// author means the status of tests, not of tee.
+func (w *walker) walkCondition(clause *syntax.IfClause) {
 	if len(clause.Cond) != 1 {
 		return
 	}
@@ -224,33 +225,33 @@ func (w *walker) condition(clause *syntax.IfClause) {
 	negated := s.Negated
 	s.Negated = false
 	stages := operands(&s, syntax.Pipe, syntax.PipeAll)
-	if len(stages) > 1 && !w.isQuestion(&s) && slices.ContainsFunc(onFailure, w.givesUp) {
+	if len(stages) > 1 && !w.isCondition(&s) && slices.ContainsFunc(onFailure, w.propagatesFailure) {
 		if negated {
 			w.starts[stages[0]] = s.Pos().Offset() + 1
 		}
-		w.pipeline(stages, returned)
+		w.walkPipeline(stages, statusReturned)
 	}
 }
 
-func (w *walker) pipeline(stages []*syntax.Stmt, f fate) {
+func (w *walker) walkPipeline(stages []*syntax.Stmt, status statusUse) {
 	if strings.Contains(w.source, "PIPESTATUS") {
 		return
 	}
-	writing, counted := w.writing, w.counted
-	feeders, endless := len(w.probes), false
+	inPipe, feedsWC := w.inPipe, w.feedsWC
+	firstWriter, endless := len(w.probes), false
 	for i, stage := range stages {
 		drain := -1
-		if len(w.probes) > feeders && !endless {
-			drain = w.add(probe{feeders: feeders})
+		if len(w.probes) > firstWriter && !endless {
+			drain = w.addProbe(probe{firstWriter: firstWriter})
 			w.insert(w.startOf(stage), " { ")
 		}
 		if i < len(stages)-1 {
-			w.writing, w.counted = true, w.callIn(stages[len(stages)-1]).is("wc")
-			w.subshell(stage, lostOutput)
-		} else if w.writing, w.counted = writing, counted; f >= lost {
-			w.subshell(stage, f)
+			w.inPipe, w.feedsWC = true, w.callIn(stages[len(stages)-1]).is("wc")
+			w.walkSubshell(stage, statusLostForOutput)
+		} else if w.inPipe, w.feedsWC = inPipe, feedsWC; status >= statusLost {
+			w.walkSubshell(stage, status)
 		} else {
-			w.statement(stage, f)
+			w.walkStatement(stage, status)
 		}
 		if drain >= 0 {
 			w.insert(endOf(stage), "; verify_drain %d && :; }", drain)
@@ -259,96 +260,96 @@ func (w *walker) pipeline(stages []*syntax.Stmt, f fate) {
 	}
 }
 
-func (w *walker) enterCall(node *syntax.CallExpr, f fate) {
+func (w *walker) walkCall(node *syntax.CallExpr, status statusUse) {
 	call := CallOf(w.source, node)
 	inner, name := call.Innermost(), call.Program()
-	if len(node.Args) == 0 && f < lost {
-		w.assignments(node.Assigns, f)
+	if len(node.Args) == 0 && status < statusLost {
+		w.walkAssignments(node.Assigns, status)
 	} else {
-		w.assignments(node.Assigns, w.fateOfOutput())
+		w.walkAssignments(node.Assigns, w.substitutionStatus())
 	}
 	switch script := inner.InlineScript(); {
-	case call.wantsNothing():
+	case call.testsForEmpty():
 		for _, word := range node.Args {
-			w.substitutions(word, "", lostOutput)
+			w.walkSubstitutions(word, "", statusLostForOutput)
 		}
 	case w.functions[name] != nil:
-		// A function that is also used as a condition is left alone.
-		if w.unseen[name]--; w.unseen[name] == 0 {
-			w.statement(w.functions[name], returned)
+		// Instrument a function at its last call. One that is also used as a condition never gets there.
+		if w.unvisited[name]--; w.unvisited[name] == 0 {
+			w.walkStatement(w.functions[name], statusReturned)
 		}
 	case call.is("set") && call.hasOption('+', 'e'):
-		w.lenient = true
+		w.ignoresErrors = true
 	case call.is("set") && call.hasOption('-', 'e'):
-		w.lenient = false
-	case inner.kills():
+		w.ignoresErrors = false
+	case inner.isKill():
 		w.jobs = nil
 	case call.is("wait"):
-		w.collectJobs(len(call.Words) == 1 || f != handled && !w.kills)
-	case script > 0 && len(w.through) > 0 && NewWatch(inner.Words[script], w.through).Needed():
-		for _, word := range w.through {
+		w.collectJobs(len(call.Words) == 1 || status != statusHandled && !w.kills)
+	case script > 0 && len(w.wrapper) > 0 && NewWatch(inner.Words[script], w.wrapper).Needed():
+		for _, word := range w.wrapper {
 			w.insert(node.Args[len(call.Words)-len(inner.Words)].Pos().Offset(), "%s ", Quote(word))
 		}
 	}
 }
 
-// collectJobs watches the jobs of a wait, which gives the status of one at most.
+// collectJobs instruments the background jobs before a wait, which returns at most one job's status.
 func (w *walker) collectJobs(watched bool) {
 	jobs := w.jobs
 	if w.jobs = nil; watched {
 		for _, job := range jobs {
-			w.subshell(job, lost)
+			w.walkSubshell(job, statusLost)
 		}
 	}
 }
 
-// collectLeftJobs looks, at the script's end, at the jobs that nothing waits for. It waits for a
-// known checker. Any other job may be a server, and counts only if it has already ended.
-func (w *walker) collectLeftJobs() {
-	if w.kills || w.lenient || w.unseen["wait"] > 0 {
+// collectRemainingJobs appends code that checks the background jobs that the script never waits for.
+// It waits for known checkers. Any other job may be a server, so it counts only if it has exited.
+func (w *walker) collectRemainingJobs() {
+	if w.kills || w.ignoresErrors || w.unvisited["wait"] > 0 {
 		return
 	}
 	var collect strings.Builder
 	for _, job := range w.jobs {
-		p, probed := w.probeFor(job, lost)
-		if isSimple(job) && !probed || w.holds(job, Call.serves) {
+		p, probed := w.probeFor(job, statusLost)
+		if isSimple(job) && !probed || w.containsCall(job, Call.looksLikeServer) {
 			continue
 		}
 		if !probed {
 			p = w.newProbe(job)
 		}
 		p.allowed = append(p.allowed, 128+sigint, 128+sigkill, 128+sigterm)
-		id, unlessRunning := w.add(p), "kill -0 $verify_job 2>/dev/null || "
+		id, unlessRunning := w.addProbe(p), "kill -0 $verify_job 2>/dev/null || "
 		if w.callIn(job).isChecker() {
 			unlessRunning = ""
 		}
 		w.insert(job.Semicolon.Offset()+1, ` verify_jobs%d="${verify_jobs%[1]d-} $!"; `, id)
-		fmt.Fprintf(&collect, "for verify_job in ${verify_jobs%d-}; do %swait $verify_job || verify_note %s %[1]d || :; done; ", id, unlessRunning, failed)
+		fmt.Fprintf(&collect, "for verify_job in ${verify_jobs%d-}; do %swait $verify_job || verify_note %s %[1]d || :; done; ", id, unlessRunning, eventFailed)
 	}
 	if collect.Len() > 0 {
 		w.insert(uint(len(w.source)), "\n\nverify_status=$?; %sexit $verify_status", collect.String())
 	}
 }
 
-// probeFor gives the probe of a single command, if its status tells of a failure that would go unseen.
-func (w *walker) probeFor(s *syntax.Stmt, f fate) (probe, bool) {
-	if f == returned || !isSimple(s) {
+// probeFor returns a probe for a single command, and whether a non-zero status would be a hidden failure.
+func (w *walker) probeFor(s *syntax.Stmt, status statusUse) (probe, bool) {
+	if status == statusReturned || !isSimple(s) {
 		return probe{}, false
 	}
 	p, call := w.newProbe(s), w.callIn(s)
 	_, isTest := s.Cmd.(*syntax.TestClause)
 	switch {
-	case f == handled:
+	case status == statusHandled:
 		p.handled = true
-		return p, w.isPlainProgram(s)
+		return p, w.mayBeCheck(s)
 	case s.Negated || isTest:
-	case len(call.Words) == 0 || call.isPlumbing() || call.isChore() || call.readsFiles() && silencesErrors(s):
+	case len(call.Words) == 0 || call.isTrivial() || call.isHousekeeping() || call.readsFiles() && discardsStderr(s):
 		return p, false
 	case call.is("ls") && w.capturing: // its pattern may match nothing
 		return p, false
 	case call.is("wait") && (len(call.Words) == 1 || w.kills):
 		return p, false
-	case w.mayFindNothing(s, f):
+	case w.mayFindNothing(s, status):
 		p.allowed = append(p.allowed, noMatch, xargsNoMatch)
 	}
 	return p, true
@@ -356,25 +357,25 @@ func (w *walker) probeFor(s *syntax.Stmt, f fate) (probe, bool) {
 
 func (w *walker) newProbe(s *syntax.Stmt) probe {
 	p := probe{command: strings.TrimSpace(w.source[w.startOf(s):endOf(s)])}
-	if w.writing {
-		p.allowed = []int{128 + sigpipe, 256 + sigpipe, 384 + sigpipe} // as most shells, ksh and yash write it
+	if w.inPipe {
+		p.allowed = []int{128 + sigpipe, 256 + sigpipe, 384 + sigpipe} // as reported by most shells, ksh and yash
 	}
 	return p
 }
 
-// mayFindNothing holds where a command's "no" is an answer rather than a failed check.
-func (w *walker) mayFindNothing(s *syntax.Stmt, f fate) bool {
+// mayFindNothing reports whether exit status 1 means "no match" rather than a failed check.
+func (w *walker) mayFindNothing(s *syntax.Stmt, status statusUse) bool {
 	call := w.callIn(s)
 	if body := w.functions[call.Program()]; body != nil {
 		last := lastCommand(body)
 		cmd, chained := last.Cmd.(*syntax.BinaryCmd)
-		return chained && cmd.Op == syntax.AndStmt && w.isQuestion(cmd.X) || w.callIn(last).isChore() || f == lostOutput && w.isQuestion(last)
+		return chained && cmd.Op == syntax.AndStmt && w.isCondition(cmd.X) || w.callIn(last).isHousekeeping() || status == statusLostForOutput && w.isCondition(last)
 	}
 	if exec := slices.Index(call.Words, "-exec"); exec > 0 && call.is("find") {
 		call.Words = call.Words[exec+1:]
 	}
 	filters := !call.hasOption('-', 'q') && (call.hasOption('-', 'v') || call.hasOption('-', 'c'))
-	return call.searches() && (f == lostOutput || filters) || w.counted && call.is("diff", "cmp")
+	return call.isSearch() && (status == statusLostForOutput || filters) || w.feedsWC && call.is("diff", "cmp")
 }
 
 func (w *walker) startOf(s *syntax.Stmt) uint {

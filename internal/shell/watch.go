@@ -8,13 +8,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Watch is a script that also writes down the failures that its exit status
-// leaves out: those before a pipe, a semicolon or a new line. It needs only a
-// POSIX shell, and it runs the same commands on the same lines.
+// Watch is a script instrumented to log the failures that its exit status hides: those before a pipe,
+// a semicolon or a newline. It needs only a POSIX shell, and keeps commands and line numbers.
 type Watch struct {
 	source string
-	// through is put before each `sh -c` whose own script needs a watch.
-	through []string
+	// wrapper is the command put before each `sh -c` whose script needs its own Watch.
+	wrapper []string
 	edits   []edit
 	probes  []probe
 }
@@ -25,33 +24,33 @@ type edit struct {
 	text   string
 }
 
-// probe is a command whose bad status is written down.
+// probe is a command whose non-zero exit status is logged.
 type probe struct {
 	command string
-	// allowed are the statuses that are no failure here.
+	// allowed are the exit statuses that are not failures here.
 	allowed []int
-	// handled is set when the script looks at the status itself.
+	// handled is set when the script checks the status itself.
 	handled bool
-	// A probe of a pipe covers those from feeders up to its own, which write to that pipe.
-	feeders int
+	// firstWriter is set in a pipe's probe. The probes from that index up to its own write to the pipe.
+	firstWriter int
 }
 
 // Failure is a command that failed without ending the script.
 type Failure struct {
 	Command string
 	Code    int
-	// Handled is set when the script looked at the status, and so decides what it means.
+	// Handled is set when the script checked the status, and so decides what it means.
 	Handled bool
 }
 
-// NewWatch reads a script. One that cannot be parsed stays as it is, for the shell to complain of.
-func NewWatch(script string, through []string) *Watch {
-	w := &Watch{source: script, through: through}
-	// The parser takes a carriage return for a space, and shells do not.
+// NewWatch instruments a script. One with a syntax error is left unchanged, for the shell to report.
+func NewWatch(script string, wrapper []string) *Watch {
+	w := &Watch{source: script, wrapper: wrapper}
+	// mvdan.cc/sh 3.15 treats a carriage return as a space, but shells do not.
 	if file, err := Parse(script); err == nil && !strings.Contains(script, "\r") {
 		walker := newWalker(w, file)
-		walker.list(file.Stmts, returned)
-		walker.collectLeftJobs()
+		walker.walkList(file.Stmts, statusReturned)
+		walker.collectRemainingJobs()
 	}
 	slices.SortStableFunc(w.edits, func(a, b edit) int { return int(a.offset) - int(b.offset) })
 	return w
@@ -62,23 +61,23 @@ func (w *Watch) Needed() bool {
 	return len(w.edits) > 0
 }
 
-// The events in a log. Each line holds one, a probe's number and a status.
+// Each line of the log holds one of these events, a probe's index and an exit status.
 const (
-	failed = "failed"
-	// finished takes back the next failure of a subshell: it ran to its end, so the probes inside it decide.
-	finished = "finished"
-	// cut says that a pipe was closed before its writer was done.
-	cut = "cut"
+	eventFailed = "failed"
+	// eventFinished cancels a subshell's next failure: it ran to its end, so the probes inside it decide.
+	eventFinished = "finished"
+	// eventCut means that a pipe was closed before its writer finished.
+	eventCut = "cut"
 )
 
-// prelude defines the functions that the edits call. Both keep $? as it was.
+// prelude defines the functions that the edits call. Both preserve $?.
 //
-// A reader such as head would kill the writer before it has a verdict, so
-// verify_drain reads on. A writer with a mebibyte more to say may never end.
+// A reader such as head would kill the writer before it exits, so verify_drain keeps reading. It stops
+// after 1 MiB, because the writer may never finish.
 const prelude = `verify_note() { set -- "$1" "$2" $?; [ $3 = 0 ] || echo "$1 $2 $3" >>%[1]s || kill $$; return $3; }; ` +
-	`verify_drain() { set -- "$1" $?; case $({ head -c 1048576 | wc -c; } 2>/dev/null) in *1048576) echo "` + cut + ` $1 0" >>%[1]s;; esac; return $2; }; `
+	`verify_drain() { set -- "$1" $?; case $({ head -c 1048576 | wc -c; } 2>/dev/null) in *1048576) echo "` + eventCut + ` $1 0" >>%[1]s;; esac; return $2; }; `
 
-// Script is the text to run. It appends to the file at log.
+// Script returns the instrumented script, which appends to the file at log.
 func (w *Watch) Script(log string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, prelude, Quote(log))
@@ -90,11 +89,11 @@ func (w *Watch) Script(log string) string {
 	return text.String() + w.source[done:]
 }
 
-// Failures reads what the script wrote to its log, and keeps the order.
+// Failures parses the content of the log, in order.
 func (w *Watch) Failures(log string) []Failure {
 	type entry struct{ probe, code int }
 	var entries []entry
-	excused, wasCut := make([]int, len(w.probes)), make([]bool, len(w.probes))
+	cancelled, wasCut := make([]int, len(w.probes)), make([]bool, len(w.probes))
 	for line := range strings.Lines(log) {
 		var event string
 		var e entry
@@ -102,14 +101,14 @@ func (w *Watch) Failures(log string) []Failure {
 			continue
 		}
 		switch {
-		case event == cut:
-			for i := w.probes[e.probe].feeders; i < e.probe; i++ {
+		case event == eventCut:
+			for i := w.probes[e.probe].firstWriter; i < e.probe; i++ {
 				wasCut[i] = true
 			}
-		case event == finished:
-			excused[e.probe]++
-		case excused[e.probe] > 0:
-			excused[e.probe]--
+		case event == eventFinished:
+			cancelled[e.probe]++
+		case cancelled[e.probe] > 0:
+			cancelled[e.probe]--
 		default:
 			entries = append(entries, e)
 		}
@@ -127,12 +126,12 @@ func (w *Watch) insert(offset uint, format string, args ...any) {
 	w.edits = append(w.edits, edit{offset, fmt.Sprintf(format, args...)})
 }
 
-func (w *Watch) add(p probe) int {
+func (w *Watch) addProbe(p probe) int {
 	w.probes = append(w.probes, p)
 	return len(w.probes) - 1
 }
 
-// endOf is where a statement's text ends, before its separator and the body of any here-document.
+// endOf returns the offset at which a statement ends, before its separator and any here-document.
 func endOf(s *syntax.Stmt) uint {
 	var end uint
 	switch cmd := s.Cmd.(type) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// shells are the system's, and those in VERIFY_TEST_SHELLS.
+// shells returns /bin/sh, bash and those in VERIFY_TEST_SHELLS.
 func shells() []string {
 	all := append([]string{"/bin/sh"}, strings.Fields(os.Getenv("VERIFY_TEST_SHELLS"))...)
 	if bash, err := exec.LookPath("bash"); err == nil {
@@ -21,7 +21,7 @@ func shells() []string {
 	return all
 }
 
-// runIn gives the output and the exit status. The script can call `bad`, which exits 3.
+// runIn returns a script's output and exit status. The script can call `bad`, which exits 3.
 func runIn(t *testing.T, shell, script string) (string, int) {
 	t.Helper()
 	cmd := exec.Command(shell, "-c", strings.ReplaceAll(script, "bad", "sh bad"))
@@ -35,8 +35,8 @@ func runIn(t *testing.T, shell, script string) (string, int) {
 	return string(output), cmd.ProcessState.ExitCode()
 }
 
-// lostIn runs a script with and without its watch, which must make no difference, and gives the first lost failure.
-func lostIn(t *testing.T, shell, script string) string {
+// firstHiddenFailure also checks that instrumenting changes neither the output nor the exit status.
+func firstHiddenFailure(t *testing.T, shell, script string) string {
 	t.Helper()
 	w, log := NewWatch(script, nil), filepath.Join(t.TempDir(), "it's a log")
 	want, wantCode := runIn(t, shell, script)
@@ -52,7 +52,7 @@ func lostIn(t *testing.T, shell, script string) string {
 	return ""
 }
 
-func TestAFailureThatTheScriptLosesIsFound(t *testing.T) {
+func TestHiddenFailuresAreFound(t *testing.T) {
 	for script, want := range map[string]string{
 		"bad | tee log":                                        "bad",
 		"echo a|bad 2>&1|cat":                                  "bad 2>&1",
@@ -112,14 +112,14 @@ func TestAFailureThatTheScriptLosesIsFound(t *testing.T) {
 		"echo 'é'; trap 'echo left' EXIT; no-such-program; true": "no-such-program",
 	} {
 		for _, shell := range shells() {
-			if got := lostIn(t, shell, script); got != want {
+			if got := firstHiddenFailure(t, shell, script); got != want {
 				t.Errorf("%s: %s: got %q, want %q", shell, script, got, want)
 			}
 		}
 	}
 }
 
-func TestWhatTheAuthorAllowsIsNoFailure(t *testing.T) {
+func TestExpectedFailuresAreNotReported(t *testing.T) {
 	for _, script := range []string{
 		"yes | head -n 1",
 		"yes | cat | head -n 1",
@@ -177,7 +177,7 @@ func TestWhatTheAuthorAllowsIsNoFailure(t *testing.T) {
 		`echo "never closed; bad`,
 	} {
 		for _, shell := range shells() {
-			if got := lostIn(t, shell, script); got != "" {
+			if got := firstHiddenFailure(t, shell, script); got != "" {
 				t.Errorf("%s: %s: %q is taken for a failure", shell, script, got)
 			}
 		}
@@ -192,7 +192,7 @@ func TestAnInlineScriptIsFoundBehindOptions(t *testing.T) {
 	}
 }
 
-// Where no command is a condition, a script loses a failure or ends in one exactly when one happened.
+// In a script without conditions, every failure must show in the log or in the exit status.
 func TestNoFailureEscapesARandomScript(t *testing.T) {
 	forms := []string{"%s; %s", "%s\n%s", "{ %s; } && { %s; }", "{ %s; } | { cat; %s; }", "( %s ); %s", "for i in 1 2; do %s; done; %s",
 		"if true; then %s; %s; fi", "{ %s; } >/dev/null & wait; %s", "case a in a) %s;; esac\n%s"}
@@ -207,7 +207,7 @@ func TestNoFailureEscapesARandomScript(t *testing.T) {
 	for i := range 60 {
 		script := []string{"", "set -e; "}[i%2] + draw(3)
 		_, code := runIn(t, "/bin/sh", script)
-		if failed := lostIn(t, "/bin/sh", script) != "" || code != 0; failed != strings.Contains(script, "bad") {
+		if failed := firstHiddenFailure(t, "/bin/sh", script) != "" || code != 0; failed != strings.Contains(script, "bad") {
 			t.Errorf("failed is %v for:\n%s", failed, script)
 		}
 	}

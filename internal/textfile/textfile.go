@@ -1,4 +1,4 @@
-// Package textfile reads the files that people write, however they were saved.
+// Package textfile reads text files, normalising byte-order marks and line endings.
 package textfile
 
 import (
@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read returns the text of a file of at most limit bytes, as Decode gives it.
+// Read returns a file's text, converted by Decode. A file larger than limit bytes is an error.
 func Read(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -28,7 +28,7 @@ func Read(path string, limit int64) (string, error) {
 	return Decode(data)
 }
 
-// Decode follows a byte-order mark and ends every line with a line feed alone.
+// Decode converts data to UTF-8 according to its byte-order mark, and turns CRLF and CR into LF.
 func Decode(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err

@@ -4,7 +4,7 @@ import "github.com/verify/verify/internal/lazyre"
 
 var xmlEncoding = lazyre.New(`\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
 
-// XMLEncoding is the name of the encoding that an XML text declares, or else empty.
+// XMLEncoding returns the encoding named in an XML declaration, or "".
 func XMLEncoding(text string) string {
 	if declared := xmlEncoding().FindStringSubmatch(text); declared != nil {
 		return declared[1]

@@ -1,4 +1,4 @@
-// Package tokens counts text as a model would.
+// Package tokens counts the language-model tokens in text.
 package tokens
 
 import (
@@ -11,20 +11,20 @@ import (
 // counts of models whose tokenizers are not public.
 const Tokenizer = "o200k_base"
 
-// Building the vocabulary takes longer than a whole prompt hook, so it waits for the first count.
+// The vocabulary is built on first use, because that takes longer than a whole prompt hook.
 var encoder = sync.OnceValue(codec.NewO200kBase)
 
 // Count returns the number of tokens in text.
 func Count(text string) int {
-	n, _ := encoder().Count(text) // it fails only in a strict mode or on a time-out, and neither is set
+	n, _ := encoder().Count(text) // fails only in strict mode or on a timeout, and neither is set
 	return n
 }
 
 // longestToken is in bytes.
 const longestToken = 128
 
-// Within counts text if it has at most limit tokens. The time that it takes
-// depends on the limit, however long the text is.
+// Within counts the tokens in text, and reports whether they fit the limit. It rejects very long text
+// without counting, so the limit bounds its running time.
 func Within(text string, limit int) (n int, fits bool) {
 	if len(text)/longestToken > limit {
 		return 0, false

@@ -8,31 +8,31 @@ import (
 	"sync"
 )
 
-// ecosystem is a language with its tools. Each field is a list with spaces between its words.
+// ecosystem is a language with its tools. The string fields are space-separated lists.
 type ecosystem struct {
 	programs string
-	// runtime is what its tools start.
+	// runtime is the interpreter or compiler that its tools start.
 	runtime string
-	// manifests mark a project, and may name the folders of others.
+	// manifests mark a project's folder, and may refer to other projects.
 	manifests string
 	variables string
-	// markers change when packages or tools are installed. They are looked for from the command's
-	// folder upward, unless they start at ~, a $VARIABLE, / or ^, which is the folder above a
-	// program's own. One that ends in a slash is a folder, whose listing counts.
+	// markers are files that change when packages or tools are installed. Relative ones are searched from
+	// the command's folder upward. Others start at /, ~, a $VARIABLE, or ^ for a program's install prefix.
+	// A trailing slash means a folder's listing.
 	markers string
-	// settings are markers too, for a command whose inputs may leave them out.
+	// settings are extra markers for a command with narrowed inputs, which may omit them.
 	settings string
-	// shared is looked for even above the repository.
-	shared string
+	// aboveRepository is a file or folder that is also searched for above the repository.
+	aboveRepository string
 	// members lists the projects of a workspace that starts in dir.
 	members func(s *Surveyor, dir string) []member
-	// linked finds the folders that are installed in a project as links.
+	// linked finds the dependencies that are installed as links to source folders.
 	linked func(s *Surveyor, dir string) []string
 }
 
 var commonVariables = []string{"TZ", "DATABASE_URL", "APP_ENV", "LD_LIBRARY_PATH", "LD_PRELOAD"}
 
-// versionMarkers tell asdf, mise and their like which runtime a shim starts.
+// versionMarkers tell asdf, mise and similar tools which runtime a shim starts.
 const versionMarkers = ".tool-versions mise.toml .mise.toml mise.local.toml ~/.tool-versions ~/.config/mise/config.toml ^/version"
 
 var ecosystems = sync.OnceValue(func() []*ecosystem {
@@ -43,18 +43,18 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		variables: "NODE_ENV NODE_OPTIONS NODE_PATH BABEL_ENV MOCHA_OPTIONS TS_NODE_PROJECT ESLINT_USE_FLAT_CONFIG NODENV_VERSION",
 		markers: "node_modules/ node_modules/.package-lock.json node_modules/.pnpm/lock.yaml node_modules/.modules.yaml " +
 			"node_modules/.yarn-integrity node_modules/.yarn-state.yml .pnp.cjs .node-version .nvmrc",
-		members:  nodeMembers,
-		shared:   "node_modules",
-		settings: "package.json tsconfig*.json *.config.* .*rc .*rc.* biome.json",
-		linked:   linkedPackages,
+		members:         nodeMembers,
+		aboveRepository: "node_modules",
+		settings:        "package.json tsconfig*.json *.config.* .*rc .*rc.* biome.json",
+		linked:          linkedPackages,
 	}, {
-		programs:  "go gofmt gotestsum golangci-lint staticcheck ginkgo",
-		runtime:   "go",
-		manifests: "go.mod go.work",
-		variables: "GOFLAGS GOOS GOARCH GOEXPERIMENT GODEBUG GOTOOLCHAIN GOWORK GORACE GOFIPS140 GO111MODULE CGO_ENABLED CGO_CFLAGS CGO_LDFLAGS",
-		markers:   "go.mod go.sum go.work vendor/modules.txt ~/.config/go/env ~/Library/Application*Support/go/env $GOENV",
-		shared:    "go.work",
-		settings:  ".golangci.*",
+		programs:        "go gofmt gotestsum golangci-lint staticcheck ginkgo",
+		runtime:         "go",
+		manifests:       "go.mod go.work",
+		variables:       "GOFLAGS GOOS GOARCH GOEXPERIMENT GODEBUG GOTOOLCHAIN GOWORK GORACE GOFIPS140 GO111MODULE CGO_ENABLED CGO_CFLAGS CGO_LDFLAGS",
+		markers:         "go.mod go.sum go.work vendor/modules.txt ~/.config/go/env ~/Library/Application*Support/go/env $GOENV",
+		aboveRepository: "go.work",
+		settings:        ".golangci.*",
 	}, {
 		programs:  "python pytest py.test pip uv poetry pipenv pdm hatch tox nox mypy ruff black pylint flake8 coverage django-admin",
 		runtime:   "python3",
@@ -119,7 +119,7 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 	}}
 })
 
-// sitePackages gives the markers of Python's packages below each prefix. A package's folder there has its version in its name.
+// sitePackages returns markers for Python's package folders under each prefix. Their listings include versions.
 func sitePackages(prefixes string) string {
 	var markers []string
 	for prefix := range strings.FieldsSeq(prefixes) {
@@ -128,42 +128,42 @@ func sitePackages(prefixes string) string {
 	return strings.Join(markers, " ")
 }
 
-func (e *ecosystem) has(program string) bool {
-	return among(e.programs, strings.TrimRight(strings.TrimSuffix(program, ".exe"), "0123456789."))
+func (e *ecosystem) hasProgram(program string) bool {
+	return inList(e.programs, strings.TrimRight(strings.TrimSuffix(program, ".exe"), "0123456789."))
 }
 
 func ecosystemOf(program string) *ecosystem {
-	if i := slices.IndexFunc(ecosystems(), func(e *ecosystem) bool { return e.has(program) }); i >= 0 {
+	if i := slices.IndexFunc(ecosystems(), func(e *ecosystem) bool { return e.hasProgram(program) }); i >= 0 {
 		return ecosystems()[i]
 	}
 	return nil
 }
 
-// installs reports whether a call may install or lock packages, which its result then describes.
-func installs(program string, args []string) bool {
-	return among("cargo uv dotnet tox nox hatch", program) || program == "yarn" && len(args) == 0 ||
-		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return among("install ci i venv sync add update tidy deps.get", arg) })
+// mayInstall reports whether a call may install packages or write a lock file.
+func mayInstall(program string, args []string) bool {
+	return inList("cargo uv dotnet tox nox hatch", program) || program == "yarn" && len(args) == 0 ||
+		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return inList("install ci i venv sync add update tidy deps.get", arg) })
 }
 
 func (s *survey) calls(e *ecosystem) bool {
 	for program := range s.programs {
-		if e.has(program) {
+		if e.hasProgram(program) {
 			return true
 		}
 	}
 	return false
 }
 
-// uses reports whether the command calls one of the ecosystem's programs, or may do so unseen.
+// uses reports whether the command calls one of the ecosystem's programs, or may do so indirectly.
 func (s *survey) uses(e *ecosystem) bool {
-	return s.calls(e) || (s.opaque || s.programs["make"]) && slices.ContainsFunc(s.surroundings(s.folders), func(dir string) bool { return len(s.manifests(e, dir)) > 0 })
+	return s.calls(e) || (s.callsUnknown || s.programs["make"]) && slices.ContainsFunc(s.withAncestors(s.folders), func(dir string) bool { return len(s.manifests(e, dir)) > 0 })
 }
 
-// surroundings lists the folders and those above them.
-func (s *Surveyor) surroundings(folders []string) []string {
+// withAncestors lists the folders and their ancestors, sorted.
+func (s *Surveyor) withAncestors(folders []string) []string {
 	var all []string
 	for _, dir := range folders {
-		all = append(all, s.upward(dir)...)
+		all = append(all, s.ancestors(dir)...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
@@ -171,18 +171,18 @@ func (s *Surveyor) surroundings(folders []string) []string {
 
 func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
 	key := [2]string{e.programs, dir}
-	found, known := s.manifestsIn[key]
+	found, known := s.manifestCache[key]
 	if known {
 		return found
 	}
 	for name := range strings.FieldsSeq(e.manifests) {
 		if location := filepath.Join(dir, name); strings.Contains(name, "*") {
-			found = append(found, matching(location)...)
+			found = append(found, glob(location)...)
 		} else if s.kind(location) == regular {
 			found = append(found, location)
 		}
 	}
-	s.manifestsIn[key] = found
+	s.manifestCache[key] = found
 	return found
 }
 
@@ -190,28 +190,28 @@ func (s *Surveyor) isProject(dir string) bool {
 	return s.kind(filepath.Join(dir, ".git")) != absent || slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return len(s.manifests(e, dir)) > 0 })
 }
 
-func (s *survey) addEcosystem(e *ecosystem, at *place, sources []string) {
+func (s *survey) addEcosystem(e *ecosystem, sh *shellState, sources []string) {
 	s.addVariables(strings.Fields(e.variables)...)
-	// Python's tools bring their own interpreter, and the one on PATH changes whenever a
-	// shell activates an environment. So it counts only where no language's tool is called.
+	// Python's tools have their own interpreter, and the python3 on PATH changes whenever a virtualenv is
+	// activated. So python3 counts only if the command calls no language's tool directly.
 	if e.runtime != "" && (e.runtime != "python3" || !slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return e.runtime != "" && s.calls(e) })) {
-		s.program(e.runtime, at)
+		s.addProgram(e.runtime, sh)
 	}
-	folders := s.surroundings(slices.Concat(s.folders, sources))
-	if e.shared != "" {
-		folders = append(folders, s.nearestAbove(s.folders[0], e.shared)...)
+	folders := s.withAncestors(slices.Concat(s.folders, sources))
+	if e.aboveRepository != "" {
+		folders = append(folders, s.findAboveRepository(s.folders[0], e.aboveRepository)...)
 	}
 	markers := e.markers + " " + versionMarkers
 	if len(sources) > 0 {
 		markers += " " + e.settings
 	}
 	for marker := range strings.FieldsSeq(markers) {
-		for _, pattern := range s.anchor(marker, folders) {
+		for _, pattern := range s.expandMarker(marker, folders) {
 			s.addMarker(pattern, strings.HasSuffix(marker, "/"))
 		}
 	}
 	for _, dir := range folders {
-		if !within(s.root, dir) && within(s.top, dir) && len(s.manifests(e, dir)) > 0 {
+		if !isWithin(s.root, dir) && isWithin(s.top, dir) && len(s.manifests(e, dir)) > 0 {
 			s.addSharedSettings(dir)
 		}
 	}
@@ -225,11 +225,11 @@ func (s *survey) addMarker(pattern string, isListing bool) {
 	if isListing {
 		kind = listing
 	}
-	s.add(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
+	s.addProbe(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
 }
 
-// anchor gives the absolute patterns that a marker stands for.
-func (s *survey) anchor(marker string, folders []string) []string {
+// expandMarker returns the absolute patterns that a marker stands for.
+func (s *survey) expandMarker(marker string, folders []string) []string {
 	first, rest, _ := strings.Cut(marker, "/")
 	switch {
 	case first == "":
@@ -238,9 +238,9 @@ func (s *survey) anchor(marker string, folders []string) []string {
 		home, _ := os.UserHomeDir()
 		folders = []string{home}
 	case first == "^":
-		folders = s.prefixes()
+		folders = s.installPrefixes()
 	case first[0] == '$':
-		folders = []string{s.variable(first[1:])}
+		folders = []string{s.getenv(first[1:])}
 	default:
 		rest = marker
 	}
@@ -253,10 +253,10 @@ func (s *survey) anchor(marker string, folders []string) []string {
 	return patterns
 }
 
-// prefixes are the folders that the runtimes among the programs are installed in, such as a virtual environment.
-func (s *survey) prefixes() []string {
+// installPrefixes returns the folder above each language tool's bin folder, such as a virtualenv.
+func (s *survey) installPrefixes() []string {
 	var prefixes []string
-	for _, location := range s.locations {
+	for _, location := range s.programPaths {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(location)); err == nil && ecosystemOf(filepath.Base(location)) != nil {
 			prefixes = append(prefixes, filepath.Dir(dir))
 		}
@@ -265,12 +265,12 @@ func (s *survey) prefixes() []string {
 	return slices.Compact(prefixes)
 }
 
-// addSharedSettings notes the settings of a workspace above the root, which its members inherit.
+// addSharedSettings records the configuration files of a workspace above the root, which members inherit.
 func (s *survey) addSharedSettings(dir string) {
 	const extensions = ".json .jsonc .toml .yaml .yml .ini .cfg .js .cjs .mjs .ts .mts .py .xml .gradle .kts .properties .props"
-	for _, name := range namesIn(dir) {
-		if among(extensions, filepath.Ext(name)) || strings.HasPrefix(name, ".env") || name[0] == '.' && strings.HasSuffix(name, "rc") {
-			s.add(probe{kind: namedFile, subject: filepath.Join(dir, name)}, false)
+	for _, name := range listDir(dir) {
+		if inList(extensions, filepath.Ext(name)) || strings.HasPrefix(name, ".env") || name[0] == '.' && strings.HasSuffix(name, "rc") {
+			s.addProbe(probe{kind: namedFile, subject: filepath.Join(dir, name)}, false)
 		}
 	}
 }

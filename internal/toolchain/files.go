@@ -10,7 +10,7 @@ import (
 	"github.com/verify/verify/internal/textfile"
 )
 
-// maxScript is the most that is read of a script or manifest.
+// maxScript limits the size of a script or manifest, in bytes.
 const maxScript = 1 << 20
 
 type fileKind int
@@ -33,8 +33,8 @@ func (s *Surveyor) kind(location string) fileKind {
 	return s.kinds[location]
 }
 
-// text is empty for whatever cannot be read as text.
-func (s *Surveyor) text(location string) string {
+// readText returns "" for a file that cannot be read.
+func (s *Surveyor) readText(location string) string {
 	text, known := s.texts[location]
 	if !known && s.kind(location) == regular {
 		text, _ = textfile.Read(location, maxScript)
@@ -43,8 +43,8 @@ func (s *Surveyor) text(location string) string {
 	return text
 }
 
-// interpreter gives the words after the #! of a script.
-func (s *Surveyor) interpreter(location string) []string {
+// readShebang returns the words after a script's #!.
+func (s *Surveyor) readShebang(location string) []string {
 	if s.kind(location) != regular {
 		return nil
 	}
@@ -61,8 +61,8 @@ func (s *Surveyor) interpreter(location string) []string {
 	return nil
 }
 
-// matching is filepath.Glob for patterns whose only wildcard is *, since a folder's name may hold brackets.
-func matching(pattern string) []string {
+// glob is filepath.Glob with * as the only wildcard, because folder names may contain brackets.
+func glob(pattern string) []string {
 	star := strings.Index(pattern, "*")
 	if star < 0 {
 		if _, err := os.Lstat(pattern); err != nil {
@@ -73,16 +73,16 @@ func matching(pattern string) []string {
 	dir := filepath.Dir(pattern[:star+1])
 	part, rest, _ := strings.Cut(strings.TrimPrefix(pattern[len(dir):], string(filepath.Separator)), string(filepath.Separator))
 	var found []string
-	for _, name := range namesIn(dir) {
+	for _, name := range listDir(dir) {
 		if ok, _ := filepath.Match(part, name); ok && !strings.Contains(name, "*") {
-			found = append(found, matching(filepath.Join(dir, name, rest))...)
+			found = append(found, glob(filepath.Join(dir, name, rest))...)
 		}
 	}
 	return found
 }
 
-func namesIn(dir string) []string {
-	file, err := os.Open(dir + string(filepath.Separator) + ".") // never a pipe, which would block
+func listDir(dir string) []string {
+	file, err := os.Open(dir + string(filepath.Separator) + ".") // the suffix fails on a FIFO, which would block
 	if err != nil {
 		return nil
 	}
@@ -92,7 +92,7 @@ func namesIn(dir string) []string {
 	return names
 }
 
-func absolute(dir, name string) string {
+func absPath(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}

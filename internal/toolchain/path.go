@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// searched lists a search path's folders in order. It leaves out git's own,
-// which git puts first for its hooks and which holds a second copy of git.
-func searched(searchPath string) []string {
+// pathFolders lists the folders of a PATH in order. It drops git-core, which git prepends for hooks
+// and which holds a second copy of git.
+func pathFolders(searchPath string) []string {
 	var folders []string
 	for _, dir := range filepath.SplitList(searchPath) {
 		if dir = filepath.Clean(dir); filepath.IsAbs(dir) && filepath.Base(dir) != "git-core" && !slices.Contains(folders, dir) {
@@ -20,9 +20,9 @@ func searched(searchPath string) []string {
 	return folders
 }
 
-// lookUp finds a program as the shell would, or gives the empty string.
-func lookUp(program, searchPath string) string {
-	for _, dir := range searched(searchPath) {
+// lookPath finds a program as the shell would, or returns "".
+func lookPath(program, searchPath string) string {
+	for _, dir := range pathFolders(searchPath) {
 		if location, err := exec.LookPath(filepath.Join(dir, program)); err == nil {
 			return location
 		}
@@ -30,16 +30,16 @@ func lookUp(program, searchPath string) string {
 	return ""
 }
 
-// Replaced names a program that two values of PATH both find, but in different
-// files. A test may start any program, so a pass holds only while there is none.
-// A folder that merely adds programs, as hooks and editors do, replaces nothing.
+// Replaced returns a program that resolves to different files under two values of PATH, or "". A test
+// may start any program, so any such change makes a pass stale. Programs that are only added, as by
+// hooks and editors, do not count.
 func Replaced(before, now string) string {
-	was, is := searched(before), searched(now)
-	if slices.Equal(was, is) {
+	oldFolders, newFolders := pathFolders(before), pathFolders(now)
+	if slices.Equal(oldFolders, newFolders) {
 		return ""
 	}
 	listings := map[string][]string{}
-	old, current := firstOfEach(was, listings), firstOfEach(is, listings)
+	old, current := resolveAll(oldFolders, listings), resolveAll(newFolders, listings)
 	var replaced []string
 	for name, dir := range current {
 		// Agents bring their own ripgrep.
@@ -53,15 +53,15 @@ func Replaced(before, now string) string {
 	return slices.Min(replaced)
 }
 
-// firstOfEach gives the folder in which each name is found first. A project's
-// own environment is left out, since only commands that name its programs use it.
-func firstOfEach(folders []string, listings map[string][]string) map[string]string {
+// resolveAll maps each program to the first folder that has it. It skips node_modules and virtualenvs,
+// because those matter only to commands that name their programs.
+func resolveAll(folders []string, listings map[string][]string) map[string]string {
 	first := map[string]string{}
 	for _, dir := range slices.Backward(folders) {
 		if _, known := listings[dir]; !known {
 			listings[dir] = nil
-			if !strings.Contains(dir, "node_modules") && matching(filepath.Join(dir, "..", "pyvenv.cfg")) == nil {
-				listings[dir] = namesIn(dir)
+			if !strings.Contains(dir, "node_modules") && glob(filepath.Join(dir, "..", "pyvenv.cfg")) == nil {
+				listings[dir] = listDir(dir)
 			}
 		}
 		for _, name := range listings[dir] {
@@ -71,16 +71,16 @@ func firstOfEach(folders []string, listings map[string][]string) map[string]stri
 	return first
 }
 
-// sameProgram is also true where one of the two is no program.
+// sameProgram is also true if either path is missing or a folder.
 func sameProgram(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
 	return errFirst != nil || errSecond != nil || first.IsDir() || second.IsDir() || os.SameFile(first, second) || isShimFor(a, b) || isShimFor(b, a) ||
-		fileState(a, maxCompared) == fileState(b, maxCompared)
+		fileState(a, maxHashed) == fileState(b, maxHashed)
 }
 
-// isShimFor recognises a shim of pyenv and its like, which put the real program's folder first for all that it starts.
+// isShimFor recognises the shims of pyenv and similar tools, which put the real program first on the child's PATH.
 func isShimFor(shim, program string) bool {
 	shims := filepath.Dir(shim)
-	return filepath.Base(shims) == "shims" && within(filepath.Dir(shims), program)
+	return filepath.Base(shims) == "shims" && isWithin(filepath.Dir(shims), program)
 }

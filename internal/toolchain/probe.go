@@ -13,7 +13,7 @@ import (
 	"github.com/verify/verify/internal/git"
 )
 
-// probe is something to look at in every scan.
+// probe is one thing whose state is read in every scan.
 type probe struct {
 	kind probeKind
 	// subject is a name, an absolute path, or a pattern of paths.
@@ -26,7 +26,7 @@ type probeKind int
 const (
 	variable probeKind = iota
 	programOnPath
-	// namedFile is one that the command calls or names, and marker one that a package manager keeps.
+	// namedFile is a file that the command runs or names. marker is one that a package manager writes.
 	namedFile
 	marker
 	listing
@@ -40,17 +40,17 @@ const (
 	branches        = "git's branches"
 )
 
-// Fact is what a probe found. Name is how a summary calls it.
+// Fact is the result of a probe. Summaries show its Name.
 type Fact struct {
 	Name, Value string
 }
 
-// Observer looks at the machine at one moment, and at each thing only once.
+// Observer takes one snapshot of the machine, and runs each probe only once.
 type Observer struct {
 	seen map[probe][]Fact
 }
 
-// Facts gives the present state of what the command rests on. What is absent has no fact.
+// Facts returns the current state of the command's dependencies, leaving out those that do not exist.
 func (o *Observer) Facts(ctx context.Context, s *Setup) []Fact {
 	if o.seen == nil {
 		o.seen = map[probe][]Fact{}
@@ -72,13 +72,13 @@ func (o *Observer) Facts(ctx context.Context, s *Setup) []Fact {
 	return facts
 }
 
-// MayWrite reports whether the command itself may change the fact of this name, as by installing packages.
+// MayWrite reports whether the command itself may change the named fact, for example by installing packages.
 func (s *Setup) MayWrite(name string) bool {
 	if s.installs {
 		return !strings.Contains(name, "git's")
 	}
 	for p, mayWrite := range s.probes {
-		if mayWrite && display(s.projectRoot, p.subject) == name {
+		if mayWrite && displayPath(s.projectRoot, p.subject) == name {
 			return true
 		}
 	}
@@ -96,18 +96,18 @@ func (p probe) observe(ctx context.Context, root string) []Fact {
 	case variable:
 		add("$"+p.subject, os.Getenv(p.subject))
 	case programOnPath:
-		if location, err := filepath.EvalSymlinks(lookUp(p.subject, p.searchPath)); err == nil && location != "." {
-			add("the program "+p.subject, location+" "+fileState(location, maxCompared))
+		if location, err := filepath.EvalSymlinks(lookPath(p.subject, p.searchPath)); err == nil && location != "." {
+			add("the program "+p.subject, location+" "+fileState(location, maxHashed))
 		}
 	case namedFile:
-		add(display(root, p.subject), fileState(p.subject, maxComparedIfNamed))
+		add(displayPath(root, p.subject), fileState(p.subject, maxHashedIfNamed))
 	case marker:
-		for _, location := range matching(p.subject) {
-			add(display(root, location), fileState(location, maxCompared))
+		for _, location := range glob(p.subject) {
+			add(displayPath(root, location), fileState(location, maxHashed))
 		}
 	case listing:
-		for _, location := range matching(p.subject) {
-			add(display(root, location), folderState(location))
+		for _, location := range glob(p.subject) {
+			add(displayPath(root, location), folderState(location))
 		}
 	case gitIndex:
 		if p.subject == branches {
@@ -119,11 +119,11 @@ func (p probe) observe(ctx context.Context, root string) []Fact {
 	return facts
 }
 
-// Up to these sizes a file goes by its content, and above them by its time. One
-// that a command names may be built again with the same content by each run.
+// Files up to these sizes are compared by content, and larger ones by modification time. A named file
+// has the higher limit, because each run may rebuild it with the same content.
 const (
-	maxCompared        = 256 << 10
-	maxComparedIfNamed = 32 << 20
+	maxHashed        = 256 << 10
+	maxHashedIfNamed = 32 << 20
 )
 
 func fileState(location string, limit int64) string {
@@ -144,15 +144,15 @@ func fileState(location string, limit int64) string {
 
 // folderState lists the packages in a folder, without the caches that a run leaves there.
 func folderState(dir string) string {
-	names := namesIn(dir)
-	// Bun and a plain copy leave no marker, and the folders' names hold no versions.
+	names := listDir(dir)
+	// Bun and cp leave no marker file, and the folder names have no versions, so use each package.json.
 	unmarked := filepath.Base(dir) == "node_modules" &&
 		!slices.ContainsFunc(names, func(name string) bool {
-			return among(".package-lock.json .modules.yaml .yarn-integrity .yarn-state.yml", name)
+			return inList(".package-lock.json .modules.yaml .yarn-integrity .yarn-state.yml", name)
 		})
 	names = slices.DeleteFunc(names, func(name string) bool { return name[0] == '.' || name == "__pycache__" })
 	if unmarked {
-		for _, manifest := range slices.Concat(matching(filepath.Join(dir, "*", "package.json")), matching(filepath.Join(dir, "@*", "*", "package.json"))) {
+		for _, manifest := range slices.Concat(glob(filepath.Join(dir, "*", "package.json")), glob(filepath.Join(dir, "@*", "*", "package.json"))) {
 			if info, err := os.Stat(manifest); err == nil {
 				names = append(names, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 			}

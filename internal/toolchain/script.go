@@ -14,82 +14,82 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
-// unknown stands in a word for what only a run could tell.
+// unknown replaces the part of a word that is known only at run time.
 const unknown = "\x01"
 
 func isKnown(word string) bool {
 	return !strings.Contains(word, unknown)
 }
 
-// place is what a shell has at one point of a script.
-type place struct {
-	// dir and the one before it are unknown after a cd that cannot be followed.
+// shellState is the working directory and the variables at one point of a script.
+type shellState struct {
+	// dir and previousDir are unknown after a cd that cannot be followed.
 	dir, previousDir string
-	// variables holds those that the script has set, with "0" for its own name.
+	// variables holds those that the script has set, and "0" for its own path.
 	variables map[string]string
 }
 
-func (p place) copy() *place {
+func (p shellState) clone() *shellState {
 	p.variables = maps.Clone(p.variables)
 	return &p
 }
 
-// locate gives the absolute path that a word stands for.
-func (p place) locate(word string) (location string, known bool) {
-	location = absolute(p.dir, word)
+// locate returns the absolute path that a word names.
+func (p shellState) locate(word string) (location string, known bool) {
+	location = absPath(p.dir, word)
 	return location, word != "" && isKnown(word) && filepath.IsAbs(location)
 }
 
-func (s *survey) value(name string, at *place) string {
-	if value, set := at.variables[name]; set {
+func (s *survey) lookUpVariable(name string, sh *shellState) string {
+	if value, set := sh.variables[name]; set {
 		return value
 	}
 	if name == "PWD" {
-		return at.dir
+		return sh.dir
 	}
-	return s.variable(name)
+	return s.getenv(name)
 }
 
-// once reports whether this is the first time that something is followed.
-func (s *survey) once(parts ...string) bool {
-	const mostFollowed = 500
+// isFirstVisit marks a key as visited. It is false for a repeat, and once the limit is reached.
+func (s *survey) isFirstVisit(parts ...string) bool {
+	const maxVisited = 500
 	key := strings.Join(parts, "\x00")
-	first := !s.followed[key] && len(s.followed) < mostFollowed
+	first := !s.visited[key] && len(s.visited) < maxVisited
 	if first {
-		s.followed[key] = true
+		s.visited[key] = true
 	}
 	return first
 }
 
-// script notes the calls and variables of a script, and leaves at as the script would.
-func (s *survey) script(text string, at *place) {
+// visitScript records a script's calls and variables, and updates the state as the script would.
+func (s *survey) visitScript(text string, sh *shellState) {
 	if file, err := shell.Parse(text); err == nil {
 		s.addVariables(shell.VariablesIn(file)...)
-		s.statements(file.Stmts, at)
+		s.visitStatements(file.Stmts, sh)
 	}
 }
 
-func (s *survey) statements(list []*syntax.Stmt, at *place) {
+func (s *survey) visitStatements(list []*syntax.Stmt, sh *shellState) {
 	for _, statement := range list {
-		s.node(statement, at)
+		s.visitNode(statement, sh)
 	}
 }
 
-func (s *survey) node(root syntax.Node, at *place) {
+func (s *survey) visitNode(root syntax.Node, sh *shellState) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Subshell:
-			s.statements(node.Stmts, at.copy())
+			s.visitStatements(node.Stmts, sh.clone())
 		case *syntax.CmdSubst:
-			s.statements(node.Stmts, at.copy())
+			s.visitStatements(node.Stmts, sh.clone())
 		case *syntax.FuncDecl:
-			s.node(node.Body, at.copy())
+			s.visitNode(node.Body, sh.clone())
 		case *syntax.ForClause:
-			s.loop(node, at)
+			s.visitLoop(node, sh)
 		case *syntax.DeclClause:
-			s.assign(node.Args, at)
+			s.visitAssignments(node.Args, sh)
 		case *syntax.CallExpr:
-			s.callExpr(node, at)
+			s.visitCallExpr(node, sh)
 		default:
 			return true
 		}
@@ -97,18 +97,18 @@ func (s *survey) node(root syntax.Node, at *place) {
 	})
 }
 
-// loop reads a loop's body once for each item, as in `for d in api web`.
-func (s *survey) loop(node *syntax.ForClause, at *place) {
-	const mostRounds = 200
+// visitLoop visits a loop's body once for each item, as in `for d in api web`.
+func (s *survey) visitLoop(node *syntax.ForClause, sh *shellState) {
+	const maxIterations = 200
 	items := []string{unknown}
 	over, isList := node.Loop.(*syntax.WordIter)
 	if isList {
 		for _, word := range over.Items {
-			s.node(word, at)
+			s.visitNode(word, sh)
 		}
-		for _, item := range s.fields(over.Items, at) {
-			if location, known := at.locate(item); known && strings.Contains(item, "*") {
-				items = append(items, slices.DeleteFunc(matching(location), func(match string) bool { return s.kind(match) != folder })...)
+		for _, item := range s.expandWords(over.Items, sh) {
+			if location, known := sh.locate(item); known && strings.Contains(item, "*") {
+				items = append(items, slices.DeleteFunc(glob(location), func(match string) bool { return s.kind(match) != folder })...)
 			} else {
 				items = append(items, item)
 			}
@@ -118,68 +118,68 @@ func (s *survey) loop(node *syntax.ForClause, at *place) {
 		items = items[1:]
 	}
 	for i, item := range items {
-		if s.rounds++; i > 0 && s.rounds > mostRounds {
+		if s.iterations++; i > 0 && s.iterations > maxIterations {
 			return
 		}
-		round := at.copy()
+		iteration := sh.clone()
 		if isList {
-			round.variables[over.Name.Value] = item
+			iteration.variables[over.Name.Value] = item
 		}
-		s.statements(node.Do, round)
+		s.visitStatements(node.Do, iteration)
 	}
 }
 
-func (s *survey) assign(assignments []*syntax.Assign, at *place) {
+func (s *survey) visitAssignments(assignments []*syntax.Assign, sh *shellState) {
 	for _, a := range assignments {
 		if a.Name != nil && a.Value != nil {
-			s.node(a.Value, at)
-			value, err := expand.Literal(s.expansion(at), a.Value)
+			s.visitNode(a.Value, sh)
+			value, err := expand.Literal(s.expandConfig(sh), a.Value)
 			if err != nil || len(value) > maxScript {
 				value = unknown
 			}
-			s.set(a.Name.Value, value, at)
+			s.setVariable(a.Name.Value, value, sh)
 		}
 	}
 }
 
-// set gives a variable its value, and notes the folders of a search path such as PYTHONPATH.
-func (s *survey) set(name, value string, at *place) {
-	at.variables[name] = value
+// setVariable also records the folders of a search path such as PYTHONPATH.
+func (s *survey) setVariable(name, value string, sh *shellState) {
+	sh.variables[name] = value
 	if !strings.HasSuffix(name, "PATH") {
 		return
 	}
 	var folders []string
 	for _, entry := range filepath.SplitList(value) {
-		if location, known := at.locate(entry); known {
+		if location, known := sh.locate(entry); known {
 			folders = append(folders, location)
 		}
 	}
 	if name == "PATH" {
-		at.variables[name] = strings.Join(folders, string(filepath.ListSeparator))
-	} else if among("PYTHONPATH NODE_PATH MYPYPATH CLASSPATH", name) {
+		sh.variables[name] = strings.Join(folders, string(filepath.ListSeparator))
+	} else if inList("PYTHONPATH NODE_PATH MYPYPATH CLASSPATH", name) {
 		s.Built = append(s.Built, slices.DeleteFunc(folders, func(dir string) bool {
-			return within(dir, s.root) || s.kind(dir) != folder || isInstalled(dir+"/") || strings.Contains(dir, "-packages")
+			return isWithin(dir, s.root) || s.kind(dir) != folder || isInNodeModules(dir+"/") || strings.Contains(dir, "-packages")
 		})...)
 	}
 }
 
-func (s *survey) callExpr(node *syntax.CallExpr, at *place) {
+func (s *survey) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 	for _, word := range node.Args {
-		s.node(word, at)
+		s.visitNode(word, sh)
 	}
-	call := shell.Call{Words: s.fields(node.Args, at)}
+	call := shell.Call{Words: s.expandWords(node.Args, sh)}
 	if len(node.Args) > 0 && len(node.Assigns) > 0 {
-		at = at.copy() // an assignment before a program holds for that call alone
+		sh = sh.clone() // in `A=b cmd`, A is set for cmd only
 	}
-	s.assign(node.Assigns, at)
-	s.call(call, at)
+	s.visitAssignments(node.Assigns, sh)
+	s.visitCall(call, sh)
 }
 
-// fields expands words as the shell would, but leaves wildcards as they are.
-func (s *survey) fields(list []*syntax.Word, at *place) []string {
+// expandWords expands words as the shell would, except for wildcards.
+func (s *survey) expandWords(list []*syntax.Word, sh *shellState) []string {
 	var all []string
 	for _, word := range list {
-		fields, err := expand.Fields(s.expansion(at), word)
+		fields, err := expand.Fields(s.expandConfig(sh), word)
 		if err != nil || len(fields) > maxBraceItems {
 			fields = []string{unknown}
 		}
@@ -190,28 +190,28 @@ func (s *survey) fields(list []*syntax.Word, at *place) []string {
 
 const maxBraceItems = 1000
 
-func (s *survey) expansion(at *place) *expand.Config {
+func (s *survey) expandConfig(sh *shellState) *expand.Config {
 	return &expand.Config{
-		Env: expand.FuncEnviron(func(name string) string { return s.value(name, at) }),
+		Env: expand.FuncEnviron(func(name string) string { return s.lookUpVariable(name, sh) }),
 		CmdSubst: func(to io.Writer, node *syntax.CmdSubst) error {
-			_, err := io.WriteString(to, s.output(node.Stmts, at.copy()))
+			_, err := io.WriteString(to, s.predictOutput(node.Stmts, sh.clone()))
 			return err
 		},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknown, nil },
 	}
 }
 
-// output knows what the commands print by which scripts find their folders.
-func (s *survey) output(list []*syntax.Stmt, at *place) string {
+// predictOutput evaluates the commands that scripts use to find folders, such as $(dirname "$0").
+func (s *survey) predictOutput(list []*syntax.Stmt, sh *shellState) string {
 	printed := unknown
 	for _, statement := range list {
 		switch node := statement.Cmd.(type) {
 		case *syntax.BinaryCmd:
 			if printed = unknown; node.Op == syntax.AndStmt {
-				printed = s.output([]*syntax.Stmt{node.X, node.Y}, at)
+				printed = s.predictOutput([]*syntax.Stmt{node.X, node.Y}, sh)
 			}
 		case *syntax.CallExpr:
-			printed = s.outputOf(slices.DeleteFunc(s.fields(node.Args, at), func(word string) bool { return among("-- -f -P", word) }), at)
+			printed = s.predictCallOutput(slices.DeleteFunc(s.expandWords(node.Args, sh), func(word string) bool { return inList("-- -f -P", word) }), sh)
 		default:
 			printed = unknown
 		}
@@ -219,15 +219,15 @@ func (s *survey) output(list []*syntax.Stmt, at *place) string {
 	return printed
 }
 
-func (s *survey) outputOf(words []string, at *place) string {
+func (s *survey) predictCallOutput(words []string, sh *shellState) string {
 	switch command := strings.Join(words, " "); {
 	case command == "pwd":
-		return at.dir
+		return sh.dir
 	case command == "git rev-parse --show-toplevel":
 		return s.top
 	case command == "go env GOPATH":
 		home, _ := os.UserHomeDir()
-		if gopath := s.value("GOPATH", at); gopath != "" {
+		if gopath := s.lookUpVariable("GOPATH", sh); gopath != "" {
 			return gopath
 		}
 		return filepath.Join(home, "go")
@@ -235,21 +235,21 @@ func (s *survey) outputOf(words []string, at *place) string {
 	case words[0] == "dirname":
 		return filepath.Dir(words[1])
 	case words[0] == "realpath" || words[0] == "readlink":
-		return absolute(at.dir, words[1])
+		return absPath(sh.dir, words[1])
 	case words[0] == "cd":
-		at.dir = absolute(at.dir, words[1])
+		sh.dir = absPath(sh.dir, words[1])
 	}
 	return unknown
 }
 
-// incidentalVariables differ between a hook and a shell, or are set for each run, and decide nothing.
+// incidentalVariables differ between a hook and a shell, or from run to run, without affecting results.
 const incidentalVariables = "_ CI NO_COLOR FORCE_COLOR CLICOLOR COLORTERM TERM TERM_PROGRAM COLUMNS LINES PAGER EDITOR " +
 	"PATH PWD OLDPWD SHLVL SHELL TMPDIR PS1"
 
 func (s *survey) addVariables(names ...string) {
 	for _, name := range names {
-		if _, own := s.env[name]; !own && !among(incidentalVariables, name) && !strings.HasPrefix(name, "GIT_") && !strings.HasPrefix(name, "VERIFY_") {
-			s.add(probe{kind: variable, subject: name}, false)
+		if _, own := s.env[name]; !own && !inList(incidentalVariables, name) && !strings.HasPrefix(name, "GIT_") && !strings.HasPrefix(name, "VERIFY_") {
+			s.addProbe(probe{kind: variable, subject: name}, false)
 		}
 	}
 }

@@ -19,20 +19,20 @@ type member struct {
 }
 
 var (
-	// relativePath is how manifests of every language name another project: "file:../x", => ./x, path = "../x".
+	// relativePath matches a path to another project in any manifest: "file:../x", => ./x, path = "../x".
 	relativePath = lazyre.New(`(?:^|[^\w./\\-])((?:\.\.?[/\\]+)+[\w@.+/\\-]*)`)
-	// plainPath is the same without a leading dot, where a key says that it is one.
+	// plainPath matches a path without a leading dot, after a key such as path = or "file:.
 	plainPath = lazyre.New(`(?:\bpath\s*(?:=>?|:)\s*["']|"(?:file|link|portal):)([^"'\n]+)`)
 )
 
-// references are the locations that a project refers to, by what they may mean.
+// references are the paths in a project's manifests.
 type references struct {
-	// always are dependencies. ifUsed lie inside the project, whose manifest may only list what it holds.
+	// always are dependencies. ifUsed lie inside the project, so they may be only its workspace members.
 	always, ifUsed []string
 }
 
-// addDependencies notes the projects that the one in dir depends on, and theirs in
-// turn. used is not set for a folder that the command only lies below.
+// addDependencies records the transitive dependencies of the project in dir. used is false if dir is
+// only an ancestor of the command's folders.
 func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
 	key := strings.Join([]string{e.programs, dir, strconv.FormatBool(used)}, "\x00")
 	if s.resolved[key] {
@@ -59,9 +59,9 @@ func (s *Surveyor) referencesOf(e *ecosystem, dir string) references {
 		name := filepath.Base(manifest)
 		for _, location := range s.pathsIn(manifest) {
 			switch {
-			case within(location, dir) && among("tsconfig.json jsconfig.json pom.xml setup.py manage.py", name):
-				// In these, a folder above is where paths or inherited settings start.
-			case within(dir, location) && name != "go.work":
+			case isWithin(location, dir) && inList("tsconfig.json jsconfig.json pom.xml setup.py manage.py", name):
+				// In these files, a parent folder is a base path or inherited settings, not a dependency.
+			case isWithin(dir, location) && name != "go.work":
 				found.ifUsed = append(found.ifUsed, location)
 			default:
 				found.always = append(found.always, location)
@@ -72,16 +72,16 @@ func (s *Surveyor) referencesOf(e *ecosystem, dir string) references {
 		found.always = append(found.always, e.linked(s, dir)...)
 	}
 	if e.members != nil && len(manifests) > 0 && dir != s.top {
-		found.always = append(found.always, s.membersNamed(e, dir, manifests)...)
+		found.always = append(found.always, s.workspaceDependencies(e, dir, manifests)...)
 	}
 	s.references[key] = found
 	return found
 }
 
-// addSibling notes what a project in dir refers to, if that is another project or lies outside dir.
+// addSibling records a reference from the project in dir, if it is to another project or leads outside dir.
 func (s *survey) addSibling(e *ecosystem, dir, location string) {
 	switch kind := s.kind(location); {
-	case isInstalled(location+"/") || location == dir || location == s.folders[0]:
+	case isInNodeModules(location+"/") || location == dir || location == s.folders[0]:
 	case kind == regular && strings.HasSuffix(location, "proj"):
 		s.addSibling(e, dir, filepath.Dir(location))
 	case kind == folder && len(s.manifests(e, location)) > 0:
@@ -91,18 +91,18 @@ func (s *survey) addSibling(e *ecosystem, dir, location string) {
 			s.Built = append(s.Built, s.entryFolders(location)...)
 		}
 		s.addDependencies(e, location, true)
-	case within(dir, location) || within(location, dir):
+	case isWithin(dir, location) || isWithin(location, dir):
 	case kind == regular:
-		s.add(probe{kind: namedFile, subject: location}, true)
+		s.addProbe(probe{kind: namedFile, subject: location}, true)
 	case kind == folder:
 		s.Built = append(s.Built, location)
 	}
 }
 
 func (s *Surveyor) pathsIn(manifest string) []string {
-	text := s.text(manifest)
+	text := s.readText(manifest)
 	switch filepath.Base(manifest) {
-	case "package.json": // its scripts and its own entry points are no dependencies
+	case "package.json": // skip its scripts and entry points
 		text = gjson.Get(text, "[dependencies,devDependencies,optionalDependencies,overrides,resolutions,imports]").Raw
 	case "tsconfig.json", "jsconfig.json":
 		text = strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.Contains(line, `"outDir"`) }), "\n")
@@ -116,7 +116,7 @@ func (s *Surveyor) pathsIn(manifest string) []string {
 	}
 	var locations []string
 	for _, match := range matches {
-		locations = append(locations, absolute(filepath.Dir(manifest), strings.ReplaceAll(match[1], `\`, "/")))
+		locations = append(locations, absPath(filepath.Dir(manifest), strings.ReplaceAll(match[1], `\`, "/")))
 	}
 	if _, targets, found := strings.Cut(text, "=> /"); found { // go.mod's replace takes an absolute path too
 		for target := range strings.SplitSeq(targets, "=> /") {
@@ -127,11 +127,11 @@ func (s *Surveyor) pathsIn(manifest string) []string {
 	return locations
 }
 
-// linkedPackages finds the dependencies that are links in node_modules, as workspaces and `npm link` make them.
+// linkedPackages finds the dependencies that workspaces or `npm link` have symlinked into node_modules.
 func linkedPackages(s *Surveyor, dir string) []string {
-	folders := append(s.upward(dir), s.nearestAbove(dir, "node_modules")...)
+	folders := append(s.ancestors(dir), s.findAboveRepository(dir, "node_modules")...)
 	var found []string
-	for _, group := range gjson.Get(s.text(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
+	for _, group := range gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
 		for name := range group.ForEach {
 			for _, above := range folders {
 				link := filepath.Join(above, "node_modules", name.Str)
@@ -149,7 +149,7 @@ func linkedPackages(s *Surveyor, dir string) []string {
 func editablePackages(_ *Surveyor, dir string) []string {
 	var found []string
 	for _, env := range []string{".venv", "venv"} {
-		for _, file := range matching(filepath.Join(dir, env, "lib", "python*", "site-packages", "*.pth")) {
+		for _, file := range glob(filepath.Join(dir, env, "lib", "python*", "site-packages", "*.pth")) {
 			text, _ := os.ReadFile(file)
 			for line := range strings.Lines(string(text)) {
 				if line = strings.TrimSpace(line); filepath.IsAbs(line) && !strings.Contains(line, "-packages") {
@@ -161,9 +161,9 @@ func editablePackages(_ *Surveyor, dir string) []string {
 	return found
 }
 
-// entryFolders are the build folders that a package's importers load.
+// entryFolders returns the build folders that hold a package's entry points.
 func (s *Surveyor) entryFolders(dir string) []string {
-	entries := gjson.Get(s.text(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
+	entries := gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
 	var folders []string
 	for name := range strings.FieldsSeq(buildFolders + " lib es esm cjs") {
 		if strings.Contains(entries, `"`+name+"/") || strings.Contains(entries, "./"+name+"/") {
@@ -173,15 +173,15 @@ func (s *Surveyor) entryFolders(dir string) []string {
 	return folders
 }
 
-// membersNamed finds the members of a workspace above dir that its manifests name as dependencies.
-func (s *Surveyor) membersNamed(e *ecosystem, dir string, manifests []string) []string {
+// workspaceDependencies finds the members of an enclosing workspace that dir's manifests name.
+func (s *Surveyor) workspaceDependencies(e *ecosystem, dir string, manifests []string) []string {
 	if len(s.workspace(e, dir)) > 0 {
 		return nil // a workspace's own manifest names all its members
 	}
 	var found []string
-	for _, above := range s.upward(dir)[1:] {
+	for _, above := range s.ancestors(dir)[1:] {
 		for _, m := range s.workspace(e, above) {
-			if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return mentions(s.text(file), m.name) }) {
+			if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return containsWord(s.readText(file), m.name) }) {
 				found = append(found, m.dir)
 			}
 		}
@@ -197,8 +197,8 @@ func (s *Surveyor) workspace(e *ecosystem, dir string) []member {
 	return s.workspaces[key]
 }
 
-// mentions reports whether the name stands in the text as a whole word.
-func mentions(text, name string) bool {
+// containsWord reports whether the name occurs in the text as a whole word.
+func containsWord(text, name string) bool {
 	isNamePart := func(c byte) bool {
 		return c == '-' || c == '_' || c == '/' || c >= '0' && c <= '9' || c|' ' >= 'a' && c|' ' <= 'z'
 	}
@@ -210,12 +210,12 @@ func mentions(text, name string) bool {
 	return false
 }
 
-// membersAt reads the name in each manifest that the patterns lead to.
-func membersAt(dir string, patterns []string, manifest string, nameIn func(file string) string) []member {
+// readMembers reads the name in the manifest of each folder that matches the patterns.
+func readMembers(dir string, patterns []string, manifest string, nameIn func(file string) string) []member {
 	var members []member
 	for _, pattern := range patterns {
 		for _, form := range slices.Compact([]string{strings.ReplaceAll(pattern, "**", "*"), strings.ReplaceAll(pattern, "**", "*/*")}) {
-			for _, file := range matching(filepath.Join(dir, form, manifest)) {
+			for _, file := range glob(filepath.Join(dir, form, manifest)) {
 				members = append(members, member{nameIn(file), filepath.Dir(file)})
 			}
 		}
@@ -223,22 +223,22 @@ func membersAt(dir string, patterns []string, manifest string, nameIn func(file 
 	return members
 }
 
-var listItem = lazyre.New(`(?m)^\s*-\s*["']?([\w@.*/-]+)`)
+var yamlListItem = lazyre.New(`(?m)^\s*-\s*["']?([\w@.*/-]+)`)
 
 func nodeMembers(s *Surveyor, dir string) []member {
 	var patterns []string
-	for _, pattern := range gjson.Get(s.text(filepath.Join(dir, "package.json")), "[workspaces,workspaces.packages]|@flatten").Array() {
+	for _, pattern := range gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[workspaces,workspaces.packages]|@flatten").Array() {
 		if pattern.Str != "" {
 			patterns = append(patterns, pattern.Str)
 		}
 	}
-	if text := s.text(filepath.Join(dir, "pnpm-workspace.yaml")); text != "" {
-		for _, match := range listItem().FindAllStringSubmatch(text, -1) {
+	if text := s.readText(filepath.Join(dir, "pnpm-workspace.yaml")); text != "" {
+		for _, match := range yamlListItem().FindAllStringSubmatch(text, -1) {
 			patterns = append(patterns, match[1])
 		}
 	}
-	return membersAt(dir, patterns, "package.json", func(file string) string {
-		return gjson.Get(s.text(file), "name").Raw // with its quotes, as a dependency's key has them
+	return readMembers(dir, patterns, "package.json", func(file string) string {
+		return gjson.Get(s.readText(file), "name").Raw // quoted, to match a key in "dependencies"
 	})
 }
 
@@ -246,7 +246,7 @@ func nodeMembers(s *Surveyor, dir string) []member {
 func tomlMembers(manifest, membersKey, nameKey string) func(*Surveyor, string) []member {
 	return func(s *Surveyor, dir string) []member {
 		value := func(file, key string) (found any) {
-			_, _ = toml.Decode(s.text(file), &found) // its own tool reports a broken manifest
+			_, _ = toml.Decode(s.readText(file), &found) // cargo or uv reports a broken manifest
 			for part := range strings.SplitSeq(key, ".") {
 				table, _ := found.(map[string]any)
 				found = table[part]
@@ -260,7 +260,7 @@ func tomlMembers(manifest, membersKey, nameKey string) func(*Surveyor, string) [
 				patterns = append(patterns, pattern)
 			}
 		}
-		return membersAt(dir, patterns, manifest, func(file string) string {
+		return readMembers(dir, patterns, manifest, func(file string) string {
 			name, _ := value(file, nameKey).(string)
 			return name
 		})
@@ -275,12 +275,12 @@ var (
 
 func jvmMembers(s *Surveyor, dir string) []member {
 	var members []member
-	for _, module := range mavenModule().FindAllStringSubmatch(s.text(filepath.Join(dir, "pom.xml")), -1) {
-		if artifact := mavenArtifact().FindStringSubmatch(s.text(filepath.Join(dir, module[1], "pom.xml"))); artifact != nil {
+	for _, module := range mavenModule().FindAllStringSubmatch(s.readText(filepath.Join(dir, "pom.xml")), -1) {
+		if artifact := mavenArtifact().FindStringSubmatch(s.readText(filepath.Join(dir, module[1], "pom.xml"))); artifact != nil {
 			members = append(members, member{artifact[1], filepath.Join(dir, module[1])})
 		}
 	}
-	settings := s.text(filepath.Join(dir, "settings.gradle")) + s.text(filepath.Join(dir, "settings.gradle.kts"))
+	settings := s.readText(filepath.Join(dir, "settings.gradle")) + s.readText(filepath.Join(dir, "settings.gradle.kts"))
 	for _, project := range gradleProject().FindAllStringSubmatch(settings, -1) {
 		if location := filepath.Join(dir, strings.ReplaceAll(project[1], ":", "/")); s.kind(location) == folder {
 			members = append(members, member{filepath.Base(location), location})

@@ -14,57 +14,57 @@ import (
 
 const nodeManagers = "npm pnpm yarn bun"
 
-// packageScripts follows each script of the nearest package.json that an argument names.
-func (s *survey) packageScripts(program string, args []string, at *place) {
+// visitPackageScripts visits each script of the nearest package.json that an argument names.
+func (s *survey) visitPackageScripts(program string, args []string, sh *shellState) {
 	for i, arg := range args {
 		option, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if location, _ := at.locate(value); among("--prefix --dir --cwd -C --workspace -w", option) && s.kind(location) == folder {
-			s.changeFolder([]string{value}, at)
+		if location, _ := sh.locate(value); inList("--prefix --dir --cwd -C --workspace -w", option) && s.kind(location) == folder {
+			s.changeFolder([]string{value}, sh)
 		}
 	}
-	folders := s.upward(at.dir)
+	folders := s.ancestors(sh.dir)
 	nearest := slices.IndexFunc(folders, func(dir string) bool { return s.kind(filepath.Join(dir, "package.json")) == regular })
 	if nearest < 0 {
 		return
 	}
-	at.dir = folders[nearest]
-	s.addPackageBins(at)
-	manifest := filepath.Join(at.dir, "package.json")
-	s.add(probe{kind: namedFile, subject: manifest}, false)
-	found, wasOpaque := false, s.opaque
-	for name, script := range gjson.Get(s.text(manifest), "scripts").ForEach {
+	sh.dir = folders[nearest]
+	s.addPackageBins(sh)
+	manifest := filepath.Join(sh.dir, "package.json")
+	s.addProbe(probe{kind: namedFile, subject: manifest}, false)
+	found, calledUnknown := false, s.callsUnknown
+	for name, script := range gjson.Get(s.readText(manifest), "scripts").ForEach {
 		named := slices.ContainsFunc(args, func(arg string) bool {
 			matches, _ := path.Match(arg, name.Str)
 			return matches || name.Str == "pre"+arg || name.Str == "post"+arg || arg == "t" && name.Str == "test"
 		})
-		if found = found || named; named && s.once("script", manifest, name.Str) {
-			s.script(script.Str, at.copy())
+		if found = found || named; named && s.isFirstVisit("script", manifest, name.Str) {
+			s.visitScript(script.Str, sh.clone())
 		}
 	}
-	s.opaque = wasOpaque // a package's scripts run Node's tools, unless they name others
-	if among("turbo lerna nx", program) || slices.ContainsFunc(args, func(arg string) bool { return among("-r --recursive --workspaces -ws workspaces --filter", arg) }) {
-		for _, m := range s.workspace(ecosystemOf("node"), at.dir) {
+	s.callsUnknown = calledUnknown // assume that unknown programs in package.json are Node tools
+	if inList("turbo lerna nx", program) || slices.ContainsFunc(args, func(arg string) bool { return inList("-r --recursive --workspaces -ws workspaces --filter", arg) }) {
+		for _, m := range s.workspace(ecosystemOf("node"), sh.dir) {
 			for _, arg := range args {
-				s.addVariables(shell.Variables(gjson.Get(s.text(filepath.Join(m.dir, "package.json")), "scripts."+gjson.Escape(arg)).Str)...)
+				s.addVariables(shell.Variables(gjson.Get(s.readText(filepath.Join(m.dir, "package.json")), "scripts."+gjson.Escape(arg)).Str)...)
 			}
 		}
 	}
 	if !found && program != "npm" && len(args) > 0 && !strings.HasPrefix(args[0], "-") { // yarn eslint
-		s.program(args[0], at)
-		s.noteGit(args[0], args[1:])
+		s.addProgram(args[0], sh)
+		s.addGitState(args[0], args[1:])
 	}
 }
 
-// addPackageBins gives at the search path of a package's scripts.
-func (s *survey) addPackageBins(at *place) {
+// addPackageBins prepends each node_modules/.bin to PATH, as a package manager does.
+func (s *survey) addPackageBins(sh *shellState) {
 	var folders []string
-	for _, dir := range s.upward(at.dir) {
+	for _, dir := range s.ancestors(sh.dir) {
 		folders = append(folders, filepath.Join(dir, "node_modules", ".bin"))
 	}
-	at.variables["PATH"] = strings.Join(append(folders, s.value("PATH", at)), string(filepath.ListSeparator))
+	sh.variables["PATH"] = strings.Join(append(folders, s.lookUpVariable("PATH", sh)), string(filepath.ListSeparator))
 }
 
 var (
@@ -73,22 +73,22 @@ var (
 	makeRule      = lazyre.New(`(?m)^([^\s#:=][^\n#:=]*)::?([^=\n].*)?\n((?:\t.*\n|#.*\n|\n)*)`)
 )
 
-// makeTargets follows the recipes of the targets that the arguments name, or of the first.
-func (s *survey) makeTargets(args []string, at *place) {
+// visitMakeTargets visits the recipes of the named targets, or else of the default target.
+func (s *survey) visitMakeTargets(args []string, sh *shellState) {
 	if i := slices.Index(args, "-C"); i >= 0 && i+1 < len(args) {
-		s.changeFolder(args[i+1:i+2], at)
+		s.changeFolder(args[i+1:i+2], sh)
 	}
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
 	if i := slices.Index(args, "-f"); i >= 0 && i+1 < len(args) {
 		names = args[i+1 : i+2]
 	}
-	found := slices.IndexFunc(names, func(name string) bool { return s.kind(absolute(at.dir, name)) == regular })
+	found := slices.IndexFunc(names, func(name string) bool { return s.kind(absPath(sh.dir, name)) == regular })
 	if found < 0 {
 		return
 	}
-	file := absolute(at.dir, names[found])
-	s.add(probe{kind: namedFile, subject: file}, false)
-	text := strings.ReplaceAll(s.text(file), "\\\n", " ") + "\n"
+	file := absPath(sh.dir, names[found])
+	s.addProbe(probe{kind: namedFile, subject: file}, false)
+	text := strings.ReplaceAll(s.readText(file), "\\\n", " ") + "\n"
 	values := map[string]string{"MAKE": "make"}
 	for _, m := range makeVariable().FindAllStringSubmatch(text, -1) {
 		values[m[1]] = m[2]
@@ -98,10 +98,10 @@ func (s *survey) makeTargets(args []string, at *place) {
 	follow = func(targets []string) (found bool) {
 		for _, rule := range rules {
 			matches := slices.ContainsFunc(strings.Fields(rule[1]), func(target string) bool { return slices.Contains(targets, target) })
-			if found = found || matches; matches && s.once("rule", file, rule[0]) {
+			if found = found || matches; matches && s.isFirstVisit("rule", file, rule[0]) {
 				follow(strings.Fields(rule[2]))
 				for line := range strings.Lines(rule[3]) {
-					s.script(strings.TrimLeft(s.withMakeValues(line, values), "\t @-+"), at.copy())
+					s.visitScript(strings.TrimLeft(s.expandRecipe(line, values), "\t @-+"), sh.clone())
 				}
 			}
 		}
@@ -112,10 +112,11 @@ func (s *survey) makeTargets(args []string, at *place) {
 	}
 }
 
-// withMakeValues turns a recipe's line into a shell command. The environment may override any of its variables.
-func (s *survey) withMakeValues(line string, values map[string]string) string {
-	const deepest = 3
-	for range deepest {
+// expandRecipe turns a recipe line into a shell command. It records each variable, because the
+// environment may override it.
+func (s *survey) expandRecipe(line string, values map[string]string) string {
+	const maxNesting = 3
+	for range maxNesting {
 		if len(line) > maxScript {
 			return ""
 		}

@@ -1,5 +1,5 @@
-// Package toolchain finds what decides a command's result beside the project's
-// own files: programs, installed packages, variables, sibling projects and git's index.
+// Package toolchain finds what a command depends on besides the project's own files: programs,
+// installed packages, variables, sibling projects and git's index.
 //
 // It reads the command, and the scripts that the command calls, without running them.
 package toolchain
@@ -21,36 +21,36 @@ type Command struct {
 	// Dir is absolute.
 	Dir string
 	Env map[string]string
-	// Sources are the absolute folders that its inputs are narrowed to, if they are.
+	// Sources are the absolute folders to which its inputs are narrowed, if any.
 	Sources []string
 }
 
-// Setup is what a command rests on. Its paths are absolute.
+// Setup lists a command's dependencies. Its paths are absolute.
 type Setup struct {
-	// Siblings are the folders of other projects that it uses. Built are further
-	// folders that it uses, and whose ignored files it may also write.
+	// Siblings are the folders of other projects that the command uses. Built are other folders that it
+	// uses, in which it may also write ignored files.
 	Siblings, Built []string
-	// ReadsIndex is set if the command looks at what is staged, and makes no repository of its own.
+	// ReadsIndex is set if the command reads git's index, unless it creates its own repository.
 	ReadsIndex bool
 
 	projectRoot string
-	// probes holds for each whether the command itself may change its value.
+	// probes maps each probe to whether the command itself may change its value.
 	probes map[probe]bool
-	// installs is set if it may install packages, and so change any of them.
+	// installs is set if the command may install packages, which can change any fact but git's.
 	installs bool
 }
 
-// Surveyor reads the commands of one project, and each of its files only once.
+// Surveyor analyses the commands of one project, and caches the files that it reads.
 type Surveyor struct {
 	root string
 	// top is the top of the repository, or else the root.
 	top   string
 	texts map[string]string
 	kinds map[string]fileKind
-	// These are by ecosystem and folder.
-	manifestsIn map[[2]string][]string
-	workspaces  map[[2]string][]member
-	references  map[[2]string]references
+	// These caches are keyed by ecosystem and folder.
+	manifestCache map[[2]string][]string
+	workspaces    map[[2]string][]member
+	references    map[[2]string]references
 }
 
 // NewSurveyor takes the project's absolute folder.
@@ -58,57 +58,57 @@ func NewSurveyor(root string) *Surveyor {
 	return &Surveyor{
 		root: root, top: cmp.Or(git.NearestTree(root), root),
 		texts: map[string]string{}, kinds: map[string]fileKind{},
-		manifestsIn: map[[2]string][]string{}, workspaces: map[[2]string][]member{}, references: map[[2]string]references{},
+		manifestCache: map[[2]string][]string{}, workspaces: map[[2]string][]member{}, references: map[[2]string]references{},
 	}
 }
 
-// survey is the reading of one command.
+// survey is the state of one command's analysis.
 type survey struct {
 	*Surveyor
 	Setup
 	env map[string]string
-	// folders are where the command runs, and those that it names.
+	// folders holds the command's working directory, followed by the folders that it names.
 	folders []string
-	// programs are the names of all that it calls, and locations where those are now.
-	programs  map[string]bool
-	locations []string
-	// followed holds the scripts that have been read, and resolved the projects.
-	followed, resolved map[string]bool
-	// opaque is set if it calls a program that may run any language's tools.
-	opaque bool
-	// lost is set if it changes to a folder that only a run could tell.
-	lost, makesRepository bool
-	// outputs are the files that its options say it writes.
+	// programs holds the names of the programs that it calls, and programPaths their files.
+	programs     map[string]bool
+	programPaths []string
+	// visited holds the scripts already read, and resolved the projects.
+	visited, resolved map[string]bool
+	// callsUnknown is set if it calls a program that may run any language's tools.
+	callsUnknown bool
+	// dirUnknown is set if it changes to a folder that is known only at run time.
+	dirUnknown, makesRepository bool
+	// outputs are the files named by options such as -o.
 	outputs []string
-	// rounds counts the rounds of loops that have been read.
-	rounds int
+	// iterations counts the loop iterations visited.
+	iterations int
 }
 
-// Survey finds what the command rests on.
+// Survey finds the command's dependencies.
 func (s *Surveyor) Survey(c Command) *Setup {
-	reading := &survey{
+	analysis := &survey{
 		Surveyor: s, Setup: Setup{projectRoot: s.root, probes: map[probe]bool{}},
-		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, followed: map[string]bool{}, resolved: map[string]bool{},
+		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, visited: map[string]bool{}, resolved: map[string]bool{},
 	}
-	reading.command(c)
-	return &reading.Setup
+	analysis.visitCommand(c)
+	return &analysis.Setup
 }
 
-func (s *survey) command(c Command) {
-	if !within(s.root, c.Dir) && len(c.Sources) == 0 {
+func (s *survey) visitCommand(c Command) {
+	if !isWithin(s.root, c.Dir) && len(c.Sources) == 0 {
 		s.Siblings = append(s.Siblings, c.Dir)
 	}
-	here := &place{dir: c.Dir, variables: map[string]string{}}
-	s.set("PYTHONPATH", s.variable("PYTHONPATH"), here)
-	s.set("NODE_PATH", s.variable("NODE_PATH"), here)
+	sh := &shellState{dir: c.Dir, variables: map[string]string{}}
+	s.setVariable("PYTHONPATH", s.getenv("PYTHONPATH"), sh)
+	s.setVariable("NODE_PATH", s.getenv("NODE_PATH"), sh)
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		s.set(name, os.ExpandEnv(c.Env[name]), here)
+		s.setVariable(name, os.ExpandEnv(c.Env[name]), sh)
 	}
-	s.script(c.Script, here.copy())
+	s.visitScript(c.Script, sh.clone())
 	s.addSubprojects(c.Dir)
 	for _, e := range ecosystems() {
 		if s.uses(e) {
-			s.addEcosystem(e, here, c.Sources)
+			s.addEcosystem(e, sh, c.Sources)
 		}
 	}
 	s.addVariables(commonVariables...)
@@ -122,19 +122,19 @@ func (s *survey) command(c Command) {
 	}
 }
 
-// addSubprojects notes the folders with packages of their own, where the command may go unseen.
+// addSubprojects records subfolders with their own installed packages, if the command may enter them indirectly.
 func (s *survey) addSubprojects(dir string) {
 	var patterns []string
-	if s.opaque || s.lost || s.programs["make"] {
+	if s.callsUnknown || s.dirUnknown || s.programs["make"] {
 		patterns = []string{"*"}
 	}
-	if s.lost {
+	if s.dirUnknown {
 		patterns = append(patterns, "*/*")
 	}
 	for _, pattern := range patterns {
 		for _, packages := range []string{"node_modules", ".venv"} {
-			for _, found := range matching(filepath.Join(dir, pattern, packages)) {
-				if !isInstalled(found) {
+			for _, found := range glob(filepath.Join(dir, pattern, packages)) {
+				if !isInNodeModules(found) {
 					s.folders = append(s.folders, filepath.Dir(found))
 				}
 			}
@@ -142,58 +142,58 @@ func (s *survey) addSubprojects(dir string) {
 	}
 }
 
-// variable is the value that the command gets.
-func (s *survey) variable(name string) string {
+// getenv returns the value that the command starts with.
+func (s *survey) getenv(name string) string {
 	if value, set := s.env[name]; set {
 		return value
 	}
 	return os.Getenv(name)
 }
 
-func (s *survey) add(p probe, mayWrite bool) {
+func (s *survey) addProbe(p probe, mayWrite bool) {
 	s.probes[p] = s.probes[p] || mayWrite
 }
 
-// Files names, from the root, the files that the command calls or names, and its markers.
-// They need not exist, and a marker's name may hold a *.
+// Files lists, relative to the root, the command's markers and the files that it runs or names. They
+// need not exist, and a marker may contain a *.
 func (s *Setup) Files() []string {
 	var names []string
 	for p := range s.probes {
 		if p.kind == namedFile || p.kind == marker {
-			names = append(names, display(s.projectRoot, p.subject))
+			names = append(names, displayPath(s.projectRoot, p.subject))
 		}
 	}
 	slices.Sort(names)
 	return names
 }
 
-// Forget drops the files, named from the root, that are known to be no inputs.
+// Forget drops the named files that are excluded from the inputs. isExcluded gets paths relative to the root.
 func (s *Setup) Forget(isExcluded func(file string) bool) {
 	maps.DeleteFunc(s.probes, func(p probe, _ bool) bool {
-		return p.kind == namedFile && isExcluded(display(s.projectRoot, p.subject))
+		return p.kind == namedFile && isExcluded(displayPath(s.projectRoot, p.subject))
 	})
 }
 
-func within(folder, location string) bool {
+func isWithin(folder, location string) bool {
 	rest, ok := strings.CutPrefix(location, strings.TrimSuffix(folder, string(filepath.Separator)))
 	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
 
-// upward lists dir and the folders above it, as far as the top of its repository.
-func (s *Surveyor) upward(dir string) []string {
+// ancestors lists dir and its parents, up to the top of the repository.
+func (s *Surveyor) ancestors(dir string) []string {
 	folders := []string{dir}
-	for within(s.top, dir) && dir != s.top {
+	for isWithin(s.top, dir) && dir != s.top {
 		dir = filepath.Dir(dir)
 		folders = append(folders, dir)
 	}
 	return folders
 }
 
-// nearestAbove is the first folder above the repository that has the name, unless one inside it does.
-// A linked working tree often lies inside its main one, and uses that one's packages.
-func (s *Surveyor) nearestAbove(dir, name string) []string {
+// findAboveRepository returns the nearest ancestor of dir that contains name, if that lies above the
+// repository. A git worktree often lies inside the main one, and uses its packages.
+func (s *Surveyor) findAboveRepository(dir, name string) []string {
 	for ; ; dir = filepath.Dir(dir) {
-		if found := s.kind(filepath.Join(dir, name)) != absent; found && !within(s.top, dir) {
+		if found := s.kind(filepath.Join(dir, name)) != absent; found && !isWithin(s.top, dir) {
 			return []string{dir}
 		} else if found || dir == filepath.Dir(dir) {
 			return nil
@@ -201,8 +201,8 @@ func (s *Surveyor) nearestAbove(dir, name string) []string {
 	}
 }
 
-// display is a location as a summary shows it.
-func display(root, location string) string {
+// displayPath returns the relative or the absolute path, whichever is shorter.
+func displayPath(root, location string) string {
 	relative, err := filepath.Rel(root, location)
 	if err != nil || len(relative) > len(location) {
 		return filepath.ToSlash(location)

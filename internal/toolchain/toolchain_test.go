@@ -13,8 +13,8 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// machine is a project in app/, with its own home/ and with bin/ first on PATH.
-func machine(t *testing.T, files map[string]string) testenv.Project {
+// newMachine creates a project in app/, with home/ as HOME and bin/ as PATH.
+func newMachine(t *testing.T, files map[string]string) testenv.Project {
 	p := testenv.NewProject(t, nil)
 	p.Write("app/.git/HEAD", "")
 	for name, text := range files {
@@ -35,7 +35,7 @@ func facts(t *testing.T, p testenv.Project, script string) map[string]string {
 	return found
 }
 
-func changed(before, after map[string]string) string {
+func changedFacts(before, after map[string]string) string {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	maps.DeleteFunc(all, func(name, _ string) bool { return before[name] == after[name] })
@@ -46,7 +46,7 @@ const program = "#!/bin/sh\n"
 
 type files = map[string]string
 
-func TestWhatACommandRestsOn(t *testing.T) {
+func TestFactsChangeWithACommandsDependencies(t *testing.T) {
 	npm := files{"bin/npm": "#!/usr/bin/env node\n", "bin/node": program, "app/package.json": `{"scripts": {"pretest": "gen", "test": "jest $SHARD", "other": "unused"}}`}
 	subprojects := files{"app/api/package.json": "{}", "app/web/package.json": "{}", "app/web/node_modules/a/b": ""}
 	for _, test := range []struct {
@@ -99,7 +99,7 @@ func TestWhatACommandRestsOn(t *testing.T) {
 		{"go env -w", "go vet", nil, "home/.config/go/env", "../home/.config/go/env"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			p := machine(t, test.files)
+			p := newMachine(t, test.files)
 			before := facts(t, p, test.script)
 			if name, isVariable := strings.CutPrefix(test.change, "$"); isVariable {
 				t.Setenv(name, "changed")
@@ -107,8 +107,8 @@ func TestWhatACommandRestsOn(t *testing.T) {
 				p.Write(test.change, program+"# changed")
 				p.Must(os.Chmod(p.Path(test.change), 0o755))
 			}
-			// A short temporary folder is shown as it is, a long one from the root.
-			if got := strings.ReplaceAll(changed(before, facts(t, p, test.script)), p.Root, ".."); got != test.want {
+			// displayPath picks the absolute path when the temporary folder's name is short.
+			if got := strings.ReplaceAll(changedFacts(before, facts(t, p, test.script)), p.Root, ".."); got != test.want {
 				t.Errorf("changed %q, want %q", got, test.want)
 			}
 		})
@@ -164,7 +164,7 @@ func TestSiblings(t *testing.T) {
 }
 
 func TestWhichCommandsReadTheIndex(t *testing.T) {
-	p := machine(t, files{"app/staged.py": `run(["git", "diff", "--cached"])`, "app/package.json": `{"scripts": {"lint": "lint-staged"}}`})
+	p := newMachine(t, files{"app/staged.py": `run(["git", "diff", "--cached"])`, "app/package.json": `{"scripts": {"lint": "lint-staged"}}`})
 	for script, want := range map[string]bool{
 		"git diff --cached --check": true, "git -c a=b status": true, "gofmt -l $(git ls-files)": true, "npm run lint": true,
 		"biome check --staged": true, "python3 staged.py": true,
@@ -177,7 +177,7 @@ func TestWhichCommandsReadTheIndex(t *testing.T) {
 }
 
 func TestAnotherPathMattersOnlyWhereItReplacesAProgram(t *testing.T) {
-	p := machine(t, files{
+	p := newMachine(t, files{
 		"bin/tool": program, "bin/git": program, "new/tool": program + "2", "extra/editor": program, "copy/tool": program,
 		"git-core/git": program + "2", "app/.venv/pyvenv.cfg": "", "app/.venv/bin/tool": program + "3",
 	})
