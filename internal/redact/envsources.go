@@ -56,7 +56,7 @@ var (
 	skippedFolders = strings.Fields("node_modules vendor target venv site-packages __pycache__ testdata fixtures __fixtures__")
 )
 
-// findMembers lists the folders under root that have an .env file or a manifest, nearest first.
+// findMembers lists root's subfolders, and deeper ones that have an .env file or a manifest, nearest first.
 func findMembers(root string) (found []string) {
 	level, seen := []string{root}, 0
 	for depth := 0; depth <= maxMemberDepth; depth++ {
@@ -161,12 +161,12 @@ var (
 
 // addIndirect adds the files that package.json and Compose files load, which a command like `npm test` hides.
 func (s *envSources) addIndirect(folder string) {
-	gjson.Get(readRegular(filepath.Join(folder, "package.json")), "scripts").ForEach(func(_, script gjson.Result) bool {
+	gjson.Get(textfile.ReadRegular(filepath.Join(folder, "package.json")), "scripts").ForEach(func(_, script gjson.Result) bool {
 		s.addCalls(shell.Calls(script.Str), folder)
 		return true
 	})
 	for _, name := range []string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"} {
-		text := readRegular(filepath.Join(folder, name))
+		text := textfile.ReadRegular(filepath.Join(folder, name))
 		if !strings.Contains(text, "env_file") {
 			continue
 		}
@@ -176,15 +176,4 @@ func (s *envSources) addIndirect(folder string) {
 			}
 		}
 	}
-}
-
-const maxEnvFile = 1 << 20
-
-// readRegular passes over a secret manager's pipe, which would block.
-func readRegular(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	text, _ := textfile.Read(path, maxEnvFile)
-	return text
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/textfile"
 )
 
 // Fixtures returns a function that reports whether a value is a literal in a test under root. The
@@ -52,9 +53,9 @@ func testCode(root, path string) string {
 	}
 	switch words := strings.Join(splitWords(path), " "); {
 	case testPath().MatchString(words) && !settingsPath().MatchString(path):
-		return readRegular(filepath.Join(root, path))
+		return textfile.ReadRegular(filepath.Join(root, path))
 	case ext == ".rs":
-		_, tests, _ := strings.Cut(readRegular(filepath.Join(root, path)), "#[cfg(test)]")
+		_, tests, _ := strings.Cut(textfile.ReadRegular(filepath.Join(root, path)), "#[cfg(test)]")
 		return tests
 	default:
 		return ""

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/internal/shell"
+	"github.com/verify/verify/internal/textfile"
 )
 
 // Command is a program that a project starts.
@@ -124,7 +125,7 @@ func (p *Project) Refresh() {
 		}
 	}
 	for _, path := range p.files.changed() {
-		p.add(withoutPlaceholders(secretsIn(parseEnv(readRegular(path)), p.defined, true), filepath.Dir(path)))
+		p.add(withoutPlaceholders(secretsIn(parseEnv(textfile.ReadRegular(path)), p.defined, true), filepath.Dir(path)))
 	}
 }
 
@@ -133,7 +134,7 @@ func (p *Project) Refresh() {
 func withoutPlaceholders(secrets []string, folder string) []string {
 	placeholders := map[string]bool{}
 	for _, name := range []string{".env.example", ".env.sample", ".env.template"} {
-		for _, v := range parseEnv(readRegular(filepath.Join(folder, name))) {
+		for _, v := range parseEnv(textfile.ReadRegular(filepath.Join(folder, name))) {
 			placeholders[v.candidates[0]] = true
 		}
 	}

@@ -120,7 +120,6 @@ func (m makefile) expand(text string) string {
 	return text
 }
 
-// rewriteMake rewrites a call of make with these arguments.
 func (n nodePackage) rewriteMake(c call, args []string) (string, error) {
 	if i := slices.Index(args, "-C"); i >= 0 && i+1 < len(args) {
 		inner, _ := readPackage(n.Sub(args[i+1]))

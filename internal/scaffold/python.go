@@ -26,7 +26,6 @@ var (
 	pythonWord   = lazyre.New(`[a-z][a-z\d_-]*`)
 )
 
-// pythonProject is a folder of Python code.
 type pythonProject struct {
 	*source.Folder
 	// settings is the text of the manifests, and mentions is the set of words in them.
@@ -52,16 +51,16 @@ func inspectPython(f *source.Folder) project {
 		y.mentions[word] = true
 	}
 	p := project{label: "Python", generated: []string{"__pycache__/"}}
-	framework := y.framework()
-	modules, isDjango := strings.Fields(framework.module), framework.module == "django"
+	framework, addSite := y.framework()
+	modules, isDjango := strings.Fields(framework), framework == "django"
 	if y.usesPytest(isDjango) {
 		modules = append(modules, "pytest")
 	}
 	y.findPython(&p, modules)
 	y.addTests(&p, isDjango)
 	y.addLinters(&p)
-	if framework.add != nil {
-		framework.add(y, &p)
+	if addSite != nil {
+		addSite(y, &p)
 	}
 	return p
 }

@@ -13,25 +13,20 @@ import (
 
 var pythonApp = lazyre.New(`(?m)^([ \t]*)(\w+)(?:\s*:\s*\w+)?\s*=\s*(?:\w+\.)?(Flask|FastAPI)\(`)
 
-// pythonFramework is a web framework's module, and the function that adds its site.
-type pythonFramework struct {
-	module string
-	add    func(pythonProject, *project)
-}
-
-func (y pythonProject) framework() pythonFramework {
+// framework returns the web framework's module, if any, and the function that adds its site.
+func (y pythonProject) framework() (module string, addSite func(pythonProject, *project)) {
 	if strings.Contains(y.Text("manage.py"), "DJANGO_SETTINGS_MODULE") {
-		return pythonFramework{"django", pythonProject.addDjango}
+		return "django", pythonProject.addDjango
 	}
 	sources := slices.DeleteFunc(source.SortByDepth(y.Glob("**/*.py")), func(file string) bool {
 		return source.IsSample(source.Parent(file)) || source.MatchesAny(pythonTestFiles, file) || path.Base(file) == "conftest.py"
 	})
 	file := y.FirstContaining(pythonApp(), sources)
 	if file == "" {
-		return pythonFramework{}
+		return "", nil
 	}
 	m := pythonApp().FindStringSubmatch(y.Text(file))
-	return pythonFramework{strings.ToLower(m[3]), func(y pythonProject, p *project) { y.addApp(p, m[3], file, m[2], m[1] != "") }}
+	return strings.ToLower(m[3]), func(y pythonProject, p *project) { y.addApp(p, m[3], file, m[2], m[1] != "") }
 }
 
 func (y pythonProject) addApp(p *project, framework, file, app string, inFactory bool) {

@@ -15,8 +15,7 @@ import (
 )
 
 // A check must neither change files nor wait. The rewrite functions adapt a project's scripts to that.
-// Each returns the new text, or "" if the script needs no change, or an error that says why it cannot
-// be a check.
+// Each returns the new text, "" if no change is needed, or an error if the script cannot be a check.
 
 // maxRewritten keeps a rewritten command short enough to read.
 const maxRewritten = 1000

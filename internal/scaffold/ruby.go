@@ -79,17 +79,14 @@ func addRails(f *source.Folder, p *project) {
 		p.addLint("zeitwerk", "bin/rails zeitwerk:check") // loads every file
 	}
 	p.generated = append(p.generated, "/log/*.log", "/tmp/*")
-	if strings.Contains(f.Text("config/database.yml"), "sqlite3") {
-		p.generated = append(p.generated, "/"+sqliteFolder(f)+"/*.sqlite3", "/"+sqliteFolder(f)+"/*.sqlite3-*")
+	if database := f.Text("config/database.yml"); strings.Contains(database, "sqlite3") {
+		dir := "/db"
+		if strings.Contains(database, "storage/") {
+			dir = "/storage"
+		}
+		p.generated = append(p.generated, dir+"/*.sqlite3", dir+"/*.sqlite3-*")
 	}
 	if f.Has("Gemfile") && !f.Exists("Gemfile.lock") {
 		p.addNote("its gems are not installed; run `bundle install`")
 	}
-}
-
-func sqliteFolder(f *source.Folder) string {
-	if strings.Contains(f.Text("config/database.yml"), "storage/") {
-		return "storage"
-	}
-	return "db"
 }

@@ -66,7 +66,7 @@ func unquote(script string, parts []syntax.WordPart) string {
 	return text.String()
 }
 
-// Variables lists, in sorted order, the variables that a script expands.
+// Variables lists the variables that a script expands, sorted.
 func Variables(script string) []string {
 	file, err := Parse(script)
 	if err != nil {

@@ -13,13 +13,12 @@ import (
 type Watch struct {
 	source string
 	// wrapper is the command put before each `sh -c` whose script needs its own Watch.
-	wrapper []string
-	edits   []edit
-	probes  []probe
+	wrapper    []string
+	insertions []insertion
+	probes     []probe
 }
 
-// edit inserts text into the script.
-type edit struct {
+type insertion struct {
 	offset uint
 	text   string
 }
@@ -52,13 +51,13 @@ func NewWatch(script string, wrapper []string) *Watch {
 		walker.walkList(file.Stmts, statusReturned)
 		walker.collectRemainingJobs()
 	}
-	slices.SortStableFunc(w.edits, func(a, b edit) int { return int(a.offset) - int(b.offset) })
+	slices.SortStableFunc(w.insertions, func(a, b insertion) int { return int(a.offset) - int(b.offset) })
 	return w
 }
 
 // Needed reports whether the script could lose a failure.
 func (w *Watch) Needed() bool {
-	return len(w.edits) > 0
+	return len(w.insertions) > 0
 }
 
 // Each line of the log holds one of these events, a probe's index and an exit status.
@@ -70,7 +69,7 @@ const (
 	eventCut = "cut"
 )
 
-// prelude defines the functions that the edits call. Both preserve $?.
+// prelude defines the functions that the insertions call. Both preserve $?.
 //
 // A reader such as head would kill the writer before it exits, so verify_drain keeps reading. It stops
 // after 1 MiB, because the writer may never finish.
@@ -82,7 +81,7 @@ func (w *Watch) Script(log string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, prelude, Quote(log))
 	done := uint(0)
-	for _, e := range w.edits {
+	for _, e := range w.insertions {
 		text.WriteString(w.source[done:e.offset] + e.text)
 		done = e.offset
 	}
@@ -123,7 +122,7 @@ func (w *Watch) Failures(log string) []Failure {
 }
 
 func (w *Watch) insert(offset uint, format string, args ...any) {
-	w.edits = append(w.edits, edit{offset, fmt.Sprintf(format, args...)})
+	w.insertions = append(w.insertions, insertion{offset, fmt.Sprintf(format, args...)})
 }
 
 func (w *Watch) addProbe(p probe) int {

@@ -28,6 +28,16 @@ func Read(path string, limit int64) (string, error) {
 	return Decode(data)
 }
 
+// ReadRegular is Read for optional files of up to 1 MiB. It returns "" on any error, and for
+// anything but a regular file, such as a secret manager's FIFO, which would block.
+func ReadRegular(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := Read(path, 1<<20)
+	return text
+}
+
 // Decode converts data to UTF-8 according to its byte-order mark, and turns CRLF and CR into LF.
 func Decode(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)

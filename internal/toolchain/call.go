@@ -174,7 +174,7 @@ func (s *survey) visitSource(args []string, sh *shellState) {
 // visitShellCall follows `sh FILE` and `sh -c TEXT`.
 func (s *survey) visitShellCall(call shell.Call, sh *shellState) {
 	if inline := call.InlineScript(); inline > 0 {
-		if s.isFirstVisit("inline", sh.dir, call.Words[inline]) {
+		if s.markVisited("inline", sh.dir, call.Words[inline]) {
 			s.visitScript(call.Words[inline], sh)
 		}
 		return
@@ -192,7 +192,7 @@ func (s *survey) visitShellCall(call shell.Call, sh *shellState) {
 }
 
 func (s *survey) visitShellFile(location string, sh *shellState) {
-	if s.isFirstVisit("file", location) {
+	if s.markVisited("file", location) {
 		s.addProbe(probe{kind: namedFile, subject: location}, len(s.programs) > 1) // an earlier call may write it
 		s.callsUnknown = true                                                      // it may choose its programs sh run time
 		sh.variables["BASH_SOURCE"] = location
@@ -214,7 +214,7 @@ func (s *survey) addProgram(word string, sh *shellState) {
 	} else if known {
 		s.addProbe(probe{kind: namedFile, subject: location}, len(s.programs) > 1) // an earlier call may build it
 	}
-	if !known || !s.isFirstVisit("program", location) {
+	if !known || !s.markVisited("program", location) {
 		return
 	}
 	s.programPaths = append(s.programPaths, location)

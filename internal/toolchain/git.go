@@ -29,7 +29,7 @@ func (s *survey) addGitState(program string, args []string) {
 		}
 		return
 	}
-	command := gitCommand(args)
+	command := gitSubcommand(args)
 	s.makesRepository = s.makesRepository || inList("init clone worktree", command)
 	switch {
 	case inList(statelessCommands, command), command == "rev-parse" && hasOption("--show-toplevel --git-dir --is-inside-work-tree"):
@@ -43,8 +43,7 @@ func (s *survey) addGitState(program string, args []string) {
 	}
 }
 
-// gitCommand returns the first argument after git's own options.
-func gitCommand(args []string) string {
+func gitSubcommand(args []string) string {
 	for i, arg := range args {
 		if (!strings.HasPrefix(arg, "-") || arg == "--version") && (i == 0 || !inList("-c -C", args[i-1])) {
 			return arg

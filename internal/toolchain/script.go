@@ -29,14 +29,14 @@ type shellState struct {
 	variables map[string]string
 }
 
-func (p shellState) clone() *shellState {
-	p.variables = maps.Clone(p.variables)
-	return &p
+func (sh shellState) clone() *shellState {
+	sh.variables = maps.Clone(sh.variables)
+	return &sh
 }
 
 // locate returns the absolute path that a word names.
-func (p shellState) locate(word string) (location string, known bool) {
-	location = absPath(p.dir, word)
+func (sh shellState) locate(word string) (location string, known bool) {
+	location = absPath(sh.dir, word)
 	return location, word != "" && isKnown(word) && filepath.IsAbs(location)
 }
 
@@ -50,8 +50,8 @@ func (s *survey) lookUpVariable(name string, sh *shellState) string {
 	return s.getenv(name)
 }
 
-// isFirstVisit marks a key as visited. It is false for a repeat, and once the limit is reached.
-func (s *survey) isFirstVisit(parts ...string) bool {
+// markVisited returns false if the key was already visited, or the limit is reached.
+func (s *survey) markVisited(parts ...string) bool {
 	const maxVisited = 500
 	key := strings.Join(parts, "\x00")
 	first := !s.visited[key] && len(s.visited) < maxVisited

@@ -40,7 +40,7 @@ func (s *survey) visitPackageScripts(program string, args []string, sh *shellSta
 			matches, _ := path.Match(arg, name.Str)
 			return matches || name.Str == "pre"+arg || name.Str == "post"+arg || arg == "t" && name.Str == "test"
 		})
-		if found = found || named; named && s.isFirstVisit("script", manifest, name.Str) {
+		if found = found || named; named && s.markVisited("script", manifest, name.Str) {
 			s.visitScript(script.Str, sh.clone())
 		}
 	}
@@ -98,7 +98,7 @@ func (s *survey) visitMakeTargets(args []string, sh *shellState) {
 	follow = func(targets []string) (found bool) {
 		for _, rule := range rules {
 			matches := slices.ContainsFunc(strings.Fields(rule[1]), func(target string) bool { return slices.Contains(targets, target) })
-			if found = found || matches; matches && s.isFirstVisit("rule", file, rule[0]) {
+			if found = found || matches; matches && s.markVisited("rule", file, rule[0]) {
 				follow(strings.Fields(rule[2]))
 				for line := range strings.Lines(rule[3]) {
 					s.visitScript(strings.TrimLeft(s.expandRecipe(line, values), "\t @-+"), sh.clone())

@@ -58,11 +58,8 @@ func expressRoutes(f *source.Folder, file, router string, base Route, depth int)
 	return routes
 }
 
-// expressRouter is a variable that holds a router.
-type expressRouter struct{ file, name string }
-
 // mountedRouter finds the router passed as the last argument of use().
-func mountedRouter(f *source.Folder, file, text, args string) expressRouter {
+func mountedRouter(f *source.Folder, file, text, args string) symbol {
 	name := strings.TrimSpace(args[strings.LastIndex(args, ",")+1:])
 	module := source.FirstGroup(inlineRequire(), name)
 	for _, m := range expressImport().FindAllStringSubmatch(text, -1) {
@@ -72,17 +69,17 @@ func mountedRouter(f *source.Folder, file, text, args string) expressRouter {
 	}
 	if module == "" {
 		if slices.ContainsFunc(expressNewRouter().FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] == name }) {
-			return expressRouter{file, name}
+			return symbol{file, name}
 		}
-		return expressRouter{}
+		return symbol{}
 	}
 	module = strings.TrimSuffix(path.Join(source.Parent(file), module), ".js")
 	for _, ending := range []string{"", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"} {
 		if f.HasFile(module + ending) {
 			if router := source.FirstGroup(expressNewRouter(), f.Text(module+ending)); router != "" {
-				return expressRouter{module + ending, router}
+				return symbol{module + ending, router}
 			}
 		}
 	}
-	return expressRouter{}
+	return symbol{}
 }

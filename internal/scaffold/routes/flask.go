@@ -23,11 +23,11 @@ var (
 
 // FlaskOrFastAPI reads the routes of the app that the file keeps in the named variable.
 func FlaskOrFastAPI(f *source.Folder, file, app string, isFlask bool) []Route {
-	return decoratorRoutes(f, pythonName{file, app}, Route{}, isFlask, 0)
+	return decoratorRoutes(f, symbol{file, app}, Route{}, isFlask, 0)
 }
 
 // decoratorRoutes reads the routes of an app, blueprint or router, and of those that it includes.
-func decoratorRoutes(f *source.Folder, router pythonName, base Route, isFlask bool, depth int) []Route {
+func decoratorRoutes(f *source.Folder, router symbol, base Route, isFlask bool, depth int) []Route {
 	text := source.StripComments(f.Text(router.file), "#")
 	routes := decoratorsIn(text, router.name, base, isFlask)
 	for _, file := range f.Glob(path.Join(source.Parent(router.file), "{routes,views}.py")) {
@@ -50,7 +50,7 @@ func decoratorRoutes(f *source.Folder, router pythonName, base Route, isFlask bo
 	return routes
 }
 
-func routerArguments(f *source.Folder, router pythonName) string {
+func routerArguments(f *source.Folder, router symbol) string {
 	text := f.Text(router.file)
 	for _, at := range pythonRouter().FindAllStringSubmatchIndex(text, -1) {
 		if text[at[2]:at[3]] == router.name {

@@ -11,11 +11,8 @@ import (
 
 var pythonImport = lazyre.New(`(?m)^[ \t]*from ([\w.]+) import (\([^)]*|.*)`)
 
-// pythonName is a variable of a module.
-type pythonName struct{ file, name string }
-
 // resolve follows a file's imports to where `name`, or `module.name`, is defined.
-func resolve(f *source.Folder, file, module, name string) pythonName {
+func resolve(f *source.Folder, file, module, name string) symbol {
 	local := cmp.Or(module, name)
 	for _, m := range pythonImport().FindAllStringSubmatch(f.Text(file), -1) {
 		for item := range strings.SplitSeq(strings.TrimPrefix(m[2], "("), ",") {
@@ -23,16 +20,16 @@ func resolve(f *source.Folder, file, module, name string) pythonName {
 			switch {
 			case len(words) == 0 || words[len(words)-1] != local:
 			case module != "":
-				return pythonName{moduleFile(f, file, strings.TrimSuffix(m[1], ".")+"."+words[0]), name}
+				return symbol{moduleFile(f, file, strings.TrimSuffix(m[1], ".")+"."+words[0]), name}
 			default:
-				return pythonName{moduleFile(f, file, m[1]), words[0]}
+				return symbol{moduleFile(f, file, m[1]), words[0]}
 			}
 		}
 	}
 	if module != "" {
-		return pythonName{moduleFile(f, file, module), name}
+		return symbol{moduleFile(f, file, module), name}
 	}
-	return pythonName{file, name}
+	return symbol{file, name}
 }
 
 // moduleFile returns the file of a dotted module name, as imported from file.

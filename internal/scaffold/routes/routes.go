@@ -25,6 +25,9 @@ type Route struct {
 	needsLogin bool
 }
 
+// symbol is a name defined in a source file, such as a router or a view.
+type symbol struct{ file, name string }
+
 // Home returns a list that holds only the route /.
 func Home() []Route {
 	return []Route{{path: "/"}}

@@ -16,8 +16,6 @@ import (
 	"github.com/verify/verify/internal/textfile"
 )
 
-const maxSourceSize = 1 << 20
-
 // Folder is a project or sub-project of one language.
 type Folder struct {
 	Ctx context.Context
@@ -99,11 +97,10 @@ func (f *Folder) Exists(name string) bool {
 
 // Text returns a file's content, or "" if it is missing, unreadable or too large to be source code.
 func (f *Folder) Text(name string) string {
-	if info, err := os.Stat(f.Abs(name)); err != nil || !info.Mode().IsRegular() || f.Ctx.Err() != nil {
-		return "" // a pipe would block
+	if f.Ctx.Err() != nil {
+		return ""
 	}
-	text, _ := textfile.Read(f.Abs(name), maxSourceSize)
-	return text
+	return textfile.ReadRegular(f.Abs(name))
 }
 
 // Texts joins the contents of the files that match the globs.
