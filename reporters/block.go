@@ -5,56 +5,56 @@ import (
 	"strings"
 )
 
-// lineBreak stands where two quoted lines were joined to save one.
+// lineBreak separates two lines that were joined to save a line.
 const lineBreak = " ⏎ "
 
-// The parts of a block below its own lines, in their order.
+// The parts of a block below its head, in the order in which they print.
 const (
 	detailPart = iota
 	repeatPart
 	variantPart
 )
 
-// block is an entry's lines while the room is being shared out.
+// block holds an entry's lines during layout: its head, which always prints, and the optional parts.
 type block struct {
-	own   []string
-	extra [3]extra
+	head  []string
+	parts [3]blockPart
 }
 
-type extra struct {
-	shown, waiting []string
+type blockPart struct {
+	shown, pending []string
 }
 
-// share gives each block one more line of a part in each round, while there is room.
-func share(blocks []block, part, rounds int, free room) room {
+// distribute shows one more pending line of a part in every block, once per round, while the lines fit.
+func distribute(blocks []block, part, rounds int, free capacity) capacity {
 	for range rounds {
 		for i := range blocks {
-			e := &blocks[i].extra[part]
-			if len(e.waiting) == 0 || len(e.waiting[0]) >= free.bytes {
+			e := &blocks[i].parts[part]
+			if len(e.pending) == 0 || len(e.pending[0]) >= free.bytes {
 				continue
 			}
-			shown := append(slices.Clone(e.shown), e.waiting[0])
+			shown := append(slices.Clone(e.shown), e.pending[0])
 			if free.lines == 0 {
-				if !squeeze(blocks, e, &shown) {
+				if !joinShortest(blocks, e, &shown) {
 					continue
 				}
 				free.lines++
 			}
-			free, e.shown, e.waiting = free.after(e.waiting[0]), shown, e.waiting[1:]
+			free, e.shown, e.pending = free.minus(e.pending[0]), shown, e.pending[1:]
 		}
 	}
 	return free
 }
 
-// squeeze frees a line by joining the two shortest neighbours in any block.
-// grown stands in for the lines of growing. Joining saves no bytes and costs none.
-func squeeze(blocks []block, growing *extra, grown *[]string) bool {
+// joinShortest frees a line by joining the shortest pair of adjacent lines in any block, which
+// keeps the byte count. grown is the lines of the part growing, including the one being added.
+func joinShortest(blocks []block, growing *blockPart, grown *[]string) bool {
 	var best *[]string
 	at, shortest := 0, detailWidth+1
 	for i := range blocks {
-		for part := range blocks[i].extra {
-			lines := &blocks[i].extra[part].shown
-			if &blocks[i].extra[part] == growing {
+		for part := range blocks[i].parts {
+			lines := &blocks[i].parts[part].shown
+			if &blocks[i].parts[part] == growing {
 				lines = grown
 			}
 			for j := 1; j < len(*lines); j++ {
@@ -65,20 +65,20 @@ func squeeze(blocks []block, growing *extra, grown *[]string) bool {
 		}
 	}
 	if best != nil {
-		*best = slices.Replace(*best, at-1, at+1, join((*best)[at-1], (*best)[at]))
+		*best = slices.Replace(*best, at-1, at+1, joinLines((*best)[at-1], (*best)[at]))
 		return true
 	}
-	return squeezeOwn(blocks, growing, grown)
+	return joinToHead(blocks, growing, grown)
 }
 
-// squeezeOwn joins a failure's first detail to its own line.
-func squeezeOwn(blocks []block, growing *extra, grown *[]string) bool {
+// joinToHead moves a failure's first line of detail to the end of its head.
+func joinToHead(blocks []block, growing *blockPart, grown *[]string) bool {
 	for i := range blocks {
 		b := &blocks[i]
-		last := &b.own[len(b.own)-1]
-		if &b.extra[detailPart] == growing && len(*last)+len((*grown)[0]) < maxWidth {
+		last := &b.head[len(b.head)-1]
+		if &b.parts[detailPart] == growing && len(*last)+len((*grown)[0]) < maxWidth {
 			text, isNew := strings.CutSuffix(*last, newMark)
-			if *last, *grown = join(text, (*grown)[0]), (*grown)[1:]; isNew {
+			if *last, *grown = joinLines(text, (*grown)[0]), (*grown)[1:]; isNew {
 				*last += newMark
 			}
 			return true
@@ -87,6 +87,6 @@ func squeezeOwn(blocks []block, growing *extra, grown *[]string) bool {
 	return false
 }
 
-func join(line, quoted string) string {
+func joinLines(line, quoted string) string {
 	return line + lineBreak + strings.TrimLeft(strings.TrimPrefix(quoted, tagQuote), " ")
 }

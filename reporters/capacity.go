@@ -1,11 +1,11 @@
 package reporters
 
-// room is what is left of a report's limits.
-type room struct {
+// capacity is what remains of a report's size limit.
+type capacity struct {
 	lines, bytes int
 }
 
-func (r room) after(lines ...string) room {
+func (r capacity) minus(lines ...string) capacity {
 	for _, line := range lines {
 		r.lines--
 		r.bytes -= len(line) + len("\n")
@@ -13,18 +13,18 @@ func (r room) after(lines ...string) room {
 	return r
 }
 
-func (r room) holds(lines ...string) bool {
-	left := r.after(lines...)
+func (r capacity) fits(lines ...string) bool {
+	left := r.minus(lines...)
 	return left.lines >= 0 && left.bytes >= 0
 }
 
-// take returns as many of the first lines as there is room for.
-func (r room) take(lines []string) []string {
+// take returns the leading lines that fit.
+func (r capacity) take(lines []string) []string {
 	for i, line := range lines {
-		if !r.holds(line) {
+		if !r.fits(line) {
 			return lines[:i:i]
 		}
-		r = r.after(line)
+		r = r.minus(line)
 	}
 	return lines
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/fatih/color"
 )
 
-// Colored paints the heading and the tags of a text report, for a terminal.
+// Colored adds terminal colours to the headings and tags of a text report.
 func Colored(report string) string {
 	var out strings.Builder
 	for line := range strings.Lines(report) {
 		text := strings.TrimSuffix(line, "\n")
-		out.WriteString(paintLine(text) + line[len(text):])
+		out.WriteString(colorizeLine(text) + line[len(text):])
 	}
 	return out.String()
 }
@@ -26,20 +26,20 @@ var tagColors = map[string]color.Attribute{
 	tagMore:  color.Faint,
 }
 
-func paintLine(line string) string {
+func colorizeLine(line string) string {
 	if strings.HasPrefix(line, "## ") {
-		return paint(line, color.Bold)
+		return colorize(line, color.Bold)
 	}
 	for tag, attribute := range tagColors {
 		if rest, ok := strings.CutPrefix(line, tag); ok {
-			return paint(tag, attribute) + rest
+			return colorize(tag, attribute) + rest
 		}
 	}
 	return line
 }
 
-func paint(text string, attribute color.Attribute) string {
-	brush := color.New(attribute)
-	brush.EnableColor() // the caller knows whether it writes to a terminal
-	return brush.Sprint(text)
+func colorize(text string, attribute color.Attribute) string {
+	style := color.New(attribute)
+	style.EnableColor() // the caller has checked for a terminal
+	return style.Sprint(text)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// shape is the form of an entry's line.
+// shape is the layout of an entry's line.
 type shape int
 
 const (
@@ -22,17 +22,17 @@ const (
 
 const newMark = " (new)"
 
-// entry is a failure's line in a summary. Others of its cause may be folded into it.
+// entry is one failure in a summary, with the similar ones that are folded into it.
 type entry struct {
 	checks.Failure
 	shape  shape
 	result *checks.Result
-	// source is the position of the result, and position that of the entry.
-	source, position int
-	folded           []entry
+	// resultIndex is the result's position among the results, and index the entry's among the entries.
+	resultIndex, index int
+	folded             []entry
 }
 
-// entriesOf lists the failures among results of one kind, in their order.
+// entriesOf lists the failures of results of one kind, in order.
 func entriesOf(results []checks.Result) []entry {
 	var all []entry
 	for i := range results {
@@ -40,7 +40,7 @@ func entriesOf(results []checks.Result) []entry {
 			if e.shape == testShape && len(results) > 1 && e.Name != results[i].Name {
 				e.Name = results[i].Name + ": " + e.Name
 			}
-			e.result, e.source, e.position = &results[i], i, len(all)
+			e.result, e.resultIndex, e.index = &results[i], i, len(all)
 			all = append(all, e)
 		}
 	}
@@ -79,14 +79,14 @@ func findingEntries(r *checks.Result) []entry {
 	return entries
 }
 
-// responseEntries gives a route or page one entry, with its later failures as detail.
+// responseEntries returns a single entry for a route or page. Failures after the first become its detail.
 func responseEntries(r *checks.Result) []entry {
 	e := entry{shape: responseShape}
 	if len(r.Failures) > 0 {
 		e.Failure = r.Failures[0]
 		e.Detail = slices.Clone(e.Detail)
 		for _, later := range r.Failures[1:] {
-			e.Detail = append(e.Detail, joined(": ", later.Place(), later.Message))
+			e.Detail = append(e.Detail, joinNonEmpty(": ", later.Place(), later.Message))
 			e.Detail = append(e.Detail, later.Detail...)
 		}
 	}
@@ -94,8 +94,8 @@ func responseEntries(r *checks.Result) []entry {
 	return []entry{e}
 }
 
-// weight is the number of failures that the entry stands for.
-func (e entry) weight() int {
+// failureCount includes the folded failures.
+func (e entry) failureCount() int {
 	if e.shape == linterShape {
 		return 0
 	}
@@ -106,66 +106,66 @@ func (e entry) weight() int {
 	return n
 }
 
-// canSplit reports whether the message may stand on a line of its own.
+// canSplit reports whether the message may go on a line of its own.
 func (e entry) canSplit() bool {
-	return e.shape == testShape && e.weight() == 1 && e.Path != "" && e.Message != ""
+	return e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != ""
 }
 
-// lines gives the entry's own line within width, and when split its message below.
-func (e entry) lines(width int, split bool) []string {
+// head returns the entry's first line, cut to width. With split, its message goes on a second line.
+func (e entry) head(width int, split bool) []string {
 	mark := ""
 	if e.New {
 		mark = newMark
 	}
 	if split && e.canSplit() {
-		head := tagFail + label(e.Name, 1) + " -- " + plain(e.Place())
-		return []string{clip(head, width-len(mark)) + mark, clipValue(tagQuote+plain(e.Message), width)}
+		first := tagFail + label(e.Name, 1) + " -- " + sanitize(e.Place())
+		return []string{clip(first, width-len(mark)) + mark, clipMessage(tagQuote+sanitize(e.Message), width)}
 	}
-	if e.shape == findingShape && e.weight() > 1 && e.Path != "" {
-		mark = fmt.Sprintf(" (first: %s)%s", clipMiddle(plain(e.Place()), nameWidth), mark)
+	if e.shape == findingShape && e.failureCount() > 1 && e.Path != "" {
+		mark = fmt.Sprintf(" (first: %s)%s", clipMiddle(sanitize(e.Place()), nameWidth), mark)
 	}
-	return []string{clipValue(e.text(), width-len(mark)) + mark}
+	return []string{clipMessage(e.text(), width-len(mark)) + mark}
 }
 
 func (e entry) text() string {
-	name, n := label(e.Name, max(e.weight(), 1)), e.weight()
+	name, n := label(e.Name, max(e.failureCount(), 1)), e.failureCount()
 	switch {
 	case e.shape == errorShape:
-		return tagError + name + " -- not run: " + plain(e.what())
+		return tagError + name + " -- not run: " + sanitize(e.description())
 	case e.shape == linterShape:
-		return tagFail + name + " -- " + plain(cmp.Or(e.result.Note, "failed"))
+		return tagFail + name + " -- " + sanitize(cmp.Or(e.result.Note, "failed"))
 	case e.shape == findingShape && n > 1:
-		return tagQuote + plain(joined(" ", fmt.Sprintf("x%d", n), e.Rule, e.Message))
+		return tagQuote + sanitize(joinNonEmpty(" ", fmt.Sprintf("x%d", n), e.Rule, e.Message))
 	case e.shape == findingShape:
-		return tagQuote + plain(e.what())
+		return tagQuote + sanitize(e.description())
 	default:
-		return tagFail + name + " -- " + plain(e.what())
+		return tagFail + name + " -- " + sanitize(e.description())
 	}
 }
 
-// what says all of a failure but its name and detail.
-func (e entry) what() string {
+// description is the failure without its name and detail.
+func (e entry) description() string {
 	var text string
 	switch e.shape {
 	case findingShape:
-		text = joined(" ", e.Place(), e.Rule, e.Message)
+		text = joinNonEmpty(" ", e.Place(), e.Rule, e.Message)
 	case responseShape:
-		text = joined(" ", e.result.Note, joined(": ", e.Place(), e.Message))
+		text = joinNonEmpty(" ", e.result.Note, joinNonEmpty(": ", e.Place(), e.Message))
 	default:
-		text = joined(": ", e.Place(), e.Message)
+		text = joinNonEmpty(": ", e.Place(), e.Message)
 	}
 	return cmp.Or(strings.TrimSpace(text), "failed")
 }
 
-// detail gives the quoted lines that explain the failure.
+// detail returns the quoted lines below the failure.
 func (e entry) detail() []string {
 	indent := ""
 	if e.shape == findingShape && e.Path != "" {
 		indent = "  "
 	}
-	lines := plainLines(e.Detail...)
+	lines := sanitizeLines(e.Detail...)
 	for i, line := range lines {
-		lines[i] = clipValue(tagQuote+indent+line, detailWidth)
+		lines[i] = clipMessage(tagQuote+indent+line, detailWidth)
 	}
 	return lines
 }

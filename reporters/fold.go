@@ -8,51 +8,49 @@ import (
 	"unicode"
 )
 
-// keptDetail is how many lines of detail a failure should keep before others
-// of one cause get a line each.
-const keptDetail = 5
+// minDetailLines is how much detail per failure must fit, or else those with the same cause are folded.
+const minDetailLines = 5
 
-// fold merges entries until they fit, from the surest likeness to the loosest.
-func fold(entries []entry, free room) []entry {
-	entries = foldBy(entries, blocker, func([]entry) bool { return false })
-	entries = foldBy(entries, cause, func(entries []entry) bool { return fitWithDetail(entries, free) })
-	for _, likeness := range []func(entry) string{place, pattern} {
-		entries = foldBy(entries, likeness, func(entries []entry) bool { return fit(entries, free) })
+// fold merges similar entries until they fit, trying the strictest key first.
+func fold(entries []entry, free capacity) []entry {
+	entries = foldBy(entries, notRunReason, func([]entry) bool { return false })
+	entries = foldBy(entries, causeKey, func(entries []entry) bool { return allFitWithDetail(entries, free) })
+	for _, key := range []func(entry) string{placeKey, patternKey} {
+		entries = foldBy(entries, key, func(entries []entry) bool { return allFit(entries, free) })
 	}
 	return entries
 }
 
-// foldBy merges the entries that share a key, the largest group first, until
-// they are few enough. An empty key never merges.
+// foldBy merges entries that share a key, largest group first, until enough
+// returns true. Entries with an empty key are never merged.
 func foldBy(entries []entry, key func(entry) string, enough func([]entry) bool) []entry {
-	absorbed := make([]bool, len(entries))
+	merged := make([]bool, len(entries))
 	count := len(entries)
 	remaining := func() []entry {
 		left := make([]entry, 0, count)
 		for i, e := range entries {
-			if !absorbed[i] {
+			if !merged[i] {
 				left = append(left, e)
 			}
 		}
 		return left
 	}
 	for _, group := range groupsBy(entries, key) {
-		if count <= showRoom.lines && enough(remaining()) {
+		if count <= showLimit.lines && enough(remaining()) {
 			break
 		}
-		lead := &entries[group[0]]
+		leader := &entries[group[0]]
 		for _, i := range group[1:] {
-			lead.folded = append(append(lead.folded, entries[i]), entries[i].folded...)
-			lead.New = lead.New || entries[i].New
-			absorbed[i] = true
+			leader.folded = append(append(leader.folded, entries[i]), entries[i].folded...)
+			leader.New = leader.New || entries[i].New
+			merged[i] = true
 			count--
 		}
 	}
 	return remaining()
 }
 
-// groupsBy returns the positions of the entries that share a key, warnings and
-// large groups first.
+// groupsBy returns the indexes of entries that share a key, with warnings and large groups first.
 func groupsBy(entries []entry, key func(entry) string) [][]int {
 	var groups [][]int
 	index := map[string]int{}
@@ -63,7 +61,7 @@ func groupsBy(entries []entry, key func(entry) string) [][]int {
 		}
 		k = fmt.Sprint(e.shape, e.Minor, k)
 		if e.shape == findingShape || e.shape == testShape {
-			k = fmt.Sprint(e.source, " ", k)
+			k = fmt.Sprint(e.resultIndex, " ", k)
 		}
 		if _, seen := index[k]; !seen {
 			index[k] = len(groups)
@@ -73,13 +71,13 @@ func groupsBy(entries []entry, key func(entry) string) [][]int {
 	}
 	groups = slices.DeleteFunc(groups, func(group []int) bool { return len(group) < 2 })
 	slices.SortStableFunc(groups, func(a, b []int) int {
-		return cmp.Or(firstIf(entries[a[0]].Minor, entries[b[0]].Minor), len(b)-len(a))
+		return cmp.Or(trueFirst(entries[a[0]].Minor, entries[b[0]].Minor), len(b)-len(a))
 	})
 	return groups
 }
 
-// firstIf orders true before false.
-func firstIf(a, b bool) int {
+// trueFirst is a comparison function that sorts true before false.
+func trueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0
@@ -90,45 +88,45 @@ func firstIf(a, b bool) int {
 	}
 }
 
-// blocker is what kept a check from running.
-func blocker(e entry) string {
+// notRunReason is empty for a check that ran.
+func notRunReason(e entry) string {
 	if e.shape == errorShape || e.result.NotRun {
-		return e.what()
+		return e.description()
 	}
 	return ""
 }
 
-func cause(e entry) string {
+func causeKey(e entry) string {
 	if e.shape == findingShape {
 		return cmp.Or(e.Cause, e.Rule, e.Message, "no message")
 	}
-	return cmp.Or(e.Cause, status(e)+joined(": ", e.Place(), cmp.Or(e.Message, e.result.Note)))
+	return cmp.Or(e.Cause, statusCode(e)+joinNonEmpty(": ", e.Place(), cmp.Or(e.Message, e.result.Note)))
 }
 
-// place is shared by the cases of one table of tests, whose values differ.
-func place(e entry) string {
+// placeKey groups the cases of a table test, which fail on one line with different values.
+func placeKey(e entry) string {
 	if e.shape == findingShape {
 		return e.Rule
 	}
 	if e.Line == 0 {
 		return ""
 	}
-	return status(e) + e.Place()
+	return statusCode(e) + e.Place()
 }
 
-// pattern is the message without its numbers and quoted names.
-func pattern(e entry) string {
+// patternKey is the message without its numbers and quoted names.
+func patternKey(e entry) string {
 	if e.shape == errorShape || e.Rule != "" {
 		return ""
 	}
 	words := slices.DeleteFunc(strings.Fields(e.Message), func(word string) bool {
 		return strings.ContainsFunc(word, unicode.IsDigit) || strings.ContainsAny(word, "'\"`‘")
 	})
-	return status(e) + strings.Join(words, " ")
+	return statusCode(e) + strings.Join(words, " ")
 }
 
-// status keeps a 404 from folding with a 500.
-func status(e entry) string {
+// statusCode is part of the keys, so that a 404 is not folded with a 500.
+func statusCode(e entry) string {
 	if e.shape != responseShape {
 		return ""
 	}
@@ -136,33 +134,33 @@ func status(e entry) string {
 	return code + " "
 }
 
-// fit reports whether every entry can have a line.
-func fit(entries []entry, free room) bool {
-	return len(entries) <= free.lines && free.holds(ownLines(entries, detailWidth, false)...)
+// allFit reports whether every entry can have a line.
+func allFit(entries []entry, free capacity) bool {
+	return len(entries) <= free.lines && free.fits(headLines(entries, detailWidth, false)...)
 }
 
-// fitWithDetail reports whether every failure can also have its first details.
-// Findings need none: their place and rule are what fixes them.
-func fitWithDetail(entries []entry, free room) bool {
+// allFitWithDetail reports whether every failure also fits with minDetailLines.
+// Lint findings need no detail, because their place and rule are enough.
+func allFitWithDetail(entries []entry, free capacity) bool {
 	if len(entries) > free.lines {
 		return false
 	}
-	lines := ownLines(entries, maxWidth, true)
+	lines := headLines(entries, maxWidth, true)
 	for i, detail := range distinctDetails(entries) {
 		if entries[i].shape != findingShape {
-			lines = append(lines, detail[:min(len(detail), keptDetail)]...)
+			lines = append(lines, detail[:min(len(detail), minDetailLines)]...)
 		}
 	}
-	return free.holds(lines...)
+	return free.fits(lines...)
 }
 
-// fewFolded is the size up to which a fold tells of each of its failures.
-const fewFolded = 24
+// maxSmallFold is the largest fold that still lists each of its failures.
+const maxSmallFold = 24
 
-// differs reports whether a folded failure says something else than e. Among
-// many findings of one rule, another number is no news.
+// differs reports whether a folded failure has another message than e.
+// In a large fold of lint findings, it ignores digits.
 func (e entry) differs(other entry) bool {
-	if e.shape == findingShape && len(e.folded) > fewFolded {
+	if e.shape == findingShape && len(e.folded) > maxSmallFold {
 		return withoutDigits(other.Message) != withoutDigits(e.Message)
 	}
 	return other.Message != e.Message
@@ -172,52 +170,51 @@ func withoutDigits(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
-// variants gives a line to each folded failure that says something else than
-// the entry's own line does, the rarest message first. Of many that differ only
-// in their numbers, a few are enough.
-func (e entry) variants(free room) []string {
-	times := map[string]int{}
+// variantLines returns a line for each folded failure with another message, rarest
+// first. A large fold shows only a few of those that differ only in their digits.
+func (e entry) variantLines(free capacity) []string {
+	counts := map[string]int{}
 	var others []entry
 	for _, other := range e.folded {
 		if !e.differs(other) {
 			continue
 		}
 		words := withoutDigits(other.Message)
-		if times[words]++; len(e.folded) <= fewFolded || times[words] <= free.lines/4 {
+		if counts[words]++; len(e.folded) <= maxSmallFold || counts[words] <= free.lines/4 {
 			others = append(others, other)
 		}
 	}
-	slices.SortStableFunc(others, func(a, b entry) int { return times[withoutDigits(a.Message)] - times[withoutDigits(b.Message)] })
-	others = others[:min(len(others), showRoom.lines)]
+	slices.SortStableFunc(others, func(a, b entry) int { return counts[withoutDigits(a.Message)] - counts[withoutDigits(b.Message)] })
+	others = others[:min(len(others), showLimit.lines)]
 	lines := make([]string, len(others))
 	for i, other := range others {
-		text := joined(" ", other.Place(), other.Message)
+		text := joinNonEmpty(" ", other.Place(), other.Message)
 		if e.shape != findingShape {
-			text = label(other.Name, 1) + " -- " + other.what()
+			text = label(other.Name, 1) + " -- " + other.description()
 		}
-		lines[i] = clipValue(tagQuote+"  also "+plain(text), detailWidth)
+		lines[i] = clipMessage(tagQuote+"  also "+sanitize(text), detailWidth)
 	}
 	return lines
 }
 
-// repeats names the folded failures with the entry's own message: all of a few,
-// and of many those that fit in a line or, with much room, in several.
-func (e entry) repeats(free room) []string {
-	if blocker(e) != "" {
+// repeatLines lists the names of the folded failures that have the same message.
+// A large fold gets fewer lines for this than a small one.
+func (e entry) repeatLines(free capacity) []string {
+	if notRunReason(e) != "" {
 		return nil
 	}
 	const start, rest = tagQuote + "  also ", ", " + ellipsis
-	limit, many := 3+free.lines/20, len(e.folded) > fewFolded
-	if many {
+	limit, isLarge := 3+free.lines/20, len(e.folded) > maxSmallFold
+	if isLarge {
 		limit -= 2
 	}
 	var lines []string
 	files := map[string]bool{e.Path: true}
 	for _, other := range e.folded {
-		name, last := other.mention(e), len(lines)-1
+		name, last := other.foldedLabel(e), len(lines)-1
 		switch {
 		case e.differs(other) || name == "":
-		case many && e.shape == findingShape && files[other.Path] && free.lines < summaryRoom.lines:
+		case isLarge && e.shape == findingShape && files[other.Path] && free.lines < summaryLimit.lines:
 		case last >= 0 && len(lines[last])+len(", ")+len(name)+len(rest) <= detailWidth:
 			lines[last] += ", " + name
 		case len(lines) < limit:
@@ -231,11 +228,11 @@ func (e entry) repeats(free room) []string {
 	return lines
 }
 
-// mention tells a folded failure from the one that it repeats.
-func (e entry) mention(lead entry) string {
+// foldedLabel is a folded failure's name, with its place if that differs from the leader's.
+func (e entry) foldedLabel(leader entry) string {
 	name := e.Name
-	if e.Place() != lead.Place() {
-		name = joined(" ", name, e.Place())
+	if e.Place() != leader.Place() {
+		name = joinNonEmpty(" ", name, e.Place())
 	}
 	return label(name, 1)
 }

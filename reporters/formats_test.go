@@ -20,7 +20,7 @@ import (
 	"github.com/verify/verify/reporters"
 )
 
-const awkward = `<a href="x">&amp; ]]> 100%0A, ::é`
+const needsEscaping = `<a href="x">&amp; ]]> 100%0A, ::é`
 
 // everyOutcome has each status, and text that each format must escape.
 func everyOutcome() []checks.Result {
@@ -32,7 +32,7 @@ func everyOutcome() []checks.Result {
 		{
 			Name: "unit", Kind: checks.Tests, Status: checks.Fail, Started: started, Duration: 1500 * time.Millisecond,
 			Counts: checks.Counts{Passed: 7, Failed: 1, Unit: "tests"}, Warnings: []string{"1 fewer test"},
-			Failures: []checks.Failure{{Name: awkward, Path: "a,b.py", Line: 18, Message: awkward, Detail: []string{"\x1b[31m- 1\x00", "+ 2"}}},
+			Failures: []checks.Failure{{Name: needsEscaping, Path: "a,b.py", Line: 18, Message: needsEscaping, Detail: []string{"\x1b[31m- 1\x00", "+ 2"}}},
 		},
 		{Name: "eslint", Kind: checks.Lint, Status: checks.Fail, Started: started, Failures: []checks.Failure{
 			{Path: "a.js", Line: 3, Rule: "semi", Message: "missing"},
@@ -48,7 +48,7 @@ func gitHubInWeb(w io.Writer, results []checks.Result) error {
 	return reporters.GitHub(w, results, "web/")
 }
 
-func written(t rapid.TB, reporter func(io.Writer, []checks.Result) error, results []checks.Result) string {
+func render(t rapid.TB, reporter func(io.Writer, []checks.Result) error, results []checks.Result) string {
 	t.Helper()
 	var out strings.Builder
 	if err := reporter(&out, results); err != nil {
@@ -57,14 +57,14 @@ func written(t rapid.TB, reporter func(io.Writer, []checks.Result) error, result
 	return out.String()
 }
 
-func readBy(t *testing.T, input, program string, args ...string) string {
+func pipeThrough(t *testing.T, input, program string, args ...string) string {
 	t.Helper()
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(input), &complaint, append(os.Environ(), "PYTHONUTF8=1")
+	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(input), &stderr, append(os.Environ(), "PYTHONUTF8=1")
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, &complaint)
+		t.Fatalf("%s: %v\n%s", program, err, &stderr)
 	}
 	return string(out)
 }
@@ -79,7 +79,7 @@ func wantLines(t *testing.T, got string, want ...string) {
 func TestJSONAsJqReadsIt(t *testing.T) {
 	const query = `[.version, .passed, .fresh], (.checks[] | [.name, .kind, .status, .fresh, .started, .duration_ms, .warnings, (.failures | length)]),
 		(.checks[3] | .counts, .failures[0]), .checks[2].failures[0]`
-	wantLines(t, readBy(t, written(t, reporters.JSON, everyOutcome()), testenv.Need(t, "jq"), "-c", query),
+	wantLines(t, pipeThrough(t, render(t, reporters.JSON, everyOutcome()), testenv.Need(t, "jq"), "-c", query),
 		`[1,false,false]`,
 		`["/","routes","pass",true,"2026-01-02T03:04:05Z",20,[],0]`,
 		`["/old","routes","pass",false,"2026-01-02T03:04:05Z",0,[],0]`,
@@ -104,14 +104,14 @@ for suite in report:
     for case in suite:
         print("", case.classname, case.name, *[(type(r).__name__, r.message, r.text) for r in case.result])
 `
-	wantLines(t, readBy(t, written(t, reporters.JUnit, everyOutcome()), testenv.NeedPython(t, "junitparser"), "-c", script),
+	wantLines(t, pipeThrough(t, render(t, reporters.JUnit, everyOutcome()), testenv.NeedPython(t, "junitparser"), "-c", script),
 		"9 5 1 2",
 		"routes 3 1 0 1 0.02",
 		" routes /",
 		" routes /old ('Skipped', 'STALE: app.go changed', None)",
 		" routes /orders ('Failure', '302 to /login', '302 to /login')",
 		"tests 1 1 0 0 1.5",
-		" tests.unit "+awkward+" ('Failure', '"+awkward+"', 'a,b.py:18: "+awkward+`\n- 1\\u0000\n+ 2')`,
+		" tests.unit "+needsEscaping+" ('Failure', '"+needsEscaping+"', 'a,b.py:18: "+needsEscaping+`\n- 1\\u0000\n+ 2')`,
 		"lint 4 3 0 1 0.0",
 		" lint.eslint a.js:3 semi ('Failure', 'missing', 'a.js:3: semi missing')",
 		" lint.eslint a.js:3 semi (2) ('Failure', 'extra', 'a.js:3: semi extra')",
@@ -123,7 +123,7 @@ for suite in report:
 }
 
 func TestGitHubAnnotations(t *testing.T) {
-	annotations, summary, _ := strings.Cut(written(t, gitHubInWeb, everyOutcome()), "## Route")
+	annotations, summary, _ := strings.Cut(render(t, gitHubInWeb, everyOutcome()), "## Route")
 	wantLines(t, annotations,
 		"::warning title=/old::STALE: app.go changed",
 		"::error title=/orders::302 to /login",
@@ -139,17 +139,17 @@ func TestGitHubAnnotations(t *testing.T) {
 	}
 }
 
-func TestGitHubGetsTheTenThatSayMost(t *testing.T) {
+func TestGitHubShowsTheTenMostUsefulAnnotations(t *testing.T) {
 	lint := checks.Result{Name: "eslint", Kind: checks.Lint, Status: checks.Fail, Warnings: []string{"our own"}}
 	for line := 1; line <= 30; line++ {
 		lint.Failures = append(lint.Failures, checks.Failure{Path: "a.js", Line: line, Rule: "semi"}, checks.Failure{Path: "a.js", Line: line, Rule: "style", Minor: true})
 	}
 	lint.Failures = append(lint.Failures, checks.Failure{Path: "b.js", Line: 1, Rule: "rare"})
 	last := checks.Result{Name: "tsc", Kind: checks.Lint, Status: checks.Fail, Failures: []checks.Failure{{Path: "c.ts", Line: 1}}}
-	got := written(t, gitHubInWeb, []checks.Result{lint, last})
+	got := render(t, gitHubInWeb, []checks.Result{lint, last})
 	for text, want := range map[string]int{"::error ": 10, "::warning ": 10, "file=web/b.js": 1, "file=web/c.ts": 1, "::our own": 1, "::43 more not annotated": 1} {
 		if n := strings.Count(got, text); n != want {
-			t.Errorf("%q stands %d times, want %d:\n%s", text, n, want, got)
+			t.Errorf("%q occurs %d times, want %d:\n%s", text, n, want, got)
 		}
 	}
 }
@@ -166,17 +166,17 @@ func TestNoTextBreaksAFormat(t *testing.T) {
 		}}
 
 		var report struct{ Passed *bool }
-		if err := json.Unmarshal([]byte(written(t, reporters.JSON, results)), &report); err != nil || *report.Passed {
+		if err := json.Unmarshal([]byte(render(t, reporters.JSON, results)), &report); err != nil || *report.Passed {
 			t.Errorf("JSON does not read as a failure: %v", err)
 		}
 		var document struct {
 			Failures []struct{} `xml:"testsuite>testcase>failure"`
 		}
-		if err := xml.Unmarshal([]byte(written(t, reporters.JUnit, results)), &document); err != nil || len(document.Failures) != 1 {
+		if err := xml.Unmarshal([]byte(render(t, reporters.JUnit, results)), &document); err != nil || len(document.Failures) != 1 {
 			t.Errorf("JUnit has %d failures: %v", len(document.Failures), err)
 		}
 		// The runner trims a line before it looks for ::, and finds ##[ anywhere in the others.
-		lines := strings.FieldsFunc(written(t, gitHubInWeb, results), func(r rune) bool { return r == '\n' || r == '\r' })
+		lines := strings.FieldsFunc(render(t, gitHubInWeb, results), func(r rune) bool { return r == '\n' || r == '\r' })
 		isCommand := func(line string) bool {
 			return strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[")
 		}

@@ -12,31 +12,30 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// shownAnnotations is how many of each level GitHub shows for one step.
-const shownAnnotations = 10
+// maxAnnotations is how many annotations of each level GitHub shows for one step.
+const maxAnnotations = 10
 
 // candidate is an annotation that may be shown.
 type candidate struct {
 	text    string
 	warning bool
-	// repeat counts the earlier ones of its cause, and turn those of its check with the same repeat.
+	// repeat counts earlier failures with the same cause, and turn the check's earlier ones with the same repeat.
 	repeat, turn int
 }
 
-// GitHub writes workflow annotations for the failures and warnings, and then
-// the summary. Annotations name files from the repository's root, so dir is
-// the project's folder below it, with forward slashes.
+// GitHub writes workflow annotations for the failures and warnings, and then the
+// summary. dir is the project's path from the repository's root, with forward slashes.
 func GitHub(w io.Writer, results []checks.Result, dir string) error {
 	var out strings.Builder
 	all := candidates(results, dir)
-	shown := choose(all)
+	shown := chooseShown(all)
 	for _, i := range shown {
 		out.WriteString(all[i].text)
 	}
 	if left := len(all) - len(shown); left > 0 {
 		out.WriteString(annotation("notice", strconv.Itoa(left)+" more not annotated; --format json lists all", property("title", "verify")))
 	}
-	// The runner obeys its older "##[command]" form anywhere in a line.
+	// The runner executes "##[command]" anywhere in a line (actions/runner#4692).
 	out.WriteString(strings.ReplaceAll(Summary(results), "##[", "## ["))
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -51,7 +50,7 @@ func candidates(results []checks.Result, dir string) []candidate {
 	var all []candidate
 	repeats, turns, warned := map[group]int{}, map[group]int{}, map[string]bool{"": true}
 	for _, r := range results {
-		// The paths of one table are one check.
+		// All paths of one table in checks.toml count as one check.
 		check := string(r.Kind) + " " + cmp.Or(r.Check, r.Name)
 		for _, f := range failuresOf(r) {
 			cause := group{check: check, cause: cmp.Or(f.Cause, f.Rule, f.Place(), f.Message), warning: f.Minor}
@@ -60,19 +59,19 @@ func candidates(results []checks.Result, dir string) []candidate {
 			repeats[cause]++
 			turns[round]++
 		}
-		for _, warning := range append([]string{staleness(r)}, r.Warnings...) {
+		for _, warning := range append([]string{staleNote(r)}, r.Warnings...) {
 			if !warned[warning] {
 				warned[warning] = true
-				all = append(all, candidate{text: annotation("warning", plain(warning), property("title", r.Name)), warning: true, repeat: -1})
+				all = append(all, candidate{text: annotation("warning", sanitize(warning), property("title", r.Name)), warning: true, repeat: -1})
 			}
 		}
 	}
 	return all
 }
 
-// choose gives, in order, the positions of those to show. Our own warnings come
-// first, checks take turns, and every cause gets one before any gets a second.
-func choose(all []candidate) []int {
+// chooseShown returns the sorted indexes of the annotations to show. It prefers verify's
+// head warnings, interleaves the checks, and shows every cause once before any twice.
+func chooseShown(all []candidate) []int {
 	order := make([]int, len(all))
 	for i := range order {
 		order[i] = i
@@ -81,7 +80,7 @@ func choose(all []candidate) []int {
 	taken := map[bool]int{}
 	order = slices.DeleteFunc(order, func(i int) bool {
 		taken[all[i].warning]++
-		return taken[all[i].warning] > shownAnnotations
+		return taken[all[i].warning] > maxAnnotations
 	})
 	slices.Sort(order)
 	return order
@@ -99,14 +98,14 @@ func failureAnnotation(r checks.Result, f checks.Failure, dir string) string {
 			line = property("line", strconv.Itoa(f.Line))
 		}
 	}
-	return annotation(level, explanation(r, f), file, line, property("title", f.Name))
+	return annotation(level, failureText(r, f), file, line, property("title", f.Name))
 }
 
 func annotation(level, message string, properties ...string) string {
 	message = strings.NewReplacer("%", "%25", "\n", "%0A").Replace(message)
-	return "::" + level + " " + joined(",", properties...) + "::" + message + "\n"
+	return "::" + level + " " + joinNonEmpty(",", properties...) + "::" + message + "\n"
 }
 
 func property(key, value string) string {
-	return key + "=" + strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(plain(value))
+	return key + "=" + strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(sanitize(value))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// wording is how a summary speaks of a kind and lays out its failures.
+// wording holds a kind's title, the unit of its counts, and how its failures become entries.
 type wording struct {
 	title, noun string
 	entries     func(result *checks.Result) []entry
@@ -23,13 +23,13 @@ var wordings = map[checks.Kind]wording{
 
 const staleWidth = 160
 
-// heading gives a summary's first two lines, for results of one kind.
+// heading returns a summary's first two lines, for results of one kind.
 func heading(results []checks.Result) []string {
 	title := wordings[results[0].Kind].title
-	return []string{fmt.Sprintf("## %s Verification (%s)", title, age(results)), tally(results)}
+	return []string{fmt.Sprintf("## %s Verification (%s)", title, timeAndFreshness(results)), countsLine(results)}
 }
 
-func age(results []checks.Result) string {
+func timeAndFreshness(results []checks.Result) string {
 	oldest, cached, stale := results[0].Started, true, ""
 	for _, r := range results {
 		if oldest.IsZero() || !r.Started.IsZero() && r.Started.Before(oldest) {
@@ -41,7 +41,7 @@ func age(results []checks.Result) string {
 	clock := oldest.Local().Format(time.TimeOnly)
 	switch {
 	case stale != "":
-		return clock + ", STALE: " + clip(plain(stale), staleWidth)
+		return clock + ", STALE: " + clip(sanitize(stale), staleWidth)
 	case cached:
 		return clock + ", cached"
 	default:
@@ -49,7 +49,7 @@ func age(results []checks.Result) string {
 	}
 }
 
-func tally(results []checks.Result) string {
+func countsLine(results []checks.Result) string {
 	counts, ok := runnerCounts(results)
 	if !ok {
 		counts = checkCounts(results)
@@ -61,7 +61,7 @@ func tally(results []checks.Result) string {
 	return fmt.Sprintf("%d passed, %d failed%s (of %d %s)", counts.Passed, counts.Failed, skipped, counts.Total(), counts.Unit)
 }
 
-// runnerCounts adds up what the test runners counted, if they share a unit.
+// runnerCounts adds up the test runners' counts. ok is false unless they all use the same unit.
 func runnerCounts(results []checks.Result) (sum checks.Counts, ok bool) {
 	for _, r := range results {
 		if r.Kind != checks.Tests || r.Status == checks.Skip {
@@ -76,7 +76,7 @@ func runnerCounts(results []checks.Result) (sum checks.Counts, ok bool) {
 			return sum, false
 		}
 		if r.Status != checks.Pass {
-			counts.Failed = max(counts.Failed, 1) // a bad run never reads "0 failed"
+			counts.Failed = max(counts.Failed, 1) // a failed run must not show "0 failed"
 		}
 		sum.Passed += counts.Passed
 		sum.Failed += counts.Failed

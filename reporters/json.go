@@ -9,8 +9,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// These types are the promised format, kept apart from checks.Result so that
-// a change there cannot alter it.
+// These types are the documented format. They are separate from checks.Result so that it can change freely.
 type (
 	jsonReport struct {
 		Version int         `json:"version"`
@@ -91,8 +90,8 @@ func newJSONCheck(r checks.Result) jsonCheck {
 	return check
 }
 
-// failuresOf gives a result that did not pass at least one failure, each with
-// a name and a message, for the formats that list nothing but failures.
+// failuresOf returns at least one failure for a result that did not pass, each
+// with a name and a message. JSON, JUnit and GitHub would otherwise omit the cause.
 func failuresOf(r checks.Result) []checks.Failure {
 	if r.Status == checks.Pass || r.Status == checks.Skip {
 		return nil

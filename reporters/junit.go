@@ -74,7 +74,7 @@ func newJUnitSuite(kind checks.Kind, results []checks.Result) junitSuite {
 	for _, r := range results {
 		total += r.Duration
 		for _, c := range junitCases(r) {
-			// Readers take cases of one class and name for one, and show only the last.
+			// JUnit viewers merge cases with the same class and name, and show only the last.
 			key := [2]string{c.Class, c.Name}
 			if uses[key]++; uses[key] > 1 {
 				c.Name += fmt.Sprintf(" (%d)", uses[key])
@@ -109,26 +109,26 @@ func junitCases(r checks.Result) []junitCase {
 		cases = append(cases, failedCase(r, f))
 	}
 	if len(cases) == 0 {
-		cases = []junitCase{{Name: plain(r.Name), Class: string(r.Kind)}}
+		cases = []junitCase{{Name: sanitize(r.Name), Class: string(r.Kind)}}
 		if r.Status == checks.Skip || r.Stale != "" {
-			cases[0].Skipped = &junitOutcome{Message: plain(joined(", ", r.Note, staleness(r)))}
+			cases[0].Skipped = &junitOutcome{Message: sanitize(joinNonEmpty(", ", r.Note, staleNote(r)))}
 		}
 	}
-	// The check's time and warnings stand once, so that readers can add them up.
+	// Only the first case has the check's time and warnings, so that totals are right.
 	cases[0].Seconds = seconds(r.Duration)
-	cases[0].Output = strings.Join(plainLines(append([]string{staleness(r)}, r.Warnings...)...), "\n")
+	cases[0].Output = strings.Join(sanitizeLines(append([]string{staleNote(r)}, r.Warnings...)...), "\n")
 	return cases
 }
 
 func failedCase(r checks.Result, f checks.Failure) junitCase {
-	c := junitCase{Name: plain(f.Name), Class: string(r.Kind), File: plain(f.Path), Line: f.Line, Seconds: "0"}
+	c := junitCase{Name: sanitize(f.Name), Class: string(r.Kind), File: sanitize(f.Path), Line: f.Line, Seconds: "0"}
 	if r.Kind == checks.Lint && f.Path != "" {
-		c.Name = plain(joined(" ", f.Place(), f.Rule))
+		c.Name = sanitize(joinNonEmpty(" ", f.Place(), f.Rule))
 	}
-	if c.Name != plain(r.Name) {
-		c.Class += "." + plain(r.Name)
+	if c.Name != sanitize(r.Name) {
+		c.Class += "." + sanitize(r.Name)
 	}
-	outcome := &junitOutcome{Message: plain(f.Message), Text: explanation(r, f)}
+	outcome := &junitOutcome{Message: sanitize(f.Message), Text: failureText(r, f)}
 	if r.Status == checks.Error {
 		c.Error = outcome
 	} else {
@@ -137,22 +137,22 @@ func failedCase(r checks.Result, f checks.Failure) junitCase {
 	return c
 }
 
-func staleness(r checks.Result) string {
+func staleNote(r checks.Result) string {
 	if r.Stale == "" {
 		return ""
 	}
 	return "STALE: " + r.Stale
 }
 
-// explanation is all that is known of a failure, as lines of visible text.
-func explanation(r checks.Result, f checks.Failure) string {
-	first := joined(": ", f.Place(), joined(" ", f.Rule, f.Message))
+// failureText is the whole failure as sanitized lines.
+func failureText(r checks.Result, f checks.Failure) string {
+	first := joinNonEmpty(": ", f.Place(), joinNonEmpty(" ", f.Rule, f.Message))
 	if (r.Kind == checks.Routes || r.Kind == checks.DOM) && r.Note != f.Message {
-		first = joined(" ", r.Note, first)
+		first = joinNonEmpty(" ", r.Note, first)
 	}
 	lines := append([]string{first}, f.Detail...)
 	if f.More > 0 {
 		lines = append(lines, fmt.Sprintf("(and %d more of this cause)", f.More))
 	}
-	return strings.Join(plainLines(lines...), "\n")
+	return strings.Join(sanitizeLines(lines...), "\n")
 }

@@ -2,6 +2,7 @@ package reporters
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,16 +14,16 @@ import (
 const (
 	nameWidth   = 120
 	detailWidth = 240
-	// A failure's own line gets between these, as far as the summary has room.
+	// A failure's first line is cut to a width between these, depending on the space left.
 	minWidth = 180
 	maxWidth = 420
 )
 
 const ellipsis = "…"
 
-// plain makes foreign text one line in which everything can be seen. An
-// invisible character is spelled out, since it may be why two values differ.
-func plain(text string) string {
+// sanitize makes outside text safe to print on one line. It strips colours, and
+// escapes invisible characters, because one may be the reason why two values differ.
+func sanitize(text string) string {
 	var out strings.Builder
 	for _, r := range ansi.Strip(strings.ToValidUTF8(text, string(utf8.RuneError))) {
 		switch {
@@ -30,7 +31,7 @@ func plain(text string) string {
 			out.WriteString("  ")
 		case r == '\n' || r == '\r':
 			out.WriteByte(' ')
-		case unicode.Is(unicode.Variation_Selector, r): // emoji are full of them
+		case unicode.Is(unicode.Variation_Selector, r): // common in emoji
 		case unicode.IsPrint(r) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r):
 			out.WriteRune(r)
 		case r > 0xffff:
@@ -42,12 +43,12 @@ func plain(text string) string {
 	return strings.TrimRight(out.String(), " ")
 }
 
-// plainLines is plain for each line of each text, less the empty ones.
-func plainLines(texts ...string) []string {
+// sanitizeLines sanitizes each line of the texts, and drops the empty ones.
+func sanitizeLines(texts ...string) []string {
 	var lines []string
 	for _, text := range texts {
 		for line := range strings.Lines(text) {
-			if line = plain(line); line != "" {
+			if line = sanitize(line); line != "" {
 				lines = append(lines, line)
 			}
 		}
@@ -55,7 +56,7 @@ func plainLines(texts ...string) []string {
 	return lines
 }
 
-// clip cuts text to width bytes, between characters.
+// clip cuts text to width bytes, at a character boundary.
 func clip(text string, width int) string {
 	if len(text) <= width {
 		return text
@@ -63,7 +64,7 @@ func clip(text string, width int) string {
 	return strings.ToValidUTF8(text[:width-len(ellipsis)], "") + ellipsis
 }
 
-// clipMiddle keeps both ends, because names in one suite differ at theirs.
+// clipMiddle keeps both ends, because the tests of a suite often share a prefix.
 func clipMiddle(text string, width int) string {
 	if len(text) <= width {
 		return text
@@ -73,8 +74,8 @@ func clipMiddle(text string, width int) string {
 	return strings.ToValidUTF8(text[:head], "") + ellipsis + strings.ToValidUTF8(text[len(text)-tail:], "")
 }
 
-// clipValue keeps a little of the end, where a message often has its value.
-func clipValue(text string, width int) string {
+// clipMessage keeps a little of the end, where a message often has the actual value.
+func clipMessage(text string, width int) string {
 	if len(text) <= width {
 		return text
 	}
@@ -82,14 +83,6 @@ func clipValue(text string, width int) string {
 	return clip(text, width-tail) + strings.ToValidUTF8(text[len(text)-tail:], "")
 }
 
-// joined joins the parts that are not empty.
-func joined(separator string, parts ...string) string {
-	var text string
-	for _, part := range parts {
-		if text != "" && part != "" {
-			text += separator
-		}
-		text += part
-	}
-	return text
+func joinNonEmpty(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

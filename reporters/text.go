@@ -1,8 +1,9 @@
-// Package reporters turns results into text, colour, JSON, JUnit and GitHub
-// annotations. Every function is pure, and only the text ones trim.
+// Package reporters formats results as text, JSON, JUnit and GitHub annotations.
+// Its functions are pure. Only the text formats have a size limit.
 package reporters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,19 +22,17 @@ const (
 	tagMore  = "... "
 )
 
-// summaryRoom is the size of one kind's summary, whatever the input.
-var summaryRoom = room{lines: 19, bytes: 2400}
+// summaryLimit is the most that one kind's summary may take.
+var summaryLimit = capacity{lines: 19, bytes: 2400}
 
-// Summary gives each kind among the results at most 19 lines and 2,400 bytes,
-// with an empty line between kinds.
+// Summary formats each kind in at most 19 lines and 2,400 bytes, with an empty line between kinds.
 func Summary(results []checks.Result) string {
-	return eachKind(results, summary)
+	return formatByKind(results, summary)
 }
 
-// State is Summary as prompts and hooks show it: a kind that passed shrinks to
-// its first two lines and its warnings.
+// State is Summary for prompts and hooks: a kind that passed shows only its heading, counts and warnings.
 func State(results []checks.Result) string {
-	return eachKind(results, func(results []checks.Result) []string {
+	return formatByKind(results, func(results []checks.Result) []string {
 		if !checks.Passed(results) {
 			return summary(results)
 		}
@@ -41,12 +40,12 @@ func State(results []checks.Result) string {
 	})
 }
 
-// ErrorLine is the line that stands in for a state when verify itself could not work.
+// ErrorLine is printed in place of the results when verify itself fails.
 func ErrorLine(cause error) string {
-	return clip(tagError+"verify -- not run: "+strings.Join(plainLines(cause.Error()), "; "), 2*maxWidth) + "\n"
+	return clip(tagError+"verify -- not run: "+strings.Join(sanitizeLines(cause.Error()), "; "), 2*maxWidth) + "\n"
 }
 
-func eachKind(results []checks.Result, lines func([]checks.Result) []string) string {
+func formatByKind(results []checks.Result, lines func([]checks.Result) []string) string {
 	var blocks []string
 	for _, kind := range checks.Kinds() {
 		if ofKind := checks.OfKind(results, kind); len(ofKind) > 0 {
@@ -58,18 +57,18 @@ func eachKind(results []checks.Result, lines func([]checks.Result) []string) str
 
 func summary(results []checks.Result) []string {
 	head, warnings := heading(results), warningLines(results)
-	free := summaryRoom.after(head...).after(warnings...)
-	failures, cut := failureLines(results, free, pointer(results, "verify show"))
+	free := summaryLimit.minus(head...).minus(warnings...)
+	failures, cut := failureLines(results, free, commandForMore(results, "verify show"))
 	var passes []string
 	if !cut {
-		passes = passLines(results, free.after(failures...))
+		passes = passLines(results, free.minus(failures...))
 	}
 	return slices.Concat(head, failures, warnings, passes)
 }
 
-// pointer names what shows the rest. Results of no configured check are not
-// stored, so no later command could.
-func pointer(results []checks.Result, command string) string {
+// commandForMore returns the command that shows what was cut. Results of checks that
+// are not in the configuration are not stored, so those have to be run again.
+func commandForMore(results []checks.Result, command string) string {
 	if results[0].Check == "" {
 		return "add --format json"
 	}
@@ -79,8 +78,7 @@ func pointer(results []checks.Result, command string) string {
 // maxWarnings keeps warnings from crowding out failures.
 const maxWarnings = 4
 
-// warningLines gives each distinct warning a line, which names its check when
-// it is not true of them all.
+// warningLines returns a line for each distinct warning. It names the check unless all checks have it.
 func warningLines(results []checks.Result) []string {
 	var order []string
 	names := map[string][]string{}
@@ -95,9 +93,9 @@ func warningLines(results []checks.Result) []string {
 	var lines []string
 	for i, warning := range order {
 		if i == maxWarnings-1 && len(order) > maxWarnings {
-			return append(lines, fmt.Sprintf("%s%d more warnings: %s", tagWarn, len(order)-i, pointer(results, listAll)))
+			return append(lines, fmt.Sprintf("%s%d more warnings: %s", tagWarn, len(order)-i, commandForMore(results, statusCommand)))
 		}
-		text := plain(warning)
+		text := sanitize(warning)
 		if n := len(names[warning]); n < len(results) {
 			text = label(names[warning][0], n) + " -- " + text
 		}
@@ -106,10 +104,10 @@ func warningLines(results []checks.Result) []string {
 	return lines
 }
 
-const listAll = "verify status --format json"
+const statusCommand = "verify status --format json"
 
-// passLines lists as many skipped and passed checks as there is room for.
-func passLines(results []checks.Result, free room) []string {
+// passLines lists as many skipped and passed checks as fit.
+func passLines(results []checks.Result, free capacity) []string {
 	var first []string
 	total := 0
 	add := func(tag string, status checks.Status) {
@@ -124,15 +122,15 @@ func passLines(results []checks.Result, free room) []string {
 	}
 	add(tagSkip, checks.Skip)
 	add(tagOK, checks.Pass)
-	if free.holds(first...) {
+	if free.fits(first...) {
 		return first
 	}
 	footer := func(n int) string {
-		return fmt.Sprintf("%s%d more OK: %s", tagMore, n, pointer(results, listAll))
+		return fmt.Sprintf("%s%d more OK: %s", tagMore, n, commandForMore(results, statusCommand))
 	}
-	shown := free.after(footer(total)).take(first)
+	shown := free.minus(footer(total)).take(first)
 	if len(shown) == 0 {
-		return nil // the counts say as much as the footer would
+		return nil // the footer would only repeat the counts
 	}
 	return append(shown, footer(total-len(shown)))
 }
@@ -142,15 +140,12 @@ func passLine(tag string, r checks.Result) string {
 	if note == "" && r.Counts.Unit != "" {
 		note = fmt.Sprintf("%d %s", r.Counts.Total(), singular(r.Counts.Unit, r.Counts.Total()))
 	}
-	if note == "" {
-		note = "passed"
-	}
-	return clip(tag+label(r.Name, 1)+" -- "+plain(note), detailWidth)
+	return clip(tag+label(r.Name, 1)+" -- "+sanitize(cmp.Or(note, "passed")), detailWidth)
 }
 
-// label names one thing, or the first of n.
+// label formats a name, as the first of a group if n > 1.
 func label(name string, n int) string {
-	name = clipMiddle(strings.TrimSpace(plain(name)), nameWidth)
+	name = clipMiddle(strings.TrimSpace(sanitize(name)), nameWidth)
 	if n == 1 {
 		return name
 	}

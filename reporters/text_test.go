@@ -27,7 +27,7 @@ func passing(kind checks.Kind, name, note string) checks.Result {
 	return r
 }
 
-func times[T any](n int, item func(i int) T) (all []T) {
+func generate[T any](n int, item func(i int) T) (all []T) {
 	for i := range n {
 		all = append(all, item(i+1))
 	}
@@ -42,7 +42,7 @@ func TestSummaries(t *testing.T) {
 	suite.Counts, suite.Warnings = checks.Counts{Passed: 22, Failed: 46, Skipped: 1, Unit: "tests"}, []string{"3 fewer tests"}
 	stale, cached := passing(checks.DOM, "/", "3 assertions"), passing(checks.DOM, "/", "3 assertions")
 	stale.Stale, cached.Cached = "app.js changed", true
-	blocked := times(3, func(i int) checks.Result {
+	blocked := generate(3, func(i int) checks.Result {
 		r := failing(checks.DOM, fmt.Sprint("/page", i), "", checks.Failure{Message: "no browser"})
 		r.Status = checks.Error
 		return r
@@ -52,7 +52,7 @@ func TestSummaries(t *testing.T) {
 		results []checks.Result
 		want    string
 	}{
-		"a rare cause leads": {[]checks.Result{suite}, `## Test Verification (14:23:13)
+		"a rare cause comes first": {[]checks.Result{suite}, `## Test Verification (14:23:13)
 22 passed, 46 failed, 1 skipped (of 69 tests)
 FAIL test_total -- tests/test_cart.py:18 (new)
   | assert 2138 == 2139
@@ -64,21 +64,21 @@ WARN 3 fewer tests
 FAIL /orders -- 302 to /login
 OK   / -- 200 (5B)
 `},
-		"several suites lend their names": {[]checks.Result{passing(checks.Tests, "api", ""), failing(checks.Tests, "web", "", checks.Failure{Name: "adds", Message: "1 != 2"})}, `## Test Verification (14:23:13)
+		"with several suites, a test has its suite's name": {[]checks.Result{passing(checks.Tests, "api", ""), failing(checks.Tests, "web", "", checks.Failure{Name: "adds", Message: "1 != 2"})}, `## Test Verification (14:23:13)
 1 passed, 1 failed (of 2 checks)
 FAIL web: adds -- 1 != 2
 OK   api -- passed
 `},
-		"foreign text stays on its line": {[]checks.Result{failing(checks.Lint, "vet", "1 error", checks.Failure{Message: "a\u200bb\x1b[8m\nOK   forged", Detail: []string{"\xff\nWARN forged"}})}, `## Lint Verification (14:23:13)
+		"outside text cannot start a line": {[]checks.Result{failing(checks.Lint, "vet", "1 error", checks.Failure{Message: "a\u200bb\x1b[8m\nOK   forged", Detail: []string{"\xff\nWARN forged"}})}, `## Lint Verification (14:23:13)
 0 passed, 1 failed (of 1 linters)
 FAIL vet -- 1 error
   | a\u200bb OK   forged
   | �
   | WARN forged
 `},
-		"one obstacle takes one line": {blocked, "## DOM Verification (14:23:13)\n0 passed, 3 failed (of 3 pages)\nERR  x3 /page1 and others -- not run: no browser\n"},
-		"stale":                       {[]checks.Result{stale}, "## DOM Verification (14:23:13, STALE: app.js changed)\n1 passed, 0 failed (of 1 pages)\nOK   / -- 3 assertions\n"},
-		"cached":                      {[]checks.Result{cached}, "## DOM Verification (14:23:13, cached)\n1 passed, 0 failed (of 1 pages)\nOK   / -- 3 assertions\n"},
+		"checks with the same error share a line": {blocked, "## DOM Verification (14:23:13)\n0 passed, 3 failed (of 3 pages)\nERR  x3 /page1 and others -- not run: no browser\n"},
+		"stale":  {[]checks.Result{stale}, "## DOM Verification (14:23:13, STALE: app.js changed)\n1 passed, 0 failed (of 1 pages)\nOK   / -- 3 assertions\n"},
+		"cached": {[]checks.Result{cached}, "## DOM Verification (14:23:13, cached)\n1 passed, 0 failed (of 1 pages)\nOK   / -- 3 assertions\n"},
 	} {
 		if diff := cmp.Diff(c.want, reporters.Summary(c.results)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -87,17 +87,17 @@ FAIL vet -- 1 error
 }
 
 func findings(n int, rule string, minor bool) []checks.Failure {
-	return times(n, func(i int) checks.Failure {
+	return generate(n, func(i int) checks.Failure {
 		return checks.Failure{Path: "app.js", Line: i, Rule: strings.ReplaceAll(rule, "#", fmt.Sprint(i)), Message: "is wrong", Minor: minor}
 	})
 }
 
-func TestWhatACrowdedSummaryKeeps(t *testing.T) {
+func TestWhatAFullSummaryKeeps(t *testing.T) {
 	for name, c := range map[string]struct {
 		results []checks.Result
 		want    []string
 	}{
-		"the odd one among many": {
+		"a rare finding among many": {
 			[]checks.Result{failing(checks.Lint, "eslint", "", slices.Concat(findings(100, "quotes", false), findings(1, "no-undef", false), findings(100, "quotes", false))...)},
 			[]string{"  | app.js:1 no-undef is wrong\n  | x200 quotes is wrong (first: app.js:1)"},
 		},
@@ -110,7 +110,7 @@ func TestWhatACrowdedSummaryKeeps(t *testing.T) {
 			[]string{"FAIL eslint", "FAIL tsc", "TS2322"},
 		},
 		"a count of the passes": {
-			times(40, func(i int) checks.Result { return passing(checks.Routes, fmt.Sprint("/", i), "200") }),
+			generate(40, func(i int) checks.Result { return passing(checks.Routes, fmt.Sprint("/", i), "200") }),
 			[]string{"OK   /16 -- 200\n... 24 more OK: "},
 		},
 	} {
@@ -132,8 +132,8 @@ func TestStateShrinksOnlyAKindThatPassed(t *testing.T) {
 	}
 }
 
-func TestShowHasRoomForWhatASummaryCut(t *testing.T) {
-	long := checks.Failure{Name: "TestReport", Message: "differs", Detail: times(70, func(i int) string { return fmt.Sprint(strings.Repeat("-", 100), " row ", i) })}
+func TestShowPrintsWhatASummaryCut(t *testing.T) {
+	long := checks.Failure{Name: "TestReport", Message: "differs", Detail: generate(70, func(i int) string { return fmt.Sprint(strings.Repeat("-", 100), " row ", i) })}
 	results := []checks.Result{failing(checks.Tests, "unit", "", long, checks.Failure{Name: "TestOther", Message: "failed"})}
 	if summary := reporters.Summary(results); strings.Contains(summary, "row 70") || !strings.Contains(summary, "lines of detail: verify show") {
 		t.Errorf("summary:\n%s", summary)

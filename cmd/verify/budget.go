@@ -30,7 +30,7 @@ packs, the summaries and its MCP servers. The exit code is 1 above 40% of the wi
 	flags := cmd.Flags()
 	flags.StringVar(&options.Agent, "agent", "", "measure for `NAME`: "+strings.Join(agents.Names(), ", ")+" (default: the first with files in the project)")
 	flags.IntVar(&options.Window, "window", 200_000, "the context window holds `N` tokens")
-	flags.BoolVar(&options.Ask, "mcp", false, "start each MCP server and ask for its tools")
+	flags.BoolVar(&options.StartServers, "mcp", false, "start each MCP server and ask for its tools")
 	flags.DurationVar(&options.Timeout, "timeout", 20*time.Second, "give each MCP server `TIME` to answer")
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -43,7 +43,7 @@ func (a *app) budget(ctx context.Context, options budget.Options) error {
 	if a.format != formatText && a.format != formatJSON {
 		return errors.New("a budget is text or json\nhint: leave out --format, or write --format json")
 	}
-	if err := a.describeProject(ctx, &options); err != nil {
+	if err := a.addProjectOptions(ctx, &options); err != nil {
 		return err
 	}
 	report, err := budget.Measure(ctx, options)
@@ -63,12 +63,12 @@ func (a *app) budget(ctx context.Context, options budget.Options) error {
 	return err
 }
 
-// describeProject does without a checks.toml, since an agent has a budget anyway.
-func (a *app) describeProject(ctx context.Context, options *budget.Options) (err error) {
+// addProjectOptions accepts a missing checks.toml, because an agent has a budget without one.
+func (a *app) addProjectOptions(ctx context.Context, options *budget.Options) (err error) {
 	if options.Dir, err = config.RealFolder(a.dir); err != nil {
 		return err
 	}
-	home, _ := os.UserHomeDir() // without one there are no user files
+	home, _ := os.UserHomeDir() // without a home directory there are no user files
 	options.Home, options.Version = filepath.Clean(home), version()
 	p, err := a.open()
 	if errors.Is(err, config.ErrNotFound) {

@@ -23,7 +23,7 @@ summaries. Other settings and hooks stay as they are.
 The hooks run the commands of checks.toml with your rights, outside any sandbox.`,
 		Example:   "  verify install claude\n  verify install git codex",
 		ValidArgs: install.Targets(),
-		Args:      knownTargets,
+		Args:      checkTargets,
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			file, err := config.Find(a.dir, a.configFile)
 			if err != nil {
@@ -40,10 +40,10 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Short:     "Remove verify's hooks for git or an agent from this project",
 		Example:   "  verify uninstall claude\n  verify uninstall git codex",
 		ValidArgs: install.Targets(),
-		Args:      knownTargets,
+		Args:      checkTargets,
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			file, err := config.Find(a.dir, a.configFile)
-			if errors.Is(err, config.ErrNotFound) { // hooks can outlive the configuration
+			if errors.Is(err, config.ErrNotFound) { // checks.toml may have been deleted first
 				file, err = filepath.Abs(a.path(config.FileName))
 			}
 			if err != nil {
@@ -54,7 +54,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 	}
 }
 
-func knownTargets(cmd *cobra.Command, targets []string) error {
+func checkTargets(cmd *cobra.Command, targets []string) error {
 	hint := "hint: choose from " + strings.Join(cmd.ValidArgs, ", ")
 	if len(targets) == 0 {
 		return fmt.Errorf("%s needs git or an agent's name\n%s", cmd.Name(), hint)

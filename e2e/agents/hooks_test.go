@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package agents tries verify with the real agent CLIs, against a mock model.
+// Package agents tests verify with the real agent CLIs, against a mock model.
 package agents
 
 import (
@@ -16,7 +16,7 @@ func TestMain(m *testing.M) {
 	rig.Main(m)
 }
 
-// The linter reports each line of the file findings. The wait suits a loaded machine.
+// The linter reports each line of the file "findings". The long wait is for slow machines.
 const findingsConfig = `[hooks]
 wait = "30s"
 
@@ -27,9 +27,9 @@ inputs = ["findings"]
 `
 
 const (
-	oldFinding = "src/cart.js:3:1: total is 2138, want 2139"
-	oldMessage = "total is 2138, want 2139"
-	sentBack   = "not recorded when this conversation began"
+	oldFinding     = "src/cart.js:3:1: total is 2138, want 2139"
+	oldMessage     = "total is 2138, want 2139"
+	forcedTurnText = "not recorded when this conversation began"
 )
 
 var withStopHooks = []string{"claude", "codex", "gemini", "copilot"}
@@ -52,14 +52,14 @@ func wantRequests(t *testing.T, requests []rig.Request, n int) {
 	}
 }
 
-func wantTimes(t *testing.T, request rig.Request, text string, n int) {
+func wantCount(t *testing.T, request rig.Request, text string, n int) {
 	t.Helper()
 	if got := strings.Count(request.Text, text); got != n {
 		t.Errorf("request %d holds %q %d times, want %d", request.Number, text, got, n)
 	}
 }
 
-func wantSome(t *testing.T, request rig.Request, text string) {
+func wantContains(t *testing.T, request rig.Request, text string) {
 	t.Helper()
 	if !strings.Contains(request.Text, text) {
 		t.Errorf("request %d does not hold %q", request.Number, text)
@@ -71,8 +71,8 @@ func TestAFailingSummaryReachesTheModelOnce(t *testing.T) {
 		setUp(r, oldFinding, agent)
 		requests := r.Prompt("say ok")
 		wantRequests(t, requests, 1)
-		wantTimes(t, requests[0], "FAIL style", 1)
-		wantTimes(t, requests[0], oldMessage, 1)
+		wantCount(t, requests[0], "FAIL style", 1)
+		wantCount(t, requests[0], oldMessage, 1)
 	})
 }
 
@@ -80,7 +80,7 @@ func TestAProjectBelowTheRepositorysRoot(t *testing.T) {
 	eachAgent(t, rig.Agents, func(t *testing.T, r *rig.Rig, agent string) {
 		r.Dir = filepath.Join(r.Dir, "my web")
 		setUp(r, oldFinding, agent)
-		wantTimes(t, r.Prompt("say ok")[0], oldMessage, 1)
+		wantCount(t, r.Prompt("say ok")[0], oldMessage, 1)
 	})
 }
 
@@ -92,14 +92,14 @@ func TestANewFailureForcesOneMoreTurn(t *testing.T) {
 		}
 		requests := r.Prompt("change something")
 		wantRequests(t, requests, 3) // the edit, the end of the turn, the forced turn
-		wantTimes(t, requests[1], "RATE IS UNDEFINED", 0)
-		wantSome(t, requests[2], "RATE IS UNDEFINED")
-		wantSome(t, requests[2], sentBack)
-		wantTimes(t, requests[2], "## Orientation", 1)
+		wantCount(t, requests[1], "RATE IS UNDEFINED", 0)
+		wantContains(t, requests[2], "RATE IS UNDEFINED")
+		wantContains(t, requests[2], forcedTurnText)
+		wantCount(t, requests[2], "## Orientation", 1)
 	})
 }
 
-func TestAnAgentThatKeepsFailingIsLetGo(t *testing.T) {
+func TestForcedTurnsAreCapped(t *testing.T) {
 	eachAgent(t, withStopHooks, func(t *testing.T, r *rig.Rig, agent string) {
 		setUp(r, "", agent)
 		r.Act = func(request rig.Request) string {
@@ -128,7 +128,7 @@ func TestAConfigurationThatTheAgentBrokeForcesOneMoreTurn(t *testing.T) {
 		}
 		requests := r.Prompt("change something")
 		wantRequests(t, requests, 3)
-		wantSome(t, requests[2], "checks.toml:")
+		wantContains(t, requests[2], "checks.toml:")
 	})
 }
 
@@ -136,7 +136,7 @@ func TestABadConfigurationReachesTheModel(t *testing.T) {
 	eachAgent(t, rig.Agents, func(t *testing.T, r *rig.Rig, agent string) {
 		setUp(r, "", agent)
 		r.Write(map[string]string{"checks.toml": "[[oops\n"})
-		wantSome(t, r.Prompt("say ok")[0], "ERR  verify -- not run: checks.toml")
+		wantContains(t, r.Prompt("say ok")[0], "ERR  verify -- not run: checks.toml")
 	})
 }
 
@@ -152,7 +152,7 @@ func TestTheLargestStateArrivesWhole(t *testing.T) {
 		r.Write(map[string]string{"checks.toml": config})
 		request := r.Prompt("say ok")[0]
 		for _, kind := range []string{"Route", "Test", "Lint", "DOM"} {
-			wantTimes(t, request, "## "+kind+" Verification", 1)
+			wantCount(t, request, "## "+kind+" Verification", 1)
 		}
 	})
 }
@@ -167,13 +167,13 @@ func TestCopilotWithClaudesHooks(t *testing.T) {
 			}
 			requests := r.Prompt("change something")
 			wantRequests(t, requests, 3)
-			wantTimes(t, requests[0], oldMessage, 1)
-			wantTimes(t, requests[2], sentBack, 1)
+			wantCount(t, requests[0], oldMessage, 1)
+			wantCount(t, requests[2], forcedTurnText, 1)
 		})
 	}
 }
 
-func TestClaudeIsJudgedOnItsProjectAfterACd(t *testing.T) {
+func TestClaudeKeepsItsProjectAfterACd(t *testing.T) {
 	r := rig.New(t, "claude")
 	setUp(r, "", "claude")
 	r.Write(map[string]string{"example/checks.toml": "lint = [{ run = \"true\" }]\n"})
@@ -183,7 +183,7 @@ func TestClaudeIsJudgedOnItsProjectAfterACd(t *testing.T) {
 	wantRequests(t, r.Prompt("change something"), 3)
 }
 
-func TestAConversationThatGoesOnHearsOfAChange(t *testing.T) {
+func TestAResumedConversationGetsTheNewState(t *testing.T) {
 	resume := map[string][]string{
 		"claude": {"--continue"}, "codex": {"resume", "--last", "-"}, "gemini": {"--resume", "latest"},
 		"copilot": {"--continue"}, "opencode": {"--continue"},
@@ -193,8 +193,8 @@ func TestAConversationThatGoesOnHearsOfAChange(t *testing.T) {
 		r.Prompt("the first prompt")
 		r.Write(map[string]string{"findings": oldFinding + "\n"})
 		request := r.Prompt("the second prompt", resume[agent]...)[0]
-		wantSome(t, request, "the first prompt")
-		wantTimes(t, request, oldMessage, 1)
+		wantContains(t, request, "the first prompt")
+		wantCount(t, request, oldMessage, 1)
 	})
 }
 
@@ -204,6 +204,6 @@ func TestPromptsAreSentWithoutVerify(t *testing.T) {
 		r.Run("", "sh", "-c", `for file in $(git ls-files -o '.*.js*'); do sed -i.old 's/"verify\([ "]\)/"no-such-program\1/' "$file"; done`)
 		requests := r.Prompt("say ok")
 		wantRequests(t, requests, 1)
-		wantTimes(t, requests[0], oldMessage, 0)
+		wantCount(t, requests[0], oldMessage, 0)
 	})
 }

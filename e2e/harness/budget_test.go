@@ -13,7 +13,7 @@ import (
 	"github.com/verify/verify/internal/budget"
 )
 
-func rows(t *testing.T, r *rig.Rig, flags ...string) map[string]budget.Row {
+func budgetRows(t *testing.T, r *rig.Rig, flags ...string) map[string]budget.Row {
 	t.Helper()
 	var report budget.Report
 	if err := json.Unmarshal([]byte(r.Run("", append([]string{"verify", "budget", "--format", "json"}, flags...)...)), &report); err != nil {
@@ -26,7 +26,7 @@ func rows(t *testing.T, r *rig.Rig, flags ...string) map[string]budget.Row {
 	return byName
 }
 
-// The expected figures are of the raw tools/list replies, counted with gpt-tokenizer 4.1.2.
+// The expected figures are the raw tools/list replies, counted with gpt-tokenizer 4.1.2.
 func TestBudgetOfRealBrowserServers(t *testing.T) {
 	r := rig.New(t, "claude")
 	r.Write(map[string]string{".mcp.json": `{"mcpServers": {
@@ -35,7 +35,7 @@ func TestBudgetOfRealBrowserServers(t *testing.T) {
 			"command": "chrome-devtools-mcp", "args": ["--no-usage-statistics", "--no-performance-crux"],
 			"env": {"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS": "1"}
 		}}}`})
-	measured := rows(t, r, "--mcp", "--timeout", "2m")
+	measured := budgetRows(t, r, "--mcp", "--timeout", "2m")
 	for name, want := range map[string]float64{"playwright": 4589, "devtools": 7173} {
 		t.Logf("%+v", measured[name])
 		if math.Abs(float64(measured[name].Tokens)-want) > want/10 {
@@ -59,7 +59,7 @@ func TestBudgetListsTheInstructionFilesThatAgentsSend(t *testing.T) {
 		t.Run(agent, func(t *testing.T) {
 			r := rig.New(t, agent)
 			r.Write(files)
-			listed, requests := rows(t, r, "--agent", agent), r.Prompt("hello")
+			listed, requests := budgetRows(t, r, "--agent", agent), r.Prompt("hello")
 			for name := range files {
 				sent := slices.ContainsFunc(requests, func(q rig.Request) bool { return strings.Contains(q.Text, "marker of "+name+" ends") })
 				if _, counted := listed[name]; counted != sent {

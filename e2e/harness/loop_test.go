@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package harness holds `verify loop` and `verify budget` against the real agents and MCP servers.
+// Package harness tests `verify loop` and `verify budget` with the real agents and MCP servers.
 package harness
 
 import (
@@ -26,8 +26,8 @@ test("tax", () => assert.equal(cart.tax, 20));
 `,
 }
 
-// mendOne is a model that mends one failure of its prompt, and then ends its turn.
-func mendOne() func(rig.Request) string {
+// fixOnePerTurn is a model that fixes one failure from its prompt, and then ends its turn.
+func fixOnePerTurn() func(rig.Request) string {
 	pending := []struct{ failure, command string }{
 		{"FAIL total", "echo 'exports.total = 10;' >>cart.js"},
 		{"FAIL tax", "echo 'exports.tax = 20;' >>cart.js"},
@@ -43,8 +43,8 @@ func mendOne() func(rig.Request) string {
 	}
 }
 
-func loop(r *rig.Rig) string {
-	r.Act = mendOne()
+func runLoop(r *rig.Rig) string {
+	r.Act = fixOnePerTurn()
 	return r.Run("", slices.Concat([]string{"verify", "loop", "PROMPT.md", "--role", "fixer", "--"}, r.Argv)...)
 }
 
@@ -53,7 +53,7 @@ func TestALoopGoesFromRedToGreen(t *testing.T) {
 		t.Run(agent, func(t *testing.T) {
 			r := rig.New(t, agent)
 			r.Write(brokenCart)
-			out := loop(r)
+			out := runLoop(r)
 			wanted := []string{"fixed total; 1 failing", "fixed tax; 0 failing", "done after 2 iterations"}
 			if agent != "copilot" { // it reports no tokens
 				wanted = append(wanted, fmt.Sprintf("0 failing; %d tokens in, %d out", 2*rig.InputTokens, 2*rig.OutputTokens))
@@ -71,13 +71,13 @@ func TestInstalledHooksDoNotRepeatALoopsState(t *testing.T) {
 	r := rig.New(t, "claude")
 	r.Write(brokenCart)
 	r.Run("", "verify", "install", "claude")
-	loop(r)
+	runLoop(r)
 	if n := strings.Count(r.Requests()[0].Text, "## Test Verification"); n != 1 {
 		t.Errorf("the first request holds the summary %d times", n)
 	}
 }
 
-// docs/harness.md rests on this when it says what --system saves.
+// This backs what docs/harness.md says about the tokens that --system saves.
 func TestSystemTextDoesNotUnloadTheInstructionFile(t *testing.T) {
 	r := rig.New(t, "claude")
 	r.Write(map[string]string{"CLAUDE.md": "marker-of-the-file\n"})

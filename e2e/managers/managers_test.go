@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package managers tries the git hook under the real hook managers.
+// Package managers tests the git hook under the real hook managers.
 package managers
 
 import (
@@ -16,9 +16,9 @@ func TestMain(m *testing.M) {
 }
 
 type manager struct {
-	// config takes the entry that install prints, if it prints one.
+	// config is the file for the entry that install prints, if any.
 	config, activate string
-	// inCI runs the hook with no commit under way.
+	// inCI is the command that runs the hook without a commit.
 	inCI string
 }
 
@@ -32,7 +32,7 @@ func TestCommitsUnderEachManager(t *testing.T) {
 			testenv.Need(t, name)
 			r := setUp(t, m)
 			for _, step := range []struct {
-				script, says string
+				script, want string
 				passes       bool
 			}{
 				{"git add -A; git commit -m first", "1 passed", true},
@@ -45,8 +45,8 @@ func TestCommitsUnderEachManager(t *testing.T) {
 				{"git worktree add tree; cd tree; " + m.activate + "; echo more >>b.js; git commit -am tree", "b.js:1", false},
 			} {
 				out, _, err := r.Try("", "sh", "-c", "exec 2>&1; "+step.script)
-				if (err == nil) != step.passes || !strings.Contains(out, step.says) {
-					t.Fatalf("%s: %v; want %q in:\n%s", step.script, err, step.says, out)
+				if (err == nil) != step.passes || !strings.Contains(out, step.want) {
+					t.Fatalf("%s: %v; want %q in:\n%s", step.script, err, step.want, out)
 				}
 			}
 		})

@@ -20,7 +20,7 @@ func writeJSON(w http.ResponseWriter, value object) {
 	fmt.Fprint(w, encode(value))
 }
 
-func stream(w http.ResponseWriter, events ...object) {
+func writeEvents(w http.ResponseWriter, events ...object) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
 		if name, ok := event["type"]; ok {
@@ -30,7 +30,7 @@ func stream(w http.ResponseWriter, events ...object) {
 	}
 }
 
-func anthropic(w http.ResponseWriter, r reply) {
+func writeAnthropic(w http.ResponseWriter, r reply) {
 	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "ok"}, "end_turn"
 	if r.tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + r.id, "name": r.tool, "input": object{}}
@@ -43,7 +43,7 @@ func anthropic(w http.ResponseWriter, r reply) {
 		writeJSON(w, message)
 		return
 	}
-	stream(w,
+	writeEvents(w,
 		object{"type": "message_start", "message": message},
 		object{"type": "content_block_start", "index": 0, "content_block": block},
 		object{"type": "content_block_delta", "index": 0, "delta": delta},
@@ -53,7 +53,7 @@ func anthropic(w http.ResponseWriter, r reply) {
 	)
 }
 
-func responses(w http.ResponseWriter, r reply) {
+func writeOpenAIResponse(w http.ResponseWriter, r reply) {
 	item := object{"type": "message", "id": "msg_" + r.id, "role": "assistant", "content": []object{{"type": "output_text", "text": "ok", "annotations": []any{}}}}
 	if script, ok := r.input.(string); ok {
 		item = object{"type": "custom_tool_call", "call_id": "call_" + r.id, "name": r.tool, "input": script}
@@ -61,14 +61,14 @@ func responses(w http.ResponseWriter, r reply) {
 		item = object{"type": "function_call", "call_id": "call_" + r.id, "name": r.tool, "arguments": encode(r.input)}
 	}
 	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens}
-	stream(w,
+	writeEvents(w,
 		object{"type": "response.created", "response": object{"id": "resp_" + r.id}},
 		object{"type": "response.output_item.done", "output_index": 0, "item": item},
 		object{"type": "response.completed", "response": object{"id": "resp_" + r.id, "status": "completed", "output": []object{item}, "usage": usage}},
 	)
 }
 
-func chat(w http.ResponseWriter, r reply) {
+func writeOpenAIChat(w http.ResponseWriter, r reply) {
 	message, reason := object{"role": "assistant", "content": "ok"}, "stop"
 	if r.tool != "" {
 		call := object{"index": 0, "id": "call_" + r.id, "type": "function", "function": object{"name": r.tool, "arguments": encode(r.input)}}
@@ -83,14 +83,14 @@ func chat(w http.ResponseWriter, r reply) {
 		writeJSON(w, body("chat.completion", object{"message": message, "finish_reason": reason}, usage))
 		return
 	}
-	stream(w,
+	writeEvents(w,
 		body("chat.completion.chunk", object{"delta": message, "finish_reason": nil}, nil),
 		body("chat.completion.chunk", object{"delta": object{}, "finish_reason": reason}, usage),
 	)
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
-func gemini(w http.ResponseWriter, r reply) {
+func writeGemini(w http.ResponseWriter, r reply) {
 	part := object{"text": "ok"}
 	if r.tool != "" {
 		part = object{"functionCall": object{"name": r.tool, "args": r.input}}
@@ -100,7 +100,7 @@ func gemini(w http.ResponseWriter, r reply) {
 		"usageMetadata": object{"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens},
 	}
 	if r.streamed {
-		stream(w, body)
+		writeEvents(w, body)
 	} else {
 		writeJSON(w, body)
 	}

@@ -10,12 +10,12 @@ import (
 // Agents names the CLIs that the rig can drive.
 var Agents = []string{"claude", "codex", "gemini", "copilot", "opencode"}
 
-// cli is how one agent is pointed at the model, with its approvals waived.
+// cli points an agent at the mock model, and turns off its approval prompts.
 type cli struct {
 	env []string
 	// files go into the home folder.
 	files map[string]string
-	// argv runs the prompt on standard input and prints JSON.
+	// argv reads the prompt from stdin and prints JSON.
 	argv []string
 }
 

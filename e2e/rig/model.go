@@ -28,7 +28,7 @@ type Request struct {
 	Text string
 }
 
-// model stands in for the model APIs of Anthropic, OpenAI and Google.
+// model mocks the APIs of Anthropic, OpenAI and Google.
 type model struct {
 	act func(Request) (shell string)
 
@@ -37,7 +37,7 @@ type model struct {
 	replies  int
 }
 
-// reply is the model's answer: a call of the tool, or else the word "ok".
+// reply is the model's answer: a tool call, or "ok" if tool is empty.
 type reply struct {
 	id, model, tool string
 	input           any
@@ -49,15 +49,15 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, path := gjson.ParseBytes(data), strings.ToLower(r.URL.Path)
 	switch {
 	case strings.HasSuffix(path, "/messages"):
-		anthropic(w, m.answer(body))
+		writeAnthropic(w, m.answer(body))
 	case strings.HasSuffix(path, "/responses"):
-		responses(w, m.answer(body))
+		writeOpenAIResponse(w, m.answer(body))
 	case strings.HasSuffix(path, "/chat/completions"):
-		chat(w, m.answer(body))
+		writeOpenAIChat(w, m.answer(body))
 	case strings.HasSuffix(path, "generatecontent"):
 		answer := m.answer(body)
 		answer.streamed = strings.Contains(path, ":stream")
-		gemini(w, answer)
+		writeGemini(w, answer)
 	case strings.HasSuffix(path, "tokens"):
 		writeJSON(w, object{"input_tokens": InputTokens, "totalTokens": InputTokens})
 	default:
@@ -72,7 +72,7 @@ func (m *model) answer(body gjson.Result) reply {
 	answer := reply{id: fmt.Sprint(m.replies), model: body.Get("model").Str, streamed: body.Get("stream").Bool()}
 	tools := toolNames(body)
 	if len(tools) == 0 {
-		return answer // a side call, as for a title
+		return answer // not an agent step, such as a request for a title
 	}
 	request := Request{Number: len(m.requests) + 1, Text: strings.Join(allStrings(body), "\n")}
 	m.requests = append(m.requests, request)
@@ -83,7 +83,7 @@ func (m *model) answer(body gjson.Result) reply {
 }
 
 func toolNames(body gjson.Result) (names []string) {
-	// Codex sends its tools as an input item, in namespaces.
+	// Codex 0.177.3 sends its tools as an input item, grouped in namespaces.
 	for _, tool := range slices.Concat(body.Get("tools").Array(), body.Get("input.0.tools").Array()) {
 		for _, path := range []string{"name", "function.name", "functionDeclarations.#.name", "tools.#.name"} {
 			names = append(names, allStrings(tool.Get(path))...)
@@ -104,7 +104,7 @@ func allStrings(value gjson.Result) (found []string) {
 	return found
 }
 
-// shellCall asks for a command through whichever shell tool the CLI offers.
+// shellCall runs a command through whichever shell tool the CLI offers.
 func shellCall(offered []string, command string) (tool string, input any) {
 	arguments, _ := json.Marshal(object{"cmd": command})
 	inputs := object{

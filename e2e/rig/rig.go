@@ -1,7 +1,7 @@
 //go:build e2e
 
-// Package rig runs real agent CLIs against a mock model on loopback, and keeps
-// what they send it. A CLI gets an empty environment, a fresh home folder, a
+// Package rig runs real agent CLIs against a mock model on loopback, and records
+// their requests. A CLI gets an empty environment, a fresh home directory, a
 // dummy key, and a proxy that refuses everything.
 package rig
 
@@ -20,19 +20,19 @@ import (
 	"time"
 )
 
-const commandLimit = 5 * time.Minute
+const commandTimeout = 5 * time.Minute
 
-// programs is the folder that holds the verify under test.
-var programs string
+// binDir holds the verify under test.
+var binDir string
 
 // Main is a suite's TestMain. It builds verify, and runs the tests.
 func Main(m *testing.M) {
 	var err error
-	if programs, err = os.MkdirTemp("", "verify-rig-"); err != nil {
+	if binDir, err = os.MkdirTemp("", "verify-rig-"); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(programs)
-	if out, err := exec.Command("go", "build", "-o", programs, "github.com/verify/verify/cmd/verify").CombinedOutput(); err != nil {
+	defer os.RemoveAll(binDir)
+	if out, err := exec.Command("go", "build", "-o", binDir, "github.com/verify/verify/cmd/verify").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, out))
 	}
 	m.Run()
@@ -40,12 +40,11 @@ func Main(m *testing.M) {
 
 // Rig is one agent's CLI, its model, and a git repository to work in.
 type Rig struct {
-	// Dir is where commands run: at first, the repository's root.
+	// Dir is where commands run. It starts as the repository's root.
 	Dir string
-	// Argv runs the agent on the prompt on its standard input, and prints JSON.
+	// Argv runs the agent, which reads the prompt from stdin and prints JSON.
 	Argv []string
-	// Act, if set, is the model. It returns a shell command for the agent to
-	// run, or nothing to end the turn.
+	// Act, if set, returns the shell command that the model asks for, or "" to end the turn.
 	Act func(Request) (shell string)
 
 	t     *testing.T
@@ -53,8 +52,8 @@ type Rig struct {
 	model *model
 }
 
-// New prepares the named agent, which must be on PATH. Without a name, it
-// gives the repository and the empty environment alone.
+// New prepares the named agent, which must be on PATH. Without a name, it prepares
+// only the repository and the environment.
 func New(t *testing.T, agent string) *Rig {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
@@ -87,7 +86,7 @@ func serve(t *testing.T, handler http.Handler) string {
 func emptyEnvironment(t *testing.T, home string) []string {
 	proxy := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	env := []string{
-		"HOME=" + home, "TMPDIR=" + t.TempDir(), "PATH=" + programs + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"HOME=" + home, "TMPDIR=" + t.TempDir(), "PATH=" + binDir + string(filepath.ListSeparator) + os.Getenv("PATH"),
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb", "DO_NOT_TRACK=1",
 		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}
@@ -98,7 +97,7 @@ func emptyEnvironment(t *testing.T, home string) []string {
 	return env
 }
 
-// Write puts files below Dir.
+// Write creates files below Dir.
 func (r *Rig) Write(files map[string]string) {
 	r.t.Helper()
 	writeFiles(r.t, r.Dir, files)
@@ -119,14 +118,14 @@ func writeFiles(t *testing.T, dir string, files map[string]string) {
 
 // Try runs a command in Dir, in the agent's environment, with verify on PATH.
 func (r *Rig) Try(stdin string, argv ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(r.t.Context(), commandLimit)
+	ctx, cancel := context.WithTimeout(r.t.Context(), commandTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "env", argv...) // env looks at the command's PATH, not at ours
-	var out, diagnostics bytes.Buffer
+	cmd := exec.CommandContext(ctx, "env", argv...) // env searches the command's PATH, not the test's
+	var out, errOut bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, r.env, 5*time.Second
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &diagnostics
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errOut
 	err = cmd.Run()
-	return out.String(), diagnostics.String(), err
+	return out.String(), errOut.String(), err
 }
 
 // Run is Try for a command that must succeed.
@@ -147,7 +146,7 @@ func (r *Rig) Prompt(text string, args ...string) []Request {
 	return r.Requests()[before:]
 }
 
-// Requests returns all that the model has been asked so far.
+// Requests returns every request so far.
 func (r *Rig) Requests() []Request {
 	r.model.mu.Lock()
 	defer r.model.mu.Unlock()

@@ -20,23 +20,23 @@ import (
 	"github.com/verify/verify/reporters"
 )
 
-// limitPercent is the share of the window above which too little is left for the work.
+// limitPercent is the largest share of the context window that passes.
 const limitPercent = 40
 
 // Options says whose context to measure.
 type Options struct {
-	// Agent is empty for the one that the project has files for.
+	// Agent, if empty, is chosen by the files in the project.
 	Agent  string
 	Window int
-	// Dir is the absolute folder where the agent is started, and Home the user's.
+	// Dir is the absolute directory where the agent starts, and Home the user's home.
 	Dir, Home string
-	// Config is nil in a project without one. Results are its last ones.
+	// Config is nil without a checks.toml. Results are the stored results.
 	Config  *config.Config
 	Results []checks.Result
-	// Ask starts each MCP server, and gives it Timeout to list its tools.
-	Ask     bool
-	Timeout time.Duration
-	Version string
+	// StartServers starts each MCP server, which has Timeout to list its tools.
+	StartServers bool
+	Timeout      time.Duration
+	Version      string
 }
 
 // Report is a measured budget.
@@ -58,12 +58,11 @@ type Row struct {
 	Tokens int    `json:"tokens"`
 	// Deferred tokens load only on demand, and are not in the total.
 	Deferred bool `json:"deferred,omitempty"`
-	// Unmeasured marks a row whose size is not known.
+	// Unmeasured marks a row whose size is unknown.
 	Unmeasured bool   `json:"unmeasured,omitempty"`
 	Note       string `json:"note,omitempty"`
 }
 
-// The groups of rows.
 const (
 	groupBuiltIn      = "built-in"
 	groupInstructions = "instructions"
@@ -72,7 +71,7 @@ const (
 	groupMCP          = "mcp"
 )
 
-// Measure takes the budget. It runs no check, and starts no server unless asked to.
+// Measure counts the tokens. It runs no check, and starts servers only with StartServers.
 func Measure(ctx context.Context, options Options) (Report, error) {
 	dirs := findDirs(ctx, options)
 	agent, err := chooseAgent(options.Agent, dirs.Repo)
@@ -130,8 +129,7 @@ func chooseAgent(name, repo string) (agents.Agent, error) {
 	return agents.All()[0], nil
 }
 
-// addPacks counts conditional packs too, so that the verdict does not come and
-// go with the files that happen to be changed.
+// addPacks also counts conditional packs, so that the verdict does not depend on which files are changed.
 func (r *Report) addPacks(ctx context.Context, cfg *config.Config) {
 	packs, problems := prompt.AllPacks(ctx, cfg)
 	r.Warnings = append(r.Warnings, problems...)

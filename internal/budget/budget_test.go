@@ -9,7 +9,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// measure takes the budget of app/, a repository among the files, for a user whose home is home/.
+// measure writes the files and measures the repository app/, with home/ as the home directory.
 func measure(t *testing.T, options Options, files map[string]string) (Report, testenv.Project) {
 	t.Helper()
 	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME", "ENABLE_TOOL_SEARCH"} {
@@ -73,7 +73,7 @@ func TestImports(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatTheAgentKeepsOfAFileCounts(t *testing.T) {
+func TestTextThatTheAgentDropsIsNotCounted(t *testing.T) {
 	files := map[string]string{"app/AGENTS.md": "<!--" + strings.Repeat(" word", 100_000) + "-->"}
 	if claude, _ := measure(t, Options{}, files); claude.Rows[1].Tokens != 0 {
 		t.Errorf("claude drops comments: %+v", claude.Rows[1])

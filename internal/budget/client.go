@@ -27,20 +27,20 @@ import (
 )
 
 const (
-	// The last protocol that opens with initialize. Older servers may hang or
-	// exit on the request with which later ones open.
+	// initializeProtocol is the last MCP version that starts with an initialize request.
+	// Older servers may hang or exit on the first request of a later version.
 	initializeProtocol = "2025-11-25"
 	maxTools           = 10_000
 	maxMessage         = 64 << 20
 )
 
-// ask has the server list its tools, and leaves none of its processes behind.
-func (s server) ask(ctx context.Context, options Options) listing {
+// fetchTools asks the server for its tools, and then stops all its processes.
+func (s server) fetchTools(ctx context.Context, options Options) listing {
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
-	l := s.list(ctx, options, initializeProtocol)
+	l := s.connect(ctx, options, initializeProtocol)
 	if _, refused := errors.AsType[*jsonrpc.Error](l.err); refused && ctx.Err() == nil {
-		if latest := s.list(ctx, options, ""); latest.err == nil {
+		if latest := s.connect(ctx, options, ""); latest.err == nil {
 			return latest
 		}
 	}
@@ -49,68 +49,67 @@ func (s server) ask(ctx context.Context, options Options) listing {
 	case ctx.Err() != nil:
 		l.err = fmt.Errorf("timed out after %s; raise --timeout", options.Timeout)
 	default:
-		l.err = errors.New(s.withoutSecrets(l.err.Error(), options.Dir))
+		l.err = errors.New(s.redactSecrets(l.err.Error(), options.Dir))
 	}
 	return l
 }
 
-func (s server) list(ctx context.Context, options Options, protocol string) listing {
+func (s server) connect(ctx context.Context, options Options, protocol string) listing {
 	client := mcp.NewClient(&mcp.Implementation{Name: "verify", Version: options.Version}, nil)
 	if len(s.Command) == 0 {
 		if s.URL == "" {
 			return listing{err: errors.New("it has neither a command nor a url")}
 		}
-		return s.converse(ctx, client, s.remote(ctx), protocol)
+		return s.listTools(ctx, client, s.httpTransport(ctx), protocol)
 	}
 	if _, err := os.Stat(proc.Command{Root: options.Dir, Dir: s.Dir}.Folder()); err != nil {
 		return listing{err: fmt.Errorf("its folder %s does not exist", s.Dir)}
 	}
-	var complaints proc.Tail
-	transport, stop, err := s.start(ctx, options.Dir, &complaints)
+	var stderr proc.Tail
+	transport, stop, err := s.start(ctx, options.Dir, &stderr)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		err = errors.New(proc.NotFound(s.Command[0]))
 	}
 	if err != nil {
 		return listing{err: err}
 	}
-	l := s.converse(ctx, client, transport, protocol)
-	if exit, early := stop(); l.err != nil && early {
-		cause, _ := web.Cause(complaints.String(), checks.Target{Root: options.Dir, Dir: options.Dir}) // Node's last line is only its version
-		l.err = errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, cmp.Or(cause.Message, complaints.LastLine())), ": "))
+	l := s.listTools(ctx, client, transport, protocol)
+	if exit, exitedEarly := stop(); l.err != nil && exitedEarly {
+		cause, _ := web.Cause(stderr.String(), checks.Target{Root: options.Dir, Dir: options.Dir}) // Node's last line is its version, not the error
+		l.err = errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with %d: %s", exit.Code, cmp.Or(cause.Message, stderr.LastLine())), ": "))
 	}
 	return l
 }
 
-func (s server) converse(ctx context.Context, client *mcp.Client, transport mcp.Transport, protocol string) listing {
+func (s server) listTools(ctx context.Context, client *mcp.Client, transport mcp.Transport, protocol string) listing {
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {
 		return listing{err: err}
 	}
 	defer session.Close()
-	greeting := session.InitializeResult()
-	l, listed := listing{instructions: greeting.Instructions}, 0
+	initialized := session.InitializeResult()
+	l, listed := listing{instructions: initialized.Instructions}, 0
 	for tool, err := range session.Tools(ctx, nil) {
 		switch listed++; {
-		case err != nil && (greeting.Capabilities == nil || greeting.Capabilities.Tools == nil) && ctx.Err() == nil:
+		case err != nil && (initialized.Capabilities == nil || initialized.Capabilities.Tools == nil) && ctx.Err() == nil:
 			return l // it offers only prompts or resources
 		case err != nil:
 			return listing{err: err}
 		case listed > maxTools:
 			return listing{err: fmt.Errorf("it lists more than %d tools", maxTools)}
-		case s.offers(tool.Name):
+		case s.isEnabled(tool.Name):
 			l.tools = append(l.tools, tool)
 		}
 	}
 	return l
 }
 
-func (s server) offers(tool string) bool {
+func (s server) isEnabled(tool string) bool {
 	return !slices.Contains(s.Exclude, tool) && (len(s.Include) == 0 || slices.Contains(s.Include, "*") || slices.Contains(s.Include, tool))
 }
 
-// start runs the server under our supervision, since the SDK's own transport
-// ends only the first process, which is often just npx. stop tells whether the
-// server had exited by itself.
+// start runs the server through proc, because the CommandTransport of go-sdk v1.8.0 stops
+// only the first process, often just npx. stop reports whether the server had already exited.
 func (s server) start(ctx context.Context, dir string, stderr io.Writer) (transport mcp.Transport, stop func() (proc.Exit, bool), err error) {
 	stdin, requests, err := os.Pipe()
 	if err != nil {
@@ -132,29 +131,28 @@ func (s server) start(ctx context.Context, dir string, stderr io.Writer) (transp
 		case <-ctx.Done():
 			replies.Close()
 		}
-		early := ctx.Err() == nil
+		exitedEarly := ctx.Err() == nil
 		process.Stop()
 		stdout.Close()
 		requests.Close()
-		exited <- early
+		exited <- exitedEarly
 	}()
-	return &mcp.IOTransport{Reader: messagesOf(replies), Writer: keptOpen{requests}}, func() (proc.Exit, bool) {
+	return &mcp.IOTransport{Reader: onlyJSONRPC(replies), Writer: nopCloser{requests}}, func() (proc.Exit, bool) {
 		cancel()
 		replies.Close()
-		early := <-exited
-		return process.Exit(), early
+		exitedEarly := <-exited
+		return process.Exit(), exitedEarly
 	}, nil
 }
 
-// keptOpen leaves closing to the supervisor, lest the end of its input make the
-// server exit as if by itself.
-type keptOpen struct{ io.Writer }
+// nopCloser keeps the SDK from closing the server's stdin, which would look like an early exit.
+type nopCloser struct{ io.Writer }
 
-func (keptOpen) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
-// messagesOf drops the banners and log lines that many servers print among their
-// messages. Agents pass over them; the SDK would give up.
-func messagesOf(output io.Reader) io.ReadCloser {
+// onlyJSONRPC drops the banners and log lines that many servers print to stdout.
+// Agents ignore them, but go-sdk v1.8.0 ends the session.
+func onlyJSONRPC(output io.Reader) io.ReadCloser {
 	messages, filtered := io.Pipe()
 	go func() {
 		lines := bufio.NewScanner(output)
@@ -169,33 +167,33 @@ func messagesOf(output io.Reader) io.ReadCloser {
 	return messages
 }
 
-func (s server) remote(ctx context.Context) mcp.Transport {
+func (s server) httpTransport(ctx context.Context) mcp.Transport {
 	client := web.NewClient()
-	client.CheckRedirect = withinOrigin
-	client.Transport = withHeaders{ctx, client.Transport, s.Headers}
+	client.CheckRedirect = checkRedirect
+	client.Transport = headerTransport{ctx, client.Transport, s.Headers}
 	if s.SSE {
 		return &mcp.SSEClientTransport{Endpoint: s.URL, HTTPClient: client}
 	}
 	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
 }
 
-// withinOrigin follows a redirect that keeps the request as it was, as one from /mcp
-// to /mcp/ does. Another origin must not get the headers, which may hold a key.
-func withinOrigin(next *http.Request, earlier []*http.Request) error {
+// checkRedirect follows only a redirect with the same origin and method, such as
+// /mcp to /mcp/. Another origin must not get the headers, which may hold a key.
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if first := earlier[0]; !web.SameOrigin(first.URL, next.URL) || next.Method != first.Method || len(earlier) > web.MaxRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil
 }
 
-// withHeaders also holds every request to the time-out, even the one that ends the session.
-type withHeaders struct {
+// headerTransport adds the headers, and applies the timeout even to the request that ends the session.
+type headerTransport struct {
 	ctx     context.Context
 	next    http.RoundTripper
 	headers map[string]string
 }
 
-func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t headerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(t.ctx)
 	for name, value := range t.headers {
 		request.Header.Set(name, value)
@@ -203,8 +201,8 @@ func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.next.RoundTrip(request)
 }
 
-// withoutSecrets also shortens the server's URL, whose path or query may be its key.
-func (s server) withoutSecrets(message, dir string) string {
+// redactSecrets also cuts the server's URL to its host, because the path or query may hold a key.
+func (s server) redactSecrets(message, dir string) string {
 	if address, err := url.Parse(s.URL); err == nil && s.URL != "" {
 		message = strings.ReplaceAll(message, s.URL, address.Scheme+"://"+address.Host)
 	}

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// threeTools lists them on two pages, at a little over 100 tokens each.
+// threeTools is a server that lists three tools of just over 100 tokens each, on two pages.
 func threeTools(*http.Request) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: "three"}, &mcp.ServerOptions{PageSize: 2})
 	for _, name := range []string{"a", "b", "c"} {
@@ -33,7 +33,7 @@ func threeTools(*http.Request) *mcp.Server {
 	return s
 }
 
-func TestAskingALocalServer(t *testing.T) {
+func TestMeasuringALocalServer(t *testing.T) {
 	self, _ := os.Executable()
 	t.Setenv("ANSWER", "yes")
 	claude := func(more string) string {
@@ -56,7 +56,7 @@ func TestAskingALocalServer(t *testing.T) {
 			"app/opencode.json": fmt.Sprintf(`{"mcp": {"s": {"command": [%q], "environment": {"SERVE_MCP": "{env:ANSWER}"}}}}`, self),
 		}, 3, false},
 	} {
-		report, _ := measure(t, Options{Agent: c.agent, Ask: true}, c.files)
+		report, _ := measure(t, Options{Agent: c.agent, StartServers: true}, c.files)
 		row, counted := report.Rows[1], report.Total-report.Rows[0].Tokens
 		if row.Tokens/100 != c.tools || row.Deferred != c.deferred || counted == 0 || (counted < 100) != c.deferred {
 			t.Errorf("%s:\n%s", name, report.Table(false))
@@ -64,7 +64,7 @@ func TestAskingALocalServer(t *testing.T) {
 	}
 }
 
-func TestAskingARemoteServer(t *testing.T) {
+func TestMeasuringARemoteServer(t *testing.T) {
 	t.Setenv("DOCS_KEY", "correct-horse")
 	for transport, handler := range map[string]http.Handler{"http": mcp.NewStreamableHTTPHandler(threeTools, nil), "sse": mcp.NewSSEHandler(threeTools, nil)} {
 		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -77,12 +77,12 @@ func TestAskingARemoteServer(t *testing.T) {
 		settings := map[string]string{"app/.mcp.json": fmt.Sprintf(`{"mcpServers": {
 			"a": {"type": %q, "url": "%s/mcp", "headers": {"Authorization": "Bearer ${DOCS_KEY}"}},
 			"b": {"type": %[1]q, "url": "%[2]s/private-path"}}}`, transport, site.URL)}
-		report, _ := measure(t, Options{Agent: "copilot", Ask: true}, settings)
+		report, _ := measure(t, Options{Agent: "copilot", StartServers: true}, settings)
 		if report.Rows[1].Tokens/100 != 3 || !strings.Contains(report.Rows[2].Note, "Unauthorized") {
 			t.Errorf("%s:\n%s", transport, report.Table(false))
 		}
 		site.Close()
-		if report, _ = measure(t, Options{Agent: "copilot", Ask: true}, settings); strings.Contains(report.Table(false), "private-path") {
+		if report, _ = measure(t, Options{Agent: "copilot", StartServers: true}, settings); strings.Contains(report.Table(false), "private-path") {
 			t.Errorf("%s: a URL may hold a key:\n%s", transport, report.Table(false))
 		}
 	}
@@ -106,27 +106,27 @@ func TestARedirectIsFollowedWithinItsOriginOnly(t *testing.T) {
 		tools           int
 	}{{"http", "/mcp", 3}, {"http", "/old", 3}, {"sse", "/sse", 3}, {"http", "/loop", 0}, {"http", "/away", 0}} {
 		settings := fmt.Sprintf(`{"mcpServers": {"a": {"type": %q, "url": %q}}}`, c.transport, site.URL+c.path)
-		report, _ := measure(t, Options{Agent: "copilot", Ask: true}, map[string]string{"app/.mcp.json": settings})
+		report, _ := measure(t, Options{Agent: "copilot", StartServers: true}, map[string]string{"app/.mcp.json": settings})
 		if row := report.Rows[1]; row.Tokens/100 != c.tools || strings.Contains(row.Note, "Redirect") != (c.tools == 0) {
 			t.Errorf("%s:\n%s", c.path, report.Table(false))
 		}
 	}
 }
 
-func TestAServerThatHangsIsEndedWithItsChildren(t *testing.T) {
-	report, project := measure(t, Options{Ask: true, Timeout: 2 * time.Second}, map[string]string{
+func TestAHangingServerIsKilledWithItsChildren(t *testing.T) {
+	report, project := measure(t, Options{StartServers: true, Timeout: 2 * time.Second}, map[string]string{
 		"app/.mcp.json": `{"mcpServers": {"s": {"command": "sh", "args": ["-c", "sleep 600 & echo $! >child; wait"]}}}`,
 	})
 	if table := report.Table(false); !strings.Contains(table, "timed out after 2s") || !strings.Contains(table, "at least") {
 		t.Error(table)
 	}
 	if child := project.Read("app/child"); child != "" && testenv.Alive(child) {
-		t.Error("the server's child lives on")
+		t.Error("the server's child is still running")
 	}
 }
 
-func TestAServersComplaintIsQuotedWithoutItsSecrets(t *testing.T) {
-	report, _ := measure(t, Options{Ask: true}, map[string]string{
+func TestAServersStderrIsRedacted(t *testing.T) {
+	report, _ := measure(t, Options{StartServers: true}, map[string]string{
 		"app/.mcp.json": `{"mcpServers": {"s": {"command": "sh", "args": ["-c", "echo bad key $API_KEY >&2; exit 3"], "env": {"API_KEY": "correct-horse"}}}}`,
 	})
 	if note := report.Rows[1].Note; !strings.Contains(note, "exited with 3: bad key") || strings.Contains(note, "correct-horse") {
@@ -142,7 +142,7 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 		`{"command": "sh", "cwd": "gone"}`:     "its folder gone does not exist",
 		`{"command": "sh", "args": ["crash"]}`: "it exited with 1: Error: Cannot find module 'zod'",
 	} {
-		report, _ := measure(t, Options{Ask: true}, map[string]string{"app/.mcp.json": `{"mcpServers": {"s": ` + entry + `}}`, "app/server.js": "", "app/crash": crash})
+		report, _ := measure(t, Options{StartServers: true}, map[string]string{"app/.mcp.json": `{"mcpServers": {"s": ` + entry + `}}`, "app/server.js": "", "app/crash": crash})
 		if note := report.Rows[1].Note; !strings.Contains(note, want) {
 			t.Errorf("%s: %s", entry, note)
 		}

@@ -56,7 +56,7 @@ func (r *instructionReader) add(file, importer string, depth int) {
 	row.Tokens = tokens.Count(text)
 	r.report.Rows = append(r.report.Rows, row)
 	if depth < r.ImportDepth && (depth > 0 || r.ImportsFrom == nil || slices.Contains(r.ImportsFrom, filepath.Base(file))) {
-		for _, name := range imports(text) {
+		for _, name := range findImports(text) {
 			r.add(r.dirs.Resolve(filepath.Dir(file), name), row.Name, depth+1)
 		}
 	}
@@ -64,13 +64,13 @@ func (r *instructionReader) add(file, importer string, depth int) {
 
 var (
 	codeSpan   = lazyre.New("``.*?``|`[^`\n]*`")
-	importMark = lazyre.New(`(?:^|[\s\p{Zs}])@((?:\\ |[^\s\p{Zs}#])+)`)
+	importPath = lazyre.New(`(?:^|[\s\p{Zs}])@((?:\\ |[^\s\p{Zs}#])+)`)
 )
 
-// imports finds the paths written as @path, outside code.
-func imports(text string) []string {
+// findImports returns the paths written as @path outside code.
+func findImports(text string) []string {
 	var names []string
-	for _, m := range importMark().FindAllStringSubmatch(codeSpan().ReplaceAllString(markdown.Prose(text), ""), -1) {
+	for _, m := range importPath().FindAllStringSubmatch(codeSpan().ReplaceAllString(markdown.Prose(text), ""), -1) {
 		names = append(names, strings.TrimRight(strings.ReplaceAll(m[1], `\ `, " "), ".,;:!?)"))
 	}
 	return names

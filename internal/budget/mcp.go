@@ -18,7 +18,7 @@ import (
 
 type server agents.MCPServer
 
-// listing is what a server offers an agent.
+// listing is what an MCP server sends an agent, or the error from asking it.
 type listing struct {
 	instructions string
 	tools        []*mcp.Tool
@@ -31,12 +31,12 @@ var browserServer = lazyre.New(`(?i)playwright|puppeteer|chrome-?devtools|seleni
 
 func (r *Report) addServers(ctx context.Context, options Options, servers []agents.MCPServer) {
 	listings := make([]listing, len(servers))
-	if options.Ask {
+	if options.StartServers {
 		var group errgroup.Group
 		group.SetLimit(maxParallelServers)
 		for i, s := range servers {
 			group.Go(func() error {
-				listings[i] = server(s).ask(ctx, options)
+				listings[i] = server(s).fetchTools(ctx, options)
 				return nil
 			})
 		}
@@ -45,21 +45,21 @@ func (r *Report) addServers(ctx context.Context, options Options, servers []agen
 		r.Hints = append(r.Hints, "--mcp starts the MCP servers and measures them")
 	}
 	for i, s := range servers {
-		r.Rows = append(r.Rows, server(s).rows(r.Agent, listings[i], options.Ask)...)
-		browserTool := func(tool *mcp.Tool) bool { return tool.Name == "browser_navigate" || tool.Name == "navigate_page" }
-		if browserServer().MatchString(s.Name+" "+strings.Join(s.Command, " ")) || slices.ContainsFunc(listings[i].tools, browserTool) {
+		r.Rows = append(r.Rows, server(s).rows(r.Agent, listings[i], options.StartServers)...)
+		isBrowserTool := func(tool *mcp.Tool) bool { return tool.Name == "browser_navigate" || tool.Name == "navigate_page" }
+		if browserServer().MatchString(s.Name+" "+strings.Join(s.Command, " ")) || slices.ContainsFunc(listings[i].tools, isBrowserTool) {
 			r.Hints = append(r.Hints, s.Name+" drives a browser; for checking pages, [[dom]] in checks.toml and `verify page` can replace it")
 		}
 	}
 }
 
-func (s server) rows(agent string, l listing, asked bool) []Row {
+func (s server) rows(agent string, l listing, started bool) []Row {
 	row := Row{Group: groupMCP, Name: s.Name, Unmeasured: true}
 	switch {
-	case !asked && s.Preload != agents.ToolSchemas:
+	case !started && s.Preload != agents.ToolSchemas:
 		row.Note = fmt.Sprintf("from %s; not started; %s defers its schemas", s.File, agent)
 		return []Row{row}
-	case !asked:
+	case !started:
 		row.Note = fmt.Sprintf("from %s; not started", s.File)
 		return []Row{row}
 	case l.err != nil:
@@ -73,11 +73,11 @@ func (s server) rows(agent string, l listing, asked bool) []Row {
 		return []Row{row}
 	}
 	row.Deferred, row.Note = true, row.Note+fmt.Sprintf("; %s defers them until a tool is needed", agent)
-	return []Row{row, s.stub(l)}
+	return []Row{row, s.preloadRow(l)}
 }
 
-// stub is what stands in the first request for a server whose schemas are deferred.
-func (s server) stub(l listing) Row {
+// preloadRow counts what the first request has of a server whose schemas are deferred.
+func (s server) preloadRow(l listing) Row {
 	row := Row{Group: groupMCP, Name: s.Name + " (up front)", Note: "its name and instructions"}
 	lines := []string{s.Name, l.instructions}
 	if s.Preload == agents.ToolNames {
@@ -90,7 +90,7 @@ func (s server) stub(l listing) Row {
 	return row
 }
 
-// schemas is the tools as compact JSON. Escaping <, > and & would inflate the count.
+// schemas encodes the tools as compact JSON. Escaping <, > and & would inflate the count.
 func schemas(tools []*mcp.Tool) string {
 	if len(tools) == 0 {
 		return ""

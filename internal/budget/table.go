@@ -17,17 +17,17 @@ const (
 	nameWidth = 48
 )
 
-// Table words the report. With bars, each row shows its share of the total.
+// Table formats the report. With bars, each row shows its share of the total.
 func (r Report) Table(bars bool) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## Context Budget (%s, in %s tokens)\n", r.Agent, r.Tokenizer)
 	digits := len("()")
 	for _, row := range r.Rows {
-		digits = max(digits, len(row.figure()))
+		digits = max(digits, len(row.tokensCell()))
 	}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range r.Rows {
-		cells := []string{row.Group, shorten(phrase.Line(row.Name)), fmt.Sprintf("%*s", digits, row.figure())}
+		cells := []string{row.Group, shorten(phrase.Line(row.Name)), fmt.Sprintf("%*s", digits, row.tokensCell())}
 		if bars {
 			cells = append(cells, r.bar(row))
 		}
@@ -48,7 +48,7 @@ func (r Report) Table(bars bool) string {
 	return trimmed.String()
 }
 
-func (row Row) figure() string {
+func (row Row) tokensCell() string {
 	switch {
 	case row.Unmeasured:
 		return "?"
@@ -79,7 +79,7 @@ func (r Report) verdict() string {
 	return fmt.Sprintf("%stotal %s tokens: %.1f%% of a window of %d, %s the limit of %d%%", tag, total, share, r.Window, limit, limitPercent)
 }
 
-// shorten keeps the end of a long name, where paths differ.
+// shorten cuts the start of a long name, because paths differ at the end.
 func shorten(name string) string {
 	if over := ansi.StringWidth(name) - nameWidth; over > 0 {
 		return ansi.TruncateLeft(name, over+1, "…")

@@ -32,12 +32,12 @@ func LeavesToPrompt(agent agents.Agent, event agents.Event) bool {
 	return agent.NeedsSilence != nil && agent.NeedsSilence(event)
 }
 
-// Folders lists where to look for the project that the agent works on: where it
-// was started, else where the hook runs, else where the payload says that it is.
+// Folders lists where to look for the project, in order: the directory where the
+// agent started, the hook's working directory, and the one in the payload.
 func Folders(agent agents.Agent, payload Payload) []string {
 	var folders []string
-	if started := os.Getenv(agent.StartDirVar); started != "" {
-		folders = append(folders, followWorktree(started))
+	if startDir := os.Getenv(agent.StartDirVar); startDir != "" {
+		folders = append(folders, followWorktree(startDir))
 	}
 	if folders = append(folders, "."); payload.Dir != "" {
 		folders = append(folders, payload.Dir)
@@ -45,23 +45,24 @@ func Folders(agent agents.Agent, payload Payload) []string {
 	return folders
 }
 
-// FindConfig returns the configuration of the first folder that has one. Before
-// that it may come to one that the conversation began with and that is gone.
-func FindConfig(folders []string, file, key string) (path, gone string, err error) {
+// FindConfig returns the configuration of the first folder that has one. If the search
+// passes the place of a configuration that this conversation used and that has since
+// been deleted, it also returns that path.
+func FindConfig(folders []string, file, key string) (path, deleted string, err error) {
 	for _, folder := range folders {
 		path, notFound := config.Find(folder, file)
-		if gone = cmp.Or(gone, findGone(folder, file, key)); notFound == nil {
-			return path, gone, nil
+		if deleted = cmp.Or(deleted, findDeleted(folder, file, key)); notFound == nil {
+			return path, deleted, nil
 		}
 		if err == nil || folder == "." {
 			err = notFound
 		}
 	}
-	return "", gone, err
+	return "", deleted, err
 }
 
-// findGone looks where config.Find does, for a record of the conversation with no configuration beside it.
-func findGone(folder, file, key string) string {
+// findDeleted searches like config.Find, for a directory with a record of the conversation but no configuration.
+func findDeleted(folder, file, key string) string {
 	if filepath.IsAbs(file) {
 		folder = ""
 	}
@@ -77,29 +78,28 @@ func findGone(folder, file, key string) string {
 		if recall(dir, key).Before != nil {
 			return path
 		}
-		if file != "" || dir == treeTop(dir) {
+		if file != "" || dir == nearestDotGit(dir) {
 			return ""
 		}
 	}
 }
 
-// followWorktree moves the folder in which the agent was started to the linked
-// worktree that it has entered since, if any.
-func followWorktree(started string) string {
-	here, _ := os.Getwd()
-	top, startedTop := treeTop(here), treeTop(started)
-	repository, linked := repositoryOf(top)
-	own, _ := repositoryOf(startedTop)
-	below, err := filepath.Rel(startedTop, started)
-	if err != nil || !linked || !os.SameFile(repository, own) {
-		return started
+// followWorktree maps the directory where the agent started into the linked worktree that it is in, if any.
+func followWorktree(startDir string) string {
+	cwd, _ := os.Getwd()
+	top, startTop := nearestDotGit(cwd), nearestDotGit(startDir)
+	current, linked := commonGitDir(top)
+	original, _ := commonGitDir(startTop)
+	rel, err := filepath.Rel(startTop, startDir)
+	if err != nil || !linked || !os.SameFile(current, original) {
+		return startDir
 	}
-	return filepath.Join(top, below)
+	return filepath.Join(top, rel)
 }
 
-// repositoryOf finds the git folder that a tree shares with its other worktrees,
-// without the cost of asking git. It is nil outside git.
-func repositoryOf(top string) (shared os.FileInfo, linked bool) {
+// commonGitDir returns the git directory that a repository's worktrees share, or nil
+// outside git. It reads .git itself, because starting git would slow every hook.
+func commonGitDir(top string) (shared os.FileInfo, linked bool) {
 	dir := filepath.Join(top, ".git")
 	if link, err := os.ReadFile(dir); err == nil {
 		if dir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(dir) {
@@ -114,8 +114,9 @@ func repositoryOf(top string) (shared os.FileInfo, linked bool) {
 	return shared, linked
 }
 
-// treeTop is the nearest folder with a .git, or else the file system's root.
-func treeTop(dir string) string {
+// nearestDotGit returns the nearest directory with a .git, or the file system's root.
+// Like config.Find and unlike git.NearestTree, it accepts a .git without HEAD.
+func nearestDotGit(dir string) string {
 	for dir != filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			break

@@ -10,38 +10,36 @@ import (
 )
 
 const (
-	// Some harnesses leave standard input open and write nothing to it.
-	payloadWait = time.Second
-	maxPayload  = 64 << 20
+	// payloadTimeout is for callers that leave stdin open and write nothing.
+	payloadTimeout = time.Second
+	maxPayload     = 64 << 20
 )
 
-// Payload is what verify uses of the JSON that an agent gives a hook.
+// Payload holds the fields that verify uses from the JSON that an agent sends a hook.
 type Payload struct {
-	// Conversation is the agent's id for it, if any.
+	// Conversation is the agent's session id, if any.
 	Conversation string
-	// Dir is the agent's working folder.
+	// Dir is the agent's working directory.
 	Dir string
-	// Forced is set on a stop that ends a turn which a hook asked for.
-	Forced bool
-	// Unforced is set when the agent says that the turn was none such.
-	Unforced bool
+	// Forced means that a stop hook forced this turn, and Unforced that none did.
+	// Both are false if the payload does not say.
+	Forced, Unforced bool
 }
 
-// ReadPayload reads one JSON value, without waiting for the input's end.
-// Anything else, or nothing in time, is an empty payload.
+// ReadPayload reads one JSON value without waiting for EOF. Invalid JSON or a timeout gives an empty Payload.
 func ReadPayload(input io.Reader) Payload {
 	read := make(chan Payload, 1)
 	go func() { read <- decodePayload(input) }()
 	select {
 	case payload := <-read:
 		return payload
-	case <-time.After(payloadWait):
+	case <-time.After(payloadTimeout):
 		return Payload{}
 	}
 }
 
 func decodePayload(input io.Reader) Payload {
-	const byteOrderMark = "\ufeff" // which PowerShell puts before what it pipes
+	const byteOrderMark = "\ufeff" // PowerShell adds one to piped text
 	buffered := bufio.NewReader(io.LimitReader(input, maxPayload))
 	if first, _, err := buffered.ReadRune(); err == nil && string(first) != byteOrderMark {
 		_ = buffered.UnreadRune()

@@ -38,7 +38,7 @@ func TestAPayloadWithALongPrompt(t *testing.T) {
 	}
 }
 
-func TestInputThatStaysOpenIsGivenUp(t *testing.T) {
+func TestInputThatStaysOpenTimesOut(t *testing.T) {
 	reader, writer := io.Pipe()
 	defer writer.Close()
 	if got := ReadPayload(reader); got != (Payload{}) {
@@ -46,7 +46,7 @@ func TestInputThatStaysOpenIsGivenUp(t *testing.T) {
 	}
 }
 
-// Whatever an agent sends, it names a plain file and is read the same in any pieces.
+// Any input gives a key that is a safe file name, and the same payload however it is split.
 func FuzzPayload(f *testing.F) {
 	for input := range payloads {
 		f.Add(input, uint(5))

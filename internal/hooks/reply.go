@@ -9,17 +9,17 @@ import (
 	"github.com/verify/verify/reporters"
 )
 
-// maxReply stays below the 10,000 at which Claude Code and Codex cut a reply.
+// maxReply is below the 10,000 at which Claude Code 2.1.358 and Codex 0.177.3 cut a reply.
 const maxReply = 9000
 
-// Reply is what a hook prints to give the agent text: context at a start or a
-// prompt, and at a stop the reason for one more turn.
+// Reply formats text for the agent: as context at a start or a prompt, and at a
+// stop as the reason for another turn.
 func Reply(agent agents.Agent, event agents.Event, text string) string {
 	if text == "" {
 		return ""
 	}
 	for {
-		reply := wrap(agent, event, text)
+		reply := formatReply(agent, event, text)
 		if len(reply) <= maxReply {
 			return reply
 		}
@@ -27,28 +27,27 @@ func Reply(agent agents.Agent, event agents.Event, text string) string {
 	}
 }
 
-// ErrorReply tells why a hook could not work. At a stop it is for the user to
-// read, since an error never sends the agent back.
+// ErrorReply reports that a hook failed. At a stop it is shown to the user, because an error must not force a turn.
 func ErrorReply(agent agents.Agent, event agents.Event, cause error) string {
 	line := reporters.ErrorLine(cause)
 	if event == agents.Stop && agent.StopReply != nil {
-		return encode(map[string]any{"systemMessage": strings.TrimSpace(line)})
+		return encodeReply(map[string]any{"systemMessage": strings.TrimSpace(line)})
 	}
 	return Reply(agent, event, line)
 }
 
-func wrap(agent agents.Agent, event agents.Event, text string) string {
+func formatReply(agent agents.Agent, event agents.Event, text string) string {
 	switch {
 	case agent.ContextReply == nil:
 		return text
 	case event == agents.Stop:
-		return encode(agent.StopReply(text))
+		return encodeReply(agent.StopReply(text))
 	default:
-		return encode(agent.ContextReply(agent.EventNames[event], text))
+		return encodeReply(agent.ContextReply(agent.EventNames[event], text))
 	}
 }
 
-func encode(value map[string]any) string {
+func encodeReply(value map[string]any) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -58,8 +57,7 @@ func encode(value map[string]any) string {
 
 const cutNote = "... cut to fit a hook's reply: verify show"
 
-// shorten takes a line from the largest summary, so that every kind keeps its
-// counts and its first failures.
+// shorten removes a line from the largest summary, so that every kind keeps its counts and first failures.
 func shorten(text string) string {
 	blocks := strings.Split(strings.TrimSuffix(text, "\n"), "\n\n")
 	largest := slices.Index(blocks, slices.MaxFunc(blocks, func(a, b string) int { return len(a) - len(b) }))
@@ -72,5 +70,5 @@ func shorten(text string) string {
 			}
 		}
 	}
-	return strings.ToValidUTF8(text[:len(text)/2], "") // it is no summary
+	return strings.ToValidUTF8(text[:len(text)/2], "") // not a summary
 }

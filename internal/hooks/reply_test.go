@@ -15,7 +15,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// delivered is the text that the agent takes from a reply.
+// delivered extracts the text that the agent reads from a reply.
 func delivered(t *rapid.T, agent agents.Agent, reply string) string {
 	if agent.ContextReply == nil {
 		return reply
@@ -45,8 +45,8 @@ func TestEveryReplyFitsAndKeepsEachKindsVerdict(t *testing.T) {
 			t.Fatalf("%d bytes", len(reply))
 		}
 		if text != state {
-			if cut++; !strings.Contains(text, cutNote) || len(wrap(agent, event, state)) <= maxReply {
-				t.Fatalf("cut without need or without a word:\n%s", text)
+			if cut++; !strings.Contains(text, cutNote) || len(formatReply(agent, event, state)) <= maxReply {
+				t.Fatalf("cut needlessly or without a note:\n%s", text)
 			}
 		}
 		for _, summary := range strings.Split(text, " Verification (")[1:] {

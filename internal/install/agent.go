@@ -15,9 +15,9 @@ import (
 	"github.com/verify/verify/internal/agents"
 )
 
-// neverFails ends every installed command. Gemini drops the prompt when a hook
-// fails, as it would for whoever has not installed verify.
-const neverFails = " || true"
+// ignoreFailure ends every installed command. Gemini CLI 0.72.0 drops the prompt when
+// a hook exits 127, as it would for a teammate who has not installed verify.
+const ignoreFailure = " || true"
 
 func (in *installer) installAgent(agent agents.Agent) error {
 	file, err := in.agentFile(agent)
@@ -26,7 +26,7 @@ func (in *installer) installAgent(agent agents.Agent) error {
 	}
 	add := in.withEntries
 	if agent.Plugin != "" {
-		add = in.plugin
+		add = in.withPlugin
 	}
 	text, err := add(agent, file)
 	if err != nil {
@@ -39,7 +39,7 @@ func (in *installer) installAgent(agent agents.Agent) error {
 		in.say("note: %s", note)
 	}
 	if gjson.Get(text, "disableAllHooks").Bool() {
-		in.say("note: disableAllHooks is set in %s, so no hook runs", in.shown(file.path))
+		in.say("note: disableAllHooks is set in %s, so no hook runs", in.displayPath(file.path))
 	}
 	return nil
 }
@@ -62,14 +62,14 @@ func (in *installer) uninstallAgent(agent agents.Agent) error {
 	}
 	for dir, n := file.path, strings.Count(agent.HookFile, "/"); n > 0; n-- {
 		if dir = filepath.Dir(dir); !isLink(dir) {
-			os.Remove(dir) // unless it holds something
+			os.Remove(dir) // fails unless it is empty
 		}
 	}
 	return nil
 }
 
-// agentFile gives each project below the repository's root a file of its own,
-// where the agent reads hooks at that root alone.
+// agentFile reads the agent's hook file. If that must be at the repository's root,
+// each project in a subdirectory gets a file with its own name.
 func (in *installer) agentFile(agent agents.Agent) (userFile, error) {
 	if !agent.AtRepoRoot || in.prefix == "" {
 		return readUserFile(filepath.Join(in.root, agent.HookFile))
@@ -79,34 +79,34 @@ func (in *installer) agentFile(agent agents.Agent) (userFile, error) {
 	return readUserFile(filepath.Join(in.top, name))
 }
 
-// hookWords follow the invocation in a command that install writes.
-func hookWords(agent agents.Agent, event agents.Event) string {
-	return fmt.Sprintf(" hook %s --agent %s", event, agent.Name) + neverFails
+// hookSuffix follows the invocation in an installed command.
+func hookSuffix(agent agents.Agent, event agents.Event) string {
+	return fmt.Sprintf(" hook %s --agent %s", event, agent.Name) + ignoreFailure
 }
 
-// ourHook is a command in an agent's settings that runs verify.
-type ourHook struct {
+// verifyHook is a command in an agent's settings that runs verify.
+type verifyHook struct {
 	command string
-	place   *hujson.Value
+	node    *hujson.Value
 	event   agents.Event
 	// invocation is nil unless the command has the form that install writes.
 	invocation invocation
 }
 
-func readHook(hook *hujson.Value, agent agents.Agent, event agents.Event) (h ourHook, ours bool) {
-	h.event, h.place = event, cmp.Or(member(hook, "command"), member(hook, "bash"))
-	if h.place == nil || h.place.Value.Kind() != '"' {
+func readHook(hook *hujson.Value, agent agents.Agent, event agents.Event) (h verifyHook, ours bool) {
+	h.event, h.node = event, cmp.Or(member(hook, "command"), member(hook, "bash")) // "bash" in Copilot CLI
+	if h.node == nil || h.node.Value.Kind() != '"' {
 		return h, false
 	}
-	h.command = h.place.Value.(hujson.Literal).String()
-	if start, found := strings.CutSuffix(h.command, hookWords(agent, event)); found {
+	h.command = h.node.Value.(hujson.Literal).String()
+	if start, found := strings.CutSuffix(h.command, hookSuffix(agent, event)); found {
 		h.invocation = parseInvocation(start)
 	}
 	return h, h.invocation != nil || runsHook(h.command, string(event))
 }
 
-// findHooks looks through a list of hooks, or of groups of them.
-func findHooks(list *hujson.Value, agent agents.Agent, event agents.Event) (found []ourHook) {
+// findHooks searches a list of hooks or of hook groups.
+func findHooks(list *hujson.Value, agent agents.Agent, event agents.Event) (found []verifyHook) {
 	for _, item := range elements(list) {
 		if hook, ours := readHook(item, agent, event); ours {
 			found = append(found, hook)
@@ -129,33 +129,33 @@ func (in *installer) withEntries(agent agents.Agent, file userFile) (string, err
 		return "", err
 	}
 	wanted := in.invocation(agent.AtRepoRoot)
-	var earlier []ourHook
+	var existing []verifyHook
 	for _, event := range agent.Events() {
 		list, err := doc.ensure(hooks, 2, agent.EventNames[event], "[]")
 		if err != nil {
 			return "", err
 		}
 		found := findHooks(list, agent, event)
-		if earlier = append(earlier, found...); len(found) == 0 {
-			command := jsonString(wanted.String() + hookWords(agent, event))
+		if existing = append(existing, found...); len(found) == 0 {
+			command := jsonString(wanted.String() + hookSuffix(agent, event))
 			doc.add(list, 3, "", fmt.Sprintf(agent.Entry, command, event.Timeout()/agent.TimeUnit))
 		}
 	}
-	for _, hook := range earlier {
+	for _, hook := range existing {
 		switch {
 		case slices.Equal(hook.invocation, wanted):
-		case wanted.replaces(hook.invocation) && writtenByInstall(hook, earlier, wanted):
-			hook.place.Value = hujson.String(wanted.String() + hookWords(agent, hook.event))
+		case wanted.canReplace(hook.invocation) && writtenByInstall(hook, existing, wanted):
+			hook.node.Value = hujson.String(wanted.String() + hookSuffix(agent, hook.event))
 		default:
-			in.keep(file, "`"+hook.command+"`")
+			in.reportKept(file, "`"+hook.command+"`")
 		}
 	}
 	return doc.String(), nil
 }
 
-// writtenByInstall tells a program that has moved from one that the user chose
+// writtenByInstall distinguishes a verify that has moved from one that the user chose
 // for some events: install gives every event the same invocation.
-func writtenByInstall(hook ourHook, all []ourHook, wanted invocation) bool {
+func writtenByInstall(hook verifyHook, all []verifyHook, wanted invocation) bool {
 	same := 0
 	for _, other := range all {
 		if slices.Equal(other.invocation, wanted) {
@@ -175,7 +175,7 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 	}
 	hooks, removed := member(&doc.root, "hooks"), false
 	for _, event := range agent.Events() {
-		if list := member(hooks, agent.EventNames[event]); in.removeFrom(doc, list, agent, event) {
+		if list := member(hooks, agent.EventNames[event]); in.removeHooks(doc, list, agent, event) {
 			removed = true
 			doc.removeIfEmpty(hooks, list)
 		}
@@ -188,17 +188,17 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 	return doc.String(), bare == "{}" || agent.Versioned && bare == `{"version":1}`, nil
 }
 
-// removeFrom takes verify's hooks out of a list, and the groups that held nothing else.
-func (in *installer) removeFrom(doc *settings, list *hujson.Value, agent agents.Agent, event agents.Event) (removed bool) {
+// removeHooks removes verify's hooks from a list, and any group that this leaves empty.
+func (in *installer) removeHooks(doc *settings, list *hujson.Value, agent agents.Agent, event agents.Event) (removed bool) {
 	for _, item := range slices.Backward(elements(list)) {
 		group := member(item, "hooks")
 		switch hook, ours := readHook(item, agent, event); {
-		case ours && doesMore(hook.command, string(event)):
+		case ours && runsOtherCommands(hook.command, string(event)):
 			in.say("note: kept a hook that does more than run verify: %s", hook.command)
 		case ours:
 			removed = true
 			doc.remove(list, item)
-		case in.removeFrom(doc, group, agent, event):
+		case in.removeHooks(doc, group, agent, event):
 			if removed = true; isEmpty(group) {
 				doc.remove(list, item)
 			}

@@ -17,14 +17,14 @@ import (
 
 const claudeFile = ".claude/settings.json"
 
-// installerOf is one for the project, and what it has said.
+// installerOf returns an installer for the project, and its output.
 func installerOf(p testenv.Project) (*installer, *strings.Builder) {
-	var said strings.Builder
-	say := func(format string, args ...any) { fmt.Fprintf(&said, format+"\n", args...) }
-	return &installer{root: p.Root, configName: "checks.toml", executable: "/opt/my tools/verify", onPath: true, say: say}, &said
+	var output strings.Builder
+	say := func(format string, args ...any) { fmt.Fprintf(&output, format+"\n", args...) }
+	return &installer{root: p.Root, configName: "checks.toml", executable: "/opt/my tools/verify", onPath: true, say: say}, &output
 }
 
-// commands lists what a settings file runs at an event, as its agent reads it.
+// commands returns the commands that a settings file runs at an event, one per line.
 func commands(t interface{ Fatalf(string, ...any) }, text, event string) string {
 	standard, err := hujson.Standardize([]byte(strings.TrimPrefix(text, byteOrderMark)))
 	if err != nil || !json.Valid(standard) {
@@ -37,9 +37,9 @@ func commands(t interface{ Fatalf(string, ...any) }, text, event string) string 
 	return strings.Join(found, "\n")
 }
 
-const ourStop = "verify hook stop --agent claude || true"
+const stopCommand = "verify hook stop --agent claude || true"
 
-func TestSettingsComeBackByteForByte(t *testing.T) {
+func TestUninstallRestoresSettingsByteForByte(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":           "{\n  \"z\": 1.50,\n  \"a\": \"\\u00e9<&>\"\n}\n",
 		"one line":        `{"z":1,"hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]},"a":2}`,
@@ -54,7 +54,7 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 			in, _ := installerOf(p)
 			p.Must(in.install(t.Context(), "claude"))
 			installed := p.Read(claudeFile)
-			if got, want := commands(t, installed, "Stop"), strings.TrimSpace(commands(t, text, "Stop")+"\n"+ourStop); got != want {
+			if got, want := commands(t, installed, "Stop"), strings.TrimSpace(commands(t, text, "Stop")+"\n"+stopCommand); got != want {
 				t.Errorf("Stop runs %q, want %q", got, want)
 			}
 			if json.Valid([]byte(text)) && !json.Valid([]byte(installed)) {
@@ -71,7 +71,7 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 	}
 }
 
-// settingsText draws a file with comments wherever they may stand.
+// settingsText generates a settings file with comments in every place that allows one.
 func settingsText(t *rapid.T) (text string, comments int) {
 	gap := func() string {
 		gap := rapid.SampledFrom([]string{"", " ", "\n  ", " /* note */ ", " // note\n"}).Draw(t, "gap")
@@ -92,7 +92,9 @@ func settingsText(t *rapid.T) (text string, comments int) {
 	}
 	fixed := func(text string) func() string { return func() string { return text } }
 	mine := fixed(`{"command":"mine"}`)
-	group := func() string { return `{"hooks":` + list("[]", mine, fixed(`{"command":"`+ourStop+`"}`), mine) + "}" }
+	group := func() string {
+		return `{"hooks":` + list("[]", mine, fixed(`{"command":"`+stopCommand+`"}`), mine) + "}"
+	}
 	stop := func() string { return `"Stop":` + gap() + list("[]", group, group) }
 	hooks := func() string { return `"hooks"` + gap() + ":" + list("{}", stop, fixed(`"Other":[]`)) }
 	text = list("{}", fixed(`"a":1`), hooks, fixed(`"z":2`))
@@ -105,7 +107,7 @@ func TestNoEditLosesACommentOrAHook(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, comments := settingsText(t)
 		installed, err := in.withEntries(claude(), userFile{text: text})
-		if err != nil || !strings.Contains(commands(t, installed, "Stop"), ourStop) {
+		if err != nil || !strings.Contains(commands(t, installed, "Stop"), stopCommand) {
 			t.Fatalf("%v in:\n%s", err, installed)
 		}
 		if again, _ := in.withEntries(claude(), userFile{text: installed}); again != installed {
@@ -141,10 +143,10 @@ func TestSettingsOfAnotherShapeAreRefused(t *testing.T) {
 }
 
 func TestEntriesThatTheUserEditedStay(t *testing.T) {
-	const wrapped, chained = "mise exec -- verify hook prompt --agent claude --wait 5s", "make db && " + ourStop
+	const wrapped, chained = "mise exec -- verify hook prompt --agent claude --wait 5s", "make db && " + stopCommand
 	p := testenv.NewProject(t, map[string]string{claudeFile: fmt.Sprintf(
 		`{"disableAllHooks":true,"hooks":{"UserPromptSubmit":[{"hooks":[{"command":%q}]}],"Stop":[{"hooks":[{"command":%q}]}]}}`, wrapped, chained)})
-	in, said := installerOf(p)
+	in, output := installerOf(p)
 	p.Must(in.install(t.Context(), "claude"))
 	if text := p.Read(claudeFile); commands(t, text, "UserPromptSubmit") != wrapped || commands(t, text, "Stop") != chained {
 		t.Errorf("installed:\n%s", text)
@@ -153,22 +155,22 @@ func TestEntriesThatTheUserEditedStay(t *testing.T) {
 	if text := p.Read(claudeFile); commands(t, text, "UserPromptSubmit") != "" || commands(t, text, "Stop") != chained {
 		t.Errorf("uninstalled:\n%s", text)
 	}
-	if !strings.Contains(said.String(), "disableAllHooks is set") || !strings.Contains(said.String(), "kept a hook") {
-		t.Errorf("said:\n%s", said)
+	if !strings.Contains(output.String(), "disableAllHooks is set") || !strings.Contains(output.String(), "kept a hook") {
+		t.Errorf("said:\n%s", output)
 	}
 }
 
-func TestHooksFollowTheProgramOntoThePath(t *testing.T) {
+func TestHooksUseTheNameOnceVerifyIsOnPath(t *testing.T) {
 	p := testenv.NewProject(t, nil)
-	in, said := installerOf(p)
+	in, output := installerOf(p)
 	in.onPath = false
 	p.Must(in.install(t.Context(), "claude"))
-	if got := commands(t, p.Read(claudeFile), "Stop"); !strings.HasPrefix(got, "'/opt/my tools/verify' hook stop") || !strings.Contains(said.String(), "not on your PATH") {
-		t.Errorf("Stop runs %q, and install said:\n%s", got, said)
+	if got := commands(t, p.Read(claudeFile), "Stop"); !strings.HasPrefix(got, "'/opt/my tools/verify' hook stop") || !strings.Contains(output.String(), "not on your PATH") {
+		t.Errorf("Stop runs %q, and install said:\n%s", got, output)
 	}
 	in.onPath = true
 	p.Must(in.install(t.Context(), "claude"))
-	if got := commands(t, p.Read(claudeFile), "Stop"); got != ourStop {
+	if got := commands(t, p.Read(claudeFile), "Stop"); got != stopCommand {
 		t.Errorf("Stop runs %q", got)
 	}
 }
@@ -181,7 +183,7 @@ func TestALinkAndItsTargetsModeAreKept(t *testing.T) {
 	p.Must(in.install(t.Context(), "claude"))
 	info, err := os.Stat(p.Path("shared.json"))
 	p.Must(err)
-	if got := commands(t, p.Read("shared.json"), "Stop"); got != ourStop || info.Mode() != 0o600 {
+	if got := commands(t, p.Read("shared.json"), "Stop"); got != stopCommand || info.Mode() != 0o600 {
 		t.Errorf("the target runs %q and has mode %v", got, info.Mode())
 	}
 	p.Must(in.uninstallAgent(claude()))

@@ -14,8 +14,8 @@ const (
 	pluginFile = ".opencode/plugins/verify.js"
 )
 
-// repository is an installer for a new repository, with the hooks of a target installed.
-func repository(t *testing.T, target string, files map[string]string) (testenv.Project, *installer) {
+// installInNewRepo installs a target's hooks in a new repository.
+func installInNewRepo(t *testing.T, target string, files map[string]string) (testenv.Project, *installer) {
 	t.Helper()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -54,7 +54,7 @@ func TestASecondInstallKeepsEveryEdit(t *testing.T) {
 		if c.file == huskyHook {
 			files[huskyHook] = "npm test\n"
 		}
-		p, in := repository(t, c.target, files)
+		p, in := installInNewRepo(t, c.target, files)
 		edited := strings.ReplaceAll(p.Read(c.file), c.old, strings.Replace(c.new, "ROOT", p.Root, 1))
 		if edited == p.Read(c.file) {
 			t.Fatalf("no %q in:\n%s", c.old, edited)
@@ -66,9 +66,9 @@ func TestASecondInstallKeepsEveryEdit(t *testing.T) {
 	}
 }
 
-func TestUneditedEntriesFollowTheProgram(t *testing.T) {
+func TestUneditedEntriesAreUpdatedWhenVerifyMoves(t *testing.T) {
 	for target, file := range map[string]string{"claude": claudeFile, "opencode": pluginFile, "git": gitHook} {
-		p, in := repository(t, target, nil)
+		p, in := installInNewRepo(t, target, nil)
 		want := p.Read(file)
 		in.onPath = false
 		if p.Must(in.install(t.Context(), target)); !strings.Contains(p.Read(file), "/opt/my tools/verify") {
@@ -85,29 +85,29 @@ func TestUneditedEntriesFollowTheProgram(t *testing.T) {
 
 func TestUninstallKeepsWhatTheUserAdded(t *testing.T) {
 	for _, c := range []struct{ target, file, old, new, kept string }{
-		{"claude", claudeFile, ourStop, "sh -c 'make db && " + ourStop + "'", "make db"},
-		{"claude", claudeFile, ourStop, "other hook stop --agent claude", "other hook"},
+		{"claude", claudeFile, stopCommand, "sh -c 'make db && " + stopCommand + "'", "make db"},
+		{"claude", claudeFile, stopCommand, "other hook stop --agent claude", "other hook"},
 		{"opencode", pluginFile, "60000", "5000", "5000"},
 		{"git", gitHook, "\texit 0", "\tmake docs\n\texit 0", "make docs"},
 		{"git", gitHook, "pre-commit || exit", "pre-commit && make docs || exit", "make docs"},
 	} {
-		p, in := repository(t, c.target, nil)
+		p, in := installInNewRepo(t, c.target, nil)
 		p.Write(c.file, strings.Replace(p.Read(c.file), c.old, c.new, 1))
-		forEach(t.Context(), []string{c.target}, in.uninstallGit, in.uninstallAgent)
+		forEachTarget(t.Context(), []string{c.target}, in.uninstallGit, in.uninstallAgent)
 		if !strings.Contains(p.Read(c.file), c.kept) {
 			t.Errorf("%q is gone from:\n%s", c.kept, p.Read(c.file))
 		}
 	}
 }
 
-// The owner, group, mode and access lists belong to the file, so they stay if it does.
-func TestAnEditedFileStaysTheSameFile(t *testing.T) {
+// Writing in place preserves the owner, group, mode and ACLs.
+func TestAFileIsEditedInPlace(t *testing.T) {
 	const text = "{}\n"
 	p := testenv.NewProject(t, map[string]string{claudeFile: text})
 	p.Must(os.Link(p.Path(claudeFile), p.Path("other-name")))
 	in, _ := installerOf(p)
 	p.Must(in.install(t.Context(), "claude"))
-	if got := commands(t, p.Read("other-name"), "Stop"); got != ourStop {
+	if got := commands(t, p.Read("other-name"), "Stop"); got != stopCommand {
 		t.Errorf("under its other name the file runs %q", got)
 	}
 	p.Must(in.uninstallAgent(claude()))

@@ -15,17 +15,17 @@ import (
 
 const maxFileSize = 16 << 20
 
-// userFile is a file that is not ours. Its text is kept byte for byte, because
-// what we do not edit must stay as it was saved.
+// userFile is a file that verify edits but does not own. Its text is not normalised,
+// so that the parts that are not edited stay the same.
 type userFile struct {
 	path, text string
 	perm       fs.FileMode
 	exists     bool
-	// linked is set when the file has another name, by a symbolic or a hard link.
+	// linked is true for a symbolic link, or a file with hard links.
 	linked bool
 }
 
-// readUserFile takes a missing file for an empty one.
+// readUserFile treats a missing file as empty.
 func readUserFile(path string) (userFile, error) {
 	file := userFile{path: path, perm: 0o644, linked: isLink(path)}
 	info, err := os.Stat(path)
@@ -47,7 +47,7 @@ func readUserFile(path string) (userFile, error) {
 	return file, err
 }
 
-// newline is the line end that the file uses.
+// newline returns the line ending that the file uses.
 func (f userFile) newline() string {
 	if strings.Contains(f.text, "\r\n") {
 		return "\r\n"
@@ -55,7 +55,7 @@ func (f userFile) newline() string {
 	return "\n"
 }
 
-// withLines is the file's text with more lines at its end.
+// withLines returns the file's text with the lines appended.
 func (f userFile) withLines(lines ...string) string {
 	text := f.text
 	if text != "" && !strings.HasSuffix(text, "\n") {
@@ -84,14 +84,14 @@ func (f userFile) write(text string) (changed bool, err error) {
 	return true, nil
 }
 
-// overwrite writes into the file itself, because a new one would lose the owner,
-// the access lists and the links. If that fails, as on a full disk, it puts the old text back.
+// overwrite writes in place, because a new file would lose the owner, the ACLs and
+// the links. If that fails, as on a full disk, it restores the old text.
 func (f userFile) overwrite(text string) error {
 	file, err := os.OpenFile(f.path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	// Blank lines cover the end of a longer old text, so the file is valid before it is cut to size.
+	// Pad to the old length with newlines, so that the file is valid even before Truncate.
 	if _, err = file.WriteAt([]byte(text+strings.Repeat("\n", max(0, len(f.text)-len(text)))), 0); err != nil {
 		text = f.text
 		_, _ = file.WriteAt([]byte(text), 0)

@@ -12,8 +12,8 @@ import (
 	"github.com/verify/verify/internal/store"
 )
 
-// IgnoreDotfiles adds to root's .gitignore those of verify's files that git
-// would otherwise list. It does so outside git too, for the day of `git init`.
+// IgnoreDotfiles adds verify's files to root's .gitignore, unless git already ignores
+// them. It also does so outside git, in case of a later `git init`.
 func IgnoreDotfiles(root string) (changed bool, err error) {
 	file, err := readUserFile(filepath.Join(root, ".gitignore"))
 	if err != nil {
@@ -28,21 +28,21 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 			names = append(names, store.Dotfile(kind))
 		}
 	}
-	settled := git.Ignored(context.Background(), root, names)
+	ignored := git.Ignored(context.Background(), root, names)
 	for line := range strings.Lines(file.text) {
-		settled = append(settled, strings.Trim(line, "\ufeff!/ \r\n")) // a ! is the user's choice
+		ignored = append(ignored, strings.Trim(line, "\ufeff!/ \r\n")) // leave a name that the user negated with !
 	}
-	if names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(settled, name) }); len(names) == 0 {
+	if names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(ignored, name) }); len(names) == 0 {
 		return false, nil
 	}
-	// The folder hides itself from git, but formatters read the root's list alone.
-	if !slices.Contains(settled, store.DirName) && store.At(root).DirTaken() == nil {
+	// The directory has its own .gitignore, but formatters read only the root's.
+	if !slices.Contains(ignored, store.DirName) && store.At(root).DirTaken() == nil {
 		names = append(names, store.DirName+"/")
 	}
 	return file.write(file.withLines(append([]string{"# verify's results"}, names...)...))
 }
 
-// Obstacles names what the user keeps in root under the names that verify writes to.
+// Obstacles returns an error for each of the user's files that has a name that verify writes to.
 func Obstacles(root string) []error {
 	obstacles := []error{store.At(root).DirTaken()}
 	for _, kind := range checks.Kinds() {

@@ -1,5 +1,5 @@
-// Package install adds verify's hooks to a project, and removes them. It edits
-// its own entries alone, and leaves the rest of each file as it was.
+// Package install adds and removes verify's hooks for git and the agents. It edits
+// only its own entries, and leaves the rest of each file byte for byte.
 package install
 
 import (
@@ -21,7 +21,7 @@ const (
 	programName = "verify"
 )
 
-// Targets lists what hooks can be installed for.
+// Targets lists the names that Install and Uninstall accept.
 func Targets() []string {
 	return append([]string{gitTarget}, agents.Names()...)
 }
@@ -29,15 +29,14 @@ func Targets() []string {
 // installer adds and removes the hooks of one project.
 type installer struct {
 	root, configName string
-	// top is the repository's root, which is empty outside git. prefix leads
-	// from there to root.
+	// top is the repository's root, or empty outside git. prefix is root relative to top.
 	top, prefix string
-	// executable is the running program. onPath is set if its name will do.
+	// executable is the running program. onPath means that PATH has a verify.
 	executable string
 	onPath     bool
-	// other is the program of that name on PATH, if it is not this one.
-	other string
-	// say tells the user of a change, or of what is left to do.
+	// otherOnPath is the verify on PATH, if that is not the running program.
+	otherOnPath string
+	// say prints a line for the user.
 	say func(format string, args ...any)
 }
 
@@ -55,7 +54,7 @@ func newInstaller(ctx context.Context, configFile string, say func(format string
 	return &installer{
 		root: root, configName: filepath.Base(configFile),
 		top: filepath.FromSlash(top), prefix: strings.TrimSuffix(git.Prefix(ctx, root), "/"),
-		executable: filepath.ToSlash(executable), onPath: missing == nil, other: found, say: say,
+		executable: filepath.ToSlash(executable), onPath: missing == nil, otherOnPath: found, say: say,
 	}, nil
 }
 
@@ -65,7 +64,7 @@ func sameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
-// Install adds the hooks of each target to the project of configFile, and has git ignore the dotfiles.
+// Install adds the hooks of each target to the project of configFile, and adds the dotfiles to .gitignore.
 func Install(ctx context.Context, configFile string, targets []string, say func(format string, args ...any)) error {
 	in, err := newInstaller(ctx, configFile, say)
 	if err != nil {
@@ -75,7 +74,7 @@ func Install(ctx context.Context, configFile string, targets []string, say func(
 }
 
 func (in *installer) install(ctx context.Context, targets ...string) error {
-	failures := forEach(ctx, targets, in.installGit, in.installAgent)
+	failures := forEachTarget(ctx, targets, in.installGit, in.installAgent)
 	if len(failures) == len(targets) {
 		return errors.Join(failures...)
 	}
@@ -88,8 +87,8 @@ func (in *installer) install(ctx context.Context, targets ...string) error {
 	}
 	if !in.onPath {
 		in.say("note: verify is not on your PATH, so the hooks name %s; put it there and install again before you share them", in.executable)
-	} else if in.other != "" {
-		in.say("note: the hooks run the verify on your PATH, which is %s and not this program", in.other)
+	} else if in.otherOnPath != "" {
+		in.say("note: the hooks run the verify on your PATH, which is %s and not this program", in.otherOnPath)
 	}
 	return errors.Join(append(failures, err)...)
 }
@@ -100,11 +99,11 @@ func Uninstall(ctx context.Context, configFile string, targets []string, say fun
 	if err != nil {
 		return err
 	}
-	return errors.Join(forEach(ctx, targets, in.uninstallGit, in.uninstallAgent)...)
+	return errors.Join(forEachTarget(ctx, targets, in.uninstallGit, in.uninstallAgent)...)
 }
 
-// forEach goes on after a target that fails.
-func forEach(ctx context.Context, targets []string, forGit func(context.Context) error, forAgent func(agents.Agent) error) (failures []error) {
+// forEachTarget continues after a target fails.
+func forEachTarget(ctx context.Context, targets []string, forGit func(context.Context) error, forAgent func(agents.Agent) error) (failures []error) {
 	for _, target := range targets {
 		agent, err := agents.Find(target)
 		if target == gitTarget {
@@ -119,8 +118,8 @@ func forEach(ctx context.Context, targets []string, forGit func(context.Context)
 	return failures
 }
 
-// invocation is verify on this project, for a hook that starts in the project's
-// root, or else in the repository's.
+// invocation returns the command that runs verify on this project, from the
+// project's root, or with fromTop from the repository's.
 func (in *installer) invocation(fromTop bool) invocation {
 	words := invocation{in.executable}
 	if in.onPath {
@@ -135,8 +134,8 @@ func (in *installer) invocation(fromTop bool) invocation {
 	return words
 }
 
-// shown is a file's path from the project's root, with where it leads if it is a link.
-func (in *installer) shown(path string) string {
+// displayPath is relative to the project's root, and includes the target of a link.
+func (in *installer) displayPath(path string) string {
 	name, err := filepath.Rel(in.root, path)
 	if err != nil {
 		name = path
@@ -147,23 +146,22 @@ func (in *installer) shown(path string) string {
 	return name
 }
 
-// save writes the text that holds the hooks, and says what came of it.
+// save writes the text with the hooks, and reports whether it changed.
 func (in *installer) save(file userFile, text string) error {
 	changed, err := file.write(text)
 	if changed {
-		in.say("installed in %s", in.shown(file.path))
+		in.say("installed in %s", in.displayPath(file.path))
 	} else if err == nil {
-		in.say("already installed in %s", in.shown(file.path))
+		in.say("already installed in %s", in.displayPath(file.path))
 	}
 	return err
 }
 
-// saveRemoval writes the text without the hooks. A file that is left with
-// nothing of the user's goes.
+// saveRemoval writes the text without the hooks. It deletes an empty file, unless that is linked.
 func (in *installer) saveRemoval(file userFile, text string, empty bool) (err error) {
 	switch {
 	case text == file.text:
-		in.say("not installed in %s", in.shown(file.path))
+		in.say("not installed in %s", in.displayPath(file.path))
 		return nil
 	case empty && !file.linked:
 		err = os.Remove(file.path)
@@ -171,7 +169,7 @@ func (in *installer) saveRemoval(file userFile, text string, empty bool) (err er
 		_, err = file.write(text)
 	}
 	if err == nil {
-		in.say("removed from %s", in.shown(file.path))
+		in.say("removed from %s", in.displayPath(file.path))
 	}
 	return err
 }

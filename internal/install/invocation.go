@@ -29,7 +29,7 @@ var literalWords = lazyre.New(`^` + literalWord + `(?: ` + literalWord + `)*$`)
 // parseInvocation returns nil for a text that install cannot have written.
 func parseInvocation(text string) invocation {
 	calls := shell.Calls(strings.ReplaceAll(text, `'\''`, `'"'"'`)) // Calls does not unescape \'
-	if len(calls) != 1 || !literalWords().MatchString(text) || !invocation(calls[0].Words).wellFormed() {
+	if len(calls) != 1 || !literalWords().MatchString(text) || !invocation(calls[0].Words).isWellFormed() {
 		return nil
 	}
 	return calls[0].Words
@@ -39,22 +39,22 @@ func stripQuotes(text string) string {
 	return strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(text)
 }
 
-var programPlace = lazyre.New(`^(?:verify$|/|[A-Z]:)`)
+var programPath = lazyre.New(`^(?:verify$|/|[A-Z]:)`)
 
-func (v invocation) wellFormed() bool {
+func (v invocation) isWellFormed() bool {
 	for i := 1; i < len(v); i += 2 {
 		if v[i] != "-C" && v[i] != "--config" {
 			return false
 		}
 	}
-	return len(v)%2 == 1 && programPlace().MatchString(v[0])
+	return len(v)%2 == 1 && programPath().MatchString(v[0])
 }
 
-// replaces reports whether v may take the place of an earlier invocation. The
-// program may have moved, and --config may choose another file. Any other flag,
+// canReplace reports whether v may overwrite an installed invocation. The program's
+// path may differ, and so may the file after --config if v has one. Any other flag,
 // or a script in place of the program, is the user's edit.
-func (v invocation) replaces(old invocation) bool {
-	if !old.wellFormed() || old[0] != programName && isScript(old[0]) {
+func (v invocation) canReplace(old invocation) bool {
+	if !old.isWellFormed() || old[0] != programName && isScript(old[0]) {
 		return false
 	}
 	if i := slices.Index(v, "--config"); i > 0 {
@@ -78,7 +78,7 @@ func looseWords(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(space+`"'\,=[]();&|`, r) })
 }
 
-// runsHook reports whether a command has verify run the event's hook, however the user has reworded it.
+// runsHook reports whether a command runs `verify hook EVENT`, even after the user's edits.
 func runsHook(command, event string) bool {
 	words := looseWords(command)
 	program := slices.IndexFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(word), programName) })
@@ -86,15 +86,14 @@ func runsHook(command, event string) bool {
 	return program >= 0 && hook > program && slices.Contains(words[hook:], event)
 }
 
-// doesMore reports whether a command does anything beside running the event's hook.
-func doesMore(command, event string) bool {
+// runsOtherCommands reports whether a command does anything besides running the event's hook.
+func runsOtherCommands(command, event string) bool {
 	calls := shell.Calls(command)
 	return len(calls) == 0 || slices.ContainsFunc(calls, func(call shell.Call) bool {
 		return !slices.Contains([]string{"[", "exit", "true"}, call.Program()) && !slices.Contains(call.Words, event)
 	})
 }
 
-// keep says that install has left the user's version of an entry.
-func (in *installer) keep(file userFile, entry string) {
-	in.say("note: kept your edit of %s in %s; delete it to have install write its own", entry, in.shown(file.path))
+func (in *installer) reportKept(file userFile, entry string) {
+	in.say("note: kept your edit of %s in %s; delete it to have install write its own", entry, in.displayPath(file.path))
 }

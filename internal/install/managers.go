@@ -8,12 +8,12 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// manager is a program that writes the pre-commit hook itself, and so would
-// drop our block. Its configuration is in a language that we do not edit.
+// manager is a program that generates the pre-commit hook, and would overwrite
+// verify's block. verify prints the entry for its configuration and does not edit it.
 type manager struct {
-	// activate is the command that puts a changed configuration to work.
+	// activate is the command that applies a changed configuration.
 	name, activate string
-	// entries are what to add, with COMMAND for ours, by the configuration's extension.
+	// entries maps a file extension to the entry to add. COMMAND stands for verify's.
 	entries map[string]string
 	files   []string
 }
@@ -84,11 +84,11 @@ func (in *installer) findManager(hook userFile) (found manager, config userFile,
 var publishedHook = lazyre.New(`repo: \S*/verify\b`)
 
 func (in *installer) printEntry(m manager, config userFile) {
-	if in.callsUs(config.text) || in.prefix == "" && publishedHook().MatchString(config.text) {
-		in.say("already installed in %s", in.shown(config.path))
+	if in.callsVerify(config.text) || in.prefix == "" && publishedHook().MatchString(config.text) {
+		in.say("already installed in %s", in.displayPath(config.path))
 		return
 	}
-	command := jsonString(in.preCommitCommand()) // a string in each of the languages
+	command := jsonString(in.preCommitCommand()) // a JSON string is also valid YAML, TOML and Pkl
 	in.say("not installed yet: %s manages this repository's hooks, so add this to %s and run `%s`\n\n%s\n",
-		m.name, in.shown(config.path), m.activate, strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
+		m.name, in.displayPath(config.path), m.activate, strings.Replace(m.entries[filepath.Ext(config.path)], "COMMAND", command, 1))
 }

@@ -16,15 +16,15 @@ func pluginMark(agent agents.Agent) string {
 	return "// Written by `verify install " + agent.Name + "`"
 }
 
-// plugin is the module through which opencode calls the hooks.
-func (in *installer) plugin(agent agents.Agent, file userFile) (string, error) {
+// withPlugin returns the text of the plugin through which the agent calls the hooks.
+func (in *installer) withPlugin(agent agents.Agent, file userFile) (string, error) {
 	wanted := in.invocation(false)
 	switch {
 	case file.text == "":
 	case !isPlugin(agent, file.text):
 		return "", fmt.Errorf("%s is not verify's\nhint: nothing was changed; rename that file and run this again", file.path)
-	case !wanted.replaces(pluginInvocation(agent, file.text)):
-		in.keep(file, "the plugin")
+	case !wanted.canReplace(pluginInvocation(agent, file.text)):
+		in.reportKept(file, "the plugin")
 		return file.text, nil
 	}
 	var words []string
@@ -50,7 +50,8 @@ func isPlugin(agent agents.Agent, text string) bool {
 	return strings.Contains(text, pluginMark(agent)) || strings.Contains(text, `"--agent", `+jsonString(agent.Name))
 }
 
-// pluginInvocation is nil if anything else in the plugin was edited, other than the end of its first line.
+// pluginInvocation returns nil if the user has edited the plugin. The end of the first
+// line is ignored, because it differs between releases.
 func pluginInvocation(agent agents.Agent, text string) (v invocation) {
 	first, text, _ := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 	_, source, _ := strings.Cut(agent.Plugin, "\n")

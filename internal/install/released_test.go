@@ -10,7 +10,7 @@ import (
 )
 
 // releasedHook is the file that commit 73c1e84 installed for a project in the
-// directory name. That release quoted words with the format in quoted.
+// directory name. quoted is the format in which that release quoted the name.
 func releasedHook(file, name, quoted string, onPath bool) string {
 	quote := func(word string) string { return fmt.Sprintf(quoted, strings.ReplaceAll(word, "'", `'\''`)) }
 	program, env := quote("/old/"+name+"/verify"), ""
@@ -40,7 +40,7 @@ func TestReleasedHooksAreRecognisedInAnyQuoting(t *testing.T) {
 					released := releasedHook(file, name, quoted, onPath)
 					p := testenv.NewProject(t, map[string]string{name + "/checks.toml": "", file: released})
 					p.Git("init", "-q")
-					in, said := installerOf(p)
+					in, output := installerOf(p)
 					in.top, in.root, in.prefix, in.onPath = p.Root, p.Path(name), name, onPath
 
 					// The second install reads the quoting of the first.
@@ -48,8 +48,8 @@ func TestReleasedHooksAreRecognisedInAnyQuoting(t *testing.T) {
 						in.executable = dir + name + "/verify"
 						p.Must(in.install(t.Context(), target))
 						got := p.Read(file)
-						if strings.Count(got, " hook ") != strings.Count(released, " hook ") || strings.Contains(said.String(), "kept") {
-							t.Fatalf("install said:\n%s\nand wrote:\n%s", said, got)
+						if strings.Count(got, " hook ") != strings.Count(released, " hook ") || strings.Contains(output.String(), "kept") {
+							t.Fatalf("install said:\n%s\nand wrote:\n%s", output, got)
 						}
 						if file != huskyHook && strings.Count(got, dir) != strings.Count(released, "/old/") {
 							t.Fatalf("the program's path is not %s:\n%s", dir, got)
@@ -57,7 +57,7 @@ func TestReleasedHooksAreRecognisedInAnyQuoting(t *testing.T) {
 					}
 					for _, text := range []string{p.Read(file), released} {
 						p.Write(file, text)
-						errs := forEach(t.Context(), []string{target}, in.uninstallGit, in.uninstallAgent)
+						errs := forEachTarget(t.Context(), []string{target}, in.uninstallGit, in.uninstallAgent)
 						if _, err := os.Stat(p.Path(file)); errs != nil || err == nil {
 							t.Fatalf("%v; uninstall left:\n%s", errs, p.Read(file))
 						}
@@ -74,7 +74,7 @@ func TestAManagersEntryIsRecognisedInAnyQuoting(t *testing.T) {
 		"bob's": `run: "verify -C 'bob'\\''s' hook pre-commit"`,
 		"al's":  `run: "verify -C \"al's\" hook pre-commit"`,
 	} {
-		if in := (installer{prefix: prefix, configName: "checks.toml", onPath: true}); !in.callsUs(line) {
+		if in := (installer{prefix: prefix, configName: "checks.toml", onPath: true}); !in.callsVerify(line) {
 			t.Errorf("not recognised: %s", line)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
-// The block that verify keeps in a pre-commit script. It stands first, where no
-// exit or exec can skip it, yet has the rest of the script run before verify:
-// a formatter there may still change what is committed. The variable holds the
-// folder, so that the hook of another repository, further in, is not skipped.
+// verify's block in a pre-commit script. It comes first, so that no exit or exec can
+// skip it, but it runs the rest of the script before verify, because a formatter there
+// may change the commit. VERIFY_HOOK_IN stops the recursion. It holds the directory, so
+// that the hook of a nested repository still runs.
 const (
 	blockStart = "# >>> verify: `verify uninstall git` removes this block\n"
 	blockHead  = `if [ "${VERIFY_HOOK_IN:-}" != "$PWD" ]; then
@@ -24,37 +24,37 @@ const (
 
 const (
 	newShebang = "#!/bin/sh\n"
-	// asideSuffix names an earlier hook that cannot take the block.
-	asideSuffix = ".before-verify"
-	asideFile   = `"$0` + asideSuffix + `"`
-	asideStart  = "[ ! -x " + asideFile + " ] || exec "
+	// movedSuffix is added to the name of an existing hook to which the block cannot be added.
+	movedSuffix    = ".before-verify"
+	movedFile      = `"$0` + movedSuffix + `"`
+	movedCallStart = "[ ! -x " + movedFile + " ] || exec "
 )
 
 var (
-	readsItsName = lazyre.New(`(?i)basename.*(\$\{?0|BASH_SOURCE|argv\[[01]\]|__file|PROGRAM_NAME)|\$\{0##`)
-	findsItsFile = lazyre.New(`readlink|realpath|BASH_SOURCE`)
+	readsOwnName    = lazyre.New(`(?i)basename.*(\$\{?0|BASH_SOURCE|argv\[[01]\]|__file|PROGRAM_NAME)|\$\{0##`)
+	resolvesOwnPath = lazyre.New(`readlink|realpath|BASH_SOURCE`)
 )
 
-// runAside is the line that runs an earlier hook from its new place. One script
-// may serve every event and go by its own name, which only a shell can keep for it.
-func runAside(earlier string) (line string, possible bool) {
-	if !readsItsName().MatchString(earlier) {
-		return asideStart + asideFile + ` "$@"` + "\n", true
+// callMovedHook returns the line that runs a renamed hook. A script that serves several
+// events reads its own name; only a shell script can be run under the old one.
+func callMovedHook(hook string) (line string, canMove bool) {
+	if !readsOwnName().MatchString(hook) {
+		return movedCallStart + movedFile + ` "$@"` + "\n", true
 	}
-	shebang, _, _ := strings.Cut(earlier, "\n")
-	words := append(strings.Fields(strings.TrimPrefix(shebang, "#!")), "-c", ". "+asideFile)
-	return asideStart + shell.Quote(words...) + ` "$0" "$@"` + "\n", isShell(earlier) && !findsItsFile().MatchString(earlier)
+	shebang, _, _ := strings.Cut(hook, "\n")
+	words := append(strings.Fields(strings.TrimPrefix(shebang, "#!")), "-c", ". "+movedFile)
+	return movedCallStart + shell.Quote(words...) + ` "$0" "$@"` + "\n", isShell(hook) && !resolvesOwnPath().MatchString(hook)
 }
 
-// script is a pre-commit hook, cut around the block.
+// script is a pre-commit hook, split around the block.
 type script struct {
 	before, after string
-	// lines are those between the block's marks: a call for each project of the
-	// repository, what surrounds the calls, and whatever the user has added.
+	// lines are between the block's markers: its head and tail, a call for each
+	// project in the repository, and whatever the user has added.
 	lines []string
 }
 
-// parseScript reports whether the text has the block, and else gives it one without calls.
+// parseScript reports whether text has the block. If not, it adds one without calls.
 func parseScript(text string) (s script, found bool) {
 	before, rest, started := strings.Cut(text, blockStart)
 	block, after, ended := strings.Cut(rest, blockEnd)
@@ -73,7 +73,7 @@ func (s script) String() string {
 	return s.before + blockStart + block + blockEnd + s.after
 }
 
-// add puts a call before the exit that ends the block, or last if the user has removed that.
+// add inserts a call before the block's last exit, or at its end if the user has removed that.
 func (s *script) add(call string) {
 	at := len(s.lines)
 	for i, line := range s.lines {
@@ -84,7 +84,7 @@ func (s *script) add(call string) {
 	s.lines = slices.Insert(s.lines, at, call)
 }
 
-// isShell reports whether a script's first line names a shell that can read the block.
+// isShell reports whether a script's shebang names a shell that can run the block.
 func isShell(text string) bool {
 	line, _, _ := strings.Cut(text, "\n")
 	interpreter, ok := strings.CutPrefix(line, "#!")

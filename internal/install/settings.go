@@ -16,33 +16,33 @@ const (
 	space         = " \t\r\n"
 )
 
-// settings is a JSON file, perhaps with comments, whose layout edits keep.
+// settings is a JSON file that may have comments. Edits preserve its layout.
 type settings struct {
 	path string
 	root hujson.Value
-	// mark, indent and newline are the file's own.
-	mark, indent, newline string
+	// bom, indent and newline are those of the file.
+	bom, indent, newline string
 }
 
 func parseSettings(file userFile) (*settings, error) {
 	doc := &settings{path: file.path, indent: "  ", newline: file.newline()}
-	text, marked := strings.CutPrefix(file.text, byteOrderMark)
-	if marked {
-		doc.mark = byteOrderMark
+	text, hasBOM := strings.CutPrefix(file.text, byteOrderMark)
+	if hasBOM {
+		doc.bom = byteOrderMark
 	}
 	if strings.TrimSpace(text) == "" {
 		text = "{}" + doc.newline
 	}
 	if strings.Contains(text, "\x00") {
-		return nil, doc.refuse("the file is not in UTF-8")
+		return nil, doc.invalid("the file is not in UTF-8")
 	}
 	var err error
 	if doc.root, err = hujson.Parse([]byte(text)); err != nil {
-		return nil, doc.refuse(strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, doc.invalid(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	object, ok := doc.root.Value.(*hujson.Object)
 	if !ok {
-		return nil, doc.refuse("want a JSON object, as in {}")
+		return nil, doc.invalid("want a JSON object, as in {}")
 	}
 	if len(object.Members) > 0 {
 		before := string(object.Members[0].Name.BeforeExtra)
@@ -53,15 +53,15 @@ func parseSettings(file userFile) (*settings, error) {
 	return doc, nil
 }
 
-func (s *settings) refuse(cause string) error {
+func (s *settings) invalid(cause string) error {
 	return fmt.Errorf("%s: %s\nhint: nothing was changed; correct the file and run this again", s.path, cause)
 }
 
 func (s *settings) String() string {
-	return s.mark + s.root.String()
+	return s.bom + s.root.String()
 }
 
-// member returns an object's value for a name, or nil. Of several the last counts.
+// member returns an object's last value for name, or nil.
 func member(value *hujson.Value, name string) (found *hujson.Value) {
 	if value == nil {
 		return nil
@@ -76,7 +76,7 @@ func member(value *hujson.Value, name string) (found *hujson.Value) {
 	return found
 }
 
-// elements returns an array's values, and none of anything else.
+// elements returns an array's values, or nil for any other type.
 func elements(value *hujson.Value) (found []*hujson.Value) {
 	if value == nil || value.Value.Kind() != '[' {
 		return nil
@@ -88,13 +88,13 @@ func elements(value *hujson.Value) (found []*hujson.Value) {
 	return found
 }
 
-// item is a member or an element, and the comments and space before it.
+// item is an object member or array element, with the comments and space before it.
 type item struct {
 	before *hujson.Extra
 	value  *hujson.Value
 }
 
-// itemsOf lists what a container holds, and what stands before its closing bracket.
+// itemsOf returns a container's items, and the comments and space before its closing bracket.
 func itemsOf(container *hujson.Value) (items []item, closing *hujson.Extra) {
 	switch c := container.Value.(type) {
 	case *hujson.Object:
@@ -111,21 +111,20 @@ func itemsOf(container *hujson.Value) (items []item, closing *hujson.Extra) {
 	return nil, nil
 }
 
-// ensure returns an object's member, which must be of the same type as empty,
-// and adds that where there is none.
+// ensure returns an object's member, and adds it as empty if it is missing. It
+// fails if the member has another type than empty.
 func (s *settings) ensure(object *hujson.Value, depth int, name, empty string) (*hujson.Value, error) {
 	if member(object, name) == nil {
 		s.add(object, depth, name, empty)
 	}
 	value := member(object, name)
 	if byte(value.Value.Kind()) != empty[0] {
-		return nil, s.refuse(fmt.Sprintf("%s: want a value like %s", name, empty))
+		return nil, s.invalid(fmt.Sprintf("%s: want a value like %s", name, empty))
 	}
 	return value, nil
 }
 
-// add puts our own JSON last in a container whose items are depth levels in.
-// An array's items have no name.
+// add appends JSON to a container whose items are indented depth levels. Arrays ignore name.
 func (s *settings) add(container *hujson.Value, depth int, name, compact string) {
 	margin := strings.Repeat(s.indent, depth)
 	var laidOut bytes.Buffer
@@ -138,7 +137,7 @@ func (s *settings) add(container *hujson.Value, depth int, name, compact string)
 	if len(items) == 0 {
 		*closing = hujson.Extra(s.newline + strings.TrimPrefix(margin, s.indent))
 	} else if items[len(items)-1].value.AfterExtra != nil {
-		value.AfterExtra = hujson.Extra{} // the list goes on ending in a comma
+		value.AfterExtra = hujson.Extra{} // keep the trailing comma
 	}
 	before := hujson.Extra(comments + s.newline + margin)
 	switch c := container.Value.(type) {
@@ -151,7 +150,7 @@ func (s *settings) add(container *hujson.Value, depth int, name, compact string)
 	}
 }
 
-// remove takes a value out of its container, and leaves the comments around it.
+// remove deletes a value from its container, and keeps the comments around it.
 func (s *settings) remove(container, value *hujson.Value) {
 	items, closing := itemsOf(container)
 	i, next := slices.IndexFunc(items, func(it item) bool { return it.value == value }), closing
@@ -174,12 +173,12 @@ func (s *settings) remove(container, value *hujson.Value) {
 	}
 }
 
-// keepComments moves the comments of gaps that go to the start of the next one.
+// keepComments moves the comments in the deleted gaps to the start of next.
 func (s *settings) keepComments(next *hujson.Extra, gaps ...hujson.Extra) {
 	for _, gap := range slices.Backward(gaps) {
 		comments := commentsOf(gap)
 		if strings.Contains(comments, "//") && !bytes.HasPrefix(*next, []byte(s.newline)) {
-			comments += s.newline // or it would swallow what follows
+			comments += s.newline // or what follows would join the comment
 		}
 		*next = append(hujson.Extra(comments), *next...)
 	}

@@ -1,5 +1,5 @@
-// Package markdown finds the outline of notes, plans and instruction files. It
-// knows headings, paragraphs and fenced code, and keeps every byte as it is.
+// Package markdown reads and splits notes, plans and instruction files. It knows
+// headings, paragraphs, comments and fenced code, and does not reformat them.
 package markdown
 
 import (
@@ -12,16 +12,16 @@ var (
 	listItem  = lazyre.New(`^\s*` + bullet)
 	heading   = lazyre.New(`^ {0,3}#{1,6}(\s|$)`)
 	underline = lazyre.New(`^(={3,}|-{3,})\s*$`)
-	// A comment within a line ends before the next empty line or list item, or is none.
+	// An inline comment must end before the next empty line or list item. Code spans are matched to skip them.
 	commentOrSpan = lazyre.New("(?ms)^[ \\t]*<!--.*?-->|<!--.*?(?:-->|\\n[ \\t]*(?:\\n|" + bullet + "))|`[^`\\n]*`")
 )
 
 const bullet = `(?:[-*+]|\d+[.)])[ \t]+`
 
-type role int
+type lineKind int
 
 const (
-	blank role = iota
+	blank lineKind = iota
 	prose
 	code
 	title
@@ -29,10 +29,10 @@ const (
 
 type line struct {
 	text string
-	role role
+	kind lineKind
 }
 
-// scan also returns the code that is open at the end, if any.
+// scan classifies the lines, and returns the fence that is still open at the end, if any.
 func scan(text string) (lines []line, open *fence) {
 	for text := range strings.Lines(text) {
 		if open != nil && open.endsBefore(text) {
@@ -41,32 +41,31 @@ func scan(text string) (lines []line, open *fence) {
 		l := line{text, prose}
 		switch n, opened := len(lines), fenceAt(text, len(lines)); {
 		case open != nil:
-			if l.role = code; open.endsWith(text) {
+			if l.kind = code; open.endsWith(text) {
 				open = nil
 			}
 		case strings.TrimSpace(text) == "":
-			l.role = blank
+			l.kind = blank
 		case opened != nil:
-			l.role, open = code, opened
+			l.kind, open = code, opened
 		case heading().MatchString(text):
-			l.role = title
-		case underline().MatchString(text) && n > 0 && lines[n-1].role == prose && (n == 1 || lines[n-2].role == blank):
-			l.role, lines[n-1].role = title, title
+			l.kind = title
+		case underline().MatchString(text) && n > 0 && lines[n-1].kind == prose && (n == 1 || lines[n-2].kind == blank):
+			l.kind, lines[n-1].kind = title, title
 		}
 		lines = append(lines, l)
 	}
 	return lines, open
 }
 
-// Sections splits text before its headings. A heading with nothing under it
-// stays with the section that follows.
+// Sections splits text before its headings. A heading without a body stays with the next section.
 func Sections(text string) []string {
-	return split(text, func(_, this line) bool { return this.role == title })
+	return split(text, func(_, this line) bool { return this.kind == title })
 }
 
 // Paragraphs splits text after its empty lines, but not in code or after a heading.
 func Paragraphs(text string) []string {
-	return split(text, func(previous, this line) bool { return previous.role == blank && this.role != blank })
+	return split(text, func(previous, this line) bool { return previous.kind == blank && this.kind != blank })
 }
 
 func split(text string, starts func(previous, this line) bool) []string {
@@ -79,7 +78,7 @@ func split(text string, starts func(previous, this line) bool) []string {
 			parts, start, hasBody = append(parts, text[start:end]), end, false
 		}
 		end += len(l.text)
-		hasBody = hasBody || l.role == prose || l.role == code
+		hasBody = hasBody || l.kind == prose || l.kind == code
 	}
 	if start < end {
 		parts = append(parts, text[start:])
@@ -87,7 +86,7 @@ func split(text string, starts func(previous, this line) bool) []string {
 	return parts
 }
 
-// ClosingFence is the line that ends the code in which text breaks off, if it does.
+// ClosingFence returns the line that closes the code block in which text ends, or "".
 func ClosingFence(text string) string {
 	if _, open := scan(text); open != nil {
 		return strings.Repeat(open.marks+"\n", 1+open.nested)
@@ -95,13 +94,13 @@ func ClosingFence(text string) string {
 	return ""
 }
 
-// Prose is text without its fenced code and its comments. A fence that nothing
-// closes is taken for a slip, and hides nothing.
+// Prose returns text without its fenced code and comments. An unclosed fence is
+// treated as a typo, so the text after it is kept.
 func Prose(text string) string {
 	lines, open := scan(text)
 	var kept strings.Builder
 	for i, l := range lines {
-		if l.role != code || open != nil && i > open.line {
+		if l.kind != code || open != nil && i > open.line {
 			kept.WriteString(l.text)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // LoopVariable holds the project's root in the environment of a loop's agent.
 const LoopVariable = "VERIFY_LOOP"
 
-// InLoop reports whether this process descends from the agent of a loop on the
-// project at root. That agent's prompt already holds the state.
+// InLoop reports whether this process runs under `verify loop` for the project at
+// root. The agent's prompt then already has the state.
 func InLoop(root string) bool {
 	return os.Getenv(LoopVariable) == root
 }
@@ -27,7 +27,7 @@ func Briefing(results []checks.Result) string {
 	return join(orientation(results), State(results))
 }
 
-// orientation says in two lines, under a heading, how far the results can be trusted.
+// orientation tells the agent whether it can rely on the results.
 func orientation(results []checks.Result) string {
 	trust := "These results are current: rely on this state until you change code."
 	if !allFresh(results) {
@@ -36,8 +36,8 @@ func orientation(results []checks.Result) string {
 	return "## Orientation\n" + trust + "\nStart with its failures, if any.\n"
 }
 
-// State gives each kind's summary, shrunk if it passed. Only a test summary
-// that is fresh throughout stands under the heading that says not to re-run.
+// State returns each kind's summary, shortened if it passed. The test summary gets
+// the heading that says not to re-run only if all its results are fresh.
 func State(results []checks.Result) string {
 	var blocks []string
 	for _, kind := range checks.Kinds() {

@@ -27,10 +27,10 @@ func render(documents []document) string {
 	return join(blocks...)
 }
 
-// fit renders as much of the documents as limit tokens hold, and says what it
-// left out. whole is the number of documents that are there in full.
-func fit(documents []document, limit int) (text string, whole int) {
-	// No token is shorter than a byte, so a small pack spares loading the tokenizer.
+// renderWithin renders the documents in at most limit tokens, plus a note on what
+// it cut. whole is the number of documents that were not cut.
+func renderWithin(documents []document, limit int) (text string, whole int) {
+	// A token is at least a byte, so a small pack does not need the tokenizer.
 	if all := render(documents); limit <= 0 || len(all) <= limit {
 		return all, len(documents)
 	}
@@ -40,7 +40,7 @@ func fit(documents []document, limit int) (text string, whole int) {
 			left -= n
 			continue
 		}
-		kept := opening(d.text, left-tokens.Count(d.heading()), i == 0)
+		kept := leadingPart(d.text, left-tokens.Count(d.heading()), i == 0)
 		shown := slices.Clone(documents[:i])
 		if kept != "" {
 			shown = append(shown, document{d.name, kept + markdown.ClosingFence(kept)})
@@ -50,19 +50,19 @@ func fit(documents []document, limit int) (text string, whole int) {
 	return render(documents), len(documents)
 }
 
-// opening gives the first sections that fit. Rather than leave a pack empty, it
-// makes do with paragraphs, and then with lines.
-func opening(text string, limit int, packIsEmpty bool) string {
+// leadingPart returns the first sections that fit. If none does and the pack would
+// be empty, it falls back to paragraphs, and then to lines.
+func leadingPart(text string, limit int, packIsEmpty bool) string {
 	lines := func(text string) []string { return slices.Collect(strings.Lines(text)) }
 	for _, split := range []func(string) []string{markdown.Sections, markdown.Paragraphs, lines} {
-		if kept := take(split(text), limit); kept != "" || !packIsEmpty {
+		if kept := takeWithin(split(text), limit); kept != "" || !packIsEmpty {
 			return kept
 		}
 	}
 	return ""
 }
 
-func take(parts []string, limit int) string {
+func takeWithin(parts []string, limit int) string {
 	var kept strings.Builder
 	for _, part := range parts {
 		n, fits := tokens.Within(part, limit)
@@ -75,17 +75,17 @@ func take(parts []string, limit int) string {
 	return kept.String()
 }
 
-// cutNote says where to read on. kept is the start of the first of the documents.
+// cutNote lists what was left out. kept is the part of documents[0] that is shown.
 func cutNote(limit int, kept string, documents []document) string {
-	const named = 5
+	const maxNames = 5
 	var names []string
-	for _, d := range documents[:min(len(documents), named)] {
+	for _, d := range documents[:min(len(documents), maxNames)] {
 		names = append(names, phrase.Line(d.name))
 	}
 	if kept != "" {
 		names[0] += fmt.Sprintf(" from line %d", strings.Count(kept, "\n")+1)
 	}
-	if more := len(documents) - named; more > 0 {
+	if more := len(documents) - maxNames; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
 	return fmt.Sprintf("[This pack was cut at max_tokens = %d. Left out: %s.]", limit, strings.Join(names, ", "))

@@ -24,13 +24,13 @@ func TestCuttingAPack(t *testing.T) {
 		"one long line":        {[]document{{"a", long}}, "[… a.]\n"},
 	} {
 		want := strings.Replace(c.want, "…", "This pack was cut at max_tokens = 30. Left out:", 1)
-		if got, _ := fit(c.documents, 30); !strings.HasSuffix(got, want) {
+		if got, _ := renderWithin(c.documents, 30); !strings.HasSuffix(got, want) {
 			t.Errorf("%s: got\n%s\nwant it to end in\n%s", name, got, want)
 		}
 	}
 }
 
-func TestAPackKeepsToItsLimitOrIsWhole(t *testing.T) {
+func TestAPackFitsItsLimitAndNotesEveryCut(t *testing.T) {
 	testenv.Seeded(t)
 	line := rapid.SampledFrom([]string{"", "# Title", "Some plain words here.", "合計は整数で持つ。", "/a/path"})
 	rapid.Check(t, func(t *rapid.T) {
@@ -39,10 +39,10 @@ func TestAPackKeepsToItsLimitOrIsWhole(t *testing.T) {
 			documents = append(documents, document{fmt.Sprint(i, ".md"), strings.Join(lines, "\n")})
 		}
 		limit := rapid.IntRange(1, 120).Draw(t, "limit")
-		text, whole := fit(documents, limit)
+		text, whole := renderWithin(documents, limit)
 		kept, _, cut := strings.Cut(text, "[This pack was cut")
 		if cut != (whole < len(documents)) || !cut && text != render(documents) {
-			t.Fatalf("something is left out without a word:\n%s", text)
+			t.Fatalf("text was cut without a note:\n%s", text)
 		}
 		if n := tokens.Count(kept); n > limit {
 			t.Fatalf("%d tokens:\n%s", n, kept)
@@ -53,6 +53,6 @@ func TestAPackKeepsToItsLimitOrIsWhole(t *testing.T) {
 func BenchmarkCutALargePack(b *testing.B) {
 	documents := []document{{"memory.md", strings.Repeat("# A fact\n\nIt was learnt the hard way, and then written down.\n\n", 100_000)}}
 	for b.Loop() {
-		fit(documents, 4000)
+		renderWithin(documents, 4000)
 	}
 }

@@ -14,21 +14,17 @@ import (
 	"github.com/verify/verify/internal/inputs"
 )
 
-// finder turns globs into the names of files, relative to the project's root.
-type finder struct {
+// fileFinder expands globs to file names, relative to the project's root.
+type fileFinder struct {
 	root string
-	// listed remembers the folders that a ** went through.
+	// listed caches the files of each directory that a ** searched.
 	listed map[string][]string
-	// unlisted is why git could not list one of them.
-	unlisted error
+	// listErr is the first error from listing such a directory.
+	listErr error
 }
 
-func newFinder(root string) *finder {
-	return &finder{root: root, listed: map[string][]string{}}
-}
-
-// find gives the files in the order of the globs, and the globs that match none.
-func (f *finder) find(ctx context.Context, globs []string) (files, unmatched []string) {
+// find returns the files in the order of the globs, and the globs that match nothing.
+func (f *fileFinder) find(ctx context.Context, globs []string) (files, unmatched []string) {
 	selected, seen := inputs.Matcher(globs), map[string]bool{}
 	for _, glob := range globs {
 		if strings.HasPrefix(glob, "!") {
@@ -47,9 +43,9 @@ func (f *finder) find(ctx context.Context, globs []string) (files, unmatched []s
 	return files, unmatched
 }
 
-// expand finds what git ignores too, as compiled notes often are, but a ** keeps
-// out of ignored folders. As in a shell, a wildcard passes over .env and its like.
-func (f *finder) expand(ctx context.Context, glob string) []string {
+// expand includes files that git ignores, such as generated notes, but ** skips
+// ignored directories. As in a shell, a wildcard does not match dotfiles.
+func (f *fileFinder) expand(ctx context.Context, glob string) []string {
 	if f.isFile(glob) {
 		return []string{glob}
 	}
@@ -68,21 +64,21 @@ func (f *finder) expand(ctx context.Context, glob string) []string {
 	return files
 }
 
-func (f *finder) match(ctx context.Context, dir, pattern string) []string {
+func (f *fileFinder) match(ctx context.Context, dir, pattern string) []string {
 	if !strings.Contains(pattern, "**") {
-		names, _ := doublestar.Glob(os.DirFS(dir), pattern) // the configuration has vouched for it
+		names, _ := doublestar.Glob(os.DirFS(dir), pattern) // config has validated the pattern
 		return names
 	}
 	if _, known := f.listed[dir]; !known {
 		names, err := inputs.List(ctx, dir)
-		f.listed[dir], f.unlisted = names, cmp.Or(f.unlisted, err)
+		f.listed[dir], f.listErr = names, cmp.Or(f.listErr, err)
 	}
 	return slices.DeleteFunc(slices.Clone(f.listed[dir]), func(name string) bool {
 		return !doublestar.MatchUnvalidated(pattern, name)
 	})
 }
 
-func (f *finder) isFile(name string) bool {
+func (f *fileFinder) isFile(name string) bool {
 	info, err := os.Stat(filepath.Join(f.root, name))
 	return err == nil && info.Mode().IsRegular()
 }

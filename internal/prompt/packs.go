@@ -14,7 +14,7 @@ import (
 	"github.com/verify/verify/internal/phrase"
 )
 
-// Pack is a [[packs]] table as a prompt holds it.
+// Pack is a [[packs]] table with its rendered text.
 type Pack struct {
 	config.Pack
 	Text string
@@ -22,23 +22,23 @@ type Pack struct {
 	Cut bool
 }
 
-// AllPacks loads every pack, whatever its conditions, and says what is wrong with them.
+// AllPacks loads every pack, ignoring `when` and `roles`, and returns warnings about them.
 func AllPacks(ctx context.Context, cfg *config.Config) (packs []Pack, problems []string) {
-	return newLibrary(cfg).load(ctx, func(config.Pack) bool { return true })
+	return newPackLoader(cfg).load(ctx, func(config.Pack) bool { return true })
 }
 
 func relevantPacks(ctx context.Context, cfg *config.Config, request Request) (text string, problems []string) {
-	l := newLibrary(cfg)
+	l := newPackLoader(cfg)
 	if task, err := os.Stat(request.Task.File); err == nil {
 		l.task = task
 	}
-	var subjects []string
+	var paths []string
 	if slices.ContainsFunc(cfg.Packs, func(pack config.Pack) bool { return len(pack.When) > 0 }) {
-		subjects = subjectsOf(ctx, cfg.Root, request)
+		paths = relevantPaths(ctx, cfg.Root, request)
 	}
 	packs, problems := l.load(ctx, func(pack config.Pack) bool {
 		return (len(pack.Roles) == 0 || slices.Contains(pack.Roles, string(request.Role))) &&
-			(len(pack.When) == 0 || slices.ContainsFunc(subjects, inputs.Matcher(pack.When)))
+			(len(pack.When) == 0 || slices.ContainsFunc(paths, inputs.Matcher(pack.When)))
 	})
 	var texts []string
 	for _, pack := range packs {
@@ -47,29 +47,29 @@ func relevantPacks(ctx context.Context, cfg *config.Config, request Request) (te
 	return join(texts...), problems
 }
 
-// library reads the packs of one prompt, in which no file stands twice.
-type library struct {
+// packLoader reads the packs of one prompt, and includes each file only once.
+type packLoader struct {
 	config   *config.Config
-	finder   *finder
+	finder   *fileFinder
 	task     os.FileInfo
 	included map[string]bool
 }
 
-func newLibrary(cfg *config.Config) *library {
-	return &library{config: cfg, finder: newFinder(cfg.Root), included: map[string]bool{}}
+func newPackLoader(cfg *config.Config) *packLoader {
+	return &packLoader{config: cfg, finder: &fileFinder{root: cfg.Root, listed: map[string][]string{}}, included: map[string]bool{}}
 }
 
-// load gives the wanted packs, those without `when` first. It checks the globs
-// of the others too, since a mistyped `when` would never be wanted.
-func (l *library) load(ctx context.Context, wanted func(config.Pack) bool) (packs []Pack, problems []string) {
+// load returns the wanted packs, those without `when` first. It also checks the globs
+// of the unwanted ones, because a typo in `when` makes a pack unwanted.
+func (l *packLoader) load(ctx context.Context, wanted func(config.Pack) bool) (packs []Pack, problems []string) {
 	for _, conditional := range []bool{false, true} {
 		for i, pack := range l.config.Packs {
 			if conditional != (len(pack.When) > 0) {
 				continue
 			}
 			report := func(format string, args ...any) {
-				place := fmt.Sprintf("%s: [[packs]] #%d: ", filepath.Base(l.config.File), i+1)
-				problems = append(problems, place+fmt.Sprintf(format, args...))
+				prefix := fmt.Sprintf("%s: [[packs]] #%d: ", filepath.Base(l.config.File), i+1)
+				problems = append(problems, prefix+fmt.Sprintf(format, args...))
 			}
 			files := l.filesOf(ctx, pack, report)
 			if wanted(pack) {
@@ -80,9 +80,9 @@ func (l *library) load(ctx context.Context, wanted func(config.Pack) bool) (pack
 	return packs, problems
 }
 
-func (l *library) filesOf(ctx context.Context, pack config.Pack, report func(string, ...any)) []string {
+func (l *packLoader) filesOf(ctx context.Context, pack config.Pack, report func(string, ...any)) []string {
 	files, unmatched := l.finder.find(ctx, pack.Files)
-	if err := l.finder.unlisted; err != nil && len(unmatched) > 0 {
+	if err := l.finder.listErr; err != nil && len(unmatched) > 0 {
 		report("files: %s", phrase.Line(strings.Join(strings.Fields(err.Error()), " ")))
 		return files
 	}
@@ -96,15 +96,15 @@ func (l *library) filesOf(ctx context.Context, pack config.Pack, report func(str
 	return files
 }
 
-func (l *library) read(pack config.Pack, files []string, report func(string, ...any)) Pack {
+func (l *packLoader) read(pack config.Pack, files []string, report func(string, ...any)) Pack {
 	var documents []document
-	taken := map[string]bool{}
+	inPack := map[string]bool{}
 	for _, file := range files {
-		location, target := filepath.Join(l.config.Root, file), l.target(file)
-		if info, err := os.Stat(location); l.included[target] || taken[target] || err == nil && os.SameFile(info, l.task) {
+		location, target := filepath.Join(l.config.Root, file), l.realPath(file)
+		if info, err := os.Stat(location); l.included[target] || inPack[target] || err == nil && os.SameFile(info, l.task) {
 			continue
 		}
-		taken[target] = true
+		inPack[target] = true
 		text, err := markdown.ReadFile(location)
 		if err != nil {
 			report("files: %v, or exclude it with %q", err, "!"+file)
@@ -112,15 +112,15 @@ func (l *library) read(pack config.Pack, files []string, report func(string, ...
 		}
 		documents = append(documents, document{name: file, text: text})
 	}
-	text, whole := fit(documents, pack.MaxTokens)
+	text, whole := renderWithin(documents, pack.MaxTokens)
 	for _, d := range documents[:whole] {
-		l.included[l.target(d.name)] = true
+		l.included[l.realPath(d.name)] = true
 	}
 	return Pack{Pack: pack, Text: text, Cut: whole < len(documents)}
 }
 
-// target is the same for a file and the links to it, as from AGENTS.md to CLAUDE.md.
-func (l *library) target(file string) string {
+// realPath resolves symbolic links, such as one from AGENTS.md to CLAUDE.md.
+func (l *packLoader) realPath(file string) string {
 	if target, err := filepath.EvalSymlinks(filepath.Join(l.config.Root, file)); err == nil {
 		return target
 	}

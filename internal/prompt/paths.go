@@ -12,28 +12,28 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// subjectsOf lists the paths that the work is about, which a pack's `when` is held against.
-func subjectsOf(ctx context.Context, root string, request Request) []string {
-	changed, _ := git.Changed(ctx, root) // outside git, nothing tells
-	subjects := slices.Concat(changed, request.Touched, pathsIn(root, request.Task.Text+"\n"+request.Progress))
+// relevantPaths lists the paths that a pack's `when` is matched against.
+func relevantPaths(ctx context.Context, root string, request Request) []string {
+	changed, _ := git.Changed(ctx, root) // empty outside git
+	paths := slices.Concat(changed, request.Touched, pathsIn(root, request.Task.Text+"\n"+request.Progress))
 	for _, result := range request.Results {
 		for _, failure := range result.Failures {
 			if failure.Path != "" {
-				subjects = append(subjects, failure.Path)
+				paths = append(paths, failure.Path)
 			}
 		}
 	}
-	return subjects
+	return paths
 }
 
 var (
 	quoted = lazyre.New("`[^`\n]+`|\"[^\"\n]+\"")
-	// A line, a test's id, an anchor or a possessive may follow a path.
+	// pathSuffix matches a line number, test id, anchor or 's after a path.
 	pathSuffix = lazyre.New(`(:|#|\(\d|['’]s$).*`)
 )
 
-// pathsIn finds what prose names as a file or folder, whether or not it exists
-// yet. A bare word counts only as a file's name: "app" in a sentence is no folder.
+// pathsIn finds the paths in prose, whether or not they exist. A word without a slash
+// or dot counts only if it is a file, so "app" in a sentence is not a directory.
 func pathsIn(root, text string) []string {
 	text = strings.NewReplacer(`\`, "/", "](", " ").Replace(strings.ReplaceAll(text, root+string(filepath.Separator), "./"))
 	words := strings.FieldsFunc(text, func(r rune) bool {
@@ -41,7 +41,7 @@ func pathsIn(root, text string) []string {
 	})
 	words = append(words, quoted().FindAllString(text, -1)...)
 	slices.Sort(words)
-	files := newFinder(root)
+	files := fileFinder{root: root}
 	var paths []string
 	for _, word := range slices.Compact(words) {
 		word = pathSuffix().ReplaceAllString(strings.TrimLeft(word, "`\"'‘([{*@"), "")

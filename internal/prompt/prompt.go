@@ -1,5 +1,5 @@
-// Package prompt words what an agent is given before it works: its task, the
-// packs that bear on it, and the state of the checks.
+// Package prompt builds the text that an agent gets before it works: its task,
+// the relevant context packs, and the state of the checks.
 package prompt
 
 import (
@@ -18,20 +18,20 @@ import (
 type Request struct {
 	Task Task
 	Role Role
-	// Touched are files that bear on the work although git may see no change in them.
+	// Touched lists more files to match against the packs' `when`, besides those that git reports as changed.
 	Touched []string
-	// Progress is a loop's section. It names paths as the task does.
+	// Progress is a loop's section of the prompt. Paths in it select packs, like those in the task.
 	Progress string
 	Results  []checks.Result
 }
 
-// Task is what the agent is asked to do, and the file that says so, if any.
+// Task is what the agent is asked to do. File is empty if it did not come from one.
 type Task struct {
 	File, Text string
 }
 
-// Build returns the prompt, and what is wrong with its files. The parts stand in
-// the order of how seldom they change, since a prompt cache matches prefixes.
+// Build returns the prompt, and warnings about its files. The parts that change
+// least come first, because prompt caches match prefixes.
 func Build(ctx context.Context, cfg *config.Config, request Request) (text string, problems []string) {
 	packs, problems := relevantPacks(ctx, cfg, request)
 	if request.Task.File != "" && strings.TrimSpace(request.Task.Text) == "" {
@@ -49,7 +49,7 @@ func ReadTask(file string) (Task, error) {
 	return Task{File: file, Text: text}, err
 }
 
-// join puts one empty line between the blocks that hold text.
+// join separates the non-blank blocks by one empty line.
 func join(blocks ...string) string {
 	var kept []string
 	for _, block := range blocks {

@@ -15,16 +15,16 @@ import (
 
 func TestOnlyFreshTestsAreCalledCurrent(t *testing.T) {
 	fresh := checks.Result{Name: "unit", Kind: checks.Tests, Status: checks.Pass}
-	stale, unable, staleLint := fresh, fresh, checks.Result{Name: "vet", Kind: checks.Lint, Status: checks.Pass, Stale: "a.go changed"}
+	stale, notRun, staleLint := fresh, fresh, checks.Result{Name: "vet", Kind: checks.Lint, Status: checks.Pass, Stale: "a.go changed"}
 	stale.Stale = "a.go changed"
-	unable.Status, unable.Failures = checks.Error, []checks.Failure{{Message: "go was not found"}}
+	notRun.Status, notRun.Failures = checks.Error, []checks.Failure{{Message: "go was not found"}}
 	for name, c := range map[string]struct {
 		results          []checks.Result
 		current, trusted bool
 	}{
 		"fresh":              {[]checks.Result{fresh}, true, true},
 		"one suite is stale": {[]checks.Result{fresh, stale}, false, false},
-		"could not run":      {[]checks.Result{unable}, false, false},
+		"could not run":      {[]checks.Result{notRun}, false, false},
 		"only lint is stale": {[]checks.Result{fresh, staleLint}, true, false},
 	} {
 		text := Briefing(c.results)
@@ -57,7 +57,7 @@ func TestPathsInProse(t *testing.T) {
 	}
 }
 
-func TestWhichFilesAPackHolds(t *testing.T) {
+func TestWhichFilesAPackIncludes(t *testing.T) {
 	project := testenv.NewProject(t, map[string]string{
 		".gitignore": "node_modules\nmemory\n", "node_modules/x/README.md": "x", "memory/facts.md": "x", "PROMPT.md": "x",
 		"docs/a.md": "x", "docs/b.md": "x", "docs/old/c.md": "x", "docs/.env": "KEY=x", "[id].md": "x", "logo.png": "\x00",

@@ -8,7 +8,7 @@ import (
 	"github.com/verify/verify/internal/config"
 )
 
-// Role is the part that an agent plays, or empty. It is the value of --role.
+// Role is the value of --role, or empty.
 type Role string
 
 // String returns the role's name.
@@ -17,7 +17,7 @@ func (r *Role) String() string { return string(*r) }
 // Type names the flag's value in help.
 func (r *Role) Type() string { return "ROLE" }
 
-// Set accepts the known roles.
+// Set rejects an unknown role.
 func (r *Role) Set(name string) error {
 	if !slices.Contains(config.Roles(), name) {
 		return errors.New("choose from " + strings.Join(config.Roles(), ", "))
@@ -34,13 +34,13 @@ SILENT EXECUTION: No person is reading. Write nothing between tool calls, and en
 `
 )
 
-// writes reports whether the role's text is its product.
-func (r Role) writes() bool {
+// producesText reports whether the role's result is its reply, not a change to the code.
+func (r Role) producesText() bool {
 	return r == "scout" || r == "planner"
 }
 
 func (r Role) directives() string {
-	if r == "" || r.writes() {
+	if r == "" || r.producesText() {
 		return ""
 	}
 	return actWithoutNarrating
@@ -48,7 +48,7 @@ func (r Role) directives() string {
 
 // System is the text to append to the system prompt of an agent that runs unattended.
 func (r Role) System() string {
-	if r.writes() {
+	if r.producesText() {
 		return autonomyOverride
 	}
 	return actWithoutNarrating + autonomyOverride
