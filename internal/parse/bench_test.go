@@ -13,7 +13,7 @@ import (
 
 var megabytes = flag.Int("megabytes", 300, "the size of the output in BenchmarkLargeOutput")
 
-// A flood is output with one failure in its middle. A # in its filler stands for a counter.
+// largeOutput describes generated output with one failure in the middle. A # in filler is replaced by a counter.
 type largeOutput struct {
 	name, start, filler, failure, end, fact string
 	isLint                                  bool
@@ -76,7 +76,7 @@ func goEvent(test, output string) string {
 	return fmt.Sprintf(`{"Time":"2026-01-02T03:04:05.678Z","Action":"output","Package":"shop","Test":%q,"Output":"%s\n"}`+"\n", test, output)
 }
 
-// pour parses about size bytes, fails unless the summary has the failure, and gives the largest heap.
+// parse feeds a parser about size bytes, checks that the summary shows the failure, and returns the peak heap size.
 func (f largeOutput) parse(t testing.TB, size int) (heap uint64) {
 	kind := checks.Tests
 	if f.isLint {

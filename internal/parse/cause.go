@@ -7,8 +7,8 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// Cause finds the exception or error in a server's log or a stack trace, with
-// the project's frame. Of several it takes the last that has such a frame.
+// Cause finds the exception or error in a server's log. It prefers the last exception with a stack frame
+// in the project, then a compile error, then any exception, then a line that sounds like an error.
 func Cause(log string, o Options) (checks.Failure, bool) {
 	p, lines := place.NewProject(o.Root, o.Dir, o.Files), text.Lines(log)
 	crash, crashed := explain.LastCrash(p, lines)
@@ -24,12 +24,12 @@ func Cause(log string, o Options) (checks.Failure, bool) {
 	return explain.LastErrorLine(p, lines)
 }
 
-// Relative shortens the absolute paths in a text.
+// Relative rewrites the absolute paths in s as paths from the project root.
 func (o Options) Relative(s string) string {
 	return place.NewProject(o.Root, "", nil).Relative(s)
 }
 
-// compileError gives a compiler's first error, with the others as its detail.
+// compileError returns the first compile error, with the others as its detail.
 func compileError(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	found := readAll(p, lines).findings.All()
 	if len(found) == 0 {

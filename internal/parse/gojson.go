@@ -6,14 +6,14 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// goPackage is the output of one package under go test -json, which interleaves them.
+// goPackage holds the output of one package, because go test -json interleaves packages.
 type goPackage struct {
 	lane  *lane
 	lines text.Splitter
 	test  string
 }
 
-// routeEvent turns an event of go test -json back into the text of go test -v.
+// routeEvent converts an event of go test -json to the text of go test -v. It reports whether the line was an event.
 func (p *Parser) routeEvent(raw string) bool {
 	var action, name, test, output string
 	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
@@ -51,7 +51,7 @@ func (p *Parser) routeEvent(raw string) bool {
 	return true
 }
 
-// goPackage gives a new package the lane of a finished one, so that memory does not grow with their number.
+// goPackage returns a package's state. It reuses the lanes of finished packages to keep memory bounded.
 func (p *Parser) goPackage(name string) *goPackage {
 	if pkg := p.packages[name]; pkg != nil {
 		return pkg

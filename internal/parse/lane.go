@@ -13,8 +13,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// lane reads the output of one tool at a time. Tools that run side by side,
-// each with a prefix on its lines, get a lane each.
+// A lane parses the output of one task. Parallel tasks that prefix their lines get one lane each.
 type lane struct {
 	tests.Stream
 	tests    *tests.Set
@@ -34,7 +33,7 @@ func newLane(p *place.Project, isLint bool) *lane {
 	return l
 }
 
-// maxRepeats is how often a line that nothing claims is read before its repeats are skipped.
+// maxRepeats is how many consecutive copies of an unclaimed line are parsed. The rest are skipped.
 const maxRepeats = 50
 
 func (l *lane) read(next text.Line) {
@@ -58,7 +57,7 @@ func (l *lane) read(next text.Line) {
 	l.Previous = next.Text
 }
 
-// readLong offers a whole document to its reader, and leaves others a line of the usual size.
+// readLong offers a very long line to the report reader. It returns the line shortened, or blank if it was a report.
 func (l *lane) readLong(long text.Line) text.Line {
 	short := text.NewLine(text.Shorten(long.Raw, text.MaxLine))
 	if l.reports.Read(long) {
@@ -80,7 +79,6 @@ func (l *lane) end() {
 	l.tests.End()
 }
 
-// readAll x
 func readAll(p *place.Project, lines []text.Line) *lane {
 	l := newLane(p, false)
 	for _, each := range lines {
@@ -90,9 +88,9 @@ func readAll(p *place.Project, lines []text.Line) *lane {
 	return l
 }
 
-// explainNested x
+// explainNested returns the failures in the output of one CTest test, which may be another runner's.
 func explainNested(p *place.Project, lines []text.Line) []checks.Failure {
-	// A nested CTest must not start another level.
+	// Dropping CTest's banner limits the recursion to one level.
 	withoutCTest := slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return strings.HasPrefix(l.Raw, "Test project ") })
 	var found tests.Results
 	for _, r := range readAll(p, withoutCTest).tests.Runners() {

@@ -1,10 +1,8 @@
 // Package parse turns what test runners, linters and servers print into failures.
 //
-// Output is recognised, not declared. Every line is offered to a reader for each
-// test runner (testReaders) and, unless one claims it, for each layout of
-// findings (lintReaders). A reader only finds where a failure starts and ends;
-// what it says is worked out by shared pieces: dissect for stack traces, digest
-// for values and diffs, project for paths. What nothing understood goes to diagnose.
+// The format is recognised, not configured. Each line is offered to the readers in packages tests and
+// reports and, unless one claims it, to those in package lint. A reader only finds where a failure starts
+// and ends. Package explain works out its place and message, and handles output that no reader understood.
 package parse
 
 import (
@@ -16,56 +14,55 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// Options say where the output was made and how to judge it.
+// Options say where the command ran and how to judge its output.
 type Options struct {
-	// Root is the project's folder, and Dir the command's. Both are absolute.
+	// Root is the project directory and Dir the command's working directory. Both are absolute.
 	Root, Dir string
-	// Files, if set, is the folder Root. With it, a file that a tool names
-	// without its folder, as Go and Java do, gets its whole path.
+	// Files, if set, holds the files under Root. It is used to complete bare file names, which Go and Java print.
 	Files fs.FS
-	// Lint is set for a linter or a build, whose exit status alone is its verdict.
+	// Lint is set for a linter or a build. Its exit code decides the verdict, not what it prints.
 	Lint bool
-	// AllowEmpty accepts a run without tests, and FailOnOutput no output at all.
+	// AllowEmpty lets a run without tests pass. FailOnOutput fails a command that prints anything.
 	AllowEmpty, FailOnOutput bool
 }
 
 // Ending is how a command ended.
 type Ending struct {
-	// Failure is empty for exit 0, and else a few words, such as "exit 2".
+	// Failure is empty for exit code 0, and otherwise a few words, such as "exit 2".
 	Failure string
-	// Stopped is set when the command did not end by itself.
+	// Stopped is set when the command was killed or timed out.
 	Stopped bool
-	// Idle is set when it was stopped for hanging after its report.
+	// Idle is set when the command was stopped because it hung after reporting its failures.
 	Idle bool
-	// Hidden is set when Failure names one command of a script that exited 0.
+	// Hidden is set when a script exited 0 although the command that Failure names failed.
 	Hidden bool
 }
 
-// Report is what the output came to. It has failures exactly when the run failed.
+// Report is the result of parsing. It has failures if and only if the run failed.
 type Report struct {
 	Counts   checks.Counts
 	Failures []checks.Failure
 	Warnings []string
-	// Note sums up a linter's run, such as "3 errors".
+	// Note summarises a linter's run, such as "3 errors".
 	Note string
 	// Understood is set when the failures are tests or findings, rather than an excerpt.
 	Understood bool
 }
 
-// Parser reads a command's output as it comes, in bounded memory.
+// Parser reads a command's output as a stream, in bounded memory.
 type Parser struct {
 	project *place.Project
-	// writing lets Stage be asked while output arrives.
+	// mu lets Stage run concurrently with Write.
 	mu      sync.Mutex
 	options Options
 	lines   text.Splitter
 	// The first lane takes the lines that have no prefix.
 	lanes    []*lane
 	byPrefix map[string]*lane
-	// packages are those that go test -json is running, and idle what finished ones left.
+	// packages are those that go test -json is running. idle holds finished ones for reuse.
 	packages map[string]*goPackage
 	idle     []*goPackage
-	// reports reads the files that the command wrote.
+	// files reads the report files that the command wrote.
 	files   *lane
 	printed bool
 }

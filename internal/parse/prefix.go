@@ -10,19 +10,19 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// maxLanes bounds the tools that are told apart. Further ones share the first lane.
+// maxLanes limits the number of lanes. Further tasks share the first lane.
 const maxLanes = 1024
 
 var (
-	// Each of these lines shows a prefix that a wrapper puts before one tool's lines.
+	// These match a line that reveals the prefix that a wrapper puts on one task's lines.
 	pnpmTask   = pattern.New(`^((\S+) [\w:-]+)\$ \S`)
 	turboTask  = pattern.New(`^(\S+:[\w:-]+:) cache (?:miss|hit|bypass)`)
 	taggedLine = pattern.New(`^(\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|| +\[(?:junit|javac|testng)\])(?: |$)`)
-	// A name in brackets may be a log's level, so it counts only where a tool's output starts.
+	// A name in brackets may be a log level, so it is a prefix only on a typical first line of a tool.
 	namedTask = pattern.New(`^(\[([a-z][\w:.-]*) *\])(?: $| +(?:PASS|FAIL|RUN) | > \S+@|.* test session starts )`)
 )
 
-// route hands a line to the lane of the tool that printed it.
+// route passes a line to the lane of the task that printed it.
 func (p *Parser) route(raw string) {
 	p.printed = p.printed || strings.TrimSpace(raw) != ""
 	if text.HasAnyPrefix(raw, `{"Time":`, `{"Action":`, `{"ImportPath":`) && p.routeEvent(raw) {
@@ -35,7 +35,6 @@ func (p *Parser) route(raw string) {
 	l.read(text.NewLine(rest))
 }
 
-// learnPrefix opens a lane if the line shows a new prefix.
 func (p *Parser) learnPrefix(raw string) bool {
 	if !text.ContainsAny(raw, "]", "$", "|", ": cache ") {
 		return false // quicker than the patterns
@@ -43,7 +42,7 @@ func (p *Parser) learnPrefix(raw string) bool {
 	prefix, dir := cmp.Or(turboTask.Group(raw), taggedLine.Group(raw)), "."
 	if m := pnpmTask.Find(raw); m != nil {
 		prefix, dir = m[1]+":", m[2]
-	} else if m := namedTask.Find(raw); m != nil && lint.Severity(m[2]) == "" {
+	} else if m := namedTask.Find(raw); m != nil && !lint.IsSeverity(m[2]) {
 		prefix = m[1]
 	}
 	if prefix == "" || p.isIndex(prefix) || p.byPrefix[prefix] != nil || len(p.lanes) >= maxLanes {
@@ -58,14 +57,14 @@ func (p *Parser) learnPrefix(raw string) bool {
 	return true
 }
 
-// isIndex holds for a number in brackets amid a tool's own lines, as R prints before a value.
+// isIndex reports whether a prefix such as [1] is part of a tool's own output. R prints one before each value.
 func (p *Parser) isIndex(prefix string) bool {
 	above := p.lanes[0].Previous
 	return prefix[0] == '[' && text.IsDigit(prefix[1]) && prefix != "[0]" && len(p.byPrefix) == 0 &&
 		above != "" && !strings.Contains(above, "concurrently") && !explain.Noise.Matches(above)
 }
 
-// cutPrefix looks for a known prefix among the line's first words.
+// cutPrefix returns the lane of the line's prefix, and the line without that prefix.
 func (p *Parser) cutPrefix(raw string) (*lane, string) {
 	for end := 1; len(p.byPrefix) > 0 && end <= min(len(raw), 100); end++ {
 		if end < len(raw) && raw[end] != ' ' {

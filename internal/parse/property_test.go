@@ -12,8 +12,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// anyOutput splices stretches of the recordings with hostile bytes, which takes
-// readers into states that random bytes never reach.
+// anyOutput mixes slices of the recordings with awkward bytes, to reach states that random bytes never would.
 func anyOutput(t testing.TB) *rapid.Generator[string] {
 	all := recordings(t)
 	slice := rapid.Custom(func(t *rapid.T) string {
@@ -32,7 +31,7 @@ func anyOutput(t testing.TB) *rapid.Generator[string] {
 
 var endings = []Ending{{}, exited(1), {Failure: "timed out after 1s", Stopped: true}}
 
-// holdsForAnyOutput checks that a bad ending is never green, and that the summary keeps its limits and grammar.
+// checkInvariants checks that a failed command never passes, and that the summary is well formed.
 func checkInvariants(t interface{ Fatalf(string, ...any) }, kind checks.Kind, output, reportFile string) {
 	for _, ending := range endings {
 		p := New(Options{Root: recordedRoot, Lint: kind == checks.Lint})
@@ -55,8 +54,7 @@ func TestBadExitNeverPassesAndSummariesAreWellFormed(t *testing.T) {
 	})
 }
 
-// Every line is offered to every reader, and every reader has a recording. So
-// these targets start from a seed for each parser, also for one added later.
+// fuzzFrom seeds a fuzz target with the wanted recordings. Every reader has a recording, so each gets a seed.
 func fuzzFrom(f *testing.F, wanted func(recording) bool, check func(t *testing.T, s string)) {
 	for _, r := range recordings(f) {
 		if wanted(r) && len(r.output) < 16<<10 {

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// A reader has a sample if some recording comes out differently without it.
+// A reader counts as covered if removing it changes the summary of some recording.
 func TestEveryReaderHasARecording(t *testing.T) {
 	all := recordings(t)
 	slices.SortFunc(all, func(a, b recording) int { return len(a.output) - len(b.output) }) // the quickest first

@@ -87,7 +87,7 @@ func exited(code int) Ending {
 	return Ending{Failure: fmt.Sprintf("exit %d", code)}
 }
 
-// summarize leaves the verdict to the report alone, and checks the summary's limits and grammar.
+// summarize renders a report, and checks the summary's size and format.
 func summarize(t interface{ Fatalf(string, ...any) }, kind checks.Kind, report Report) (withoutHeading string) {
 	status := checks.Verdict(checks.Evidence{Failures: len(report.Failures)})
 	summary := reporters.Summary([]checks.Result{{
@@ -103,7 +103,7 @@ func summarize(t interface{ Fatalf(string, ...any) }, kind checks.Kind, report R
 
 var endsInLine = regexp.MustCompile(`\.\w+:\d+$`)
 
-// shows reports whether the summary holds one of a fact's alternatives. Line 1 is not line 12.
+// showsFact reports whether the summary has one of a fact's alternatives. a.go:1 does not match a.go:12.
 func showsFact(summary, fact string) bool {
 	return slices.ContainsFunc(strings.Split(fact, "|"), func(option string) bool {
 		if endsInLine.MatchString(option) {
@@ -161,7 +161,7 @@ func TestWriteSizeDoesNotChangeTheReport(t *testing.T) {
 	}
 }
 
-// chattyLog is what an application under test prints, with errors that are no failures.
+// noisyLog returns an application's log, with errors that are not test failures.
 func noisyLog() string {
 	var log strings.Builder
 	names := strings.Fields("ash elm oak yew fir box bay fig lime pine plum")
@@ -171,7 +171,7 @@ func noisyLog() string {
 	return log.String() + "\n"
 }
 
-// Each disguise is what a terminal, a platform or a wrapper does to any tool's output.
+// Each wrapper changes the output as a terminal, a platform or a task runner would.
 func TestWrappersKeepVerdictAndFacts(t *testing.T) {
 	eachLine := func(before, after string) func(string) string {
 		return func(output string) string {
@@ -192,7 +192,7 @@ func TestWrappersKeepVerdictAndFacts(t *testing.T) {
 	for _, r := range recordings(t) {
 		for name, wrap := range wrappers {
 			if r.Tool == "gofmt" && name == "noise" {
-				continue // any output is its failure
+				continue // any output makes gofmt fail
 			}
 			t.Run(r.name+"/"+name, func(t *testing.T) {
 				wrapped := r

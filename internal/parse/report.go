@@ -14,7 +14,7 @@ import (
 	"github.com/verify/verify/internal/phrase"
 )
 
-// Finish judges the output. The parser cannot be used afterwards.
+// Finish returns the report. The parser cannot be used afterwards.
 func (p *Parser) Finish(e Ending) Report {
 	endsMidLine := p.lines.Flush()
 	if e.Failure == "" && p.options.FailOnOutput && p.printed {
@@ -41,7 +41,7 @@ func (p *Parser) Finish(e Ending) Report {
 	return report
 }
 
-// results gathers the runners of all lanes, and lets reports fill in what they lack.
+// collectResults combines the runners' results from all lanes, and completes them from JSON and XML reports.
 func (p *Parser) collectResults(badExit bool) tests.Results {
 	var printed, reported tests.Results
 	for _, l := range p.lanes {
@@ -60,7 +60,7 @@ func (p *Parser) collectResults(badExit bool) tests.Results {
 	return printed
 }
 
-// merge adds to the printed failures those of reports, and keeps the fuller of two accounts.
+// merge appends the reported failures that were not printed. A duplicate replaces a printed one that has no line number.
 func merge(printed, reported []checks.Failure) []checks.Failure {
 	all, taken := printed, make([]bool, len(printed))
 next:
@@ -82,20 +82,19 @@ func (p *Parser) findings() []checks.Failure {
 	var printed []checks.Failure
 	for _, l := range p.lanes {
 		printed = append(printed, l.findings.All()...)
-		if len(p.files.findings.Kept) == 0 { // a report file has them all
+		if len(p.files.findings.Kept) == 0 { // a report file lists every finding
 			printed = append(printed, l.findings.Unprinted...)
 		}
 	}
 	return merge(printed, p.files.findings.All())
 }
 
-// rest returns the lines that no test runner claimed.
 func (p *Parser) rest() []text.Line {
 	if len(p.lanes) == 1 {
 		return p.lanes[0].Rest.Lines()
 	}
 	all := text.Block{Long: true}
-	for _, l := range slices.Concat(p.lanes[1:], p.lanes[:1]) { // the wrapper has the last word
+	for _, l := range slices.Concat(p.lanes[1:], p.lanes[:1]) { // the wrapper's own lines go last
 		for _, each := range l.Rest.Lines() {
 			all.Add(each)
 		}
@@ -103,7 +102,7 @@ func (p *Parser) rest() []text.Line {
 	return all.Lines()
 }
 
-// stopped puts first that the command was ended, with its last output.
+// addStopReason adds to the failures why the command was stopped, with its last output.
 func (p *Parser) addStopReason(report Report, e Ending) []checks.Failure {
 	for i, f := range report.Failures {
 		if f.Message == explain.EndedEarly {
@@ -128,7 +127,7 @@ func (p *Parser) addStopReason(report Report, e Ending) []checks.Failure {
 	return []checks.Failure{reason}
 }
 
-// nameHidden says which command of a script failed, unless errors or failed tests explain the verdict.
+// addHiddenCommand names the script's failed command, unless errors or failed tests already explain the verdict.
 func addHiddenCommand(report *Report, e Ending) {
 	first := &report.Failures[0]
 	if errors, _ := tally.BySeverity(report.Failures); (errors == 0 || !report.Understood) && !strings.Contains(report.Note+first.Message, e.Failure) {
@@ -136,7 +135,7 @@ func addHiddenCommand(report *Report, e Ending) {
 	}
 }
 
-// unexplained is the fallback, which never comes to nothing.
+// diagnose explains output that no reader understood. It returns at least one failure, with a message.
 func (p *Parser) diagnose(lines []text.Line, e Ending) []checks.Failure {
 	failures := explain.Diagnose(p.project, lines)
 	first := &failures[0]
@@ -152,13 +151,12 @@ func (p *Parser) diagnose(lines []text.Line, e Ending) []checks.Failure {
 	return failures
 }
 
-// outsideTests words a finding for a summary that has no column for its rule.
+// withRuleInMessage moves a finding's rule into its message, because a test summary has no column for rules.
 func withRuleInMessage(f checks.Failure) checks.Failure {
 	f.Message, f.Rule = text.Join(" ", f.Rule, f.Message), ""
 	return f
 }
 
-// plural is empty for none.
 func countOrEmpty(n int, noun string) string {
 	if n == 0 {
 		return ""

@@ -43,7 +43,7 @@ func (p *Parser) lintReport(e Ending) Report {
 	return report
 }
 
-// lintPass counts what a passing linter found, and quotes none of it.
+// lintPass reports a passing linter: it counts the findings without listing them.
 func (p *Parser) lintPass(findings int) Report {
 	report := Report{Note: cmp.Or(countOrEmpty(findings, "warning"), "clean")}
 	stated := 0
@@ -56,7 +56,7 @@ func (p *Parser) lintPass(findings int) Report {
 	return report
 }
 
-// lintExcerpt leaves the exit status to the linter's own line.
+// lintExcerpt explains a linter that failed without findings. It omits the exit code, which the note shows.
 func (p *Parser) lintExcerpt(rest []text.Line, e Ending) []checks.Failure {
 	failures := p.diagnose(rest, e)
 	for i, f := range failures {

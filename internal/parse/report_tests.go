@@ -13,13 +13,13 @@ import (
 
 var (
 	noTests = pattern.New(`^(?:\[\w+\] )?(?:No (?:tests?|specs?|test files?|examples) (?:were )?(?:found|executed|to run|ran)\b|Result: NOTESTS|Tests are skipped\.$)`)
-	// progressDots is what pytest -q and unittest leave when a test ends the process.
+	// progressDots is the last line of pytest -q and unittest when a test exits the process.
 	progressDots = pattern.New(`^[.sxFE]*\.[.sxFE]*$`)
 )
 
 type testResults struct {
 	tests.Results
-	// guessed is set when the failures are the fallback's, which has read what looks like a compiler's errors too.
+	// guessed is set when the failures come from diagnose, which already covers compile errors.
 	guessed bool
 }
 
@@ -53,7 +53,7 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 	return report
 }
 
-// besideRunners returns the stretches of output in which a runner without a reader may have run.
+// outsideRuns returns the parts of the output that may come from a runner without a reader.
 func (p *Parser) outsideRuns() [][]text.Line {
 	outside := p.lanes[0].tests.OutsideRuns()
 	for _, l := range p.lanes {
@@ -64,10 +64,10 @@ func (p *Parser) outsideRuns() [][]text.Line {
 	return outside
 }
 
-// addUnknown adds the run of a runner that has no reader, if its closing lines give counts.
+// addUnknownRunner adds the results of a runner without a reader, if the lines end with its counts.
 func (p *Parser) addUnknownRunner(found *testResults, lines []text.Line, e Ending) {
 	counts, ok := tally.Guess(lines)
-	// A test or a wrapper could have printed the counts, so something else must bear them out.
+	// A test or a wrapper could have printed the counts, so they need other evidence.
 	confirmed := !found.Counted && (e.Failure != "" || tests.EndsInFailure(p.project, lines)) || counts.Failed == 0 || len(explain.TitledFailures(p.project, lines)) >= counts.Failed || tests.LocatesFailedTest(p.project, lines)
 	if !ok || !confirmed {
 		return
@@ -78,7 +78,7 @@ func (p *Parser) addUnknownRunner(found *testResults, lines []text.Line, e Endin
 	found.Counts, found.Counted, found.Failed = tally.Sum(found.Counts, counts), true, found.Failed || counts.Failed > 0
 }
 
-// falsePass finds why exit 0 is no pass, although no test failed.
+// checkPass returns a failure if a run that exited 0 ended early or ran no tests.
 func (p *Parser) checkPass(found testResults, rest []text.Line, endsMidLine bool) []checks.Failure {
 	if !found.Counted && (endsMidLine && len(rest) > 0 && progressDots.Matches(rest[len(rest)-1].Text) || tests.HasMochaStart(rest)) {
 		return []checks.Failure{{Message: explain.EndedEarly, Detail: explain.Tail(p.project, rest, explain.BriefDetail)}}
@@ -94,7 +94,7 @@ func (p *Parser) checkPass(found testResults, rest []text.Line, endsMidLine bool
 	return []checks.Failure{{Message: message, Detail: []string{"check the command's filter and paths, or set allow_empty = true"}}}
 }
 
-// completed looks in the other lines for the failures that a runner counted but did not explain.
+// completeFailures searches the unclaimed lines for failures that a runner counted but did not explain.
 func (p *Parser) completeFailures(found testResults, rest []text.Line) []checks.Failure {
 	isBare := func(f checks.Failure) bool { return f.Message == "" && len(f.Detail) == 0 }
 	failures := found.Failures
@@ -110,7 +110,7 @@ func (p *Parser) completeFailures(found testResults, rest []text.Line) []checks.
 	return failures
 }
 
-// buildErrors adds the compilers' errors, which say more than that a build failed.
+// addBuildErrors adds the compile errors. They replace the less useful "the build failed".
 func (p *Parser) addBuildErrors(failures []checks.Failure) []checks.Failure {
 	var errors []checks.Failure
 	for _, f := range p.findings() {
@@ -124,7 +124,7 @@ func (p *Parser) addBuildErrors(failures []checks.Failure) []checks.Failure {
 	return append(errors, failures...)
 }
 
-// otherReasons finds limits on coverage and, beside failed tests, the crash of another tool.
+// otherReasons finds missed coverage limits and, if tests failed, another tool's crash.
 func (p *Parser) otherReasons(rest []text.Line, explained bool) []checks.Failure {
 	var reasons []checks.Failure
 	for _, l := range rest {

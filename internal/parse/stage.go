@@ -1,18 +1,18 @@
 package parse
 
-// Stage is how far a command has come, by its output so far.
+// Stage is how far a command has got, judging by its output so far.
 type Stage int
 
 const (
-	// Working is any time but those below.
+	// Working means that a run is in progress, or that no failure has been reported.
 	Working Stage = iota
-	// PartlyReported follows a runner's closing counts with a failure, where more may be under way.
+	// PartlyReported means that a runner has reported a failure, but more tests may be running.
 	PartlyReported
-	// Reported follows such counts when nothing is left for the runner but to exit.
+	// Reported means that a runner has reported a failure and has nothing left to do but exit.
 	Reported
 )
 
-// Stage may be called while another goroutine writes.
+// Stage returns the current stage. It may be called while another goroutine writes.
 func (p *Parser) Stage() Stage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -22,7 +22,7 @@ func (p *Parser) Stage() Stage {
 			return Working
 		}
 		failed = failed || l.tests.HasReportedFailure()
-		// Tasks that run side by side each have a lane. The first is their wrapper's.
+		// The first lane may hold only a wrapper's lines, so it need not have counts.
 		finished = finished && !l.tests.MayContinue(i > 0)
 	}
 	switch {

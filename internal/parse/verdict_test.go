@@ -8,7 +8,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// Each of these is a runner's passing run, with %s where its test prints.
+// passingRuns holds a passing run of each runner. %s marks where the test's own output goes.
 var passingRuns = map[string]string{
 	"go test -v":  "=== RUN   TestEcho\n%s--- PASS: TestEcho (0.00s)\nPASS\nok  \tshop\t0.1s\n",
 	"pytest -s":   "=== test session starts ===\ncollected 1 item\n\ntest_echo.py \n%s.\n\n=== 1 passed in 0.01s ===\n",
@@ -22,7 +22,7 @@ var passingRuns = map[string]string{
 	"Jest":        "%sPASS ./echo.test.js\n\nTest Suites: 1 passed, 1 total\nTests:       1 passed, 1 total\n",
 }
 
-// judged gives the summary of tests that exit 0.
+// summarizeExitZero returns the summary of a test command that exited 0.
 func summarizeExitZero(t *testing.T, output string) (summary string, passed bool) {
 	report := recording{Kind: checks.Tests, output: output}.replay()
 	return summarize(t, checks.Tests, report), len(report.Failures) == 0
@@ -81,7 +81,7 @@ func TestFailedRunIsFoundNextToAPassingOne(t *testing.T) {
 			if summary, passed := summarizeExitZero(t, passing+failing); passed {
 				t.Errorf("%s after %s is green:\n%s", r.name, runner, summary)
 			}
-			// Before a runner without a banner, an unknown one cannot always be told from what a test prints.
+			// These runners have no banner, so an unknown runner before them may look like a test's own output.
 			if unknown && slices.Contains([]string{"Jest", "Mocha", "RSpec"}, runner) {
 				continue
 			}

@@ -12,7 +12,7 @@ var (
 	catchMessage = pattern.New(`^(.+?[:(]\d+\)?): (FAILED|PASSED|SKIPPED|warning|FAILED - but was ok):$`)
 )
 
-// catchSections reads Catch2, which names a test and its sections between two rulers.
+// catchSections reads Catch2, which prints the names of a test and its sections between two rulers.
 func catchSections(lines []text.Line) []Section {
 	var all []Section
 	title, inTitle, open := "", false, false

@@ -3,28 +3,28 @@ package explain
 import "github.com/verify/verify/internal/parse/pattern"
 
 var (
+	// Exception matches the first line of an exception or a panic, such as "KeyError: 'id'".
 	Exception = pattern.New(`^(?:error: )?(?:Uncaught |Unhandled )?(?:[\w.$\\]|::)*(?:Error|Exception|Failure|Failed|Exit|Interrupt)\w*(?: \[\w+\])?(?:: ?|$)|^(?:panic|fatal error):(?: |$)`)
-	// strong is a line that begins by calling itself an error.
+	// StatedError matches a line that labels itself an error, such as "error: ..." or "FAIL ...".
 	StatedError = pattern.New(`^\W{0,3}(?:(?i:error|fatal|fail(?:ed|ure)?|assert\w*)\b|E +\S)|^[✗✘✖×⨯❌]|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|: (?:fatal )?error(?:[:[]| [A-Z]+\d)`)
-	// alarming holds for the words with which tools report a failure.
+	// FailureWord matches the words that tools commonly use for a failure.
 	FailureWord   = pattern.New(`(?i)\b(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?|exception|assert\w*|(?:un)?expected|mismatch\w*|cannot|can't|could(?: not|n't)|unable|invalid|undefined|not (?:found|defined|met|ok|equal|allowed)|no such|missing|denied|refused|timed? ?out|abort(?:ed|ing)?|segmentation|violat\w+|exceed\w+|unknown|unsupported|unrecognized|already (?:in use|running|exists)|must|should|want|got)\b|[a-z](?:Error|Exception)\b|[✗✘✖×⨯❌]| at \S+:\d+\.$`)
 	labelledValue = pattern.New(`^(?i:(?:expected|actual|received|got|want(?:ed)?|left|right|but|obtained|found|result|which is|value of|have)\b[\w ]{0,24}:)`)
 	minorWord     = pattern.New(`(?i)\b(?:warn(?:ing)?|deprecat\w+|info|debug|notice)\b|\b(?:0|no) (?:errors?|fail\w+)\b`)
 	passLine      = pattern.New(`^(?:[✓✔√] |ok\b|PASS\b|\[ *(?:OK|PASS(?:ED)?) *\]|\(pass\) |No syntax errors detected|[.·•]+$|[-+*●◼✱◌]+$)|(?:\.\.\.|:| -) ?(?:ok|OK|PASS(?:ED)?|[Pp]assed)(?: \(.*\))?$|\b(?:PASS(?:ED)?|✔|✓)(?: +[(\[].*)?$`)
-)
 
-var (
-	// codeLine is a numbered line of source, or the gutter beside one.
+	// CodeLine matches a numbered line of quoted source, or its empty gutter.
 	CodeLine       = pattern.New(`^(?:(?:(?:>|=>|❯|→|➜) *)?\d+(?: +\d+)? *[|│▕]|[|│·╵](?: *$| +[\^~─┬╰│|-])|(?:=> +)?\d+:(?:  | *$))`)
 	numberedSource = pattern.New(`^(?:=> +)?\d+:(?: |$)`)
 	markedSource   = pattern.New(`^(?:>|=>|❯|→|➜) *\d+ *[|│▕:](.*)`)
-	CaretLine      = pattern.New(`^[~^]*\^[~^ ]*$|^~{2,}$`)
-	CaretLabel     = pattern.New(`^[|│·:] +(?:[|│] +)*(?:[-|_ ]*\^[-^ ]*?|[╰` + "`" + `][─-]+|-{2,}) +(\pL.*|` + "`" + `.*)`)
-	RulerLine      = pattern.New(`^(?:[-=_*~#─━═⎯—―✀+|│╭╮╰╯┌┐└┘. ]{3,}|[╷─━│}\])]+[,;:]?)$`)
-)
+	// CaretLine matches the ^^^ or ~~~ below a line of source.
+	CaretLine = pattern.New(`^[~^]*\^[~^ ]*$|^~{2,}$`)
+	// CaretLabel captures the text after such marks, as in "| ^^^ not found".
+	CaretLabel = pattern.New(`^[|│·:] +(?:[|│] +)*(?:[-|_ ]*\^[-^ ]*?|[╰` + "`" + `][─-]+|-{2,}) +(\pL.*|` + "`" + `.*)`)
+	// RulerLine matches a separator line, or one with only closing brackets.
+	RulerLine = pattern.New(`^(?:[-=_*~#─━═⎯—―✀+|│╭╮╰╯┌┐└┘. ]{3,}|[╷─━│}\])]+[,;:]?)$`)
 
-var (
-	// chatter is what wrappers and runners say around any failure.
+	// Noise matches what build tools and runners print around any failure.
 	Noise = pattern.OneOf(
 		`g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)`,
 		`npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)`,
@@ -56,7 +56,7 @@ var (
 		`coverage: (?:[\d.]+% of|\[no) statements`,
 		`npm (?:error|ERR!) +(?:To see a list|npm run$)`,
 	)
-	// boilerplate is what tools say with every failure.
+	// boilerplate matches the lines within a failure that say nothing about its cause.
 	boilerplate = pattern.OneOf(
 		`Traceback(?: \(most recent call last\))?:$`,
 		`[Ss]tack(?: ?[Tt]race| backtrace| traceback)?:$`,

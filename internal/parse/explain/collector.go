@@ -8,38 +8,39 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// A collector keeps failures one by one up to these limits, and counts the rest.
+// Limits of a Collector, which only counts the failures beyond them.
 const (
 	MaxPerCause = 250
-	// Past keptFreely only a new cause is kept, so that a rare one is never crowded out.
+	// Beyond maxRepeatedCauses failures, only new causes are kept, so that a rare one is not lost.
 	maxRepeatedCauses = 2000
 	MaxFailures       = 5000
-	// Past keptInFull a failure keeps briefDetail lines.
+	// Beyond MaxDetailed failures, each keeps only BriefDetail lines of detail.
 	MaxDetailed = 200
 	BriefDetail = 4
-	// Of the rest, the first omittedRead are read and listed briefly, in up to omittedListed entries.
+	// Of the failures not kept, the first maxOmitted are listed briefly, in up to maxOmittedEntries entries.
 	maxOmitted        = 100_000
 	maxOmittedEntries = 20_000
 )
 
-// collector gathers any number of failures in bounded memory.
+// Collector gathers any number of failures in bounded memory. The zero value is ready to use.
 type Collector struct {
 	Kept   []checks.Failure
 	causes map[Cause]*causeGroup
 	seen   map[string]bool
-	// overflow stands for the failures past keptAtMost, which its More counts.
+	// overflow.More counts the failures beyond MaxFailures.
 	overflow checks.Failure
-	// omitted gives the position of each entry in its Omitted list.
+	// omitted holds the index of each entry in its Omitted list.
 	omitted      map[omission]int
 	omittedCount int
 }
 
-// omission is equal for failures that differ only in their line.
+// omission is a map key that is equal for failures that differ only in their line number.
 type omission struct {
 	counter                   int
 	name, path, rule, message string
 }
 
+// Cause is a map key that groups failures.
 type Cause struct {
 	key   string
 	minor bool
@@ -49,6 +50,7 @@ type causeGroup struct {
 	count, last int
 }
 
+// CauseOf groups tests by place and findings by rule. If that is missing, it uses the message.
 func CauseOf(f checks.Failure) Cause {
 	if f.Name != "" {
 		return Cause{cmp.Or(f.Place(), f.Message), f.Minor}
@@ -56,8 +58,8 @@ func CauseOf(f checks.Failure) Cause {
 	return Cause{cmp.Or(f.Rule, f.Message), f.Minor}
 }
 
-// counterFor returns the failure that must count one more of the cause, and its
-// position. It is nil while there is room to keep that one.
+// counterFor returns the failure whose More counts further ones of the cause, and its index. It returns
+// nil while there is room to keep them.
 func (c *Collector) counterFor(cause Cause) (*checks.Failure, int) {
 	switch group := c.causes[cause]; {
 	case group != nil && (group.count >= MaxPerCause || len(c.Kept) >= maxRepeatedCauses):
@@ -69,7 +71,7 @@ func (c *Collector) counterFor(cause Cause) (*checks.Failure, int) {
 	}
 }
 
-// absorbs counts a failure that there is no room even to list, so that the caller need not read it.
+// CountOnly counts a failure if there is no room even to list it. If it returns true, the caller can skip parsing it.
 func (c *Collector) CountOnly(cause Cause) bool {
 	if c.omittedCount < maxOmitted && len(c.omitted) < maxOmittedEntries {
 		return false
@@ -81,7 +83,7 @@ func (c *Collector) CountOnly(cause Cause) bool {
 	return counter != nil
 }
 
-// omits counts and lists a failure that there is no room to keep.
+// omit counts and lists a failure if there is no room to keep it, and reports whether it did.
 func (c *Collector) omit(f checks.Failure, cause Cause) bool {
 	counter, position := c.counterFor(cause)
 	if counter == nil {
@@ -95,24 +97,21 @@ func (c *Collector) omit(f checks.Failure, cause Cause) bool {
 		counter.Omitted[i].Line = f.Line
 		return true
 	}
-	if c.omitted == nil {
-		c.omitted = map[omission]int{}
-	}
 	c.omitted[key] = len(counter.Omitted)
 	counter.Omitted = append(counter.Omitted, checks.Failure{Name: f.Name, Path: f.Path, Line: f.Line, Rule: f.Rule, Message: f.Message, Minor: f.Minor})
 	return true
 }
 
-// add keeps a failure, unless the tool has printed it before. The column tells
-// apart equal findings on one line. The result is valid until the next call.
+// Add stores a failure and returns it, valid until the next call. It returns nil for a duplicate or if
+// there is no room. The column distinguishes equal findings on one line.
 func (c *Collector) Add(f checks.Failure, column int) *checks.Failure {
+	if c.seen == nil {
+		c.seen, c.causes, c.omitted = map[string]bool{}, map[Cause]*causeGroup{}, map[omission]int{}
+	}
 	identity := fmt.Sprint(f.Name, "\n", f.Place(), "\n", column, f.Rule, "\n", f.Message)
 	cause := CauseOf(f)
 	if c.seen[identity] || c.CountOnly(cause) || c.omit(f, cause) {
 		return nil
-	}
-	if c.seen == nil {
-		c.seen, c.causes = map[string]bool{}, map[Cause]*causeGroup{}
 	}
 	if c.causes[cause] == nil {
 		c.causes[cause] = &causeGroup{}
@@ -121,7 +120,7 @@ func (c *Collector) Add(f checks.Failure, column int) *checks.Failure {
 		f.Detail = append([]string(nil), f.Detail[:BriefDetail]...)
 	}
 	if f.Name != "" {
-		f.Output = nil // its name tells it from others
+		f.Output = nil // the name is enough to identify it
 	}
 	c.seen[identity] = true
 	c.causes[cause].count++
@@ -130,12 +129,13 @@ func (c *Collector) Add(f checks.Failure, column int) *checks.Failure {
 	return &c.Kept[len(c.Kept)-1]
 }
 
-// forget drops a test that passed when it was tried again.
+// Remove drops the failures of a test that passed on a retry.
 func (c *Collector) Remove(name string) {
 	c.Kept = slices.DeleteFunc(c.Kept, func(f checks.Failure) bool { return f.Name == name })
 	c.causes, c.seen, c.omitted = nil, nil, nil
 }
 
+// All returns the kept failures, followed by one that counts any overflow.
 func (c *Collector) All() []checks.Failure {
 	if c.overflow.More == 0 {
 		return c.Kept

@@ -8,10 +8,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// largeFamily is how many lines of one family make a log, of which a sample is enough.
+// largeGroup is the number of similar lines above which they are treated as a log and only sampled.
 const largeGroup = 8
 
-// familyOf is equal for lines that start and end alike, as those of one logging statement do.
+// groupKey is equal for lines with the same first and last words, such as those of one logging statement.
 func groupKey(s string) uint64 {
 	words := slices.DeleteFunc(strings.Fields(s), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
 	if len(words) > 4 {
@@ -20,7 +20,7 @@ func groupKey(s string) uint64 {
 	return text.Shape(s)
 }
 
-// condense cuts a long message to the lines that stand out. The first one stays.
+// condense reduces a long message to its first line and its unusual lines.
 func condense(texts []string) []string {
 	if len(texts) <= largeGroup {
 		return texts
@@ -28,8 +28,8 @@ func condense(texts []string) []string {
 	return slices.Concat(texts[:1], sampleGroups(dropShared(texts[1:])))
 }
 
-// unshared drops repeats. Where many lines stand twice, two values were printed
-// whole, and only the lines that one of them lacks matter.
+// dropShared drops repeated lines. If many occur exactly twice, two values were printed in full, so it
+// keeps only the lines that occur once.
 func dropShared(texts []string) []string {
 	times, pairs := map[string]int{}, 0
 	for _, s := range texts {
@@ -48,7 +48,7 @@ func dropShared(texts []string) []string {
 	})
 }
 
-// sampled moves each large family behind the other lines, as its last member and a count.
+// sampleGroups replaces each large group of similar lines with its last line and a count, placed at the end.
 func sampleGroups(texts []string) []string {
 	sizes, seen := map[uint64]int{}, map[uint64]int{}
 	for _, s := range texts {

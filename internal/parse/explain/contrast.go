@@ -8,18 +8,17 @@ import (
 )
 
 const (
-	// longValue is the length from which a line's decisive part may be cut off.
+	// LongValue is the line length above which truncation may hide the difference between two values.
 	LongValue = 180
-	// margin is how much two values keep of what they share around a difference.
+	// valueContext is how many bytes are kept before the first difference. Twice as many are kept after it.
 	valueContext = 30
 	anchorLength = 16
 )
 
-// separators stand between two values on one line.
+// separators are the words between two compared values on one line.
 var separators = []string{" but was", " but got", " but found", " != ", " !== ", " == ", " to equal ", " to be ", " to deeply equal ", ", want", "; want", ", got", " is identical to ", " matches expected "}
 
-// contrastValues cuts what two long values share, so that their difference shows.
-// The two stand on one line or on neighbouring ones.
+// contrastValues shortens two long values, on one line or on nearby lines, to the part where they differ.
 func contrastValues(texts []string) []string {
 	texts = slices.Clone(texts)
 	for i, s := range texts {
@@ -51,7 +50,7 @@ func contrastWithin(s string) string {
 	return s
 }
 
-// contrast lines up two texts that may start with different labels.
+// contrast shortens two texts around their first difference. They may start with different labels.
 func contrast(a, b string) (string, string) {
 	i, j, ok := align(a, b)
 	if !ok {

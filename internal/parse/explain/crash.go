@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	// logPrefix is the time and the level that a logger puts before a message.
+	// LogPrefix matches the timestamp and level that a logger puts before a message.
 	LogPrefix = pattern.New(`^(?:\[[^\]]*\d\d:\d\d[^\]]*\] |\d{4}[-/]\d\d[-/]\d\d[ T][\d:.,]+Z? +|\d+:\d\d:\d\d(?: [AP]M)? |\[vite\] |\((?:client|ssr)\) |⨯ |[A-Z], \[.*?\] +[A-Z]+ -- \w*: |\[[0-9a-f-]{36}\] |Exception during run: |Exception in thread ".*?" |Unhandled exception\. )+`)
-	// crashStart is the first line of an exception, other than one named like an error.
+	// crashStart matches the first line of a crash that Exception does not recognise.
 	crashStart = pattern.OneOf(
 		`(?:PHP )?(?:Fatal error|Parse error|Warning|Notice|Deprecated): .* (?:on line |\S+:)\d+$`,
 		`(?:PHP )?Fatal error: `,
@@ -31,31 +31,28 @@ var (
 		`\w+(?:Error|Exception) \(`,
 		`(?:rake|rails) aborted!`,
 	)
-	// afterProgress is a crash that starts on a runner's unfinished line.
+	// afterProgress captures a crash that starts on a runner's line of progress dots.
 	afterProgress = pattern.New(`^(?:\S+\.py\S* [.sxFE]*|[.sxFES*]+)((?:Fatal (?:Python )?error|PHP Fatal error|Traceback \().*)`)
-	// crashWords are those of a first line that say nothing of the cause.
+	// crashNoise matches the parts of a crash's first line that say nothing about the cause.
 	crashNoise        = pattern.New(`^(?:http: panic serving \S+ |==\d+== ?ERROR: |(?:rake|rails) aborted!$)|\s\[recovered(?:, repanicked)?\]$| (?:on address|at pc) 0x.*`)
 	requestLog        = pattern.New(`^(?:Started|Completed|Processing) |\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S* (?:HTTP|\d{3})`)
 	stackContinuation = pattern.New(`^(?:Caused by|Previous (?:read|write)|Goroutine \d+|goroutine \d+|panic\(|freed by|previously allocated|note: )`)
 	testFrame         = pattern.New(`\.(Test[A-Z_]\w*)[.(]| in (test_\w+)$|^thread '([\w:]+)'|^(Test\S+) \(\d+\w*s\)$`)
 )
 
-// crash is an exception with its stack, as a stretch of lines.
+// crash is an exception that was found in lines[from:to].
 type crash struct {
 	checks.Failure
 	from, to int
-	// stacked is set when it has frames.
 	hasStack bool
-	// test is the test among its frames.
+	// test is the name of a test that appears in the stack.
 	test string
-	// thrown is its innermost frame, which may be a library's.
+	// innermost is the frame that threw, which may be in a library.
 	innermost place.Place
 }
 
-// maxCrashes is how many of the last exceptions are looked at.
 const maxCrashes = 50
 
-// crashes finds the exceptions in output of any kind.
 func findCrashes(p *place.Project, lines []text.Line) []crash {
 	lines = slices.Clone(lines)
 	logged := make([]bool, len(lines))
@@ -80,10 +77,10 @@ func findCrashes(p *place.Project, lines []text.Line) []crash {
 		for j, l := range body {
 			body[j] = text.NewLine(crashNoise.Replace(l.Raw, ""))
 		}
-		a := Parse(body)
-		c.Failure, c.hasStack = a.Failure(p), len(a.Frames) > 0
+		parsed := Parse(body)
+		c.Failure, c.hasStack = parsed.Failure(p), len(parsed.Frames) > 0
 		if c.hasStack {
-			c.innermost = p.Locate(a.Frames[0])
+			c.innermost = p.Locate(parsed.Frames[0])
 		}
 		for _, l := range body {
 			if name := testFrame.Group(l.Text); name != "main" {
@@ -98,8 +95,8 @@ func startsCrash(s string) bool {
 	return tracebackStart.Matches(s) || Exception.Matches(s) || crashStart.Matches(s) || rubyRaise.Matches(s) || rustPanic.Matches(s)
 }
 
-// aboveStack reports whether the first line is an exception by what follows it:
-// one of a JavaScript class of any name, or a recovered panic in the program's own words.
+// precedesStack reports whether a stack trace follows the first line. That identifies a JavaScript error
+// of a custom class, and a recovered Go panic that the program logged itself.
 func precedesStack(lines []text.Line) bool {
 	next := 1
 	if next < len(lines) && lines[next].Text == "" {
@@ -117,7 +114,7 @@ func precedesStack(lines []text.Line) bool {
 
 var namedMessage = pattern.New(`^[A-Z]\w+: `)
 
-// crashHead finds the place that Node, Next.js and Python print above a syntax error.
+// headerStart returns the index of the place that Node, Next.js and Python print above a syntax error, or len(before).
 func headerStart(before []text.Line) int {
 	for i := len(before) - 1; i >= max(0, len(before)-5); i-- {
 		pointsAtSource := slices.ContainsFunc(before[i:], func(l text.Line) bool { return CaretLine.Matches(l.Text) })
@@ -128,10 +125,10 @@ func headerStart(before []text.Line) int {
 	return len(before)
 }
 
-// maxCrashProse is how many lines an exception may say before its stack.
+// maxMessageLines is how many lines an exception may have before its stack trace.
 const maxMessageLines = 25
 
-// crashLength counts the lines of the exception that lines start with.
+// crashLength returns the length of the exception that starts at lines[0]. logged marks lines that had a LogPrefix.
 func crashLength(lines []text.Line, logged []bool) int {
 	if tracebackStart.Matches(lines[0].Text) {
 		return tracebackLength(lines, logged)
@@ -174,12 +171,12 @@ func tracebackLength(lines []text.Line, logged []bool) int {
 	return len(lines)
 }
 
-// lastWords explains a run that stopped in a test, from what it printed.
+// Abort explains a run that ended during a test, by its last crash or else its last lines.
 func Abort(p *place.Project, lines []text.Line, test string) checks.Failure {
 	found := slices.DeleteFunc(findCrashes(p, lines), func(c crash) bool { return !c.hasStack && !crashStart.Matches(c.Message) })
 	if len(found) == 0 {
 		f := checks.Failure{Name: test, Message: EndedEarly, Detail: Tail(p, lines, 6)}
-		// A watchdog dumps a stack without an exception.
+		// A timeout handler may print a stack trace without an exception.
 		if own := p.Own(Parse(lines[max(0, len(lines)-text.BlockTail):]).Frames...); len(own) > 0 {
 			f.Path, f.Line = own[0].Path, own[0].Line
 		}
@@ -190,9 +187,10 @@ func Abort(p *place.Project, lines []text.Line, test string) checks.Failure {
 	return c.Failure
 }
 
+// EndedEarly is the message for a run that stopped before printing its counts.
 const EndedEarly = "the run ended before its summary"
 
-// fatalCrash finds an exception with a stack, if nothing else speaks of a failure.
+// FatalCrash finds an exception with a stack trace, provided that it is the main failure in the lines.
 func FatalCrash(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	found := slices.DeleteFunc(findCrashes(p, lines), func(c crash) bool { return !c.hasStack })
 	if len(found) == 0 {

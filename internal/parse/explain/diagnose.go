@@ -10,11 +10,11 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// diagnose explains the output of a failed tool that no reader understood:
-// by the tests that it names, by the exception that ended it, or by an excerpt.
+// Diagnose explains the output of a failed tool that no reader understood. It tries the failed tests that
+// the output names, then a fatal exception, then an excerpt.
 func Diagnose(p *place.Project, lines []text.Line) []checks.Failure {
 	counts, _ := tally.Guess(lines)
-	// One title for several failures is that of a whole file or task.
+	// If the counts show several failures, a single title names a whole file or task.
 	if failures := TitledFailures(p, lines); len(failures) > 1 || len(failures) == 1 && counts.Failed <= 1 {
 		return append(failures, otherFileErrors(p, lines, failures)...)
 	}
@@ -24,7 +24,7 @@ func Diagnose(p *place.Project, lines []text.Line) []checks.Failure {
 	return []checks.Failure{Tidy(p, Excerpt(p, lines))}
 }
 
-// untold finds complaints about files that no failure speaks of, such as one that did not load.
+// otherFileErrors finds errors in project files that no failure mentions, such as a file that did not load.
 func otherFileErrors(p *place.Project, lines []text.Line, failures []checks.Failure) []checks.Failure {
 	mentioned := fmt.Sprint(failures)
 	var found []checks.Failure

@@ -12,20 +12,20 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// keptRun is how many lines are shown of those added or removed in one place.
+// maxChangedLines is how many consecutive added lines, and how many removed ones, are shown.
 const maxChangedLines = 5
 
-// diff is a comparison cut to its changed lines.
+// diff is a comparison reduced to its changed lines.
 type diff struct {
-	// legend says which side is which, since runners disagree on it.
+	// legend says which sign marks the expected value, because runners differ in that.
 	legend  string
 	changes []string
-	// before and after are the unchanged lines nearest to the first change, and unchanged counts all.
+	// before and after are the unchanged lines around the first change. unchanged counts all unchanged lines.
 	before, after string
 	unchanged     int
 }
 
-// longDiff is the number of unchanged lines from which a change needs its neighbours to be found.
+// longDiff is the number of unchanged lines from which the context of a change is shown.
 const longDiff = 6
 
 func (d *diff) addUnchanged(s string) {
@@ -50,15 +50,16 @@ var (
 	legendLine = pattern.New(`^(?:(-|\+)(?:--|\+\+)? ?((?i:expected|received|actual|snapshot|original|new|want|got)\b(?: [-+] (?:expected|actual))?)(?: +[-+] \d+| \.\.\. Lines skipped)?)$`)
 	diffStart  = pattern.New(`^@@ .*@@|^(?:--- |\+\+\+ )\S|^\\ No newline|^(?:Full diff|Diff):$`)
 	legendNote = pattern.New(`\([-+] ?\w+,? [-+] ?\w+\)`)
-	// unequal stands above unittest's diffs, which have no legend.
+	// unittestInequality matches the line above a diff of unittest, which has no legend.
 	unittestInequality = pattern.New(`^AssertionError: .* != `)
-	// pytest explains its values in lines that also start with a plus.
+	// whereLine matches pytest's explanation of a value, which also starts with a plus.
 	whereLine = pattern.New(`^\+ +(?:where|and) `)
-	// wordy leaves out the lines that only open or close a value.
+	// hasContent rejects lines that only open or close a value.
 	hasContent = pattern.New(`[\pL\pN].*[^{\[(]$`)
 	hintLine   = pattern.New(`^\? [-+^ \t]*$`)
 )
 
+// IsDiffLine reports whether a line looks like an added or removed line of a diff.
 func IsDiffLine(s string) bool {
 	return s != "" && (s[0] == '+' || s[0] == '-') && !text.HasAnyPrefix(s, "----", "->", "-->") && !whereLine.Matches(s)
 }
@@ -80,14 +81,14 @@ func cutDiff(lines []text.Line) (prose []string, d diff) {
 		d.changes, run = append(d.changes, formatChanges(run)...), nil
 		switch {
 		case l.Text == "+ expected - actual" && len(d.changes) > 0:
-			return prose, d // Mocha repeats the diff in Node's message, with the signs turned round
+			return prose, d // Mocha repeats the diff of Node's message with the signs swapped
 		case legend != nil:
 			d.addLegend(legend[1] + " " + legend[2])
 			column, inside = l.Indent, true
 		case diffStart.Matches(l.Text) && (isDiff || strings.HasSuffix(l.Text, ":")):
 			inside = isDiff
 		case isDiff && len(prose) > 0 && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
-			inside = true // also in a diff that nothing announced
+			inside = true // the diff may have no header
 			d.addUnchanged(l.Text)
 		case !inside || l.Indent <= column:
 			prose, inside = append(prose, l.Text), isDiff && legendNote.Matches(l.Text)
@@ -99,7 +100,7 @@ func cutDiff(lines []text.Line) (prose []string, d diff) {
 	return prose, d
 }
 
-// addLegend takes the first name of each side. A later one belongs to another diff.
+// addLegend records the first label of each sign. A later, different label starts another diff.
 func (d *diff) addLegend(side string) {
 	if !strings.Contains(d.legend, side[:len("+ ")]) {
 		d.legend = text.Join(" ", d.legend, side)
@@ -108,7 +109,7 @@ func (d *diff) addLegend(side string) {
 	}
 }
 
-// signColumn tells whether the lines hold a diff rather than a list, and where its signs stand.
+// signColumn returns the column of the + and - signs, and whether they form a diff rather than a list.
 func signColumn(lines []text.Line) (column int, isDiff bool) {
 	column = math.MaxInt
 	var plus, minus, hasHeader bool
@@ -121,7 +122,7 @@ func signColumn(lines []text.Line) (column int, isDiff bool) {
 	return column, plus && minus || hasHeader && (plus || minus)
 }
 
-// showRun gives neighbouring changes without their common indent, and not too many of a side.
+// formatChanges strips the common indent from consecutive changed lines, and limits their number.
 func formatChanges(run []text.Line) []string {
 	indent := math.MaxInt
 	for _, l := range run {
@@ -146,7 +147,7 @@ func formatChanges(run []text.Line) []string {
 	return contrastValues(shown)
 }
 
-// withValues adds to a message the values that a report gives apart, unless it has a diff of them.
+// WithValues appends a report's separate expected and actual values to a message, unless the message has a diff.
 func WithValues(message, expected, actual []text.Line) []text.Line {
 	if len(expected)+len(actual) == 0 || slices.ContainsFunc(message, func(l text.Line) bool { return IsDiffLine(l.Text) }) {
 		return message
@@ -154,10 +155,10 @@ func WithValues(message, expected, actual []text.Line) []text.Line {
 	return slices.Concat(message, compareValues(expected, actual))
 }
 
-// comparison shows two values, or of long ones the lines that only one has.
+// compareValues shows two values. For multi-line values it shows only the lines that differ.
 func compareValues(expected, actual []text.Line) []text.Line {
 	if len(expected) == 0 && len(actual) == 1 {
-		return []text.Line{text.NewLine("actual: " + actual[0].Text)} // Node cannot write a pattern
+		return []text.Line{text.NewLine("actual: " + actual[0].Text)} // Node omits an expected value that is a RegExp
 	}
 	if len(expected) <= 1 && len(actual) <= 1 {
 		return []text.Line{text.NewLine("expected: " + strings.Join(text.Texts(expected), "")), text.NewLine("actual: " + strings.Join(text.Texts(actual), ""))}

@@ -12,43 +12,43 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// An excerpt fills a summary, which joins short lines when it must.
+// Limits of an excerpt. It may have more lines than a summary, which joins short ones.
 const (
 	maxExcerptLines = 30
 	maxExcerptBytes = 1800
 	ExcerptWidth    = 230
 	shortLine       = 24
-	// excerptFloor is how many lines are shown even if they look harmless.
+	// MinExcerptLines is how many lines are shown even if none looks like a failure.
 	MinExcerptLines = 8
 )
 
-// How much a line deserves to be quoted.
+// Scores of a line. The higher the score, the sooner an excerpt includes the line.
 const (
 	scoreNearby     = 3
 	ScoreSuspicious = 6
-	// worthFact is that of a value or of a place in the project.
+	// scoreEvidence is for a compared value or a place in the project.
 	scoreEvidence = 7
 	ScoreError    = 8
 )
 
 var (
-	// levelTag stands before each line of Maven and sbt, those of a stack trace too.
+	// levelTag matches the prefix that Maven and sbt put on every line, including stack frames.
 	levelTag  = pattern.New(`^\[(?i:error|warn|warning|info)\]\s+`)
 	longRuler = pattern.New(`(━━━|───|═══|===|---|___|\.\.\.|  )[━─═=_. -]{6,}`)
 )
 
-// quotation is a line that an excerpt may show.
+// Candidate is a line that an excerpt may include.
 type Candidate struct {
 	Text         string
 	order, Score int
 }
 
-// excerpt explains output in no known format by its most telling lines, in their order.
+// Excerpt explains output in an unknown format by its highest-scoring lines, in their original order.
 func Excerpt(p *place.Project, lines []text.Line) checks.Failure {
 	all := Candidates(p, lines)
 	scoreNeighbours(all)
 	for i := max(0, len(all)-MinExcerptLines); i < len(all) && len(lines) > text.BlockTail; i++ {
-		all[i].Score = max(all[i].Score, 1) // after a long log, the last words matter
+		all[i].Score = max(all[i].Score, 1) // the end of a long log is always worth showing
 	}
 	slices.SortStableFunc(all, func(a, b Candidate) int {
 		if a.Score == 0 && b.Score == 0 {
@@ -78,8 +78,8 @@ func Excerpt(p *place.Project, lines []text.Line) checks.Failure {
 	return f
 }
 
-// linesToCompare returns the lines by which a later run's output is told from this one's.
-// Of output that was too long to keep whole, those are the ones that sound like a failure.
+// linesToCompare returns the lines used to compare this output with a later run's. If the output was too
+// long to keep whole, it returns only those that look like failures.
 func linesToCompare(p *place.Project, lines []text.Line) []string {
 	var texts []string
 	for _, l := range lines {
@@ -91,7 +91,7 @@ func linesToCompare(p *place.Project, lines []text.Line) []string {
 	return texts
 }
 
-// quotations drops clutter, passes and repeats, and rates the other lines.
+// Candidates scores the lines, dropping noise, passed tests and repeats.
 func Candidates(p *place.Project, lines []text.Line) []Candidate {
 	var all []Candidate
 	groupSizes := map[uint64]int{}
@@ -107,7 +107,7 @@ func Candidates(p *place.Project, lines []text.Line) []Candidate {
 	for i, c := range all {
 		group := groupKey(c.Text)
 		members[group]++
-		// A short line, such as a label or a value, means something new in each place.
+		// A short line, such as a label or a value, is kept when repeated, because its context differs.
 		isShort, isLast := len(c.Text) <= shortLine, i >= len(all)-text.MaxSimilar
 		isLog := groupSizes[group] > largeGroup && (!isShort || c.Score == ScoreSuspicious || groupSizes[group] > 2*largeGroup)
 		isSample := members[group] <= 2 || isLast
@@ -127,7 +127,7 @@ func Candidates(p *place.Project, lines []text.Line) []Candidate {
 	return kept
 }
 
-// rate gives a line as it is quoted, or nothing, and its worth.
+// scoreLine returns a line as an excerpt would show it, or "" to drop it, and its score.
 func scoreLine(p *place.Project, s string) (string, int) {
 	if at, ok := place.Frame(levelTag.Replace(s, "")); ok {
 		if own := p.Own(at); len(own) > 0 {
@@ -157,7 +157,7 @@ func scoreLine(p *place.Project, s string) (string, int) {
 	}
 }
 
-// spread lends worth to the lines around a telling one, which name the test or give its values.
+// scoreNeighbours raises the scores around a suspicious line, because those lines often name the test or its values.
 func scoreNeighbours(all []Candidate) {
 	original := slices.Clone(all)
 	for i, c := range original {
@@ -172,7 +172,7 @@ func scoreNeighbours(all []Candidate) {
 	}
 }
 
-// tail gives the last n lines that say anything.
+// Tail returns the last n lines that are not blank or noise.
 func Tail(p *place.Project, lines []text.Line, n int) []string {
 	var texts []string
 	for _, l := range slices.Backward(lines) {
@@ -184,6 +184,7 @@ func Tail(p *place.Project, lines []text.Line, n int) []string {
 	return texts
 }
 
+// PromoteDetail makes the first line of detail the message, if there is no message.
 func PromoteDetail(f checks.Failure) checks.Failure {
 	if f.Message == "" && len(f.Detail) > 0 {
 		f.Message, f.Detail = f.Detail[0], f.Detail[1:]

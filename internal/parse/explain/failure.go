@@ -1,3 +1,5 @@
+// Package explain builds failures from text, whichever tool printed it. Parse reads the lines of one
+// failure, Diagnose and Excerpt read output in an unknown format, and Collector stores the results.
 package explain
 
 import (
@@ -11,130 +13,130 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// Limits on what one failure holds.
+// Limits on one failure: its lines of detail, the bytes in each line, and the callers named.
 const (
 	MaxDetail  = 60
 	MaxText    = 600
 	maxCallers = 3
 )
 
-// account is what a tool said of one failure, taken apart.
+// Parsed is the text of one failure, split into its parts.
 type Parsed struct {
 	Message []text.Line
-	// frames has the innermost first.
+	// Frames is the stack trace, innermost first.
 	Frames []place.Place
-	// source is the failing statement, and asides what matters least.
+	// Source is the failing statement. Notes are shown last.
 	Source string
 	Notes  []string
-	// framed is set below a frame, where numbered lines are its source.
+	// belowFrame is set after a frame, where numbered lines are quoted source.
 	belowFrame bool
 }
 
 var (
-	// goCall is the line that stands above each place in a goroutine's stack.
+	// goCall matches the function line above each place in a goroutine's stack.
 	goCall = pattern.New(`^(?:created by \S+(?: in goroutine \d+)?|[\w./@~%-]+(?:\.[\w.()*\[\]{}·-]+)?\(.*\))$`)
-	// rubyDump is the receiver that older Rubies print whole when it lacks a method.
+	// rubyReceiver matches the whole object that Ruby 3.1 prints in a NoMethodError.
 	rubyReceiver = pattern.New(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
-	// These put a place before the message.
+	// These match a place followed by the message.
 	rubyRaise = pattern.New("^(.+?):(\\d+):in [`'][^']*': (.*)")
 	rubyClass = pattern.New(`^(.*) \(([A-Z][\w:]+)\)$`)
 	rustPanic = pattern.New(`^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+?):(\d+):\d+:?$`)
 )
 
-// dissect sorts the lines of a failure into words, frames and source.
+// Parse splits the lines of a failure into message, stack frames and source.
 func Parse(lines []text.Line) Parsed {
-	a, isPython := ParseTraceback(lines)
+	parsed, isPython := ParseTraceback(lines)
 	if isPython {
-		return a
+		return parsed
 	}
 	for i, l := range lines {
 		if l.Text == "generatedMessage: true," {
-			break // Node goes on to dump the values that it has just compared
+			break // the rest repeats the values that Node compared
 		}
 		if strings.HasPrefix(l.Text, "panic({") {
-			a.Frames = nil // those above are of the code that recovered
+			parsed.Frames = nil // the frames so far belong to the code that recovered
 		}
 		var next text.Line
 		if i+1 < len(lines) {
 			next = lines[i+1]
 		}
-		a.add(l, next)
+		parsed.add(l, next)
 	}
-	a.promoteSyntaxError()
-	return a
+	parsed.promoteSyntaxError()
+	return parsed
 }
 
 var (
 	rubySyntax = pattern.New(`^(?:SyntaxError: )?(\S+\.(?:rb|rake|ru|erb)):(\d+): (.*?)(?: \(SyntaxError\))?$`)
-	// suggestContext is what syntax_suggest prints around the lines that it suspects.
+	// suggestContext matches the source that Ruby's syntax_suggest prints around the suspected lines.
 	suggestContext = pattern.New(`^(?:--> |\d+  |SyntaxError:$)`)
 )
 
-// leadWithSyntaxError places Ruby's at the file that it names. Its stack holds only those that required it.
-func (a *Parsed) promoteSyntaxError() {
-	for i, l := range a.Message {
-		if !strings.Contains(l.Text, "SyntaxError") && (i == 0 || a.Message[i-1].Text != "SyntaxError:") {
+// promoteSyntaxError puts a Ruby syntax error and its place first. Its stack trace has only the requiring files.
+func (parsed *Parsed) promoteSyntaxError() {
+	for i, l := range parsed.Message {
+		if !strings.Contains(l.Text, "SyntaxError") && (i == 0 || parsed.Message[i-1].Text != "SyntaxError:") {
 			continue
 		}
 		if m := rubySyntax.Find(l.Text); m != nil {
-			others := slices.DeleteFunc(slices.Delete(a.Message, i, i+1), func(l text.Line) bool { return suggestContext.Matches(l.Text) })
-			a.Message = slices.Insert(others, 0, text.NewLine("SyntaxError: "+m[3]))
-			a.Frames = slices.Insert(a.Frames, 0, place.At(m[1], m[2]))
+			others := slices.DeleteFunc(slices.Delete(parsed.Message, i, i+1), func(l text.Line) bool { return suggestContext.Matches(l.Text) })
+			parsed.Message = slices.Insert(others, 0, text.NewLine("SyntaxError: "+m[3]))
+			parsed.Frames = slices.Insert(parsed.Frames, 0, place.At(m[1], m[2]))
 			return
 		}
 	}
 }
 
-func (a *Parsed) add(l, next text.Line) {
-	if a.belowFrame = a.belowFrame && (l.Text == "" || numberedSource.Matches(l.Text) && !place.IsFrame(l.Text)); a.belowFrame {
+func (parsed *Parsed) add(l, next text.Line) {
+	if parsed.belowFrame = parsed.belowFrame && (l.Text == "" || numberedSource.Matches(l.Text) && !place.IsFrame(l.Text)); parsed.belowFrame {
 		return
 	}
-	if a.continuesTable(l) {
-		a.Message = append(a.Message, l)
+	if parsed.continuesTable(l) {
+		parsed.Message = append(parsed.Message, l)
 	} else if m := rubyRaise.Find(l.Text); m != nil {
-		a.Frames, a.Message = append(a.Frames, place.At(m[1], m[2])), append(a.Message, text.NewLine(rubyClass.Replace(m[3], "$2: $1")))
+		parsed.Frames, parsed.Message = append(parsed.Frames, place.At(m[1], m[2])), append(parsed.Message, text.NewLine(rubyClass.Replace(m[3], "$2: $1")))
 	} else if m := rustPanic.Find(l.Text); m != nil {
-		a.Frames, a.Message = append(a.Frames, place.At(m[2], m[3])), append(a.Message, text.NewLine(m[1]))
+		parsed.Frames, parsed.Message = append(parsed.Frames, place.At(m[2], m[3])), append(parsed.Message, text.NewLine(m[1]))
 	} else if at, ok := place.Frame(l.Text); ok {
-		a.Frames, a.belowFrame = append(a.Frames, at), true
+		parsed.Frames, parsed.belowFrame = append(parsed.Frames, at), true
 	} else if label := CaretLabel.Group(l.Text); label != "" && strings.Contains(l.Text, "^ ") {
-		a.Message = append(a.Message, text.NewLine(label))
+		parsed.Message = append(parsed.Message, text.NewLine(label))
 	} else if m := markedSource.Find(l.Text); m != nil {
-		a.Source = cmp.Or(a.Source, strings.TrimSpace(m[1]))
+		parsed.Source = cmp.Or(parsed.Source, strings.TrimSpace(m[1]))
 	} else if CaretLine.Matches(next.Text) && !CodeLine.Matches(l.Text) && !IsDiffLine(l.Text) && !labelledValue.Matches(l.Text) && !Exception.Matches(l.Text) {
-		a.Source = cmp.Or(a.Source, l.Text)
+		parsed.Source = cmp.Or(parsed.Source, l.Text)
 	} else if isGoCall := goCall.Matches(l.Text) && text.ContainsAny(next.Text, ".go:", ".s:"); !isGoCall && !isDecoration(l.Text) {
-		a.Message = append(a.Message, l)
+		parsed.Message = append(parsed.Message, l)
 	}
 }
 
-// dropLibrarySource keeps a library's statement from passing for the project's failing one.
-func (a *Parsed) DropLibrarySource() {
-	if len(a.Frames) > 0 && place.IsLibrary(a.Frames[0].Path) {
-		a.Source = ""
+// DropLibrarySource clears Source if the innermost frame is in a library, so it is not mistaken for the project's code.
+func (parsed *Parsed) DropLibrarySource() {
+	if len(parsed.Frames) > 0 && place.IsLibrary(parsed.Frames[0].Path) {
+		parsed.Source = ""
 	}
 }
 
-// continuesTable tells a row that starts with a number from a numbered line of source.
-func (a *Parsed) continuesTable(l text.Line) bool {
+// continuesTable reports whether l is another table row, which could be mistaken for a numbered line of source.
+func (parsed *Parsed) continuesTable(l text.Line) bool {
 	bars := strings.Count(l.Text, " | ")
-	return bars > 1 && len(a.Message) > 0 && strings.Count(a.Message[len(a.Message)-1].Text, " | ") == bars
+	return bars > 1 && len(parsed.Message) > 0 && strings.Count(parsed.Message[len(parsed.Message)-1].Text, " | ") == bars
 }
 
-// failure gives the project's frame, the line that says most, and what adds to it.
-func (a Parsed) Failure(p *place.Project) checks.Failure {
-	for i, l := range a.Message {
-		a.Message[i] = text.NewLine(rubyReceiver.Replace(p.Relative(l.Raw), "$1>"))
+// Failure builds a failure at the innermost frame in the project, with a one-line message and its detail.
+func (parsed Parsed) Failure(p *place.Project) checks.Failure {
+	for i, l := range parsed.Message {
+		parsed.Message[i] = text.NewLine(rubyReceiver.Replace(p.Relative(l.Raw), "$1>"))
 	}
 	var f checks.Failure
-	f.Message, f.Detail = summarizeMessage(a.Message)
-	own := p.Own(a.Frames...)
+	f.Message, f.Detail = summarizeMessage(parsed.Message)
+	own := p.Own(parsed.Frames...)
 	if len(own) == 0 {
-		own = p.Own(Places(a.Message)...)
+		own = p.Own(Places(parsed.Message)...)
 		own = own[:min(len(own), 1)]
 	}
 	if len(own) == 0 {
-		own = p.FirstNonLibrary(a.Frames)
+		own = p.FirstNonLibrary(parsed.Frames)
 	}
 	if len(own) > 0 {
 		f.Path, f.Line = own[0].Path, own[0].Line
@@ -142,13 +144,14 @@ func (a Parsed) Failure(p *place.Project) checks.Failure {
 			f.Message = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "- ")
 		}
 	}
-	if a.Source != "" && len(f.Detail) == 0 && !strings.ContainsAny(f.Message, "0123456789'\"`") {
-		f.Detail = append(f.Detail, "> "+a.Source)
+	if parsed.Source != "" && len(f.Detail) == 0 && !strings.ContainsAny(f.Message, "0123456789'\"`") {
+		f.Detail = append(f.Detail, "> "+parsed.Source)
 	}
-	f.Detail = slices.Concat(f.Detail[:min(len(f.Detail), MaxDetail)], describeCallers(own), a.Notes)
+	f.Detail = slices.Concat(f.Detail[:min(len(f.Detail), MaxDetail)], describeCallers(own), parsed.Notes)
 	return f
 }
 
+// Places returns the first place mentioned in each of the first MaxDetail lines.
 func Places(lines []text.Line) []place.Place {
 	var places []place.Place
 	for _, l := range lines[:min(len(lines), MaxDetail)] {
@@ -159,7 +162,7 @@ func Places(lines []text.Line) []place.Place {
 	return places
 }
 
-// callers names the project's outer frames: the nearest, and the outermost.
+// describeCallers lists the nearest callers in the project and the outermost one.
 func describeCallers(own []place.Place) []string {
 	if len(own) < 2 {
 		return nil
@@ -173,7 +176,7 @@ func describeCallers(own []place.Place) []string {
 	return []string{"from " + strings.Join(names, ", ")}
 }
 
-// tidy makes a failure's text short, and its paths relative.
+// Tidy shortens a failure's texts and makes their paths relative.
 func Tidy(p *place.Project, f checks.Failure) checks.Failure {
 	clean := func(s string) string { return strings.Clone(text.Shorten(p.Relative(s), MaxText)) }
 	f.Name, f.Message, f.Rule, f.Path = clean(f.Name), clean(f.Message), clean(f.Rule), clean(f.Path)

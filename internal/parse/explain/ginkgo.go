@@ -15,7 +15,7 @@ var (
 
 const ginkgoRuler = "------------------------------"
 
-// ginkgoSections names a spec by the line below its heading, and leaves out its timeline.
+// GinkgoSections reads Ginkgo's failed specs, each named in the line below its heading. It skips their timelines.
 func GinkgoSections(lines []text.Line) []Section {
 	var all []Section
 	open, inTimeline := false, false

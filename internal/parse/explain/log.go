@@ -10,16 +10,17 @@ import (
 )
 
 var (
-	// complaint is a line in which a server says, without a stack, what is wrong.
+	// errorWord matches a log line that reports an error without a stack trace.
 	errorWord = pattern.New(`(?i)\b(?:error|fatal|panic|exception|failed|cannot|can't|could not|unable to|refused|denied|already (?:in use|running)|EADDRINUSE|no such file|command not found)\b`)
-	// statusText is logged with every 500, whatever its cause.
+	// notACause matches lines that any failure produces, and "0 errors".
 	notACause   = pattern.New(`^Internal Server Error: /|\b(?:0|no) errors?\b|^(?:npm|make|yarn|pnpm)\b`)
 	railsLogged = pattern.New(`^([A-Z][\w:]*) \((.*?)(?:\):)?$`)
 	phpLogged   = pattern.New(`^PHP ([\w ]+): +(.*?)(?: in \S+(?: on line |:)\d+)?$`)
-	// The properties that Node prints of an error, and what repeats the place.
+	// logTrailer matches the error properties that Node prints, and lines that repeat the place.
 	logTrailer = pattern.New(`^(?:\w+: .*[,{]$|(?:path|requireStack): |'[^']*',?$|- \S+\.[cm]?js$|thrown in |\^+\):$)`)
 )
 
+// LastCrash returns the last exception in a log that has a frame in the project, or else the last of all.
 func LastCrash(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	found := findCrashes(p, lines)
 	if len(found) == 0 {
@@ -34,6 +35,7 @@ func LastCrash(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	return normalizeLogged(Tidy(p, last.Failure)), true
 }
 
+// LastErrorLine returns the last line of a log that sounds like an error.
 func LastErrorLine(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	for _, l := range slices.Backward(lines) {
 		if s := text.Shorten(l.Text, MaxText); errorWord.Matches(s) && !requestLog.Matches(s) && !notACause.Matches(s) {
@@ -43,17 +45,17 @@ func LastErrorLine(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	return checks.Failure{}, false
 }
 
-// unadorned words an exception from a log as an error page would.
+// normalizeLogged rewrites a logged exception as "Class: message", as an error page shows it.
 func normalizeLogged(f checks.Failure) checks.Failure {
 	f.Message = phpLogged.Replace(railsLogged.Replace(f.Message, "$1: $2"), "$1: $2")
 	f.Detail = slices.DeleteFunc(f.Detail, logTrailer.Matches)
 	return f
 }
 
-// serverFault is all that a test sees of an exception in the handler that it called.
+// serverError matches what a test sees when the handler that it called throws, such as status 500.
 var serverError = pattern.New(`(?i:received|got|actual|status(?: ?code)?|assert|but was)\W{1,5}500\b|\b500 (?:!==?|to )|<500[:>]|Internal Server Error|": EOF$|socket hang up`)
 
-// addLogged tells a test that met a server's fault what exceptions the project's code logged.
+// AddLoggedExceptions adds the exceptions that the project's code logged to the first failure that got a server error.
 func AddLoggedExceptions(p *place.Project, failures []checks.Failure, rest, testLogs *text.Block) {
 	i := slices.IndexFunc(failures, func(f checks.Failure) bool {
 		return serverError.Matches(f.Message) || slices.ContainsFunc(f.Detail, serverError.Matches)

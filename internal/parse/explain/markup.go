@@ -14,8 +14,7 @@ var (
 	markupLine     = pattern.New(`^(?:</?[a-zA-Z]|/?>$|[\w:-]+="|\.\.\.$)`)
 )
 
-// withoutMarkup cuts the page that Testing Library prints below a failed query to
-// its text, and the list of its roles to their names.
+// condenseMarkup shortens what Testing Library prints below a failed query: the DOM to its text, and roles to names.
 func condenseMarkup(lines []text.Line) []text.Line {
 	isDump := func(l text.Line) bool {
 		return text.HasAnyPrefix(l.Text, "Ignored nodes: ", "Here are the accessible roles:")

@@ -7,21 +7,22 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// messageWidth is how long a message may grow by taking in the lines below it.
+// messageWidth limits the length of a message when the lines below are joined to it.
 const messageWidth = 170
 
+// Message reduces a failure's text to a one-line message and its detail, without the stack trace.
 func Message(s string) (message string, detail []string) {
 	return summarizeMessage(Parse(text.Lines(s)).Message)
 }
 
-// digest picks the line that says most, and keeps of the others what adds to it.
+// summarizeMessage picks the most informative line as the message, and keeps the useful other lines as detail.
 func summarizeMessage(lines []text.Line) (message string, detail []string) {
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return l.Text == "" })
 	lines = dropRepeatedMessage(condenseMarkup(lines))
 	head := findHeadline(lines)
 	prose, d := cutDiff(lines[head:])
 	if i := slices.Index(prose, "Received:"); i >= 0 && i+1 < len(prose) && strings.HasPrefix(prose[i+1], "Number of calls") {
-		prose = slices.Delete(prose, i, i+1) // its value is the diff
+		prose = slices.Delete(prose, i, i+1) // the diff replaces its value
 	}
 	prose = contrastValues(condense(dropRepeats(prose)))
 	if len(prose) > 0 {
@@ -41,7 +42,7 @@ func summarizeMessage(lines []text.Line) (message string, detail []string) {
 	return message, slices.Concat(prose[:lead], d.changes, prose[lead:], d.context(), before)
 }
 
-// withoutEcho cuts where a stack trace repeats the message, and keeps the class that it adds.
+// dropRepeatedMessage cuts where a stack trace repeats the message. It keeps the repeat, which adds the class name.
 func dropRepeatedMessage(lines []text.Line) []text.Line {
 	for i := 1; i < len(lines); i++ {
 		if strings.HasSuffix(lines[i].Text, ": "+lines[0].Text) && Exception.Matches(lines[i].Text) && len(lines)-i <= i {
@@ -51,7 +52,7 @@ func dropRepeatedMessage(lines []text.Line) []text.Line {
 	return lines
 }
 
-// headline skips a banner or a test's own prints that stand before the exception.
+// findHeadline returns the index of the exception, skipping a banner or a test's own output. It defaults to 0.
 func findHeadline(lines []text.Line) int {
 	for i, l := range lines {
 		if Exception.Matches(l.Text) {
@@ -64,7 +65,7 @@ func findHeadline(lines []text.Line) int {
 	return 0
 }
 
-// absorb joins to the message what it announces, and the values that follow it.
+// extendMessage joins the following lines to a message while it ends in a colon or they are labelled values.
 func extendMessage(message string, below []string) (string, []string) {
 	for len(below) > 0 {
 		endsInColon := strings.HasSuffix(message, ":")
@@ -82,7 +83,7 @@ func extendMessage(message string, below []string) (string, []string) {
 	return message, nil
 }
 
-// distinct drops a line that repeats the one before it, or the first.
+// dropRepeats drops each line that repeats the previous line or the first.
 func dropRepeats(texts []string) []string {
 	var kept []string
 	for _, s := range texts {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// failureTitle is how runners of every language head a failed test.
+	// failureTitle matches the headings that runners put above a failed test, and captures the test's name.
 	failureTitle = pattern.OneOf(
 		`\d+\) (?:(?:Failure|Error): )?(\S.*)`,
 		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,
@@ -28,19 +28,23 @@ var (
 		`│ \[FAIL\] +(.+?) *│$`,
 		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,
 	)
-	// placeAsTitle is Busted's, which names the test in the next line.
+	// placeAsTitle matches a heading of Busted, which names the test on the next line.
 	placeAsTitle = pattern.New(` @ \d+$`)
 	titleTrim    = pattern.New(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
 	sectionEnd   = pattern.New(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] |=== (?:Skipped|Failed)$|Testcase: |Test \S+ FAILED$|Summary of Failures|══ Results|\d+ failures?! in )| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
 	notATitle    = pattern.New(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$|:\S+$|Test \S+\.\w+$)|^\S+:\d+:?$`)
 )
 
-// titled reads output that heads each failure with its test's name. It gives
-// nothing unless every test so named comes with a place or with values.
+// TitledFailures reads output that heads each failure with the test's name. It returns nil unless every
+// named test has a place or compared values.
 func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
+	sections := append(GinkgoSections(lines), catchSections(lines)...)
+	if len(sections) == 0 {
+		sections = titledSections(lines)
+	}
 	var found Collector
 	var unexplained []string
-	for _, s := range findSections(lines) {
+	for _, s := range sections {
 		f := Parse(moveDeclarationLast(s.Lines)).Failure(p)
 		if f.Name = s.Title; f.Message == "" || f.Path == "" && !slices.ContainsFunc(s.Lines, isEvidence) {
 			unexplained = append(unexplained, s.Title)
@@ -56,7 +60,7 @@ func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
 	return found.All()
 }
 
-// declarationLast moves a place that stands right below a title. It is where the test starts, not where it failed.
+// moveDeclarationLast moves a place directly below a title to the end. It is the test's declaration, not the failure.
 func moveDeclarationLast(lines []text.Line) []text.Line {
 	isFrame := func(l text.Line) bool { return place.IsFrame(l.Text) }
 	if len(lines) > 1 && isFrame(lines[0]) && slices.IndexFunc(lines[1:], isFrame) > 0 {
@@ -69,24 +73,18 @@ func isEvidence(l text.Line) bool {
 	return labelledValue.Matches(l.Text) || Exception.Matches(l.Text) || strings.Contains(l.Text, ": Assertion ")
 }
 
+// IsSameTest reports whether two names may be the same test. Tools qualify names to different depths.
 func IsSameTest(a, b string) bool {
 	return strings.Contains(a, b) || strings.Contains(b, a)
 }
 
+// Section is a failed test's name and the lines printed for it.
 type Section struct {
 	Title string
 	Lines []text.Line
 }
 
-// sectionsOf tries the particular layouts before the common one.
-func findSections(lines []text.Line) []Section {
-	if all := append(GinkgoSections(lines), catchSections(lines)...); len(all) > 0 {
-		return all
-	}
-	return titledSections(lines)
-}
-
-// sections cuts lines at each title. A name that was listed as failed is a title when it stands alone.
+// titledSections splits lines at each title. A name listed as failed earlier is also a title when alone on a line.
 func titledSections(lines []text.Line) []Section {
 	var all []Section
 	open := false
@@ -114,7 +112,7 @@ func titledSections(lines []text.Line) []Section {
 	return all
 }
 
-// onlyLooksLikeTitle holds for a passed test of Ant or Zig, and a failed check of Alcotest.
+// isFalseTitle recognises lines that only resemble a title: a passed test in Ant or Zig, and an assertion in Alcotest.
 func isFalseTitle(lines []text.Line, i int, title string) bool {
 	s := lines[i].Text
 	if strings.HasPrefix(s, "Testcase: ") && strings.Contains(s, " took ") {
@@ -123,10 +121,10 @@ func isFalseTitle(lines []text.Line, i int, title string) bool {
 	return strings.HasSuffix(s, "...OK") || strings.Contains(s, "...SKIP") || i > 0 && lines[i-1].Text == "ASSERT "+title
 }
 
-// titleExtra is the place that testthat puts before a name, or the message that Zig puts after it.
+// titleExtra captures the place that testthat puts before a name, or the message that Zig puts after it.
 var titleExtra = pattern.New(`^\W*(?:Failure|Error) \('?(\S+:\d+)'?\): |^\d+/\d+ .*?\.\.\.(.+)`)
 
-// newSection starts with what the heading says beside the name, as test-unit's does of an exception.
+// newSection starts a section with any other text in its heading, such as the exception in test-unit's.
 func newSection(title, heading string) Section {
 	if extra := titleExtra.Group(heading); extra != "" {
 		return Section{title, []text.Line{text.NewLine(extra)}}
@@ -139,18 +137,18 @@ func newSection(title, heading string) Section {
 
 func endsSection(l text.Line, s Section) bool {
 	content := text.Shorten(l.Text, MaxText)
-	return passLine.Matches(content) && content != "..." || // a diff leaves lines out
+	return passLine.Matches(content) && content != "..." || // in a diff, this marks omitted lines
 		tally.Summary.Matches(content) && !isEvidence(l) || Noise.Matches(content) || sectionEnd.Matches(content) ||
 		len(s.Lines) > 1 && strings.HasPrefix(content, strings.Repeat("=", 50)) && RulerLine.Matches(content)
 }
 
-// gutter is the margin that some runners draw beside a failure's text.
+// gutter matches the margin that some runners draw beside a failure's text.
 var gutter = pattern.New(`^\s*(?:[│┊┐├┴╵]|#(?: |$))`)
 
 func stripGutter(raw string) text.Line {
 	s := gutter.Replace(raw, "")
 	if IsDiffLine(strings.TrimSpace(s)) {
-		s = strings.ReplaceAll(s, "·", " ") // how a coloured diff shows a space
+		s = strings.ReplaceAll(s, "·", " ") // coloured diffs show a space as a dot
 	}
 	return text.NewLine(s)
 }

@@ -10,12 +10,13 @@ import (
 )
 
 var (
-	tracebackStart   = pattern.New(`^(?:\+ Exception Group )?Traceback \(most recent call last\):$`)
+	tracebackStart = pattern.New(`^(?:\+ Exception Group )?Traceback \(most recent call last\):$`)
+	// ChainedException matches the sentence between two chained Python exceptions.
 	ChainedException = pattern.New(`^(?:During handling of the above|The above exception was the direct)`)
 )
 
-// lastTraceback finds where the last of Python's tracebacks starts, or gives -1.
-// A syntax error in the main file has frames but no heading.
+// lastTraceback returns the index at which the last Python traceback starts, or -1. A syntax error in the
+// main file has frames but no heading.
 func lastTraceback(lines []text.Line) int {
 	start := -1
 	for i, l := range lines {
@@ -29,11 +30,11 @@ func lastTraceback(lines []text.Line) int {
 	return start
 }
 
-// dissectPython reads the exception that ended a chain, and notes the one before it.
-func ParseTraceback(lines []text.Line) (a Parsed, ok bool) {
+// ParseTraceback parses the last Python traceback in the lines, if there is one. Earlier ones become notes.
+func ParseTraceback(lines []text.Line) (parsed Parsed, ok bool) {
 	start := lastTraceback(lines)
 	if start < 0 {
-		return a, false
+		return parsed, false
 	}
 	if strings.HasPrefix(lines[start].Text, "+ ") {
 		return parseExceptionGroup(lines[start+1:]), true
@@ -42,21 +43,21 @@ func ParseTraceback(lines []text.Line) (a Parsed, ok bool) {
 	for _, l := range lines[start:] {
 		switch m := place.PythonFrame.Find(l.Text); {
 		case m != nil:
-			a.Frames, a.Message, frameIndent = append(a.Frames, place.At(m[1], m[2])), nil, l.Indent
-			a.Source = ""
+			parsed.Frames, parsed.Message, frameIndent = append(parsed.Frames, place.At(m[1], m[2])), nil, l.Indent
+			parsed.Source = ""
 		case isDecoration(l.Text):
-		case len(a.Message) == 0 && frameIndent >= 0 && l.Indent >= frameIndent && !Exception.Matches(l.Text):
-			a.Source = text.Join(" ", a.Source, l.Text)
+		case len(parsed.Message) == 0 && frameIndent >= 0 && l.Indent >= frameIndent && !Exception.Matches(l.Text):
+			parsed.Source = text.Join(" ", parsed.Source, l.Text)
 		default:
-			a.Message = append(a.Message, l)
+			parsed.Message = append(parsed.Message, l)
 		}
 	}
-	slices.Reverse(a.Frames)
-	a.DropLibrarySource()
+	slices.Reverse(parsed.Frames)
+	parsed.DropLibrarySource()
 	if earlier, ok := ParseTraceback(lines[:start]); ok {
-		a.AddCause(earlier)
+		parsed.AddCause(earlier)
 	}
-	return a, true
+	return parsed, true
 }
 
 var (
@@ -64,7 +65,7 @@ var (
 	groupDivider = pattern.New(`^\+-[-+]+(?: (?:\d+|\.\.\.) -+)?$`)
 )
 
-// dissectGroup reads an exception group, and then each exception in it.
+// parseExceptionGroup parses a Python ExceptionGroup. Each member becomes a note.
 func parseExceptionGroup(lines []text.Line) Parsed {
 	parts := [][]text.Line{nil}
 	for _, l := range lines {
@@ -74,21 +75,22 @@ func parseExceptionGroup(lines []text.Line) Parsed {
 			parts[last] = append(parts[last], text.NewLine(groupMargin.Replace(l.Raw, "")))
 		}
 	}
-	a := Parse(parts[0])
+	parsed := Parse(parts[0])
 	for _, part := range parts[1:] {
 		if member := Parse(part); len(member.Message) > 0 {
-			a.Notes, a.Frames = append(a.Notes, "holds "+member.Message[0].Text), append(a.Frames, member.Frames...)
+			parsed.Notes, parsed.Frames = append(parsed.Notes, "holds "+member.Message[0].Text), append(parsed.Frames, member.Frames...)
 		}
 	}
-	return a
+	return parsed
 }
 
-func (a *Parsed) AddCause(earlier Parsed) {
+// AddCause adds the frames of the exception that caused this one, and its message as a note.
+func (parsed *Parsed) AddCause(earlier Parsed) {
 	if len(earlier.Message) > 0 {
-		a.Notes = append(a.Notes, "caused by "+earlier.Message[0].Text)
+		parsed.Notes = append(parsed.Notes, "caused by "+earlier.Message[0].Text)
 	}
-	a.Frames = append(a.Frames, earlier.Frames...)
+	parsed.Frames = append(parsed.Frames, earlier.Frames...)
 	if len(earlier.Notes) > 0 {
-		a.Notes = append(a.Notes, earlier.Notes[len(earlier.Notes)-1]) // the chain's root
+		parsed.Notes = append(parsed.Notes, earlier.Notes[len(earlier.Notes)-1]) // the root cause
 	}
 }

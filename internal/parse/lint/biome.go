@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/verify/verify/internal/parse/pattern"
@@ -8,10 +9,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// biome reads Biome's findings, each under a ruled heading with its place and rule.
+// biome reads Biome's findings. Each has a heading with its place and rule, followed by a ruler.
 type biome struct {
 	*Findings
-	// open is the finding that waits for its message, and inside is set until its end.
+	// open is the finding whose message is still to come. inside is set until the finding's last line.
 	open   *Finding
 	inside bool
 }
@@ -35,7 +36,7 @@ func (b *biome) Read(l text.Line, _ bool) bool {
 	switch m := biomeMessage.Find(l.Text); {
 	case m == nil:
 	case b.open != nil:
-		b.open.Severity, b.open.Message = frameSeverity(strings.ReplaceAll(m[1], "✖", "×")), m[2]
+		b.open.Severity, b.open.Message = cmp.Or(markSeverities[strings.ReplaceAll(m[1], "✖", "×")], m[1]), m[2]
 		if strings.HasPrefix(m[2], "Formatter would have printed") {
 			b.open.Message = notFormatted
 		}

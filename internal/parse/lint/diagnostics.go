@@ -13,29 +13,29 @@ import (
 // linters print them: gcc, Go, tsc, mypy, flake8, RuboCop, javac and the like.
 type diagnostics struct {
 	*Findings
-	// open is set while lines may still belong to the last finding, and indent is its own.
+	// open is set while lines may still belong to the last finding. indent is that finding's indent.
 	open   bool
 	indent int
-	// held is a line below the finding, which is source if a caret follows.
+	// pending is a line below the finding. It is dropped as source if a caret line follows.
 	pending string
 	// wrapped is the unindented text below the finding.
 	wrapped string
-	// above is the place that stood alone on the line before, as svelte-check prints it.
+	// above is a place that was alone on the previous line, as svelte-check prints it.
 	above place.Place
-	// origin is the project's line that an error in a library's template comes from.
+	// origin is the project's line that instantiated a library's C++ template.
 	origin place.Place
 }
 
 var (
 	diagnosticPrefix = pattern.New(`^(?:vet: |(?:\[ant:\w+\] )?\[(ERROR|WARN(?:ING)?|error|warn)\] |(e|w): |(ERROR|WARNING|[Ee]rror|[Ww]arning):? +)`)
-	// wordyPlace is how ESLint's compact format, JSHint and Bash give a place.
+	// spelledOutPlace matches "file: line 3", as ESLint's compact format, JSHint and Bash print it.
 	spelledOutPlace = pattern.New(`^(\S.*?): [Ll]ine (\d+)(?:, col (\d+),|:) (.*)`)
 	fileError       = pattern.New(`^(\S+\.\w+): ((?:fatal )?error: .*)`)
 	codedError      = pattern.New(`^(?:[A-Z]+ : )?(error [A-Z]+\d+: .*)`)
 	svelteMessage   = pattern.New(`^(?:Error|Warn(?:ing)?|Hint): `)
 	phpError        = pattern.New(`^(?:PHP )?(?:Parse|Fatal) error: +(.*) in (.+) on line (\d+)$`)
 	linkError       = pattern.New(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
-	// notFinding is what follows a place in a stack frame or in a compiler's context.
+	// notFinding matches the text after a place in a stack frame or in a compiler's context lines.
 	notFinding   = pattern.New(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In | : # |$)|^ \+0x`)
 	quotedSource = pattern.New(`^(?:\d+ +\S|\d+$|\| )`)
 	wrappedEnd   = pattern.New(`^(?:(.*?) +)?\[([a-z-]+)\]$`)
@@ -68,7 +68,7 @@ func (d *diagnostics) Read(l text.Line, claimed bool) bool {
 	default:
 		d.flush()
 		if d.IsLint && strings.HasSuffix(rest, ":") {
-			f.Column = l.Number // only the lines below tell it from another finding
+			f.Column = l.Number // the message is on the next lines, so keep this from counting as a duplicate
 		}
 		d.start(f, rest)
 		d.open, d.indent, d.wrapped = true, l.Indent, ""
@@ -76,13 +76,12 @@ func (d *diagnostics) Read(l text.Line, claimed bool) bool {
 	return true
 }
 
-// diagnostic reads a line's place, and returns what follows it.
 func parseDiagnostic(s string) (f Finding, rest string, ok bool) {
 	if strings.IndexByte(s, ':') < 0 {
 		return f, "", false
 	}
 	if coded := codedError.Group(s); coded != "" {
-		return f, coded, true // about the whole build
+		return f, coded, true // an error of the whole build has no place
 	}
 	if m := diagnosticPrefix.Find(s); m != nil {
 		f.Severity, s = strings.ToLower(m[1]+m[2]+m[3]), s[len(m[0]):]
@@ -99,7 +98,7 @@ func parseDiagnostic(s string) (f Finding, rest string, ok bool) {
 	if m := phpError.Find(s); m != nil {
 		return Finding{At: place.At(m[2], m[3]), Severity: "error"}, m[1], true
 	}
-	if m := fileError.Find(s); m != nil && m[1] != "__main__.py" { // a module's word on its arguments
+	if m := fileError.Find(s); m != nil && m[1] != "__main__.py" { // a usage error of python -m
 		return Finding{At: place.Place{Path: m[1]}}, m[2], true
 	}
 	return Finding{}, "", false
@@ -119,7 +118,7 @@ func (d *diagnostics) start(f Finding, rest string) {
 	d.Report(f)
 }
 
-// follow takes the lines below a finding: its source, which is dropped, and its explanation.
+// readBelow reads a line below a finding. It drops quoted source and keeps explanations.
 func (d *diagnostics) readBelow(l text.Line) bool {
 	switch {
 	case explain.CaretLine.Matches(l.Text):
@@ -136,7 +135,7 @@ func (d *diagnostics) readBelow(l text.Line) bool {
 	return true
 }
 
-// unwrap joins a message that mypy --pretty has wrapped, once its rule shows where it ends.
+// unwrap rejoins a message that mypy --pretty wrapped. The trailing rule marks its end.
 func (d *diagnostics) unwrap(s string) bool {
 	if d.last == nil || d.last.Rule != "" || len(d.wrapped) > explain.MaxText {
 		return false

@@ -9,7 +9,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// finding is a linter's or compiler's complaint, as it was printed.
+// Finding is an error or warning of a linter or compiler, as it was printed.
 type Finding struct {
 	At                      place.Place
 	Column                  int
@@ -17,47 +17,47 @@ type Finding struct {
 	Detail                  []string
 }
 
-// findings collects those of one lane.
+// Findings collects the findings in one task's output.
 type Findings struct {
 	explain.Collector
 	Project *place.Project
-	// lint is unset amid tests, whose logs also hold places. Only what is surely an error counts there.
+	// IsLint is false for test output. Test logs also contain places, so only definite errors count there.
 	IsLint bool
-	// statedErrors counts the findings that call themselves errors.
+	// StatedErrors counts the findings with the explicit severity "error".
 	StatedErrors int
-	// unprinted stands for the findings that a tool only counted, and incomplete is set when it did not even count them.
+	// Unprinted represents findings that a tool only counted. Incomplete is set if it omitted some without counting.
 	Unprinted  []checks.Failure
 	Incomplete bool
-	// last is the finding that explanations are added to, if it was kept.
+	// last is the latest finding, to which detail is added. It is nil if that finding was not kept.
 	last *checks.Failure
 }
 
-// maxExplanations is how many lines a finding keeps beside its message.
 const maxDetail = 4
 
-func (s *Findings) Report(f Finding) {
-	s.last = nil
-	stated := Severity(f.Severity) == "error"
-	if !s.IsLint && !stated && (f.Column == 0 || !strings.HasSuffix(f.At.Path, ".go")) {
+// Report adds a finding, with its path resolved.
+func (all *Findings) Report(f Finding) {
+	all.last = nil
+	stated := strings.EqualFold(f.Severity, "error")
+	if !all.IsLint && !stated && (f.Column == 0 || !strings.HasSuffix(f.At.Path, ".go")) {
 		return
 	}
 	if stated {
-		s.StatedErrors++
+		all.StatedErrors++
 	}
 	failure := checks.Failure{Rule: f.Rule, Message: f.Message, Minor: isMinor(f.Severity)}
-	if s.CountOnly(explain.CauseOf(failure)) {
+	if all.CountOnly(explain.CauseOf(failure)) {
 		return
 	}
-	at := s.Project.Locate(f.At)
+	at := all.Project.Locate(f.At)
 	failure.Path, failure.Line = at.Path, at.Line
-	s.last = s.Add(explain.Tidy(s.Project, failure), f.Column)
+	all.last = all.Add(explain.Tidy(all.Project, failure), f.Column)
 	for _, detail := range f.Detail {
-		s.addDetail(detail)
+		all.addDetail(detail)
 	}
 }
 
-func (s *Findings) addDetail(detail string) {
-	if s.last != nil && detail != "" && len(s.last.Detail) < maxDetail && detail != s.last.Message {
-		s.last.Detail = append(s.last.Detail, strings.Clone(text.Shorten(s.Project.Relative(detail), explain.ExcerptWidth)))
+func (all *Findings) addDetail(detail string) {
+	if all.last != nil && detail != "" && len(all.last.Detail) < maxDetail && detail != all.last.Message {
+		all.last.Detail = append(all.last.Detail, strings.Clone(text.Shorten(all.Project.Relative(detail), explain.ExcerptWidth)))
 	}
 }

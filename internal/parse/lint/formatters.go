@@ -11,10 +11,10 @@ import (
 
 const notFormatted = "is not formatted"
 
-// formatters reads what formatters say of the files they would change: their names, or a diff.
+// formatters reads a formatter's list or diff of the files that it would change.
 type formatters struct {
 	*Findings
-	// file is that of the diff being read, and line its next line.
+	// file is the file of the current diff, and line the number of its next line.
 	file     string
 	line     int
 	reported bool
@@ -24,7 +24,7 @@ var (
 	unformatted     = pattern.New(`^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+))$`)
 	unsortedImports = pattern.New(`^ERROR: (.+) (Imports are incorrectly sorted.*)$`)
 	prettierError   = pattern.New(`^\[error\] (.+?): (\w*Error: .*) \((\d+):(\d+)\)$`)
-	// unparsed is how Black and Ruff give up on a file.
+	// parseError matches Black's and Ruff's message for a file that they cannot parse.
 	parseError  = pattern.New(`^error: (?:cannot format|Failed to parse) (.+?)(?::(\d+):\d+)?: (.*?)(?:: (\d+):\d+(?:: .*)?)?$`)
 	diffFile    = pattern.New(`^\+\+\+ (?:b/)?([^\t]+?)(?::after)?(?:\t.*)?$`)
 	diffHunk    = pattern.New(`^@@ -(\d+)`)

@@ -11,8 +11,8 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// framed reads findings whose message stands above their place and source, as
-// rustc, Clippy, Ruff, Oxlint, Deno, esbuild and Bandit print them.
+// framed reads findings with the message above the place and a source excerpt, as rustc, Clippy, Ruff,
+// Oxlint, Deno, esbuild and Bandit print them.
 type framed struct {
 	*Findings
 	// heading is the last line that may be a finding's message.
@@ -30,6 +30,8 @@ var (
 	lintLevelNote = pattern.New("implied by `|on by default|to override `|for further information")
 )
 
+var markSeverities = map[string]string{"×": "error", "x": "error", "ERROR": "error", "!": "warning", "☞": "warning", "help": "warning"}
+
 func (r *framed) Read(l text.Line, claimed bool) bool {
 	if claimed {
 		return false
@@ -41,14 +43,14 @@ func (r *framed) Read(l text.Line, claimed bool) bool {
 	if !belongs {
 		r.flush()
 	}
-	// A message may go on in indented lines.
+	// A message may continue on indented lines.
 	if l.Text != "" && (l.Indent < 3 || !frameHeading.Matches(r.heading) || frameHeading.Matches(l.Text)) {
 		r.heading = l.Text
 	}
 	return belongs
 }
 
-// start opens a finding at its place, with the heading above it.
+// start opens a finding if the line is a place. The heading above it is the message.
 func (r *framed) start(l text.Line) bool {
 	m := place.Arrow.Find(l.Text)
 	heading := r.heading
@@ -59,12 +61,13 @@ func (r *framed) start(l text.Line) bool {
 		return false
 	}
 	if r.open != nil && frameHelp.Matches(heading) {
-		return true // the place of a note
+		return true // this place belongs to a note
 	}
 	r.flush()
 	f := Finding{At: place.At(m[1], m[2]), Column: text.Number(m[3])}
 	if h := frameHeading.Find(heading); h != nil {
-		f.Severity, f.Rule, f.Message = frameSeverity(h[1]+h[3]+h[5]), h[2]+h[4]+h[6], h[7]
+		mark := h[1] + h[3] + h[5]
+		f.Severity, f.Rule, f.Message = cmp.Or(markSeverities[mark], mark), h[2]+h[4]+h[6], h[7]
 	} else if h := namedHeading.Find(heading); h != nil {
 		f.Rule, f.Message = h[1], h[2]
 	} else {
@@ -74,18 +77,7 @@ func (r *framed) start(l text.Line) bool {
 	return true
 }
 
-func frameSeverity(mark string) string {
-	switch mark {
-	case "×", "x", "ERROR":
-		return "error"
-	case "!", "☞", "help":
-		return "warning"
-	default:
-		return mark
-	}
-}
-
-// follow keeps a finding's labels and advice, and drops its source.
+// readBelow keeps a finding's labels and help, and drops its source excerpt.
 func (r *framed) readBelow(l text.Line) bool {
 	if m := lintName.Find(l.Text); m != nil {
 		r.open.Rule = cmp.Or(r.open.Rule, m[1], "clippy::"+m[2])

@@ -9,15 +9,15 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// grouped reads findings that stand under their file's name, as ESLint's stylish
-// format, Stylelint, yamllint, PHP_CodeSniffer and PHPStan print them.
+// grouped reads findings listed under a file name, as ESLint's stylish format, Stylelint, yamllint,
+// PHP_CodeSniffer and PHPStan print them.
 type grouped struct {
 	*Findings
-	// heading is the last line that was no finding, and file what it names.
+	// heading is the last line that was not a finding, and file the path in it.
 	heading, file string
-	// open is set while a table's row may go on in the next line.
+	// open is set while a row may continue on the next line.
 	open bool
-	// broken is set within an ESLint message of several lines, the last of which has the rule.
+	// multiline is set within a multi-line ESLint message, whose last line has the rule.
 	multiline bool
 }
 
@@ -32,7 +32,7 @@ var (
 		pattern.New(`^L: *(?P<line>\d+) \| P: *(?P<column>\d+) \| +(?P<rule>\w+) \| (?P<text>.*)`),
 		pattern.New(`^[Ll]ine (?P<line>\d+)(?::(?P<column>\d+))?: +(?P<text>.*)`),
 	}
-	// tableRow is too plain to trust, except under PHPStan's heading.
+	// tableRow would match too much elsewhere, so it is used only under PHPStan's heading.
 	tableRow        = pattern.New(`^:?(?P<line>\d+) {2,}(?P<text>\S.*)`)
 	rowContinuation = pattern.New(`^\| `)
 	lastColumn      = pattern.New(`\S {2,}([\w@-]+(?:/[\w-]+)*)$`)
@@ -65,7 +65,7 @@ func (g *grouped) Read(l text.Line, claimed bool) bool {
 	return false
 }
 
-// readBroken keeps the first line that goes on with a message, and looks for the rule.
+// readMultiline keeps a message's first continuation line as detail, and looks for the rule.
 func (g *grouped) readMultiline(s string) {
 	rule := lastColumn.Group(s)
 	if g.last == nil {

@@ -9,24 +9,23 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// limits reads what a tool says of findings that it did not print.
+// limits reads a tool's notice that it did not print all its findings.
 type limits struct {
 	*Findings
-	// biomeCut is set once Biome has said that it left some out.
 	biomeTruncated bool
-	// errors and warnings are those that had been printed when Biome last gave its totals.
+	// errors and warnings count the findings printed before Biome's previous totals.
 	errors, warnings int
 }
 
 var (
 	biomeTotal = pattern.New(`^Found (\d+) (error|warning)s?\.$`)
 	javacLimit = pattern.New(`^only showing the first (\d+) (error|warning)s, of (\d+) total`)
-	// gaveUp is how Go, Clang, GCC, JSHint and mypy stop early.
+	// tooManyErrors matches the notice that Go, Clang, GCC, JSHint or mypy stopped early.
 	tooManyErrors = pattern.New(`: too many errors$|too many errors emitted|terminated due to -fmax-errors|Too many errors\. \(|\(Skipping most remaining errors`)
 	golangciTotal = pattern.New(`^\* ([\w-]+): (\d+)$`)
 )
 
-// By default golangci-lint prints this many findings of one linter and of one text, and says nothing of the rest.
+// By default golangci-lint 2 prints only this many findings per linter and per message, without saying so.
 const golangciPerLinter, golangciPerText = 50, 3
 
 const maxUnprinted = 10_000

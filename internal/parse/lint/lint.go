@@ -1,14 +1,15 @@
+// Package lint reads the findings of linters, formatters and compilers. Each layout has a file.
 package lint
 
 import "github.com/verify/verify/internal/parse/text"
 
-// A lintReader follows one layout of findings.
+// A Reader recognises one layout of findings.
 type Reader interface {
-	// read reports whether the line belongs to a finding. spent is set when an earlier reader said so.
-	Read(l text.Line, spent bool) bool
+	// Read reports whether the line belongs to a finding. claimed is set if an earlier reader took it.
+	Read(l text.Line, claimed bool) bool
 }
 
-// lintReaders lists the layouts, the most particular first.
+// Readers returns a reader for each layout, most specific first. A new layout adds a row here.
 func Readers(f *Findings) []Reader {
 	return []Reader{
 		&limits{Findings: f},

@@ -9,7 +9,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// listedFiles reads output that is little but a list of files, as that of gofmt -l.
+// ListedFiles reads output that is mostly a list of files, as gofmt -l prints it.
 func ListedFiles(p *place.Project, lines []text.Line) []checks.Failure {
 	var listed explain.Collector
 	others, hasError := 0, false

@@ -10,10 +10,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// hookVerdict is the line with which pre-commit heads each hook's output.
+// hookResult matches the line that pre-commit prints above each hook's output.
 var hookResult = pattern.New(`^(\S.*?)\.{3,}(?:\(no files to check\))?(Failed|Passed|Skipped)$`)
 
-// silentHooks explains the hooks that failed without a finding, which the findings of others would hide.
+// FailedHooks explains the pre-commit hooks that failed without a finding. Other hooks' findings would hide them.
 func FailedHooks(p *place.Project, lines []text.Line) []checks.Failure {
 	var failures []checks.Failure
 	for i, l := range lines {

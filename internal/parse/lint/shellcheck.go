@@ -6,7 +6,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// shellcheck reads ShellCheck's default format, which points at a line of source.
+// shellcheck reads ShellCheck's default format, which has carets below a line of source.
 type shellcheck struct {
 	*Findings
 	at place.Place

@@ -1,3 +1,5 @@
+// Package pattern provides regular expressions that reject most lines without running package regexp.
+// Each line of output is tested against dozens, for which regexp alone would need minutes per 300 MB.
 package pattern
 
 import (
@@ -11,29 +13,29 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// pattern is a regular expression that turns most lines down without running.
-// Every line meets dozens, and package regexp would need minutes for 300 MB.
+// Pattern is a regular expression that is compiled on first use. It never matches the empty string.
 type Pattern struct {
 	source   string
 	Regexp   func() *regexp.Regexp
 	analyzed sync.Once
-	// refused has a bit for each first byte that is known to rule out a match.
+	// badFirstBytes has a bit for each first byte that is known to rule out a match.
 	badFirstBytes [4]atomic.Uint64
-	// clues are literals of which a matching text must hold one.
+	// A matching text must contain one of literals, if there are any.
 	literals []string
 	dfa      *dfa
 }
 
+// New returns a pattern in the syntax of package regexp.
 func New(source string) *Pattern {
 	return &Pattern{source: source, Regexp: lazyre.New(source)}
 }
 
-// oneOf matches a text that starts with any of the forms.
+// OneOf returns a pattern that matches any of the forms at the start of a text.
 func OneOf(forms ...string) *Pattern {
 	return New(`^(?:` + strings.Join(forms, "|") + `)`)
 }
 
-// find returns the match and its groups, or nil. Empty text never matches.
+// Find returns the match and its groups, or nil.
 func (p *Pattern) Find(text string) []string {
 	if !p.mayMatch(text) {
 		return nil
@@ -41,11 +43,12 @@ func (p *Pattern) Find(text string) []string {
 	return p.Regexp().FindStringSubmatch(text)
 }
 
+// Matches reports whether text contains a match.
 func (p *Pattern) Matches(text string) bool {
 	return p.mayMatch(text) && p.Regexp().MatchString(text)
 }
 
-// group returns the first group that matched something.
+// Group returns the first non-empty group of the match, or "".
 func (p *Pattern) Group(text string) string {
 	for i, group := range p.Find(text) {
 		if i > 0 && group != "" {
@@ -55,6 +58,7 @@ func (p *Pattern) Group(text string) string {
 	return ""
 }
 
+// Replace replaces every match, as Regexp.ReplaceAllString does.
 func (p *Pattern) Replace(text, with string) string {
 	if !p.mayMatch(text) {
 		return text
@@ -62,12 +66,12 @@ func (p *Pattern) Replace(text, with string) string {
 	return p.Regexp().ReplaceAllString(text, with)
 }
 
-// mayMatch makes the cheapest tests first: the first byte, a glance, the clues, and then the whole text.
+// mayMatch tests the cheapest things first: the first byte, the next few bytes, the literals, then the whole text.
 func (p *Pattern) mayMatch(text string) bool {
 	return text != "" && p.badFirstBytes[text[0]/64].Load()>>(text[0]%64)&1 == 0 && p.prefilter(text)
 }
 
-// glance is how many bytes turn down most lines.
+// quickScanBytes is enough bytes to reject most lines.
 const quickScanBytes = 6
 
 func (p *Pattern) prefilter(text string) bool {
@@ -84,13 +88,13 @@ func (p *Pattern) prefilter(text string) bool {
 }
 
 func (p *Pattern) analyze() {
-	tree, _ := syntax.Parse(p.source, syntax.Perl) // lazyre vouches for it
+	tree, _ := syntax.Parse(p.source, syntax.Perl) // lazyre checks the syntax in every test
 	tree = tree.Simplify()
 	program, _ := syntax.Compile(tree)
 	p.literals, p.dfa = requiredLiterals(tree), newDFA(program)
 }
 
-// literalsOf returns strings of which every match holds one, or nil.
+// requiredLiterals returns strings of which every match contains at least one, or nil.
 func requiredLiterals(tree *syntax.Regexp) []string {
 	var literals []string
 	switch tree.Op {

@@ -9,13 +9,13 @@ import (
 )
 
 var (
-	// Python lists the innermost frame last.
+	// PythonFrame captures the path and line of a frame in a Python traceback.
 	PythonFrame = pattern.New(`^(?:\| +)?File "(.+)", line (\d+)(?:,? in .+)?$`)
 	javaFrame   = pattern.New(`^(?:at )?(?:\S+/)?([\w$.]+)\.[\w$]+\.[^.()]+\((?:([\w$-]+\.\w+):(\d+)|Native Method|Unknown Source|\w+\.java)\)(?: ~?\[.*\])?$`)
 	// A class in the default package has no scope.
 	bareJavaFrame = pattern.New(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`)
 	javaLibrary   = pattern.New(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
-	// libraryFrame is one of Elixir, OCaml or Erlang, whose libraries' paths look like the project's.
+	// libraryFrame matches a library frame of Elixir, OCaml or Erlang, whose path looks like one in the project.
 	libraryFrame = pattern.New(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^in call from eunit_`)
 
 	// Frames whose groups are the path and the line.
@@ -38,7 +38,7 @@ var (
 		pattern.New(`^[\w.<>/$]*@(\S+?):(\d+):\d+$`),                                                        // Firefox, Safari
 		pattern.New(`^(?:(?:==|by|at)\S* +)+0x[0-9A-F]+: .*\((\S+):(\d+)\)$`),                               // Valgrind
 	}
-	// Frames that name no line of a file.
+	// PlacelessFrame matches a frame without a file and line.
 	PlacelessFrame = pattern.OneOf(
 		`at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$`,
 		`(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$`,
@@ -49,12 +49,13 @@ var (
 		`\.\.\.\d+ frames elided`,
 		`\[\.\.\.\]$`,
 	)
-	// A place alone on its line, as in Go, PHPUnit and RSpec.
+	// Arrow captures the path, line and column above a source excerpt, as in rustc's "--> src/lib.rs:3:9".
+	Arrow = pattern.New(`^(?:--> |[╭┌,][─-]+ ?\[? ?|Location: )(.+?):(\d+)(?::(\d+))?(?: ?\])?$`)
+	// frameDecoration matches what Go, PHPUnit and RSpec print around a place that is alone on its line.
 	frameDecoration = pattern.New(`^(?:# |⨯ |(?:At )?[Ff]ile: |Error Trace:\s+|thrown in )|(?: \+0x[0-9a-f]+.*| \(0x[0-9a-f]+\))$`)
 )
 
-// frameOf reads a line that is nothing but a frame of a stack trace. The place
-// is empty for a frame that cannot be the project's.
+// Frame parses a line that is a stack frame. The place is empty if the frame cannot be in the project.
 func Frame(s string) (at Place, ok bool) {
 	if len(s) > 1000 {
 		return Place{}, false
@@ -86,9 +87,8 @@ func Frame(s string) (at Place, ok bool) {
 	return Place{}, PlacelessFrame.Matches(s)
 }
 
+// IsFrame reports whether a line is a stack frame.
 func IsFrame(s string) bool {
 	_, ok := Frame(s)
 	return ok
 }
-
-var Arrow = pattern.New(`^(?:--> |[╭┌,][─-]+ ?\[? ?|Location: )(.+?):(\d+)(?::(\d+))?(?: ?\])?$`)

@@ -8,19 +8,17 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxIndexed bounds the search for a file that a tool names without its folder.
 const maxIndexed = 200_000
 
-// fileIndex answers which files the project has. Without a file system it knows none.
+// fileIndex finds the project's files by base name. It is built on first use, and is empty if fs is nil.
 type fileIndex struct {
-	fs     fs.FS
-	byName map[string][]string
-	// packages holds the name in each package.json that was read.
+	fs       fs.FS
+	byName   map[string][]string
 	packages map[string]string
 }
 
-// closest finds the one file whose path ends in name and whose folder ends most
-// like scope. The file at here wins a tie.
+// closest returns the file whose path ends in name and whose directory shares the longest suffix with
+// scope. In a tie it returns preferred, or else "".
 func (x *fileIndex) closest(name, scope, preferred string) string {
 	best, bestScore, tied := "", -1, false
 	for _, candidate := range x.withBase(path.Base(name)) {
@@ -54,7 +52,7 @@ func (x *fileIndex) withBase(base string) []string {
 	}
 	x.byName = map[string][]string{}
 	seen := 0
-	_ = fs.WalkDir(x.fs, ".", func(name string, entry fs.DirEntry, _ error) error { // an unreadable folder has no files
+	_ = fs.WalkDir(x.fs, ".", func(name string, entry fs.DirEntry, _ error) error { // skip unreadable directories
 		switch seen++; {
 		case entry == nil || seen > maxIndexed:
 			return fs.SkipAll
@@ -73,10 +71,7 @@ func (x *fileIndex) packageName(manifest string) string {
 	if known || x.fs == nil {
 		return name
 	}
-	if x.packages == nil {
-		x.packages = map[string]string{}
-	}
-	s, _ := fs.ReadFile(x.fs, manifest) // an unreadable one names nothing
+	s, _ := fs.ReadFile(x.fs, manifest) // an unreadable file has no name
 	x.packages[manifest] = gjson.GetBytes(s, "name").Str
 	return x.packages[manifest]
 }

@@ -7,16 +7,18 @@ import (
 )
 
 var (
+	// DependencyDir matches a path within a directory of installed or generated code.
 	DependencyDir = pattern.New(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|pandas/_libs|sysdeps|csu|libsanitizer)/`)
 	runtimeFile   = pattern.New(`(?:^|/)(?:node:|ext:|https:|<|-e$|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
 	systemDir     = pattern.New(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
 )
 
+// IsLibrary reports whether a path in a tool's output belongs to a dependency, a runtime or the system.
 func IsLibrary(name string) bool {
 	return DependencyDir.Matches(name) || runtimeFile.Matches(name) || IsAbsolute(name) && systemDir.Matches(name)
 }
 
-// own returns the frames that lie in the project's code, located and in their order.
+// Own locates the frames and returns those in the project's own code, in order. It prefers files that exist.
 func (p *Project) Own(frames ...Place) []Place {
 	var existing, all []Place
 	for _, frame := range frames {
@@ -34,7 +36,7 @@ func (p *Project) Own(frames ...Place) []Place {
 	return all
 }
 
-// foreign gives the first frame that is no library's, as when tests run in a container.
+// FirstNonLibrary returns the first frame outside libraries, if any. Tests in a container have another root.
 func (p *Project) FirstNonLibrary(frames []Place) []Place {
 	for _, frame := range frames {
 		if at := p.Locate(frame); at.Path != "" && !IsLibrary(at.Path) {

@@ -1,3 +1,4 @@
+// Package place finds paths and stack frames in text, and decides which of them are in the project's code.
 package place
 
 import (
@@ -8,18 +9,20 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// place is a file and a line as a tool spelled them.
+// Place is a file and a line number.
 type Place struct {
 	Path string
 	Line int
-	// scope is the Go or Java package of a file that is named without its folder.
+	// Scope is the Go or Java package of a file that was printed without its directory.
 	Scope string
 }
 
+// At returns the place for a path and a line number in digits.
 func At(path, line string) Place {
 	return Place{Path: path, Line: text.Number(line)}
 }
 
+// String returns "path:line", or the path alone if there is no line.
 func (p Place) String() string {
 	if p.Line <= 0 {
 		return p.Path
@@ -29,15 +32,15 @@ func (p Place) String() string {
 
 const (
 	pathStem = `(?:file://|[A-Za-z]:)?(?:[\pL\pN_.@~+/\\-]|/[(\[]+[\w.@-]+[)\]]+)*[\pL\pN_)\]]`
-	// fileName matches a path amid prose, where it can hold no space.
+	// fileName matches a path within prose, so it allows no spaces.
 	fileName = `(` + pathStem + `\.[A-Za-z]\w{0,9})`
-	// sourceExtension tells the place list.c(7) from the call list.push(7).
+	// sourceExtension distinguishes the place list.c(7) from the call list.push(7).
 	sourceExtension = `\.(?:[ch](?:pp|xx|c|h)?|[cf]s|vb|[cm]?[jt]sx?|vue|php|d|pas|nim|f\d*|cu|inl|ipp)`
 )
 
 var (
 	plainPlace = pattern.New(`(?:^|[^\pL\pN_.@~+/\\:-]|: ?)` + fileName + `:(\d+)`)
-	// Other spellings, each with the path and the line as its groups.
+	// notations are other ways to write a place. Their groups are the path and the line.
 	notations = []*pattern.Pattern{
 		pattern.New(`(?:[Ff]ile:? )?["']` + fileName + `["'],? (?:at |on )?line:? (\d+)`),
 		pattern.New(fileName + `(?:, |: ?| | on | at | \()[Ll]ine:? (\d+)`),
@@ -52,7 +55,7 @@ var (
 	hostName         = pattern.New(`^[\w.-]+\.(?:com|org|net|io|dev|local|internal|test|invalid)$`)
 )
 
-// respell writes every place in a text as path:line.
+// Normalize rewrites every place in s as path:line.
 func Normalize(s string) string {
 	if !strings.Contains(s, ".") {
 		return s
@@ -63,7 +66,7 @@ func Normalize(s string) string {
 	return lineFirst.Replace(trailingPosition.Replace(s, "$1:$3$2"), "$3:$1$2")
 }
 
-// placeIn finds the first place anywhere in a text.
+// Find returns the first place anywhere in s.
 func Find(s string) (Place, bool) {
 	m := plainPlace.Find(Normalize(s))
 	if m == nil || hostName.Matches(m[1]) {
@@ -72,8 +75,8 @@ func Find(s string) (Place, bool) {
 	return At(m[1], m[2]), true
 }
 
-// cutPlace reads the place that starts a diagnostic: path:line, path:line:column,
-// path(line,column) or path:[line,column]. This path may hold spaces.
+// Cut parses the place at the start of s: path:line, path:line:column, path(line,column) or
+// path:[line,column]. The path may contain spaces.
 func Cut(s string) (at Place, column int, rest string, ok bool) {
 	for i := 1; i < min(len(s)-1, 400); i++ {
 		if s[i] != ':' && s[i] != '(' {
@@ -102,7 +105,7 @@ func Cut(s string) (at Place, column int, rest string, ok bool) {
 	return Place{}, 0, "", false
 }
 
-// isPath tells a file's name from the prose, times and addresses that also hold colons.
+// IsPath reports whether s looks like a file path rather than prose, a time or a network address.
 func IsPath(s string) bool {
 	if s == "" || text.IsDigit(s[len(s)-1]) && !strings.ContainsAny(s, "._") {
 		return false
@@ -125,7 +128,7 @@ func IsPath(s string) bool {
 	return base != "" && !strings.Contains(s, " ") && (base != s && text.IsLetter(base[0]) || strings.HasSuffix(base, "file"))
 }
 
-// isAbsolute holds for the paths of every system, since output may come from a container.
+// IsAbsolute recognises both Unix and Windows paths, because output may come from a container.
 func IsAbsolute(path string) bool {
 	return strings.HasPrefix(path, "/") || len(path) > 2 && text.IsLetter(path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
 }

@@ -3,50 +3,49 @@ package place
 import (
 	"cmp"
 	"io/fs"
-	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/text"
 )
 
-// project turns the paths that tools print into paths from the project's root.
+// Project converts the paths that tools print to paths from the project root.
 type Project struct {
 	Root string
-	// dir is where the tool works, which changes as make enters folders.
+	// dir is the tool's working directory. outerDirs are the ones that make will return to.
 	dir       string
 	outerDirs []string
 	files     *fileIndex
 }
 
+// NewProject returns the project at root, for a tool that runs in dir. files holds the files under root, or is nil.
 func NewProject(root, dir string, files fs.FS) *Project {
 	root = strings.TrimSuffix(filepath.ToSlash(root), "/")
-	return &Project{Root: root, dir: cmp.Or(filepath.ToSlash(dir), root), files: &fileIndex{fs: files}}
+	return &Project{Root: root, dir: cmp.Or(filepath.ToSlash(dir), root), files: &fileIndex{fs: files, packages: map[string]string{}}}
 }
 
+// Clone returns a copy with its own working directory. The file index is shared.
 func (p *Project) Clone() *Project {
 	return &Project{Root: p.Root, dir: p.dir, files: p.files}
 }
 
 var servedFile = pattern.New(`^(?:http://[^/]+/(?:@fs)?|webpack(?:-internal)?:///?(?:\([\w-]+\)/)?)([^?]+)`)
 
-// locate gives a place's path from the root, or in full if it lies outside.
+// Locate returns a place with its path from the root, or with an absolute path if it is outside the project.
 func (p *Project) Locate(at Place) Place {
 	name := strings.ReplaceAll(at.Path, `\`, "/")
 	if rest, ok := strings.CutPrefix(name, "file://"); ok {
 		name, _, _ = strings.Cut(rest, "?")
-		if plain, err := url.PathUnescape(name); err == nil {
-			name = plain
-		}
-		if len(name) > 1 && IsAbsolute(name[1:]) {
+		if name = text.Unescape(name); len(name) > 1 && IsAbsolute(name[1:]) {
 			name = name[1:]
 		}
 	}
 	if name = cmp.Or(servedFile.Group(name), name); name == "" {
 		return Place{}
 	}
-	// Vite starts a path from the project's folder with a slash.
+	// Vite prints paths within the project with a leading slash.
 	if IsAbsolute(name) && (strings.HasPrefix(name, p.Root+"/") || !p.Exists(p.fromRoot(path.Join(p.dir, name)))) {
 		return Place{Path: p.fromRoot(path.Clean(name)), Line: at.Line}
 	}
@@ -57,7 +56,7 @@ func (p *Project) Locate(at Place) Place {
 	return Place{Path: cmp.Or(p.files.closest(parentDirs.Replace(path.Clean(name), ""), at.Scope, inDir), inDir), Line: at.Line}
 }
 
-// upward starts the paths of a compiler that ran in a build folder.
+// parentDirs matches the start of a path from a compiler that ran in a build directory.
 var parentDirs = pattern.New(`^(?:\.\./)+`)
 
 func (p *Project) fromRoot(full string) string {
@@ -67,7 +66,7 @@ func (p *Project) fromRoot(full string) string {
 	return strings.TrimPrefix(full, p.Root+"/")
 }
 
-// relative shortens the absolute paths in a text. Under the root /app, src/app/page.tsx stays whole.
+// Relative removes the root from the absolute paths in s. With the root /app, src/app/page.tsx is unchanged.
 func (p *Project) Relative(s string) string {
 	if p.Root == "" || !strings.Contains(s, p.Root) {
 		return s
@@ -84,9 +83,10 @@ func (p *Project) Relative(s string) string {
 	return s
 }
 
-// endsInPath leaves out a compiler's flag, as in -I/app/include.
+// endsInPath matches two bytes from the middle of a path, but not a flag such as -I in -I/app/include.
 var endsInPath = pattern.New(`^[^-]?[\pL\d_.)\]]$`)
 
+// Exists reports whether the project has a file at this path from the root.
 func (p *Project) Exists(name string) bool {
 	if p.files.fs == nil {
 		return false

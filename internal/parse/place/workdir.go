@@ -7,7 +7,7 @@ import (
 	"github.com/verify/verify/internal/parse/pattern"
 )
 
-// enter moves to the folder that a tool says it works in.
+// Enter changes the working directory.
 func (p *Project) Enter(dir string) {
 	if dir = strings.ReplaceAll(dir, `\`, "/"); !IsAbsolute(dir) {
 		dir = path.Join(p.dir, dir)
@@ -15,7 +15,7 @@ func (p *Project) Enter(dir string) {
 	p.dir = dir
 }
 
-// enterPackage moves to the folder of a workspace's package, from which its tools print their paths.
+// EnterPackage changes to the directory of the named npm workspace package.
 func (p *Project) EnterPackage(name string) {
 	here := p.fromRoot(path.Join(p.dir, "package.json"))
 	if p.files.packageName(here) == name {
@@ -29,14 +29,14 @@ func (p *Project) EnterPackage(name string) {
 	}
 }
 
-// scriptBanner is what npm and pnpm print before a package's script. Only pnpm adds the folder.
+// scriptBanner matches the line that npm and pnpm print before a script. Only pnpm adds the directory.
 var scriptBanner = pattern.New(`^> (\S+)@\S* [\w:.-]+(?: (\S.*))?$`)
 
 const maxNestedDirs = 10_000
 
 var directoryChange = pattern.New("^(?:g?make(?:\\[\\d+\\])?|ninja): (Entering|Leaving) directory [`'‘](.*)['’]$")
 
-// followFolder tracks the folder that the tools under make or npm print their paths from.
+// FollowDirectory updates the working directory if the line is one in which make, ninja, npm or pnpm announces it.
 func (p *Project) FollowDirectory(s string) {
 	if m := scriptBanner.Find(s); m != nil && strings.HasPrefix(m[2]+"/", p.Root+"/") && m[2] != "" {
 		p.Enter(m[2])

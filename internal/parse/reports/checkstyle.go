@@ -13,7 +13,7 @@ import (
 type checkstyleReport struct {
 	*lint.Findings
 	file string
-	// entries stands in for the column, so that each counts, even one that reads like another.
+	// entries is used as the column, so that identical entries are not merged.
 	entries int
 }
 
@@ -31,7 +31,7 @@ func (r *checkstyleReport) end(e *element) {
 	case e.name == "file":
 		r.file = ""
 	case e.name == "error" && f.Severity != "ignore":
-		f.Rule = shortRule(e.attributes["source"])
+		f.Rule = rulePackage.Replace(e.attributes["source"], "")
 		f.Message = strings.TrimSuffix(e.attributes["message"], " ("+f.Rule+")")
 		r.Report(f)
 	case e.name == "exception":
@@ -42,7 +42,3 @@ func (r *checkstyleReport) end(e *element) {
 }
 
 var rulePackage = pattern.New(`^(?:(?:com|org|net)\.(?:[a-z]\w*\.)*|ShellCheck\.|eslint\.rules\.)`)
-
-func shortRule(source string) string {
-	return rulePackage.Replace(source, "")
-}

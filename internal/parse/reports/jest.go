@@ -9,15 +9,15 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-func (d *Reader) readJest(report gjson.Result) checks.Counts {
+func (r *Reader) readJest(report gjson.Result) checks.Counts {
 	for _, suite := range report.Get(`testResults.#(status=="failed")#`).Array() {
 		file, failed := suite.Get("name").Str, suite.Get(`assertionResults.#(status=="failed")#`).Array()
 		for _, test := range failed {
-			d.failIn(file, test.Get("fullName").Str, stringsIn(test.Get("failureMessages"))...)
+			r.failIn(file, test.Get("fullName").Str, stringsIn(test.Get("failureMessages"))...)
 		}
 		if len(failed) == 0 {
-			d.failIn(file, file, strings.Replace(suite.Get("message").Str, "● Test suite failed to run", "", 1))
-			d.UncountedFailure = true
+			r.failIn(file, file, strings.Replace(suite.Get("message").Str, "● Test suite failed to run", "", 1))
+			r.UncountedFailure = true
 		}
 	}
 	c := countsAt(report, "numPassedTests", "numFailedTests", "numPendingTests")

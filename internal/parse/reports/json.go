@@ -11,7 +11,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// jsonFormats has a row for each test runner's JSON format. The first whose key is in the document reads it.
+// jsonFormats has a row for each JSON format of test results. The first whose key exists reads the document.
 var jsonFormats = []struct {
 	key  string
 	read func(*Reader, gjson.Result) checks.Counts
@@ -24,35 +24,33 @@ var jsonFormats = []struct {
 
 var jsonStart = pattern.New(`^(?:\{\s*(?:"|$)|\[\s*(?:\{|$))`)
 
-// maxNesting bounds the search for findings in a document.
 const maxNesting = 12
 
-// readJSON reports whether the value is a report of tests, or holds findings.
-func (d *Reader) readJSON(value gjson.Result) bool {
+// readJSON reads test results or findings, and reports whether it recognised the value.
+func (r *Reader) readJSON(value gjson.Result) bool {
 	for _, format := range jsonFormats {
 		if value.Get(format.key).Exists() {
-			counts := format.read(d, value)
-			d.File = ""
-			d.Count(counts)
+			counts := format.read(r, value)
+			r.File = ""
+			r.Count(counts)
 			return true
 		}
 	}
 	if isSARIF(value) {
-		d.readSARIF(value)
+		r.readSARIF(value)
 		return true
 	}
-	return d.findings.IsLint && d.findFindings(value, "", "", 0)
+	return r.IsLint && r.findFindings(value, "", "", 0)
 }
 
-// countsAt reads the counts at the given gjson paths.
 func countsAt(report gjson.Result, passed, failed, skipped string) checks.Counts {
 	n := func(path string) int { return text.Number(report.Get(path).Raw) }
 	return checks.Counts{Passed: n(passed), Failed: n(failed), Skipped: n(skipped), Unit: tally.Tests}
 }
 
-func (d *Reader) failIn(file, name string, texts ...string) {
-	d.File = file
-	d.Fail(name, text.Lines(strings.Join(texts, "\n")))
+func (r *Reader) failIn(file, name string, texts ...string) {
+	r.File = file
+	r.Fail(name, text.Lines(strings.Join(texts, "\n")))
 }
 
 func stringsIn(array gjson.Result) []string {

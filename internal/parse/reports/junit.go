@@ -16,23 +16,22 @@ import (
 	"github.com/verify/verify/internal/phrase"
 )
 
-// junitReport is the state of a JUnit document being read.
 type junitReport struct {
 	*Reader
 	counts checks.Counts
-	// suites are those that are open, the innermost last.
+	// suites are the open suites, innermost last.
 	suites []*junitSuite
 	test   *junitCase
 	failed []*junitCase
-	// cases and complaints count the test cases, and the failures of any sort, so far.
+	// cases and failureElements count the test cases and the failures of any kind so far.
 	cases, failureElements int
 }
 
 type junitSuite struct {
 	*element
-	// cases and complaints are the report's counts at the suite's start.
+	// cases and failureElements are the report's counts at the start of the suite.
 	cases, failureElements int
-	// attempts holds the failed cases by their identity, and nil for one that has passed.
+	// attempts holds the failed attempts of each test case, or nil once the case has passed.
 	attempts map[[4]string][]*junitCase
 }
 
@@ -93,7 +92,7 @@ func (r *junitReport) endCase() {
 	attempts, identity := r.suite().attempts, [4]string{c.attributes["classname"], c.attributes["name"], c.attributes["file"], c.attributes["line"]}
 	earlier, seen := attempts[identity]
 	switch {
-	case len(c.failures) > 0 && !c.todo: // Node reports the failure of a todo test, which fails no run
+	case len(c.failures) > 0 && !c.todo: // Node lists the failure of a todo test, although the run passes
 		if r.failed = append(r.failed, c); (!seen || earlier != nil) && c.isRepeatARetry() {
 			attempts[identity] = append(earlier, c)
 		}
@@ -114,14 +113,14 @@ var (
 	testFunction = pattern.New(`^[\w.-]+/\S+ Test[A-Z_]\S*$`)
 )
 
-// repeatsOnlyIfRetried holds where a later case of the same name must be this test again:
-// its suite counts no failure, or its language allows the name only once.
+// isRepeatARetry reports whether a later case with the same name must be a retry. That is so if the suite
+// counts no failures, or if the language requires unique names.
 func (c *junitCase) isRepeatARetry() bool {
 	name := c.attributes["classname"] + " " + c.attributes["name"]
 	return c.suite["failures"] == "0" && text.Number(c.suite["errors"]) == 0 || testMethod.Matches(name) || testFunction.Matches(name)
 }
 
-// endSuite believes a suite's own counts where its elements say nothing.
+// endSuite uses the counts in a suite's attributes if it has no elements for them.
 func (r *junitReport) endSuite() {
 	suite := r.suite()
 	stated := func(names ...string) (n int) {
@@ -151,7 +150,7 @@ func (r *junitReport) endReport() {
 	retries := 0
 	for _, c := range r.failed {
 		switch {
-		case r.findings.IsLint:
+		case r.IsLint:
 			c.addFindings(r.findings)
 		case c.retried:
 			retries++
@@ -161,7 +160,7 @@ func (r *junitReport) endReport() {
 			c.addFailure(&r.Runner)
 		}
 	}
-	if r.counts.Unit = tally.Tests; !r.findings.IsLint {
+	if r.counts.Unit = tally.Tests; !r.IsLint {
 		r.Count(r.counts)
 	}
 	if retries > 0 {
@@ -169,7 +168,7 @@ func (r *junitReport) endReport() {
 	}
 }
 
-// nodeWrapper is the error in which Node's reporter wraps a test's own.
+// nodeWrapper matches the error that Node's reporter wraps around a test's error.
 var nodeWrapper = pattern.New(`(?s)^\s*\[?Error(?: \[ERR_TEST_FAILURE\])?: .*?\n *cause: `)
 
 func (c *junitCase) addFailure(r *tests.Runner) {
@@ -182,17 +181,17 @@ func (c *junitCase) addFailure(r *tests.Runner) {
 	for _, e := range failures {
 		lines = append(lines, text.Lines(nodeWrapper.Replace(string(e.text), ""))...)
 	}
-	// PHPUnit starts with the test's name.
+	// PHPUnit starts the text with the test's name.
 	lines = slices.DeleteFunc(lines, func(l text.Line) bool { return strings.HasSuffix(l.Text, "::"+test["name"]) })
 	r.FailWith(name, lines, func() checks.Failure {
-		a := tests.ParseTAP(lines)
+		parsed := tests.ParseTAP(lines)
 		if slices.ContainsFunc(lines, func(l text.Line) bool { return strings.HasPrefix(l.Raw, "E ") }) {
-			a = tests.ParsePytest(lines)
+			parsed = tests.ParsePytest(lines)
 		}
-		if len(a.Message) == 0 {
-			a.Message = explain.Parse(text.Lines(cmp.Or(failures[0].attributes["message"], failures[0].attributes["type"]))).Message
+		if len(parsed.Message) == 0 {
+			parsed.Message = explain.Parse(text.Lines(cmp.Or(failures[0].attributes["message"], failures[0].attributes["type"]))).Message
 		}
-		f := a.Failure(r.Project)
+		f := parsed.Failure(r.Project)
 		if file := cmp.Or(test["file"], c.suite["file"]); f.Path == "" && file != "" {
 			at := r.Project.Locate(place.At(file, test["line"]))
 			f.Path, f.Line = at.Path, at.Line
@@ -203,7 +202,7 @@ func (c *junitCase) addFailure(r *tests.Runner) {
 
 var lineInText = pattern.New(`\b[Ll]ine:? (\d+)`)
 
-// reportCase reads JUnit as linters write it: a suite for each file and a test for each rule.
+// addFindings reads JUnit as linters write it: a suite for each file and a test case for each rule.
 func (c *junitCase) addFindings(to *lint.Findings) {
 	test := c.attributes
 	for _, e := range c.failures {
@@ -212,6 +211,6 @@ func (c *junitCase) addFindings(to *lint.Findings) {
 			at = place.At(cmp.Or(test["file"], c.suite["name"]), cmp.Or(test["line"], lineInText.Group(string(e.text))))
 		}
 		message := cmp.Or(e.attributes["message"], strings.TrimSpace(string(e.text)), "failed")
-		to.Report(lint.Finding{At: at, Column: text.Number(test["column"]), Rule: shortRule(test["name"]), Message: message})
+		to.Report(lint.Finding{At: at, Column: text.Number(test["column"]), Rule: rulePackage.Replace(test["name"], ""), Message: message})
 	}
 }

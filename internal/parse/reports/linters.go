@@ -11,8 +11,8 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// Linters agree on the shape of their JSON but not on its names. Each list has
-// the paths at which Code Climate, ESLint, Ruff, RuboCop, Cargo and others keep one part.
+// Linters' JSON formats differ mainly in their field names. Each list has the gjson paths that Code
+// Climate, ESLint, Ruff, RuboCop, Cargo and others use for one part of a finding.
 var (
 	jsonMessage  = []string{"message.text", "message", "Text", "text", "description", "issue_text", "reason", "extra.message", "msg"}
 	jsonPath     = []string{"filePath", "filename", "file", "path", "location.path.file", "location.path", "location.file", "Pos.Filename", "spans.#(is_primary==true).file_name", "file_path", "fileName", "filepath"}
@@ -22,16 +22,16 @@ var (
 	jsonSeverity = []string{"level", "severity", "Severity", "type"}
 )
 
-// walk finds the objects with a message and a place. The file may be named further
-// out, by a field or a key, and go vet names the rule by a key.
-func (d *Reader) findFindings(value gjson.Result, file, key string, depth int) (found bool) {
+// findFindings searches for objects with a message and a place. An enclosing object's field or key may
+// name the file, and go vet uses a key for the rule.
+func (r *Reader) findFindings(value gjson.Result, file, key string, depth int) (found bool) {
 	if value.IsObject() {
 		file = cmp.Or(textAt(value, jsonPath), file)
 		if source := value.Get("source").Str; value.Get("warnings").IsArray() {
 			file = source // Stylelint
 		}
 		if f, ok := jsonFinding(value, file, key); ok {
-			d.findings.Report(f)
+			r.findings.Report(f)
 			return true
 		}
 	}
@@ -41,7 +41,7 @@ func (d *Reader) findFindings(value gjson.Result, file, key string, depth int) (
 			if place.IsPath(name.Str) {
 				inner = name.Str
 			}
-			found = d.findFindings(child, inner, cmp.Or(name.Str, key), depth+1) || found
+			found = r.findFindings(child, inner, cmp.Or(name.Str, key), depth+1) || found
 		}
 		return true
 	})
@@ -76,7 +76,7 @@ func jsonFinding(object gjson.Result, file, key string) (lint.Finding, bool) {
 	return f, f.At.Path != "" || object.Get("ruleId").Exists()
 }
 
-// textAt gives the first of the paths that holds a string or a number.
+// textAt returns the first string or number found at the paths.
 func textAt(object gjson.Result, paths []string) string {
 	for _, path := range paths {
 		if name, _, _ := strings.Cut(path, "."); !strings.Contains(object.Raw, name) {

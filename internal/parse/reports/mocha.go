@@ -10,12 +10,12 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-func (d *Reader) readMocha(report gjson.Result) checks.Counts {
+func (r *Reader) readMocha(report gjson.Result) checks.Counts {
 	for _, test := range report.Get("failures").Array() {
 		err := test.Get("err")
 		message := text.Lines(cmp.Or(err.Get("stack").Str, err.Get("message").Str))
-		d.File = test.Get("file").Str
-		d.Fail(test.Get("fullTitle").Str, explain.WithValues(message, text.Lines(err.Get("expected").String()), text.Lines(err.Get("actual").String())))
+		r.File = test.Get("file").Str
+		r.Fail(test.Get("fullTitle").Str, explain.WithValues(message, text.Lines(err.Get("expected").String()), text.Lines(err.Get("actual").String())))
 	}
 	return countsAt(report, "stats.passes", "stats.failures", "stats.pending")
 }

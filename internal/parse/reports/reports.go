@@ -1,3 +1,4 @@
+// Package reports reads JUnit, checkstyle, SARIF and tools' own JSON. Each format has a file.
 package reports
 
 import (
@@ -11,99 +12,103 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// documents reads the JSON and XML reports that a tool prints or writes.
+// Reader reads the JSON and XML reports that a tool prints or writes to a file.
 type Reader struct {
 	tests.Runner
 	// retried holds the failures of tests that passed later in the same report.
 	retried  tests.Runner
 	findings *lint.Findings
 	buffer   strings.Builder
-	// root is the open XML document's first element, and depth the nesting of either kind.
+	// root is the open document's root element, or "" for JSON. depth is the current nesting.
 	root  string
 	depth int
-	// fruitless counts the JSON values that were no report, such as a test's logs.
+	// nonReports counts the JSON values that were not reports, such as log entries.
 	nonReports int
 	TooLarge   bool
 }
 
-// maxFruitless is how many such values are looked into before only large ones are.
+// After maxNonReports such values, short one-line values are skipped.
 const maxNonReports = 1000
 
+// NewReader returns a reader that adds the findings in reports to findings.
 func NewReader(s *tests.Stream, findings *lint.Findings) *Reader {
 	return &Reader{Runner: tests.Runner{Stream: s}, retried: tests.Runner{Stream: s}, findings: findings}
 }
 
-func (d *Reader) AddTo(all *tests.Results, badExit bool) {
-	if all.Add(&d.Runner, badExit); badExit {
-		all.Add(&d.retried, badExit)
+// AddTo adds the reports' test results. A failure that passed on a retry counts only if the command failed.
+func (r *Reader) AddTo(all *tests.Results, badExit bool) {
+	if all.Add(&r.Runner, badExit); badExit {
+		all.Add(&r.retried, badExit)
 	}
 }
 
-func (d *Reader) IsOpen() bool {
-	return d.depth > 0
+// IsOpen reports whether the last line was in the middle of a document.
+func (r *Reader) IsOpen() bool {
+	return r.depth > 0
 }
 
-// read claims the lines of XML. Those of JSON stay open to others, since a test may print a lone brace.
-func (d *Reader) Read(l text.Line) bool {
-	if !d.IsOpen() || d.root == "" && l.Indent == 0 && l.Text == "{" && d.depth > 1 {
+// Read claims XML and one-line JSON reports. It leaves other JSON lines unclaimed, because a test may print a lone brace.
+func (r *Reader) Read(l text.Line) bool {
+	if !r.IsOpen() || r.root == "" && l.Indent == 0 && l.Text == "{" && r.depth > 1 {
 		start := l.Raw[:min(len(l.Raw), 200)]
-		if d.root = xmlStart.Group(start); d.root == "" && (!strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") ||
-			d.nonReports > maxNonReports && len(l.Raw) < text.MaxLine && len(l.Text) > 1 || !jsonStart.Matches(start)) {
+		if r.root = xmlStart.Group(start); r.root == "" && (!strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") ||
+			r.nonReports > maxNonReports && len(l.Raw) < text.MaxLine && len(l.Text) > 1 || !jsonStart.Matches(start)) {
 			return false
 		}
-		d.buffer.Reset()
-		d.depth = 0
+		r.buffer.Reset()
+		r.depth = 0
 	}
-	if d.root != "" {
-		d.depth += xmlDepth(l.Raw, d.root)
+	if r.root != "" {
+		r.depth += xmlDepth(l.Raw, r.root)
 	} else {
-		d.depth += jsonDepth(l.Raw)
+		r.depth += jsonDepth(l.Raw)
 	}
-	if !d.IsOpen() && d.buffer.Len() == 0 && len(l.Raw) <= text.MaxDocument {
-		return d.parseDocument(l.Raw)
+	if !r.IsOpen() && r.buffer.Len() == 0 && len(l.Raw) <= text.MaxDocument {
+		return r.parseDocument(l.Raw)
 	}
-	if d.buffer.Len()+len(l.Raw) > text.MaxDocument {
-		d.TooLarge = d.TooLarge || d.root != ""
-		d.End()
+	if r.buffer.Len()+len(l.Raw) > text.MaxDocument {
+		r.TooLarge = r.TooLarge || r.root != ""
+		r.End()
 		return false
 	}
-	d.buffer.Grow(len(l.Raw) + 1) // doubles, which leaves less garbage than append does
-	d.buffer.WriteString(l.Raw)
-	d.buffer.WriteByte('\n')
-	isXML := d.root != ""
-	if !d.IsOpen() {
-		d.End()
+	r.buffer.Grow(len(l.Raw) + 1) // Grow doubles, which leaves less garbage than append
+	r.buffer.WriteString(l.Raw)
+	r.buffer.WriteByte('\n')
+	isXML := r.root != ""
+	if !r.IsOpen() {
+		r.End()
 	}
 	return isXML
 }
 
-func (d *Reader) End() {
-	if s := d.buffer.String(); s != "" {
-		d.buffer.Reset()
-		d.parseDocument(s)
+// End parses the open document, even if it is incomplete.
+func (r *Reader) End() {
+	if s := r.buffer.String(); s != "" {
+		r.buffer.Reset()
+		r.parseDocument(s)
 	}
-	d.depth = 0
+	r.depth = 0
 }
 
-func (d *Reader) parseDocument(s string) bool {
-	if d.root != "" {
-		d.readXML(s)
+func (r *Reader) parseDocument(s string) bool {
+	if r.root != "" {
+		r.readXML(s)
 		return true
 	}
-	if gjson.Valid(s) && d.readJSON(gjson.Parse(s)) {
+	if gjson.Valid(s) && r.readJSON(gjson.Parse(s)) {
 		return true
 	}
-	d.nonReports++
+	r.nonReports++
 	return false
 }
 
-// readFile is stricter than read, since the user has said that the file is a report.
-func (d *Reader) ReadFile(s string) error {
+// ReadFile reads the content of a report file. Unlike Read, it returns an error if that is not a complete report.
+func (r *Reader) ReadFile(s string) error {
 	switch s = strings.TrimSpace(s); {
 	case s == "":
 		return errors.New("is empty")
 	case s[0] == '<':
-		known, whole := d.readXML(s)
+		known, whole := r.readXML(s)
 		if known && !whole {
 			return errors.New("is cut short")
 		}
@@ -114,8 +119,8 @@ func (d *Reader) ReadFile(s string) error {
 		if !gjson.Valid(s) {
 			return errors.New("is not valid JSON")
 		}
-		// A linter that found nothing may write any shape.
-		if report := gjson.Parse(s); d.readJSON(report) || d.findings.IsLint {
+		// A linter without findings may write any JSON.
+		if report := gjson.Parse(s); r.readJSON(report) || r.IsLint {
 			return nil
 		}
 	}

@@ -11,18 +11,18 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-func (d *Reader) readRSpec(report gjson.Result) checks.Counts {
+func (r *Reader) readRSpec(report gjson.Result) checks.Counts {
 	for _, test := range report.Get(`examples.#(status=="failed")#`).Array() {
 		class, message := test.Get("exception.class").Str, strings.TrimSpace(test.Get("exception.message").Str)
 		if !strings.HasPrefix(class, "RSpec::") {
 			message = class + ": " + message
 		}
 		declared := test.Get("file_path").Str + ":" + test.Get("line_number").Raw
-		d.failIn("", test.Get("full_description").Str, slices.Concat([]string{message}, stringsIn(test.Get("exception.backtrace")), []string{declared})...)
+		r.failIn("", test.Get("full_description").Str, slices.Concat([]string{message}, stringsIn(test.Get("exception.backtrace")), []string{declared})...)
 	}
 	if report.Get("summary.errors_outside_of_examples_count").Int() > 0 {
-		d.Record(tests.ParseRSpec(text.Lines(strings.Join(stringsIn(report.Get("messages")), "\n"))).Failure(d.Project))
-		d.UncountedFailure = true
+		r.Record(tests.ParseRSpec(text.Lines(strings.Join(stringsIn(report.Get("messages")), "\n"))).Failure(r.Project))
+		r.UncountedFailure = true
 	}
 	c := countsAt(report, "summary.example_count", "summary.failure_count", "summary.pending_count")
 	c.Passed = max(0, c.Passed-c.Failed-c.Skipped)

@@ -16,7 +16,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// These types are the parts of SARIF 2.1.0 that bear on a verdict or a finding's line.
+// These types are the parts of SARIF 2.1.0 that affect the verdict or how a finding is shown.
 
 type sarifRun struct {
 	Tool struct {
@@ -109,14 +109,14 @@ type sarifArtifact struct {
 	Index          *int
 }
 
-// isSARIF leaves out version 1, which has another shape and is read as any linter's JSON is.
+// isSARIF excludes version 1, which has another structure and is read as generic linter JSON.
 func isSARIF(report gjson.Result) bool {
 	version := report.Get("version").Str
 	return report.Get("runs").Exists() && !strings.HasPrefix(version, "1.") &&
 		(strings.HasPrefix(version, "2.") || report.Get("runs.0.tool").Exists() || report.Get("runs.0.results").Exists())
 }
 
-func (d *Reader) readSARIF(report gjson.Result) {
+func (r *Reader) readSARIF(report gjson.Result) {
 	var found []lint.Finding
 	if !report.Get("runs").IsArray() {
 		found = append(found, lint.Finding{Severity: "error", Message: "the SARIF report has no runs, so its tool failed"})
@@ -124,19 +124,19 @@ func (d *Reader) readSARIF(report gjson.Result) {
 	for _, raw := range report.Get("runs").Array() {
 		var run sarifRun
 		_ = json.Unmarshal([]byte(raw.Raw), &run) // the JSON is valid, and a value of the wrong type stays empty
-		inRun := slices.Concat(run.notifications(d.Project), run.findings(d.Project))
+		inRun := slices.Concat(run.notifications(r.Project), run.findings(r.Project))
 		if why := run.incompleteReason(raw); why != "" && !slices.ContainsFunc(inRun, func(f lint.Finding) bool { return f.Severity == "error" }) {
 			inRun = append(inRun, lint.Finding{Severity: "error", Message: cmp.Or(run.Tool.Driver.Name, "the tool") + " " + why})
 		}
 		found = append(found, inRun...)
 	}
 	for i, f := range found {
-		f.Column = i + 1 // each result counts, even one that reads like another
-		d.findings.Report(f)
+		f.Column = i + 1 // keep identical results from being merged
+		r.findings.Report(f)
 	}
 }
 
-// whyIncomplete follows the specification's appendix on incomplete result sets.
+// incompleteReason says why the results are incomplete, if they are. It follows the specification's appendix on that.
 func (r *sarifRun) incompleteReason(raw gjson.Result) string {
 	succeeded := false
 	for _, invocation := range r.Invocations {
@@ -187,7 +187,7 @@ func (r sarifResult) isOpenProblem() bool {
 	return cmp.Or(r.Kind, "fail") == "fail" && r.BaselineState != "absent" && !suppressed
 }
 
-// notifications gives the errors of the tool itself. Lesser ones are its log.
+// notifications returns the errors of the tool itself. It ignores lower levels, which are only its log.
 func (r *sarifRun) notifications(p *place.Project) []lint.Finding {
 	var found []lint.Finding
 	for _, invocation := range r.Invocations {
@@ -220,7 +220,7 @@ func (r *sarifRun) overriddenLevels(overrides []sarifOverride, ofNotifications b
 	return levels
 }
 
-// descriptor finds the rule or notification that is referred to. An unknown one is empty.
+// descriptor resolves a reference to a rule or notification. For an unknown one it returns an empty descriptor.
 func (r *sarifRun) descriptor(to sarifReference, isNotification bool) (*sarifComponent, *sarifDescriptor) {
 	component := cmp.Or(itemAt(r.Tool.Extensions, to.ToolComponent.Index), &r.Tool.Driver)
 	for i := range r.Tool.Extensions {
@@ -237,7 +237,7 @@ func (r *sarifRun) descriptor(to sarifReference, isNotification bool) (*sarifCom
 			return &r.Tool.Extensions[i], found
 		}
 	}
-	// It is kept, so that an override and a result that name it find the same one.
+	// Store it, so that an override and a result with this id get the same descriptor.
 	unknown := &sarifDescriptor{ID: to.ID}
 	if to.ID != "" {
 		component.byKey[sarifKey{to.ID, isNotification}] = unknown
@@ -257,11 +257,11 @@ func (c *sarifComponent) find(to sarifReference, isNotification bool) *sarifDesc
 		}
 	}
 	named := func(name string) *sarifDescriptor { return c.byKey[sarifKey{name, isNotification}] }
-	// An id may add one component to its rule's, as CA5350/md5 does.
+	// An id may have one more component than its rule's id, as in CA5350/md5.
 	return cmp.Or(itemAt(lists[isNotification], to.Index), named(strings.ToLower(to.GUID)), named(to.ID), named(path.Dir(to.ID)))
 }
 
-// itemAt is nil for an index that is absent or, as the default of -1 is, out of range.
+// itemAt returns nil if the index is absent or out of range, as SARIF's default of -1 is.
 func itemAt[T any](list []T, index *int) *T {
 	if index == nil || *index < 0 || *index >= len(list) {
 		return nil
@@ -271,7 +271,7 @@ func itemAt[T any](list []T, index *int) *T {
 
 var (
 	sarifPlaceholder = pattern.New(`\{\{|\}\}|\{\d+\}`)
-	// sarifLink leads to one of the result's other locations, by its number.
+	// sarifLink matches a link to another location of the result, such as [here](3).
 	sarifLink = pattern.New(`\[((?:[^\[\]\\]|\\.)+)\]\(\d+\)`)
 )
 
@@ -280,7 +280,7 @@ func (m sarifMessage) resolve(component *sarifComponent, rule *sarifDescriptor) 
 	if s == "" {
 		return cmp.Or(text.Join(": ", cmp.Or(rule.ShortDescription.Text, m.ID), strings.Join(m.Arguments, ", ")), "no message")
 	}
-	// Few tools double the braces in a plain text, which often quotes code.
+	// Expand only messages that use the template syntax, because few tools escape the braces in plain text.
 	if m.ID != "" || len(m.Arguments) > 0 {
 		s = sarifPlaceholder.Regexp().ReplaceAllStringFunc(s, func(mark string) string {
 			if len(mark) == 2 {
@@ -304,11 +304,11 @@ func (r *sarifRun) locate(p *place.Project, locations []sarifLocation, artifact 
 		artifact = listed.Location
 	}
 	at.Path = pathOfURI(artifact.URI)
-	// The bound ends a circle of bases.
+	// The limit guards against base ids that form a cycle.
 	for range len(r.OriginalURIBaseIDs) {
 		artifact = r.OriginalURIBaseIDs[artifact.URIBaseID]
 		base := pathOfURI(artifact.URI)
-		// A tool in a container has another root, and the path so far is then the project's own.
+		// A tool in a container has another root. Ignore that base if the path so far exists in the project.
 		elsewhere := place.IsAbsolute(base) && !strings.HasPrefix(path.Join(base, at.Path), p.Root+"/") && p.Exists(p.Locate(at).Path)
 		if at.Path == "" || place.IsAbsolute(at.Path) || elsewhere {
 			break
@@ -323,7 +323,7 @@ func pathOfURI(uri string) string {
 	switch {
 	case err != nil || parsed.Scheme != "file" || parsed.Path == "":
 		return text.Unescape(uri)
-	case len(parsed.Path) > 1 && place.IsAbsolute(parsed.Path[1:]): // a drive's letter
+	case len(parsed.Path) > 1 && place.IsAbsolute(parsed.Path[1:]): // a Windows drive letter
 		return parsed.Path[1:]
 	default:
 		return parsed.Path

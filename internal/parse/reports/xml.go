@@ -13,29 +13,29 @@ import (
 
 // xmlFormats has a row for each XML format, by the name of its root element.
 var xmlFormats = map[string]func(*Reader) xmlReader{
-	"testsuites": func(d *Reader) xmlReader { return &junitReport{Reader: d} },
-	"testsuite":  func(d *Reader) xmlReader { return &junitReport{Reader: d} },
-	"checkstyle": func(d *Reader) xmlReader { return &checkstyleReport{Findings: d.findings} },
+	"testsuites": func(r *Reader) xmlReader { return &junitReport{Reader: r} },
+	"testsuite":  func(r *Reader) xmlReader { return &junitReport{Reader: r} },
+	"checkstyle": func(r *Reader) xmlReader { return &checkstyleReport{Findings: r.findings} },
 }
 
 var xmlStart = pattern.New(`^(?:<\?xml [^>]*\?>\s*)?<(` + strings.Join(slices.Sorted(maps.Keys(xmlFormats)), "|") + `)[\s>/]`)
 
-// element is an XML element with its attributes and, where a reader asks for it, its text.
+// element is an XML element. text is filled in only if the xmlReader asks for it.
 type element struct {
 	name       string
 	attributes map[string]string
 	text       []byte
 }
 
-// An xmlReader follows the elements of one format.
+// An xmlReader receives the elements of one format.
 type xmlReader interface {
-	// start reports whether the element's text is wanted. The elements inside it are then part of that text.
+	// start reports whether to collect the element's text. Child elements then get no calls of their own.
 	start(e *element) (wantsText bool)
 	end(e *element)
 }
 
-// readXML uses the HTML tokenizer, because reports quote control characters that XML forbids.
-func (d *Reader) readXML(s string) (known, whole bool) {
+// readXML uses the HTML tokenizer, because reports contain control characters that XML forbids.
+func (r *Reader) readXML(s string) (known, whole bool) {
 	tokens := html.NewTokenizer(strings.NewReader(s))
 	tokens.AllowCDATA(true)
 	var reader xmlReader
@@ -60,7 +60,7 @@ func (d *Reader) readXML(s string) (known, whole bool) {
 				if xmlFormats[token.Data] == nil {
 					return known, true
 				}
-				reader = xmlFormats[token.Data](d)
+				reader = xmlFormats[token.Data](r)
 			}
 			e := newElement(token)
 			if known, open = true, append(open, e); reader.start(e) {

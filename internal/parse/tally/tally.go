@@ -1,3 +1,4 @@
+// Package tally reads the counts in test runners' summaries, and adds counts up.
 package tally
 
 import (
@@ -9,12 +10,13 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
+// Units of checks.Counts.
 const (
 	Tests    = "tests"
 	Packages = "packages"
 )
 
-// figures are the numbers in a runner's closing lines, by the word beside each.
+// Figures holds the numbers in a runner's summary, keyed by the Outcome of the word beside each.
 type Figures map[string]int
 
 var (
@@ -23,7 +25,7 @@ var (
 	wordFirst   = pattern.New(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
 )
 
-// figuresOf reads "3 passed, 1 failed" as well as "Tests: 4, Failures: 1".
+// Parse reads the figures in "3 passed, 1 failed" or "Tests: 4, Failures: 1".
 func Parse(s string) Figures {
 	found, s := Figures{}, partOfTotal.Replace(s, "$2 total, $1 ")
 	a, b := numberFirst.Regexp().FindAllStringSubmatch(s, 20), wordFirst.Regexp().FindAllStringSubmatch(s, 20)
@@ -39,7 +41,7 @@ func Parse(s string) Figures {
 	return found
 }
 
-// meaning maps the runners' words to "passed", "failed", "skipped" and "total".
+// Outcome maps a runner's word to "passed", "failed", "skipped" or "total". Other words are only lower-cased.
 func Outcome(word string) string {
 	switch word = strings.ToLower(word); word {
 	case "passed", "passing", "pass", "passes", "successful", "success", "successes", "succeeded", "complete", "ok":
@@ -55,7 +57,7 @@ func Outcome(word string) string {
 	}
 }
 
-// counts derives the passes from the total where a runner does not state them.
+// Counts converts the figures. If the passes are not stated, it derives them from the total.
 func (f Figures) Counts() checks.Counts {
 	c := checks.Counts{Passed: f["passed"], Failed: f["failed"], Skipped: f["skipped"], Unit: Tests}
 	if _, stated := f["passed"]; !stated {
@@ -64,7 +66,6 @@ func (f Figures) Counts() checks.Counts {
 	return c
 }
 
-// outcomes is how many of the figures count tests.
 func (f Figures) countOutcomes() (n int) {
 	for _, word := range []string{"passed", "failed", "skipped", "total"} {
 		if _, stated := f[word]; stated {
@@ -74,7 +75,7 @@ func (f Figures) countOutcomes() (n int) {
 	return n
 }
 
-// sum adds counts. It has no unit when theirs differ.
+// Sum adds two counts. The result has no unit if their units differ.
 func Sum(a, b checks.Counts) checks.Counts {
 	unit := a.Unit
 	switch {
@@ -87,21 +88,25 @@ func Sum(a, b checks.Counts) checks.Counts {
 }
 
 var (
+	// Summary matches a line that looks like a runner's final counts.
 	Summary = pattern.New(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$|^(?:Ok|Fail): +\d+$`)
-	// unlabelled are the counts of a passing Catch2, and a row of CUnit's table.
+	// CoverageLimit matches the notice of a missed coverage limit, which fails a run even if all tests pass.
+	CoverageLimit = pattern.New(`(?:[Cc]overage|COVERAGE)\b.*\b(?:not met|not reached|does not meet|(?:is )?(?:below|less than) (?:the )?(?:expected |required )?(?:minimum|threshold|fail-under))|threshold .*not met`)
+	// unlabelledCounts matches the summary of a passing Catch2 run, and a row of CUnit's table.
 	unlabelledCounts = pattern.New(`^(?:All tests passed \(\d+ assertions? in (\d+) test cases?\)|tests +\d+ +\d+ +(\d+) +(\d+) +\d+)$`)
 	leadingFigure    = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
 	otherUnit        = pattern.New(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
 )
 
+// StatesFailure reports whether a line is a summary that counts a failure.
 func StatesFailure(s string) bool {
 	return Summary.Matches(s) && Parse(s)["failed"] > 0
 }
 
-// closingLines is how near the end a runner's counts stand, unless its failures follow them.
+// summaryWindow is how many lines from the end a summary may be, unless a list of failures follows it.
 const summaryWindow = 15
 
-// guessCounts reads the closing lines of a runner that has no reader.
+// Guess finds the counts in the output of a runner that has no reader.
 func Guess(lines []text.Line) (checks.Counts, bool) {
 	found, checkMarks := Figures{}, 0
 	for i, l := range lines {
@@ -115,7 +120,7 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 			continue
 		}
 		switch stated := Parse(l.Text); {
-		case stated.countOutcomes() > 1 && stated.Counts().Total() == 0 && len(found) > 0: // a reporter's own zeros
+		case stated.countOutcomes() > 1 && stated.Counts().Total() == 0 && len(found) > 0: // ignore a later summary of all zeros
 		case i < len(lines)-summaryWindow:
 			if (stated.countOutcomes() > 2 || strings.Contains(l.Text, " completed, ")) && stated["failed"] > 0 {
 				found = stated
@@ -136,6 +141,7 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 	return found.Counts(), passed || total && failed
 }
 
+// BySeverity counts the errors and the warnings among failures, including the omitted ones.
 func BySeverity(findings []checks.Failure) (errors, warnings int) {
 	for _, f := range findings {
 		if f.Minor {
@@ -146,6 +152,3 @@ func BySeverity(findings []checks.Failure) (errors, warnings int) {
 	}
 	return errors, warnings
 }
-
-// A limit on coverage fails a run whose tests all pass, and is easily missed in one whose tests do not.
-var CoverageLimit = pattern.New(`(?:[Cc]overage|COVERAGE)\b.*\b(?:not met|not reached|does not meet|(?:is )?(?:below|less than) (?:the )?(?:expected |required )?(?:minimum|threshold|fail-under))|threshold .*not met`)

@@ -41,7 +41,7 @@ func (b *boostTest) Read(l text.Line) bool {
 		}
 	} else if boostVerdict.Matches(l.Text) {
 		if strings.HasPrefix(l.Text, "*** No") {
-			b.failed = nil // they were expected
+			b.failed = nil // any failures were expected ones
 		} else {
 			b.UncountedFailure = true
 		}

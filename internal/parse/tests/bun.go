@@ -13,7 +13,7 @@ import (
 // bun reads Bun's runner, which prints a test's failure before its verdict.
 type bun struct {
 	Runner
-	// mark is the last of the runner's own lines.
+	// lastOwn is the number of the runner's last line.
 	lastOwn int
 	figures tally.Figures
 }
@@ -22,7 +22,7 @@ var (
 	bunFile    = pattern.New(`^(?:::group::)?(\S+\.[cm]?[jt]sx?):$`)
 	bunVerdict = pattern.New(`^(?:\((?:pass|skip|todo)\) |[✓»✎] |(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$)`)
 	bunFigure  = pattern.New(`^ +(\d+) (pass|fail|skip|errors?)$`)
-	// bunRepeats heads the lists that close a long run.
+	// bunClosingList matches the headings of the lists that repeat results after a long run.
 	bunClosingList = pattern.New(`^\d+ tests? (?:failed|skipped|todo):$`)
 )
 
@@ -44,20 +44,20 @@ func (b *bun) Read(l text.Line) bool {
 		b.UncountedFailure = true
 	} else if m := bunFigure.Find(l.Raw); m != nil {
 		b.close()
-		b.figures[tally.Outcome(m[2])] = max(b.figures[tally.Outcome(m[2])], text.Number(m[1])) // a file that does not load counts as both kinds
+		b.figures[tally.Outcome(m[2])] = max(b.figures[tally.Outcome(m[2])], text.Number(m[1])) // a file that does not load is both a fail and an error
 	} else if strings.HasPrefix(l.Raw, "Ran ") && len(b.figures) > 0 {
 		b.Count(b.figures.Counts())
 		b.File = ""
 	} else if reason, ok := strings.CutPrefix(l.Text, "^ this test "); ok && b.body != nil {
 		b.keep(text.NewLine(reason))
-	} else if b.title != b.File || !b.keep(l) { // only an error between tests goes on below
+	} else if b.title != b.File || !b.keep(l) { // only an error between tests has its text below its heading
 		return false
 	}
 	b.lastOwn = b.Number
 	return true
 }
 
-// openAbove starts a failure with the error above its verdict, less what the test printed before that.
+// openAbove opens a failure with the error printed above its verdict, skipping the test's earlier output.
 func (b *bun) openAbove(name string) {
 	lines := b.Rest.Since(b.lastOwn)
 	start := slices.IndexFunc(lines, func(l text.Line) bool { return strings.HasPrefix(l.Raw, "error: ") || explain.Exception.Matches(l.Raw) })

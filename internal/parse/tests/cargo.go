@@ -12,10 +12,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// cargo reads Rust's test harness. Compile errors are read by framed.
+// cargo reads Rust's test harness. Package lint reads the compile errors.
 type cargo struct {
 	Runner
-	// failed are the tests that failed in this run. Without capture, no section explains them.
+	// failed names the run's failed tests, which have no section of their own under --nocapture.
 	failed []string
 }
 
@@ -58,23 +58,23 @@ func (c *cargo) Read(l text.Line) bool {
 	return true
 }
 
-// dissectPanic leads with the panic, and keeps what the test printed before it as an aside.
+// parsePanic parses from the panic onwards, and keeps the test's last output before it as notes.
 func (r *Runner) parsePanic(lines []text.Line) explain.Parsed {
 	start := max(0, slices.IndexFunc(lines, func(l text.Line) bool { return strings.Contains(l.Text, " panicked at ") }))
-	a := explain.Parse(lines[start:])
+	parsed := explain.Parse(lines[start:])
 	for _, s := range explain.Tail(r.Project, lines[:start], 2) {
 		if !text.HasAnyPrefix(s, "Test executable failed", "stderr:") {
-			a.Notes = append(a.Notes, "printed: "+s)
+			parsed.Notes = append(parsed.Notes, "printed: "+s)
 		}
 	}
-	if i := slices.IndexFunc(a.Message, func(l text.Line) bool { return place.Arrow.Matches(l.Text) }); i >= 0 {
-		m := place.Arrow.Find(a.Message[i].Text) // a doctest that does not compile
-		a.Frames, a.Message = append(a.Frames, place.At(m[1], m[2])), slices.Delete(a.Message, i, i+1)
+	if i := slices.IndexFunc(parsed.Message, func(l text.Line) bool { return place.Arrow.Matches(l.Text) }); i >= 0 {
+		m := place.Arrow.Find(parsed.Message[i].Text) // a doctest that does not compile
+		parsed.Frames, parsed.Message = append(parsed.Frames, place.At(m[1], m[2])), slices.Delete(parsed.Message, i, i+1)
 	}
 	if m := docTest.Find(r.title); m != nil {
-		a.Frames = append(a.Frames, place.At(m[1], m[2]))
+		parsed.Frames = append(parsed.Frames, place.At(m[1], m[2]))
 	}
-	return a
+	return parsed
 }
 
 func (c *cargo) explainUncaptured() {

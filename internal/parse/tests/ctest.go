@@ -12,13 +12,13 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// ctest reads CTest. The output of a failed test, where it is shown, is that of another runner.
+// ctest reads CTest. It passes the output of each failed test to Stream.Nested.
 type ctest struct {
 	Runner
 	counted checks.Counts
-	// failing is the test whose output follows its verdict, with --output-on-failure.
+	// failing is the failed test whose output is being read. --output-on-failure prints it below the verdict.
 	failing, verdict string
-	// outputs holds the output of each test by its number, which -V puts before each line.
+	// outputs holds each test's output by test number, which -V puts before each line.
 	outputs map[string]*text.Block
 	output  text.Block
 }

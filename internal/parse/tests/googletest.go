@@ -11,10 +11,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// googleTest reads GoogleTest and its imitators, which print a test's failures before its verdict.
+// googleTest reads GoogleTest and compatible runners, which print a test's failures before its verdict.
 type googleTest struct {
 	Runner
-	// mark is the last of the runner's own lines.
+	// lastOwn is the number of the runner's last line.
 	lastOwn                 int
 	passed, failed, skipped int
 }
@@ -59,7 +59,7 @@ func (g *googleTest) endTest(verdict, name string) {
 	g.recordFailure(name)
 }
 
-// failOutside records an assertion that failed between tests, which the counts leave out.
+// recordBetweenTests records an assertion that failed outside any test, which the counts omit.
 func (g *googleTest) recordBetweenTests() {
 	isCertain := func(l text.Line) bool { return strings.HasSuffix(l.Text, ": Failure") }
 	if g.startLine > 0 && g.Number > g.lastOwn+1 && slices.ContainsFunc(g.Rest.Since(g.lastOwn), isCertain) {
@@ -82,7 +82,7 @@ func (g *googleTest) recordFailure(name string) {
 	})
 }
 
-// joinEquality puts on one line the two expressions of EXPECT_EQ, each with its value.
+// joinEquality joins the two expressions of EXPECT_EQ and their values into one line.
 func joinEquality(lines []text.Line) []text.Line {
 	var out []text.Line
 	sides := -1

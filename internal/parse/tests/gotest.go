@@ -12,27 +12,27 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
+// BuildFailed is the message for a Go package that did not compile.
 const BuildFailed = "the build failed"
 
-// maxGoTests bounds the tests of one package whose logs are held at once.
+// maxGoTests limits how many tests of one package are held in memory.
 const maxGoTests = 20_000
 
-// goTest reads go test, with or without -v, and gotestsum. A failure is judged
-// at its package's closing line, which says where its files are.
+// goTest reads go test, with or without -v, and gotestsum. It records failures at the package's result
+// line, because it needs the package's name to locate their files.
 type goTest struct {
 	Runner
 	verbose bool
-	// tests holds those that are running or have failed, and current the one that logs.
+	// tests holds the running and the failed tests. Log lines belong to current.
 	tests   map[string]*goCase
 	current *goCase
 	failed  []*goCase
 	counted checks.Counts
-	// unbuilt counts the packages that did not build, which do not say whether -v is on.
+	// unbuilt counts the packages that did not build. Their unit is chosen at the end, when -v is known.
 	unbuilt int
-	// mark is the last of go test's own lines. What tests print follows it, in rest.
-	lastOwn int
-	logging bool
-	// held is the size of the logs in tests.
+	// lastOwn is the number of go test's last line. The tests' own output since then is in Rest.
+	lastOwn  int
+	logging  bool
 	logBytes int
 }
 
@@ -48,21 +48,21 @@ type goCase struct {
 var (
 	goMarker      = pattern.New(`^=== (?:RUN|CONT|NAME|PAUSE)\b`)
 	goPackageLine = pattern.New(`^(ok|FAIL|\?) *\t(\S+)(?:[\t ](.*))?$`)
-	// gotestsum repeats each failure under a heading of its own.
+	// gotestsum repeats each failure under its own heading.
 	gotestsumHeading = pattern.New(`^=== (FAIL|SKIP): (\S+) (\S*) ?(?:\(re-run \d+\) )?\(`)
 	gotestsumTotals  = pattern.New(`^DONE (?:\d+ runs, )?(\d+ tests?.*) in [\d.]+m?s$`)
 )
 
-// goAfterPrint finds one of go test's own lines behind a test's print that has no line end.
+// goAfterPrint matches a line of go test that follows a test's output without a newline.
 var goAfterPrint = pattern.New(`^(\S.*?)( {4,}[^\s:]+\.go:\d+: .*|=== (?:RUN|CONT|NAME|PAUSE) +(?:Test|Fuzz|Example)\S*)$`)
 
-// withoutPrint passes such a print on as a line of its own.
+// splitOffPrint moves such output to Rest, and returns the part that go test printed.
 func (g *goTest) splitOffPrint(l text.Line) text.Line {
 	mayLog := g.current != nil && !g.current.ended && strings.Contains(l.Text, ".go:")
 	if l.Indent >= 4 || !mayLog && strings.LastIndex(l.Text, "=== ") <= 0 {
 		return l
 	}
-	// Before the first test, it may be another program that quotes go test.
+	// Before the first test, the line may come from another program that quotes go test.
 	m := goAfterPrint.Find(l.Text)
 	if m == nil || !g.verbose && strings.ContainsAny(m[1][len(m[1])-1:], " \t\"'`") {
 		return l
@@ -100,7 +100,7 @@ func (g *goTest) Read(l text.Line) bool {
 // goVerdict reads "--- FAIL: name (0.00s)", which may follow a test's unfinished line.
 func goVerdict(s string) (verdict, name string, ok bool) {
 	if !strings.HasSuffix(s, "s)") {
-		name, ok = strings.CutPrefix(s, "--- FAIL: ") // a benchmark's has no duration
+		name, ok = strings.CutPrefix(s, "--- FAIL: ") // a benchmark's verdict has no duration
 		return "FAIL", name, ok && strings.HasPrefix(name, "Benchmark")
 	}
 	_, s, _ = strings.Cut(s, "--- ")
@@ -152,7 +152,7 @@ func (g *goTest) endTest(verdict, name string, indent int) {
 		if n := len(g.failed); n > 0 && strings.HasPrefix(g.failed[n-1].name, name+"/") {
 			test.childFailed = true // gotestsum lists a parent below its subtests
 		} else if n > 0 && g.failed[n-1].name == name && g.failed[n-1].indent < indent {
-			g.failed[n-1].childFailed = true // a fuzz test stands above its input
+			g.failed[n-1].childFailed = true // a fuzz test is listed above its failing input
 		}
 		if len(g.failed) >= maxGoTests {
 			g.recordFailures("")
@@ -171,17 +171,17 @@ func (g *goTest) endTest(verdict, name string, indent int) {
 	delete(g.tests, name)
 }
 
-// maxGoLogs bounds the logs that are held for all tests together.
+// maxGoLogs limits the bytes of logs held for all tests together.
 const maxGoLogs = 16 << 20
 
-// readLog takes what a test wrote through its testing.T, or an example's output.
+// readLog stores a line that a test logged through testing.T, or an example's output.
 func (g *goTest) readLog(l text.Line) bool {
 	starts := l.Indent > 0 && isGoLog(l.Text)
 	example := g.current.ended && strings.HasPrefix(g.current.name, "Example") && l.Text != "FAIL" && !strings.HasPrefix(l.Text, "panic: ")
 	if g.logging = starts || example || g.logging && (l.Indent >= 4 || l.Raw == ""); !g.logging {
 		return false
 	}
-	// Without -v, a parent's log may go on below its subtests.
+	// Without -v, a parent's log may continue below its subtests.
 	if starts && g.current.ended && l.Indent <= g.current.indent {
 		g.eachAncestor(g.current.name, func(ancestor *goCase) {
 			if ancestor.indent < l.Indent {
@@ -223,7 +223,7 @@ func (g *goTest) endPackage(verdict, name, note string) {
 	g.tests, g.failed, g.current, g.counted, g.logBytes = nil, nil, nil, checks.Counts{}, 0
 }
 
-// explainPackage records the failed tests, and what else ended the package.
+// explainPackage records a package's failed tests, and any crash or other reason why it failed.
 func (g *goTest) explainPackage(name string) {
 	after := g.Rest.Since(g.lastOwn)
 	passed := slices.ContainsFunc(after, func(l text.Line) bool { return l.Text == "PASS" })
@@ -240,7 +240,7 @@ func (g *goTest) explainPackage(name string) {
 		if !crashed && len(last.Detail) > 0 && running == "" {
 			last = promoteLastDetail(explain.Excerpt(g.Project, after))
 		}
-		// What fails after its tests, as TestMain may, is not one more of them.
+		// A failure after the tests, as in TestMain, does not count as another test.
 		if test := g.tests[last.Name]; g.counted.Total() == 0 || last.Name != "" && (test == nil || !test.isParent) {
 			g.counted.Failed++
 		}
@@ -252,7 +252,7 @@ func (g *goTest) explainPackage(name string) {
 	}
 }
 
-// leadWithLast takes for the message what log.Fatal said.
+// promoteLastDetail makes the last line the message if it sounds like an error, as that of log.Fatal does.
 func promoteLastDetail(f checks.Failure) checks.Failure {
 	if last := len(f.Detail) - 1; f.Message == "" && last >= 0 && explain.FailureWord.Matches(f.Detail[last]) {
 		f.Message, f.Detail = f.Detail[last], f.Detail[:last]
@@ -264,7 +264,6 @@ func isRecovered(l text.Line) bool {
 	return strings.HasSuffix(l.Text, "[recovered]") || strings.HasSuffix(l.Text, "[recovered, repanicked]")
 }
 
-// running names the test that started last and has not ended.
 func (g *goTest) runningTest() string {
 	latest := &goCase{}
 	if g.current != nil && !g.current.ended {
@@ -278,7 +277,7 @@ func (g *goTest) runningTest() string {
 	return latest.name
 }
 
-// judge records the failed tests, except parents that failed only through a subtest.
+// recordFailures records the failed tests, except parents that failed only because of a subtest.
 func (g *goTest) recordFailures(scope string) {
 	for _, test := range g.failed {
 		log := test.log.Lines()
@@ -286,7 +285,7 @@ func (g *goTest) recordFailures(scope string) {
 			continue
 		}
 		if test.isParent {
-			g.UncountedFailure = g.UncountedFailure || g.startLine > 0 // only its subtests count, as when it passes
+			g.UncountedFailure = g.UncountedFailure || g.startLine > 0 // a parent is never counted, only its subtests
 		} else {
 			g.counted.Failed++
 		}
@@ -301,7 +300,7 @@ func (g *goTest) recordFailures(scope string) {
 	g.failed, g.logBytes = nil, 0
 }
 
-// end judges what no package's line has, as when a test binary runs by itself.
+// End records the tests that no package line followed, as when a test binary is run directly.
 func (g *goTest) End() {
 	if g.test = g.runningTest(); g.test != "" && g.startLine > 0 {
 		g.startLine = g.lastOwn
@@ -310,7 +309,7 @@ func (g *goTest) End() {
 	if g.counted.Unit = tally.Tests; g.test == "" && g.startLine > 0 {
 		g.Count(g.counted)
 	}
-	// A package whose TestMain failed before any test did not show that -v is on.
+	// A package whose TestMain failed before any test was counted before -v was known.
 	for i, t := range g.totals {
 		if g.verbose && t.Unit == tally.Packages && t.Failed > 0 {
 			g.totals[i].Unit = tally.Tests

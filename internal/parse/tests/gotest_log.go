@@ -14,7 +14,7 @@ import (
 
 var testifyLabel = pattern.New(`^\s*\t(?:Error: *| +)\t`)
 
-// goEntry is one call of t.Log or t.Error, which print alike.
+// goEntry is the output of one call of t.Log or t.Error, which look the same.
 type goEntry struct {
 	at    place.Place
 	lines []text.Line
@@ -24,10 +24,10 @@ func isGoError(l text.Line) bool {
 	return explain.FailureWord.Matches(text.Shorten(l.Text, explain.MaxText)) || strings.Contains(l.Text, " != ")
 }
 
-// keptGoLogs is how many of the other entries are shown, since any of them may be a t.Error.
+// maxOtherEntries is how many harmless-looking entries are shown, because any of them may be a t.Error.
 const maxOtherEntries = 6
 
-// explainGoTest leads with the first entry that reads like a failure, or else the last.
+// explainGoTest takes the message from the first entry that sounds like a failure, or else from the last.
 func explainGoTest(p *place.Project, log, printed []text.Line, scope string) checks.Failure {
 	entries := goEntries(log, scope)
 	isRace := func(l text.Line) bool { return l.Text == "WARNING: DATA RACE" }
@@ -35,7 +35,7 @@ func explainGoTest(p *place.Project, log, printed []text.Line, scope string) che
 		return explainRace(p, printed[start:])
 	}
 	if len(entries) == 0 {
-		// A framework prints its own report.
+		// A test framework may have printed its own report.
 		f := explain.Excerpt(p, printed)
 		f.Message = cmp.Or(f.Message, "failed without a message")
 		return f
@@ -61,7 +61,6 @@ func explainGoTest(p *place.Project, log, printed []text.Line, scope string) che
 	return f
 }
 
-// isLogged holds for what a logger wrote through t.Log.
 func isFromLogger(entry goEntry) bool {
 	return explain.LogPrefix.Matches(entry.lines[0].Text) || text.HasAnyPrefix(entry.lines[0].Text, "time=", `{"`)
 }
@@ -86,17 +85,16 @@ func goEntries(log []text.Line, scope string) []goEntry {
 }
 
 func explainGoEntry(p *place.Project, entry goEntry) checks.Failure {
-	a := explain.Parse(entry.lines)
-	// testify gives the whole path, and the helpers' frames before the test's.
-	if !slices.ContainsFunc(a.Frames, func(at place.Place) bool { return strings.HasSuffix(at.String(), "/"+entry.at.String()) }) {
-		a.Frames = slices.Insert(a.Frames, 0, entry.at)
+	parsed := explain.Parse(entry.lines)
+	// testify prints full paths, with the helpers' frames before the test's.
+	if !slices.ContainsFunc(parsed.Frames, func(at place.Place) bool { return strings.HasSuffix(at.String(), "/"+entry.at.String()) }) {
+		parsed.Frames = slices.Insert(parsed.Frames, 0, entry.at)
 	}
-	return a.Failure(p)
+	return parsed.Failure(p)
 }
 
 var raceAccess = pattern.New(`^((?:Previous )?(?i:read|write)) at 0x`)
 
-// explainRace names the two accesses of the first race.
 func explainRace(p *place.Project, report []text.Line) checks.Failure {
 	f := checks.Failure{Message: "DATA RACE"}
 	access, found := "", 0

@@ -13,9 +13,8 @@ import (
 // jest reads Jest's default and verbose reporters.
 type jest struct {
 	Runner
-	// console is set within a block that quotes what a test printed.
-	inConsole bool
-	// logging is set when that came from console.error.
+	// inConsole is set within a block that quotes a test's console output.
+	inConsole      bool
 	isConsoleError bool
 }
 
@@ -34,7 +33,7 @@ func (j *jest) Read(l text.Line) bool {
 	case strings.HasPrefix(title, "Cannot log after"):
 		j.close()
 		j.inConsole = false
-		return false // no test fails by it, but it may explain the exit status
+		return false // it fails no test, but may explain the exit code
 	case title != "" && l.Indent == 2:
 		j.readTitle(title)
 	case l.Indent == 2 && jestConsole.Matches(l.Text):
@@ -70,7 +69,7 @@ func (j *jest) readTitle(title string) {
 	}
 }
 
-// dissectJest skips the page of advice that stands before a syntax error, and keeps a cause from leading.
+// parseJest skips the advice before a syntax error, and labels a cause so that it does not become the message.
 func parseJest(lines []text.Line) explain.Parsed {
 	if i := slices.IndexFunc(lines, func(l text.Line) bool { return l.Text == "Details:" }); i >= 0 {
 		lines = lines[i:]

@@ -9,7 +9,7 @@ import (
 // minitest reads Minitest, Rails and the counts of test-unit.
 type minitest struct {
 	Runner
-	// titled is set when the next line names a failed test, and timed once the run has given its time.
+	// titleFollows is set if the next line names a failed test. timed is set after the "Finished in" line.
 	titleFollows, timed bool
 }
 
@@ -19,7 +19,7 @@ var (
 	minitestTotals  = pattern.New(`^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors`)
 	minitestRerun   = pattern.New(`^(?:bin/)?rails test \S+:\d+$`)
 	minitestRunning = pattern.New(`^(\S+#test_.*?) =`)
-	// minitest-reporters heads a failure in one line.
+	// The minitest-reporters gem puts a failure's heading and name on one line.
 	reportersTitle = pattern.New(`^(?:FAIL|ERROR)(?:\["(.+?)", .*\]| (\S+#test_.*) \([\d.]+s\))$`)
 )
 

@@ -12,14 +12,13 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// mocha reads Mocha's spec, dot, list and min reporters, which give the counts
-// first and the failures after them.
+// mocha reads Mocha's spec, dot, list and min reporters, which print the counts before the failures.
 type mocha struct {
 	Runner
-	// counting is set within the counts, and due is the number of failures still to come.
+	// inCounts is set within the lines of counts. remaining is the number of failures still to come.
 	inCounts  bool
 	remaining int
-	// naming is set within a title, which has a line for each suite.
+	// inTitle is set within a failure's title, which has a line for each enclosing suite.
 	inTitle bool
 }
 
@@ -52,8 +51,8 @@ func (m *mocha) Read(l text.Line) bool {
 	return true
 }
 
-// startsLikeMocha recognises the spec reporter, which has no banner, by two empty
-// lines, a suite and a passed test.
+// HasMochaStart reports whether Mocha's spec reporter starts in the lines. It has no banner, so the signs
+// are two blank lines, a suite and a passed test.
 func HasMochaStart(lines []text.Line) bool {
 	for i := 2; i+1 < len(lines); i++ {
 		if lines[i-2].Text == "" && lines[i-1].Text == "" && lines[i].Indent == 2 && lines[i].Text != "" {
@@ -75,7 +74,7 @@ func (m *mocha) readCount(n int, outcome string) {
 	}
 }
 
-// dissectMocha ends the failure at its last stack frame, because the next tool's output may follow.
+// parseMocha ends the failure at its last stack frame, because the next tool's output may follow.
 func parseMocha(lines []text.Line) explain.Parsed {
 	for i, l := range slices.Backward(lines) {
 		if place.IsFrame(l.Text) {

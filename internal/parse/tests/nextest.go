@@ -10,10 +10,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// nextest reads cargo-nextest, which quotes Rust's own harness once for each failed test.
+// nextest reads cargo-nextest, which quotes the output of Rust's harness for each failed test.
 type nextest struct {
 	Runner
-	// status is the open failure's, such as FAIL, SIGABRT or TIMEOUT.
+	// status is the status of the open failure, such as FAIL, SIGABRT or TIMEOUT.
 	status string
 }
 
@@ -21,7 +21,7 @@ var (
 	nextestBanner = pattern.New(`^Starting \d+ tests? across \d+ binar`)
 	nextestStatus = pattern.New(`^(?:TRY \d+ )?([A-Z][A-Z+ -]+?) +\[[^\]]*\] +(?:\([^)]*\) +)?\S+ +(\S.*)`)
 	nextestTotals = pattern.New(`^Summary \[.*\] +[\d/]+ tests? run: (.*)`)
-	// nextestHarness is what the harness and the headings around it say of any test.
+	// nextestHarness matches the lines that the harness and nextest print for every test.
 	nextestHarness = pattern.New(`^(?:running 1 test$|failures:$|test result: |test .* \.\.\. FAILED$|(?:stdout|stderr|output) ─|-+ STD(?:OUT|ERR):|─+ STD(?:OUT|ERR):|Cancell?ing due to )`)
 )
 
@@ -47,9 +47,9 @@ func (n *nextest) Read(l text.Line) bool {
 }
 
 func (n *nextest) parseWithStatus(lines []text.Line) explain.Parsed {
-	a := n.parsePanic(lines)
+	parsed := n.parsePanic(lines)
 	if !strings.Contains(n.status, "FAIL") {
-		a.Message = slices.Insert(a.Message, 0, text.NewLine(n.status))
+		parsed.Message = slices.Insert(parsed.Message, 0, text.NewLine(n.status))
 	}
-	return a
+	return parsed
 }

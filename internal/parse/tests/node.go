@@ -12,31 +12,31 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// nodeTest reads the spec and dot reporters of Node's own runner. Its TAP is read by tap.
+// nodeTest reads the spec and dot reporters of node --test. The tap reader handles its TAP.
 type nodeTest struct {
 	Runner
 	indent  int
 	figures tally.Figures
-	// mark is the last result, after which a file's own crash is printed.
+	// lastResult is the line number of the last result. A test file's crash is printed after it.
 	lastResult int
-	// uncounted is set in a list of failures below clean counts, which leave suites out.
+	// inUncountedList is set in a list of failures below counts that show none, because the counts omit suites.
 	inUncountedList bool
 }
 
 var (
 	nodeResult = pattern.New(`^([✖✔﹣⚠]) (.+) \([\d.]+ms\)( # .*)?$`)
 	nodeFigure = pattern.New(`^ℹ (\w+) ([\d.]+)$`)
-	// nodeEcho is all that a suite or a file says of a failure that was told elsewhere.
+	// nodeParentMessage matches the message of a suite or file whose real failure is printed elsewhere.
 	nodeParentMessage = pattern.New(`^'?(?:\d+ subtests? failed|test failed)'?$`)
 )
 
 func (n *nodeTest) Read(l text.Line) bool {
-	// Newer versions explain a failure only at the end, so that results follow right below it.
+	// Node 24 explains failures only at the end, so another result may directly follow a failed one.
 	if n.body != nil && (l.Text == "" || l.Indent > n.indent && !nodeResult.Matches(l.Text) && !strings.HasPrefix(l.Text, "▶ ")) {
 		return n.keep(l)
 	}
 	n.End()
-	// Only Node gives fractions of a millisecond, which keeps Mocha's lines out.
+	// Node prints fractions of a millisecond, which distinguishes its lines from Mocha's.
 	if m := nodeResult.Find(l.Text); m != nil && strings.Contains(l.Text[len(m[2]):], ".") {
 		if m[1] == "✖" && m[3] == "" {
 			n.open(m[2])
@@ -61,14 +61,14 @@ func (n *nodeTest) readFigure(word string, value int) {
 		n.figures, n.inUncountedList = tally.Figures{}, false
 	}
 	if n.figures[tally.Outcome(word)] += value; word == "duration_ms" {
-		n.pending++ // newer versions list the failures only after the counts
+		n.pending++ // Node 24 explains the failures only after the counts
 		n.Count(n.figures.Counts())
 	}
 }
 
 var nodeLateError = pattern.New(`Test (".*?") at (.+?):(\d+):\d+ generated asynchronous activity .* created the error "(.*)" and would`)
 
-// lateError finds what a test threw after it had ended, for which Node fails the whole file.
+// findLateError finds an error that a test threw after it had ended. Node fails the whole file for it.
 func findLateError(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	for _, l := range lines {
 		if m := nodeLateError.Find(l.Text); m != nil {
@@ -93,19 +93,19 @@ func (n *nodeTest) End() {
 		n.Fail(n.title, lines)
 		n.UncountedFailure = n.UncountedFailure || n.inUncountedList
 	case strings.Contains(lines[0].Text, "'test failed") && !slices.ContainsFunc(n.failures.Kept, known):
-		if f, ok := findLateError(n.Project, n.Rest.Since(n.lastResult)); ok {
-			f.Name = n.title
-			n.Record(f)
-			break
+		printed := n.Rest.Since(n.lastResult)
+		f, ok := findLateError(n.Project, printed)
+		if !ok {
+			f = explain.Abort(n.Project, printed, "")
+			f.Detail = slices.DeleteFunc(f.Detail, func(s string) bool { return s == explain.EndedEarly })
 		}
-		f := explain.Abort(n.Project, n.Rest.Since(n.lastResult), "")
-		f.Name, f.Detail = n.title, slices.DeleteFunc(f.Detail, func(s string) bool { return s == explain.EndedEarly })
+		f.Name = n.title
 		n.Record(f)
 	}
 	n.lastResult = n.Number
 }
 
-// hasFailedEarly goes by the first failure, because Node prints its counts only after every file's process has exited.
+// hasFailedEarly is true from the first failure, because Node prints its counts only after all test processes exit.
 func (n *nodeTest) hasFailedEarly(bool) bool {
 	return len(n.totals) == 0 && (n.body != nil || n.pending > 0)
 }

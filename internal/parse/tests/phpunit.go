@@ -9,10 +9,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// phpunit reads PHPUnit's default report. With --testdox it gives the counts, and titled the rest.
+// phpunit reads PHPUnit's default report. With --testdox it reads only the counts, and explain.TitledFailures the rest.
 type phpunit struct {
 	Runner
-	// listing is set within the errors and failures, as against the risky or skipped tests.
+	// listing is set within the lists of errors and failures, but not those of risky or skipped tests.
 	listing bool
 }
 

@@ -14,10 +14,10 @@ import (
 // playwright reads Playwright Test's list, line and dot reporters.
 type playwright struct {
 	Runner
-	// closing is set within the counts, and outcome is the one whose tests are being listed.
+	// inCounts is set within the final counts. outcome is the count whose tests are being listed.
 	inCounts bool
 	outcome  string
-	// declared is where the open failure's test starts, which is all that a time-out has.
+	// declared is where the open failure's test is declared. A timeout has no other place.
 	declared place.Place
 }
 
@@ -57,11 +57,11 @@ func (p *playwright) Read(l text.Line) bool {
 }
 
 func (p *playwright) parseTest(lines []text.Line) explain.Parsed {
-	a := explain.Parse(lines)
-	if len(p.Project.Own(a.Frames...)) == 0 {
-		a.Frames = append(a.Frames, p.declared)
+	parsed := explain.Parse(lines)
+	if len(p.Project.Own(parsed.Frames...)) == 0 {
+		parsed.Frames = append(parsed.Frames, p.declared)
 	}
-	return a
+	return parsed
 }
 
 func (p *playwright) readCount(n int, outcome string) {

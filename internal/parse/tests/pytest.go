@@ -15,18 +15,17 @@ import (
 // pytest reads pytest, with every --tb style and verbosity.
 type pytest struct {
 	Runner
-	// section is the title of the part of the report being read.
 	section string
 	// explained counts the failures of this run that had a traceback.
 	explained int
-	// oneLiners are the failures of --tb=line, which the short summary names in order.
+	// oneLiners are the failures printed by --tb=line. The short summary names them in the same order.
 	oneLiners []text.Line
-	// width is that of the run's headings, and nested is set within a run that a test printed.
+	// width is the width of the run's headings. nested is set within another run that a test printed.
 	width  int
 	nested bool
-	// progressed is set once a run without a banner has shown its progress.
+	// sawProgress is set after a progress line such as "[100%]". With -q there is no banner.
 	sawProgress bool
-	// tornDown holds the tests whose teardown failed, and twice what pytest counts them as besides.
+	// failedTeardowns names the tests whose teardown failed. countedTwice holds pytest's extra counts for them.
 	failedTeardowns map[string]bool
 	countedTwice    checks.Counts
 }
@@ -59,7 +58,7 @@ func (p *pytest) Read(l text.Line) bool {
 	}
 	if p.startLine == 0 && l.Indent == 0 && pytestTotals.Matches(l.Text) {
 		if last := len(p.totals) - 1; last >= 0 && !p.sawProgress && p.pending == 0 && p.totals[last].Failed == 0 {
-			p.totals = p.totals[:last] // a test printed that one
+			p.totals = p.totals[:last] // a test printed the earlier counts
 		}
 		p.finish(l.Text)
 		return true
@@ -82,7 +81,7 @@ func (p *pytest) Read(l text.Line) bool {
 	}
 }
 
-// readAbort reads what ends a run under counts that look clean: pytest.exit, or a fault in a plugin's hook.
+// readAbort reads the causes of an early end that the counts do not show: pytest.exit, and a plugin's internal error.
 func (p *pytest) readAbort(l text.Line) bool {
 	if s, ok := strings.CutPrefix(l.Raw, "INTERNALERROR> "); ok {
 		traceback := text.NewLine(s)
@@ -99,8 +98,8 @@ func (p *pytest) readAbort(l text.Line) bool {
 	return true
 }
 
-// isPrinted holds for another run's lines in a test's captured output. Counts
-// without a banner give themselves away by their width.
+// isNestedRun reports whether the line belongs to another pytest run in a test's captured output. Counts
+// without a banner are recognised by being narrower than the headings.
 func (p *pytest) isNestedRun(l text.Line, title string) bool {
 	if p.section == "" || p.section == "notes" {
 		return false
@@ -169,8 +168,8 @@ func (p *pytest) readFailures(l text.Line) {
 	}
 }
 
-// countOnce notes a test whose teardown failed: pytest counts that on top of
-// its pass or failure. A failed setup stands right above it, and a failed call later.
+// noteDoubleCount tracks tests whose teardown failed, which pytest counts in addition to their pass or
+// failure. A failed setup is listed directly before the teardown, and a failed call later.
 func (p *pytest) noteDoubleCount(name string, teardown bool) {
 	switch {
 	case teardown && p.body != nil && p.title == name && !p.failedTeardowns[name]:
@@ -188,7 +187,7 @@ func (p *pytest) noteDoubleCount(name string, teardown bool) {
 	}
 }
 
-// readListed takes a failure from the short summary when no traceback has told of it.
+// readListed takes a failure from the short summary, unless a traceback has already explained it.
 func (p *pytest) readListed(l text.Line) bool {
 	m := pytestListed.Find(l.Raw)
 	if m == nil {
@@ -217,38 +216,38 @@ var (
 	pytestPart     = pattern.New(`^(?:Differing items:|Full diff:|(?:Left|Right) contains )`)
 )
 
-// dissectPytest reads pytest's own tracebacks, where the words stand after an E.
+// ParsePytest parses a failure in pytest's traceback format, where message lines start with "E".
 func ParsePytest(lines []text.Line) explain.Parsed {
 	var captured []text.Line
 	if i := slices.IndexFunc(lines, func(l text.Line) bool { return pytestCaptured.Matches(l.Text) }); i >= 0 {
 		lines, captured = lines[:i], lines[i:]
 	}
-	a := parseMarkedLines(lines)
-	if len(a.Message) == 0 {
-		a = explain.Parse(slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return text.HasAnyPrefix(l.Text, "[gw") || doctestSource.Matches(l.Raw) }))
-		if i := slices.IndexFunc(a.Message, func(l text.Line) bool { return strings.HasSuffix(l.Text, ": DocTestFailure") }); i >= 0 {
-			at, _ := place.Find(a.Message[i].Text)
-			a.Frames, a.Message = []place.Place{at}, a.Message[:i]
+	parsed := parseMarkedLines(lines)
+	if len(parsed.Message) == 0 {
+		parsed = explain.Parse(slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return text.HasAnyPrefix(l.Text, "[gw") || doctestSource.Matches(l.Raw) }))
+		if i := slices.IndexFunc(parsed.Message, func(l text.Line) bool { return strings.HasSuffix(l.Text, ": DocTestFailure") }); i >= 0 {
+			at, _ := place.Find(parsed.Message[i].Text)
+			parsed.Frames, parsed.Message = []place.Place{at}, parsed.Message[:i]
 		}
 	}
 	if printed, ok := explain.ParseTraceback(captured); ok {
-		a.Frames = append(a.Frames, printed.Frames...)
+		parsed.Frames = append(parsed.Frames, printed.Frames...)
 	}
 	for _, l := range slices.Backward(captured) {
-		if s := text.Shorten(l.Text, explain.MaxText); len(a.Notes) < 2 && (explain.StatedError.Matches(s) || explain.Exception.Matches(s)) {
-			a.Notes = append(a.Notes, "printed: "+s)
+		if s := text.Shorten(l.Text, explain.MaxText); len(parsed.Notes) < 2 && (explain.StatedError.Matches(s) || explain.Exception.Matches(s)) {
+			parsed.Notes = append(parsed.Notes, "printed: "+s)
 		}
 	}
-	if len(a.Notes) == 0 && len(a.Message) > 0 && text.ContainsAny(a.Message[0].Text, "CalledProcessError", "SystemExit") && len(captured) > 1 {
-		a.Notes = []string{"printed: " + captured[len(captured)-1].Text} // the status alone says nothing
+	if len(parsed.Notes) == 0 && len(parsed.Message) > 0 && text.ContainsAny(parsed.Message[0].Text, "CalledProcessError", "SystemExit") && len(captured) > 1 {
+		parsed.Notes = []string{"printed: " + captured[len(captured)-1].Text} // the exit code alone explains nothing
 	}
-	return a
+	return parsed
 }
 
 var doctestSource = pattern.New(`^\d{3,}(?: |$)`)
 
 func parseMarkedLines(lines []text.Line) explain.Parsed {
-	var a explain.Parsed
+	var parsed explain.Parsed
 	var marked, earlier []text.Line
 	for i, l := range slices.Backward(lines) {
 		if l.Indent == 0 && explain.ChainedException.Matches(l.Text) {
@@ -258,9 +257,9 @@ func parseMarkedLines(lines []text.Line) explain.Parsed {
 		if strings.HasPrefix(l.Raw, "E ") {
 			marked = append(marked, text.NewLine(l.Raw[1:]))
 		} else if m := pytestPlace.Find(strings.TrimRight(l.Raw, " ")); m != nil {
-			a.Frames = append(a.Frames, place.At(m[1], m[2]))
-		} else if strings.HasPrefix(l.Raw, "> ") && a.Source == "" {
-			a.Source = strings.TrimSpace(l.Raw[1:])
+			parsed.Frames = append(parsed.Frames, place.At(m[1], m[2]))
+		} else if strings.HasPrefix(l.Raw, "> ") && parsed.Source == "" {
+			parsed.Source = strings.TrimSpace(l.Raw[1:])
 		}
 	}
 	slices.Reverse(marked)
@@ -268,11 +267,11 @@ func parseMarkedLines(lines []text.Line) explain.Parsed {
 		length := slices.IndexFunc(marked[start+1:], func(l text.Line) bool { return pytestPart.Matches(l.Text) })
 		marked = slices.Delete(marked, start, start+1+max(0, length))
 	}
-	a.DropLibrarySource()
+	parsed.DropLibrarySource()
 	inner := explain.Parse(marked)
-	a.Message, a.Frames = inner.Message, append(inner.Frames, a.Frames...)
+	parsed.Message, parsed.Frames = inner.Message, append(inner.Frames, parsed.Frames...)
 	if len(earlier) > 0 {
-		a.AddCause(parseMarkedLines(earlier))
+		parsed.AddCause(parseMarkedLines(earlier))
 	}
-	return a
+	return parsed
 }

@@ -8,21 +8,23 @@ import (
 	"github.com/verify/verify/internal/parse/tally"
 )
 
+// Results is the sum of the results of several runners.
 type Results struct {
 	Counts   checks.Counts
 	Failures []checks.Failure
-	// counted is set when a runner gave counts, ran when it ran something that
-	// they leave out, and failed when it reported a failure.
+	// Counted is set if a runner printed counts, RanUncounted if one ran something that its counts omit, and
+	// Failed if one reported a failure.
 	Counted, RanUncounted, Failed bool
 }
 
+// Add adds a runner's results. badExit is set if the command failed.
 func (all *Results) Add(r *Runner, badExit bool) {
 	if r.startLine > 0 {
 		r.recordAbort()
 	}
 	counts, counted := r.sumCounts(badExit)
 	failed := counts.Failed > 0 || r.UncountedFailure
-	// Under a clean summary, a failure is one that a retry mended or a test printed.
+	// If the counts show no failure, any recorded one passed on a retry or was printed by a test.
 	if failed || !counted && badExit {
 		all.Failures = append(all.Failures, r.failures.All()...)
 	}
@@ -30,6 +32,7 @@ func (all *Results) Add(r *Runner, badExit bool) {
 	all.Counted, all.RanUncounted, all.Failed = all.Counted || counted, all.RanUncounted || r.ranUncounted, all.Failed || failed
 }
 
+// AddTo adds the results of the runners that were seen.
 func (s *Set) AddTo(all *Results, badExit bool) {
 	known := len(all.Failures)
 	for _, r := range s.Runners() {
@@ -38,15 +41,17 @@ func (s *Set) AddTo(all *Results, badExit bool) {
 	explain.AddLoggedExceptions(s.stream.Project, all.Failures[known:], &s.stream.Rest, &s.stream.logged)
 }
 
+// IsRunning reports whether a run has started and not yet printed its counts.
 func (s *Set) IsRunning() bool {
 	return slices.ContainsFunc(s.Runners(), func(r *Runner) bool { return r.startLine > 0 })
 }
 
-// An earlyFailer x
+// An earlyFailer is a Reader that can know of a failure before it has counts.
 type earlyFailer interface {
 	hasFailedEarly(isOutermost bool) bool
 }
 
+// HasReportedFailure reports whether the output so far shows that the tests have failed.
 func (s *Set) HasReportedFailure() bool {
 	runners := s.Runners()
 	for _, reader := range s.Readers {
@@ -65,6 +70,7 @@ func (s *Set) HasReportedFailure() bool {
 	})
 }
 
+// MayContinue reports whether more tests may follow. With needsCounts, that is also so until counts appear.
 func (s *Set) MayContinue(needsCounts bool) bool {
 	countedPart := func(r Reader) bool { return r.state().countsInParts && len(r.state().totals) > 0 }
 	return needsCounts && s.stream.lastCounted == 0 || slices.ContainsFunc(s.Readers, countedPart) ||

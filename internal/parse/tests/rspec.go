@@ -14,7 +14,7 @@ import (
 // rspec reads RSpec's progress and documentation formats.
 type rspec struct {
 	Runner
-	// section is "Failures" or "Pending", whose examples are printed alike.
+	// section is "Failures" or "Pending". Both print their examples in the same way.
 	section string
 }
 
@@ -51,14 +51,14 @@ func (r *rspec) Read(l text.Line) bool {
 		return false
 	} else {
 		if l.Indent == 2 && r.section == "Failures" && place.IsFrame(l.Text) {
-			r.close() // the next title's place
+			r.close() // Hspec's place for the next title
 		}
 		return r.keep(l) || r.section == "Pending"
 	}
 	return true
 }
 
-// dissectRSpec sets aside the statement that RSpec quotes first, and gives a cause one line.
+// ParseRSpec parses an RSpec failure. The quoted statement becomes Source, and a cause becomes one line.
 func ParseRSpec(lines []text.Line) explain.Parsed {
 	source, inSource := "", false
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool {
@@ -75,9 +75,9 @@ func ParseRSpec(lines []text.Line) explain.Parsed {
 			lines[i-2], lines[i-1] = text.Line{}, text.Line{}
 		}
 	}
-	a := explain.Parse(lines)
-	if a.Source == "" {
-		a.Source = source
+	parsed := explain.Parse(lines)
+	if parsed.Source == "" {
+		parsed.Source = source
 	}
-	return a
+	return parsed
 }

@@ -12,43 +12,42 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// runner is what the readers of all test runners keep.
+// Runner is the state that every Reader embeds: the failures and counts of one test runner.
 type Runner struct {
 	*Stream
 	failures explain.Collector
 	totals   []runTotal
-	// broken is set when the runner reports a failure that its counts leave out.
+	// UncountedFailure is set when the runner reports a failure that its counts omit.
 	UncountedFailure bool
-	// ran is set when it ran something that its counts leave out.
+	// ranUncounted is set when it ran something that its counts omit, such as a benchmark.
 	ranUncounted bool
 
-	// begun is the line where a run started that has not yet given its counts.
+	// startLine is the line number where the unfinished run started, or 0.
 	startLine int
-	// test is the test that is running, and file the file, as far as they are known.
+	// test and File name the running test and its file, if they are known.
 	test, File string
-	// runs are the stretches of finished runs, and extent that of all the evidence.
+	// runs are the lines of the finished runs. extent spans all the lines attributed to the runner.
 	runs   []lineRange
 	extent lineRange
 	// pending is the number of failures since the last counts.
 	pending int
 
-	// title and body are those of the failure being read.
+	// title and body belong to the failure being read. body is nil if there is none.
 	title string
 	body  *text.Block
-	// dissect, if set, replaces the shared way to take a failure apart.
+	// parse, if set, replaces explain.Parse.
 	parse func([]text.Line) explain.Parsed
-	// ownFiles matches the files of its language, for a runner that has no banner.
+	// ownFiles matches the source files of the runner's language. It is set for runners without a banner.
 	ownFiles *pattern.Pattern
-	// countsInParts x
+	// countsInParts is set if the runner prints counts for each package or class while others still run.
 	countsInParts bool
-	// alike holds the causes by the shape of their text, once failures abound.
+	// causeByShape caches the cause for each text.Shape of a failure, once there are many failures.
 	causeByShape map[uint64]explain.Cause
 }
 
-// tally is the counts of one run.
 type runTotal struct {
 	checks.Counts
-	// doubtful marks failures that nothing but this line speaks of. A test may have printed it.
+	// unconfirmed is set if only the counts mention the failures, so a test may have printed that line.
 	unconfirmed bool
 }
 
@@ -56,18 +55,19 @@ type lineRange struct {
 	from, to int
 }
 
-// maxRuns bounds what is kept of separate runs. Later ones add to the last.
+// maxRuns limits how many runs are stored separately. Later ones are added to the last.
 const maxRuns = 10_000
 
 func (r *Runner) state() *Runner {
 	return r
 }
 
+// End records the open failure.
 func (r *Runner) End() {
 	r.close()
 }
 
-// begin notes that a run has started. Unless counts follow, it is unfinished.
+// begin marks the start of a run. If no counts follow, the run is reported as aborted.
 func (r *Runner) begin() {
 	if r.close(); r.startLine > 0 {
 		r.recordAbort()
@@ -82,7 +82,7 @@ func (r *Runner) markSeen() {
 	}
 }
 
-// count ends a run with its counts.
+// Count ends a run with its counts.
 func (r *Runner) Count(c checks.Counts) {
 	r.close()
 	t := runTotal{c, c.Failed > 0 && r.pending == 0 && r.startLine == 0}
@@ -98,21 +98,21 @@ func (r *Runner) Count(c checks.Counts) {
 	r.markSeen()
 }
 
-// countWithFiles ends a run that counts its files too. Where no test failed, each failed file counts as one.
-func (r *Runner) countWithFiles(tests, files tally.Figures) {
-	c := tests.Counts()
+// countWithFiles ends a run that also counts files. If no test failed, each failed file counts as a failure.
+func (r *Runner) countWithFiles(cases, files tally.Figures) {
+	c := cases.Counts()
 	c.Failed, r.UncountedFailure = cmp.Or(c.Failed, files["failed"]), r.UncountedFailure || files["failed"] > 0
 	r.Count(c)
 }
 
-// amend adds to the last counts, for runners that spread theirs over several lines.
+// addCounts adds to the last counts, for runners that print theirs on several lines.
 func (r *Runner) addCounts(c checks.Counts) {
 	if last := len(r.totals) - 1; last >= 0 {
 		r.totals[last].Counts = tally.Sum(r.totals[last].Counts, c)
 	}
 }
 
-// open starts a failure, whose lines are then given to keep.
+// open starts a failure. keep adds its lines, and close records it.
 func (r *Runner) open(title string) {
 	r.close()
 	r.title, r.body = title, &text.Block{}
@@ -133,7 +133,7 @@ func (r *Runner) close() {
 	}
 }
 
-// fail records a test's failure from its lines.
+// Fail parses a test's failure from its lines and records it.
 func (r *Runner) Fail(name string, lines []text.Line) {
 	r.FailWith(name, lines, func() checks.Failure {
 		if r.parse != nil {
@@ -143,7 +143,7 @@ func (r *Runner) Fail(name string, lines []text.Line) {
 	})
 }
 
-// failWith spares the cost of explain when thousands of failures look alike.
+// FailWith records the failure that build returns. Among thousands of similar failures it only counts, to save time.
 func (r *Runner) FailWith(name string, lines []text.Line, build func() checks.Failure) {
 	var shape uint64
 	if len(r.failures.Kept) >= explain.MaxPerCause {
@@ -166,7 +166,6 @@ func (r *Runner) FailWith(name string, lines []text.Line, build func() checks.Fa
 	}
 }
 
-// inFile gives a failure without a place the file that was running.
 func (r *Runner) withCurrentFile(f checks.Failure) checks.Failure {
 	if f.Path == "" && r.File != "" {
 		f.Path = r.Project.Locate(place.Place{Path: r.File}).Path
@@ -174,6 +173,7 @@ func (r *Runner) withCurrentFile(f checks.Failure) checks.Failure {
 	return f
 }
 
+// Record tidies and stores a failure, and returns the tidied copy.
 func (r *Runner) Record(f checks.Failure) checks.Failure {
 	f = explain.Tidy(r.Project, f)
 	r.failures.Add(f, 0)
@@ -182,13 +182,13 @@ func (r *Runner) Record(f checks.Failure) checks.Failure {
 	return f
 }
 
-// unfinished records why a run gave no counts, from what was printed since it began.
+// recordAbort records why a run printed no counts, judging by the output since it started.
 func (r *Runner) recordAbort() {
 	r.Record(r.withCurrentFile(explain.Abort(r.Project, r.Rest.Since(r.startLine), r.test)))
 	r.UncountedFailure, r.startLine = true, 0
 }
 
-// counts sums the runs. Doubtful ones count only where nothing else explains a bad exit.
+// sumCounts adds up the runs. Unconfirmed ones count only if withUnconfirmed is set and there are no others.
 func (r *Runner) sumCounts(withUnconfirmed bool) (c checks.Counts, counted bool) {
 	withUnconfirmed = withUnconfirmed && !slices.ContainsFunc(r.totals, func(t runTotal) bool { return !t.unconfirmed })
 	for _, t := range r.totals {
@@ -199,7 +199,7 @@ func (r *Runner) sumCounts(withUnconfirmed bool) (c checks.Counts, counted bool)
 	return c, counted
 }
 
-// within reports whether all that was seen of r was printed during one run of outer.
+// isNestedIn reports whether all of r's lines were printed during one run of outer.
 func (r *Runner) isNestedIn(outer Reader) bool {
 	return slices.ContainsFunc(outer.state().runs, func(run lineRange) bool {
 		return run.from < r.extent.from && r.extent.to < run.to

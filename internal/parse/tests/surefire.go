@@ -10,10 +10,10 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// surefire reads the tests of a Maven build. Its compile errors are read by diagnostics.
+// surefire reads the tests of a Maven build. Package lint reads the compile errors.
 type surefire struct {
 	Runner
-	// listing is set within the closing list, which is all that some settings print.
+	// listing is set within the final list of failures, which is all that some configurations print.
 	listing   bool
 	explained int
 }

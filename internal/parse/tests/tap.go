@@ -17,22 +17,22 @@ import (
 // tap reads the Test Anything Protocol, as Bats, Node, tape, Perl and others write it.
 type tap struct {
 	Runner
-	// active is set from a stream's first line, and declared once it has a version or a plan.
+	// active is set from a stream's first line. declared is set once it has a version or a plan.
 	active, declared bool
 	planned, points  int
 	counted          checks.Counts
-	// stated holds the counts that the producer gives in comments.
+	// stated holds the counts that the producer prints in comments.
 	stated tally.Figures
-	// indent is that of the last test point, and inYAML is set within the block below one.
+	// indent is the indent of the last test point. inYAML is set within the YAML block below it.
 	indent int
 	inYAML bool
-	// ofNode is set once a failure is described as Node does.
+	// fromNode is set after Node's failureType field.
 	fromNode bool
-	// comments are those since the last test point, where Node puts a file's crash.
+	// comments holds the comments since the last test point. Node prints a file's crash there.
 	comments text.Block
-	// heading is the last comment, with which tape names a test.
+	// heading is the last comment, which tape uses for a test's name.
 	heading string
-	// aside is the body of a failed parent, until it turns out to have a failure of its own.
+	// parentBody collects the text of a failed parent, in case it has a failure of its own.
 	parentBody *text.Block
 }
 
@@ -102,7 +102,7 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 	t.comments = text.Block{}
 }
 
-// failWithComments keeps a parent from repeating its subtests, and explains a file that crashed.
+// failWithComments holds back a parent whose subtests failed, and explains a crashed file from the comments.
 func (t *tap) failWithComments(isParent bool) {
 	comments := t.comments.Lines()
 	t.comments = text.Block{}
@@ -120,7 +120,7 @@ func (t *tap) failWithComments(isParent bool) {
 	}
 }
 
-// keepYAML takes up a parent again when Node says that its hook or its own code failed.
+// keepYAML stores a YAML line. It reopens a parent's failure if Node says that its hook or its own code failed.
 func (t *tap) keepYAML(l text.Line) {
 	if t.keep(l) || t.parentBody == nil {
 		return
@@ -149,10 +149,10 @@ func (t *tap) readOther(l text.Line) bool {
 	case l.Indent > 0 && (tapPlan.Matches(l.Text) || l.Text == "}" && t.body == nil):
 		t.close()
 	case l.Indent == 0 && l.Text != "" && t.points == t.planned:
-		t.End() // what follows is another tool's
+		t.End() // the stream is over, so this is another tool's line
 		return false
 	default:
-		// A test's own "not ok" must not take the lines of its runner.
+		// A test that prints "not ok" must not take the following lines from its real runner.
 		return (l.Indent > 0 || l.Text == "") && t.keep(l) && t.declared
 	}
 	return true
@@ -174,8 +174,7 @@ func (t *tap) readComment(l text.Line) {
 	}
 }
 
-// end closes a stream. Without a version or a plan it has no counts, and amid another
-// runner's output it is a test's own prints.
+// End closes a stream. One without a version or a plan has no counts, and inside another run it is a test's output.
 func (t *tap) End() {
 	t.close()
 	switch insideOtherRun := t.lastCounted > t.extent.to; {
@@ -192,7 +191,7 @@ func (t *tap) End() {
 			t.Record(f)
 			t.UncountedFailure = true
 		}
-		// Node counts no suite, not even one that fails by itself.
+		// Node's counts omit suites, even one that fails by itself.
 		if _, fromNode := t.stated["suites"]; fromNode && t.pending > 0 && t.stated["failed"] == 0 {
 			t.UncountedFailure = true
 		}
@@ -209,14 +208,14 @@ func (t *tap) streamCounts() checks.Counts {
 	return t.stated.Counts()
 }
 
-// hasFailedEarly goes by the first failure for Node, and otherwise waits until the plan is met.
+// hasFailedEarly is true from Node's first failure. Other producers must have completed their plan.
 func (t *tap) hasFailedEarly(isOutermost bool) bool {
 	return t.counted.Failed > 0 && (t.fromNode || t.planned == t.points && isOutermost)
 }
 
 var yamlKey = pattern.New(`^([\w ]+?) *:(?: +(.*))?$`)
 
-// dissectTAP reads the comments or the YAML block below a failed test point.
+// ParseTAP parses the comments or the YAML block below a failed test point.
 func ParseTAP(lines []text.Line) explain.Parsed {
 	if start := slices.IndexFunc(lines, func(l text.Line) bool { return l.Text == "---" }); start >= 0 {
 		lines = slices.Concat(fromYAML(lines[start+1:]), lines[:start])
@@ -224,8 +223,7 @@ func ParseTAP(lines []text.Line) explain.Parsed {
 	return explain.Parse(slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return strings.HasPrefix(l.Text, "Failed test") }))
 }
 
-// fromYAML writes a block's fields as a runner would print them. Producers are
-// too loose with YAML for a strict parser.
+// fromYAML rewrites a YAML block as a runner would print the failure. Producers' YAML is too sloppy for a real parser.
 func fromYAML(lines []text.Line) []text.Line {
 	fields := yamlFields(lines)
 	if nested := yamlFields(fields["error"]); nested["message"] != nil {
@@ -237,7 +235,8 @@ func fromYAML(lines []text.Line) []text.Line {
 	}
 	message = explain.WithValues(message, slices.Concat(fields["expected"], fields["wanted"]), slices.Concat(fields["actual"], fields["found"], fields["got"]))
 	if at := yamlFields(fields["at"]); at["line"] != nil || at["lineNumber"] != nil {
-		fields["at"] = []text.Line{text.NewLine(firstText(at["file"], at["fileName"]) + ":" + firstText(at["line"], at["lineNumber"]))}
+		either := func(a, b string) string { return cmp.Or(text.Texts(slices.Concat(at[a], at[b]))...) }
+		fields["at"] = []text.Line{text.NewLine(either("file", "fileName") + ":" + either("line", "lineNumber"))}
 	}
 	stack := slices.DeleteFunc(slices.Concat(fields["stack"], fields["at"]), func(l text.Line) bool {
 		return len(message) > 0 && !place.IsFrame(l.Text)
@@ -257,11 +256,7 @@ func fromYAML(lines []text.Line) []text.Line {
 	return append(message, stack...)
 }
 
-func firstText(a, b []text.Line) string {
-	return cmp.Or(slices.Concat(text.Texts(a), text.Texts(b), []string{""})...)
-}
-
-// yamlFields gives the lines of each key at the first line's indent.
+// yamlFields returns the value lines of each top-level key.
 func yamlFields(lines []text.Line) map[string][]text.Line {
 	fields, key := map[string][]text.Line{}, ""
 	for _, l := range lines {

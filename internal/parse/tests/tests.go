@@ -1,3 +1,4 @@
+// Package tests reads the console output of test runners. Each runner has a file.
 package tests
 
 import (
@@ -8,32 +9,32 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
+// Stream is the state that all the readers of one task's output share.
 type Stream struct {
 	Project *place.Project
 	IsLint  bool
-	// number is that of the line being read, and previous the text of the one before.
+	// Number is the number of the current line, and Previous the text of the line before.
 	Number   int
 	Previous string
-	// rest holds the lines that no test runner claimed.
+	// Rest holds the lines that no reader claimed.
 	Rest text.Block
-	// Nested x
+	// Nested explains the output of a test that is a program of its own.
 	Nested func(*place.Project, []text.Line) []checks.Failure
-	// lastCounted is the number of the line where a runner last gave counts.
+	// lastCounted is the number of the last line with a runner's counts.
 	lastCounted int
-	// logged holds the errors that tests logged, where a runner claims those lines.
+	// logged holds the errors that tests logged on lines that a reader claimed.
 	logged text.Block
 }
 
-// A testReader follows the output of one test runner.
+// A Reader recognises the output of one test runner. It embeds a Runner.
 type Reader interface {
-	// read reports whether the line is the runner's own, which others then never see.
+	// Read reports whether it claims the line. Other readers never see a claimed line.
 	Read(l text.Line) bool
-	// end is called after the last line.
 	End()
 	state() *Runner
 }
 
-// testReaders lists the runners, in the order in which they are offered a line.
+// newReaders lists the readers in the order in which they are offered a line. A new runner adds a row here.
 func newReaders(s *Stream) []Reader {
 	plain, inParts := Runner{Stream: s}, Runner{Stream: s, countsInParts: true}
 	return []Reader{
@@ -61,17 +62,20 @@ func newReaders(s *Stream) []Reader {
 	}
 }
 
+// Set holds the readers of one Stream.
 type Set struct {
 	Readers []Reader
 	stream  *Stream
-	// current is the reader that claimed a line last. It is asked first.
+	// current is the reader that claimed a line last. It is asked first, and reports second.
 	current, reports Reader
 }
 
+// NewSet returns a reader for each runner. reports is the reader of JSON and XML reports in the output.
 func NewSet(s *Stream, reports Reader) *Set {
 	return &Set{Readers: newReaders(s), stream: s, current: reports, reports: reports}
 }
 
+// Read offers a line to the readers, and reports whether one claimed it.
 func (s *Set) Read(l text.Line) bool {
 	if s.current.Read(l) {
 		return true
@@ -89,6 +93,7 @@ func (s *Set) Read(l text.Line) bool {
 	return false
 }
 
+// End tells the readers that the output has ended.
 func (s *Set) End() {
 	for _, reader := range s.Readers {
 		reader.End()
@@ -96,6 +101,7 @@ func (s *Set) End() {
 	s.reports.End()
 }
 
+// Runners returns the runners that were seen, except those whose output was printed by another runner's test.
 func (s *Set) Runners() []*Runner {
 	var seen []*Runner
 	for _, reader := range s.Readers {
@@ -106,6 +112,7 @@ func (s *Set) Runners() []*Runner {
 	return seen
 }
 
+// IsUnknown reports whether no reader has recognised a test run or a report of one.
 func (s *Set) IsUnknown() bool {
 	return len(s.Runners()) == 0 && len(s.reports.state().totals) == 0
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// unittest reads Python's unittest, and Django's runner with it.
+// unittest reads Python's unittest and Django's test runner.
 type unittest struct {
 	Runner
-	// total is the number of tests, between the line that gives it and the verdict.
+	// total is the number in the "Ran 3 tests" line, which precedes the verdict.
 	total         int
 	awaitsVerdict bool
-	// failedTests holds the tests behind the failures, of which subtests may give several.
+	// failedTests holds the distinct failed tests, because subtests can give one test several failures.
 	failedTests map[string]bool
 }
 

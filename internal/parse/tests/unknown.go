@@ -13,8 +13,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// besideRunners returns what was surely printed outside the runners' tests:
-// before the first run, and after the last counts.
+// OutsideRuns returns the lines that no test can have printed: those before the first run and after the last counts.
 func (s *Set) OutsideRuns() [][]text.Line {
 	runners := s.Runners()
 	if len(runners) == 0 {
@@ -33,8 +32,9 @@ func (s *Set) OutsideRuns() [][]text.Line {
 
 var testFile = pattern.New(`(?i)(?:^|[/_.-])(?:tests?|specs?|t|features?)(?:[/_.-]|$)|(?-i:[a-z](?:Tests?|Spec)\.)`)
 
-// foreignRun finds a failed run in the lines before a runner that has no banner. That runner's
-// tests may have printed them, unless Mocha starts only below or they name a test in another language.
+// findOtherRun returns another runner's failed run from the lines before a runner without a banner. Those
+// lines may be test output, so it requires that Mocha starts after them, or that they name a test file in
+// another language.
 func findOtherRun(p *place.Project, lines []text.Line, ownFiles *pattern.Pattern) []text.Line {
 	end := len(lines)
 	for end > 0 && !tally.StatesFailure(lines[end-1].Text) {
@@ -51,10 +51,10 @@ func findOtherRun(p *place.Project, lines []text.Line, ownFiles *pattern.Pattern
 	return nil
 }
 
-// countsTests starts the closing line of a runner, as against that of a job that counts something else.
+// testCount matches a summary that counts tests, rather than something else such as imported rows.
 var testCount = pattern.New(`(?i)^\W*(?:\w+: +)?(?:\d+ )?(?:test(?:s|ed| cases)?|run|specs|examples|scenarios)\b.*\d`)
 
-// placesFailedTest holds when the lines count tests, announce a failure and name a line of the project.
+// LocatesFailedTest reports whether the lines count tests, state a failure, and mention a place in the project.
 func LocatesFailedTest(p *place.Project, lines []text.Line) bool {
 	statesFailure := func(l text.Line) bool {
 		return explain.StatedError.Matches(l.Text) || strings.Contains(l.Text, "FAILURES")
@@ -63,7 +63,7 @@ func LocatesFailedTest(p *place.Project, lines []text.Line) bool {
 		slices.ContainsFunc(lines, statesFailure) && len(p.Own(explain.Places(lines[max(0, len(lines)-explain.MaxDetail):])...)) > 0
 }
 
-// closesInFailure holds when counts are the last words, and an earlier line speaks of a failure too.
+// EndsInFailure reports whether the lines end with counts that show a failure, and another line also states an error.
 func EndsInFailure(p *place.Project, lines []text.Line) bool {
 	return slices.ContainsFunc(explain.Tail(p, lines, 2), tally.StatesFailure) &&
 		slices.ContainsFunc(lines, func(l text.Line) bool { return explain.StatedError.Matches(l.Text) && !tally.Summary.Matches(l.Text) })

@@ -14,9 +14,9 @@ import (
 // vitest reads Vitest's default, verbose and dot reporters.
 type vitest struct {
 	Runner
-	// listing is set within the failures that close a run.
+	// listing is set within the list of failures at the end of a run.
 	listing bool
-	// sharing are the tests that were named above the open one, and have its error.
+	// sameError names the tests listed directly above the open one, which share its error.
 	sameError []string
 }
 

@@ -5,41 +5,42 @@ import (
 	"sort"
 )
 
-// What a block keeps, in lines.
+// How many lines a Block keeps from the start, the middle and the end.
 const (
 	blockHead   = 400
 	blockMiddle = 3000
 	BlockTail   = 300
-	// A long block keeps enough for the closing report of a runner that has no reader.
+	// A Long block keeps enough for the final report of a runner that has no reader.
 	longTail = 3000
-	// x
+	// LongBlockLines is how many lines a Long block holds before it drops any.
 	LongBlockLines = blockHead + longTail
-	// Around a notable line in the middle.
+	// The context kept around a notable line in the middle.
 	contextBefore, contextAfter = 3, 12
-	// Of notable lines that differ only in their numbers.
+	// MaxSimilar limits the notable lines that differ only in their numbers.
 	MaxSimilar = 3
 )
 
-// Once a block holds blockBytes, it cuts its lines to crowdedLine.
+// Once a block holds blockBytes of long lines, it shortens further ones to shortLine bytes.
 const (
 	blockBytes = 512 << 10
 	shortLine  = 600
 )
 
-// block holds any number of lines in bounded memory: the first, the last, and
-// between them those that look like a failure or a change, with their neighbours.
+// Block stores lines in bounded memory. It keeps the first and the last lines, and from the middle those
+// that look like a failure or a diff, with their context. The zero value is ready to use.
 type Block struct {
 	kept  []Line
 	bytes int
-	// ring holds the last lines, of which next is the oldest once it is full.
+	// ring holds the last lines. Once it is full, next is the index of the oldest.
 	ring []Line
 	next int
 	Long bool
-	// owed is the number of lines still due after a notable one.
+	// contextLeft is how many more lines to keep around a notable one.
 	contextLeft int
 	shapes      map[uint64]int
 }
 
+// Add appends a line.
 func (b *Block) Add(l Line) {
 	if len(l.Raw) > shortLine {
 		width := MaxLine
@@ -61,7 +62,6 @@ func (b *Block) Add(l Line) {
 	}
 }
 
-// sift decides on the line that leaves the ring.
 func (b *Block) evict() {
 	if len(b.kept) >= blockHead+blockMiddle {
 		return
@@ -83,16 +83,17 @@ func (b *Block) isRare(s string) bool {
 	return b.shapes[shape] <= MaxSimilar
 }
 
-// x
+// Len returns the number of stored lines.
 func (b *Block) Len() int {
 	return len(b.kept) + len(b.ring)
 }
 
+// Lines returns a copy of the stored lines.
 func (b *Block) Lines() []Line {
 	return b.Since(-1)
 }
 
-// since returns the lines after the one with that number.
+// Since returns a copy of the lines after the given line number.
 func (b *Block) Since(number int) []Line {
 	after := func(lines []Line) []Line {
 		return lines[sort.Search(len(lines), func(i int) bool { return lines[i].Number > number }):]
@@ -100,7 +101,7 @@ func (b *Block) Since(number int) []Line {
 	return slices.Concat(after(b.kept), after(b.ring[b.next:]), after(b.ring[:b.next]))
 }
 
-// notable is a quick and generous guess that a line tells of a failure.
+// isNotable is a fast test for a line that may describe a failure. It errs towards true.
 func isNotable(s string) bool {
 	if s == "" {
 		return false
@@ -109,7 +110,7 @@ func isNotable(s string) bool {
 		ContainsAny(s, "rror", "ERR", "ail", "AIL", "anic", "xception", "ssert", "xpect", "atal", "DATA RACE", ", want")
 }
 
-// shapeOf hashes a text without the words that hold digits: counters, times and ids.
+// Shape hashes s without its words that contain digits, such as counters, times and ids.
 func Shape(s string) uint64 {
 	const basis, prime = 14695981039346656037, 1099511628211 // FNV-1a
 	hash, beforeWord, numeric := uint64(basis), uint64(basis), false

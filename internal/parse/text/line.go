@@ -1,3 +1,4 @@
+// Package text splits a tool's output into lines, stores them in bounded memory, and scans their text.
 package text
 
 import (
@@ -6,28 +7,29 @@ import (
 )
 
 const (
-	// maxLine is how much of a line is read: half from its start, half from its end.
+	// MaxLine is how many bytes of a line are kept: half from its start, half from its end.
 	MaxLine = 32 << 10
-	// maxDocument bounds JSON or XML in the output, which may be a single line.
+	// MaxDocument limits the size of JSON or XML in the output, which may be a single line.
 	MaxDocument = 16 << 20
 )
 
-// line is a line of output, without escape codes.
+// Line is a line of output, without escape codes.
 type Line struct {
-	// text is raw without the space around it, and indent the bytes before it.
+	// Text is Raw without the surrounding space. Indent is the length of the leading space.
 	Raw, Text string
 	Indent    int
 	Number    int
-	// spent marks a line that belongs to a linter's finding.
+	// InFinding is set if the line is part of a linter's finding.
 	InFinding bool
 }
 
+// NewLine returns a Line without a number.
 func NewLine(raw string) Line {
 	s := strings.TrimLeftFunc(raw, unicode.IsSpace)
 	return Line{Raw: raw, Text: strings.TrimSpace(s), Indent: len(raw) - len(s)}
 }
 
-// linesOf splits text that is already in memory.
+// Lines splits output into the lines that a Block would keep.
 func Lines(output string) []Line {
 	var b Block
 	s := Splitter{Emit: func(raw string) { b.Add(NewLine(raw)) }}
@@ -36,6 +38,7 @@ func Lines(output string) []Line {
 	return b.Lines()
 }
 
+// Texts returns the Text of each line.
 func Texts(lines []Line) []string {
 	texts := make([]string, len(lines))
 	for i, l := range lines {

@@ -9,16 +9,16 @@ import (
 	"github.com/verify/verify/internal/parse/pattern"
 )
 
-// splitter cuts a stream into lines. A carriage return ends one too, so that
-// nothing hides behind it.
+// Splitter cuts a stream into lines for Emit. A carriage return also ends a line, so overwritten text is not lost.
 type Splitter struct {
 	Emit func(raw string)
 	// head is the unfinished line, and tail its latest part once head is full.
 	head, tail []byte
-	// returned is set when a carriage return has ended a line since the last line feed.
+	// afterCR is set if a carriage return has ended a line since the last line feed.
 	afterCR bool
 }
 
+// Write emits the lines that p completes.
 func (s *Splitter) Write(p []byte) {
 	for piece := range bytes.Lines(p) {
 		piece, hasLF := bytes.CutSuffix(piece, []byte("\n"))
@@ -49,7 +49,7 @@ func (s *Splitter) buffer(p []byte) {
 	}
 }
 
-// flush ends a line that no line feed has ended.
+// Flush emits the unfinished line, and reports whether there was one.
 func (s *Splitter) Flush() (unfinished bool) {
 	if unfinished = len(s.head) > 0; unfinished {
 		s.endLine()
@@ -75,5 +75,5 @@ func stripEscapes(s string) string {
 	return ansi.Strip(strings.ToValidUTF8(s, "\ufffd"))
 }
 
-// redrawn is progress that was drawn from the first column, and then drawn over.
+// overwrittenProgress matches a progress line that was overwritten after moving the cursor to column 1.
 var overwrittenProgress = pattern.New(`\x1b\[1G.*\x1b\[1G`)

@@ -7,9 +7,10 @@ import (
 	"strings"
 )
 
+// Ellipsis marks where text was cut.
 const Ellipsis = "…"
 
-// shorten cuts text to about width bytes and keeps both ends.
+// Shorten cuts the middle out of s, leaving about width bytes.
 func Shorten(s string, width int) string {
 	if len(s) <= width {
 		return s
@@ -17,30 +18,25 @@ func Shorten(s string, width int) string {
 	return strings.ToValidUTF8(s[:width*2/3]+Ellipsis+s[len(s)-width/3:], "")
 }
 
-// joined joins the parts that are not empty.
+// Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	var joined string
-	for _, part := range parts {
-		if joined != "" && part != "" {
-			joined += separator
-		}
-		joined += part
-	}
-	return joined
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }
 
+// ContainsAny reports whether s contains any of the parts.
 func ContainsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
+// HasAnyPrefix reports whether s starts with any of the prefixes.
 func HasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
-// number is zero for what is no number, or too large to count anything.
+// Number parses a 32-bit decimal number. It returns 0 for anything else.
 func Number(digits string) int {
 	if digits == "" {
-		return 0 // common, and an error is costly
+		return 0 // a common case, and building the error is slow
 	}
 	n, err := strconv.ParseInt(digits, 10, 32)
 	if err != nil {
@@ -49,6 +45,7 @@ func Number(digits string) int {
 	return int(n)
 }
 
+// CutNumber parses the leading digits of s, and returns what follows them.
 func CutNumber(s string) (n int, rest string) {
 	end := 0
 	for end < len(s) && IsDigit(s[end]) {
@@ -57,19 +54,23 @@ func CutNumber(s string) (n int, rest string) {
 	return Number(s[:end]), s[end:]
 }
 
+// CutWord splits s at the first run of spaces.
 func CutWord(s string) (word, rest string) {
 	word, rest, _ = strings.Cut(s, " ")
 	return word, strings.TrimLeft(rest, " ")
 }
 
+// IsDigit reports whether b is an ASCII digit.
 func IsDigit(b byte) bool {
 	return '0' <= b && b <= '9'
 }
 
+// IsLetter reports whether b is an ASCII letter or part of a non-ASCII character.
 func IsLetter(b byte) bool {
 	return 'a' <= b|0x20 && b|0x20 <= 'z' || b >= 0x80
 }
 
+// Unquote removes single or double quotes around a value, if it has them.
 func Unquote(value string) string {
 	if plain, err := strconv.Unquote(value); err == nil && value[0] == '"' && !strings.Contains(plain, "\n") {
 		return plain
@@ -80,6 +81,7 @@ func Unquote(value string) string {
 	return value
 }
 
+// Unescape decodes percent escapes. It returns s unchanged if they are invalid.
 func Unescape(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
 		return plain

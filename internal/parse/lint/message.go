@@ -1,36 +1,28 @@
 package lint
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// severityOf gives the word in lower case if it is a severity, and else nothing.
-func Severity(word string) string {
-	if len(word) > len("information") {
-		return ""
-	}
-	switch word = strings.ToLower(word); word {
-	case "error", "fatal", "critical", "blocker", "e", "f", "✖", "×",
-		"warning", "warn", "info", "information", "note", "notice", "hint", "style", "performance", "portability",
-		"convention", "refactor", "minor", "w", "c", "r", "i", "⚠", "‼", "ℹ":
-		return word
-	default:
-		return ""
-	}
+var (
+	errorSeverities = []string{"error", "fatal", "critical", "blocker", "e", "f", "✖", "×"}
+	minorSeverities = []string{"warning", "warn", "info", "information", "note", "notice", "hint", "style", "performance",
+		"portability", "convention", "refactor", "minor", "w", "c", "r", "i", "⚠", "‼", "ℹ"}
+)
+
+// IsSeverity reports whether word names a severity, in any case.
+func IsSeverity(word string) bool {
+	return len(word) <= len("information") && (slices.Contains(errorSeverities, strings.ToLower(word)) || isMinor(word))
 }
 
 func isMinor(severity string) bool {
-	switch Severity(severity) {
-	case "", "error", "fatal", "critical", "blocker", "e", "f", "✖", "×":
-		return false
-	default:
-		return true
-	}
+	return slices.Contains(minorSeverities, strings.ToLower(severity))
 }
 
-// describe splits what follows a finding's place into its severity, rule and message.
+// parseText splits the text after a finding's place into severity, rule and message.
 func (f *Finding) parseText(s string) {
 	s = f.cutSeverity(strings.TrimLeft(s, ":- \t"))
 	s = strings.TrimPrefix(strings.TrimPrefix(s, "[Correctable] "), "[Corrected] ")
@@ -44,14 +36,14 @@ func (f *Finding) parseText(s string) {
 	f.cutTrailingRule()
 }
 
-// cutSeverity takes a first word such as "error:", unless it starts a sentence.
+// cutSeverity removes and records a first word such as "error:", unless the word starts a sentence.
 func (f *Finding) cutSeverity(s string) string {
 	if rest, ok := strings.CutPrefix(s, "fatal error"); ok {
 		s = "error" + rest
 	}
 	word, rest := text.CutWord(s)
 	name, code, coded := strings.Cut(strings.Trim(word, "[]:"), "[")
-	if Severity(name) == "" {
+	if !IsSeverity(name) {
 		if strings.HasSuffix(word, "Warning:") {
 			f.Severity = "warning"
 		}
@@ -67,7 +59,7 @@ func (f *Finding) cutSeverity(s string) string {
 	return strings.TrimLeft(strings.TrimPrefix(rest, "- "), " ")
 }
 
-// isRule holds for E501, TS2322:, [I001], Style/Alias: and a name in a column of its own.
+// isRule recognises rule names: E501, TS2322:, [I001], Style/Alias:, or a name in its own column.
 func isRule(word, after string) bool {
 	name := strings.Trim(word, "[]:")
 	if name == "" || !isIdentifier(name) {
@@ -87,7 +79,7 @@ func isIdentifier(name string) bool {
 	return len(name) > 1 && !text.IsDigit(name[0])
 }
 
-// cutTrailingRule takes a rule from the message's end: "[name]", "(name)" or a last column.
+// cutTrailingRule moves a rule from the end of the message to Rule: "[name]", "(name)" or a last column.
 func (f *Finding) cutTrailingRule() {
 	space := strings.LastIndexByte(f.Message, ' ')
 	if space <= 0 || len(f.Message)-space < 3 {
@@ -101,14 +93,14 @@ func (f *Finding) cutTrailingRule() {
 	if !isIdentifier(word) || !enclosed && !strings.HasSuffix(body, " ") || strings.HasSuffix(body, ":") || strings.HasSuffix(body, " word") {
 		return
 	}
-	if isSeverity := word == "warning" || word == "error"; isSeverity || strings.HasSuffix(word, "proj") { // MSBuild adds the project
+	if isSeverity := word == "warning" || word == "error"; isSeverity || strings.HasSuffix(word, "proj") { // MSBuild appends the project file
 		if f.Message = strings.TrimSpace(body); isSeverity {
 			f.Severity = word
 			f.cutTrailingRule()
 		}
 		return
 	}
-	if severity, rule, ok := strings.Cut(word, "/"); ok && Severity(severity) != "" {
+	if severity, rule, ok := strings.Cut(word, "/"); ok && IsSeverity(severity) {
 		f.Severity, word = severity, rule
 	}
 	f.Rule, f.Message = text.Join(" ", f.Rule, strings.TrimSuffix(word, ",-warnings-as-errors")), strings.TrimSpace(body)

@@ -1,4 +1,4 @@
-package parse
+package reports_test
 
 import (
 	"fmt"
@@ -6,17 +6,22 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// reported gives a report file's verdict and counts, and each failure on a line.
+// parseReport returns a report file's note or counts, followed by one line for each failure.
 func parseReport(t *testing.T, isLint bool, exit int, s string) string {
 	t.Helper()
-	p := New(Options{Root: recordedRoot, Lint: isLint, Files: fstest.MapFS{"src/a b.c": {}}})
+	p := parse.New(parse.Options{Root: "/home/dev/app", Lint: isLint, Files: fstest.MapFS{"src/a b.c": {}}})
 	if err := p.AddReport(s); err != nil {
 		return err.Error()
 	}
-	report := p.Finish(exited(exit))
+	var ending parse.Ending
+	if exit != 0 {
+		ending.Failure = fmt.Sprintf("exit %d", exit)
+	}
+	report := p.Finish(ending)
 	lines := []string{report.Note}
 	if c := report.Counts; !isLint {
 		lines[0] = fmt.Sprintf("%d passed, %d failed, %d skipped", c.Passed, c.Failed, c.Skipped)
@@ -111,6 +116,20 @@ func TestCheckstyleSeveritiesAndExceptions(t *testing.T) {
 	} {
 		if got := parseReport(t, true, 0, `<checkstyle><file name="A.java">`+entries+`</file></checkstyle>`); got != want {
 			t.Errorf("%s:\n%s", entries, got)
+		}
+	}
+}
+
+func TestUnusableReportFiles(t *testing.T) {
+	for content, want := range map[string]string{
+		" \n":                     "is empty",
+		"<testsuite><testcase>":   "is cut short",
+		`{"numTotalTests": `:      "is not valid JSON",
+		"<html></html>":           "is not JUnit, SARIF or checkstyle",
+		`{"unrelated": "object"}`: "is not JUnit, SARIF or checkstyle",
+	} {
+		if got := parseReport(t, false, 0, content); got != want {
+			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
 	}
 }

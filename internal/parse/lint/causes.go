@@ -17,7 +17,7 @@ var (
 	warningLimit  = pattern.New(`too many warnings|[Mm]ax(?:imum)? (?:number of )?warnings|warnings being treated as errors`)
 )
 
-// besideFindings finds a crash, or the reason for failing on mere warnings.
+// OtherCauses searches the lines outside the findings for a crash, or for the reason why warnings failed the run.
 func OtherCauses(p *place.Project, rest []text.Line, found []checks.Failure) []checks.Failure {
 	if f, ok := explain.FatalCrash(p, rest); ok {
 		return []checks.Failure{explain.Tidy(p, f)}
