@@ -9,6 +9,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/store"
@@ -24,7 +25,7 @@ func suiteSize(record store.Record) (checks.Counts, bool) {
 	}
 	r := record.Results[0]
 	broken := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return f.Name == "" })
-	return TestsOf(r), r.Counts.Unit != "" && !broken
+	return failures.TestCounts(r), r.Counts.Unit != "" && !broken
 }
 
 func baselineAt(record store.Record, commit string) (checks.Counts, bool) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
@@ -99,7 +100,7 @@ func (r *run) newRecord(check *config.Check, f finished) store.Record {
 		if !repeated {
 			previous, _ = r.record(check)
 		}
-		markNew(record.Results, previous.Results)
+		failures.MarkNewSince(record.Results, previous.Results)
 	}
 	return record
 }

@@ -7,16 +7,18 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/store"
 )
 
 // baseline is how each check stood when a conversation began, by checkKey.
-type baseline map[string]standing
+type baseline map[config.Key]standing
 
 type standing struct {
 	Fingerprint string `json:"fingerprint"`
-	// Failures is an engine.Known. It may be large, and most prompts need not decode it.
+	// Failures is an failures.Known. It may be large, and most prompts need not decode it.
 	Failures json.RawMessage `json:"failures,omitempty"`
 	// Exact is set when those are of a run on that very fingerprint. Otherwise
 	// they may have been mended since, and excuse nothing until Told is set.
@@ -29,12 +31,8 @@ type standing struct {
 	Lacked string `json:"lacked,omitempty"`
 }
 
-func checkKey(kind checks.Kind, name string) string {
-	return string(kind) + " " + name
-}
-
 func short(fingerprint store.Fingerprint) string {
-	return digest(fingerprint.Definition, fingerprint.Inputs, fingerprint.Setup)
+	return digest.Short(fingerprint.Definition, fingerprint.Inputs, fingerprint.Setup)
 }
 
 // fingerprintOf identifies the checks and their inputs together.
@@ -43,11 +41,11 @@ func fingerprintOf(state engine.State, selected []*config.Check) string {
 	for i, check := range selected {
 		parts[i] = short(state.Fingerprint(check))
 	}
-	return digest(parts...)
+	return digest.Short(parts...)
 }
 
 // known returns the failures that are not the agent's.
-func (s standing) known() (known engine.Known) {
+func (s standing) known() (known failures.Known) {
 	if s.Exact || s.Told {
 		_ = json.Unmarshal(s.Failures, &known) // what cannot be read excuses nothing
 	}
@@ -59,7 +57,7 @@ func lastStanding(state engine.State, check *config.Check, fingerprint string) s
 	results := state.Of([]*config.Check{check})
 	recorded, _ := state.Recorded(check)
 	s := standing{Fingerprint: fingerprint, Exact: short(recorded) == fingerprint}
-	if known := engine.KnownOf(results); len(known) > 0 {
+	if known := failures.KnownOf(results); len(known) > 0 {
 		s.Failures, _ = json.Marshal(known) // a map of numbers always encodes
 	}
 	for _, r := range results {
@@ -79,7 +77,7 @@ func newBaseline(state engine.State, selected []*config.Check) baseline {
 	for _, check := range selected {
 		s := lastStanding(state, check, short(state.Fingerprint(check)))
 		s.Exact = s.Exact && (len(s.Failures) == 0 || state.Fresh([]*config.Check{check})) // a failure may be past its max_age
-		b[checkKey(check.Kind, check.Name)] = s
+		b[check.Key()] = s
 	}
 	return b
 }
@@ -89,7 +87,7 @@ func newBaseline(state engine.State, selected []*config.Check) baseline {
 // drops failures that have been mended, so that they are new if they come back.
 func (b baseline) update(state engine.State, selected []*config.Check) {
 	for _, check := range selected {
-		key := checkKey(check.Kind, check.Name)
+		key := check.Key()
 		before, known := b[key]
 		if !known || before.Exact && len(before.Failures) == 0 {
 			continue
@@ -110,21 +108,21 @@ func (b baseline) update(state engine.State, selected []*config.Check) {
 
 // outdatedFailures returns the checks whose last result is a failure that is not fresh.
 func outdatedFailures(state engine.State, selected []*config.Check) []*config.Check {
-	failed := map[string]bool{}
+	failed := map[config.Key]bool{}
 	for _, r := range state.Results {
 		if r.Status == checks.Fail {
-			failed[checkKey(r.Kind, r.Check)] = true
+			failed[config.KeyOf(r)] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(selected), func(check *config.Check) bool {
-		return !failed[checkKey(check.Kind, check.Name)] || state.Fresh([]*config.Check{check})
+		return !failed[check.Key()] || state.Fresh([]*config.Check{check})
 	})
 }
 
 // incomplete reports whether a result of one of the checks could still come late.
 func (b baseline) incomplete(selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
-		before, known := b[checkKey(check.Kind, check.Name)]
+		before, known := b[check.Key()]
 		return known && !before.Exact
 	})
 }
@@ -132,13 +130,13 @@ func (b baseline) incomplete(selected []*config.Check) bool {
 // changed reports whether one of the checks has other inputs or settings now.
 func (b baseline) changed(state engine.State, selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
-		return b[checkKey(check.Kind, check.Name)].Fingerprint != short(state.Fingerprint(check))
+		return b[check.Key()].Fingerprint != short(state.Fingerprint(check))
 	})
 }
 
 // told notes that the agent was sent back for these checks. A failure that may
 // be older than the conversation then costs it no second turn.
-func (b baseline) told(keys []string) {
+func (b baseline) told(keys []config.Key) {
 	for _, key := range keys {
 		if s, known := b[key]; known && !s.Exact {
 			s.Told = true

@@ -1,16 +1,14 @@
 package hooks
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -38,12 +36,7 @@ type conversation struct {
 
 // Key names the record of an agent's conversation. Calls without an id share one.
 func Key(agent agents.Agent, payload Payload) string {
-	return digest(agent.Name, payload.Conversation)
-}
-
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:8])
+	return digest.Short(agent.Name, payload.Conversation)
 }
 
 // recall takes a damaged record for none.

@@ -10,6 +10,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/reporters"
@@ -60,17 +61,17 @@ func (c Call) lists() (prompt, stop []*config.Check, err error) {
 // results of the others. One of those that never ran is no failure to start with.
 // The results of the hook's own run replace the stored ones, as they may not have been saved.
 func (c Call) view(state engine.State, listed []*config.Check, own ...checks.Result) []checks.Result {
-	isListed, ownByCheck := map[*config.Check]bool{}, map[string][]checks.Result{}
+	isListed, ownByCheck := map[*config.Check]bool{}, map[config.Key][]checks.Result{}
 	for _, check := range listed {
 		isListed[check] = true
 	}
 	for _, r := range own {
-		ownByCheck[checkKey(r.Kind, r.Check)] = append(ownByCheck[checkKey(r.Kind, r.Check)], r)
+		ownByCheck[config.KeyOf(r)] = append(ownByCheck[config.KeyOf(r)], r)
 	}
 	neverRan := map[checks.Kind][]string{}
 	var results []checks.Result
 	for _, check := range c.Config.Checks {
-		if own := ownByCheck[checkKey(check.Kind, check.Name)]; own != nil {
+		if own := ownByCheck[check.Key()]; own != nil {
 			results = append(results, own...)
 		} else if _, ran := state.Recorded(check); ran || isListed[check] {
 			results = append(results, state.Of([]*config.Check{check})...)
@@ -98,5 +99,5 @@ func (c Call) identify(state engine.State, listed []*config.Check) string {
 			r.Failures[j].New = false
 		}
 	}
-	return digest(fingerprintOf(state, listed), reporters.State(results))
+	return digest.Short(fingerprintOf(state, listed), reporters.State(results))
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/reporters"
 )
@@ -86,7 +88,7 @@ func (c Call) Unusable(event agents.Event, file string, cause error) (reason str
 		case record.Before == nil:
 		case event == agents.Stop:
 			text, _ := os.ReadFile(file)
-			if record.reachStop(c.Payload.Forced) && !record.Unusable && record.sendBack(digest(string(text), cause.Error())) {
+			if record.reachStop(c.Payload.Forced) && !record.Unusable && record.sendBack(digest.Short(string(text), cause.Error())) {
 				reason = fmt.Sprintf(brokenConfig, filepath.Base(file)) + reporters.ErrorLine(cause)
 			}
 		case c.begins(event, *record):
@@ -164,11 +166,11 @@ func (c Call) run(ctx context.Context, state engine.State, listed []*config.Chec
 
 // judge marks the new failures among the results, and returns the keys of the
 // judged checks that have some. caused holds the positions of the errors that count as such.
-func (b baseline) judge(results []checks.Result, caused map[int]bool, judged []*config.Check) (failing []string) {
-	isJudged, known := keysOf(judged), map[string]engine.Known{}
+func (b baseline) judge(results []checks.Result, caused map[int]bool, judged []*config.Check) (failing []config.Key) {
+	isJudged, known := keysOf(judged), map[config.Key]failures.Known{}
 	for i := range results {
 		r := &results[i]
-		key := checkKey(r.Kind, r.Check)
+		key := config.KeyOf(*r)
 		if known[key] == nil && r.Status == checks.Fail {
 			known[key] = b[key].known()
 		}
@@ -188,10 +190,10 @@ func isCurrent(r checks.Result) bool {
 	return r.Stale == "" || !r.Cached
 }
 
-func keysOf(selected []*config.Check) map[string]bool {
-	keys := make(map[string]bool, len(selected))
+func keysOf(selected []*config.Check) map[config.Key]bool {
+	keys := make(map[config.Key]bool, len(selected))
 	for _, check := range selected {
-		keys[checkKey(check.Kind, check.Name)] = true
+		keys[check.Key()] = true
 	}
 	return keys
 }

@@ -49,7 +49,7 @@ func (c Call) judgeErrors(ctx context.Context, began conversation, state engine.
 	edited := sync.OnceValue(func() []string { return c.editedSince(ctx, began.Snapshot, state) })
 	isJudged, explained, caused := keysOf(judged), map[string]bool{}, map[int]bool{}
 	for i, r := range results {
-		key := checkKey(r.Kind, r.Check)
+		key := config.KeyOf(r)
 		if r.Status != checks.Error || len(r.Failures) == 0 || !isJudged[key] || !isCurrent(r) || began.Before == nil {
 			continue
 		}

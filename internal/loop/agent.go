@@ -22,7 +22,7 @@ import (
 
 // runAgent gives the prompt to a new agent, and notes in the entry how it ended.
 // It returns why the agent could not be started, if so.
-func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (missing string) {
+func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (cannotStart string) {
 	root, project := l.Config.Root, engine.Secrets(l.Config, redact.Command{Folder: l.Config.Root, Args: l.Agent})
 	secrets := project.Secrets()
 	file := store.At(root).Log("loop", strconv.Itoa(entry.Number))
@@ -51,14 +51,14 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (mi
 	redact.New(late, nil).Logs(logs, name)
 	lastLine := redact.String(last.LastLine(), late)
 	entry.Seconds, entry.Usage = time.Since(started).Round(100*time.Millisecond).Seconds(), meter.total()
-	if entry.Agent = mishap(exit, l.Config.Loop.Timeout); entry.Agent != "" {
-		entry.lastWords = cmp.Or(reportedError(lastLine), lastLine)
+	if entry.Agent = describeExit(exit, l.Config.Loop.Timeout); entry.Agent != "" {
+		entry.lastOutput = cmp.Or(reportedError(lastLine), lastLine)
 	}
-	return whyMissing(l.Agent[0], exit, err, lastLine)
+	return startFailure(l.Agent[0], exit, err, lastLine)
 }
 
-// whyMissing says why no later iteration could start the agent either.
-func whyMissing(program string, exit proc.Exit, err error, lastLine string) string {
+// startFailure says why no later iteration could start the agent either.
+func startFailure(program string, exit proc.Exit, err error, lastLine string) string {
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return proc.NotFound(program)
@@ -71,7 +71,7 @@ func whyMissing(program string, exit proc.Exit, err error, lastLine string) stri
 	}
 }
 
-func mishap(exit proc.Exit, timeout time.Duration) string {
+func describeExit(exit proc.Exit, timeout time.Duration) string {
 	switch {
 	case exit.TimedOut:
 		return "timed out after " + timeout.String()

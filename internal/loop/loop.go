@@ -12,6 +12,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/prompt"
@@ -89,10 +90,10 @@ func (l *loop) begin(ctx context.Context) (err error) {
 	}
 	l.snapshot, _ = inputs.Load(store.At(l.Config.Root).Dir(), l.progress.Snapshot) // only changes go unnamed without it
 	entry := iteration{Number: len(l.progress.Iterations) + 1, Agent: "interrupted"}
-	if err := l.assess(ctx, &entry); err != nil {
+	if err := l.checkProject(ctx, &entry); err != nil {
 		return err
 	}
-	if entry.Stall = ""; resumed && entry.eventful() {
+	if entry.Stall = ""; resumed && entry.hasChanges() {
 		l.record(entry)
 	}
 	l.save()
@@ -145,15 +146,15 @@ func (l *loop) taskName() string {
 
 func (l *loop) iterate(ctx context.Context) error {
 	entry := iteration{Number: len(l.progress.Iterations) + 1}
-	missing := l.runAgent(ctx, l.prompt(ctx), &entry)
+	cannotStart := l.runAgent(ctx, l.prompt(ctx), &entry)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if missing != "" {
-		l.progress.hopeless = "the agent cannot start: " + phrase.Line(missing)
+	if cannotStart != "" {
+		l.progress.fatal = "the agent cannot start: " + phrase.Line(cannotStart)
 		return nil
 	}
-	if err := l.assess(ctx, &entry); err != nil {
+	if err := l.checkProject(ctx, &entry); err != nil {
 		return err
 	}
 	l.record(entry)
@@ -176,8 +177,8 @@ func (l *loop) prompt(ctx context.Context) string {
 	return text
 }
 
-// assess runs the checks, and fills in what has happened since they last ran.
-func (l *loop) assess(ctx context.Context, entry *iteration) (err error) {
+// checkProject runs the checks, and fills in what has happened since they last ran.
+func (l *loop) checkProject(ctx context.Context, entry *iteration) (err error) {
 	if l.project, err = engine.Open(l.Config, l.Version); err != nil {
 		return err
 	}
@@ -196,7 +197,8 @@ func (l *loop) assess(ctx context.Context, entry *iteration) (err error) {
 		return err
 	}
 	l.snapshot, l.progress.Snapshot = checked.Snapshot, checked.Snapshot.ID()
-	l.progress.advance(entry, l.observe(entry.Changed))
+	sources := failures.NewSources(l.Config.Root, l.snapshot.Files(nil), entry.Changed)
+	l.progress.advance(entry, failures.Run{Config: l.Config, Results: l.results, Sources: sources}, l.readBoxes())
 	if text, _ := textfile.Read(l.Config.File, 2*int64(len(l.Config.Text))+1<<10); text != l.Config.Text {
 		entry.ConfigEdited = filepath.Base(l.Config.File)
 		l.warn(entry.ConfigEdited + " was edited; the loop keeps the checks that it started with")
@@ -219,15 +221,15 @@ func (l *loop) runChecks(ctx context.Context) (err error) {
 	return nil
 }
 
-func (l *loop) observe(changed []string) observation {
-	seen := observation{config: l.Config, results: l.results, sources: newSources(l.Config.Root, l.snapshot.Files(nil), changed)}
-	if plan := l.Config.Loop.Plan; plan != "" {
-		var err error
-		if seen.boxes, err = readPlan(l.Config.Root, plan); err != nil {
-			l.warn(err.Error() + "; its open boxes stay open")
-		}
+func (l *loop) readBoxes() []box {
+	if l.Config.Loop.Plan == "" {
+		return nil
 	}
-	return seen
+	boxes, err := readPlan(l.Config.Root, l.Config.Loop.Plan)
+	if err != nil {
+		l.warn(err.Error() + "; its open boxes stay open")
+	}
+	return boxes
 }
 
 func (l *loop) record(entry iteration) {
@@ -250,23 +252,23 @@ func (l *loop) warn(message string) {
 // outcome says whether the loop is over. The agent's words have no part in it.
 func (l *loop) outcome() (outcome Outcome, ended bool) {
 	p, limits := l.progress, l.Config.Loop
-	outcome.Results, outcome.Spent = l.results, p.spent().String()
+	outcome.Results, outcome.Spent = l.results, p.totalUsage().String()
 	after := " after " + phrase.Count(len(p.Iterations), "iteration") + ": "
 	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
 		if stale := engine.StalePasses(l.results); len(stale) > 0 {
 			outcome.Verdict = "stopped" + after + "no pass stays fresh for " + phrase.Line(stale[0].Name) + " (" + stale[0].Stale +
 				"); if a check writes to the project on every run, have git ignore that file or exclude it in inputs"
 		} else {
-			outcome.Done, outcome.Verdict = true, "done"+after+p.whyDone(limits.Plan)
+			outcome.Done, outcome.Verdict = true, "done"+after+p.doneReason(limits.Plan)
 		}
 		return outcome, true
 	}
-	reason := p.breaker(limits)
-	outcome.Verdict = "stopped" + after + clauses(reason, some(p.evaded()))
+	reason := p.stopReason(limits)
+	outcome.Verdict = "stopped" + after + joinClauses(reason, listNames(p.evaded()))
 	return outcome, reason != ""
 }
 
-func (p *progress) whyDone(plan string) string {
+func (p *progress) doneReason(plan string) string {
 	reason := "all checks pass"
 	if len(p.Plan.Ticked) > 0 {
 		reason += " and every box in " + plan + " is ticked"

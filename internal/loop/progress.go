@@ -1,17 +1,18 @@
 package loop
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/verify/verify/internal/atomicfile"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/digest"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
 )
@@ -21,29 +22,29 @@ const (
 	progressVersion = 1
 )
 
-// progress is all that a loop knows, and is on disk between iterations.
+// progress is a loop's whole state. It is saved after each iteration.
 type progress struct {
 	Version int    `json:"version"`
 	Task    string `json:"task"`
 	// Ended is the verdict of a loop that was not interrupted.
-	Ended      string      `json:"ended,omitempty"`
-	Iterations []iteration `json:"iterations"`
-	Failures   failures    `json:"failures"`
-	Plan       plan        `json:"plan,omitzero"`
+	Ended      string              `json:"ended,omitempty"`
+	Iterations []iteration         `json:"iterations"`
+	Failures   failures.Unresolved `json:"failures"`
+	Plan       plan                `json:"plan,omitzero"`
 	// Seen identifies each set of failures since a box was last ticked.
 	Seen     []string `json:"seen"`
 	Snapshot string   `json:"snapshot"`
 	// Config is the text of checks.toml when the loop began.
 	Config string `json:"config"`
 
-	// hopeless is why another iteration would be of no use.
-	hopeless string
+	// fatal says why another iteration cannot help.
+	fatal string
 }
 
 // iteration is what one agent did.
 type iteration struct {
 	Number int `json:"number"`
-	// Agent is how the agent ended, unless that was well.
+	// Agent says how the agent ended, unless it exited with 0.
 	Agent   string  `json:"agent,omitempty"`
 	Seconds float64 `json:"seconds"`
 	Usage   usage   `json:"usage,omitzero"`
@@ -53,26 +54,26 @@ type iteration struct {
 	Fixed   []string `json:"fixed,omitempty"`
 	Broke   []string `json:"broke,omitempty"`
 	Ticked  []string `json:"ticked,omitempty"`
-	// Evaded words the failures and boxes that went away and do not count.
+	// Evaded describes the failures and boxes that went away without being fixed or ticked.
 	Evaded []string `json:"evaded,omitempty"`
-	// ConfigEdited names the configuration if it is not as the loop found it.
+	// ConfigEdited is the configuration's file name, if it was edited since the loop began.
 	ConfigEdited string `json:"config_edited,omitempty"`
-	// Failing and Open are what was left.
+	// Failing and Open count the failures and boxes that remain.
 	Failing int `json:"failing"`
 	Open    int `json:"open"`
-	// Stall says why the iteration was no progress, and Stalls how many were so in a row.
+	// Stall says why the iteration made no progress. Stalls counts such iterations in a row.
 	Stall  string `json:"stall,omitempty"`
 	Stalls int    `json:"stalls,omitempty"`
 
-	// lastWords are those of an agent that ended badly. No prompt repeats them.
-	lastWords string
+	// lastOutput is the last line from an agent that failed. It never goes into a prompt.
+	lastOutput string
 }
 
-func (e iteration) eventful() bool {
+func (e iteration) hasChanges() bool {
 	return len(e.Changed)+len(e.Fixed)+len(e.Broke)+len(e.Ticked) > 0
 }
 
-// loadProgress returns nil if there is none, or none that is intact.
+// loadProgress returns nil if the file is missing or damaged.
 func loadProgress(root string) *progress {
 	var p progress
 	data, err := os.ReadFile(filepath.Join(store.At(root).Dir(), progressFile))
@@ -94,53 +95,53 @@ func (p *progress) save(root string) error {
 	return atomicfile.Write(filepath.Join(dir, progressFile), append(data, '\n'), 0o600)
 }
 
-// advance takes in an observation, and fills in what it shows of the iteration.
-func (p *progress) advance(entry *iteration, seen observation) {
+// advance updates the failures and the plan after a run, and notes the differences in entry.
+func (p *progress) advance(entry *iteration, run failures.Run, boxes []box) {
 	before := p.Failures
-	p.Failures = seen.outstanding(before)
-	entry.Fixed = append(before.beyond(p.Failures), before.partlyFixed(p.Failures)...)
-	entry.Broke = p.Failures.beyond(before)
-	entry.Ticked, entry.Evaded = p.Plan.advance(seen.boxes), p.evaded()
-	entry.Failing, entry.Open = p.Failures.total(), len(p.Plan.Open)
+	p.Failures = run.Unresolved(before)
+	entry.Fixed = append(before.NotIn(p.Failures), before.PartlyFixed(p.Failures)...)
+	entry.Broke = p.Failures.NotIn(before)
+	entry.Ticked, entry.Evaded = p.Plan.advance(boxes), p.evaded()
+	entry.Failing, entry.Open = p.Failures.Total(), len(p.Plan.Open)
 
 	if len(entry.Ticked) > 0 {
-		p.Seen = nil // with a step more done, the same failures are no return
+		p.Seen = nil // after a finished step, an earlier set of failures is not a step back
 	}
-	state := p.state()
+	id := p.failuresID()
 	switch {
 	case len(entry.Ticked) > 0:
 	case len(entry.Fixed) == 0:
 		entry.Stall = "no failure fixed"
-		if seen.config.Loop.Plan != "" {
+		if run.Config.Loop.Plan != "" {
 			entry.Stall += " and no box ticked"
 		}
-	case slices.Contains(p.Seen, state):
+	case slices.Contains(p.Seen, id):
 		entry.Stall = "back to an earlier set of failures"
 	}
-	if !slices.Contains(p.Seen, state) {
-		p.Seen = append(p.Seen, state)
+	if !slices.Contains(p.Seen, id) {
+		p.Seen = append(p.Seen, id)
 	}
-	stuck := p.Failures.sorted(func(id string, f failure) bool { return f.Cause != "" && before[id].Cause != "" })
+	stuck := p.Failures.Filter(func(id string, e failures.Entry) bool { return e.ErrorCause != "" && before[id].ErrorCause != "" })
 	if len(stuck) > 0 {
-		p.hopeless = fmt.Sprintf("ERR persists: %s cannot run: %s", phrase.Line(stuck[0].Label), phrase.Line(stuck[0].Cause))
+		p.fatal = fmt.Sprintf("ERR persists: %s cannot run: %s", phrase.Line(stuck[0].Label), phrase.Line(stuck[0].ErrorCause))
 	}
 }
 
-// state identifies the set of failures.
-func (p *progress) state() string {
-	hash := sha256.New()
+// failuresID identifies the set of failures.
+func (p *progress) failuresID() string {
+	var text strings.Builder
 	for _, id := range slices.Sorted(maps.Keys(p.Failures)) {
-		fmt.Fprintf(hash, "%q %d %q\n", id, p.Failures[id].Count, p.Failures[id].Lines)
+		fmt.Fprintf(&text, "%q %d %q\n", id, p.Failures[id].Count, p.Failures[id].Lines)
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:8])
+	return digest.Short(text.String())
 }
 
-// add appends an iteration, and returns it with its place in a row of stalls.
+// add appends an iteration, and returns it with Stalls filled in.
 func (p *progress) add(entry iteration) iteration {
 	if entry.Stall != "" {
 		entry.Stalls = p.last().Stalls + 1
 	} else if len(entry.Fixed)+len(entry.Ticked) == 0 {
-		entry.Stalls = p.last().Stalls // an interruption neither is a stall nor ends a row
+		entry.Stalls = p.last().Stalls // an interruption leaves the count as it was
 	}
 	p.Iterations = append(p.Iterations, entry)
 	return entry
@@ -153,11 +154,11 @@ func (p *progress) last() iteration {
 	return p.Iterations[len(p.Iterations)-1]
 }
 
-// breaker says why the loop must stop short of done, if it must.
-func (p *progress) breaker(limits config.Loop) string {
+// stopReason says why the loop must stop before it is done, or is empty.
+func (p *progress) stopReason(limits config.Loop) string {
 	switch last := p.last(); {
-	case p.hopeless != "":
-		return p.hopeless
+	case p.fatal != "":
+		return p.fatal
 	case last.Stall != "" && last.Stalls >= limits.MaxStalls:
 		return fmt.Sprintf("the breaker tripped on %s in a row (%s)", phrase.Count(last.Stalls, "stall"), last.Stall)
 	case len(p.Iterations) >= limits.MaxIterations:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/phrase"
 )
 
@@ -23,24 +24,24 @@ func (e iteration) line(limits config.Loop) string {
 		stall = fmt.Sprintf("stall %d/%d: %s", e.Stalls, limits.MaxStalls, e.Stall)
 	}
 	if e.Agent != "" && e.Log != "" {
-		log = clauses(labelled("its last output: ", phrase.Line(e.lastWords)), "see "+e.Log)
+		log = joinClauses(labelled("its last output: ", phrase.Line(e.lastOutput)), "see "+e.Log)
 	}
 	return fmt.Sprintf("iteration %d/%d%s: %s", e.Number, limits.MaxIterations, took,
-		clauses(e.deeds(), left, stall, e.Usage.String(), log))
+		joinClauses(e.describe(), left, stall, e.Usage.String(), log))
 }
 
-// deeds words what the iteration did, from our own observations alone.
-func (e iteration) deeds() string {
-	changed := labelled("changed ", some(e.Changed))
-	if !e.eventful() {
+// describe says what the iteration did. It never quotes the agent.
+func (e iteration) describe() string {
+	changed := labelled("changed ", listNames(e.Changed))
+	if !e.hasChanges() {
 		changed = "changed nothing"
 	}
 	var edit string
 	if e.ConfigEdited != "" {
 		edit = "the edit to " + e.ConfigEdited + " is ignored"
 	}
-	return clauses(labelled("agent ", e.Agent), changed, labelled("fixed ", some(e.Fixed)), labelled("broke ", some(e.Broke)),
-		labelled("ticked ", some(e.Ticked)), labelled("not a fix: ", some(e.Evaded)), edit)
+	return joinClauses(labelled("agent ", e.Agent), changed, labelled("fixed ", listNames(e.Fixed)), labelled("broke ", listNames(e.Broke)),
+		labelled("ticked ", listNames(e.Ticked)), labelled("not a fix: ", listNames(e.Evaded)), edit)
 }
 
 const (
@@ -48,7 +49,7 @@ const (
 	nextBoxes        = 5
 )
 
-// section tells an agent, which remembers nothing, where the loop stands.
+// section is the part of the prompt that tells a new agent where the loop stands.
 func (p *progress) section(limits config.Loop) string {
 	goal := "every check passes"
 	if limits.Plan != "" {
@@ -59,10 +60,10 @@ func (p *progress) section(limits config.Loop) string {
 		"This loop ends when " + goal + ". Deleting or skipping a failing test, or editing the checks, does not count.",
 	}
 	for _, e := range p.Iterations[max(0, len(p.Iterations)-recentIterations):] {
-		lines = append(lines, fmt.Sprintf("- iteration %d: %s", e.Number, clauses(e.deeds(), labelled("stall: ", e.Stall))))
+		lines = append(lines, fmt.Sprintf("- iteration %d: %s", e.Number, joinClauses(e.describe(), labelled("stall: ", e.Stall))))
 	}
 	if evaded := p.evaded(); len(evaded) > 0 {
-		lines = append(lines, "Still owed, whatever the state below says; restore it and then mend it: "+some(evaded))
+		lines = append(lines, "Still owed, whatever the state below says; restore it and then mend it: "+listNames(evaded))
 	}
 	if open := p.Plan.Open; len(open) > 0 {
 		lines = append(lines, fmt.Sprintf("%s open in %s. Tick each as you finish it. Next:", phrase.Count(len(open), "box"), limits.Plan))
@@ -74,26 +75,26 @@ func (p *progress) section(limits config.Loop) string {
 	return strings.Join(lines, "\n")
 }
 
-// evaded words what is owed although no check and no box shows it.
+// evaded describes the failures and boxes that went away without being fixed or ticked.
 func (p *progress) evaded() []string {
-	var owed []string
-	for _, f := range p.Failures.sorted(func(_ string, f failure) bool { return f.Evaded != "" }) {
-		owed = append(owed, f.Label+" "+f.Evaded)
+	var unresolved []string
+	for _, f := range p.Failures.Filter(func(_ string, e failures.Entry) bool { return e.Evaded != "" }) {
+		unresolved = append(unresolved, f.Label+" "+f.Evaded)
 	}
 	for _, text := range p.Plan.Dropped {
-		owed = append(owed, fmt.Sprintf("the open box %q was removed", text))
+		unresolved = append(unresolved, fmt.Sprintf("the open box %q was removed", text))
 	}
-	return owed
+	return unresolved
 }
 
-func (p *progress) spent() (sum usage) {
+func (p *progress) totalUsage() (sum usage) {
 	for _, e := range p.Iterations {
 		sum.add(e.Usage)
 	}
 	return sum
 }
 
-func some(names []string) string {
+func listNames(names []string) string {
 	lines := make([]string, len(names))
 	for i, name := range names {
 		lines[i] = phrase.Line(name)
@@ -108,6 +109,6 @@ func labelled(label, text string) string {
 	return label + text
 }
 
-func clauses(parts ...string) string {
+func joinClauses(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }

@@ -92,12 +92,12 @@ func (c *commit) reopen(ctx context.Context, touched []*config.Check) (rewritten
 // withdrawPasses fails the checks that passed on files which the commit does not hold.
 func (c *commit) withdrawPasses(results []checks.Result, touched []*config.Check, rewritten []string) []checks.Result {
 	cause := "rewritten while the checks ran, so the commit does not hold what passed: " + phrase.Some(rewritten) + "; git add the new text, and commit again"
-	affected := map[checkKey]bool{}
+	affected := map[config.Key]bool{}
 	for _, check := range touched {
-		affected[checkKey{check.Kind, check.Name}] = slices.ContainsFunc(rewritten, c.bearsOn(check))
+		affected[check.Key()] = slices.ContainsFunc(rewritten, c.bearsOn(check))
 	}
 	for i, r := range results {
-		if r.Status == checks.Pass && affected[checkKey{r.Kind, r.Check}] {
+		if r.Status == checks.Pass && affected[config.KeyOf(r)] {
 			results[i] = checks.Result{
 				Name: r.Name, Check: r.Check, Kind: r.Kind, Started: r.Started, Duration: r.Duration, NotRun: true,
 				Status: checks.Verdict(checks.Evidence{Failures: 1}), Failures: []checks.Failure{{Message: cause}},
@@ -122,19 +122,14 @@ func unrun(check *config.Check) checks.Result {
 	return checks.Result{Name: check.Name, Check: check.Name, Kind: check.Kind, Started: time.Now()}
 }
 
-type checkKey struct {
-	kind checks.Kind
-	name string
-}
-
 // withSkips adds a result for each listed check that has none.
 func withSkips(results []checks.Result, listed []*config.Check) []checks.Result {
-	done, last := map[checkKey]bool{}, map[checks.Kind]checks.Result{}
+	done, last := map[config.Key]bool{}, map[checks.Kind]checks.Result{}
 	for _, r := range results {
-		done[checkKey{r.Kind, r.Check}], last[r.Kind] = true, r
+		done[config.KeyOf(r)], last[r.Kind] = true, r
 	}
 	for _, check := range listed {
-		if !done[checkKey{check.Kind, check.Name}] {
+		if !done[check.Key()] {
 			skip := unrun(check)
 			skip.Status, skip.Note = checks.Skip, "the commit touches none of its inputs"
 			// The heading and the warnings stay true of the whole kind.
@@ -148,20 +143,20 @@ func withSkips(results []checks.Result, listed []*config.Check) []checks.Result 
 // warnOfKnownFailures names the checks whose last run failed on the files as they
 // are now, unless the results show that. The warning goes under the last kind.
 func warnOfKnownFailures(results []checks.Result, state engine.State, cfg *config.Config) []checks.Result {
-	unshown := map[checkKey]bool{}
+	unshown := map[config.Key]bool{}
 	for _, r := range state.Results {
 		if r.Status == checks.Fail {
-			unshown[checkKey{r.Kind, r.Check}] = true
+			unshown[config.KeyOf(r)] = true
 		}
 	}
 	for _, r := range results {
 		if !checks.Passed([]checks.Result{r}) {
-			delete(unshown, checkKey{r.Kind, r.Check})
+			delete(unshown, config.KeyOf(r))
 		}
 	}
 	var names []string
 	for _, check := range cfg.Checks {
-		if !unshown[checkKey{check.Kind, check.Name}] || !state.Describes(check) {
+		if !unshown[check.Key()] || !state.Describes(check) {
 			continue
 		}
 		if names = append(names, check.Name); len(results) == 0 {

@@ -32,16 +32,16 @@ func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
 	for _, content := range [][]byte{committed, staged} {
 		text, _ := textfile.Decode(content)
 		other, err := config.Parse(c.config.File, text)
-		same := map[checkKey]*config.Check{}
+		same := map[config.Key]*config.Check{}
 		if err == nil && !c.relinksConfig() {
 			listed, _ := other.Select(other.Hooks.PreCommit) // Parse has checked the list
 			for _, check := range config.WithNeeds(listed) {
-				same[checkKey{check.Kind, check.Name}] = check
+				same[check.Key()] = check
 			}
 		}
 		for _, check := range c.config.Checks {
 			// A check points to its server and its needs, so these are compared too.
-			if !reflect.DeepEqual(check, same[checkKey{check.Kind, check.Name}]) ||
+			if !reflect.DeepEqual(check, same[check.Key()]) ||
 				check.Command() == nil && !reflect.DeepEqual(c.config.Browser, other.Browser) {
 				redefined[check] = true
 			}

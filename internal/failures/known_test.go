@@ -1,4 +1,4 @@
-package engine
+package failures
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ import (
 	"github.com/verify/verify/internal/parse"
 )
 
-func TestWhatIsNew(t *testing.T) {
+func TestWhetherAResultHasANewFailure(t *testing.T) {
 	result := func(status checks.Status, failures ...checks.Failure) checks.Result {
 		return checks.Result{Name: "unit", Check: "unit", Kind: checks.Tests, Status: status, Failures: failures}
 	}
@@ -41,7 +41,7 @@ func TestWhatIsNew(t *testing.T) {
 	}
 }
 
-func TestWhichIsNew(t *testing.T) {
+func TestWhichFailuresAreNew(t *testing.T) {
 	finding := func(message string) checks.Failure { return checks.Failure{Path: "a.py", Message: message} }
 	test := func(path string) checks.Failure { return checks.Failure{Name: "TestNew", Path: path} }
 	type list = []checks.Failure
@@ -55,12 +55,12 @@ func TestWhichIsNew(t *testing.T) {
 		"a digit in a name":      {checks.Lint, list{finding("x1 is unused")}, list{finding("x2 is unused")}, []bool{true}},
 		"a second just like it":  {checks.Lint, list{finding("no")}, list{finding("no"), finding("no")}, []bool{false, true}},
 		"a second above it":      {checks.Lint, list{finding("90 > 79")}, list{finding("95 > 79"), finding("90 > 79")}, []bool{true, false}},
-		"a namesake above it":    {checks.Tests, list{test("b/b_test.go")}, list{test("a/a_test.go"), test("b/b_test.go")}, []bool{true, false}},
+		"the same name above it": {checks.Tests, list{test("b/b_test.go")}, list{test("a/a_test.go"), test("b/b_test.go")}, []bool{true, false}},
 		"a spec that moved down": {checks.Tests, list{{Name: "Cart#test_0001_adds"}}, list{{Name: "Cart#test_0002_adds"}}, []bool{false}},
 		"the same test, further": {checks.Tests, list{test("a/a.go")}, list{test("a/a_test.go")}, []bool{false}},
 	} {
 		results := []checks.Result{{Kind: c.kind, Status: checks.Fail, Failures: c.after}}
-		markNew(results, []checks.Result{{Kind: c.kind, Status: checks.Fail, Failures: c.before}})
+		MarkNewSince(results, []checks.Result{{Kind: c.kind, Status: checks.Fail, Failures: c.before}})
 		var got []bool
 		for _, f := range results[0].Failures {
 			got = append(got, f.New)
@@ -85,7 +85,7 @@ func TestWhichLinesOfOutputAreNew(t *testing.T) {
 		"one fewer":               {"ERROR a is short\nb is short\n2 problems", "exit 1\nb is short\n1 problem", ""},
 		"another order":           {"a is short\nb is short", "b is short\na is short", ""},
 		"times, files and ids":    {"Mon 10:15:01 /tmp/tmp.XqJf/out differs in job e3f91ac after 1.2s", "Tue 09:01:55 /tmp/tmp.bbKw/out differs in job 0c77d1b after 980ms", ""},
-		"more that is in order":   {"a is short", "a is short\nchecking b.conf\nc.conf ok\n12:00:01 INFO loaded d\ne.conf: no errors\n....", ""},
+		"more progress lines":     {"a is short", "a is short\nchecking b.conf\nc.conf ok\n12:00:01 INFO loaded d\ne.conf: no errors\n....", ""},
 		"where it was stopped":    {"timed out after 1m\nat a", "timed out after 1m\nat b", ""},
 	} {
 		for _, kind := range []checks.Kind{checks.Tests, checks.Lint} {
@@ -111,7 +111,7 @@ func parsed(kind checks.Kind, lines []string) checks.Result {
 	return checks.Result{Kind: kind, Status: checks.Fail, Counts: report.Counts, Failures: report.Failures}
 }
 
-// However many failures there are, and whichever are mended, exactly the one that was added is new.
+// However many failures there are, and whichever are fixed, exactly the one that was added is new.
 func TestANewFailureAmongMany(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, layout := range []struct {
@@ -133,8 +133,8 @@ func TestANewFailureAmongMany(t *testing.T) {
 			}
 			known := KnownOf([]checks.Result{parsed(layout.kind, lines)})
 			for range 3 {
-				mended := random.IntN(200)
-				lines = slices.Delete(lines, mended, mended+1)
+				fixed := random.IntN(200)
+				lines = slices.Delete(lines, fixed, fixed+1)
 			}
 			if after := parsed(layout.kind, lines); known.MarkNew(&after) {
 				t.Errorf("%d of %q: %+v is new", size, layout.format, after.Failures[0])

@@ -1,4 +1,4 @@
-package engine
+package failures
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-func TestFailuresThatAreNoTestOfTheirOwn(t *testing.T) {
+func TestHooksAndSubtestsDoNotCountAsTests(t *testing.T) {
 	for _, c := range []struct {
 		names []string
 		want  int
@@ -20,7 +20,7 @@ func TestFailuresThatAreNoTestOfTheirOwn(t *testing.T) {
 		for _, name := range c.names {
 			r.Failures = append(r.Failures, checks.Failure{Name: name})
 		}
-		if got := TestsOf(r).Total(); got != c.want {
+		if got := TestCounts(r).Total(); got != c.want {
 			t.Errorf("%q are %d tests, want %d", c.names, got, c.want)
 		}
 	}

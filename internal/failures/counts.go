@@ -1,4 +1,4 @@
-package engine
+package failures
 
 import (
 	"github.com/verify/verify/checks"
@@ -6,15 +6,15 @@ import (
 )
 
 var (
-	// groupHook is what unittest and mocha call the code around a group of tests.
+	// groupHook matches the names under which unittest and Mocha report set-up and tear-down code.
 	groupHook = lazyre.New(`(?:^|\W)(?:(?:setUp|tearDown)(?:Class|Module)\b|"(?:before|after) (?:all|each)" hook)`)
-	// subTest is one of the failures of a single unittest method, such as "test_total (n=2)".
+	// subTest matches one of several failures of a single unittest method, such as "test_total (n=2)".
 	subTest = lazyre.New(`^(\S*test\w*) [(\[].*[)\]]$`)
 )
 
-// TestsOf is a suite's counts without the failures that are no test of their
-// own. Those go from the total when they are mended, and no test has gone.
-func TestsOf(r checks.Result) checks.Counts {
+// TestCounts returns a suite's counts without the failures that are not whole
+// tests. Otherwise fixing one of those would look like a removed test.
+func TestCounts(r checks.Result) checks.Counts {
 	counts, seen := r.Counts, map[string]bool{}
 	if counts.Unit != "tests" {
 		return counts
