@@ -76,7 +76,9 @@ func (a *app) addProjectOptions(ctx context.Context, options *budget.Options) (e
 	} else if err != nil {
 		return err
 	}
-	state, err := p.State(ctx)
-	options.Config, options.Results = p.config, state.Results
+	s, err := p.State(ctx)
+	if err == nil {
+		options.Config, options.Results = p.Config, s.Results(p.Config.Checks...)
+	}
 	return err
 }

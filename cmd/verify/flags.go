@@ -9,16 +9,16 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// wanted words the types of flags whose own errors are those of Go's library.
-var wanted = map[string]string{
+// flagTypes describes the types of flags whose errors would otherwise come from strconv or time.
+var flagTypes = map[string]string{
 	"duration": "a duration with its unit, as in 90s or 5m",
 	"int":      "a whole number, in digits alone",
 }
 
 // flagError adds the likely remedy to a flag's error.
 func flagError(cmd *cobra.Command, err error) error {
-	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok && wanted[bad.GetFlag().Value.Type()] != "" {
-		return fmt.Errorf("--%s: want %s, found %q", bad.GetFlag().Name, wanted[bad.GetFlag().Value.Type()], bad.GetValue())
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok && flagTypes[bad.GetFlag().Value.Type()] != "" {
+		return fmt.Errorf("--%s: want %s, found %q", bad.GetFlag().Name, flagTypes[bad.GetFlag().Value.Type()], bad.GetValue())
 	}
 	_, unknown := errors.AsType[*pflag.NotExistError](err)
 	if unknown && strings.Contains(cmd.Use, " -- ") && cmd.Flags().NArg() > 0 {

@@ -59,10 +59,10 @@ func unknownHook(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown hook %q\nhint: choose from start, prompt, stop, pre-commit", args[0])
 }
 
-// repliedToAgent answers bad usage as the hook would, if the command line was
-// meant for an agent's: an agent drops its prompt on exit code 2. The words are
-// read here because the parser takes the one after an unknown flag for its value.
-func repliedToAgent(ctx context.Context, args []string, cause error) bool {
+// replyIfAgentHook reports a usage error in the agent's format, if the command line was
+// meant for an agent hook: on exit code 2 an agent would drop its prompt. It reads the
+// arguments itself, because cobra v1.10 takes the word after an unknown flag for its value.
+func replyIfAgentHook(ctx context.Context, args []string, cause error) bool {
 	hook, words := agentHook{event: agents.Prompt}, []string{}
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(args[i], "=")
@@ -113,8 +113,8 @@ func (h *agentHook) command() *cobra.Command {
 
 // reply prints an answer, an error or a panic in the agent's format.
 func (h *agentHook) reply(ctx context.Context, answer func(agents.Agent) (string, error)) {
-	agent, needless, err := hooks.Caller(h.agentName)
-	if needless {
+	agent, isDuplicate, err := hooks.Caller(h.agentName)
+	if isDuplicate {
 		return
 	}
 	defer func() {
@@ -148,7 +148,7 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		call.Payload = hooks.ReadPayload(os.Stdin)
 	}
-	call.Key, call.Began = hooks.Key(agent, call.Payload), time.Now()
+	call.Key, call.Started = hooks.Key(agent, call.Payload), time.Now()
 	if cmd.Flags().Changed("wait") {
 		call.Wait = &h.wait
 	}
@@ -159,8 +159,8 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 	file, gone, err := hooks.FindConfig(folders, h.configFile, call.Key)
 	if gone != "" && !proc.Active(filepath.Dir(gone)) {
 		cause := fmt.Errorf("%s is gone\nhint: restore it", gone)
-		withdraw(gone, cause)
-		if text, _ := call.Unusable(h.event, gone, cause); text != "" {
+		writeErrorDotfiles(gone, cause)
+		if text, _ := call.BadConfig(h.event, gone, cause); text != "" {
 			return text, nil
 		}
 	}
@@ -176,22 +176,22 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 
 func (h *agentHook) call(ctx context.Context, call hooks.Call) (string, error) {
 	p, err := h.openToRun()
-	if err == nil && len(p.config.Checks) == 0 {
-		err = nothingToRun(p.config)
+	if err == nil && len(p.Config.Checks) == 0 {
+		err = nothingToRun(p.Config)
 	}
 	if err != nil {
-		return call.Unusable(h.event, h.configFile, err)
+		return call.BadConfig(h.event, h.configFile, err)
 	}
-	call.Project, call.Config = p.Project, p.config
+	call.Project, call.Config = p, p.Config
 	if h.event == agents.Stop {
 		return call.Stop(ctx)
 	}
 	return call.Brief(ctx, h.event, func(beginning bool) (<-chan struct{}, error) {
-		return proc.Detach(p.config.Root, "hook", "refresh", call.Key, "--config", p.config.File, fmt.Sprint("--force=", h.force), fmt.Sprint("--beginning=", beginning))
+		return proc.Detach(p.Config.Root, "hook", "refresh", call.Key, "--config", p.Config.File, fmt.Sprint("--force=", h.force), fmt.Sprint("--beginning=", beginning))
 	})
 }
 
-// refreshCommand is the process in which a prompt's checks outlive its hook.
+// refreshCommand is the background process that runs a prompt hook's checks.
 func (a *app) refreshCommand() *cobra.Command {
 	var beginning bool
 	cmd := &cobra.Command{
@@ -203,7 +203,7 @@ func (a *app) refreshCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return hooks.Call{Project: p.Project, Config: p.config, Key: args[0], Force: a.force}.Refresh(cmd.Context(), beginning)
+			return hooks.Call{Project: p, Config: p.Config, Key: args[0], Force: a.force}.Refresh(cmd.Context(), beginning)
 		},
 	}
 	cmd.Flags().BoolVar(&beginning, "beginning", false, "the conversation has just begun")

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/loop"
 	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
 
@@ -58,22 +58,22 @@ func (a *app) loop(ctx context.Context, args []string, options loop.Options, lim
 	if err != nil {
 		return err
 	}
-	cfg := p.config
+	cfg := p.Config
 	if len(cfg.Checks) == 0 {
 		return nothingToRun(cfg)
 	}
 	cfg.Loop.MaxIterations, cfg.Loop.Timeout = cmp.Or(limits.MaxIterations, cfg.Loop.MaxIterations), cmp.Or(limits.Timeout, cfg.Loop.Timeout)
-	options.Config, options.Version, options.Reuse = cfg, buildID(), a.reuse(engine.ReusePasses)
+	options.Config, options.Version, options.Reuse = cfg, buildID(), a.reuse(state.ReusePasses)
 	options.Agent = append([]string{a.program(args[1])}, args[2:]...)
-	options.Out, options.Watch, options.Warn = a.commentary(), liveProgress, func(message string) { warn("%s", message) }
+	options.Out, options.Watch, options.Warn = a.messageWriter(), liveProgress, func(message string) { warn("%s", message) }
 	outcome, err := loop.Run(ctx, options)
 	if err != nil {
 		return err
 	}
-	return a.concludeLoop(ctx, cfg.Root, outcome)
+	return a.reportLoop(ctx, cfg.Root, outcome)
 }
 
-// program keeps a relative path good in the project's root, where the agent starts.
+// program makes a relative path absolute, because the agent starts in the project's root.
 func (a *app) program(name string) string {
 	if !strings.Contains(filepath.ToSlash(name), "/") {
 		return name
@@ -82,24 +82,24 @@ func (a *app) program(name string) string {
 	return path
 }
 
-// commentary is where lines for people go, without spoiling a report for programs.
-func (a *app) commentary() io.Writer {
+// messageWriter is where lines for people go: stderr, if stdout holds a report for programs.
+func (a *app) messageWriter() io.Writer {
 	if a.format != formatText {
 		return os.Stderr
 	}
 	return os.Stdout
 }
 
-func (a *app) concludeLoop(ctx context.Context, root string, outcome loop.Outcome) (err error) {
+func (a *app) reportLoop(ctx context.Context, root string, outcome loop.Outcome) (err error) {
 	if a.format == formatText {
 		err = printText("\n" + reporters.State(outcome.Results) + "\n")
 	} else {
 		err = a.report(ctx, root, outcome.Results)
 	}
 	if outcome.Spent != "" {
-		fmt.Fprintln(a.commentary(), "in all:", outcome.Spent)
+		fmt.Fprintln(a.messageWriter(), "in all:", outcome.Spent)
 	}
-	fmt.Fprintln(a.commentary(), outcome.Verdict)
+	fmt.Fprintln(a.messageWriter(), outcome.Verdict)
 	if !outcome.Done {
 		return errFailed
 	}

@@ -18,7 +18,7 @@ const (
 	exitInterrupted = 130
 )
 
-// errFailed ends a command whose report has said all there is to say.
+// errFailed makes a command exit with 1 and print nothing more.
 var errFailed = errors.New("a check failed")
 
 func main() {
@@ -43,7 +43,7 @@ func run(args []string) int {
 		return exitInterrupted
 	case errors.Is(err, errFailed):
 		return exitFailed
-	case repliedToAgent(ctx, args, err):
+	case replyIfAgentHook(ctx, args, err):
 		return exitPassed
 	default:
 		fmt.Fprintln(os.Stderr, "verify:", err)

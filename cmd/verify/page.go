@@ -51,13 +51,13 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 	if err != nil {
 		return err
 	}
-	ways, err := cfg.Page(map[string]string{
+	candidates, err := cfg.Page(map[string]string{
 		"path": args[0], "viewport": flags.viewport, "login": flags.login, "server": flags.server, "timeout": flags.timeout,
 	})
 	if err != nil {
 		return err
 	}
-	result, outline, err := engine.Page(cmd.Context(), cfg, ways)
+	result, outline, err := engine.Page(cmd.Context(), cfg, candidates)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/precommit"
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
 
@@ -24,21 +25,21 @@ changes, and reuse fresh passes. Exit code 1 stops the commit.`,
 
 func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
 	p, err := a.openToRun()
-	if err != nil || proc.Active(p.config.Root) {
+	if err != nil || proc.Active(p.Config.Root) {
 		return err
 	}
-	listed, err := p.config.Select(p.config.Hooks.PreCommit)
+	listed, err := p.Config.Select(p.Config.Hooks.PreCommit)
 	if err != nil {
 		return err
 	}
 	progress, erase := liveProgress()
-	results, err := precommit.Run(cmd.Context(), p.Project, p.config, engine.Request{Checks: listed, Reuse: a.reuse(engine.ReusePasses), Progress: progress})
+	results, err := precommit.Run(cmd.Context(), p, state.Request{Checks: listed, Reuse: a.reuse(state.ReusePasses)}, engine.Options{Progress: progress})
 	erase()
 	if err != nil || len(results) == 0 {
 		return err
 	}
 	if a.format != formatText {
-		return a.conclude(cmd.Context(), p.config.Root, results)
+		return a.conclude(cmd.Context(), p.Config.Root, results)
 	}
 	if printText(reporters.State(results)) != nil || !checks.Passed(results) {
 		return errFailed

@@ -11,17 +11,17 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/schedule"
 )
 
 const progressTick = 100 * time.Millisecond
 
 // liveProgress keeps one line of a terminal's standard error current until erase is called.
-func liveProgress() (progress engine.Progress, erase func()) {
+func liveProgress() (progress schedule.Progress, erase func()) {
 	if !isTerminal(os.Stderr) {
 		return nil, func() {}
 	}
-	var latest atomic.Pointer[engine.Activity]
+	var latest atomic.Pointer[schedule.Activity]
 	var drawing sync.WaitGroup
 	done, started := make(chan struct{}), time.Now()
 	drawing.Go(func() {
@@ -35,13 +35,13 @@ func liveProgress() (progress engine.Progress, erase func()) {
 			}
 		}
 	})
-	return func(activity engine.Activity) { latest.Store(&activity) }, func() {
+	return func(activity schedule.Activity) { latest.Store(&activity) }, func() {
 		close(done)
 		drawing.Wait()
 	}
 }
 
-func drawProgress(activity *engine.Activity, elapsed time.Duration) {
+func drawProgress(activity *schedule.Activity, elapsed time.Duration) {
 	if activity == nil {
 		return
 	}

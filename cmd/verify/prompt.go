@@ -9,6 +9,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/state"
 )
 
 func (a *app) promptCommand() *cobra.Command {
@@ -54,16 +55,16 @@ func (a *app) prompt(cmd *cobra.Command, args []string, role prompt.Role) (err e
 	if err != nil {
 		return err
 	}
-	if len(p.config.Checks) == 0 && len(p.config.Packs) == 0 {
-		return nothingToRun(p.config)
+	if len(p.Config.Checks) == 0 && len(p.Config.Packs) == 0 {
+		return nothingToRun(p.Config)
 	}
 	progress, erase := liveProgress()
-	request.Results, err = p.Run(cmd.Context(), engine.Request{Checks: p.config.Checks, Reuse: a.reuse(engine.ReuseFresh), Progress: progress})
+	request.Results, err = p.Run(cmd.Context(), state.Request{Checks: p.Config.Checks, Reuse: a.reuse(state.ReuseFresh)}, engine.Options{Progress: progress})
 	erase()
 	if err != nil {
 		return err
 	}
-	text, problems := prompt.Build(cmd.Context(), p.config, request)
+	text, problems := prompt.Build(cmd.Context(), p.Config, request)
 	for _, problem := range problems {
 		warn("%s", problem)
 	}

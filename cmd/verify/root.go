@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -64,57 +65,46 @@ configuration, 130 interrupted.`,
 	return root
 }
 
-// project is a configuration that is ready to run.
-type project struct {
-	*engine.Project
-	config *config.Config
-}
-
 // open loads the project for a command that leaves the dotfiles alone.
-func (a *app) open() (project, error) {
+func (a *app) open() (*engine.Project, error) {
 	cfg, err := config.Load(a.dir, a.configFile)
 	if err != nil {
-		return project{}, err
+		return nil, err
 	}
-	return openProject(cfg)
+	return engine.Open(cfg, buildID())
 }
 
-func openProject(cfg *config.Config) (project, error) {
-	p, err := engine.Open(cfg, buildID())
-	return project{p, cfg}, err
-}
-
-// openToRun loads the project for a command that runs checks. A bad
-// configuration goes into every dotfile there is, and those of the wanted kinds.
-func (a *app) openToRun(wanted ...checks.Kind) (project, error) {
+// openToRun loads the project for a command that runs checks. An error in the
+// configuration is written to every existing dotfile, and to those of the wanted kinds.
+func (a *app) openToRun(wanted ...checks.Kind) (*engine.Project, error) {
 	file, err := config.Find(a.dir, a.configFile)
 	if err != nil {
-		withdraw(a.path(cmp.Or(a.configFile, config.FileName)), err) // it may have been deleted
-		return project{}, err
+		writeErrorDotfiles(a.path(cmp.Or(a.configFile, config.FileName)), err) // it may have been deleted
+		return nil, err
 	}
 	cfg, err := config.Read(file)
 	if err != nil {
-		withdraw(file, err, wanted...)
-		return project{}, err
+		writeErrorDotfiles(file, err, wanted...)
+		return nil, err
 	}
-	return openProject(cfg)
+	return engine.Open(cfg, buildID())
 }
 
-func withdraw(file string, cause error, wanted ...checks.Kind) {
+func writeErrorDotfiles(file string, cause error, wanted ...checks.Kind) {
 	root := filepath.Dir(file)
 	if proc.Active(root) {
 		return
 	}
-	engine.Withdraw(file, slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
+	engine.WriteErrorDotfiles(root, slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
 		return !slices.Contains(wanted, kind) && !store.At(root).HasDotfile(kind)
 	}), cause)
 }
 
-func (a *app) reuse(otherwise engine.Reuse) engine.Reuse {
+func (a *app) reuse(standard state.Reuse) state.Reuse {
 	if a.force {
-		return engine.ReuseNothing
+		return state.ReuseNothing
 	}
-	return otherwise
+	return standard
 }
 
 // path resolves a file named on the command line, which -C applies to.

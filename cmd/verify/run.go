@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,6 +10,8 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -52,16 +53,16 @@ func (a *app) runAll(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(p.config.Checks) == 0 {
-		err := nothingToRun(p.config)
-		withdraw(p.config.File, err)
+	if len(p.Config.Checks) == 0 {
+		err := nothingToRun(p.Config)
+		writeErrorDotfiles(p.Config.File, err)
 		return err
 	}
-	return a.runChecks(cmd, p, p.config.Checks)
+	return a.runChecks(cmd, p, p.Config.Checks)
 }
 
 func nothingToRun(cfg *config.Config) error {
-	return fmt.Errorf("%s: nothing to run\nhint: add a [[tests]], [[lint]], [[routes]] or [[dom]] table", filepath.Base(cfg.File))
+	return fmt.Errorf("%s: nothing to run\nhint: add a [[tests]], [[lint]], [[routes]] or [[dom]] table", cfg.BaseName())
 }
 
 func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error {
@@ -74,9 +75,9 @@ func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error
 	if err != nil {
 		return err
 	}
-	selected, err := p.config.Named(kind, args)
+	selected, err := p.Config.Named(kind, args)
 	if err != nil {
-		p.Withdraw(kind, err)
+		p.WriteErrorDotfile(kind, err)
 		return err
 	}
 	return a.runChecks(cmd, p, selected)
@@ -84,7 +85,7 @@ func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error
 
 // isAdHoc reports whether args are a command or URLs, not names of checks.
 func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
-	if kind == checks.Tests || kind == checks.Lint {
+	if kinds.Of(kind).Command {
 		if dash > 0 || dash == len(args) {
 			return false, fmt.Errorf("give either names, or -- and a command\nhint: write `verify %s NAME` or `verify %[1]s -- CMD`", kind)
 		}
@@ -111,12 +112,12 @@ func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) erro
 	return a.conclude(cmd.Context(), cfg.Root, results)
 }
 
-func (a *app) runChecks(cmd *cobra.Command, p project, selected []*config.Check) error {
+func (a *app) runChecks(cmd *cobra.Command, p *engine.Project, selected []*config.Check) error {
 	progress, erase := liveProgress()
-	results, err := p.Run(cmd.Context(), engine.Request{Checks: selected, Reuse: a.reuse(engine.ReusePasses), Progress: progress})
+	results, err := p.Run(cmd.Context(), state.Request{Checks: selected, Reuse: a.reuse(state.ReusePasses)}, engine.Options{Progress: progress})
 	erase()
 	if err != nil {
 		return err
 	}
-	return a.conclude(cmd.Context(), p.config.Root, results)
+	return a.conclude(cmd.Context(), p.Config.Root, results)
 }

@@ -25,19 +25,19 @@ func (a *app) show(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	state, err := p.State(cmd.Context())
+	s, err := p.State(cmd.Context())
 	if err != nil {
 		return err
 	}
-	text := strings.Join(args, " ")
+	text, results := strings.Join(args, " "), s.Results(p.Config.Checks...)
 	if a.format != formatText {
-		shown := checks.Failing(state.Results, text)
+		shown := checks.Failing(results, text)
 		if len(shown) == 0 {
-			shown = state.Results // an empty report would read as a pass
+			shown = results // an empty report would read as a pass
 		}
-		return a.report(cmd.Context(), p.config.Root, shown)
+		return a.report(cmd.Context(), p.Config.Root, shown)
 	}
-	if report := reporters.Show(state.Results, text); report != "" {
+	if report := reporters.Show(results, text); report != "" {
 		return printText(report)
 	}
 	// The state follows, because "no failure" may be true of stale results only.
@@ -45,5 +45,5 @@ func (a *app) show(cmd *cobra.Command, args []string) error {
 	if text != "" {
 		notice = fmt.Sprintf("No failure's name holds %q.", text)
 	}
-	return printText(notice + "\n\n" + reporters.State(state.Results))
+	return printText(notice + "\n\n" + reporters.State(results))
 }

@@ -20,17 +20,17 @@ func (a *app) status(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if len(p.config.Checks) == 0 {
-		return nothingToRun(p.config)
+	if len(p.Config.Checks) == 0 {
+		return nothingToRun(p.Config)
 	}
-	state, err := p.State(cmd.Context())
+	s, err := p.State(cmd.Context())
 	if err != nil {
 		return err
 	}
-	if err := a.conclude(cmd.Context(), p.config.Root, state.Results); err != nil {
+	if err := a.conclude(cmd.Context(), p.Config.Root, s.Results(p.Config.Checks...)); err != nil {
 		return err
 	}
-	if !state.Fresh(p.config.Checks) {
+	if !s.Fresh(p.Config.Checks...) {
 		return errFailed
 	}
 	return nil

@@ -21,8 +21,8 @@ func version() string {
 	return "devel"
 }
 
-// buildID goes into fingerprints. Two builds of edited sources share a version,
-// so their files tell them apart.
+// buildID goes into fingerprints. Development builds share a version, so it adds
+// the executable's size and time.
 func buildID() string {
 	id := version()
 	if id != "devel" && !strings.HasSuffix(id, "dirty") {

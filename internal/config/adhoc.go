@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -11,8 +12,7 @@ import (
 // command's argument list for tests and linters, and URLs for other kinds.
 func AdHoc(dir string, kind checks.Kind, args []string) (*Config, error) {
 	c := defaults()
-	t, _ := newTable(kind)
-	check := Check{Kind: kind, Settings: t.settings}
+	check := Check{Kind: kind, Settings: kinds.Of(kind).NewSettings()}
 	if command := check.Command(); command != nil {
 		command.Args, check.Name = args, commandName(strings.Join(args, " "))
 		c.Checks = []*Check{&check}

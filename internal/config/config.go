@@ -5,20 +5,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/internal/server"
-	"github.com/verify/verify/internal/web"
 )
 
-// Config is a checks.toml that is known to be sound.
+// Config is a checks.toml that has been validated.
 type Config struct {
 	// Root is the project's absolute folder, and File the configuration in it.
 	Root, File string
-	// Text is what File held, with plain line ends.
+	// Text is what File held, with LF line ends.
 	Text string
 
 	Jobs    int
@@ -33,29 +33,9 @@ type Config struct {
 	Secrets []string
 }
 
-// Check is one command, one path, or one source of paths.
-type Check struct {
-	Kind checks.Kind
-	// Name is unique within the kind. Group is the name given to its table.
-	Name, Group string
-	// Settings are the kind's own, shared by the checks of one table.
-	Settings any
-	// Source holds one Path, or else says where the paths come from.
-	Source web.Source
-	Server *Server
-	// Needs must pass first. Login, if any, is among them.
-	Needs []*Check
-	Login *Check
-	// Inputs are globs; nil stands for the default.
-	Inputs []string
-	// Files are the globs that {files} stands for: the inputs, unless it has its own.
-	Files []string
-	// MaxAge is nil for the default, which depends on who started the server.
-	MaxAge *time.Duration
-	// Cache says whether a fresh pass may stand in for a run.
-	Cache bool
-	// Unable says why the check cannot run in this environment.
-	Unable error
+// BaseName is the name of the configuration's file, without its folder.
+func (c *Config) BaseName() string {
+	return filepath.Base(c.File)
 }
 
 // Server is a [[servers]] table.
@@ -100,7 +80,7 @@ func (p Pack) Validate() error {
 	return firstError(validGlobs("files", p.Files), validGlobs("when", p.When))
 }
 
-// Loop bounds verify loop.
+// Loop is the [loop] table.
 type Loop struct {
 	Plan          string        `toml:"plan"`
 	MaxIterations int           `toml:"max_iterations"`

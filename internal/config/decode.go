@@ -15,7 +15,7 @@ import (
 // decoder fills structs from a table by their toml tags. The library's own
 // decoding would not say which table is wrong, and reads 90 as nanoseconds.
 type decoder struct {
-	// expanded holds the values that variables stood for.
+	// expanded holds the values of the variables that were expanded.
 	expanded []string
 	// unset names the first variable that had no value.
 	unset error
@@ -39,7 +39,7 @@ func (d *decoder) decode(t table, structs ...any) error {
 			return unknownKey(key, fields)
 		}
 		if err := d.set(f, t[key]); err != nil {
-			return within(key, err)
+			return wrapAt(key, err)
 		}
 	}
 	for _, s := range structs {
@@ -65,7 +65,7 @@ func fieldsOf(structs ...any) map[string]field {
 	return fields
 }
 
-// at is the same key's field for a part of its value.
+// at returns the field for a part of f's value, such as one item of a list.
 func (f field) at(value reflect.Value) field {
 	f.value = value
 	return f
@@ -106,7 +106,7 @@ func (d *decoder) setList(f field, raw any) error {
 	f.value.Set(reflect.MakeSlice(f.value.Type(), items.Len(), items.Len()))
 	for i := range items.Len() {
 		if err := d.set(f.at(f.value.Index(i)), items.Index(i).Interface()); err != nil {
-			return within(fmt.Sprintf("item %d", i+1), err)
+			return wrapAt(fmt.Sprintf("item %d", i+1), err)
 		}
 	}
 	return nil
@@ -121,7 +121,7 @@ func (d *decoder) setMap(f field, raw any) error {
 	for _, key := range slices.Sorted(maps.Keys(t)) {
 		item := reflect.New(f.value.Type().Elem()).Elem()
 		if err := d.set(field{key: key, value: item, expand: f.expand}, t[key]); err != nil {
-			return within(key, err)
+			return wrapAt(key, err)
 		}
 		f.value.SetMapIndex(reflect.ValueOf(key), item)
 	}

@@ -21,7 +21,7 @@ func place(key string, index int) string {
 	return fmt.Sprintf("[[%s]] #%d", key, index+1)
 }
 
-func within(place string, err error) error {
+func wrapAt(place string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -65,8 +65,8 @@ func unknownKey(key string, fields map[string]field) error {
 
 var negation = lazyre.New(`^(?:not?|un|disable|dis|skip|without)_?|_not$`)
 
-// opposite is the key that would mean the reverse. Its spelling is often so
-// close that suggest would offer it.
+// opposite returns the key with the reverse meaning, such as max_time for min_time.
+// Without it, suggest would offer that key as the nearest spelling.
 func opposite(key string) string {
 	key = strings.ReplaceAll(strings.ToLower(key), "-", "_")
 	for _, pair := range [][2]string{{"min_", "max_"}, {"pass_", "fail_"}, {"post_", "pre_"}, {"disabled", "enabled"}} {
@@ -105,7 +105,7 @@ func wrongType(f field, raw any) error {
 	return fmt.Errorf("want %s, found %s\nhint: write %s", want, describe(raw), remedy)
 }
 
-// expectation shows a value only when it is the user's own, correctly spelled.
+// expectation describes a key's type and how to write it. Any value that it shows is the user's own, in the right syntax.
 func expectation(f field, raw any) (want, remedy string) {
 	key := toml.Key{f.key}.String()
 	switch t := f.value.Type(); {
@@ -140,7 +140,7 @@ func scalarRemedy(key string, t reflect.Type, takesList bool, raw any) (want, re
 	if items, isList := raw.([]any); isList && key == "path" && len(items) > 1 {
 		key, takesList = "paths", true
 	}
-	value, known := respell(t, takesList, raw)
+	value, known := retype(t, takesList, raw)
 	switch {
 	case !known:
 		return want, form

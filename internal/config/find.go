@@ -26,7 +26,7 @@ func Load(dir, file string) (*Config, error) {
 // one it looks for checks.toml from dir upward, as far as the repository's root.
 func Find(dir, file string) (string, error) {
 	if file != "" {
-		return named(dir, file)
+		return findNamed(dir, file)
 	}
 	start, err := RealFolder(dir)
 	if err != nil {
@@ -42,7 +42,7 @@ func Find(dir, file string) (string, error) {
 	}
 }
 
-func named(dir, file string) (string, error) {
+func findNamed(dir, file string) (string, error) {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// link settles the checks' names and ties them to what they need.
+// link gives the checks unique names, and resolves their needs and logins.
 func (c *Config) link(tables []*checkTable) error {
 	if err := assignNames(tables); err != nil {
 		return err
@@ -16,7 +16,7 @@ func (c *Config) link(tables []*checkTable) error {
 	index := newIndex(c.Checks)
 	for i, s := range c.Servers {
 		if _, err := index.resolve(s.Needs); err != nil {
-			return within(place("servers", i)+": needs", err)
+			return wrapAt(place("servers", i)+": needs", err)
 		}
 	}
 	for _, t := range tables {
@@ -26,13 +26,13 @@ func (c *Config) link(tables []*checkTable) error {
 			}
 		}
 		if err := t.linkNeeds(index); err != nil {
-			return within(t.place, err)
+			return wrapAt(t.place, err)
 		}
 	}
 	if err := checkForCycle(tables); err != nil {
 		return err
 	}
-	settleCaching(tables)
+	setCaching(tables)
 	return nil
 }
 
@@ -70,11 +70,11 @@ func assignNames(tables []*checkTable) error {
 func (t *checkTable) linkNeeds(index index) error {
 	needs, err := index.resolve(t.common.Needs)
 	if err != nil {
-		return within("needs", err)
+		return wrapAt("needs", err)
 	}
-	login, err := findLogin(index, t.visit.Login)
+	login, err := findLogin(index, t.server.Login)
 	if err != nil {
-		return within("login", err)
+		return wrapAt("login", err)
 	}
 	if login != nil {
 		needs = append(needs, login)
@@ -82,7 +82,7 @@ func (t *checkTable) linkNeeds(index index) error {
 	for _, check := range t.checks {
 		check.Needs, check.Login = needs, login
 		if check.Server != nil && len(check.Server.Needs) > 0 {
-			ofServer, _ := index.resolve(check.Server.Needs) // link has vouched for them
+			ofServer, _ := index.resolve(check.Server.Needs) // link has checked these names
 			check.Needs = slices.Concat(ofServer, needs)
 		}
 	}
@@ -105,10 +105,10 @@ func findLogin(index index, name string) (*Check, error) {
 }
 
 func checkForCycle(tables []*checkTable) error {
-	cleared := map[*Check]bool{}
+	isAcyclic := map[*Check]bool{}
 	for _, t := range tables {
 		for _, check := range t.checks {
-			if cycle := findCycle(check, nil, cleared); cycle != nil {
+			if cycle := findCycle(check, nil, isAcyclic); cycle != nil {
 				return cycleError(cycle, tables)
 			}
 		}
@@ -117,20 +117,20 @@ func checkForCycle(tables []*checkTable) error {
 }
 
 // findCycle returns a chain of needs that ends where it starts.
-func findCycle(check *Check, trail []*Check, cleared map[*Check]bool) []*Check {
-	if done, seen := cleared[check]; done {
+func findCycle(check *Check, chain []*Check, isAcyclic map[*Check]bool) []*Check {
+	if done, seen := isAcyclic[check]; done {
 		return nil
 	} else if seen {
-		return append(trail[slices.Index(trail, check):], check)
+		return append(chain[slices.Index(chain, check):], check)
 	}
-	cleared[check] = false
-	trail = append(trail, check)
+	isAcyclic[check] = false
+	chain = append(chain, check)
 	for _, need := range check.Needs {
-		if cycle := findCycle(need, trail, cleared); cycle != nil {
+		if cycle := findCycle(need, chain, isAcyclic); cycle != nil {
 			return cycle
 		}
 	}
-	cleared[check] = true
+	isAcyclic[check] = true
 	return nil
 }
 
@@ -143,8 +143,8 @@ func cycleError(cycle []*Check, tables []*checkTable) error {
 	return fmt.Errorf("%s: needs: a cycle: %s\nhint: remove one of these from needs or login", tables[first].place, strings.Join(names, " -> "))
 }
 
-// settleCaching turns caching off for a needed check, which may build something.
-func settleCaching(tables []*checkTable) {
+// setCaching turns caching on for commands, except for a needed one, which may build something.
+func setCaching(tables []*checkTable) {
 	needed := map[*Check]bool{}
 	for _, t := range tables {
 		for _, check := range t.checks {

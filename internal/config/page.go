@@ -12,28 +12,28 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// leastPageTimeout keeps a route's short time-out from hurrying a browser.
-const leastPageTimeout = 15 * time.Second
+// minPageTimeout is the least time that a page gets when it takes its time-out from a route.
+const minPageTimeout = 15 * time.Second
 
-// PageWay is one way to open a page: with what one check gives it.
-type PageWay struct {
+// PageCandidate is a page to open, with the server, needs and login of one configured check.
+type PageCandidate struct {
 	Check   *Check
 	Headers map[string]string
-	// ListedBy is a sitemap or a command. The way holds only if that gives the page.
+	// ListedBy is a sitemap or a command. The candidate applies only if that lists the page.
 	ListedBy web.Source
 }
 
-// Page gives the ways to open the page of a [[dom]] table with these keys, of
-// which empty ones are left out. The last way always holds. Others come before
-// it when no check names the page, but some have their paths from elsewhere.
-func (c *Config) Page(keys map[string]string) ([]PageWay, error) {
+// Page returns the candidates for `verify page`. keys are those of a [[dom]] table,
+// and empty ones are ignored. The last candidate always applies. If no check names
+// the page, the checks whose paths come from a sitemap or a command come before it.
+func (c *Config) Page(keys map[string]string) ([]PageCandidate, error) {
 	raw := table{}
 	for key, value := range keys {
 		if value != "" {
 			raw[key] = value
 		}
 	}
-	plain, err := c.pageLike(raw, nil)
+	plain, err := c.newCandidate(raw, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -42,40 +42,40 @@ func (c *Config) Page(keys map[string]string) ([]PageWay, error) {
 	})
 	last := plain
 	if model := bestModel(known, plain.Check.Source.Path); model != nil {
-		if last, err = c.pageLike(raw, model); err != nil || !expectsRefusal(model) {
-			return []PageWay{last}, err
+		if last, err = c.newCandidate(raw, model); err != nil || !expectsRefusal(model) {
+			return []PageCandidate{last}, err
 		}
 	}
-	var ways []PageWay
+	var candidates []PageCandidate
 	for _, model := range known {
-		if model.Source.Path != "" || model.RunsAlone() || web.IsURL(keys["path"]) && !isOn(model.Server, keys["path"]) {
+		if model.Source.Path != "" || model.MayWrite() || web.IsURL(keys["path"]) && !isOnServer(model.Server, keys["path"]) {
 			continue
 		}
-		way, err := c.pageLike(raw, model)
+		candidate, err := c.newCandidate(raw, model)
 		if err != nil {
 			return nil, err
 		}
-		if way.ListedBy = model.Source; way.differsFrom(plain) {
-			ways = append(ways, way)
+		if candidate.ListedBy = model.Source; candidate.differsFrom(plain) {
+			candidates = append(candidates, candidate)
 		}
 	}
-	return append(ways, last), nil
+	return append(candidates, last), nil
 }
 
-// pageLike reads the table, and fills in what it leaves open from the model, if there is one.
-func (c *Config) pageLike(raw table, model *Check) (PageWay, error) {
+// newCandidate reads the table, and takes the keys that it does not set from model, if that is not nil.
+func (c *Config) newCandidate(raw table, model *Check) (PageCandidate, error) {
 	t, err := c.readTable(checks.DOM, raw)
 	if err != nil {
-		return PageWay{}, err
+		return PageCandidate{}, err
 	}
-	way := PageWay{Check: t.checks[0]}
-	page := way.Check
+	candidate := PageCandidate{Check: t.checks[0]}
+	page := candidate.Check
 	if model == nil {
-		return way, t.linkNeeds(newIndex(c.Checks))
+		return candidate, t.linkNeeds(newIndex(c.Checks))
 	}
 	page.Server = model.Server
 	if err := t.linkNeeds(newIndex(c.Checks)); err != nil {
-		return way, err
+		return candidate, err
 	}
 	for _, need := range model.Needs {
 		if page.Login == nil || need != model.Login {
@@ -88,57 +88,57 @@ func (c *Config) pageLike(raw table, model *Check) (PageWay, error) {
 	case *dom.Settings:
 		own.Viewport, own.Timeout = cmp.Or(own.Viewport, settings.Viewport), cmp.Or(own.Timeout, settings.Timeout)
 		own.Allow, own.Ignore = settings.Allow, settings.Ignore
-		if len(settings.Steps) == 0 { // or else it is the status of where they lead
+		if len(settings.Steps) == 0 { // with steps, the status is that of the last page
 			own.Status = settings.Status
 		}
 	case *route.Settings:
-		if way.Headers = settings.Headers; len(way.Headers) > 0 {
+		if candidate.Headers = settings.Headers; len(candidate.Headers) > 0 {
 			page.Unable = cmp.Or(page.Unable, model.Unable)
 		}
 		if settings.Timeout > own.Timeout && raw["timeout"] == nil {
-			own.Timeout = max(settings.Timeout, leastPageTimeout)
+			own.Timeout = max(settings.Timeout, minPageTimeout)
 		}
 	}
-	return way, nil
+	return candidate, nil
 }
 
-func (w PageWay) differsFrom(plain PageWay) bool {
-	own, usual := w.Check.Settings.(*dom.Settings), plain.Check.Settings.(*dom.Settings)
+func (w PageCandidate) differsFrom(plain PageCandidate) bool {
+	own, base := w.Check.Settings.(*dom.Settings), plain.Check.Settings.(*dom.Settings)
 	isExtra := func(need *Check) bool { return !slices.Contains(plain.Check.Needs, need) }
 	return w.Check.Server != plain.Check.Server || slices.ContainsFunc(w.Check.Needs, isExtra) ||
-		len(w.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport != usual.Viewport || own.Timeout != usual.Timeout
+		len(w.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport != base.Viewport || own.Timeout != base.Timeout
 }
 
-// bestModel chooses, among the checks of a page, the one that gets to see most of it.
+// bestModel picks, among the checks that list a path, the one most likely to reach its content.
 func bestModel(known []*Check, path string) (best *Check) {
-	var bestMerits []bool
+	var bestRanks []bool
 	for _, check := range known {
 		if check.Source.Path == "" || !SamePage(fixedURL(check.Server), check.Source.Path, path) {
 			continue
 		}
 		settings, isRoute := check.Settings.(*route.Settings)
-		merits := []bool{
-			!check.RunsAlone(), !expectsRefusal(check), check.Source.Path == path,
+		ranks := []bool{
+			!check.MayWrite(), !expectsRefusal(check), check.Source.Path == path,
 			check.Login != nil || isRoute && len(settings.Headers) > 0, len(check.Needs) > 0, !isRoute,
 		}
-		if best == nil || isBetter(merits, bestMerits) {
-			best, bestMerits = check, merits
+		if best == nil || isBetter(ranks, bestRanks) {
+			best, bestRanks = check, ranks
 		}
 	}
 	return best
 }
 
-// isBetter goes by the first merit that only one of the two has.
-func isBetter(merits, others []bool) bool {
-	for i, merit := range merits {
-		if merit != others[i] {
-			return merit
+// isBetter compares two lists of criteria. The first that differs decides.
+func isBetter(ranks, others []bool) bool {
+	for i, rank := range ranks {
+		if rank != others[i] {
+			return rank
 		}
 	}
 	return false
 }
 
-// expectsRefusal is true of a check that a stranger is turned away.
+// expectsRefusal reports whether the check expects a redirect or an error, as for a visitor who is not signed in.
 func expectsRefusal(check *Check) bool {
 	isRefusal := func(status int) bool { return status >= 300 }
 	if settings, ok := check.Settings.(*route.Settings); ok {
@@ -164,6 +164,6 @@ func fixedURL(s *Server) string {
 	return strings.TrimRight(s.URL, "/")
 }
 
-func isOn(s *Server, address string) bool {
+func isOnServer(s *Server, address string) bool {
 	return fixedURL(s) != "" && strings.HasPrefix(address+"/", fixedURL(s)+"/")
 }

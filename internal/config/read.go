@@ -72,9 +72,9 @@ func (c *Config) fill(top table) error {
 	return firstError(
 		c.link(tables),
 		c.readPacks(doc.Packs),
-		within("[browser]", new(decoder).decode(doc.Browser, &c.Browser)),
-		within("[loop]", new(decoder).decode(doc.Loop, &c.Loop)),
-		within("[hooks]", c.readHooks(doc.Hooks)),
+		wrapAt("[browser]", new(decoder).decode(doc.Browser, &c.Browser)),
+		wrapAt("[loop]", new(decoder).decode(doc.Loop, &c.Loop)),
+		wrapAt("[hooks]", c.readHooks(doc.Hooks)),
 	)
 }
 
@@ -89,7 +89,7 @@ func (c *Config) readServers(tables []table) error {
 			err = errors.New(`run: missing; write run = "npm run dev", or the url of a server that is already up`)
 		}
 		if err != nil {
-			return within(place("servers", i), err)
+			return wrapAt(place("servers", i), err)
 		}
 		c.Servers = append(c.Servers, s)
 	}
@@ -109,7 +109,7 @@ func (c *Config) readPacks(tables []table) error {
 	c.Packs = make([]Pack, len(tables))
 	for i, t := range tables {
 		if err := new(decoder).decode(t, &c.Packs[i]); err != nil {
-			return within(place("packs", i), err)
+			return wrapAt(place("packs", i), err)
 		}
 	}
 	return nil
@@ -121,12 +121,12 @@ func (c *Config) readHooks(t table) error {
 	}
 	known := func(key string, list []string) error {
 		_, err := c.Select(list)
-		return within(key, err)
+		return wrapAt(key, err)
 	}
 	return firstError(known("prompt", c.Hooks.Prompt), known("stop", c.Hooks.Stop), known("pre_commit", c.Hooks.PreCommit))
 }
 
-// defaultJobs follows a container's share of the cores.
+// defaultJobs uses GOMAXPROCS, which respects a container's CPU limit.
 func defaultJobs() int {
 	return runtime.GOMAXPROCS(0)
 }

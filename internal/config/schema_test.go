@@ -17,6 +17,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/kinds"
 )
 
 const schemaFile = "../../checks.schema.json"
@@ -53,7 +54,7 @@ func item(schema *jsonschema.Schema) *jsonschema.Schema {
 // structsOf gives the structs that take the keys of a top-level table.
 func structsOf(key string) []any {
 	if slices.Contains(checks.Kinds(), checks.Kind(key)) {
-		_, structs := newTable(checks.Kind(key))
+		_, structs := newTable(kinds.Of(checks.Kind(key)))
 		return structs
 	}
 	c, s := new(Config), new(Server)

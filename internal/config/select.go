@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -56,7 +55,7 @@ func (c *Config) Select(kindsOrNames []string) ([]*Check, error) {
 			return nil, unknownCheck(name, slices.Concat(kindNames(), byName().names()))
 		}
 	}
-	return c.inOrder(found), nil
+	return c.inFileOrder(found), nil
 }
 
 func kindNames() []string {
@@ -73,7 +72,7 @@ func unknownCheck(name string, known []string) error {
 
 // Named returns the checks of one kind that have these names, or all with none given.
 func (c *Config) Named(kind checks.Kind, names []string) ([]*Check, error) {
-	all, file := c.OfKind(kind), filepath.Base(c.File)
+	all, file := c.OfKind(kind), c.BaseName()
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s: nothing to run\nhint: add a [[%s]] table", file, kind)
 	}
@@ -81,7 +80,7 @@ func (c *Config) Named(kind checks.Kind, names []string) ([]*Check, error) {
 		return all, nil
 	}
 	found, err := newIndex(all).resolve(names)
-	return c.inOrder(found), within(fmt.Sprintf("%s: [[%s]]", file, kind), err)
+	return c.inFileOrder(found), wrapAt(fmt.Sprintf("%s: [[%s]]", file, kind), err)
 }
 
 // Names lists all that Named accepts for a kind.
@@ -94,7 +93,7 @@ func (c *Config) OfKind(kind checks.Kind) []*Check {
 	return slices.DeleteFunc(slices.Clone(c.Checks), func(check *Check) bool { return check.Kind != kind })
 }
 
-func (c *Config) inOrder(found []*Check) []*Check {
+func (c *Config) inFileOrder(found []*Check) []*Check {
 	chosen := make(map[*Check]bool, len(found))
 	for _, check := range found {
 		chosen[check] = true

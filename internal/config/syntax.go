@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/dom"
+	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/server"
 )
@@ -58,13 +58,14 @@ func syntaxHint(line, message string) string {
 	}
 }
 
-// bareValueHint is for a value without quotes that TOML cannot read. One that may be a secret is not repeated.
+// bareValueHint is the hint for an unquoted value that TOML cannot read. It does not repeat a value that may be a secret.
 func bareValueHint(key, value string) string {
-	_, commands := newTable(checks.Tests)
-	_, routes := newTable(checks.Routes)
-	_, pages := newTable(checks.DOM)
-	others := []any{new(document), new(Hooks), new(Loop), new(Pack), new(server.Settings), new(dom.BrowserSettings), new(dom.Assertion)}
-	f, known := fieldsOf(slices.Concat(others, pages, routes, commands)...)[key]
+	structs := []any{new(document), new(Hooks), new(Loop), new(Pack), new(server.Settings), new(dom.BrowserSettings), new(dom.Assertion)}
+	for _, kind := range []checks.Kind{checks.DOM, checks.Routes, checks.Tests} {
+		_, keys := newTable(kinds.Of(kind))
+		structs = append(structs, keys...)
+	}
+	f, known := fieldsOf(structs...)[key]
 	value, _, _ = strings.Cut(value, " #")
 	if value = strings.TrimSpace(value); known && !f.expand && value != "" {
 		t, takesList := elementType(f.value.Type()), f.value.Kind() == reflect.Slice
@@ -79,7 +80,7 @@ func bareValueHint(key, value string) string {
 	return "text and durations go between quotes; true and false are lower case"
 }
 
-// The TOML library's time and memory grow with the square of the depth.
+// BurntSushi/toml v1.6.0 takes time and memory that grow with the square of the depth.
 const maxDepth = 64
 
 var stringOrComment = lazyre.New(`(?s)"""(?:\\.|.)*?"""|'''.*?'''|"(?:\\.|[^"\n])*"|'[^'\n]*'|#[^\n]*`)

@@ -1,145 +1,133 @@
-// Package engine runs a project's checks, and knows which results still hold.
+// Package engine runs a project's checks in five stages:
+//
+//  1. Load reads the files, the commit and the stored records (package state).
+//  2. Plan leaves out the checks whose results can be reused (package state).
+//  3. Execute runs the other checks in the order of their needs (package schedule).
+//  4. Record scans the files again and saves the results (recorder).
+//  5. Publish writes the dotfiles (publish).
+//
+// It is the only package that locks a kind, saves a result or writes a dotfile.
 package engine
 
 import (
 	"context"
 	"errors"
-	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
-	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/schedule"
+	"github.com/verify/verify/internal/services"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
-	"github.com/verify/verify/internal/textfile"
-	"github.com/verify/verify/internal/toolchain"
 )
 
 var (
-	// ErrNested refuses a run that would wait for the run that started it.
+	// ErrNested is returned to a run that one of the project's own checks started. It would wait for itself.
 	ErrNested = errors.New("a check of this project runs verify itself\nhint: have its `run` call the test runner or linter directly")
-	// ErrBusy ends a background run that would have had to queue, or that gave way.
+	// ErrBusy is returned to a background run that would have to queue, or that was cancelled for a newer run.
 	ErrBusy = errors.New("another run of these checks is under way")
 )
 
-// Project is a configuration together with its stored results.
+// Project is a configuration that is ready to run.
 type Project struct {
-	config      *config.Config
-	store       store.Store
-	definitions map[*config.Check]definition
-	setups      []*setup
-	options     inputs.Options
+	Config *config.Config
+	Loader *state.Loader
+	store  store.Store
 }
 
-// Open prepares to run or read the checks. Results of another version are not fresh.
-// It reads the commands and manifests, so a project is opened again after edits.
+// Open reads the commands and manifests of the checks, so open a project again after it was edited.
 func Open(cfg *config.Config, version string) (*Project, error) {
-	options := neverInputs(cfg)
-	f := definer{
-		config: cfg, version: version, surveyor: toolchain.NewSurveyor(cfg.Root), never: options.Excludes(),
-		definitions: make(map[*config.Check]definition, len(cfg.Checks)), setups: map[string]*setup{}, lists: map[string][]string{},
-	}
-	err := f.defineAll()
-	p := &Project{config: cfg, store: store.At(cfg.Root), definitions: f.definitions, setups: slices.Collect(maps.Values(f.setups)), options: options}
-	p.options.Globs = slices.Collect(maps.Values(f.lists))
-	for _, s := range p.setups {
-		for _, folder := range s.Built {
-			p.options.Built = append(p.options.Built, relative(cfg.Root, folder))
-		}
-	}
-	return p, err
+	loader, err := state.NewLoader(cfg, version)
+	return &Project{Config: cfg, Loader: loader, store: store.At(cfg.Root)}, err
 }
 
-// State returns the last result of every check, fresh or stale. It runs no
-// check and takes no lock.
-func (p *Project) State(ctx context.Context) (State, error) {
-	l, err := p.openLedger(ctx, checks.Kinds()...)
+// State loads the last result of every check. It runs nothing and takes no lock.
+func (p *Project) State(ctx context.Context) (*state.State, error) {
+	return p.Loader.Load(ctx, checks.Kinds()...)
+}
+
+// Options says how to run.
+type Options struct {
+	// Background runs never queue, and end when their inputs are outdated and another run waits.
+	Background bool
+	Progress   schedule.Progress
+}
+
+// Run runs the requested checks and their needs, except those that can be reused, and
+// writes the dotfiles. It returns the checks' results, and those of needs that did not pass.
+func (p *Project) Run(ctx context.Context, request state.Request, options Options) (_ []checks.Result, err error) {
+	if proc.Active(p.Config.Root) {
+		return nil, ErrNested
+	}
+	kinds, locks := kindsOf(request.Checks), p.store.Locks()
+	defer locks.Release()
+	if request.Queued, err = p.lock(ctx, locks, kinds, options); err != nil {
+		return nil, err
+	}
+	headMoved := git.WatchMoves(p.Config.Root)
+
+	s, err := p.Loader.Load(ctx)
 	if err != nil {
-		return State{}, err
+		WriteErrorDotfiles(p.Config.Root, kinds, err)
+		return nil, err
 	}
-	return State{Results: l.results(p.config.Checks), Snapshot: l.snapshot, ledger: l}, nil
-}
-
-// State is what is known of a project at one moment.
-type State struct {
-	Results  []checks.Result
-	Snapshot *inputs.Snapshot
-	ledger   *ledger
-}
-
-// Fresh reports whether each of the checks has a fresh result.
-func (s State) Fresh(selected []*config.Check) bool {
-	for _, check := range selected {
-		if !s.ledger.fresh(check) {
-			return false
-		}
+	jobs := s.Plan(request)
+	r := newRecorder(p, s, request, headMoved)
+	err = p.execute(ctx, jobs, r, options)
+	if err == nil && len(r.repeats) > 0 {
+		err = p.execute(ctx, r.planRepeats(ctx, jobs), r, options)
 	}
-	return true
-}
-
-// Of returns the results of some of the checks.
-func (s State) Of(selected []*config.Check) []checks.Result {
-	return s.ledger.results(selected)
-}
-
-// openLedger looks at the files, the last commit and the kinds' records at once.
-func (p *Project) openLedger(ctx context.Context, kinds ...checks.Kind) (*ledger, error) {
-	l := newLedger(p)
-	var others sync.WaitGroup
-	others.Go(func() { l.commit, l.configEdited = p.lastCommit(ctx) })
-	others.Go(func() { l.load(kinds...) })
-	snapshot, err := p.scan(ctx)
-	others.Wait()
-	l.snapshot = snapshot
-	return l, err
-}
-
-func (p *Project) lastCommit(ctx context.Context) (commit string, configEdited bool) {
-	commit, content, tracked := git.Committed(ctx, p.config.Root, p.configName())
-	text, _ := textfile.Decode(content)
-	return commit, tracked && text != p.config.Text
-}
-
-func (p *Project) scan(ctx context.Context) (*inputs.Snapshot, error) {
-	options := p.options
-	options.Facts = func() []inputs.Fact { return p.facts(ctx) }
-	if dir, err := p.store.Prepare(""); err == nil {
-		options.StateDir = dir
+	if len(jobs) > 0 && len(kinds) > 1 { // a later kind may have changed the inputs of an earlier one
+		r.noteSaveError(publish(s, kinds...))
 	}
-	return inputs.Scan(ctx, options)
+	r.noteSaveError(publishOthers(s, locks, kinds))
+
+	if err != nil {
+		return nil, err
+	}
+	return r.results(jobs), nil
 }
 
-func (p *Project) facts(ctx context.Context) []inputs.Fact {
-	var facts []inputs.Fact
-	var observer toolchain.Observer
-	for _, s := range p.setups {
-		for _, f := range observer.Facts(ctx, s.Setup) {
-			facts = append(facts, inputs.Fact{Group: s.group, Name: f.Name, Value: f.Value})
-		}
+// execute runs the jobs into the recorder, which saves and publishes each kind as it ends.
+func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, options Options) error {
+	if r.expect(jobs); len(jobs) == 0 {
+		return nil
 	}
-	return facts
+	ctx, cancel := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel(nil)
+	if options.Background {
+		started := r.state.Snapshot
+		watcher.Go(func() { p.cancelIfOutdated(ctx, cancel, r.kinds, jobs, started) })
+	}
+	p.store.RemoveOldFiles()
+	pool := newPool(p.Config, true)
+	schedule.New(pool, p.Config.Jobs, options.Progress).Run(ctx, jobs, r)
+	pool.Close()
+	if ctx.Err() != nil {
+		r.saveInterrupted(ctx)
+		return context.Cause(ctx)
+	}
+	return r.scanErr
 }
 
-func (p *Project) configName() string {
-	return filepath.Base(p.config.File)
+func newPool(cfg *config.Config, keepLogs bool) *services.Pool {
+	return services.NewPool(services.Options{
+		Root: cfg.Root, Browser: cfg.Browser, KeepLogs: keepLogs,
+		ReadSecrets: func() *redact.Project { return cfg.ReadSecrets() },
+	})
 }
 
-// neverInputs gives the options that leave out the reports and the loop's plan.
-func neverInputs(cfg *config.Config) inputs.Options {
-	options := inputs.Options{Root: cfg.Root}
-	for _, check := range cfg.Checks {
-		if command := check.Command(); command != nil {
-			for _, report := range command.Report {
-				options.Reports = append(options.Reports, path.Join(relative(cfg.Root, folderOf(cfg.Root, check)), report))
-			}
-		}
-	}
-	if plan := cfg.Loop.Plan; plan != "" {
-		options.Exclude = append(options.Exclude, plan)
-	}
-	return options
+// kindsOf returns the kinds of the checks and of their needs.
+func kindsOf(selected []*config.Check) []checks.Kind {
+	all := config.WithNeeds(selected)
+	return slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
+		return !slices.ContainsFunc(all, func(check *config.Check) bool { return check.Kind == kind })
+	})
 }

@@ -11,21 +11,23 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/schedule"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/testenv"
 )
 
 // gated counts its runs, and ends when the test opens the gate.
 const gated = `tests = [{ name = "unit", run = "echo run >>../runs; until [ -e ../gate ]; do sleep 0.01; done; grep -q green state" }]`
 
-// fixture keeps the project in app/, so that what is beside it is no input.
+// fixture keeps the project in app/, so that the files beside that folder are not inputs.
 type fixture struct {
 	testenv.Project
 	t *testing.T
 }
 
-func newFixture(t *testing.T, configuration, state string) fixture {
+func newFixture(t *testing.T, configuration, content string) fixture {
 	t.Parallel()
-	return fixture{testenv.NewProject(t, map[string]string{"app/checks.toml": configuration, "app/state": state}), t}
+	return fixture{testenv.NewProject(t, map[string]string{"app/checks.toml": configuration, "app/state": content}), t}
 }
 
 func (f fixture) open(version string) *Project {
@@ -41,12 +43,12 @@ type answer struct {
 	err     error
 }
 
-func (f fixture) start(request Request) <-chan answer {
+func (f fixture) start(request state.Request, options Options) <-chan answer {
 	p := f.open("v1")
-	request.Checks = p.config.Checks
+	request.Checks = p.Config.Checks
 	done := make(chan answer, 1)
 	go func() {
-		results, err := p.Run(f.t.Context(), request)
+		results, err := p.Run(f.t.Context(), request, options)
 		done <- answer{results, err}
 	}()
 	return done
@@ -62,19 +64,19 @@ func (f fixture) awaitStart() {
 
 func (f fixture) fresh(version string) bool {
 	p := f.open(version)
-	state, err := p.State(f.t.Context())
+	s, err := p.State(f.t.Context())
 	f.Must(err)
-	return state.Fresh(p.config.Checks)
+	return s.Fresh(p.Config.Checks...)
 }
 
 func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
 	f := newFixture(t, gated, "red")
-	answers := []<-chan answer{f.start(Request{})}
+	answers := []<-chan answer{f.start(state.Request{}, Options{})}
 	f.awaitStart()
 	var queued atomic.Int32
 	for range 19 {
 		var once sync.Once
-		answers = append(answers, f.start(Request{Progress: func(Activity) { once.Do(func() { queued.Add(1) }) }}))
+		answers = append(answers, f.start(state.Request{}, Options{Progress: func(schedule.Activity) { once.Do(func() { queued.Add(1) }) }}))
 	}
 	testenv.Eventually(t, "the others queue", func() bool { return queued.Load() == 19 })
 	f.Write("gate", "")
@@ -90,21 +92,21 @@ func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
 
 func TestABackgroundRunNeverQueues(t *testing.T) {
 	f := newFixture(t, gated, "green")
-	first := f.start(Request{})
+	first := f.start(state.Request{}, Options{})
 	f.awaitStart()
-	if a := <-f.start(Request{Background: true}); !errors.Is(a.err, ErrBusy) {
+	if a := <-f.start(state.Request{}, Options{Background: true}); !errors.Is(a.err, ErrBusy) {
 		t.Errorf("got %+v", a)
 	}
 	f.Write("gate", "")
 	f.Must((<-first).err)
 }
 
-func TestABackgroundRunGivesWayToOneWithOtherInputs(t *testing.T) {
+func TestABackgroundRunIsCancelledForOneWithOtherInputs(t *testing.T) {
 	f := newFixture(t, gated, "red")
-	background := f.start(Request{Background: true})
+	background := f.start(state.Request{}, Options{Background: true})
 	f.awaitStart()
 	f.Write("app/state", "green")
-	foreground := f.start(Request{})
+	foreground := f.start(state.Request{}, Options{})
 	if a := <-background; !errors.Is(a.err, ErrBusy) {
 		t.Errorf("the background run gave %+v", a)
 	}
@@ -116,16 +118,16 @@ func TestABackgroundRunGivesWayToOneWithOtherInputs(t *testing.T) {
 
 func TestAnEditDuringTheRunIsFreshUnderNeitherFingerprint(t *testing.T) {
 	f := newFixture(t, gated, "red")
-	done := f.start(Request{})
+	done := f.start(state.Request{}, Options{})
 	f.awaitStart()
 	f.Write("app/state", "green")
 	f.Write("gate", "")
 	if a := <-done; !checks.Passed(a.results) || a.results[0].Fresh() {
 		t.Errorf("got %+v", a)
 	}
-	for _, state := range []string{"green", "red"} {
-		if f.Write("app/state", state); f.fresh("v1") {
-			t.Errorf("fresh when the state is %s", state)
+	for _, content := range []string{"green", "red"} {
+		if f.Write("app/state", content); f.fresh("v1") {
+			t.Errorf("fresh when the state is %s", content)
 		}
 	}
 }
@@ -135,13 +137,13 @@ func TestAnotherVersionOrDefinitionIsNotFresh(t *testing.T) {
 tests = [{ run = "true", needs = ["build"], inputs = ["state"] }]
 lint = [{ name = "build", run = "true", inputs = ["state"] }]`
 	f := newFixture(t, configuration, "green")
-	f.Must((<-f.start(Request{})).err)
+	f.Must((<-f.start(state.Request{}, Options{})).err)
 	if f.Write("app/checks.toml", configuration+" # a comment"); !f.fresh("v1") || f.fresh("v2") {
 		t.Errorf("fresh for this version: %v, and for another: %v", f.fresh("v1"), f.fresh("v2"))
 	}
 	f.Write("app/checks.toml", strings.Replace(configuration, `"build", run = "true"`, `"build", run = ":"`, 1))
 	p := f.open("v1")
-	if state, _ := p.State(t.Context()); state.Fresh(p.config.OfKind(checks.Tests)) {
+	if s, _ := p.State(t.Context()); s.Fresh(p.Config.OfKind(checks.Tests)...) {
 		t.Error("a test is fresh although what it needs has changed")
 	}
 }
@@ -149,7 +151,7 @@ lint = [{ name = "build", run = "true", inputs = ["state"] }]`
 func TestAnErrorIsNeverFresh(t *testing.T) {
 	f := newFixture(t, `tests = [{ run = "echo run >>../runs; no-such-runner" }]`, "")
 	for range 2 {
-		f.Must((<-f.start(Request{Reuse: ReuseFresh})).err)
+		f.Must((<-f.start(state.Request{Reuse: state.ReuseFresh}, Options{})).err)
 	}
 	if f.runs() != 2 || f.fresh("v1") {
 		t.Errorf("ran %d times; fresh: %v", f.runs(), f.fresh("v1"))
@@ -165,7 +167,7 @@ lint = [{ name = "build", run = "echo run >>../runs" }]`, "")
 		if i == 2 {
 			f.Write("app/state", "edited")
 		}
-		_, err := p.Run(t.Context(), Request{Checks: p.config.OfKind(checks.Tests)})
+		_, err := p.Run(t.Context(), state.Request{Checks: p.Config.OfKind(checks.Tests)}, Options{})
 		if f.Must(err); f.runs() != want {
 			t.Errorf("after run %d the build has run %d times", i+1, f.runs())
 		}
@@ -174,18 +176,10 @@ lint = [{ name = "build", run = "echo run >>../runs" }]`, "")
 
 func TestARunOnStagedFilesIsNotStored(t *testing.T) {
 	f := newFixture(t, `lint = [{ run = "echo {files} >../seen", inputs = ["*"] }]`, "")
-	if a := <-f.start(Request{Staged: []string{"state"}}); a.err != nil || len(a.results) != 1 || !checks.Passed(a.results) {
+	if a := <-f.start(state.Request{Staged: []string{"state"}}, Options{}); a.err != nil || len(a.results) != 1 || !checks.Passed(a.results) {
 		t.Fatalf("got %+v", a)
 	}
 	if f.Read("seen") != "state\n" || f.fresh("v1") || strings.Contains(f.Read("app/.lint-summary"), "OK") {
 		t.Errorf("saw %q; fresh: %v; dotfile:\n%s", f.Read("seen"), f.fresh("v1"), f.Read("app/.lint-summary"))
-	}
-}
-
-func TestJobsLimitsCommandsAtOnce(t *testing.T) {
-	const alone = `{ run = "mkdir ../busy && sleep 0.05 && rmdir ../busy" }`
-	f := newFixture(t, "jobs = 1\ntests = ["+alone+", "+alone+"]\nlint = ["+alone+"]", "")
-	if a := <-f.start(Request{}); len(a.results) != 3 || !checks.Passed(a.results) {
-		t.Errorf("got %+v", a)
 	}
 }

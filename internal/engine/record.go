@@ -3,94 +3,34 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/failures"
-	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 )
 
-// settle takes the fingerprints again, records the finished checks of the
-// kinds and writes their dotfiles.
-func (r *run) settle(ctx context.Context, kinds ...checks.Kind) {
-	if r.rescan(ctx); r.broken != nil {
-		return // the dotfiles go on saying that the checks have not run
-	}
-	r.moved = r.hasMoved()
-	r.unsaved = cmp.Or(r.unsaved, r.snapshot.Save())
-	for _, kind := range kinds {
-		ofKind := r.config.OfKind(kind)
-		records := make(store.Records, len(ofKind)) // those of checks that are gone drop out
-		for _, check := range ofKind {
-			if record, ok := r.latestRecord(ctx, check); ok {
-				records[check.Name] = record
-			}
-		}
-		r.records[kind] = records
-		r.unsaved = cmp.Or(r.store.Save(r.configName(), kind, records), r.unsaved)
-	}
-	r.publish(kinds...)
-}
-
-// overtake withdraws the stored results of a kind's pending checks once one has
-// failed. A kind is recorded as a whole, so a kill before its end would lose that
-// failure, and bring back the pass before it.
-func (r *run) overtake(kind checks.Kind) {
-	if r.overtaken[kind] {
-		return
-	}
-	r.overtaken[kind] = true
-	records := maps.Clone(r.stored(kind))
-	for check := range r.pending {
-		if record, ok := r.record(check); ok && check.Kind == kind {
-			record.Fingerprint, record.Overtaken = store.Fingerprint{}, true
-			records[check.Name] = record
-		}
-	}
-	r.unsaved = cmp.Or(r.store.Save(r.configName(), kind, records), r.unsaved)
-}
-
-func (r *run) rescan(ctx context.Context) {
-	snapshot, err := r.scan(ctx)
-	if err == nil {
-		r.snapshot = snapshot
-	} else if ctx.Err() == nil {
-		r.broken = err
-	}
-}
-
-func (r *run) latestRecord(ctx context.Context, check *config.Check) (store.Record, bool) {
-	f, ran := r.finished[check]
-	if !ran || r.partial(check) {
-		return r.record(check)
-	}
-	delete(r.finished, check)
-	delete(r.pending, check)
-	r.own[check] = true
-	record := r.newRecord(check, f)
-	if check.Kind == checks.Tests {
-		record.Baselines = r.baselines(ctx, check, record)
-	}
-	return record, true
-}
-
-func (r *run) newRecord(check *config.Check, f finished) store.Record {
-	record := store.Record{Results: slices.Clone(f.results), Snapshot: r.snapshot.ID(), Finished: f.at, Outside: f.outside}
+// newRecord turns a job's outcome into a record. It gets a fingerprint only if its
+// inputs stayed the same while it ran; otherwise it is stale from the start.
+func (r *recorder) newRecord(job endedJob) store.Record {
+	check := job.Check
+	record := store.Record{Results: slices.Clone(job.outcome.Results), Snapshot: r.state.Snapshot.ID(), Finished: job.at, ExternalServer: job.outcome.ExternalServer}
 	if check.Command() != nil {
 		record.SearchPath = os.Getenv("PATH")
 	}
-	warnings := r.inputWarnings(check)
-	if doubt := r.doubt(check, f.before, &record); doubt != "" {
-		warnings = slices.Insert(warnings, 0, doubt)
+	warnings := r.state.InputWarnings(check)
+	if reason := r.whyUnreliable(job.Job, &record); reason != "" {
+		warnings = slices.Insert(warnings, 0, reason)
 	} else {
-		record.Fingerprint = r.definitions[check].fingerprint(r.snapshot)
+		record.Fingerprint = r.state.Fingerprint(check)
 	}
 	for i := range record.Results {
 		record.Results[i].Warnings = slices.Concat(record.Results[i].Warnings, warnings)
@@ -98,37 +38,103 @@ func (r *run) newRecord(check *config.Check, f finished) store.Record {
 	if !checks.Passed(record.Results) {
 		previous, repeated := r.repeats[check]
 		if !repeated {
-			previous, _ = r.record(check)
+			previous, _ = r.state.Record(check)
 		}
 		failures.MarkNewSince(record.Results, previous.Results)
 	}
 	return record
 }
 
-// inputWarnings tell of inputs whose changes go unseen.
-func (r *run) inputWarnings(check *config.Check) []string {
-	if r.snapshot.Unlisted() != nil {
+// whyUnreliable says why the record may not describe the files as they are now, or
+// is empty. It fills in record.Rewritten, and may have the check repeated.
+//
+// An input that was written during the run and has its old content may have had
+// other content in between, as under `git stash`. A generator or formatter in the
+// check itself looks the same, but it rewrites the same files on every run.
+func (r *recorder) whyUnreliable(job state.Job, record *store.Record) string {
+	check, before := job.Check, r.startedOn[job.Check]
+	if err := cmp.Or(before.Unlisted(), r.state.Snapshot.Unlisted()); err != nil {
+		return listErrorMessage(err) + "; until then no result is reused"
+	}
+	changes := r.state.ChangesSince(check, before)
+	if len(changes.Edited) > 0 {
+		return phrase.Some(changes.Edited) + " changed during the run; run again, and if a check writes there, have git ignore it or exclude it in inputs"
+	}
+	if job.IsNarrowed() {
+		return ""
+	}
+	record.Rewritten = nameHashes(changes.Rewritten)
+	unexpected := r.unexpectedRewrites(check, changes.Rewritten)
+	if len(unexpected) == 0 && !r.sawHeadMove {
+		return ""
+	}
+	if _, repeated := r.repeats[check]; !repeated && isRepeatable(check, record.Results) {
+		r.repeats[check], _ = r.state.Record(check)
+	}
+	if len(unexpected) == 0 {
+		return "git checked out, stashed or reset files during the run; run again"
+	}
+	return phrase.Some(unexpected) + " changed and changed back during the run; run again"
+}
+
+// unexpectedRewrites drops the files that the check's last run rewrote too, and those that another command is known to rewrite.
+func (r *recorder) unexpectedRewrites(check *config.Check, rewritten []string) []string {
+	if len(rewritten) == 0 {
 		return nil
 	}
-	root := r.config.Root
-	var unmatched, warnings []string
-	for _, glob := range check.Inputs {
-		if !strings.HasPrefix(glob, "!") && !r.snapshot.Matches(inputs.Widen(root, relative(root, folderOf(root, check)), []string{glob})) {
-			unmatched = append(unmatched, glob)
+	expected := map[string]bool{}
+	expect := func(record store.Record) {
+		for hash := range strings.FieldsSeq(record.Rewritten) {
+			expected[hash] = true
 		}
 	}
-	if check.UsesFiles() {
-		for _, glob := range check.Files {
-			if !strings.HasPrefix(glob, "!") && !slices.Contains(unmatched, glob) && !r.snapshot.Matches([]string{glob}) {
-				unmatched = append(unmatched, glob)
+	previous, _ := r.state.Record(check)
+	expect(previous)
+	for _, kind := range []checks.Kind{checks.Tests, checks.Lint} {
+		for _, record := range r.state.Records(kind) {
+			if record.Fingerprint != (store.Fingerprint{}) {
+				expect(record)
 			}
 		}
 	}
-	if len(unmatched) > 0 {
-		warnings = append(warnings, fmt.Sprintf("inputs: no file matches %s; correct the glob, or changes go unseen", strings.Join(unmatched, ", ")))
+	return slices.DeleteFunc(slices.Clone(rewritten), func(name string) bool { return expected[nameHash(name)] })
+}
+
+func nameHash(name string) string {
+	return digest.Of(name)[:8]
+}
+
+func nameHashes(names []string) string {
+	hashes := make([]string, len(names))
+	for i, name := range names {
+		hashes[i] = nameHash(name)
 	}
-	if links := r.snapshot.Unwatched(check.Inputs); len(links) > 0 {
-		warnings = append(warnings, "inputs: too many files behind the link "+phrase.Some(links)+" to watch; exclude it, and list those that matter")
+	return strings.Join(hashes, " ")
+}
+
+// maxRepeatTime is the longest run that is repeated at once when its result is unreliable.
+const maxRepeatTime = 30 * time.Second
+
+// isRepeatable is false for routes, pages and the checks that need them, because a second request may have another effect.
+func isRepeatable(check *config.Check, results []checks.Result) bool {
+	return results[0].Duration < maxRepeatTime &&
+		!slices.ContainsFunc(config.WithNeeds([]*config.Check{check}), func(c *config.Check) bool { return c.Command() == nil })
+}
+
+// planRepeats scans the files again, and returns the jobs for the second pass.
+func (r *recorder) planRepeats(ctx context.Context, first []state.Job) []state.Job {
+	r.headMoved = git.WatchMoves(r.state.Config.Root)
+	r.rescan(ctx)
+	var again []*config.Check
+	for _, job := range first {
+		if _, repeated := r.repeats[job.Check]; repeated {
+			again = append(again, job.Check)
+		}
 	}
-	return warnings
+	return state.Jobs(again, r.request.Staged)
+}
+
+// listErrorMessage keeps all that git said, because its last line is often the remedy.
+func listErrorMessage(err error) string {
+	return "git cannot list the files: " + strings.TrimPrefix(strings.Join(strings.Fields(err.Error()), " "), "git: ")
 }

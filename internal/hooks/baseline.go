@@ -8,119 +8,118 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
-	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/failures"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 )
 
-// baseline is how each check stood when a conversation began, by checkKey.
-type baseline map[config.Key]standing
+// baseline holds the state of each check when a conversation began. The stop hook
+// does not blame the agent for the failures in it.
+type baseline map[config.Key]checkAtStart
 
-type standing struct {
+type checkAtStart struct {
 	Fingerprint string `json:"fingerprint"`
-	// Failures is an failures.Known. It may be large, and most prompts need not decode it.
+	// Failures is a failures.Known. It may be large, and most prompts need not decode it.
 	Failures json.RawMessage `json:"failures,omitempty"`
-	// Exact is set when those are of a run on that very fingerprint. Otherwise
-	// they may have been mended since, and excuse nothing until Told is set.
+	// Exact is set if Failures come from a run on Fingerprint. Otherwise they are
+	// older and may have been fixed since, so they are ignored until Reported is set.
 	Exact bool `json:"exact,omitempty"`
-	// Started tells the run that those are of from a later one.
+	// Started identifies the run that Failures come from.
 	Started time.Time `json:"started,omitzero"`
-	// Told is set once the agent has been sent back with this check's failures.
-	Told bool `json:"told,omitempty"`
-	// Lacked names what kept the check from running.
-	Lacked string `json:"lacked,omitempty"`
+	// Reported is set once the agent has been sent back for this check.
+	Reported bool `json:"told,omitempty"`
+	// Missing names the program, folder or variable for lack of which the check could not run.
+	Missing string `json:"lacked,omitempty"`
 }
 
-func short(fingerprint store.Fingerprint) string {
+func shortID(fingerprint store.Fingerprint) string {
 	return digest.Short(fingerprint.Definition, fingerprint.Inputs, fingerprint.Setup)
 }
 
 // fingerprintOf identifies the checks and their inputs together.
-func fingerprintOf(state engine.State, selected []*config.Check) string {
+func fingerprintOf(s *state.State, selected []*config.Check) string {
 	parts := make([]string, len(selected))
 	for i, check := range selected {
-		parts[i] = short(state.Fingerprint(check))
+		parts[i] = shortID(s.Fingerprint(check))
 	}
 	return digest.Short(parts...)
 }
 
-// known returns the failures that are not the agent's.
-func (s standing) known() (known failures.Known) {
-	if s.Exact || s.Told {
-		_ = json.Unmarshal(s.Failures, &known) // what cannot be read excuses nothing
+// known returns the failures that the agent did not cause.
+func (c checkAtStart) known() (known failures.Known) {
+	if c.Exact || c.Reported {
+		_ = json.Unmarshal(c.Failures, &known) // if this fails, every failure counts as new
 	}
 	return known
 }
 
-// lastStanding is how a check stood at its last run, for the given fingerprint.
-func lastStanding(state engine.State, check *config.Check, fingerprint string) standing {
-	results := state.Of([]*config.Check{check})
-	recorded, _ := state.Recorded(check)
-	s := standing{Fingerprint: fingerprint, Exact: short(recorded) == fingerprint}
+// recordedID is the fingerprint of the check's last run.
+func recordedID(s *state.State, check *config.Check) string {
+	record, _ := s.Record(check)
+	return shortID(record.Fingerprint)
+}
+
+// fromLastRun makes the baseline's entry for a fingerprint from the check's last run.
+func fromLastRun(s *state.State, check *config.Check, fingerprint string) checkAtStart {
+	results := s.Results(check)
+	entry := checkAtStart{Fingerprint: fingerprint, Exact: recordedID(s, check) == fingerprint}
 	if known := failures.KnownOf(results); len(known) > 0 {
-		s.Failures, _ = json.Marshal(known) // a map of numbers always encodes
+		entry.Failures, _ = json.Marshal(known) // a map of numbers always encodes
 	}
 	for _, r := range results {
 		switch r.Status {
 		case checks.Error:
-			s.Exact, s.Lacked = false, lacking(r)
+			entry.Exact, entry.Missing = false, missingName(r)
 		case checks.Fail:
-			s.Started = r.Started.UTC()
+			entry.Started = r.Started.UTC()
 		default:
 		}
 	}
-	return s
+	return entry
 }
 
-func newBaseline(state engine.State, selected []*config.Check) baseline {
+func newBaseline(s *state.State, selected []*config.Check) baseline {
 	b := baseline{}
 	for _, check := range selected {
-		s := lastStanding(state, check, short(state.Fingerprint(check)))
-		s.Exact = s.Exact && (len(s.Failures) == 0 || state.Fresh([]*config.Check{check})) // a failure may be past its max_age
-		b[check.Key()] = s
+		entry := fromLastRun(s, check, shortID(s.Fingerprint(check)))
+		entry.Exact = entry.Exact && (len(entry.Failures) == 0 || s.Fresh(check)) // a failure may be past its max_age
+		b[check.Key()] = entry
 	}
 	return b
 }
 
-// update takes in results that came late but describe the conversation's
-// beginning, such as those of a slow suite that its first hook started. It also
-// drops failures that have been mended, so that they are new if they come back.
-func (b baseline) update(state engine.State, selected []*config.Check) {
+// update adds results that arrived late but are for the files that the conversation
+// began with, such as those of a slow suite that its first hook started. It also
+// drops failures that have been fixed, so that they are new if they come back.
+func (b baseline) update(s *state.State, selected []*config.Check) {
 	for _, check := range selected {
-		key := check.Key()
-		before, known := b[key]
+		before, known := b[check.Key()]
 		if !known || before.Exact && len(before.Failures) == 0 {
 			continue
 		}
-		switch recorded, _ := state.Recorded(check); {
-		case short(recorded) == before.Fingerprint && !before.Exact:
-			if late := lastStanding(state, check, before.Fingerprint); late.Started.IsZero() || !late.Started.Equal(before.Started) {
-				b[key] = late
+		switch recorded := recordedID(s, check); {
+		case recorded == before.Fingerprint && !before.Exact:
+			if late := fromLastRun(s, check, recorded); late.Started.IsZero() || !late.Started.Equal(before.Started) {
+				b[check.Key()] = late
 			}
-		case short(recorded) != before.Fingerprint && len(before.Failures) > 0 && state.Describes(check):
+		case recorded != before.Fingerprint && len(before.Failures) > 0 && s.Unchanged(check):
 			old := before.known()
-			if !slices.ContainsFunc(state.Of([]*config.Check{check}), func(r checks.Result) bool { return r.Status == checks.Error || old.MarkNew(&r) }) {
-				b[key] = lastStanding(state, check, short(recorded))
+			if !slices.ContainsFunc(s.Results(check), func(r checks.Result) bool { return r.Status == checks.Error || old.MarkNew(&r) }) {
+				b[check.Key()] = fromLastRun(s, check, recorded)
 			}
 		}
 	}
 }
 
-// outdatedFailures returns the checks whose last result is a failure that is not fresh.
-func outdatedFailures(state engine.State, selected []*config.Check) []*config.Check {
-	failed := map[config.Key]bool{}
-	for _, r := range state.Results {
-		if r.Status == checks.Fail {
-			failed[config.KeyOf(r)] = true
-		}
-	}
+// staleFailuresOf returns the checks whose last result is a failure that is not fresh.
+func staleFailuresOf(s *state.State, selected []*config.Check) []*config.Check {
 	return slices.DeleteFunc(slices.Clone(selected), func(check *config.Check) bool {
-		return !failed[check.Key()] || state.Fresh([]*config.Check{check})
+		return s.Passed(check) || s.Fresh(check) || !slices.ContainsFunc(s.Results(check), func(r checks.Result) bool { return r.Status == checks.Fail })
 	})
 }
 
-// incomplete reports whether a result of one of the checks could still come late.
-func (b baseline) incomplete(selected []*config.Check) bool {
+// awaitsResults reports whether the entry of one of the checks is not exact yet.
+func (b baseline) awaitsResults(selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
 		before, known := b[check.Key()]
 		return known && !before.Exact
@@ -128,19 +127,19 @@ func (b baseline) incomplete(selected []*config.Check) bool {
 }
 
 // changed reports whether one of the checks has other inputs or settings now.
-func (b baseline) changed(state engine.State, selected []*config.Check) bool {
+func (b baseline) changed(s *state.State, selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
-		return b[check.Key()].Fingerprint != short(state.Fingerprint(check))
+		return b[check.Key()].Fingerprint != shortID(s.Fingerprint(check))
 	})
 }
 
-// told notes that the agent was sent back for these checks. A failure that may
-// be older than the conversation then costs it no second turn.
-func (b baseline) told(keys []config.Key) {
+// markReported notes that the agent was sent back for these checks, so that a failure
+// that may predate the conversation does not send it back again.
+func (b baseline) markReported(keys []config.Key) {
 	for _, key := range keys {
-		if s, known := b[key]; known && !s.Exact {
-			s.Told = true
-			b[key] = s
+		if entry, known := b[key]; known && !entry.Exact {
+			entry.Reported = true
+			b[key] = entry
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
 
@@ -17,40 +18,40 @@ import (
 type Launch func(beginning bool) (done <-chan struct{}, err error)
 
 // Brief answers a start or a prompt with the state of the checks, unless the
-// conversation has it.
+// agent has already been shown it.
 func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (string, error) {
-	listed, atStop, err := c.lists()
+	listed, atStop, err := c.selectChecks()
 	if err != nil {
 		return "", err
 	}
-	state, err := c.Project.State(ctx)
+	s, err := c.Project.State(ctx)
 	if err != nil {
 		return "", err
 	}
 	inLoop, running := prompt.InLoop(c.Config.Root), false
 	atStop = config.WithNeeds(atStop)
-	// A stop must know which of the failures on record the conversation began with.
-	doubted := outdatedFailures(state, atStop)
-	if len(doubted) > 0 && !c.begins(event, recall(c.Config.Root, c.Key)) {
-		doubted = nil
+	// Rerun stale failures at the first event, so that the stop hook knows which of them the agent did not cause.
+	staleFailures := staleFailuresOf(s, atStop)
+	if len(staleFailures) > 0 && !c.isFirstEvent(event, loadConversation(c.Config.Root, c.Key)) {
+		staleFailures = nil
 	}
-	if !inLoop && (len(doubted) > 0 || len(listed) > 0 && (c.Force || !state.Fresh(listed))) {
-		start := func() (<-chan struct{}, error) { return launch(len(doubted) > 0) }
-		if running, err = c.catchUp(ctx, event, slices.Concat(listed, doubted), start); err != nil {
+	if !inLoop && (len(staleFailures) > 0 || len(listed) > 0 && (c.Force || !s.Fresh(listed...))) {
+		start := func() (<-chan struct{}, error) { return launch(len(staleFailures) > 0) }
+		if running, err = c.runInBackground(ctx, event, slices.Concat(listed, staleFailures), start); err != nil {
 			return "", err
 		}
-		if state, err = c.Project.State(ctx); err != nil {
+		if s, err = c.Project.State(ctx); err != nil {
 			return "", err
 		}
 	}
-	state.MendDotfiles()
-	known, err := c.note(event, state, listed, atStop)
-	if known || inLoop {
+	c.Project.SyncDotfiles(s)
+	seen, err := c.recordShown(event, s, listed, atStop)
+	if seen || inLoop {
 		return "", nil
 	}
-	text := prompt.Briefing(c.view(state, listed))
+	text := prompt.Briefing(c.view(s, listed))
 	if running {
-		text += stillRunning(state, listed)
+		text += stillRunning(s, listed)
 	}
 	if err != nil {
 		text += "\n" + reporters.ErrorLine(err)
@@ -59,10 +60,10 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 }
 
 // stillRunning tells how to get the results that are missing, if any is.
-func stillRunning(state engine.State, listed []*config.Check) string {
+func stillRunning(s *state.State, listed []*config.Check) string {
 	var commands []string
 	for _, check := range listed {
-		if !state.Fresh([]*config.Check{check}) {
+		if !s.Fresh(check) {
 			commands = append(commands, "`verify "+string(check.Kind)+"`")
 		}
 	}
@@ -72,9 +73,9 @@ func stillRunning(state engine.State, listed []*config.Check) string {
 	return "\nChecks are still running. To wait for their results, use " + strings.Join(slices.Compact(commands), " or ") + ".\n"
 }
 
-// catchUp has the checks run in the background, and waits while it may. A run
-// that is under way comes first, as its results may be the ones wanted.
-func (c Call) catchUp(ctx context.Context, event agents.Event, listed []*config.Check, launch func() (<-chan struct{}, error)) (running bool, err error) {
+// runInBackground starts the checks in another process, and waits until the event's
+// deadline. It first waits for any run that is under way, whose results may be enough.
+func (c Call) runInBackground(ctx context.Context, event agents.Event, listed []*config.Check, launch func() (<-chan struct{}, error)) (running bool, err error) {
 	ctx, cancel := context.WithDeadline(ctx, c.deadline(event))
 	defer cancel()
 	if running = c.Project.Await(ctx, listed) != nil; running {
@@ -86,68 +87,68 @@ func (c Call) catchUp(ctx context.Context, event agents.Event, listed []*config.
 	}
 	select {
 	case <-done:
-		return c.Project.Await(ctx, listed) != nil, nil // another hook's run may have got in first
+		return c.Project.Await(ctx, listed) != nil, nil // another hook's run may have taken the locks first
 	case <-ctx.Done():
 		return true, nil
 	}
 }
 
-// begins reports whether the event is a conversation's first. With no id, that
-// is each start. A prompt on a turn that a stop forced is no beginning.
-func (c Call) begins(event agents.Event, record conversation) bool {
+// isFirstEvent reports whether the event begins a conversation. Without a conversation
+// id, every start does. The prompt of a turn that the stop hook forced never does.
+func (c Call) isFirstEvent(event agents.Event, record conversation) bool {
 	if c.Payload.Conversation == "" {
 		return event == agents.Start
 	}
-	return record.Before == nil && !record.SentBack
+	return record.Baseline == nil && !record.SentBack
 }
 
-// note records that the conversation is given the state, and reports whether it has it already.
-func (c Call) note(event agents.Event, state engine.State, listed, atStop []*config.Check) (known bool, err error) {
-	anonymous := c.Payload.Conversation == ""
-	if anonymous && event == agents.Prompt {
+// recordShown records that the agent is shown the state, and reports whether it has seen it before.
+func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop []*config.Check) (seen bool, err error) {
+	hasNoID := c.Payload.Conversation == ""
+	if hasNoID && event == agents.Prompt {
 		return false, nil
 	}
-	id := c.identify(state, listed)
-	err = remember(c.Config.Root, c.Key, func(record *conversation) {
-		if anonymous {
+	id := c.viewID(s, listed)
+	err = updateConversation(c.Config.Root, c.Key, func(record *conversation) {
+		if hasNoID {
 			*record = conversation{}
 		}
-		if c.begins(event, *record) {
-			record.Before, record.Snapshot, record.Commit = newBaseline(state, atStop), state.Snapshot.ID(), state.Commit()
-			_ = state.Snapshot.Save() // without it, git says what has changed
+		if c.isFirstEvent(event, *record) {
+			record.Baseline, record.Snapshot, record.Commit = newBaseline(s, atStop), s.Snapshot.ID(), s.Commit
+			_ = s.Snapshot.Save() // without it, git says what has changed
 		}
-		record.Before.update(state, atStop)
-		record.Unusable = false
-		known, record.Shown = event == agents.Prompt && record.Shown == id, id
+		record.Baseline.update(s, atStop)
+		record.BadConfig = false
+		seen, record.Shown = event == agents.Prompt && record.Shown == id, id
 	})
-	return known, err
+	return seen, err
 }
 
-// Refresh runs what the prompt's list has that is not fresh, as a background run.
-// At a conversation's beginning it also runs the stop's checks that have an outdated failure.
+// Refresh runs the prompt hook's checks that are not fresh, as a background run.
+// At a conversation's beginning it also runs the stop hook's checks that have a stale failure.
 func (c Call) Refresh(ctx context.Context, beginning bool) error {
-	listed, atStop, err := c.lists()
+	listed, atStop, err := c.selectChecks()
 	if err != nil {
 		return err
 	}
 	if atStop = config.WithNeeds(atStop); beginning {
-		state, err := c.Project.State(ctx)
+		s, err := c.Project.State(ctx)
 		if err != nil {
 			return err
 		}
-		listed = slices.Concat(listed, slices.DeleteFunc(outdatedFailures(state, atStop), func(check *config.Check) bool { return slices.Contains(listed, check) }))
+		listed = slices.Concat(listed, slices.DeleteFunc(staleFailuresOf(s, atStop), func(check *config.Check) bool { return slices.Contains(listed, check) }))
 	}
-	_, err = c.Project.Run(ctx, engine.Request{Checks: listed, Reuse: c.reuse(engine.ReuseFresh), Background: true})
+	_, err = c.Project.Run(ctx, state.Request{Checks: listed, Reuse: c.reuse(state.ReuseFresh)}, engine.Options{Background: true})
 	if err != nil && !errors.Is(err, engine.ErrBusy) {
 		return err
 	}
-	// The agent's own next run replaces these results, so they are noted now.
-	if before := recall(c.Config.Root, c.Key).Before; !before.incomplete(listed) {
+	// Copy the results to the baseline now, because the agent's next run replaces them.
+	if before := loadConversation(c.Config.Root, c.Key).Baseline; !before.awaitsResults(listed) {
 		return nil
 	}
-	state, err := c.Project.State(ctx)
+	s, err := c.Project.State(ctx)
 	if err != nil {
 		return err
 	}
-	return remember(c.Config.Root, c.Key, func(record *conversation) { record.Before.update(state, atStop) })
+	return updateConversation(c.Config.Root, c.Key, func(record *conversation) { record.Baseline.update(s, atStop) })
 }

@@ -75,7 +75,7 @@ func findDeleted(folder, file, key string) string {
 		if _, err := os.Lstat(path); err == nil {
 			return ""
 		}
-		if recall(dir, key).Before != nil {
+		if loadConversation(dir, key).Baseline != nil {
 			return path
 		}
 		if file != "" || dir == nearestDotGit(dir) {

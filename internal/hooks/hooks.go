@@ -13,11 +13,12 @@ import (
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
 
-// margin is kept of an agent's time-out, for ending a run and replying.
-const margin = 20 * time.Second
+// replyMargin is the part of an agent's time-out that is reserved for ending a run and replying.
+const replyMargin = 20 * time.Second
 
 // Call is one call of a hook.
 type Call struct {
@@ -28,39 +29,39 @@ type Call struct {
 	Payload Payload
 	// Force reuses no result.
 	Force bool
-	// Wait, unless nil, replaces the longest that the event waits for checks.
+	// Wait, unless nil, overrides how long the event waits for checks.
 	Wait *time.Duration
-	// Began is when the hook was called. Waits count from then.
-	Began time.Time
+	// Started is when the hook was called. Waits count from then.
+	Started time.Time
 }
 
 func (c Call) deadline(event agents.Event) time.Time {
-	wait := event.Timeout() - margin
+	wait := event.Timeout() - replyMargin
 	if event != agents.Stop {
 		wait = min(wait, c.Config.Hooks.Wait)
 	}
-	return c.Began.Add(*cmp.Or(c.Wait, &wait))
+	return c.Started.Add(*cmp.Or(c.Wait, &wait))
 }
 
-func (c Call) reuse(otherwise engine.Reuse) engine.Reuse {
+func (c Call) reuse(standard state.Reuse) state.Reuse {
 	if c.Force {
-		return engine.ReuseNothing
+		return state.ReuseNothing
 	}
-	return otherwise
+	return standard
 }
 
-// lists returns the checks that a prompt runs, and those that a stop does.
-func (c Call) lists() (prompt, stop []*config.Check, err error) {
+// selectChecks returns the checks of the prompt hook and of the stop hook.
+func (c Call) selectChecks() (prompt, stop []*config.Check, err error) {
 	if prompt, err = c.Config.Select(c.Config.Hooks.Prompt); err == nil {
 		stop, err = c.Config.Select(c.Config.Hooks.Stop)
 	}
 	return prompt, stop, err
 }
 
-// view is the state as an agent is shown it: the listed checks, and the last
-// results of the others. One of those that never ran is no failure to start with.
-// The results of the hook's own run replace the stored ones, as they may not have been saved.
-func (c Call) view(state engine.State, listed []*config.Check, own ...checks.Result) []checks.Result {
+// view returns the results to show an agent: those of the listed checks, and the last
+// ones of the others. An unlisted check that never ran becomes a warning, not an ERR.
+// The results of the hook's own run replace the stored ones, because saving may have failed.
+func (c Call) view(s *state.State, listed []*config.Check, own ...checks.Result) []checks.Result {
 	isListed, ownByCheck := map[*config.Check]bool{}, map[config.Key][]checks.Result{}
 	for _, check := range listed {
 		isListed[check] = true
@@ -73,14 +74,14 @@ func (c Call) view(state engine.State, listed []*config.Check, own ...checks.Res
 	for _, check := range c.Config.Checks {
 		if own := ownByCheck[check.Key()]; own != nil {
 			results = append(results, own...)
-		} else if _, ran := state.Recorded(check); ran || isListed[check] {
-			results = append(results, state.Of([]*config.Check{check})...)
+		} else if _, ran := s.Record(check); ran || isListed[check] {
+			results = append(results, s.Results(check)...)
 		} else {
 			neverRan[check.Kind] = append(neverRan[check.Kind], check.Name)
 		}
 	}
 	for i, r := range results {
-		results[i].Cached = r.Cached && r.Started.Before(c.Began)
+		results[i].Cached = r.Cached && r.Started.Before(c.Started)
 		if names := neverRan[r.Kind]; names != nil {
 			results[i].Warnings = append(slices.Clip(r.Warnings), "no result yet for "+phrase.Some(names))
 		}
@@ -88,10 +89,10 @@ func (c Call) view(state engine.State, listed []*config.Check, own ...checks.Res
 	return results
 }
 
-// identify is equal for states that tell an agent the same. The inputs count,
-// since an agent that has edited them cannot know that the results still hold.
-func (c Call) identify(state engine.State, listed []*config.Check) string {
-	results := c.view(state, listed)
+// viewID is equal for two states that would show an agent the same. It includes the
+// inputs, because an agent that has edited them must be told that the results still hold.
+func (c Call) viewID(s *state.State, listed []*config.Check) string {
+	results := c.view(s, listed)
 	for i := range results {
 		r := &results[i]
 		r.Started, r.Cached, r.Failures = time.Time{}, false, slices.Clone(r.Failures)
@@ -99,5 +100,5 @@ func (c Call) identify(state engine.State, listed []*config.Check) string {
 			r.Failures[j].New = false
 		}
 	}
-	return digest.Short(fingerprintOf(state, listed), reporters.State(results))
+	return digest.Short(fingerprintOf(s, listed), reporters.State(results))
 }

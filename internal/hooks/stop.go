@@ -17,13 +17,14 @@ import (
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
 
 const (
-	// maxRow caps forced turns. Codex and Gemini have no cap of their own.
-	maxRow      = 3
-	keptBlocked = 1000
+	// maxForcedTurns caps forced turns. Codex and Gemini have no cap of their own.
+	maxForcedTurns = 3
+	keptBlocked    = 1000
 )
 
 const (
@@ -33,141 +34,141 @@ const (
 		"put it right, or tell the user why it stays so.\n\n"
 )
 
-var errLate = errors.New("the checks did not finish")
+var errTimeout = errors.New("the checks did not finish")
 
 // Stop returns the reason for sending the agent back, or nothing to let it stop.
 // An error is for the user.
 func (c Call) Stop(ctx context.Context) (reason string, err error) {
-	atPrompt, listed, err := c.lists()
+	atPrompt, listed, err := c.selectChecks()
 	if err != nil {
 		return "", err
 	}
-	judged := config.WithNeeds(listed)
-	state, err := c.Project.State(ctx)
+	relevant := config.WithNeeds(listed)
+	s, err := c.Project.State(ctx)
 	if err != nil {
 		return "", err
 	}
-	var began conversation
+	var earlier conversation
 	var worthRunning bool
-	err = remember(c.Config.Root, c.Key, func(record *conversation) {
-		record.Before.update(state, judged)
-		worthRunning = record.reachStop(c.Payload.Forced) && c.undecided(record, state, judged)
-		record.Unusable, began = false, *record
+	err = updateConversation(c.Config.Root, c.Key, func(record *conversation) {
+		record.Baseline.update(s, relevant)
+		worthRunning = record.beginStop(c.Payload.Forced) && c.needsRun(record, s, relevant)
+		record.BadConfig, earlier = false, *record
 	})
-	if !worthRunning || err != nil && !c.mayGoUnrecorded(began) {
+	if !worthRunning || err != nil && !c.canSendBackUnsaved(earlier) {
 		return "", err
 	}
-	state, own, late := c.run(ctx, state, listed)
-	if late != nil && !errors.Is(late, errLate) {
-		return "", late
+	s, own, runErr := c.run(ctx, s, listed)
+	if runErr != nil && !errors.Is(runErr, errTimeout) {
+		return "", runErr
 	}
-	results := c.view(state, listed, own...)
-	caused, unexplained := c.judgeErrors(ctx, began, state, results, judged)
-	err = remember(c.Config.Root, c.Key, func(record *conversation) {
-		record.Before.update(state, judged)
-		failing, fingerprint := record.Before.judge(results, caused, judged), fingerprintOf(state, judged)
+	results := c.view(s, listed, own...)
+	caused, unexplained := c.classifyErrors(ctx, earlier, s, results, relevant)
+	err = updateConversation(c.Config.Root, c.Key, func(record *conversation) {
+		record.Baseline.update(s, relevant)
+		failing, fingerprint := record.Baseline.markNew(results, caused, relevant), fingerprintOf(s, relevant)
 		if len(failing) == 0 {
-			record.Cleared, record.Row = fingerprint, 0
+			record.LastClean, record.ForcedTurns = fingerprint, 0
 		} else if record.sendBack(fingerprint) {
-			record.Before.told(failing)
-			reason, record.Shown = newFailures+prompt.State(results), c.identify(state, atPrompt)
+			record.Baseline.markReported(failing)
+			reason, record.Shown = newFailures+prompt.State(results), c.viewID(s, atPrompt)
 		}
 	})
-	if reason == "" || err != nil && !c.mayGoUnrecorded(began) {
-		return "", cmp.Or(errors.Join(err, late), unexplained)
+	if reason == "" || err != nil && !c.canSendBackUnsaved(earlier) {
+		return "", cmp.Or(errors.Join(err, runErr), unexplained)
 	}
 	return reason, nil
 }
 
-// Unusable answers an event for which the configuration file cannot be used. A
-// stop sends the agent back if the file was sound when its turn began.
-func (c Call) Unusable(event agents.Event, file string, cause error) (reason string, err error) {
-	var began conversation
-	err = remember(filepath.Dir(file), c.Key, func(record *conversation) {
-		switch began, record.Shown = *record, ""; {
-		case record.Before == nil:
+// BadConfig answers an event when the configuration file cannot be used. A stop
+// sends the agent back if the file was valid when its turn began.
+func (c Call) BadConfig(event agents.Event, file string, cause error) (reason string, err error) {
+	var earlier conversation
+	err = updateConversation(filepath.Dir(file), c.Key, func(record *conversation) {
+		switch earlier, record.Shown = *record, ""; {
+		case record.Baseline == nil:
 		case event == agents.Stop:
 			text, _ := os.ReadFile(file)
-			if record.reachStop(c.Payload.Forced) && !record.Unusable && record.sendBack(digest.Short(string(text), cause.Error())) {
+			if record.beginStop(c.Payload.Forced) && !record.BadConfig && record.sendBack(digest.Short(string(text), cause.Error())) {
 				reason = fmt.Sprintf(brokenConfig, filepath.Base(file)) + reporters.ErrorLine(cause)
 			}
-		case c.begins(event, *record):
+		case c.isFirstEvent(event, *record):
 			*record = conversation{}
 		case event == agents.Prompt && !record.SentBack: // a start may come in the middle of a turn
-			record.Unusable = true
+			record.BadConfig = true
 		}
 	})
-	if reason == "" || err != nil && !c.mayGoUnrecorded(began) {
+	if reason == "" || err != nil && !c.canSendBackUnsaved(earlier) {
 		return "", cause
 	}
 	return reason, nil
 }
 
-// mayGoUnrecorded reports whether the agent can be sent back although the record
-// cannot be written. Only its own word that this stop was not forced then ends a row of turns.
-func (c Call) mayGoUnrecorded(began conversation) bool {
-	return c.Payload.Unforced && began.Before != nil
+// canSendBackUnsaved reports whether the agent may be sent back when the record cannot be
+// saved. Forced turns cannot be counted then, so its payload must say that this turn was not forced.
+func (c Call) canSendBackUnsaved(earlier conversation) bool {
+	return c.Payload.Unforced && earlier.Baseline != nil
 }
 
-// reachStop reports whether the agent may be sent back once more. A row ends
-// only when a turn that no hook forced follows a stop that let the agent go.
-func (c *conversation) reachStop(forced bool) bool {
+// beginStop reports whether the agent may be sent back once more. The count of forced
+// turns is reset only if neither this hook nor another forced the turn that is ending.
+func (c *conversation) beginStop(forced bool) bool {
 	if !c.SentBack && !forced {
-		c.Row = 0
+		c.ForcedTurns = 0
 	}
 	c.SentBack = false
-	return c.Row < maxRow
+	return c.ForcedTurns < maxForcedTurns
 }
 
-// sendBack counts a forced turn, unless the agent has had one for the same files.
+// sendBack counts a forced turn. It returns false if the agent has had one for the same files.
 func (c *conversation) sendBack(fingerprint string) bool {
 	if slices.Contains(c.Blocked, fingerprint) {
 		return false
 	}
 	c.Blocked = append(c.Blocked[max(0, len(c.Blocked)-keptBlocked+1):], fingerprint)
-	c.Row++
+	c.ForcedTurns++
 	c.SentBack = true
 	return true
 }
 
-// undecided reports whether running the checks could send the agent back.
-func (c Call) undecided(record *conversation, state engine.State, judged []*config.Check) bool {
-	fingerprint := fingerprintOf(state, judged)
-	cleared := record.Cleared == fingerprint && state.Fresh(judged) && !c.Force
-	return record.Before.changed(state, judged) && !slices.Contains(record.Blocked, fingerprint) && !cleared
+// needsRun reports whether running the checks could send the agent back.
+func (c Call) needsRun(record *conversation, s *state.State, relevant []*config.Check) bool {
+	fingerprint := fingerprintOf(s, relevant)
+	cleared := record.LastClean == fingerprint && s.Fresh(relevant...) && !c.Force
+	return record.Baseline.changed(s, relevant) && !slices.Contains(record.Blocked, fingerprint) && !cleared
 }
 
-// run brings the state up to date, and also returns the results as the run gave
-// them. With errLate, the state holds what finished in time.
-func (c Call) run(ctx context.Context, state engine.State, listed []*config.Check) (engine.State, []checks.Result, error) {
-	request := engine.Request{Checks: listed, Reuse: c.reuse(engine.ReusePasses)}
-	if state.Reusable(listed, request.Reuse) {
-		return state, nil, nil
+// run runs the checks, and returns the new state and the run's own results.
+// With errTimeout, the state holds what finished in time.
+func (c Call) run(ctx context.Context, s *state.State, listed []*config.Check) (*state.State, []checks.Result, error) {
+	request := state.Request{Checks: listed, Reuse: c.reuse(state.ReusePasses)}
+	if len(s.Plan(request)) == 0 {
+		return s, nil, nil
 	}
 	deadline := c.deadline(agents.Stop)
 	limited, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	own, failed := c.Project.Run(limited, request)
-	if failed == nil && len(engine.StalePasses(own)) > 0 { // a fixer may have broken what had passed
+	own, runErr := c.Project.Run(limited, request, engine.Options{})
+	if runErr == nil && len(state.StalePasses(own)) > 0 { // a formatter may have changed files after they passed
 		var again []checks.Result
-		if again, failed = c.Project.Run(limited, request); failed == nil {
+		if again, runErr = c.Project.Run(limited, request, engine.Options{}); runErr == nil {
 			own = again
 		}
 	}
-	if failed != nil && limited.Err() == nil {
-		return state, nil, failed
+	if runErr != nil && limited.Err() == nil {
+		return s, nil, runErr
 	}
-	state, err := c.Project.State(ctx)
-	if err == nil && failed != nil {
-		err = fmt.Errorf("%w within %s\nhint: list quicker ones as stop under [hooks]", errLate, deadline.Sub(c.Began).Round(time.Millisecond))
+	s, err := c.Project.State(ctx)
+	if err == nil && runErr != nil {
+		err = fmt.Errorf("%w within %s\nhint: list quicker ones as stop under [hooks]", errTimeout, deadline.Sub(c.Started).Round(time.Millisecond))
 	}
-	return state, own, err
+	return s, own, err
 }
 
-// judge marks the new failures among the results, and returns the keys of the
-// judged checks that have some. caused holds the positions of the errors that count as such.
-func (b baseline) judge(results []checks.Result, caused map[int]bool, judged []*config.Check) (failing []config.Key) {
-	isJudged, known := keysOf(judged), map[config.Key]failures.Known{}
+// markNew marks the new failures among the results, and returns the keys of the
+// relevant checks that have some. caused holds the positions of the errors that count as such.
+func (b baseline) markNew(results []checks.Result, caused map[int]bool, relevant []*config.Check) (failing []config.Key) {
+	isRelevant, known := keysOf(relevant), map[config.Key]failures.Known{}
 	for i := range results {
 		r := &results[i]
 		key := config.KeyOf(*r)
@@ -178,14 +179,14 @@ func (b baseline) judge(results []checks.Result, caused map[int]bool, judged []*
 		if caused[i] {
 			isNew, r.Failures[0].New = true, true
 		}
-		if isNew && isCurrent(*r) && isJudged[key] {
+		if isNew && isCurrent(*r) && isRelevant[key] {
 			failing = append(failing, key)
 		}
 	}
 	return failing
 }
 
-// isCurrent holds for a result of this stop's run, even if that run changed an input.
+// isCurrent holds for a fresh result, and for any result of this stop's own run.
 func isCurrent(r checks.Result) bool {
 	return r.Stale == "" || !r.Cached
 }

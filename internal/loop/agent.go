@@ -13,24 +13,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/store"
 )
 
 // runAgent gives the prompt to a new agent, and notes in the entry how it ended.
-// It returns why the agent could not be started, if so.
+// It returns why the agent could not be started, or "".
 func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (cannotStart string) {
-	root, project := l.Config.Root, engine.Secrets(l.Config, redact.Command{Folder: l.Config.Root, Args: l.Agent})
+	root, project := l.Config.Root, l.Config.ReadSecrets(redact.Command{Folder: l.Config.Root, Args: l.Agent})
 	secrets := project.Secrets()
 	file := store.At(root).Log("loop", strconv.Itoa(entry.Number))
 	entry.Log = fmt.Sprintf("%s/logs/loop-%d.log", store.DirName, entry.Number)
 	show, erase := l.Watch()
 	defer erase()
 	if show != nil {
-		show(engine.Activity{Done: entry.Number, Total: l.Config.Loop.MaxIterations, Running: []string{"the agent is working; see " + entry.Log}})
+		show(schedule.Activity{Done: entry.Number, Total: l.Config.Loop.MaxIterations, Running: []string{"the agent is working; see " + entry.Log}})
 	}
 	var last proc.Tail
 	var meter usageMeter
@@ -46,10 +46,10 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (ca
 	stderr.Close()
 	file.Close()
 	project.Refresh() // the agent may have written an .env file
-	late := project.Secrets()[len(secrets):]
+	added := project.Secrets()[len(secrets):]
 	logs, name := filepath.Split(filepath.Join(root, entry.Log))
-	redact.New(late, nil).Logs(logs, name)
-	lastLine := redact.String(last.LastLine(), late)
+	redact.New(added, nil).Logs(logs, name)
+	lastLine := redact.String(last.LastLine(), added)
 	entry.Seconds, entry.Usage = time.Since(started).Round(100*time.Millisecond).Seconds(), meter.total()
 	if entry.Agent = describeExit(exit, l.Config.Loop.Timeout); entry.Agent != "" {
 		entry.lastOutput = cmp.Or(reportedError(lastLine), lastLine)
@@ -57,7 +57,7 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (ca
 	return startFailure(l.Agent[0], exit, err, lastLine)
 }
 
-// startFailure says why no later iteration could start the agent either.
+// startFailure says why the agent could not be started, or is empty.
 func startFailure(program string, exit proc.Exit, err error, lastLine string) string {
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):

@@ -1,5 +1,6 @@
-// Package loop runs a fresh agent again and again, until the checks say that
-// its work is done or that it has stopped getting anywhere.
+// Package loop runs a fresh agent repeatedly, until the checks pass or it stops
+// making progress. An iteration makes progress if it ticks a box of the plan, or
+// fixes a failure without returning to an earlier set of failures. Any other is a stall.
 package loop
 
 import (
@@ -16,6 +17,8 @@ import (
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/schedule"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/textfile"
 )
@@ -23,19 +26,19 @@ import (
 // Options says what to loop on.
 type Options struct {
 	Config *config.Config
-	// Version is the engine's, for fingerprints.
+	// Version is verify's version, which goes into fingerprints.
 	Version string
 	Task    prompt.Task
 	Role    prompt.Role
 	Agent   []string
-	Reuse   engine.Reuse
+	Reuse   state.Reuse
 	// Restart drops the progress of an interrupted loop.
 	Restart bool
 	// Out gets a line for each iteration.
 	Out  io.Writer
 	Warn func(message string)
-	// Watch shows what is under way, if anyone looks, until erase is called.
-	Watch func() (show engine.Progress, erase func())
+	// Watch shows a progress line on a terminal until erase is called.
+	Watch func() (show schedule.Progress, erase func())
 }
 
 // Outcome is how a loop ended.
@@ -43,14 +46,13 @@ type Outcome struct {
 	Done bool
 	// Verdict is one line, which starts with "done" or "stopped".
 	Verdict string
-	// Spent is the agents' own account of their tokens, if they gave one.
+	// Spent is the token usage that the agents reported, if any.
 	Spent   string
 	Results []checks.Result
 }
 
 type loop struct {
 	Options
-	project  *engine.Project
 	progress *progress
 	results  []checks.Result
 	// snapshot is the project's files after the last checks.
@@ -80,7 +82,7 @@ func Run(ctx context.Context, options Options) (Outcome, error) {
 	}
 }
 
-// begin takes stock of the project, before a first iteration or after an interruption.
+// begin runs the checks before the first iteration, or after an interruption.
 func (l *loop) begin(ctx context.Context) (err error) {
 	resumed := l.resume()
 	if !resumed {
@@ -88,7 +90,7 @@ func (l *loop) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	l.snapshot, _ = inputs.Load(store.At(l.Config.Root).Dir(), l.progress.Snapshot) // only changes go unnamed without it
+	l.snapshot, _ = inputs.Load(store.At(l.Config.Root).Dir(), l.progress.Snapshot) // without it, the changed files are just not named
 	entry := iteration{Number: len(l.progress.Iterations) + 1, Agent: "interrupted"}
 	if err := l.checkProject(ctx, &entry); err != nil {
 		return err
@@ -100,8 +102,8 @@ func (l *loop) begin(ctx context.Context) (err error) {
 	return nil
 }
 
-// resume takes up an interrupted loop on the same task, with the checks that it
-// began with: its agent may have edited them since.
+// resume continues an interrupted loop on the same task. It uses the checks that
+// the loop began with, because its agent may have edited them since.
 func (l *loop) resume() bool {
 	saved := loadProgress(l.Config.Root)
 	if l.Restart || saved == nil || saved.Ended != "" || saved.Task != l.taskName() {
@@ -123,7 +125,7 @@ func (l *loop) newProgress() (*progress, error) {
 	if plan := l.Config.Loop.Plan; plan != "" {
 		boxes, err := readPlan(l.Config.Root, plan)
 		if err != nil {
-			return nil, fmt.Errorf("%s: [loop]: plan: %w\nhint: write the plan, with a line `- [ ] STEP` for each step", filepath.Base(l.Config.File), err)
+			return nil, fmt.Errorf("%s: [loop]: plan: %w\nhint: write the plan, with a line `- [ ] STEP` for each step", l.Config.BaseName(), err)
 		}
 		if len(boxes) == 0 {
 			l.warn(plan + " has no box, so the checks alone decide; write each step as `- [ ] STEP`")
@@ -162,7 +164,7 @@ func (l *loop) iterate(ctx context.Context) error {
 	return nil
 }
 
-// prompt reads the task anew, so that a person can steer a running loop.
+// prompt reads the task again each time, so that a person can steer a running loop.
 func (l *loop) prompt(ctx context.Context) string {
 	if task, err := prompt.ReadTask(l.Task.File); err == nil && task.Text != "" {
 		l.Task = task
@@ -178,43 +180,44 @@ func (l *loop) prompt(ctx context.Context) string {
 }
 
 // checkProject runs the checks, and fills in what has happened since they last ran.
-func (l *loop) checkProject(ctx context.Context, entry *iteration) (err error) {
-	if l.project, err = engine.Open(l.Config, l.Version); err != nil {
+func (l *loop) checkProject(ctx context.Context, entry *iteration) error {
+	project, err := engine.Open(l.Config, l.Version)
+	if err != nil {
 		return err
 	}
-	left, err := l.project.State(ctx)
+	afterAgent, err := project.State(ctx)
 	if err != nil {
 		return err
 	}
 	if l.snapshot != nil {
-		entry.Changed = inputs.Changed(l.snapshot, left.Snapshot, nil)
+		entry.Changed = inputs.Changed(l.snapshot, afterAgent.Snapshot, nil)
 	}
-	if err := l.runChecks(ctx); err != nil {
+	if err := l.runChecks(ctx, project); err != nil {
 		return err
 	}
-	checked, err := l.project.State(ctx)
+	afterChecks, err := project.State(ctx)
 	if err != nil {
 		return err
 	}
-	l.snapshot, l.progress.Snapshot = checked.Snapshot, checked.Snapshot.ID()
+	l.snapshot, l.progress.Snapshot = afterChecks.Snapshot, afterChecks.Snapshot.ID()
 	sources := failures.NewSources(l.Config.Root, l.snapshot.Files(nil), entry.Changed)
 	l.progress.advance(entry, failures.Run{Config: l.Config, Results: l.results, Sources: sources}, l.readBoxes())
 	if text, _ := textfile.Read(l.Config.File, 2*int64(len(l.Config.Text))+1<<10); text != l.Config.Text {
-		entry.ConfigEdited = filepath.Base(l.Config.File)
+		entry.ConfigEdited = l.Config.BaseName()
 		l.warn(entry.ConfigEdited + " was edited; the loop keeps the checks that it started with")
 	}
 	return nil
 }
 
-// runChecks runs again while all checks pass but some have changed the inputs
-// of others, as a fixer or a generator does. Those come to rest; a time stamp never does.
-func (l *loop) runChecks(ctx context.Context) (err error) {
-	const mostRuns = 3
+// runChecks repeats the run while all checks pass but one has changed another's inputs, as a
+// formatter or generator does. The limit is for a check that writes something new on every run.
+func (l *loop) runChecks(ctx context.Context, project *engine.Project) (err error) {
+	const maxRuns = 3
 	show, erase := l.Watch()
 	defer erase()
-	for range mostRuns {
-		l.results, err = l.project.Run(ctx, engine.Request{Checks: l.Config.Checks, Reuse: l.Reuse, Progress: show})
-		if err != nil || !checks.Passed(l.results) || len(engine.StalePasses(l.results)) == 0 {
+	for range maxRuns {
+		l.results, err = project.Run(ctx, state.Request{Checks: l.Config.Checks, Reuse: l.Reuse}, engine.Options{Progress: show})
+		if err != nil || !checks.Passed(l.results) || len(state.StalePasses(l.results)) == 0 {
 			return err
 		}
 	}
@@ -249,13 +252,13 @@ func (l *loop) warn(message string) {
 	}
 }
 
-// outcome says whether the loop is over. The agent's words have no part in it.
+// outcome says whether the loop is over. What the agent printed plays no part.
 func (l *loop) outcome() (outcome Outcome, ended bool) {
 	p, limits := l.progress, l.Config.Loop
 	outcome.Results, outcome.Spent = l.results, p.totalUsage().String()
 	after := " after " + phrase.Count(len(p.Iterations), "iteration") + ": "
 	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
-		if stale := engine.StalePasses(l.results); len(stale) > 0 {
+		if stale := state.StalePasses(l.results); len(stale) > 0 {
 			outcome.Verdict = "stopped" + after + "no pass stays fresh for " + phrase.Line(stale[0].Name) + " (" + stale[0].Stale +
 				"); if a check writes to the project on every run, have git ignore that file or exclude it in inputs"
 		} else {

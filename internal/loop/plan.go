@@ -18,12 +18,13 @@ type box struct {
 	ticked bool
 }
 
-// After a bullet, a number or a heading's marks, the brackets may be bold, escaped
-// or hasty ones, or hold another mark, which leaves the box open. Alone, they must be exact.
+// boxLine matches a checkbox. After a bullet, a number or a heading mark it is lenient:
+// it accepts [], \[ \] and **[ ]**, and marks such as [~], which count as open. At the start
+// of a line it accepts only [ ] and [x].
 var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:(?:(?:[-*+•]|(?:\d+|[a-z])[.)]\d*|#+)[\t\p{Zs}]*)+` +
 	`\\?\[[\t\p{Zs}]*([xX✓✔✅~/?!>_.-]?)\x{FE0F}?[\t\p{Zs}]*\\?\]|\[([ xX])\] )(.*)$`)
 
-// link is what a box is not, unless a space is all that its brackets hold.
+// link matches a Markdown link such as [x](url), which boxLine would take for a box.
 var link = lazyre.New(`^[^\[]*\[[^ \]]?\][(\[]`)
 
 func readPlan(root, name string) ([]box, error) {
@@ -60,8 +61,8 @@ type plan struct {
 	Ticked []string `json:"ticked,omitempty"`
 }
 
-// advance takes in the boxes as they are now, and returns those newly ticked.
-// An open box that is gone counts as reworded into a new one, while there is one.
+// advance updates the plan from the boxes as they are now, and returns those newly ticked.
+// If an open box is gone and a new one has appeared, it counts as reworded.
 func (p *plan) advance(boxes []box) (ticked []string) {
 	wasOpen, wasTicked := setOf(p.Open), setOf(p.Ticked)
 	present := map[string]bool{}

@@ -55,7 +55,7 @@ func usageOf(event gjson.Result) (u usage) {
 				u.add(usageOf(element))
 			}
 		}
-	case event.Get("usage.input_tokens").Exists(): // claude and codex; only the latter's input includes the cached
+	case event.Get("usage.input_tokens").Exists(): // claude and codex; only codex counts cached tokens in input_tokens
 		u.Input = sum("usage.input_tokens", "usage.cache_creation_input_tokens", "usage.cache_read_input_tokens")
 		u.Cached = sum("usage.cache_read_input_tokens", "usage.cached_input_tokens")
 		u.Output, u.Dollars = sum("usage.output_tokens"), event.Get("total_cost_usd").Float()
@@ -72,7 +72,7 @@ func usageOf(event gjson.Result) (u usage) {
 	return u
 }
 
-// reportedError digs the message out of the JSON line with which an agent gave up.
+// reportedError returns the error message in an agent's last line of JSON output.
 func reportedError(line string) string {
 	if !gjson.Valid(line) {
 		return ""
@@ -80,7 +80,7 @@ func reportedError(line string) string {
 	return cmp.Or(gjson.Get(line, "result").Str, gjson.Get(line, "error.message").Str, gjson.Get(line, "errors.0").Str)
 }
 
-// maxEvent bounds the memory for one JSON value. A longer one is passed over.
+// maxEvent bounds the memory for one JSON value. A longer one is skipped.
 const maxEvent = 32 << 20
 
 // usageMeter adds up the figures in an agent's output: JSON values, each on one
@@ -127,7 +127,7 @@ func (m *usageMeter) read(value []byte) {
 	}
 }
 
-// total ends the output.
+// total reads the unfinished last line, and returns the sum.
 func (m *usageMeter) total() usage {
 	m.endLine()
 	return m.sum

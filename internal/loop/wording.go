@@ -10,7 +10,7 @@ import (
 	"github.com/verify/verify/internal/phrase"
 )
 
-// line is what a person sees of an iteration.
+// line is the line that the loop prints for an iteration.
 func (e iteration) line(limits config.Loop) string {
 	left := fmt.Sprintf("%d failing", e.Failing)
 	if limits.Plan != "" {

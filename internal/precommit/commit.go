@@ -10,13 +10,14 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/state"
 )
 
 // commit compares git's index with the checks' inputs. Its lists are sorted.
 type commit struct {
 	project *engine.Project
-	config  *config.Config
-	state   engine.State
+	options engine.Options
+	state   *state.State
 	index   git.Index
 	entries []git.Entry
 	staged  []string
@@ -24,19 +25,19 @@ type commit struct {
 	// the checks whose settings the commit changes there.
 	configFile string
 	redefined  map[*config.Check]bool
-	// files gives the project's files.
+	// files lists the project's files on first use.
 	files func() []string
 }
 
-// everyFile takes in the inputs outside the project's root.
+// everyFile also matches the inputs outside the project's root.
 var everyFile = []string{"**", "../**"}
 
-func openCommit(ctx context.Context, p *engine.Project, cfg *config.Config) (*commit, error) {
-	index, err := git.OpenIndex(ctx, cfg.Root)
+func openCommit(ctx context.Context, p *engine.Project, options engine.Options) (*commit, error) {
+	index, err := git.OpenIndex(ctx, p.Config.Root)
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{project: p, config: cfg, index: index, configFile: trackedName(cfg)}
+	c := &commit{project: p, options: options, index: index, configFile: trackedName(p.Config)}
 	return c, c.read(ctx)
 }
 
@@ -44,18 +45,18 @@ func openCommit(ctx context.Context, p *engine.Project, cfg *config.Config) (*co
 func (c *commit) read(ctx context.Context) (err error) {
 	c.files = sync.OnceValue(func() []string { return c.state.Snapshot.Files(everyFile) })
 	var gitErr error
-	var asking sync.WaitGroup
-	asking.Go(func() {
+	var queries sync.WaitGroup
+	queries.Go(func() {
 		if c.staged, gitErr = c.index.Staged(ctx); len(c.staged) == 0 {
 			return
 		}
 		if slices.ContainsFunc(c.staged, c.isConfig) {
-			asking.Go(func() { c.redefined = c.findRedefined(ctx) })
+			queries.Go(func() { c.redefined = c.findRedefined(ctx) })
 		}
 		c.entries, gitErr = c.index.Entries(ctx)
 	})
 	c.state, err = c.project.State(ctx)
-	asking.Wait()
+	queries.Wait()
 	return errors.Join(gitErr, err)
 }
 
@@ -64,31 +65,31 @@ func (c *commit) isStaged(path string) bool {
 	return found
 }
 
-// isPretended recognises a hook that git did not start, as with `pre-commit run -a`
-// or `lefthook run pre-commit` in CI. To skip every check there would pass anything.
-func (c *commit) isPretended() bool {
+// isManualRun recognises a hook that git did not start, as with `pre-commit run -a` or
+// `lefthook run pre-commit` in CI. Nothing is staged then, so every check would be skipped.
+func (c *commit) isManualRun() bool {
 	return os.Getenv("GIT_INDEX_FILE") == "" && (len(c.staged) == 0 || os.Getenv("PRE_COMMIT") != "")
 }
 
 // touched returns the checks whose inputs or settings the commit changes.
 func (c *commit) touched(listed []*config.Check) []*config.Check {
 	return slices.DeleteFunc(slices.Clone(listed), func(check *config.Check) bool {
-		return !slices.ContainsFunc(c.staged, c.bearsOn(check))
+		return !slices.ContainsFunc(c.staged, c.affects(check))
 	})
 }
 
-// bearsOn returns a test for a path that decides one of the checks: an input,
-// a submodule that holds one, or the configuration if the check changes in it.
-func (c *commit) bearsOn(selected ...*config.Check) func(path string) bool {
-	isInput := c.project.IsInput(selected...)
+// affects returns a test of whether a path can change the result of one of the checks:
+// an input, a submodule that holds one, or the configuration if it redefines the check.
+func (c *commit) affects(selected ...*config.Check) func(path string) bool {
+	isInput := c.project.Loader.IsInput(selected...)
 	redefined := slices.ContainsFunc(selected, func(check *config.Check) bool { return c.redefined[check] })
 	return func(path string) bool {
-		return redefined && c.isConfig(path) || isInput(path) || slices.ContainsFunc(below(c.files(), path), isInput)
+		return redefined && c.isConfig(path) || isInput(path) || slices.ContainsFunc(filesIn(c.files(), path), isInput)
 	}
 }
 
-// below returns the paths in the folder dir.
-func below(sorted []string, dir string) []string {
+// filesIn returns the paths below the folder dir.
+func filesIn(sorted []string, dir string) []string {
 	first, _ := slices.BinarySearch(sorted, dir+"/")
 	end, _ := slices.BinarySearch(sorted, dir+string('/'+1))
 	return sorted[first:end]

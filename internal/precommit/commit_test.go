@@ -13,7 +13,7 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// The hook asks git about suspect files alone. Whatever is done to the files
+// The hook asks git only about the files that may differ. Whatever is done to the files
 // and the index, it must find what git status would.
 func TestDifferencesAreThoseOfGitStatus(t *testing.T) {
 	testenv.Seeded(t)
@@ -43,7 +43,7 @@ func TestDifferencesAreThoseOfGitStatus(t *testing.T) {
 	})
 	for seed := range 80 {
 		edit.Example(seed)()
-		c, err := openCommit(t.Context(), project, cfg)
+		c, err := openCommit(t.Context(), project, engine.Options{})
 		p.Must(err)
 		d, err := c.differences(t.Context(), c.touched(cfg.Checks))
 		p.Must(err)
@@ -54,7 +54,7 @@ func TestDifferencesAreThoseOfGitStatus(t *testing.T) {
 	}
 }
 
-// unstaged lists what git calls so in web and lib, from web.
+// unstaged lists the files in web and lib that git status shows as unstaged, relative to web.
 func unstaged(p testenv.Project) (paths []string) {
 	for entry := range strings.SplitSeq(p.Git("status", "--porcelain", "-z", "--no-renames", "-uall", "web", "lib"), "\x00") {
 		if entry != "" && entry[1] != ' ' {

@@ -21,7 +21,7 @@ import (
 
 // differences are the inputs that are not on disk as they are in the index.
 type differences struct {
-	// partial are staged too.
+	// partial have both staged and unstaged edits.
 	partial []string
 	// importers have an unstaged edit in a line that names a file which the commit removes.
 	importers []string
@@ -32,19 +32,19 @@ func (c *commit) differences(ctx context.Context, touched []*config.Check) (d di
 	if len(touched) == 0 {
 		return d, nil
 	}
-	bears := c.bearsOn(touched...)
-	suspects := slices.DeleteFunc(c.state.Snapshot.Unlike(c.entries), func(path string) bool { return !bears(path) })
+	affects := c.affects(touched...)
+	candidates := slices.DeleteFunc(c.state.Snapshot.Unlike(c.entries), func(path string) bool { return !affects(path) })
 	var importers []string
 	var gitErr error
-	var asking sync.WaitGroup
-	if slices.ContainsFunc(suspects, c.holdsFile) {
-		asking.Go(func() { importers, gitErr = c.importersOfRemoved(ctx) })
+	var queries sync.WaitGroup
+	if slices.ContainsFunc(candidates, c.isInIndex) {
+		queries.Go(func() { importers, gitErr = c.unstagedImporters(ctx) })
 	}
-	unstaged, err := c.index.Unstaged(ctx, suspects)
-	asking.Wait()
+	unstaged, err := c.index.Unstaged(ctx, candidates)
+	queries.Wait()
 	for _, path := range unstaged {
 		switch {
-		case !bears(path):
+		case !affects(path):
 		case c.isStaged(path):
 			d.partial = append(d.partial, path)
 		case slices.Contains(importers, path):
@@ -56,18 +56,18 @@ func (c *commit) differences(ctx context.Context, touched []*config.Check) (d di
 	return d, errors.Join(err, gitErr)
 }
 
-// importersOfRemoved finds the other half of a deletion or a rename, if it was
-// left unstaged: the checks would see the corrected import, and the commit hold the old one.
-func (c *commit) importersOfRemoved(ctx context.Context) ([]string, error) {
+// unstagedImporters finds the files with an unstaged edit that stops referring to a file
+// that the commit removes. The checks would see the corrected import, but the commit has the old one.
+func (c *commit) unstagedImporters(ctx context.Context) ([]string, error) {
 	const mostNames = 200 // the pattern is one argument of a command
 	var names, modules []string
 	for _, file := range c.staged {
-		if len(names) == mostNames || c.holdsFile(file) || !strings.Contains(path.Base(file), ".") {
+		if len(names) == mostNames || c.isInIndex(file) || !strings.Contains(path.Base(file), ".") {
 			continue
 		}
 		names = append(names, regexp.QuoteMeta(path.Base(file)))
 		stem := strings.TrimSuffix(file, path.Ext(file))
-		if slices.ContainsFunc(c.staged, func(other string) bool { return strings.HasPrefix(other, stem+".") && c.holdsFile(other) }) {
+		if slices.ContainsFunc(c.staged, func(other string) bool { return strings.HasPrefix(other, stem+".") && c.isInIndex(other) }) {
 			continue // only its extension changed, which most imports leave out
 		}
 		module := strings.TrimSuffix(path.Base(file), path.Ext(file))
@@ -84,21 +84,21 @@ func (c *commit) importersOfRemoved(ctx context.Context) ([]string, error) {
 		gap, strings.Join(names, "|"), keywords, strings.Join(append(modules, names[0]), "|"))
 	edited, err := c.index.UnstagedMatching(ctx, pattern)
 	reference, invalid := regexp.Compile(pattern)
-	if invalid != nil { // a name that is no UTF-8
+	if invalid != nil { // a file name is not valid UTF-8
 		return edited, err
 	}
 	count := func(text []byte) int {
 		return len(slices.DeleteFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool { return !reference.Match(line) }))
 	}
-	return slices.DeleteFunc(edited, func(file string) bool { // an edit that adds a mention corrects no import
+	return slices.DeleteFunc(edited, func(file string) bool { // keep only the edits that remove a reference
 		_, staged := c.index.Versions(ctx, file)
-		now, _ := os.ReadFile(filepath.Join(c.config.Root, file))
+		now, _ := os.ReadFile(filepath.Join(c.project.Config.Root, file))
 		return count(now) >= count(staged)
 	}), err
 }
 
-// objection says why the checks cannot judge the commit, if they cannot.
-func (d differences) objection() string {
+// refusal says why the checks cannot judge the commit, or is empty.
+func (d differences) refusal() string {
 	const remedy = "; git add them, or set allow_partial = true under [hooks]"
 	switch {
 	case len(d.partial) > 0:

@@ -9,16 +9,16 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/shell"
+	"github.com/verify/verify/internal/state"
 )
 
-// run runs the request's checks. {files} stands for the staged files where those
-// are enough to judge the commit, and elsewhere for all that the commit holds.
-func (c *commit) run(ctx context.Context, request engine.Request) ([]checks.Result, error) {
+// run runs the request's checks. {files} stands for the staged files if those are
+// enough to judge the commit, and otherwise for all files in the index.
+func (c *commit) run(ctx context.Context, request state.Request) ([]checks.Result, error) {
 	onStaged, onAll := request, request
 	onStaged.Checks, onStaged.Staged, onAll.Checks = nil, c.staged, nil
 	for _, check := range request.Checks {
@@ -29,17 +29,17 @@ func (c *commit) run(ctx context.Context, request engine.Request) ([]checks.Resu
 		}
 	}
 	if len(onAll.Checks) == 0 {
-		return c.project.Run(ctx, onStaged)
+		return c.project.Run(ctx, onStaged, c.options)
 	}
 	if onAll.Staged = c.committedFiles(); !slices.ContainsFunc(config.WithNeeds(onStaged.Checks), (*config.Check).UsesFiles) {
-		onAll.Checks = request.Checks // one run, so that they go side by side
-		return c.project.Run(ctx, onAll)
+		onAll.Checks = request.Checks // one run, so that all checks run in parallel
+		return c.project.Run(ctx, onAll, c.options)
 	}
-	results, err := c.project.Run(ctx, onAll)
+	results, err := c.project.Run(ctx, onAll, c.options)
 	if err != nil {
 		return nil, err
 	}
-	more, err := c.project.Run(ctx, onStaged)
+	more, err := c.project.Run(ctx, onStaged, c.options)
 	return append(results, slices.DeleteFunc(more, func(r checks.Result) bool { // both runs may show a need
 		return slices.ContainsFunc(results, func(shown checks.Result) bool {
 			return shown.Kind == r.Kind && shown.Name == r.Name && shown.Status == r.Status
@@ -47,23 +47,23 @@ func (c *commit) run(ctx context.Context, request engine.Request) ([]checks.Resu
 	})...), err
 }
 
-// needsAllFiles reports whether the commit can break files of a {files} check that
-// it leaves alone: it deletes one, or changes a setting or another input of the check.
+// needsAllFiles reports whether the commit can break files that it does not touch,
+// by deleting a file or by changing a setting or another input of a {files} check.
 func (c *commit) needsAllFiles(check *config.Check) bool {
 	if !check.UsesFiles() {
 		return false
 	}
-	bears, isOwn, named := c.bearsOn(check), inputs.Matcher(check.Files), namedBy(check)
+	affects, isOwn, named := c.affects(check), inputs.Matcher(check.Files), pathsInCommand(check)
 	return c.redefined[check] || slices.ContainsFunc(c.staged, func(file string) bool {
-		return bears(file) && (!isOwn(file) || !c.holdsFile(file) || named[file] || toolSettings().MatchString(path.Base(file)))
+		return affects(file) && (!isOwn(file) || !c.isInIndex(file) || named[file] || toolSettings().MatchString(path.Base(file)))
 	})
 }
 
-// toolSettings matches the names of tools' settings, which a glob such as **/*.js takes in too.
+// toolSettings matches tools' configuration files, such as eslint.config.js, which a glob like **/*.js also matches.
 var toolSettings = lazyre.New(`^\.|\.config\.\w+$|\.(?:toml|ini|cfg|conf)$|^(?:package|biome|deno|[jt]sconfig.*|pyrightconfig)\.jsonc?$|^conftest\.py$`)
 
-// namedBy returns the paths, from the project's root, that the words of a check's command could be.
-func namedBy(check *config.Check) map[string]bool {
+// pathsInCommand returns the paths, from the project's root, that the words of a check's command could be.
+func pathsInCommand(check *config.Check) map[string]bool {
 	named := map[string]bool{}
 	for _, call := range shell.Calls(check.Command().Run) {
 		for _, word := range slices.Concat(call.Env, call.Words) {
@@ -73,7 +73,7 @@ func namedBy(check *config.Check) map[string]bool {
 	return named
 }
 
-func (c *commit) holdsFile(file string) bool {
+func (c *commit) isInIndex(file string) bool {
 	i, found := slices.BinarySearchFunc(c.entries, file, func(entry git.Entry, file string) int { return strings.Compare(entry.Path, file) })
 	return found && c.entries[i].Mode != git.ModeSubmodule
 }
@@ -83,7 +83,7 @@ func (c *commit) committedFiles() []string {
 	files := make([]string, 0, len(c.entries))
 	for _, entry := range c.entries {
 		if files = append(files, entry.Path); entry.Mode == git.ModeSubmodule {
-			files = append(files, below(c.files(), entry.Path)...)
+			files = append(files, filesIn(c.files(), entry.Path)...)
 		}
 	}
 	return files

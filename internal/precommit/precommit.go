@@ -1,6 +1,6 @@
-// Package precommit checks a commit that is under way. It works in the working
-// tree and changes neither that nor the index: tools that hide unstaged edits
-// have all been known to lose them.
+// Package precommit checks a commit that is under way. It runs the checks in the
+// working tree and changes neither that nor the index, because tools that stash
+// unstaged edits can lose them.
 package precommit
 
 import (
@@ -13,49 +13,50 @@ import (
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/state"
 )
 
-// Run checks what the commit touches of the request's checks, and skips the rest.
-func Run(ctx context.Context, p *engine.Project, cfg *config.Config, request engine.Request) ([]checks.Result, error) {
+// Run runs the requested checks that the commit touches, and skips the rest.
+func Run(ctx context.Context, p *engine.Project, request state.Request, options engine.Options) ([]checks.Result, error) {
 	if len(request.Checks) == 0 {
-		state, err := p.State(ctx)
+		s, err := p.State(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return warnOfKnownFailures(nil, state, cfg), nil
+		return warnOfKnownFailures(nil, s), nil
 	}
-	c, err := openCommit(ctx, p, cfg)
+	c, err := openCommit(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}
-	if c.isPretended() {
-		return p.Run(ctx, request)
+	if c.isManualRun() {
+		return p.Run(ctx, request, options)
 	}
 	results, err := c.check(ctx, request, true)
 	if err != nil {
 		return nil, err
 	}
-	return warnOfKnownFailures(withSkips(results, request.Checks), c.state, cfg), nil
+	return warnOfKnownFailures(withSkips(results, request.Checks), c.state), nil
 }
 
 // check gives the results of the checks that the commit touches. Afterwards c
 // describes the files and the index as those checks left them.
-func (c *commit) check(ctx context.Context, request engine.Request, mayRepeat bool) ([]checks.Result, error) {
+func (c *commit) check(ctx context.Context, request state.Request, mayRepeat bool) ([]checks.Result, error) {
 	request.Checks = c.touched(request.Checks)
 	d, err := c.differences(ctx, request.Checks)
 	switch {
 	case err != nil:
 		return nil, err
-	case d.objection() != "" && !c.config.Hooks.AllowPartial:
-		return refuse(request.Checks, d.objection()), nil
-	case c.state.Reusable(request.Checks, request.Reuse):
-		return d.warn(c.state.Of(request.Checks)), nil
+	case d.refusal() != "" && !c.project.Config.Hooks.AllowPartial:
+		return refuse(request.Checks, d.refusal()), nil
+	case len(c.state.Plan(request)) == 0:
+		return d.warn(c.state.Results(request.Checks...)), nil
 	}
 	results, err := c.run(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	rewritten, err := c.reopen(ctx, request.Checks)
+	rewritten, err := c.reread(ctx, request.Checks)
 	if err != nil || len(rewritten) == 0 {
 		return d.warn(results), err
 	}
@@ -68,33 +69,33 @@ func (c *commit) check(ctx context.Context, request engine.Request, mayRepeat bo
 	})
 	switch {
 	case len(unstaged) > 0:
-		return c.withdrawPasses(results, request.Checks, unstaged), nil
-	case mayRepeat: // a fixer has staged its edits, which the other checks may not have seen
+		return c.failPasses(results, request.Checks, unstaged), nil
+	case mayRepeat: // a formatter has staged its edits, which the other checks may not have seen
 		return c.check(ctx, request, false)
 	default:
 		return d.warn(results), nil
 	}
 }
 
-// reopen reads the files and the index again, and returns the staged inputs
+// reread reads the files and the index again, and returns the staged inputs
 // of the checks that have changed on disk meanwhile.
-func (c *commit) reopen(ctx context.Context, touched []*config.Check) (rewritten []string, err error) {
+func (c *commit) reread(ctx context.Context, touched []*config.Check) (rewritten []string, err error) {
 	before := *c
 	if err := c.read(ctx); err != nil {
 		return nil, err
 	}
-	bears := c.bearsOn(touched...)
+	affects := c.affects(touched...)
 	return slices.DeleteFunc(inputs.Changed(before.state.Snapshot, c.state.Snapshot, everyFile), func(path string) bool {
-		return !before.isStaged(path) && !c.isStaged(path) || !bears(path)
+		return !before.isStaged(path) && !c.isStaged(path) || !affects(path)
 	}), nil
 }
 
-// withdrawPasses fails the checks that passed on files which the commit does not hold.
-func (c *commit) withdrawPasses(results []checks.Result, touched []*config.Check, rewritten []string) []checks.Result {
+// failPasses fails the checks that passed on files which the commit does not hold.
+func (c *commit) failPasses(results []checks.Result, touched []*config.Check, rewritten []string) []checks.Result {
 	cause := "rewritten while the checks ran, so the commit does not hold what passed: " + phrase.Some(rewritten) + "; git add the new text, and commit again"
 	affected := map[config.Key]bool{}
 	for _, check := range touched {
-		affected[check.Key()] = slices.ContainsFunc(rewritten, c.bearsOn(check))
+		affected[check.Key()] = slices.ContainsFunc(rewritten, c.affects(check))
 	}
 	for i, r := range results {
 		if r.Status == checks.Pass && affected[config.KeyOf(r)] {
@@ -107,19 +108,17 @@ func (c *commit) withdrawPasses(results []checks.Result, touched []*config.Check
 	return results
 }
 
-// refuse runs no check, since they would see other contents than are committed.
+// refuse gives each check an ERR, for when the files on disk differ from those to be committed.
 func refuse(touched []*config.Check, cause string) []checks.Result {
 	results := make([]checks.Result, len(touched))
 	for i, check := range touched {
-		results[i] = unrun(check)
-		results[i].Status = checks.Verdict(checks.Evidence{Unable: true})
-		results[i].NotRun, results[i].Failures = true, []checks.Failure{{Message: cause}}
+		results[i] = state.NotRun(check, cause)
 	}
 	return results
 }
 
-func unrun(check *config.Check) checks.Result {
-	return checks.Result{Name: check.Name, Check: check.Name, Kind: check.Kind, Started: time.Now()}
+func skipped(check *config.Check, note string) checks.Result {
+	return checks.Result{Name: check.Name, Check: check.Name, Kind: check.Kind, Started: time.Now(), Status: checks.Skip, Note: note}
 }
 
 // withSkips adds a result for each listed check that has none.
@@ -130,9 +129,8 @@ func withSkips(results []checks.Result, listed []*config.Check) []checks.Result 
 	}
 	for _, check := range listed {
 		if !done[check.Key()] {
-			skip := unrun(check)
-			skip.Status, skip.Note = checks.Skip, "the commit touches none of its inputs"
-			// The heading and the warnings stay true of the whole kind.
+			skip := skipped(check, "the commit touches none of its inputs")
+			// A summary's heading and warnings apply to the whole kind, so the skip shares them.
 			skip.Cached, skip.Warnings = last[check.Kind].Cached, last[check.Kind].Warnings
 			results = append(results, skip)
 		}
@@ -142,26 +140,25 @@ func withSkips(results []checks.Result, listed []*config.Check) []checks.Result 
 
 // warnOfKnownFailures names the checks whose last run failed on the files as they
 // are now, unless the results show that. The warning goes under the last kind.
-func warnOfKnownFailures(results []checks.Result, state engine.State, cfg *config.Config) []checks.Result {
-	unshown := map[config.Key]bool{}
-	for _, r := range state.Results {
+func warnOfKnownFailures(results []checks.Result, s *state.State) []checks.Result {
+	hidden := map[config.Key]bool{}
+	for _, r := range s.Results(s.Config.Checks...) {
 		if r.Status == checks.Fail {
-			unshown[config.KeyOf(r)] = true
+			hidden[config.KeyOf(r)] = true
 		}
 	}
 	for _, r := range results {
 		if !checks.Passed([]checks.Result{r}) {
-			delete(unshown, config.KeyOf(r))
+			delete(hidden, config.KeyOf(r))
 		}
 	}
 	var names []string
-	for _, check := range cfg.Checks {
-		if !unshown[check.Key()] || !state.Describes(check) {
+	for _, check := range s.Config.Checks {
+		if !hidden[check.Key()] || !s.Unchanged(check) {
 			continue
 		}
 		if names = append(names, check.Name); len(results) == 0 {
-			results = []checks.Result{unrun(check)}
-			results[0].Status, results[0].Note = checks.Skip, "not in pre_commit"
+			results = []checks.Result{skipped(check, "not in pre_commit")}
 		}
 	}
 	if len(names) == 0 {

@@ -16,13 +16,13 @@ func trackedName(cfg *config.Config) string {
 	target, _ := filepath.EvalSymlinks(cfg.File)
 	name, err := filepath.Rel(cfg.Root, target)
 	if err != nil {
-		return filepath.Base(cfg.File)
+		return cfg.BaseName()
 	}
 	return filepath.ToSlash(name)
 }
 
 func (c *commit) isConfig(path string) bool {
-	return path == c.configFile || path == filepath.Base(c.config.File)
+	return path == c.configFile || path == c.project.Config.BaseName()
 }
 
 // findRedefined returns the checks that are not the same in HEAD, in the index and on disk.
@@ -31,18 +31,18 @@ func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
 	committed, staged := c.index.Versions(ctx, c.configFile)
 	for _, content := range [][]byte{committed, staged} {
 		text, _ := textfile.Decode(content)
-		other, err := config.Parse(c.config.File, text)
+		other, err := config.Parse(c.project.Config.File, text)
 		same := map[config.Key]*config.Check{}
-		if err == nil && !c.relinksConfig() {
+		if err == nil && !c.changesConfigLink() {
 			listed, _ := other.Select(other.Hooks.PreCommit) // Parse has checked the list
 			for _, check := range config.WithNeeds(listed) {
 				same[check.Key()] = check
 			}
 		}
-		for _, check := range c.config.Checks {
+		for _, check := range c.project.Config.Checks {
 			// A check points to its server and its needs, so these are compared too.
 			if !reflect.DeepEqual(check, same[check.Key()]) ||
-				check.Command() == nil && !reflect.DeepEqual(c.config.Browser, other.Browser) {
+				check.Command() == nil && !reflect.DeepEqual(c.project.Config.Browser, other.Browser) {
 				redefined[check] = true
 			}
 		}
@@ -50,8 +50,8 @@ func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
 	return redefined
 }
 
-// relinksConfig reports whether the commit makes checks.toml a link to another file than before.
-func (c *commit) relinksConfig() bool {
-	link := filepath.Base(c.config.File)
+// changesConfigLink reports whether the commit makes checks.toml a link to another file than before.
+func (c *commit) changesConfigLink() bool {
+	link := c.project.Config.BaseName()
 	return link != c.configFile && slices.Contains(c.staged, link)
 }

@@ -22,7 +22,7 @@ func (s Store) Conversation(key string) []byte {
 	return data
 }
 
-// SaveConversation replaces that record, and drops those longest unchanged.
+// SaveConversation replaces a conversation's record, and removes the oldest records.
 func (s Store) SaveConversation(key string, data []byte) error {
 	dir, err := s.Prepare(conversationsFolder)
 	if err != nil {

@@ -34,29 +34,29 @@ func (s Store) dotfilePath(kind checks.Kind) string {
 	return filepath.Join(s.root, Dotfile(kind))
 }
 
-// writtenFolder has an empty file for each dotfile that verify has written here.
-// Whatever is later written over that dotfile, such as a claim that all is well, is replaced.
-const writtenFolder = "dotfiles"
+// markersFolder has an empty file for each dotfile that verify has written. Such a
+// dotfile stays ours even if an agent overwrites it with a claim that all is well.
+const markersFolder = "dotfiles"
 
-func (s Store) wrote(kind checks.Kind) bool {
-	_, err := os.Lstat(filepath.Join(s.Dir(), writtenFolder, string(kind)))
+func (s Store) wasWritten(kind checks.Kind) bool {
+	_, err := os.Lstat(filepath.Join(s.Dir(), markersFolder, string(kind)))
 	return err == nil
 }
 
 // DotfileTaken is an error when a file, link or folder of the user's has the name of a kind's summary.
 func (s Store) DotfileTaken(kind checks.Kind) error {
 	info, err := os.Lstat(s.dotfilePath(kind))
-	if err != nil || holdsSummary(s.dotfilePath(kind)) {
+	if err != nil || isSummary(s.dotfilePath(kind)) {
 		return nil //nolint:nilerr // nothing is there
 	}
-	if info.Mode().IsRegular() && (info.Size() == 0 || s.wrote(kind)) {
+	if info.Mode().IsRegular() && (info.Size() == 0 || s.wasWritten(kind)) {
 		return nil
 	}
-	return taken(info)
+	return notOursError(info)
 }
 
-// holdsSummary follows a link, since one to another project's summary would pass for this one's.
-func holdsSummary(path string) bool {
+// isSummary follows links, so that a link to another project's summary is replaced too.
+func isSummary(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
@@ -99,8 +99,8 @@ func (s Store) WriteDotfile(kind checks.Kind, summary string) error {
 		os.Remove(s.dotfilePath(kind))
 		return err
 	}
-	if !s.wrote(kind) {
-		dir, _ := s.Prepare(writtenFolder)
+	if !s.wasWritten(kind) {
+		dir, _ := s.Prepare(markersFolder)
 		_ = s.replace(filepath.Join(dir, string(kind)), nil, 0o644) // without it, the heading still identifies the summary
 	}
 	return nil
@@ -111,7 +111,7 @@ func (s Store) RemoveDotfile(kind checks.Kind) error {
 	if !s.HasDotfile(kind) {
 		return nil
 	}
-	os.Remove(filepath.Join(s.Dir(), writtenFolder, string(kind)))
+	os.Remove(filepath.Join(s.Dir(), markersFolder, string(kind)))
 	if err := os.Remove(s.dotfilePath(kind)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

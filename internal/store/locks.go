@@ -14,7 +14,7 @@ import (
 
 const lockRetry = 15 * time.Millisecond
 
-// lockName is shared by routes and pages, because some servers refuse to run twice.
+// lockName is the same for routes and pages, because some dev servers refuse to run twice.
 func lockName(kind checks.Kind) string {
 	if kind == checks.DOM {
 		return string(checks.Routes)
@@ -22,7 +22,7 @@ func lockName(kind checks.Kind) string {
 	return string(kind)
 }
 
-// lockNames are sorted, so that no two runs can wait for each other.
+// lockNames are sorted, so that two runs cannot deadlock.
 func lockNames(kinds []checks.Kind) []string {
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
@@ -44,15 +44,15 @@ func (s Store) Locks() *Locks {
 	return &Locks{store: s, held: map[string]*flock.Flock{}}
 }
 
-// Try takes the locks of the kinds, as far as no other process has them. Where
-// none can be made, as in a read-only project, there is nothing to guard.
+// Try takes the locks of the kinds in order, and stops at one that another process holds.
+// A lock file that cannot be made, as in a read-only project, counts as taken.
 func (l *Locks) Try(kinds ...checks.Kind) bool {
 	for _, name := range lockNames(kinds) {
 		if l.held[name] != nil {
 			continue
 		}
 		lock := l.store.lockFile(name)
-		if taken, err := lock.TryLock(); !taken && err == nil {
+		if locked, err := lock.TryLock(); !locked && err == nil {
 			return false
 		}
 		l.held[name] = lock
@@ -72,23 +72,23 @@ func (l *Locks) Wait(ctx context.Context, kinds ...checks.Kind) error {
 	return nil
 }
 
-// Queue is Wait, in a way that the holder can see through Wanted.
+// Queue is like Wait, but the holder of the locks can see it with HasWaiters.
 func (l *Locks) Queue(ctx context.Context, kinds ...checks.Kind) error {
 	for _, name := range lockNames(kinds) {
-		ticket := l.store.lockFile(name + "-queue")
-		defer ticket.Close()
-		ticket.TryRLockContext(ctx, lockRetry) //nolint:errcheck // without a ticket the wait is only longer
+		queueLock := l.store.lockFile(name + "-queue")
+		defer queueLock.Close()
+		queueLock.TryRLockContext(ctx, lockRetry) //nolint:errcheck // without it the wait is only longer
 	}
 	return l.Wait(ctx, kinds...)
 }
 
-// Wanted reports whether another process is queueing for one of the kinds.
-func (s Store) Wanted(kinds ...checks.Kind) bool {
+// HasWaiters reports whether another process is queueing for one of the kinds.
+func (s Store) HasWaiters(kinds ...checks.Kind) bool {
 	return slices.ContainsFunc(lockNames(kinds), func(name string) bool {
-		ticket := s.lockFile(name + "-queue")
-		defer ticket.Close()
-		taken, err := ticket.TryLock()
-		return !taken && err == nil
+		queueLock := s.lockFile(name + "-queue")
+		defer queueLock.Close()
+		locked, err := queueLock.TryLock()
+		return !locked && err == nil
 	})
 }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -9,20 +8,22 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/verify/verify/internal/digest"
 )
 
 const (
 	logsFolder = "logs"
 	// A log keeps this much of the output's start, and at least as much of its end.
 	logKeep = 2 << 20
-	// A log that nothing rewrote for this long belongs to a check that is gone.
-	logLife = 7 * 24 * time.Hour
-	// No write takes this long, so an older temporary file is a killed run's.
-	tempLife = time.Minute
+	// A log this old probably belongs to a check that was removed.
+	logMaxAge = 7 * 24 * time.Hour
+	// No write takes this long, so an older temporary file was left by a killed run.
+	tempMaxAge = time.Minute
 )
 
 // Log opens a new log, readable by its owner alone. Its writes never fail,
-// since a full disk is no reason to break the command that feeds it.
+// so that a full disk does not break the command that is logged.
 func (s Store) Log(kind, name string) io.WriteCloser {
 	dir, _ := s.Prepare(logsFolder)
 	path := filepath.Join(dir, logName(kind, name))
@@ -31,25 +32,29 @@ func (s Store) Log(kind, name string) io.WriteCloser {
 	return &boundedLog{file: file}
 }
 
-// logName keeps a plain name as it is, and tells others apart by a hash.
+// LogDir is the folder of the logs.
+func (s Store) LogDir() string {
+	return filepath.Join(s.Dir(), logsFolder)
+}
+
+// logName makes a file name of a check's name. It adds a hash if it had to change the name.
 func logName(kind, name string) string {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})
 	slug := strings.Join(words, "-")
 	if slug = slug[:min(len(slug), 60)]; slug != name {
-		hash := sha256.Sum256([]byte(name))
-		slug = fmt.Sprintf("%s-%x", slug, hash[:3])
+		slug += "-" + digest.Of(name)[:6]
 	}
 	return kind + "-" + slug + ".log"
 }
 
-// boundedLog writes the start at once and the end on Close.
+// boundedLog writes the start of the output at once, and holds its end until Close.
 type boundedLog struct {
 	mu            sync.Mutex
 	file          *os.File
 	head, dropped int
-	// The end is older and then newer; they swap when newer is full.
+	// The end is older followed by newer. They swap when newer is full.
 	older, newer []byte
 }
 
@@ -80,20 +85,20 @@ func (l *boundedLog) Close() error {
 	return l.file.Close()
 }
 
-// Sweep removes old logs and what killed runs left half written.
-func (s Store) Sweep() {
-	sweep(filepath.Join(s.Dir(), logsFolder), "", logLife)
-	sweep(s.Dir(), ".tmp-", tempLife)
+// RemoveOldFiles removes old logs, and the temporary files of killed runs.
+func (s Store) RemoveOldFiles() {
+	removeOlder(s.LogDir(), "", logMaxAge)
+	removeOlder(s.Dir(), ".tmp-", tempMaxAge)
 }
 
-func sweep(dir, prefix string, life time.Duration) {
+func removeOlder(dir, prefix string, maxAge time.Duration) {
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		return
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), prefix) && time.Since(info.ModTime()) > life {
+		if err == nil && strings.HasPrefix(entry.Name(), prefix) && time.Since(info.ModTime()) > maxAge {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -1,7 +1,7 @@
 // Package store keeps what verify writes in a project: the dotfiles, and the
-// results, logs and locks in .verify/. All of it can be made again, so whatever
-// is damaged counts as absent. A file of the user's that has one of these names
-// is never read, changed or removed.
+// results, logs and locks in .verify/. All of it can be made again, so a damaged
+// file counts as absent. A user's own file with one of these names is never read,
+// changed or removed.
 package store
 
 import (
@@ -29,8 +29,8 @@ func At(root string) Store {
 	return Store{root: root}
 }
 
-// Dir is the absolute path of .verify/. When something of the user's has that
-// name, it is a path below which nothing can be read or written.
+// Dir is the absolute path of .verify/. If the user has a file or folder of
+// that name, Dir returns a path at which every read and write fails.
 func (s Store) Dir() string {
 	if s.DirTaken() != nil {
 		return filepath.Join(os.DevNull, DirName)
@@ -42,12 +42,12 @@ func (s Store) Dir() string {
 func (s Store) DirTaken() error {
 	dir := filepath.Join(s.root, DirName)
 	if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || !isOurFolder(dir)) {
-		return taken(info)
+		return notOursError(info)
 	}
 	return nil
 }
 
-func taken(info fs.FileInfo) error {
+func notOursError(info fs.FileInfo) error {
 	what := "file"
 	if info.IsDir() {
 		what = "folder"
@@ -64,7 +64,7 @@ func hiddenFromGit(dir string) bool {
 	return string(text) == ignoreAll
 }
 
-// isOurFolder also accepts a damaged one, and one that holds only a server's log so far.
+// isOurFolder recognises .verify/ by its .gitignore or, if that is lost, by its contents.
 func isOurFolder(dir string) bool {
 	if hiddenFromGit(dir) {
 		return true
@@ -91,8 +91,8 @@ func (s Store) Prepare(folder string) (string, error) {
 	return filepath.Join(top, folder), err
 }
 
-// makeFolder replaces a file or link inside .verify/, because old files are
-// removed from the folder, and a link could lead to the user's.
+// makeFolder replaces a file or link that is in the way. Old files get deleted from
+// these folders, and through a link that could hit the user's files.
 func makeFolder(dir string) error {
 	info, err := os.Lstat(dir)
 	if err == nil && info.IsDir() {
@@ -104,8 +104,8 @@ func makeFolder(dir string) error {
 	return os.MkdirAll(dir, 0o755)
 }
 
-// replace writes a file of .verify/, or else removes it: no content is better
-// than an outdated one.
+// replace writes a file in .verify/. If that fails it removes the file and tries
+// again, so that outdated content never stays.
 func (s Store) replace(path string, data []byte, perm os.FileMode) error {
 	err := atomicfile.WriteVia(s.Dir(), path, data, perm)
 	if err != nil && os.RemoveAll(path) == nil {

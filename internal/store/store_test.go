@@ -33,16 +33,16 @@ func TestTheFirstFormatLoadsWhole(t *testing.T) {
 			Failures: []checks.Failure{{Name: "TestTotal", Path: "cart_test.go", Line: 9, Message: "got 1, want 2", Detail: []string{"more"}, New: true}},
 			Warnings: []string{"careful"}, Started: started, Duration: time.Second,
 		}},
-		Fingerprint: Fingerprint{Definition: "d", Inputs: "i"}, Snapshot: "s", Finished: started.Add(time.Second), Outside: true,
-		Baselines: []Baseline{{"c", checks.Counts{Passed: 4, Unit: "tests"}}},
+		Fingerprint: Fingerprint{Definition: "d", Inputs: "i"}, Snapshot: "s", Finished: started.Add(time.Second), ExternalServer: true,
+		SuiteSizes: []SuiteSize{{"c", checks.Counts{Passed: 4, Unit: "tests"}}},
 	}}
 	p := testenv.NewProject(t, map[string]string{".verify/results/tests.json": firstFormat})
 	s := At(p.Root)
-	if diff := cmp.Diff(want, s.Load(usualConfig, checks.Tests)); diff != "" {
+	if diff := cmp.Diff(want, s.Load(defaultConfig, checks.Tests)); diff != "" {
 		t.Error(diff)
 	}
-	p.Must(s.Save(usualConfig, checks.Tests, want))
-	if diff := cmp.Diff(want, s.Load(usualConfig, checks.Tests)); diff != "" {
+	p.Must(s.Save(defaultConfig, checks.Tests, want))
+	if diff := cmp.Diff(want, s.Load(defaultConfig, checks.Tests)); diff != "" {
 		t.Error("after saving: " + diff)
 	}
 }
@@ -55,7 +55,7 @@ func TestDamagedResultsCountAsAbsent(t *testing.T) {
 		"no results":     `{"version":1,"checks":{"unit":{}}}`,
 	} {
 		p := testenv.NewProject(t, map[string]string{".verify/results/tests.json": text})
-		if got := At(p.Root).Load(usualConfig, checks.Tests); len(got) > 0 {
+		if got := At(p.Root).Load(defaultConfig, checks.Tests); len(got) > 0 {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -74,7 +74,7 @@ func listing(p testenv.Project) map[string]string {
 	return all
 }
 
-func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
+func TestAUsersOwnDotVerifyIsLeftAlone(t *testing.T) {
 	theirs := map[string]string{".gitignore": "*.bak\n", "logs/old.log": "kept", "results/lint.json": "kept", "conversations": "kept"}
 	for what, place := range map[string]func(p testenv.Project){
 		"file":        func(p testenv.Project) { p.Write(".verify", "notes") },
@@ -85,7 +85,7 @@ func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
 		p := testenv.NewProject(t, nil)
 		for name, text := range theirs {
 			p.Write("theirs/"+name, text)
-			p.Must(os.Chtimes(p.Path("theirs/"+name), time.Time{}, time.Now().Add(-2*logLife)))
+			p.Must(os.Chtimes(p.Path("theirs/"+name), time.Time{}, time.Now().Add(-2*logMaxAge)))
 		}
 		place(p)
 		want, s := listing(p), At(p.Root)
@@ -93,8 +93,8 @@ func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
 		locks.Try(checks.Lint)
 		locks.Release()
 		s.Log("lint", "a").Close()
-		s.Sweep()
-		for _, err := range []error{s.Save(usualConfig, checks.Lint, Records{}), s.SaveConversation("a", nil)} {
+		s.RemoveOldFiles()
+		for _, err := range []error{s.Save(defaultConfig, checks.Lint, Records{}), s.SaveConversation("a", nil)} {
 			if err == nil || !strings.Contains(err.Error(), ".verify is a "+strings.Fields(what)[0]) {
 				t.Errorf("%s: got %v", what, err)
 			}
@@ -107,7 +107,7 @@ func TestWhatTheUserNamedVerifyStaysAsItIs(t *testing.T) {
 	}
 }
 
-func TestWhatTheUserNamedLikeADotfileStaysAsItIs(t *testing.T) {
+func TestAUsersFileWithADotfilesNameIsLeftAlone(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{".test-summary": "notes", ".lint-summary/a": "notes", "precious": "notes"})
 	p.Must(os.Symlink("precious", p.Path(".route-summary")))
 	p.Must(os.Mkdir(p.Path(".dom-summary"), 0o755))
@@ -125,7 +125,7 @@ func TestWhatTheUserNamedLikeADotfileStaysAsItIs(t *testing.T) {
 	}
 }
 
-func TestWhatCouldPassForASummaryIsReplaced(t *testing.T) {
+func TestALinkedOrOverwrittenSummaryIsReplaced(t *testing.T) {
 	const other = "## Test Verification (01:01:01)\n9 passed\n"
 	p := testenv.NewProject(t, map[string]string{"other": other})
 	p.Must(os.Symlink("other", p.Path(".test-summary")))
@@ -154,15 +154,15 @@ func TestALogIsPrivateAndKeepsItsStartAndEnd(t *testing.T) {
 	}
 }
 
-func TestSweepRemovesOnlyWhatIsOld(t *testing.T) {
+func TestRemoveOldFilesKeepsNewOnes(t *testing.T) {
 	old := map[string]bool{".verify/logs/gone.log": true, ".verify/.tmp-1": true, ".verify/logs/new.log": false, ".verify/.tmp-2": false}
 	p := testenv.NewProject(t, nil)
 	for name := range old {
 		if p.Write(name, "text"); old[name] {
-			p.Must(os.Chtimes(p.Path(name), time.Time{}, time.Now().Add(-2*logLife)))
+			p.Must(os.Chtimes(p.Path(name), time.Time{}, time.Now().Add(-2*logMaxAge)))
 		}
 	}
-	At(p.Root).Sweep()
+	At(p.Root).RemoveOldFiles()
 	for name := range old {
 		if removed := p.Read(name) == ""; removed != old[name] {
 			t.Errorf("%s was removed: %v", name, removed)
@@ -174,12 +174,12 @@ func TestALockHasOneHolderWhoSeesTheQueue(t *testing.T) {
 	s := At(t.TempDir())
 	first, second := s.Locks(), s.Locks()
 	defer second.Release()
-	if !first.Try(checks.Routes) || second.Try(checks.DOM) || !second.Try(checks.Tests) || s.Wanted(checks.Routes) {
+	if !first.Try(checks.Routes) || second.Try(checks.DOM) || !second.Try(checks.Tests) || s.HasWaiters(checks.Routes) {
 		t.Fatal("routes and pages must share a lock, and tests have their own")
 	}
 	queued := make(chan error)
 	go func() { queued <- second.Queue(context.Background(), checks.DOM) }()
-	testenv.Eventually(t, "the queue shows", func() bool { return s.Wanted(checks.Routes) })
+	testenv.Eventually(t, "the queue shows", func() bool { return s.HasWaiters(checks.Routes) })
 	first.Release()
 	if err := <-queued; err != nil || first.Try(checks.Routes) {
 		t.Errorf("the lock did not pass on: %v", err)
@@ -195,13 +195,13 @@ func TestEachConfigurationHasItsOwnRecords(t *testing.T) {
 	names := func(config string) string {
 		return strings.Join(slices.Sorted(maps.Keys(s.Load(config, checks.Tests))), " ")
 	}
-	if names(usualConfig) != "old" || names("ci.toml") != "old" {
-		t.Errorf("of the first release's records, checks.toml has %q and ci.toml %q", names(usualConfig), names("ci.toml"))
+	if names(defaultConfig) != "old" || names("ci.toml") != "old" {
+		t.Errorf("of the first release's records, checks.toml has %q and ci.toml %q", names(defaultConfig), names("ci.toml"))
 	}
-	for _, config := range []string{usualConfig, "ci.toml"} {
+	for _, config := range []string{defaultConfig, "ci.toml"} {
 		p.Must(s.Save(config, checks.Tests, Records{config: {Results: []checks.Result{{Kind: checks.Tests, Status: checks.Pass}}}}))
 	}
-	for config, want := range map[string]string{usualConfig: usualConfig, "ci.toml": "ci.toml", "other.toml": ""} {
+	for config, want := range map[string]string{defaultConfig: defaultConfig, "ci.toml": "ci.toml", "other.toml": ""} {
 		if got := names(config); got != want {
 			t.Errorf("%s has the records %q, want %q", config, got, want)
 		}

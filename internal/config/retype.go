@@ -12,9 +12,9 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// respell writes a value of the wrong type as TOML of the right one, for a hint.
-// It is false where that would take a guess at what the user meant.
-func respell(t reflect.Type, takesList bool, raw any) (string, bool) {
+// retype writes a value of the wrong type as TOML of the right one, for a hint.
+// It returns false if it would have to guess what the user meant.
+func retype(t reflect.Type, takesList bool, raw any) (string, bool) {
 	items, isList := raw.([]any)
 	if text, isText := raw.(string); isText && takesList && t.Kind() == reflect.Int && strings.Contains(text, ",") {
 		for item := range strings.SplitSeq(text, ",") {
@@ -23,38 +23,38 @@ func respell(t reflect.Type, takesList bool, raw any) (string, bool) {
 	}
 	switch {
 	case !isList:
-		return respellScalar(t, raw)
+		return retypeScalar(t, raw)
 	case !takesList && len(items) == 1:
-		return respell(t, false, items[0])
+		return retype(t, false, items[0])
 	case !takesList:
 		return "", false
 	}
 	var values []string
 	for _, item := range items {
-		value, known := respell(t, true, item)
+		value, known := retype(t, true, item)
 		if !known {
 			return "", false
 		}
 		values = append(values, strings.TrimSuffix(strings.TrimPrefix(value, "["), "]"))
 	}
 	list := "[" + strings.Join(values, ", ") + "]"
-	return list, len(list) <= maxRespelled
+	return list, len(list) <= maxRetyped
 }
 
-const maxRespelled = 200
+const maxRetyped = 200
 
-var truths = map[string]string{
+var booleans = map[string]string{
 	"true": "true", "yes": "true", "on": "true", "1": "true",
 	"false": "false", "no": "false", "off": "false", "0": "false",
 }
 
-func respellScalar(t reflect.Type, raw any) (string, bool) {
+func retypeScalar(t reflect.Type, raw any) (string, bool) {
 	text := strings.ToLower(strings.TrimSpace(fmt.Sprint(raw)))
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
-		return respellDuration(text)
+		return retypeDuration(text)
 	case t.Kind() == reflect.Bool:
-		return truths[text], truths[text] != ""
+		return booleans[text], booleans[text] != ""
 	case t.Kind() == reflect.Int:
 		number, err := strconv.Atoi(text)
 		return strconv.Itoa(number), err == nil && number >= 0
@@ -62,7 +62,7 @@ func respellScalar(t reflect.Type, raw any) (string, bool) {
 	switch raw.(type) {
 	case string, bool, int64: // how a float or a date was typed is lost: 1.10 has become 1.1
 		quoted, err := toml.Marshal(fmt.Sprint(raw))
-		return string(quoted), err == nil && len(quoted) <= maxRespelled
+		return string(quoted), err == nil && len(quoted) <= maxRetyped
 	default:
 		return "", false
 	}
@@ -77,10 +77,10 @@ var (
 	}
 )
 
-// respellDuration reads such forms as 90, "5 min" and "1 day".
-func respellDuration(text string) (string, bool) {
+// retypeDuration reads such forms as 90, "5 min" and "1 day".
+func retypeDuration(text string) (string, bool) {
 	parts := durationPart().FindAllStringSubmatch(text, -1)
-	var spelled strings.Builder
+	var written strings.Builder
 	for _, part := range parts {
 		number, name := part[1], part[2]
 		if units[name] == "" {
@@ -89,13 +89,13 @@ func respellDuration(text string) (string, bool) {
 		if days, err := strconv.Atoi(number); err == nil && (name == "d" || name == "day") {
 			number, name = strconv.Itoa(24*days), "h"
 		}
-		if units[name] == "" || name == "" && len(parts) > 1 { // the 30 of "1h30" is no number of seconds
+		if units[name] == "" || name == "" && len(parts) > 1 { // the 30 of "1h30" does not mean seconds
 			return "", false
 		}
-		spelled.WriteString(number + units[name])
+		written.WriteString(number + units[name])
 	}
-	_, err := time.ParseDuration(spelled.String())
-	return strconv.Quote(spelled.String()), err == nil && durationPart().ReplaceAllString(text, "") == ""
+	_, err := time.ParseDuration(written.String())
+	return strconv.Quote(written.String()), err == nil && durationPart().ReplaceAllString(text, "") == ""
 }
 
 // elementType is the type of one value of a key.

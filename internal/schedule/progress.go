@@ -1,4 +1,4 @@
-package engine
+package schedule
 
 import (
 	"maps"
@@ -15,12 +15,6 @@ type Activity struct {
 	Queued      bool
 	Running     []string
 	Done, Total int
-}
-
-func (p Progress) report(activity Activity) {
-	if p != nil {
-		p(activity)
-	}
 }
 
 type tracker struct {

@@ -1,8 +1,6 @@
-package engine
+package state
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,14 +10,16 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/toolchain"
 )
 
 // definition says what a check's fingerprint is made of. It includes the inputs and
-// setups of the check's needs: a test of what a build made depends on that build's sources.
+// setups of the check's needs, because a test of a build's output depends on the build's sources.
 type definition struct {
 	hash   string
 	inputs globLists
@@ -28,10 +28,22 @@ type definition struct {
 	readsIndex bool
 }
 
-// setup is what one command rests on, and the group under which snapshots keep its facts.
+// setup holds the programs, packages and variables that one command depends on.
+// Snapshots keep its facts under group.
 type setup struct {
 	*toolchain.Setup
 	group string
+}
+
+func (d definition) fingerprint(snapshot *inputs.Snapshot) store.Fingerprint {
+	files, facts := make([]string, len(d.inputs)), make([]string, len(d.setups))
+	for i, globs := range d.inputs {
+		files[i] = snapshot.Digest(globs)
+	}
+	for i, s := range d.setups {
+		facts[i] = snapshot.FactsDigest(s.group)
+	}
+	return store.Fingerprint{Definition: d.hash, Inputs: strings.Join(files, " "), Setup: strings.Join(facts, " ")}
 }
 
 // globLists holds distinct lists of globs, each with its own exclusions.
@@ -53,71 +65,71 @@ func (d *definition) addSetups(setups ...*setup) {
 	}
 }
 
-// definer makes the definitions of a configuration's checks.
-type definer struct {
+// definitionBuilder makes the definitions of a configuration's checks.
+type definitionBuilder struct {
 	config      *config.Config
 	version     string
 	surveyor    *toolchain.Surveyor
-	never       func(file string) bool
+	isOutput    func(file string) bool
 	definitions map[*config.Check]definition
-	// setups and lists hold those of all checks, each once.
-	setups map[string]*setup
-	lists  map[string][]string
+	// setups and globLists hold those of all checks, each once.
+	setups    map[string]*setup
+	globLists map[string][]string
 }
 
-// sharedBy identifies the checks that differ in nothing but their path.
-type sharedBy struct {
+// tableKey is equal for the checks of one table, which differ only in their path.
+type tableKey struct {
 	settings any
 	server   *config.Server
 }
 
-func (f *definer) defineAll() error {
-	tables := map[sharedBy]definition{}
-	for _, check := range config.WithNeeds(f.config.Checks) {
-		d, known := tables[sharedBy{check.Settings, check.Server}]
+func (b *definitionBuilder) defineAll() error {
+	tables := map[tableKey]definition{}
+	for _, check := range config.WithNeeds(b.config.Checks) {
+		d, known := tables[tableKey{check.Settings, check.Server}]
 		if !known {
 			var err error
-			if d, err = f.defineTable(check); err != nil {
+			if d, err = b.defineTable(check); err != nil {
 				return fmt.Errorf("%s: %s: %w", config.FileName, check.Name, err)
 			}
-			tables[sharedBy{check.Settings, check.Server}] = d
+			tables[tableKey{check.Settings, check.Server}] = d
 		}
 		if script := check.Source.PathsFrom; script != "" {
-			d.setups = append(slices.Clip(d.setups), f.survey("paths_from "+script, toolchain.Command{Script: script, Dir: f.config.Root}, nil))
+			d.setups = append(slices.Clip(d.setups), b.survey("paths_from "+script, toolchain.Command{Script: script, Dir: b.config.Root}, nil))
 		}
-		d.hash = digest([]byte(strings.Join([]string{d.hash, check.Source.Path, check.Source.Sitemap, check.Source.PathsFrom}, "\x00")))
-		f.definitions[check] = d
+		d.hash = digest.Of(d.hash, check.Source.Path, check.Source.Sitemap, check.Source.PathsFrom)
+		b.definitions[check] = d
 	}
 	return nil
 }
 
-func (f *definer) defineTable(check *config.Check) (definition, error) {
+func (b *definitionBuilder) defineTable(check *config.Check) (definition, error) {
 	var d definition
-	parts := []any{f.version, check.Kind, check.Settings, check.Inputs, check.Files, check.Login != nil}
+	parts := []any{b.version, check.Kind, check.Settings, check.Inputs, check.Files, check.Login != nil}
 	if check.Server != nil {
 		expanded, _ := expand.String(fmt.Sprint(check.Server.URL, check.Server.Env), os.LookupEnv) // PORT may stay unset
 		parts = append(parts, check.Server, expanded)
 	}
 	if check.Command() == nil {
-		parts = append(parts, f.config.Browser)
+		parts = append(parts, b.config.Browser)
 	}
-	f.addOwn(&d, check)
+	b.addOwnInputs(&d, check)
 	for _, globs := range d.inputs {
-		f.lists[strings.Join(globs, "\x00")] = globs
+		b.globLists[strings.Join(globs, "\x00")] = globs
 	}
 	for _, need := range check.Needs {
-		parts = append(parts, f.definitions[need].hash)
-		d.inputs.add(f.definitions[need].inputs...)
-		d.addSetups(f.definitions[need].setups...)
+		parts = append(parts, b.definitions[need].hash)
+		d.inputs.add(b.definitions[need].inputs...)
+		d.addSetups(b.definitions[need].setups...)
 	}
 	encoded, err := json.Marshal(parts)
-	d.hash = digest(encoded)
+	d.hash = digest.Of(string(encoded))
 	return d, err
 }
 
-// addOwn adds the check's inputs, and what its command or its server rests on.
-func (f *definer) addOwn(d *definition, check *config.Check) {
-	root, dir := f.config.Root, folderOf(f.config.Root, check)
+// addOwnInputs adds the check's inputs, and the setup of its command or server.
+func (b *definitionBuilder) addOwnInputs(d *definition, check *config.Check) {
+	root, dir := b.config.Root, workingDir(b.config.Root, check)
 	globs := inputs.Widen(root, relative(root, dir), check.Inputs)
 	d.inputs.add(globs)
 	if !slices.Equal(check.Files, check.Inputs) {
@@ -131,7 +143,7 @@ func (f *definer) addOwn(d *definition, check *config.Check) {
 	var own *setup
 	switch command, server := check.Command(), check.Server; {
 	case command != nil:
-		own = f.survey(string(check.Kind)+" "+check.Name, toolchain.Command{Script: command.Run, Dir: dir, Env: command.Env, Sources: sources}, exclusions)
+		own = b.survey(string(check.Kind)+" "+check.Name, toolchain.Command{Script: command.Run, Dir: dir, Env: command.Env, Sources: sources}, exclusions)
 		d.readsIndex = own.ReadsIndex
 	case server != nil && server.Run != "":
 		env := map[string]string{"PORT": ""}
@@ -140,7 +152,7 @@ func (f *definer) addOwn(d *definition, check *config.Check) {
 		if sources != nil {
 			c.Sources = []string{dir} // so that a thousand routes with inputs of their own share one survey
 		}
-		own = f.survey(fmt.Sprint("server ", slices.Index(f.config.Servers, server), c.Sources != nil, exclusions), c, exclusions)
+		own = b.survey(fmt.Sprint("server ", slices.Index(b.config.Servers, server), c.Sources != nil, exclusions), c, exclusions)
 	default:
 		return
 	}
@@ -153,19 +165,19 @@ func (f *definer) addOwn(d *definition, check *config.Check) {
 	}
 }
 
-// survey reads a command, once for each name. What the user excludes is no input, although the command names it.
-func (f *definer) survey(name string, command toolchain.Command, exclusions []string) *setup {
-	if f.setups[name] == nil {
-		found := f.surveyor.Survey(command)
+// survey finds a command's setup, once for each name. A file that the user excludes stays out, even if the command names it.
+func (b *definitionBuilder) survey(name string, command toolchain.Command, exclusions []string) *setup {
+	if b.setups[name] == nil {
+		found := b.surveyor.Survey(command)
 		excluded := inputs.Excluded(exclusions)
-		found.Forget(func(file string) bool { return f.never(file) || excluded(file) })
-		f.setups[name] = &setup{found, digest([]byte(name))}
+		found.Forget(func(file string) bool { return b.isOutput(file) || excluded(file) })
+		b.setups[name] = &setup{found, digest.Of(name)}
 	}
-	return f.setups[name]
+	return b.setups[name]
 }
 
-// folderOf is where the check's command or server runs.
-func folderOf(root string, check *config.Check) string {
+// workingDir is where the check's command or server runs.
+func workingDir(root string, check *config.Check) string {
 	dir := root
 	if command := check.Command(); command != nil {
 		dir = proc.Command{Root: root, Dir: command.Dir}.Folder()
@@ -184,9 +196,4 @@ func folderOf(root string, check *config.Check) string {
 func relative(root, location string) string {
 	name, _ := filepath.Rel(root, location)
 	return filepath.ToSlash(name)
-}
-
-func digest(data []byte) string {
-	hash := sha256.Sum256(data)
-	return hex.EncodeToString(hash[:16])
 }

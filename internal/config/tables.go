@@ -3,14 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/checks/command"
-	"github.com/verify/verify/checks/dom"
-	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
 )
@@ -20,7 +17,7 @@ type checkTable struct {
 	place    string
 	common   commonKeys
 	command  commandKeys
-	visit    visitKeys
+	server   serverKeys
 	source   web.Source
 	settings any
 	checks   []*Check
@@ -51,24 +48,22 @@ func (k commandKeys) Validate() error {
 	return validGlobs("files", k.Files)
 }
 
-type visitKeys struct {
+type serverKeys struct {
 	Server string `toml:"server"`
 	Login  string `toml:"login"`
 }
 
 // newTable returns an empty table of the kind, and the structs that take its keys.
-func newTable(kind checks.Kind) (*checkTable, []any) {
-	t := new(checkTable)
-	switch kind {
-	case checks.Routes:
-		t.settings = new(route.Settings)
-	case checks.DOM:
-		t.settings = new(dom.Settings)
-	default:
-		t.settings = new(command.Settings)
-		return t, []any{&t.common, &t.command, t.settings}
+func newTable(kind kinds.Kind) (*checkTable, []any) {
+	t := &checkTable{settings: kind.NewSettings()}
+	structs := []any{&t.common}
+	if kind.Server {
+		structs = append(structs, &t.server)
 	}
-	return t, []any{&t.common, &t.visit, &t.source, t.settings}
+	if kind.Command {
+		return t, append(structs, &t.command, t.settings)
+	}
+	return t, append(structs, &t.source, t.settings)
 }
 
 func (c *Config) readChecks(doc document) ([]*checkTable, error) {
@@ -78,7 +73,7 @@ func (c *Config) readChecks(doc document) ([]*checkTable, error) {
 		for i, raw := range lists[string(kind)].value.Interface().([]table) {
 			t, err := c.readTable(kind, raw)
 			if err != nil {
-				return nil, within(place(string(kind), i), err)
+				return nil, wrapAt(place(string(kind), i), err)
 			}
 			t.place = place(string(kind), i)
 			all = append(all, t)
@@ -88,55 +83,53 @@ func (c *Config) readChecks(doc document) ([]*checkTable, error) {
 	return all, nil
 }
 
-func (c *Config) readTable(kind checks.Kind, raw table) (*checkTable, error) {
+func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
+	kind := kinds.Of(name)
 	t, structs := newTable(kind)
 	d := new(decoder)
 	if err := d.decode(raw, structs...); err != nil {
 		return nil, err
 	}
 	base := Check{
-		Kind: kind, Group: t.common.Name, Settings: t.settings,
+		Kind: name, Group: t.common.Name, Settings: t.settings,
 		Inputs: t.common.Inputs, Files: t.common.Inputs, MaxAge: t.common.MaxAge, Unable: d.unset,
 	}
-	settings, isCommand := t.settings.(*command.Settings)
-	if !isCommand {
-		c.Secrets = append(c.Secrets, credentials(d.expanded, t.source)...)
-		t.checks = visits(base, t.source, raw)
+	if kind.Command {
+		if err := t.addCommand(base); err != nil {
+			return nil, err
+		}
+	} else {
+		c.Secrets = append(c.Secrets, expandedSecrets(d.expanded, t.source)...)
+		t.checks = pathChecks(base, t.source, raw)
+	}
+	if kind.Server {
 		return t, c.assignServer(t)
 	}
-	if len(t.command.Files) > 0 {
-		if base.Files = t.command.Files; !settings.UsesFiles() {
-			return nil, errors.New("files: run has no {files} to stand for them; add it, or call the key inputs")
-		}
-	}
-	if settings.UsesFiles() && base.Files == nil {
-		return nil, errors.New(`inputs: missing, and {files} stands for them; list globs, such as inputs = ["**/*.go"]`)
-	}
-	base.Name = commandName(settings.Run)
-	t.checks = []*Check{&base}
 	return t, nil
 }
 
-// credentials drops the values that only say where a page is, which a summary must show.
-func credentials(expanded []string, source web.Source) []string {
-	addresses := strings.Join(source.Paths, " ") + " " + source.Path + " " + source.Sitemap
-	var secrets []string
-	for _, value := range expanded {
-		if !strings.Contains(addresses, value) || strings.Contains(addresses, "="+value) {
-			secrets = append(secrets, value)
+func (t *checkTable) addCommand(check Check) error {
+	if len(t.command.Files) > 0 {
+		if check.Files = t.command.Files; !check.UsesFiles() {
+			return errors.New("files: run has no {files} to stand for them; add it, or call the key inputs")
 		}
 	}
-	return secrets
+	if check.UsesFiles() && check.Files == nil {
+		return errors.New(`inputs: missing, and {files} stands for them; list globs, such as inputs = ["**/*.go"]`)
+	}
+	check.Name = commandName(check.Command().Run)
+	t.checks = []*Check{&check}
+	return nil
 }
 
-// commandName leaves out what looks like a secret, since a name becomes a stored key and a log's file name.
+// commandName is a command's default name. It masks secrets, because names are stored and go into file names.
 func commandName(run string) string {
 	return redact.String(strings.Join(strings.Fields(run), " "), nil)
 }
 
-// visits makes a check of each listed path, and one of each other source. They
-// are named as written, so that no variable's value ends up in a name.
-func visits(base Check, source web.Source, raw table) []*Check {
+// pathChecks makes a check of each listed path, and one of each other source. Their
+// names keep ${VARIABLE} unexpanded, so that no secret ends up in a name.
+func pathChecks(base Check, source web.Source, raw table) []*Check {
 	var all []*Check
 	add := func(name string, source web.Source) {
 		check := base
@@ -167,7 +160,7 @@ func (c *Config) assignServer(t *checkTable) error {
 		return errors.New(`path: missing; write path = "/", or paths, sitemap or paths_from`)
 	}
 	var chosen *Server
-	if name := t.visit.Server; name != "" {
+	if name := t.server.Server; name != "" {
 		if chosen = c.server(name); chosen == nil {
 			return fmt.Errorf("server: no server is called %q\nhint: %s", name, suggest(name, c.serverNames()))
 		}
@@ -176,7 +169,7 @@ func (c *Config) assignServer(t *checkTable) error {
 	}
 	for _, check := range t.checks {
 		switch address := check.Source.Path + check.Source.Sitemap; {
-		case web.IsURL(address) && t.visit.Server == "":
+		case web.IsURL(address) && t.server.Server == "":
 		case chosen != nil:
 			check.Server = chosen
 		case address != "" && check.Unable == nil:
@@ -194,35 +187,4 @@ func (c *Config) serverNames() []string {
 		}
 	}
 	return names
-}
-
-// Label is the default name of this check's visit to a path.
-func (c *Check) Label(path string) string {
-	if method := c.method(); method != http.MethodGet {
-		return method + " " + path
-	}
-	return path
-}
-
-// RunsAlone reports whether the check may change what other routes answer.
-func (c *Check) RunsAlone() bool {
-	return c.method() != http.MethodGet && c.method() != http.MethodHead
-}
-
-func (c *Check) method() string {
-	if settings, ok := c.Settings.(*route.Settings); ok && settings.Method != "" {
-		return strings.ToUpper(settings.Method)
-	}
-	return http.MethodGet
-}
-
-// Command returns the settings of a test or linter, and nil for other kinds.
-func (c *Check) Command() *command.Settings {
-	settings, _ := c.Settings.(*command.Settings)
-	return settings
-}
-
-// UsesFiles reports whether the check is a command that holds {files}.
-func (c *Check) UsesFiles() bool {
-	return c.Command() != nil && c.Command().UsesFiles()
 }

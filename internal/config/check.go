@@ -1,0 +1,86 @@
+package config
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/command"
+	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/web"
+)
+
+// Check is one command, one path, or one source of paths.
+type Check struct {
+	Kind checks.Kind
+	// Name is unique within the kind. Group is the name given to its table.
+	Name, Group string
+	// Settings are the kind's own, shared by the checks of one table.
+	Settings any
+	// Source holds one Path, or else says where the paths come from.
+	Source web.Source
+	Server *Server
+	// Needs must pass first. Login, if any, is among them.
+	Needs []*Check
+	Login *Check
+	// Inputs are globs. nil means every file.
+	Inputs []string
+	// Files are the globs that {files} stands for: the inputs, unless it has its own.
+	Files []string
+	// MaxAge is nil for the default, which depends on who started the server.
+	MaxAge *time.Duration
+	// Cache says whether a fresh pass may stand in for a run.
+	Cache bool
+	// Unable says why the check cannot run in this environment.
+	Unable error
+}
+
+// Label is the default name of this check's visit to a path.
+func (c *Check) Label(path string) string {
+	if method := c.method(); method != http.MethodGet {
+		return method + " " + path
+	}
+	return path
+}
+
+// MayWrite reports whether the check is a request other than GET or HEAD, which may change what other routes answer.
+func (c *Check) MayWrite() bool {
+	return c.method() != http.MethodGet && c.method() != http.MethodHead
+}
+
+func (c *Check) method() string {
+	if settings, ok := c.Settings.(*route.Settings); ok && settings.Method != "" {
+		return strings.ToUpper(settings.Method)
+	}
+	return http.MethodGet
+}
+
+// Command returns the settings of a test or linter, and nil for other kinds.
+func (c *Check) Command() *command.Settings {
+	settings, _ := c.Settings.(*command.Settings)
+	return settings
+}
+
+// UsesFiles reports whether the check is a command that holds {files}.
+func (c *Check) UsesFiles() bool {
+	return c.Command() != nil && c.Command().UsesFiles()
+}
+
+// Key identifies a check across kinds. The hooks store it.
+type Key string
+
+// NewKey returns the key of the check with this kind and name.
+func NewKey(kind checks.Kind, name string) Key {
+	return Key(string(kind) + " " + name)
+}
+
+// KeyOf returns the key of the check that gave a result.
+func KeyOf(r checks.Result) Key {
+	return NewKey(r.Kind, r.Check)
+}
+
+// Key returns the check's key.
+func (c *Check) Key() Key {
+	return NewKey(c.Kind, c.Name)
+}

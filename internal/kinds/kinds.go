@@ -1,0 +1,92 @@
+// Package kinds has a row for each kind of check: its settings, and how to run it.
+package kinds
+
+import (
+	"context"
+	"slices"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/command"
+	"github.com/verify/verify/checks/dom"
+	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/services"
+)
+
+// Kind describes one kind of check to the configuration and the scheduler.
+type Kind struct {
+	Name checks.Kind
+	// NewSettings returns a pointer to the struct that takes the kind's own keys.
+	NewSettings func() any
+	// Command is set if a check runs a command. Otherwise it visits paths.
+	Command bool
+	// Server is set if a check can have a server and a login.
+	Server bool
+	// Warm, if set, starts something slow before the first check needs it.
+	Warm func(*services.Pool)
+	// Run runs one command, or visits one path.
+	Run Runner
+}
+
+// Runner is the function that runs a kind.
+type Runner func(context.Context, *services.Pool, Call) Output
+
+// Call is one command to run, or one path to visit.
+type Call struct {
+	Kind     checks.Kind
+	Name     string
+	Settings any
+	Path     string
+	Target   checks.Target
+	// IsNeeded is set if another check of the run needs this one, and IsLogin if it takes its session.
+	IsNeeded, IsLogin bool
+	// WantsOutline asks a page for its outline.
+	WantsOutline bool
+}
+
+// Output is what a call gave.
+type Output struct {
+	Result  checks.Result
+	Session checks.Session
+	Outline []string
+}
+
+// All is in the order of checks.Kinds.
+var All = []Kind{
+	{Name: checks.Routes, NewSettings: settings[route.Settings], Server: true, Run: runRoute},
+	{Name: checks.Tests, NewSettings: settings[command.Settings], Command: true, Run: runCommand},
+	{Name: checks.Lint, NewSettings: settings[command.Settings], Command: true, Run: runCommand},
+	// The browser starts while the server does.
+	{Name: checks.DOM, NewSettings: settings[dom.Settings], Server: true, Run: runPage, Warm: func(pool *services.Pool) { pool.Browser.Warm() }},
+}
+
+// Of returns the row of a kind.
+func Of(name checks.Kind) Kind {
+	return All[slices.IndexFunc(All, func(kind Kind) bool { return kind.Name == name })]
+}
+
+func settings[T any]() any { return new(T) }
+
+func runRoute(ctx context.Context, pool *services.Pool, call Call) Output {
+	return Output{Result: pool.Routes.Run(ctx, *call.Settings.(*route.Settings), call.Path, call.Target)}
+}
+
+func runCommand(ctx context.Context, pool *services.Pool, call Call) Output {
+	log := pool.OpenLog(string(call.Kind), call.Name)
+	defer log.Close()
+	call.Target.Output, call.Target.IsFixture = log, pool.Secrets.Fixtures(call.Kind)
+	result := command.Run(ctx, call.Kind, *call.Settings.(*command.Settings), call.Target)
+	if len(result.Failures)+len(result.Warnings) > 0 || call.IsNeeded {
+		pool.Secrets.Refresh() // it may have written an .env file
+	}
+	return Output{Result: result}
+}
+
+func runPage(ctx context.Context, pool *services.Pool, call Call) Output {
+	page := pool.Browser.Visit(ctx, *call.Settings.(*dom.Settings), call.Path, call.Target, dom.Wants{Session: call.IsLogin, Outline: call.WantsOutline})
+	if call.IsLogin {
+		pool.Secrets.Add(page.Secrets)
+	} else {
+		pool.Secrets.AddIssued(page.Secrets)
+	}
+	return Output{Result: page.Result, Session: page.Session, Outline: page.Outline}
+}

@@ -1,0 +1,179 @@
+// Package schedule runs jobs in the order of their needs. This is the third stage
+// of a run. It knows nothing of stored results: a Sink decides what is reused, and
+// takes each outcome.
+package schedule
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/services"
+	"github.com/verify/verify/internal/state"
+)
+
+// Sink is told when each job begins and ends. Calls for different jobs are concurrent.
+type Sink interface {
+	// Begin is called once the job's needs have ended. blocked is set if one did not pass.
+	Begin(job state.Job, blocked bool) Start
+	// End is called before the jobs that need this one begin. After an interrupt it is not called.
+	End(ctx context.Context, job state.Job, outcome Outcome)
+}
+
+// Start says how to run a job. The zero Start runs it as configured.
+type Start struct {
+	// Reuse, if set, stands in for running the job.
+	Reuse []checks.Result
+	// Unable, if set, says why the job cannot run.
+	Unable error
+	// Files are what {files} stands for.
+	Files []string
+	// ReadsIndex is set if the command must see what the commit under way has staged.
+	ReadsIndex bool
+}
+
+// Outcome is what a job gave.
+type Outcome struct {
+	Results []checks.Result
+	// Reused is set if the results are those of Start.Reuse.
+	Reused bool
+	// ExternalServer is set if the job asked a server that this run did not start.
+	ExternalServer bool
+
+	session checks.Session
+	outline []string
+}
+
+// Scheduler runs one list of jobs with the services of a pool, which it leaves open.
+type Scheduler struct {
+	pool *services.Pool
+	// slots has room for each command that may run at once.
+	slots    chan struct{}
+	activity tracker
+	tasks    map[*config.Check]*task
+}
+
+type task struct {
+	outcome Outcome
+	done    chan struct{}
+}
+
+// New returns a scheduler that runs up to maxCommands commands at once.
+func New(pool *services.Pool, maxCommands int, progress Progress) *Scheduler {
+	return &Scheduler{pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress}}
+}
+
+// maxVisits limits the goroutines for paths, of which there may be 50,000. It is well above
+// the number of requests in flight, because a visit that fails goes on to wait for the server's log.
+const maxVisits = 96
+
+// Run starts each job once its needs have ended, and returns when all have ended.
+// Each job must come after its needs in the list.
+func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
+	s.warm(jobs)
+	s.activity.total = len(jobs)
+	s.tasks = make(map[*config.Check]*task, len(jobs))
+	for _, job := range jobs {
+		s.tasks[job.Check] = &task{done: make(chan struct{})}
+	}
+	predecessors := routeOrder(jobs)
+	run := func(job state.Job) {
+		defer close(s.tasks[job.Check].done)
+		for _, earlier := range slices.Concat(predecessors[job.Check], job.Check.Needs) {
+			<-s.tasks[earlier].done
+		}
+		if ctx.Err() == nil {
+			s.tasks[job.Check].outcome = s.runJob(ctx, job, sink)
+			s.activity.finish()
+		}
+	}
+	var others sync.WaitGroup
+	var routes []state.Job
+	for _, job := range jobs {
+		if job.Check.Kind == checks.Routes {
+			routes = append(routes, job)
+		} else {
+			others.Go(func() { run(job) })
+		}
+	}
+	forEach(len(routes), maxVisits, func(i int) { run(routes[i]) })
+	others.Wait()
+}
+
+// Collect runs every job, and returns the results in the jobs' order.
+func (s *Scheduler) Collect(ctx context.Context, jobs []state.Job) (results []checks.Result) {
+	s.Run(ctx, jobs, noSink{})
+	for _, job := range jobs {
+		results = append(results, s.tasks[job.Check].outcome.Results...)
+	}
+	return results
+}
+
+type noSink struct{}
+
+func (noSink) Begin(state.Job, bool) Start             { return Start{} }
+func (noSink) End(context.Context, state.Job, Outcome) {}
+
+func (s *Scheduler) warm(jobs []state.Job) {
+	for _, kind := range kinds.All {
+		if kind.Warm != nil && slices.ContainsFunc(jobs, func(job state.Job) bool { return job.Check.Kind == kind.Name }) {
+			kind.Warm(s.pool)
+		}
+	}
+}
+
+func (s *Scheduler) runJob(ctx context.Context, job state.Job, sink Sink) Outcome {
+	start := sink.Begin(job, s.failedNeed(job.Check) != nil)
+	outcome := Outcome{Results: start.Reuse, Reused: true}
+	if start.Reuse == nil {
+		outcome = s.execute(ctx, job, start)
+	}
+	if ctx.Err() == nil {
+		sink.End(ctx, job, outcome)
+	}
+	return outcome
+}
+
+// failedNeed returns the first need that did not pass. All must have ended.
+func (s *Scheduler) failedNeed(check *config.Check) *config.Check {
+	for _, need := range check.Needs {
+		if !checks.Passed(s.tasks[need].outcome.Results) {
+			return need
+		}
+	}
+	return nil
+}
+
+// forEach calls do with each number below n. The calls start in order, up to limit at once.
+func forEach(n, limit int, do func(int)) {
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for i := range n {
+		group.Go(func() error { do(i); return nil })
+	}
+	_ = group.Wait() // no call returns an error
+}
+
+// routeOrder returns the routes that each route must wait for. A request that may
+// change data, such as a POST, runs after all routes above it and before all below it.
+func routeOrder(jobs []state.Job) map[*config.Check][]*config.Check {
+	predecessors := map[*config.Check][]*config.Check{}
+	var lastWrite, readsSince []*config.Check
+	for _, job := range jobs {
+		switch check := job.Check; {
+		case check.Kind != checks.Routes:
+		case check.MayWrite():
+			predecessors[check] = slices.Concat(lastWrite, readsSince)
+			lastWrite, readsSince = []*config.Check{check}, nil
+		default:
+			predecessors[check] = lastWrite
+			readsSince = append(readsSince, check)
+		}
+	}
+	return predecessors
+}

@@ -1,0 +1,140 @@
+// Package services holds what the checks of a run share: dev servers, the
+// browser, the HTTP client, the logs and the secrets to mask in them. Each starts
+// on first use, and lives until the pool's owner closes it.
+package services
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/dom"
+	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/server"
+	"github.com/verify/verify/internal/store"
+)
+
+// Options configures a Pool.
+type Options struct {
+	Root    string
+	Browser dom.BrowserSettings
+	// ReadSecrets collects the project's secrets. It is called at most once.
+	ReadSecrets func() *redact.Project
+	// KeepLogs writes the output of commands and servers to .verify/logs.
+	KeepLogs bool
+}
+
+// Pool is safe for concurrent use.
+type Pool struct {
+	Routes  *route.Runner
+	Browser *dom.Browser
+	Secrets *Secrets
+
+	options    Options
+	endDaemons func()
+
+	mu      sync.Mutex
+	servers map[*server.Settings]*sharedServer
+	// logKinds holds the kinds that have opened a log.
+	logKinds map[string]bool
+}
+
+type sharedServer struct {
+	once    sync.Once
+	app     *server.Server
+	failure *checks.Result
+	log     io.WriteCloser
+}
+
+// NewPool starts nothing. Daemons that commands leave behind live until Close.
+func NewPool(options Options) *Pool {
+	return &Pool{
+		Routes: route.NewRunner(), Browser: dom.NewBrowser(options.Browser), Secrets: newSecrets(options.Root, options.ReadSecrets),
+		options: options, endDaemons: proc.SpareDaemons(),
+		servers: map[*server.Settings]*sharedServer{}, logKinds: map[string]bool{},
+	}
+}
+
+// Target describes the project to a check, with the secrets that are known so far.
+func (p *Pool) Target(session checks.Session) checks.Target {
+	return checks.Target{Root: p.options.Root, Secrets: p.Secrets.Known(), Issued: p.Secrets.AddIssued, Session: session}
+}
+
+// Server starts a server the first time that it is asked for, and points target
+// at it. If the server did not start, every call returns the same failure.
+func (p *Pool) Server(ctx context.Context, settings *server.Settings, logName func() string, target *checks.Target) (*server.Server, *checks.Result) {
+	p.mu.Lock()
+	if p.servers[settings] == nil {
+		p.servers[settings] = new(sharedServer)
+	}
+	shared := p.servers[settings]
+	p.mu.Unlock()
+
+	shared.once.Do(func() {
+		own := *target
+		if settings.Run != "" {
+			shared.log = p.OpenLog("server", logName())
+			own.Output = shared.log
+		}
+		shared.app, shared.failure = server.Start(ctx, *settings, own)
+		p.Secrets.Refresh() // its command may have written an .env file
+	})
+	if shared.failure != nil {
+		return nil, shared.failure
+	}
+	app := shared.app
+	target.BaseURL, target.Dir, target.Log = app.URL(), settings.Folder(target.Root), app.Log()
+	target.Started, target.Compiles, target.Secrets = app.Started(), app.Compiles(), p.Secrets.Known()
+	return app, nil
+}
+
+// OpenLog opens the log of a check or server. Close it before the pool.
+func (p *Pool) OpenLog(kind, name string) io.WriteCloser {
+	if !p.options.KeepLogs {
+		return discard{io.Discard}
+	}
+	p.mu.Lock()
+	p.logKinds[kind] = true
+	p.mu.Unlock()
+	return store.At(p.options.Root).Log(kind, name)
+}
+
+type discard struct{ io.Writer }
+
+func (discard) Close() error { return nil }
+
+// Close stops all that the pool started. No check may still be running.
+func (p *Pool) Close() {
+	p.Routes.Close()
+	p.Browser.Close()
+	var stopping sync.WaitGroup
+	for _, shared := range p.servers {
+		stopping.Go(func() {
+			if shared.app != nil {
+				shared.app.Stop()
+			}
+			if shared.log != nil {
+				shared.log.Close()
+			}
+		})
+	}
+	stopping.Wait()
+	p.redactLogs()
+	p.endDaemons()
+}
+
+// redactLogs masks the secrets that became known after the logs were written.
+func (p *Pool) redactLogs() {
+	if len(p.logKinds) == 0 {
+		return
+	}
+	if p.Secrets.Refresh(); p.Secrets.added() == 0 {
+		return
+	}
+	for kind := range p.logKinds {
+		p.Secrets.Redactor(checks.Kind(kind)).Logs(store.At(p.options.Root).LogDir(), kind+"-")
+	}
+}

@@ -1,0 +1,137 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/inputs"
+)
+
+// Reuse says which stored results may stand in for a run.
+type Reuse int
+
+const (
+	// ReusePasses takes fresh passes of tests and linters.
+	ReusePasses Reuse = iota
+	// ReuseFresh takes any fresh result.
+	ReuseFresh
+	// ReuseNothing runs every check.
+	ReuseNothing
+)
+
+// Request says which results are wanted.
+type Request struct {
+	Checks []*config.Check
+	Reuse  Reuse
+	// Staged, unless nil, narrows {files} to these files.
+	Staged []string
+	// Queued is when the run waited for its locks. A result that another run
+	// finished in that time is reused even if it failed, so that queued runs share one.
+	Queued Interval
+}
+
+// Interval is a span of time. The zero value holds no moment.
+type Interval struct{ Start, End time.Time }
+
+func (i Interval) contains(t time.Time) bool {
+	return t.After(i.Start) && !t.After(i.End)
+}
+
+// Job is one check of a plan.
+type Job struct {
+	Check *config.Check
+	Scope Scope
+	// IsNeeded is set if another job needs this one, and IsLogin if that job takes its session.
+	IsNeeded, IsLogin bool
+}
+
+// Scope narrows a job to a part of its check. The zero Scope is the whole check.
+type Scope struct {
+	// Files, unless nil, are the only files that {files} may stand for.
+	Files []string
+}
+
+// IsNarrowed reports whether the job covers only a part of its check. Such a result is never stored.
+func (j Job) IsNarrowed() bool {
+	return j.Scope.Files != nil
+}
+
+// Plan returns the jobs that may have to run, each after its needs. It returns none
+// if every result can be reused. A check whose need runs is always planned, because
+// the need may fail or change its inputs; ask CanReuse again once the need has ended.
+func (s *State) Plan(r Request) []Job {
+	selected, mayRun := map[*config.Check]bool{}, map[*config.Check]bool{}
+	for _, check := range r.Checks {
+		selected[check] = true
+	}
+	var planned []*config.Check
+	for _, check := range config.WithNeeds(r.Checks) {
+		// A need that passed last time runs only for a check that runs anyway.
+		mayRun[check] = (selected[check] || !s.Passed(check)) && !s.CanReuse(Job{Check: check}, r) ||
+			slices.ContainsFunc(check.Needs, func(need *config.Check) bool { return mayRun[need] })
+		if selected[check] && mayRun[check] {
+			planned = append(planned, check)
+		}
+	}
+	return Jobs(planned, r.Staged)
+}
+
+// Jobs returns a job for each of the checks and their needs, each after its needs.
+func Jobs(selected []*config.Check, staged []string) []Job {
+	ordered := config.WithNeeds(selected)
+	isNeeded, isLogin := map[*config.Check]bool{}, map[*config.Check]bool{}
+	for _, check := range ordered {
+		isLogin[check.Login] = true
+		for _, need := range check.Needs {
+			isNeeded[need] = true
+		}
+	}
+	jobs := make([]Job, len(ordered))
+	for i, check := range ordered {
+		jobs[i] = Job{Check: check, IsNeeded: isNeeded[check], IsLogin: isLogin[check]}
+		if check.UsesFiles() {
+			jobs[i].Scope.Files = staged
+		}
+	}
+	return jobs
+}
+
+// CanReuse reports whether the stored record can stand in for running the job.
+func (s *State) CanReuse(job Job, r Request) bool {
+	check := job.Check
+	if r.Reuse == ReuseNothing || r.Reuse == ReusePasses && !check.Cache && r.Queued.End.IsZero() {
+		return false // decided without loading the records
+	}
+	record, ok := s.Record(check)
+	if !ok || !s.isValid(check, record) {
+		return false
+	}
+	switch passed := checks.Passed(record.Results); {
+	case job.IsNeeded && passed && !check.Cache:
+		return false // a needed check with caching off runs again, because it may build something
+	case r.Queued.contains(record.Finished):
+		return true
+	case isExpired(check, record):
+		return false
+	default:
+		return r.Reuse == ReuseFresh || passed && check.Cache
+	}
+}
+
+// Files returns what {files} stands for in the job's command.
+func (j Job) Files(snapshot *inputs.Snapshot) []string {
+	if !j.Check.UsesFiles() {
+		return nil
+	}
+	files := snapshot.Files(j.Check.Files)
+	if !j.IsNarrowed() {
+		return files
+	}
+	allowed := slices.Sorted(slices.Values(j.Scope.Files))
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		_, found := slices.BinarySearch(allowed, file)
+		return !found
+	})
+}

@@ -1,0 +1,146 @@
+// Package state compares the stored results with the project as it is now. It
+// says which are fresh, why the others are not, and what has to run. These are
+// the first two stages of a run: Loader.Load and State.Plan.
+package state
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/store"
+)
+
+// State is the project's files and records at one moment. It is not safe for concurrent use.
+type State struct {
+	Config   *config.Config
+	Snapshot *inputs.Snapshot
+	// Commit is the id of HEAD, or empty.
+	Commit string
+	// Pending holds the checks that a run has yet to finish, each with the text
+	// that Results shows in place of its old record.
+	Pending map[*config.Check]string
+
+	loader       *Loader
+	configEdited bool
+	records      map[checks.Kind]store.Records
+	// justRan holds the checks whose record came from Update, and so is not marked cached.
+	justRan map[*config.Check]bool
+
+	// These are caches, because thousands of routes ask the same question.
+	changeNames      map[[2]store.Fingerprint]string
+	changes          map[changesKey]Changes
+	oldSnapshots     map[string]*inputs.Snapshot
+	replacedPrograms map[string]string
+}
+
+// Rescan replaces the snapshot. After an error the old one stays.
+func (s *State) Rescan(ctx context.Context) error {
+	snapshot, err := s.loader.Scan(ctx)
+	if err == nil {
+		s.Snapshot = snapshot
+	}
+	return err
+}
+
+// Reload reads the records of the kinds from the store.
+func (s *State) Reload(kinds ...checks.Kind) {
+	for _, kind := range kinds {
+		s.records[kind] = s.loader.store.Load(s.Config.BaseName(), kind)
+	}
+}
+
+// Records returns a kind's records, and loads them on first use: a run in which
+// every route passes never needs the old ones.
+func (s *State) Records(kind checks.Kind) store.Records {
+	if s.records[kind] == nil {
+		s.Reload(kind)
+	}
+	return s.records[kind]
+}
+
+// Record returns the check's last run.
+func (s *State) Record(check *config.Check) (store.Record, bool) {
+	record, ok := s.Records(check.Kind)[check.Name]
+	return record, ok
+}
+
+// Update puts in the new records of some of a kind's checks, and drops those of
+// checks that are no longer configured. It does not save them.
+func (s *State) Update(kind checks.Kind, latest map[*config.Check]store.Record) {
+	ofKind := s.Config.OfKind(kind)
+	records := make(store.Records, len(ofKind))
+	for _, check := range ofKind {
+		if record, ran := latest[check]; ran {
+			records[check.Name], s.justRan[check] = record, true
+			delete(s.Pending, check)
+		} else if record, ok := s.Record(check); ok {
+			records[check.Name] = record
+		}
+	}
+	s.records[kind] = records
+}
+
+// Passed reports whether the check's last run had no failure. That holds for a check that never ran.
+func (s *State) Passed(check *config.Check) bool {
+	record, _ := s.Record(check)
+	return checks.Passed(record.Results)
+}
+
+// Results returns the checks' last results, each marked fresh or stale.
+func (s *State) Results(selected ...*config.Check) []checks.Result {
+	all := make([]checks.Result, 0, len(selected))
+	for _, check := range selected {
+		for _, result := range s.resultsOf(check) {
+			result.Check = check.Name
+			if s.configEdited {
+				result.Warnings = append(slices.Clip(result.Warnings), s.Config.BaseName()+" differs from the committed one")
+			}
+			all = append(all, result)
+		}
+	}
+	return all
+}
+
+func (s *State) resultsOf(check *config.Check) []checks.Result {
+	if cause, pending := s.Pending[check]; pending {
+		return []checks.Result{NotRun(check, cause)}
+	}
+	record, ok := s.Record(check)
+	if !ok || s.isUnblocked(check, record) {
+		return []checks.Result{NotRun(check, "no result yet; run `verify "+string(check.Kind)+"`")}
+	}
+	if need := s.needFailedSince(check, record); need != nil {
+		return []checks.Result{NotRun(check, BlockedBy(need))}
+	}
+	results, stale := slices.Clone(record.Results), s.staleReason(check, record)
+	for i := range results {
+		results[i].Cached, results[i].Stale = !s.justRan[check], stale
+		results[i].Warnings = slices.Concat(s.suiteSizeWarnings(record), results[i].Warnings)
+	}
+	return results
+}
+
+// isUnblocked reports whether the record only says that a need failed, and that need has passed since.
+func (s *State) isUnblocked(check *config.Check, record store.Record) bool {
+	first := record.Results[0]
+	return first.NotRun && len(first.Failures) == 1 && slices.ContainsFunc(check.Needs, func(need *config.Check) bool {
+		last, ran := s.Record(need)
+		return ran && checks.Passed(last.Results) && first.Failures[0].Message == BlockedBy(need)
+	})
+}
+
+// NotRun is the ERR result of a check that was not started.
+func NotRun(check *config.Check, cause string) checks.Result {
+	r := checks.ErrorResult(cause)
+	r.Name, r.Check, r.Kind, r.NotRun, r.Started = check.Name, check.Name, check.Kind, true, time.Now()
+	return r
+}
+
+// BlockedBy is the cause for a check whose need did not pass.
+func BlockedBy(need *config.Check) string {
+	return "needs " + need.Name + ", which did not pass"
+}
