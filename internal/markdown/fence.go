@@ -6,40 +6,30 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-var fenceLine = lazyre.New("^(\\s*(?:" + bullet + ")?)(?:(```+)([^`]*)|(~~~+)(.*\\s*))$")
+var fenceLine = lazyre.New("^(\\s*(?:" + bullet + ")?)(?:(```+)[^`]*|(~~~+).*\\s*)$")
 
-// fence is the opening of a block of code.
+// fence is the line that opens a code block.
 type fence struct {
-	line, indent    int
-	marks, language string
-	// nested counts the blocks that are open within an example of Markdown.
-	// Their fences ought to be shorter than its own, and seldom are.
-	nested int
+	line, indent int
+	marks        string
 }
 
-// fenceAt is nil unless the line opens code.
-func fenceAt(text string, line int) *fence {
+// parseFence returns nil unless text opens a code block.
+func parseFence(text string, line int) *fence {
 	m := fenceLine().FindStringSubmatch(text)
 	if m == nil {
 		return nil
 	}
-	return &fence{line: line, indent: len(m[1]), marks: m[2] + m[4], language: strings.TrimSpace(m[3] + m[5])}
+	return &fence{line: line, indent: len(m[1]), marks: m[2] + m[3]}
 }
 
-// endsBefore reports whether a line starts the list item after the one that holds the code.
+// endsBefore reports whether text starts a new list item, which ends a block inside the previous item.
 func (f *fence) endsBefore(text string) bool {
 	return len(text)-len(strings.TrimLeft(text, " \t")) < f.indent && listItem().MatchString(text)
 }
 
-// endsWith takes in a line of the code, and reports whether it is the closing one.
-func (f *fence) endsWith(text string) bool {
-	language, fenced := strings.CutPrefix(strings.TrimSpace(text), f.marks)
-	switch {
-	case !fenced:
-	case strings.Trim(language, f.marks[:1]) == "":
-		f.nested--
-	case f.language == "markdown" || f.language == "md":
-		f.nested++
-	}
-	return f.nested < 0
+// isClosedBy follows CommonMark: a closing fence has only the same character, at least as many times.
+func (f *fence) isClosedBy(text string) bool {
+	rest, ok := strings.CutPrefix(strings.TrimSpace(text), f.marks)
+	return ok && strings.Trim(rest, f.marks[:1]) == ""
 }

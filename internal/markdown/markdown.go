@@ -39,9 +39,9 @@ func scan(text string) (lines []line, open *fence) {
 			open = nil
 		}
 		l := line{text, prose}
-		switch n, opened := len(lines), fenceAt(text, len(lines)); {
+		switch n, opened := len(lines), parseFence(text, len(lines)); {
 		case open != nil:
-			if l.kind = code; open.endsWith(text) {
+			if l.kind = code; open.isClosedBy(text) {
 				open = nil
 			}
 		case strings.TrimSpace(text) == "":
@@ -89,7 +89,7 @@ func split(text string, starts func(previous, this line) bool) []string {
 // ClosingFence returns the line that closes the code block in which text ends, or "".
 func ClosingFence(text string) string {
 	if _, open := scan(text); open != nil {
-		return strings.Repeat(open.marks+"\n", 1+open.nested)
+		return open.marks + "\n"
 	}
 	return ""
 }

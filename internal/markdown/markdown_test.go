@@ -16,6 +16,8 @@ func TestSections(t *testing.T) {
 		"a bare title":           {"# Title\n\n## A\na\n", "## B\nb\n"},
 		"a comment in code":      {"# A\n```sh\n# not a heading\n```\n", "# B\nb\n"},
 		"a fence in a fence":     {"# A\n````\n```\n# no\n````\n", "# B\n~~~\n# no\n~~~\n"},
+		"fences do not nest":     {"# A\n```md\n```sh\n# no\n```\n", "# B\nb\n"},
+		"a longer closing fence": {"# A\n```\n~~~\n# no\n````\n", "# B\nb\n"},
 		"code within a line":     {"# A\n```a``` b\n", "# B\nb\n"},
 		"underlined headings":    {"A\n===\na\n\n", "B\n---\nb\n"},
 		"a rule and a hashtag":   {"a\n\n---\n#tag\nb\n"},
