@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,15 +35,17 @@ func TestMain(m *testing.M) {
 //	await FILE [RE]  wait until FILE exists and matches RE
 //	gone FILE...     wait until the processes whose ids the files hold have ended
 //	site             a program that serves the fixture site on $PORT; $SITE is one that is up, and $DOWN is not
+//	$RELEASE         a folder with the state that the first release wrote
 func TestScripts(t *testing.T) {
 	site := httptest.NewServer(testsite.Handler(0))
 	t.Cleanup(site.Close)
-	// Nothing listens on a connection's own port, and no server is given it.
+	// $DOWN is the local port of this connection: nothing listens on it, and no server can take it.
 	held, err := net.Dial("tcp", site.Listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { held.Close() })
+	release, _ := filepath.Abs("../../testdata/release-73c1e84")
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../../testdata/script",
 		UpdateScripts:       *update,
@@ -50,14 +53,14 @@ func TestScripts(t *testing.T) {
 		RequireUniqueNames:  true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "need": need, "await": await, "gone": gone},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = slices.Concat(env.Vars, machineVariables(), []string{"SITE=" + site.URL, "DOWN=http://" + held.LocalAddr().String(), "HOME=" + env.Getenv("TMPDIR")})
+			env.Vars = slices.Concat(env.Vars, machineVariables(), []string{"SITE=" + site.URL, "DOWN=http://" + held.LocalAddr().String(), "HOME=" + env.Getenv("TMPDIR"), "RELEASE=" + release})
 			env.Values[testKey{}] = env.T()
 			return nil
 		},
 	})
 }
 
-// machineVariables keep a script on this machine's tools, but off its user's settings and the network.
+// machineVariables let a script use the installed tools, but not the user's settings or the network.
 func machineVariables() []string {
 	cache, _ := exec.Command("go", "env", "GOCACHE").Output()
 	return []string{

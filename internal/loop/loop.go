@@ -61,7 +61,8 @@ type loop struct {
 }
 
 // Run loops until the work is done or the breaker trips. If it is interrupted,
-// the next call for the same task goes on from there.
+// the next call for the same task goes on from there. No lock is held while the
+// agent works, so it can run verify itself; nothing prevents two loops in one tree.
 func Run(ctx context.Context, options Options) (Outcome, error) {
 	if prompt.InLoop(options.Config.Root) {
 		return Outcome{}, errors.New("the agent of a loop cannot start another in the same project\nhint: run `verify` to see the checks")
