@@ -24,7 +24,7 @@ var (
 	patience = flag.Duration("patience", time.Minute, "how long after the signal a process may live")
 )
 
-// While ../hang exists, a command, a server and a spinning page all stay live.
+// While ../hang exists, a command, a server and a spinning page all keep running.
 const faultProject = `
 servers = [{ run = "site" }]
 routes = [{ paths_from = "test -e ../hang && echo /broken/slow || echo /", timeout = "5m" }]
@@ -41,7 +41,7 @@ func TestASignalAtAnyMomentLeavesNothingBehind(t *testing.T) {
 	adoptOrphans(t)
 	p := testenv.NewProject(t, map[string]string{"app/checks.toml": faultProject, "app/round": "", "tmp/.keep": ""})
 	random := rand.New(rand.NewPCG(1, 2))
-	took := passAndSweep(t, p)
+	took := passAndCleanUp(t, p)
 	var slowest time.Duration
 	for round := range *rounds {
 		signal := []syscall.Signal{syscall.SIGKILL, syscall.SIGINT, syscall.SIGTERM}[round%3]
@@ -49,7 +49,7 @@ func TestASignalAtAnyMomentLeavesNothingBehind(t *testing.T) {
 		p.Write("app/round", fmt.Sprint(round))
 		cmd := faultRun(p)
 		p.Must(cmd.Start())
-		// Before it has said that it runs, the last summaries are all that there can be.
+		// A signal before the run has written `not run` leaves the earlier summaries.
 		testenv.Eventually(t, "the run is announced", func() bool { return strings.Contains(p.Read("app/.dom-summary"), "not finished") })
 		time.Sleep(time.Duration(random.Int64N(int64(2 * took))))
 		p.Must(cmd.Process.Signal(signal))
@@ -69,7 +69,7 @@ func TestASignalAtAnyMomentLeavesNothingBehind(t *testing.T) {
 			}
 		}
 		p.Must(os.Remove(p.Path("hang")))
-		passAndSweep(t, p)
+		passAndCleanUp(t, p)
 	}
 	t.Logf("%d rounds; the last process ended at most %v after its signal", *rounds, slowest.Round(time.Millisecond))
 }
@@ -80,8 +80,8 @@ func faultRun(p testenv.Project) *exec.Cmd {
 	return cmd
 }
 
-// passAndSweep checks that a run passes and leaves no browser profile, nor an older one.
-func passAndSweep(t *testing.T, p testenv.Project) time.Duration {
+// passAndCleanUp checks that a run passes, and removes its own browser profile and those of killed runs.
+func passAndCleanUp(t *testing.T, p testenv.Project) time.Duration {
 	t.Helper()
 	started := time.Now()
 	if out, err := faultRun(p).CombinedOutput(); err != nil {

@@ -18,15 +18,15 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-// The check fails with all that it saw, so a result tells what it describes.
+// The check always fails and prints all that it read, so a result shows which inputs it ran on.
 const witness = `[[tests]]
 run = "sh witness.sh"`
 
 const witnessScript = `for f in f?; do [ -x $f ] && x=x || x=; saw="$saw$f=$(cat $f)$x,"; done
 echo "Error: saw $saw$(cat node_modules/*/version ../*/sibling linked/*) $MODE $(tool)."; sleep 0.02; exit 1`
 
-// world is a project in app/ of a workspace, with what else its check reads.
-type world struct {
+// workspace holds a project in app/, and the things outside it that its check reads.
+type workspace struct {
 	testenv.Project
 	inGit bool
 	mode  string
@@ -35,8 +35,8 @@ type world struct {
 	edits   int
 }
 
-func newWorld(t *testing.T) *world {
-	w := &world{Project: testenv.NewProject(t, map[string]string{
+func newWorkspace(t *testing.T) *workspace {
+	w := &workspace{Project: testenv.NewProject(t, map[string]string{
 		"repo/app/checks.toml": witness, "repo/app/witness.sh": witnessScript, "repo/app/f0": "000", "repo/.gitignore": "node_modules\n.*-summary\n.verify",
 		"repo/app/package.json": `{"dependencies": {"lib": "file:../lib"}}`, "repo/lib/package.json": "{}", "repo/lib/sibling": "s",
 		"repo/app/node_modules/dep/version": "p", "common/value": "l",
@@ -46,19 +46,19 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func TestAResultCalledFreshIsThatOfANewRun(t *testing.T) {
+func TestAFreshResultEqualsThatOfANewRun(t *testing.T) {
 	testenv.Seeded(t)
 	t.Cleanup(limitRapid(t, "6"))
 	confirmed := 0
 	rapid.Check(t, func(rt *rapid.T) {
-		w := newWorld(t)
+		w := newWorkspace(t)
 		if w.inGit = rapid.IntRange(0, 3).Draw(rt, "git") < 3; w.inGit {
 			w.Git("init", "-q", "repo")
 			w.commit()
 		}
 		defer w.wait(rt)
 		rt.Repeat(map[string]func(*rapid.T){
-			"edit": w.edit, "chmod": w.chmod, "rename": w.rename, "outside": w.changeOutside, "git": w.moveInGit, "start": w.start, "kill": w.kill,
+			"edit": w.edit, "chmod": w.chmod, "rename": w.rename, "outside": w.changeOutside, "git": w.checkOutAndBack, "start": w.start, "kill": w.kill,
 			"run": func(rt *rapid.T) { w.start(rt); w.wait(rt) },
 			"":    func(rt *rapid.T) { confirmed += w.check(rt) },
 		})
@@ -68,28 +68,28 @@ func TestAResultCalledFreshIsThatOfANewRun(t *testing.T) {
 	}
 }
 
-func (w *world) pick(rt *rapid.T) string {
+func (w *workspace) pick(rt *rapid.T) string {
 	files, _ := filepath.Glob(w.Path("repo/app/f?"))
 	return files[rapid.IntRange(0, 25).Draw(rt, "file")%len(files)]
 }
 
-func (w *world) newText() string {
+func (w *workspace) newText() string {
 	w.edits++
 	return fmt.Sprintf("%03d", w.edits)
 }
 
 // edit keeps the size and the time.
-func (w *world) edit(rt *rapid.T) {
+func (w *workspace) edit(rt *rapid.T) {
 	file := w.pick(rt)
 	w.Must(os.WriteFile(file, []byte(w.newText()), 0o644))
 	w.Must(os.Chtimes(file, time.Unix(1, 0), time.Unix(1, 0)))
 }
 
-func (w *world) chmod(rt *rapid.T) {
+func (w *workspace) chmod(rt *rapid.T) {
 	w.Must(os.Chmod(w.pick(rt), 0o755))
 }
 
-func (w *world) rename(rt *rapid.T) {
+func (w *workspace) rename(rt *rapid.T) {
 	w.edits++
 	from, to := w.pick(rt), w.Path(fmt.Sprintf("repo/app/f%c", 'a'+w.edits%26))
 	if rapid.Bool().Draw(rt, "keep a copy") && from != to {
@@ -99,8 +99,8 @@ func (w *world) rename(rt *rapid.T) {
 	}
 }
 
-// changeOutside changes something that is none of the project's own files.
-func (w *world) changeOutside(rt *rapid.T) {
+// changeOutside changes something that the check depends on, other than the project's files.
+func (w *workspace) changeOutside(rt *rapid.T) {
 	text := w.newText()
 	switch rapid.SampledFrom([]string{"package", "variable", "program", "sibling", "link"}).Draw(rt, "what") {
 	case "package":
@@ -117,19 +117,19 @@ func (w *world) changeOutside(rt *rapid.T) {
 	}
 }
 
-func (w *world) installTool(version string) {
+func (w *workspace) installTool(version string) {
 	w.Write("bin/new", "#!/bin/sh\necho "+version)
 	w.Must(os.Chmod(w.Path("bin/new"), 0o755))
 	w.Must(os.Rename(w.Path("bin/new"), w.Path("bin/tool")))
 }
 
-func (w *world) commit() {
+func (w *workspace) commit() {
 	w.Git("-C", "repo", "add", "-A")
 	w.Git("-C", "repo", "commit", "-q", "--allow-empty", "-m", "Save")
 }
 
-// moveInGit puts earlier files in place for a moment, perhaps while a run reads them.
-func (w *world) moveInGit(rt *rapid.T) {
+// checkOutAndBack puts earlier files in place for a moment, perhaps while a run reads them.
+func (w *workspace) checkOutAndBack(rt *rapid.T) {
 	if !w.inGit {
 		rt.Skip()
 	}
@@ -146,26 +146,26 @@ func (w *world) moveInGit(rt *rapid.T) {
 	}
 }
 
-func (w *world) command(args ...string) *exec.Cmd {
+func (w *workspace) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = w.Path("repo/app")
 	cmd.Env = append(cmd.Environ(), "MODE="+w.mode, "PATH="+w.Path("bin")+":"+os.Getenv("PATH"))
 	return cmd
 }
 
-func (w *world) start(*rapid.T) {
+func (w *workspace) start(*rapid.T) {
 	cmd := w.command("verify")
 	w.Must(cmd.Start())
 	w.running = append(w.running, cmd)
 }
 
-func (w *world) kill(rt *rapid.T) {
+func (w *workspace) kill(rt *rapid.T) {
 	w.start(rt)
 	time.Sleep(time.Duration(rapid.IntRange(0, 60).Draw(rt, "ms")) * time.Millisecond)
 	_ = w.running[len(w.running)-1].Process.Kill() // it may have ended
 }
 
-func (w *world) wait(*rapid.T) {
+func (w *workspace) wait(*rapid.T) {
 	for _, cmd := range w.running {
 		_ = cmd.Wait() // it fails or was killed
 	}
@@ -173,7 +173,7 @@ func (w *world) wait(*rapid.T) {
 }
 
 // check counts the fresh results that it could confirm.
-func (w *world) check(rt *rapid.T) int {
+func (w *workspace) check(rt *rapid.T) int {
 	out, _ := w.command("verify", "status", "--format", "json").Output()
 	var report struct{ Checks []struct{ Fresh bool } }
 	if err := json.Unmarshal(out, &report); err != nil {

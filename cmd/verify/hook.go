@@ -182,7 +182,7 @@ func (h *agentHook) call(ctx context.Context, call hooks.Call) (string, error) {
 	if err != nil {
 		return call.BadConfig(h.event, h.configFile, err)
 	}
-	call.Project, call.Config = p, p.Config
+	call.Project = p
 	if h.event == agents.Stop {
 		return call.Stop(ctx)
 	}
@@ -203,7 +203,7 @@ func (a *app) refreshCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return hooks.Call{Project: p, Config: p.Config, Key: args[0], Force: a.force}.Refresh(cmd.Context(), beginning)
+			return hooks.Call{Project: p, Key: args[0], Force: a.force}.Refresh(cmd.Context(), beginning)
 		},
 	}
 	cmd.Flags().BoolVar(&beginning, "beginning", false, "the conversation has just begun")

@@ -86,7 +86,7 @@ lint = [{ name = "build", run = "b" }, { name = "codegen", run = "c", cache = tr
 	}
 }
 
-func TestVariablesExpandOutsideRunAlone(t *testing.T) {
+func TestVariablesExpandEverywhereButInRun(t *testing.T) {
 	t.Setenv("WHO", "world")
 	c := parse(t, withServer+`
 [[routes]]

@@ -104,7 +104,7 @@ func TestAHintKeepsWhatTheUserMeant(t *testing.T) {
 	}
 }
 
-func TestPastALimitTheRefusalNamesIt(t *testing.T) {
+func TestTheErrorForInputPastALimitNamesTheLimit(t *testing.T) {
 	for want, text := range map[string]string{
 		"limit of 4096 KiB": strings.Repeat("#", maxFileSize+1),
 		"limit of 50000":    withServer + "[[routes]]\npaths = [" + strings.Repeat("'/',", maxChecks+1) + "]",

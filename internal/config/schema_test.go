@@ -91,8 +91,8 @@ func compareTable(t *testing.T, place string, schema *jsonschema.Schema, structs
 	}
 }
 
-// compareType offers a value of each type to both. Where the schema limits a
-// type's values, it offers one within the limits.
+// compareType checks that the schema and the decoder accept the same types. Where the
+// schema limits a type's values, it tries one within the limits.
 func compareType(t *testing.T, place string, schema *jsonschema.Schema, f field) {
 	t.Helper()
 	text, number := any("text"), int64(1)

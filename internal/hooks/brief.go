@@ -28,11 +28,11 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 	if err != nil {
 		return "", err
 	}
-	inLoop, running := prompt.InLoop(c.Config.Root), false
+	inLoop, running := prompt.InLoop(c.Project.Config.Root), false
 	atStop = config.WithNeeds(atStop)
 	// Rerun stale failures at the first event, so that the stop hook knows which of them the agent did not cause.
 	staleFailures := staleFailuresOf(s, atStop)
-	if len(staleFailures) > 0 && !c.isFirstEvent(event, loadConversation(c.Config.Root, c.Key)) {
+	if len(staleFailures) > 0 && !c.isFirstEvent(event, loadConversation(c.Project.Config.Root, c.Key)) {
 		staleFailures = nil
 	}
 	if !inLoop && (len(staleFailures) > 0 || len(listed) > 0 && (c.Force || !s.Fresh(listed...))) {
@@ -59,7 +59,7 @@ func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (str
 	return text, nil
 }
 
-// stillRunning tells how to get the results that are missing, if any is.
+// stillRunning tells the agent how to wait for the results that are not fresh yet.
 func stillRunning(s *state.State, listed []*config.Check) string {
 	var commands []string
 	for _, check := range listed {
@@ -109,7 +109,7 @@ func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop []*
 		return false, nil
 	}
 	id := c.viewID(s, listed)
-	err = updateConversation(c.Config.Root, c.Key, func(record *conversation) {
+	err = updateConversation(c.Project.Config.Root, c.Key, func(record *conversation) {
 		if hasNoID {
 			*record = conversation{}
 		}
@@ -143,12 +143,12 @@ func (c Call) Refresh(ctx context.Context, beginning bool) error {
 		return err
 	}
 	// Copy the results to the baseline now, because the agent's next run replaces them.
-	if before := loadConversation(c.Config.Root, c.Key).Baseline; !before.awaitsResults(listed) {
+	if before := loadConversation(c.Project.Config.Root, c.Key).Baseline; !before.awaitsResults(listed) {
 		return nil
 	}
 	s, err := c.Project.State(ctx)
 	if err != nil {
 		return err
 	}
-	return updateConversation(c.Config.Root, c.Key, func(record *conversation) { record.Baseline.update(s, atStop) })
+	return updateConversation(c.Project.Config.Root, c.Key, func(record *conversation) { record.Baseline.update(s, atStop) })
 }

@@ -70,16 +70,16 @@ func (c Call) classifyErrors(ctx context.Context, earlier conversation, s *state
 
 // editedSince lists the files that differ from a snapshot or, if that is no longer stored, from HEAD.
 func (c Call) editedSince(ctx context.Context, snapshot string, s *state.State) []string {
-	if before, err := inputs.Load(store.At(c.Config.Root).Dir(), snapshot); err == nil {
+	if before, err := inputs.Load(store.At(c.Project.Config.Root).Dir(), snapshot); err == nil {
 		return inputs.Changed(before, s.Snapshot, nil)
 	}
-	files, _ := git.Changed(ctx, c.Config.Root)
+	files, _ := git.Changed(ctx, c.Project.Config.Root)
 	return files
 }
 
 // relativeToRoot shortens an absolute path in the project, and keeps other names.
 func (c Call) relativeToRoot(name string) string {
-	if relative, err := filepath.Rel(c.Config.Root, name); err == nil && filepath.IsLocal(relative) {
+	if relative, err := filepath.Rel(c.Project.Config.Root, name); err == nil && filepath.IsLocal(relative) {
 		return "./" + filepath.ToSlash(relative)
 	}
 	return name
@@ -112,8 +112,8 @@ func (c Call) mentionCountChanged(ctx context.Context, name string, files []stri
 		if !commandFile().MatchString(path.Base(file)) {
 			return false
 		}
-		now, _ := textfile.Read(filepath.Join(c.Config.Root, file), maxCommandFile)
-		committed := git.FileAt(ctx, c.Config.Root, cmp.Or(commit, "HEAD"), file)
+		now, _ := textfile.Read(filepath.Join(c.Project.Config.Root, file), maxCommandFile)
+		committed := git.FileAt(ctx, c.Project.Config.Root, cmp.Or(commit, "HEAD"), file)
 		return count(now) != count(committed)
 	})
 }

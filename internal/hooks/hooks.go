@@ -23,7 +23,6 @@ const replyMargin = 20 * time.Second
 // Call is one call of a hook.
 type Call struct {
 	Project *engine.Project
-	Config  *config.Config
 	// Key names the conversation.
 	Key     string
 	Payload Payload
@@ -38,7 +37,7 @@ type Call struct {
 func (c Call) deadline(event agents.Event) time.Time {
 	wait := event.Timeout() - replyMargin
 	if event != agents.Stop {
-		wait = min(wait, c.Config.Hooks.Wait)
+		wait = min(wait, c.Project.Config.Hooks.Wait)
 	}
 	return c.Started.Add(*cmp.Or(c.Wait, &wait))
 }
@@ -52,8 +51,8 @@ func (c Call) reuse(standard state.Reuse) state.Reuse {
 
 // selectChecks returns the checks of the prompt hook and of the stop hook.
 func (c Call) selectChecks() (prompt, stop []*config.Check, err error) {
-	if prompt, err = c.Config.Select(c.Config.Hooks.Prompt); err == nil {
-		stop, err = c.Config.Select(c.Config.Hooks.Stop)
+	if prompt, err = c.Project.Config.Select(c.Project.Config.Hooks.Prompt); err == nil {
+		stop, err = c.Project.Config.Select(c.Project.Config.Hooks.Stop)
 	}
 	return prompt, stop, err
 }
@@ -71,7 +70,7 @@ func (c Call) view(s *state.State, listed []*config.Check, own ...checks.Result)
 	}
 	neverRan := map[checks.Kind][]string{}
 	var results []checks.Result
-	for _, check := range c.Config.Checks {
+	for _, check := range c.Project.Config.Checks {
 		if own := ownByCheck[check.Key()]; own != nil {
 			results = append(results, own...)
 		} else if _, ran := s.Record(check); ran || isListed[check] {

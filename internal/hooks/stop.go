@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// maxForcedTurns caps forced turns. Codex and Gemini have no cap of their own.
+	// maxForcedTurns is needed because Codex and Gemini obey a stop hook any number of times.
 	maxForcedTurns = 3
 	keptBlocked    = 1000
 )
@@ -50,7 +50,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	}
 	var earlier conversation
 	var worthRunning bool
-	err = updateConversation(c.Config.Root, c.Key, func(record *conversation) {
+	err = updateConversation(c.Project.Config.Root, c.Key, func(record *conversation) {
 		record.Baseline.update(s, relevant)
 		worthRunning = record.beginStop(c.Payload.Forced) && c.needsRun(record, s, relevant)
 		record.BadConfig, earlier = false, *record
@@ -64,7 +64,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	}
 	results := c.view(s, listed, own...)
 	caused, unexplained := c.classifyErrors(ctx, earlier, s, results, relevant)
-	err = updateConversation(c.Config.Root, c.Key, func(record *conversation) {
+	err = updateConversation(c.Project.Config.Root, c.Key, func(record *conversation) {
 		record.Baseline.update(s, relevant)
 		failing, fingerprint := record.Baseline.markNew(results, caused, relevant), fingerprintOf(s, relevant)
 		if len(failing) == 0 {
@@ -166,7 +166,7 @@ func (c Call) run(ctx context.Context, s *state.State, listed []*config.Check) (
 }
 
 // markNew marks the new failures among the results, and returns the keys of the
-// relevant checks that have some. caused holds the positions of the errors that count as such.
+// relevant checks that have any. caused holds the indexes of the ERRs that the agent caused.
 func (b baseline) markNew(results []checks.Result, caused map[int]bool, relevant []*config.Check) (failing []config.Key) {
 	isRelevant, known := keysOf(relevant), map[config.Key]failures.Known{}
 	for i := range results {

@@ -50,7 +50,7 @@ func TestWhatCountsAsATick(t *testing.T) {
 	}
 }
 
-func TestNoSlipHidesAnOpenBox(t *testing.T) {
+func TestNoTypoHidesAnOpenBox(t *testing.T) {
 	const code = "\n```sh\n- [ ] example\n```\n"
 	for name, text := range map[string]string{
 		"a fence left open":      "```js\nf()\n- [ ] b\n",
