@@ -24,11 +24,6 @@ func Cause(log string, o Options) (checks.Failure, bool) {
 	return explain.LastErrorLine(p, lines)
 }
 
-// Relative rewrites the absolute paths in s as paths from the project root.
-func (o Options) Relative(s string) string {
-	return place.NewProject(o.Root, "", nil).Relative(s)
-}
-
 // compileError returns the first compile error, with the others as its detail.
 func compileError(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 	found := readAll(p, lines).findings.All()

@@ -6,11 +6,14 @@ import (
 	"github.com/verify/verify/internal/parse/pattern"
 )
 
+// The rules for a library's code differ between tools' output, error pages and the browser.
 var (
 	// DependencyDir matches a path within a directory of installed or generated code.
 	DependencyDir = pattern.New(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|pandas/_libs|sysdeps|csu|libsanitizer)/`)
 	runtimeFile   = pattern.New(`(?:^|/)(?:node:|ext:|https:|<|-e$|_testmain\.go$|internal/(?:modules|process|timers|main)\b.*\.js$)`)
 	systemDir     = pattern.New(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
+	// ErrorPageLibrary matches a dependency, a standard library or build output in an error page's stack trace.
+	ErrorPageLibrary = pattern.New(`(?:^|/)(?:node_modules|vendor|(?:site|dist)-packages|gems|deps|\.next|\.nuxt|\.svelte-kit|\.?venv|pkg/mod|lib/(?:ruby|python[\d.]*)|storage/framework|var/cache)/|^/usr/(?:lib|share|local)/`)
 )
 
 // IsLibrary reports whether a path in a tool's output belongs to a dependency, a runtime or the system.

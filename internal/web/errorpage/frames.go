@@ -12,7 +12,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
-	"github.com/verify/verify/internal/parse"
+	"github.com/verify/verify/internal/parse/place"
 )
 
 // frame is a stack frame, with its path as the page printed it.
@@ -27,8 +27,6 @@ var (
 	framePattern = lazyre.New(`(` + sourceFile + `)(?::|:line |"?,\s+(?:error at )?line\s+|\s+on line\s+|\s+where line #|\s+\(line |\()(\d{1,7})`)
 	// Rails shortens a gem's path to its name and version.
 	gemFrame = lazyre.New(`(?m)^\s*[\w-]+ \(\d[\w.-]*\) \S+`)
-	// Dependencies, a language's own library, and what a build writes.
-	notOurs = lazyre.New(`(?:^|/)(?:node_modules|vendor|(?:site|dist)-packages|gems|deps|\.next|\.nuxt|\.svelte-kit|\.?venv|pkg/mod|lib/(?:ruby|python[\d.]*)|storage/framework|var/cache)/|^/usr/(?:lib|share|local)/`)
 )
 
 // framesIn lists the file:line references in a text, in order.
@@ -56,13 +54,13 @@ func (p project) relative(text string) string {
 	if filepath.Separator != '/' {
 		text = strings.ReplaceAll(text, p.root+string(filepath.Separator), "")
 	}
-	return parse.Options{Root: p.root}.Relative(text)
+	return place.NewProject(p.root, "", nil).Relative(text)
 }
 
 // projectPath returns a file's path relative to the root, or false if it is not a project file.
 func (p project) projectPath(file string) (string, bool) {
 	file = path.Clean(strings.ReplaceAll(p.relative(file), `\`, "/"))
-	if notOurs().MatchString(file) || file == "." || strings.HasPrefix(file, "<") {
+	if place.ErrorPageLibrary.Matches(file) || file == "." || strings.HasPrefix(file, "<") {
 		return "", false
 	}
 	if !path.IsAbs(file) {
@@ -119,7 +117,7 @@ func (p project) setPlace(f *checks.Failure, innermostFirst []frame) {
 // fallback for a server that runs from another directory.
 func (project) outsideFrame(innermostFirst []frame) []checks.Failure {
 	for _, fr := range innermostFirst {
-		if path.IsAbs(fr.file) && !strings.HasPrefix(fr.file, "//") && !notOurs().MatchString(fr.file) {
+		if path.IsAbs(fr.file) && !strings.HasPrefix(fr.file, "//") && !place.ErrorPageLibrary.Matches(fr.file) {
 			return []checks.Failure{{Path: fr.file, Line: fr.line}}
 		}
 	}
@@ -137,7 +135,7 @@ func (p project) findFile(name string, innermostFirst []frame) string {
 	}
 	for _, pattern := range patterns {
 		files, _ := fs.Glob(os.DirFS(p.root), pattern)
-		if files = slices.DeleteFunc(files, notOurs().MatchString); len(files) == 1 {
+		if files = slices.DeleteFunc(files, place.ErrorPageLibrary.Matches); len(files) == 1 {
 			return files[0]
 		}
 	}
