@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/install"
 	"github.com/verify/verify/internal/scaffold"
@@ -19,7 +20,7 @@ import (
 const nextSteps = `
 Next:
   verify                  run the checks
-  verify install claude   put their results in the agent's prompt (or codex, gemini, copilot, opencode)
+  verify install claude   put their results in the agent's prompt (or %s)
   verify install git      run the tests and linters before each commit
 `
 
@@ -71,7 +72,7 @@ func (a *app) initProject(cmd *cobra.Command, printOnly bool) error {
 	for _, note := range draft.Notes {
 		fmt.Println("Note:", note)
 	}
-	fmt.Print(nextSteps)
+	fmt.Printf(nextSteps, strings.Join(agents.Names()[1:], ", "))
 	return nil
 }
 
