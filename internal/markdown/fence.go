@@ -10,17 +10,19 @@ var fenceLine = lazyre.New("^(\\s*(?:" + bullet + ")?)(?:(```+)[^`]*|(~~~+).*\\s
 
 // fence is the line that opens a code block.
 type fence struct {
-	line, indent int
-	marks        string
+	indent int
+	marks  string
+	// reopened is set if the block holds a line such as ```sh with the same marks.
+	reopened bool
 }
 
 // parseFence returns nil unless text opens a code block.
-func parseFence(text string, line int) *fence {
+func parseFence(text string) *fence {
 	m := fenceLine().FindStringSubmatch(text)
 	if m == nil {
 		return nil
 	}
-	return &fence{line: line, indent: len(m[1]), marks: m[2] + m[3]}
+	return &fence{indent: len(m[1]), marks: m[2] + m[3]}
 }
 
 // endsBefore reports whether text starts a new list item, which ends a block inside the previous item.

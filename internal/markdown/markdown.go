@@ -30,6 +30,8 @@ const (
 type line struct {
 	text string
 	kind lineKind
+	// block is the fence that a line of code is in.
+	block *fence
 }
 
 // scan classifies the lines, and returns the fence that is still open at the end, if any.
@@ -38,16 +40,18 @@ func scan(text string) (lines []line, open *fence) {
 		if open != nil && open.endsBefore(text) {
 			open = nil
 		}
-		l := line{text, prose}
-		switch n, opened := len(lines), parseFence(text, len(lines)); {
+		l := line{text: text, kind: prose}
+		switch n, opened := len(lines), parseFence(text); {
 		case open != nil:
-			if l.kind = code; open.isClosedBy(text) {
+			if l.kind, l.block = code, open; open.isClosedBy(text) {
 				open = nil
+			} else if opened != nil && opened.marks == open.marks {
+				open.reopened = true
 			}
 		case strings.TrimSpace(text) == "":
 			l.kind = blank
 		case opened != nil:
-			l.kind, open = code, opened
+			l.kind, l.block, open = code, opened, opened
 		case heading().MatchString(text):
 			l.kind = title
 		case underline().MatchString(text) && n > 0 && lines[n-1].kind == prose && (n == 1 || lines[n-2].kind == blank):
@@ -94,13 +98,13 @@ func ClosingFence(text string) string {
 	return ""
 }
 
-// Prose returns text without its fenced code and comments. An unclosed fence is
-// treated as a typo, so the text after it is kept.
+// Prose returns text without its fenced code and comments. It keeps a block that is
+// never closed, or in which a like fence opens: a typo must not hide a plan's open boxes.
 func Prose(text string) string {
 	lines, open := scan(text)
 	var kept strings.Builder
-	for i, l := range lines {
-		if l.kind != code || open != nil && i > open.line {
+	for _, l := range lines {
+		if l.kind != code || l.block == open || l.block.reopened {
 			kept.WriteString(l.text)
 		}
 	}
