@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Assertion is one item of expect. With Selector, the keys down to Attr
-// describe the elements that it matches; without, Text describes the page.
+// Assertion is one item of expect. With a Selector, the fields from Text to Attr
+// describe the matching elements. Without one, Text describes the page.
 type Assertion struct {
 	Selector string  `toml:"selector" json:"selector,omitempty"`
 	Text     string  `toml:"text" json:"text,omitempty"`
@@ -21,12 +21,12 @@ type Assertion struct {
 	Enabled  *bool   `toml:"enabled" json:"enabled,omitempty"`
 	Checked  *bool   `toml:"checked" json:"checked,omitempty"`
 	Value    *string `toml:"value" json:"value,omitempty"`
-	// Attr holds each attribute's whole value, or whether it is set.
+	// Attr holds each attribute's exact value, or a bool for whether it is set.
 	Attr map[string]any `toml:"attr" json:"attr,omitempty"`
 
 	// Title is part of the page's title.
 	Title string `toml:"title" json:"title,omitempty"`
-	// URL is where the page ends up. It also declares a redirect.
+	// URL is the final location. Setting it also allows a redirect.
 	URL string `toml:"url" json:"url,omitempty" expand:"true"`
 	// JS is an expression whose value, awaited, must be truthy.
 	JS string `toml:"js" json:"js,omitempty"`
@@ -38,15 +38,15 @@ func (a Assertion) Validate() error {
 	states := setKeys(map[string]bool{
 		"hidden": a.Hidden, "enabled": a.Enabled != nil, "checked": a.Checked != nil, "value": a.Value != nil, "attr": len(a.Attr) > 0,
 	})
-	switch ofElements := slices.Concat(counts, states); {
-	case a.Selector == "" && len(ofElements) > 0:
-		return fmt.Errorf(`%s: needs a selector beside it, as in selector = "ul li"`, ofElements[0])
+	switch elementKeys := slices.Concat(counts, states); {
+	case a.Selector == "" && len(elementKeys) > 0:
+		return fmt.Errorf(`%s: needs a selector beside it, as in selector = "ul li"`, elementKeys[0])
 	case a.Selector == "" && a.Text == "" && a.Absent:
 		return errors.New(`absent: needs a selector or a text beside it, as in { selector = ".error", absent = true }`)
 	case strings.TrimSpace(a.Selector+a.Text+a.Title+a.URL+a.JS) == "":
 		return errors.New(`selector: missing; write one of selector, text, title, url and js, as in { selector = "h1" }`)
 	case a.Absent && (len(counts) > 0 || a.Hidden):
-		return fmt.Errorf("absent: cannot hold together with %s; keep one of them", ofElements[0])
+		return fmt.Errorf("absent: cannot hold together with %s; keep one of them", elementKeys[0])
 	case a.Count != nil && len(counts) > 1:
 		return errors.New("count: keep either count, or min and max")
 	case a.Min != nil && a.Max != nil && *a.Min > *a.Max:
@@ -66,13 +66,13 @@ func (a Assertion) validateAttr() error {
 	return nil
 }
 
-// wantsSomething reports whether an empty page would miss the assertion.
-func (a Assertion) wantsSomething() bool {
+// isPositive reports whether an empty page would fail the assertion.
+func (a Assertion) isPositive() bool {
 	isNone := a.Count != nil && *a.Count == 0 || a.Max != nil && a.Min == nil
 	return !a.Absent && !a.Hidden && !isNone
 }
 
-// setKeys lists, in order, the keys that are set.
+// setKeys returns the keys whose value is true, sorted.
 func setKeys(isSet map[string]bool) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(isSet)), func(key string) bool { return !isSet[key] })
 }

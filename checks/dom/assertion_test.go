@@ -19,7 +19,7 @@ const shop = `<title>Cart | Acme</title>
 <tax-note><template shadowrootmode="open"><i>with tax</i></template></tax-note></template>42</cart-total>
 <script>window.app = { ready: true, items: [1, 2] }</script>`
 
-func expectAll(assertions ...string) string {
+func expectTOML(assertions ...string) string {
 	return "expect = [\n{ " + strings.Join(assertions, " },\n{ ") + " }]"
 }
 
@@ -35,10 +35,10 @@ func TestAssertionsThatHold(t *testing.T) {
 		`selector = "cart-total .sum", text = "Total 42"`, `selector = "cart-total tax-note > i", count = 1`, `text = "with tax"`,
 		`selector = 'li:has-text("Beta") + li', text = "Gamma"`, `selector = "h1 ~ ul > li", count = 3`, `selector = "button:visible", count = 1`, `selector = "text=Alpha"`,
 	}
-	try(t, []trial{{name: "shop", page: shop, table: expectAll(assertions...), want: "pass " + phrase.Count(len(assertions), "assertion")}})
+	runPageTests(t, []pageTest{{name: "shop", page: shop, table: expectTOML(assertions...), want: "pass " + phrase.Count(len(assertions), "assertion")}})
 }
 
-func TestAMissSaysWhatIsThere(t *testing.T) {
+func TestFailedAssertionMessages(t *testing.T) {
 	misses := [][2]string{
 		{`url = "/cart"`, `url is /, want /cart`},
 		{`selector = "h1", text = "Basket"`, `h1 has the text "Your cart", want "Basket"`},
@@ -74,23 +74,23 @@ func TestAMissSaysWhatIsThere(t *testing.T) {
 	for _, m := range misses {
 		assertions, want = append(assertions, m[0]), want+"\n"+m[1]
 	}
-	try(t, []trial{
-		// No waiting mends an invalid selector, so this ends at the first attempt.
-		{name: "shop", page: shop, table: expectAll(assertions...), want: want},
-		{name: "a promise that never ends", page: "Hi", table: expectAll(`js = "new Promise(() => {})"`), timesOut: true, want: "fail\njs `new Promise(() => {})` gave no value in time"},
+	runPageTests(t, []pageTest{
+		// The invalid selector is a final miss, so this ends after one attempt.
+		{name: "shop", page: shop, table: expectTOML(assertions...), want: want},
+		{name: "a promise that never ends", page: "Hi", table: expectTOML(`js = "new Promise(() => {})"`), timesOut: true, want: "fail\njs `new Promise(() => {})` gave no value in time"},
 		{
-			name: "what is in a frame", page: `<iframe srcdoc="<button id=pay>Pay</button>"></iframe>`, table: expectAll(`selector = "#pay"`), timesOut: true,
+			name: "what is in a frame", page: `<iframe srcdoc="<button id=pay>Pay</button>"></iframe>`, table: expectTOML(`selector = "#pay"`), timesOut: true,
 			want: "fail\n#pay matches nothing; it is inside iframe, which selectors do not enter…",
 		},
 	})
 }
 
-func TestPagesMayUseTheBrowsersNames(t *testing.T) {
+func TestPagesMayRedefineBuiltIns(t *testing.T) {
 	const page = `<form><input name="children"><input name="id"><input name="length"><div style="width: 2000px">a</div><div>b</div></form>
 <script>const CSS = "a {}"; class Text {}; class Element {}; function Map() {}; var Set = 1, Promise = null, scheduler = {};
 Array.prototype.toJSON = () => "old"</script>`
-	try(t, []trial{{
-		name: "globals and fields", page: page, table: expectAll(`text = "b"`, `selector = "[name=kids]"`, `selector = "[["`),
+	runPageTests(t, []pageTest{{
+		name: "globals and fields", page: page, table: expectTOML(`text = "b"`, `selector = "[name=kids]"`, `selector = "[["`),
 		want: "fail\n[name=kids] matches nothing; …\n[[ is not a valid selector; …form > div:nth-of-type(1) reaches 2008px",
 	}})
 }
@@ -99,13 +99,13 @@ func TestSecretsAreMaskedBeforeTextIsCut(t *testing.T) {
 	const secret = "s3cr3t-0123456789"
 	target := serve(t, files{"index.html": "<title>" + strings.Repeat("x", quoteWidth-8) + secret + "</title>Hi"}, nil)
 	target.Secrets = []string{secret}
-	got := report(shared.Run(t.Context(), settingsOf(t, expectAll(`title = "Shop"`, `selector = "[["`)), "/", target))
+	got := report(shared.Run(t.Context(), settingsOf(t, expectTOML(`title = "Shop"`, `selector = "[["`)), "/", target))
 	if !strings.Contains(got, "title is") || strings.Contains(got, secret[:6]) {
 		t.Errorf("got %s", got)
 	}
 }
 
-func TestIsAt(t *testing.T) {
+func TestMatchesURL(t *testing.T) {
 	home, _ := url.Parse("http://localhost:3000/")
 	for _, tt := range []struct {
 		at, want string
@@ -124,7 +124,7 @@ func TestIsAt(t *testing.T) {
 		{"http://sso.example/account", "sso.example", true},
 	} {
 		at, _ := home.Parse(tt.at)
-		if got := isAt(at, tt.want, home, "http://localhost:3000"); got != tt.holds {
+		if got := matchesURL(at, tt.want, home, "http://localhost:3000"); got != tt.holds {
 			t.Errorf("at %s, url = %q holds: %v", tt.at, tt.want, got)
 		}
 	}

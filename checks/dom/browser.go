@@ -1,8 +1,8 @@
 // Package dom checks pages in a real Chromium.
 //
-// A Browser hands each check a tab. A visit then opens the page, waits until it
-// is quiet, takes the steps and polls the assertions, while a journal notes what
-// goes wrong. Whatever needs the DOM is done by the scripts in js.
+// A Browser gives each check a tab. A visit opens the page, waits until it is
+// quiet, runs the steps and polls the assertions, while a journal records what
+// goes wrong. The packages in internal/browser do the talking to Chromium.
 package dom
 
 import (
@@ -12,39 +12,41 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/chrome"
+	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
 )
 
-// maxStarts bounds how often a browser that keeps dying is replaced.
+// maxStarts limits how often a browser that keeps dying is replaced.
 const maxStarts = 3
 
 // Browser is the one browser of a run. It is safe for concurrent use.
 type Browser struct {
-	settings BrowserSettings
-	overPipe bool
-	seats    seats
-	// open ends with Close, and background is the work that Close waits for.
-	open       context.Context
-	close      context.CancelFunc
+	options chrome.Options
+	slots   slots
+	// Close cancels ctx, and waits for background.
+	ctx        context.Context
+	cancel     context.CancelFunc
 	background sync.WaitGroup
 
 	mu     sync.Mutex
 	starts []*start
-	idle   []*tab
+	idle   []*tab.Tab
 }
 
-// start is one attempt to get a browser. Its fields are set when done is closed.
+// start is one attempt to start Chromium. Its fields are set once done is closed.
 type start struct {
-	done     chan struct{}
-	chromium *chromium
-	err      error
+	done    chan struct{}
+	browser *chrome.Browser
+	err     error
 }
 
 // NewBrowser returns a browser that starts on first use.
-func NewBrowser(settings BrowserSettings) *Browser {
-	b := &Browser{settings: settings, overPipe: hasPipe, seats: newSeats(settings.Tabs)}
-	b.open, b.close = context.WithCancel(context.Background())
-	return b
+func NewBrowser(s BrowserSettings) *Browser {
+	options := chrome.Options{URL: s.URL, Path: s.Path, NoSandbox: s.Sandbox != nil && !*s.Sandbox, Args: s.Args}
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Browser{options: options, slots: newSlots(s.Tabs), ctx: ctx, cancel: cancel}
 }
 
 // Warm starts the browser in the background.
@@ -52,57 +54,67 @@ func (b *Browser) Warm() {
 	b.currentStart()
 }
 
-// Close ends the browser and removes its profile. One that runs elsewhere lives on.
+// Close ends the browser and removes its profile. A remote browser keeps running.
 func (b *Browser) Close() {
 	b.mu.Lock()
-	b.close()
+	b.cancel()
 	starts := b.starts
 	b.starts = nil
 	b.mu.Unlock()
 	b.background.Wait()
 	for _, s := range starts {
-		if s.chromium != nil {
-			s.chromium.stop()
+		if s.browser != nil {
+			s.browser.Stop()
 		}
 	}
 }
 
-// epilogue reads more from a page once it has its result.
-type epilogue func(context.Context, *visit, *checks.Result) error
+// Wants says what Visit returns besides the result.
+type Wants struct{ Session, Outline bool }
 
-func (b *Browser) check(ctx context.Context, s Settings, path string, target checks.Target, then epilogue) checks.Result {
+// Page is what a visit found.
+type Page struct {
+	Result checks.Result
+	// Session holds the cookies and storage, to sign other pages in. It is set only if the page passed.
+	Session checks.Session
+	// Secrets are those in the cookies and storage of a login, or of a page that the result quotes.
+	Secrets []string
+	Outline []string
+}
+
+// Visit opens a page, runs the steps and checks the assertions. It masks the page's secrets in all that it quotes.
+func (b *Browser) Visit(ctx context.Context, s Settings, path string, target checks.Target, wants Wants) (page Page) {
+	defer func() {
+		page.Result, page.Outline = redact.Result(page.Result, page.Secrets), redact.Lines(page.Outline, page.Secrets)
+	}()
 	address, err := web.Address(target.BaseURL, path)
 	if err != nil {
-		return unable(err)
+		return Page{Result: checks.ErrorResult(err.Error())}
 	}
-	seat, err := b.seats.take(ctx)
+	yield, release, err := b.slots.acquire(ctx)
 	if err != nil {
-		return unable(err)
+		return Page{Result: checks.ErrorResult(err.Error())}
 	}
-	defer seat.leave()
-	var result checks.Result
-	// A cold dev server may reload the page in mid-step, for the sake of another page.
+	defer release()
+	// Try twice, because a cold dev server may reload all its pages in the middle of the steps.
 	for range 2 {
 		t, err := b.takeTab(ctx, s, target.Session)
 		if err != nil {
-			return unable(err)
+			page.Result = checks.ErrorResult(err.Error())
+			break
 		}
-		v := newVisit(t, s, address, target, seat.yield)
-		result = v.run(ctx, then)
-		result.Duration = time.Since(v.began)
-		b.putTab(t, v.leftTabSound() && ctx.Err() == nil)
-		if result.Status != checks.Fail || !v.journal.state().disturbed {
+		v := newVisit(t, s, address, target, yield)
+		v.run(ctx, wants, &page)
+		page.Result.Duration = time.Since(v.began)
+		b.putTab(t, v.isTabReusable() && ctx.Err() == nil)
+		if page.Result.Status != checks.Fail || !v.journal.State().ReloadedAfterStep {
 			break
 		}
 	}
-	return result
+	return page
 }
 
-func unable(err error) checks.Result {
-	return checks.Result{Status: checks.Verdict(checks.Evidence{Unable: true}), Failures: []checks.Failure{{Message: err.Error()}}}
-}
-
-// currentStart begins a start when there is none, or when its browser has died.
+// currentStart returns the latest start. It makes a new one if there is none, or if that browser has died.
 func (b *Browser) currentStart() *start {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -110,16 +122,16 @@ func (b *Browser) currentStart() *start {
 		return b.starts[n-1]
 	}
 	s := &start{done: make(chan struct{})}
-	if b.open.Err() != nil {
+	if b.ctx.Err() != nil {
 		s.err = errors.New("the browser is closed")
 		close(s.done)
 		return s
 	}
 	b.starts = append(b.starts, s)
-	b.background.Go(sweepProfiles)
+	b.background.Go(chrome.SweepProfiles)
 	b.background.Go(func() {
 		defer close(s.done)
-		s.chromium, s.err = startChromium(b.open, b.settings, b.overPipe)
+		s.browser, s.err = chrome.Start(b.ctx, b.options)
 	})
 	return s
 }
@@ -127,16 +139,16 @@ func (b *Browser) currentStart() *start {
 func (s *start) hasDied() bool {
 	select {
 	case <-s.done:
-		return s.chromium != nil && s.chromium.isLost()
+		return s.browser != nil && s.browser.IsLost()
 	default:
 		return false
 	}
 }
 
-func (s *start) wait(ctx context.Context) (*chromium, error) {
+func (s *start) wait(ctx context.Context) (*chrome.Browser, error) {
 	select {
 	case <-s.done:
-		return s.chromium, s.err
+		return s.browser, s.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -8,19 +8,25 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/go-rod/rod/lib/proto"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/chrome"
+	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/scratch"
 	"github.com/verify/verify/internal/testenv"
 	"github.com/verify/verify/internal/testsite"
 )
 
-func started(t *testing.T, b *Browser) *chromium {
+func waitForStart(t *testing.T, b *Browser) *chrome.Browser {
 	t.Helper()
 	needBrowser(t)
 	c, err := b.currentStart().wait(t.Context())
@@ -30,21 +36,30 @@ func started(t *testing.T, b *Browser) *chromium {
 	return c
 }
 
+func browserPID(t *testing.T, b *Browser) int {
+	t.Helper()
+	info, err := proto.SystemInfoGetProcessInfo{}.Call(waitForStart(t, b).Client(t.Context(), ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return info.ProcessInfo[slices.IndexFunc(info.ProcessInfo, func(p *proto.SystemInfoProcessInfo) bool { return p.Type == "browser" })].ID
+}
+
 func TestTabsAreReused(t *testing.T) {
-	b, site := oneTab(t), listen(t, testsite.Handler(0))
-	used := map[*tab]bool{}
+	b, site := newSingleTabBrowser(t), listen(t, testsite.Handler(0))
+	used := map[*tab.Tab]bool{}
 	for _, path := range testsite.Paths() {
 		wantReport(t, b.Run(t.Context(), settingsOf(t, ""), path, site), healthy)
 		used[b.idle[0]] = true
 	}
-	// A slow machine may give up on clearing some.
+	// On a slow machine, clearing a tab may time out.
 	if len(used) > len(testsite.Paths())/2 || len(b.starts) != 1 {
 		t.Errorf("ten pages took %d tabs and %d browsers", len(used), len(b.starts))
 	}
 }
 
-func TestAHungTabHarmsNoOther(t *testing.T) {
-	b, site := oneTab(t), listen(t, testsite.Handler(0))
+func TestHungTabDoesNotAffectOthers(t *testing.T) {
+	b, site := newSingleTabBrowser(t), listen(t, testsite.Handler(0))
 	for path, want := range map[string]string{
 		"/broken/spin":    "fail\ntimed out after …: the page is unresponsive, as in a script's endless loop",
 		"/broken/endless": "fail\ntimed out after …: the page never finished loading (…B so far)",
@@ -53,25 +68,25 @@ func TestAHungTabHarmsNoOther(t *testing.T) {
 		wantReport(t, b.Run(t.Context(), settingsOf(t, ""), "/", site), healthy)
 	}
 	testenv.Eventually(t, "the hung tabs are closed", func() bool {
-		contexts, err := proto.TargetGetBrowserContexts{}.Call(started(t, b).caller(t.Context(), ""))
+		contexts, err := proto.TargetGetBrowserContexts{}.Call(waitForStart(t, b).Client(t.Context(), ""))
 		return err == nil && len(contexts.BrowserContextIDs) == 1
 	})
 }
 
-func TestASlowPageHoldsUpNoOther(t *testing.T) {
+func TestSlowPageDoesNotBlockOthers(t *testing.T) {
 	asked := make(chan struct{}, 1)
-	b, site := ownBrowser(t, onLoopback(BrowserSettings{})), listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	b, site := newTestBrowser(t, onLoopback(BrowserSettings{})), listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/slow" {
 			asked <- struct{}{}
 			<-r.Context().Done()
 		}
 		fmt.Fprint(w, "<p>Hi")
 	}))
-	b.seats.working = make(chan struct{}, 1)
+	b.slots.loading = semaphore.NewWeighted(1)
 	ended := make(chan checks.Result, 1)
-	go func() { ended <- b.Run(t.Context(), Settings{Timeout: 100 * patient}, "/slow", site) }()
+	go func() { ended <- b.Run(t.Context(), Settings{Timeout: 100 * longTimeout}, "/slow", site) }()
 	<-asked
-	ctx, cancel := context.WithTimeout(t.Context(), patient)
+	ctx, cancel := context.WithTimeout(t.Context(), longTimeout)
 	defer cancel()
 	wantReport(t, b.Run(ctx, settingsOf(t, ""), "/", site), healthy)
 	if len(ended) > 0 {
@@ -79,12 +94,12 @@ func TestASlowPageHoldsUpNoOther(t *testing.T) {
 	}
 }
 
-func TestABrowserThatDiesIsAnErrorAndIsReplaced(t *testing.T) {
-	b := oneTab(t)
-	first := started(t, b)
+func TestDeadBrowserIsAnErrorAndIsReplaced(t *testing.T) {
+	b := newSingleTabBrowser(t)
+	pid := browserPID(t, b)
 	site := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/fatal" {
-			first.process.Kill()
+			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 		fmt.Fprint(w, "<p>Hi")
 	}))
@@ -92,7 +107,8 @@ func TestABrowserThatDiesIsAnErrorAndIsReplaced(t *testing.T) {
 	wantReport(t, b.Run(t.Context(), settingsOf(t, ""), "/", site), healthy)
 }
 
-func TestCloseLeavesNothing(t *testing.T) {
+func TestCloseRemovesProcessAndProfiles(t *testing.T) {
+	const profilePrefix = "verify-browser-"
 	t.Setenv("TMPDIR", t.TempDir())
 	if err := os.MkdirAll(filepath.Join(os.TempDir(), profilePrefix+"killed", "data"), 0o700); err != nil {
 		t.Fatal(err)
@@ -100,101 +116,93 @@ func TestCloseLeavesNothing(t *testing.T) {
 	live, _ := scratch.New(profilePrefix)
 	defer live.Remove()
 
-	b := oneTab(t)
-	c := started(t, b)
+	b := newSingleTabBrowser(t)
+	pid := strconv.Itoa(browserPID(t, b))
 	b.Close()
-	if left, _ := filepath.Glob(filepath.Join(os.TempDir(), "*")); !slices.Equal(left, []string{live.Dir}) || c.process.Alive() {
-		t.Errorf("left %v, want only %s; the browser lives: %v", left, live.Dir, c.process.Alive())
+	if left, _ := filepath.Glob(filepath.Join(os.TempDir(), "*")); !slices.Equal(left, []string{live.Dir}) || testenv.Alive(pid) {
+		t.Errorf("left %v, want only %s; browser alive: %t", left, live.Dir, testenv.Alive(pid))
 	}
 }
 
-// The first browser is started with a port, as on Windows.
-func TestABrowserElsewhereLivesOn(t *testing.T) {
+func TestRemoteBrowserKeepsRunning(t *testing.T) {
 	site := listen(t, testsite.Handler(0))
-	elsewhere := ownBrowser(t, onLoopback(BrowserSettings{}))
-	elsewhere.overPipe = false
-	noted, _ := os.ReadFile(filepath.Join(started(t, elsewhere).profile.Data(), "DevToolsActivePort"))
-	port, path, _ := strings.Cut(strings.TrimSpace(string(noted)), "\n")
+	t.Setenv("TMPDIR", t.TempDir())
+	remote := newTestBrowser(t, onLoopback(BrowserSettings{Args: []string{"--remote-debugging-port=0"}}))
+	waitForStart(t, remote)
+	var portFile []byte
+	testenv.Eventually(t, "the browser has written its port", func() bool {
+		if found, _ := filepath.Glob(filepath.Join(os.TempDir(), "*", "*", "DevToolsActivePort")); len(found) == 1 {
+			portFile, _ = os.ReadFile(found[0])
+		}
+		return len(strings.Fields(string(portFile))) == 2
+	})
+	port, path, _ := strings.Cut(strings.TrimSpace(string(portFile)), "\n")
 	for _, address := range []string{"http://127.0.0.1:" + port, "ws://127.0.0.1:" + port + path} {
 		b := NewBrowser(BrowserSettings{URL: address})
 		wantReport(t, b.Run(t.Context(), settingsOf(t, ""), "/broken/console", site), "fail\n…payment widget failed…")
 		b.Close()
 	}
-	testenv.Eventually(t, "the guests' tabs are closed", func() bool {
-		contexts, err := proto.TargetGetBrowserContexts{}.Call(started(t, elsewhere).caller(t.Context(), ""))
+	testenv.Eventually(t, "the clients' tabs are closed", func() bool {
+		contexts, err := proto.TargetGetBrowserContexts{}.Call(waitForStart(t, remote).Client(t.Context(), ""))
 		return err == nil && len(contexts.BrowserContextIDs) == 0
 	})
-	wantReport(t, elsewhere.Run(t.Context(), settingsOf(t, ""), "/", site), healthy)
-	if len(elsewhere.starts) != 1 {
+	wantReport(t, remote.Run(t.Context(), settingsOf(t, ""), "/", site), healthy)
+	if len(remote.starts) != 1 {
 		t.Error("the browser was ended")
 	}
 
-	notOne := ownBrowser(t, BrowserSettings{URL: site.BaseURL + "?token=hunter2"})
-	wantReport(t, notOne.Run(t.Context(), Settings{}, "/", site), "error\nno browser answers at "+site.BaseURL+" (/json/version answered 404 and named no socket); …")
+	notABrowser := newTestBrowser(t, BrowserSettings{URL: site.BaseURL + "?token=hunter2"})
+	wantReport(t, notABrowser.Run(t.Context(), Settings{}, "/", site), "error\nno browser answers at "+site.BaseURL+" (/json/version answered 404 and named no socket); …")
 }
 
-func TestWithoutABrowserTheErrorSaysWhatToDo(t *testing.T) {
-	project := testenv.NewProject(t, map[string]string{
-		"crashes": "#!/bin/sh\necho 'libnss3.so: cannot open shared object file' >&2\nexit 127",
-		"caged":   "#!/bin/sh\necho 'No usable sandbox! See the manual.' >&2\nexit 1",
-	})
-	project.Must(os.Chmod(project.Path("crashes"), 0o755))
-	project.Must(os.Chmod(project.Path("caged"), 0o755))
-	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME"} {
-		t.Setenv(name, project.Root)
-	}
-	t.Setenv(browserVariable, "")
-	wants := map[string]string{
-		"absent":  "no browser at absent, which [browser] path names; …install…",
-		"crashes": "…crashes ended as it started (libnss3.so: cannot open shared object file); …",
-		"caged":   "…caged cannot use its sandbox here; if you trust the pages, set sandbox = false…",
-	}
-	if len(applications()) == 0 {
-		wants[""] = "no browser found; install Chromium or Chrome (Debian: `apt-get install chromium-headless-shell`), or set VERIFY_BROWSER…"
-	}
-	for path, want := range wants {
-		wantReport(t, ownBrowser(t, BrowserSettings{Path: path}).Run(t.Context(), Settings{}, "http://127.0.0.1/", checks.Target{}), "error\n"+want)
-	}
-}
-
-func TestTheSandboxIsOffOnlyForRootOrOnRequest(t *testing.T) {
-	const root, user = 0, 1000
-	for _, tt := range []struct {
-		user     int
-		variable string
-		setting  *bool
-		want     bool
-	}{
-		{user, "", nil, true},
-		{user, "", new(true), true},
-		{user, "0", nil, true},
-		{user, "", new(false), false},
-		{user, "1", nil, false},
-		{root, "", nil, false},
-	} {
-		t.Setenv(noSandboxVariable, tt.variable)
-		if args := browserArgs(BrowserSettings{Sandbox: tt.setting}, tt.user); slices.Contains(args, "--no-sandbox") == tt.want {
-			t.Errorf("%+v: the flags are %v", tt, args)
-		}
-	}
-}
-
-func TestFullChromiumAgrees(t *testing.T) {
-	t.Setenv(browserVariable, testenv.Need(t, "chromium"))
-	// Unlike the headless shell, it asks for a favicon.
-	b, target := oneTab(t), serve(t, files{"a": "<button>Buy</button>", "b": running("total()")}, nil)
-	wantReport(t, b.Run(t.Context(), settingsOf(t, stepAll(`click = "button"`)), "/a", target), "pass 1 step")
+func TestFullChromiumGivesTheSameResults(t *testing.T) {
+	t.Setenv("VERIFY_BROWSER", testenv.Need(t, "chromium"))
+	// Unlike the headless shell, full Chromium requests a favicon.
+	b, target := newSingleTabBrowser(t), serve(t, files{"a": "<button>Buy</button>", "b": pageWithScript("total()")}, nil)
+	wantReport(t, b.Run(t.Context(), settingsOf(t, stepsTOML(`click = "button"`)), "/a", target), "pass 1 step")
 	wantReport(t, b.Run(t.Context(), settingsOf(t, ""), "/b", target), "fail\nb:2: uncaught ReferenceError: total is not defined\n| total()")
 }
 
-func TestProxyVariablesSpareLocalPages(t *testing.T) {
+func TestLocalPagesBypassTheProxy(t *testing.T) {
 	proxy := listen(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	site := listen(t, testsite.Handler(0))
 	t.Setenv("http_proxy", proxy.BaseURL)
 	t.Setenv("all_proxy", proxy.BaseURL)
 	t.Setenv("no_proxy", "")
-	b := ownBrowser(t, BrowserSettings{})
+	b := newTestBrowser(t, BrowserSettings{})
 	for _, host := range []string{"127.0.0.1", "localhost", "app.localhost", "0.0.0.0"} {
 		wantReport(t, b.Run(t.Context(), settingsOf(t, ""), strings.Replace(site.BaseURL, "127.0.0.1", host, 1), checks.Target{}), healthy)
+	}
+}
+
+func TestStartErrorsSayWhatToDo(t *testing.T) {
+	project := testenv.NewProject(t, map[string]string{
+		"crashes":     "#!/bin/sh\necho 'libnss3.so: cannot open shared object file' >&2\nexit 127",
+		"unsandboxed": "#!/bin/sh\necho 'No usable sandbox! See the manual.' >&2\nexit 1",
+	})
+	project.Must(os.Chmod(project.Path("crashes"), 0o755))
+	project.Must(os.Chmod(project.Path("unsandboxed"), 0o755))
+	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME"} {
+		t.Setenv(name, project.Root)
+	}
+	t.Setenv("VERIFY_BROWSER", "")
+	wants := map[string]string{
+		"absent":      "no browser at absent, which [browser] path names; …install…",
+		"crashes":     "…crashes ended as it started (libnss3.so: cannot open shared object file); …",
+		"unsandboxed": "…unsandboxed cannot use its sandbox here; if you trust the pages, set sandbox = false…",
+	}
+	if runtime.GOOS != "darwin" {
+		wants[""] = "no browser found; install Chromium or Chrome (Debian: `apt-get install chromium-headless-shell`), or set VERIFY_BROWSER…"
+	}
+	for path, want := range wants {
+		wantReport(t, newTestBrowser(t, BrowserSettings{Path: path}).Run(t.Context(), Settings{}, "http://127.0.0.1/", checks.Target{}), "error\n"+want)
+	}
+}
+
+func TestSandboxIsOffOnlyWhenSetToFalse(t *testing.T) {
+	for setting, want := range map[*bool]bool{nil: false, new(true): false, new(false): true} {
+		if got := NewBrowser(BrowserSettings{Sandbox: setting}).options.NoSandbox; got != want {
+			t.Errorf("NoSandbox is %t, want %t", got, want)
+		}
 	}
 }

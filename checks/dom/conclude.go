@@ -10,50 +10,58 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/chrome"
+	"github.com/verify/verify/internal/browser/events"
+	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/browser/urls"
 )
 
 // inspection is what js/inspect.js finds.
 type inspection struct {
-	Overlay         *overlay
-	Blank, Overflow string
-	BrokenImages    []struct{ URL, Name string }
-	Hints           []string
+	Overlay      *overlay
+	Findings     map[string]string // by rule; empty if the page meets it
+	BrokenImages []struct{ URL, Name string }
+	Hints        []string
 }
 
-// conclude gives the visit's result. ended is why it did not get to its end.
-func (v *visit) conclude(ctx context.Context, ended error) checks.Result {
-	timedOut := errors.Is(ended, context.DeadlineExceeded)
-	var page inspection
+// conclude inspects the page and returns the result. err is what ended the visit early, if anything.
+func (v *visit) conclude(ctx context.Context, err error) checks.Result {
+	if _, isDown := errors.AsType[unreachableError](err); isDown {
+		return checks.ErrorResult(err.Error())
+	}
+	timedOut, stopped := errors.Is(err, context.DeadlineExceeded), errors.Is(err, errStopped)
 	if timedOut {
 		v.explainTimeout(ctx)
 	}
-	if _, isDown := errors.AsType[unreachable](ended); isDown {
-		return unable(ended)
+	var page inspection
+	if stopped && !v.hasPage() {
+		err = nil
+	} else if ctx.Err() == nil && !v.isHung && (err == nil || timedOut || stopped) {
+		page, err = v.inspect(ctx)
 	}
-	if errors.Is(ended, errStopped) && !v.hasPage() {
-		ended = nil
-	} else if ctx.Err() == nil && !v.isHung && (ended == nil || timedOut || errors.Is(ended, errStopped)) {
-		page, ended = v.inspect(ctx)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		v.markHung(err.Error())
+	} else if err != nil && v.pageFailure == nil {
+		v.markHung("the page stopped answering: a script never ends")
 	}
-	if ended = cmp.Or(context.Cause(ctx), ended); ended != nil && !errors.Is(ended, context.DeadlineExceeded) {
-		v.isHung, v.broken = true, &checks.Failure{Message: ended.Error()}
-	} else if ended != nil && v.broken == nil {
-		v.isHung, v.broken = true, &checks.Failure{Message: "the page stopped answering: a script never ends"}
+	if v.tab.Conn.IsLost() {
+		return checks.ErrorResult(chrome.ErrGone.Error())
 	}
-	if v.tab.connection.isLost() {
-		return unable(errBrowserGone)
-	}
-	return v.result(page, timedOut)
+	return resultBuilder{v.pageEnv, v.outcome, page, v.journal.State(), v.tracer, v.settler.neverHydrated}.build(timedOut)
 }
 
-// hasPage is false while the tab shows nothing that the visit asked for, as after a download.
-func (v *visit) hasPage() bool {
-	return v.journal.state().location != nil
+func (o *outcome) markHung(message string) {
+	o.isHung, o.pageFailure = true, &checks.Failure{Message: message}
+}
+
+// hasPage is false if no document has loaded, as after a download.
+func (e *pageEnv) hasPage() bool {
+	return e.journal.State().Location != nil
 }
 
 func (v *visit) inspect(ctx context.Context) (page inspection, err error) {
 	for {
-		if err = v.tab.call(ctx, &page, "inspect"); !errors.Is(err, errBetweenPages) {
+		if err = v.tab.Call(ctx, &page, "inspect", ruleNames(true)); !errors.Is(err, tab.ErrNavigating) {
 			break
 		}
 		if err = sleep(ctx, pollPause); err != nil {
@@ -61,52 +69,46 @@ func (v *visit) inspect(ctx context.Context) (page inspection, err error) {
 		}
 	}
 	for _, image := range page.BrokenImages {
-		isOurs := v.app.isNear(image.URL) || !isWeb(image.URL)
-		message := fmt.Sprintf("image %s is broken: what was served is no image (%s)", shorten(withoutQuery(v.app.short(image.URL)), quoteWidth), image.Name)
-		v.journal.change(func() {
-			v.journal.note(&fault{check: allowRequests, message: message, url: image.URL, minor: !isOurs, foreign: !isOurs})
-		})
+		isOurs := v.app.IsFirstParty(image.URL) || !urls.IsHTTP(image.URL)
+		message := fmt.Sprintf("image %s is broken: what was served is no image (%s)", tab.Truncate(urls.StripQuery(v.app.Short(image.URL)), quoteWidth), image.Name)
+		v.journal.Add(&events.Fault{Rule: events.Requests, Message: message, URL: image.URL, IsWarning: !isOurs, IsThirdParty: !isOurs})
 	}
-	if v.broken == nil && err == nil {
-		v.traceFaults(ctx)
+	if v.pageFailure == nil && err == nil {
+		v.tracer.traceFaults(ctx)
 	}
-	if v.counts(page.Overlay) && (v.broken == nil || v.broken.Line == 0) {
-		page.Overlay = v.awaitPlace(ctx, page.Overlay)
+	if v.isFailingOverlay(page.Overlay) && (v.pageFailure == nil || v.pageFailure.Line == 0) {
+		page.Overlay = v.awaitOverlayPlace(ctx, page.Overlay)
 	}
 	return page, err
 }
 
-// explainTimeout says what the page was doing when its time ran out.
+// explainTimeout records what the page was doing when its time ran out.
 func (v *visit) explainTimeout(ctx context.Context) {
-	after := "timed out after " + seconds(min(v.timeout, time.Since(v.began)))
+	prefix := fmt.Sprintf("timed out after %gs", min(v.timeout, time.Since(v.began)).Round(100*time.Millisecond).Seconds())
 	if v.step != "" && len(v.misses) == 0 {
-		after += " in " + v.step
+		prefix += " in " + v.step
 	}
-	fail := func(cause string) {
-		v.isHung, v.broken = true, &checks.Failure{Message: after + ": " + cause}
-	}
-	waiting, waits := v.journal.oldestOpen()
-	switch {
-	case waits && waiting.isPage && waiting.status == 0:
-		fail("no answer to " + v.app.name(waiting))
-	case !v.answers(ctx):
-		fail("the page is unresponsive, as in a script's endless loop")
-	case waits && waiting.isPage:
-		fail(fmt.Sprintf("the page never finished loading (%dB so far)", waiting.size))
-	case waits:
-		v.misses = append(v.misses, checks.Failure{Message: after + ", still waiting for " + v.app.name(waiting)})
+	switch r, isWaiting := v.journal.OldestBlocking(); {
+	case r.IsPage && r.Status == 0:
+		v.markHung(prefix + ": no answer to " + r.Name(v.app))
+	case !v.isResponsive(ctx):
+		v.markHung(prefix + ": the page is unresponsive, as in a script's endless loop")
+	case r.IsPage:
+		v.markHung(fmt.Sprintf("%s: the page never finished loading (%dB so far)", prefix, r.Size))
+	case isWaiting:
+		v.misses = append(v.misses, checks.Failure{Message: prefix + ", still waiting for " + r.Name(v.app)})
 	case len(v.misses) == 0:
-		v.misses = []checks.Failure{{Message: after + "; if it needs longer, set timeout"}}
+		v.misses = []checks.Failure{{Message: prefix + "; if it needs longer, set timeout"}}
 	}
 }
 
-func (v *visit) answers(ctx context.Context) bool {
-	patience := answerTimeout
+func (v *visit) isResponsive(ctx context.Context) bool {
+	timeout := time.Second
 	if len(v.misses) > 0 {
-		patience = reportTimeout / 2 // it has been answering, so the machine may just be busy
+		timeout = reportTimeout / 2 // the page has been responding, so the machine may just be busy
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err := v.tab.send(ctx, proto.RuntimeEvaluate{Expression: "0"})
-	return err == nil || isRefusal(err)
+	err := v.tab.Send(ctx, proto.RuntimeEvaluate{Expression: "0"})
+	return err == nil || chrome.IsProtocolError(err)
 }

@@ -1,9 +1,7 @@
 package dom
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,185 +9,150 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/chrome"
+	"github.com/verify/verify/internal/browser/events"
+	"github.com/verify/verify/internal/browser/urls"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/web"
-	"github.com/verify/verify/internal/web/errorpage"
 )
 
-const emptyResponse = "ERR_EMPTY_RESPONSE"
+// unreachableError is a failure to load that the project's code cannot have caused.
+type unreachableError struct{ error }
 
-// unreachable is a page that the code cannot have broken.
-type unreachable struct{ error }
+var noServer = lazyre.New(`CONNECTION_REFUSED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|INTERNET_DISCONNECTED|PROXY|TUNNEL`)
 
-// navigate loads a page. It waits out a rate limit, unless the check expects one.
+// navigate loads a page. It retries after a rate limit, unless the check expects that status.
 func (v *visit) navigate(ctx context.Context, address *url.URL) error {
-	for earlier := v.journal.state().faults; ; {
+	for before := v.journal.State(); ; {
 		err := v.load(ctx, address)
-		doc := v.journal.state().document
-		if err != nil && !errors.Is(err, errStopped) || slices.Contains(v.settings.Status, doc.status) || !web.AwaitRetry(ctx, doc.retryAfter) {
+		doc := v.journal.State().Document
+		if err != nil && !errors.Is(err, errStopped) || slices.Contains(v.settings.Status, doc.Status) || !web.AwaitRetry(ctx, doc.RetryAfter) {
 			return err
 		}
-		// Going to the tab's own address would only scroll, if that has a fragment.
-		if err := v.tab.leavePage(ctx); err != nil {
+		// Otherwise navigating to the same URL with a fragment would only scroll.
+		if err := v.tab.Unload(ctx); err != nil {
 			return err
 		}
-		v.note, v.broken = "", nil
-		v.journal.change(func() { v.journal.faults, v.journal.document, v.journal.documents = slices.Clone(earlier), nil, 0 })
+		v.statusNote, v.pageFailure = "", nil
+		v.journal.Rewind(before)
 	}
 }
 
-// load goes to an address, and waits until the page there is quiet.
+// load navigates once, and waits until the page is quiet.
 func (v *visit) load(ctx context.Context, address *url.URL) error {
-	reply, err := proto.PageNavigate{URL: address.String()}.Call(v.tab.caller(ctx))
-	if isRefusal(err) {
+	reply, err := proto.PageNavigate{URL: address.String()}.Call(v.tab.Client(ctx))
+	if chrome.IsProtocolError(err) {
 		return v.stop("", checks.Failure{Message: "the browser cannot open " + address.Redacted()})
 	} else if err != nil {
 		return err
 	}
-	v.stirred = time.Now()
-	var asked request
-	v.journal.change(func() {
-		if v.journal.navigation != nil {
-			asked = *v.journal.navigation
-		}
-	})
+	v.settler.markBusy()
+	request := v.journal.State().Navigation
 	switch failure := strings.TrimPrefix(reply.ErrorText, "net::"); {
-	case failure == "" || asked.status >= http.StatusBadRequest:
+	case failure == "" || request.Status >= http.StatusBadRequest:
 		return v.checkpoint(ctx)
 	case failure == "ERR_ABORTED":
-		return v.stop(statusNote(asked), checks.Failure{Message: "the answer is a download or has no content, so there is no page; check it under [[routes]]"})
+		return v.stop(statusOf(request), checks.Failure{Message: "the answer is a download or has no content, so there is no page; check it under [[routes]]"})
 	default:
-		asked.failure = failure
-		return v.judgeFailure(ctx, asked)
+		request.Failure = failure
+		return v.failLoad(ctx, request)
 	}
 }
 
-// stop ends the visit on a page that is not the wanted one.
-func (v *visit) stop(note string, failure checks.Failure) error {
-	v.note, v.broken = note, &failure
+// stop records that the wanted page did not load, and returns errStopped.
+func (o *outcome) stop(status string, failure checks.Failure) error {
+	o.statusNote, o.pageFailure = status, &failure
 	return errStopped
 }
 
-func statusNote(r request) string {
-	if r.status == 0 {
+func statusOf(r events.Request) string {
+	if r.Status == 0 {
 		return ""
 	}
-	return strconv.Itoa(r.status)
+	return strconv.Itoa(r.Status)
 }
 
-// judgeDocument looks, once, at the response that the tab now shows.
-func (v *visit) judgeDocument(ctx context.Context) error {
-	doc := v.journal.state().document
-	if !doc.done || doc.id == v.judged {
+// checkDocument stops the visit if the tab shows an error page. It checks each document once.
+func (v *visit) checkDocument(ctx context.Context) error {
+	doc := v.journal.State().Document
+	if !doc.Done || doc.ID == v.checkedDoc {
 		return nil
 	}
-	if doc.failure != "" && doc.status < http.StatusBadRequest {
-		return v.judgeFailure(ctx, doc)
+	if doc.Failure != "" && doc.Status < http.StatusBadRequest {
+		return v.failLoad(ctx, doc)
 	}
-	v.judged = doc.id
-	if v.settings.allows(allowErrorPage) || doc.status >= http.StatusBadRequest && slices.Contains(v.settings.Status, doc.status) {
+	v.checkedDoc = doc.ID
+	if v.journal.Allows(ruleErrorPage) || doc.Status >= http.StatusBadRequest && slices.Contains(v.settings.Status, doc.Status) {
 		return nil
 	}
-	if doc.status >= http.StatusBadRequest {
-		return v.stop(statusNote(doc), v.afterStep(doc, v.explain(ctx, doc)))
+	if doc.Status >= http.StatusBadRequest {
+		return v.stop(statusOf(doc), v.withPageName(doc, v.tracer.explain(ctx, doc)))
 	}
-	if cause, isError := web.ErrorPage(v.response(ctx, doc), v.target); isError && !v.settings.ignores(cause.Message) {
-		return v.stop(statusNote(doc), v.afterStep(doc, cause))
+	if cause, isError := web.ErrorPage(doc.Response(ctx, v.tab), v.target); isError && !v.journal.Ignores(cause.Message) {
+		return v.stop(statusOf(doc), v.withPageName(doc, cause))
 	}
 	return nil
 }
 
-// afterStep names the page in a failure, if a step has led away from the check's own.
-func (v *visit) afterStep(doc request, failure checks.Failure) checks.Failure {
-	if v.step != "" {
-		failure.Message += fmt.Sprintf(" (%s, after %s)", v.app.name(doc), v.step)
-	} else if at, err := url.Parse(doc.url); err == nil && !samePage(v.address, at) {
-		failure.Message += fmt.Sprintf(" (redirected to %s)", v.app.short(doc.url))
+// withPageName names the document in a failure, if a step or a redirect led to it.
+func (e *pageEnv) withPageName(doc events.Request, failure checks.Failure) checks.Failure {
+	if e.step != "" {
+		failure.Message += fmt.Sprintf(" (%s, after %s)", doc.Name(e.app), e.step)
+	} else if at, err := url.Parse(doc.URL); err == nil && !isSamePage(e.address, at) {
+		failure.Message += fmt.Sprintf(" (redirected to %s)", e.app.Short(doc.URL))
 	}
 	return failure
 }
 
-// judgeFailure words a page that never came.
-func (v *visit) judgeFailure(ctx context.Context, doc request) error {
+// failLoad stops the visit because of a document's network error.
+func (v *visit) failLoad(ctx context.Context, doc events.Request) error {
 	origin := v.address.Scheme + "://" + v.address.Host
-	if v.step == "" && (doc.url == "" || v.app.serves(doc.url)) {
+	if v.step == "" && (doc.URL == "" || v.app.Serves(doc.URL)) {
 		switch {
-		case containsAny(doc.failure, "CONNECTION_REFUSED", "NAME_NOT_RESOLVED", "ADDRESS_UNREACHABLE", "INTERNET_DISCONNECTED", "PROXY", "TUNNEL"):
-			return unreachable{fmt.Errorf("nothing answers at %s (%s); start the server, or give [[servers]] a run command", origin, doc.failure)}
-		case strings.Contains(doc.failure, "ERR_CERT_"):
-			return unreachable{fmt.Errorf(`the browser distrusts the certificate of %s (%s); trust it, or set args = ["--ignore-certificate-errors"] under [browser]`, origin, doc.failure)}
-		case doc.failure == "ERR_UNSAFE_PORT":
-			return unreachable{fmt.Errorf("browsers refuse the port of %s; serve on another", origin)}
+		case noServer().MatchString(doc.Failure):
+			return unreachableError{fmt.Errorf("nothing answers at %s (%s); start the server, or give [[servers]] a run command", origin, doc.Failure)}
+		case strings.Contains(doc.Failure, "ERR_CERT_"):
+			return unreachableError{fmt.Errorf(`the browser distrusts the certificate of %s (%s); trust it, or set args = ["--ignore-certificate-errors"] under [browser]`, origin, doc.Failure)}
+		case doc.Failure == "ERR_UNSAFE_PORT":
+			return unreachableError{fmt.Errorf("browsers refuse the port of %s; serve on another", origin)}
 		}
 	}
-	failure := checks.Failure{Message: "the page did not load (" + doc.failure + ")"}
-	if doc.failure == "ERR_TOO_MANY_REDIRECTS" {
-		failure.Message = "redirects in a loop, through " + v.app.short(doc.url)
-	} else if cause := v.explain(ctx, doc); cause.Path != "" {
-		cause.Message += " (" + doc.failure + ")"
+	failure := checks.Failure{Message: "the page did not load (" + doc.Failure + ")"}
+	if doc.Failure == "ERR_TOO_MANY_REDIRECTS" {
+		failure.Message = "redirects in a loop, through " + v.app.Short(doc.URL)
+	} else if cause := v.tracer.explain(ctx, doc); cause.Path != "" {
+		cause.Message += " (" + doc.Failure + ")"
 		failure = cause
 	}
-	return v.stop("", v.afterStep(doc, failure))
+	return v.stop("", v.withPageName(doc, failure))
 }
 
-// explain finds why a request failed, in its body or in the server's log.
-func (v *visit) explain(ctx context.Context, r request) checks.Failure {
-	response, log := v.response(ctx, r), v.serverLog
-	if !v.app.serves(r.url) {
-		log = nil
-	}
-	if r.kind == proto.NetworkResourceTypeScript && len(response.Body) == 0 {
-		// The browser keeps nothing of a script that failed, and Vite's says why.
-		response.Body = download(ctx, r.url)
-	}
-	if r.method == http.MethodGet && v.step == "" {
-		return web.Explain(ctx, response, r.url, log, v.target)
-	}
-	// Nothing else may be sent twice, to see which of the log's errors is its own.
-	found := errorpage.Explain(response.Body, response.ContentType, v.target)
-	if found.Message = cmp.Or(found.Message, http.StatusText(r.status)); r.status/100 == 4 {
-		return found.Failure
-	}
-	return web.Trail{Followed: log}.Improve(ctx, found, v.target)
-}
-
-// response has no body where the browser has kept none.
-func (v *visit) response(ctx context.Context, r request) web.Response {
-	response := web.Response{Status: r.status, ContentType: r.contentType, RetryAfter: r.retryAfter}
-	reply, err := proto.NetworkGetResponseBody{RequestID: r.id}.Call(v.tab.caller(ctx))
-	switch {
-	case err != nil || r.failure != "":
-	case reply.Base64Encoded:
-		response.Body, _ = base64.StdEncoding.DecodeString(reply.Body)
-	default:
-		response.Body = []byte(reply.Body)
-	}
-	return response
-}
-
-// judgeRedirect fails a page that is not where it was asked for, whether the
-// server or a script sent it on. A url assertion declares that.
-func (v *visit) judgeRedirect() error {
-	at := v.journal.state().location
-	if at == nil || samePage(v.address, at) || v.settings.expectsURL() {
+// checkRedirect stops the visit if the server or a script has redirected the page.
+func (v *visit) checkRedirect() error {
+	at := v.journal.State().Location
+	if !v.isUnexpected(at) {
 		return nil
 	}
 	return v.stop("", checks.Failure{
-		Message: "redirected to " + v.app.short(at.String()),
-		Detail:  []string{fmt.Sprintf("if that is right, add { url = %q } to expect; if the page needs a user, set login", withoutQuery(v.app.short(at.String())))},
-		Cause:   "redirected to " + withoutQuery(at.String()),
+		Message: "redirected to " + v.app.Short(at.String()),
+		Detail:  []string{fmt.Sprintf("if that is right, add { url = %q } to expect; if the page needs a user, set login", urls.StripQuery(v.app.Short(at.String())))},
+		Cause:   "redirected to " + urls.StripQuery(at.String()),
 	})
 }
 
-// samePage lets a page add a final slash, and keep its state in the query or
-// the fragment. A fragment such as #/cart is a page of its own.
-func samePage(asked, at *url.URL) bool {
-	route := func(u *url.URL) string { return strings.TrimSuffix(withoutQuery(u.Fragment), "/") }
-	isRouted := strings.HasPrefix(asked.Fragment, "/") || strings.HasPrefix(at.Fragment, "/")
-	return web.SameOrigin(asked, at) && strings.TrimSuffix(asked.Path, "/") == strings.TrimSuffix(at.Path, "/") &&
-		(!isRouted || route(asked) == route(at))
+// isUnexpected reports whether a location is another page than the check's, and no url assertion allows for that.
+func (e *pageEnv) isUnexpected(at *url.URL) bool {
+	return at != nil && !isSamePage(e.address, at) && !slices.ContainsFunc(e.settings.Expect, func(a Assertion) bool { return a.URL != "" })
+}
+
+// isSamePage ignores a trailing slash, the query, and any fragment but a route such as #/cart.
+func isSamePage(want, at *url.URL) bool {
+	route := func(u *url.URL) string { return strings.TrimSuffix(urls.StripQuery(u.Fragment), "/") }
+	isRouted := strings.HasPrefix(want.Fragment, "/") || strings.HasPrefix(at.Fragment, "/")
+	return web.SameOrigin(want, at) && strings.TrimSuffix(want.Path, "/") == strings.TrimSuffix(at.Path, "/") &&
+		(!isRouted || route(want) == route(at))
 }

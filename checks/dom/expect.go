@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/web"
 )
@@ -21,16 +24,19 @@ func (v *visit) expect(ctx context.Context, assertions []Assertion) error {
 		return nil
 	}
 	return v.poll(ctx, func() (misses []miss, err error) {
-		if err := v.tab.call(ctx, &misses, "expect", assertions); err != nil {
+		if err := v.tab.Call(ctx, &misses, "expect", assertions); err != nil {
 			return nil, err
 		}
 		for _, a := range assertions {
 			if a.URL != "" {
-				// Being on the wrong page explains every other miss.
+				// First, because being on the wrong page explains the other misses.
 				misses = slices.Insert(misses, 0, v.urlMiss(a.URL))
 			}
 			if a.JS != "" {
-				m, err := v.jsMiss(ctx, a.JS)
+				m, err := jsMiss(ctx, v.tab, a.JS)
+				if errors.Is(err, context.DeadlineExceeded) && len(v.misses) == 0 {
+					v.setMisses(m)
+				}
 				if err != nil {
 					return nil, err
 				}
@@ -41,23 +47,20 @@ func (v *visit) expect(ctx context.Context, assertions []Assertion) error {
 	})
 }
 
-func (v *visit) urlMiss(want string) miss {
-	at := v.journal.state().location
-	if at == nil {
-		at = v.address
-	}
-	if isAt(at, want, v.address, v.target.BaseURL) {
+func (e *pageEnv) urlMiss(want string) miss {
+	at := cmp.Or(e.journal.State().Location, e.address)
+	if matchesURL(at, want, e.address, e.target.BaseURL) {
 		return miss{}
 	}
-	return miss{Miss: fmt.Sprintf("url is %s, want %s", v.app.short(at.String()), want)}
+	return miss{Miss: fmt.Sprintf("url is %s, want %s", e.app.Short(at.String()), want)}
 }
 
-// isAt compares whole paths, so that /login?next=/account is not /account. A
-// star stands for one segment. The query and the fragment count as far as they
-// are given. Anything but a path or a URL need only occur.
-func isAt(at *url.URL, want string, home *url.URL, baseURL string) bool {
+// matchesURL compares whole paths, so /login?next=/account does not match /account.
+// A star matches one segment. Only the query keys and fragment in want are compared.
+// If want is neither a path nor a URL, it need only be a substring.
+func matchesURL(at *url.URL, want string, home *url.URL, baseURL string) bool {
 	wanted, err := home.Parse(want)
-	if err != nil || !strings.HasPrefix(want, "/") && !isWeb(want) {
+	if err != nil || !strings.HasPrefix(want, "/") && !urls.IsHTTP(want) {
 		return strings.Contains(at.String(), want)
 	}
 	for key, values := range wanted.Query() {
@@ -79,63 +82,44 @@ func matchesPath(pattern, actual string) bool {
 	return pattern == actual || matches
 }
 
-// comparison finds the side of an expression whose value explains a miss.
+// comparison captures the left side of an expression such as a.length == 3, whose value explains a miss.
 var comparison = lazyre.New(`^([^;=&|]+?)\s*(?:[=!]==?|[<>]=?)\s*(?:[-\w.]+|"[^"]*"|'[^']*')\s*$`)
 
-func (v *visit) jsMiss(ctx context.Context, expression string) (miss, error) {
-	name := "js `" + shorten(strings.Join(strings.Fields(expression), " "), quoteWidth) + "`"
-	reply, err := v.evaluate(ctx, proto.RuntimeEvaluate{Expression: expression, ReplMode: true})
+func jsMiss(ctx context.Context, t *tab.Tab, expression string) (miss, error) {
+	name := "js `" + tab.Truncate(strings.Join(strings.Fields(expression), " "), quoteWidth) + "`"
+	reply, err := t.Evaluate(ctx, proto.RuntimeEvaluate{Expression: expression, ReplMode: true})
 	switch {
-	case errors.Is(err, context.DeadlineExceeded) && len(v.misses) == 0:
-		v.record([]miss{{Miss: name + " gave no value in time"}})
-		return miss{}, err
 	case err != nil:
-		return miss{}, err
+		return miss{Miss: name + " gave no value in time"}, err
 	case reply.ExceptionDetails != nil:
-		cause := firstLine(thrown(reply.ExceptionDetails))
+		cause := tab.FirstLine(tab.DescribeException(reply.ExceptionDetails))
 		return miss{Miss: name + " threw " + cause, Final: strings.HasPrefix(cause, "SyntaxError") && !strings.Contains(cause, "JSON")}, nil
-	case reply.Result.Type == proto.RuntimeRemoteObjectTypeFunction && isFunctionLiteral().MatchString(expression):
+	case reply.Result.Type == proto.RuntimeRemoteObjectTypeFunction && functionLiteral().MatchString(expression):
 		return miss{Miss: name + " is a function, which would always pass; write the expression alone", Final: true}, nil
 	case isTruthy(reply.Result):
 		return miss{}, nil
 	}
-	text := name + " is " + literal(reply.Result)
+	text := name + " is " + formatValue(reply.Result)
 	if m := comparison().FindStringSubmatch(expression); m != nil {
-		if side, err := v.evaluate(ctx, proto.RuntimeEvaluate{Expression: m[1], ThrowOnSideEffect: true}); err == nil && side.ExceptionDetails == nil {
-			text += "; its left side is " + literal(side.Result)
+		if side, err := t.Evaluate(ctx, proto.RuntimeEvaluate{Expression: m[1], ThrowOnSideEffect: true}); err == nil && side.ExceptionDetails == nil {
+			text += "; its left side is " + formatValue(side.Result)
 		}
 	}
 	return miss{Miss: text}, nil
 }
 
-var isFunctionLiteral = lazyre.New(`^\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>|\w+\s*=>)`)
-
-// evaluate runs the user's expression, and awaits its value.
-func (v *visit) evaluate(ctx context.Context, request proto.RuntimeEvaluate) (*proto.RuntimeEvaluateResult, error) {
-	request.Silent = true
-	reply, err := request.Call(v.tab.caller(ctx))
-	if err == nil && reply.Result != nil && reply.Result.Subtype == proto.RuntimeRemoteObjectSubtypePromise {
-		var awaited *proto.RuntimeAwaitPromiseResult
-		if awaited, err = (proto.RuntimeAwaitPromise{PromiseObjectID: reply.Result.ObjectID}).Call(v.tab.caller(ctx)); err == nil {
-			reply.Result, reply.ExceptionDetails = awaited.Result, awaited.ExceptionDetails
-		}
-	}
-	if isRefusal(err) || err == nil && reply.Result == nil {
-		return nil, errBetweenPages
-	}
-	return reply, err
-}
+var functionLiteral = lazyre.New(`^\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>|\w+\s*=>)`)
 
 func isTruthy(o *proto.RuntimeRemoteObject) bool {
 	if o.Type == proto.RuntimeRemoteObjectTypeString {
 		return o.Value.Str() != ""
 	}
-	return !slices.Contains([]string{"undefined", "null", "false", "0", "-0", "0n", "NaN"}, describe(o))
+	return !slices.Contains([]string{"undefined", "null", "false", "0", "-0", "0n", "NaN"}, tab.Describe(o))
 }
 
-func literal(o *proto.RuntimeRemoteObject) string {
+func formatValue(o *proto.RuntimeRemoteObject) string {
 	if o.Type == proto.RuntimeRemoteObjectTypeString {
-		return mark(o.Value.Str())
+		return quote(o.Value.Str())
 	}
-	return firstLine(describe(o))
+	return tab.FirstLine(tab.Describe(o))
 }

@@ -22,10 +22,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/testenv"
 )
 
-// shared serves every test that does nothing to the browser itself.
+// shared is for the tests that do not kill or reconfigure the browser.
 var shared = NewBrowser(onLoopback(BrowserSettings{}))
 
 func TestMain(m *testing.M) {
@@ -34,10 +35,10 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// downPort is one that browsers accept, and that only root could listen on.
+// downPort is a closed port: browsers allow it, and only root could listen on it.
 const downPort = "4"
 
-// onLoopback keeps a browser on this machine, where cdn.example plays a third party.
+// onLoopback keeps a browser on this machine, where cdn.example acts as a third party.
 func onLoopback(s BrowserSettings) BrowserSettings {
 	s.Args = append(s.Args, "--no-proxy-server", "--host-resolver-rules=MAP cdn.example 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	return s
@@ -45,27 +46,27 @@ func onLoopback(s BrowserSettings) BrowserSettings {
 
 func needBrowser(t *testing.T) {
 	t.Helper()
-	program, _ := findBrowser("")
+	program, _ := chrome.Find("")
 	testenv.Need(t, cmp.Or(program, "chromium-headless-shell"))
 }
 
-func ownBrowser(t *testing.T, s BrowserSettings) *Browser {
+func newTestBrowser(t *testing.T, s BrowserSettings) *Browser {
 	t.Helper()
 	b := NewBrowser(s)
 	t.Cleanup(b.Close)
 	return b
 }
 
-// files are a project's, by name. One whose name starts with a slash is served, but
-// is not on the disk. In them $CDN is another site with the same files, $ASSETS
+// files maps a project's file names to their content. A name that starts with a slash is
+// served, but not written to disk. In the content, $CDN is another site with the same files, $ASSETS
 // another port of this machine, and $DOWN a port on which nothing listens.
 type files map[string]string
 
 // serve makes a project of the files and serves it, with index.html at /. It also has
 //
-//	/status/N         an answer with that status
+//	/status/N         a response with that status
 //	/after/D/FILE     the file, after the duration D
-//	/page/PATH        a page, as a single-page app's server gives for any path
+//	/page/PATH        a page, as a single-page app's server returns for any path
 //	/to/PATH          a redirect
 //	/echo             a WebSocket that repeats what it is sent
 func serve(t *testing.T, project files, header http.Header) checks.Target {
@@ -131,23 +132,23 @@ func closeAtEnd(t *testing.T, server *httptest.Server) {
 	})
 }
 
-// patient is a time-out that no load on the machine uses up.
-const patient = time.Minute
+// longTimeout is a timeout that even a busy machine does not reach.
+const longTimeout = time.Minute
 
 func settingsOf(t *testing.T, table string) Settings {
 	t.Helper()
-	s := Settings{Timeout: patient}
+	s := Settings{Timeout: longTimeout}
 	if meta, err := toml.Decode(table, &s); err != nil || len(meta.Undecoded()) > 0 {
 		t.Fatalf("bad table: %v %v", err, meta.Undecoded())
 	}
 	return s
 }
 
-// report words a result much as a summary does, but whole.
+// report formats a result much as a summary does, without truncation.
 func report(result checks.Result) string {
 	lines := []string{strings.TrimSpace(string(result.Status) + " " + result.Note)}
 	for _, f := range result.Failures {
-		lines = append(lines, placed(f))
+		lines = append(lines, withPlace(f))
 		for _, detail := range f.Detail {
 			lines = append(lines, "| "+detail)
 		}
@@ -158,34 +159,34 @@ func report(result checks.Result) string {
 	return strings.Join(lines, "\n")
 }
 
-// reads reports whether a text is the wanted one, in which … stands for anything.
-func reads(text, want string) bool {
+// matchesPattern reports whether text equals want, in which … matches anything.
+func matchesPattern(text, want string) bool {
 	return regexp.MustCompile("^(?s)" + strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*") + "$").MatchString(text)
 }
 
 func wantReport(t *testing.T, result checks.Result, want string) {
 	t.Helper()
-	if got := report(result); !reads(got, want) {
+	if got := report(result); !matchesPattern(got, want) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
 
-// untilTimeout runs a check that only its time-out ends. That starts short, and
-// grows while the machine is too slow to get as far as the wanted failure.
+// untilTimeout runs a check that only its timeout ends. It starts with a short timeout,
+// and raises it while the machine is too slow to reach the wanted failure.
 func untilTimeout(t *testing.T, b *Browser, s Settings, path string, target checks.Target, want string) {
 	t.Helper()
 	for s.Timeout = 1500 * time.Millisecond; ; s.Timeout *= 3 {
 		result := b.Run(t.Context(), s, path, target)
 		got := report(result)
-		if wasSlow := strings.Contains(got, "timed out") || strings.Contains(got, "in time"); reads(got, want) || !wasSlow || s.Timeout > patient/2 {
+		if wasSlow := strings.Contains(got, "timed out") || strings.Contains(got, "in time"); matchesPattern(got, want) || !wasSlow || s.Timeout > longTimeout/2 {
 			wantReport(t, result, want)
 			return
 		}
 	}
 }
 
-// trial is a page, a [[dom]] table for it, and the report that it must get.
-type trial struct {
+// pageTest is a page, a [[dom]] table for it, and the report that it must get.
+type pageTest struct {
 	name string
 	// page is index.html, and path is / unless given.
 	page, path string
@@ -193,16 +194,16 @@ type trial struct {
 	header     http.Header
 	table      string
 	want       string
-	// timesOut is set when only the time-out ends the check.
+	// timesOut is set when only the timeout ends the check.
 	timesOut bool
 }
 
-// try runs trials side by side, since most of them mostly wait.
-func try(t *testing.T, trials []trial) {
+// runPageTests runs the tests concurrently, because they spend most of their time waiting.
+func runPageTests(t *testing.T, tests []pageTest) {
 	t.Helper()
 	var all errgroup.Group
 	all.SetLimit(3)
-	for _, tt := range trials {
+	for _, tt := range tests {
 		all.Go(func() error {
 			t.Run(tt.name, tt.run)
 			return nil
@@ -211,7 +212,7 @@ func try(t *testing.T, trials []trial) {
 	_ = all.Wait()
 }
 
-func (tt trial) run(t *testing.T) {
+func (tt pageTest) run(t *testing.T) {
 	project := files{"index.html": "<!doctype html>" + tt.page}
 	maps.Copy(project, tt.files)
 	target, s, path := serve(t, project, tt.header), settingsOf(t, tt.table), cmp.Or(tt.path, "/")
@@ -222,8 +223,8 @@ func (tt trial) run(t *testing.T) {
 	}
 }
 
-// running is a page that shows something and runs a script, which starts on line 2.
-func running(script string) string {
+// pageWithScript returns a page with a heading and a script, which starts on line 2.
+func pageWithScript(script string) string {
 	return fmt.Sprintf("<h1>Shop</h1><script>\n%s\n</script>", script)
 }
 

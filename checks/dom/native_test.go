@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-// A page must read the same when every member of its form and of its document is hidden by an element of that name.
-func TestNamesThatHideMembersChangeNothing(t *testing.T) {
+// The results must not change when named elements hide every member of the form and of the document.
+func TestDOMClobberingChangesNothing(t *testing.T) {
 	const page = `<title>League</title><h1>League</h1><iframe name="next" sandbox></iframe>
 <form class="alert" style="overflow: hidden; position: relative; width: 2000px" tabindex="0" onsubmit="return false">Scores
 <label>Games <input id="games"></label><input id="done" type="checkbox"><button>Save</button><span id="spare" hidden></span></form>
@@ -16,7 +16,7 @@ const hide = (tag, names) => names.map((name) => Object.assign(create(tag), { na
 if (location.search) spot.append(...hide("input", members(document.forms[1])), ...hide("img", members(document)));
 </script>`
 	target := serve(t, files{"index.html": "<!doctype html>" + page}, nil)
-	table := stepAll(`fill = "#games", with = "12"`, `check = "#done"`, `hover = "form"`, `press = "form", with = "Tab"`, `click = "form > button:has-text('Save')"`) + expectAll(
+	table := stepsTOML(`fill = "#games", with = "12"`, `check = "#done"`, `hover = "form"`, `press = "form", with = "Tab"`, `click = "form > button:has-text('Save')"`) + expectTOML(
 		`title = "League"`, `text = "Scores"`, `selector = "form + form:visible", count = 0`, `selector = "form", value = "x"`,
 		`selector = "form", text = "Scores", enabled = true, checked = false, attr = { class = "alert", id = true }`,
 		`selector = "h1 + iframe + form.alerts"`, `text = "Scored"`, `selector = "p ~~"`,

@@ -6,29 +6,24 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/tab"
 )
 
-// The page's own text ends an outline, in about three lines.
-const (
-	outlineWidth = 170
-	outlineText  = 480
-)
+// An outline ends with about three lines of the page's text.
+const outlineWidth, outlineText = 170, 480
 
-// outline describes the page, and puts its status in the result's note.
-func (v *visit) outline(ctx context.Context, result *checks.Result) []string {
-	doc := v.journal.state().document
-	result.Note = statusNote(doc)
+// outline describes the page for verify page.
+func (e *pageEnv) outline(ctx context.Context) (lines []string, status string) {
 	var page struct {
 		Lines []string
 		Text  string
 	}
-	if doc.failure != "" || v.tab.call(ctx, &page, "outline") != nil {
-		return nil
+	doc := e.journal.State().Document
+	if doc.Failure == "" && e.tab.Call(ctx, &page, "outline") == nil {
+		lines = e.cleanAll(page.Lines)
+		for line := range strings.Lines(ansi.Wrap(tab.Truncate(e.clean(page.Text), outlineText), outlineWidth, "")) {
+			lines = append(lines, "text: "+strings.TrimSpace(line))
+		}
 	}
-	lines := v.wordAll(page.Lines)
-	for line := range strings.Lines(ansi.Wrap(shorten(v.word(page.Text), outlineText), outlineWidth, "")) {
-		lines = append(lines, "text: "+strings.TrimSpace(line))
-	}
-	return lines
+	return lines, statusOf(doc)
 }

@@ -28,7 +28,7 @@ text: Cart Sold out Tea Milk Card Pay x`
 	}
 }
 
-func TestAnOutlinesSelectorsFindTheirElements(t *testing.T) {
+func TestOutlineSelectorsAreUnique(t *testing.T) {
 	const page = `<!doctype html><div><button>Add</button></div><div><button>Add</button></div><button id="1 st">a</button>
 <button id=":r1:">Say "hi"</button><input type="radio" name="a[b]" value="x"><input type="radio" name="a[b]" value="y">`
 	target := serve(t, files{"index.html": page}, nil)
@@ -44,5 +44,5 @@ func TestAnOutlinesSelectorsFindTheirElements(t *testing.T) {
 		}
 		assertions = append(assertions, fmt.Sprintf("selector = '%s', count = 1", selector))
 	}
-	wantReport(t, shared.Run(t.Context(), settingsOf(t, expectAll(assertions...)), "/", target), "pass 6 assertions")
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, expectTOML(assertions...)), "/", target), "pass 6 assertions")
 }

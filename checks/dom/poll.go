@@ -7,42 +7,41 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/tab"
 )
 
-// miss says what a page has in place of what is wanted. It is empty when all is well.
+// miss is a failed attempt at an assertion or a step. The zero value means success.
 type miss struct {
-	Miss string
-	// Final is set when waiting cannot help.
-	Final bool
+	Miss  string // what the page has instead
+	Final bool   // retrying cannot help
 }
 
-// record replaces the misses of the last attempt.
-func (v *visit) record(misses []miss) {
-	v.misses = nil
+// setMisses replaces the misses of the previous attempt.
+func (o *outcome) setMisses(misses ...miss) {
+	o.misses = nil
 	for _, m := range misses {
 		if m.Miss != "" {
-			v.misses = append(v.misses, checks.Failure{Message: m.Miss})
+			o.misses = append(o.misses, checks.Failure{Message: m.Miss})
 		}
 	}
 }
 
-// afterFailure is how long a miss is polled on a page that has failed anyway.
-const afterFailure = 500 * time.Millisecond
+// failedPagePoll is how long polling continues on a page that has already failed.
+const failedPagePoll = 500 * time.Millisecond
 
-// poll repeats an attempt until it misses nothing. At the time-out, or when
-// waiting is of no use, the last misses stand and the visit stops.
+// poll repeats an attempt until it has no miss, time runs out or retrying cannot help. The last misses stay in the outcome.
 func (v *visit) poll(ctx context.Context, attempt func() ([]miss, error)) error {
 	began := time.Now()
 	for pause := pollPause; ; pause = min(pause+pause/4, 4*pollPause) {
 		misses, err := attempt()
-		if err != nil && !errors.Is(err, errBetweenPages) {
+		if err != nil && !errors.Is(err, tab.ErrNavigating) {
 			return err
 		}
 		if err == nil {
-			if v.record(misses); len(v.misses) == 0 {
+			if v.setMisses(misses...); len(v.misses) == 0 {
 				return nil
 			}
-			if v.isHopeless(ctx, misses, time.Since(began)) {
+			if v.shouldGiveUp(ctx, misses, time.Since(began)) {
 				return errStopped
 			}
 		}
@@ -50,20 +49,20 @@ func (v *visit) poll(ctx context.Context, attempt func() ([]miss, error)) error 
 		if err := sleep(ctx, pause); err != nil {
 			return err
 		}
-		v.stirred = time.Now()
-		if err := v.judgeDocument(ctx); err != nil {
+		v.settler.markBusy()
+		if err := v.checkDocument(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (v *visit) isHopeless(ctx context.Context, misses []miss, waited time.Duration) bool {
+func (v *visit) shouldGiveUp(ctx context.Context, misses []miss, waited time.Duration) bool {
 	if slices.ContainsFunc(misses, func(m miss) bool { return m.Final }) {
 		return true
 	}
-	if waited < afterFailure {
+	if waited < failedPagePoll {
 		return false
 	}
-	_, waits := v.journal.oldestOpen()
-	return !waits && v.journal.state().hasFailed() || v.counts(v.readOverlay(ctx))
+	_, isWaiting := v.journal.OldestBlocking()
+	return !isWaiting && v.journal.State().HasFailed() || v.isFailingOverlay(v.readOverlay(ctx))
 }

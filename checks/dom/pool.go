@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,58 +9,45 @@ import (
 	"sync"
 	"time"
 
-	"github.com/verify/verify/checks"
-)
+	"golang.org/x/sync/semaphore"
 
-// seats limit the pages that are open at once. Loading a page takes processor
-// time, so few load together. A page that only waits yields to the next one, and
-// thus holds up nothing.
-type seats struct {
-	open, working chan struct{}
-}
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/chrome"
+	"github.com/verify/verify/internal/browser/tab"
+)
 
 const (
 	defaultTabs = 12
-	maxWorking  = 6
-)
-
-func newSeats(tabs int) seats {
-	if tabs == 0 {
-		tabs = defaultTabs
-	}
-	working := min(runtime.GOMAXPROCS(0)+1, maxWorking)
-	return seats{open: make(chan struct{}, tabs), working: make(chan struct{}, working)}
-}
-
-type seat struct {
-	// yield lets the next page load, and leave also lets it have this one's tab.
-	yield, leave func()
-}
-
-func (s seats) take(ctx context.Context) (seat, error) {
-	select {
-	case s.open <- struct{}{}:
-	case <-ctx.Done():
-		return seat{}, ctx.Err()
-	}
-	select {
-	case s.working <- struct{}{}:
-	case <-ctx.Done():
-		<-s.open
-		return seat{}, ctx.Err()
-	}
-	yield := sync.OnceFunc(func() { <-s.working })
-	return seat{yield: yield, leave: func() { yield(); <-s.open }}, nil
-}
-
-const (
-	// A tab that takes longer to clear is hung, and a new one takes its place.
+	maxLoading  = 6
+	// A tab that takes longer to clear is hung, and is replaced.
 	clearTimeout = 2 * time.Second
 	tabTimeout   = 30 * time.Second
 )
 
-// takeTab gives a tab with no state but the session.
-func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Session) (*tab, error) {
+// slots limit the pages that are open, and the fewer that are loading, which takes CPU time.
+type slots struct {
+	open, loading *semaphore.Weighted
+}
+
+func newSlots(tabs int) slots {
+	return slots{semaphore.NewWeighted(int64(cmp.Or(tabs, defaultTabs))), semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0)+1, maxLoading)))}
+}
+
+// acquire takes a slot of each kind. A page that only waits calls yield to free the loading slot. release frees both.
+func (s slots) acquire(ctx context.Context) (yield, release func(), err error) {
+	if err := s.open.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
+	}
+	if err := s.loading.Acquire(ctx, 1); err != nil {
+		s.open.Release(1)
+		return nil, nil, err
+	}
+	yield = sync.OnceFunc(func() { s.loading.Release(1) })
+	return yield, func() { yield(); s.open.Release(1) }, nil
+}
+
+// takeTab returns a tab with no state but the session.
+func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Session) (*tab.Tab, error) {
 	size, err := parseViewport(s.Viewport)
 	if err != nil {
 		return nil, err
@@ -70,30 +58,30 @@ func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Sessio
 	}
 	ctx, cancel := context.WithTimeout(ctx, tabTimeout)
 	defer cancel()
-	t := b.clearedTab(ctx)
+	t := b.reuseTab(ctx)
 	if t == nil {
-		t, err = openTab(ctx, browser.connection)
+		t, err = tab.Open(ctx, browser.Conn)
 	}
 	if err == nil {
-		if err = errors.Join(t.resize(ctx, size), t.signIn(ctx, session)); err != nil {
+		if err = errors.Join(t.Resize(ctx, size), t.SignIn(ctx, session)); err != nil {
 			b.putTab(t, false)
 		}
 	}
 	switch {
 	case err == nil:
 		return t, nil
-	case browser.isLost():
-		return nil, errBrowserGone
+	case browser.IsLost():
+		return nil, chrome.ErrGone
 	case errors.Is(err, context.DeadlineExceeded):
-		browser.close() // so that the next page gets another
+		browser.Close() // so that the next page starts a new browser
 		return nil, fmt.Errorf("the browser opened no tab within %.0fs; run again, and if it recurs check the machine's load", tabTimeout.Seconds())
 	default:
 		return nil, fmt.Errorf("the browser cannot open a tab: %w", err)
 	}
 }
 
-// clearedTab gives a used tab, if there is one that can be cleared.
-func (b *Browser) clearedTab(ctx context.Context) *tab {
+// reuseTab clears and returns an idle tab, or returns nil.
+func (b *Browser) reuseTab(ctx context.Context) *tab.Tab {
 	b.mu.Lock()
 	last := len(b.idle) - 1
 	if last < 0 {
@@ -106,20 +94,20 @@ func (b *Browser) clearedTab(ctx context.Context) *tab {
 
 	ctx, cancel := context.WithTimeout(ctx, clearTimeout)
 	defer cancel()
-	if t.clear(ctx) != nil {
+	if t.Clear(ctx) != nil {
 		b.putTab(t, false)
 		return nil
 	}
 	return t
 }
 
-// putTab keeps a sound tab for the next page, and drops any other.
-func (b *Browser) putTab(t *tab, sound bool) {
+// putTab keeps a reusable tab for the next page, and closes any other.
+func (b *Browser) putTab(t *tab.Tab, isReusable bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if sound {
+	if isReusable {
 		b.idle = append(b.idle, t)
-	} else if b.open.Err() == nil {
-		b.background.Go(func() { t.drop(b.open) })
+	} else if b.ctx.Err() == nil {
+		b.background.Go(func() { t.Close(b.ctx) })
 	}
 }

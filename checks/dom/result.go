@@ -5,126 +5,124 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/events"
+	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/phrase"
 )
 
-func (v *visit) result(page inspection, timedOut bool) checks.Result {
-	state := v.journal.state()
-	result := checks.Result{Note: v.note, Failures: v.failures(state, page), Warnings: v.warnings(state, page)}
+const maxWarnings = 5
+
+// resultBuilder turns what a visit found into a result, without calling the browser.
+type resultBuilder struct {
+	*pageEnv
+	outcome
+	page          inspection
+	state         events.State
+	tracer        *tracer
+	neverHydrated bool
+}
+
+func (b resultBuilder) build(timedOut bool) checks.Result {
+	result := checks.Result{Note: b.statusNote, Failures: b.failures(), Warnings: b.warnings()}
 	result.Status = checks.Verdict(checks.Evidence{TimedOut: timedOut, Failures: len(result.Failures)})
 	if result.Status == checks.Pass {
-		result.Note = v.passNote(state)
+		result.Note = b.passNote()
 		return result
 	}
-	if len(v.misses) > 0 || v.step != "" {
+	if len(b.misses) > 0 || b.step != "" {
 		last := &result.Failures[len(result.Failures)-1]
-		last.Detail = slices.Concat(last.Detail, v.hints(state, page))
+		last.Detail = slices.Concat(last.Detail, b.hints())
 	}
 	for i := range result.Failures {
 		f := &result.Failures[i]
-		f.Message, f.Detail = v.word(f.Message), v.wordAll(f.Detail)
+		f.Message, f.Detail = b.clean(f.Message), b.cleanAll(f.Detail)
 	}
 	return result
 }
 
-// failures lists causes before their effects, and leaves out those that add nothing.
-func (v *visit) failures(state state, page inspection) (failures []checks.Failure) {
-	isExplained := v.broken != nil && v.broken.Line > 0 || v.note == "" && v.lendPlace(page.Overlay)
-	if !isExplained && v.counts(page.Overlay) {
-		return []checks.Failure{v.overlayFailure(*page.Overlay)}
+// failures lists causes before their effects, and omits those that add nothing.
+func (b resultBuilder) failures() (failures []checks.Failure) {
+	isExplained := b.pageFailure != nil && b.pageFailure.Line > 0 || b.statusNote == "" && b.tracer.mergeOverlay(b.page.Overlay)
+	if !isExplained && b.isFailingOverlay(b.page.Overlay) {
+		return []checks.Failure{b.tracer.overlayFailure(*b.page.Overlay)}
 	}
-	if v.broken != nil {
-		failures = append(failures, *v.broken)
-		if v.note != "" {
+	if b.pageFailure != nil {
+		if failures = append(failures, *b.pageFailure); b.statusNote != "" {
 			return failures
 		}
 	}
-	for _, f := range bySeverity(state.faults) {
-		if !f.minor {
-			failures = append(failures, f.failure())
+	for _, f := range events.BySeverity(b.state.Faults) {
+		if !f.IsWarning {
+			failures = append(failures, b.tracer.failure(f))
 		}
 	}
-	if v.broken != nil {
+	if b.pageFailure != nil {
 		return failures
 	}
-	if page.Blank != "" && !v.settings.allows(allowBlank) {
-		failures = append(failures, checks.Failure{Message: page.Blank})
+	failures = slices.Concat(failures, b.ruleFailures(true), b.misses)
+	if want, got := b.settings.Status, b.state.Document.Status; len(want) > 0 && !slices.Contains(want, got) {
+		failures = append(failures, checks.Failure{Message: fmt.Sprintf("status is %d, want %s", got, strings.Trim(fmt.Sprint(want), "[]"))})
 	}
-	failures = append(failures, v.misses...)
-	if wanted := v.settings.Status; len(wanted) > 0 && !slices.Contains(wanted, state.document.status) {
-		failures = append(failures, checks.Failure{Message: fmt.Sprintf("status is %d, want %s", state.document.status, strings.Trim(fmt.Sprint(wanted), "[]"))})
-	}
-	if page.Overflow != "" && !v.settings.allows(allowOverflow) && !v.settings.ignores(page.Overflow) {
-		failures = append(failures, checks.Failure{Message: page.Overflow})
+	return append(failures, b.ruleFailures(false)...)
+}
+
+func (b resultBuilder) ruleFailures(explainsMisses bool) (failures []checks.Failure) {
+	for _, r := range rules {
+		finding := b.page.Findings[r.name]
+		if finding != "" && r.explainsMisses == explainsMisses && !b.journal.Allows(r.name) && (explainsMisses || !b.journal.Ignores(finding)) {
+			failures = append(failures, checks.Failure{Message: finding})
+		}
 	}
 	return failures
 }
 
-// hints tell what a visitor would have seen of a step or an assertion that missed.
-func (v *visit) hints(state state, page inspection) []string {
-	hints := page.Hints
-	if n := len(state.dialogs); n > 0 {
-		hints = append(hints, "a dialog said "+mark(state.dialogs[n-1]))
+// hints describe what a user would have seen when a step or an assertion failed.
+func (b resultBuilder) hints() []string {
+	hints := b.page.Hints
+	if n := len(b.state.Dialogs); n > 0 {
+		hints = append(hints, "a dialog said "+quote(b.state.Dialogs[n-1]))
 	}
-	if n := len(state.popups); n > 0 {
-		hints = append(hints, "another window opened, at "+v.app.short(state.popups[n-1])+"; to check that page, add a goto step")
+	if n := len(b.state.Popups); n > 0 {
+		hints = append(hints, "another window opened, at "+b.app.Short(b.state.Popups[n-1])+"; to check that page, add a goto step")
 	}
-	if at := state.location; at != nil && v.broken == nil && !samePage(v.address, at) && !v.settings.expectsURL() {
-		hints = append(hints, "the page is now "+v.app.short(at.String()))
+	if b.pageFailure == nil && b.isUnexpected(b.state.Location) {
+		hints = append(hints, "the page is now "+b.app.Short(b.state.Location.String()))
 	}
 	return hints
 }
 
-const maxWarnings = 5
-
-func (v *visit) warnings(state state, page inspection) (warnings []string) {
-	if v.neverStarted {
+func (b resultBuilder) warnings() (warnings []string) {
+	if b.neverHydrated {
 		warnings = append(warnings, "React did not hydrate the page, so it takes no clicks")
 	}
-	if o := page.Overlay; o != nil && v.isAnothers(*o) && v.broken == nil && !state.hasFailed() && !v.settings.ignores(o.Message, o.Place) {
-		warnings = append(warnings, "elsewhere in the app: "+placed(v.overlayFailure(*o)))
+	isHealthy := b.pageFailure == nil && !b.state.HasFailed()
+	if o := b.page.Overlay; o != nil && b.isOtherPageOverlay(*o) && isHealthy && !b.journal.Ignores(o.Message, o.Place) {
+		warnings = append(warnings, "elsewhere in the app: "+withPlace(b.tracer.overlayFailure(*o)))
 	}
-	for _, f := range state.faults {
-		failure := f.failure()
-		switch {
-		case f.foreign && f.check == allowRequests:
+	for _, f := range b.state.Faults {
+		switch failure := b.tracer.failure(f); {
+		case f.IsThirdParty && f.Rule == events.Requests:
 			warnings = append(warnings, "third party: "+failure.Message)
-		case f.foreign:
-			warnings = append(warnings, fmt.Sprintf("third party: %s: %s", withoutQuery(cmp.Or(f.origin(), f.url)), failure.Message))
-		case f.minor:
-			warnings = append(warnings, placed(failure))
+		case f.IsThirdParty:
+			warnings = append(warnings, fmt.Sprintf("third party: %s: %s", urls.StripQuery(cmp.Or(f.Script(), f.URL)), failure.Message))
+		case f.IsWarning:
+			warnings = append(warnings, withPlace(failure))
 		}
 	}
-	unanswered := func(r *request) bool { return r.isOwed() && r.status == 0 && time.Since(r.started) > pollingAfter }
-	if r, waits := v.journal.oldestWhere(unanswered); waits && v.broken == nil && len(v.misses) == 0 && !state.hasFailed() {
-		warnings = append(warnings, "judged without an answer to "+v.app.name(r)+"; if it is a long poll, list it in ignore")
+	if r, isOpen := b.journal.Oldest((*events.Request).IsOverdue); isOpen && isHealthy && len(b.misses) == 0 {
+		warnings = append(warnings, "judged without an answer to "+r.Name(b.app)+"; if it is a long poll, list it in ignore")
 	}
-	return v.wordAll(warnings[:min(len(warnings), maxWarnings)])
+	return b.cleanAll(warnings[:min(len(warnings), maxWarnings)])
 }
 
-func placed(f checks.Failure) string {
+func withPlace(f checks.Failure) string {
 	return strings.TrimPrefix(f.Place()+": "+f.Message, ": ")
 }
 
-func (v *visit) passNote(state state) string {
-	var parts []string
-	for _, part := range []struct {
-		n    int
-		noun string
-	}{{len(v.settings.Expect), "assertion"}, {len(v.settings.Steps), "step"}, {len(state.dialogs), "dialog"}} {
-		if part.n > 0 {
-			parts = append(parts, phrase.Count(part.n, part.noun))
-		}
-	}
+func (b resultBuilder) passNote() string {
+	parts := []string{phrase.Count(len(b.settings.Expect), "assertion"), phrase.Count(len(b.settings.Steps), "step"), phrase.Count(len(b.state.Dialogs), "dialog")}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, "0 ") })
 	return cmp.Or(strings.Join(parts, ", "), "rendered")
-}
-
-func (v *visit) wordAll(texts []string) (worded []string) {
-	for _, text := range texts {
-		worded = append(worded, v.word(text))
-	}
-	return worded
 }

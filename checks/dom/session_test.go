@@ -10,47 +10,47 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// oneTab makes each check take the tab of the last.
-func oneTab(t *testing.T) *Browser {
+// newSingleTabBrowser returns a browser in which each check reuses the previous tab.
+func newSingleTabBrowser(t *testing.T) *Browser {
 	t.Helper()
-	return ownBrowser(t, onLoopback(BrowserSettings{Tabs: 1}))
+	return newTestBrowser(t, onLoopback(BrowserSettings{Tabs: 1}))
 }
 
-func TestALoginIsSharedOnlyWithThoseWhoAsk(t *testing.T) {
+func TestSessionReachesOnlyChecksThatUseIt(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/login", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "user", Value: "ann", Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
-		fmt.Fprint(w, running(`localStorage.token = "t\"1"`))
+		fmt.Fprint(w, pageWithScript(`localStorage.token = "t\"1"`))
 	})
 	mux.HandleFunc("/me", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "private, max-age=600")
-		fmt.Fprintf(w, "<p>[%s]</p>%s", r.Header.Get("Cookie"), running(`document.title = "[" + (localStorage.token ?? "") + "]"; localStorage.token = "spoilt"`))
+		fmt.Fprintf(w, "<p>[%s]</p>%s", r.Header.Get("Cookie"), pageWithScript(`document.title = "[" + (localStorage.token ?? "") + "]"; localStorage.token = "spoilt"`))
 	})
-	b, stranger := oneTab(t), listen(t, mux)
-	result, session := b.Login(t.Context(), settingsOf(t, ""), "/login", stranger)
+	b, anonymous := newSingleTabBrowser(t), listen(t, mux)
+	result, session := b.Login(t.Context(), settingsOf(t, ""), "/login", anonymous)
 	wantReport(t, result, healthy)
-	if len(session.Cookies) != 1 || !session.Cookies[0].HttpOnly || session.LocalStorage[stranger.BaseURL]["token"] != `t"1` {
+	if len(session.Cookies) != 1 || !session.Cookies[0].HttpOnly || session.LocalStorage[anonymous.BaseURL]["token"] != `t"1` {
 		t.Fatalf("the session is %+v", session)
 	}
-	member := stranger
-	member.Session = session
+	signedIn := anonymous
+	signedIn.Session = session
 	for range 2 {
-		wantReport(t, b.Run(t.Context(), settingsOf(t, expectAll(`text = "[]"`, `title = "[]"`)), "/me", stranger), "pass 2 assertions")
-		wantReport(t, b.Run(t.Context(), settingsOf(t, expectAll(`text = "[user=ann]"`, `title = '[t"1]'`)), "/me", member), "pass 2 assertions")
+		wantReport(t, b.Run(t.Context(), settingsOf(t, expectTOML(`text = "[]"`, `title = "[]"`)), "/me", anonymous), "pass 2 assertions")
+		wantReport(t, b.Run(t.Context(), settingsOf(t, expectTOML(`text = "[user=ann]"`, `title = '[t"1]'`)), "/me", signedIn), "pass 2 assertions")
 	}
 }
 
-func TestAFailedLoginGivesItsSecretsToBeMasked(t *testing.T) {
-	target := serve(t, files{"index.html": running(`document.cookie = "sid=red-apple"; sessionStorage.token = "blue-plum"; signIn()`)}, nil)
+func TestFailedLoginReturnsItsSecrets(t *testing.T) {
+	target := serve(t, files{"index.html": pageWithScript(`document.cookie = "sid=red-apple"; sessionStorage.token = "blue-plum"; signIn()`)}, nil)
 	page := shared.Visit(t.Context(), settingsOf(t, ""), "/", target, Wants{Session: true})
 	if page.Result.Status != checks.Fail || !slices.Equal(page.Secrets, []string{"red-apple", "blue-plum"}) {
 		t.Errorf("got %s, with %q", report(page.Result), page.Secrets)
 	}
 }
 
-func TestAReusedTabKeepsNothing(t *testing.T) {
+func TestReusedTabKeepsNoState(t *testing.T) {
 	target := serve(t, files{
-		"dirty": running(`
+		"dirty": pageWithScript(`
 const store = (key) => { document.cookie = key + "=1"; localStorage[key] = sessionStorage[key] = 1 };
 store("now");
 onpagehide = () => { store("leaving"); console.error("leaving") };
@@ -62,13 +62,13 @@ window.stored = Promise.all([navigator.serviceWorker.ready, caches.open("a"), ne
 		"sw.js": `onfetch = (e) => e.respondWith(new Response("<title>From the worker</title>Hi", { headers: { "Content-Type": "text/html" } }))`,
 		"clean": "<title>Clean</title>Hi",
 	}, nil)
-	clean := expectAll(
+	clean := expectTOML(
 		`title = "Clean"`, `js = "document.cookie == ''"`, `js = "localStorage.length == 0"`, `js = "sessionStorage.length == 0"`, `js = "name == ''"`,
 		`js = "history.length <= 2"`, `js = "innerWidth == 1280"`, `js = "(await indexedDB.databases()).length == 0"`, `js = "(await caches.keys()).length == 0"`,
 		`js = "(await navigator.serviceWorker.getRegistrations()).length == 0"`, `selector = ":hover", absent = true`,
 	)
-	b := oneTab(t)
-	wantReport(t, b.Run(t.Context(), settingsOf(t, "viewport = '400x400'\n"+stepAll(`hover = "h1"`)+expectAll(`js = "stored"`)+"\nignore = ['late']"), "/dirty", target), "pass 1 assertion, 1 step")
+	b := newSingleTabBrowser(t)
+	wantReport(t, b.Run(t.Context(), settingsOf(t, "viewport = '400x400'\n"+stepsTOML(`hover = "h1"`)+expectTOML(`js = "stored"`)+"\nignore = ['late']"), "/dirty", target), "pass 1 assertion, 1 step")
 	used := b.idle[0]
 	wantReport(t, b.Run(t.Context(), settingsOf(t, clean), "/clean", target), "pass 11 assertions")
 	if b.idle[0] != used {
@@ -76,7 +76,7 @@ window.stored = Promise.all([navigator.serviceWorker.ready, caches.open("a"), ne
 	}
 }
 
-func TestAPasswordInAURLIsNotKept(t *testing.T) {
+func TestURLPasswordIsNotKept(t *testing.T) {
 	target := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, _, given := r.BasicAuth(); !given {
 			w.Header().Set("WWW-Authenticate", `Basic realm="staging"`)
@@ -84,7 +84,7 @@ func TestAPasswordInAURLIsNotKept(t *testing.T) {
 		}
 		fmt.Fprint(w, "<p>Hi")
 	}))
-	b := oneTab(t)
+	b := newSingleTabBrowser(t)
 	wantReport(t, b.Run(t.Context(), settingsOf(t, ""), strings.Replace(target.BaseURL, "//", "//ann:pw@", 1), checks.Target{}), healthy)
 	wantReport(t, b.Run(t.Context(), settingsOf(t, ""), "/", target), "fail 401…")
 }

@@ -8,44 +8,35 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/verify/verify/internal/browser/tab"
 )
 
 // Settings are the keys of a [[dom]] table.
 type Settings struct {
-	// Steps run in their order once the page is quiet.
+	// Steps run in order once the page is quiet.
 	Steps []Step `toml:"steps"`
-	// Expect must all hold at one moment, after the last step.
+	// Expect must all hold at the same time, after the last step.
 	Expect []Assertion `toml:"expect"`
 	// Viewport is WIDTHxHEIGHT in CSS pixels.
 	Viewport string `toml:"viewport"`
-	// Allow names the default checks to switch off.
+	// Allow names the rules to turn off.
 	Allow []string `toml:"allow"`
-	// Ignore drops the messages and URLs that hold one of these texts.
+	// Ignore drops the messages and URLs that contain one of these texts.
 	Ignore []string `toml:"ignore"`
 	// Status lists the acceptable statuses of the page. The default is any below 400.
 	Status  []int         `toml:"status"`
 	Timeout time.Duration `toml:"timeout"`
 }
 
-// The default checks, as Allow names them.
-const (
-	allowConsole    = "console"
-	allowExceptions = "exceptions"
-	allowRequests   = "requests"
-	allowBlank      = "blank"
-	allowErrorPage  = "error-page"
-	allowOverflow   = "overflow"
-)
-
 // Validate names the first key that is wrong.
 func (s Settings) Validate() error {
 	if _, err := parseViewport(s.Viewport); err != nil {
 		return err
 	}
-	defaults := []string{allowConsole, allowExceptions, allowRequests, allowBlank, allowErrorPage, allowOverflow}
 	for _, name := range s.Allow {
-		if !slices.Contains(defaults, name) {
-			return fmt.Errorf("allow: no default check is called %q; choose from %s", name, strings.Join(defaults, ", "))
+		if known := ruleNames(false); !slices.Contains(known, name) {
+			return fmt.Errorf("allow: no default check is called %q; choose from %s", name, strings.Join(known, ", "))
 		}
 	}
 	if slices.ContainsFunc(s.Ignore, func(text string) bool { return strings.TrimSpace(text) == "" }) {
@@ -59,45 +50,30 @@ func (s Settings) Validate() error {
 	return nil
 }
 
-func (s Settings) allows(name string) bool {
-	return slices.Contains(s.Allow, name)
-}
-
-func (s Settings) ignores(texts ...string) bool {
-	joined := strings.Join(texts, "\n")
-	return slices.ContainsFunc(s.Ignore, func(part string) bool { return strings.Contains(joined, part) })
-}
-
-func (s Settings) expectsURL() bool {
-	return slices.ContainsFunc(s.Expect, func(a Assertion) bool { return a.URL != "" })
-}
-
-type viewport struct{ width, height int }
-
 const maxViewport = 10000
 
-func parseViewport(text string) (viewport, error) {
+func parseViewport(text string) (tab.Size, error) {
 	if text == "" {
-		return viewport{1280, 800}, nil
+		return tab.Size{Width: 1280, Height: 800}, nil
 	}
-	across, down, _ := strings.Cut(strings.ToLower(text), "x")
-	width, _ := strconv.Atoi(strings.TrimSpace(across))
-	height, _ := strconv.Atoi(strings.TrimSpace(down))
+	w, h, _ := strings.Cut(strings.ToLower(text), "x")
+	width, _ := strconv.Atoi(strings.TrimSpace(w))
+	height, _ := strconv.Atoi(strings.TrimSpace(h))
 	if min(width, height) < 1 || max(width, height) > maxViewport {
-		return viewport{}, fmt.Errorf(`viewport: want WIDTHxHEIGHT, each from 1 to %d, such as "390x844"`, maxViewport)
+		return tab.Size{}, fmt.Errorf(`viewport: want WIDTHxHEIGHT, each from 1 to %d, such as "390x844"`, maxViewport)
 	}
-	return viewport{width, height}, nil
+	return tab.Size{Width: width, Height: height}, nil
 }
 
 // BrowserSettings are the keys of the [browser] table.
 type BrowserSettings struct {
-	// Path is the browser's program. VERIFY_BROWSER overrides it.
+	// Path is the browser's executable. VERIFY_BROWSER overrides it.
 	Path string `toml:"path" expand:"true"`
-	// URL is the DevTools address of a browser that runs elsewhere.
+	// URL is the DevTools address of a remote browser.
 	URL string `toml:"url" expand:"true"`
 	// Sandbox is on unless this is false, or the user is root.
 	Sandbox *bool `toml:"sandbox"`
-	// Args are further flags for the browser's program.
+	// Args are extra command-line flags.
 	Args []string `toml:"args"`
 	// Tabs is how many pages may be open at once, or zero for the default.
 	Tabs int `toml:"tabs"`

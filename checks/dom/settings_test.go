@@ -24,7 +24,7 @@ func TestBadSettingsNameTheKey(t *testing.T) {
 		{new(Assertion), "selector = 'a'\ncount = 1\nmax = 2", `count: keep either`},
 		{new(Assertion), "selector = 'a'\nmin = 2\nmax = 1", `min: 2 is more than max`},
 		{new(Assertion), "selector = 'a'\nattr = { a = [1] }", `attr: a: want a text`},
-		{new(Step), ``, `click: missing`},
+		{new(Step), ``, `click: missing; write one of click, fill, select, check, uncheck, hover, press, goto and wait, as in`},
 		{new(Step), "click = 'a'\nfill = 'b'", `click and fill: a step does one thing`},
 		{new(Step), `fill = "a"`, `with: missing`},
 		{new(Step), "click = 'a'\nwith = 'b'", `with: click takes no value`},

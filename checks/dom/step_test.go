@@ -1,11 +1,13 @@
 package dom
 
 import (
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
 
-func stepAll(steps ...string) string {
+func stepsTOML(steps ...string) string {
 	return "steps = [\n{ " + strings.Join(steps, " },\n{ ") + " }]\n"
 }
 
@@ -15,13 +17,13 @@ func TestStepsFillAForm(t *testing.T) {
 <select name="size"><option value="s">Small<option value="m">Medium</select>
 <label><input name="gift" type="checkbox" style="display: none">Gift</label><input name="news" type="checkbox" checked>
 <input name="pay" type="radio" value="card" checked><input name="pay" type="radio" value="cash"><button>Send</button></form>`
-	try(t, []trial{{
+	runPageTests(t, []pageTest{{
 		name: "every kind of field", page: form, files: files{"done": "Thanks"},
-		table: stepAll(
+		table: stepsTOML(
 			`fill = "[name=name]", with = "Zoë \"Z\""`, `fill = "[name=gone]", with = ""`, `fill = "textarea", with = "a\nb"`, `fill = "text=Count", with = "3"`,
 			`fill = "[name=day]", with = "2030-01-31"`, `fill = "[name=level]", with = "70"`, `select = "select", with = "Medium"`,
 			`check = "[name=gift]"`, `check = "[name=gift]"`, `uncheck = "[name=news]"`, `check = "[value=cash]"`, `press = "#n", with = "Enter"`,
-		) + expectAll(`url = "/done"`, `js = "location.search == '?name=Zo%C3%AB+%22Z%22&gone=&note=a%0D%0Ab&n=3&day=2030-01-31&level=70&size=m&gift=on&pay=cash'"`),
+		) + expectTOML(`url = "/done"`, `js = "location.search == '?name=Zo%C3%AB+%22Z%22&gone=&note=a%0D%0Ab&n=3&day=2030-01-31&level=70&size=m&gift=on&pay=cash'"`),
 		want: "pass 2 assertions, 12 steps",
 	}})
 }
@@ -29,13 +31,13 @@ func TestStepsFillAForm(t *testing.T) {
 func TestSteps(t *testing.T) {
 	const mark = `document.title = 'Done'`
 	const button = `<button onclick="` + mark + `">Buy</button>`
-	done := expectAll(`title = "Done"`)
-	click := stepAll(`click = "button"`) + done
+	done := expectTOML(`title = "Done"`)
+	click := stepsTOML(`click = "button"`) + done
 	const one, two = "pass 1 assertion, 1 step", "pass 1 assertion, 2 steps"
-	try(t, []trial{
+	runPageTests(t, []pageTest{
 		{name: "a real click", page: `<button onclick="if (event.isTrusted) ` + mark + `">Buy</button>`, table: click, want: one},
 		{name: "in a shadow root", page: `<buy-now><template shadowrootmode="open"><button onclick="` + mark + `"><slot></slot></button></template>Buy</buy-now>`, table: click, want: one},
-		{name: "the visible twin", page: `<button hidden>Buy</button>` + button, table: click, want: one},
+		{name: "the visible one of two", page: `<button hidden>Buy</button>` + button, table: click, want: one},
 		{name: "far down, under a sticky bar", page: `<p style="height: 770px"></p>` + button + `<p style="height: 200em"></p><div style="position: fixed; inset: auto 0 0; height: 90px">Cookies</div>`, table: click, want: one},
 		{name: "under a tall banner", page: `<p style="height: 200em"></p>` + button + `<p style="height: 200em"></p><div style="position: fixed; inset: auto 0 0; height: 60%">Cookies</div>`, table: click, want: one},
 		{name: "once a cover has gone", page: button + `<div id="c" style="position: fixed; inset: 0"></div><script>setTimeout(() => c.remove(), 1500)</script>`, table: click, want: one},
@@ -44,32 +46,32 @@ func TestSteps(t *testing.T) {
 			name: "once the layout has shifted", table: click, want: one,
 			page: `<a id="ad" href="/status/500" hidden style="height: 9em">Ad</a><p onmouseover="ad.style.display = 'block'">` + button,
 		},
-		{name: "a hover", page: `<style>button { display: none } nav:hover button { display: block }</style><nav>Menu` + button + `</nav>`, table: stepAll(`hover = "nav"`, `click = "button"`) + done, want: two},
-		{name: "a shortcut", page: running(`onkeydown = (e) => { if (e.ctrlKey && e.key == "k") ` + mark + ` }`), table: stepAll(`press = "Control+k"`) + done, want: one},
-		{name: "Escape", page: `Hi<dialog id="d" onclose="` + mark + `">x</dialog><script>d.showModal()</script>`, table: stepAll(`press = "Escape"`) + done, want: one},
-		{name: "an editor", page: `<div contenteditable>old</div>`, table: stepAll(`fill = "div", with = "new"`) + expectAll(`selector = "div", value = "new"`), want: one},
+		{name: "a hover", page: `<style>button { display: none } nav:hover button { display: block }</style><nav>Menu` + button + `</nav>`, table: stepsTOML(`hover = "nav"`, `click = "button"`) + done, want: two},
+		{name: "a shortcut", page: pageWithScript(`onkeydown = (e) => { if (e.ctrlKey && e.key == "k") ` + mark + ` }`), table: stepsTOML(`press = "Control+k"`) + done, want: one},
+		{name: "Escape", page: `Hi<dialog id="d" onclose="` + mark + `">x</dialog><script>d.showModal()</script>`, table: stepsTOML(`press = "Escape"`) + done, want: one},
+		{name: "an editor", page: `<div contenteditable>old</div>`, table: stepsTOML(`fill = "div", with = "new"`) + expectTOML(`selector = "div", value = "new"`), want: one},
 		{
 			name: "a field in a shadow root", page: `<p><template shadowrootmode="open"><input></template></p><script>oninput = () => { ` + mark + ` }</script>`,
-			table: stepAll(`fill = "p input", with = "a"`) + done, want: one,
+			table: stepsTOML(`fill = "p input", with = "a"`) + done, want: one,
 		},
-		{name: "a search that listens for keys", page: `<input onkeyup="if (value == 'tea') ` + mark + `">`, table: stepAll(`fill = "input", with = "tea"`) + done, want: one},
-		{name: "a field that listens for change", page: `<input onchange="` + mark + `">`, table: stepAll(`fill = "input", with = "2"`, `press = "Tab"`) + done, want: two},
-		{name: "a goto", page: "Hi", files: files{"b": button}, table: stepAll(`goto = "/b"`, `click = "button"`) + done, want: two},
-		{name: "a wait", page: running(`setTimeout(() => document.body.append(document.createElement("hr")), 2500)`), table: stepAll(`wait = "hr"`, `wait = "10ms"`), want: "pass 2 steps"},
-		{name: "a link is no redirect", page: `<a href="/to/b">Next</a>`, files: files{"b": "There"}, table: stepAll(`click = "a"`) + expectAll(`text = "There"`), want: one},
-		{name: "a download", page: `<a href="/a.zip" download>Get</a>`, files: files{"a.zip": "PK"}, table: stepAll(`click = "a"`) + expectAll(`text = "Get"`), want: one},
+		{name: "a search that listens for keys", page: `<input onkeyup="if (value == 'tea') ` + mark + `">`, table: stepsTOML(`fill = "input", with = "tea"`) + done, want: one},
+		{name: "a field that listens for change", page: `<input onchange="` + mark + `">`, table: stepsTOML(`fill = "input", with = "2"`, `press = "Tab"`) + done, want: two},
+		{name: "a goto", page: "Hi", files: files{"b": button}, table: stepsTOML(`goto = "/b"`, `click = "button"`) + done, want: two},
+		{name: "a wait", page: pageWithScript(`setTimeout(() => document.body.append(document.createElement("hr")), 2500)`), table: stepsTOML(`wait = "hr"`, `wait = "10ms"`), want: "pass 2 steps"},
+		{name: "a link is no redirect", page: `<a href="/to/b">Next</a>`, files: files{"b": "There"}, table: stepsTOML(`click = "a"`) + expectTOML(`text = "There"`), want: one},
+		{name: "a download", page: `<a href="/a.zip" download>Get</a>`, files: files{"a.zip": "PK"}, table: stepsTOML(`click = "a"`) + expectTOML(`text = "Get"`), want: one},
 		{
-			name: "a message that goes again", page: `<button onclick="this.append(' saved'); setTimeout(() => this.lastChild.remove(), 9000)">Save</button>`,
-			table: stepAll(`click = "button"`) + expectAll(`text = "saved"`), want: one,
+			name: "a message that disappears", page: `<button onclick="this.append(' saved'); setTimeout(() => this.lastChild.remove(), 9000)">Save</button>`,
+			table: stepsTOML(`click = "button"`) + expectTOML(`text = "saved"`), want: one,
 		},
 	})
 }
 
-func TestAStepThatMisses(t *testing.T) {
+func TestFailedStepMessages(t *testing.T) {
 	const page = `<button id="off" disabled>Off</button><button id="hid" hidden>Hid</button><input id="fixed" readonly><input id="day" type="date">
 <select><option>Small<option>Large</select><input id="stuck" type="checkbox" onclick="return false">
 <p style="position: relative"><button id="under">Buy</button><b id="promo" style="position: absolute; inset: -5px">Sale</b></p>`
-	var trials []trial
+	var tests []pageTest
 	for step, want := range map[string]string{
 		`click = "#of"`:                    `(click): #of matches nothing; nearest: button#off`,
 		`click = "#off"`:                   `(click): #off is disabled`,
@@ -82,25 +84,46 @@ func TestAStepThatMisses(t *testing.T) {
 		`check = "#stuck"`:                 `(check): #stuck stays unchecked after a click`,
 		`wait = "#hid"`:                    `(wait): #hid is hidden (the hidden attribute)`,
 	} {
-		trials = append(trials, trial{name: step, page: page, table: stepAll(step), timesOut: true, want: "fail\nstep 1 " + want})
+		tests = append(tests, pageTest{name: step, page: page, table: stepsTOML(step), timesOut: true, want: "fail\nstep 1 " + want})
 	}
-	try(t, append(trials,
-		trial{name: "a form that ends in an error", page: `<form method="post" action="/status/500"><button>Go</button></form>`, table: stepAll(`click = "button"`), want: "fail 500\n…(POST /status/500, after step 1 (click))…"},
-		trial{
-			name: "a form that the browser holds back", page: `<form><input id="mail" required><button>Go</button></form>`, timesOut: true,
-			table: stepAll(`click = "button"`) + expectAll(`url = "/done"`), want: "fail\nurl is /, want /done\n| input#mail is invalid: \"…\"",
+	runPageTests(t, append(tests,
+		pageTest{name: "a form that ends in an error", page: `<form method="post" action="/status/500"><button>Go</button></form>`, table: stepsTOML(`click = "button"`), want: "fail 500\n…(POST /status/500, after step 1 (click))…"},
+		pageTest{
+			name: "a form that fails validation", page: `<form><input id="mail" required><button>Go</button></form>`, timesOut: true,
+			table: stepsTOML(`click = "button"`) + expectTOML(`url = "/done"`), want: "fail\nurl is /, want /done\n| input#mail is invalid: \"…\"",
 		},
-		trial{
+		pageTest{
 			name: "a link to another window", page: `<a href="/b" target="_blank">Go</a>`, files: files{"b": "There"}, timesOut: true,
-			table: stepAll(`click = "a"`) + expectAll(`url = "/b"`), want: "fail\nurl is /, want /b\n| another window opened, at /b; …",
+			table: stepsTOML(`click = "a"`) + expectTOML(`url = "/b"`), want: "fail\nurl is /, want /b\n| another window opened, at /b; …",
 		},
 	))
 }
 
-func TestTextThatMatchesWholeComesFirst(t *testing.T) {
+func TestExactTextMatchComesFirst(t *testing.T) {
 	const page = `<button onclick="document.title = 'all'">Save all</button><button onclick="document.title = 'one'">Save</button>`
-	try(t, []trial{
+	runPageTests(t, []pageTest{
 		{name: "in a step", page: page, table: `steps = [{ click = "text=Save" }]` + "\n" + `expect = [{ title = "one" }]`, want: "pass 1 assertion, 1 step"},
 		{name: "alone in quotes", page: page, table: `expect = [{ selector = 'text="Save"', count = 1 }, { selector = "text=Save", count = 2 }]`, want: "pass 2 assertions"},
 	})
+}
+
+func TestEachFieldOfStepHasOneRow(t *testing.T) {
+	var keys []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Step]()) {
+		key := field.Tag.Get("toml")
+		if key == "with" {
+			continue
+		}
+		keys = append(keys, key)
+		var step Step
+		reflect.ValueOf(&step).Elem().FieldByIndex(field.Index).SetString("x")
+		if actions := step.actions(); len(actions) != 1 || actions[0].key != key || actions[0].run == nil {
+			t.Errorf("Step.%s needs one row in stepKinds with the key %q and a run function", field.Name, key)
+		}
+	}
+	for _, kind := range stepKinds {
+		if !slices.Contains(keys, kind.key) {
+			t.Errorf("the row %q has no field in Step", kind.key)
+		}
+	}
 }

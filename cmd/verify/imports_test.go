@@ -12,7 +12,7 @@ const module = "github.com/verify/verify/"
 // layers lists the packages from the bottom up. Each imports only from layers below its own.
 var layers = [][]string{
 	{"internal/lazyre"},
-	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/phrase", "internal/rodflag", "internal/scratch", "internal/shell", "internal/textfile", "internal/tokens"},
+	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/phrase", "internal/scratch", "internal/shell", "internal/textfile", "internal/tokens"},
 	{"reporters", "internal/expand", "internal/markdown", "internal/redact", "internal/toolchain"},
 	{"internal/proc", "internal/store"},
 	{"internal/inputs"},
@@ -31,9 +31,11 @@ var layers = [][]string{
 	{"internal/web"},
 	{"internal/server"},
 
+	{"internal/browser/urls"},
 	{"internal/browser/chrome"},
 	{"internal/browser/tab"},
 	{"internal/browser/events"},
+	{"internal/browser/source"},
 
 	{"checks/command", "checks/dom", "checks/route"},
 
@@ -83,7 +85,9 @@ func mayImport(importer, path string) bool {
 	imported, ours := strings.CutPrefix(path, module)
 	switch {
 	case strings.HasPrefix(path, "github.com/go-rod/"):
-		return importer == "checks/dom" || strings.HasPrefix(importer, "internal/browser/")
+		// rod's client and launcher import lib/defaults, whose init function parses os.Args.
+		isPure := path == "github.com/go-rod/rod/lib/proto" || path == "github.com/go-rod/rod/lib/input"
+		return isPure && (importer == "checks/dom" || strings.HasPrefix(importer, "internal/browser/"))
 	case path == "os" || path == "os/exec":
 		return importer != "checks" && importer != "reporters" && !strings.HasPrefix(importer, "internal/parse")
 	case !ours:

@@ -4,10 +4,10 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { ignores: ["checks/dom/js/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["internal/browser/tab/js/**"], languageOptions: { globals: globals.node } },
   {
     // These files share one scope, which only tsc sees whole.
-    files: ["checks/dom/js/*.js"],
+    files: ["internal/browser/tab/js/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },

@@ -1,0 +1,97 @@
+// The lines of `verify page`. A summary shows about fifteen, so each packs several items, and the most useful come first.
+
+const LINE_WIDTH = 180;
+const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+const BUTTONS = "button, summary, [role=button], [role=tab], [role=switch], [role=checkbox], [role=menuitem], [role=combobox]";
+const LANDMARKS = "main, nav, aside, search, dialog, iframe, body > header, body > footer, body > * > header, body > * > footer";
+
+function outline() {
+  const all = elementsIn();
+  /** @param {string} selector */
+  const shown = (selector) => all.filter((element) => native(element).matches(selector) && isVisible(element));
+  const controls = all.filter((element) => native(element).matches(`${FIELDS}, ${BUTTONS}`) && isVisible(clickTargetOf(element)));
+  /** @param {Element} control */
+  const describe = (control) => describeControl(control, all);
+  const forms = shown("form");
+  const links = [...Map.groupBy(shown("a[href]"), (link) => link.getAttribute("href")).values()].map(([first]) => first);
+  const lines = [
+    `title: ${quote(native(document).title)}`,
+    ...packLines("alerts", shown("[role=alert], [role=alertdialog]").filter(textOf), 1, (alert) => quote(textOf(alert))),
+    ...packLines("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${native(heading).localName} ${quote(textOf(heading))}`),
+    ...packLines("landmarks", shown(`${LANDMARKS}, [role=main], [role=navigation], [role=dialog]`), 1, (landmark) => uniqueSelector(landmark, all)),
+    ...forms.slice(0, 20).flatMap((form) => packLines(describeForm(form, all), controls.filter((control) => native(form).contains(control)), 3, describe)),
+    ...packLines("controls", controls.filter((control) => !native(control).closest("form")), 3, describe),
+    ...packLines("lists", shown("table, ul, ol").filter((list) => !list.closest("nav")), 1, (list) => describeList(list, all)),
+    ...packLines("links", links, 2, (link) => `${quote(labelOf(link))} ${link.getAttribute("href")?.slice(0, 100)}`),
+  ];
+  return { lines, text: textOf(shown("main")[0] ?? native(document).documentElement).slice(0, 8000) };
+}
+
+/**
+ * Packs items into at most maxLines lines, and counts those that do not fit.
+ * @param {string} label
+ * @param {Element[]} elements
+ * @param {number} maxLines
+ * @param {(element: Element) => string} describe
+ */
+function packLines(label, elements, maxLines, describe) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const [index, element] of elements.entries()) {
+    const item = describe(element);
+    const last = lines.length - 1;
+    if (last >= 0 && lines[last].length + item.length < LINE_WIDTH - 15) lines[last] += `; ${item}`;
+    else if (lines.length < maxLines) lines.push(`${last < 0 ? label : label.split(" ")[0]}: ${item}`);
+    else return lines.with(last, `${lines[last]}; ${elements.length - index} more`);
+  }
+  return lines;
+}
+
+/**
+ * @param {Element} form
+ * @param {Element[]} all
+ */
+function describeForm(form, all) {
+  const method = (native(form).getAttribute("method") ?? "get").toUpperCase();
+  const action = native(form).getAttribute("action");
+  const selector = uniqueSelector(form, all);
+  return action?.startsWith("javascript:") === false ? `${selector} (${method} ${action})` : selector;
+}
+
+/**
+ * @param {Element} list
+ * @param {Element[]} all
+ */
+function describeList(list, all) {
+  const size = list instanceof HTMLTableElement ? `${list.querySelectorAll("tbody tr").length} rows` : `${list.childElementCount} items`;
+  return `${uniqueSelector(list, all)} (${size})`;
+}
+
+/**
+ * @param {Element} control
+ * @param {Element[]} all
+ */
+function describeControl(control, all) {
+  const selector = uniqueSelector(control, all);
+  const label = labelOf(control);
+  const isInput = control instanceof HTMLInputElement;
+  const holdsValue = native(control).matches(FIELDS) && !native(control).matches("[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]");
+  const states = [
+    isInput && control.type !== "text" && !selector.includes(control.type) && control.type,
+    control instanceof HTMLSelectElement && `${control.length} options`,
+    holdsValue && currentValue(control) && `value ${quote(currentValue(control))}`,
+    native(control).matches(":required") && "required",
+    isChecked(control) && "checked",
+    !isEnabled(control) && "disabled",
+  ].filter(Boolean);
+  return [selector, label && !selector.includes(label) && quote(label), states.length > 0 && `(${states.join(", ")})`].filter(Boolean).join(" ");
+}
+
+/** @param {Element} element */
+function labelOf(element) {
+  const label = /** @type {HTMLInputElement} */ (native(element)).labels?.[0];
+  const labelText = label && (label.contains(element) ? textOf(label).replace(textOf(element), "").trim() : textOf(label));
+  const own = native(element).matches("select, textarea") ? "" : textOf(element);
+  const image = native(element).querySelector("img[alt]")?.getAttribute("alt");
+  return native(element).getAttribute("aria-label") || labelText || own || native(element).getAttribute("placeholder") || image || "";
+}
