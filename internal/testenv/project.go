@@ -59,6 +59,7 @@ func (p Project) Read(name string) string {
 func (p Project) Git(args ...string) string {
 	p.t.Helper()
 	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}
+	settings = append(settings, "-c", "gc.auto=0") // a background gc would race with the removal of the project
 	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir = p.Root
 	cmd.Env = append(git.WithoutRepository(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
