@@ -2,7 +2,7 @@
 //
 // A Browser gives each check a tab. A visit opens the page, waits until it is
 // quiet, runs the steps and polls the assertions, while a journal records what
-// goes wrong. The packages in internal/browser do the talking to Chromium.
+// goes wrong. The packages in internal/browser drive Chromium.
 package dom
 
 import (

@@ -19,7 +19,7 @@ import (
 // inspection is what js/inspect.js finds.
 type inspection struct {
 	Overlay      *overlay
-	Findings     map[string]string // by rule; empty if the page meets it
+	Findings     map[string]string // each rule's message, or "" if the page passes it
 	BrokenImages []struct{ URL, Name string }
 	Hints        []string
 }

@@ -16,14 +16,12 @@ import (
 	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/browser/events"
 	"github.com/verify/verify/internal/browser/urls"
-	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/web"
 )
 
 // unreachableError is a failure to load that the project's code cannot have caused.
 type unreachableError struct{ error }
-
-var noServer = lazyre.New(`CONNECTION_REFUSED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|INTERNET_DISCONNECTED|PROXY|TUNNEL`)
 
 // navigate loads a page. It retries after a rate limit, unless the check expects that status.
 func (v *visit) navigate(ctx context.Context, address *url.URL) error {
@@ -113,7 +111,7 @@ func (v *visit) failLoad(ctx context.Context, doc events.Request) error {
 	origin := v.address.Scheme + "://" + v.address.Host
 	if v.step == "" && (doc.URL == "" || v.app.Serves(doc.URL)) {
 		switch {
-		case noServer().MatchString(doc.Failure):
+		case text.ContainsAny(doc.Failure, "CONNECTION_REFUSED", "NAME_NOT_RESOLVED", "ADDRESS_UNREACHABLE", "INTERNET_DISCONNECTED", "PROXY", "TUNNEL"):
 			return unreachableError{fmt.Errorf("nothing answers at %s (%s); start the server, or give [[servers]] a run command", origin, doc.Failure)}
 		case strings.Contains(doc.Failure, "ERR_CERT_"):
 			return unreachableError{fmt.Errorf(`the browser distrusts the certificate of %s (%s); trust it, or set args = ["--ignore-certificate-errors"] under [browser]`, origin, doc.Failure)}

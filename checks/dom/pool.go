@@ -24,7 +24,7 @@ const (
 	tabTimeout   = 30 * time.Second
 )
 
-// slots limit the pages that are open, and the fewer that are loading, which takes CPU time.
+// slots limit how many pages are open, and how many are loading. The second limit is lower, because loading takes CPU time.
 type slots struct {
 	open, loading *semaphore.Weighted
 }

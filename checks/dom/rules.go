@@ -19,7 +19,7 @@ var rules = []rule{
 
 type rule struct {
 	name      string
-	hasScript bool // js/rules/NAME.js in package tab checks it
+	hasScript bool // it is checked by internal/browser/tab/js/rules/NAME.js
 	// explainsMisses puts the script's finding before the failed assertions, and exempts it from ignore.
 	explainsMisses bool
 }

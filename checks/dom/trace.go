@@ -89,7 +89,7 @@ func (t *tracer) explain(ctx context.Context, r events.Request) checks.Failure {
 		// Chromium 156 drops the body of a failed script, where Vite puts the error.
 		response.Body, _, _ = urls.Get(ctx, r.URL, tab.MaxBody)
 	}
-	// web.Explain may repeat the request to find its error in the log, which is safe only here.
+	// web.Explain may repeat the request to find its error in the log, which is safe only for a GET before any step.
 	if r.Method == http.MethodGet && t.step == "" {
 		return web.Explain(ctx, response, r.URL, log, t.target)
 	}

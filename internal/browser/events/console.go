@@ -11,6 +11,7 @@ import (
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 func (j *Journal) onException(e proto.RuntimeExceptionThrown) {
@@ -107,7 +108,7 @@ func isError(o *proto.RuntimeRemoteObject) bool {
 func (j *Journal) onBrowserLog(e proto.LogEntryAdded) {
 	entry := e.Entry
 	if entry == nil || entry.Level != proto.LogLogEntryLevelError || entry.Source == proto.LogLogEntrySourceNetwork ||
-		containsAny(entry.Text, "blocked by CORS policy", "because a 404 HTTP response", "Blocked script execution in") {
+		text.ContainsAny(entry.Text, "blocked by CORS policy", "because a 404 HTTP response", "Blocked script execution in") {
 		return
 	}
 	f := &Fault{Rule: Console, Message: entry.Text, URL: entry.URL, Stack: framesOf(entry.StackTrace)}

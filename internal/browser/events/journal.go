@@ -17,6 +17,7 @@ import (
 	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 // Options configure a Journal.
@@ -36,7 +37,7 @@ func (o *Options) Allows(rule string) bool {
 
 // Ignores reports whether any of the texts contains an entry of Ignore.
 func (o *Options) Ignores(texts ...string) bool {
-	return containsAny(strings.Join(texts, "\n"), o.Ignore...)
+	return text.ContainsAny(strings.Join(texts, "\n"), o.Ignore...)
 }
 
 // Journal collects the events of one visit. It is safe for concurrent use.

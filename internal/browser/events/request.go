@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -90,10 +91,6 @@ var devToolsPort = lazyre.New(`^http://localhost:(?:809[78]/$|8969/stream)`)
 
 // isDevTooling reports whether a URL belongs to hot reloading or to developer tools.
 func isDevTooling(address string) bool {
-	return containsAny(address, "/__nextjs_", "/_next/webpack-hmr", "/_next/hmr", "/__vite_ping", "/__webpack_hmr", ".hot-update.", "/sockjs-node", "/livereload", "/browser-sync/") ||
+	return text.ContainsAny(address, "/__nextjs_", "/_next/webpack-hmr", "/_next/hmr", "/__vite_ping", "/__webpack_hmr", ".hot-update.", "/sockjs-node", "/livereload", "/browser-sync/") ||
 		devToolsPort().MatchString(address)
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -17,7 +17,7 @@ import (
 // bundlerPrefix matches what Vite, Turbopack and webpack put before a file's path.
 var bundlerPrefix = lazyre.New(`^(?:/@fs|/?\[project\]/|/\([\w-]+\)/\./|/\./|(?:\.\.?/)+)`)
 
-// CleanPath extracts the path from a source's URL or name, as "src/a.js" from "webpack://shop/./src/a.js".
+// CleanPath extracts the path from a source's URL or name, such as "src/a.js" from "webpack://shop/./src/a.js".
 func CleanPath(source string) string {
 	u, err := url.Parse(source)
 	if err != nil || len(u.Scheme) < 2 {
@@ -77,7 +77,7 @@ func (p *Project) Find(at Place) (Place, bool) {
 		return p.read(filepath.ToSlash(inside), at.Line)
 	}
 	names := []string{strings.TrimPrefix(name, "/")}
-	// A server may mount a dir under another name, such as /static.
+	// A server may mount a directory under another name, such as /static.
 	if _, unmounted, _ := strings.Cut(names[0], "/"); at.Text != "" {
 		names = append(names, unmounted)
 	}
