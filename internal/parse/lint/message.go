@@ -7,19 +7,20 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-var (
-	errorSeverities = []string{"error", "fatal", "critical", "blocker", "e", "f", "✖", "×"}
-	minorSeverities = []string{"warning", "warn", "info", "information", "note", "notice", "hint", "style", "performance",
-		"portability", "convention", "refactor", "minor", "w", "c", "r", "i", "⚠", "‼", "ℹ"}
-)
-
 // IsSeverity reports whether word names a severity, in any case.
 func IsSeverity(word string) bool {
-	return len(word) <= len("information") && (slices.Contains(errorSeverities, strings.ToLower(word)) || isMinor(word))
+	word = strings.ToLower(word)
+	return isMinor(word) || slices.Contains([]string{"error", "fatal", "critical", "blocker", "e", "f", "✖", "×"}, word)
 }
 
 func isMinor(severity string) bool {
-	return slices.Contains(minorSeverities, strings.ToLower(severity))
+	switch strings.ToLower(severity) {
+	case "warning", "warn", "info", "information", "note", "notice", "hint", "style", "performance", "portability",
+		"convention", "refactor", "minor", "w", "c", "r", "i", "⚠", "‼", "ℹ":
+		return true
+	default:
+		return false
+	}
 }
 
 // parseText splits the text after a finding's place into severity, rule and message.
