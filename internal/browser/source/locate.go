@@ -14,6 +14,7 @@ import (
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/place"
 )
 
 // Place is a line of source, with its text if that is known.
@@ -40,14 +41,12 @@ type Locator struct {
 	maps    map[proto.RuntimeScriptID]sourceMap
 }
 
-var libraryCode = lazyre.New(`node_modules|/\.vite/|/@vite/|/@react-refresh|\[turbopack\]|/turbopack-|webpack/(?:runtime|bootstrap)|^about:`)
-
 const maxFrames = 30
 
 // Locate returns the innermost place of a stack that is in the project's own code.
 func (l *Locator) Locate(ctx context.Context, stack []events.Frame) Place {
 	stack = slices.DeleteFunc(slices.Clone(stack), func(f events.Frame) bool {
-		return libraryCode().MatchString(f.URL) || urls.IsHTTP(f.URL) && !l.Journal.App.IsFirstParty(f.URL)
+		return place.BrowserLibrary.Matches(f.URL) || urls.IsHTTP(f.URL) && !l.Journal.App.IsFirstParty(f.URL)
 	})
 	if len(stack) == 0 {
 		return Place{}
@@ -57,7 +56,7 @@ func (l *Locator) Locate(ctx context.Context, stack []events.Frame) Place {
 	_ = l.Tab.Send(ctx, proto.DebuggerSetSkipAllPauses{Skip: true})
 	defer l.Tab.Send(ctx, proto.DebuggerDisable{}) //nolint:errcheck // a hung tab is closed
 	for _, f := range stack[:min(len(stack), maxFrames)] {
-		if at := l.resolve(ctx, f); !libraryCode().MatchString(at.Path) {
+		if at := l.resolve(ctx, f); !place.BrowserLibrary.Matches(at.Path) {
 			return at
 		}
 	}

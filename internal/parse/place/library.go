@@ -14,6 +14,8 @@ var (
 	systemDir     = pattern.New(`^/(?:usr|opt|lib|rustc|nix|System|Library|var/lib)/|/(?:gems|pkg/mod|go/src|lib/python[\d.]+|lib/ruby)/`)
 	// ErrorPageLibrary matches a dependency, a standard library or build output in an error page's stack trace.
 	ErrorPageLibrary = pattern.New(`(?:^|/)(?:node_modules|vendor|(?:site|dist)-packages|gems|deps|\.next|\.nuxt|\.svelte-kit|\.?venv|pkg/mod|lib/(?:ruby|python[\d.]*)|storage/framework|var/cache)/|^/usr/(?:lib|share|local)/`)
+	// BrowserLibrary matches the URL or source path of a dependency or of a bundler's runtime.
+	BrowserLibrary = pattern.New(`node_modules|/\.vite/|/@vite/|/@react-refresh|\[turbopack\]|/turbopack-|webpack/(?:runtime|bootstrap)|^about:`)
 )
 
 // IsLibrary reports whether a path in a tool's output belongs to a dependency, a runtime or the system.
