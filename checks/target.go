@@ -14,9 +14,9 @@ type Target struct {
 	Secrets []string
 	// IsFixture, if set, recognises the made-up credentials of the project's tests.
 	IsFixture func(value string) bool
-	// Issued, if set, receives the credentials that the app returns, so that they are also redacted in its
+	// AddSecrets, if set, receives the credentials that the app returns, so that they are also redacted in its
 	// log and in later checks.
-	Issued func(secrets []string)
+	AddSecrets func(secrets []string)
 
 	// Files replace {files} in a command. They are relative to Root.
 	Files []string
@@ -41,10 +41,10 @@ type Target struct {
 type ServerLog interface {
 	// Follow returns a function that reads everything logged since Follow was called, without escape codes.
 	Follow() func() string
-	// Visit counts a request as in flight until end is called.
-	Visit() (end func())
-	// Alone calls do once no request is in flight, so that do caused whatever is logged. It may give up instead.
-	Alone(ctx context.Context, do func(context.Context))
+	// BeginRequest counts a request as in flight until end is called.
+	BeginRequest() (end func())
+	// RunExclusive calls do once no request is in flight, so that do caused whatever is logged. It may give up instead.
+	RunExclusive(ctx context.Context, do func(context.Context))
 }
 
 // Session is a signed-in browser's state.

@@ -155,7 +155,7 @@ func TestGitHubShowsTheTenMostUsefulAnnotations(t *testing.T) {
 }
 
 func TestNoTextBreaksAFormat(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	pieces := []string{"\n", "\r", "\u2028", "\u0085", "\x00", "\xff", "\ufffe", "\x1b[", "::error::", "::stop-commands::x", "##[group]", "]]>", "<", `"`, "%", " ", "a"}
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {

@@ -30,8 +30,8 @@ func Summary(results []checks.Result) string {
 	return formatByKind(results, summary)
 }
 
-// State is Summary for prompts and hooks: a kind that passed shows only its heading, counts and warnings.
-func State(results []checks.Result) string {
+// BriefSummary is Summary for prompts and hooks: a kind that passed shows only its heading, counts and warnings.
+func BriefSummary(results []checks.Result) string {
 	return formatByKind(results, func(results []checks.Result) []string {
 		if !checks.Passed(results) {
 			return summary(results)

@@ -126,7 +126,7 @@ func TestWhatAFullSummaryKeeps(t *testing.T) {
 func TestStateShrinksOnlyAKindThatPassed(t *testing.T) {
 	warned := passing(checks.Tests, "unit", "")
 	warned.Warnings = []string{"1 fewer test"}
-	state := reporters.State([]checks.Result{warned, passing(checks.Lint, "tsc", "clean"), failing(checks.Lint, "vet", "exit 1")})
+	state := reporters.BriefSummary([]checks.Result{warned, passing(checks.Lint, "tsc", "clean"), failing(checks.Lint, "vet", "exit 1")})
 	if strings.Contains(state, "OK   unit") || !strings.Contains(state, "WARN 1 fewer test") || !strings.Contains(state, "OK   tsc") {
 		t.Errorf("got:\n%s", state)
 	}
@@ -173,11 +173,11 @@ func anyResults(kind checks.Kind) *rapid.Generator[[]checks.Result] {
 }
 
 func TestAnyResultsKeepTheLimitsAndTheGrammar(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		results := anyResults(rapid.SampledFrom(checks.Kinds()).Draw(t, "kind")).Draw(t, "results")
-		for _, text := range []string{reporters.Summary(results), reporters.State(results)} {
-			if err := testenv.SummaryFault(text, checks.Passed(results)); err != nil {
+		for _, text := range []string{reporters.Summary(results), reporters.BriefSummary(results)} {
+			if err := testenv.ValidateSummary(text, checks.Passed(results)); err != nil {
 				t.Fatalf("%v:\n%s", err, text)
 			}
 		}

@@ -29,18 +29,18 @@ var idleAfterReport, idleBetweenStages = 10 * time.Second, 2 * time.Minute
 // Run runs the command and judges it by its exit status, its output and its reports.
 func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target) checks.Result {
 	command := proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: s.Env, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
-	if info, err := os.Stat(command.Folder()); err != nil || !info.IsDir() {
+	if info, err := os.Stat(command.WorkDir()); err != nil || !info.IsDir() {
 		return checks.ErrorResult(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
 	}
 	batches := [][]string{wrapInlineScript(s.Args)}
 	if s.UsesFiles() {
-		files := fileArguments(target, command.Folder())
+		files := fileArguments(target, command.WorkDir())
 		if len(files) == 0 {
 			return noFilesResult(kind, s)
 		}
 		command.Script, batches = replacePlaceholder(s.Run), splitIntoBatches(files)
 	}
-	command.Env = envWithScriptShell(s, command.Folder())
+	command.Env = envWithScriptShell(s, command.WorkDir())
 	script, err := watchScript(command.Script)
 	if err != nil {
 		return checks.ErrorResult(err.Error())
@@ -48,13 +48,13 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	defer script.folder.Remove()
 	command.Script = script.text
 	parser := parse.New(parse.Options{
-		Root: target.Root, Dir: command.Folder(), Files: os.DirFS(target.Root),
+		Root: target.Root, Dir: command.WorkDir(), Files: os.DirFS(target.Root),
 		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput,
 	})
 	redactor := redact.New(target.Secrets, target.IsFixture)
 	output := redactor.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)))
 	command.Stdout, command.IdleLimit = output, func() time.Duration { return idleLimit(parser.Stage(), script) }
-	reports := statReports(command.Folder(), s.Report)
+	reports := statReports(command.WorkDir(), s.Report)
 	exit, err := runBatches(ctx, command, batches)
 	_ = output.Close() // the parser never fails, and a log that cannot be written must not change the verdict
 	if err != nil {
@@ -66,7 +66,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		exit.Code, ending = hidden.Code, parse.Ending{Failure: describeFailure(hidden, target.Secrets), Hidden: true}
 	}
 	report := parser.Finish(ending)
-	if missing := proc.Missing(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
+	if missing := proc.MissingProgramMessage(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
 		if !report.Understood || len(report.Failures) == 0 {
 			return checks.ErrorResult(missing)
 		}
@@ -135,7 +135,7 @@ func formatDuration(d time.Duration) string {
 func describeStartError(err error, s Settings) string {
 	switch {
 	case len(s.Args) > 0 && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
-		return proc.NotFound(s.Args[0])
+		return proc.NotFoundMessage(s.Args[0])
 	case len(s.Args) > 0 && errors.Is(err, fs.ErrPermission):
 		return s.Args[0] + " is not executable; run chmod +x on it"
 	default:

@@ -34,7 +34,7 @@ func (s scenario) check(t *testing.T) (log string) {
 	r := command.Run(t.Context(), kind, s.settings, s.target)
 	r.Name, r.Kind = "check", kind
 	summary := reporters.Summary([]checks.Result{r})
-	if err := testenv.SummaryFault(summary, r.Status == checks.Pass); err != nil || r.Status != s.status {
+	if err := testenv.ValidateSummary(summary, r.Status == checks.Pass); err != nil || r.Status != s.status {
 		t.Errorf("status %s, want %s; %v:\n%s", r.Status, s.status, err, summary)
 	}
 	for _, text := range s.want {

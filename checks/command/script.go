@@ -15,15 +15,15 @@ import (
 // watchedScript is a script rewritten to log the failures that its exit code would hide, as in `a | b` or `a; b`.
 type watchedScript struct {
 	text  string
-	watch *shell.Watch
+	watch *shell.Instrumented
 	// log is the file that it writes to. A script that cannot hide a failure has none, and is unchanged.
 	log    string
 	folder scratch.Folder
 }
 
 func watchScript(script string) (watchedScript, error) {
-	watch := shell.NewWatch(script, wrapperPrefix())
-	if !watch.Needed() {
+	watch := shell.Instrument(script, wrapperPrefix())
+	if !watch.CanHideFailure() {
 		return watchedScript{text: script, watch: watch}, nil
 	}
 	sweepOnce()
@@ -37,7 +37,7 @@ func watchScript(script string) (watchedScript, error) {
 
 const logPrefix = "verify-failures-"
 
-var sweepOnce = sync.OnceFunc(func() { scratch.Sweep(logPrefix) })
+var sweepOnce = sync.OnceFunc(func() { scratch.RemoveAbandoned(logPrefix) })
 
 func (s watchedScript) failures() []shell.Failure {
 	text, _ := os.ReadFile(s.log) // the file does not exist until a command fails

@@ -38,7 +38,7 @@ func init() {
 
 // runWrapper runs a command of the form `sh -c SCRIPT`, and returns its exit code.
 func runWrapper(args []string, watched bool) int {
-	at := shell.Call{Words: args}.InlineScript()
+	at := shell.Call{Words: args}.InlineScriptIndex()
 	if at == 0 || !watched {
 		return execOrRun(args)
 	}
@@ -47,7 +47,7 @@ func runWrapper(args []string, watched bool) int {
 		fmt.Fprintln(os.Stderr, "verify:", err)
 		return 1
 	}
-	if !script.watch.Needed() {
+	if !script.watch.CanHideFailure() {
 		return execOrRun(args)
 	}
 	defer script.folder.Remove()
@@ -105,7 +105,7 @@ func wrapperPrefix() []string {
 // can hide a failure.
 func wrapInlineScript(args []string) []string {
 	inner := shell.Call{Words: args}.Innermost()
-	if at := inner.InlineScript(); at == 0 || !shell.NewWatch(inner.Words[at], wrapperPrefix()).Needed() {
+	if at := inner.InlineScriptIndex(); at == 0 || !shell.Instrument(inner.Words[at], wrapperPrefix()).CanHideFailure() {
 		return args
 	}
 	return slices.Concat(args[:len(args)-len(inner.Words)], wrapperPrefix(), inner.Words)

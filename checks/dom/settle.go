@@ -168,6 +168,6 @@ func (s *settler) awaitResponses(ctx context.Context, requests []*events.Request
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
-	web.Pause(ctx, d)
+	web.Sleep(ctx, d)
 	return ctx.Err()
 }

@@ -25,7 +25,7 @@ func quote(text string) string {
 // clean masks the secrets in text from a page, then truncates it and its quotations.
 func (e *pageEnv) clean(text string) string {
 	text = redact.String(text, e.target.Secrets)
-	text = quotedText().ReplaceAllStringFunc(redact.String(text, redact.Issued(text)), func(marked string) string {
+	text = quotedText().ReplaceAllStringFunc(redact.String(text, redact.SecretsInResponse(text)), func(marked string) string {
 		return strconv.Quote(tab.Truncate(marked[1:len(marked)-1], quoteWidth))
 	})
 	return tab.Truncate(text, messageWidth)

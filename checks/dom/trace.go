@@ -97,5 +97,5 @@ func (t *tracer) explain(ctx context.Context, r events.Request) checks.Failure {
 	if found.Message = cmp.Or(found.Message, http.StatusText(r.Status)); r.Status/100 == 4 {
 		return found.Failure
 	}
-	return web.Trail{Followed: log}.Improve(ctx, found, t.target)
+	return web.LogSearch{ReadLog: log}.Explain(ctx, found, t.target)
 }

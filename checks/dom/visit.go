@@ -95,7 +95,7 @@ func (v *visit) run(ctx context.Context, wants Wants, page *Page) {
 		if page.Session, err = v.tab.Session(ctx); err != nil {
 			page.Result = checks.ErrorResult(err.Error())
 		}
-		page.Secrets = append(page.Secrets, redact.OfSession(page.Session)...)
+		page.Secrets = append(page.Secrets, redact.SecretsInSession(page.Session)...)
 	}
 }
 

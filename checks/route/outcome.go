@@ -77,7 +77,7 @@ func (v visit) note(r reply) string {
 	case r.Status == 0:
 		return ""
 	case r.location != nil:
-		return strconv.Itoa(r.Status) + " to " + web.Short(v.address, r.location)
+		return strconv.Itoa(r.Status) + " to " + web.ShortURL(v.address, r.location)
 	case errors.Is(r.err, web.ErrTooLarge):
 		return strconv.Itoa(r.Status)
 	default:
@@ -89,7 +89,7 @@ func (v visit) note(r reply) string {
 func (v visit) checkTransportError(out *outcome) {
 	_, isNetwork := errors.AsType[*net.OpError](out.err)
 	dropped := isNetwork || errors.Is(out.err, io.EOF) || errors.Is(out.err, io.ErrUnexpectedEOF)
-	switch cause := web.Unreachable(out.err, v.address); {
+	switch cause := web.DescribeUnreachable(out.err, v.address); {
 	case cause != "" && v.target.Started && strings.HasPrefix(v.address.String(), v.target.BaseURL+"/"):
 		out.refused = true
 		out.serverError = new(errorpage.GenericFinding("the server no longer listens"))

@@ -131,7 +131,7 @@ func TestARateLimitIsWaitedFor(t *testing.T) {
 func TestRoutesBlockedByARateLimitAllRun(t *testing.T) {
 	t.Parallel()
 	var hits atomic.Int32
-	target := serve(t, rateLimited(2*web.Parallel, "0", &hits))
+	target := serve(t, rateLimited(2*web.MaxParallel, "0", &hits))
 	for _, r := range runAll(t, Settings{Timeout: time.Minute}, numbered("/", 100), target) {
 		want(t, r, "pass 200 *")
 	}
@@ -158,6 +158,6 @@ func BenchmarkLargeErrorPages(b *testing.B) {
 	target := serve(b, respond(500, htmlType, strings.Repeat(`<p class="row">item 12345 of the order</p>`, 220_000)))
 	b.ReportAllocs()
 	for b.Loop() {
-		runAll(b, Settings{Timeout: time.Minute}, numbered("/", web.Parallel), target)
+		runAll(b, Settings{Timeout: time.Minute}, numbered("/", web.MaxParallel), target)
 	}
 }

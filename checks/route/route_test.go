@@ -292,14 +292,14 @@ func TestConcurrencyIsLimitedAndAHungRouteBlocksNoOther(t *testing.T) {
 	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		n := inFlight.Add(1)
 		defer inFlight.Add(-1)
-		if n == web.Parallel {
+		if n == web.MaxParallel {
 			fill()
-		} else if n > web.Parallel {
+		} else if n > web.MaxParallel {
 			w.WriteHeader(http.StatusTooManyRequests)
 		}
 		<-full
 		if served.Add(1) == 1 {
-			testenv.Becomes(func() bool { return served.Load() == 200 })
+			testenv.WaitFor(func() bool { return served.Load() == 200 })
 		}
 	}))
 	for _, r := range runAll(t, Settings{Timeout: 2 * time.Minute, Allow: []string{blank}}, numbered("/", 200), target) {
@@ -380,7 +380,7 @@ func TestCatchAllWarning(t *testing.T) {
 }
 
 func TestNoPartOfASecretIsQuoted(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	const secret, cookie = "ZQZQZQZQZQZQZQZQZQZQ", "XJXJXJXJXJXJXJXJ"
 	var handlerValue atomic.Value
 	target := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handlerValue.Load().(http.HandlerFunc)(w, r) }))

@@ -28,8 +28,8 @@ type Runner struct {
 
 // NewRunner returns a Runner, which should be closed.
 func NewRunner() *Runner {
-	r := &Runner{client: newClient(), buffers: make(chan *bytes.Buffer, web.Parallel)}
-	for range web.Parallel {
+	r := &Runner{client: newClient(), buffers: make(chan *bytes.Buffer, web.MaxParallel)}
+	for range web.MaxParallel {
 		r.buffers <- new(bytes.Buffer)
 	}
 	return r
@@ -46,7 +46,7 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 	if err != nil {
 		return *web.ErrorResult(err.Error())
 	}
-	target.Secrets = append(slices.Clip(target.Secrets), redact.OfSession(target.Session)...)
+	target.Secrets = append(slices.Clip(target.Secrets), redact.SecretsInSession(target.Session)...)
 	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, defaultTimeout, target)}
 	out, issued := r.attempt(ctx, v)
 	if out.tooSlow && target.Compiles && s.isSafe() { // the first request included compilation
@@ -71,14 +71,14 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 }
 
 // collectCredentials finds credentials in a response that will be quoted or may be a login, and passes
-// them to Target.Issued.
+// them to Target.AddSecrets.
 func collectCredentials(v visit, out outcome) []string {
-	issued := redact.Issued(out.note)
+	issued := redact.SecretsInResponse(out.note)
 	if len(out.failures) > 0 || out.serverError != nil || !v.isSafe() {
-		issued = slices.Concat(issued, redact.Issued(string(out.Body[:min(len(out.Body), maxSearched)])), redact.OfSession(out.session))
+		issued = slices.Concat(issued, redact.SecretsInResponse(string(out.Body[:min(len(out.Body), maxSearched)])), redact.SecretsInSession(out.session))
 	}
-	if len(issued) > 0 && v.target.Issued != nil {
-		v.target.Issued(issued)
+	if len(issued) > 0 && v.target.AddSecrets != nil {
+		v.target.AddSecrets(issued)
 	}
 	return issued
 }
@@ -86,7 +86,7 @@ func collectCredentials(v visit, out outcome) []string {
 // attempt waits for a free slot and makes the visit.
 func (r *Runner) attempt(ctx context.Context, v visit) (out outcome, issued []string) {
 	if v.target.Log != nil {
-		defer v.target.Log.Visit()()
+		defer v.target.Log.BeginRequest()()
 	}
 	select {
 	case v.buffer = <-r.buffers:
@@ -122,18 +122,18 @@ const exitDelay = time.Second
 
 // explain completes the outcome's server error with the cause in the server's log.
 func (v visit) explain(ctx context.Context, out outcome) checks.Failure {
-	trail := web.Trail{Followed: out.readLog}
+	search := web.LogSearch{ReadLog: out.readLog}
 	if v.isSafe() && !out.refused {
-		trail.Repeat = func(ctx context.Context) bool {
+		search.Retry = func(ctx context.Context) bool {
 			v.buffer = new(bytes.Buffer)
 			again := v.check(ctx)
 			return again.serverError != nil && again.Status == out.Status && !again.refused
 		}
 	}
 	if out.refused {
-		web.Pause(ctx, exitDelay) // the caller ends ctx when it learns of the crash
+		web.Sleep(ctx, exitDelay) // the caller ends ctx when it learns of the crash
 	}
-	failure := trail.Improve(ctx, *out.serverError, v.target)
+	failure := search.Explain(ctx, *out.serverError, v.target)
 	if out.wanted != "" {
 		failure.Message = strings.TrimSuffix(out.wanted+"; "+failure.Message, "; ")
 	}

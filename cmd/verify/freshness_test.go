@@ -47,7 +47,7 @@ func newWorkspace(t *testing.T) *workspace {
 }
 
 func TestAFreshResultEqualsThatOfANewRun(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	t.Cleanup(limitRapid(t, "6"))
 	confirmed := 0
 	rapid.Check(t, func(rt *rapid.T) {

@@ -128,7 +128,7 @@ func (h *agentHook) reply(ctx context.Context, answer func(agents.Agent) (string
 	}
 	switch {
 	case ctx.Err() != nil: // the agent no longer listens
-	case hooks.LeavesToPrompt(agent, h.event):
+	case hooks.MustStaySilent(agent, h.event):
 	case err != nil:
 		printReply(hooks.ErrorReply(agent, h.event, err))
 	default:
@@ -154,21 +154,21 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 	}
 	folders := []string{h.dir}
 	if !cmd.Flags().Changed("directory") {
-		folders = hooks.Folders(agent, call.Payload)
+		folders = hooks.SearchDirs(agent, call.Payload)
 	}
 	file, gone, err := hooks.FindConfig(folders, h.configFile, call.Key)
-	if gone != "" && !proc.Active(filepath.Dir(gone)) {
+	if gone != "" && !proc.InsideCheck(filepath.Dir(gone)) {
 		cause := fmt.Errorf("%s is gone\nhint: restore it", gone)
 		writeErrorDotfiles(gone, cause)
 		if text, _ := call.BadConfig(h.event, gone, cause); text != "" {
 			return text, nil
 		}
 	}
-	if err != nil || proc.Active(filepath.Dir(file)) {
+	if err != nil || proc.InsideCheck(filepath.Dir(file)) {
 		return "", err
 	}
 	h.configFile = file
-	if text, err = h.call(cmd.Context(), call); err != nil || hooks.LeavesToPrompt(agent, h.event) {
+	if text, err = h.call(cmd.Context(), call); err != nil || hooks.MustStaySilent(agent, h.event) {
 		hooks.Forget(filepath.Dir(file), call.Key)
 	}
 	return text, err

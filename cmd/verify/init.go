@@ -61,7 +61,7 @@ func (a *app) initProject(cmd *cobra.Command, printOnly bool) error {
 	if outer, err := config.Find(root, ""); err == nil && a.configFile == "" {
 		draft.Notes = append(draft.Notes, "in this folder and below, verify now reads the new file in place of "+outer)
 	}
-	for _, obstacle := range install.Obstacles(root) {
+	for _, obstacle := range install.NameConflicts(root) {
 		draft.Notes = append(draft.Notes, obstacle.Error())
 	}
 	if err := createFile(file, draft.Text); err != nil {

@@ -92,7 +92,7 @@ func (a *app) messageWriter() io.Writer {
 
 func (a *app) reportLoop(ctx context.Context, root string, outcome loop.Outcome) (err error) {
 	if a.format == formatText {
-		err = printText("\n" + reporters.State(outcome.Results) + "\n")
+		err = printText("\n" + reporters.BriefSummary(outcome.Results) + "\n")
 	} else {
 		err = a.report(ctx, root, outcome.Results)
 	}

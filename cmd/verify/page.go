@@ -67,7 +67,7 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 	case formatJSON:
 		err = reporters.PageJSON(os.Stdout, result, outline)
 	default:
-		return a.conclude(cmd.Context(), cfg.Root, []checks.Result{result})
+		return a.reportVerdict(cmd.Context(), cfg.Root, []checks.Result{result})
 	}
 	if err == nil && result.Status != checks.Pass {
 		return errFailed

@@ -25,7 +25,7 @@ changes, and reuse fresh passes. Exit code 1 stops the commit.`,
 
 func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
 	p, err := a.openToRun()
-	if err != nil || proc.Active(p.Config.Root) {
+	if err != nil || proc.InsideCheck(p.Config.Root) {
 		return err
 	}
 	listed, err := p.Config.Select(p.Config.Hooks.PreCommit)
@@ -39,9 +39,9 @@ func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if a.format != formatText {
-		return a.conclude(cmd.Context(), p.Config.Root, results)
+		return a.reportVerdict(cmd.Context(), p.Config.Root, results)
 	}
-	if printText(reporters.State(results)) != nil || !checks.Passed(results) {
+	if printText(reporters.BriefSummary(results)) != nil || !checks.Passed(results) {
 		return errFailed
 	}
 	return nil

@@ -63,8 +63,8 @@ func (f *format) Set(value string) error {
 	return nil
 }
 
-// conclude prints the results, and returns errFailed unless they passed.
-func (a *app) conclude(ctx context.Context, root string, results []checks.Result) error {
+// reportVerdict prints the results, and returns errFailed unless they passed.
+func (a *app) reportVerdict(ctx context.Context, root string, results []checks.Result) error {
 	if err := a.report(ctx, root, results); err != nil {
 		warn("cannot print the report: %v", err)
 		return errFailed

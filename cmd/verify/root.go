@@ -92,7 +92,7 @@ func (a *app) openToRun(wanted ...checks.Kind) (*engine.Project, error) {
 
 func writeErrorDotfiles(file string, cause error, wanted ...checks.Kind) {
 	root := filepath.Dir(file)
-	if proc.Active(root) {
+	if proc.InsideCheck(root) {
 		return
 	}
 	engine.WriteErrorDotfiles(root, slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {

@@ -109,7 +109,7 @@ func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) erro
 	if err != nil {
 		return err
 	}
-	return a.conclude(cmd.Context(), cfg.Root, results)
+	return a.reportVerdict(cmd.Context(), cfg.Root, results)
 }
 
 func (a *app) runChecks(cmd *cobra.Command, p *engine.Project, selected []*config.Check) error {
@@ -119,5 +119,5 @@ func (a *app) runChecks(cmd *cobra.Command, p *engine.Project, selected []*confi
 	if err != nil {
 		return err
 	}
-	return a.conclude(cmd.Context(), p.Config.Root, results)
+	return a.reportVerdict(cmd.Context(), p.Config.Root, results)
 }

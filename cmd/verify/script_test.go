@@ -118,7 +118,7 @@ func gone(ts *testscript.TestScript, _ bool, files []string) {
 }
 
 func waitUntil(ts *testscript.TestScript, what string, holds func() bool) {
-	if !testenv.Becomes(holds) {
+	if !testenv.WaitFor(holds) {
 		ts.Fatalf("gave up waiting for %s", what)
 	}
 }

@@ -45,5 +45,5 @@ func (a *app) show(cmd *cobra.Command, args []string) error {
 	if text != "" {
 		notice = fmt.Sprintf("No failure's name holds %q.", text)
 	}
-	return printText(notice + "\n\n" + reporters.State(results))
+	return printText(notice + "\n\n" + reporters.BriefSummary(results))
 }

@@ -27,7 +27,7 @@ func (a *app) status(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.conclude(cmd.Context(), p.Config.Root, s.Results(p.Config.Checks...)); err != nil {
+	if err := a.reportVerdict(cmd.Context(), p.Config.Root, s.Results(p.Config.Checks...)); err != nil {
 		return err
 	}
 	if !s.Fresh(p.Config.Checks...) {

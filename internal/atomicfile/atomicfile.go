@@ -10,11 +10,11 @@ import (
 
 // Write replaces the file at path. A symbolic link there is replaced, not followed.
 func Write(path string, data []byte, perm fs.FileMode) error {
-	return WriteVia(filepath.Dir(path), path, data, perm)
+	return WriteWithTempDir(filepath.Dir(path), path, data, perm)
 }
 
-// WriteVia is Write with the temporary file in dir, on the same file system.
-func WriteVia(dir, path string, data []byte, perm fs.FileMode) error {
+// WriteWithTempDir is Write with the temporary file in dir, on the same file system.
+func WriteWithTempDir(dir, path string, data []byte, perm fs.FileMode) error {
 	temp, err := os.CreateTemp(dir, ".tmp-*")
 	if err != nil {
 		return err

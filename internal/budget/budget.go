@@ -101,7 +101,7 @@ func Measure(ctx context.Context, options Options) (Report, error) {
 
 func findDirs(ctx context.Context, options Options) agents.Dirs {
 	dirs := agents.Dirs{Repo: options.Dir, Start: options.Dir, Home: options.Home}
-	if top, err := git.Top(ctx, dirs.Start); err == nil {
+	if top, err := git.TopLevel(ctx, dirs.Start); err == nil {
 		dirs.Repo = filepath.Clean(top)
 	} else if options.Config != nil {
 		dirs.Repo = options.Config.Root

@@ -62,13 +62,13 @@ func (s server) connect(ctx context.Context, options Options, protocol string) l
 		}
 		return s.listTools(ctx, client, s.httpTransport(ctx), protocol)
 	}
-	if _, err := os.Stat(proc.Command{Root: options.Dir, Dir: s.Dir}.Folder()); err != nil {
+	if _, err := os.Stat(proc.Command{Root: options.Dir, Dir: s.Dir}.WorkDir()); err != nil {
 		return listing{err: fmt.Errorf("its folder %s does not exist", s.Dir)}
 	}
 	var stderr proc.Tail
 	transport, stop, err := s.start(ctx, options.Dir, &stderr)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		err = errors.New(proc.NotFound(s.Command[0]))
+		err = errors.New(proc.NotFoundMessage(s.Command[0]))
 	}
 	if err != nil {
 		return listing{err: err}

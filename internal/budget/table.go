@@ -27,19 +27,19 @@ func (r Report) Table(bars bool) string {
 	}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range r.Rows {
-		cells := []string{row.Group, shorten(phrase.Line(row.Name)), fmt.Sprintf("%*s", digits, row.tokensCell())}
+		cells := []string{row.Group, shorten(phrase.OneLine(row.Name)), fmt.Sprintf("%*s", digits, row.tokensCell())}
 		if bars {
 			cells = append(cells, r.bar(row))
 		}
-		fmt.Fprintln(table, strings.Join(append(cells, phrase.Line(row.Note)), "\t"))
+		fmt.Fprintln(table, strings.Join(append(cells, phrase.OneLine(row.Note)), "\t"))
 	}
 	table.Flush()
 	out.WriteString(r.verdict() + "\n")
 	for _, warning := range r.Warnings {
-		out.WriteString("WARN " + phrase.Line(warning) + "\n")
+		out.WriteString("WARN " + phrase.OneLine(warning) + "\n")
 	}
 	for _, hint := range r.Hints {
-		out.WriteString("hint: " + phrase.Line(hint) + "\n")
+		out.WriteString("hint: " + phrase.OneLine(hint) + "\n")
 	}
 	var trimmed strings.Builder
 	for line := range strings.Lines(out.String()) {

@@ -14,7 +14,7 @@ import (
 // ReadSecrets collects the secrets of the configuration, and those in the
 // environment and .env files of its commands and of any others given.
 func (c *Config) ReadSecrets(commands ...redact.Command) *redact.Project {
-	folder := func(dir string) string { return proc.Command{Root: c.Root, Dir: dir}.Folder() }
+	folder := func(dir string) string { return proc.Command{Root: c.Root, Dir: dir}.WorkDir() }
 	for _, server := range c.Servers {
 		commands = append(commands, redact.Command{Folder: folder(server.Dir), Script: server.Run, Env: server.Env})
 	}
@@ -27,7 +27,7 @@ func (c *Config) ReadSecrets(commands ...redact.Command) *redact.Project {
 		if script := check.Source.PathsFrom; script != "" {
 			commands = append(commands, redact.Command{Folder: c.Root, Script: script})
 		}
-		secrets = append(secrets, redact.Issued(check.Source.Path+check.Source.Sitemap)...)
+		secrets = append(secrets, redact.SecretsInResponse(check.Source.Path+check.Source.Sitemap)...)
 		if settings, ok := check.Settings.(*route.Settings); ok && check.Settings != previous { // the paths of one table share their settings
 			secrets = append(secrets, c.requestSecrets(settings)...)
 		}
@@ -40,11 +40,11 @@ func (c *Config) ReadSecrets(commands ...redact.Command) *redact.Project {
 
 // requestSecrets returns the credentials that are written out in a request's body and headers.
 func (c *Config) requestSecrets(settings *route.Settings) []string {
-	secrets := redact.Issued("?" + settings.Body)
+	secrets := redact.SecretsInResponse("?" + settings.Body)
 	for _, name := range slices.Sorted(maps.Keys(settings.Headers)) {
 		// If a variable supplied the secret, the rest of the header stays readable: it may hold the mistake.
 		if value := settings.Headers[name]; redact.String(value, c.Secrets) == redact.String(value, nil) {
-			secrets = append(secrets, redact.OfVariable(name, value)...)
+			secrets = append(secrets, redact.SecretsInVariable(name, value)...)
 		}
 	}
 	return secrets

@@ -61,7 +61,7 @@ type Options struct {
 // Run runs the requested checks and their needs, except those that can be reused, and
 // writes the dotfiles. It returns the checks' results, and those of needs that did not pass.
 func (p *Project) Run(ctx context.Context, request state.Request, options Options) (_ []checks.Result, err error) {
-	if proc.Active(p.Config.Root) {
+	if proc.InsideCheck(p.Config.Root) {
 		return nil, ErrNested
 	}
 	kinds, locks := kindsOf(request.Checks), p.store.Locks()
@@ -69,7 +69,7 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 	if request.Queued, err = p.lock(ctx, locks, kinds, options); err != nil {
 		return nil, err
 	}
-	headMoved := git.WatchMoves(p.Config.Root)
+	headMoved := git.WatchReflog(p.Config.Root)
 
 	s, err := p.Loader.Load(ctx)
 	if err != nil {

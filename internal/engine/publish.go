@@ -92,7 +92,7 @@ func (p *Project) publishStale(ctx context.Context, kinds []checks.Kind) {
 // removes that file if the kind has no checks.
 func (p *Project) WriteErrorDotfile(kind checks.Kind, cause error) {
 	switch {
-	case proc.Active(p.Config.Root):
+	case proc.InsideCheck(p.Config.Root):
 	case len(p.Config.OfKind(kind)) == 0:
 		_ = p.store.RemoveDotfile(kind) // cause is the error to report
 	default:

@@ -53,12 +53,12 @@ func (r *recorder) newRecord(job endedJob) store.Record {
 // check itself looks the same, but it rewrites the same files on every run.
 func (r *recorder) whyUnreliable(job state.Job, record *store.Record) string {
 	check, before := job.Check, r.startedOn[job.Check]
-	if err := cmp.Or(before.Unlisted(), r.state.Snapshot.Unlisted()); err != nil {
+	if err := cmp.Or(before.ListError(), r.state.Snapshot.ListError()); err != nil {
 		return listErrorMessage(err) + "; until then no result is reused"
 	}
 	changes := r.state.ChangesSince(check, before)
 	if len(changes.Edited) > 0 {
-		return phrase.Some(changes.Edited) + " changed during the run; run again, and if a check writes there, have git ignore it or exclude it in inputs"
+		return phrase.ShortList(changes.Edited) + " changed during the run; run again, and if a check writes there, have git ignore it or exclude it in inputs"
 	}
 	if job.IsNarrowed() {
 		return ""
@@ -74,7 +74,7 @@ func (r *recorder) whyUnreliable(job state.Job, record *store.Record) string {
 	if len(unexpected) == 0 {
 		return "git checked out, stashed or reset files during the run; run again"
 	}
-	return phrase.Some(unexpected) + " changed and changed back during the run; run again"
+	return phrase.ShortList(unexpected) + " changed and changed back during the run; run again"
 }
 
 // unexpectedRewrites drops the files that the check's last run rewrote too, and those that another command is known to rewrite.
@@ -123,7 +123,7 @@ func isRepeatable(check *config.Check, results []checks.Result) bool {
 
 // planRepeats scans the files again, and returns the jobs for the second pass.
 func (r *recorder) planRepeats(ctx context.Context, first []state.Job) []state.Job {
-	r.headMoved = git.WatchMoves(r.state.Config.Root)
+	r.headMoved = git.WatchReflog(r.state.Config.Root)
 	r.rescan(ctx)
 	var again []*config.Check
 	for _, job := range first {

@@ -90,7 +90,7 @@ func (r *recorder) Begin(job state.Job, blocked bool) schedule.Start {
 	}
 	r.startedOn[check] = snapshot
 	start := schedule.Start{Files: job.Files(snapshot), ReadsIndex: r.project.Loader.ReadsIndex(check)}
-	if err := snapshot.Unlisted(); err != nil && check.UsesFiles() {
+	if err := snapshot.ListError(); err != nil && check.UsesFiles() {
 		start.Unable = errors.New(listErrorMessage(err))
 	}
 	return start

@@ -22,9 +22,9 @@ var repositoryVariables = []string{
 	"GIT_REPLACE_REF_BASE", "GIT_SHALLOW_FILE", "GIT_WORK_TREE",
 }
 
-// WithoutRepository drops variables such as GIT_DIR. Git sets them for hooks, and they would point a
+// WithoutRepositoryEnv drops variables such as GIT_DIR. Git sets them for hooks, and they would point a
 // child's git commands at the user's repository from any folder.
-func WithoutRepository(env []string) []string {
+func WithoutRepositoryEnv(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(assignment string) bool {
 		name, _, _ := strings.Cut(assignment, "=")
 		return slices.Contains(repositoryVariables, name)
@@ -34,7 +34,7 @@ func WithoutRepository(env []string) []string {
 // command returns a git command that finds the repository from dir, even inside a hook.
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.Env = dir, WithoutRepository(os.Environ())
+	cmd.Dir, cmd.Env = dir, WithoutRepositoryEnv(os.Environ())
 	return cmd
 }
 
@@ -59,9 +59,9 @@ func outputRecords(cmd *exec.Cmd) ([]string, error) {
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
 }
 
-// NearestTree returns the top of the working tree that holds dir, or "". It only looks for .git,
+// FindWorkTree returns the top of the working tree that holds dir, or "". It only looks for .git,
 // without running git.
-func NearestTree(dir string) string {
+func FindWorkTree(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 			if _, err := os.Lstat(filepath.Join(dir, ".git", "HEAD")); !info.IsDir() || !errors.Is(err, os.ErrNotExist) {
@@ -91,8 +91,8 @@ func Prefix(ctx context.Context, dir string) string {
 	return prefix
 }
 
-// Top returns the root of the working tree that holds dir.
-func Top(ctx context.Context, dir string) (string, error) {
+// TopLevel returns the root of the working tree that holds dir.
+func TopLevel(ctx context.Context, dir string) (string, error) {
 	return outputLine(command(ctx, dir, "rev-parse", "--show-toplevel"))
 }
 
@@ -101,8 +101,8 @@ func Path(ctx context.Context, dir, name string) (string, error) {
 	return outputLine(command(ctx, dir, "rev-parse", "--path-format=absolute", "--git-path", name))
 }
 
-// Setting returns a configuration value and the scope that set it, such as "global".
-func Setting(ctx context.Context, dir, key string) (scope, value string) {
+// ConfigValue returns a configuration value and the scope that set it, such as "global".
+func ConfigValue(ctx context.Context, dir, key string) (scope, value string) {
 	out, _ := outputLine(command(ctx, dir, "config", "--show-scope", "--get", key))
 	scope, value, _ = strings.Cut(out, "\t")
 	return scope, value
@@ -114,9 +114,9 @@ func Ignored(ctx context.Context, dir string, names []string) []string {
 	return strings.Fields(out)
 }
 
-// Committed returns HEAD's id, and the content at HEAD of a file relative to dir. The id is empty
+// FileAtHead returns HEAD's id, and the content at HEAD of a file relative to dir. The id is empty
 // outside git and before the first commit.
-func Committed(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {
+func FileAtHead(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {
 	cmd := command(ctx, dir, "cat-file", "--batch", "--follow-symlinks")
 	cmd.Stdin = strings.NewReader("HEAD\nHEAD:./" + file + "\n")
 	out, _ := output(cmd)

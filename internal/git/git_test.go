@@ -16,22 +16,22 @@ func TestWithoutRepositoryKeepsOnlyConfigVariables(t *testing.T) {
 		env = append(env, name+"=x")
 	}
 	want := []string{"GIT_AUTHOR_NAME=kept", "GIT_CONFIG_PARAMETERS=x", "GIT_CONFIG_COUNT=x"}
-	if left := git.WithoutRepository(env); !slices.Equal(left, want) {
+	if left := git.WithoutRepositoryEnv(env); !slices.Equal(left, want) {
 		t.Errorf("of %q, these are left: %q", env, left)
 	}
 }
 
 func TestCommittedGivesTheFileAsItIsAtHead(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{"web/checks.toml": "first\n"})
-	if commit, _, tracked := git.Committed(t.Context(), p.Path("web"), "checks.toml"); commit != "" || tracked {
+	if commit, _, tracked := git.FileAtHead(t.Context(), p.Path("web"), "checks.toml"); commit != "" || tracked {
 		t.Errorf("outside git: commit %q, tracked %v", commit, tracked)
 	}
 	p.Commit().Write("web/checks.toml", "second\n")
-	commit, content, tracked := git.Committed(t.Context(), p.Path("web"), "checks.toml")
+	commit, content, tracked := git.FileAtHead(t.Context(), p.Path("web"), "checks.toml")
 	if commit+"\n" != p.Git("rev-parse", "HEAD") || string(content) != "first\n" || !tracked {
 		t.Errorf("commit %q, content %q, tracked %v", commit, content, tracked)
 	}
-	if commit, _, tracked := git.Committed(t.Context(), p.Root, "checks.toml"); commit == "" || tracked {
+	if commit, _, tracked := git.FileAtHead(t.Context(), p.Root, "checks.toml"); commit == "" || tracked {
 		t.Errorf("of an untracked file: commit %q, tracked %v", commit, tracked)
 	}
 }
@@ -39,7 +39,7 @@ func TestCommittedGivesTheFileAsItIsAtHead(t *testing.T) {
 func TestCommittedFollowsALink(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{"config/verify.toml": "linked\n"})
 	p.Must(os.Symlink("config/verify.toml", p.Path("checks.toml")))
-	if _, content, _ := git.Committed(t.Context(), p.Commit().Root, "checks.toml"); string(content) != "linked\n" {
+	if _, content, _ := git.FileAtHead(t.Context(), p.Commit().Root, "checks.toml"); string(content) != "linked\n" {
 		t.Errorf("got %q", content)
 	}
 }

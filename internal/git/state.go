@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// CommitIndex returns the temporary index of a `git commit -a` or --only in progress in dir's repository, or "".
-func CommitIndex(ctx context.Context, dir string) string {
+// TemporaryIndex returns the temporary index of a `git commit -a` or --only in progress in dir's repository, or "".
+func TemporaryIndex(ctx context.Context, dir string) string {
 	index := os.Getenv("GIT_INDEX_FILE")
 	if !filepath.IsAbs(index) || filepath.Base(index) == "index" {
 		return ""
@@ -29,7 +29,7 @@ func IndexListing(ctx context.Context, dir string, contents bool) string {
 		cmd.Args = append(cmd.Args, "--stage")
 	}
 	cmd.Args = append(cmd.Args, ":/")
-	if index := CommitIndex(ctx, dir); index != "" {
+	if index := TemporaryIndex(ctx, dir); index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
 	}
 	out, _ := output(cmd)
@@ -42,10 +42,10 @@ func RefListing(ctx context.Context, dir string) string {
 	return out
 }
 
-// WatchMoves returns a function that reports whether HEAD's reflog has gained entries other than
+// WatchReflog returns a function that reports whether HEAD's reflog has gained entries other than
 // commits. A stash, checkout, reset or rebase may have swapped files temporarily.
-func WatchMoves(dir string) (moved func() bool) {
-	top := NearestTree(dir)
+func WatchReflog(dir string) (moved func() bool) {
+	top := FindWorkTree(dir)
 	if top == "" {
 		return func() bool { return false }
 	}

@@ -27,14 +27,14 @@ func Caller(name string) (agent agents.Agent, duplicate bool, err error) {
 	return agent, false, err
 }
 
-// LeavesToPrompt reports whether a hook must print nothing, and let the next prompt hook give the state.
-func LeavesToPrompt(agent agents.Agent, event agents.Event) bool {
+// MustStaySilent reports whether a hook must print nothing, and let the next prompt hook give the state.
+func MustStaySilent(agent agents.Agent, event agents.Event) bool {
 	return agent.NeedsSilence != nil && agent.NeedsSilence(event)
 }
 
-// Folders lists where to look for the project, in order: the directory where the
+// SearchDirs lists where to look for the project, in order: the directory where the
 // agent started, the hook's working directory, and the one in the payload.
-func Folders(agent agents.Agent, payload Payload) []string {
+func SearchDirs(agent agents.Agent, payload Payload) []string {
 	var folders []string
 	if startDir := os.Getenv(agent.StartDirVar); startDir != "" {
 		folders = append(folders, followWorktree(startDir))
@@ -115,7 +115,7 @@ func commonGitDir(top string) (shared os.FileInfo, linked bool) {
 }
 
 // nearestDotGit returns the nearest directory with a .git, or the file system's root.
-// Like config.Find and unlike git.NearestTree, it accepts a .git without HEAD.
+// Like config.Find and unlike git.FindWorkTree, it accepts a .git without HEAD.
 func nearestDotGit(dir string) string {
 	for dir != filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {

@@ -82,7 +82,7 @@ func (c Call) view(s *state.State, listed []*config.Check, own ...checks.Result)
 	for i, r := range results {
 		results[i].Cached = r.Cached && r.Started.Before(c.Started)
 		if names := neverRan[r.Kind]; names != nil {
-			results[i].Warnings = append(slices.Clip(r.Warnings), "no result yet for "+phrase.Some(names))
+			results[i].Warnings = append(slices.Clip(r.Warnings), "no result yet for "+phrase.ShortList(names))
 		}
 	}
 	return results
@@ -99,5 +99,5 @@ func (c Call) viewID(s *state.State, listed []*config.Check) string {
 			r.Failures[j].New = false
 		}
 	}
-	return digest.Short(fingerprintOf(s, listed), reporters.State(results))
+	return digest.Short(fingerprintOf(s, listed), reporters.BriefSummary(results))
 }

@@ -28,7 +28,7 @@ func delivered(t *rapid.T, agent agents.Agent, reply string) string {
 }
 
 func TestEveryReplyFitsAndKeepsEachKindsVerdict(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	cut := 0
 	rapid.Check(t, func(t *rapid.T) {
 		filler := strings.Repeat(rapid.SampledFrom([]string{"x", `"`, `\`, "<", "é", "\u2028"}).Draw(t, "filler"), rapid.IntRange(1, 400).Draw(t, "width"))

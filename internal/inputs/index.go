@@ -7,10 +7,10 @@ import (
 	"github.com/verify/verify/internal/git"
 )
 
-// Unlike returns the paths whose hash or mode differs between the snapshot and git's index, or that
+// DiffIndex returns the paths whose hash or mode differs between the snapshot and git's index, or that
 // only one has. The caller must ask git about these, because git may convert line endings or ignore
 // the file.
-func (s *Snapshot) Unlike(index []git.Entry) []string {
+func (s *Snapshot) DiffIndex(index []git.Entry) []string {
 	var names []string
 	for i := range s.files {
 		f := &s.files[i]

@@ -30,7 +30,7 @@ func List(ctx context.Context, dir string) ([]string, error) {
 // directories. Outside git it walks dir, and stops just past limit.
 func list(ctx context.Context, dir string, limit int, others ...string) ([]string, error) {
 	var names []string
-	if git.NearestTree(dir) != "" {
+	if git.FindWorkTree(dir) != "" {
 		var err error
 		names, err = git.Files(ctx, dir, others...)
 		if err != nil || slices.ContainsFunc(names, func(name string) bool { return !isOutside(name) }) {

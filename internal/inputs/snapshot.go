@@ -54,13 +54,13 @@ func (s *Snapshot) selection(globs []string) selection {
 	}
 }
 
-// Unlisted returns the error if git could not list the files. Such a snapshot's digests never equal another's.
-func (s *Snapshot) Unlisted() error {
+// ListError returns the error if git could not list the files. Such a snapshot's digests never equal another's.
+func (s *Snapshot) ListError() error {
 	return s.listErr
 }
 
-// Unwatched returns the selected links whose directories are too large to scan.
-func (s *Snapshot) Unwatched(globs []string) []string {
+// SkippedLinks returns the selected links whose directories are too large to scan.
+func (s *Snapshot) SkippedLinks(globs []string) []string {
 	if len(s.unwatched) == 0 {
 		return nil
 	}

@@ -31,7 +31,7 @@ func groupByBase(lists [][]string) map[string]patterns {
 // outsideBases returns the bases that are outside the root but in its repository, so that one git call
 // lists them too.
 func outsideBases(root string, groups map[string]patterns) []string {
-	top := git.NearestTree(root)
+	top := git.FindWorkTree(root)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(groups)), func(base string) bool {
 		if !isOutside(base) {
 			return true

@@ -19,8 +19,8 @@ func watched(t *testing.T, root, dir string, globs ...string) string {
 	t.Helper()
 	wide := Widen(root, dir, globs)
 	snapshot, err := Scan(t.Context(), Options{Root: root, Globs: [][]string{wide}})
-	if err != nil || snapshot.Unlisted() != nil {
-		t.Fatal(err, snapshot.Unlisted())
+	if err != nil || snapshot.ListError() != nil {
+		t.Fatal(err, snapshot.ListError())
 	}
 	return strings.Join(Changed(&Snapshot{}, snapshot, wide), " ")
 }
@@ -147,8 +147,8 @@ func TestWhenGitFailsNoTwoSnapshotsAreEqual(t *testing.T) {
 	p := sample(t).Commit()
 	p.Write(".git/index", "damaged")
 	first, second := scan(t, p), scan(t, p)
-	if first.Unlisted() == nil || first.Digest(nil) == second.Digest(nil) || first.Files(nil) != nil {
-		t.Errorf("error %v, files %q", first.Unlisted(), first.Files(nil))
+	if first.ListError() == nil || first.Digest(nil) == second.Digest(nil) || first.Files(nil) != nil {
+		t.Errorf("error %v, files %q", first.ListError(), first.Files(nil))
 	}
 }
 
@@ -172,7 +172,7 @@ func (f writerFunc) Write(data []byte) (int, error) {
 }
 
 func TestTheWalkerAppliesGitignoreAsGitDoes(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	p := project(t, "", "build/a.sh", "build/b.txt", "build/sub/c.sh", "scripts/build", "src/build/d.txt", "src/e.sh", "src/{x}", "#f", "g ")

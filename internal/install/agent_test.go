@@ -102,7 +102,7 @@ func settingsText(t *rapid.T) (text string, comments int) {
 }
 
 func TestNoEditLosesACommentOrAHook(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	in, _ := installerOf(testenv.NewProject(t, nil))
 	rapid.Check(t, func(t *rapid.T) {
 		text, comments := settingsText(t)

@@ -53,7 +53,7 @@ func (in *installer) installGit(ctx context.Context) error {
 		in.printEntry(manager, file)
 		return nil
 	}
-	scope, value := git.Setting(ctx, in.top, "core.hooksPath")
+	scope, value := git.ConfigValue(ctx, in.top, "core.hooksPath")
 	if (scope == "global" || scope == "system") && !strings.HasPrefix(hook.path, in.top+string(filepath.Separator)) {
 		return fmt.Errorf("git's %s core.hooksPath is %s, which serves your other repositories too\nhint: run `git config core.hooksPath %s` here, then install again",
 			scope, value, in.defaultHooksDir(ctx))
@@ -140,7 +140,7 @@ func (in *installer) guard() string {
 // verify's directory, unless the hook may be shared with other people.
 func (in *installer) callLine(ctx context.Context, hook userFile) string {
 	command := in.invocation(true).String()
-	if _, custom := git.Setting(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !hook.linked {
+	if _, custom := git.ConfigValue(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !hook.linked {
 		command = `PATH="$PATH":` + shell.Quote(path.Dir(in.executable)) + " " + command
 	}
 	return in.guard() + command + callEnd

@@ -24,7 +24,7 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 	}
 	var names []string
 	for _, kind := range checks.Kinds() {
-		if store.At(root).DotfileTaken(kind) == nil {
+		if store.At(root).DotfileConflict(kind) == nil {
 			names = append(names, store.Dotfile(kind))
 		}
 	}
@@ -36,17 +36,17 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 		return false, nil
 	}
 	// The directory has its own .gitignore, but formatters read only the root's.
-	if !slices.Contains(ignored, store.DirName) && store.At(root).DirTaken() == nil {
+	if !slices.Contains(ignored, store.DirName) && store.At(root).DirConflict() == nil {
 		names = append(names, store.DirName+"/")
 	}
 	return file.write(file.withLines(append([]string{"# verify's results"}, names...)...))
 }
 
-// Obstacles returns an error for each of the user's files that has a name that verify writes to.
-func Obstacles(root string) []error {
-	obstacles := []error{store.At(root).DirTaken()}
+// NameConflicts returns an error for each of the user's files that has a name that verify writes to.
+func NameConflicts(root string) []error {
+	obstacles := []error{store.At(root).DirConflict()}
 	for _, kind := range checks.Kinds() {
-		obstacles = append(obstacles, store.At(root).DotfileTaken(kind))
+		obstacles = append(obstacles, store.At(root).DotfileConflict(kind))
 	}
 	return slices.DeleteFunc(obstacles, func(err error) bool { return err == nil })
 }

@@ -46,7 +46,7 @@ func newInstaller(ctx context.Context, configFile string, say func(format string
 		return nil, err
 	}
 	root := filepath.Dir(configFile)
-	top, _ := git.Top(ctx, root)
+	top, _ := git.TopLevel(ctx, root)
 	found, missing := exec.LookPath(programName)
 	if sameFile(found, executable) {
 		found = ""
@@ -82,7 +82,7 @@ func (in *installer) install(ctx context.Context, targets ...string) error {
 	if changed {
 		in.say("added the summaries to .gitignore")
 	}
-	for _, obstacle := range Obstacles(in.root) {
+	for _, obstacle := range NameConflicts(in.root) {
 		in.say("note: %v", obstacle)
 	}
 	if !in.onPath {

@@ -61,11 +61,11 @@ func (l *loop) runAgent(ctx context.Context, input string, entry *iteration) (ca
 func startFailure(program string, exit proc.Exit, err error, lastLine string) string {
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		return proc.NotFound(program)
+		return proc.NotFoundMessage(program)
 	case err != nil:
 		return err.Error()
 	case exit.Code == 126 || exit.Code == 127: // a wrapper's shell could not start it
-		return proc.Missing(exit, lastLine)
+		return proc.MissingProgramMessage(exit, lastLine)
 	default:
 		return ""
 	}

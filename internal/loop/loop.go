@@ -154,7 +154,7 @@ func (l *loop) iterate(ctx context.Context) error {
 		return ctx.Err()
 	}
 	if cannotStart != "" {
-		l.progress.fatal = "the agent cannot start: " + phrase.Line(cannotStart)
+		l.progress.fatal = "the agent cannot start: " + phrase.OneLine(cannotStart)
 		return nil
 	}
 	if err := l.checkProject(ctx, &entry); err != nil {
@@ -260,7 +260,7 @@ func (l *loop) outcome() (outcome Outcome, ended bool) {
 	after := " after " + phrase.Count(len(p.Iterations), "iteration") + ": "
 	if checks.Passed(l.results) && len(p.Failures) == 0 && len(p.Plan.Open) == 0 {
 		if stale := state.StalePasses(l.results); len(stale) > 0 {
-			outcome.Verdict = "stopped" + after + "no pass stays fresh for " + phrase.Line(stale[0].Name) + " (" + stale[0].Stale +
+			outcome.Verdict = "stopped" + after + "no pass stays fresh for " + phrase.OneLine(stale[0].Name) + " (" + stale[0].Stale +
 				"); if a check writes to the project on every run, have git ignore that file or exclude it in inputs"
 		} else {
 			outcome.Done, outcome.Verdict = true, "done"+after+p.doneReason(limits.Plan)

@@ -123,7 +123,7 @@ func (p *progress) advance(entry *iteration, run failures.Run, boxes []box) {
 	}
 	stuck := p.Failures.Filter(func(id string, e failures.Entry) bool { return e.ErrorCause != "" && before[id].ErrorCause != "" })
 	if len(stuck) > 0 {
-		p.fatal = fmt.Sprintf("ERR persists: %s cannot run: %s", phrase.Line(stuck[0].Label), phrase.Line(stuck[0].ErrorCause))
+		p.fatal = fmt.Sprintf("ERR persists: %s cannot run: %s", phrase.OneLine(stuck[0].Label), phrase.OneLine(stuck[0].ErrorCause))
 	}
 }
 

@@ -110,7 +110,7 @@ func TestARenamedTestIsFoundMissingFromItsFile(t *testing.T) {
 }
 
 func TestAFailedTestStaysUnresolvedUntilItPasses(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	cfg, project := newFakeLoop(t, checks.Tests).config, testenv.NewProject(t, nil)
 	names := []string{"test_one", "test_two", "test_three"}
 	rapid.Check(t, func(t *rapid.T) {

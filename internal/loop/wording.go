@@ -24,7 +24,7 @@ func (e iteration) line(limits config.Loop) string {
 		stall = fmt.Sprintf("stall %d/%d: %s", e.Stalls, limits.MaxStalls, e.Stall)
 	}
 	if e.Agent != "" && e.Log != "" {
-		log = joinClauses(labelled("its last output: ", phrase.Line(e.lastOutput)), "see "+e.Log)
+		log = joinClauses(labelled("its last output: ", phrase.OneLine(e.lastOutput)), "see "+e.Log)
 	}
 	return fmt.Sprintf("iteration %d/%d%s: %s", e.Number, limits.MaxIterations, took,
 		joinClauses(e.describe(), left, stall, e.Usage.String(), log))
@@ -68,7 +68,7 @@ func (p *progress) section(limits config.Loop) string {
 	if open := p.Plan.Open; len(open) > 0 {
 		lines = append(lines, fmt.Sprintf("%s open in %s. Tick each as you finish it. Next:", phrase.Count(len(open), "box"), limits.Plan))
 		for _, text := range open[:min(len(open), nextBoxes)] {
-			lines = append(lines, "- [ ] "+phrase.Line(text))
+			lines = append(lines, "- [ ] "+phrase.OneLine(text))
 		}
 	}
 	lines = append(lines, fmt.Sprintf("This is iteration %d of at most %d.", len(p.Iterations)+1, limits.MaxIterations))
@@ -97,9 +97,9 @@ func (p *progress) totalUsage() (sum usage) {
 func listNames(names []string) string {
 	lines := make([]string, len(names))
 	for i, name := range names {
-		lines[i] = phrase.Line(name)
+		lines[i] = phrase.OneLine(name)
 	}
-	return phrase.Some(lines)
+	return phrase.ShortList(lines)
 }
 
 func labelled(label, text string) string {

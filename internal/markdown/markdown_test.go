@@ -43,7 +43,7 @@ func TestProse(t *testing.T) {
 }
 
 func TestSplittingLosesNothingAndEndsOutsideCode(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	line := rapid.SampledFrom([]string{"", "text", "# title", "---", "===", "```", "````go", "~~~", "```md"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(line).Draw(t, "lines"), "\n")

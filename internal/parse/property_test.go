@@ -45,7 +45,7 @@ func checkInvariants(t interface{ Fatalf(string, ...any) }, kind checks.Kind, ou
 }
 
 func TestBadExitNeverPassesAndSummariesAreWellFormed(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	outputs := anyOutput(t)
 	rapid.Check(t, func(t *rapid.T) {
 		output := outputs.Draw(t, "output")

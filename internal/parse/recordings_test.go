@@ -94,7 +94,7 @@ func summarize(t interface{ Fatalf(string, ...any) }, kind checks.Kind, report R
 		Name: "check", Check: "check", Kind: kind, Status: status,
 		Note: report.Note, Counts: report.Counts, Failures: report.Failures, Warnings: report.Warnings,
 	}})
-	if err := testenv.SummaryFault(summary, status == checks.Pass); err != nil {
+	if err := testenv.ValidateSummary(summary, status == checks.Pass); err != nil {
 		t.Fatalf("%v:\n%s", err, summary)
 	}
 	_, withoutHeading, _ = strings.Cut(summary, "\n")

@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Line makes outside text safe to print on one line: it strips colours, truncates, and quotes control characters.
-func Line(text string) string {
+// OneLine makes outside text safe to print on one line: it strips colours, truncates, and quotes control characters.
+func OneLine(text string) string {
 	const width = 200
 	text = ansi.Truncate(ansi.Strip(text), width, "…")
 	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
@@ -19,8 +19,8 @@ func Line(text string) string {
 	return text
 }
 
-// Some joins up to three names. A longer list becomes "a, b and 2 more".
-func Some(names []string) string {
+// ShortList joins up to three names. A longer list becomes "a, b and 2 more".
+func ShortList(names []string) string {
 	const maxNames = 3
 	if len(names) <= maxNames {
 		return strings.Join(names, ", ")

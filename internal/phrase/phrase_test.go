@@ -7,12 +7,12 @@ import (
 
 func TestPhrases(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
-		{Line("a\nOK   \x1b[31mb"), `"a\nOK   b"`},
-		{Line("naïve name.md"), "naïve name.md"},
-		{Line(strings.Repeat("x", 300)), strings.Repeat("x", 199) + "…"},
-		{Some(nil), ""},
-		{Some(strings.Fields("a b c")), "a, b, c"},
-		{Some(strings.Fields("a b c d")), "a, b and 2 more"},
+		{OneLine("a\nOK   \x1b[31mb"), `"a\nOK   b"`},
+		{OneLine("naïve name.md"), "naïve name.md"},
+		{OneLine(strings.Repeat("x", 300)), strings.Repeat("x", 199) + "…"},
+		{ShortList(nil), ""},
+		{ShortList(strings.Fields("a b c")), "a, b, c"},
+		{ShortList(strings.Fields("a b c d")), "a, b and 2 more"},
 		{Count(0, "tool"), "0 tools"},
 		{Count(1, "box"), "1 box"},
 		{Count(2, "box"), "2 boxes"},

@@ -16,7 +16,7 @@ import (
 // The hook asks git only about the files that may differ. Whatever is done to the files
 // and the index, it must find what git status would.
 func TestDifferencesAreThoseOfGitStatus(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	p := testenv.NewProject(t, map[string]string{
 		"web/checks.toml": `lint = [{ run = "true", inputs = ["**", "../lib/**"] }]`,

@@ -33,7 +33,7 @@ func (c *commit) differences(ctx context.Context, touched []*config.Check) (d di
 		return d, nil
 	}
 	affects := c.affects(touched...)
-	candidates := slices.DeleteFunc(c.state.Snapshot.Unlike(c.entries), func(path string) bool { return !affects(path) })
+	candidates := slices.DeleteFunc(c.state.Snapshot.DiffIndex(c.entries), func(path string) bool { return !affects(path) })
 	var importers []string
 	var gitErr error
 	var queries sync.WaitGroup
@@ -102,9 +102,9 @@ func (d differences) refusal() string {
 	const remedy = "; git add them, or set allow_partial = true under [hooks]"
 	switch {
 	case len(d.partial) > 0:
-		return "staged, but with unstaged edits too: " + phrase.Some(d.partial) + remedy
+		return "staged, but with unstaged edits too: " + phrase.ShortList(d.partial) + remedy
 	case len(d.importers) > 0:
-		return "unstaged edits refer to a file that this commit removes: " + phrase.Some(d.importers) + remedy
+		return "unstaged edits refer to a file that this commit removes: " + phrase.ShortList(d.importers) + remedy
 	default:
 		return ""
 	}
@@ -113,10 +113,10 @@ func (d differences) refusal() string {
 func (d differences) warn(results []checks.Result) []checks.Result {
 	var warnings []string
 	if edited := slices.Concat(d.partial, d.importers); len(edited) > 0 {
-		warnings = append(warnings, "checked with unstaged edits, so not as committed: "+phrase.Some(edited))
+		warnings = append(warnings, "checked with unstaged edits, so not as committed: "+phrase.ShortList(edited))
 	}
 	if len(d.other) > 0 {
-		warnings = append(warnings, "the checks saw changes that are not in this commit: "+phrase.Some(d.other))
+		warnings = append(warnings, "the checks saw changes that are not in this commit: "+phrase.ShortList(d.other))
 	}
 	for i := range results {
 		results[i].Warnings = slices.Concat(warnings, results[i].Warnings)

@@ -92,7 +92,7 @@ func (c *commit) reread(ctx context.Context, touched []*config.Check) (rewritten
 
 // failPasses fails the checks that passed on files which the commit does not hold.
 func (c *commit) failPasses(results []checks.Result, touched []*config.Check, rewritten []string) []checks.Result {
-	cause := "rewritten while the checks ran, so the commit does not hold what passed: " + phrase.Some(rewritten) + "; git add the new text, and commit again"
+	cause := "rewritten while the checks ran, so the commit does not hold what passed: " + phrase.ShortList(rewritten) + "; git add the new text, and commit again"
 	affected := map[config.Key]bool{}
 	for _, check := range touched {
 		affected[check.Key()] = slices.ContainsFunc(rewritten, c.affects(check))
@@ -164,7 +164,7 @@ func warnOfKnownFailures(results []checks.Result, s *state.State) []checks.Resul
 	if len(names) == 0 {
 		return results
 	}
-	warning := "on record as failing for these very files: " + phrase.Some(names) + "; see `verify status`"
+	warning := "on record as failing for these very files: " + phrase.ShortList(names) + "; see `verify status`"
 	last := slices.MaxFunc(results, func(a, b checks.Result) int {
 		return slices.Index(checks.Kinds(), a.Kind) - slices.Index(checks.Kinds(), b.Kind)
 	})

@@ -10,8 +10,8 @@ var runs struct {
 	finished []tree
 }
 
-// SpareDaemons keeps commands' daemons alive until end is called, such as a database that a later check needs.
-func SpareDaemons() (end func()) {
+// KeepDaemons keeps commands' daemons alive until end is called, such as a database that a later check needs.
+func KeepDaemons() (end func()) {
 	runs.Lock()
 	defer runs.Unlock()
 	runs.active++

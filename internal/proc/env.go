@@ -16,7 +16,7 @@ const (
 )
 
 func (c Command) environment(inherited []string) []string {
-	env := git.WithoutRepository(inherited)
+	env := git.WithoutRepositoryEnv(inherited)
 	if !c.NotACheck {
 		env = append(env, "CI=true", "NO_COLOR=1", activeVariable+"="+c.Root)
 		if outer := activeRoots(); len(outer) > 0 {
@@ -37,7 +37,7 @@ func activeRoots() []string {
 	return roots
 }
 
-// Active reports whether this process descends from a check of the project at root.
-func Active(root string) bool {
+// InsideCheck reports whether this process descends from a check of the project at root.
+func InsideCheck(root string) bool {
 	return slices.Contains(activeRoots(), root)
 }

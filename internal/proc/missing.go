@@ -15,9 +15,9 @@ var (
 	assignment   = lazyre.New(`^\w+=`)
 )
 
-// Missing returns a message that names the program a failed command could not run, judging by the end
+// MissingProgramMessage returns a message that names the program a failed command could not run, judging by the end
 // of its output. It returns "" for any other failure.
-func Missing(exit Exit, output string) string {
+func MissingProgramMessage(exit Exit, output string) string {
 	if exit.Code == 0 || exit.TimedOut || exit.Idle > 0 {
 		return ""
 	}
@@ -26,16 +26,16 @@ func Missing(exit Exit, output string) string {
 		if m[2] == "Permission denied" {
 			return fmt.Sprintf("%s is not executable; run chmod +x on it", m[1])
 		}
-		return NotFound(m[1])
+		return NotFoundMessage(m[1])
 	}
 	if m := notInstalled().FindStringSubmatch(output); m != nil {
-		return NotFound(m[1])
+		return NotFoundMessage(m[1])
 	}
 	return ""
 }
 
-// NotFound returns the message for a missing program, with a hint for common mistakes.
-func NotFound(program string) string {
+// NotFoundMessage returns the message for a missing program, with a hint for common mistakes.
+func NotFoundMessage(program string) string {
 	first, _, hasSpace := strings.Cut(program, " ")
 	switch {
 	case program == "[[" || program == "source":

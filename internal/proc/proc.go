@@ -45,8 +45,8 @@ type Command struct {
 	IdleLimit func() time.Duration
 }
 
-// Folder returns the command's working directory.
-func (c Command) Folder() string {
+// WorkDir returns the command's working directory.
+func (c Command) WorkDir() string {
 	if filepath.IsAbs(c.Dir) {
 		return c.Dir
 	}
@@ -63,9 +63,9 @@ type Exit struct {
 }
 
 // Run runs a command until it exits, times out or ctx is done, and then ends everything it started.
-// After a normal exit, its daemons live until the last Run or SpareDaemons ends.
+// After a normal exit, its daemons live until the last Run or KeepDaemons ends.
 func Run(ctx context.Context, c Command) (Exit, error) {
-	defer SpareDaemons()()
+	defer KeepDaemons()()
 	p, err := Start(c)
 	if err != nil {
 		return Exit{}, err
@@ -154,7 +154,7 @@ func (c Command) build() (*exec.Cmd, error) {
 		return nil, errors.New("the command is empty")
 	}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = c.Folder(), c.Stdin, c.ExtraFiles
+	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = c.WorkDir(), c.Stdin, c.ExtraFiles
 	cmd.Env = c.environment(cmd.Environ())
 	cmd.WaitDelay = gracePeriod // in case the command never reads its stdin
 	return cmd, nil

@@ -166,15 +166,15 @@ func TestMissingNamesTheProgram(t *testing.T) {
 	p := testenv.NewProject(t, map[string]string{"plain.sh": "true\n", "Makefile": "all:\n\t@no-such-tool\n"})
 	testenv.Need(t, "make")
 	for script, want := range map[string]string{
-		"no-such-tool --flag":  NotFound("no-such-tool"),
-		"bash -c no-such-tool": NotFound("no-such-tool"),
-		"env no-such-tool":     NotFound("no-such-tool"),
-		"make":                 NotFound("no-such-tool"),
+		"no-such-tool --flag":  NotFoundMessage("no-such-tool"),
+		"bash -c no-such-tool": NotFoundMessage("no-such-tool"),
+		"env no-such-tool":     NotFoundMessage("no-such-tool"),
+		"make":                 NotFoundMessage("no-such-tool"),
 		"./plain.sh":           "./plain.sh is not executable; run chmod +x on it",
 		"echo 'sh: 1: quoted: not found'; exit 1":   "",
 		"echo 'the test exits with this'; exit 127": "",
 	} {
-		if got := Missing(run(t, Command{Root: p.Root, Script: script, Env: map[string]string{"LC_ALL": "C"}})); got != want {
+		if got := MissingProgramMessage(run(t, Command{Root: p.Root, Script: script, Env: map[string]string{"LC_ALL": "C"}})); got != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)
 		}
 	}

@@ -42,7 +42,7 @@ func State(results []checks.Result) string {
 	var blocks []string
 	for _, kind := range checks.Kinds() {
 		ofKind := checks.OfKind(results, kind)
-		block := reporters.State(ofKind)
+		block := reporters.BriefSummary(ofKind)
 		if kind == checks.Tests && len(ofKind) > 0 && allFresh(ofKind) {
 			block = testHeading + block
 		}

@@ -16,7 +16,7 @@ type document struct {
 }
 
 func (d document) heading() string {
-	return "## Context: " + phrase.Line(d.name) + "\n"
+	return "## Context: " + phrase.OneLine(d.name) + "\n"
 }
 
 func render(documents []document) string {
@@ -36,7 +36,7 @@ func renderWithin(documents []document, limit int) (text string, whole int) {
 	}
 	left := limit
 	for i, d := range documents {
-		if n, fits := tokens.Within(d.heading()+d.text+"\n", left); fits {
+		if n, fits := tokens.CountUpTo(d.heading()+d.text+"\n", left); fits {
 			left -= n
 			continue
 		}
@@ -65,7 +65,7 @@ func leadingPart(text string, limit int, packIsEmpty bool) string {
 func takeWithin(parts []string, limit int) string {
 	var kept strings.Builder
 	for _, part := range parts {
-		n, fits := tokens.Within(part, limit)
+		n, fits := tokens.CountUpTo(part, limit)
 		if !fits {
 			break
 		}
@@ -80,7 +80,7 @@ func cutNote(limit int, kept string, documents []document) string {
 	const maxNames = 5
 	var names []string
 	for _, d := range documents[:min(len(documents), maxNames)] {
-		names = append(names, phrase.Line(d.name))
+		names = append(names, phrase.OneLine(d.name))
 	}
 	if kept != "" {
 		names[0] += fmt.Sprintf(" from line %d", strings.Count(kept, "\n")+1)

@@ -31,7 +31,7 @@ func TestCuttingAPack(t *testing.T) {
 }
 
 func TestAPackFitsItsLimitAndNotesEveryCut(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	line := rapid.SampledFrom([]string{"", "# Title", "Some plain words here.", "合計は整数で持つ。", "/a/path"})
 	rapid.Check(t, func(t *rapid.T) {
 		var documents []document

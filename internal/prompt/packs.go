@@ -83,7 +83,7 @@ func (l *packLoader) load(ctx context.Context, wanted func(config.Pack) bool) (p
 func (l *packLoader) filesOf(ctx context.Context, pack config.Pack, report func(string, ...any)) []string {
 	files, unmatched := l.finder.find(ctx, pack.Files)
 	if err := l.finder.listErr; err != nil && len(unmatched) > 0 {
-		report("files: %s", phrase.Line(strings.Join(strings.Fields(err.Error()), " ")))
+		report("files: %s", phrase.OneLine(strings.Join(strings.Fields(err.Error()), " ")))
 		return files
 	}
 	for _, glob := range unmatched {

@@ -164,7 +164,7 @@ func secretsIn(variables []variable, defined map[string]string, inFile bool) (se
 			}
 		}
 		for _, value := range slices.Sorted(maps.Keys(values)) {
-			if secrets = append(secrets, OfVariable(v.name, value)...); inFile {
+			if secrets = append(secrets, SecretsInVariable(v.name, value)...); inFile {
 				secrets = append(secrets, randomTokensIn(v.name, value)...)
 			}
 		}

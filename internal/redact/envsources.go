@@ -25,7 +25,7 @@ func isTemplate(name string) bool {
 }
 
 // ancestorsInRepository lists a folder and its parents, up to the top of root's repository or else
-// root. Some .env loaders search upward. Unlike git.NearestTree, it accepts any .git entry.
+// root. Some .env loaders search upward. Unlike git.FindWorkTree, it accepts any .git entry.
 func ancestorsInRepository(folder, root string) (folders []string) {
 	top := root
 	for above := root; above != filepath.Dir(above); above = filepath.Dir(above) {

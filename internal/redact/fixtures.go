@@ -12,9 +12,9 @@ import (
 	"github.com/verify/verify/internal/textfile"
 )
 
-// Fixtures returns a function that reports whether a value is a literal in a test under root. The
+// FixtureMatcher returns a function that reports whether a value is a literal in a test under root. The
 // first call reads the tests.
-func Fixtures(root string) func(value string) bool {
+func FixtureMatcher(root string) func(value string) bool {
 	literals := sync.OnceValue(func() map[string]bool { return testLiterals(root) })
 	return func(value string) bool { return literals()[value] }
 }

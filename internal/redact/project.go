@@ -66,7 +66,7 @@ func newProject() *Project {
 	p := &Project{known: map[string]bool{}, defined: map[string]string{}}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		p.add(OfVariable(name, value))
+		p.add(SecretsInVariable(name, value))
 	}
 	return p
 }
@@ -107,7 +107,7 @@ func (p *Project) add(secrets []string) {
 func (p *Project) addTable(table map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		if value := table[name]; !isPlaceholder(value) {
-			p.add(OfVariable(name, value))
+			p.add(SecretsInVariable(name, value))
 		}
 	}
 }

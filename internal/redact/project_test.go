@@ -141,7 +141,7 @@ func TestAnEnvFileHoldsSecretsUnderOtherNames(t *testing.T) {
 
 func TestIssuedTakesOnlyGeneratedValuesUnderVagueKeys(t *testing.T) {
 	for _, key := range []string{"key", "access", "refresh"} {
-		if got := Issued(`[{"` + key + `":"read-and-write"},{"` + key + `":"` + token + `"}]`); !slices.Equal(got, []string{token}) {
+		if got := SecretsInResponse(`[{"` + key + `":"read-and-write"},{"` + key + `":"` + token + `"}]`); !slices.Equal(got, []string{token}) {
 			t.Errorf("%s: got %q", key, got)
 		}
 	}
@@ -199,7 +199,7 @@ func TestRefreshReadsOnlyWhatHasChanged(t *testing.T) {
 
 func TestSessionPreferencesAreNotSecrets(t *testing.T) {
 	const id = "550e8400-e29b-41d4-a716-446655440000"
-	secrets := OfSession(checks.Session{
+	secrets := SecretsInSession(checks.Session{
 		Cookies: []*http.Cookie{
 			{Name: "locale", Value: "en-US"}, {Name: "tz", Value: "America%2FNew_York", HttpOnly: true}, {Name: "user", Value: "ann@example.com"},
 			{Name: "connect.sid", Value: "s%3Aann-is-in"}, {Name: "shop", Value: `"` + token + `"`}, {Name: "who", Value: "made-up-visitor-one", HttpOnly: true},
@@ -215,7 +215,7 @@ func TestSessionPreferencesAreNotSecrets(t *testing.T) {
 }
 
 func TestIssuedSelectsValuesByKey(t *testing.T) {
-	got := Issued(`{"refresh_token":"made-up-words","token":"IDENTIFIER","password":"is_required","name":"Annabelle","next":"/a?api_key=red%2Bapple"}`)
+	got := SecretsInResponse(`{"refresh_token":"made-up-words","token":"IDENTIFIER","password":"is_required","name":"Annabelle","next":"/a?api_key=red%2Bapple"}`)
 	if want := []string{"made-up-words", "red%2Bapple", "red+apple"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -188,7 +188,7 @@ func writeInChunks(text string, secrets []string, sizes ...int) string {
 }
 
 func TestLongFragmentsAreMaskedHoweverWritesAreSplit(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		secret := randomString(random, rapid.SampledFrom(alphabets).Draw(t, "alphabet"), rapid.IntRange(32, 120).Draw(t, "length"))
@@ -211,7 +211,7 @@ func TestLongFragmentsAreMaskedHoweverWritesAreSplit(t *testing.T) {
 }
 
 func TestJSONStaysValid(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	const secret = `n4"Qz\7<Lw9Xb2&Rt6Vn1Hc8\`
 	parts := []string{secret, secret[1:], secret[:12], secret[2:], "\n", `"`, `\`, " ", "'", "token", ":", "=", token, "a://u:", "@", "cookie", "é", "&password=", "@tcp(", "sk-", "#"}
 	rapid.Check(t, func(t *rapid.T) {

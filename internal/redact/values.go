@@ -17,9 +17,9 @@ import (
 // maxIssued limits the cost of a response with thousands of tokens. Summaries quote only a response's start.
 const maxIssued = 64
 
-// Issued returns the credentials in an app's response, so that they can also be masked where they
+// SecretsInResponse returns the credentials in an app's response, so that they can also be masked where they
 // appear without a label.
-func Issued(response string) (secrets []string) {
+func SecretsInResponse(response string) (secrets []string) {
 	spans := findCredentials(response, true)
 	for _, s := range spans[:min(len(spans), maxIssued)] {
 		value := strings.Clone(response[s.start:s.end])
@@ -35,8 +35,8 @@ func urlDecode(value string) string {
 	return value
 }
 
-// OfSession returns the cookie and storage values that identify the user, leaving out preferences.
-func OfSession(session checks.Session) (secrets []string) {
+// SecretsInSession returns the cookie and storage values that identify the user, leaving out preferences.
+func SecretsInSession(session checks.Session) (secrets []string) {
 	for _, cookie := range session.Cookies {
 		value := strings.Trim(cookie.Value, `"`)
 		if secrets = append(secrets, secretsInStored(cookie.Name, value)...); cookie.HttpOnly && len(value) >= 2*minLength && !strings.ContainsAny(urlDecode(value), `/@{`) {
@@ -63,7 +63,7 @@ func secretsInStored(name, value string) []string {
 	case len(value) > maxStored:
 		return nil
 	case isURL(plain) || strings.HasPrefix(plain, "/") && notToken().MatchString(plain):
-		return Issued(plain)
+		return SecretsInResponse(plain)
 	case isSessionName(name) || looksRandom(plain) && (!strings.Contains(plain, " ") || strings.HasPrefix(plain, "Bearer ")):
 		return []string{trimAuthScheme(value), trimAuthScheme(plain)}
 	default:
@@ -97,7 +97,7 @@ func secretsInJSON(name string, value gjson.Result, depth int) (secrets []string
 	case isCredentialLabel(name) && !isURL(text), isToken(text) && len(text) > 24 && !strings.Contains(text, " ") && !uuid().MatchString(text):
 		return []string{trimAuthScheme(text)}
 	default:
-		return Issued(text)
+		return SecretsInResponse(text)
 	}
 	return secrets
 }
@@ -119,9 +119,9 @@ func isURL(value string) bool {
 	return strings.Contains(value, "://") && urlStart().MatchString(value)
 }
 
-// OfVariable returns the secrets in a variable or header: any credentials inside the value, and the
+// SecretsInVariable returns the secrets in a variable or header: any credentials inside the value, and the
 // whole value if the name suggests a secret.
-func OfVariable(name, value string) []string {
+func SecretsInVariable(name, value string) []string {
 	if len(value) < minLength {
 		return nil
 	}
@@ -143,7 +143,7 @@ func OfVariable(name, value string) []string {
 			return true
 		})
 	case strings.EqualFold(name, "cookie"):
-		secrets = append(secrets, Issued("cookie: "+value)...)
+		secrets = append(secrets, SecretsInResponse("cookie: "+value)...)
 	case level == secret, strings.EqualFold(name, "authorization"), isToken(trimAuthScheme(value)):
 		secrets = append(secrets, trimAuthScheme(value))
 	}
@@ -176,7 +176,7 @@ func randomTokensIn(name, value string) (secrets []string) {
 
 // embeddedCredentials finds credentials inside a value, except a password that is also the user or database name.
 func embeddedCredentials(value string) []string {
-	secrets := Issued(value)
+	secrets := SecretsInResponse(value)
 	if strings.Contains(value, "=") {
 		for _, m := range connectionPassword().FindAllStringSubmatch(value, -1) {
 			secrets = append(secrets, strings.Join(m[1:], ""))

@@ -115,7 +115,7 @@ func TestFilesSavedOnWindowsGiveTheSameDraft(t *testing.T) {
 }
 
 func TestCorruptSourcesGiveAValidDraft(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	for file, archive := range cases(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			p := unpack(t, archive, unchanged)
@@ -321,7 +321,7 @@ func TestFixersInOtherFiles(t *testing.T) {
 }
 
 func TestAFixFlagIsRemovedAtAnyPosition(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	rapid.Check(t, func(r *rapid.T) {
 		flag := rapid.SampledFrom([]string{"--write", "-w", "--write=true"}).Draw(r, "flag")
 		args := rapid.Permutation([]string{flag, ".", "--cache", `"a b"`}).Draw(r, "arguments")

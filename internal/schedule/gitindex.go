@@ -17,12 +17,12 @@ import (
 // if there is one. With the original, a test that runs `git add` in any other
 // repository would write to the user's commit.
 func withIndexCopy(ctx context.Context, root string, settings command.Settings) (_ command.Settings, remove func(), err error) {
-	index := git.CommitIndex(ctx, root)
+	index := git.TemporaryIndex(ctx, root)
 	if index == "" {
 		return settings, func() {}, nil
 	}
 	const prefix = "verify-index-"
-	scratch.Sweep(prefix)
+	scratch.RemoveAbandoned(prefix)
 	folder, err := scratch.New(prefix)
 	copied := filepath.Join(folder.Data(), "index")
 	if err == nil {

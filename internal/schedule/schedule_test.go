@@ -74,7 +74,7 @@ func TestAnInterruptedJobHasNoOutcome(t *testing.T) {
 	p, scheduler, jobs := setUp(t, `lint = [{ name = "slow", run = "echo yes >started; sleep 600" }, { run = "true", needs = ["slow"] }]`)
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		testenv.Becomes(func() bool { return p.Read("started") != "" })
+		testenv.WaitFor(func() bool { return p.Read("started") != "" })
 		cancel()
 	}()
 	sink := new(testSink)

@@ -55,12 +55,12 @@ func (f Folder) Data() string {
 func (f Folder) Remove() {
 	if f.lock != nil {
 		_ = f.lock.Close()
-		_ = os.RemoveAll(f.Dir) // Sweep removes any leftovers
+		_ = os.RemoveAll(f.Dir) // RemoveAbandoned removes any leftovers
 	}
 }
 
-// Sweep removes the folders with this prefix that killed processes left behind.
-func Sweep(prefix string) {
+// RemoveAbandoned removes the folders with this prefix that killed processes left behind.
+func RemoveAbandoned(prefix string) {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {

@@ -18,7 +18,7 @@ func TestSweepRemovesOnlyTheFoldersOfDeadRuns(t *testing.T) {
 			f.lock.Close()
 		}
 	}
-	Sweep("ours-")
+	RemoveAbandoned("ours-")
 	for name, f := range folders {
 		if _, err := os.Stat(f.Dir); (err != nil) != (name == "ours-dead") {
 			t.Errorf("%s: %v", name, err)

@@ -32,7 +32,7 @@ type child struct {
 }
 
 func startChild(s Settings, port portLock, target checks.Target) (*child, error) {
-	target.Dir = s.Folder(target.Root)
+	target.Dir = s.WorkDir(target.Root)
 	c := &child{
 		target: target,
 		log:    newServerLog(s.logFile(target.Root), target.Secrets),

@@ -19,7 +19,7 @@ var (
 // startupExitResult is the result for a server that died before it was ready.
 func (c *child) startupExitResult() *checks.Result {
 	output := c.output()
-	if missing := proc.Missing(c.process.Exit(), output); missing != "" {
+	if missing := proc.MissingProgramMessage(c.process.Exit(), output); missing != "" {
 		return web.ErrorResult(missing)
 	}
 	if remedy := secondInstanceHint(output); remedy != "" {

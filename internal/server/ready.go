@@ -58,7 +58,7 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *check
 		if p.connected {
 			pause = connectedInterval
 		}
-		web.Pause(ctx, pause)
+		web.Sleep(ctx, pause)
 	}
 	select {
 	case <-c.dead:
@@ -74,14 +74,14 @@ func (p *probe) try(ctx context.Context) (done bool, blocked *checks.Result) {
 	response, err := p.get(ctx)
 	switch {
 	case web.IsCertificateError(err):
-		return true, web.ErrorResult(web.Unreachable(err, p.address))
-	case web.Unreachable(err, p.address) != "", ctx.Err() != nil:
+		return true, web.ErrorResult(web.DescribeUnreachable(err, p.address))
+	case web.DescribeUnreachable(err, p.address) != "", ctx.Err() != nil:
 		return false, nil
 	}
 	p.connected, p.status = true, response.Status
 	if response.Status == 0 {
 		// A handler that panics drops the connection. That counts as ready, because the checks report it better.
-		web.Pause(ctx, refusedInterval)
+		web.Sleep(ctx, refusedInterval)
 		cause, _ := web.Cause(readLog(), p.child.target)
 		return p.anyAnswer && cause.Path != "" && !p.child.hasExited(), nil
 	}

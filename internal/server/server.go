@@ -68,7 +68,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port portLock, ta
 		return &Server{address: address, compiles: compilesOnDemand(c.output()), log: c.log, child: c}, nil
 	}
 	c.stop()
-	if running, ok := findRunningNext(ctx, s.Folder(target.Root), c.output()); ok {
+	if running, ok := findRunningNext(ctx, s.WorkDir(target.Root), c.output()); ok {
 		running.Path = address.Path
 		return attach(s, running, target), nil
 	}
@@ -81,7 +81,7 @@ func attach(s Settings, address *url.URL, target checks.Target) *Server {
 	if file := s.logFile(target.Root); file != "" {
 		app.log = newServerLog(file, target.Secrets)
 	}
-	next, ok := nextAddress(s.Folder(target.Root))
+	next, ok := nextAddress(s.WorkDir(target.Root))
 	app.compiles = ok && web.Port(next) == web.Port(address)
 	return app
 }

@@ -238,7 +238,7 @@ func TestAnInterruptedStartLeavesNothing(t *testing.T) {
 	p := newProject(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		testenv.Becomes(func() bool { return p.Read("pid") != "" })
+		testenv.WaitFor(func() bool { return p.Read("pid") != "" })
 		cancel()
 	}()
 	if app, _ := p.try(ctx, Settings{Run: `"$APP"`, Ready: "/never"}); app != nil {

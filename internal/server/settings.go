@@ -105,8 +105,8 @@ func (s Settings) environment(port string) (env map[string]string, err error) {
 	return env, nil
 }
 
-// Folder returns the server's working directory.
-func (s Settings) Folder(root string) string {
+// WorkDir returns the server's working directory.
+func (s Settings) WorkDir(root string) string {
 	return resolve(root, s.Dir)
 }
 
@@ -115,8 +115,8 @@ func (s Settings) logFile(root string) string {
 	if s.Log == "" {
 		return ""
 	}
-	inDir, inRoot := resolve(s.Folder(root), s.Log), resolve(root, s.Log)
-	if exists(inRoot) && !exists(inDir) || strings.HasPrefix(inRoot, s.Folder(root)+string(filepath.Separator)) {
+	inDir, inRoot := resolve(s.WorkDir(root), s.Log), resolve(root, s.Log)
+	if exists(inRoot) && !exists(inDir) || strings.HasPrefix(inRoot, s.WorkDir(root)+string(filepath.Separator)) {
 		return inRoot
 	}
 	return inDir

@@ -53,14 +53,14 @@ type sharedServer struct {
 func NewPool(options Options) *Pool {
 	return &Pool{
 		Routes: route.NewRunner(), Browser: dom.NewBrowser(options.Browser), Secrets: newSecrets(options.Root, options.ReadSecrets),
-		options: options, endDaemons: proc.SpareDaemons(),
+		options: options, endDaemons: proc.KeepDaemons(),
 		servers: map[*server.Settings]*sharedServer{}, logKinds: map[string]bool{},
 	}
 }
 
 // Target describes the project to a check, with the secrets that are known so far.
 func (p *Pool) Target(session checks.Session) checks.Target {
-	return checks.Target{Root: p.options.Root, Secrets: p.Secrets.Known(), Issued: p.Secrets.AddIssued, Session: session}
+	return checks.Target{Root: p.options.Root, Secrets: p.Secrets.Known(), AddSecrets: p.Secrets.AddIssued, Session: session}
 }
 
 // Server starts a server the first time that it is asked for, and points target
@@ -86,7 +86,7 @@ func (p *Pool) Server(ctx context.Context, settings *server.Settings, logName fu
 		return nil, shared.failure
 	}
 	app := shared.app
-	target.BaseURL, target.Dir, target.Log = app.URL(), settings.Folder(target.Root), app.Log()
+	target.BaseURL, target.Dir, target.Log = app.URL(), settings.WorkDir(target.Root), app.Log()
 	target.Started, target.Compiles, target.Secrets = app.Started(), app.Compiles(), p.Secrets.Known()
 	return app, nil
 }

@@ -18,7 +18,7 @@ type Secrets struct {
 }
 
 func newSecrets(root string, read func() *redact.Project) *Secrets {
-	s := &Secrets{isFixture: redact.Fixtures(root)}
+	s := &Secrets{isFixture: redact.FixtureMatcher(root)}
 	s.project = sync.OnceValue(func() *redact.Project {
 		project := read()
 		s.initialCount = len(project.Secrets())

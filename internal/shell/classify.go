@@ -99,8 +99,8 @@ func (c Call) testsForEmpty() bool {
 	return c.is("test", "[") && slices.ContainsFunc(c.Words, func(word string) bool { return word == "-z" || word == "0" || word == "" })
 }
 
-// InlineScript returns the index in Words of the script of `sh -c`, or 0.
-func (c Call) InlineScript() int {
+// InlineScriptIndex returns the index in Words of the script of `sh -c`, or 0.
+func (c Call) InlineScriptIndex() int {
 	if !c.is("sh", "bash", "dash", "ash", "ksh") {
 		return 0
 	}

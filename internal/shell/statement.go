@@ -72,7 +72,7 @@ func (w *walker) containsCall(s *syntax.Stmt, wanted func(Call) bool) bool {
 // mayBeCheck reports whether a statement is a single command that could be a test runner.
 func (w *walker) mayBeCheck(s *syntax.Stmt) bool {
 	call := w.callIn(s)
-	return len(call.Words) > 0 && w.functions[call.Program()] == nil && call.InlineScript() == 0 &&
+	return len(call.Words) > 0 && w.functions[call.Program()] == nil && call.InlineScriptIndex() == 0 &&
 		!call.isPredicate() && !call.isTrivial() && !call.isHousekeeping() && !call.is("wait")
 }
 

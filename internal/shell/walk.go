@@ -35,7 +35,7 @@ const (
 // walker adds probes to the commands whose exit status is lost. It skips conditions and the left side
 // of `|| true`, where failure is expected.
 type walker struct {
-	*Watch
+	*Instrumented
 	functions map[string]*syntax.Stmt
 	variables map[string]*variableUse
 	// unvisited counts, by program, the calls that the walk has not reached.
@@ -52,8 +52,8 @@ type walker struct {
 	capturing bool
 }
 
-func newWalker(watch *Watch, file *syntax.File) *walker {
-	w := &walker{Watch: watch, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unvisited: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
+func newWalker(watch *Instrumented, file *syntax.File) *walker {
+	w := &walker{Instrumented: watch, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unvisited: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
@@ -268,7 +268,7 @@ func (w *walker) walkCall(node *syntax.CallExpr, status statusUse) {
 	} else {
 		w.walkAssignments(node.Assigns, w.substitutionStatus())
 	}
-	switch script := inner.InlineScript(); {
+	switch script := inner.InlineScriptIndex(); {
 	case call.testsForEmpty():
 		for _, word := range node.Args {
 			w.walkSubstitutions(word, "", statusLostForOutput)
@@ -286,7 +286,7 @@ func (w *walker) walkCall(node *syntax.CallExpr, status statusUse) {
 		w.jobs = nil
 	case call.is("wait"):
 		w.collectJobs(len(call.Words) == 1 || status != statusHandled && !w.kills)
-	case script > 0 && len(w.wrapper) > 0 && NewWatch(inner.Words[script], w.wrapper).Needed():
+	case script > 0 && len(w.wrapper) > 0 && Instrument(inner.Words[script], w.wrapper).CanHideFailure():
 		for _, word := range w.wrapper {
 			w.insert(node.Args[len(call.Words)-len(inner.Words)].Pos().Offset(), "%s ", Quote(word))
 		}

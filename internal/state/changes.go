@@ -79,7 +79,7 @@ func (d definition) changedFacts(before, after *inputs.Snapshot) []string {
 
 // InputWarnings reports the inputs of a check whose changes cannot be seen.
 func (s *State) InputWarnings(check *config.Check) []string {
-	if s.Snapshot.Unlisted() != nil {
+	if s.Snapshot.ListError() != nil {
 		return nil
 	}
 	root := s.Config.Root
@@ -99,8 +99,8 @@ func (s *State) InputWarnings(check *config.Check) []string {
 	if len(unmatched) > 0 {
 		warnings = append(warnings, fmt.Sprintf("inputs: no file matches %s; correct the glob, or changes go unseen", strings.Join(unmatched, ", ")))
 	}
-	if links := s.Snapshot.Unwatched(check.Inputs); len(links) > 0 {
-		warnings = append(warnings, "inputs: too many files behind the link "+phrase.Some(links)+" to watch; exclude it, and list those that matter")
+	if links := s.Snapshot.SkippedLinks(check.Inputs); len(links) > 0 {
+		warnings = append(warnings, "inputs: too many files behind the link "+phrase.ShortList(links)+" to watch; exclude it, and list those that matter")
 	}
 	return warnings
 }

@@ -69,7 +69,7 @@ func (d *definition) addSetups(setups ...*setup) {
 type definitionBuilder struct {
 	config      *config.Config
 	version     string
-	surveyor    *toolchain.Surveyor
+	analyzer    *toolchain.Analyzer
 	isOutput    func(file string) bool
 	definitions map[*config.Check]definition
 	// setups and globLists hold those of all checks, each once.
@@ -95,7 +95,7 @@ func (b *definitionBuilder) defineAll() error {
 			tables[tableKey{check.Settings, check.Server}] = d
 		}
 		if script := check.Source.PathsFrom; script != "" {
-			d.setups = append(slices.Clip(d.setups), b.survey("paths_from "+script, toolchain.Command{Script: script, Dir: b.config.Root}, nil))
+			d.setups = append(slices.Clip(d.setups), b.analyze("paths_from "+script, toolchain.Command{Script: script, Dir: b.config.Root}, nil))
 		}
 		d.hash = digest.Of(d.hash, check.Source.Path, check.Source.Sitemap, check.Source.PathsFrom)
 		b.definitions[check] = d
@@ -143,34 +143,34 @@ func (b *definitionBuilder) addOwnInputs(d *definition, check *config.Check) {
 	var own *setup
 	switch command, server := check.Command(), check.Server; {
 	case command != nil:
-		own = b.survey(string(check.Kind)+" "+check.Name, toolchain.Command{Script: command.Run, Dir: dir, Env: command.Env, Sources: sources}, exclusions)
+		own = b.analyze(string(check.Kind)+" "+check.Name, toolchain.Command{Script: command.Run, Dir: dir, Env: command.Env, Sources: sources}, exclusions)
 		d.readsIndex = own.ReadsIndex
 	case server != nil && server.Run != "":
 		env := map[string]string{"PORT": ""}
 		maps.Copy(env, server.Env)
 		c := toolchain.Command{Script: server.Run, Dir: dir, Env: env}
 		if sources != nil {
-			c.Sources = []string{dir} // so that a thousand routes with inputs of their own share one survey
+			c.Sources = []string{dir} // so that a thousand routes with inputs of their own share one analysis
 		}
-		own = b.survey(fmt.Sprint("server ", slices.Index(b.config.Servers, server), c.Sources != nil, exclusions), c, exclusions)
+		own = b.analyze(fmt.Sprint("server ", slices.Index(b.config.Servers, server), c.Sources != nil, exclusions), c, exclusions)
 	default:
 		return
 	}
 	d.addSetups(own)
 	// Each folder has a list of its own, so that checks which share it share its digest.
-	for _, folder := range slices.Concat(own.Siblings, own.Built) {
-		if name := relative(root, folder); sources != nil || !filepath.IsLocal(name) || slices.Contains(own.Built, folder) {
+	for _, folder := range slices.Concat(own.Siblings, own.BuildFolders) {
+		if name := relative(root, folder); sources != nil || !filepath.IsLocal(name) || slices.Contains(own.BuildFolders, folder) {
 			d.inputs.add(slices.Concat([]string{inputs.Escape(name) + "/**"}, exclusions))
 		}
 	}
 }
 
-// survey finds a command's setup, once for each name. A file that the user excludes stays out, even if the command names it.
-func (b *definitionBuilder) survey(name string, command toolchain.Command, exclusions []string) *setup {
+// analyze finds a command's setup, once for each name. A file that the user excludes stays out, even if the command names it.
+func (b *definitionBuilder) analyze(name string, command toolchain.Command, exclusions []string) *setup {
 	if b.setups[name] == nil {
-		found := b.surveyor.Survey(command)
+		found := b.analyzer.Analyze(command)
 		excluded := inputs.Excluded(exclusions)
-		found.Forget(func(file string) bool { return b.isOutput(file) || excluded(file) })
+		found.Exclude(func(file string) bool { return b.isOutput(file) || excluded(file) })
 		b.setups[name] = &setup{found, digest.Of(name)}
 	}
 	return b.setups[name]
@@ -180,9 +180,9 @@ func (b *definitionBuilder) survey(name string, command toolchain.Command, exclu
 func workingDir(root string, check *config.Check) string {
 	dir := root
 	if command := check.Command(); command != nil {
-		dir = proc.Command{Root: root, Dir: command.Dir}.Folder()
+		dir = proc.Command{Root: root, Dir: command.Dir}.WorkDir()
 	} else if check.Server != nil {
-		dir = check.Server.Folder(root)
+		dir = check.Server.WorkDir(root)
 	}
 	if dir == root {
 		return root

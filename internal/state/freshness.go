@@ -51,7 +51,7 @@ func (s *State) isValid(check *config.Check, record store.Record) bool {
 // replacedProgram names a program for which today's PATH finds another file than the record's did.
 func (s *State) replacedProgram(record store.Record) string {
 	if _, cached := s.replacedPrograms[record.SearchPath]; !cached && record.SearchPath != "" {
-		s.replacedPrograms[record.SearchPath] = toolchain.Replaced(record.SearchPath, os.Getenv("PATH"))
+		s.replacedPrograms[record.SearchPath] = toolchain.ReplacedProgram(record.SearchPath, os.Getenv("PATH"))
 	}
 	return s.replacedPrograms[record.SearchPath]
 }
@@ -88,7 +88,7 @@ func (s *State) staleReason(check *config.Check, record store.Record) string {
 	switch now := s.Fingerprint(check); {
 	case record.Superseded:
 		return "a later run had a failure, and did not finish"
-	case s.Snapshot.Unlisted() != nil:
+	case s.Snapshot.ListError() != nil:
 		return "git cannot list the files"
 	case record.Fingerprint == store.Fingerprint{}:
 		return "inputs changed during the run"
@@ -117,7 +117,7 @@ func (s *State) nameChanges(check *config.Check, record store.Record, now store.
 				names = d.changedFacts(before, s.Snapshot)
 			}
 		}
-		s.changeNames[key] = cmp.Or(phrase.Some(names), "inputs")
+		s.changeNames[key] = cmp.Or(phrase.ShortList(names), "inputs")
 	}
 	return s.changeNames[key]
 }

@@ -33,7 +33,7 @@ type Loader struct {
 func NewLoader(cfg *config.Config, version string) (*Loader, error) {
 	options := excludeOutputs(cfg)
 	b := definitionBuilder{
-		config: cfg, version: version, surveyor: toolchain.NewSurveyor(cfg.Root), isOutput: options.Excludes(),
+		config: cfg, version: version, analyzer: toolchain.NewAnalyzer(cfg.Root), isOutput: options.Excludes(),
 		definitions: make(map[*config.Check]definition, len(cfg.Checks)), setups: map[string]*setup{}, globLists: map[string][]string{},
 	}
 	if err := b.defineAll(); err != nil {
@@ -41,7 +41,7 @@ func NewLoader(cfg *config.Config, version string) (*Loader, error) {
 	}
 	options.Globs = slices.Collect(maps.Values(b.globLists))
 	for _, s := range b.setups {
-		for _, folder := range s.Built {
+		for _, folder := range s.BuildFolders {
 			options.Built = append(options.Built, relative(cfg.Root, folder))
 		}
 	}
@@ -76,7 +76,7 @@ func (l *Loader) Load(ctx context.Context, preload ...checks.Kind) (*State, erro
 	var reading sync.WaitGroup
 	defer reading.Wait()
 	reading.Go(func() {
-		commit, content, tracked := git.Committed(ctx, l.config.Root, l.config.BaseName())
+		commit, content, tracked := git.FileAtHead(ctx, l.config.Root, l.config.BaseName())
 		text, _ := textfile.Decode(content)
 		s.Commit, s.configEdited = commit, tracked && text != l.config.Text
 	})

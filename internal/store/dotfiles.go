@@ -43,8 +43,8 @@ func (s Store) wasWritten(kind checks.Kind) bool {
 	return err == nil
 }
 
-// DotfileTaken is an error when a file, link or folder of the user's has the name of a kind's summary.
-func (s Store) DotfileTaken(kind checks.Kind) error {
+// DotfileConflict is an error when a file, link or folder of the user's has the name of a kind's summary.
+func (s Store) DotfileConflict(kind checks.Kind) error {
 	info, err := os.Lstat(s.dotfilePath(kind))
 	if err != nil || isSummary(s.dotfilePath(kind)) {
 		return nil //nolint:nilerr // nothing is there
@@ -72,12 +72,12 @@ func isSummary(path string) bool {
 // HasDotfile reports whether a summary of the kind has been written.
 func (s Store) HasDotfile(kind checks.Kind) bool {
 	_, err := os.Lstat(s.dotfilePath(kind))
-	return err == nil && s.DotfileTaken(kind) == nil
+	return err == nil && s.DotfileConflict(kind) == nil
 }
 
 // ReadDotfile returns a kind's summary, which is empty if there is none.
 func (s Store) ReadDotfile(kind checks.Kind) string {
-	if info, err := os.Lstat(s.dotfilePath(kind)); err != nil || !info.Mode().IsRegular() || s.DotfileTaken(kind) != nil {
+	if info, err := os.Lstat(s.dotfilePath(kind)); err != nil || !info.Mode().IsRegular() || s.DotfileConflict(kind) != nil {
 		return ""
 	}
 	summary, _ := os.ReadFile(s.dotfilePath(kind))
@@ -87,7 +87,7 @@ func (s Store) ReadDotfile(kind checks.Kind) string {
 // WriteDotfile replaces a kind's summary. If it cannot, as on a full disk, it
 // removes the old one, which may be green.
 func (s Store) WriteDotfile(kind checks.Kind, summary string) error {
-	if err := s.DotfileTaken(kind); err != nil {
+	if err := s.DotfileConflict(kind); err != nil {
 		return err
 	}
 	// The temporary file goes where no fingerprint or git status sees it.
@@ -95,7 +95,7 @@ func (s Store) WriteDotfile(kind checks.Kind, summary string) error {
 	if err != nil {
 		dir = s.root
 	}
-	if err := atomicfile.WriteVia(dir, s.dotfilePath(kind), []byte(summary), 0o644); err != nil {
+	if err := atomicfile.WriteWithTempDir(dir, s.dotfilePath(kind), []byte(summary), 0o644); err != nil {
 		os.Remove(s.dotfilePath(kind))
 		return err
 	}

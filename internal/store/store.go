@@ -32,14 +32,14 @@ func At(root string) Store {
 // Dir is the absolute path of .verify/. If the user has a file or folder of
 // that name, Dir returns a path at which every read and write fails.
 func (s Store) Dir() string {
-	if s.DirTaken() != nil {
+	if s.DirConflict() != nil {
 		return filepath.Join(os.DevNull, DirName)
 	}
 	return filepath.Join(s.root, DirName)
 }
 
-// DirTaken is an error when .verify is the user's own file, link or folder.
-func (s Store) DirTaken() error {
+// DirConflict is an error when .verify is the user's own file, link or folder.
+func (s Store) DirConflict() error {
 	dir := filepath.Join(s.root, DirName)
 	if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || !isOurFolder(dir)) {
 		return notOursError(info)
@@ -77,7 +77,7 @@ func isOurFolder(dir string) bool {
 
 // Prepare makes .verify/, hidden from git, and the named folder in it, which it returns.
 func (s Store) Prepare(folder string) (string, error) {
-	if err := s.DirTaken(); err != nil {
+	if err := s.DirConflict(); err != nil {
 		return filepath.Join(s.Dir(), folder), err
 	}
 	top := filepath.Join(s.root, DirName)
@@ -107,9 +107,9 @@ func makeFolder(dir string) error {
 // replace writes a file in .verify/. If that fails it removes the file and tries
 // again, so that outdated content never stays.
 func (s Store) replace(path string, data []byte, perm os.FileMode) error {
-	err := atomicfile.WriteVia(s.Dir(), path, data, perm)
+	err := atomicfile.WriteWithTempDir(s.Dir(), path, data, perm)
 	if err != nil && os.RemoveAll(path) == nil {
-		err = atomicfile.WriteVia(s.Dir(), path, data, perm)
+		err = atomicfile.WriteWithTempDir(s.Dir(), path, data, perm)
 	}
 	return err
 }

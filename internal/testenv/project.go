@@ -62,7 +62,7 @@ func (p Project) Git(args ...string) string {
 	settings = append(settings, "-c", "gc.auto=0") // a background gc would race with the removal of the project
 	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir = p.Root
-	cmd.Env = append(git.WithoutRepository(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Env = append(git.WithoutRepositoryEnv(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		p.t.Fatalf("git %v: %v\n%s", args, err, out)

@@ -15,9 +15,9 @@ var (
 	failureLine    = regexp.MustCompile(`(?m)^(FAIL|ERR) `)
 )
 
-// SummaryFault returns an error if one kind's summary breaks the size limits or the format, or
+// ValidateSummary returns an error if one kind's summary breaks the size limits or the format, or
 // contradicts the verdict.
-func SummaryFault(summary string, passed bool) error {
+func ValidateSummary(summary string, passed bool) error {
 	lines := strings.Split(strings.TrimSuffix(summary, "\n"), "\n")
 	switch {
 	case len(lines) < 2 || len(lines) > 19 || len(summary) > 2400:

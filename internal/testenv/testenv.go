@@ -41,8 +41,8 @@ func skipOrFail(t testing.TB, what string) {
 	t.Skipf("%s is not installed", what)
 }
 
-// Seeded fixes the seed of rapid's property tests, unless -rapid.seed is given.
-func Seeded(t testing.TB) {
+// FixSeed fixes the seed of rapid's property tests, unless -rapid.seed is given.
+func FixSeed(t testing.TB) {
 	t.Helper()
 	if seed := flag.Lookup("rapid.seed"); seed != nil && seed.Value.String() == "0" {
 		if err := seed.Value.Set("1"); err != nil {
@@ -54,13 +54,13 @@ func Seeded(t testing.TB) {
 // Eventually fails the test unless the condition becomes true within a minute.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	if !Becomes(condition) {
+	if !WaitFor(condition) {
 		t.Fatalf("gave up waiting until %s", what)
 	}
 }
 
-// Becomes reports whether the condition becomes true within a minute.
-func Becomes(condition func() bool) bool {
+// WaitFor reports whether the condition becomes true within a minute.
+func WaitFor(condition func() bool) bool {
 	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false

@@ -23,9 +23,9 @@ func Count(text string) int {
 // longestToken is in bytes.
 const longestToken = 128
 
-// Within counts the tokens in text, and reports whether they fit the limit. It rejects very long text
+// CountUpTo counts the tokens in text, and reports whether they fit the limit. It rejects very long text
 // without counting, so the limit bounds its running time.
-func Within(text string, limit int) (n int, fits bool) {
+func CountUpTo(text string, limit int) (n int, fits bool) {
 	if len(text)/longestToken > limit {
 		return 0, false
 	}

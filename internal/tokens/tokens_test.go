@@ -20,10 +20,10 @@ func TestWithinAgreesWithCountOnTheLongestTokens(t *testing.T) {
 	for _, filler := range []string{" ", "-", "=", "\n", "a"} {
 		text := strings.Repeat(filler, 4096)
 		n := Count(text)
-		if _, fits := Within(text, n); !fits {
+		if _, fits := CountUpTo(text, n); !fits {
 			t.Errorf("%q: %d tokens do not fit in as many", filler, n)
 		}
-		if _, fits := Within(text, n-1); fits {
+		if _, fits := CountUpTo(text, n-1); fits {
 			t.Errorf("%q: %d tokens fit in fewer", filler, n)
 		}
 	}

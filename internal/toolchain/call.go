@@ -28,7 +28,7 @@ func inList(list, word string) bool {
 	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
 }
 
-func (s *survey) visitCall(call shell.Call, sh *shellState) {
+func (s *analysis) visitCall(call shell.Call, sh *shellState) {
 	if len(call.Words) == 0 {
 		return
 	}
@@ -66,7 +66,7 @@ func (s *survey) visitCall(call shell.Call, sh *shellState) {
 }
 
 // visitLaunched visits the command that a launcher such as npx starts.
-func (s *survey) visitLaunched(launcher string, call shell.Call, sh *shellState) {
+func (s *analysis) visitLaunched(launcher string, call shell.Call, sh *shellState) {
 	if inList(nodeManagers+" npx bunx", launcher) {
 		s.addPackageBins(sh)
 	}
@@ -81,7 +81,7 @@ func (s *survey) visitLaunched(launcher string, call shell.Call, sh *shellState)
 }
 
 // changeFolder follows cd. Without a folder it returns to the previous one, as `cd -` and popd do.
-func (s *survey) changeFolder(args []string, sh *shellState) {
+func (s *analysis) changeFolder(args []string, sh *shellState) {
 	target := sh.previousDir
 	if len(args) > 0 && args[len(args)-1] != "-" {
 		target = args[len(args)-1]
@@ -96,7 +96,7 @@ func (s *survey) changeFolder(args []string, sh *shellState) {
 }
 
 // addFolder records a folder of this repository or of another project. It ignores others, such as /tmp.
-func (s *survey) addFolder(location string) {
+func (s *analysis) addFolder(location string) {
 	if !isWithin(s.top, location) && !s.isProject(location) || slices.Contains(s.folders, location) {
 		return
 	}
@@ -106,12 +106,12 @@ func (s *survey) addFolder(location string) {
 	case s.isProject(location):
 		s.Siblings = append(s.Siblings, location)
 	default:
-		s.Built = append(s.Built, location)
+		s.BuildFolders = append(s.BuildFolders, location)
 	}
 }
 
 // addArguments records the files and folders that the arguments may name.
-func (s *survey) addArguments(args []string, sh *shellState) {
+func (s *analysis) addArguments(args []string, sh *shellState) {
 	for i, word := range args {
 		option, value, joined := strings.Cut(word, "=")
 		if joined {
@@ -127,7 +127,7 @@ func (s *survey) addArguments(args []string, sh *shellState) {
 		case s.kind(location) == folder:
 			s.addFolder(location)
 			if isWithin(s.root, location) && slices.ContainsFunc(strings.Split(word, "/"), func(part string) bool { return inList(buildFolders, part) }) {
-				s.Built = append(s.Built, location)
+				s.BuildFolders = append(s.BuildFolders, location)
 			}
 		case isWithin(s.top, location) || inList(scriptExtensions, path.Ext(word)):
 			s.addFileArgument(location)
@@ -144,7 +144,7 @@ func isOutputOption(option string, joined bool) bool {
 }
 
 // addFileArgument records a file argument, which may be an input or an output.
-func (s *survey) addFileArgument(location string) {
+func (s *analysis) addFileArgument(location string) {
 	if _, isScript := s.probes[probe{kind: namedFile, subject: location}]; !isScript {
 		s.addProbe(probe{kind: namedFile, subject: location}, true)
 	}
@@ -160,7 +160,7 @@ func (s *survey) addFileArgument(location string) {
 }
 
 // visitSource follows `. FILE`. For a virtualenv's activate script, it only puts that folder first on PATH.
-func (s *survey) visitSource(args []string, sh *shellState) {
+func (s *analysis) visitSource(args []string, sh *shellState) {
 	if len(args) == 0 {
 		return
 	}
@@ -172,8 +172,8 @@ func (s *survey) visitSource(args []string, sh *shellState) {
 }
 
 // visitShellCall follows `sh FILE` and `sh -c TEXT`.
-func (s *survey) visitShellCall(call shell.Call, sh *shellState) {
-	if inline := call.InlineScript(); inline > 0 {
+func (s *analysis) visitShellCall(call shell.Call, sh *shellState) {
+	if inline := call.InlineScriptIndex(); inline > 0 {
 		if s.markVisited("inline", sh.dir, call.Words[inline]) {
 			s.visitScript(call.Words[inline], sh)
 		}
@@ -191,7 +191,7 @@ func (s *survey) visitShellCall(call shell.Call, sh *shellState) {
 	}
 }
 
-func (s *survey) visitShellFile(location string, sh *shellState) {
+func (s *analysis) visitShellFile(location string, sh *shellState) {
 	if s.markVisited("file", location) {
 		s.addProbe(probe{kind: namedFile, subject: location}, len(s.programs) > 1) // an earlier call may write it
 		s.callsUnknown = true                                                      // it may choose its programs sh run time
@@ -201,7 +201,7 @@ func (s *survey) visitShellFile(location string, sh *shellState) {
 }
 
 // addProgram records a program and, if it is a script, its interpreter.
-func (s *survey) addProgram(word string, sh *shellState) {
+func (s *analysis) addProgram(word string, sh *shellState) {
 	if inList(builtins, word) || !isKnown(word) || word == "" {
 		return
 	}

@@ -25,9 +25,9 @@ type ecosystem struct {
 	// aboveRepository is a file or folder that is also searched for above the repository.
 	aboveRepository string
 	// members lists the projects of a workspace that starts in dir.
-	members func(s *Surveyor, dir string) []member
+	members func(s *Analyzer, dir string) []member
 	// linked finds the dependencies that are installed as links to source folders.
-	linked func(s *Surveyor, dir string) []string
+	linked func(s *Analyzer, dir string) []string
 }
 
 var commonVariables = []string{"TZ", "DATABASE_URL", "APP_ENV", "LD_LIBRARY_PATH", "LD_PRELOAD"}
@@ -145,7 +145,7 @@ func mayInstall(program string, args []string) bool {
 		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return inList("install ci i venv sync add update tidy deps.get", arg) })
 }
 
-func (s *survey) calls(e *ecosystem) bool {
+func (s *analysis) calls(e *ecosystem) bool {
 	for program := range s.programs {
 		if e.hasProgram(program) {
 			return true
@@ -155,12 +155,12 @@ func (s *survey) calls(e *ecosystem) bool {
 }
 
 // uses reports whether the command calls one of the ecosystem's programs, or may do so indirectly.
-func (s *survey) uses(e *ecosystem) bool {
+func (s *analysis) uses(e *ecosystem) bool {
 	return s.calls(e) || (s.callsUnknown || s.programs["make"]) && slices.ContainsFunc(s.withAncestors(s.folders), func(dir string) bool { return len(s.manifests(e, dir)) > 0 })
 }
 
 // withAncestors lists the folders and their ancestors, sorted.
-func (s *Surveyor) withAncestors(folders []string) []string {
+func (s *Analyzer) withAncestors(folders []string) []string {
 	var all []string
 	for _, dir := range folders {
 		all = append(all, s.ancestors(dir)...)
@@ -169,7 +169,7 @@ func (s *Surveyor) withAncestors(folders []string) []string {
 	return slices.Compact(all)
 }
 
-func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
+func (s *Analyzer) manifests(e *ecosystem, dir string) []string {
 	key := [2]string{e.programs, dir}
 	found, known := s.manifestCache[key]
 	if known {
@@ -186,11 +186,11 @@ func (s *Surveyor) manifests(e *ecosystem, dir string) []string {
 	return found
 }
 
-func (s *Surveyor) isProject(dir string) bool {
+func (s *Analyzer) isProject(dir string) bool {
 	return s.kind(filepath.Join(dir, ".git")) != absent || slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return len(s.manifests(e, dir)) > 0 })
 }
 
-func (s *survey) addEcosystem(e *ecosystem, sh *shellState, sources []string) {
+func (s *analysis) addEcosystem(e *ecosystem, sh *shellState, sources []string) {
 	s.addVariables(strings.Fields(e.variables)...)
 	// Python's tools have their own interpreter, and the python3 on PATH changes whenever a virtualenv is
 	// activated. So python3 counts only if the command calls no language's tool directly.
@@ -220,7 +220,7 @@ func (s *survey) addEcosystem(e *ecosystem, sh *shellState, sources []string) {
 	}
 }
 
-func (s *survey) addMarker(pattern string, isListing bool) {
+func (s *analysis) addMarker(pattern string, isListing bool) {
 	kind := marker
 	if isListing {
 		kind = listing
@@ -229,7 +229,7 @@ func (s *survey) addMarker(pattern string, isListing bool) {
 }
 
 // expandMarker returns the absolute patterns that a marker stands for.
-func (s *survey) expandMarker(marker string, folders []string) []string {
+func (s *analysis) expandMarker(marker string, folders []string) []string {
 	first, rest, _ := strings.Cut(marker, "/")
 	switch {
 	case first == "":
@@ -254,7 +254,7 @@ func (s *survey) expandMarker(marker string, folders []string) []string {
 }
 
 // installPrefixes returns the folder above each language tool's bin folder, such as a virtualenv.
-func (s *survey) installPrefixes() []string {
+func (s *analysis) installPrefixes() []string {
 	var prefixes []string
 	for _, location := range s.programPaths {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(location)); err == nil && ecosystemOf(filepath.Base(location)) != nil {
@@ -266,7 +266,7 @@ func (s *survey) installPrefixes() []string {
 }
 
 // addSharedSettings records the configuration files of a workspace above the root, which members inherit.
-func (s *survey) addSharedSettings(dir string) {
+func (s *analysis) addSharedSettings(dir string) {
 	const extensions = ".json .jsonc .toml .yaml .yml .ini .cfg .js .cjs .mjs .ts .mts .py .xml .gradle .kts .properties .props"
 	for _, name := range listDir(dir) {
 		if inList(extensions, filepath.Ext(name)) || strings.HasPrefix(name, ".env") || name[0] == '.' && strings.HasSuffix(name, "rc") {

@@ -21,7 +21,7 @@ const (
 	folder
 )
 
-func (s *Surveyor) kind(location string) fileKind {
+func (s *Analyzer) kind(location string) fileKind {
 	if s.kinds[location] == 0 {
 		s.kinds[location] = absent
 		if info, err := os.Stat(location); err == nil && info.IsDir() {
@@ -34,7 +34,7 @@ func (s *Surveyor) kind(location string) fileKind {
 }
 
 // readText returns "" for a file that cannot be read.
-func (s *Surveyor) readText(location string) string {
+func (s *Analyzer) readText(location string) string {
 	text, known := s.texts[location]
 	if !known && s.kind(location) == regular {
 		text, _ = textfile.Read(location, maxScript)
@@ -44,7 +44,7 @@ func (s *Surveyor) readText(location string) string {
 }
 
 // readShebang returns the words after a script's #!.
-func (s *Surveyor) readShebang(location string) []string {
+func (s *Analyzer) readShebang(location string) []string {
 	if s.kind(location) != regular {
 		return nil
 	}

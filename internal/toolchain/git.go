@@ -16,7 +16,7 @@ const (
 )
 
 // addGitState records which parts of git's state a call reads.
-func (s *survey) addGitState(program string, args []string) {
+func (s *analysis) addGitState(program string, args []string) {
 	hasOption := func(list string) bool {
 		return slices.ContainsFunc(args, func(arg string) bool {
 			option, _, _ := strings.Cut(arg, "=")
@@ -53,14 +53,14 @@ func gitSubcommand(args []string) string {
 }
 
 // detectIndexUse searches a non-shell script for signs that it reads git's index.
-func (s *survey) detectIndexUse(text string) {
+func (s *analysis) detectIndexUse(text string) {
 	if strings.Contains(text, "git") && (strings.Contains(text, "--cached") || strings.Contains(text, "--staged")) {
 		s.addIndexAndBranches()
 		s.makesRepository = s.makesRepository || strings.Contains(text, "git init") || strings.Contains(text, `"init"`) || strings.Contains(text, `'init'`)
 	}
 }
 
-func (s *survey) addIndexAndBranches() {
+func (s *analysis) addIndexAndBranches() {
 	s.ReadsIndex = true
 	s.addProbe(probe{kind: gitIndex, subject: indexedContents}, false)
 	s.addProbe(probe{kind: gitIndex, subject: branches}, false)

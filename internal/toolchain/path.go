@@ -30,10 +30,10 @@ func lookPath(program, searchPath string) string {
 	return ""
 }
 
-// Replaced returns a program that resolves to different files under two values of PATH, or "". A test
+// ReplacedProgram returns a program that resolves to different files under two values of PATH, or "". A test
 // may start any program, so any such change makes a pass stale. Programs that are only added, as by
 // hooks and editors, do not count.
-func Replaced(before, now string) string {
+func ReplacedProgram(before, now string) string {
 	oldFolders, newFolders := pathFolders(before), pathFolders(now)
 	if slices.Equal(oldFolders, newFolders) {
 		return ""

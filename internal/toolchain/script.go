@@ -40,7 +40,7 @@ func (sh shellState) locate(word string) (location string, known bool) {
 	return location, word != "" && isKnown(word) && filepath.IsAbs(location)
 }
 
-func (s *survey) lookUpVariable(name string, sh *shellState) string {
+func (s *analysis) lookUpVariable(name string, sh *shellState) string {
 	if value, set := sh.variables[name]; set {
 		return value
 	}
@@ -51,7 +51,7 @@ func (s *survey) lookUpVariable(name string, sh *shellState) string {
 }
 
 // markVisited returns false if the key was already visited, or the limit is reached.
-func (s *survey) markVisited(parts ...string) bool {
+func (s *analysis) markVisited(parts ...string) bool {
 	const maxVisited = 500
 	key := strings.Join(parts, "\x00")
 	first := !s.visited[key] && len(s.visited) < maxVisited
@@ -62,20 +62,20 @@ func (s *survey) markVisited(parts ...string) bool {
 }
 
 // visitScript records a script's calls and variables, and updates the state as the script would.
-func (s *survey) visitScript(text string, sh *shellState) {
+func (s *analysis) visitScript(text string, sh *shellState) {
 	if file, err := shell.Parse(text); err == nil {
 		s.addVariables(shell.VariablesIn(file)...)
 		s.visitStatements(file.Stmts, sh)
 	}
 }
 
-func (s *survey) visitStatements(list []*syntax.Stmt, sh *shellState) {
+func (s *analysis) visitStatements(list []*syntax.Stmt, sh *shellState) {
 	for _, statement := range list {
 		s.visitNode(statement, sh)
 	}
 }
 
-func (s *survey) visitNode(root syntax.Node, sh *shellState) {
+func (s *analysis) visitNode(root syntax.Node, sh *shellState) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Subshell:
@@ -98,7 +98,7 @@ func (s *survey) visitNode(root syntax.Node, sh *shellState) {
 }
 
 // visitLoop visits a loop's body once for each item, as in `for d in api web`.
-func (s *survey) visitLoop(node *syntax.ForClause, sh *shellState) {
+func (s *analysis) visitLoop(node *syntax.ForClause, sh *shellState) {
 	const maxIterations = 200
 	items := []string{unknown}
 	over, isList := node.Loop.(*syntax.WordIter)
@@ -129,7 +129,7 @@ func (s *survey) visitLoop(node *syntax.ForClause, sh *shellState) {
 	}
 }
 
-func (s *survey) visitAssignments(assignments []*syntax.Assign, sh *shellState) {
+func (s *analysis) visitAssignments(assignments []*syntax.Assign, sh *shellState) {
 	for _, a := range assignments {
 		if a.Name != nil && a.Value != nil {
 			s.visitNode(a.Value, sh)
@@ -143,7 +143,7 @@ func (s *survey) visitAssignments(assignments []*syntax.Assign, sh *shellState) 
 }
 
 // setVariable also records the folders of a search path such as PYTHONPATH.
-func (s *survey) setVariable(name, value string, sh *shellState) {
+func (s *analysis) setVariable(name, value string, sh *shellState) {
 	sh.variables[name] = value
 	if !strings.HasSuffix(name, "PATH") {
 		return
@@ -157,13 +157,13 @@ func (s *survey) setVariable(name, value string, sh *shellState) {
 	if name == "PATH" {
 		sh.variables[name] = strings.Join(folders, string(filepath.ListSeparator))
 	} else if inList("PYTHONPATH NODE_PATH MYPYPATH CLASSPATH", name) {
-		s.Built = append(s.Built, slices.DeleteFunc(folders, func(dir string) bool {
+		s.BuildFolders = append(s.BuildFolders, slices.DeleteFunc(folders, func(dir string) bool {
 			return isWithin(dir, s.root) || s.kind(dir) != folder || isInNodeModules(dir+"/") || strings.Contains(dir, "-packages")
 		})...)
 	}
 }
 
-func (s *survey) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
+func (s *analysis) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 	for _, word := range node.Args {
 		s.visitNode(word, sh)
 	}
@@ -176,7 +176,7 @@ func (s *survey) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 }
 
 // expandWords expands words as the shell would, except for wildcards.
-func (s *survey) expandWords(list []*syntax.Word, sh *shellState) []string {
+func (s *analysis) expandWords(list []*syntax.Word, sh *shellState) []string {
 	var all []string
 	for _, word := range list {
 		fields, err := expand.Fields(s.expandConfig(sh), word)
@@ -190,7 +190,7 @@ func (s *survey) expandWords(list []*syntax.Word, sh *shellState) []string {
 
 const maxBraceItems = 1000
 
-func (s *survey) expandConfig(sh *shellState) *expand.Config {
+func (s *analysis) expandConfig(sh *shellState) *expand.Config {
 	return &expand.Config{
 		Env: expand.FuncEnviron(func(name string) string { return s.lookUpVariable(name, sh) }),
 		CmdSubst: func(to io.Writer, node *syntax.CmdSubst) error {
@@ -202,7 +202,7 @@ func (s *survey) expandConfig(sh *shellState) *expand.Config {
 }
 
 // predictOutput evaluates the commands that scripts use to find folders, such as $(dirname "$0").
-func (s *survey) predictOutput(list []*syntax.Stmt, sh *shellState) string {
+func (s *analysis) predictOutput(list []*syntax.Stmt, sh *shellState) string {
 	printed := unknown
 	for _, statement := range list {
 		switch node := statement.Cmd.(type) {
@@ -219,7 +219,7 @@ func (s *survey) predictOutput(list []*syntax.Stmt, sh *shellState) string {
 	return printed
 }
 
-func (s *survey) predictCallOutput(words []string, sh *shellState) string {
+func (s *analysis) predictCallOutput(words []string, sh *shellState) string {
 	switch command := strings.Join(words, " "); {
 	case command == "pwd":
 		return sh.dir
@@ -246,7 +246,7 @@ func (s *survey) predictCallOutput(words []string, sh *shellState) string {
 const incidentalVariables = "_ CI NO_COLOR FORCE_COLOR CLICOLOR COLORTERM TERM TERM_PROGRAM COLUMNS LINES PAGER EDITOR " +
 	"PATH PWD OLDPWD SHLVL SHELL TMPDIR PS1"
 
-func (s *survey) addVariables(names ...string) {
+func (s *analysis) addVariables(names ...string) {
 	for _, name := range names {
 		if _, own := s.env[name]; !own && !inList(incidentalVariables, name) && !strings.HasPrefix(name, "GIT_") && !strings.HasPrefix(name, "VERIFY_") {
 			s.addProbe(probe{kind: variable, subject: name}, false)

@@ -33,7 +33,7 @@ type references struct {
 
 // addDependencies records the transitive dependencies of the project in dir. used is false if dir is
 // only an ancestor of the command's folders.
-func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
+func (s *analysis) addDependencies(e *ecosystem, dir string, used bool) {
 	key := strings.Join([]string{e.programs, dir, strconv.FormatBool(used)}, "\x00")
 	if s.resolved[key] {
 		return
@@ -48,7 +48,7 @@ func (s *survey) addDependencies(e *ecosystem, dir string, used bool) {
 	}
 }
 
-func (s *Surveyor) referencesOf(e *ecosystem, dir string) references {
+func (s *Analyzer) referencesOf(e *ecosystem, dir string) references {
 	key := [2]string{e.programs, dir}
 	found, known := s.references[key]
 	if known {
@@ -79,7 +79,7 @@ func (s *Surveyor) referencesOf(e *ecosystem, dir string) references {
 }
 
 // addSibling records a reference from the project in dir, if it is to another project or leads outside dir.
-func (s *survey) addSibling(e *ecosystem, dir, location string) {
+func (s *analysis) addSibling(e *ecosystem, dir, location string) {
 	switch kind := s.kind(location); {
 	case isInNodeModules(location+"/") || location == dir || location == s.folders[0]:
 	case kind == regular && strings.HasSuffix(location, "proj"):
@@ -88,18 +88,18 @@ func (s *survey) addSibling(e *ecosystem, dir, location string) {
 		if key := "sibling " + location; !s.resolved[key] {
 			s.resolved[key] = true
 			s.Siblings = append(s.Siblings, location)
-			s.Built = append(s.Built, s.entryFolders(location)...)
+			s.BuildFolders = append(s.BuildFolders, s.entryFolders(location)...)
 		}
 		s.addDependencies(e, location, true)
 	case isWithin(dir, location) || isWithin(location, dir):
 	case kind == regular:
 		s.addProbe(probe{kind: namedFile, subject: location}, true)
 	case kind == folder:
-		s.Built = append(s.Built, location)
+		s.BuildFolders = append(s.BuildFolders, location)
 	}
 }
 
-func (s *Surveyor) pathsIn(manifest string) []string {
+func (s *Analyzer) pathsIn(manifest string) []string {
 	text := s.readText(manifest)
 	switch filepath.Base(manifest) {
 	case "package.json": // skip its scripts and entry points
@@ -128,7 +128,7 @@ func (s *Surveyor) pathsIn(manifest string) []string {
 }
 
 // linkedPackages finds the dependencies that workspaces or `npm link` have symlinked into node_modules.
-func linkedPackages(s *Surveyor, dir string) []string {
+func linkedPackages(s *Analyzer, dir string) []string {
 	folders := append(s.ancestors(dir), s.findAboveRepository(dir, "node_modules")...)
 	var found []string
 	for _, group := range gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
@@ -146,7 +146,7 @@ func linkedPackages(s *Surveyor, dir string) []string {
 }
 
 // editablePackages finds the folders that `pip install -e` has added to a virtual environment.
-func editablePackages(_ *Surveyor, dir string) []string {
+func editablePackages(_ *Analyzer, dir string) []string {
 	var found []string
 	for _, env := range []string{".venv", "venv"} {
 		for _, file := range glob(filepath.Join(dir, env, "lib", "python*", "site-packages", "*.pth")) {
@@ -162,7 +162,7 @@ func editablePackages(_ *Surveyor, dir string) []string {
 }
 
 // entryFolders returns the build folders that hold a package's entry points.
-func (s *Surveyor) entryFolders(dir string) []string {
+func (s *Analyzer) entryFolders(dir string) []string {
 	entries := gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
 	var folders []string
 	for name := range strings.FieldsSeq(buildFolders + " lib es esm cjs") {
@@ -174,7 +174,7 @@ func (s *Surveyor) entryFolders(dir string) []string {
 }
 
 // workspaceDependencies finds the members of an enclosing workspace that dir's manifests name.
-func (s *Surveyor) workspaceDependencies(e *ecosystem, dir string, manifests []string) []string {
+func (s *Analyzer) workspaceDependencies(e *ecosystem, dir string, manifests []string) []string {
 	if len(s.workspace(e, dir)) > 0 {
 		return nil // a workspace's own manifest names all its members
 	}
@@ -189,7 +189,7 @@ func (s *Surveyor) workspaceDependencies(e *ecosystem, dir string, manifests []s
 	return found
 }
 
-func (s *Surveyor) workspace(e *ecosystem, dir string) []member {
+func (s *Analyzer) workspace(e *ecosystem, dir string) []member {
 	key := [2]string{e.programs, dir}
 	if _, known := s.workspaces[key]; !known {
 		s.workspaces[key] = e.members(s, dir)
@@ -225,7 +225,7 @@ func readMembers(dir string, patterns []string, manifest string, nameIn func(fil
 
 var yamlListItem = lazyre.New(`(?m)^\s*-\s*["']?([\w@.*/-]+)`)
 
-func nodeMembers(s *Surveyor, dir string) []member {
+func nodeMembers(s *Analyzer, dir string) []member {
 	var patterns []string
 	for _, pattern := range gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[workspaces,workspaces.packages]|@flatten").Array() {
 		if pattern.Str != "" {
@@ -243,8 +243,8 @@ func nodeMembers(s *Surveyor, dir string) []member {
 }
 
 // tomlMembers reads a workspace of Cargo or uv, given the keys of its members and of a member's name.
-func tomlMembers(manifest, membersKey, nameKey string) func(*Surveyor, string) []member {
-	return func(s *Surveyor, dir string) []member {
+func tomlMembers(manifest, membersKey, nameKey string) func(*Analyzer, string) []member {
+	return func(s *Analyzer, dir string) []member {
 		value := func(file, key string) (found any) {
 			_, _ = toml.Decode(s.readText(file), &found) // cargo or uv reports a broken manifest
 			for part := range strings.SplitSeq(key, ".") {
@@ -273,7 +273,7 @@ var (
 	gradleProject = lazyre.New(`["']:?([\w:-]+)["']`)
 )
 
-func jvmMembers(s *Surveyor, dir string) []member {
+func jvmMembers(s *Analyzer, dir string) []member {
 	var members []member
 	for _, module := range mavenModule().FindAllStringSubmatch(s.readText(filepath.Join(dir, "pom.xml")), -1) {
 		if artifact := mavenArtifact().FindStringSubmatch(s.readText(filepath.Join(dir, module[1], "pom.xml"))); artifact != nil {

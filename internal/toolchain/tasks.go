@@ -15,7 +15,7 @@ import (
 const nodeManagers = "npm pnpm yarn bun"
 
 // visitPackageScripts visits each script of the nearest package.json that an argument names.
-func (s *survey) visitPackageScripts(program string, args []string, sh *shellState) {
+func (s *analysis) visitPackageScripts(program string, args []string, sh *shellState) {
 	for i, arg := range args {
 		option, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
@@ -59,7 +59,7 @@ func (s *survey) visitPackageScripts(program string, args []string, sh *shellSta
 }
 
 // addPackageBins prepends each node_modules/.bin to PATH, as a package manager does.
-func (s *survey) addPackageBins(sh *shellState) {
+func (s *analysis) addPackageBins(sh *shellState) {
 	var folders []string
 	for _, dir := range s.ancestors(sh.dir) {
 		folders = append(folders, filepath.Join(dir, "node_modules", ".bin"))
@@ -74,7 +74,7 @@ var (
 )
 
 // visitMakeTargets visits the recipes of the named targets, or else of the default target.
-func (s *survey) visitMakeTargets(args []string, sh *shellState) {
+func (s *analysis) visitMakeTargets(args []string, sh *shellState) {
 	if i := slices.Index(args, "-C"); i >= 0 && i+1 < len(args) {
 		s.changeFolder(args[i+1:i+2], sh)
 	}
@@ -114,7 +114,7 @@ func (s *survey) visitMakeTargets(args []string, sh *shellState) {
 
 // expandRecipe turns a recipe line into a shell command. It records each variable, because the
 // environment may override it.
-func (s *survey) expandRecipe(line string, values map[string]string) string {
+func (s *analysis) expandRecipe(line string, values map[string]string) string {
 	const maxNesting = 3
 	for range maxNesting {
 		if len(line) > maxScript {

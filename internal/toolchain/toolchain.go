@@ -27,9 +27,9 @@ type Command struct {
 
 // Setup lists a command's dependencies. Its paths are absolute.
 type Setup struct {
-	// Siblings are the folders of other projects that the command uses. Built are other folders that it
+	// Siblings are the folders of other projects that the command uses. BuildFolders are other folders that it
 	// uses, in which it may also write ignored files.
-	Siblings, Built []string
+	Siblings, BuildFolders []string
 	// ReadsIndex is set if the command reads git's index, unless it creates its own repository.
 	ReadsIndex bool
 
@@ -40,8 +40,8 @@ type Setup struct {
 	installs bool
 }
 
-// Surveyor analyses the commands of one project, and caches the files that it reads.
-type Surveyor struct {
+// Analyzer analyses the commands of one project, and caches the files that it reads.
+type Analyzer struct {
 	root string
 	// top is the top of the repository, or else the root.
 	top   string
@@ -53,18 +53,18 @@ type Surveyor struct {
 	references    map[[2]string]references
 }
 
-// NewSurveyor takes the project's absolute folder.
-func NewSurveyor(root string) *Surveyor {
-	return &Surveyor{
-		root: root, top: cmp.Or(git.NearestTree(root), root),
+// NewAnalyzer takes the project's absolute folder.
+func NewAnalyzer(root string) *Analyzer {
+	return &Analyzer{
+		root: root, top: cmp.Or(git.FindWorkTree(root), root),
 		texts: map[string]string{}, kinds: map[string]fileKind{},
 		manifestCache: map[[2]string][]string{}, workspaces: map[[2]string][]member{}, references: map[[2]string]references{},
 	}
 }
 
-// survey is the state of one command's analysis.
-type survey struct {
-	*Surveyor
+// analysis holds what is known so far about one command.
+type analysis struct {
+	*Analyzer
 	Setup
 	env map[string]string
 	// folders holds the command's working directory, followed by the folders that it names.
@@ -84,17 +84,17 @@ type survey struct {
 	iterations int
 }
 
-// Survey finds the command's dependencies.
-func (s *Surveyor) Survey(c Command) *Setup {
-	analysis := &survey{
-		Surveyor: s, Setup: Setup{projectRoot: s.root, probes: map[probe]bool{}},
+// Analyze finds the command's dependencies.
+func (s *Analyzer) Analyze(c Command) *Setup {
+	analysis := &analysis{
+		Analyzer: s, Setup: Setup{projectRoot: s.root, probes: map[probe]bool{}},
 		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, visited: map[string]bool{}, resolved: map[string]bool{},
 	}
 	analysis.visitCommand(c)
 	return &analysis.Setup
 }
 
-func (s *survey) visitCommand(c Command) {
+func (s *analysis) visitCommand(c Command) {
 	if !isWithin(s.root, c.Dir) && len(c.Sources) == 0 {
 		s.Siblings = append(s.Siblings, c.Dir)
 	}
@@ -115,15 +115,15 @@ func (s *survey) visitCommand(c Command) {
 	for _, output := range s.outputs {
 		delete(s.probes, probe{kind: namedFile, subject: output})
 	}
-	s.Built = slices.DeleteFunc(s.Built, func(dir string) bool { return slices.Contains(s.outputs, dir) })
+	s.BuildFolders = slices.DeleteFunc(s.BuildFolders, func(dir string) bool { return slices.Contains(s.outputs, dir) })
 	s.ReadsIndex = s.ReadsIndex && !s.makesRepository
-	for _, folders := range []*[]string{&s.Siblings, &s.Built} {
+	for _, folders := range []*[]string{&s.Siblings, &s.BuildFolders} {
 		*folders = slices.Compact(slices.Sorted(slices.Values(*folders)))
 	}
 }
 
 // addSubprojects records subfolders with their own installed packages, if the command may enter them indirectly.
-func (s *survey) addSubprojects(dir string) {
+func (s *analysis) addSubprojects(dir string) {
 	var patterns []string
 	if s.callsUnknown || s.dirUnknown || s.programs["make"] {
 		patterns = []string{"*"}
@@ -143,14 +143,14 @@ func (s *survey) addSubprojects(dir string) {
 }
 
 // getenv returns the value that the command starts with.
-func (s *survey) getenv(name string) string {
+func (s *analysis) getenv(name string) string {
 	if value, set := s.env[name]; set {
 		return value
 	}
 	return os.Getenv(name)
 }
 
-func (s *survey) addProbe(p probe, mayWrite bool) {
+func (s *analysis) addProbe(p probe, mayWrite bool) {
 	s.probes[p] = s.probes[p] || mayWrite
 }
 
@@ -167,8 +167,8 @@ func (s *Setup) Files() []string {
 	return names
 }
 
-// Forget drops the named files that are excluded from the inputs. isExcluded gets paths relative to the root.
-func (s *Setup) Forget(isExcluded func(file string) bool) {
+// Exclude drops the named files that are excluded from the inputs. isExcluded gets paths relative to the root.
+func (s *Setup) Exclude(isExcluded func(file string) bool) {
 	maps.DeleteFunc(s.probes, func(p probe, _ bool) bool {
 		return p.kind == namedFile && isExcluded(displayPath(s.projectRoot, p.subject))
 	})
@@ -180,7 +180,7 @@ func isWithin(folder, location string) bool {
 }
 
 // ancestors lists dir and its parents, up to the top of the repository.
-func (s *Surveyor) ancestors(dir string) []string {
+func (s *Analyzer) ancestors(dir string) []string {
 	folders := []string{dir}
 	for isWithin(s.top, dir) && dir != s.top {
 		dir = filepath.Dir(dir)
@@ -191,7 +191,7 @@ func (s *Surveyor) ancestors(dir string) []string {
 
 // findAboveRepository returns the nearest ancestor of dir that contains name, if that lies above the
 // repository. A git worktree often lies inside the main one, and uses its packages.
-func (s *Surveyor) findAboveRepository(dir, name string) []string {
+func (s *Analyzer) findAboveRepository(dir, name string) []string {
 	for ; ; dir = filepath.Dir(dir) {
 		if found := s.kind(filepath.Join(dir, name)) != absent; found && !isWithin(s.top, dir) {
 			return []string{dir}

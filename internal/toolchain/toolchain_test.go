@@ -29,7 +29,7 @@ func newMachine(t *testing.T, files map[string]string) testenv.Project {
 
 func facts(t *testing.T, p testenv.Project, script string) map[string]string {
 	found := map[string]string{}
-	for _, f := range new(Observer).Facts(t.Context(), NewSurveyor(p.Path("app")).Survey(Command{Script: script, Dir: p.Path("app")})) {
+	for _, f := range new(Observer).Facts(t.Context(), NewAnalyzer(p.Path("app")).Analyze(Command{Script: script, Dir: p.Path("app")})) {
 		found[f.Name] = f.Value
 	}
 	return found
@@ -150,9 +150,9 @@ func TestSiblings(t *testing.T) {
 			p := testenv.NewProject(t, test.files)
 			p.Write(".git/HEAD", "")
 			root := p.Path("p/a")
-			setup := NewSurveyor(root).Survey(Command{Script: test.script, Dir: root})
+			setup := NewAnalyzer(root).Analyze(Command{Script: test.script, Dir: root})
 			var got []string
-			for _, folder := range slices.Concat(setup.Siblings, setup.Built) {
+			for _, folder := range slices.Concat(setup.Siblings, setup.BuildFolders) {
 				name, _ := filepath.Rel(root, folder)
 				got = append(got, name)
 			}
@@ -170,7 +170,7 @@ func TestWhichCommandsReadTheIndex(t *testing.T) {
 		"biome check --staged": true, "python3 staged.py": true,
 		"go test": false, "git rev-parse --short HEAD; pytest": false, "git config a.b": false, `cd "$(git rev-parse --show-toplevel)"`: false, "git init tmp && git -C tmp status": false,
 	} {
-		if got := NewSurveyor(p.Path("app")).Survey(Command{Script: script, Dir: p.Path("app")}).ReadsIndex; got != want {
+		if got := NewAnalyzer(p.Path("app")).Analyze(Command{Script: script, Dir: p.Path("app")}).ReadsIndex; got != want {
 			t.Errorf("%s: got %v", script, got)
 		}
 	}
@@ -184,7 +184,7 @@ func TestAnotherPathMattersOnlyWhereItReplacesAProgram(t *testing.T) {
 	for now, want := range map[string]string{
 		"new:bin": "tool", "new": "tool", "bin:new": "", "extra:bin:bin": "", "git-core:bin": "", "copy:bin": "", "gone:bin": "", "app/.venv/bin:bin": "",
 	} {
-		if got := Replaced(p.Path("bin"), p.Root+"/"+strings.ReplaceAll(now, ":", ":"+p.Root+"/")); got != want {
+		if got := ReplacedProgram(p.Path("bin"), p.Root+"/"+strings.ReplaceAll(now, ":", ":"+p.Root+"/")); got != want {
 			t.Errorf("under %s: got %q, want %q", now, got, want)
 		}
 	}

@@ -77,8 +77,8 @@ func SameExceptSlash(from, to *url.URL) bool {
 		from.Query().Encode() == to.Query().Encode()
 }
 
-// Short formats the URL to for a summary. It omits the origin if from has the same one.
-func Short(from, to *url.URL) string {
+// ShortURL formats the URL to for a summary. It omits the origin if from has the same one.
+func ShortURL(from, to *url.URL) string {
 	if SameOrigin(from, to) {
 		return to.RequestURI()
 	}

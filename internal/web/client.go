@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// Parallel is the maximum number of concurrent requests.
-const Parallel = 16
+// MaxParallel is the maximum number of concurrent requests.
+const MaxParallel = 16
 
 // remoteDialTimeout is shorter than a route's timeout, so that a host that is down is not reported as a slow page.
 const remoteDialTimeout = 8 * time.Second
@@ -29,7 +29,7 @@ func NewClient() *http.Client {
 			Proxy:               proxy,
 			DialContext:         Dial,
 			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: Parallel,
+			MaxIdleConnsPerHost: MaxParallel,
 			ReadBufferSize:      32 << 10, // most pages in one read
 			// Close idle connections before the server does, because net/http does not retry a POST on a stale one.
 			IdleConnTimeout: time.Second,
@@ -76,9 +76,9 @@ func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return conn, err
 }
 
-// Unreachable explains why a request did not reach the server, or returns "" if it did. The message
+// DescribeUnreachable explains why a request did not reach the server, or returns "" if it did. The message
 // omits the path, so that all checks of one server fold into one line.
-func Unreachable(err error, address *url.URL) string {
+func DescribeUnreachable(err error, address *url.URL) string {
 	origin := address.Scheme + "://" + address.Host
 	failed, isNetwork := errors.AsType[*net.OpError](err)
 	switch {

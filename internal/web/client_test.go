@@ -60,7 +60,7 @@ func TestRetryAfter(t *testing.T) {
 }
 
 func TestACookieValueComesBackAsItWasSet(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	address, _ := url.Parse("http://shop.test/a")
 	rapid.Check(t, func(rt *rapid.T) {
 		pair := rapid.StringMatching(`[\w\[\]:]+=([!-:<-~é]+( [!-:<-~]+)?)?`).Draw(rt, "pair")

@@ -32,7 +32,7 @@ func Explain(ctx context.Context, r Response, path string, readLog func() string
 	if r.Status/100 == 4 || found.Status != 0 {
 		return found.Failure
 	}
-	return Trail{Followed: readLog, Repeat: func(ctx context.Context) bool {
+	return LogSearch{ReadLog: readLog, Retry: func(ctx context.Context) bool {
 		address, err := Address(target.BaseURL, path)
 		if err != nil {
 			return false
@@ -41,19 +41,19 @@ func Explain(ctx context.Context, r Response, path string, readLog func() string
 		defer client.CloseIdleConnections()
 		again, _ := get(ctx, client, address, new(target.Session), MaxBody)
 		return again.Status == r.Status || r.Status == 0 && again.Status >= http.StatusInternalServerError
-	}}.Improve(ctx, found, target)
+	}}.Explain(ctx, found, target)
 }
 
-// Trail finds the cause of a failed request in the server's log.
+// LogSearch finds the cause of a failed request in the server's log.
 //
 // Requests run concurrently, and few servers log which request an error belongs to. So when the log
 // shows an error, the request is retried while no other is in flight.
-type Trail struct {
-	// Followed returns what the server has logged since the request began. It is nil if there is no log.
-	Followed func() string
-	// Repeat sends the request again, and reports whether it failed the same way. If it is nil, the logged
+type LogSearch struct {
+	// ReadLog returns what the server has logged since the request began. It is nil if there is no log.
+	ReadLog func() string
+	// Retry sends the request again, and reports whether it failed the same way. If it is nil, the logged
 	// error is accepted without a retry.
-	Repeat func(context.Context) bool
+	Retry func(context.Context) bool
 }
 
 const (
@@ -63,32 +63,32 @@ const (
 	maxRepeats      = 3
 )
 
-// Improve completes a response's finding with the cause in the log, unless it already names a line in the project.
-func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target checks.Target) checks.Failure {
-	if t.Followed == nil || found.Line > 0 && inProject(found.Path, target.Root) {
+// Explain completes a response's finding with the cause in the log, unless it already names a line in the project.
+func (t LogSearch) Explain(ctx context.Context, found errorpage.Finding, target checks.Target) checks.Failure {
+	if t.ReadLog == nil || found.Line > 0 && inProject(found.Path, target.Root) {
 		return found.Failure
 	}
 	budget := budgetOf(target.Log)
-	if t.Repeat != nil && budget.isSpent() {
+	if t.Retry != nil && budget.isSpent() {
 		return found.Failure
 	}
 	logged, ok := checks.Failure{}, false
-	if t.Repeat != nil { // any error justifies a retry, so do not wait for a busy log to go quiet
-		logged, ok = Cause(t.Followed(), target)
+	if t.Retry != nil { // any error justifies a retry, so do not wait for a busy log to go quiet
+		logged, ok = Cause(t.ReadLog(), target)
 	}
 	if !ok {
-		logged, ok = awaitCause(ctx, t.Followed, budget.timeout(), target)
+		logged, ok = awaitCause(ctx, t.ReadLog, budget.timeout(), target)
 	}
 	switch {
 	case !ok:
 		budget.misses.Add(1)
 		return found.Failure
-	case t.Repeat == nil:
+	case t.Retry == nil:
 		return merge(found, logged)
 	}
 	failure := found.Failure
 	failure.Detail = append(slices.Clip(found.Detail), "logged meanwhile: "+strings.TrimPrefix(logged.Place()+": "+logged.Message, ": "))
-	target.Log.Alone(ctx, func(ctx context.Context) {
+	target.Log.RunExclusive(ctx, func(ctx context.Context) {
 		if confirmed, ok := t.confirm(ctx, found, logged, target); ok {
 			failure = confirmed
 		}
@@ -99,10 +99,10 @@ func (t Trail) Improve(ctx context.Context, found errorpage.Finding, target chec
 
 // confirm retries the request until the log shows the same cause twice in a row, because a browser, a
 // background job or a late write may also be logging.
-func (t Trail) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
+func (t LogSearch) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
 	for left := maxRepeats - 1; left >= 0; left-- {
 		readLog := target.Log.Follow()
-		if !t.Repeat(ctx) {
+		if !t.Retry(ctx) {
 			break
 		}
 		logged, ok := awaitCause(ctx, readLog, logTimeout, target)
@@ -123,7 +123,7 @@ func awaitCause(ctx context.Context, readLog func() string, timeout time.Duratio
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for parsed, last := "", readLog(); ctx.Err() == nil && cause.Path == ""; {
-		Pause(ctx, logPollInterval)
+		Sleep(ctx, logPollInterval)
 		text := readLog()
 		if text != parsed && (text == last || ctx.Err() != nil) {
 			parsed = text

@@ -45,7 +45,7 @@ func runListing(ctx context.Context, command string, target checks.Target) (stri
 	stdout, stderr := cappedBuffer{onFull: cancel}, cappedBuffer{onFull: cancel}
 	exit, err := proc.Run(ctx, proc.Command{Script: command, Root: target.Root, Stdout: &stdout, Stderr: &stderr, Timeout: listingTimeout})
 	errorText := redact.String(ansi.Strip(string(stderr.text)), target.Secrets)
-	switch missing := proc.Missing(exit, errorText); {
+	switch missing := proc.MissingProgramMessage(exit, errorText); {
 	case stdout.overflowed || stderr.overflowed:
 		return "", BlockedResult(fmt.Sprintf("it prints more than the limit of %d MiB", maxListing>>20), checks.Failure{})
 	case err != nil:

@@ -39,7 +39,7 @@ func AwaitRetry(ctx context.Context, wait time.Duration) bool {
 	if deadline, ok := ctx.Deadline(); wait == 0 || ok && time.Until(deadline)-responseTime < wait {
 		return false
 	}
-	Pause(ctx, wait)
+	Sleep(ctx, wait)
 	return ctx.Err() == nil
 }
 

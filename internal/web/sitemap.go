@@ -81,7 +81,7 @@ func fetchSitemap(ctx context.Context, client *http.Client, origin, path string,
 	timed, cancel := context.WithTimeout(ctx, sitemapTimeout)
 	defer cancel()
 	response, err := get(timed, client, address, &target.Session, maxSitemapSize)
-	if cause := Unreachable(err, address); cause != "" {
+	if cause := DescribeUnreachable(err, address); cause != "" {
 		return sitemap{}, ErrorResult(cause)
 	}
 	if err == nil && response.Status != http.StatusOK {

@@ -19,8 +19,8 @@ func Timeout(configured, fallback time.Duration, target checks.Target) time.Dura
 	}
 }
 
-// Pause sleeps, unless ctx ends first.
-func Pause(ctx context.Context, d time.Duration) {
+// Sleep sleeps, unless ctx ends first.
+func Sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(d):

@@ -9,7 +9,7 @@ import (
 // Traffic lets a retried request have a server to itself. Unlike with sync.RWMutex, a waiting retry
 // does not block new visits, so one slow visit never delays the others.
 type Traffic struct {
-	// busy is a semaphore, held either by all current visits together or by one call of Alone.
+	// busy is a semaphore, held either by all current visits together or by one call of RunExclusive.
 	busy chan struct{}
 
 	mu     sync.Mutex
@@ -23,8 +23,8 @@ func NewTraffic() *Traffic {
 	return &Traffic{busy: make(chan struct{}, 1)}
 }
 
-// Visit counts a request as in flight until end is called.
-func (t *Traffic) Visit() (end func()) {
+// BeginRequest counts a request as in flight until end is called.
+func (t *Traffic) BeginRequest() (end func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.visits++; t.visits == 1 {
@@ -41,8 +41,8 @@ func (t *Traffic) leave() {
 	}
 }
 
-// Alone calls do once no request is in flight. It gives up if ctx ends first or the budget is spent.
-func (t *Traffic) Alone(ctx context.Context, do func(context.Context)) {
+// RunExclusive calls do once no request is in flight. It gives up if ctx ends first or the budget is spent.
+func (t *Traffic) RunExclusive(ctx context.Context, do func(context.Context)) {
 	select {
 	case t.busy <- struct{}{}:
 		defer func() { <-t.busy }()

@@ -17,12 +17,12 @@ func TestAloneExcludesOtherRequests(t *testing.T) {
 	var all sync.WaitGroup
 	for range 100 {
 		all.Go(func() {
-			end := traffic.Visit()
+			end := traffic.BeginRequest()
 			inFlight.Add(1)
-			Pause(t.Context(), time.Millisecond)
+			Sleep(t.Context(), time.Millisecond)
 			inFlight.Add(-1)
 			end()
-			traffic.Alone(t.Context(), func(context.Context) {
+			traffic.RunExclusive(t.Context(), func(context.Context) {
 				if inFlight.Add(1) == 1 {
 					ranAlone.Add(1)
 				}
@@ -38,17 +38,17 @@ func TestAloneExcludesOtherRequests(t *testing.T) {
 func TestAloneBlocksNoVisitWhileWaitingAndGivesUp(t *testing.T) {
 	traffic := NewTraffic()
 	mustNotRun := func(context.Context) { t.Error("it ran") }
-	endSlow := traffic.Visit()
+	endSlow := traffic.BeginRequest()
 	ctx, cancel := context.WithCancel(t.Context())
 	var waiter sync.WaitGroup
-	waiter.Go(func() { traffic.Alone(ctx, mustNotRun) })
-	traffic.Visit()()
+	waiter.Go(func() { traffic.RunExclusive(ctx, mustNotRun) })
+	traffic.BeginRequest()()
 	cancel()
 	waiter.Wait()
 	endSlow()
 
 	traffic.budget.exclusiveTime.Store(int64(maxExclusiveTime))
-	traffic.Alone(t.Context(), mustNotRun)
+	traffic.RunExclusive(t.Context(), mustNotRun)
 }
 
 // noisyLog always shows the same error.
@@ -62,9 +62,9 @@ func TestRetriesForAKnownCauseAreLimited(t *testing.T) {
 	log := noisyLog{NewTraffic()}
 	log.budget.duplicates.Store(maxDuplicates - 2)
 	repeats := 0
-	trail := Trail{Followed: log.Follow(), Repeat: func(context.Context) bool { repeats++; return false }}
+	search := LogSearch{ReadLog: log.Follow(), Retry: func(context.Context) bool { repeats++; return false }}
 	for range 10 {
-		trail.Improve(t.Context(), errorpage.Finding{Generic: true}, checks.Target{Root: "/app", Log: log})
+		search.Explain(t.Context(), errorpage.Finding{Generic: true}, checks.Target{Root: "/app", Log: log})
 	}
 	if repeats != 3 {
 		t.Errorf("%d failures were repeated, want the first and two more", repeats)

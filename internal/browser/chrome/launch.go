@@ -189,5 +189,5 @@ func (b *Browser) Stop() {
 
 // SweepProfiles removes the profiles of runs that were killed.
 func SweepProfiles() {
-	scratch.Sweep(profilePrefix)
+	scratch.RemoveAbandoned(profilePrefix)
 }

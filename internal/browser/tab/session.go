@@ -30,7 +30,7 @@ func (t *Tab) Secrets(ctx context.Context) []string {
 		_ = t.Call(ctx, &stored, "readStorage", area) // Chromium's error pages have no storage
 		areas[area] = stored
 	}
-	return redact.OfSession(checks.Session{Cookies: cookies, LocalStorage: areas})
+	return redact.SecretsInSession(checks.Session{Cookies: cookies, LocalStorage: areas})
 }
 
 func (t *Tab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {

@@ -48,7 +48,7 @@ func (a App) Short(address string) string {
 	if u.Fragment != "" && web.SameOrigin(a.Home, u) {
 		return u.RequestURI() + "#" + u.EscapedFragment()
 	}
-	return web.Short(a.Home, u)
+	return web.ShortURL(a.Home, u)
 }
 
 // IsHTTP reports whether address is an http or https URL.

@@ -11,7 +11,7 @@ import (
 )
 
 func TestPatternAgreesWithRegexp(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	atoms := []string{"a", "b+", "ab", "é", "^", "$", `\b`, ".", ".*?", `\pL`, `[^a]`, `\S*`, "(?i:k)", "(?:a|é)?", "(?:^| )", "|", "(?s:.)", "a.{9}"}
 	letters := []string{"a", "b", "é", "ü", " ", "\n", "\xff", "\u212a", "K"}
 	joinedFrom := func(parts []string, most int) *rapid.Generator[string] {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestLinesDoNotDependOnWhereWritesEnd(t *testing.T) {
-	testenv.Seeded(t)
+	testenv.FixSeed(t)
 	split := func(pieces ...string) (lines []string) {
 		s := Splitter{Emit: func(raw string) { lines = append(lines, raw) }}
 		for _, piece := range pieces {

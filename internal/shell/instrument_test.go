@@ -38,7 +38,7 @@ func runIn(t *testing.T, shell, script string) (string, int) {
 // firstHiddenFailure also checks that instrumenting changes neither the output nor the exit status.
 func firstHiddenFailure(t *testing.T, shell, script string) string {
 	t.Helper()
-	w, log := NewWatch(script, nil), filepath.Join(t.TempDir(), "it's a log")
+	w, log := Instrument(script, nil), filepath.Join(t.TempDir(), "it's a log")
 	want, wantCode := runIn(t, shell, script)
 	if got, code := runIn(t, shell, w.Script(log)); got != want || code != wantCode {
 		t.Errorf("%s: %s gave %q and %d, but watched %q and %d:\n%s", shell, script, want, wantCode, got, code, w.Script(log))
@@ -186,7 +186,7 @@ func TestExpectedFailuresAreNotReported(t *testing.T) {
 
 func TestAnInlineScriptIsFoundBehindOptions(t *testing.T) {
 	for words, want := range map[string]int{"sh -c a": 2, "/bin/bash -euo pipefail -c a b": 4, "sh -ec a": 2, "sh run.sh -c a": 0, "python -c a": 0, "sh -c": 0} {
-		if got := (Call{Words: strings.Fields(words)}).InlineScript(); got != want {
+		if got := (Call{Words: strings.Fields(words)}).InlineScriptIndex(); got != want {
 			t.Errorf("%s: got %d, want %d", words, got, want)
 		}
 	}

@@ -8,11 +8,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Watch is a script instrumented to log the failures that its exit status hides: those before a pipe,
+// Instrumented is a script instrumented to log the failures that its exit status hides: those before a pipe,
 // a semicolon or a newline. It needs only a POSIX shell, and keeps commands and line numbers.
-type Watch struct {
+type Instrumented struct {
 	source string
-	// wrapper is the command put before each `sh -c` whose script needs its own Watch.
+	// wrapper is the command put before each `sh -c` whose script must be instrumented too.
 	wrapper    []string
 	insertions []insertion
 	probes     []probe
@@ -42,9 +42,9 @@ type Failure struct {
 	Handled bool
 }
 
-// NewWatch instruments a script. One with a syntax error is left unchanged, for the shell to report.
-func NewWatch(script string, wrapper []string) *Watch {
-	w := &Watch{source: script, wrapper: wrapper}
+// Instrument instruments a script. One with a syntax error is left unchanged, for the shell to report.
+func Instrument(script string, wrapper []string) *Instrumented {
+	w := &Instrumented{source: script, wrapper: wrapper}
 	// mvdan.cc/sh 3.15 treats a carriage return as a space, but shells do not.
 	if file, err := Parse(script); err == nil && !strings.Contains(script, "\r") {
 		walker := newWalker(w, file)
@@ -55,9 +55,9 @@ func NewWatch(script string, wrapper []string) *Watch {
 	return w
 }
 
-// Needed reports whether the script could lose a failure.
-func (w *Watch) Needed() bool {
-	return len(w.insertions) > 0
+// CanHideFailure reports whether the script could lose a failure.
+func (in *Instrumented) CanHideFailure() bool {
+	return len(in.insertions) > 0
 }
 
 // Each line of the log holds one of these events, a probe's index and an exit status.
@@ -77,31 +77,31 @@ const prelude = `verify_note() { set -- "$1" "$2" $?; [ $3 = 0 ] || echo "$1 $2 
 	`verify_drain() { set -- "$1" $?; case $({ head -c 1048576 | wc -c; } 2>/dev/null) in *1048576) echo "` + eventCut + ` $1 0" >>%[1]s;; esac; return $2; }; `
 
 // Script returns the instrumented script, which appends to the file at log.
-func (w *Watch) Script(log string) string {
+func (in *Instrumented) Script(log string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, prelude, Quote(log))
 	done := uint(0)
-	for _, e := range w.insertions {
-		text.WriteString(w.source[done:e.offset] + e.text)
+	for _, e := range in.insertions {
+		text.WriteString(in.source[done:e.offset] + e.text)
 		done = e.offset
 	}
-	return text.String() + w.source[done:]
+	return text.String() + in.source[done:]
 }
 
 // Failures parses the content of the log, in order.
-func (w *Watch) Failures(log string) []Failure {
+func (in *Instrumented) Failures(log string) []Failure {
 	type entry struct{ probe, code int }
 	var entries []entry
-	cancelled, wasCut := make([]int, len(w.probes)), make([]bool, len(w.probes))
+	cancelled, wasCut := make([]int, len(in.probes)), make([]bool, len(in.probes))
 	for line := range strings.Lines(log) {
 		var event string
 		var e entry
-		if _, err := fmt.Sscan(line, &event, &e.probe, &e.code); err != nil || e.probe < 0 || e.probe >= len(w.probes) {
+		if _, err := fmt.Sscan(line, &event, &e.probe, &e.code); err != nil || e.probe < 0 || e.probe >= len(in.probes) {
 			continue
 		}
 		switch {
 		case event == eventCut:
-			for i := w.probes[e.probe].firstWriter; i < e.probe; i++ {
+			for i := in.probes[e.probe].firstWriter; i < e.probe; i++ {
 				wasCut[i] = true
 			}
 		case event == eventFinished:
@@ -114,20 +114,20 @@ func (w *Watch) Failures(log string) []Failure {
 	}
 	var failures []Failure
 	for _, e := range entries {
-		if p := w.probes[e.probe]; !wasCut[e.probe] && !slices.Contains(p.allowed, e.code) {
+		if p := in.probes[e.probe]; !wasCut[e.probe] && !slices.Contains(p.allowed, e.code) {
 			failures = append(failures, Failure{Command: p.command, Code: e.code, Handled: p.handled})
 		}
 	}
 	return failures
 }
 
-func (w *Watch) insert(offset uint, format string, args ...any) {
-	w.insertions = append(w.insertions, insertion{offset, fmt.Sprintf(format, args...)})
+func (in *Instrumented) insert(offset uint, format string, args ...any) {
+	in.insertions = append(in.insertions, insertion{offset, fmt.Sprintf(format, args...)})
 }
 
-func (w *Watch) addProbe(p probe) int {
-	w.probes = append(w.probes, p)
-	return len(w.probes) - 1
+func (in *Instrumented) addProbe(p probe) int {
+	in.probes = append(in.probes, p)
+	return len(in.probes) - 1
 }
 
 // endOf returns the offset at which a statement ends, before its separator and any here-document.
