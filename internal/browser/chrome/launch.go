@@ -62,18 +62,22 @@ func launch(ctx context.Context, o Options, start func(*Browser, context.Context
 	if err != nil {
 		return nil, err
 	}
-	b := new(Browser)
-	if b.profile, err = scratch.New(profilePrefix); err != nil {
-		return nil, fmt.Errorf("cannot make the browser's profile: %w; free some space, or set TMPDIR", err)
+	for attempt := 1; ; attempt++ {
+		b := new(Browser)
+		if b.profile, err = scratch.New(profilePrefix); err != nil {
+			return nil, fmt.Errorf("cannot make the browser's profile: %w; free some space, or set TMPDIR", err)
+		}
+		if err = start(b, ctx, b.command(program, o)); err == nil {
+			_, err = proto.BrowserGetVersion{}.Call(b.Client(ctx, ""))
+		}
+		if err == nil {
+			return b, nil
+		}
+		// Chromium 156 crashes in about one of 350 starts, so it gets a second try.
+		if b.Stop(); attempt == 2 || !errors.Is(err, ErrGone) {
+			return nil, b.explainStartError(program, err)
+		}
 	}
-	if err = start(b, ctx, b.command(program, o)); err == nil {
-		_, err = proto.BrowserGetVersion{}.Call(b.Client(ctx, ""))
-	}
-	if err != nil {
-		b.Stop()
-		return nil, b.explainStartError(program, err)
-	}
-	return b, nil
 }
 
 func connect(ctx context.Context, address string) (*Browser, error) {

@@ -3,6 +3,7 @@ package chrome
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/shell"
 	"github.com/verify/verify/internal/testenv"
 )
 
@@ -67,6 +69,25 @@ func TestStopKillsTheBrowserAndRemovesItsProfile(t *testing.T) {
 	b.Stop()
 	if _, err := os.Stat(b.profile.Dir); err == nil || b.process.Alive() || !b.IsLost() {
 		t.Errorf("profile: %v; process alive: %t; connection lost: %t", err, b.process.Alive(), b.IsLost())
+	}
+}
+
+func TestABrowserThatCrashesAtStartGetsOneMoreTry(t *testing.T) {
+	program, _ := Find("")
+	testenv.Need(t, cmp.Or(program, "chromium-headless-shell"))
+	for crashes, wantErr := range map[int]bool{1: false, 2: true} {
+		p := testenv.NewProject(t, nil)
+		starts := shell.Quote(p.Path("starts"))
+		p.Write("browser", fmt.Sprintf("#!/bin/sh\necho >>%s\n[ $(wc -l <%[1]s) -gt %d ] || kill -KILL $$\nexec %s \"$@\"\n", starts, crashes, shell.Quote(program)))
+		p.Must(os.Chmod(p.Path("browser"), 0o755))
+		t.Setenv(browserVariable, p.Path("browser"))
+		b, err := Start(t.Context(), Options{})
+		if err == nil {
+			b.Stop()
+		}
+		if (err != nil) != wantErr || p.Read("starts") != "\n\n" {
+			t.Errorf("with %d crashes: %d starts, and the error %v", crashes, len(p.Read("starts")), err)
+		}
 	}
 }
 
