@@ -5,6 +5,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
 	"github.com/verify/verify/internal/parse/tally"
 	"github.com/verify/verify/internal/parse/text"
 )
@@ -65,4 +66,64 @@ func (j *junitConsole) readFigure(n int, unit, word string) {
 		j.Count(j.figures.Counts())
 		j.figures = nil
 	}
+}
+
+// surefire reads the tests of a Maven build. Package lint reads the compile errors.
+type surefire struct {
+	Runner
+	// listing is set within the final list of failures, which is all that some configurations print.
+	listing   bool
+	explained int
+}
+
+var (
+	mavenLevel     = pattern.New(`^\[(?:INFO|ERROR|WARNING|WARN)\] ?`)
+	surefireTitle  = pattern.New(`^(.+?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$`)
+	surefireTotals = pattern.New(`^Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$`)
+	surefireListed = pattern.New(`^(([\w$]+)[.>]\S+?):(\d+)(?:->\S+)? (.*)`)
+	// JUnit 4 names a test as method(class).
+	methodFirst = pattern.New(`^(.+)\((?:\w+\.)*([A-Z][\w$]*)\)$`)
+)
+
+func (s *surefire) Read(l text.Line) bool {
+	message := l.Text
+	logged := strings.HasPrefix(message, "[") && mavenLevel.Matches(message)
+	if logged {
+		message = strings.TrimSpace(message[strings.IndexByte(message, ']')+1:])
+	}
+	switch title := surefireTitle.Group(message); {
+	case strings.HasPrefix(message, "Tests run: "):
+		if s.close(); surefireTotals.Matches(message) {
+			s.Count(tally.Parse(message).Counts())
+			s.listing = false
+		}
+		return s.extent.from > 0
+	case title != "":
+		s.open(javaTestName(title))
+	case logged && s.Previous == "[ERROR] Crashed tests:":
+		s.Record(checks.Failure{Name: message, Message: "the JVM crashed, or a test called System.exit"})
+		s.UncountedFailure = true
+	case logged && message == "Results:":
+		s.close()
+		s.listing, s.explained = true, s.pending
+	case s.listing && logged:
+		s.readListed(message)
+	case logged || strings.HasPrefix(message, "Running "):
+		s.close()
+		return false
+	default:
+		return s.keep(l)
+	}
+	return true
+}
+
+func (s *surefire) readListed(entry string) {
+	if m := surefireListed.Find(entry); m != nil && s.explained == 0 {
+		at := s.Project.Locate(place.At(m[2]+".java", m[3]))
+		s.Record(checks.Failure{Name: m[1], Path: at.Path, Line: at.Line, Message: m[4]})
+	}
+}
+
+func javaTestName(title string) string {
+	return methodFirst.Replace(title, "$2.$1")
 }

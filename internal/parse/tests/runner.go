@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/verify/verify/checks"
@@ -96,13 +95,6 @@ func (r *Runner) Count(c checks.Counts) {
 	}
 	r.startLine, r.test, r.pending, r.lastCounted = 0, "", 0, r.Number
 	r.markSeen()
-}
-
-// countWithFiles ends a run that also counts files. If no test failed, each failed file counts as a failure.
-func (r *Runner) countWithFiles(cases, files tally.Figures) {
-	c := cases.Counts()
-	c.Failed, r.UncountedFailure = cmp.Or(c.Failed, files["failed"]), r.UncountedFailure || files["failed"] > 0
-	r.Count(c)
 }
 
 // addCounts adds to the last counts, for runners that print theirs on several lines.

@@ -1,4 +1,4 @@
-// Package tests reads the console output of test runners. Each runner has a file.
+// Package tests reads the console output of test runners. Each runner, or family of runners, has a file.
 package tests
 
 import (
