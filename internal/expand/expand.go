@@ -2,6 +2,7 @@
 package expand
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,9 +28,7 @@ func String(s string, lookup func(name string) (string, bool)) (string, error) {
 		if ok {
 			return value
 		}
-		if unset == nil {
-			unset = fmt.Errorf("the variable %s is not set; export it, or write $${ for a literal ${", name)
-		}
+		unset = cmp.Or(unset, fmt.Errorf("the variable %s is not set; export it, or write $${ for a literal ${", name))
 		return match
 	})
 	return expanded, unset

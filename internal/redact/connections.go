@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -91,9 +90,11 @@ func driverPassword(text string, at int) span {
 }
 
 func isPasswordLabel(label string) bool {
-	return slices.ContainsFunc([]string{"password", "passwd", "pwd"}, func(end string) bool {
-		return strings.EqualFold(label[max(0, len(label)-len(end)):], end)
-	})
+	return hasSuffixFold(label, "password") || hasSuffixFold(label, "passwd") || hasSuffixFold(label, "pwd")
+}
+
+func hasSuffixFold(text, suffix string) bool {
+	return strings.EqualFold(text[max(0, len(text)-len(suffix)):], suffix)
 }
 
 // passwordParameter finds any password in a query, a connection string or a command-line option. It

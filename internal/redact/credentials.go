@@ -113,10 +113,7 @@ func findJWT(text string, name span) span {
 
 func isCookieLabel(text string, name span) bool {
 	label := strings.TrimSuffix(text[name.start:name.end], "s")
-	if len(label) < len("cookie") || !strings.EqualFold(label[len(label)-len("cookie"):], "cookie") {
-		return false
-	}
-	return strings.ContainsAny(text[name.end:skipSeparators(text, name.end)], ":=,")
+	return hasSuffixFold(label, "cookie") && strings.ContainsAny(text[name.end:skipSeparators(text, name.end)], ":=,")
 }
 
 var cookiePair = lazyre.New(`([\w.-]+)=(?:\\?")?([^\s;,"'\\<>\]&]{8,})`)

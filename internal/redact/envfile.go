@@ -42,12 +42,9 @@ var comment = lazyre.New(`(?:^|[ \t])#.*`)
 // unquotedValues parses a value two ways: # starts a comment anywhere (Node, Ruby), or only after a space.
 func unquotedValues(line string) []string {
 	beforeHash, _, _ := strings.Cut(line, "#")
-	candidates := []string{beforeHash, comment().ReplaceAllString(line, "")}
+	candidates := []string{strings.TrimSpace(beforeHash), strings.TrimSpace(comment().ReplaceAllString(line, ""))}
 	if strings.HasPrefix(line, "#") && !strings.Contains(line, " ") {
-		candidates = append(candidates, line)
-	}
-	for i, candidate := range candidates {
-		candidates[i] = strings.TrimSpace(candidate)
+		candidates = append(candidates, strings.TrimSpace(line))
 	}
 	return slices.Compact(candidates)
 }

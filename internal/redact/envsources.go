@@ -161,10 +161,9 @@ var (
 
 // addIndirect adds the files that package.json and Compose files load, which a command like `npm test` hides.
 func (s *envSources) addIndirect(folder string) {
-	gjson.Get(textfile.ReadRegular(filepath.Join(folder, "package.json")), "scripts").ForEach(func(_, script gjson.Result) bool {
+	for _, script := range gjson.Get(textfile.ReadRegular(filepath.Join(folder, "package.json")), "scripts").ForEach {
 		s.addCalls(shell.Calls(script.Str), folder)
-		return true
-	})
+	}
 	for _, name := range []string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"} {
 		text := textfile.ReadRegular(filepath.Join(folder, name))
 		if !strings.Contains(text, "env_file") {

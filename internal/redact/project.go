@@ -64,6 +64,7 @@ func NewProject(root string, commands []Command) *Project {
 
 func newProject() *Project {
 	p := &Project{known: map[string]bool{}, defined: map[string]string{}}
+	p.folders.seen, p.files.seen = map[string]fs.FileInfo{}, map[string]fs.FileInfo{}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
 		p.add(SecretsInVariable(name, value))
@@ -71,12 +72,10 @@ func newProject() *Project {
 	return p
 }
 
-// Secrets returns the secrets in the environment, the env tables and one folder's .env files.
-func Secrets(folder string, tables ...map[string]string) []string {
+// Secrets returns the secrets in the environment, an env table and one folder's .env files.
+func Secrets(folder string, table map[string]string) []string {
 	p := newProject()
-	for _, table := range tables {
-		p.addTable(table)
-	}
+	p.addTable(table)
 	p.folders.add(folder)
 	p.Refresh()
 	return p.Secrets()
@@ -149,9 +148,6 @@ type watchList struct {
 }
 
 func (w *watchList) add(paths ...string) {
-	if w.seen == nil {
-		w.seen = map[string]fs.FileInfo{}
-	}
 	for _, path := range paths {
 		if _, listed := w.seen[path]; !listed {
 			w.paths, w.seen[path] = append(w.paths, path), nil

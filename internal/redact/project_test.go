@@ -79,7 +79,7 @@ func TestEveryCandidateValueInAnEnvFileIsMasked(t *testing.T) {
 		t.Run(text, func(t *testing.T) {
 			root := t.TempDir()
 			writeFiles(t, root, map[string]string{".env": text})
-			checkMasking(t, Secrets(root), values, []string{"a comment", "${UNSET_ONE"})
+			checkMasking(t, Secrets(root, nil), values, []string{"a comment", "${UNSET_ONE"})
 		})
 	}
 }
@@ -135,7 +135,7 @@ func TestAnEnvFileHoldsSecretsUnderOtherNames(t *testing.T) {
 	}
 	writeFiles(t, root, map[string]string{".env": text})
 	t.Setenv("BUILD_COMMIT", "0b7d41e9c3a85f26")
-	checkMasking(t, Secrets(root), append(slices.Collect(maps.Values(hidden)), token),
+	checkMasking(t, Secrets(root, nil), append(slices.Collect(maps.Values(hidden)), token),
 		append(slices.Collect(maps.Values(shown)), "https://eth.example.com/v2/", "0b7d41e9c3a85f26"))
 }
 

@@ -135,13 +135,12 @@ func SecretsInVariable(name, value string) []string {
 		}
 	case level == public, isFolder(value):
 	case value[0] == '{' && isJSON(value):
-		gjson.Parse(value).ForEach(func(key, member gjson.Result) bool {
+		for key, member := range gjson.Parse(value).ForEach {
 			secrets = append(secrets, secretsInJSON(key.Str, member, 0)...)
 			if level == secret && !isMetadataKey(key.Str) && !isURL(member.Str) || isToken(member.Str) {
 				secrets = append(secrets, member.Str)
 			}
-			return true
-		})
+		}
 	case strings.EqualFold(name, "cookie"):
 		secrets = append(secrets, SecretsInResponse("cookie: "+value)...)
 	case level == secret, strings.EqualFold(name, "authorization"), isToken(trimAuthScheme(value)):

@@ -88,13 +88,13 @@ func goSite(f *source.Folder) *site {
 func serverProgram(f *source.Folder, programs map[string][]string) (dir string, found bool) {
 	const few = 3
 	dirs := slices.Sorted(maps.Keys(programs))
-	for _, isServer := range []func(string) bool{
-		func(dir string) bool { return len(dirs) <= few && f.FirstContaining(goListens(), programs[dir]) != "" },
-		func(dir string) bool { return len(dirs) == 1 || goServerName().MatchString(dir) },
-	} {
-		if i := slices.IndexFunc(dirs, isServer); i >= 0 {
-			return dirs[i], true
+	for _, dir := range dirs {
+		if len(dirs) == 1 || len(dirs) <= few && f.FirstContaining(goListens(), programs[dir]) != "" {
+			return dir, true
 		}
+	}
+	if i := slices.IndexFunc(dirs, goServerName().MatchString); i >= 0 {
+		return dirs[i], true
 	}
 	return "", false
 }

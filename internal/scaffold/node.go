@@ -52,14 +52,10 @@ func inspectNode(f *source.Folder) project {
 		return project{notes: []string{"package.json was left out: " + err.Error() + "; correct it, and see `verify init --print`"}}
 	}
 	p := project{label: "Node", generated: []string{"node_modules/"}}
-	if !n.isCoveredBy((nodePackage).addTests) {
-		n.addTests(&p)
-	}
-	if !n.isCoveredBy((nodePackage).addLinters) {
-		n.addLinters(&p)
-	}
-	if !n.isCoveredBy((nodePackage).addTypeCheck) {
-		n.addTypeCheck(&p)
+	for _, add := range []func(nodePackage, *project){nodePackage.addTests, nodePackage.addLinters, nodePackage.addTypeCheck} {
+		if !n.isCoveredBy(add) {
+			add(n, &p)
+		}
 	}
 	n.addSite(&p)
 	if !p.isEmpty() && n.lacksDependencies() {
@@ -131,8 +127,8 @@ func usedManagers(f *source.Folder) (managers []string) {
 
 // withWorkspace returns the folder, its enclosing projects, and the workspace above the root, if any.
 func withWorkspace(f *source.Folder) []*source.Folder {
-	for at := (&source.Folder{Ctx: f.Ctx, Root: f.Root}); !at.Exists(".git") && filepath.Dir(at.Root) != at.Root; {
-		at = &source.Folder{Ctx: f.Ctx, Root: filepath.Dir(at.Root)}
+	for at := source.New(f.Ctx, f.Root, nil); !at.Exists(".git") && filepath.Dir(at.Root) != at.Root; {
+		at = source.New(f.Ctx, filepath.Dir(at.Root), nil)
 		if at.Exists("pnpm-workspace.yaml") || gjson.Get(at.Text("package.json"), "workspaces").Exists() {
 			return append(f.SelfAndOuter(), at)
 		}

@@ -117,13 +117,11 @@ func (n nodePackage) addExpress(p *project) {
 	if p.label = "Express"; !n.dependsOn("express") {
 		p.label, s.name = "Fastify", "fastify"
 	}
-	if n.FirstContaining(expressPort(), sources) == "" {
+	readsPort := n.FirstContaining(expressPort(), sources) != ""
+	if !readsPort {
 		s.fixedPort = source.FirstGroup(expressFixedPort(), n.Text(entry))
-		if s.fixedPort == "" {
-			s.run = ""
-		}
 	}
-	if s.run == "" {
+	if s.run == "" || !readsPort && s.fixedPort == "" {
 		p.addNote("how to start %s on a given port could not be told; add a [[servers]] table", entry)
 		return
 	}

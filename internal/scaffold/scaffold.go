@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/scaffold/routes"
 	"github.com/verify/verify/internal/scaffold/source"
+	"github.com/verify/verify/internal/textfile"
 )
 
 // maxProjects keeps the draft of a large monorepo short enough to read.
@@ -29,16 +31,14 @@ type stack struct {
 	inspect func(*source.Folder) project
 }
 
-func stacks() []stack {
-	return []stack{
-		{manifests: []string{"Gemfile"}, sources: []string{"Rakefile", "bin/rails", "{test,spec}/*.rb"}, inspect: inspectRuby},
-		{manifests: pythonManifests, sources: []string{"*.py", "{test,tests}/*.py"}, inspect: inspectPython},
-		{manifests: []string{"composer.json", "phpunit.xml{,.dist}"}, sources: []string{"{,public/}index.php"}, inspect: inspectPHP},
-		{manifests: []string{"go.mod"}, inspect: inspectGo},
-		{manifests: []string{"Cargo.toml"}, inspect: inspectRust},
-		{manifests: []string{"pom.xml", "{build,settings}.gradle{,.kts}"}, inspect: inspectJVM},
-		{manifests: []string{"package.json"}, inspect: inspectNode},
-	}
+var stacks = []stack{
+	{manifests: []string{"Gemfile"}, sources: []string{"Rakefile", "bin/rails", "{test,spec}/*.rb"}, inspect: inspectRuby},
+	{manifests: pythonManifests, sources: []string{"*.py", "{test,tests}/*.py"}, inspect: inspectPython},
+	{manifests: []string{"composer.json", "phpunit.xml{,.dist}"}, sources: []string{"{,public/}index.php"}, inspect: inspectPHP},
+	{manifests: []string{"go.mod"}, inspect: inspectGo},
+	{manifests: []string{"Cargo.toml"}, inspect: inspectRust},
+	{manifests: []string{"pom.xml", "{build,settings}.gradle{,.kts}"}, inspect: inspectJVM},
+	{manifests: []string{"package.json"}, inspect: inspectNode},
 }
 
 // project is what one stack found in one folder.
@@ -125,7 +125,7 @@ func Read(ctx context.Context, root string) (Draft, error) {
 }
 
 func inspect(ctx context.Context, root string, files []string) (projects []project, notes []string) {
-	for _, s := range stacks() {
+	for _, s := range stacks {
 		for _, f := range source.Projects(ctx, root, files, s.manifests, s.sources) {
 			p := s.inspect(f)
 			for _, note := range p.notes {
@@ -178,9 +178,9 @@ func (p project) title() string {
 
 // missingIgnores returns patterns for the root's .gitignore that cover generated files not yet ignored.
 func (p project) missingIgnores(ctx context.Context, root string) []string {
-	here := source.Folder{Ctx: ctx, Root: root, Dir: p.dir}
+	dir := filepath.Join(root, p.dir)
 	var listed []string // the fallback outside a git repository
-	for line := range strings.Lines(here.Text(".gitignore")) {
+	for line := range strings.Lines(textfile.ReadRegular(filepath.Join(dir, ".gitignore"))) {
 		listed = append(listed, strings.Trim(line, "!/* \n"))
 	}
 	examples := make([]string, len(p.generated))
@@ -190,7 +190,7 @@ func (p project) missingIgnores(ctx context.Context, root string) []string {
 		}
 		examples[i] = strings.ReplaceAll(strings.TrimPrefix(pattern, "/"), "*", "x")
 	}
-	ignored := git.Ignored(ctx, here.Abs(""), examples)
+	ignored := git.Ignored(ctx, dir, examples)
 	var patterns []string
 	for i, pattern := range p.generated {
 		switch {

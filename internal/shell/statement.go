@@ -78,10 +78,7 @@ func (w *walker) mayBeCheck(s *syntax.Stmt) bool {
 
 func (w *walker) setsVariable(s *syntax.Stmt) bool {
 	call, ok := lastCommand(s).Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) > 0 {
-		return false
-	}
-	return !w.containsCall(lastCommand(s), func(c Call) bool { return len(c.Words) > 0 })
+	return ok && len(call.Args) == 0 && !w.containsCall(lastCommand(s), func(c Call) bool { return len(c.Words) > 0 })
 }
 
 // propagatesFailure matches a statement such as `exit 1` or `failed=1`, or a function that exits so.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -22,14 +23,10 @@ const (
 	statusLostForOutput
 )
 
-// Exit statuses and signals that do not always mean failure.
+// Exit statuses that do not always mean failure.
 const (
 	noMatch      = 1
 	xargsNoMatch = 123
-	sigint       = 2
-	sigkill      = 9
-	sigpipe      = 13
-	sigterm      = 15
 )
 
 // walker adds probes to the commands whose exit status is lost. It skips conditions and the left side
@@ -106,9 +103,6 @@ func (w *walker) walkSubshell(s *syntax.Stmt, status statusUse) {
 	if !probed && isSimple(s) {
 		w.walkChildren(s, status)
 		return
-	}
-	if !probed {
-		p = w.newProbe(s)
 	}
 	id := w.addProbe(p)
 	w.insert(w.startOf(s), " ( trap 'verify_note %s %d' EXIT; ( ", eventFailed, id)
@@ -222,11 +216,10 @@ func (w *walker) walkCondition(clause *syntax.IfClause) {
 		}
 		onFailure = clause.Else.Then
 	}
-	negated := s.Negated
 	s.Negated = false
 	stages := operands(&s, syntax.Pipe, syntax.PipeAll)
 	if len(stages) > 1 && !w.isCondition(&s) && slices.ContainsFunc(onFailure, w.propagatesFailure) {
-		if negated {
+		if clause.Cond[0].Negated {
 			w.starts[stages[0]] = s.Pos().Offset() + 1
 		}
 		w.walkPipeline(stages, statusReturned)
@@ -282,10 +275,10 @@ func (w *walker) walkCall(node *syntax.CallExpr, status statusUse) {
 		w.ignoresErrors = true
 	case call.is("set") && call.hasOption('-', 'e'):
 		w.ignoresErrors = false
-	case inner.isKill():
+	case call.is("wait") && (len(call.Words) == 1 || status != statusHandled && !w.kills):
+		w.collectJobs()
+	case call.is("wait"), inner.isKill():
 		w.jobs = nil
-	case call.is("wait"):
-		w.collectJobs(len(call.Words) == 1 || status != statusHandled && !w.kills)
 	case script > 0 && len(w.wrapper) > 0 && Instrument(inner.Words[script], w.wrapper).CanHideFailure():
 		for _, word := range w.wrapper {
 			w.insert(node.Args[len(call.Words)-len(inner.Words)].Pos().Offset(), "%s ", Quote(word))
@@ -294,12 +287,11 @@ func (w *walker) walkCall(node *syntax.CallExpr, status statusUse) {
 }
 
 // collectJobs instruments the background jobs before a wait, which returns at most one job's status.
-func (w *walker) collectJobs(watched bool) {
+func (w *walker) collectJobs() {
 	jobs := w.jobs
-	if w.jobs = nil; watched {
-		for _, job := range jobs {
-			w.walkSubshell(job, statusLost)
-		}
+	w.jobs = nil
+	for _, job := range jobs {
+		w.walkSubshell(job, statusLost)
 	}
 }
 
@@ -315,10 +307,7 @@ func (w *walker) collectRemainingJobs() {
 		if isSimple(job) && !probed || w.containsCall(job, Call.looksLikeServer) {
 			continue
 		}
-		if !probed {
-			p = w.newProbe(job)
-		}
-		p.allowed = append(p.allowed, 128+sigint, 128+sigkill, 128+sigterm)
+		p.allowed = append(p.allowed, 128+int(syscall.SIGINT), 128+int(syscall.SIGKILL), 128+int(syscall.SIGTERM))
 		id, unlessRunning := w.addProbe(p), "kill -0 $verify_job 2>/dev/null || "
 		if w.callIn(job).isChecker() {
 			unlessRunning = ""
@@ -331,12 +320,16 @@ func (w *walker) collectRemainingJobs() {
 	}
 }
 
-// probeFor returns a probe for a single command, and whether a non-zero status would be a hidden failure.
+// probeFor returns a probe for a statement, and whether that is a single command whose failure would be hidden.
 func (w *walker) probeFor(s *syntax.Stmt, status statusUse) (probe, bool) {
-	if status == statusReturned || !isSimple(s) {
-		return probe{}, false
+	p := probe{command: strings.TrimSpace(w.source[w.startOf(s):endOf(s)])}
+	if w.inPipe {
+		p.allowed = []int{128 + int(syscall.SIGPIPE), 256 + int(syscall.SIGPIPE), 384 + int(syscall.SIGPIPE)} // as reported by most shells, ksh and yash
 	}
-	p, call := w.newProbe(s), w.callIn(s)
+	if status == statusReturned || !isSimple(s) {
+		return p, false
+	}
+	call := w.callIn(s)
 	_, isTest := s.Cmd.(*syntax.TestClause)
 	switch {
 	case status == statusHandled:
@@ -353,14 +346,6 @@ func (w *walker) probeFor(s *syntax.Stmt, status statusUse) (probe, bool) {
 		p.allowed = append(p.allowed, noMatch, xargsNoMatch)
 	}
 	return p, true
-}
-
-func (w *walker) newProbe(s *syntax.Stmt) probe {
-	p := probe{command: strings.TrimSpace(w.source[w.startOf(s):endOf(s)])}
-	if w.inPipe {
-		p.allowed = []int{128 + sigpipe, 256 + sigpipe, 384 + sigpipe} // as reported by most shells, ksh and yash
-	}
-	return p
 }
 
 // mayFindNothing reports whether exit status 1 means "no match" rather than a failed check.

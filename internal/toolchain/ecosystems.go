@@ -205,9 +205,13 @@ func (s *analysis) addEcosystem(e *ecosystem, sh *shellState, sources []string) 
 	if len(sources) > 0 {
 		markers += " " + e.settings
 	}
-	for marker := range strings.FieldsSeq(markers) {
-		for _, pattern := range s.expandMarker(marker, folders) {
-			s.addMarker(pattern, strings.HasSuffix(marker, "/"))
+	for name := range strings.FieldsSeq(markers) {
+		kind := marker
+		if strings.HasSuffix(name, "/") {
+			kind = listing
+		}
+		for _, pattern := range s.expandMarker(name, folders) {
+			s.addProbe(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
 		}
 	}
 	for _, dir := range folders {
@@ -218,14 +222,6 @@ func (s *analysis) addEcosystem(e *ecosystem, sh *shellState, sources []string) 
 	for _, dir := range folders {
 		s.addDependencies(e, dir, slices.Contains(s.folders, dir) || slices.Contains(sources, dir))
 	}
-}
-
-func (s *analysis) addMarker(pattern string, isListing bool) {
-	kind := marker
-	if isListing {
-		kind = listing
-	}
-	s.addProbe(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
 }
 
 // expandMarker returns the absolute patterns that a marker stands for.

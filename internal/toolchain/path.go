@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,17 +41,13 @@ func ReplacedProgram(before, now string) string {
 	}
 	listings := map[string][]string{}
 	old, current := resolveAll(oldFolders, listings), resolveAll(newFolders, listings)
-	var replaced []string
-	for name, dir := range current {
+	for _, name := range slices.Sorted(maps.Keys(current)) {
 		// Agents bring their own ripgrep.
-		if oldDir, had := old[name]; had && oldDir != dir && name != "rg" && !sameProgram(filepath.Join(oldDir, name), filepath.Join(dir, name)) {
-			replaced = append(replaced, name)
+		if oldDir, had := old[name]; had && oldDir != current[name] && name != "rg" && !sameProgram(filepath.Join(oldDir, name), filepath.Join(current[name], name)) {
+			return name
 		}
 	}
-	if len(replaced) == 0 {
-		return ""
-	}
-	return slices.Min(replaced)
+	return ""
 }
 
 // resolveAll maps each program to the first folder that has it. It skips node_modules and virtualenvs,

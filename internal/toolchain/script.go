@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"os"
@@ -100,7 +101,7 @@ func (s *analysis) visitNode(root syntax.Node, sh *shellState) {
 // visitLoop visits a loop's body once for each item, as in `for d in api web`.
 func (s *analysis) visitLoop(node *syntax.ForClause, sh *shellState) {
 	const maxIterations = 200
-	items := []string{unknown}
+	var items []string
 	over, isList := node.Loop.(*syntax.WordIter)
 	if isList {
 		for _, word := range over.Items {
@@ -114,8 +115,8 @@ func (s *analysis) visitLoop(node *syntax.ForClause, sh *shellState) {
 			}
 		}
 	}
-	if len(items) > 1 {
-		items = items[1:]
+	if len(items) == 0 {
+		items = []string{unknown}
 	}
 	for i, item := range items {
 		if s.iterations++; i > 0 && s.iterations > maxIterations {
@@ -205,15 +206,14 @@ func (s *analysis) expandConfig(sh *shellState) *expand.Config {
 func (s *analysis) predictOutput(list []*syntax.Stmt, sh *shellState) string {
 	printed := unknown
 	for _, statement := range list {
+		printed = unknown
 		switch node := statement.Cmd.(type) {
 		case *syntax.BinaryCmd:
-			if printed = unknown; node.Op == syntax.AndStmt {
+			if node.Op == syntax.AndStmt {
 				printed = s.predictOutput([]*syntax.Stmt{node.X, node.Y}, sh)
 			}
 		case *syntax.CallExpr:
 			printed = s.predictCallOutput(slices.DeleteFunc(s.expandWords(node.Args, sh), func(word string) bool { return inList("-- -f -P", word) }), sh)
-		default:
-			printed = unknown
 		}
 	}
 	return printed
@@ -227,10 +227,7 @@ func (s *analysis) predictCallOutput(words []string, sh *shellState) string {
 		return s.top
 	case command == "go env GOPATH":
 		home, _ := os.UserHomeDir()
-		if gopath := s.lookUpVariable("GOPATH", sh); gopath != "" {
-			return gopath
-		}
-		return filepath.Join(home, "go")
+		return cmp.Or(s.lookUpVariable("GOPATH", sh), filepath.Join(home, "go"))
 	case len(words) != 2 || !isKnown(command):
 	case words[0] == "dirname":
 		return filepath.Dir(words[1])

@@ -85,16 +85,11 @@ type analysis struct {
 }
 
 // Analyze finds the command's dependencies.
-func (s *Analyzer) Analyze(c Command) *Setup {
-	analysis := &analysis{
-		Analyzer: s, Setup: Setup{projectRoot: s.root, probes: map[probe]bool{}},
+func (a *Analyzer) Analyze(c Command) *Setup {
+	s := &analysis{
+		Analyzer: a, Setup: Setup{projectRoot: a.root, probes: map[probe]bool{}},
 		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, visited: map[string]bool{}, resolved: map[string]bool{},
 	}
-	analysis.visitCommand(c)
-	return &analysis.Setup
-}
-
-func (s *analysis) visitCommand(c Command) {
 	if !isWithin(s.root, c.Dir) && len(c.Sources) == 0 {
 		s.Siblings = append(s.Siblings, c.Dir)
 	}
@@ -120,6 +115,7 @@ func (s *analysis) visitCommand(c Command) {
 	for _, folders := range []*[]string{&s.Siblings, &s.BuildFolders} {
 		*folders = slices.Compact(slices.Sorted(slices.Values(*folders)))
 	}
+	return &s.Setup
 }
 
 // addSubprojects records subfolders with their own installed packages, if the command may enter them indirectly.

@@ -117,7 +117,7 @@ func (c *Collector) Add(f checks.Failure, column int) *checks.Failure {
 		c.causes[cause] = &causeGroup{}
 	}
 	if len(c.Kept) >= MaxDetailed && len(f.Detail) > BriefDetail {
-		f.Detail = append([]string(nil), f.Detail[:BriefDetail]...)
+		f.Detail = slices.Clone(f.Detail[:BriefDetail])
 	}
 	if f.Name != "" {
 		f.Output = nil // the name is enough to identify it

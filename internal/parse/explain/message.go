@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,9 +31,7 @@ func summarizeMessage(lines []text.Line) (message string, detail []string) {
 	}
 	if len(d.changes) > 0 {
 		prose = slices.DeleteFunc(prose, func(s string) bool { return len(s) > LongValue || strings.Contains(s, text.Ellipsis) })
-		if message == "" {
-			message = "values differ"
-		}
+		message = cmp.Or(message, "values differ")
 		if d.legend != "" {
 			message = strings.TrimSuffix(message, ":") + " (" + d.legend + ")"
 		}

@@ -36,7 +36,7 @@ func (b *biome) Read(l text.Line, _ bool) bool {
 	switch m := biomeMessage.Find(l.Text); {
 	case m == nil:
 	case b.open != nil:
-		b.open.Severity, b.open.Message = cmp.Or(markSeverities[strings.ReplaceAll(m[1], "✖", "×")], m[1]), m[2]
+		b.open.Severity, b.open.Message = cmp.Or(markSeverities[m[1]], m[1]), m[2]
 		if strings.HasPrefix(m[2], "Formatter would have printed") {
 			b.open.Message = notFormatted
 		}

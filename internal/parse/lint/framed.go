@@ -30,7 +30,7 @@ var (
 	lintLevelNote = pattern.New("implied by `|on by default|to override `|for further information")
 )
 
-var markSeverities = map[string]string{"×": "error", "x": "error", "ERROR": "error", "!": "warning", "☞": "warning", "help": "warning"}
+var markSeverities = map[string]string{"×": "error", "✖": "error", "x": "error", "ERROR": "error", "!": "warning", "☞": "warning", "help": "warning"}
 
 func (r *framed) Read(l text.Line, claimed bool) bool {
 	if claimed {

@@ -44,13 +44,12 @@ func (g *grouped) Read(l text.Line, claimed bool) bool {
 		g.open = false
 		return false
 	}
-	inTable := strings.HasPrefix(g.heading, "Line  ")
 	for _, row := range groupedRows {
 		if g.readRow(row, l.Text) {
 			return true
 		}
 	}
-	if inTable && g.readRow(tableRow, l.Text) {
+	if strings.HasPrefix(g.heading, "Line  ") && g.readRow(tableRow, l.Text) {
 		return true
 	}
 	if g.multiline = g.multiline && !place.IsPath(l.Text) && !findingsTotal.Matches(l.Text) && !explain.Noise.Matches(l.Text); g.multiline {

@@ -3,6 +3,7 @@
 package pattern
 
 import (
+	"cmp"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -50,10 +51,8 @@ func (p *Pattern) Matches(text string) bool {
 
 // Group returns the first non-empty group of the match, or "".
 func (p *Pattern) Group(text string) string {
-	for i, group := range p.Find(text) {
-		if i > 0 && group != "" {
-			return group
-		}
+	if m := p.Find(text); m != nil {
+		return cmp.Or(m[1:]...)
 	}
 	return ""
 }

@@ -12,20 +12,19 @@ var (
 	// PythonFrame captures the path and line of a frame in a Python traceback.
 	PythonFrame = pattern.New(`^(?:\| +)?File "(.+)", line (\d+)(?:,? in .+)?$`)
 	javaFrame   = pattern.New(`^(?:at )?(?:\S+/)?([\w$.]+)\.[\w$]+\.[^.()]+\((?:([\w$-]+\.\w+):(\d+)|Native Method|Unknown Source|\w+\.java)\)(?: ~?\[.*\])?$`)
-	// A class in the default package has no scope.
-	bareJavaFrame = pattern.New(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`)
-	javaLibrary   = pattern.New(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
+	javaLibrary = pattern.New(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
 	// libraryFrame matches a library frame of Elixir, OCaml or Erlang, whose path looks like one in the project.
 	libraryFrame = pattern.New(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^in call from eunit_`)
 
 	// Frames whose groups are the path and the line.
 	placeFrames = []*pattern.Pattern{
-		pattern.New("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                         // Ruby
-		pattern.New(`^#\d+ (.+?)\((\d+)\): `),                                             // PHP
-		pattern.New(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),  // sanitizers
-		pattern.New(`^at .+ in (.+):line (\d+)$`),                                         // .NET
-		pattern.New(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`), // V8
-		pattern.New(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),        // V8 without a function, Rust
+		pattern.New(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`), // Java's default package
+		pattern.New("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                             // Ruby
+		pattern.New(`^#\d+ (.+?)\((\d+)\): `),                                                 // PHP
+		pattern.New(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),      // sanitizers
+		pattern.New(`^at .+ in (.+):line (\d+)$`),                                             // .NET
+		pattern.New(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`),     // V8
+		pattern.New(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),            // V8 without a function, Rust
 		pattern.New(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),
 		pattern.New(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                                          // Vitest, AVA
 		pattern.New(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),                    // Bats
@@ -69,9 +68,6 @@ func Frame(s string) (at Place, ok bool) {
 		}
 		dir := strings.ReplaceAll(m[1], ".", "/")
 		return Place{Path: path.Join(dir, m[2]), Line: text.Number(m[3]), Scope: dir}, true
-	}
-	if m := bareJavaFrame.Find(s); m != nil {
-		return At(m[1], m[2]), true
 	}
 	if libraryFrame.Matches(s) {
 		return Place{}, true

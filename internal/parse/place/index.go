@@ -67,11 +67,9 @@ func (x *fileIndex) withBase(base string) []string {
 }
 
 func (x *fileIndex) packageName(manifest string) string {
-	name, known := x.packages[manifest]
-	if known || x.fs == nil {
-		return name
+	if _, known := x.packages[manifest]; !known && x.fs != nil {
+		s, _ := fs.ReadFile(x.fs, manifest) // an unreadable file has no name
+		x.packages[manifest] = gjson.GetBytes(s, "name").Str
 	}
-	s, _ := fs.ReadFile(x.fs, manifest) // an unreadable file has no name
-	x.packages[manifest] = gjson.GetBytes(s, "name").Str
 	return x.packages[manifest]
 }

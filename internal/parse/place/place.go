@@ -2,9 +2,9 @@
 package place
 
 import (
-	"strconv"
 	"strings"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/text"
 )
@@ -24,10 +24,7 @@ func At(path, line string) Place {
 
 // String returns "path:line", or the path alone if there is no line.
 func (p Place) String() string {
-	if p.Line <= 0 {
-		return p.Path
-	}
-	return p.Path + ":" + strconv.Itoa(p.Line)
+	return checks.Failure{Path: p.Path, Line: p.Line}.Place()
 }
 
 const (

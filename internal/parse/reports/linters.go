@@ -35,7 +35,7 @@ func (r *Reader) findFindings(value gjson.Result, file, key string, depth int) (
 			return true
 		}
 	}
-	value.ForEach(func(name, child gjson.Result) bool {
+	for name, child := range value.ForEach {
 		if child.Type == gjson.JSON && depth < maxNesting && name.Str != "suppressedMessages" {
 			inner := file
 			if place.IsPath(name.Str) {
@@ -43,8 +43,7 @@ func (r *Reader) findFindings(value gjson.Result, file, key string, depth int) (
 			}
 			found = r.findFindings(child, inner, cmp.Or(name.Str, key), depth+1) || found
 		}
-		return true
-	})
+	}
 	return found
 }
 

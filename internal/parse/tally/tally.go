@@ -28,14 +28,14 @@ var (
 // Parse reads the figures in "3 passed, 1 failed" or "Tests: 4, Failures: 1".
 func Parse(s string) Figures {
 	found, s := Figures{}, partOfTotal.Replace(s, "$2 total, $1 ")
-	a, b := numberFirst.Regexp().FindAllStringSubmatch(s, 20), wordFirst.Regexp().FindAllStringSubmatch(s, 20)
-	if len(b) > len(a) {
-		for _, m := range b {
+	numbersFirst, wordsFirst := numberFirst.Regexp().FindAllStringSubmatch(s, 20), wordFirst.Regexp().FindAllStringSubmatch(s, 20)
+	if len(wordsFirst) > len(numbersFirst) {
+		for _, m := range wordsFirst {
 			found[Outcome(m[1])] += text.Number(m[2])
 		}
 		return found
 	}
-	for _, m := range a {
+	for _, m := range numbersFirst {
 		found[Outcome(m[2]+m[3])] += text.Number(m[1])
 	}
 	return found

@@ -24,9 +24,6 @@ var (
 )
 
 func (b *boostTest) Read(l text.Line) bool {
-	if b.startLine == 0 && !strings.HasPrefix(l.Raw, "Running ") {
-		return false
-	}
 	if total := boostBanner.Group(l.Raw); total != "" {
 		b.begin()
 		b.total, b.failed = text.Number(total), map[string]bool{}

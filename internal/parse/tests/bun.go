@@ -13,8 +13,6 @@ import (
 // bun reads Bun's runner, which prints a test's failure before its verdict.
 type bun struct {
 	Runner
-	// lastOwn is the number of the runner's last line.
-	lastOwn int
 	figures tally.Figures
 }
 

@@ -88,13 +88,11 @@ func (c *cargo) explainUncaptured() {
 			c.Record(checks.Failure{Name: name, Message: "failed", Detail: explain.Tail(c.Project, slices.DeleteFunc(printed, func(l text.Line) bool { return !explain.Exception.Matches(l.Text) }), 1)})
 			continue
 		}
-		length := slices.IndexFunc(printed[start+1:], func(l text.Line) bool {
-			return l.Text == "" || text.HasAnyPrefix(l.Text, "note: ", "thread '", "stack backtrace")
-		})
-		if length < 0 {
-			length = len(printed) - start - 1
+		end := start + 1
+		for end < len(printed) && printed[end].Text != "" && !text.HasAnyPrefix(printed[end].Text, "note: ", "thread '", "stack backtrace") {
+			end++
 		}
-		c.Fail(name, printed[start:start+1+length])
+		c.Fail(name, printed[start:end])
 	}
 }
 

@@ -14,8 +14,6 @@ import (
 // googleTest reads GoogleTest and compatible runners, which print a test's failures before its verdict.
 type googleTest struct {
 	Runner
-	// lastOwn is the number of the runner's last line.
-	lastOwn                 int
 	passed, failed, skipped int
 }
 
@@ -37,8 +35,11 @@ func (g *googleTest) Read(l text.Line) bool {
 		g.test = name
 	} else if strings.HasPrefix(l.Raw, "[       OK ] ") && g.startLine > 0 {
 		g.test, g.passed = "", g.passed+1
-	} else if m := googleVerdict.Find(l.Text); m != nil {
-		g.endTest(m[1], m[2])
+	} else if m := googleVerdict.Find(l.Text); m != nil && m[1] == "SKIPPED" {
+		g.test, g.skipped = "", g.skipped+1
+	} else if m != nil {
+		g.test, g.failed = "", g.failed+1
+		g.recordFailure(m[2])
 	} else if total := googleTotals.Group(l.Raw); total != "" {
 		g.recordBetweenTests()
 		g.Count(checks.Counts{Passed: max(0, text.Number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: tally.Tests})
@@ -48,15 +49,6 @@ func (g *googleTest) Read(l text.Line) bool {
 	}
 	g.lastOwn = g.Number
 	return true
-}
-
-func (g *googleTest) endTest(verdict, name string) {
-	if g.test = ""; verdict == "SKIPPED" {
-		g.skipped++
-		return
-	}
-	g.failed++
-	g.recordFailure(name)
 }
 
 // recordBetweenTests records an assertion that failed outside any test, which the counts omit.

@@ -29,9 +29,7 @@ type goTest struct {
 	failed  []*goCase
 	counted checks.Counts
 	// unbuilt counts the packages that did not build. Their unit is chosen at the end, when -v is known.
-	unbuilt int
-	// lastOwn is the number of go test's last line. The tests' own output since then is in Rest.
-	lastOwn  int
+	unbuilt  int
 	logging  bool
 	logBytes int
 }
@@ -123,9 +121,6 @@ func (g *goTest) switchTo(marker string) {
 func (g *goTest) testNamed(name string) *goCase {
 	if known := g.tests[name]; known != nil && !known.ended {
 		return known
-	}
-	if g.tests == nil {
-		g.tests = map[string]*goCase{}
 	}
 	test := &goCase{name: name, started: g.Number}
 	if len(g.tests) < maxGoTests {
@@ -220,7 +215,7 @@ func (g *goTest) endPackage(verdict, name, note string) {
 		packages = g.counted
 	}
 	g.Count(packages)
-	g.tests, g.failed, g.current, g.counted, g.logBytes = nil, nil, nil, checks.Counts{}, 0
+	g.tests, g.failed, g.current, g.counted, g.logBytes = map[string]*goCase{}, nil, nil, checks.Counts{}, 0
 }
 
 // explainPackage records a package's failed tests, and any crash or other reason why it failed.

@@ -57,14 +57,11 @@ func (j *junitConsole) readRun(l text.Line) bool {
 }
 
 func (j *junitConsole) readFigure(n int, unit, word string) {
-	if j.figures == nil {
-		j.figures = tally.Figures{}
-	}
 	if unit == "containers" {
 		j.UncountedFailure = j.UncountedFailure || word == "failed" && n > 0
 	} else if j.figures[tally.Outcome(word)] += n; word == "failed" {
 		j.Count(j.figures.Counts())
-		j.figures = nil
+		clear(j.figures)
 	}
 }
 

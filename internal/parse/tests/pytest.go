@@ -137,7 +137,7 @@ func (p *pytest) finish(totals string) {
 	counts := found.Counts()
 	counts.Passed, counts.Failed = max(0, counts.Passed-p.countedTwice.Passed), max(min(1, counts.Failed), counts.Failed-p.countedTwice.Failed)
 	p.Count(counts)
-	p.failedTeardowns, p.countedTwice = nil, checks.Counts{}
+	p.failedTeardowns, p.countedTwice = map[string]bool{}, checks.Counts{}
 	p.section, p.explained, p.oneLiners, p.sawProgress, p.File = "", 0, nil, false, ""
 }
 
@@ -175,9 +175,7 @@ func (p *pytest) noteDoubleCount(name string, teardown bool) {
 	case teardown && p.body != nil && p.title == name && !p.failedTeardowns[name]:
 		p.countedTwice.Failed++
 	case teardown:
-		if p.countedTwice.Passed++; p.failedTeardowns == nil {
-			p.failedTeardowns = map[string]bool{}
-		}
+		p.countedTwice.Passed++
 		if len(p.failedTeardowns) < explain.MaxFailures {
 			p.failedTeardowns[strings.Clone(name)] = true
 		}

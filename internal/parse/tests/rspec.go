@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -76,8 +77,6 @@ func ParseRSpec(lines []text.Line) explain.Parsed {
 		}
 	}
 	parsed := explain.Parse(lines)
-	if parsed.Source == "" {
-		parsed.Source = source
-	}
+	parsed.Source = cmp.Or(parsed.Source, source)
 	return parsed
 }

@@ -23,6 +23,8 @@ type Runner struct {
 
 	// startLine is the line number where the unfinished run started, or 0.
 	startLine int
+	// lastOwn is the number of the runner's latest line, for readers that look up in Rest what a test printed since.
+	lastOwn int
 	// test and File name the running test and its file, if they are known.
 	test, File string
 	// runs are the lines of the finished runs. extent spans all the lines attributed to the runner.

@@ -133,9 +133,7 @@ func (t *tap) keepYAML(l text.Line) {
 func (t *tap) readOther(l text.Line) bool {
 	switch m := tapFigure.Find(l.Raw); {
 	case m != nil:
-		if t.close(); t.stated == nil {
-			t.stated = tally.Figures{}
-		}
+		t.close()
 		t.stated[tally.Outcome(m[1])] += text.Number(m[2])
 	case l.Text == "---" && l.Indent > t.indent:
 		t.inYAML = true
@@ -197,7 +195,7 @@ func (t *tap) End() {
 		}
 		t.Count(t.streamCounts())
 	}
-	*t = tap{Runner: t.Runner, planned: -1}
+	*t = tap{Runner: t.Runner, planned: -1, stated: tally.Figures{}}
 }
 
 func (t *tap) streamCounts() checks.Counts {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
 	"github.com/verify/verify/internal/parse/text"
 )
 
@@ -38,10 +39,10 @@ type Reader interface {
 func newReaders(s *Stream) []Reader {
 	plain, inParts := Runner{Stream: s}, Runner{Stream: s, countsInParts: true}
 	return []Reader{
-		&goTest{Runner: inParts},
+		&goTest{Runner: inParts, tests: map[string]*goCase{}},
 		&ctest{Runner: plain},
-		&pytest{Runner: Runner{Stream: s, parse: ParsePytest}},
-		&unittest{Runner: plain},
+		&pytest{Runner: Runner{Stream: s, parse: ParsePytest}, failedTeardowns: map[string]bool{}},
+		&unittest{Runner: plain, failedTests: map[string]bool{}},
 		&bun{Runner: plain},
 		&jest{Runner: Runner{Stream: s, parse: parseJest, ownFiles: scriptFile}},
 		&vitest{Runner: plain},
@@ -57,8 +58,8 @@ func newReaders(s *Stream) []Reader {
 		&googleTest{Runner: plain},
 		&boostTest{Runner: plain},
 		&surefire{Runner: inParts},
-		&junitConsole{Runner: plain},
-		&tap{Runner: Runner{Stream: s, parse: ParseTAP}, planned: -1},
+		&junitConsole{Runner: plain, figures: tally.Figures{}},
+		&tap{Runner: Runner{Stream: s, parse: ParseTAP}, planned: -1, stated: tally.Figures{}},
 	}
 }
 

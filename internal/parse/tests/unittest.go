@@ -34,9 +34,6 @@ func (u *unittest) Read(l text.Line) bool {
 		if l.Text[0] == 'U' {
 			u.keep(text.NewLine(unexpectedSuccess))
 		}
-		if u.failedTests == nil {
-			u.failedTests = map[string]bool{}
-		}
 		if len(u.failedTests) < explain.MaxFailures && !text.HasAnyPrefix(m[2], "setUp", "tearDown") {
 			u.failedTests[strings.TrimSuffix(m[1], m[3])] = true
 		}
@@ -68,5 +65,5 @@ func (u *unittest) finish(totals string) {
 	found["passed"] = max(0, u.total-failed-found["skipped"]-found["expected failures"])
 	u.ranUncounted = u.ranUncounted || found["expected failures"] > 0
 	u.Count(found.Counts())
-	u.awaitsVerdict, u.failedTests = false, nil
+	u.awaitsVerdict, u.failedTests = false, map[string]bool{}
 }

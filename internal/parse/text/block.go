@@ -103,10 +103,7 @@ func (b *Block) Since(number int) []Line {
 
 // isNotable is a fast test for a line that may describe a failure. It errs towards true.
 func isNotable(s string) bool {
-	if s == "" {
-		return false
-	}
-	return s[0] == '+' || s[0] == '-' || HasAnyPrefix(s, "E ", "not ok", "✗", "✘", "✖", "×", "Traceback") ||
+	return HasAnyPrefix(s, "+", "-", "E ", "not ok", "✗", "✘", "✖", "×", "Traceback") ||
 		ContainsAny(s, "rror", "ERR", "ail", "AIL", "anic", "xception", "ssert", "xpect", "atal", "DATA RACE", ", want")
 }
 

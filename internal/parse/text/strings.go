@@ -47,11 +47,8 @@ func Number(digits string) int {
 
 // CutNumber parses the leading digits of s, and returns what follows them.
 func CutNumber(s string) (n int, rest string) {
-	end := 0
-	for end < len(s) && IsDigit(s[end]) {
-		end++
-	}
-	return Number(s[:end]), s[end:]
+	rest = strings.TrimLeft(s, "0123456789")
+	return Number(s[:len(s)-len(rest)]), rest
 }
 
 // CutWord splits s at the first run of spaces.

@@ -66,10 +66,11 @@ func keyPattern(key string) *regexp.Regexp {
 // devSetting returns the string that a JavaScript configuration gives a key when no environment
 // variable is set, or "" if that is unknown.
 func devSetting(code, key string) (value string, literal bool) {
-	if !keyPattern(key).MatchString(code) {
+	m := keyPattern(key).FindStringSubmatch(code)
+	if m == nil {
 		return "", false
 	}
-	expression := cmp.Or(source.FirstGroup(keyPattern(key), code), key)
+	expression := cmp.Or(m[1], m[2], key)
 	for step := range maxNesting {
 		expression = strings.TrimSpace(before(jsComment(), expression))
 		if jsString().MatchString(expression) {

@@ -50,11 +50,11 @@ func Projects(ctx context.Context, root string, files, manifests, sources []stri
 	byDir := map[string]*Folder{}
 	for _, file := range files {
 		if dir := Parent(file); MatchesAny(manifests, path.Base(file)) && strings.Count(dir, "/") < maxDepth && !IsSample(dir) {
-			byDir[dir] = &Folder{Ctx: ctx, Root: root, Dir: dir, allFiles: files}
+			byDir[dir] = newFolder(ctx, root, dir, files)
 		}
 	}
 	if len(byDir) == 0 && slices.ContainsFunc(files, func(file string) bool { return MatchesAny(sources, file) }) {
-		byDir[""] = &Folder{Ctx: ctx, Root: root, allFiles: files}
+		byDir[""] = newFolder(ctx, root, "", files)
 	}
 	enclosing := func(name string) *Folder {
 		for name != "" {

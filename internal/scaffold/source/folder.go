@@ -36,7 +36,13 @@ type Folder struct {
 
 // New returns the root as one project that holds all the files.
 func New(ctx context.Context, root string, files []string) *Folder {
-	return &Folder{Ctx: ctx, Root: root, files: files, allFiles: files}
+	f := newFolder(ctx, root, "", files)
+	f.files = files
+	return f
+}
+
+func newFolder(ctx context.Context, root, dir string, allFiles []string) *Folder {
+	return &Folder{Ctx: ctx, Root: root, Dir: dir, allFiles: allFiles, globCache: map[string][]string{}, memos: map[string]memo{}, subs: map[string]*Folder{}}
 }
 
 // Parent is path.Dir, but empty at the top level.
@@ -70,9 +76,6 @@ func (f *Folder) cachedGlob(globs []string) []string {
 		if MatchesAny(globs, file) {
 			found = append(found, file)
 		}
-	}
-	if f.globCache == nil {
-		f.globCache = map[string][]string{}
 	}
 	f.globCache[key] = found
 	return found
@@ -136,7 +139,7 @@ func SortByDepth(files []string) []string {
 // WithNested returns the folder including the files of its nested projects.
 func (f *Folder) WithNested() *Folder {
 	if f.withNested == nil {
-		f.withNested = &Folder{Ctx: f.Ctx, Root: f.Root, Dir: f.Dir}
+		f.withNested = newFolder(f.Ctx, f.Root, f.Dir, nil)
 		prefix := strings.TrimPrefix(f.Dir+"/", "/")
 		first, _ := slices.BinarySearch(f.allFiles, prefix)
 		for _, file := range f.allFiles[first:] {
@@ -153,12 +156,9 @@ func (f *Folder) WithNested() *Folder {
 // Sub returns a subfolder, without a file list.
 func (f *Folder) Sub(dir string) *Folder {
 	if dir = path.Clean(dir); dir == "." || strings.HasPrefix(dir, "..") {
-		return &Folder{Ctx: f.Ctx, Root: os.DevNull} // an empty folder, which prevents endless recursion
+		return New(f.Ctx, os.DevNull, nil) // an empty folder, which prevents endless recursion
 	}
-	if f.subs == nil {
-		f.subs = map[string]*Folder{}
-	}
-	f.subs[dir] = cmp.Or(f.subs[dir], &Folder{Ctx: f.Ctx, Root: f.Root, Dir: path.Join(f.Dir, dir), allFiles: f.allFiles})
+	f.subs[dir] = cmp.Or(f.subs[dir], newFolder(f.Ctx, f.Root, path.Join(f.Dir, dir), f.allFiles))
 	return f.subs[dir]
 }
 
@@ -173,7 +173,7 @@ func (f *Folder) SelfAndOuter() []*Folder {
 
 // CIScripts joins the Makefile, CI workflows and similar files that show how the project is checked.
 func (f *Folder) CIScripts() string {
-	top := Folder{Ctx: f.Ctx, Root: f.Root}
+	top := New(f.Ctx, f.Root, nil)
 	workflows, _ := doublestar.Glob(os.DirFS(f.Root), ".github/workflows/*.{yml,yaml}")
 	texts := []string{f.Texts("Makefile", "justfile", "tox.ini")}
 	for _, name := range append(workflows, ".gitlab-ci.yml", ".pre-commit-config.yaml") {
@@ -190,9 +190,6 @@ type memo struct {
 // Memoize caches the result of compute for a script and its arguments. A recursive call for the same
 // script returns "", which ends cycles.
 func (f *Folder) Memoize(name, args string, rewrite func() (string, error)) (string, error) {
-	if f.memos == nil {
-		f.memos = map[string]memo{}
-	}
 	key, running := name+"\n"+args, "running "+name
 	r, known := f.memos[key]
 	if _, cyclic := f.memos[running]; !known && !cyclic {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +15,8 @@ var JSTestFiles = []string{"**/*[._-]{test,spec}." + JSExtensions, "**/{test,tes
 
 // FirstGroup returns the first non-empty group of the pattern's first match.
 func FirstGroup(pattern *regexp.Regexp, text string) string {
-	for i, group := range pattern.FindStringSubmatch(text) {
-		if i > 0 && group != "" {
-			return group
-		}
+	if m := pattern.FindStringSubmatch(text); m != nil {
+		return cmp.Or(m[1:]...)
 	}
 	return ""
 }
