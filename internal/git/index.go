@@ -100,7 +100,7 @@ func (x Index) Entries(ctx context.Context) ([]Entry, error) {
 	return entries, err
 }
 
-// Unstaged lists the candidates that are untracked or differ from the index. It may list other such paths too.
+// Unstaged lists the candidates that are untracked or differ from the index. It may also list non-candidates.
 func (x Index) Unstaged(ctx context.Context, candidates []string) ([]string, error) {
 	const maxPathspecs = 50 // with more, checking every file is as fast
 	if len(candidates) == 0 {

@@ -43,7 +43,7 @@ func RefListing(ctx context.Context, dir string) string {
 }
 
 // WatchReflog returns a function that reports whether HEAD's reflog has gained entries other than
-// commits. A stash, checkout, reset or rebase may have swapped files temporarily.
+// commits. A stash, checkout, reset or rebase may have changed files and then restored them.
 func WatchReflog(dir string) (moved func() bool) {
 	top := FindWorkTree(dir)
 	if top == "" {

@@ -16,7 +16,7 @@ type goPackage struct {
 // routeEvent converts an event of go test -json to the text of go test -v. It reports whether the line was an event.
 func (p *Parser) routeEvent(raw string) bool {
 	var action, name, test, output string
-	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
+	for key, value := range gjson.Parse(raw).ForEach {
 		switch key.Str {
 		case "Action":
 			action = value.Str
@@ -27,8 +27,7 @@ func (p *Parser) routeEvent(raw string) bool {
 		case "Output":
 			output = value.Str
 		}
-		return true
-	})
+	}
 	if action == "" {
 		return false
 	}

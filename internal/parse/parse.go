@@ -20,7 +20,7 @@ type Options struct {
 	Root, Dir string
 	// Files, if set, holds the files under Root. It is used to complete bare file names, which Go and Java print.
 	Files fs.FS
-	// Lint is set for a linter or a build. Its exit code decides the verdict, not what it prints.
+	// Lint is set for a linter or a build, whose exit code decides the verdict whatever it prints.
 	Lint bool
 	// AllowEmpty lets a run without tests pass. FailOnOutput fails a command that prints anything.
 	AllowEmpty, FailOnOutput bool
@@ -62,15 +62,15 @@ type Parser struct {
 	// packages are those that go test -json is running. idle holds finished ones for reuse.
 	packages map[string]*goPackage
 	idle     []*goPackage
-	// files reads the report files that the command wrote.
-	files   *lane
-	printed bool
+	// reportFiles reads the report files that the command wrote.
+	reportFiles *lane
+	hasOutput   bool
 }
 
 // New returns a parser for one check.
 func New(o Options) *Parser {
 	p := &Parser{project: place.NewProject(o.Root, o.Dir, o.Files), options: o, byPrefix: map[string]*lane{}, packages: map[string]*goPackage{}}
-	p.lanes, p.files = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
+	p.lanes, p.reportFiles = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
 	p.lines.Emit, p.lanes[0].Rest.Long = p.route, true
 	return p
 }
@@ -85,8 +85,8 @@ func (p *Parser) Write(output []byte) (int, error) {
 
 // AddReport reads a JUnit, SARIF or checkstyle file that the command wrote.
 func (p *Parser) AddReport(s string) error {
-	p.files.Number++
-	return p.files.reports.ReadFile(s)
+	p.reportFiles.Number++
+	return p.reportFiles.reports.ReadFile(s)
 }
 
 // Tail returns the last lines that no test runner claimed.

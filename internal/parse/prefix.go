@@ -15,16 +15,16 @@ const maxLanes = 1024
 
 var (
 	// These match a line that reveals the prefix that a wrapper puts on one task's lines.
-	pnpmTask   = pattern.New(`^((\S+) [\w:-]+)\$ \S`)
-	turboTask  = pattern.New(`^(\S+:[\w:-]+:) cache (?:miss|hit|bypass)`)
-	taggedLine = pattern.New(`^(\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|| +\[(?:junit|javac|testng)\])(?: |$)`)
+	pnpmTask   = pattern.New(`^((\S+) [\w:-]+)\$ \S`)                                                 // packages/web test$ vitest
+	turboTask  = pattern.New(`^(\S+:[\w:-]+:) cache (?:miss|hit|bypass)`)                             // web:test: cache miss
+	taggedLine = pattern.New(`^(\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|| +\[(?:junit|javac|testng)\])(?: |$)`) // concurrently, Docker Compose, Ant
 	// A name in brackets may be a log level, so it is a prefix only on a typical first line of a tool.
 	namedTask = pattern.New(`^(\[([a-z][\w:.-]*) *\])(?: $| +(?:PASS|FAIL|RUN) | > \S+@|.* test session starts )`)
 )
 
 // route passes a line to the lane of the task that printed it.
 func (p *Parser) route(raw string) {
-	p.printed = p.printed || strings.TrimSpace(raw) != ""
+	p.hasOutput = p.hasOutput || strings.TrimSpace(raw) != ""
 	if text.HasAnyPrefix(raw, `{"Time":`, `{"Action":`, `{"ImportPath":`) && p.routeEvent(raw) {
 		return
 	}
@@ -45,7 +45,7 @@ func (p *Parser) learnPrefix(raw string) bool {
 	} else if m := namedTask.Find(raw); m != nil && !lint.IsSeverity(m[2]) {
 		prefix = m[1]
 	}
-	if prefix == "" || p.isIndex(prefix) || p.byPrefix[prefix] != nil || len(p.lanes) >= maxLanes {
+	if prefix == "" || p.isROutput(prefix) || p.byPrefix[prefix] != nil || len(p.lanes) >= maxLanes {
 		return false
 	}
 	l := p.addLane()
@@ -57,14 +57,13 @@ func (p *Parser) learnPrefix(raw string) bool {
 	return true
 }
 
-// isIndex reports whether a prefix such as [1] is part of a tool's own output. R prints one before each value.
-func (p *Parser) isIndex(prefix string) bool {
+// isROutput reports whether a prefix such as [1] is the index that R prints before a value, not concurrently's task number.
+func (p *Parser) isROutput(prefix string) bool {
 	above := p.lanes[0].Previous
 	return prefix[0] == '[' && text.IsDigit(prefix[1]) && prefix != "[0]" && len(p.byPrefix) == 0 &&
 		above != "" && !strings.Contains(above, "concurrently") && !explain.Noise.Matches(above)
 }
 
-// cutPrefix returns the lane of the line's prefix, and the line without that prefix.
 func (p *Parser) cutPrefix(raw string) (*lane, string) {
 	for end := 1; len(p.byPrefix) > 0 && end <= min(len(raw), 100); end++ {
 		if end < len(raw) && raw[end] != ' ' {

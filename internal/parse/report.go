@@ -17,7 +17,7 @@ import (
 // Finish returns the report. The parser cannot be used afterwards.
 func (p *Parser) Finish(e Ending) Report {
 	endsMidLine := p.lines.Flush()
-	if e.Failure == "" && p.options.FailOnOutput && p.printed {
+	if e.Failure == "" && p.options.FailOnOutput && p.hasOutput {
 		e.Failure = "printed output"
 	}
 	for _, l := range p.lanes {
@@ -48,8 +48,8 @@ func (p *Parser) collectResults(badExit bool) tests.Results {
 		l.tests.AddTo(&printed, badExit)
 		l.reports.AddTo(&reported, badExit)
 	}
-	p.files.reports.AddTo(&reported, badExit)
-	if errors, _ := tally.BySeverity(p.files.findings.All()); errors > 0 {
+	p.reportFiles.reports.AddTo(&reported, badExit)
+	if errors, _ := tally.BySeverity(p.reportFiles.findings.All()); errors > 0 {
 		reported.Failed = true
 	}
 	if reported.Counts.Total() > printed.Counts.Total() || printed.Counts.Unit != tally.Tests && reported.Counted {
@@ -82,11 +82,11 @@ func (p *Parser) findings() []checks.Failure {
 	var printed []checks.Failure
 	for _, l := range p.lanes {
 		printed = append(printed, l.findings.All()...)
-		if len(p.files.findings.Kept) == 0 { // a report file lists every finding
+		if len(p.reportFiles.findings.Kept) == 0 { // a report file lists every finding
 			printed = append(printed, l.findings.Unprinted...)
 		}
 	}
-	return merge(printed, p.files.findings.All())
+	return merge(printed, p.reportFiles.findings.All())
 }
 
 func (p *Parser) rest() []text.Line {
@@ -127,7 +127,7 @@ func (p *Parser) addStopReason(report Report, e Ending) []checks.Failure {
 	return []checks.Failure{reason}
 }
 
-// addHiddenCommand names the script's failed command, unless errors or failed tests already explain the verdict.
+// addHiddenCommand names the failed command of a script that exited 0, unless errors or failed tests explain the verdict.
 func addHiddenCommand(report *Report, e Ending) {
 	first := &report.Failures[0]
 	if errors, _ := tally.BySeverity(report.Failures); (errors == 0 || !report.Understood) && !strings.Contains(report.Note+first.Message, e.Failure) {
@@ -141,7 +141,7 @@ func (p *Parser) diagnose(lines []text.Line, e Ending) []checks.Failure {
 	first := &failures[0]
 	switch {
 	case first.Message != "":
-	case len(first.Detail) == 0 && !p.printed:
+	case len(first.Detail) == 0 && !p.hasOutput:
 		first.Message = e.Failure + ", with no output"
 	case len(first.Detail) == 0:
 		first.Message, first.Detail = cmp.Or(e.Failure, "failed"), explain.Tail(p.project, lines, explain.MinExcerptLines)

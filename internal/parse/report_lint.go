@@ -22,7 +22,7 @@ func (p *Parser) lintReport(e Ending) Report {
 	if note != "" && slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.findings.Incomplete }) {
 		note = "at least " + note + " (the tool limits what it prints)"
 	}
-	if reported, _ := tally.BySeverity(p.files.findings.All()); e.Failure == "" && reported == 0 {
+	if reported, _ := tally.BySeverity(p.reportFiles.findings.All()); e.Failure == "" && reported == 0 {
 		return p.lintPass(errors + warnings)
 	}
 	for _, f := range p.collectResults(e.Failure != "").Failures {

@@ -52,7 +52,7 @@ func urlPassword(text string, colon int) span {
 }
 
 var (
-	placeholder = lazyre.New(`^(?:[$#]?\{.*|\$[A-Z_]+|%\(?\w*\)?[sv]|\*+|x+|\[\w+\]|&lt;.*)$`)
+	placeholder = lazyre.New(`^(?:[$#]?\{.*|\$[A-Z_]+|%\(?\w*\)?[sv]|\*+|x+|\[\w+\]|&lt;.*)$`) // ${VAR}, %s, ***, xxx, [name]
 	// notUserInfo matches a port followed by unrelated text, as in ['http://host:3000','a@b'].
 	notUserInfo = lazyre.New(`^\d{2,5}(?:[',;)|\\]|&quot;)`)
 	// afterHost matches text that is unlikely in a password: a URL, a query, an npm scope, a closing quote or \n.

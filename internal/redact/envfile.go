@@ -169,7 +169,7 @@ func secretsIn(variables []variable, defined map[string]string, inFile bool) (se
 	return secrets
 }
 
-var reference = lazyre.New(`[\\$]\$|\$(\w+)|\$\{([\w.]+)(?::?([-+?=])((?:[^{}]|\{[^{}]*\})*))?\}`)
+var reference = lazyre.New(`[\\$]\$|\$(\w+)|\$\{([\w.]+)(?::?([-+?=])((?:[^{}]|\{[^{}]*\})*))?\}`) // \$, $$, $VAR or ${VAR:-default}
 
 func interpolate(value string, lookUp func(string) string) string {
 	if !strings.Contains(value, "$") {

@@ -97,7 +97,6 @@ type envSources struct {
 	variables      []variable
 }
 
-// addCalls scans the calls of a script that runs in folder.
 func (s *envSources) addCalls(calls []shell.Call, folder string) {
 	for _, call := range calls {
 		words := slices.Concat(call.Env, call.Words)

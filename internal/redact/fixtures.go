@@ -35,7 +35,7 @@ func testLiterals(root string) map[string]bool {
 		for _, s := range findCredentials(text, false) {
 			literals[strings.Clone(text[s.start:s.end])] = true
 		}
-		// Split at every quote, because a template literal may contain other literals.
+		// Split at every kind of quote, because a template literal may contain other literals.
 		for value := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '"' || r == '\'' || r == '`' }) {
 			// A plain word, such as "admin", may be a real password by chance.
 			if !strings.ContainsAny(value, " \n") && (skipWhile(value, 0, isNameByte) < len(value) || isToken(value)) {

@@ -10,7 +10,7 @@ var (
 	secretEndings = []string{"token", "secret", "password", "passwd", "passphrase", "credential"}
 	// notPasswords end like DBPASS or DBPWD, but are not passwords.
 	notPasswords = strings.Fields("bypass compass askpass oldpwd")
-	// sessionWords name what a signed-in client sends.
+	// sessionWords name the headers and cookies that a signed-in client sends.
 	sessionWords = strings.Fields("auth authorization bearer jwt csrf xsrf session sessionid sessid sid jsessionid phpsessid")
 	// hintWords name values that are often secret.
 	hintWords = strings.Fields("dsn webhook salt pepper cookie signature private license")

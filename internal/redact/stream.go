@@ -17,13 +17,13 @@ const (
 	maxContext = 256
 )
 
-// Writer redacts a stream line by line. Close flushes an unfinished line. The output does not depend
-// on how the stream is split into writes.
+// Writer is Redactor.Writer with no exception for fixtures.
 func Writer(w io.Writer, secrets []string) io.WriteCloser {
 	return New(secrets, nil).Writer(w)
 }
 
-// Writer is like the package's Writer function, but leaves fixtures unmasked.
+// Writer redacts a stream line by line. Close flushes an unfinished line. The output does not depend
+// on how the stream is split into writes.
 func (x Redactor) Writer(w io.Writer) io.WriteCloser {
 	return &writer{out: w, redactor: x}
 }

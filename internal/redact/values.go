@@ -14,14 +14,14 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// maxIssued limits the cost of a response with thousands of tokens. Summaries quote only a response's start.
-const maxIssued = 64
+// maxResponseSecrets limits the cost of a response with thousands of tokens. Summaries quote only a response's start.
+const maxResponseSecrets = 64
 
 // SecretsInResponse returns the credentials in an app's response, so that they can also be masked where they
 // appear without a label.
 func SecretsInResponse(response string) (secrets []string) {
 	spans := findCredentials(response, true)
-	for _, s := range spans[:min(len(spans), maxIssued)] {
+	for _, s := range spans[:min(len(spans), maxResponseSecrets)] {
 		value := strings.Clone(response[s.start:s.end])
 		secrets = append(secrets, value, strings.ReplaceAll(value, `\/`, "/"), urlDecode(value))
 	}
@@ -90,7 +90,7 @@ func secretsInJSON(name string, value gjson.Result, depth int) (secrets []string
 				name = key.Str
 			}
 			secrets = append(secrets, secretsInJSON(name, member, depth+1)...)
-			return len(secrets) < maxIssued
+			return len(secrets) < maxResponseSecrets
 		})
 	case isJSON(text): // redux-persist nests JSON in strings
 		return secretsInJSON(name, gjson.Parse(text), depth+1)

@@ -55,9 +55,9 @@ var (
 	makeAssignment = lazyre.New(`^(?:export |override )?\s*([\w.-]+)\s*(:{0,2}|[?+])=\s*(.*)`)
 	makeRuleHeader = lazyre.New(`^([^:=#\s][^:=#]*)::?([^=;#]*)(?:;(.*)|#.*)?$`)
 	makeInclude    = lazyre.New(`(?m)^-?include +([\w./-]+)$`)
-	makeSpecial    = lazyre.New(`(?m)^(?:export|-?include|if(?:n?eq|n?def)|define|SHELL|\.ONESHELL|\.EXPORT_ALL_VARIABLES)\b|^[^\t#=\n]+:[^=#;\n]+=`)
+	makeSpecial    = lazyre.New(`(?m)^(?:export|-?include|if(?:n?eq|n?def)|define|SHELL|\.ONESHELL|\.EXPORT_ALL_VARIABLES)\b|^[^\t#=\n]+:[^=#;\n]+=`) // features that only make itself can evaluate
 	makeVariable   = lazyre.New(`\$\$|\$[({]([\w.-]+)[)}]`)
-	makeFunction   = lazyre.New(`(?:^|[^$])\$(?:\(|[@<^*?]|\{\w+[ :])`)
+	makeFunction   = lazyre.New(`(?:^|[^$])\$(?:\(|[@<^*?]|\{\w+[ :])`) // $(shell ...), $@ or ${VAR:a=b}
 )
 
 func readMakefile(f *source.Folder) makefile {
@@ -125,7 +125,7 @@ func (n nodePackage) rewriteMake(c call, args []string) (string, error) {
 		inner, _ := readPackage(n.Sub(args[i+1]))
 		return "", c.forbidRewrite(inner.rewriteMake(c, slices.Concat(args[:i], args[i+2:])))
 	}
-	if n.leftFolder || slices.Contains(args, "-f") {
+	if n.changedDir || slices.Contains(args, "-f") {
 		return "", nil
 	}
 	return n.Memoize("make "+strings.Join(args, " "), "", func() (string, error) {
@@ -138,7 +138,7 @@ func (n nodePackage) rewriteMake(c call, args []string) (string, error) {
 		var commands []string
 		for _, target := range args {
 			if r := m.rules[target]; r != nil {
-				n.current, commands = target, append(commands, m.commands(r)...)
+				n.currentScript, commands = target, append(commands, m.commands(r)...)
 			}
 		}
 		m.needsMake = m.needsMake || slices.ContainsFunc(commands, makeFunction().MatchString)

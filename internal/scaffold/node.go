@@ -27,9 +27,9 @@ type nodePackage struct {
 	scripts  map[string]string
 	// manager is npm, pnpm, yarn or bun.
 	manager string
-	// current is the script or make target being rewritten. leftFolder is set once it changes directory.
-	current    string
-	leftFolder bool
+	// currentScript is the script or make target being rewritten. changedDir is set once it leaves the folder.
+	currentScript string
+	changedDir    bool
 }
 
 var (
@@ -104,7 +104,7 @@ func packageManager(f *source.Folder) string {
 	return "npm"
 }
 
-// usedManagers lists the manager that installed last, then the declared one or those with a lock file.
+// usedManagers lists the manager of the latest install, then the declared one or else those with a lock file.
 func usedManagers(f *source.Folder) (managers []string) {
 	var last time.Time
 	for _, mark := range installMarkers {
@@ -114,7 +114,7 @@ func usedManagers(f *source.Folder) (managers []string) {
 	}
 	manifest, _ := readJSON(f, "package.json")
 	declared, _, _ := strings.Cut(cmp.Or(manifest.Get("packageManager").Str, manifest.Get("devEngines.packageManager.name").Str), "@")
-	if isManager(declared) { // other managers, except npm, then refuse to run
+	if isManager(declared) { // only npm still runs if another manager is declared
 		return append(slices.DeleteFunc(managers, func(manager string) bool { return manager != "npm" }), declared)
 	}
 	for _, lock := range lockFiles {
@@ -197,7 +197,6 @@ func (n nodePackage) versionAtLeast(name string, major, minor int) bool {
 	return hasMajor > major || hasMajor == major && hasMinor >= minor
 }
 
-// scriptCommand returns the command that runs a script with extra arguments.
 func (n nodePackage) scriptCommand(name, args string) string {
 	run := n.manager + " run " + shell.Quote(name)
 	if (name == "test" || name == "start") && n.manager != "bun" { // `bun test` is bun's own runner
@@ -237,7 +236,6 @@ func (n nodePackage) scriptNames() (names []string) {
 	return names
 }
 
-// firstScript returns the first of the names that is a script.
 func (n nodePackage) firstScript(names ...string) string {
 	for _, name := range names {
 		if strings.TrimSpace(n.scripts[name]) != "" {

@@ -14,7 +14,7 @@ var (
 	nodeRunner     = lazyre.New(`\b(vitest|jest|mocha|ava|jasmine|tape?|uvu|karma|playwright|cypress)\b`)
 	nodeLinter     = lazyre.New(`\b(eslint|oxlint|biome|stylelint|standard|xo|prettier|tsc|vue-tsc|svelte-check)\b`)
 	otherSuite     = lazyre.New(`^test:(?:e2e|integration|functional|api|components?)$`)
-	noTests        = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`)
+	noTests        = lazyre.New(`^echo [^&;|]*(?:(?:&&|;) *exit \d)?$|^(?:true|exit \d)$`) // npm init's placeholder, and the like
 	notForChecks   = lazyre.New(`fix|staged|watch`)
 	forceColor     = lazyre.New(`FORCE_COLOR`)
 	typeChecker    = lazyre.New(`^(?:tsc|vue-tsc)(?: (?:-b|--build|--noEmit))+$`)
@@ -31,7 +31,7 @@ func (n nodePackage) addTests(p *project) {
 		if n.firstScript(name) == "" || noTests().MatchString(n.scripts[name]) {
 			continue
 		}
-		if run := n.checkOrNote(p, name); run != "" {
+		if run := n.checkCommandOrNote(p, name); run != "" {
 			n.addTestScript(p, name, run)
 			return
 		}
@@ -39,8 +39,8 @@ func (n nodePackage) addTests(p *project) {
 	n.addTestRunner(p)
 }
 
-// checkOrNote returns the command for a script. If the script cannot be a check, it adds a note and returns "".
-func (n nodePackage) checkOrNote(p *project, name string) string {
+// checkCommandOrNote returns the command for a script. If the script cannot be a check, it adds a note and returns "".
+func (n nodePackage) checkCommandOrNote(p *project, name string) string {
 	run, err := n.checkCommand(name)
 	if err != nil {
 		p.addNote("the script %q is in no check: %v", name, err)
@@ -70,7 +70,6 @@ func (n nodePackage) addTestScript(p *project, name, run string) {
 	p.generated = append(p.generated, nodeReportFolders(script, n.Texts("{jest,vite,vitest}.config.*", "package.json"))...)
 }
 
-// noteOtherSuites adds a note for each script such as test:e2e.
 func (n nodePackage) noteOtherSuites(p *project) {
 	for _, name := range slices.Sorted(maps.Keys(n.scripts)) {
 		if otherSuite().MatchString(name) {
@@ -125,7 +124,7 @@ func (n nodePackage) addLinters(p *project) {
 }
 
 func (n nodePackage) addLintScript(p *project, name, label string) {
-	run := n.checkOrNote(p, name)
+	run := n.checkCommandOrNote(p, name)
 	if run != "" && !slices.ContainsFunc(p.lint, func(c command) bool { return c.run == run }) {
 		p.addLint(cmp.Or(source.FirstGroup(nodeLinter(), n.scripts[name]), label), run)
 	}
@@ -143,7 +142,7 @@ func (n nodePackage) lintScripts(p *project) []string {
 			return slices.Sorted(slices.Values(n.runAllScripts(strings.Trim(words[1], `"'`))))
 		}
 	}
-	if name != "" && n.checkOrNote(p, name) != "" {
+	if name != "" && n.checkCommandOrNote(p, name) != "" {
 		return []string{name}
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.scripts)), func(part string) bool {
@@ -158,7 +157,7 @@ func (n nodePackage) addTypeCheck(p *project) {
 	}
 	run := n.defaultTypeCheck()
 	if name != "" {
-		run = n.checkOrNote(p, name)
+		run = n.checkCommandOrNote(p, name)
 	} else if typeScript().MatchString(n.scripts["lint"]) {
 		return
 	}

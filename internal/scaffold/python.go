@@ -88,8 +88,8 @@ func (y *pythonProject) findPython(p *project, modules []string) {
 	y.python = y.bestPython(p, modules)
 }
 
-// bestPython returns the first interpreter on PATH that has all the modules, or else the one that has
-// the longest prefix of the list.
+// bestPython returns the first interpreter on PATH that has all the modules, or else the one that gets
+// furthest through the list before one is missing.
 func (y *pythonProject) bestPython(p *project, modules []string) string {
 	const countFound = "import importlib.util as u, sys; print([*map(u.find_spec, sys.argv[1:]), None].index(None))"
 	candidates := []string{"python3", "python"}

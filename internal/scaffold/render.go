@@ -84,8 +84,8 @@ func render(projects []project) string {
 	return w.String()
 }
 
-func (w *writer) writeUnless(has bool, example string) {
-	if !has {
+func (w *writer) writeUnless(found bool, example string) {
+	if !found {
 		w.WriteString(example)
 	}
 }
@@ -197,7 +197,6 @@ func (w *writer) uniqueName(dir, name string) string {
 	return unique
 }
 
-// globsFromRoot makes globs relative to the root instead of dir.
 func globsFromRoot(dir string, globs []string) []string {
 	dir = escapeGlob(dir)
 	var moved []string

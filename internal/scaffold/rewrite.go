@@ -98,7 +98,7 @@ func (n nodePackage) rewriteScript(script string) (string, error) {
 	var text strings.Builder
 	copied := 0
 	for _, c := range parseCalls(script) {
-		n.leftFolder = n.leftFolder || c.words[0] == "cd"
+		n.changedDir = n.changedDir || c.words[0] == "cd"
 		rewritten, err := n.rewriteCall(c)
 		if errors.Is(err, errWaits) && c.optional { // a server for the tests, or a branch not taken in CI
 			continue
@@ -134,9 +134,9 @@ func (n nodePackage) endsInCheck(script, strict string) bool {
 	last := calls[len(calls)-1]
 	words := last.words[last.program:]
 	if _, known := findTool(words); known > 0 {
-		return !generatorName().MatchString(n.current)
+		return !generatorName().MatchString(n.currentScript)
 	}
-	isWhole := script == n.scripts[n.current] && checkName().MatchString(n.current)
+	isWhole := script == n.scripts[n.currentScript] && checkName().MatchString(n.currentScript)
 	return isWhole && (len(calls) == 1 || slices.ContainsFunc(words, checkName().MatchString)) && !slices.Contains(plainPrograms, words[0])
 }
 
@@ -147,7 +147,7 @@ func parenthesize(script string) string {
 	return "(" + script + ")"
 }
 
-// rewriteSequence rewrites commands that each run in a shell of their own, and joins them.
+// rewriteSequence rewrites commands that each run in their own shell, and joins them with &&.
 func (n nodePackage) rewriteSequence(commands []string) (string, error) {
 	var parts []string
 	changed := false
@@ -201,7 +201,7 @@ func (n nodePackage) rewriteCall(c call) (string, error) {
 		if length == 0 || i > c.program && t.unusable != nil && length == 1 && !strings.Contains(c.words[i], "/") && !isManager(c.words[i-1]) {
 			continue // watch and guard are ordinary words too
 		}
-		if generatorName().MatchString(n.current) && c.start > 0 && t.checkFlags != "" && !slices.Contains(c.words, ".") {
+		if generatorName().MatchString(n.currentScript) && c.start > 0 && t.checkFlags != "" && !slices.Contains(c.words, ".") {
 			return "", nil
 		}
 		var overrides []string
@@ -210,7 +210,7 @@ func (n nodePackage) rewriteCall(c call) (string, error) {
 		}
 		return t.rewrite(c, i+length, overrides)
 	}
-	if generatorName().MatchString(n.current) && c.looksLikeFixer() {
+	if generatorName().MatchString(n.currentScript) && c.looksLikeFixer() {
 		return "", nil
 	}
 	return c.rewriteUnknown()
@@ -275,7 +275,7 @@ func (n nodePackage) checkShellFile(c call, name string) error {
 	}
 	_, err := n.Memoize("file "+name, "", func() (string, error) {
 		for _, inner := range parseCalls(text) {
-			n.leftFolder = n.leftFolder || inner.words[0] == "cd" && !strings.Contains(strings.Join(inner.words, ""), "$")
+			n.changedDir = n.changedDir || inner.words[0] == "cd" && !strings.Contains(strings.Join(inner.words, ""), "$")
 			if err := c.forbidRewrite(n.rewriteCall(inner)); err != nil && !inner.optional {
 				return "", err
 			}
@@ -287,8 +287,8 @@ func (n nodePackage) checkShellFile(c call, name string) error {
 
 var shellShebang = lazyre.New(`^#!.*\b(?:ba|da|z)?sh\b`)
 
-// selfResolving are words after which the program is found without a package manager's help.
-var selfResolving = []string{"npx", "bunx", "node", "make", "sh", "bash", "bundle", "run"}
+// programRunners find the program that follows them, so it needs no package manager in front.
+var programRunners = []string{"npx", "bunx", "node", "make", "sh", "bash", "bundle", "run"}
 
 // makeStandalone adapts a rewritten script to run outside its package manager, which would have put
 // node_modules/.bin on PATH.
@@ -299,7 +299,7 @@ func (n nodePackage) makeStandalone(script string) (string, error) {
 	for _, c := range slices.Backward(parseCalls(script)) {
 		for i, word := range c.words {
 			_, namesTool := findTool(c.words[i:])
-			if isManager(word) || slices.Contains(selfResolving, word) || slices.Contains(plainPrograms, word) {
+			if isManager(word) || slices.Contains(programRunners, word) || slices.Contains(plainPrograms, word) {
 				break
 			}
 			if (i == 0 || i == c.program || namesTool > 0 && c.words[i-1] == "-exec") && n.isLocalTool(word) {

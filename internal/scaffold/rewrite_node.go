@@ -36,7 +36,7 @@ func (n nodePackage) rewritePackageScript(name, args string) (string, error) {
 		if n.scripts["post"+name] != "" {
 			commands = append(commands, n.scriptCommand("post"+name, ""))
 		}
-		n.current, n.leftFolder = name, false
+		n.currentScript, n.changedDir = name, false
 		return n.rewriteSequence(commands)
 	})
 }
@@ -92,7 +92,7 @@ func (n nodePackage) rewriteManagerCall(c call, i int) (rewritten string, runsSc
 		case name != "" && (manager != "npm" || !strings.HasPrefix(word, "-")): // npm consumes the flags before --
 			args = append(args, c.raw[i])
 		case otherPackageFlag().MatchString(word) && manager != "node":
-			n.leftFolder = true
+			n.changedDir = true
 		case !run && (word == "run" || word == "run-script" || word == "--run"):
 			run = true
 		case !strings.HasPrefix(word, "-"):
@@ -103,9 +103,9 @@ func (n nodePackage) rewriteManagerCall(c call, i int) (rewritten string, runsSc
 		name = "test"
 	}
 	switch {
-	case n.leftFolder && run:
+	case n.changedDir && run:
 		return "", true, cmp.Or(n.checkMembers(c), c.forbidRewrite(c.rewriteUnknown()))
-	case n.leftFolder && manager != "node":
+	case n.changedDir && manager != "node":
 		err = n.checkMembers(c)
 		return "", err != nil, err
 	case manager == "pnpm" && len(name) > 2 && name[0] == '/' && name[len(name)-1] == '/':
@@ -196,7 +196,6 @@ func (n nodePackage) concurrentCommands(args []string) (commands []string) {
 	return commands
 }
 
-// commandsMatching returns a command for each script whose name matches pattern but not except.
 func (n nodePackage) commandsMatching(pattern, except, args string) (commands []string) {
 	for _, name := range n.scriptNames() {
 		matches, _ := regexp.MatchString(pattern, name)

@@ -21,8 +21,8 @@ type tool struct {
 	dropFlags string
 	// checkFlags make it exit, and fail on findings. The first is added if the call has none.
 	checkFlags string
-	// prints is set if it prints the formatted text by default.
-	prints bool
+	// printsCode is set if it prints the formatted text by default.
+	printsCode bool
 	// alwaysSucceeds is set if it exits 0 despite findings.
 	alwaysSucceeds bool
 	// strictFlag turns the warnings of its check mode into errors.
@@ -42,7 +42,7 @@ var (
 )
 
 var tools = []tool{
-	{names: "prettier", dropFlags: "--write -w", checkFlags: "--check -c --list-different -l", prints: true},
+	{names: "prettier", dropFlags: "--write -w", checkFlags: "--check -c --list-different -l", printsCode: true},
 	{names: "oxfmt", dropFlags: "--write", checkFlags: "--check --list-different"},
 	{names: "biome,rome", dropFlags: "--write --apply --apply-unsafe --unsafe --suppress --reason="},
 	{names: "eslint,eslint_d", dropFlags: "--suppress-all --suppress-rule= --prune-suppressions"},
@@ -57,16 +57,16 @@ var tools = []tool{
 	{names: "ruff format", checkFlags: "--check --diff"},
 	{names: "ruff check", dropFlags: "-w --unsafe-fixes --add-noqa"},
 	{names: "isort", checkFlags: "--check-only --check -c"},
-	{names: "autopep8", dropFlags: "-i --in-place", checkFlags: "--exit-code", prints: true},
-	{names: "yapf", dropFlags: "-i --in-place", checkFlags: "--diff -d", prints: true},
-	{names: "autoflake", dropFlags: "-i --in-place", checkFlags: "--check -c --check-diff", prints: true},
+	{names: "autopep8", dropFlags: "-i --in-place", checkFlags: "--exit-code", printsCode: true},
+	{names: "yapf", dropFlags: "-i --in-place", checkFlags: "--diff -d", printsCode: true},
+	{names: "autoflake", dropFlags: "-i --in-place", checkFlags: "--check -c --check-diff", printsCode: true},
 	{names: "codespell,typos", dropFlags: "-w --write-changes"},
 	{names: "rubocop,standardrb", dropFlags: "-a -A -x --auto-gen-config --disable-uncorrectable"},
-	{names: "gofmt,gofumpt,goimports", dropFlags: "-w --w", checkFlags: "-l -d", prints: true, alwaysSucceeds: true},
+	{names: "gofmt,gofumpt,goimports", dropFlags: "-w --w", checkFlags: "-l -d", printsCode: true, alwaysSucceeds: true},
 	{names: "golangci-lint run"},
 	{names: "golangci-lint fmt", checkFlags: "--diff -d"},
-	{names: "shfmt", dropFlags: "-w --write", checkFlags: "-d --diff", prints: true},
-	{names: "clang-format", dropFlags: "-i", checkFlags: "--dry-run -n", prints: true, strictFlag: "--Werror"},
+	{names: "shfmt", dropFlags: "-w --write", checkFlags: "-d --diff", printsCode: true},
+	{names: "clang-format", dropFlags: "-i", checkFlags: "--dry-run -n", printsCode: true, strictFlag: "--Werror"},
 	{names: "cargo clippy", dropFlags: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
 	{names: "black,pretty-quick,prettier-standard,cargo fmt,rustfmt,deno fmt,zig fmt,stylua", checkFlags: "--check"},
 	{names: "terraform fmt,tofu fmt", checkFlags: "-check --check"},
@@ -101,9 +101,9 @@ var (
 		`watch(?:-?all|-preserve-output)?|(?:test-)?update-?snapshots?|snapshot-update|inspect-(?:brk|wait)|pdb|exit-zero)$`)
 	fixOrWaitFlagWithValue = lazyre.New(`^--(?:fix-type|watch-(?:path|files|ignore|extensions))$`)
 	// flagModes are the optional values of such flags.
-	flagModes        = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
-	flagGroup        = lazyre.New(`^-[a-zA-Z]{2,3}$`)
-	beforeSubCommand = lazyre.New(`^(?:\+.*|-.*=.*|-q|--quiet)$`)
+	flagModes  = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
+	flagGroup  = lazyre.New(`^-[a-zA-Z]{2,3}$`)
+	globalFlag = lazyre.New(`^(?:\+.*|-.*=.*|-q|--quiet)$`) // may precede a subcommand, as in cargo +nightly fmt
 	// programSuffix matches a file extension or an @version.
 	programSuffix = lazyre.New(`(?:\.[cm]?js|\.exe|@[\w.^~-]+)$`)
 )
@@ -115,7 +115,7 @@ func programName(word string) string {
 // findTool returns the tool that the words start with, and the number of words in its name.
 func findTool(words []string) (t tool, length int) {
 	program := programName(words[0])
-	sub := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !beforeSubCommand().MatchString(word) })
+	sub := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !globalFlag().MatchString(word) })
 	for _, t := range tools {
 		for name := range strings.SplitSeq(t.names, ",") {
 			if name == program {
@@ -146,7 +146,7 @@ func (t tool) rewrite(c call, nameEnd int, overrides []string) (string, error) {
 	}
 	checks := strings.Fields(t.checkFlags)
 	// The script may itself compare what a tool prints.
-	needsCheck := len(checks) > 0 && (dropped || !t.prints || !c.outputUsed)
+	needsCheck := len(checks) > 0 && (dropped || !t.printsCode || !c.outputUsed)
 	if needsCheck && !slices.ContainsFunc(kept[nameEnd:], func(word string) bool { return hasFlag(word, checks) }) {
 		kept = slices.Insert(kept, at, checks[0])
 	}
@@ -242,7 +242,6 @@ func overrideFlags(f *source.Folder, program string) (flags []string) {
 	return flags
 }
 
-// withOverrides appends the program's overrideFlags to a command.
 func withOverrides(f *source.Folder, program, run string) string {
 	return strings.Join(append([]string{run}, overrideFlags(f, program)...), " ")
 }

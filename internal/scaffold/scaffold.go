@@ -57,7 +57,7 @@ type project struct {
 // command is a [[tests]] or [[lint]] table.
 type command struct {
 	name, run string
-	// A tool without a configuration file gets inputs. One that has one gets files, and keeps the default inputs.
+	// Both select what {files} expands to. A tool with a configuration file uses files, so that this file stays an input.
 	inputs, files            []string
 	allowEmpty, failOnOutput bool
 	env                      map[string]string

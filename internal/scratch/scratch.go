@@ -1,4 +1,4 @@
-// Package scratch makes temporary folders that a later run removes if this one is killed.
+// Package scratch makes temporary folders. If their process is killed, a later run removes them.
 package scratch
 
 import (

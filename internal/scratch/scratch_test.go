@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestSweepRemovesOnlyTheFoldersOfDeadRuns(t *testing.T) {
+func TestRemoveAbandonedKeepsLockedAndForeignFolders(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	folders := map[string]Folder{}
 	for _, name := range []string{"ours-dead", "ours-live", "other-dead"} {

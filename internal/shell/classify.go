@@ -11,7 +11,7 @@ import (
 
 // This file classifies common commands, to tell when a non-zero exit status is not a failure.
 
-// is reports whether the call runs one of the commands, each a program with any subcommand.
+// is reports whether the call runs one of the commands, such as "rm" or "git stash pop".
 func (c Call) is(commands ...string) bool {
 	return slices.ContainsFunc(commands, func(command string) bool {
 		words := strings.Fields(command)

@@ -8,7 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Instrumented is a script instrumented to log the failures that its exit status hides: those before a pipe,
+// Instrumented is a script extended to log the failures that its exit status hides: those before a pipe,
 // a semicolon or a newline. It needs only a POSIX shell, and keeps commands and line numbers.
 type Instrumented struct {
 	source string
@@ -30,7 +30,7 @@ type probe struct {
 	allowed []int
 	// handled is set when the script checks the status itself.
 	handled bool
-	// firstWriter is set in a pipe's probe. The probes from that index up to its own write to the pipe.
+	// firstWriter is set in the probe of a pipe's reader. The probes from that index up to this one are the writers.
 	firstWriter int
 }
 
@@ -42,17 +42,17 @@ type Failure struct {
 	Handled bool
 }
 
-// Instrument instruments a script. One with a syntax error is left unchanged, for the shell to report.
+// Instrument adds probes to a script. One with a syntax error is left unchanged, for the shell to report.
 func Instrument(script string, wrapper []string) *Instrumented {
-	w := &Instrumented{source: script, wrapper: wrapper}
+	in := &Instrumented{source: script, wrapper: wrapper}
 	// mvdan.cc/sh 3.15 treats a carriage return as a space, but shells do not.
 	if file, err := Parse(script); err == nil && !strings.Contains(script, "\r") {
-		walker := newWalker(w, file)
+		walker := newWalker(in, file)
 		walker.walkList(file.Stmts, statusReturned)
 		walker.collectRemainingJobs()
 	}
-	slices.SortStableFunc(w.insertions, func(a, b insertion) int { return int(a.offset) - int(b.offset) })
-	return w
+	slices.SortStableFunc(in.insertions, func(a, b insertion) int { return int(a.offset) - int(b.offset) })
+	return in
 }
 
 // CanHideFailure reports whether the script could lose a failure.
@@ -63,7 +63,7 @@ func (in *Instrumented) CanHideFailure() bool {
 // Each line of the log holds one of these events, a probe's index and an exit status.
 const (
 	eventFailed = "failed"
-	// eventFinished cancels a subshell's next failure: it ran to its end, so the probes inside it decide.
+	// eventFinished means that a subshell ran to its end. Its status is then ignored, because the probes inside it decide.
 	eventFinished = "finished"
 	// eventCut means that a pipe was closed before its writer finished.
 	eventCut = "cut"

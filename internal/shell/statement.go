@@ -59,7 +59,6 @@ func (w *walker) callIn(s *syntax.Stmt) Call {
 	return Call{}
 }
 
-// containsCall reports whether any command in the statement matches.
 func (w *walker) containsCall(s *syntax.Stmt, wanted func(Call) bool) bool {
 	for node := range syntax.Preorder(s) {
 		if call, ok := node.(*syntax.CallExpr); ok && wanted(CallOf(w.source, call).Innermost()) {

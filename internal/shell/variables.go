@@ -76,8 +76,8 @@ func (w *walker) markTestedVariables(test, consequence *syntax.Stmt) {
 	}
 }
 
-// isOptional reports whether the script tolerates a failure of name=$(...). That takes two signs,
-// because a linter too may have stderr discarded, or a default for its empty output.
+// isOptional reports whether the script tolerates a failure of name=$(...). It needs two pieces of
+// evidence, because scripts also discard a linter's stderr, or give its empty output a default.
 func (w *walker) isOptional(name string, subst *syntax.CmdSubst) bool {
 	if len(subst.Stmts) == 0 {
 		return false
@@ -89,7 +89,6 @@ func (w *walker) isOptional(name string, subst *syntax.CmdSubst) bool {
 	return silenced && (reads || replaced || use.optional) || reads && replaced
 }
 
-// walkAssignments instruments the commands whose output is assigned.
 func (w *walker) walkAssignments(assigns []*syntax.Assign, status statusUse) {
 	for _, assign := range assigns {
 		if assign.Name != nil {

@@ -49,8 +49,8 @@ type walker struct {
 	capturing bool
 }
 
-func newWalker(watch *Instrumented, file *syntax.File) *walker {
-	w := &walker{Instrumented: watch, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unvisited: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
+func newWalker(in *Instrumented, file *syntax.File) *walker {
+	w := &walker{Instrumented: in, functions: map[string]*syntax.Stmt{}, variables: map[string]*variableUse{}, unvisited: map[string]int{}, starts: map[*syntax.Stmt]uint{}}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
@@ -117,7 +117,6 @@ func (w *walker) walkSubshell(s *syntax.Stmt, status statusUse) {
 	w.insert(endOf(s), " ) )")
 }
 
-// walkChildren instruments the statements inside a statement.
 func (w *walker) walkChildren(s *syntax.Stmt, status statusUse) {
 	if s.Negated {
 		return
@@ -267,7 +266,7 @@ func (w *walker) walkCall(node *syntax.CallExpr, status statusUse) {
 			w.walkSubstitutions(word, "", statusLostForOutput)
 		}
 	case w.functions[name] != nil:
-		// Instrument a function at its last call. One that is also used as a condition never gets there.
+		// Instrument a function at its last call. The walk skips conditions, so a function used as one is left alone.
 		if w.unvisited[name]--; w.unvisited[name] == 0 {
 			w.walkStatement(w.functions[name], statusReturned)
 		}

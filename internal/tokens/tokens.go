@@ -20,13 +20,12 @@ func Count(text string) int {
 	return n
 }
 
-// longestToken is in bytes.
-const longestToken = 128
+const maxTokenBytes = 128
 
 // CountUpTo counts the tokens in text, and reports whether they fit the limit. It rejects very long text
 // without counting, so the limit bounds its running time.
 func CountUpTo(text string, limit int) (n int, fits bool) {
-	if len(text)/longestToken > limit {
+	if len(text)/maxTokenBytes > limit {
 		return 0, false
 	}
 	n = Count(text)

@@ -20,14 +20,14 @@ type ecosystem struct {
 	// the command's folder upward. Others start at /, ~, a $VARIABLE, or ^ for a program's install prefix.
 	// A trailing slash means a folder's listing.
 	markers string
-	// settings are extra markers for a command with narrowed inputs, which may omit them.
+	// settings are configuration files. They are markers only for a command with Sources, whose inputs may omit them.
 	settings string
 	// aboveRepository is a file or folder that is also searched for above the repository.
 	aboveRepository string
 	// members lists the projects of a workspace that starts in dir.
-	members func(s *Analyzer, dir string) []member
+	members func(a *Analyzer, dir string) []member
 	// linked finds the dependencies that are installed as links to source folders.
-	linked func(s *Analyzer, dir string) []string
+	linked func(a *Analyzer, dir string) []string
 }
 
 var commonVariables = []string{"TZ", "DATABASE_URL", "APP_ENV", "LD_LIBRARY_PATH", "LD_PRELOAD"}
@@ -145,8 +145,8 @@ func mayInstall(program string, args []string) bool {
 		ecosystemOf(program) != nil && slices.ContainsFunc(args, func(arg string) bool { return inList("install ci i venv sync add update tidy deps.get", arg) })
 }
 
-func (s *analysis) calls(e *ecosystem) bool {
-	for program := range s.programs {
+func (a *analysis) calls(e *ecosystem) bool {
+	for program := range a.programs {
 		if e.hasProgram(program) {
 			return true
 		}
@@ -155,51 +155,50 @@ func (s *analysis) calls(e *ecosystem) bool {
 }
 
 // uses reports whether the command calls one of the ecosystem's programs, or may do so indirectly.
-func (s *analysis) uses(e *ecosystem) bool {
-	return s.calls(e) || (s.callsUnknown || s.programs["make"]) && slices.ContainsFunc(s.withAncestors(s.folders), func(dir string) bool { return len(s.manifests(e, dir)) > 0 })
+func (a *analysis) uses(e *ecosystem) bool {
+	return a.calls(e) || (a.callsUnknown || a.programs["make"]) && slices.ContainsFunc(a.withAncestors(a.folders), func(dir string) bool { return len(a.manifests(e, dir)) > 0 })
 }
 
-// withAncestors lists the folders and their ancestors, sorted.
-func (s *Analyzer) withAncestors(folders []string) []string {
+func (a *Analyzer) withAncestors(folders []string) []string {
 	var all []string
 	for _, dir := range folders {
-		all = append(all, s.ancestors(dir)...)
+		all = append(all, a.ancestors(dir)...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
-func (s *Analyzer) manifests(e *ecosystem, dir string) []string {
+func (a *Analyzer) manifests(e *ecosystem, dir string) []string {
 	key := [2]string{e.programs, dir}
-	found, known := s.manifestCache[key]
+	found, known := a.manifestCache[key]
 	if known {
 		return found
 	}
 	for name := range strings.FieldsSeq(e.manifests) {
 		if location := filepath.Join(dir, name); strings.Contains(name, "*") {
 			found = append(found, glob(location)...)
-		} else if s.kind(location) == regular {
+		} else if a.kind(location) == regular {
 			found = append(found, location)
 		}
 	}
-	s.manifestCache[key] = found
+	a.manifestCache[key] = found
 	return found
 }
 
-func (s *Analyzer) isProject(dir string) bool {
-	return s.kind(filepath.Join(dir, ".git")) != absent || slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return len(s.manifests(e, dir)) > 0 })
+func (a *Analyzer) isProject(dir string) bool {
+	return a.kind(filepath.Join(dir, ".git")) != absent || slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return len(a.manifests(e, dir)) > 0 })
 }
 
-func (s *analysis) addEcosystem(e *ecosystem, sh *shellState, sources []string) {
-	s.addVariables(strings.Fields(e.variables)...)
+func (a *analysis) addEcosystem(e *ecosystem, sh *shellState, sources []string) {
+	a.addVariables(strings.Fields(e.variables)...)
 	// Python's tools have their own interpreter, and the python3 on PATH changes whenever a virtualenv is
 	// activated. So python3 counts only if the command calls no language's tool directly.
-	if e.runtime != "" && (e.runtime != "python3" || !slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return e.runtime != "" && s.calls(e) })) {
-		s.addProgram(e.runtime, sh)
+	if e.runtime != "" && (e.runtime != "python3" || !slices.ContainsFunc(ecosystems(), func(e *ecosystem) bool { return e.runtime != "" && a.calls(e) })) {
+		a.addProgram(e.runtime, sh)
 	}
-	folders := s.withAncestors(slices.Concat(s.folders, sources))
+	folders := a.withAncestors(slices.Concat(a.folders, sources))
 	if e.aboveRepository != "" {
-		folders = append(folders, s.findAboveRepository(s.folders[0], e.aboveRepository)...)
+		folders = append(folders, a.findAboveRepository(a.folders[0], e.aboveRepository)...)
 	}
 	markers := e.markers + " " + versionMarkers
 	if len(sources) > 0 {
@@ -210,22 +209,21 @@ func (s *analysis) addEcosystem(e *ecosystem, sh *shellState, sources []string) 
 		if strings.HasSuffix(name, "/") {
 			kind = listing
 		}
-		for _, pattern := range s.expandMarker(name, folders) {
-			s.addProbe(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
+		for _, pattern := range a.expandMarker(name, folders) {
+			a.addProbe(probe{kind: kind, subject: pattern}, strings.HasSuffix(pattern, ".lock")) // tools write a missing lock file
 		}
 	}
 	for _, dir := range folders {
-		if !isWithin(s.root, dir) && isWithin(s.top, dir) && len(s.manifests(e, dir)) > 0 {
-			s.addSharedSettings(dir)
+		if !isWithin(a.root, dir) && isWithin(a.top, dir) && len(a.manifests(e, dir)) > 0 {
+			a.addSharedSettings(dir)
 		}
 	}
 	for _, dir := range folders {
-		s.addDependencies(e, dir, slices.Contains(s.folders, dir) || slices.Contains(sources, dir))
+		a.addDependencies(e, dir, slices.Contains(a.folders, dir) || slices.Contains(sources, dir))
 	}
 }
 
-// expandMarker returns the absolute patterns that a marker stands for.
-func (s *analysis) expandMarker(marker string, folders []string) []string {
+func (a *analysis) expandMarker(marker string, folders []string) []string {
 	first, rest, _ := strings.Cut(marker, "/")
 	switch {
 	case first == "":
@@ -234,9 +232,9 @@ func (s *analysis) expandMarker(marker string, folders []string) []string {
 		home, _ := os.UserHomeDir()
 		folders = []string{home}
 	case first == "^":
-		folders = s.installPrefixes()
+		folders = a.installPrefixes()
 	case first[0] == '$':
-		folders = []string{s.getenv(first[1:])}
+		folders = []string{a.getenv(first[1:])}
 	default:
 		rest = marker
 	}
@@ -250,9 +248,9 @@ func (s *analysis) expandMarker(marker string, folders []string) []string {
 }
 
 // installPrefixes returns the folder above each language tool's bin folder, such as a virtualenv.
-func (s *analysis) installPrefixes() []string {
+func (a *analysis) installPrefixes() []string {
 	var prefixes []string
-	for _, location := range s.programPaths {
+	for _, location := range a.programPaths {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(location)); err == nil && ecosystemOf(filepath.Base(location)) != nil {
 			prefixes = append(prefixes, filepath.Dir(dir))
 		}
@@ -262,11 +260,11 @@ func (s *analysis) installPrefixes() []string {
 }
 
 // addSharedSettings records the configuration files of a workspace above the root, which members inherit.
-func (s *analysis) addSharedSettings(dir string) {
+func (a *analysis) addSharedSettings(dir string) {
 	const extensions = ".json .jsonc .toml .yaml .yml .ini .cfg .js .cjs .mjs .ts .mts .py .xml .gradle .kts .properties .props"
 	for _, name := range listDir(dir) {
 		if inList(extensions, filepath.Ext(name)) || strings.HasPrefix(name, ".env") || name[0] == '.' && strings.HasSuffix(name, "rc") {
-			s.addProbe(probe{kind: namedFile, subject: filepath.Join(dir, name)}, false)
+			a.addProbe(probe{kind: namedFile, subject: filepath.Join(dir, name)}, false)
 		}
 	}
 }

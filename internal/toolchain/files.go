@@ -21,31 +21,30 @@ const (
 	folder
 )
 
-func (s *Analyzer) kind(location string) fileKind {
-	if s.kinds[location] == 0 {
-		s.kinds[location] = absent
+func (a *Analyzer) kind(location string) fileKind {
+	if a.kinds[location] == 0 {
+		a.kinds[location] = absent
 		if info, err := os.Stat(location); err == nil && info.IsDir() {
-			s.kinds[location] = folder
+			a.kinds[location] = folder
 		} else if err == nil && info.Mode().IsRegular() {
-			s.kinds[location] = regular
+			a.kinds[location] = regular
 		}
 	}
-	return s.kinds[location]
+	return a.kinds[location]
 }
 
 // readText returns "" for a file that cannot be read.
-func (s *Analyzer) readText(location string) string {
-	text, known := s.texts[location]
-	if !known && s.kind(location) == regular {
+func (a *Analyzer) readText(location string) string {
+	text, known := a.texts[location]
+	if !known && a.kind(location) == regular {
 		text, _ = textfile.Read(location, maxScript)
-		s.texts[location] = text
+		a.texts[location] = text
 	}
 	return text
 }
 
-// readShebang returns the words after a script's #!.
-func (s *Analyzer) readShebang(location string) []string {
-	if s.kind(location) != regular {
+func (a *Analyzer) readShebang(location string) []string {
+	if a.kind(location) != regular {
 		return nil
 	}
 	file, err := os.Open(location)

@@ -16,7 +16,7 @@ const (
 )
 
 // addGitState records which parts of git's state a call reads.
-func (s *analysis) addGitState(program string, args []string) {
+func (a *analysis) addGitState(program string, args []string) {
 	hasOption := func(list string) bool {
 		return slices.ContainsFunc(args, func(arg string) bool {
 			option, _, _ := strings.Cut(arg, "=")
@@ -25,21 +25,21 @@ func (s *analysis) addGitState(program string, args []string) {
 	}
 	if program != "git" {
 		if inList(stagedTools, program) || hasOption(changeOptions) {
-			s.addIndexAndBranches()
+			a.addIndexAndBranches()
 		}
 		return
 	}
 	command := gitSubcommand(args)
-	s.makesRepository = s.makesRepository || inList("init clone worktree", command)
+	a.makesRepository = a.makesRepository || inList("init clone worktree", command)
 	switch {
 	case inList(statelessCommands, command), command == "rev-parse" && hasOption("--show-toplevel --git-dir --is-inside-work-tree"):
 	case command == "ls-files" && !hasOption("-m --modified -s --stage --eol"), command == "grep" && !hasOption("--cached"):
-		s.ReadsIndex = true
-		s.addProbe(probe{kind: gitIndex, subject: indexedPaths}, false)
+		a.ReadsIndex = true
+		a.addProbe(probe{kind: gitIndex, subject: indexedPaths}, false)
 	case inList("rev-parse log describe rev-list merge-base branch tag symbolic-ref", command) && !hasOption("--dirty"):
-		s.addProbe(probe{kind: gitIndex, subject: branches}, false)
+		a.addProbe(probe{kind: gitIndex, subject: branches}, false)
 	default:
-		s.addIndexAndBranches()
+		a.addIndexAndBranches()
 	}
 }
 
@@ -53,15 +53,15 @@ func gitSubcommand(args []string) string {
 }
 
 // detectIndexUse searches a non-shell script for signs that it reads git's index.
-func (s *analysis) detectIndexUse(text string) {
+func (a *analysis) detectIndexUse(text string) {
 	if strings.Contains(text, "git") && (strings.Contains(text, "--cached") || strings.Contains(text, "--staged")) {
-		s.addIndexAndBranches()
-		s.makesRepository = s.makesRepository || strings.Contains(text, "git init") || strings.Contains(text, `"init"`) || strings.Contains(text, `'init'`)
+		a.addIndexAndBranches()
+		a.makesRepository = a.makesRepository || strings.Contains(text, "git init") || strings.Contains(text, `"init"`) || strings.Contains(text, `'init'`)
 	}
 }
 
-func (s *analysis) addIndexAndBranches() {
-	s.ReadsIndex = true
-	s.addProbe(probe{kind: gitIndex, subject: indexedContents}, false)
-	s.addProbe(probe{kind: gitIndex, subject: branches}, false)
+func (a *analysis) addIndexAndBranches() {
+	a.ReadsIndex = true
+	a.addProbe(probe{kind: gitIndex, subject: indexedContents}, false)
+	a.addProbe(probe{kind: gitIndex, subject: branches}, false)
 }

@@ -51,7 +51,7 @@ func ReplacedProgram(before, now string) string {
 }
 
 // resolveAll maps each program to the first folder that has it. It skips node_modules and virtualenvs,
-// because those matter only to commands that name their programs.
+// because a command that uses their programs has its own probes for them.
 func resolveAll(folders []string, listings map[string][]string) map[string]string {
 	first := map[string]string{}
 	for _, dir := range slices.Backward(folders) {

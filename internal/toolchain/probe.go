@@ -13,7 +13,7 @@ import (
 	"github.com/verify/verify/internal/git"
 )
 
-// probe is one thing whose state is read in every scan.
+// probe is one dependency, such as a variable or a program, whose state an Observer reads.
 type probe struct {
 	kind probeKind
 	// subject is a name, an absolute path, or a pattern of paths.

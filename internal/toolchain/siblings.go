@@ -27,37 +27,37 @@ var (
 
 // references are the paths in a project's manifests.
 type references struct {
-	// always are dependencies. ifUsed lie inside the project, so they may be only its workspace members.
+	// always are dependencies. ifUsed are subfolders, which count only if the command uses this project itself.
 	always, ifUsed []string
 }
 
 // addDependencies records the transitive dependencies of the project in dir. used is false if dir is
 // only an ancestor of the command's folders.
-func (s *analysis) addDependencies(e *ecosystem, dir string, used bool) {
+func (a *analysis) addDependencies(e *ecosystem, dir string, used bool) {
 	key := strings.Join([]string{e.programs, dir, strconv.FormatBool(used)}, "\x00")
-	if s.resolved[key] {
+	if a.resolved[key] {
 		return
 	}
-	s.resolved[key] = true
-	found := s.referencesOf(e, dir)
+	a.resolved[key] = true
+	found := a.referencesOf(e, dir)
 	if used {
 		found.always = slices.Concat(found.always, found.ifUsed)
 	}
 	for _, location := range found.always {
-		s.addSibling(e, dir, location)
+		a.addSibling(e, dir, location)
 	}
 }
 
-func (s *Analyzer) referencesOf(e *ecosystem, dir string) references {
+func (a *Analyzer) referencesOf(e *ecosystem, dir string) references {
 	key := [2]string{e.programs, dir}
-	found, known := s.references[key]
+	found, known := a.references[key]
 	if known {
 		return found
 	}
-	manifests := s.manifests(e, dir)
+	manifests := a.manifests(e, dir)
 	for _, manifest := range manifests {
 		name := filepath.Base(manifest)
-		for _, location := range s.pathsIn(manifest) {
+		for _, location := range a.pathsIn(manifest) {
 			switch {
 			case isWithin(location, dir) && inList("tsconfig.json jsconfig.json pom.xml setup.py manage.py", name):
 				// In these files, a parent folder is a base path or inherited settings, not a dependency.
@@ -69,38 +69,38 @@ func (s *Analyzer) referencesOf(e *ecosystem, dir string) references {
 		}
 	}
 	if e.linked != nil {
-		found.always = append(found.always, e.linked(s, dir)...)
+		found.always = append(found.always, e.linked(a, dir)...)
 	}
-	if e.members != nil && len(manifests) > 0 && dir != s.top {
-		found.always = append(found.always, s.workspaceDependencies(e, dir, manifests)...)
+	if e.members != nil && len(manifests) > 0 && dir != a.top {
+		found.always = append(found.always, a.workspaceDependencies(e, dir, manifests)...)
 	}
-	s.references[key] = found
+	a.references[key] = found
 	return found
 }
 
 // addSibling records a reference from the project in dir, if it is to another project or leads outside dir.
-func (s *analysis) addSibling(e *ecosystem, dir, location string) {
-	switch kind := s.kind(location); {
-	case isInNodeModules(location+"/") || location == dir || location == s.folders[0]:
+func (a *analysis) addSibling(e *ecosystem, dir, location string) {
+	switch kind := a.kind(location); {
+	case isInNodeModules(location+"/") || location == dir || location == a.folders[0]:
 	case kind == regular && strings.HasSuffix(location, "proj"):
-		s.addSibling(e, dir, filepath.Dir(location))
-	case kind == folder && len(s.manifests(e, location)) > 0:
-		if key := "sibling " + location; !s.resolved[key] {
-			s.resolved[key] = true
-			s.Siblings = append(s.Siblings, location)
-			s.BuildFolders = append(s.BuildFolders, s.entryFolders(location)...)
+		a.addSibling(e, dir, filepath.Dir(location))
+	case kind == folder && len(a.manifests(e, location)) > 0:
+		if key := "sibling " + location; !a.resolved[key] {
+			a.resolved[key] = true
+			a.Siblings = append(a.Siblings, location)
+			a.BuildFolders = append(a.BuildFolders, a.entryFolders(location)...)
 		}
-		s.addDependencies(e, location, true)
+		a.addDependencies(e, location, true)
 	case isWithin(dir, location) || isWithin(location, dir):
 	case kind == regular:
-		s.addProbe(probe{kind: namedFile, subject: location}, true)
+		a.addProbe(probe{kind: namedFile, subject: location}, true)
 	case kind == folder:
-		s.BuildFolders = append(s.BuildFolders, location)
+		a.BuildFolders = append(a.BuildFolders, location)
 	}
 }
 
-func (s *Analyzer) pathsIn(manifest string) []string {
-	text := s.readText(manifest)
+func (a *Analyzer) pathsIn(manifest string) []string {
+	text := a.readText(manifest)
 	switch filepath.Base(manifest) {
 	case "package.json": // skip its scripts and entry points
 		text = gjson.Get(text, "[dependencies,devDependencies,optionalDependencies,overrides,resolutions,imports]").Raw
@@ -128,10 +128,10 @@ func (s *Analyzer) pathsIn(manifest string) []string {
 }
 
 // linkedPackages finds the dependencies that workspaces or `npm link` have symlinked into node_modules.
-func linkedPackages(s *Analyzer, dir string) []string {
-	folders := append(s.ancestors(dir), s.findAboveRepository(dir, "node_modules")...)
+func linkedPackages(a *Analyzer, dir string) []string {
+	folders := append(a.ancestors(dir), a.findAboveRepository(dir, "node_modules")...)
 	var found []string
-	for _, group := range gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
+	for _, group := range gjson.Get(a.readText(filepath.Join(dir, "package.json")), "[dependencies,devDependencies,peerDependencies]").Array() {
 		for name := range group.ForEach {
 			for _, above := range folders {
 				link := filepath.Join(above, "node_modules", name.Str)
@@ -162,8 +162,8 @@ func editablePackages(_ *Analyzer, dir string) []string {
 }
 
 // entryFolders returns the build folders that hold a package's entry points.
-func (s *Analyzer) entryFolders(dir string) []string {
-	entries := gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
+func (a *Analyzer) entryFolders(dir string) []string {
+	entries := gjson.Get(a.readText(filepath.Join(dir, "package.json")), "[main,module,types,exports]").Raw
 	var folders []string
 	for name := range strings.FieldsSeq(buildFolders + " lib es esm cjs") {
 		if strings.Contains(entries, `"`+name+"/") || strings.Contains(entries, "./"+name+"/") {
@@ -174,14 +174,14 @@ func (s *Analyzer) entryFolders(dir string) []string {
 }
 
 // workspaceDependencies finds the members of an enclosing workspace that dir's manifests name.
-func (s *Analyzer) workspaceDependencies(e *ecosystem, dir string, manifests []string) []string {
-	if len(s.workspace(e, dir)) > 0 {
+func (a *Analyzer) workspaceDependencies(e *ecosystem, dir string, manifests []string) []string {
+	if len(a.workspace(e, dir)) > 0 {
 		return nil // a workspace's own manifest names all its members
 	}
 	var found []string
-	for _, above := range s.ancestors(dir)[1:] {
-		for _, m := range s.workspace(e, above) {
-			if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return containsWord(s.readText(file), m.name) }) {
+	for _, above := range a.ancestors(dir)[1:] {
+		for _, m := range a.workspace(e, above) {
+			if m.name != "" && slices.ContainsFunc(manifests, func(file string) bool { return containsWord(a.readText(file), m.name) }) {
 				found = append(found, m.dir)
 			}
 		}
@@ -189,15 +189,14 @@ func (s *Analyzer) workspaceDependencies(e *ecosystem, dir string, manifests []s
 	return found
 }
 
-func (s *Analyzer) workspace(e *ecosystem, dir string) []member {
+func (a *Analyzer) workspace(e *ecosystem, dir string) []member {
 	key := [2]string{e.programs, dir}
-	if _, known := s.workspaces[key]; !known {
-		s.workspaces[key] = e.members(s, dir)
+	if _, known := a.workspaces[key]; !known {
+		a.workspaces[key] = e.members(a, dir)
 	}
-	return s.workspaces[key]
+	return a.workspaces[key]
 }
 
-// containsWord reports whether the name occurs in the text as a whole word.
 func containsWord(text, name string) bool {
 	isNamePart := func(c byte) bool {
 		return c == '-' || c == '_' || c == '/' || c >= '0' && c <= '9' || c|' ' >= 'a' && c|' ' <= 'z'
@@ -225,28 +224,28 @@ func readMembers(dir string, patterns []string, manifest string, nameIn func(fil
 
 var yamlListItem = lazyre.New(`(?m)^\s*-\s*["']?([\w@.*/-]+)`)
 
-func nodeMembers(s *Analyzer, dir string) []member {
+func nodeMembers(a *Analyzer, dir string) []member {
 	var patterns []string
-	for _, pattern := range gjson.Get(s.readText(filepath.Join(dir, "package.json")), "[workspaces,workspaces.packages]|@flatten").Array() {
+	for _, pattern := range gjson.Get(a.readText(filepath.Join(dir, "package.json")), "[workspaces,workspaces.packages]|@flatten").Array() {
 		if pattern.Str != "" {
 			patterns = append(patterns, pattern.Str)
 		}
 	}
-	if text := s.readText(filepath.Join(dir, "pnpm-workspace.yaml")); text != "" {
+	if text := a.readText(filepath.Join(dir, "pnpm-workspace.yaml")); text != "" {
 		for _, match := range yamlListItem().FindAllStringSubmatch(text, -1) {
 			patterns = append(patterns, match[1])
 		}
 	}
 	return readMembers(dir, patterns, "package.json", func(file string) string {
-		return gjson.Get(s.readText(file), "name").Raw // quoted, to match a key in "dependencies"
+		return gjson.Get(a.readText(file), "name").Raw // quoted, to match a key in "dependencies"
 	})
 }
 
 // tomlMembers reads a workspace of Cargo or uv, given the keys of its members and of a member's name.
 func tomlMembers(manifest, membersKey, nameKey string) func(*Analyzer, string) []member {
-	return func(s *Analyzer, dir string) []member {
+	return func(a *Analyzer, dir string) []member {
 		value := func(file, key string) (found any) {
-			_, _ = toml.Decode(s.readText(file), &found) // cargo or uv reports a broken manifest
+			_, _ = toml.Decode(a.readText(file), &found) // cargo or uv reports a broken manifest
 			for part := range strings.SplitSeq(key, ".") {
 				table, _ := found.(map[string]any)
 				found = table[part]
@@ -273,16 +272,16 @@ var (
 	gradleProject = lazyre.New(`["']:?([\w:-]+)["']`)
 )
 
-func jvmMembers(s *Analyzer, dir string) []member {
+func jvmMembers(a *Analyzer, dir string) []member {
 	var members []member
-	for _, module := range mavenModule().FindAllStringSubmatch(s.readText(filepath.Join(dir, "pom.xml")), -1) {
-		if artifact := mavenArtifact().FindStringSubmatch(s.readText(filepath.Join(dir, module[1], "pom.xml"))); artifact != nil {
+	for _, module := range mavenModule().FindAllStringSubmatch(a.readText(filepath.Join(dir, "pom.xml")), -1) {
+		if artifact := mavenArtifact().FindStringSubmatch(a.readText(filepath.Join(dir, module[1], "pom.xml"))); artifact != nil {
 			members = append(members, member{artifact[1], filepath.Join(dir, module[1])})
 		}
 	}
-	settings := s.readText(filepath.Join(dir, "settings.gradle")) + s.readText(filepath.Join(dir, "settings.gradle.kts"))
+	settings := a.readText(filepath.Join(dir, "settings.gradle")) + a.readText(filepath.Join(dir, "settings.gradle.kts"))
 	for _, project := range gradleProject().FindAllStringSubmatch(settings, -1) {
-		if location := filepath.Join(dir, strings.ReplaceAll(project[1], ":", "/")); s.kind(location) == folder {
+		if location := filepath.Join(dir, strings.ReplaceAll(project[1], ":", "/")); a.kind(location) == folder {
 			members = append(members, member{filepath.Base(location), location})
 		}
 	}

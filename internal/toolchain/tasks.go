@@ -15,56 +15,56 @@ import (
 const nodeManagers = "npm pnpm yarn bun"
 
 // visitPackageScripts visits each script of the nearest package.json that an argument names.
-func (s *analysis) visitPackageScripts(program string, args []string, sh *shellState) {
+func (a *analysis) visitPackageScripts(program string, args []string, sh *shellState) {
 	for i, arg := range args {
 		option, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if location, _ := sh.locate(value); inList("--prefix --dir --cwd -C --workspace -w", option) && s.kind(location) == folder {
-			s.changeFolder([]string{value}, sh)
+		if location, _ := sh.locate(value); inList("--prefix --dir --cwd -C --workspace -w", option) && a.kind(location) == folder {
+			a.changeFolder([]string{value}, sh)
 		}
 	}
-	folders := s.ancestors(sh.dir)
-	nearest := slices.IndexFunc(folders, func(dir string) bool { return s.kind(filepath.Join(dir, "package.json")) == regular })
+	folders := a.ancestors(sh.dir)
+	nearest := slices.IndexFunc(folders, func(dir string) bool { return a.kind(filepath.Join(dir, "package.json")) == regular })
 	if nearest < 0 {
 		return
 	}
 	sh.dir = folders[nearest]
-	s.addPackageBins(sh)
+	a.addPackageBins(sh)
 	manifest := filepath.Join(sh.dir, "package.json")
-	s.addProbe(probe{kind: namedFile, subject: manifest}, false)
-	found, calledUnknown := false, s.callsUnknown
-	for name, script := range gjson.Get(s.readText(manifest), "scripts").ForEach {
+	a.addProbe(probe{kind: namedFile, subject: manifest}, false)
+	found, calledUnknown := false, a.callsUnknown
+	for name, script := range gjson.Get(a.readText(manifest), "scripts").ForEach {
 		named := slices.ContainsFunc(args, func(arg string) bool {
 			matches, _ := path.Match(arg, name.Str)
 			return matches || name.Str == "pre"+arg || name.Str == "post"+arg || arg == "t" && name.Str == "test"
 		})
-		if found = found || named; named && s.markVisited("script", manifest, name.Str) {
-			s.visitScript(script.Str, sh.clone())
+		if found = found || named; named && a.markVisited("script", manifest, name.Str) {
+			a.visitScript(script.Str, sh.clone())
 		}
 	}
-	s.callsUnknown = calledUnknown // assume that unknown programs in package.json are Node tools
+	a.callsUnknown = calledUnknown // assume that unknown programs in package.json are Node tools
 	if inList("turbo lerna nx", program) || slices.ContainsFunc(args, func(arg string) bool { return inList("-r --recursive --workspaces -ws workspaces --filter", arg) }) {
-		for _, m := range s.workspace(ecosystemOf("node"), sh.dir) {
+		for _, m := range a.workspace(ecosystemOf("node"), sh.dir) {
 			for _, arg := range args {
-				s.addVariables(shell.Variables(gjson.Get(s.readText(filepath.Join(m.dir, "package.json")), "scripts."+gjson.Escape(arg)).Str)...)
+				a.addVariables(shell.Variables(gjson.Get(a.readText(filepath.Join(m.dir, "package.json")), "scripts."+gjson.Escape(arg)).Str)...)
 			}
 		}
 	}
 	if !found && program != "npm" && len(args) > 0 && !strings.HasPrefix(args[0], "-") { // yarn eslint
-		s.addProgram(args[0], sh)
-		s.addGitState(args[0], args[1:])
+		a.addProgram(args[0], sh)
+		a.addGitState(args[0], args[1:])
 	}
 }
 
 // addPackageBins prepends each node_modules/.bin to PATH, as a package manager does.
-func (s *analysis) addPackageBins(sh *shellState) {
+func (a *analysis) addPackageBins(sh *shellState) {
 	var folders []string
-	for _, dir := range s.ancestors(sh.dir) {
+	for _, dir := range a.ancestors(sh.dir) {
 		folders = append(folders, filepath.Join(dir, "node_modules", ".bin"))
 	}
-	sh.variables["PATH"] = strings.Join(append(folders, s.lookUpVariable("PATH", sh)), string(filepath.ListSeparator))
+	sh.variables["PATH"] = strings.Join(append(folders, a.lookUpVariable("PATH", sh)), string(filepath.ListSeparator))
 }
 
 var (
@@ -74,21 +74,21 @@ var (
 )
 
 // visitMakeTargets visits the recipes of the named targets, or else of the default target.
-func (s *analysis) visitMakeTargets(args []string, sh *shellState) {
+func (a *analysis) visitMakeTargets(args []string, sh *shellState) {
 	if i := slices.Index(args, "-C"); i >= 0 && i+1 < len(args) {
-		s.changeFolder(args[i+1:i+2], sh)
+		a.changeFolder(args[i+1:i+2], sh)
 	}
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
 	if i := slices.Index(args, "-f"); i >= 0 && i+1 < len(args) {
 		names = args[i+1 : i+2]
 	}
-	found := slices.IndexFunc(names, func(name string) bool { return s.kind(absPath(sh.dir, name)) == regular })
+	found := slices.IndexFunc(names, func(name string) bool { return a.kind(absPath(sh.dir, name)) == regular })
 	if found < 0 {
 		return
 	}
 	file := absPath(sh.dir, names[found])
-	s.addProbe(probe{kind: namedFile, subject: file}, false)
-	text := strings.ReplaceAll(s.readText(file), "\\\n", " ") + "\n"
+	a.addProbe(probe{kind: namedFile, subject: file}, false)
+	text := strings.ReplaceAll(a.readText(file), "\\\n", " ") + "\n"
 	values := map[string]string{"MAKE": "make"}
 	for _, m := range makeVariable().FindAllStringSubmatch(text, -1) {
 		values[m[1]] = m[2]
@@ -98,10 +98,10 @@ func (s *analysis) visitMakeTargets(args []string, sh *shellState) {
 	follow = func(targets []string) (found bool) {
 		for _, rule := range rules {
 			matches := slices.ContainsFunc(strings.Fields(rule[1]), func(target string) bool { return slices.Contains(targets, target) })
-			if found = found || matches; matches && s.markVisited("rule", file, rule[0]) {
+			if found = found || matches; matches && a.markVisited("rule", file, rule[0]) {
 				follow(strings.Fields(rule[2]))
 				for line := range strings.Lines(rule[3]) {
-					s.visitScript(strings.TrimLeft(s.expandRecipe(line, values), "\t @-+"), sh.clone())
+					a.visitScript(strings.TrimLeft(a.expandRecipe(line, values), "\t @-+"), sh.clone())
 				}
 			}
 		}
@@ -114,7 +114,7 @@ func (s *analysis) visitMakeTargets(args []string, sh *shellState) {
 
 // expandRecipe turns a recipe line into a shell command. It records each variable, because the
 // environment may override it.
-func (s *analysis) expandRecipe(line string, values map[string]string) string {
+func (a *analysis) expandRecipe(line string, values map[string]string) string {
 	const maxNesting = 3
 	for range maxNesting {
 		if len(line) > maxScript {
@@ -125,7 +125,7 @@ func (s *analysis) expandRecipe(line string, values map[string]string) string {
 			if name == "" {
 				return reference
 			}
-			s.addVariables(name)
+			a.addVariables(name)
 			if value, set := values[name]; set {
 				return value
 			}

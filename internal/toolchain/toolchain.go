@@ -21,7 +21,7 @@ type Command struct {
 	// Dir is absolute.
 	Dir string
 	Env map[string]string
-	// Sources are the absolute folders to which its inputs are narrowed, if any.
+	// Sources are the absolute folders that hold its inputs, if the check limits them.
 	Sources []string
 }
 
@@ -53,7 +53,7 @@ type Analyzer struct {
 	references    map[[2]string]references
 }
 
-// NewAnalyzer takes the project's absolute folder.
+// NewAnalyzer returns an Analyzer for the project in the absolute folder root.
 func NewAnalyzer(root string) *Analyzer {
 	return &Analyzer{
 		root: root, top: cmp.Or(git.FindWorkTree(root), root),
@@ -72,66 +72,69 @@ type analysis struct {
 	// programs holds the names of the programs that it calls, and programPaths their files.
 	programs     map[string]bool
 	programPaths []string
-	// visited holds the scripts already read, and resolved the projects.
+	// visited holds the scripts already read. resolved holds the projects whose dependencies are recorded.
 	visited, resolved map[string]bool
 	// callsUnknown is set if it calls a program that may run any language's tools.
 	callsUnknown bool
-	// dirUnknown is set if it changes to a folder that is known only at run time.
+	// dirUnknown is set by a cd to a folder that is known only at run time, and makesRepository by git init or clone.
 	dirUnknown, makesRepository bool
 	// outputs are the files named by options such as -o.
-	outputs []string
-	// iterations counts the loop iterations visited.
-	iterations int
+	outputs        []string
+	loopIterations int
 }
 
 // Analyze finds the command's dependencies.
 func (a *Analyzer) Analyze(c Command) *Setup {
-	s := &analysis{
+	found := &analysis{
 		Analyzer: a, Setup: Setup{projectRoot: a.root, probes: map[probe]bool{}},
 		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, visited: map[string]bool{}, resolved: map[string]bool{},
 	}
-	if !isWithin(s.root, c.Dir) && len(c.Sources) == 0 {
-		s.Siblings = append(s.Siblings, c.Dir)
+	found.visitCommand(c)
+	return &found.Setup
+}
+
+func (a *analysis) visitCommand(c Command) {
+	if !isWithin(a.root, c.Dir) && len(c.Sources) == 0 {
+		a.Siblings = append(a.Siblings, c.Dir)
 	}
 	sh := &shellState{dir: c.Dir, variables: map[string]string{}}
-	s.setVariable("PYTHONPATH", s.getenv("PYTHONPATH"), sh)
-	s.setVariable("NODE_PATH", s.getenv("NODE_PATH"), sh)
+	a.setVariable("PYTHONPATH", a.getenv("PYTHONPATH"), sh)
+	a.setVariable("NODE_PATH", a.getenv("NODE_PATH"), sh)
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		s.setVariable(name, os.ExpandEnv(c.Env[name]), sh)
+		a.setVariable(name, os.ExpandEnv(c.Env[name]), sh)
 	}
-	s.visitScript(c.Script, sh.clone())
-	s.addSubprojects(c.Dir)
+	a.visitScript(c.Script, sh.clone())
+	a.addSubprojects(c.Dir)
 	for _, e := range ecosystems() {
-		if s.uses(e) {
-			s.addEcosystem(e, sh, c.Sources)
+		if a.uses(e) {
+			a.addEcosystem(e, sh, c.Sources)
 		}
 	}
-	s.addVariables(commonVariables...)
-	for _, output := range s.outputs {
-		delete(s.probes, probe{kind: namedFile, subject: output})
+	a.addVariables(commonVariables...)
+	for _, output := range a.outputs {
+		delete(a.probes, probe{kind: namedFile, subject: output})
 	}
-	s.BuildFolders = slices.DeleteFunc(s.BuildFolders, func(dir string) bool { return slices.Contains(s.outputs, dir) })
-	s.ReadsIndex = s.ReadsIndex && !s.makesRepository
-	for _, folders := range []*[]string{&s.Siblings, &s.BuildFolders} {
+	a.BuildFolders = slices.DeleteFunc(a.BuildFolders, func(dir string) bool { return slices.Contains(a.outputs, dir) })
+	a.ReadsIndex = a.ReadsIndex && !a.makesRepository
+	for _, folders := range []*[]string{&a.Siblings, &a.BuildFolders} {
 		*folders = slices.Compact(slices.Sorted(slices.Values(*folders)))
 	}
-	return &s.Setup
 }
 
 // addSubprojects records subfolders with their own installed packages, if the command may enter them indirectly.
-func (s *analysis) addSubprojects(dir string) {
+func (a *analysis) addSubprojects(dir string) {
 	var patterns []string
-	if s.callsUnknown || s.dirUnknown || s.programs["make"] {
+	if a.callsUnknown || a.dirUnknown || a.programs["make"] {
 		patterns = []string{"*"}
 	}
-	if s.dirUnknown {
+	if a.dirUnknown {
 		patterns = append(patterns, "*/*")
 	}
 	for _, pattern := range patterns {
 		for _, packages := range []string{"node_modules", ".venv"} {
 			for _, found := range glob(filepath.Join(dir, pattern, packages)) {
 				if !isInNodeModules(found) {
-					s.folders = append(s.folders, filepath.Dir(found))
+					a.folders = append(a.folders, filepath.Dir(found))
 				}
 			}
 		}
@@ -139,15 +142,15 @@ func (s *analysis) addSubprojects(dir string) {
 }
 
 // getenv returns the value that the command starts with.
-func (s *analysis) getenv(name string) string {
-	if value, set := s.env[name]; set {
+func (a *analysis) getenv(name string) string {
+	if value, set := a.env[name]; set {
 		return value
 	}
 	return os.Getenv(name)
 }
 
-func (s *analysis) addProbe(p probe, mayWrite bool) {
-	s.probes[p] = s.probes[p] || mayWrite
+func (a *analysis) addProbe(p probe, mayWrite bool) {
+	a.probes[p] = a.probes[p] || mayWrite
 }
 
 // Files lists, relative to the root, the command's markers and the files that it runs or names. They
@@ -176,9 +179,9 @@ func isWithin(folder, location string) bool {
 }
 
 // ancestors lists dir and its parents, up to the top of the repository.
-func (s *Analyzer) ancestors(dir string) []string {
+func (a *Analyzer) ancestors(dir string) []string {
 	folders := []string{dir}
-	for isWithin(s.top, dir) && dir != s.top {
+	for isWithin(a.top, dir) && dir != a.top {
 		dir = filepath.Dir(dir)
 		folders = append(folders, dir)
 	}
@@ -187,9 +190,9 @@ func (s *Analyzer) ancestors(dir string) []string {
 
 // findAboveRepository returns the nearest ancestor of dir that contains name, if that lies above the
 // repository. A git worktree often lies inside the main one, and uses its packages.
-func (s *Analyzer) findAboveRepository(dir, name string) []string {
+func (a *Analyzer) findAboveRepository(dir, name string) []string {
 	for ; ; dir = filepath.Dir(dir) {
-		if found := s.kind(filepath.Join(dir, name)) != absent; found && !isWithin(s.top, dir) {
+		if found := a.kind(filepath.Join(dir, name)) != absent; found && !isWithin(a.top, dir) {
 			return []string{dir}
 		} else if found || dir == filepath.Dir(dir) {
 			return nil

@@ -29,80 +29,80 @@ var (
 		`g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Entering|Leaving|Target .* not remade|\*\*\* Waiting)`,
 		`npm (?:ERR!|error)(?:$| (?:code|path|command|workspace|location|errno|Lifecycle|A complete log|Test failed)\b)`,
 		`npm (?:warn|WARN|notice)`,
-		`> \S+@\S+ \S+`,
-		`ELIFECYCLE`,
-		`WARN\W+Local package\.json exists`,
+		`> \S+@\S+ \S+`,                     // npm's banner for a script
+		`ELIFECYCLE`,                        // pnpm
+		`WARN\W+Local package\.json exists`, // pnpm
 		`ninja: (?:no work to do|Entering)`,
-		`error Command failed with exit code`,
-		`info Visit https`,
+		`error Command failed with exit code`, // Yarn
+		`info Visit https`,                    // Yarn
 		`yarn run v`,
-		`\[INFO\]`,
+		`\[INFO\]`, // Maven
 		`\[(?:ERROR|WARNING)\](?: *$| (?:-> )?\[Help| To see the full| Re-run Maven| Please refer to| For more information)`,
-		`For more information`,
-		`Tasks: TOP`,
-		`\(See full trace`,
-		`Command failed with status`,
-		`(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]`,
-		`\[ *\d+%\] Buil`,
+		`For more information`,       // rustc
+		`Tasks: TOP`,                 // Rake
+		`\(See full trace`,           // Rake
+		`Command failed with status`, // Rake
+		`(?:Compiling|Downloading|Downloaded|Checking|Finished|Running) +\S+ .*[()]`, // Cargo
+		`\[ *\d+%\] Buil`, // CMake
 		`ninja: build stopped`,
-		`-- (?:The \w+ compiler|Detecting|Check|Configuring|Generating|Build files|Found|Looking|Performing)`,
-		`collect2: `,
-		`error: could not compile`,
-		`error: test failed, to rerun`,
+		`-- (?:The \w+ compiler|Detecting|Check|Configuring|Generating|Build files|Found|Looking|Performing)`, // CMake
+		`collect2: `,                   // GCC
+		`error: could not compile`,     // Cargo
+		`error: test failed, to rerun`, // Cargo
 		`<\?xml `,
-		`platform \w+ -- Python`,
-		`(?:rootdir|plugins|cachedir|configfile|testpaths): `,
-		`Doc-tests \S+$`,
-		`coverage: (?:[\d.]+% of|\[no) statements`,
+		`platform \w+ -- Python`, // pytest
+		`(?:rootdir|plugins|cachedir|configfile|testpaths): `, // pytest
+		`Doc-tests \S+$`, // Cargo
+		`coverage: (?:[\d.]+% of|\[no) statements`, // go test
 		`npm (?:error|ERR!) +(?:To see a list|npm run$)`,
 	)
 	// boilerplate matches the lines within a failure that say nothing about its cause.
 	boilerplate = pattern.OneOf(
 		`Traceback(?: \(most recent call last\))?:$`,
 		`[Ss]tack(?: ?[Tt]race| backtrace| traceback)?:$`,
-		`(?:Error )?Message:$`,
-		`(?:Details|Cause):$`,
-		`-+Backtrace-+$`,
-		`goroutine \d+ .*\]:$|runtime stack:$`,
-		`\[signal SIG`,
-		`exit status \d+$`,
-		`note: (?:run with|Some details are omitted)`,
-		`\(compared using `,
+		`(?:Error )?Message:$`,                        // Jasmine, dotnet test
+		`(?:Details|Cause):$`,                         // Jest
+		`-+Backtrace-+$`,                              // Minitest
+		`goroutine \d+ .*\]:$|runtime stack:$`,        // Go
+		`\[signal SIG`,                                // Go
+		`exit status \d+$`,                            // Go
+		`note: (?:run with|Some details are omitted)`, // Rust
+		`\(compared using `,                           // RSpec
 		`Node\.js v\d`,
-		`\.\.\. Skipped lines$`,
-		`Require stack:`,
-		`requireStack: `,
-		`Use -v+ to get`,
-		`(?:Omitting|Skipping) \d+ identical`,
-		`Test: +\t`,
-		`Plugin: `,
-		`digest: `,
-		`code: 'ERR_(?:ASSERTION|TEST_FAILURE)'`,
-		`failureType: `,
-		`generatedMessage: `,
-		`operator: `,
-		`diff: 'simple'`,
-		`Error Context: `,
-		`Hint: make sure your test`,
+		`\.\.\. Skipped lines$`,                  // Node
+		`Require stack:`,                         // Node
+		`requireStack: `,                         // Node
+		`Use -v+ to get`,                         // pytest
+		`(?:Omitting|Skipping) \d+ identical`,    // pytest
+		`Test: +\t`,                              // testify
+		`Plugin: `,                               // Vite
+		`digest: `,                               // Next.js
+		`code: 'ERR_(?:ASSERTION|TEST_FAILURE)'`, // Node
+		`failureType: `,                          // Node
+		`generatedMessage: `,                     // Node
+		`operator: `,                             // Node
+		`diff: 'simple'`,                         // Node
+		`Error Context: `,                        // Playwright
+		`Hint: make sure your test`,              // pytest
 		`https?://\S+$`,
-		`(?:Current thread|Thread) 0x`,
-		`Extension modules: `,
-		`Shadow byte|(?:=>)?0x[0-9a-f]+:(?:[ \[\]][0-9a-f]{2}){16}`,
+		`(?:Current thread|Thread) 0x`, // Python's faulthandler
+		`Extension modules: `,          // Python's faulthandler
+		`Shadow byte|(?:=>)?0x[0-9a-f]+:(?:[ \[\]][0-9a-f]{2}){16}`, // AddressSanitizer, with its legend below
 		`(?:[\w ]+ redzone|(?:Partially a|A)ddressable|Freed heap region|Stack (?:after return|use after scope)|Global init order|Poisoned by user|Container overflow|Array cookie|ASan internal|Shadow gap): +[0-9a-f]{2}\b`,
-		`During handling of the above`,
-		`The above exception was`,
-		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `,
-		`\+ {6,}(?:where|and) `,
-		`For further information visit `,
-		`Add a timeout value to this test|If this is a long-running (?:test|hook)|Hint: Enable verbose mode`,
-		`To re-?run(?: use)?:`,
-		`(?:FAILED|Caused an ERROR)$`,
-		`error: aborting due to|For more information about this error`,
-		`errno: -\d+,$|syscall: '`,
-		`Call log:$|- (?:waiting \d+ms|(?:attempting|retrying) \w+ action)$|(?:- |\d+ × )waiting for element to be visible`,
-		`Max (?:absolute|relative) difference`,
-		`>>> \w+=|std(?:out|err):$`,
-		`Logs saved to |Full test results in `,
+		`During handling of the above`,                                    // Python
+		`The above exception was`,                                         // Python
+		`\+ +(?:where|and) .*<(?:bound method|function|built-in|module) `, // pytest
+		`\+ {6,}(?:where|and) `,                                           // pytest
+		`For further information visit `,                                  // Pydantic
+		`Add a timeout value to this test|If this is a long-running (?:test|hook)|Hint: Enable verbose mode`, // Jest, Vitest
+		`To re-?run(?: use)?:`,                                         // go test -fuzz, Hspec
+		`(?:FAILED|Caused an ERROR)$`,                                  // Ant
+		`error: aborting due to|For more information about this error`, // rustc
+		`errno: -\d+,$|syscall: '`,                                     // Node
+		`Call log:$|- (?:waiting \d+ms|(?:attempting|retrying) \w+ action)$|(?:- |\d+ × )waiting for element to be visible`, // Playwright
+		`Max (?:absolute|relative) difference`, // NumPy
+		`>>> \w+=|std(?:out|err):$`,            // Meson, Cargo
+		`Logs saved to |Full test results in `, // Alcotest
 	)
 )
 

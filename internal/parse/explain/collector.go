@@ -8,10 +8,10 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// Limits of a Collector, which only counts the failures beyond them.
+// Limits of a Collector. Failures beyond them are counted, but not kept.
 const (
 	MaxPerCause = 250
-	// Beyond maxRepeatedCauses failures, only new causes are kept, so that a rare one is not lost.
+	// Once it has maxRepeatedCauses failures, it keeps only those with a new cause, so that a rare one is not lost.
 	maxRepeatedCauses = 2000
 	MaxFailures       = 5000
 	// Beyond MaxDetailed failures, each keeps only BriefDetail lines of detail.
@@ -29,7 +29,7 @@ type Collector struct {
 	seen   map[string]bool
 	// overflow.More counts the failures beyond MaxFailures.
 	overflow checks.Failure
-	// omitted holds the index of each entry in its Omitted list.
+	// omitted holds each entry's index in the Omitted list of the failure that counts it.
 	omitted      map[omission]int
 	omittedCount int
 }
@@ -71,7 +71,7 @@ func (c *Collector) counterFor(cause Cause) (*checks.Failure, int) {
 	}
 }
 
-// CountOnly counts a failure if there is no room even to list it. If it returns true, the caller can skip parsing it.
+// CountOnly counts a failure that there is no room to keep or list, and reports whether it did. The caller can then skip parsing.
 func (c *Collector) CountOnly(cause Cause) bool {
 	if c.omittedCount < maxOmitted && len(c.omitted) < maxOmittedEntries {
 		return false

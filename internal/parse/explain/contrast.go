@@ -12,7 +12,7 @@ const (
 	LongValue = 180
 	// valueContext is how many bytes are kept before the first difference. Twice as many are kept after it.
 	valueContext = 30
-	anchorLength = 16
+	anchorLength = 16 // the equal bytes needed to align two values
 )
 
 // separators are the words between two compared values on one line.

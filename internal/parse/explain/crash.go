@@ -18,17 +18,17 @@ var (
 	crashStart = pattern.OneOf(
 		`(?:PHP )?(?:Fatal error|Parse error|Warning|Notice|Deprecated): .* (?:on line |\S+:)\d+$`,
 		`(?:PHP )?Fatal error: `,
-		`Fatal Python error: `,
-		`http: panic serving `,
-		`(?:Internal server|Pre-transform) error: `,
-		`==\d+== ?ERROR: `,
+		`Fatal Python error: `,                      // faulthandler
+		`http: panic serving `,                      // Go's net/http
+		`(?:Internal server|Pre-transform) error: `, // Vite
+		`==\d+== ?ERROR: `,                          // sanitizers
 		`WARNING: (?:DATA RACE|ThreadSanitizer)`,
-		`thread '.*' .*has overflowed its stack`,
-		`terminate called `,
-		`\*\* \([\w.]+\) `,
-		`SIG[A-Z]+: `,
-		`(?:\w+::)+\w+ \(`,
-		`\w+(?:Error|Exception) \(`,
+		`thread '.*' .*has overflowed its stack`, // Rust
+		`terminate called `,                      // libstdc++
+		`\*\* \([\w.]+\) `,                       // Elixir
+		`SIG[A-Z]+: `,                            // Go
+		`(?:\w+::)+\w+ \(`,                       // Rails' log: ActiveRecord::RecordNotFound (
+		`\w+(?:Error|Exception) \(`,              // Rails' log: NoMethodError (
 		`(?:rake|rails) aborted!`,
 	)
 	// afterProgress captures a crash that starts on a runner's line of progress dots.

@@ -25,7 +25,7 @@ type diff struct {
 	unchanged     int
 }
 
-// longDiff is the number of unchanged lines from which the context of a change is shown.
+// A diff with at least longDiff unchanged lines also shows the lines around its first change.
 const longDiff = 6
 
 func (d *diff) addUnchanged(s string) {

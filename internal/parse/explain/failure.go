@@ -37,7 +37,7 @@ var (
 	goCall = pattern.New(`^(?:created by \S+(?: in goroutine \d+)?|[\w./@~%-]+(?:\.[\w.()*\[\]{}·-]+)?\(.*\))$`)
 	// rubyReceiver matches the whole object that Ruby 3.1 prints in a NoMethodError.
 	rubyReceiver = pattern.New(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
-	// These match a place followed by the message.
+	// These match the first line of an uncaught Ruby exception, its trailing class, and a Rust panic.
 	rubyRaise = pattern.New("^(.+?):(\\d+):in [`'][^']*': (.*)")
 	rubyClass = pattern.New(`^(.*) \(([A-Z][\w:]+)\)$`)
 	rustPanic = pattern.New(`^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+?):(\d+):\d+:?$`)

@@ -41,7 +41,7 @@ func summarizeMessage(lines []text.Line) (message string, detail []string) {
 	return message, slices.Concat(prose[:lead], d.changes, prose[lead:], d.context(), before)
 }
 
-// dropRepeatedMessage cuts where a stack trace repeats the message. It keeps the repeat, which adds the class name.
+// dropRepeatedMessage handles a message that is printed again as "Class: message". That line becomes the first, and the rest is cut.
 func dropRepeatedMessage(lines []text.Line) []text.Line {
 	for i := 1; i < len(lines); i++ {
 		if strings.HasSuffix(lines[i].Text, ": "+lines[0].Text) && Exception.Matches(lines[i].Text) && len(lines)-i <= i {

@@ -14,19 +14,19 @@ import (
 var (
 	// failureTitle matches the headings that runners put above a failed test, and captures the test's name.
 	failureTitle = pattern.OneOf(
-		`\d+\) (?:(?:Failure|Error): )?(\S.*)`,
-		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,
-		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)`,
-		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,
-		`Error: (test\w*\(.*)`,
-		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,
-		`(\S.*)\.\.\.\*failed\*$`,
-		`Testcase: (\S+) took `,
-		`(\S.*) => \S+:\d+:\d+$`,
-		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,
-		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,
-		`│ \[FAIL\] +(.+?) *│$`,
-		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,
+		`\d+\) (?:(?:Failure|Error): )?(\S.*)`, // 1) name
+		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,    // ✖ name
+		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)`, // FAIL: name
+		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,                                  // Busted
+		`Error: (test\w*\(.*)`,                                                     // test-unit
+		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`, // name ... FAILED
+		`(\S.*)\.\.\.\*failed\*$`,                                                  // EUnit
+		`Testcase: (\S+) took `,                                                    // Ant
+		`(\S.*) => \S+:\d+:\d+$`,                                                   // Deno
+		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,              // Meson
+		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,                // testthat
+		`│ \[FAIL\] +(.+?) *│$`,                                                    // Alcotest
+		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,                              // Zig
 	)
 	// placeAsTitle matches a heading of Busted, which names the test on the next line.
 	placeAsTitle = pattern.New(` @ \d+$`)
@@ -36,7 +36,7 @@ var (
 )
 
 // TitledFailures reads output that heads each failure with the test's name. It returns nil unless every
-// named test has a place or compared values.
+// named test has a place, compared values or an exception.
 func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
 	sections := append(GinkgoSections(lines), catchSections(lines)...)
 	if len(sections) == 0 {

@@ -16,7 +16,7 @@ type diagnostics struct {
 	// open is set while lines may still belong to the last finding. indent is that finding's indent.
 	open   bool
 	indent int
-	// pending is a line below the finding. It is dropped as source if a caret line follows.
+	// pending is a line below the finding. It is quoted source, and dropped, if a caret line follows.
 	pending string
 	// wrapped is the unindented text below the finding.
 	wrapped string
@@ -27,18 +27,18 @@ type diagnostics struct {
 }
 
 var (
-	diagnosticPrefix = pattern.New(`^(?:vet: |(?:\[ant:\w+\] )?\[(ERROR|WARN(?:ING)?|error|warn)\] |(e|w): |(ERROR|WARNING|[Ee]rror|[Ww]arning):? +)`)
+	diagnosticPrefix = pattern.New(`^(?:vet: |(?:\[ant:\w+\] )?\[(ERROR|WARN(?:ING)?|error|warn)\] |(e|w): |(ERROR|WARNING|[Ee]rror|[Ww]arning):? +)`) // go vet, Ant, Maven, sbt, Kotlin
 	// spelledOutPlace matches "file: line 3", as ESLint's compact format, JSHint and Bash print it.
 	spelledOutPlace = pattern.New(`^(\S.*?): [Ll]ine (\d+)(?:, col (\d+),|:) (.*)`)
-	fileError       = pattern.New(`^(\S+\.\w+): ((?:fatal )?error: .*)`)
-	codedError      = pattern.New(`^(?:[A-Z]+ : )?(error [A-Z]+\d+: .*)`)
+	fileError       = pattern.New(`^(\S+\.\w+): ((?:fatal )?error: .*)`)  // a.py: error: text
+	codedError      = pattern.New(`^(?:[A-Z]+ : )?(error [A-Z]+\d+: .*)`) // error TS5023: text
 	svelteMessage   = pattern.New(`^(?:Error|Warn(?:ing)?|Hint): `)
 	phpError        = pattern.New(`^(?:PHP )?(?:Parse|Fatal) error: +(.*) in (.+) on line (\d+)$`)
 	linkError       = pattern.New(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
 	// notFinding matches the text after a place in a stack frame or in a compiler's context lines.
 	notFinding   = pattern.New(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In | : # |$)|^ \+0x`)
 	quotedSource = pattern.New(`^(?:\d+ +\S|\d+$|\| )`)
-	wrappedEnd   = pattern.New(`^(?:(.*?) +)?\[([a-z-]+)\]$`)
+	wrappedEnd   = pattern.New(`^(?:(.*?) +)?\[([a-z-]+)\]$`) // text  [rule]
 )
 
 func (d *diagnostics) Read(l text.Line, claimed bool) bool {

@@ -21,8 +21,8 @@ type formatters struct {
 }
 
 var (
-	unformatted     = pattern.New(`^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+))$`)
-	unsortedImports = pattern.New(`^ERROR: (.+) (Imports are incorrectly sorted.*)$`)
+	unformatted     = pattern.New(`^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+))$`)     // Prettier, Black, Ruff
+	unsortedImports = pattern.New(`^ERROR: (.+) (Imports are incorrectly sorted.*)$`) // isort
 	prettierError   = pattern.New(`^\[error\] (.+?): (\w*Error: .*) \((\d+):(\d+)\)$`)
 	// parseError matches Black's and Ruff's message for a file that they cannot parse.
 	parseError  = pattern.New(`^error: (?:cannot format|Failed to parse) (.+?)(?::(\d+):\d+)?: (.*?)(?:: (\d+):\d+(?:: .*)?)?$`)

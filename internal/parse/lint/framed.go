@@ -22,11 +22,11 @@ type framed struct {
 
 var (
 	frameHeading  = pattern.New(`^(?:(error|warning|note|help|info|bug)(?:\[(.+?)\])?: |([×x⚠!☞]) (?:([\w@/-]+\([\w/-]+\)|TS\(\d+\)): )?|[✘▲X] \[(ERROR|WARNING)\] |>> Issue: \[(.+?)\] )(.*)`)
-	namedHeading  = pattern.New(`^([a-z]+(?:-[a-z]+)*): (?:\[\*\] )?(.*)`)
+	namedHeading  = pattern.New(`^([a-z]+(?:-[a-z]+)*): (?:\[\*\] )?(.*)`) // rule-name: text
 	frameHelp     = pattern.New(`^(?:= )?((?:help|note|hint): .*)`)
-	suggestion    = pattern.New(`^\d+ +[+~] +(\S.*)`)
+	suggestion    = pattern.New(`^\d+ +[+~] +(\S.*)`) // a changed line in a fix that rustc suggests
 	frameBody     = pattern.New(`^(?:[|│·:=╰` + "`" + `+-]|\d+ +[|│+~-]|\.\.\.)`)
-	lintName      = pattern.New("#\\[(?:warn|deny|forbid|allow)\\(([\\w:]+)\\)\\]|index\\.html#(\\w+)")
+	lintName      = pattern.New("#\\[(?:warn|deny|forbid|allow)\\(([\\w:]+)\\)\\]|index\\.html#(\\w+)") // #[warn(unused)], or a link to Clippy's manual
 	lintLevelNote = pattern.New("implied by `|on by default|to override `|for further information")
 )
 

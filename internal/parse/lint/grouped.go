@@ -24,13 +24,13 @@ type grouped struct {
 var (
 	fileHeading = pattern.New(`^(?:FILE: |== \[?|Line {2,}|# )?(.+?)(?: ==|:|\] FAIL)?$`)
 	groupedRows = []*pattern.Pattern{
-		pattern.New(`^(?P<line>\d+):(?P<column>\d+):? +(?P<text>\S.*)`),
-		pattern.New(`^(?P<severity>[CWEFRI]): *(?P<line>\d+): *(?P<column>\d+): (?P<text>.*)`),
-		pattern.New(`^(?P<line>\d+) \| (?P<severity>ERROR|WARNING) *\| (?:\[[ x]\] )?(?P<text>.*)`),
-		pattern.New(`^(?P<severity>[✖⚠]) +(?P<line>\d+):(?P<column>\d+) +(?P<text>.*)`),
-		pattern.New(`^\((?P<line>\d+), (?P<column>\d+)\) {2,}(?P<text>.*)`),
-		pattern.New(`^L: *(?P<line>\d+) \| P: *(?P<column>\d+) \| +(?P<rule>\w+) \| (?P<text>.*)`),
-		pattern.New(`^[Ll]ine (?P<line>\d+)(?::(?P<column>\d+))?: +(?P<text>.*)`),
+		pattern.New(`^(?P<line>\d+):(?P<column>\d+):? +(?P<text>\S.*)`),                             // ESLint: 3:9  error  text
+		pattern.New(`^(?P<severity>[CWEFRI]): *(?P<line>\d+): *(?P<column>\d+): (?P<text>.*)`),      // RuboCop: C:  3:  9: text
+		pattern.New(`^(?P<line>\d+) \| (?P<severity>ERROR|WARNING) *\| (?:\[[ x]\] )?(?P<text>.*)`), // PHP_CodeSniffer: 3 | ERROR | text
+		pattern.New(`^(?P<severity>[✖⚠]) +(?P<line>\d+):(?P<column>\d+) +(?P<text>.*)`),             // XO: ✖  3:9  text
+		pattern.New(`^\((?P<line>\d+), (?P<column>\d+)\) {2,}(?P<text>.*)`),                         // staticcheck: (3, 9)  text
+		pattern.New(`^L: *(?P<line>\d+) \| P: *(?P<column>\d+) \| +(?P<rule>\w+) \| (?P<text>.*)`),  // SQLFluff: L: 3 | P: 9 | rule | text
+		pattern.New(`^[Ll]ine (?P<line>\d+)(?::(?P<column>\d+))?: +(?P<text>.*)`),                   // Line 3:9: text
 	}
 	// tableRow would match too much elsewhere, so it is used only under PHPStan's heading.
 	tableRow        = pattern.New(`^:?(?P<line>\d+) {2,}(?P<text>\S.*)`)

@@ -60,7 +60,7 @@ func (f *Finding) cutSeverity(s string) string {
 	return strings.TrimLeft(strings.TrimPrefix(rest, "- "), " ")
 }
 
-// isRule recognises rule names: E501, TS2322:, [I001], Style/Alias:, or a name in its own column.
+// isRule recognises rule names such as "E501", "TS2322:", "[I001]" and "Style/Alias:", and a name in its own column.
 func isRule(word, after string) bool {
 	name := strings.Trim(word, "[]:")
 	if name == "" || !isIdentifier(name) {

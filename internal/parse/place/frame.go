@@ -16,16 +16,16 @@ var (
 	// libraryFrame matches a library frame of Elixir, OCaml or Erlang, whose path looks like one in the project.
 	libraryFrame = pattern.New(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^in call from eunit_`)
 
-	// Frames whose groups are the path and the line.
+	// placeFrames capture the path and the line.
 	placeFrames = []*pattern.Pattern{
-		pattern.New(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`), // Java's default package
-		pattern.New("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                             // Ruby
-		pattern.New(`^#\d+ (.+?)\((\d+)\): `),                                                 // PHP
-		pattern.New(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),      // sanitizers
-		pattern.New(`^at .+ in (.+):line (\d+)$`),                                             // .NET
-		pattern.New(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`),     // V8
-		pattern.New(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),            // V8 without a function, Rust
-		pattern.New(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),
+		pattern.New(`^(?:at )?[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala|groovy)):(\d+)\)$`),               // Java's default package
+		pattern.New("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                                           // Ruby
+		pattern.New(`^#\d+ (.+?)\((\d+)\): `),                                                               // PHP
+		pattern.New(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),                    // sanitizers
+		pattern.New(`^at .+ in (.+):line (\d+)$`),                                                           // .NET
+		pattern.New(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`),                   // V8
+		pattern.New(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),                          // V8 without a function, Rust
+		pattern.New(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),                                            // any other "at name (path:line)"
 		pattern.New(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                                          // Vitest, AVA
 		pattern.New(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),                    // Bats
 		pattern.New(`^(?:\([\w .-]+\) )?(\S+\.exs?):(\d+): (?:\([\w ]+\)|.*\w[?!]?/\d+)$`),                  // Elixir
@@ -39,14 +39,14 @@ var (
 	}
 	// PlacelessFrame matches a frame without a file and line.
 	PlacelessFrame = pattern.OneOf(
-		`at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$`,
-		`(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$`,
-		`node:\S+$`,
-		`#\d+ (?:\{main\}|0x|\[internal)`,
-		`\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$`,
-		`\.\.\. \d+ (?:more|common frames|lines matching|levels)`,
-		`\.\.\.\d+ frames elided`,
-		`\[\.\.\.\]$`,
+		`at (?:.*\(.*\)|<\w+>|[\w.]+ ?<anonymous>)(?: \{)?$`,    // V8, Java
+		`(?:new |async )?[\w.]+ \((?:<anonymous>|index \d+)\)$`, // V8, in Node's TAP
+		`node:\S+$`,                       // Node
+		`#\d+ (?:\{main\}|0x|\[internal)`, // PHP, sanitizers
+		`\d+: +(?:0x[0-9a-f]+ - )?(?:<.*|\S+::\S.*|_\w+|main|rust_begin_unwind)$`, // Rust
+		`\.\.\. \d+ (?:more|common frames|lines matching|levels)`,                 // Java, Node
+		`\.\.\.\d+ frames elided`, // Go
+		`\[\.\.\.\]$`,             // JUnit
 	)
 	// Arrow captures the path, line and column above a source excerpt, as in rustc's "--> src/lib.rs:3:9".
 	Arrow = pattern.New(`^(?:--> |[╭┌,][─-]+ ?\[? ?|Location: )(.+?):(\d+)(?::(\d+))?(?: ?\])?$`)

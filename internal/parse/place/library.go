@@ -6,7 +6,7 @@ import (
 	"github.com/verify/verify/internal/parse/pattern"
 )
 
-// The rules for a library's code differ between tools' output, error pages and the browser.
+// Patterns for library code. Tools' output, error pages and the browser each show different paths.
 var (
 	// DependencyDir matches a path within a directory of installed or generated code.
 	DependencyDir = pattern.New(`(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|\.venv|\.tox|\.next|\.yarn|\.bundle|\.cargo|_deps|pandas/_libs|sysdeps|csu|libsanitizer)/`)
@@ -41,7 +41,7 @@ func (p *Project) Own(frames ...Place) []Place {
 	return all
 }
 
-// FirstNonLibrary returns the first frame outside libraries, if any. Tests in a container have another root.
+// FirstNonLibrary is a fallback for Own that also accepts a path outside the root, as tests in a container print.
 func (p *Project) FirstNonLibrary(frames []Place) []Place {
 	for _, frame := range frames {
 		if at := p.Locate(frame); at.Path != "" && !IsLibrary(at.Path) {

@@ -39,15 +39,15 @@ var (
 	plainPlace = pattern.New(`(?:^|[^\pL\pN_.@~+/\\:-]|: ?)` + fileName + `:(\d+)`)
 	// notations are other ways to write a place. Their groups are the path and the line.
 	notations = []*pattern.Pattern{
-		pattern.New(`(?:[Ff]ile:? )?["']` + fileName + `["'],? (?:at |on )?line:? (\d+)`),
-		pattern.New(fileName + `(?:, |: ?| | on | at | \()[Ll]ine:? (\d+)`),
-		pattern.New(`(` + pathStem + sourceExtension + `) ?\((\d+)(?:[,:] ?\d+)*\)`),
-		pattern.New(fileName + `:\[(\d+)(?:,\d+)?\]`),
-		pattern.New(fileName + ` @ (\d+)`),
+		pattern.New(`(?:[Ff]ile:? )?["']` + fileName + `["'],? (?:at |on )?line:? (\d+)`), // File "a.py", line 3
+		pattern.New(fileName + `(?:, |: ?| | on | at | \()[Ll]ine:? (\d+)`),               // a.pl line 3
+		pattern.New(`(` + pathStem + sourceExtension + `) ?\((\d+)(?:[,:] ?\d+)*\)`),      // a.cs(3,9)
+		pattern.New(fileName + `:\[(\d+)(?:,\d+)?\]`),                                     // A.java:[3,9]
+		pattern.New(fileName + ` @ (\d+)`),                                                // a.lua @ 3
 	}
 	// Babel and Prettier put the position after the message.
 	trailingPosition = pattern.New(fileName + `(: .*) \((\d+):\d+\):?$`)
-	lineFirst        = pattern.New(`\bline(?: (\d+) (?:of|in)|: (\d+)) (?:file )?` + fileName)
+	lineFirst        = pattern.New(`\bline(?: (\d+) (?:of|in)|: (\d+)) (?:file )?` + fileName) // line 3 of a.sql
 	sourceFile       = pattern.New(sourceExtension + `$`)
 	hostName         = pattern.New(`^[\w.-]+\.(?:com|org|net|io|dev|local|internal|test|invalid)$`)
 )

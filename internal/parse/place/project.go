@@ -31,7 +31,7 @@ func (p *Project) Clone() *Project {
 	return &Project{Root: p.Root, dir: p.dir, files: p.files}
 }
 
-var servedFile = pattern.New(`^(?:http://[^/]+/(?:@fs)?|webpack(?:-internal)?:///?(?:\([\w-]+\)/)?)([^?]+)`)
+var servedFile = pattern.New(`^(?:http://[^/]+/(?:@fs)?|webpack(?:-internal)?:///?(?:\([\w-]+\)/)?)([^?]+)`) // a URL of Vite or webpack
 
 // Locate returns a place with its path from the root, or with an absolute path if it is outside the project.
 func (p *Project) Locate(at Place) Place {
@@ -83,7 +83,7 @@ func (p *Project) Relative(s string) string {
 	return s
 }
 
-// endsInPath matches two bytes from the middle of a path, but not a flag such as -I in -I/app/include.
+// endsInPath matches the two bytes before the root if a longer path contains it, but not a flag, as in -I/app/include.
 var endsInPath = pattern.New(`^[^-]?[\pL\d_.)\]]$`)
 
 // Exists reports whether the project has a file at this path from the root.

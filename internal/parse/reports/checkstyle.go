@@ -41,4 +41,4 @@ func (r *checkstyleReport) end(e *element) {
 	}
 }
 
-var rulePackage = pattern.New(`^(?:(?:com|org|net)\.(?:[a-z]\w*\.)*|ShellCheck\.|eslint\.rules\.)`)
+var rulePackage = pattern.New(`^(?:(?:com|org|net)\.(?:[a-z]\w*\.)*|ShellCheck\.|eslint\.rules\.)`) // the qualifier before a rule's name

@@ -31,7 +31,7 @@ type junitSuite struct {
 	*element
 	// cases and failureElements are the report's counts at the start of the suite.
 	cases, failureElements int
-	// attempts holds the failed attempts of each test case, or nil once the case has passed.
+	// attempts holds the failed attempts of each case, by class, name, file and line. It holds nil once the case has passed.
 	attempts map[[4]string][]*junitCase
 }
 
@@ -120,7 +120,7 @@ func (c *junitCase) isRepeatARetry() bool {
 	return c.suite["failures"] == "0" && text.Number(c.suite["errors"]) == 0 || testMethod.Matches(name) || testFunction.Matches(name)
 }
 
-// endSuite uses the counts in a suite's attributes if it has no elements for them.
+// endSuite falls back on the counts in a suite's attributes if the suite lists no test cases or no failures.
 func (r *junitReport) endSuite() {
 	suite := r.suite()
 	stated := func(names ...string) (n int) {

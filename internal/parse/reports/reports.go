@@ -24,10 +24,10 @@ type Reader struct {
 	depth int
 	// nonReports counts the JSON values that were not reports, such as log entries.
 	nonReports int
-	TooLarge   bool
+	TooLarge   bool // an XML report exceeded text.MaxDocument
 }
 
-// After maxNonReports such values, short one-line values are skipped.
+// After maxNonReports values that were not reports, short one-line JSON is skipped.
 const maxNonReports = 1000
 
 // NewReader returns a reader that adds the findings in reports to findings.

@@ -136,7 +136,7 @@ func (r *Reader) readSARIF(report gjson.Result) {
 	}
 }
 
-// incompleteReason says why the results are incomplete, if they are. It follows the specification's appendix on that.
+// incompleteReason says why results are missing, or "". It follows the appendix on incomplete result sets in SARIF 2.1.0.
 func (r *sarifRun) incompleteReason(raw gjson.Result) string {
 	succeeded := false
 	for _, invocation := range r.Invocations {

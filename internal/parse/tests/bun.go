@@ -51,13 +51,13 @@ func (b *bun) Read(l text.Line) bool {
 	} else if b.title != b.File || !b.keep(l) { // only an error between tests has its text below its heading
 		return false
 	}
-	b.lastOwn = b.Number
+	b.lastOwnLine = b.Number
 	return true
 }
 
 // openAbove opens a failure with the error printed above its verdict, skipping the test's earlier output.
 func (b *bun) openAbove(name string) {
-	lines := b.Rest.Since(b.lastOwn)
+	lines := b.Rest.Since(b.lastOwnLine)
 	start := slices.IndexFunc(lines, func(l text.Line) bool { return strings.HasPrefix(l.Raw, "error: ") || explain.Exception.Matches(l.Raw) })
 	b.open(name)
 	for _, l := range lines[max(0, start):] {

@@ -15,7 +15,7 @@ import (
 // ctest reads CTest. It passes the output of each failed test to Stream.Nested.
 type ctest struct {
 	Runner
-	counted checks.Counts
+	counts checks.Counts
 	// failing is the failed test whose output is being read. --output-on-failure prints it below the verdict.
 	failing, verdict string
 	// outputs holds each test's output by test number, which -V puts before each line.
@@ -32,7 +32,7 @@ var (
 func (c *ctest) Read(l text.Line) bool {
 	if strings.HasPrefix(l.Raw, "Test project ") && place.IsAbsolute(l.Raw[len("Test project "):]) {
 		c.begin()
-		c.counted, c.outputs = checks.Counts{Unit: tally.Tests}, map[string]*text.Block{}
+		c.counts, c.outputs = checks.Counts{Unit: tally.Tests}, map[string]*text.Block{}
 		return true
 	}
 	if c.startLine == 0 {
@@ -46,8 +46,8 @@ func (c *ctest) Read(l text.Line) bool {
 		c.test = name
 	} else if ctestTotals.Matches(l.Text) || strings.HasPrefix(l.Text, "No tests were found") {
 		c.End()
-		c.counted.Failed = max(c.counted.Failed, text.Number(ctestTotals.Group(l.Text)))
-		c.Count(c.counted)
+		c.counts.Failed = max(c.counts.Failed, text.Number(ctestTotals.Group(l.Text)))
+		c.Count(c.counts)
 	} else if id, s, ok := strings.Cut(l.Raw, ": "); ok && text.Number(id) > 0 && c.failing == "" {
 		if c.outputs[id] == nil && len(c.outputs) < explain.MaxDetailed {
 			c.outputs[id] = &text.Block{}
@@ -64,11 +64,11 @@ func (c *ctest) Read(l text.Line) bool {
 func (c *ctest) endTest(id, name, verdict string) {
 	switch c.test = ""; {
 	case verdict == "Passed":
-		c.counted.Passed++
+		c.counts.Passed++
 	case text.ContainsAny(verdict, "Skipped", "Disabled"):
-		c.counted.Skipped++
+		c.counts.Skipped++
 	default:
-		c.counted.Failed++
+		c.counts.Failed++
 		c.failing, c.verdict, c.output = name, verdict, *cmp.Or(c.outputs[id], &text.Block{})
 	}
 	delete(c.outputs, id)

@@ -47,21 +47,21 @@ func (g *googleTest) Read(l text.Line) bool {
 	} else {
 		return g.extent.from > 0 && text.HasAnyPrefix(l.Raw, "[----------]", "[  PASSED  ]", "[  FAILED  ]", "[  ERROR   ]", "[  SKIPPED ]")
 	}
-	g.lastOwn = g.Number
+	g.lastOwnLine = g.Number
 	return true
 }
 
 // recordBetweenTests records an assertion that failed outside any test, which the counts omit.
 func (g *googleTest) recordBetweenTests() {
 	isCertain := func(l text.Line) bool { return strings.HasSuffix(l.Text, ": Failure") }
-	if g.startLine > 0 && g.Number > g.lastOwn+1 && slices.ContainsFunc(g.Rest.Since(g.lastOwn), isCertain) {
+	if g.startLine > 0 && g.Number > g.lastOwnLine+1 && slices.ContainsFunc(g.Rest.Since(g.lastOwnLine), isCertain) {
 		g.recordFailure("set-up or tear-down")
 		g.UncountedFailure = true
 	}
 }
 
 func (g *googleTest) recordFailure(name string) {
-	lines := g.Rest.Since(g.lastOwn)
+	lines := g.Rest.Since(g.lastOwnLine)
 	lines = lines[max(0, slices.IndexFunc(lines, func(l text.Line) bool { return googleFailure.Matches(l.Text) })):]
 	g.FailWith(name, lines, func() checks.Failure {
 		if len(lines) == 0 {
@@ -77,7 +77,7 @@ func (g *googleTest) recordFailure(name string) {
 // joinEquality joins the two expressions of EXPECT_EQ and their values into one line.
 func joinEquality(lines []text.Line) []text.Line {
 	var out []text.Line
-	sides := -1
+	sides := -1 // the expressions read so far, or -1 outside an EXPECT_EQ
 	for _, l := range lines {
 		last := len(out) - 1
 		switch {
@@ -98,7 +98,7 @@ func joinEquality(lines []text.Line) []text.Line {
 
 func (g *googleTest) End() {
 	if g.startLine > 0 {
-		g.startLine = g.lastOwn
+		g.startLine = g.lastOwnLine
 		g.recordAbort()
 		g.Count(checks.Counts{Passed: g.passed, Failed: g.failed + 1, Skipped: g.skipped, Unit: tally.Tests})
 	}

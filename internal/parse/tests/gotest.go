@@ -27,8 +27,8 @@ type goTest struct {
 	tests   map[string]*goCase
 	current *goCase
 	failed  []*goCase
-	counted checks.Counts
-	// unbuilt counts the packages that did not build. Their unit is chosen at the end, when -v is known.
+	counts  checks.Counts
+	// unbuilt counts the packages that did not build. End chooses their unit, which depends on -v.
 	unbuilt  int
 	logging  bool
 	logBytes int
@@ -51,7 +51,7 @@ var (
 	gotestsumTotals  = pattern.New(`^DONE (?:\d+ runs, )?(\d+ tests?.*) in [\d.]+m?s$`)
 )
 
-// goAfterPrint matches a line of go test that follows a test's output without a newline.
+// goAfterPrint matches a test's output that lacks a newline, followed by a line of go test itself.
 var goAfterPrint = pattern.New(`^(\S.*?)( {4,}[^\s:]+\.go:\d+: .*|=== (?:RUN|CONT|NAME|PAUSE) +(?:Test|Fuzz|Example)\S*)$`)
 
 // splitOffPrint moves such output to Rest, and returns the part that go test printed.
@@ -91,7 +91,7 @@ func (g *goTest) Read(l text.Line) bool {
 	} else {
 		return g.current != nil && g.readLog(l)
 	}
-	g.lastOwn, g.logging = g.Number, false
+	g.lastOwnLine, g.logging = g.Number, false
 	return true
 }
 
@@ -152,16 +152,16 @@ func (g *goTest) endTest(verdict, name string, indent int) {
 		if len(g.failed) >= maxGoTests {
 			g.recordFailures("")
 		}
-		if test.printed = g.Rest.Since(g.lastOwn); len(g.failed) > explain.MaxDetailed {
+		if test.printed = g.Rest.Since(g.lastOwnLine); len(g.failed) > explain.MaxDetailed {
 			test.printed = nil
 		}
 		g.failed, g.current = append(g.failed, test), test
 		return
 	case test.isParent:
 	case verdict == "PASS":
-		g.counted.Passed++
+		g.counts.Passed++
 	default:
-		g.counted.Skipped++
+		g.counts.Skipped++
 	}
 	delete(g.tests, name)
 }
@@ -204,23 +204,23 @@ func (g *goTest) endPackage(verdict, name, note string) {
 	switch {
 	case verdict == "FAIL" && strings.HasSuffix(note, " failed]"):
 		g.unbuilt, g.UncountedFailure = g.unbuilt+1, true
-		g.Record(checks.Failure{Name: name, Message: BuildFailed, Detail: explain.Tail(g.Project, g.Rest.Since(g.lastOwn), 4)})
+		g.Record(checks.Failure{Name: name, Message: BuildFailed, Detail: explain.Tail(g.Project, g.Rest.Since(g.lastOwnLine), 4)})
 	case verdict == "FAIL":
 		packages.Failed, g.UncountedFailure = 1, true
 		g.explainPackage(name)
 	case verdict == "ok" && !strings.Contains(note, "[no tests to run]"):
-		packages.Passed, g.ranUncounted = 1, g.ranUncounted || g.counted.Skipped == 0
+		packages.Passed, g.ranUncounted = 1, g.ranUncounted || g.counts.Skipped == 0
 	}
-	if g.counted.Unit = tally.Tests; g.verbose {
-		packages = g.counted
+	if g.counts.Unit = tally.Tests; g.verbose {
+		packages = g.counts
 	}
 	g.Count(packages)
-	g.tests, g.failed, g.current, g.counted, g.logBytes = map[string]*goCase{}, nil, nil, checks.Counts{}, 0
+	g.tests, g.failed, g.current, g.counts, g.logBytes = map[string]*goCase{}, nil, nil, checks.Counts{}, 0
 }
 
 // explainPackage records a package's failed tests, and any crash or other reason why it failed.
 func (g *goTest) explainPackage(name string) {
-	after := g.Rest.Since(g.lastOwn)
+	after := g.Rest.Since(g.lastOwnLine)
 	passed := slices.ContainsFunc(after, func(l text.Line) bool { return l.Text == "PASS" })
 	after = slices.DeleteFunc(after, func(l text.Line) bool { return l.Text == "FAIL" || l.Text == "PASS" })
 	running := g.runningTest()
@@ -236,8 +236,8 @@ func (g *goTest) explainPackage(name string) {
 			last = promoteLastDetail(explain.Excerpt(g.Project, after))
 		}
 		// A failure after the tests, as in TestMain, does not count as another test.
-		if test := g.tests[last.Name]; g.counted.Total() == 0 || last.Name != "" && (test == nil || !test.isParent) {
-			g.counted.Failed++
+		if test := g.tests[last.Name]; g.counts.Total() == 0 || last.Name != "" && (test == nil || !test.isParent) {
+			g.counts.Failed++
 		}
 		if passed && !explained && !g.verbose {
 			last.Detail = append(last.Detail, "the package's tests passed, and it failed after them")
@@ -282,7 +282,7 @@ func (g *goTest) recordFailures(scope string) {
 		if test.isParent {
 			g.UncountedFailure = g.UncountedFailure || g.startLine > 0 // a parent is never counted, only its subtests
 		} else {
-			g.counted.Failed++
+			g.counts.Failed++
 		}
 		if specs := explain.GinkgoSections(test.printed); len(specs) > 0 {
 			for _, spec := range specs {
@@ -298,13 +298,13 @@ func (g *goTest) recordFailures(scope string) {
 // End records the tests that no package line followed, as when a test binary is run directly.
 func (g *goTest) End() {
 	if g.test = g.runningTest(); g.test != "" && g.startLine > 0 {
-		g.startLine = g.lastOwn
+		g.startLine = g.lastOwnLine
 	}
 	g.recordFailures("")
-	if g.counted.Unit = tally.Tests; g.test == "" && g.startLine > 0 {
-		g.Count(g.counted)
+	if g.counts.Unit = tally.Tests; g.test == "" && g.startLine > 0 {
+		g.Count(g.counts)
 	}
-	// A package whose TestMain failed before any test was counted before -v was known.
+	// If TestMain failed before the first test, -v was not yet known, so the failure was counted as a package.
 	for i, t := range g.totals {
 		if g.verbose && t.Unit == tally.Packages && t.Failed > 0 {
 			g.totals[i].Unit = tally.Tests

@@ -14,7 +14,7 @@ import (
 
 var testifyLabel = pattern.New(`^\s*\t(?:Error: *| +)\t`)
 
-// goEntry is the output of one call of t.Log or t.Error, which look the same.
+// goEntry is the output of one call of t.Log or t.Error. go test prints both alike.
 type goEntry struct {
 	at    place.Place
 	lines []text.Line

@@ -102,7 +102,7 @@ func (s *surefire) Read(l text.Line) bool {
 		s.UncountedFailure = true
 	case logged && message == "Results:":
 		s.close()
-		s.listing, s.explained = true, s.pending
+		s.listing, s.explained = true, s.newFailures
 	case s.listing && logged:
 		s.readListed(message)
 	case logged || strings.HasPrefix(message, "Running "):

@@ -19,7 +19,7 @@ type nodeTest struct {
 	figures tally.Figures
 	// lastResult is the line number of the last result. A test file's crash is printed after it.
 	lastResult int
-	// inUncountedList is set in a list of failures below counts that show none, because the counts omit suites.
+	// inUncountedList is set if failures are listed although the counts show none. Those are suites, which Node does not count.
 	inUncountedList bool
 }
 
@@ -61,7 +61,7 @@ func (n *nodeTest) readFigure(word string, value int) {
 		n.figures, n.inUncountedList = tally.Figures{}, false
 	}
 	if n.figures[tally.Outcome(word)] += value; word == "duration_ms" {
-		n.pending++ // Node 24 explains the failures only after the counts
+		n.newFailures++ // Node 24 explains the failures only after the counts
 		n.Count(n.figures.Counts())
 	}
 }
@@ -107,5 +107,5 @@ func (n *nodeTest) End() {
 
 // hasFailedEarly is true from the first failure, because Node prints its counts only after all test processes exit.
 func (n *nodeTest) hasFailedEarly(bool) bool {
-	return len(n.totals) == 0 && (n.body != nil || n.pending > 0)
+	return len(n.totals) == 0 && (n.body != nil || n.newFailures > 0)
 }

@@ -57,7 +57,7 @@ func (p *pytest) Read(l text.Line) bool {
 		return true
 	}
 	if p.startLine == 0 && l.Indent == 0 && pytestTotals.Matches(l.Text) {
-		if last := len(p.totals) - 1; last >= 0 && !p.sawProgress && p.pending == 0 && p.totals[last].Failed == 0 {
+		if last := len(p.totals) - 1; last >= 0 && !p.sawProgress && p.newFailures == 0 && p.totals[last].Failed == 0 {
 			p.totals = p.totals[:last] // a test printed the earlier counts
 		}
 		p.finish(l.Text)
@@ -98,8 +98,8 @@ func (p *pytest) readAbort(l text.Line) bool {
 	return true
 }
 
-// isNestedRun reports whether the line belongs to another pytest run in a test's captured output. Counts
-// without a banner are recognised by being narrower than the headings.
+// isNestedRun reports whether the line belongs to another pytest run in a test's captured output. If that
+// run has no banner, its line of counts is recognised by being narrower than the outer run's headings.
 func (p *pytest) isNestedRun(l text.Line, title string) bool {
 	if p.section == "" || p.section == "notes" {
 		return false
@@ -128,7 +128,7 @@ func (p *pytest) readHeading(title string) bool {
 
 func (p *pytest) finish(totals string) {
 	found := tally.Parse(pytestSubtest.Replace(totals, ""))
-	delete(found, "total") // only collected
+	delete(found, "total") // from "3 tests collected", which did not run
 	p.ranUncounted = p.ranUncounted || found["xfailed"]+found["xpassed"] > 0
 	p.close()
 	for _, l := range p.oneLiners {
@@ -189,7 +189,7 @@ func (p *pytest) noteDoubleCount(name string, teardown bool) {
 func (p *pytest) readListed(l text.Line) bool {
 	m := pytestListed.Find(l.Raw)
 	if m == nil {
-		return p.keep(l) || p.pending > 0 && !tally.CoverageLimit.Matches(l.Text)
+		return p.keep(l) || p.newFailures > 0 && !tally.CoverageLimit.Matches(l.Text)
 	}
 	p.close()
 	name := strings.ReplaceAll(m[2], "::", ".")

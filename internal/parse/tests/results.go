@@ -70,7 +70,7 @@ func (s *Set) HasReportedFailure() bool {
 	})
 }
 
-// MayContinue reports whether more tests may follow. With needsCounts, that is also so until counts appear.
+// MayContinue reports whether more tests may follow. With needsCounts, it is true until some runner has printed counts.
 func (s *Set) MayContinue(needsCounts bool) bool {
 	countedPart := func(r Reader) bool { return r.state().countsInParts && len(r.state().totals) > 0 }
 	return needsCounts && s.stream.lastCounted == 0 || slices.ContainsFunc(s.Readers, countedPart) ||

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/verify/verify/checks"
@@ -21,17 +22,17 @@ type Runner struct {
 	// ranUncounted is set when it ran something that its counts omit, such as a benchmark.
 	ranUncounted bool
 
-	// startLine is the line number where the unfinished run started, or 0.
+	// startLine is the line number where the current run started, or 0 outside a run.
 	startLine int
-	// lastOwn is the number of the runner's latest line, for readers that look up in Rest what a test printed since.
-	lastOwn int
+	// lastOwnLine is the number of the last line that the runner itself printed. Later test output is in Rest.
+	lastOwnLine int
 	// test and File name the running test and its file, if they are known.
 	test, File string
 	// runs are the lines of the finished runs. extent spans all the lines attributed to the runner.
 	runs   []lineRange
 	extent lineRange
-	// pending is the number of failures since the last counts.
-	pending int
+	// newFailures is the number of failures since the last counts.
+	newFailures int
 
 	// title and body belong to the failure being read. body is nil if there is none.
 	title string
@@ -48,7 +49,7 @@ type Runner struct {
 
 type runTotal struct {
 	checks.Counts
-	// unconfirmed is set if only the counts mention the failures, so a test may have printed that line.
+	// unconfirmed is set if the counts show failures but no run or failure preceded them. A test may have printed them.
 	unconfirmed bool
 }
 
@@ -78,15 +79,13 @@ func (r *Runner) begin() {
 }
 
 func (r *Runner) markSeen() {
-	if r.extent.to = r.Number; r.extent.from == 0 {
-		r.extent.from = r.Number
-	}
+	r.extent = lineRange{cmp.Or(r.extent.from, r.Number), r.Number}
 }
 
 // Count ends a run with its counts.
 func (r *Runner) Count(c checks.Counts) {
 	r.close()
-	t := runTotal{c, c.Failed > 0 && r.pending == 0 && r.startLine == 0}
+	t := runTotal{c, c.Failed > 0 && r.newFailures == 0 && r.startLine == 0}
 	if len(r.totals) < maxRuns {
 		r.totals = append(r.totals, t)
 	} else {
@@ -95,7 +94,7 @@ func (r *Runner) Count(c checks.Counts) {
 	if r.startLine > 0 && len(r.runs) < maxRuns {
 		r.runs = append(r.runs, lineRange{r.startLine, r.Number})
 	}
-	r.startLine, r.test, r.pending, r.lastCounted = 0, "", 0, r.Number
+	r.startLine, r.test, r.newFailures, r.lastCounted = 0, "", 0, r.Number
 	r.markSeen()
 }
 
@@ -137,7 +136,7 @@ func (r *Runner) Fail(name string, lines []text.Line) {
 	})
 }
 
-// FailWith records the failure that build returns. Among thousands of similar failures it only counts, to save time.
+// FailWith records the failure that build returns. Once the Collector is full, it skips build and only counts.
 func (r *Runner) FailWith(name string, lines []text.Line, build func() checks.Failure) {
 	var shape uint64
 	if len(r.failures.Kept) >= explain.MaxPerCause {
@@ -146,7 +145,7 @@ func (r *Runner) FailWith(name string, lines []text.Line, build func() checks.Fa
 		}
 		cause, known := r.causeByShape[shape]
 		if (known || len(r.causeByShape) >= explain.MaxFailures) && r.failures.CountOnly(cause) {
-			r.pending++
+			r.newFailures++
 			return
 		}
 	}
@@ -171,7 +170,7 @@ func (r *Runner) withCurrentFile(f checks.Failure) checks.Failure {
 func (r *Runner) Record(f checks.Failure) checks.Failure {
 	f = explain.Tidy(r.Project, f)
 	r.failures.Add(f, 0)
-	r.pending++
+	r.newFailures++
 	r.markSeen()
 	return f
 }

@@ -20,7 +20,7 @@ type tap struct {
 	// active is set from a stream's first line. declared is set once it has a version or a plan.
 	active, declared bool
 	planned, points  int
-	counted          checks.Counts
+	counts           checks.Counts
 	// stated holds the counts that the producer prints in comments.
 	stated tally.Figures
 	// indent is the indent of the last test point. inYAML is set within the YAML block below it.
@@ -86,10 +86,10 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 	}
 	switch {
 	case strings.Contains(description, "# ") && tapDirective.Matches(description):
-		t.counted.Skipped++
+		t.counts.Skipped++
 	case !passed:
 		if !isParent {
-			t.counted.Failed++
+			t.counts.Failed++
 		}
 		if !strings.HasSuffix(description, " {") {
 			t.open(text.Join(": ", t.heading, tapTiming.Replace(description, "")))
@@ -97,16 +97,16 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 			return
 		}
 	case !isParent:
-		t.counted.Passed++
+		t.counts.Passed++
 	}
 	t.comments = text.Block{}
 }
 
-// failWithComments holds back a parent whose subtests failed, and explains a crashed file from the comments.
+// failWithComments sets aside the failure of a parent whose subtests failed, or reads a test file's crash from the comments.
 func (t *tap) failWithComments(isParent bool) {
 	comments := t.comments.Lines()
 	t.comments = text.Block{}
-	if isParent && t.pending > 0 {
+	if isParent && t.newFailures > 0 {
 		t.parentBody, t.body = t.body, nil
 		return
 	}
@@ -172,7 +172,7 @@ func (t *tap) readComment(l text.Line) {
 	}
 }
 
-// End closes a stream. One without a version or a plan has no counts, and inside another run it is a test's output.
+// End closes a stream. If it has no version or plan, it gets no counts, and it is dropped if another runner's test printed it.
 func (t *tap) End() {
 	t.close()
 	switch insideOtherRun := t.lastCounted > t.extent.to; {
@@ -190,7 +190,7 @@ func (t *tap) End() {
 			t.UncountedFailure = true
 		}
 		// Node's counts omit suites, even one that fails by itself.
-		if _, fromNode := t.stated["suites"]; fromNode && t.pending > 0 && t.stated["failed"] == 0 {
+		if _, fromNode := t.stated["suites"]; fromNode && t.newFailures > 0 && t.stated["failed"] == 0 {
 			t.UncountedFailure = true
 		}
 		t.Count(t.streamCounts())
@@ -199,16 +199,16 @@ func (t *tap) End() {
 }
 
 func (t *tap) streamCounts() checks.Counts {
-	t.counted.Unit = tally.Tests
+	t.counts.Unit = tally.Tests
 	if _, ok := t.stated["skipped"]; !ok {
-		return t.counted
+		return t.counts
 	}
 	return t.stated.Counts()
 }
 
 // hasFailedEarly is true from Node's first failure. Other producers must have completed their plan.
 func (t *tap) hasFailedEarly(isOutermost bool) bool {
-	return t.counted.Failed > 0 && (t.fromNode || t.planned == t.points && isOutermost)
+	return t.counts.Failed > 0 && (t.fromNode || t.planned == t.points && isOutermost)
 }
 
 var yamlKey = pattern.New(`^([\w ]+?) *:(?: +(.*))?$`)

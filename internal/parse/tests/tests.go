@@ -67,7 +67,7 @@ func newReaders(s *Stream) []Reader {
 type Set struct {
 	Readers []Reader
 	stream  *Stream
-	// current is the reader that claimed a line last. It is asked first, and reports second.
+	// current is the reader that claimed a line last. A line is offered to it first, then to reports, then to the others.
 	current, reports Reader
 }
 

@@ -57,9 +57,9 @@ func (u *unittest) Read(l text.Line) bool {
 func (u *unittest) finish(totals string) {
 	found := tally.Parse(totals)
 	failed := found["failed"]
-	if u.pending == failed && len(u.failedTests) < explain.MaxFailures {
+	if u.newFailures == failed && len(u.failedTests) < explain.MaxFailures {
 		failed = len(u.failedTests)
-	} else if u.pending < failed && strings.Contains(totals, "unexpected successes") {
+	} else if u.newFailures < failed && strings.Contains(totals, "unexpected successes") {
 		u.Fail("", []text.Line{text.NewLine(unexpectedSuccess)}) // only Python 3.11 and later name the test
 	}
 	found["passed"] = max(0, u.total-failed-found["skipped"]-found["expected failures"])

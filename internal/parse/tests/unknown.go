@@ -32,9 +32,8 @@ func (s *Set) OutsideRuns() [][]text.Line {
 
 var testFile = pattern.New(`(?i)(?:^|[/_.-])(?:tests?|specs?|t|features?)(?:[/_.-]|$)|(?-i:[a-z](?:Tests?|Spec)\.)`)
 
-// findOtherRun returns another runner's failed run from the lines before a runner without a banner. Those
-// lines may be test output, so it requires that Mocha starts after them, or that they name a test file in
-// another language.
+// findOtherRun looks for an unknown runner's failed run in the lines before a runner that has no banner. A test
+// may have printed them, so they count only if Mocha starts after them, or they name a test file in another language.
 func findOtherRun(p *place.Project, lines []text.Line, ownFiles *pattern.Pattern) []text.Line {
 	end := len(lines)
 	for end > 0 && !tally.StatesFailure(lines[end-1].Text) {

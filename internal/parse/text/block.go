@@ -34,7 +34,7 @@ type Block struct {
 	// ring holds the last lines. Once it is full, next is the index of the oldest.
 	ring []Line
 	next int
-	Long bool
+	Long bool // keep longTail last lines instead of BlockTail
 	// contextLeft is how many more lines to keep around a notable one.
 	contextLeft int
 	shapes      map[uint64]int

@@ -14,9 +14,9 @@ var (
 	djangoURLConf    = lazyre.New(`ROOT_URLCONF\s*=\s*["']([\w.]+)`)
 	djangoPath       = lazyre.New(`\b(path|re_path|url)\(\s*r?["']([^"']*)["']\s*,\s*`)
 	djangoInclude    = lazyre.New(`^include\(\s*\(?\s*["']([\w.]+)["']`)
-	djangoView       = lazyre.New(`^(?:\w+\.)*?(?:(\w+)\.)?(\w+?)(?:\.as_view\(|\s*,|\s*$)`)
+	djangoView       = lazyre.New(`^(?:\w+\.)*?(?:(\w+)\.)?(\w+?)(?:\.as_view\(|\s*,|\s*$)`) // module and name, as in views.index
 	docstring        = lazyre.New(`(?s)""".*?"""`)
-	pythonDefinition = lazyre.New(`(?m)^((?:@.*\n)*)(?:async )?(?:def|class) (\w+)\b(.*)((?:\n+[ \t)].*)*)`)
+	pythonDefinition = lazyre.New(`(?m)^((?:@.*\n)*)(?:async )?(?:def|class) (\w+)\b(.*)((?:\n+[ \t)].*)*)`) // decorators, name, signature, body
 	rejectsGet       = lazyre.New(`RedirectView|require_POST|(?:require_http_methods|api_view)\(\[(?:["'](?:POST|PUT|PATCH|DELETE)["'],? ?)+\]|\bCreateAPIView`)
 	// These base classes handle only the HTTP methods that the subclass defines.
 	bareView   = lazyre.New(`\((?:\w+RequiredMixin, *)*(?:\w+\.)*(?:Generic)?(?:API)?View\):`)

@@ -8,7 +8,6 @@ import (
 	"strings"
 )
 
-// goReader collects the routes while it walks the syntax trees.
 type goReader struct {
 	// funcs maps names to functions. A name that several functions share maps to nil.
 	funcs  map[string]*ast.FuncDecl

@@ -68,7 +68,6 @@ func railsOptions(text string) map[string]string {
 	return options
 }
 
-// allowsAction reports whether the only: and except: options include the action.
 func allowsAction(options map[string]string, action string) bool {
 	only, limited := options["only"]
 	return (!limited || slices.Contains(rubyWord().FindAllString(only, -1), action)) &&

@@ -27,7 +27,7 @@ type Folder struct {
 	Outer *Folder
 	// allFiles lists every file under Root, sorted.
 	allFiles []string
-	// These are caches, because each member of a workspace repeats the same queries.
+	// Caches, because each member of a workspace repeats the same queries.
 	globCache  map[string][]string
 	withNested *Folder
 	memos      map[string]memo
@@ -189,12 +189,12 @@ type memo struct {
 
 // Memoize caches the result of compute for a script and its arguments. A recursive call for the same
 // script returns "", which ends cycles.
-func (f *Folder) Memoize(name, args string, rewrite func() (string, error)) (string, error) {
+func (f *Folder) Memoize(name, args string, compute func() (string, error)) (string, error) {
 	key, running := name+"\n"+args, "running "+name
 	r, known := f.memos[key]
 	if _, cyclic := f.memos[running]; !known && !cyclic {
 		f.memos[running] = memo{}
-		r.text, r.err = rewrite()
+		r.text, r.err = compute()
 		delete(f.memos, running)
 		f.memos[key] = r
 	}
