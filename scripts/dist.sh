@@ -10,8 +10,9 @@ case $targets in *windows*)
 esac
 
 rm -rf dist
-mkdir -p dist/stage
+mkdir -p dist/stage/testdata/recordings
 cp -R README.md CHANGELOG.md checks.toml.example checks.schema.json docs dist/stage/
+cp testdata/recordings/README.md dist/stage/testdata/recordings/ # the manual links to it
 
 for target in $targets; do
 	os=${target%/*} arch=${target#*/}
