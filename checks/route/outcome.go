@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,15 +106,8 @@ func (v visit) checkTransportError(out *outcome) {
 	case dropped:
 		out.serverError = new(errorpage.GenericFinding("the connection closed before the end of the body"))
 	default:
-		out.fail("%v", unwrapURLError(out.err))
+		out.fail("%v", web.WithoutURL(out.err))
 	}
-}
-
-func unwrapURLError(err error) error {
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		return request.Err
-	}
-	return err
 }
 
 // checkStatus reports whether the status is the expected one. An error page with status 200 fails, and

@@ -102,3 +102,11 @@ func IsCertificateError(err error) bool {
 	_, is := errors.AsType[*tls.CertificateVerificationError](err)
 	return is
 }
+
+// WithoutURL removes the URL, which may hold a token, from a request's error.
+func WithoutURL(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	return err
+}

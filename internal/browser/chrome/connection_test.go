@@ -100,11 +100,30 @@ func TestConnectErrorsOmitTheToken(t *testing.T) {
 		drops.URL:                                "EOF",
 		"ws://" + drops.Listener.Addr().String(): "EOF",
 	} {
-		_, err := Start(t.Context(), Options{URL: address + "?token=hunter2"})
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%s: got %v, want %s", address, err, want)
+		for _, user := range []string{"", "hunter2@", "me:hunter2@"} {
+			address := strings.Replace(address, "//", "//"+user, 1)
+			_, err := Start(t.Context(), Options{URL: address + "?token=hunter2"})
+			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("%s: got %v, want %s", address, err, want)
+			}
 		}
 	}
+}
+
+func TestTextAfterTheVersionIsIgnored(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/json/version" {
+			fmt.Fprintf(w, `{"webSocketDebuggerUrl": "ws://%s/socket"} more`, r.Host)
+		} else if conn, err := websocket.Accept(w, r, nil); err == nil {
+			_ = conn.CloseNow()
+		}
+	}))
+	defer server.Close()
+	conn, err := dial(t.Context(), server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	conn.Close()
 }
 
 func TestHandshakeEndsWithItsContext(t *testing.T) {

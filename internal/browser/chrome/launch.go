@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,8 +16,10 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/internal/browser/urls"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/scratch"
+	"github.com/verify/verify/internal/web"
 )
 
 const (
@@ -88,11 +89,11 @@ func connect(ctx context.Context, address string) (*Browser, error) {
 		}
 		conn.Close()
 	}
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err // the URL may hold a token
-	}
-	return nil, fmt.Errorf("no browser answers at %s (%w); start it, or drop [browser] url", urls.StripQuery(address), err)
+	shown := userInfo().ReplaceAllString(urls.StripQuery(address), "//") // both may hold a token
+	return nil, fmt.Errorf("no browser answers at %s (%w); start it, or drop [browser] url", shown, web.WithoutURL(err))
 }
+
+var userInfo = lazyre.New(`//[^/]*@`)
 
 func (b *Browser) command(program string, o Options) proc.Command {
 	return proc.Command{

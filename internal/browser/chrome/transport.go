@@ -90,7 +90,7 @@ func dial(ctx context.Context, address string) (*Conn, error) {
 			return nil, err
 		}
 		var version struct{ WebSocketDebuggerURL string }
-		if json.Unmarshal(body, &version) != nil || version.WebSocketDebuggerURL == "" {
+		if json.NewDecoder(bytes.NewReader(body)).Decode(&version) != nil || version.WebSocketDebuggerURL == "" {
 			return nil, fmt.Errorf("/json/version answered %d and named no socket", status)
 		}
 		address = version.WebSocketDebuggerURL
