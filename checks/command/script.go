@@ -16,7 +16,7 @@ import (
 type watchedScript struct {
 	text  string
 	watch *shell.Instrumented
-	// log is the file that it writes to. A script that cannot hide a failure has none, and is unchanged.
+	// log is the file that lists the failures. A script that cannot hide a failure has none, and is unchanged.
 	log    string
 	folder scratch.Folder
 }

@@ -52,10 +52,6 @@ func (a Assertion) Validate() error {
 	case a.Min != nil && a.Max != nil && *a.Min > *a.Max:
 		return fmt.Errorf("min: %d is more than max, which is %d", *a.Min, *a.Max)
 	}
-	return a.validateAttr()
-}
-
-func (a Assertion) validateAttr() error {
 	for _, name := range slices.Sorted(maps.Keys(a.Attr)) {
 		switch a.Attr[name].(type) {
 		case string, bool, int, int64:

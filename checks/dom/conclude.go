@@ -14,6 +14,7 @@ import (
 	"github.com/verify/verify/internal/browser/events"
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
+	"github.com/verify/verify/internal/web"
 )
 
 // inspection is what js/inspect.js finds.
@@ -64,7 +65,7 @@ func (v *visit) inspect(ctx context.Context) (page inspection, err error) {
 		if err = v.tab.Call(ctx, &page, "inspect", ruleNames(true)); !errors.Is(err, tab.ErrNavigating) {
 			break
 		}
-		if err = sleep(ctx, pollPause); err != nil {
+		if err = web.Sleep(ctx, pollPause); err != nil {
 			break
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/testenv"
+	"github.com/verify/verify/internal/web"
 )
 
 // shared is for the tests that do not kill or reconfigure the browser.
@@ -98,7 +99,7 @@ func serve(t *testing.T, project files, header http.Header) checks.Target {
 		_, _ = io.WriteString(w, "<h1>Sorry</h1>")
 	})
 	mux.HandleFunc("/after/{delay}/{file...}", func(w http.ResponseWriter, r *http.Request) {
-		if delay, _ := time.ParseDuration(r.PathValue("delay")); sleep(r.Context(), delay) == nil {
+		if delay, _ := time.ParseDuration(r.PathValue("delay")); web.Sleep(r.Context(), delay) == nil {
 			file(w, r)
 		}
 	})
@@ -148,7 +149,7 @@ func settingsOf(t *testing.T, table string) Settings {
 func report(result checks.Result) string {
 	lines := []string{strings.TrimSpace(string(result.Status) + " " + result.Note)}
 	for _, f := range result.Failures {
-		lines = append(lines, withPlace(f))
+		lines = append(lines, strings.TrimPrefix(f.Place()+": "+f.Message, ": "))
 		for _, detail := range f.Detail {
 			lines = append(lines, "| "+detail)
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/verify/verify/internal/browser/source"
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
+	"github.com/verify/verify/internal/web"
 )
 
 // overlay is what js/overlays.js reads from a dev server's error overlay.
@@ -40,7 +42,7 @@ func (e *pageEnv) awaitOverlayPlace(ctx context.Context, o *overlay) *overlay {
 		if _, isOpen := e.journal.Oldest(isLookUp); isOpen {
 			lastLookUp = time.Now()
 		}
-		if sleep(ctx, pollPause) != nil {
+		if web.Sleep(ctx, pollPause) != nil {
 			break
 		}
 		o = cmp.Or(e.readOverlay(ctx), o)
@@ -78,8 +80,7 @@ func (t *tracer) overlayPlace(o overlay) source.Place {
 	for i, m := range placeInText().FindAllStringSubmatch(o.Place+"\n"+o.Message, -1) {
 		// The message may repeat the file name with more of its path.
 		if i == 0 || strings.HasSuffix(m[1], "/"+at.Path) {
-			at.Path = m[1]
-			at.Line, _ = strconv.Atoi(m[2])
+			at.Path, at.Line = m[1], text.Number(m[2])
 		}
 	}
 	if inProject, found := t.locator.Find(at); found {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/web"
 )
 
 // miss is a failed attempt at an assertion or a step. The zero value means success.
@@ -46,7 +47,7 @@ func (v *visit) poll(ctx context.Context, attempt func() ([]miss, error)) error 
 			}
 		}
 		v.yield()
-		if err := sleep(ctx, pause); err != nil {
+		if err := web.Sleep(ctx, pause); err != nil {
 			return err
 		}
 		v.settler.markBusy()

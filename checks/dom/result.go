@@ -9,6 +9,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/browser/events"
 	"github.com/verify/verify/internal/browser/urls"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/phrase"
 )
 
@@ -99,7 +100,8 @@ func (b resultBuilder) warnings() (warnings []string) {
 	}
 	isHealthy := b.pageFailure == nil && !b.state.HasFailed()
 	if o := b.page.Overlay; o != nil && b.isOtherPageOverlay(*o) && isHealthy && !b.journal.Ignores(o.Message, o.Place) {
-		warnings = append(warnings, "elsewhere in the app: "+withPlace(b.tracer.overlayFailure(*o)))
+		failure := b.tracer.overlayFailure(*o)
+		warnings = append(warnings, text.Join(": ", "elsewhere in the app", failure.Place(), failure.Message))
 	}
 	for _, f := range b.state.Faults {
 		switch failure := b.tracer.failure(f); {
@@ -108,17 +110,13 @@ func (b resultBuilder) warnings() (warnings []string) {
 		case f.IsThirdParty:
 			warnings = append(warnings, fmt.Sprintf("third party: %s: %s", urls.StripQuery(cmp.Or(f.Script(), f.URL)), failure.Message))
 		case f.IsWarning:
-			warnings = append(warnings, withPlace(failure))
+			warnings = append(warnings, text.Join(": ", failure.Place(), failure.Message))
 		}
 	}
 	if r, isOpen := b.journal.Oldest((*events.Request).IsOverdue); isOpen && isHealthy && len(b.misses) == 0 {
 		warnings = append(warnings, "judged without an answer to "+r.Name(b.app)+"; if it is a long poll, list it in ignore")
 	}
 	return b.cleanAll(warnings[:min(len(warnings), maxWarnings)])
-}
-
-func withPlace(f checks.Failure) string {
-	return strings.TrimPrefix(f.Place()+": "+f.Message, ": ")
 }
 
 func (b resultBuilder) passNote() string {

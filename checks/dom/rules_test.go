@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/web"
 )
 
 func TestStatusAndRedirects(t *testing.T) {
@@ -51,7 +52,7 @@ func TestTruncatedPageFailsBeforeItsTimeout(t *testing.T) {
 	target := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "<!doctype html><h1>Shop</h1>")
 		_ = http.NewResponseController(w).Flush()
-		_ = sleep(r.Context(), 200*time.Millisecond)
+		_ = web.Sleep(r.Context(), 200*time.Millisecond)
 		panic(http.ErrAbortHandler)
 	}))
 	wantReport(t, shared.Run(t.Context(), settingsOf(t, ""), "/", target), "fail\nthe page did not load (ERR_INCOMPLETE_CHUNKED_ENCODING)")

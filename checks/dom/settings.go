@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 // Settings are the keys of a [[dom]] table.
@@ -52,13 +52,12 @@ func (s Settings) Validate() error {
 
 const maxViewport = 10000
 
-func parseViewport(text string) (tab.Size, error) {
-	if text == "" {
+func parseViewport(viewport string) (tab.Size, error) {
+	if viewport == "" {
 		return tab.Size{Width: 1280, Height: 800}, nil
 	}
-	w, h, _ := strings.Cut(strings.ToLower(text), "x")
-	width, _ := strconv.Atoi(strings.TrimSpace(w))
-	height, _ := strconv.Atoi(strings.TrimSpace(h))
+	w, h, _ := strings.Cut(strings.ToLower(viewport), "x")
+	width, height := text.Number(strings.TrimSpace(w)), text.Number(strings.TrimSpace(h))
 	if min(width, height) < 1 || max(width, height) > maxViewport {
 		return tab.Size{}, fmt.Errorf(`viewport: want WIDTHxHEIGHT, each from 1 to %d, such as "390x844"`, maxViewport)
 	}

@@ -34,7 +34,7 @@ const (
 // settler waits until a page is quiet.
 type settler struct {
 	*pageEnv
-	busySince                  time.Time // when maxSettle started to count
+	busySince                  time.Time // the start of the wait that maxSettle limits
 	hasReloaded, neverHydrated bool
 }
 
@@ -71,7 +71,7 @@ func (s *settler) settle(ctx context.Context, timers time.Duration) error {
 			s.yield()
 		}
 		// Look again soon, because the page may cancel its timer.
-		if err := sleep(ctx, min(a.wait, 2*quietPeriod)); err != nil {
+		if err := web.Sleep(ctx, min(a.wait, 2*quietPeriod)); err != nil {
 			return err
 		}
 	}
@@ -144,7 +144,7 @@ func (s *settler) awaitContent(ctx context.Context) (filledLate bool, err error)
 			return false, nil
 		}
 		s.yield()
-		if err := sleep(ctx, pollPause); err != nil {
+		if err := web.Sleep(ctx, pollPause); err != nil {
 			return false, err
 		}
 	}
@@ -155,7 +155,7 @@ func (s *settler) awaitResponses(ctx context.Context, requests []*events.Request
 	total := len(requests)
 	for len(requests) > 0 && time.Now().Before(deadline) && !s.journal.State().HasFailed() {
 		s.yield()
-		if sleep(ctx, pollPause) != nil {
+		if web.Sleep(ctx, pollPause) != nil {
 			break
 		}
 		rest, wasSlow := s.journal.DropEnded(requests)
@@ -165,9 +165,4 @@ func (s *settler) awaitResponses(ctx context.Context, requests []*events.Request
 		s.markBusy()
 	}
 	return len(requests) < total, anySlow
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	web.Sleep(ctx, d)
-	return ctx.Err()
 }

@@ -32,12 +32,8 @@ type tracer struct {
 }
 
 func newTracer(env *pageEnv) *tracer {
-	t := &tracer{pageEnv: env, traced: map[*events.Fault]checks.Failure{}}
-	t.locator = source.Locator{Project: source.Project{Root: env.target.Root, ServerDir: env.target.Dir}, Tab: env.tab, Journal: env.journal}
-	if env.target.Log != nil {
-		t.serverLog = env.target.Log.Follow()
-	}
-	return t
+	locator := source.Locator{Project: source.Project{Root: env.target.Root, ServerDir: env.target.Dir}, Tab: env.tab, Journal: env.journal}
+	return &tracer{pageEnv: env, locator: locator, serverLog: web.FollowLog(env.target), traced: map[*events.Fault]checks.Failure{}}
 }
 
 // traceFaults traces the new faults, while their scripts are still in the tab.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"net/http"
 	"sync"
-
-	"github.com/verify/verify/internal/web"
 )
 
 // client is the connection pool that all routes share. While any route waits out a rate limit, no new
@@ -17,10 +15,6 @@ type client struct {
 	waiting int
 	// resumed is closed when no route is waiting any more.
 	resumed chan struct{}
-}
-
-func newClient() *client {
-	return &client{Client: web.NewClient()}
 }
 
 // blockNewRoutes keeps new routes from starting until release is called.

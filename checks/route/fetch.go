@@ -111,7 +111,7 @@ func (v visit) send(ctx context.Context) reply {
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = &eventStream{ReadCloser: response.Body, awaited: v.Contains}
 	}
-	r.Response, r.err = web.Read(response, v.buffer)
+	r.Response, r.err = web.Read(response, v.buffer, web.MaxBody)
 	if r.Status/100 == 3 {
 		r.location, _ = response.Location() // a 304 has none
 	}

@@ -28,7 +28,7 @@ type Runner struct {
 
 // NewRunner returns a Runner, which should be closed.
 func NewRunner() *Runner {
-	r := &Runner{client: newClient(), buffers: make(chan *bytes.Buffer, web.MaxParallel)}
+	r := &Runner{client: &client{Client: web.NewClient()}, buffers: make(chan *bytes.Buffer, web.MaxParallel)}
 	for range web.MaxParallel {
 		r.buffers <- new(bytes.Buffer)
 	}
@@ -101,10 +101,7 @@ func (r *Runner) attempt(ctx context.Context, v visit) (out outcome, issued []st
 	}()
 	timed, cancel := v.startTimeout(ctx)
 	defer cancel()
-	var readLog func() string
-	if v.target.Log != nil {
-		readLog = v.target.Log.Follow()
-	}
+	readLog := web.FollowLog(v.target)
 	out = v.check(timed)
 	if !out.skipLog {
 		out.readLog = readLog
@@ -131,7 +128,7 @@ func (v visit) explain(ctx context.Context, out outcome) checks.Failure {
 		}
 	}
 	if out.refused {
-		web.Sleep(ctx, exitDelay) // the caller ends ctx when it learns of the crash
+		_ = web.Sleep(ctx, exitDelay) // the caller ends ctx when it learns of the crash
 	}
 	failure := search.Explain(ctx, *out.serverError, v.target)
 	if out.wanted != "" {

@@ -57,8 +57,10 @@ func (v visit) nearestText(r web.Response, text string) string {
 	wanted, lowered := lowerASCII(text), []string{lowerASCII(forms[0]), lowerASCII(forms[1])}
 	for length := len(text); length >= max(min(4, len(text)), len(text)/3); length -= 1 + length/8 {
 		for i, form := range lowered {
-			if at := indexEither(form, wanted[:length], wanted[len(text)-length:]); at >= 0 {
-				return "; nearest: " + excerpt(forms[i], at, len(text))
+			for _, part := range []string{wanted[:length], wanted[len(text)-length:]} {
+				if at := strings.Index(form, part); at >= 0 {
+					return "; nearest: " + excerpt(forms[i], at, len(text))
+				}
 			}
 		}
 	}
@@ -66,13 +68,6 @@ func (v visit) nearestText(r web.Response, text string) string {
 		return "; it has no text"
 	}
 	return "; it reads: " + excerpt(forms[0], 0, 3*margin)
-}
-
-func indexEither(body, start, end string) int {
-	if at := strings.Index(body, start); at >= 0 {
-		return at
-	}
-	return strings.Index(body, end)
 }
 
 // lowerASCII preserves byte offsets, which strings.ToLower does not.

@@ -19,10 +19,7 @@ type dirSizes struct {
 }
 
 func loadDirSizes(stateDir string) *dirSizes {
-	sizes := &dirSizes{known: map[string]file{}}
-	if stateDir != "" {
-		sizes.path = filepath.Join(stateDir, "folders")
-	}
+	sizes := &dirSizes{path: cachePath(stateDir, "folders"), known: map[string]file{}}
 	stored, _ := readFiles(sizes.path)
 	for _, f := range stored {
 		sizes.known[f.name] = f

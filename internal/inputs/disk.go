@@ -27,11 +27,11 @@ const keptSnapshots = 12
 
 var errDamaged = errors.New("the list of files is damaged")
 
-func cachePath(stateDir string) string {
+func cachePath(stateDir, name string) string {
 	if stateDir == "" {
 		return ""
 	}
-	return filepath.Join(stateDir, "hashes")
+	return filepath.Join(stateDir, name)
 }
 
 func snapshotPath(stateDir, id string) string {

@@ -45,7 +45,7 @@ func (p pattern) base() string {
 	if base, rest := doublestar.SplitPattern(p.glob); strings.ContainsAny(rest, wildcards) {
 		return base
 	}
-	return unescape(p.glob)
+	return strings.ReplaceAll(p.glob, `\`, "")
 }
 
 // suffix returns ".go" for a glob of the form **/*.go.

@@ -91,10 +91,6 @@ func Escape(name string) string {
 
 var specialCharacter = lazyre.New(`[][{}()?]|^!`)
 
-func unescape(glob string) string {
-	return strings.ReplaceAll(glob, `\`, "")
-}
-
 // Widen adds the other plausible meanings of each glob. Watching too much costs a rerun, but watching
 // too little gives a wrong pass. dir is the check's directory, relative to root.
 func Widen(root, dir string, globs []string) []string {

@@ -68,12 +68,13 @@ type file struct {
 // Scan returns a snapshot of the names, modes and content hashes of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	s := &scanner{root: options.Root, stateDir: options.StateDir, began: time.Now(), excludes: options.Excludes()}
+	hashes := cachePath(options.StateDir, "hashes")
 	// Most files were in the last scan too, so refresh those while git lists the files.
 	var changed bool
 	var facts []file
 	var background sync.WaitGroup
 	background.Go(func() {
-		s.cached, _ = readFiles(cachePath(options.StateDir))
+		s.cached, _ = readFiles(hashes)
 		changed = s.refreshAll(ctx, s.cached)
 		if options.Facts != nil {
 			facts = factEntries(options.Facts())
@@ -96,9 +97,9 @@ func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	case len(files) > maxFiles:
 		return nil, errTooMany
 	case options.StateDir != "" && s.listErr == nil && (changed || !slices.Equal(files, s.cached)):
-		_ = writeFiles(cachePath(options.StateDir), files) // without it the next scan is only slower
+		_ = writeFiles(hashes, files) // without it the next scan is only slower
 	}
-	return &Snapshot{files: files, facts: facts, stateDir: options.StateDir, taken: s.began, listErr: s.listErr, unwatched: s.unwatched}, nil
+	return &Snapshot{files: files, facts: facts, stateDir: options.StateDir, taken: s.began, listErr: s.listErr, skippedLinks: s.skippedLinks}, nil
 }
 
 type scanner struct {
@@ -107,9 +108,9 @@ type scanner struct {
 	began          time.Time
 	excludes       func(file string) bool
 	// cached are the files of the last scan, refreshed.
-	cached    []file
-	listErr   error
-	unwatched []string
+	cached       []file
+	listErr      error
+	skippedLinks []string
 }
 
 // resolve returns the hashed files for the names, sorted. A submodule or nested repository is replaced

@@ -19,7 +19,7 @@ type Snapshot struct {
 	stateDir     string
 	taken        time.Time
 	listErr      error
-	unwatched    []string
+	skippedLinks []string
 	// digests and matched cache results by their globs, which many checks share.
 	digests, matched sync.Map
 }
@@ -61,11 +61,11 @@ func (s *Snapshot) ListError() error {
 
 // SkippedLinks returns the selected links whose directories are too large to scan.
 func (s *Snapshot) SkippedLinks(globs []string) []string {
-	if len(s.unwatched) == 0 {
+	if len(s.skippedLinks) == 0 {
 		return nil
 	}
 	selects := Matcher(globs)
-	return slices.DeleteFunc(slices.Clone(s.unwatched), func(link string) bool { return !selects(link) })
+	return slices.DeleteFunc(slices.Clone(s.skippedLinks), func(link string) bool { return !selects(link) })
 }
 
 // ID identifies the whole snapshot.

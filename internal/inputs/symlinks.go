@@ -52,7 +52,7 @@ func (s *scanner) linkedNames(ctx context.Context, link, target string, files []
 		names = s.listAt(ctx, link, maxLinkedDirFiles)
 	}
 	if len(names) > maxLinkedDirFiles {
-		s.unwatched = append(s.unwatched, link)
+		s.skippedLinks = append(s.skippedLinks, link)
 		return nil
 	}
 	return names

@@ -2,8 +2,8 @@ package proc
 
 import "sync"
 
-// runs delays ending a finished command's daemons while other commands run, because those may be using
-// them, as two Bazel commands share one server.
+// runs counts the running commands. The daemons of finished commands live until that count is zero,
+// because another command may use them: two Bazel commands share one server.
 var runs struct {
 	sync.Mutex
 	active   int
@@ -18,8 +18,8 @@ func KeepDaemons() (end func()) {
 	return endRun
 }
 
-// keepDaemons leaves the tree for the last endRun to end.
-func keepDaemons(t tree) {
+// addFinished records a finished command, whose daemons the last endRun ends.
+func addFinished(t tree) {
 	runs.Lock()
 	defer runs.Unlock()
 	runs.finished = append(runs.finished, t.withoutLeader())

@@ -15,8 +15,8 @@ var (
 	assignment   = lazyre.New(`^\w+=`)
 )
 
-// MissingProgramMessage returns a message that names the program a failed command could not run, judging by the end
-// of its output. It returns "" for any other failure.
+// MissingProgramMessage reads the end of a failed command's output. If a program was missing or not
+// executable, it returns a message that names it, and otherwise "".
 func MissingProgramMessage(exit Exit, output string) string {
 	if exit.Code == 0 || exit.TimedOut || exit.Idle > 0 {
 		return ""

@@ -70,10 +70,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	var timeout <-chan time.Time
-	if c.Timeout > 0 {
-		timeout = time.After(c.Timeout)
-	}
+	timeout := time.Tick(c.Timeout) // nil, which never fires, for a Timeout of zero
 	var idleTicks <-chan time.Time
 	if c.IdleLimit != nil {
 		idleTicks = time.Tick(idleInterval)
@@ -82,7 +79,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		select {
 		case <-p.Done():
 			p.tree.endGroup(gracePeriod)
-			keepDaemons(p.tree)
+			addFinished(p.tree)
 			p.drain()
 			return p.exit, nil
 		case <-timeout:

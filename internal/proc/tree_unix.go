@@ -90,7 +90,6 @@ func (t tree) alive() bool {
 	return len(members([]tree{t}, map[int]bool{})) > 0
 }
 
-// cpuTime is the CPU time that the tree has used.
 func (t tree) cpuTime() time.Duration {
 	return totalCPUTime(members([]tree{t}, map[int]bool{}))
 }

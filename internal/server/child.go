@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -46,11 +47,7 @@ func startChild(s Settings, port portLock, target checks.Target) (*child, error)
 		return nil, err
 	}
 	c.output = c.log.Follow()
-	var sink io.Writer = c.log
-	if target.Output != nil {
-		sink = io.MultiWriter(c.log, target.Output)
-	}
-	redacted := redact.Writer(sink, target.Secrets)
+	redacted := redact.Writer(io.MultiWriter(c.log, cmp.Or(target.Output, io.Discard)), target.Secrets)
 	// Keep stdin open, because some servers exit when it closes, as esbuild 0.28 does.
 	stdin, stdinWriter, err := os.Pipe()
 	if err != nil {
@@ -110,7 +107,6 @@ func (c *child) hasExited() bool {
 	}
 }
 
-// describeExit says how a dead server ended.
 func (c *child) describeExit() string {
 	switch exit := c.process.Exit(); {
 	case c.supervised:

@@ -6,23 +6,20 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/textfile"
 	"github.com/verify/verify/internal/web"
 )
 
 // This file recognises particular development servers by what they print.
 
-var compilerOutput = lazyre.New(`(?i)\b(?:next dev|turbopack|compil(?:ing|ed)|vite v\d|nuxt \d|astro +v\d|webpack|application starting in development)`)
-
-func compilesOnDemand(output string) bool {
-	return compilerOutput().MatchString(output)
-}
+// compilesOnDemand matches the output of a server that compiles each page on its first request.
+var compilesOnDemand = lazyre.New(`(?i)\b(?:next dev|turbopack|compil(?:ing|ed)|vite v\d|nuxt \d|astro +v\d|webpack|application starting in development)`)
 
 // isLoadingScreen recognises the 503 that Nuxt 4.7 sends until it has built the app.
 func isLoadingScreen(r web.Response) bool {
@@ -31,14 +28,12 @@ func isLoadingScreen(r web.Response) bool {
 
 // watcherReportsCrash recognises the notice of a file watcher that keeps running after the server has crashed.
 func watcherReportsCrash(output string) bool {
-	return slices.ContainsFunc([]string{
-		"Failed running '",                       // node --watch, in Node 20
-		"[nodemon] app crashed",                  // nodemon 3.1
-		"Exception in thread django-main-thread", // the reloader of Django 3.2
-		"Application bundle generation failed",   // ng serve, in Angular 22
-	}, func(notice string) bool {
-		return strings.HasPrefix(output, notice) || strings.Contains(output, "\n"+notice)
-	})
+	return text.ContainsAny("\n"+output,
+		"\nFailed running '",                       // node --watch, in Node 20
+		"\n[nodemon] app crashed",                  // nodemon 3.1
+		"\nException in thread django-main-thread", // the reloader of Django 3.2
+		"\nApplication bundle generation failed",   // ng serve, in Angular 22
+	)
 }
 
 const nextAlreadyRunning = "Another next dev server is already running"
@@ -74,7 +69,7 @@ func findRunningNext(ctx context.Context, dir, output string) (*url.URL, bool) {
 		dir = m[1] // the command may have changed directory
 	}
 	address, ok := nextAddress(dir)
-	return address, ok && isListening(ctx, web.HostPort(address))
+	return address, ok && isListening(ctx, address)
 }
 
 func nextAddress(dir string) (*url.URL, bool) {

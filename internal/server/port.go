@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -53,21 +54,21 @@ func lockFreePort(ctx context.Context) (portLock, error) {
 		}
 		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 		listener.Close()
-		if isListening(ctx, net.JoinHostPort("::1", port)) {
+		if isListening(ctx, &url.URL{Host: "[::1]:" + port}) {
 			continue
 		}
-		if c, ok := lockPort(port); ok {
-			return c, nil
+		if lock, ok := lockPort(port); ok {
+			return lock, nil
 		}
 	}
 	return portLock{}, errors.New("no port is free")
 }
 
-// isListening reports whether something accepts connections at host:port.
-func isListening(ctx context.Context, address string) bool {
+// isListening reports whether something accepts connections at the URL's host and port.
+func isListening(ctx context.Context, address *url.URL) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	conn, err := web.Dial(ctx, "tcp", address)
+	conn, err := web.Dial(ctx, "tcp", net.JoinHostPort(address.Hostname(), web.Port(address)))
 	if err == nil {
 		conn.Close()
 	}

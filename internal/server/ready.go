@@ -58,7 +58,7 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *check
 		if p.connected {
 			pause = connectedInterval
 		}
-		web.Sleep(ctx, pause)
+		_ = web.Sleep(ctx, pause)
 	}
 	select {
 	case <-c.dead:
@@ -81,7 +81,7 @@ func (p *probe) try(ctx context.Context) (done bool, blocked *checks.Result) {
 	p.connected, p.status = true, response.Status
 	if response.Status == 0 {
 		// A handler that panics drops the connection. That counts as ready, because the checks report it better.
-		web.Sleep(ctx, refusedInterval)
+		_ = web.Sleep(ctx, refusedInterval)
 		cause, _ := web.Cause(readLog(), p.child.target)
 		return p.anyAnswer && cause.Path != "" && !p.child.hasExited(), nil
 	}
@@ -105,7 +105,7 @@ func (p *probe) get(ctx context.Context) (web.Response, error) {
 	if p.isReady(response.StatusCode) && response.StatusCode != http.StatusServiceUnavailable {
 		return web.Response{Status: response.StatusCode}, nil
 	}
-	return web.Read(response, new(bytes.Buffer))
+	return web.Read(response, new(bytes.Buffer), web.MaxBody)
 }
 
 // isReady accepts redirects, 401 and 403, because they show that the app is running.
@@ -118,7 +118,7 @@ func (p *probe) describeStatus() string {
 }
 
 func (p *probe) timedOut(ctx context.Context, timeout time.Duration) *checks.Result {
-	listens := isListening(ctx, web.HostPort(p.address))
+	listens := isListening(ctx, p.address)
 	p.child.stop() // flushes an unfinished last line
 	switch {
 	case p.status != 0:

@@ -32,7 +32,7 @@ func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *che
 		return attach(s, address, target), nil
 	}
 	port, locked := lockPort(web.Port(address))
-	taken := isListening(ctx, web.HostPort(address))
+	taken := isListening(ctx, address)
 	if locked && !taken {
 		return launch(ctx, s, address, port, target)
 	}
@@ -65,7 +65,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port portLock, ta
 	}
 	blocked := awaitReady(ctx, s, address, c)
 	if blocked == nil {
-		return &Server{address: address, compiles: compilesOnDemand(c.output()), log: c.log, child: c}, nil
+		return &Server{address: address, compiles: compilesOnDemand().MatchString(c.output()), log: c.log, child: c}, nil
 	}
 	c.stop()
 	if running, ok := findRunningNext(ctx, s.WorkDir(target.Root), c.output()); ok {

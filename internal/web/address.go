@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"strings"
 )
@@ -58,11 +57,6 @@ func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && Port(a) == Port(b)
 }
 
-// HostPort is the address to dial for a URL.
-func HostPort(u *url.URL) string {
-	return net.JoinHostPort(u.Hostname(), Port(u))
-}
-
 // Port returns the URL's port, or the default for its scheme.
 func Port(u *url.URL) string {
 	if u.Scheme == "https" {
@@ -77,10 +71,10 @@ func SameExceptSlash(from, to *url.URL) bool {
 		from.Query().Encode() == to.Query().Encode()
 }
 
-// ShortURL formats the URL to for a summary. It omits the origin if from has the same one.
-func ShortURL(from, to *url.URL) string {
-	if SameOrigin(from, to) {
-		return to.RequestURI()
+// ShortURL formats u for a summary. It omits the origin if base has the same one.
+func ShortURL(base, u *url.URL) string {
+	if SameOrigin(base, u) {
+		return u.RequestURI()
 	}
-	return to.Redacted()
+	return u.Redacted()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
-// ErrorPage reports whether a response is an error page under any status, and returns its cause. A
+// ErrorPage reports whether a response is an error page, whatever its status, and returns its cause. A
 // streamed redirect does not count, because a browser follows it.
 func ErrorPage(r Response, target checks.Target) (checks.Failure, bool) {
 	found, is := errorpage.Detect(r.Body, r.ContentType, target)
@@ -22,7 +22,7 @@ func ErrorPage(r Response, target checks.Target) (checks.Failure, bool) {
 }
 
 // Explain returns why a GET of path failed, from the response or else from the server's log. readLog
-// is the result of calling Log.Follow before the request, or nil.
+// is the result of calling FollowLog before the request.
 func Explain(ctx context.Context, r Response, path string, readLog func() string, target checks.Target) checks.Failure {
 	if r.RetryAfter > 0 {
 		return checks.Failure{Message: RateLimitMessage(r.RetryAfter)}
@@ -44,6 +44,14 @@ func Explain(ctx context.Context, r Response, path string, readLog func() string
 	}}.Explain(ctx, found, target)
 }
 
+// FollowLog returns the result of Follow on the target's log, or nil if it has none.
+func FollowLog(target checks.Target) func() string {
+	if target.Log == nil {
+		return nil
+	}
+	return target.Log.Follow()
+}
+
 // LogSearch finds the cause of a failed request in the server's log.
 //
 // Requests run concurrently, and few servers log which request an error belongs to. So when the log
@@ -60,36 +68,36 @@ const (
 	// A server may log after it has responded, and in several writes.
 	logTimeout      = 400 * time.Millisecond
 	logPollInterval = 10 * time.Millisecond
-	maxRepeats      = 3
+	maxRetries      = 3
 )
 
 // Explain completes a response's finding with the cause in the log, unless it already names a line in the project.
-func (t LogSearch) Explain(ctx context.Context, found errorpage.Finding, target checks.Target) checks.Failure {
-	if t.ReadLog == nil || found.Line > 0 && inProject(found.Path, target.Root) {
+func (s LogSearch) Explain(ctx context.Context, found errorpage.Finding, target checks.Target) checks.Failure {
+	if s.ReadLog == nil || found.Line > 0 && inProject(found.Path, target.Root) {
 		return found.Failure
 	}
 	budget := budgetOf(target.Log)
-	if t.Retry != nil && budget.isSpent() {
+	if s.Retry != nil && budget.isSpent() {
 		return found.Failure
 	}
 	logged, ok := checks.Failure{}, false
-	if t.Retry != nil { // any error justifies a retry, so do not wait for a busy log to go quiet
-		logged, ok = Cause(t.ReadLog(), target)
+	if s.Retry != nil { // any error justifies a retry, so do not wait for a busy log to go quiet
+		logged, ok = Cause(s.ReadLog(), target)
 	}
 	if !ok {
-		logged, ok = awaitCause(ctx, t.ReadLog, budget.timeout(), target)
+		logged, ok = awaitCause(ctx, s.ReadLog, budget.timeout(), target)
 	}
 	switch {
 	case !ok:
 		budget.misses.Add(1)
 		return found.Failure
-	case t.Retry == nil:
+	case s.Retry == nil:
 		return merge(found, logged)
 	}
 	failure := found.Failure
 	failure.Detail = append(slices.Clip(found.Detail), "logged meanwhile: "+strings.TrimPrefix(logged.Place()+": "+logged.Message, ": "))
 	target.Log.RunExclusive(ctx, func(ctx context.Context) {
-		if confirmed, ok := t.confirm(ctx, found, logged, target); ok {
+		if confirmed, ok := s.confirm(ctx, found, logged, target); ok {
 			failure = confirmed
 		}
 		budget.recordRetry(failure)
@@ -99,10 +107,10 @@ func (t LogSearch) Explain(ctx context.Context, found errorpage.Finding, target 
 
 // confirm retries the request until the log shows the same cause twice in a row, because a browser, a
 // background job or a late write may also be logging.
-func (t LogSearch) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
-	for left := maxRepeats - 1; left >= 0; left-- {
+func (s LogSearch) confirm(ctx context.Context, found errorpage.Finding, last checks.Failure, target checks.Target) (checks.Failure, bool) {
+	for left := maxRetries - 1; left >= 0; left-- {
 		readLog := target.Log.Follow()
-		if !t.Retry(ctx) {
+		if !s.Retry(ctx) {
 			break
 		}
 		logged, ok := awaitCause(ctx, readLog, logTimeout, target)
@@ -123,7 +131,7 @@ func awaitCause(ctx context.Context, readLog func() string, timeout time.Duratio
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for parsed, last := "", readLog(); ctx.Err() == nil && cause.Path == ""; {
-		Sleep(ctx, logPollInterval)
+		_ = Sleep(ctx, logPollInterval)
 		text := readLog()
 		if text != parsed && (text == last || ctx.Err() != nil) {
 			parsed = text

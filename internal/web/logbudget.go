@@ -12,7 +12,7 @@ import (
 const (
 	// maxExclusiveTime is the total time for which retries may have the server to themselves.
 	maxExclusiveTime = 10 * time.Second
-	// maxDuplicates is how many failures are retried that turn out to have a known cause.
+	// maxDuplicates limits the retries that find a cause which an earlier retry has found.
 	maxDuplicates = 100
 	// The wait for the log is halved each time that this many waits have found no cause.
 	missesPerHalving = 16
@@ -21,7 +21,7 @@ const (
 // logBudget tracks the use of those limits for one server.
 type logBudget struct {
 	exclusiveTime, duplicates, misses atomic.Int64
-	// places is the set of the places of the causes that retries have found.
+	// places holds the file:line of each cause that a retry has found.
 	places sync.Map
 }
 

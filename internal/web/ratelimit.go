@@ -39,8 +39,7 @@ func AwaitRetry(ctx context.Context, wait time.Duration) bool {
 	if deadline, ok := ctx.Deadline(); wait == 0 || ok && time.Until(deadline)-responseTime < wait {
 		return false
 	}
-	Sleep(ctx, wait)
-	return ctx.Err() == nil
+	return Sleep(ctx, wait) == nil
 }
 
 // RateLimitMessage describes a 429 whose delay did not fit in the timeout.

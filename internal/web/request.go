@@ -53,12 +53,8 @@ func (limit tooLargeError) Error() string {
 // ErrTooLarge is the error for a body larger than MaxBody.
 const ErrTooLarge = tooLargeError(MaxBody)
 
-// Read reads and decodes a response's body into buffer. On an error it returns the part that was read.
-func Read(response *http.Response, buffer *bytes.Buffer) (Response, error) {
-	return read(response, buffer, MaxBody)
-}
-
-func read(response *http.Response, buffer *bytes.Buffer, limit int) (Response, error) {
+// Read reads and decodes a body of up to limit bytes into buffer. On an error it returns the part that was read.
+func Read(response *http.Response, buffer *bytes.Buffer, limit int) (Response, error) {
 	r := Response{
 		Status: response.StatusCode, ContentType: response.Header.Get("Content-Type"),
 		RetryAfter: RetryAfter(response.StatusCode, response.Header),
@@ -121,7 +117,7 @@ func get(ctx context.Context, client *http.Client, address *url.URL, session *ch
 		if err != nil {
 			return Response{}, err
 		}
-		r, err := read(response, new(bytes.Buffer), limit)
+		r, err := Read(response, new(bytes.Buffer), limit)
 		response.Body.Close()
 		*session = WithCookies(*session, response)
 		if AwaitRetry(ctx, r.RetryAfter) {

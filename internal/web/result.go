@@ -13,8 +13,8 @@ func ErrorResult(cause string) *checks.Result {
 	return &result
 }
 
-// BlockedResult is the failure of checks that a fault in the project kept from running. The message
-// starts with what.
+// BlockedResult is the result of checks that could not run because of a fault in the project, such as a
+// server that does not start. Its message is "<what>: <cause>".
 func BlockedResult(what string, cause checks.Failure) *checks.Result {
 	cause.Message = strings.TrimSuffix(what+": "+cause.Message, ": ")
 	return &checks.Result{

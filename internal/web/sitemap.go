@@ -74,10 +74,7 @@ func fetchSitemap(ctx context.Context, client *http.Client, origin, path string,
 	if err != nil {
 		return sitemap{}, BlockedResult("it lists a bad sitemap", checks.Failure{Message: err.Error()})
 	}
-	var readLog func() string
-	if target.Log != nil {
-		readLog = target.Log.Follow()
-	}
+	readLog := FollowLog(*target)
 	timed, cancel := context.WithTimeout(ctx, sitemapTimeout)
 	defer cancel()
 	response, err := get(timed, client, address, &target.Session, maxSitemapSize)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,20 +10,17 @@ import (
 
 // Timeout returns the configured timeout, or else the fallback, which is longer if the server compiles on demand.
 func Timeout(configured, fallback time.Duration, target checks.Target) time.Duration {
-	switch {
-	case configured > 0:
-		return configured
-	case target.Compiles:
-		return 4 * fallback
-	default:
-		return fallback
+	if target.Compiles {
+		fallback *= 4
 	}
+	return cmp.Or(configured, fallback)
 }
 
-// Sleep sleeps, unless ctx ends first.
-func Sleep(ctx context.Context, d time.Duration) {
+// Sleep sleeps until d has passed or ctx has ended, and returns ctx.Err().
+func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
+	return ctx.Err()
 }

@@ -7,13 +7,13 @@ import (
 )
 
 // Traffic lets a retried request have a server to itself. Unlike with sync.RWMutex, a waiting retry
-// does not block new visits, so one slow visit never delays the others.
+// does not block new requests, so one slow request never delays the others.
 type Traffic struct {
-	// busy is a semaphore, held either by all current visits together or by one call of RunExclusive.
+	// busy is a semaphore, held either by all current requests together or by one call of RunExclusive.
 	busy chan struct{}
 
-	mu     sync.Mutex
-	visits int
+	mu       sync.Mutex
+	requests int
 
 	budget logBudget
 }
@@ -27,17 +27,15 @@ func NewTraffic() *Traffic {
 func (t *Traffic) BeginRequest() (end func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.visits++; t.visits == 1 {
+	if t.requests++; t.requests == 1 {
 		t.busy <- struct{}{}
 	}
-	return t.leave
-}
-
-func (t *Traffic) leave() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.visits--; t.visits == 0 {
-		<-t.busy
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.requests--; t.requests == 0 {
+			<-t.busy
+		}
 	}
 }
 

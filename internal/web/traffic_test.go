@@ -19,7 +19,7 @@ func TestAloneExcludesOtherRequests(t *testing.T) {
 		all.Go(func() {
 			end := traffic.BeginRequest()
 			inFlight.Add(1)
-			Sleep(t.Context(), time.Millisecond)
+			_ = Sleep(t.Context(), time.Millisecond)
 			inFlight.Add(-1)
 			end()
 			traffic.RunExclusive(t.Context(), func(context.Context) {

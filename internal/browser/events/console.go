@@ -3,7 +3,6 @@ package events
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -56,8 +55,7 @@ func (j *Journal) onConsole(e proto.RuntimeConsoleAPICalled) {
 	}
 	message, stack := SplitStack(formatConsole(e.Args))
 	if m := buildError().FindStringSubmatch(message); m != nil {
-		line, _ := strconv.Atoi(m[2])
-		message, stack = CodeFrameLine().ReplaceAllString(m[3], ""), []Frame{{URL: m[1], Line: line}}
+		message, stack = CodeFrameLine().ReplaceAllString(m[3], ""), []Frame{{URL: m[1], Line: text.Number(m[2])}}
 	}
 	callers := framesOf(e.StackTrace)
 	f := &Fault{Rule: Console, Prefix: "console.error: ", Message: cmp.Or(message, "(no message)"), Stack: append(stack, callers...)}

@@ -83,7 +83,7 @@ const (
 	maxFaults      = 50 // of each rank
 	maxSpare       = 5000
 	maxDialogs     = 100
-	maxNavigations = 20 // as Chromium's limit on HTTP redirects
+	maxNavigations = 20 // the same as Chromium's limit on HTTP redirects
 )
 
 var (

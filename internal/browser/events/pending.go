@@ -27,10 +27,7 @@ var (
 
 // isLongPoll guesses from the URL, the Accept header and the earlier responses.
 func (t *traffic) isLongPoll(r *proto.NetworkRequest) bool {
-	address, err := url.Parse(r.URL)
-	if err != nil {
-		return false
-	}
+	address, _ := url.Parse(r.URL) // onRequest drops a URL that does not parse
 	return longPollURL().MatchString(address.RequestURI()) ||
 		strings.HasPrefix(headerOf(r.Headers).Get("Accept"), "text/event-stream") ||
 		r.Method == http.MethodGet && t.continuesPoll(r.URL)

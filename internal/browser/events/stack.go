@@ -1,13 +1,13 @@
 package events
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 // Frame is a stack frame in a script as it was served. Lines and columns count from 1.
@@ -35,17 +35,15 @@ var stackLine = lazyre.New(`^\s+at (?:async )?(?:(?:.*? \()?(.+):(\d+):(\d+)\)?$
 var CodeFrameLine = lazyre.New(`(?m)^[ >]*(?:\d* *[|│]|[╭╰─]).*$`)
 
 // SplitStack separates V8's stack frames from the rest of a text.
-func SplitStack(text string) (message string, stack []Frame) {
+func SplitStack(s string) (message string, stack []Frame) {
 	const maxText = 20000
 	var kept []string
-	for line := range strings.SplitSeq(tab.Truncate(text, maxText), "\n") {
+	for line := range strings.SplitSeq(tab.Truncate(s, maxText), "\n") {
 		m := stackLine().FindStringSubmatch(line)
 		if m == nil {
 			kept = append(kept, line)
 		} else if m[1] != "" && !strings.Contains(m[1], "<anonymous>") {
-			row, _ := strconv.Atoi(m[2])
-			column, _ := strconv.Atoi(m[3])
-			stack = append(stack, Frame{URL: m[1], Line: row, Column: column})
+			stack = append(stack, Frame{URL: m[1], Line: text.Number(m[2]), Column: text.Number(m[3])})
 		}
 	}
 	return strings.TrimSpace(strings.Join(kept, "\n")), stack

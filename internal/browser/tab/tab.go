@@ -1,5 +1,5 @@
 // Package tab drives one browser tab: navigation, input, cookies, storage and calls into the page.
-// All that needs the DOM is done by the page script in js, which every document runs before its own.
+// The page script, joined from the files in js, does all DOM work. It runs before a document's own scripts.
 package tab
 
 import (

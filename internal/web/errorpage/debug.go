@@ -3,13 +3,13 @@ package errorpage
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 // debugPage describes the page that a framework shows for an exception in development mode.
@@ -29,22 +29,21 @@ var debugPages = []debugPage{
 	{errorAtPathTitle, "#summary ~ #traceback li.frame, #wrap > #backtrace li.frame-info", (*page).readRack},
 	{lazyre.New(`// Werkzeug Debugger$`), "body > .debugger > .traceback", (*page).readWerkzeug},
 	{lazyre.New(`^Starlette Debugger$`), "body > .traceback-container", selectors{message: "body > h2", frames: ".frame-title"}.read},
-	{lazyre.New(`^Error$`), "body > pre:only-child", (*page).readExpress},
+	{lazyre.New(`^Error$`), "body > pre:only-child", (*page).readLastListing},
 	{lazyre.New(`^Error$`), `head > script:contains("new ErrorOverlay(")`, (*page).readVite},
 	{lazyre.New(`Error(?::|$)`), "body > #wrapper > #stacktrace", selectors{message: "head > title", frames: "#stacktrace"}.read}, // Connect's errorhandler
-	{lazyre.New(`^Error: \d{3} `), "body > h1 + p + pre", (*page).readBottle},
+	{lazyre.New(`^Error: \d{3} `), "body > h1 + p + pre", (*page).readLastListing},
 	{lazyre.New(`\(\d{3} [^()]+\)$`), "body > .exception-summary", selectors{ // Symfony
 		name: ".exception-hierarchy abbr", message: "h1.exception-message", frames: ".trace-file-path",
 	}.read},
 }
 
 func (p *page) readDebugPage() (Finding, bool) {
-	title := p.title
-	if p.media != HTML || !mayBeErrorTitle(title) {
+	if p.media != HTML || !mayBeErrorTitle(p.title) {
 		return Finding{}, false
 	}
 	for _, d := range debugPages {
-		if d.title().MatchString(title) && p.find(d.selector).Length() > 0 {
+		if d.title().MatchString(p.title) && p.find(d.selector).Length() > 0 {
 			found := d.read(p)
 			found.Generic = found.Path == "" && isGenericPhrase(found.Message)
 			return found, true
@@ -55,9 +54,7 @@ func (p *page) readDebugPage() (Finding, bool) {
 
 // mayBeErrorTitle is a prefilter that avoids compiling the patterns. It must accept every title in debugPages.
 func mayBeErrorTitle(title string) bool {
-	return strings.HasSuffix(title, ")") || slices.ContainsFunc([]string{"Error", "Exception", " at /", "Debugger"}, func(part string) bool {
-		return strings.Contains(title, part)
-	})
+	return strings.HasSuffix(title, ")") || text.ContainsAny(title, "Error", "Exception", " at /", "Debugger")
 }
 
 // selectors locates the parts of a page that lists its innermost stack frame first.
@@ -78,7 +75,7 @@ func (p *page) readRails() Finding {
 	message := p.firstText("#container > .exception-message, #container > .message, #container > h2, #container > pre")
 	template := textOf(p.find(`#container > p:contains("where line")`))
 	trace := p.firstText(`[id^="Application-Trace"]`)
-	headline, _, _ := strings.Cut(message, "\n") // a syntax error has its place in the first line
+	headline, _, _ := strings.Cut(message, "\n") // Rails 6.1 puts a syntax error's place in the first line
 	found := p.exception(name, message, p.framesIn(template+"\n"+headline+"\n"+trace))
 	if found.Path == "" && action != "" {
 		found.Detail = append(found.Detail, "in "+action)
@@ -94,15 +91,14 @@ func (p *page) readRack() Finding {
 	var frames []frame
 	p.find("li.frame, li.frame-info").Each(func(_ int, item *goquery.Selection) {
 		listing := item.AddSelection(item.Next().Filter(".code")).Find("ol.context-line, ol.context")
-		line, _ := strconv.Atoi(listing.AttrOr("start", ""))
-		frames = append(frames, frame{textOf(item.Find("code").First()), line})
+		frames = append(frames, frame{textOf(item.Find("code").First()), text.Number(listing.AttrOr("start", ""))})
 	})
 	name, _, _ := strings.Cut(p.title, " at /")
 	return p.exception(name, p.firstText("#summary h2"), frames)
 }
 
 func (p *page) readWerkzeug() Finding {
-	// The HTML comment after the page repeats the traceback, and includes the place of a syntax error.
+	// Werkzeug 2.2 repeats the traceback in an HTML comment after the page, with the place of a syntax error.
 	frames := p.framesIn(textOf(p.find(".debugger > .traceback h4")))
 	frames = append(frames, pythonFrames(p.comments())...)
 	slices.Reverse(frames)
@@ -113,17 +109,14 @@ func (p *page) readWerkzeug() Finding {
 	return p.exception("", message, frames)
 }
 
-func (p *page) readBottle() Finding {
+// readLastListing reads the pages of Express 5.3 and Bottle, which end with the stack trace.
+func (p *page) readLastListing() Finding {
 	return p.readText(textOf(p.find("body > pre").Last()))
-}
-
-func (p *page) readExpress() Finding {
-	return p.readText(p.firstText("body > pre"))
 }
 
 var viteError = lazyre.New(`(?:const error = |new ErrorOverlay\()\{`)
 
-// readVite reads the error object that the page's script passes to ErrorOverlay.
+// readVite reads the error object that the script in Vite 8.4's page passes to ErrorOverlay.
 func (p *page) readVite() Finding {
 	script := p.find("head > script").Text()
 	at := viteError().FindStringIndex(script)

@@ -3,10 +3,10 @@ package errorpage
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 var (
@@ -22,7 +22,7 @@ func (p *page) readDjango() Finding {
 	return p.djangoException(name, message, p.firstText("#traceback_area"))
 }
 
-// readDjangoText reads the plain-text report that Django sends to a client that does not accept HTML.
+// readDjangoText reads the plain-text report that Django 3.2 sends to a client that does not accept HTML.
 func (p *page) readDjangoText(text string) (Finding, bool) {
 	m := djangoText().FindStringSubmatch(text)
 	if m == nil {
@@ -63,6 +63,5 @@ func pythonFrames(traceback string) []frame {
 
 // frameOf converts a match whose first two groups are a file and a line.
 func frameOf(m []string) frame {
-	line, _ := strconv.Atoi(m[2])
-	return frame{m[1], line}
+	return frame{m[1], text.Number(m[2])}
 }

@@ -53,7 +53,7 @@ func Explain(body []byte, contentType string, target checks.Target) Finding {
 	case ok:
 	case p.media == JSON:
 		found = p.readJSON()
-	case p.media == HTML && p.has(`<html id="__next_error__"`): // Next.js: the page has only the layout's title
+	case p.media == HTML && p.has(`<html id="__next_error__"`): // in Next.js 16.5, the page has only the layout's title
 		found = GenericFinding("rendering failed on the server")
 	case p.media == HTML:
 		found = p.readCustom()

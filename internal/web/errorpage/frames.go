@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -25,7 +24,7 @@ const sourceFile = `[^\s"'<>:,=]+\.(?:rb|ru|erb|haml|slim|jbuilder|py|html?|jinj
 
 var (
 	framePattern = lazyre.New(`(` + sourceFile + `)(?::|:line |"?,\s+(?:error at )?line\s+|\s+on line\s+|\s+where line #|\s+\(line |\()(\d{1,7})`)
-	// Rails shortens a gem's path to its name and version.
+	// Rails 6.1 shortens a gem's path to its name and version.
 	gemFrame = lazyre.New(`(?m)^\s*[\w-]+ \(\d[\w.-]*\) \S+`)
 )
 
@@ -33,12 +32,10 @@ var (
 func (p project) framesIn(text string) []frame {
 	var frames []frame
 	for _, m := range framePattern().FindAllStringSubmatch(gemFrame().ReplaceAllString(p.relative(text), ""), 2000) {
-		file := m[1]
-		if strings.Count(file, "(") > strings.Count(file, ")") { // as in total(lib/cart.js:4), but not app/(shop)/page.tsx
-			_, file, _ = strings.Cut(file, "(")
+		if strings.Count(m[1], "(") > strings.Count(m[1], ")") { // as in total(lib/cart.js:4), but not app/(shop)/page.tsx
+			_, m[1], _ = strings.Cut(m[1], "(")
 		}
-		line, _ := strconv.Atoi(m[2])
-		frames = append(frames, frame{file, line})
+		frames = append(frames, frameOf(m))
 	}
 	return frames
 }
@@ -78,8 +75,8 @@ func (p project) projectPath(file string) (string, bool) {
 // findExisting looks for a file in the server's directory and then in the root. It returns the path
 // relative to the root, or "".
 func (p project) findExisting(file string) string {
-	for _, folder := range []string{p.dir, p.root} {
-		fullPath := filepath.Join(folder, file)
+	for _, dir := range []string{p.dir, p.root} {
+		fullPath := filepath.Join(dir, file)
 		if info, err := os.Stat(fullPath); err == nil && !info.IsDir() {
 			return filepath.ToSlash(p.relative(fullPath))
 		}

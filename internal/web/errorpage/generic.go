@@ -8,6 +8,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 var (
@@ -15,7 +16,7 @@ var (
 	genericTitle = lazyre.New(`^(?:` +
 		`(?:We.re sorry, but something went wrong|The page you were looking for doesn.t exist|The change you wanted was rejected|The server cannot process the request|Your browser is not supported).* \([45]\d\d.*\)` + // Rails
 		`|An Error Occurred: .+` + // Symfony
-		`|[45]\d\d: This page could(?: not be found|n.t load)\.?` + // Next.js
+		`|[45]\d\d: This page could(?: not be found|n.t load)\.?` + // Next.js 16.5
 		`|HTTP Status [45]\d\d . .+` + // Tomcat
 		`|WordPress › Error|Database Error|Error response` +
 		`)$`)
@@ -33,28 +34,25 @@ func (p *page) readGeneric() (Finding, bool) {
 	if p.has("Whitelabel Error Page</h1>") && p.find("body > h1 + p + #created").Length() > 0 {
 		return p.readWhitelabel(), true
 	}
-	title := p.title
-	if !mayBeGenericTitle(title) {
+	if !mayBeGenericTitle(p.title) {
 		return Finding{}, false
 	}
-	isKnownTitle := genericTitle().MatchString(title)
-	if !isKnownTitle && (!isGenericPhrase(title) || p.find("a[href], article, form, script[src]").Length() > 0) {
+	isKnownTitle := genericTitle().MatchString(p.title)
+	if !isKnownTitle && (!isGenericPhrase(p.title) || p.find("a[href], article, form, script[src]").Length() > 0) {
 		return Finding{}, false
 	}
 	if len(oneLine(p.firstText("body"))) > maxGenericText || p.find("nav").Length() > 0 {
 		return Finding{}, false
 	}
 	if reason := oneLine(p.firstText("body > h1 + p")); !isKnownTitle && reason != "" && !isBoilerplate(reason) {
-		return Finding{Failure: checks.Failure{Message: title + ": " + reason}}, true
+		return Finding{Failure: checks.Failure{Message: p.title + ": " + reason}}, true
 	}
-	return GenericFinding(title), true
+	return GenericFinding(p.title), true
 }
 
 // mayBeGenericTitle is a prefilter that avoids compiling the patterns.
 func mayBeGenericTitle(title string) bool {
-	return strings.ContainsAny(title, "45") || slices.ContainsFunc([]string{"Error", "Not Found", "Bad ", "Forbidden", "Unavailable"}, func(part string) bool {
-		return strings.Contains(title, part)
-	})
+	return strings.ContainsAny(title, "45") || text.ContainsAny(title, "Error", "Not Found", "Bad ", "Forbidden", "Unavailable")
 }
 
 // isGenericPhrase reports whether a text says no more than a status code does.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 )
 
 // reactError is a server error as React sends it to the browser. In production only digest is set.
@@ -109,12 +110,10 @@ func (p *page) payloadErrors() []reactError {
 
 func (p *page) nextFinding(e reactError) Finding {
 	if m := redirectDigest().FindStringSubmatch(e.digest); m != nil {
-		status, _ := strconv.Atoi(cmp.Or(m[2], "307"))
-		return Finding{Failure: checks.Failure{Message: "the page redirects to " + m[1]}, Status: status, Location: m[1]}
+		return Finding{Failure: checks.Failure{Message: "the page redirects to " + m[1]}, Status: text.Number(cmp.Or(m[2], "307")), Location: m[1]}
 	}
 	if code, ok := strings.CutPrefix(e.digest, "NEXT_HTTP_ERROR_FALLBACK;"); ok || e.digest == "NEXT_NOT_FOUND" {
-		status, _ := strconv.Atoi(code)
-		status = cmp.Or(status, http.StatusNotFound)
+		status := cmp.Or(text.Number(code), http.StatusNotFound)
 		found := p.exception("", "the page renders "+strconv.Itoa(status)+" "+http.StatusText(status), p.sourceFrames(e.stack))
 		found.Status = status
 		return found

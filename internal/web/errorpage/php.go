@@ -78,12 +78,12 @@ func phpFrame(file, line string) frame {
 // isPrintedByPHP distinguishes a real error from a page that quotes one. The plain form needs more
 // evidence than the HTML forms, and naming a project file counts as evidence.
 func (p *page) isPrintedByPHP(before, after string, thrown frame, plain bool) bool {
-	_, projectPath := p.projectPath(thrown.file)
+	_, inProject := p.projectPath(thrown.file)
 	switch {
 	case endsInQuotation(before):
-		return projectPath && !plain
+		return inProject && !plain
 	case plain: // PHP prints a newline before the error
-		return before != "" && (projectPath || p.media != Text && (strings.TrimSpace(before) == "" || strings.TrimSpace(after) == ""))
+		return before != "" && (inProject || p.media != Text && (strings.TrimSpace(before) == "" || strings.TrimSpace(after) == ""))
 	default:
 		return true
 	}

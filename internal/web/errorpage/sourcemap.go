@@ -3,12 +3,12 @@ package errorpage
 import (
 	"net/url"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/textfile"
 )
 
@@ -20,13 +20,11 @@ const (
 	maxBundleFrames = 4
 )
 
-// sourceFrames maps a stack that points into Next.js's .next directory back to source files.
+// sourceFrames maps a stack that points into the .next directory of Next.js 16.5 back to source files.
 func (p project) sourceFrames(stack string) []frame {
 	var frames []frame
 	for _, m := range bundleFrame().FindAllStringSubmatch(stack, maxBundleFrames) {
-		file := p.pathFromURL(m[1])
-		line, _ := strconv.Atoi(m[2])
-		column, _ := strconv.Atoi(m[3])
+		file, line, column := p.pathFromURL(m[1]), text.Number(m[2]), text.Number(m[3])
 		if module, ok := strings.CutPrefix(file, "webpack-internal:///"); ok {
 			_, source, _ := strings.Cut(module, "./")
 			frames = append(frames, frame{file: source}) // the line number refers to generated code
@@ -41,8 +39,8 @@ func (p project) sourceFrames(stack string) []frame {
 
 func (p project) lookUpSource(bundle string, line, column int) (source frame) {
 	defer func() { _ = recover() }() // go-sourcemap v2.1.4 indexes past the end of a malformed map's sources
-	text, _ := textfile.Read(filepath.Join(p.root, bundle+".map"), maxSourceMap)
-	sources, err := sourcemap.Parse("", []byte(text))
+	content, _ := textfile.Read(filepath.Join(p.root, bundle+".map"), maxSourceMap)
+	sources, err := sourcemap.Parse("", []byte(content))
 	if err != nil {
 		return frame{}
 	}

@@ -40,7 +40,7 @@ func (p *page) readBareTrace() (Finding, bool) {
 		return Finding{}, false
 	}
 	tail := p.body[max(0, len(p.body)-traceSearchLimit):]
-	// Go's http.Error appends this line when a template fails partway.
+	// A Go handler that calls http.Error after a template has failed partway appends this line.
 	if bytes.HasSuffix(tail, []byte(serverError+"\n")) || bytes.HasSuffix(tail, []byte(strings.ToLower(serverError)+"\n")) {
 		return GenericFinding("the page breaks off with " + serverError), true
 	}

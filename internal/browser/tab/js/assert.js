@@ -121,21 +121,12 @@ function mismatch(element, want) {
     return `has the value ${quote(currentValue(element))}, want ${quote(want.value)}`;
   }
   for (const [name, value] of Object.entries(want.attr ?? {})) {
-    if (hasAttribute(element, name, value)) continue;
     const actual = native(element).getAttribute(name);
+    const isSet = actual !== null && actual !== "false";
+    const hasClass = name === "class" && native(element).classList.contains(String(value));
+    if (typeof value === "boolean" ? isSet === value : actual === String(value) || hasClass) continue;
     const wanted = typeof value === "boolean" ? `it ${value ? "set" : "unset"}` : quote(String(value));
     return `has ${actual === null ? `no ${name}` : `${name}=${quote(actual)}`}, want ${wanted}`;
   }
   return "";
-}
-
-/**
- * @param {Element} element
- * @param {string} name
- * @param {string | number | boolean} value
- */
-function hasAttribute(element, name, value) {
-  const actual = native(element).getAttribute(name);
-  if (typeof value === "boolean") return (actual !== null && actual !== "false") === value;
-  return actual === String(value) || (name === "class" && native(element).classList.contains(String(value)));
 }

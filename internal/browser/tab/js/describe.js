@@ -11,7 +11,6 @@ function quote(text) {
 /**
  * Joins the first few of a list, and counts the rest.
  * @param {string[]} items
- * @param {number} limit
  */
 function listFew(items, limit = 3) {
   const distinct = [...new Set(items)];
@@ -88,7 +87,6 @@ function similarity(a, b) {
  * @template T
  * @param {T[]} items
  * @param {(item: T) => number} score
- * @param {number} minScore
  */
 function sortByScore(items, score, minScore = 0) {
   const scored = items.map((item) => ({ item, score: score(item) })).filter((entry) => entry.score >= minScore);

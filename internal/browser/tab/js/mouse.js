@@ -41,37 +41,24 @@ function pointOn(element) {
 }
 
 /**
+ * Returns the element at a point, also inside open shadow roots.
  * @param {number} x
  * @param {number} y
  */
 function elementAt(x, y) {
-  const hit = deepestAt(native(document).elementFromPoint(x, y), x, y);
+  let hit = native(document).elementFromPoint(x, y);
+  while (hit && !DEV_ELEMENTS.has(native(hit).localName)) {
+    const inner = native(hit).shadowRoot?.elementFromPoint(x, y);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  /** @param {DOMRect} box */
+  const holdsPoint = (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
   // For slotted text, elementFromPoint returns the host instead of the slot.
   const slot = [...((hit && native(hit).shadowRoot)?.querySelectorAll("slot") ?? [])].find((candidate) =>
-    candidate.assignedNodes().some((node) => node instanceof Text && holdsPoint(textBox(node), x, y)),
+    candidate.assignedNodes().some((node) => node instanceof Text && holdsPoint(textBox(node))),
   );
   return slot ?? hit;
-}
-
-/**
- * Follows a hit into open shadow roots.
- * @param {Element | null} hit
- * @param {number} x
- * @param {number} y
- * @returns {Element | null}
- */
-function deepestAt(hit, x, y) {
-  const inner = hit && !DEV_ELEMENTS.has(native(hit).localName) && native(hit).shadowRoot?.elementFromPoint(x, y);
-  return inner && inner !== hit ? deepestAt(inner, x, y) : hit;
-}
-
-/**
- * @param {DOMRect} box
- * @param {number} x
- * @param {number} y
- */
-function holdsPoint(box, x, y) {
-  return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
 }
 
 /**

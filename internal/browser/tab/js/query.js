@@ -16,7 +16,7 @@ function query(selector, all = elementsIn()) {
   try {
     const extended = /:has-text\(|:visible\b/.test(selector);
     if (!extended && !all.some((element) => native(element).shadowRoot)) return [...native(document).querySelectorAll(selector)];
-    if (!extended) native(document).documentElement.matches(selector);
+    if (!extended) native(document).documentElement.matches(selector); // throws on invalid CSS
     const chains = splitOutside(selector, /,/).map(parseChain);
     return all.filter((element) => chains.some((chain) => matchesChain(element, chain, chain.length - 1)));
   } catch (error) {

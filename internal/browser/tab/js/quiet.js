@@ -36,15 +36,13 @@ function watchCallbacks() {
  * @param {(result: number, args: unknown[]) => void} observe
  */
 function watch(name, observe) {
-  /** @type {ProxyHandler<Function>} */
-  const handler = {
-    apply(original, self, args) {
-      const result = Reflect.apply(original, self, args);
-      observe(result, args);
-      return result;
-    },
+  /** @type {ProxyHandler<Function>["apply"]} */
+  const apply = (original, self, args) => {
+    const result = Reflect.apply(original, self, args);
+    observe(result, args);
+    return result;
   };
-  Reflect.set(window, name, new Proxy(Reflect.get(window, name), handler));
+  Reflect.set(window, name, new Proxy(Reflect.get(window, name), { apply }));
 }
 
 function markActive() {

@@ -8,7 +8,6 @@ function isVisible(element) {
 /**
  * Says why a user cannot see an element, or returns "".
  * @param {Element} element
- * @param {boolean} mayBeTransparent
  * @returns {string}
  */
 function whyHidden(element, mayBeTransparent = false) {

@@ -5,7 +5,6 @@
 /**
  * @param {"show" | "hover" | "click" | "check" | "uncheck" | "focus" | "fill" | "select"} action what the step needs of the element
  * @param {string} selector
- * @param {string} value
  * @returns {Promise<Readiness>}
  */
 async function prepare(action, selector, value = "") {

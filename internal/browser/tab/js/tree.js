@@ -67,30 +67,26 @@ function collapseSpace(text) {
  * @param {Element} element
  */
 function textOf(element) {
-  /** @type {string[]} */
-  const pieces = [];
-  collectText(element, pieces);
-  return collapseSpace(pieces.join(""));
+  return collapseSpace(rawTextOf(element));
 }
 
 /**
  * @param {Element} element
- * @param {string[]} pieces
+ * @returns {string}
  */
-function collectText(element, pieces) {
+function rawTextOf(element) {
   const style = getComputedStyle(element);
   const { display, visibility, opacity } = style;
-  if (display === "none" || opacity === "0" || native(element).matches("noscript, iframe, details:not([open]) > :not(summary)")) return;
-  if (isCollapsed(element, style) && native(element).checkVisibility() && !elementsIn(element).some((inner) => escapes(inner, element))) return;
+  if (display === "none" || opacity === "0" || native(element).matches("noscript, iframe, details:not([open]) > :not(summary)")) return "";
+  if (isCollapsed(element, style) && native(element).checkVisibility() && !elementsIn(element).some((inner) => escapes(inner, element))) return "";
   const gap = /^(inline|contents)/.test(display) && native(element).localName !== "br" ? "" : " ";
-  pieces.push(gap);
-  if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) pieces.push(element.value);
+  let text = element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type) ? element.value : "";
   const isShown = visibility === "visible" && !native(element).matches("details:not([open])");
   for (const child of renderedChildren(element)) {
-    if (child instanceof Element) collectText(child, pieces);
-    else if (child instanceof Text && isShown) pieces.push(child.data);
+    if (child instanceof Element) text += rawTextOf(child);
+    else if (child instanceof Text && isShown) text += child.data;
   }
-  pieces.push(gap);
+  return gap + text + gap;
 }
 
 /**
