@@ -1,5 +1,7 @@
 package checks
 
+import "slices"
+
 // Status is a check's verdict.
 type Status string
 
@@ -41,10 +43,5 @@ func Verdict(e Evidence) Status {
 
 // Passed reports whether every check that was not skipped passed.
 func Passed(results []Result) bool {
-	for _, r := range results {
-		if r.Status != Pass && r.Status != Skip {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(results, func(r Result) bool { return r.Status != Pass && r.Status != Skip })
 }

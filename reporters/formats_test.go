@@ -76,10 +76,14 @@ func wantLines(t *testing.T, got string, want ...string) {
 	}
 }
 
+func asJSON(w io.Writer, results []checks.Result) error {
+	return reporters.JSON(w, results)
+}
+
 func TestJSONAsJqReadsIt(t *testing.T) {
 	const query = `[.version, .passed, .fresh], (.checks[] | [.name, .kind, .status, .fresh, .started, .duration_ms, .warnings, (.failures | length)]),
 		(.checks[3] | .counts, .failures[0]), .checks[2].failures[0]`
-	wantLines(t, pipeThrough(t, render(t, reporters.JSON, everyOutcome()), testenv.Need(t, "jq"), "-c", query),
+	wantLines(t, pipeThrough(t, render(t, asJSON, everyOutcome()), testenv.Need(t, "jq"), "-c", query),
 		`[1,false,false]`,
 		`["/","routes","pass",true,"2026-01-02T03:04:05Z",20,[],0]`,
 		`["/old","routes","pass",false,"2026-01-02T03:04:05Z",0,[],0]`,
@@ -166,7 +170,7 @@ func TestNoTextBreaksAFormat(t *testing.T) {
 		}}
 
 		var report struct{ Passed *bool }
-		if err := json.Unmarshal([]byte(render(t, reporters.JSON, results)), &report); err != nil || *report.Passed {
+		if err := json.Unmarshal([]byte(render(t, asJSON, results)), &report); err != nil || *report.Passed {
 			t.Errorf("JSON does not read as a failure: %v", err)
 		}
 		var document struct {

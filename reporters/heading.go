@@ -50,30 +50,23 @@ func timeAndFreshness(results []checks.Result) string {
 }
 
 func countsLine(results []checks.Result) string {
-	counts, ok := runnerCounts(results)
-	if !ok {
-		counts = checkCounts(results)
-	}
-	skipped := ""
+	counts, skipped := totals(results), ""
 	if counts.Skipped > 0 {
 		skipped = fmt.Sprintf(", %d skipped", counts.Skipped)
 	}
 	return fmt.Sprintf("%d passed, %d failed%s (of %d %s)", counts.Passed, counts.Failed, skipped, counts.Total(), counts.Unit)
 }
 
-// runnerCounts adds up the test runners' counts. ok is false unless they all use the same unit.
-func runnerCounts(results []checks.Result) (sum checks.Counts, ok bool) {
+// totals adds up the test runners' counts if they all use the same unit. Otherwise it counts the checks.
+func totals(results []checks.Result) (sum checks.Counts) {
 	for _, r := range results {
 		if r.Kind != checks.Tests || r.Status == checks.Skip {
 			continue
 		}
 		counts := r.Counts
-		if counts.Unit == "" && r.Status == checks.Pass {
-			return sum, false
-		}
 		sum.Unit = cmp.Or(sum.Unit, counts.Unit)
-		if counts.Unit != "" && counts.Unit != sum.Unit {
-			return sum, false
+		if counts.Unit == "" && r.Status == checks.Pass || counts.Unit != "" && counts.Unit != sum.Unit {
+			return checkCounts(results)
 		}
 		if r.Status != checks.Pass {
 			counts.Failed = max(counts.Failed, 1) // a failed run must not show "0 failed"
@@ -82,7 +75,10 @@ func runnerCounts(results []checks.Result) (sum checks.Counts, ok bool) {
 		sum.Failed += counts.Failed
 		sum.Skipped += counts.Skipped
 	}
-	return sum, sum.Unit != ""
+	if sum.Unit == "" {
+		return checkCounts(results)
+	}
+	return sum
 }
 
 func checkCounts(results []checks.Result) checks.Counts {

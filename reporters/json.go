@@ -45,17 +45,8 @@ type (
 	}
 )
 
-// JSON writes the results, untrimmed, as one document.
-func JSON(w io.Writer, results []checks.Result) error {
-	return writeJSON(w, results, nil)
-}
-
-// PageJSON is JSON for one page, with the lines of its outline.
-func PageJSON(w io.Writer, result checks.Result, outline []string) error {
-	return writeJSON(w, []checks.Result{result}, outline)
-}
-
-func writeJSON(w io.Writer, results []checks.Result, outline []string) error {
+// JSON writes the results, untrimmed, as one document. outline holds the lines of `verify page`.
+func JSON(w io.Writer, results []checks.Result, outline ...string) error {
 	report := jsonReport{Version: 1, Passed: checks.Passed(results), Fresh: true, Outline: outline, Checks: make([]jsonCheck, len(results))}
 	for i, r := range results {
 		report.Checks[i] = newJSONCheck(r)
@@ -68,12 +59,8 @@ func writeJSON(w io.Writer, results []checks.Result, outline []string) error {
 }
 
 func newJSONCheck(r checks.Result) jsonCheck {
-	counts, ok := runnerCounts([]checks.Result{r})
-	if !ok {
-		counts = checkCounts([]checks.Result{r})
-	}
 	check := jsonCheck{
-		Name: r.Name, Kind: r.Kind, Status: r.Status, Note: r.Note, Counts: counts,
+		Name: r.Name, Kind: r.Kind, Status: r.Status, Note: r.Note, Counts: totals([]checks.Result{r}),
 		Fresh: r.Fresh(), Stale: r.Stale, Cached: r.Cached,
 		Duration: r.Duration.Milliseconds(),
 		Warnings: append([]string{}, r.Warnings...), Failures: []jsonFailure{},

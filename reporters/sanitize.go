@@ -58,29 +58,24 @@ func sanitizeLines(texts ...string) []string {
 
 // clip cuts text to width bytes, at a character boundary.
 func clip(text string, width int) string {
-	if len(text) <= width {
-		return text
-	}
-	return strings.ToValidUTF8(text[:width-len(ellipsis)], "") + ellipsis
+	return clipKeepingEnd(text, width, 0)
 }
 
 // clipMiddle keeps both ends, because the tests of a suite often share a prefix.
 func clipMiddle(text string, width int) string {
-	if len(text) <= width {
-		return text
-	}
-	head := width / 3
-	tail := width - head - len(ellipsis)
-	return strings.ToValidUTF8(text[:head], "") + ellipsis + strings.ToValidUTF8(text[len(text)-tail:], "")
+	return clipKeepingEnd(text, width, width-width/3-len(ellipsis))
 }
 
 // clipMessage keeps a little of the end, where a message often has the actual value.
 func clipMessage(text string, width int) string {
+	return clipKeepingEnd(text, width, width/5)
+}
+
+func clipKeepingEnd(text string, width, end int) string {
 	if len(text) <= width {
 		return text
 	}
-	tail := width / 5
-	return clip(text, width-tail) + strings.ToValidUTF8(text[len(text)-tail:], "")
+	return strings.ToValidUTF8(text[:width-end-len(ellipsis)], "") + ellipsis + strings.ToValidUTF8(text[len(text)-end:], "")
 }
 
 func joinNonEmpty(separator string, parts ...string) string {

@@ -3,11 +3,30 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
+
+// choiceFlag is a pflag.Value that accepts only the listed words.
+type choiceFlag struct {
+	value       *string
+	placeholder string
+	choices     []string
+}
+
+func (f choiceFlag) String() string { return *f.value }
+func (f choiceFlag) Type() string   { return f.placeholder }
+
+func (f choiceFlag) Set(value string) error {
+	if !slices.Contains(f.choices, value) {
+		return errors.New("choose from " + strings.Join(f.choices, ", "))
+	}
+	*f.value = value
+	return nil
+}
 
 // flagTypes describes the types of flags whose errors would otherwise come from strconv or time.
 var flagTypes = map[string]string{

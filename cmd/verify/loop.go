@@ -15,7 +15,6 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/loop"
 	"github.com/verify/verify/internal/prompt"
-	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
 
@@ -63,7 +62,7 @@ func (a *app) loop(ctx context.Context, args []string, options loop.Options, lim
 		return nothingToRun(cfg)
 	}
 	cfg.Loop.MaxIterations, cfg.Loop.Timeout = cmp.Or(limits.MaxIterations, cfg.Loop.MaxIterations), cmp.Or(limits.Timeout, cfg.Loop.Timeout)
-	options.Config, options.Version, options.Reuse = cfg, buildID(), a.reuse(state.ReusePasses)
+	options.Config, options.Version, options.Force = cfg, buildID(), a.force
 	options.Agent = append([]string{a.program(args[1])}, args[2:]...)
 	options.Out, options.Watch, options.Warn = a.messageWriter(), liveProgress, func(message string) { warn("%s", message) }
 	outcome, err := loop.Run(ctx, options)

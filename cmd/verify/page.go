@@ -13,13 +13,7 @@ import (
 	"github.com/verify/verify/reporters"
 )
 
-// pageFlags stand for the keys of a [[dom]] table.
-type pageFlags struct {
-	viewport, login, server, timeout string
-}
-
 func (a *app) pageCommand() *cobra.Command {
-	var flags pageFlags
 	cmd := &cobra.Command{
 		Use:   "page URL|PATH",
 		Short: "Print a text outline of a rendered page, in place of a screenshot",
@@ -31,29 +25,31 @@ and viewport. Writes no dotfile.`,
   verify page /account --login sign-in --viewport 390x844
   verify page http://localhost:5173/   # needs no checks.toml`,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.page(cmd, args, flags) },
+		RunE:              a.page,
 	}
-	cmd.Flags().StringVar(&flags.viewport, "viewport", "", "the window's size, as `WIDTHxHEIGHT` (default 1280x800)")
-	cmd.Flags().StringVar(&flags.login, "login", "", "start with what the [[dom]] check `NAME` leaves behind")
-	cmd.Flags().StringVar(&flags.server, "server", "", "open the path on the server `NAME`")
-	cmd.Flags().StringVar(&flags.timeout, "timeout", "", "give up after `DURATION`, such as 30s")
+	cmd.Flags().String("viewport", "", "the window's size, as `WIDTHxHEIGHT` (default 1280x800)")
+	cmd.Flags().String("login", "", "start with what the [[dom]] check `NAME` leaves behind")
+	cmd.Flags().String("server", "", "open the path on the server `NAME`")
+	cmd.Flags().String("timeout", "", "give up after `DURATION`, such as 30s")
 	return cmd
 }
 
-func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
+func (a *app) page(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 || args[0] == "" {
 		return errors.New("give one path or URL\nhint: write `verify page /cart` or `verify page http://localhost:3000/`")
 	}
+	keys := map[string]string{"path": args[0]} // the flags are named after the keys of a [[dom]] table
+	for _, flag := range []string{"viewport", "login", "server", "timeout"} {
+		keys[flag] = cmd.Flag(flag).Value.String()
+	}
 	cfg, err := config.Load(a.dir, a.configFile)
-	if err != nil && web.IsURL(args[0]) && a.configFile+flags.login+flags.server == "" {
+	if err != nil && web.IsURL(args[0]) && a.configFile+keys["login"]+keys["server"] == "" {
 		cfg, err = config.AdHoc(a.dir, checks.DOM, nil)
 	}
 	if err != nil {
 		return err
 	}
-	candidates, err := cfg.Page(map[string]string{
-		"path": args[0], "viewport": flags.viewport, "login": flags.login, "server": flags.server, "timeout": flags.timeout,
-	})
+	candidates, err := cfg.Page(keys)
 	if err != nil {
 		return err
 	}
@@ -65,7 +61,7 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 	case formatText:
 		err = printText(reporters.Page(result, outline))
 	case formatJSON:
-		err = reporters.PageJSON(os.Stdout, result, outline)
+		err = reporters.JSON(os.Stdout, []checks.Result{result}, outline...)
 	default:
 		return a.reportVerdict(cmd.Context(), cfg.Root, []checks.Result{result})
 	}

@@ -28,12 +28,8 @@ func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
 	if err != nil || proc.InsideCheck(p.Config.Root) {
 		return err
 	}
-	listed, err := p.Config.Select(p.Config.Hooks.PreCommit)
-	if err != nil {
-		return err
-	}
 	progress, erase := liveProgress()
-	results, err := precommit.Run(cmd.Context(), p, state.Request{Checks: listed, Reuse: a.reuse(state.ReusePasses)}, engine.Options{Progress: progress})
+	results, err := precommit.Run(cmd.Context(), p, state.Request{Checks: p.Config.HookChecks.PreCommit, Force: a.force}, engine.Options{Progress: progress})
 	erase()
 	if err != nil || len(results) == 0 {
 		return err

@@ -25,7 +25,7 @@ orientation and the state. The exit code is 0 even when checks fail.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if a.format != formatText {
-				return errors.New("a prompt is text\nhint: for the state in another format, run `verify --format " + string(a.format) + "`")
+				return errors.New("a prompt is text\nhint: for the state in another format, run `verify --format " + a.format + "`")
 			}
 			if system {
 				_, err := fmt.Print(role.System())
@@ -40,7 +40,7 @@ orientation and the state. The exit code is 0 even when checks fail.`,
 }
 
 func addRoleFlag(cmd *cobra.Command, role *prompt.Role) {
-	cmd.Flags().Var(role, "role", "the agent's part: builder, reviewer, fixer, scout or planner")
+	cmd.Flags().Var(choiceFlag{(*string)(role), "ROLE", config.Roles()}, "role", "the agent's part: builder, reviewer, fixer, scout or planner")
 	_ = cmd.RegisterFlagCompletionFunc("role", cobra.FixedCompletions(config.Roles(), cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -59,7 +59,7 @@ func (a *app) prompt(cmd *cobra.Command, args []string, role prompt.Role) (err e
 		return nothingToRun(p.Config)
 	}
 	progress, erase := liveProgress()
-	request.Results, err = p.Run(cmd.Context(), state.Request{Checks: p.Config.Checks, Reuse: a.reuse(state.ReuseFresh)}, engine.Options{Progress: progress})
+	request.Results, err = p.Run(cmd.Context(), state.Request{Checks: p.Config.Checks, Reuse: state.ReuseFresh, Force: a.force}, engine.Options{Progress: progress})
 	erase()
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -16,18 +15,15 @@ import (
 	"github.com/verify/verify/reporters"
 )
 
-// format is the value of --format.
-type format string
-
 // The formats that some commands treat specially.
 const (
-	formatText format = "text"
-	formatJSON format = "json"
+	formatText = "text"
+	formatJSON = "json"
 )
 
 // formats has a row for each value of --format. root is the project's root.
 var formats = []struct {
-	name  format
+	name  string
 	print func(ctx context.Context, root string, results []checks.Result) error
 }{
 	{formatText, func(_ context.Context, _ string, r []checks.Result) error { return printText(reporters.Summary(r)) }},
@@ -40,27 +36,16 @@ var formats = []struct {
 
 func formatNames() (names []string) {
 	for _, row := range formats {
-		names = append(names, string(row.name))
+		names = append(names, row.name)
 	}
 	return names
 }
 
-func addFormatFlag(root *cobra.Command, value *format) {
+func addFormatFlag(root *cobra.Command, value *string) {
 	names := formatNames()
 	last := len(names) - 1
-	root.PersistentFlags().Var(value, "format", "print the report as "+strings.Join(names[:last], ", ")+" or "+names[last])
+	root.PersistentFlags().Var(choiceFlag{value, "FORMAT", names}, "format", "print the report as "+strings.Join(names[:last], ", ")+" or "+names[last])
 	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (f *format) String() string { return string(*f) }
-func (f *format) Type() string   { return "FORMAT" }
-
-func (f *format) Set(value string) error {
-	if !slices.Contains(formatNames(), value) {
-		return errors.New("choose from " + strings.Join(formatNames(), ", "))
-	}
-	*f = format(value)
-	return nil
 }
 
 // reportVerdict prints the results, and returns errFailed unless they passed.
@@ -76,7 +61,7 @@ func (a *app) reportVerdict(ctx context.Context, root string, results []checks.R
 }
 
 func (a *app) report(ctx context.Context, root string, results []checks.Result) error {
-	return formats[slices.Index(formatNames(), string(a.format))].print(ctx, root, results)
+	return formats[slices.Index(formatNames(), a.format)].print(ctx, root, results)
 }
 
 func printText(report string) error {

@@ -12,8 +12,6 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
-	"github.com/verify/verify/internal/proc"
-	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -21,7 +19,7 @@ import (
 type app struct {
 	dir, configFile string
 	force           bool
-	format          format
+	format          string
 }
 
 func newRoot() *cobra.Command {
@@ -92,19 +90,9 @@ func (a *app) openToRun(wanted ...checks.Kind) (*engine.Project, error) {
 
 func writeErrorDotfiles(file string, cause error, wanted ...checks.Kind) {
 	root := filepath.Dir(file)
-	if proc.InsideCheck(root) {
-		return
-	}
 	engine.WriteErrorDotfiles(root, slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
 		return !slices.Contains(wanted, kind) && !store.At(root).HasDotfile(kind)
 	}), cause)
-}
-
-func (a *app) reuse(standard state.Reuse) state.Reuse {
-	if a.force {
-		return state.ReuseNothing
-	}
-	return standard
 }
 
 // path resolves a file named on the command line, which -C applies to.

@@ -114,7 +114,7 @@ func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) erro
 
 func (a *app) runChecks(cmd *cobra.Command, p *engine.Project, selected []*config.Check) error {
 	progress, erase := liveProgress()
-	results, err := p.Run(cmd.Context(), state.Request{Checks: selected, Reuse: a.reuse(state.ReusePasses)}, engine.Options{Progress: progress})
+	results, err := p.Run(cmd.Context(), state.Request{Checks: selected, Force: a.force}, engine.Options{Progress: progress})
 	erase()
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -27,8 +28,10 @@ type Config struct {
 	Checks  []*Check
 	Browser dom.BrowserSettings
 	Hooks   Hooks
-	Packs   []Pack
-	Loop    Loop
+	// HookChecks are the checks that the lists of Hooks name.
+	HookChecks struct{ Prompt, Stop, PreCommit []*Check }
+	Packs      []Pack
+	Loop       Loop
 	// Secrets are the values that variables put into requests and forms.
 	Secrets []string
 }
@@ -77,7 +80,7 @@ func (p Pack) Validate() error {
 			return fmt.Errorf("roles: unknown role %q; %s", role, suggest(role, Roles()))
 		}
 	}
-	return firstError(validGlobs("files", p.Files), validGlobs("when", p.When))
+	return cmp.Or(validGlobs("files", p.Files), validGlobs("when", p.When))
 }
 
 // Loop is the [loop] table.
@@ -90,13 +93,13 @@ type Loop struct {
 
 // Validate names the first key that is wrong.
 func (l Loop) Validate() error {
-	return firstError(positive("max_iterations", l.MaxIterations), positive("max_stalls", l.MaxStalls))
+	return cmp.Or(positive("max_iterations", l.MaxIterations), positive("max_stalls", l.MaxStalls))
 }
 
 func defaults() *Config {
 	quick := []string{string(checks.Lint), string(checks.Tests)}
 	return &Config{
-		Jobs: defaultJobs(),
+		Jobs: runtime.GOMAXPROCS(0), // respects a container's CPU limit
 		Hooks: Hooks{
 			Prompt:    quick,
 			Stop:      slices.Concat(quick, []string{string(checks.Routes), string(checks.DOM)}),

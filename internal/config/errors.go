@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -26,10 +25,6 @@ func wrapAt(place string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", place, err)
-}
-
-func firstError(errs ...error) error {
-	return cmp.Or(errs...)
 }
 
 // synonyms are what other tools call our keys.

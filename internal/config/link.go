@@ -29,10 +29,10 @@ func (c *Config) link(tables []*checkTable) error {
 			return wrapAt(t.place, err)
 		}
 	}
-	if err := checkForCycle(tables); err != nil {
+	if err := c.checkForCycle(tables); err != nil {
 		return err
 	}
-	setCaching(tables)
+	c.setCaching(tables)
 	return nil
 }
 
@@ -104,13 +104,11 @@ func findLogin(index index, name string) (*Check, error) {
 	return found[0], nil
 }
 
-func checkForCycle(tables []*checkTable) error {
+func (c *Config) checkForCycle(tables []*checkTable) error {
 	isAcyclic := map[*Check]bool{}
-	for _, t := range tables {
-		for _, check := range t.checks {
-			if cycle := findCycle(check, nil, isAcyclic); cycle != nil {
-				return cycleError(cycle, tables)
-			}
+	for _, check := range c.Checks {
+		if cycle := findCycle(check, nil, isAcyclic); cycle != nil {
+			return cycleError(cycle, tables)
 		}
 	}
 	return nil
@@ -144,13 +142,11 @@ func cycleError(cycle []*Check, tables []*checkTable) error {
 }
 
 // setCaching turns caching on for commands, except for a needed one, which may build something.
-func setCaching(tables []*checkTable) {
+func (c *Config) setCaching(tables []*checkTable) {
 	needed := map[*Check]bool{}
-	for _, t := range tables {
-		for _, check := range t.checks {
-			for _, need := range check.Needs {
-				needed[need] = true
-			}
+	for _, check := range c.Checks {
+		for _, need := range check.Needs {
+			needed[need] = true
 		}
 	}
 	for _, t := range tables {

@@ -1,10 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 
 	"github.com/verify/verify/internal/textfile"
 )
@@ -55,7 +55,7 @@ func Parse(path, text string) (*Config, error) {
 
 func (c *Config) fill(top table) error {
 	doc := document{Jobs: c.Jobs}
-	if err := firstError(new(decoder).decode(top, &doc), positive("jobs", doc.Jobs)); err != nil {
+	if err := cmp.Or(new(decoder).decode(top, &doc), positive("jobs", doc.Jobs)); err != nil {
 		return err
 	}
 	c.Jobs = doc.Jobs
@@ -69,7 +69,7 @@ func (c *Config) fill(top table) error {
 	if len(c.Checks) > maxChecks {
 		return fmt.Errorf("%d checks and paths are more than the limit of %d; split the project", len(c.Checks), maxChecks)
 	}
-	return firstError(
+	return cmp.Or(
 		c.link(tables),
 		c.readPacks(doc.Packs),
 		wrapAt("[browser]", new(decoder).decode(doc.Browser, &c.Browser)),
@@ -119,14 +119,13 @@ func (c *Config) readHooks(t table) error {
 	if err := new(decoder).decode(t, &c.Hooks); err != nil {
 		return err
 	}
-	known := func(key string, list []string) error {
-		_, err := c.Select(list)
+	resolve := func(key string, list []string, selected *[]*Check) (err error) {
+		*selected, err = c.Select(list)
 		return wrapAt(key, err)
 	}
-	return firstError(known("prompt", c.Hooks.Prompt), known("stop", c.Hooks.Stop), known("pre_commit", c.Hooks.PreCommit))
-}
-
-// defaultJobs uses GOMAXPROCS, which respects a container's CPU limit.
-func defaultJobs() int {
-	return runtime.GOMAXPROCS(0)
+	return cmp.Or(
+		resolve("prompt", c.Hooks.Prompt, &c.HookChecks.Prompt),
+		resolve("stop", c.Hooks.Stop, &c.HookChecks.Stop),
+		resolve("pre_commit", c.Hooks.PreCommit, &c.HookChecks.PreCommit),
+	)
 }

@@ -30,7 +30,6 @@ type commonKeys struct {
 	MaxAge *time.Duration `toml:"max_age"`
 }
 
-// Validate names the first key that is wrong.
 func (k commonKeys) Validate() error {
 	if k.Inputs != nil && len(k.Inputs) == 0 {
 		return errors.New("inputs: with none, no change would ever be noticed; list globs, or drop the key for every file")
@@ -43,7 +42,6 @@ type commandKeys struct {
 	Files []string `toml:"files"`
 }
 
-// Validate names the first key that is wrong.
 func (k commandKeys) Validate() error {
 	return validGlobs("files", k.Files)
 }

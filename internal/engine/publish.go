@@ -91,18 +91,20 @@ func (p *Project) publishStale(ctx context.Context, kinds []checks.Kind) {
 // WriteErrorDotfile puts the reason why a kind cannot run in its dotfile, or
 // removes that file if the kind has no checks.
 func (p *Project) WriteErrorDotfile(kind checks.Kind, cause error) {
-	switch {
-	case proc.InsideCheck(p.Config.Root):
-	case len(p.Config.OfKind(kind)) == 0:
-		_ = p.store.RemoveDotfile(kind) // cause is the error to report
-	default:
+	if len(p.Config.OfKind(kind)) > 0 {
 		WriteErrorDotfiles(p.Config.Root, []checks.Kind{kind}, cause)
+	} else if !proc.InsideCheck(p.Config.Root) {
+		_ = p.store.RemoveDotfile(kind) // cause is the error to report
 	}
 }
 
 // WriteErrorDotfiles puts the reason why nothing can run in the dotfiles of the
-// kinds, because a harness may read them whatever the exit code.
+// kinds, because a harness may read them whatever the exit code. Inside one of the
+// project's own checks it does nothing, because the outer run owns the dotfiles.
 func WriteErrorDotfiles(root string, kinds []checks.Kind, cause error) {
+	if proc.InsideCheck(root) {
+		return
+	}
 	for _, kind := range kinds {
 		result := state.NotRun(&config.Check{Kind: kind, Name: string(kind)}, strings.ReplaceAll(cause.Error(), "\n", "; "))
 		_ = store.At(root).WriteDotfile(kind, reporters.Summary([]checks.Result{result})) // cause is the error to report

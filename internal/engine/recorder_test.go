@@ -20,7 +20,7 @@ func (f fixture) startRecording() (*recorder, []state.Job) {
 	p := f.open("v1")
 	s, err := p.Loader.Load(f.t.Context())
 	f.Must(err)
-	request := state.Request{Checks: p.Config.Checks, Reuse: state.ReuseNothing}
+	request := state.Request{Checks: p.Config.Checks, Force: true}
 	r, jobs := newRecorder(p, s, request, func() bool { return false }), s.Plan(request)
 	r.expect(jobs)
 	return r, jobs

@@ -40,11 +40,8 @@ var (
 	nameSeparator  = lazyre.New(` [>›] |::|[#/.]|\[.*`)
 )
 
-const (
-	maxSourceSize = 1 << 20
-	// maxSearches limits how many failures of one run are searched for in all test files.
-	maxSearches = 50
-)
+// maxSearches limits how many failures of one run are searched for in all test files.
+const maxSearches = 50
 
 // Sources reads the project's test files as they are after one run.
 type Sources struct {
@@ -75,8 +72,7 @@ func NewSources(root string, files, changed []string) *Sources {
 func (s *Sources) code(file string) string {
 	text, known := s.texts[file]
 	if !known && s.exists(file) {
-		text, _ = textfile.Read(filepath.Join(s.root, file), maxSourceSize) // an unreadable file holds no test
-		text = commentLine().ReplaceAllString(text, "")
+		text = commentLine().ReplaceAllString(textfile.ReadRegular(filepath.Join(s.root, file)), "")
 		s.texts[file] = text
 	}
 	return text

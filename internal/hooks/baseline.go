@@ -72,7 +72,6 @@ func fromLastRun(s *state.State, check *config.Check, fingerprint string) checkA
 			entry.Exact, entry.Missing = false, missingName(r)
 		case checks.Fail:
 			entry.Started = r.Started.UTC()
-		default:
 		}
 	}
 	return entry

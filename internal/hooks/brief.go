@@ -20,16 +20,12 @@ type Launch func(beginning bool) (done <-chan struct{}, err error)
 // Brief answers a start or a prompt with the state of the checks, unless the
 // agent has already been shown it.
 func (c Call) Brief(ctx context.Context, event agents.Event, launch Launch) (string, error) {
-	listed, atStop, err := c.selectChecks()
-	if err != nil {
-		return "", err
-	}
+	listed, atStop := c.Project.Config.HookChecks.Prompt, config.WithNeeds(c.Project.Config.HookChecks.Stop)
 	s, err := c.Project.State(ctx)
 	if err != nil {
 		return "", err
 	}
 	inLoop, running := prompt.InLoop(c.Project.Config.Root), false
-	atStop = config.WithNeeds(atStop)
 	// Rerun stale failures at the first event, so that the stop hook knows which of them the agent did not cause.
 	staleFailures := staleFailuresOf(s, atStop)
 	if len(staleFailures) > 0 && !c.isFirstEvent(event, loadConversation(c.Project.Config.Root, c.Key)) {
@@ -78,8 +74,8 @@ func stillRunning(s *state.State, listed []*config.Check) string {
 func (c Call) runInBackground(ctx context.Context, event agents.Event, listed []*config.Check, launch func() (<-chan struct{}, error)) (running bool, err error) {
 	ctx, cancel := context.WithDeadline(ctx, c.deadline(event))
 	defer cancel()
-	if running = c.Project.Await(ctx, listed) != nil; running {
-		return running, nil
+	if c.Project.Await(ctx, listed) != nil {
+		return true, nil //nolint:nilerr // the deadline passed while the other run went on
 	}
 	done, err := launch()
 	if err != nil {
@@ -127,18 +123,15 @@ func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop []*
 // Refresh runs the prompt hook's checks that are not fresh, as a background run.
 // At a conversation's beginning it also runs the stop hook's checks that have a stale failure.
 func (c Call) Refresh(ctx context.Context, beginning bool) error {
-	listed, atStop, err := c.selectChecks()
-	if err != nil {
-		return err
-	}
-	if atStop = config.WithNeeds(atStop); beginning {
+	listed, atStop := c.Project.Config.HookChecks.Prompt, config.WithNeeds(c.Project.Config.HookChecks.Stop)
+	if beginning {
 		s, err := c.Project.State(ctx)
 		if err != nil {
 			return err
 		}
 		listed = slices.Concat(listed, slices.DeleteFunc(staleFailuresOf(s, atStop), func(check *config.Check) bool { return slices.Contains(listed, check) }))
 	}
-	_, err = c.Project.Run(ctx, state.Request{Checks: listed, Reuse: c.reuse(state.ReuseFresh)}, engine.Options{Background: true})
+	_, err := c.Project.Run(ctx, state.Request{Checks: listed, Reuse: state.ReuseFresh, Force: c.Force}, engine.Options{Background: true})
 	if err != nil && !errors.Is(err, engine.ErrBusy) {
 		return err
 	}

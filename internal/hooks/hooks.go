@@ -42,29 +42,11 @@ func (c Call) deadline(event agents.Event) time.Time {
 	return c.Started.Add(*cmp.Or(c.Wait, &wait))
 }
 
-func (c Call) reuse(standard state.Reuse) state.Reuse {
-	if c.Force {
-		return state.ReuseNothing
-	}
-	return standard
-}
-
-// selectChecks returns the checks of the prompt hook and of the stop hook.
-func (c Call) selectChecks() (prompt, stop []*config.Check, err error) {
-	if prompt, err = c.Project.Config.Select(c.Project.Config.Hooks.Prompt); err == nil {
-		stop, err = c.Project.Config.Select(c.Project.Config.Hooks.Stop)
-	}
-	return prompt, stop, err
-}
-
 // view returns the results to show an agent: those of the listed checks, and the last
 // ones of the others. An unlisted check that never ran becomes a warning, not an ERR.
 // The results of the hook's own run replace the stored ones, because saving may have failed.
 func (c Call) view(s *state.State, listed []*config.Check, own ...checks.Result) []checks.Result {
-	isListed, ownByCheck := map[*config.Check]bool{}, map[config.Key][]checks.Result{}
-	for _, check := range listed {
-		isListed[check] = true
-	}
+	isListed, ownByCheck := keysOf(listed), map[config.Key][]checks.Result{}
 	for _, r := range own {
 		ownByCheck[config.KeyOf(r)] = append(ownByCheck[config.KeyOf(r)], r)
 	}
@@ -73,7 +55,7 @@ func (c Call) view(s *state.State, listed []*config.Check, own ...checks.Result)
 	for _, check := range c.Project.Config.Checks {
 		if own := ownByCheck[check.Key()]; own != nil {
 			results = append(results, own...)
-		} else if _, ran := s.Record(check); ran || isListed[check] {
+		} else if _, ran := s.Record(check); ran || isListed[check.Key()] {
 			results = append(results, s.Results(check)...)
 		} else {
 			neverRan[check.Kind] = append(neverRan[check.Kind], check.Name)

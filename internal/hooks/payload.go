@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"io"
 	"time"
@@ -50,11 +51,6 @@ func decodePayload(input io.Reader) Payload {
 	}
 	value := gjson.ParseBytes(raw)
 	forced := value.Get("stop_hook_active")
-	payload := Payload{Dir: value.Get("cwd").Str, Forced: forced.Bool(), Unforced: forced.Type == gjson.False}
-	for _, key := range []string{"session_id", "sessionId", "conversation_id"} {
-		if payload.Conversation == "" {
-			payload.Conversation = value.Get(key).String()
-		}
-	}
-	return payload
+	id := cmp.Or(value.Get("session_id").String(), value.Get("sessionId").String(), value.Get("conversation_id").String())
+	return Payload{Conversation: id, Dir: value.Get("cwd").Str, Forced: forced.Bool(), Unforced: forced.Type == gjson.False}
 }

@@ -39,10 +39,7 @@ var errTimeout = errors.New("the checks did not finish")
 // Stop returns the reason for sending the agent back, or nothing to let it stop.
 // An error is for the user.
 func (c Call) Stop(ctx context.Context) (reason string, err error) {
-	atPrompt, listed, err := c.selectChecks()
-	if err != nil {
-		return "", err
-	}
+	atPrompt, listed := c.Project.Config.HookChecks.Prompt, c.Project.Config.HookChecks.Stop
 	relevant := config.WithNeeds(listed)
 	s, err := c.Project.State(ctx)
 	if err != nil {
@@ -141,7 +138,7 @@ func (c Call) needsRun(record *conversation, s *state.State, relevant []*config.
 // run runs the checks, and returns the new state and the run's own results.
 // With errTimeout, the state holds what finished in time.
 func (c Call) run(ctx context.Context, s *state.State, listed []*config.Check) (*state.State, []checks.Result, error) {
-	request := state.Request{Checks: listed, Reuse: c.reuse(state.ReusePasses)}
+	request := state.Request{Checks: listed, Force: c.Force}
 	if len(s.Plan(request)) == 0 {
 		return s, nil, nil
 	}

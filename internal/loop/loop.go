@@ -31,7 +31,8 @@ type Options struct {
 	Task    prompt.Task
 	Role    prompt.Role
 	Agent   []string
-	Reuse   state.Reuse
+	// Force reuses no result.
+	Force bool
 	// Restart drops the progress of an interrupted loop.
 	Restart bool
 	// Out gets a line for each iteration.
@@ -217,7 +218,7 @@ func (l *loop) runChecks(ctx context.Context, project *engine.Project) (err erro
 	show, erase := l.Watch()
 	defer erase()
 	for range maxRuns {
-		l.results, err = project.Run(ctx, state.Request{Checks: l.Config.Checks, Reuse: l.Reuse}, engine.Options{Progress: show})
+		l.results, err = project.Run(ctx, state.Request{Checks: l.Config.Checks, Force: l.Force}, engine.Options{Progress: show})
 		if err != nil || !checks.Passed(l.results) || len(state.StalePasses(l.results)) == 0 {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
-	"slices"
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/textfile"
@@ -34,8 +33,7 @@ func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
 		other, err := config.Parse(c.project.Config.File, text)
 		same := map[config.Key]*config.Check{}
 		if err == nil && !c.changesConfigLink() {
-			listed, _ := other.Select(other.Hooks.PreCommit) // Parse has checked the list
-			for _, check := range config.WithNeeds(listed) {
+			for _, check := range config.WithNeeds(other.HookChecks.PreCommit) {
 				same[check.Key()] = check
 			}
 		}
@@ -53,5 +51,5 @@ func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
 // changesConfigLink reports whether the commit makes checks.toml a link to another file than before.
 func (c *commit) changesConfigLink() bool {
 	link := c.project.Config.BaseName()
-	return link != c.configFile && slices.Contains(c.staged, link)
+	return link != c.configFile && c.isStaged(link)
 }

@@ -29,9 +29,7 @@ func AllPacks(ctx context.Context, cfg *config.Config) (packs []Pack, problems [
 
 func relevantPacks(ctx context.Context, cfg *config.Config, request Request) (text string, problems []string) {
 	l := newPackLoader(cfg)
-	if task, err := os.Stat(request.Task.File); err == nil {
-		l.task = task
-	}
+	l.task, _ = os.Stat(request.Task.File) // nil if the task is not a file
 	var paths []string
 	if slices.ContainsFunc(cfg.Packs, func(pack config.Pack) bool { return len(pack.When) > 0 }) {
 		paths = relevantPaths(ctx, cfg.Root, request)
@@ -68,7 +66,7 @@ func (l *packLoader) load(ctx context.Context, wanted func(config.Pack) bool) (p
 				continue
 			}
 			report := func(format string, args ...any) {
-				prefix := fmt.Sprintf("%s: [[packs]] #%d: ", filepath.Base(l.config.File), i+1)
+				prefix := fmt.Sprintf("%s: [[packs]] #%d: ", l.config.BaseName(), i+1)
 				problems = append(problems, prefix+fmt.Sprintf(format, args...))
 			}
 			files := l.filesOf(ctx, pack, report)
@@ -101,7 +99,7 @@ func (l *packLoader) read(pack config.Pack, files []string, report func(string, 
 	inPack := map[string]bool{}
 	for _, file := range files {
 		location, target := filepath.Join(l.config.Root, file), l.realPath(file)
-		if info, err := os.Stat(location); l.included[target] || inPack[target] || err == nil && os.SameFile(info, l.task) {
+		if info, _ := os.Stat(location); l.included[target] || inPack[target] || os.SameFile(info, l.task) {
 			continue
 		}
 		inPack[target] = true

@@ -1,30 +1,7 @@
 package prompt
 
-import (
-	"errors"
-	"slices"
-	"strings"
-
-	"github.com/verify/verify/internal/config"
-)
-
 // Role is the value of --role, or empty.
 type Role string
-
-// String returns the role's name.
-func (r *Role) String() string { return string(*r) }
-
-// Type names the flag's value in help.
-func (r *Role) Type() string { return "ROLE" }
-
-// Set rejects an unknown role.
-func (r *Role) Set(name string) error {
-	if !slices.Contains(config.Roles(), name) {
-		return errors.New("choose from " + strings.Join(config.Roles(), ", "))
-	}
-	*r = Role(name)
-	return nil
-}
 
 const (
 	actWithoutNarrating = `EXECUTION STYLE: Act at once. Do not restate the task, announce steps or ask for confirmation.

@@ -36,19 +36,12 @@ func (t *tracker) begin(name string) (end func()) {
 	}
 }
 
-func (t *tracker) finish() {
-	t.update(func() { t.done++ })
-}
-
 func (t *tracker) update(change func()) {
 	if t.progress == nil {
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.running == nil {
-		t.running = map[string]int{}
-	}
 	change()
 	t.progress(Activity{Running: slices.Sorted(maps.Keys(t.running)), Done: t.done, Total: t.total})
 }

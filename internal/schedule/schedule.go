@@ -65,7 +65,7 @@ type task struct {
 
 // New returns a scheduler that runs up to maxCommands commands at once.
 func New(pool *services.Pool, maxCommands int, progress Progress) *Scheduler {
-	return &Scheduler{pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress}}
+	return &Scheduler{pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress, running: map[string]int{}}}
 }
 
 // maxVisits limits the goroutines for paths, of which there may be 50,000. It is well above
@@ -89,7 +89,7 @@ func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
 		}
 		if ctx.Err() == nil {
 			s.tasks[job.Check].outcome = s.runJob(ctx, job, sink)
-			s.activity.finish()
+			s.activity.update(func() { s.activity.done++ })
 		}
 	}
 	var others sync.WaitGroup

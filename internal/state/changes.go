@@ -56,10 +56,8 @@ func (d definition) editedDuringRun(before, after *inputs.Snapshot) []string {
 	})
 }
 
-// comparison names the files, among those that match globs, that differ between two snapshots.
-type comparison func(before, after *inputs.Snapshot, globs []string) []string
-
-func (d definition) changedFiles(compare comparison, before, after *inputs.Snapshot) []string {
+// changedFiles applies compare, such as inputs.Edited, to each list of globs.
+func (d definition) changedFiles(compare func(before, after *inputs.Snapshot, globs []string) []string, before, after *inputs.Snapshot) []string {
 	var names []string
 	for _, globs := range d.inputs {
 		names = append(names, compare(before, after, globs)...)

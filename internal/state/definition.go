@@ -21,8 +21,9 @@ import (
 // definition says what a check's fingerprint is made of. It includes the inputs and
 // setups of the check's needs, because a test of a build's output depends on the build's sources.
 type definition struct {
-	hash   string
-	inputs globLists
+	hash string
+	// inputs are distinct lists of globs, each with its own exclusions.
+	inputs [][]string
 	setups []*setup
 	// readsIndex is set if the check's own command looks at what is staged.
 	readsIndex bool
@@ -46,13 +47,10 @@ func (d definition) fingerprint(snapshot *inputs.Snapshot) store.Fingerprint {
 	return store.Fingerprint{Definition: d.hash, Inputs: strings.Join(files, " "), Setup: strings.Join(facts, " ")}
 }
 
-// globLists holds distinct lists of globs, each with its own exclusions.
-type globLists [][]string
-
-func (g *globLists) add(lists ...[]string) {
+func (d *definition) addInputs(lists ...[]string) {
 	for _, globs := range lists {
-		if !slices.ContainsFunc(*g, func(known []string) bool { return slices.Equal(known, globs) }) {
-			*g = append(*g, globs)
+		if !slices.ContainsFunc(d.inputs, func(known []string) bool { return slices.Equal(known, globs) }) {
+			d.inputs = append(d.inputs, globs)
 		}
 	}
 }
@@ -119,7 +117,7 @@ func (b *definitionBuilder) defineTable(check *config.Check) (definition, error)
 	}
 	for _, need := range check.Needs {
 		parts = append(parts, b.definitions[need].hash)
-		d.inputs.add(b.definitions[need].inputs...)
+		d.addInputs(b.definitions[need].inputs...)
 		d.addSetups(b.definitions[need].setups...)
 	}
 	encoded, err := json.Marshal(parts)
@@ -131,9 +129,9 @@ func (b *definitionBuilder) defineTable(check *config.Check) (definition, error)
 func (b *definitionBuilder) addOwnInputs(d *definition, check *config.Check) {
 	root, dir := b.config.Root, workingDir(b.config.Root, check)
 	globs := inputs.Widen(root, relative(root, dir), check.Inputs)
-	d.inputs.add(globs)
+	d.addInputs(globs)
 	if !slices.Equal(check.Files, check.Inputs) {
-		d.inputs.add(check.Files)
+		d.addInputs(check.Files)
 	}
 	exclusions := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return !strings.HasPrefix(glob, "!") })
 	var sources []string
@@ -160,7 +158,7 @@ func (b *definitionBuilder) addOwnInputs(d *definition, check *config.Check) {
 	// Each folder has a list of its own, so that checks which share it share its digest.
 	for _, folder := range slices.Concat(own.Siblings, own.BuildFolders) {
 		if name := relative(root, folder); sources != nil || !filepath.IsLocal(name) || slices.Contains(own.BuildFolders, folder) {
-			d.inputs.add(slices.Concat([]string{inputs.Escape(name) + "/**"}, exclusions))
+			d.addInputs(slices.Concat([]string{inputs.Escape(name) + "/**"}, exclusions))
 		}
 	}
 }

@@ -17,14 +17,14 @@ const (
 	ReusePasses Reuse = iota
 	// ReuseFresh takes any fresh result.
 	ReuseFresh
-	// ReuseNothing runs every check.
-	ReuseNothing
 )
 
 // Request says which results are wanted.
 type Request struct {
 	Checks []*config.Check
 	Reuse  Reuse
+	// Force runs every check, whatever Reuse says.
+	Force bool
 	// Staged, unless nil, narrows {files} to these files.
 	Staged []string
 	// Queued is when the run waited for its locks. A result that another run
@@ -32,12 +32,8 @@ type Request struct {
 	Queued Interval
 }
 
-// Interval is a span of time. The zero value holds no moment.
+// Interval is a span of time. The zero Interval is empty.
 type Interval struct{ Start, End time.Time }
-
-func (i Interval) contains(t time.Time) bool {
-	return t.After(i.Start) && !t.After(i.End)
-}
 
 // Job is one check of a plan.
 type Job struct {
@@ -101,7 +97,7 @@ func Jobs(selected []*config.Check, staged []string) []Job {
 // CanReuse reports whether the stored record can stand in for running the job.
 func (s *State) CanReuse(job Job, r Request) bool {
 	check := job.Check
-	if r.Reuse == ReuseNothing || r.Reuse == ReusePasses && !check.Cache && r.Queued.End.IsZero() {
+	if r.Force || r.Reuse == ReusePasses && !check.Cache && r.Queued.End.IsZero() {
 		return false // decided without loading the records
 	}
 	record, ok := s.Record(check)
@@ -111,7 +107,7 @@ func (s *State) CanReuse(job Job, r Request) bool {
 	switch passed := checks.Passed(record.Results); {
 	case job.IsNeeded && passed && !check.Cache:
 		return false // a needed check with caching off runs again, because it may build something
-	case r.Queued.contains(record.Finished):
+	case record.Finished.After(r.Queued.Start) && !record.Finished.After(r.Queued.End):
 		return true
 	case isExpired(check, record):
 		return false

@@ -123,7 +123,7 @@ func TestPlan(t *testing.T) {
 		"routes are not cached":               {passed: "home", selected: "home", want: "home"},
 		"a failure runs again":                {failed: "style", selected: "style", want: "style"},
 		"any fresh result will do":            {passed: "home", failed: "style", selected: "home style", request: Request{Reuse: ReuseFresh}},
-		"nothing will do":                     {passed: "style", selected: "style", request: Request{Reuse: ReuseNothing}, want: "style"},
+		"nothing will do":                     {passed: "style", selected: "style", request: Request{Force: true}, want: "style"},
 		"a failure from the run it queued on": {failed: "style home", selected: "style home", request: Request{Queued: queued}},
 	} {
 		t.Run(name, func(t *testing.T) {

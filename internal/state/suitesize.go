@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -77,18 +77,13 @@ func (s *State) suiteSizeWarnings(record store.Record) []string {
 		return nil
 	}
 	const since = " than when this commit was first checked"
-	unit := func(n int) string {
-		if n == 1 {
-			return strings.TrimSuffix(now.Unit, "s")
-		}
-		return now.Unit
-	}
+	unit := strings.TrimSuffix(now.Unit, "s")
 	var warnings []string
 	if n := first.Total() - now.Total(); n > 0 && !s.hasFileFailure(record.Results[0]) {
-		warnings = append(warnings, fmt.Sprintf("%d fewer %s%s", n, unit(n), since))
+		warnings = append(warnings, phrase.Count(n, "fewer "+unit)+since)
 	}
 	if n := now.Skipped - first.Skipped; n > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d more skipped %s%s", n, unit(n), since))
+		warnings = append(warnings, phrase.Count(n, "more skipped "+unit)+since)
 	}
 	return warnings
 }

@@ -14,19 +14,15 @@ import (
 
 const lockRetry = 15 * time.Millisecond
 
-// lockName is the same for routes and pages, because some dev servers refuse to run twice.
-func lockName(kind checks.Kind) string {
-	if kind == checks.DOM {
-		return string(checks.Routes)
-	}
-	return string(kind)
-}
-
-// lockNames are sorted, so that two runs cannot deadlock.
+// lockNames are sorted, so that two runs cannot deadlock. Routes and pages share
+// a lock, because some dev servers refuse to run twice.
 func lockNames(kinds []checks.Kind) []string {
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
-		names[i] = lockName(kind)
+		if kind == checks.DOM {
+			kind = checks.Routes
+		}
+		names[i] = string(kind)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
