@@ -29,25 +29,25 @@ type blockPart struct {
 func distribute(blocks []block, part, rounds int, free capacity) capacity {
 	for range rounds {
 		for i := range blocks {
-			e := &blocks[i].parts[part]
-			if len(e.pending) == 0 || len(e.pending[0]) >= free.bytes {
+			p := &blocks[i].parts[part]
+			if len(p.pending) == 0 || len(p.pending[0]) >= free.bytes {
 				continue
 			}
-			shown := append(slices.Clone(e.shown), e.pending[0])
+			shown := append(slices.Clone(p.shown), p.pending[0])
 			if free.lines == 0 {
-				if !joinShortest(blocks, e, &shown) {
+				if !joinShortest(blocks, p, &shown) {
 					continue
 				}
 				free.lines++
 			}
-			free, e.shown, e.pending = free.minus(e.pending[0]), shown, e.pending[1:]
+			free, p.shown, p.pending = free.minus(p.pending[0]), shown, p.pending[1:]
 		}
 	}
 	return free
 }
 
 // joinShortest frees a line by joining the shortest pair of adjacent lines in any block, which
-// keeps the byte count. grown is the lines of the part growing, including the one being added.
+// keeps the byte count. growing is the part that gets a new line, and grown its lines with that one.
 func joinShortest(blocks []block, growing *blockPart, grown *[]string) bool {
 	var best *[]string
 	at, shortest := 0, detailWidth+1

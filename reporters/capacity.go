@@ -5,26 +5,26 @@ type capacity struct {
 	lines, bytes int
 }
 
-func (r capacity) minus(lines ...string) capacity {
+func (c capacity) minus(lines ...string) capacity {
 	for _, line := range lines {
-		r.lines--
-		r.bytes -= len(line) + len("\n")
+		c.lines--
+		c.bytes -= len(line) + len("\n")
 	}
-	return r
+	return c
 }
 
-func (r capacity) fits(lines ...string) bool {
-	left := r.minus(lines...)
+func (c capacity) fits(lines ...string) bool {
+	left := c.minus(lines...)
 	return left.lines >= 0 && left.bytes >= 0
 }
 
 // take returns the leading lines that fit.
-func (r capacity) take(lines []string) []string {
+func (c capacity) take(lines []string) []string {
 	for i, line := range lines {
-		if !r.fits(line) {
+		if !c.fits(line) {
 			return lines[:i:i]
 		}
-		r = r.minus(line)
+		c = c.minus(line)
 	}
 	return lines
 }

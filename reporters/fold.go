@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// minDetailLines is how much detail per failure must fit, or else those with the same cause are folded.
+// Failures with the same cause are folded unless each has room for minDetailLines of detail.
 const minDetailLines = 5
 
 // fold merges similar entries until they fit, trying the strictest key first.

@@ -19,7 +19,7 @@ const maxAnnotations = 10
 type candidate struct {
 	text    string
 	warning bool
-	// repeat counts earlier failures with the same cause, and turn the check's earlier ones with the same repeat.
+	// repeat counts the check's earlier failures with the same cause, and turn those with the same repeat.
 	repeat, turn int
 }
 
@@ -70,7 +70,7 @@ func candidates(results []checks.Result, dir string) []candidate {
 }
 
 // chooseShown returns the sorted indexes of the annotations to show. It prefers verify's
-// head warnings, interleaves the checks, and shows every cause once before any twice.
+// own warnings, interleaves the checks, and shows every cause once before any twice.
 func chooseShown(all []candidate) []int {
 	order := make([]int, len(all))
 	for i := range order {

@@ -44,10 +44,10 @@ func rank(entries []entry) []entry {
 			trueFirst(a.New, b.New),
 		)
 	})
-	turns, turn := map[int]int{}, map[int]int{}
+	seen, turn := map[int]int{}, map[int]int{}
 	for _, e := range entries {
-		turn[e.index] = turns[e.resultIndex]
-		turns[e.resultIndex]++
+		turn[e.index] = seen[e.resultIndex]
+		seen[e.resultIndex]++
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(trueFirst(!a.Minor, !b.Minor), turn[a.index]-turn[b.index])

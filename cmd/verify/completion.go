@@ -48,7 +48,7 @@ func (a *app) completeNames(kind checks.Kind) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		return slices.DeleteFunc(cfg.Names(kind), func(name string) bool {
-			return slices.Contains(given, name) || strings.ContainsAny(name, "\t\n") // which the shells would split
+			return slices.Contains(given, name) || strings.ContainsAny(name, "\t\n") // a shell would split such a name
 		}), cobra.ShellCompDirectiveNoFileComp
 	}
 }

@@ -156,11 +156,11 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 	if !cmd.Flags().Changed("directory") {
 		folders = hooks.SearchDirs(agent, call.Payload)
 	}
-	file, gone, err := hooks.FindConfig(folders, h.configFile, call.Key)
-	if gone != "" && !proc.InsideCheck(filepath.Dir(gone)) {
-		cause := fmt.Errorf("%s is gone\nhint: restore it", gone)
-		writeErrorDotfiles(gone, cause)
-		if text, _ := call.BadConfig(h.event, gone, cause); text != "" {
+	file, deleted, err := hooks.FindConfig(folders, h.configFile, call.Key)
+	if deleted != "" && !proc.InsideCheck(filepath.Dir(deleted)) {
+		cause := fmt.Errorf("%s is gone\nhint: restore it", deleted)
+		writeErrorDotfiles(deleted, cause)
+		if text, _ := call.BadConfig(h.event, deleted, cause); text != "" {
 			return text, nil
 		}
 	}

@@ -61,8 +61,8 @@ func (a *app) initProject(cmd *cobra.Command, printOnly bool) error {
 	if outer, err := config.Find(root, ""); err == nil && a.configFile == "" {
 		draft.Notes = append(draft.Notes, "in this folder and below, verify now reads the new file in place of "+outer)
 	}
-	for _, obstacle := range install.NameConflicts(root) {
-		draft.Notes = append(draft.Notes, obstacle.Error())
+	for _, conflict := range install.NameConflicts(root) {
+		draft.Notes = append(draft.Notes, conflict.Error())
 	}
 	if err := createFile(file, draft.Text); err != nil {
 		return err
@@ -98,7 +98,7 @@ func describeDraft(file string, draft scaffold.Draft) string {
 	return fmt.Sprintf("Wrote %s\n  %s\n", file, strings.Join(draft.Found, "\n  "))
 }
 
-// ignoreGenerated only warns when it cannot, since the configuration is written by then.
+// ignoreGenerated adds to .gitignore. An error is only a warning, because the configuration is already written.
 func ignoreGenerated(root string, patterns []string) {
 	const added = "Added to .gitignore:"
 	changed, err := install.IgnoreDotfiles(root)

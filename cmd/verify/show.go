@@ -40,7 +40,7 @@ func (a *app) show(cmd *cobra.Command, args []string) error {
 	if report := reporters.Show(results, text); report != "" {
 		return printText(report)
 	}
-	// The state follows, because "no failure" may be true of stale results only.
+	// Print the summary too, because the results without a failure may be stale.
 	notice := "No failure in the last results."
 	if text != "" {
 		notice = fmt.Sprintf("No failure's name holds %q.", text)

@@ -41,13 +41,13 @@ func assignNames(tables []*checkTable) error {
 		kind checks.Kind
 		name string
 	}
-	given, uses := map[string]string{}, map[key]int{}
+	placeOf, uses := map[string]string{}, map[key]int{}
 	for _, t := range tables {
 		name := t.common.Name
-		if other, taken := given[name]; taken && name != "" {
+		if other, taken := placeOf[name]; taken && name != "" {
 			return fmt.Errorf("%s: name: %s is called %q too\nhint: rename one; names are unique across kinds", t.place, other, name)
 		}
-		given[name] = t.place
+		placeOf[name] = t.place
 		uses[key{t.checks[0].Kind, name}] = 1
 	}
 	for _, t := range tables {
@@ -114,7 +114,7 @@ func (c *Config) checkForCycle(tables []*checkTable) error {
 	return nil
 }
 
-// findCycle returns a chain of needs that ends where it starts.
+// findCycle returns a chain of needs that ends where it starts. isAcyclic is false for the checks in chain.
 func findCycle(check *Check, chain []*Check, isAcyclic map[*Check]bool) []*Check {
 	if done, seen := isAcyclic[check]; done {
 		return nil

@@ -102,37 +102,37 @@ func (c *Config) newCandidate(raw table, model *Check) (PageCandidate, error) {
 	return candidate, nil
 }
 
-func (w PageCandidate) differsFrom(plain PageCandidate) bool {
-	own, base := w.Check.Settings.(*dom.Settings), plain.Check.Settings.(*dom.Settings)
+func (p PageCandidate) differsFrom(plain PageCandidate) bool {
+	own, base := p.Check.Settings.(*dom.Settings), plain.Check.Settings.(*dom.Settings)
 	isExtra := func(need *Check) bool { return !slices.Contains(plain.Check.Needs, need) }
-	return w.Check.Server != plain.Check.Server || slices.ContainsFunc(w.Check.Needs, isExtra) ||
-		len(w.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport != base.Viewport || own.Timeout != base.Timeout
+	return p.Check.Server != plain.Check.Server || slices.ContainsFunc(p.Check.Needs, isExtra) ||
+		len(p.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport != base.Viewport || own.Timeout != base.Timeout
 }
 
 // bestModel picks, among the checks that list a path, the one most likely to reach its content.
 func bestModel(known []*Check, path string) (best *Check) {
-	var bestRanks []bool
+	var bestCriteria []bool
 	for _, check := range known {
 		if check.Source.Path == "" || !SamePage(fixedURL(check.Server), check.Source.Path, path) {
 			continue
 		}
 		settings, isRoute := check.Settings.(*route.Settings)
-		ranks := []bool{
+		criteria := []bool{
 			!check.MayWrite(), !expectsRefusal(check), check.Source.Path == path,
 			check.Login != nil || isRoute && len(settings.Headers) > 0, len(check.Needs) > 0, !isRoute,
 		}
-		if best == nil || isBetter(ranks, bestRanks) {
-			best, bestRanks = check, ranks
+		if best == nil || isBetter(criteria, bestCriteria) {
+			best, bestCriteria = check, criteria
 		}
 	}
 	return best
 }
 
 // isBetter compares two lists of criteria. The first that differs decides.
-func isBetter(ranks, others []bool) bool {
-	for i, rank := range ranks {
-		if rank != others[i] {
-			return rank
+func isBetter(criteria, others []bool) bool {
+	for i, met := range criteria {
+		if met != others[i] {
+			return met
 		}
 	}
 	return false

@@ -95,7 +95,7 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 
 // execute runs the jobs into the recorder, which saves and publishes each kind as it ends.
 func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, options Options) error {
-	if r.expect(jobs); len(jobs) == 0 {
+	if r.markPending(jobs); len(jobs) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithCancelCause(ctx)

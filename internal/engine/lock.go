@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// backgroundWait lets a background run outwait another that holds a lock only to update a dotfile.
+	// backgroundWait is long enough to get a lock that another run holds only to update a dotfile.
 	backgroundWait = 200 * time.Millisecond
 	waitersPoll    = 200 * time.Millisecond
 )
 
-// lock takes the locks of the kinds, and returns when it waited for them, if it did.
+// lock takes the locks of the kinds, and returns the interval for which it waited, if any.
 func (p *Project) lock(ctx context.Context, locks *store.Locks, kinds []checks.Kind, options Options) (queued state.Interval, err error) {
 	start := time.Now()
 	switch {

@@ -58,14 +58,14 @@ func (p *Project) SyncDotfiles(s *state.State) {
 	defer locks.Release()
 	for _, kind := range checks.Kinds() {
 		written := p.store.ReadDotfile(kind)
-		if (written != "" || len(s.Records(kind)) > 0) && withoutTime(written) != withoutTime(summary(s, kind)) {
+		if (written != "" || len(s.Records(kind)) > 0) && withoutHeading(written) != withoutHeading(summary(s, kind)) {
 			_ = publishIfFree(s, locks, kind) // the next run reports what cannot be written
 		}
 	}
 }
 
-// withoutTime drops all of a summary's heading except the reason why it is stale.
-func withoutTime(summary string) string {
+// withoutHeading drops a summary's first line, which has its time, but keeps the reason why it is stale.
+func withoutHeading(summary string) string {
 	heading, body, _ := strings.Cut(summary, "\n")
 	_, stale, _ := strings.Cut(heading, "STALE")
 	return stale + body

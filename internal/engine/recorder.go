@@ -63,8 +63,8 @@ func newRecorder(p *Project, s *state.State, request state.Request, headMoved fu
 	}
 }
 
-// expect publishes the jobs as not run, before any of them starts.
-func (r *recorder) expect(jobs []state.Job) {
+// markPending publishes the jobs as not run, before any of them starts.
+func (r *recorder) markPending(jobs []state.Job) {
 	for _, job := range jobs {
 		r.remaining[job.Check.Kind]++
 		if !job.IsNarrowed() {
@@ -84,7 +84,7 @@ func (r *recorder) Begin(job state.Job, blocked bool) schedule.Start {
 		record, _ := r.state.Record(check)
 		return schedule.Start{Reuse: record.Results}
 	}
-	if !blocked && check.Server != nil { // a server answers for the code that it started on
+	if !blocked && check.Server != nil { // a server runs the code that it started with
 		snapshot = cmp.Or(r.serverStartedOn[check.Server], snapshot)
 		r.serverStartedOn[check.Server] = snapshot
 	}

@@ -22,7 +22,7 @@ func (f fixture) startRecording() (*recorder, []state.Job) {
 	f.Must(err)
 	request := state.Request{Checks: p.Config.Checks, Force: true}
 	r, jobs := newRecorder(p, s, request, func() bool { return false }), s.Plan(request)
-	r.expect(jobs)
+	r.markPending(jobs)
 	return r, jobs
 }
 

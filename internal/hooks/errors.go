@@ -54,7 +54,7 @@ func (c Call) classifyErrors(ctx context.Context, earlier conversation, s *state
 			continue
 		}
 		before, name := earlier.Baseline[key], c.relativeToRoot(missingName(r))
-		if _, asked := explained[name]; !asked { // cached, because all routes of a server report the same name
+		if _, cached := explained[name]; !cached { // all routes of a server report the same name
 			explained[name] = name != "" && (matchesFile(name, edited()) || name != c.relativeToRoot(before.Missing) && c.mentionCountChanged(ctx, name, edited(), earlier.Commit))
 		}
 		// An ignored file such as .venv/bin/pytest is in no snapshot, but it existed if the check ran at the beginning.

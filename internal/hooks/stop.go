@@ -131,8 +131,8 @@ func (c *conversation) sendBack(fingerprint string) bool {
 // needsRun reports whether running the checks could send the agent back.
 func (c Call) needsRun(record *conversation, s *state.State, relevant []*config.Check) bool {
 	fingerprint := fingerprintOf(s, relevant)
-	cleared := record.LastClean == fingerprint && s.Fresh(relevant...) && !c.Force
-	return record.Baseline.changed(s, relevant) && !slices.Contains(record.Blocked, fingerprint) && !cleared
+	wasClean := record.LastClean == fingerprint && s.Fresh(relevant...) && !c.Force
+	return record.Baseline.changed(s, relevant) && !slices.Contains(record.Blocked, fingerprint) && !wasClean
 }
 
 // run runs the checks, and returns the new state and the run's own results.

@@ -44,11 +44,11 @@ func IgnoreDotfiles(root string) (changed bool, err error) {
 
 // NameConflicts returns an error for each of the user's files that has a name that verify writes to.
 func NameConflicts(root string) []error {
-	obstacles := []error{store.At(root).DirConflict()}
+	conflicts := []error{store.At(root).DirConflict()}
 	for _, kind := range checks.Kinds() {
-		obstacles = append(obstacles, store.At(root).DotfileConflict(kind))
+		conflicts = append(conflicts, store.At(root).DotfileConflict(kind))
 	}
-	return slices.DeleteFunc(obstacles, func(err error) bool { return err == nil })
+	return slices.DeleteFunc(conflicts, func(err error) bool { return err == nil })
 }
 
 // Ignore adds the patterns to root's .gitignore, under a comment.

@@ -82,8 +82,8 @@ func (in *installer) install(ctx context.Context, targets ...string) error {
 	if changed {
 		in.say("added the summaries to .gitignore")
 	}
-	for _, obstacle := range NameConflicts(in.root) {
-		in.say("note: %v", obstacle)
+	for _, conflict := range NameConflicts(in.root) {
+		in.say("note: %v", conflict)
 	}
 	if !in.onPath {
 		in.say("note: verify is not on your PATH, so the hooks name %s; put it there and install again before you share them", in.executable)

@@ -43,7 +43,7 @@ type Call struct {
 	WantsOutline bool
 }
 
-// Output is what a call gave.
+// Output is a call's result, with the session and outline that it asked for.
 type Output struct {
 	Result  checks.Result
 	Session checks.Session

@@ -97,7 +97,8 @@ func (l *loop) begin(ctx context.Context) (err error) {
 	if err := l.checkProject(ctx, &entry); err != nil {
 		return err
 	}
-	if entry.Stall = ""; resumed && entry.hasChanges() {
+	if resumed && entry.hasChanges() {
+		entry.Stall = "" // an interruption is not a stall
 		l.record(entry)
 	}
 	l.save()

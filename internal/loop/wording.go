@@ -10,7 +10,6 @@ import (
 	"github.com/verify/verify/internal/phrase"
 )
 
-// line is the line that the loop prints for an iteration.
 func (e iteration) line(limits config.Loop) string {
 	left := fmt.Sprintf("%d failing", e.Failing)
 	if limits.Plan != "" {

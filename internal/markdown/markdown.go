@@ -99,7 +99,7 @@ func ClosingFence(text string) string {
 }
 
 // Prose returns text without its fenced code and comments. It keeps a block that is
-// never closed, or in which a like fence opens: a typo must not hide a plan's open boxes.
+// unclosed or reopened, so that a forgotten closing fence cannot hide a plan's open boxes.
 func Prose(text string) string {
 	lines, open := scan(text)
 	var kept strings.Builder

@@ -59,10 +59,10 @@ func (c *commit) differences(ctx context.Context, touched []*config.Check) (d di
 // unstagedImporters finds the files with an unstaged edit that stops referring to a file
 // that the commit removes. The checks would see the corrected import, but the commit has the old one.
 func (c *commit) unstagedImporters(ctx context.Context) ([]string, error) {
-	const mostNames = 200 // the pattern is one argument of a command
+	const maxNames = 200 // the pattern is one argument of a command
 	var names, modules []string
 	for _, file := range c.staged {
-		if len(names) == mostNames || c.isInIndex(file) || !strings.Contains(path.Base(file), ".") {
+		if len(names) == maxNames || c.isInIndex(file) || !strings.Contains(path.Base(file), ".") {
 			continue
 		}
 		names = append(names, regexp.QuoteMeta(path.Base(file)))

@@ -53,9 +53,9 @@ func (c *commit) needsAllFiles(check *config.Check) bool {
 	if !check.UsesFiles() {
 		return false
 	}
-	affects, isOwn, named := c.affects(check), inputs.Matcher(check.Files), pathsInCommand(check)
+	affects, isInFiles, named := c.affects(check), inputs.Matcher(check.Files), pathsInCommand(check)
 	return c.redefined[check] || slices.ContainsFunc(c.staged, func(file string) bool {
-		return affects(file) && (!isOwn(file) || !c.isInIndex(file) || named[file] || toolSettings().MatchString(path.Base(file)))
+		return affects(file) && (!isInFiles(file) || !c.isInIndex(file) || named[file] || toolSettings().MatchString(path.Base(file)))
 	})
 }
 

@@ -37,7 +37,7 @@ type Start struct {
 	ReadsIndex bool
 }
 
-// Outcome is what a job gave.
+// Outcome holds a job's results.
 type Outcome struct {
 	Results []checks.Result
 	// Reused is set if the results are those of Start.Reuse.
@@ -52,7 +52,7 @@ type Outcome struct {
 // Scheduler runs one list of jobs with the services of a pool, which it leaves open.
 type Scheduler struct {
 	pool *services.Pool
-	// slots has room for each command that may run at once.
+	// slots is a semaphore that limits how many commands run at once.
 	slots    chan struct{}
 	activity tracker
 	tasks    map[*config.Check]*task
@@ -149,7 +149,7 @@ func (s *Scheduler) failedNeed(check *config.Check) *config.Check {
 	return nil
 }
 
-// forEach calls do with each number below n. The calls start in order, up to limit at once.
+// forEach calls do with each number below n, in goroutines that it starts in order, up to limit at once.
 func forEach(n, limit int, do func(int)) {
 	var group errgroup.Group
 	group.SetLimit(limit)

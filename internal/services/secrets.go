@@ -30,7 +30,7 @@ func newSecrets(root string, read func() *redact.Project) *Secrets {
 // Known returns the secrets found so far.
 func (s *Secrets) Known() []string { return s.project().Secrets() }
 
-// Add adds secrets.
+// Add adds secrets without the limit of AddIssued.
 func (s *Secrets) Add(secrets []string) { s.project().Add(secrets...) }
 
 // Refresh reads the .env files that have changed.

@@ -30,7 +30,7 @@ type definition struct {
 }
 
 // setup holds the programs, packages and variables that one command depends on.
-// Snapshots keep its facts under group.
+// A snapshot stores their current values, called facts, under group.
 type setup struct {
 	*toolchain.Setup
 	group string

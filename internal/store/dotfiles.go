@@ -35,7 +35,7 @@ func (s Store) dotfilePath(kind checks.Kind) string {
 }
 
 // markersFolder has an empty file for each dotfile that verify has written. Such a
-// dotfile stays ours even if an agent overwrites it with a claim that all is well.
+// dotfile stays ours even if an agent overwrites it with text of its own.
 const markersFolder = "dotfiles"
 
 func (s Store) wasWritten(kind checks.Kind) bool {

@@ -41,7 +41,7 @@ func (s Store) Locks() *Locks {
 }
 
 // Try takes the locks of the kinds in order, and stops at one that another process holds.
-// A lock file that cannot be made, as in a read-only project, counts as taken.
+// A lock file that cannot be made, as in a read-only project, counts as acquired.
 func (l *Locks) Try(kinds ...checks.Kind) bool {
 	for _, name := range lockNames(kinds) {
 		if l.held[name] != nil {

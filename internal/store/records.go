@@ -62,7 +62,7 @@ type resultsFile struct {
 
 const resultsFolder = "results"
 
-// defaultConfig has results files without its name in front.
+// The results of defaultConfig are in KIND.json, and those of another file in FILE.KIND.json.
 const defaultConfig = "checks.toml"
 
 func (s Store) resultsPath(config string, kind checks.Kind) string {
