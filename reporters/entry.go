@@ -106,18 +106,13 @@ func (e entry) failureCount() int {
 	return n
 }
 
-// canSplit reports whether the message may go on a line of its own.
-func (e entry) canSplit() bool {
-	return e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != ""
-}
-
-// head returns the entry's first line, cut to width. With split, its message goes on a second line.
+// head returns the entry's first line, cut to width. With split, a single test's message goes on a second line.
 func (e entry) head(width int, split bool) []string {
 	mark := ""
 	if e.New {
 		mark = newMark
 	}
-	if split && e.canSplit() {
+	if split && e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != "" {
 		first := tagFail + label(e.Name, 1) + " -- " + sanitize(e.Place())
 		return []string{clip(first, width-len(mark)) + mark, clipMessage(tagQuote+sanitize(e.Message), width)}
 	}

@@ -2,11 +2,11 @@ package reporters
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/phrase"
 )
 
 // failureLines lays out the failures of one kind. If they do not all fit, cut is
@@ -28,9 +28,9 @@ type omitted struct {
 
 func (o omitted) footer(command string) string {
 	if o.failures > 0 {
-		return tagMore + phrase.Count(o.failures, "more failure") + ": " + command
+		return fmt.Sprintf("%s%d more %s: %s", tagMore, o.failures, singular("failures", o.failures), command)
 	}
-	return tagMore + phrase.Count(o.lines, "more line") + " of detail: " + command
+	return fmt.Sprintf("%s%d more %s of detail: %s", tagMore, o.lines, singular("lines", o.lines), command)
 }
 
 // rank sorts entries by priority: errors before warnings, and rare causes before

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/phrase"
 )
 
 // The tags that start the lines of a summary.
@@ -139,7 +138,7 @@ func passLines(results []checks.Result, free capacity) []string {
 func passLine(tag string, r checks.Result) string {
 	note := r.Note
 	if note == "" && r.Counts.Unit != "" {
-		note = phrase.Count(r.Counts.Total(), strings.TrimSuffix(r.Counts.Unit, "s"))
+		note = fmt.Sprintf("%d %s", r.Counts.Total(), singular(r.Counts.Unit, r.Counts.Total()))
 	}
 	return clip(tag+label(r.Name, 1)+" -- "+sanitize(cmp.Or(note, "passed")), detailWidth)
 }
@@ -151,4 +150,11 @@ func label(name string, n int) string {
 		return name
 	}
 	return fmt.Sprintf("x%d %s and others", n, name)
+}
+
+func singular(noun string, n int) string {
+	if n == 1 {
+		return strings.TrimSuffix(noun, "s")
+	}
+	return noun
 }

@@ -54,19 +54,16 @@ func (r *Report) addServers(ctx context.Context, options Options, servers []agen
 }
 
 func (s server) rows(agent string, l listing, started bool) []Row {
-	row := Row{Group: groupMCP, Name: s.Name, Unmeasured: true}
-	switch {
-	case !started && s.Preload != agents.ToolSchemas:
-		row.Note = fmt.Sprintf("from %s; not started; %s defers its schemas", s.File, agent)
-		return []Row{row}
-	case !started:
-		row.Note = fmt.Sprintf("from %s; not started", s.File)
-		return []Row{row}
-	case l.err != nil:
-		row.Note = fmt.Sprintf("from %s; not measured: %v", s.File, l.err)
-		return []Row{row}
+	if !started || l.err != nil {
+		reason := "not started"
+		if started {
+			reason = "not measured: " + l.err.Error()
+		} else if s.Preload != agents.ToolSchemas {
+			reason += "; " + agent + " defers its schemas"
+		}
+		return []Row{{Group: groupMCP, Name: s.Name, Unmeasured: true, Note: "from " + s.File + "; " + reason}}
 	}
-	row.Unmeasured, row.Tokens = false, tokens.Count(schemas(l.tools))
+	row := Row{Group: groupMCP, Name: s.Name, Tokens: tokens.Count(schemas(l.tools))}
 	row.Note = fmt.Sprintf("from %s; schemas of %s", s.File, phrase.Count(len(l.tools), "tool"))
 	if s.Preload == agents.ToolSchemas {
 		row.Tokens += tokens.Count(l.instructions)

@@ -59,15 +59,9 @@ func (k Known) MarkNew(r *checks.Result) (found bool) {
 	mark(r, added)
 	if len(r.Failures) > 0 && (r.Kind == checks.Tests || r.Kind == checks.Lint) {
 		quoteNewLines(r.Failures, added)
-		var marked, others []checks.Failure
-		for _, f := range restoreOmitted(r.Failures, added) {
-			if f.New {
-				marked = append(marked, f)
-			} else {
-				others = append(others, f)
-			}
-		}
-		r.Failures = slices.Concat(marked, others)
+		all := restoreOmitted(r.Failures, added)
+		marked := slices.DeleteFunc(slices.Clone(all), func(f checks.Failure) bool { return !f.New })
+		r.Failures = slices.Concat(marked, slices.DeleteFunc(all, func(f checks.Failure) bool { return f.New }))
 	}
 	return len(added) > 0
 }

@@ -75,7 +75,7 @@ func (c Call) runInBackground(ctx context.Context, event agents.Event, listed []
 	ctx, cancel := context.WithDeadline(ctx, c.deadline(event))
 	defer cancel()
 	if c.Project.Await(ctx, listed) != nil {
-		return true, nil //nolint:nilerr // the deadline passed while the other run went on
+		return true, nil
 	}
 	done, err := launch()
 	if err != nil {
