@@ -12,15 +12,15 @@ import (
 // Once runs every check of a configuration that has no file, and stores nothing.
 func Once(ctx context.Context, cfg *config.Config, progress schedule.Progress) ([]checks.Result, error) {
 	pool := newPool(cfg, false)
-	defer pool.Close()
 	results := schedule.New(pool, cfg.Jobs, progress).Collect(ctx, state.Jobs(cfg.Checks, nil))
+	pool.Close() // an interrupt during this counts too
 	return results, ctx.Err()
 }
 
 // Page opens and outlines one page, and stores nothing.
 func Page(ctx context.Context, cfg *config.Config, candidates []config.PageCandidate) (result checks.Result, outline []string, err error) {
 	pool := newPool(cfg, false)
-	defer pool.Close()
 	result, outline = schedule.New(pool, cfg.Jobs, nil).Page(ctx, candidates)
+	pool.Close()
 	return result, outline, ctx.Err()
 }
