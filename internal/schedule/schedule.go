@@ -7,8 +7,7 @@ import (
 	"context"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -149,14 +148,19 @@ func (s *Scheduler) failedNeed(check *config.Check) *config.Check {
 	return nil
 }
 
-// forEach calls do with each number below n, in goroutines that it starts in order, up to limit at once.
+// forEach calls do with each number below n. The calls start in order, up to limit at once.
+// It reuses its goroutines, because a new one for each route would have to grow its stack again.
 func forEach(n, limit int, do func(int)) {
-	var group errgroup.Group
-	group.SetLimit(limit)
-	for i := range n {
-		group.Go(func() error { do(i); return nil })
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, limit) {
+		workers.Go(func() {
+			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+				do(i - 1)
+			}
+		})
 	}
-	_ = group.Wait() // no call returns an error
+	workers.Wait()
 }
 
 // routeOrder returns the routes that each route must wait for. A request that may
