@@ -77,7 +77,7 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 		return nil, err
 	}
 	jobs := s.Plan(request)
-	r := newRecorder(p, s, request, headMoved)
+	r := newRecorder(p, s, request, kinds, headMoved)
 	err = p.execute(ctx, jobs, r, options)
 	if err == nil && len(r.repeats) > 0 {
 		err = p.execute(ctx, r.planRepeats(ctx, jobs), r, options)

@@ -54,9 +54,9 @@ type endedJob struct {
 	at      time.Time
 }
 
-func newRecorder(p *Project, s *state.State, request state.Request, headMoved func() bool) *recorder {
+func newRecorder(p *Project, s *state.State, request state.Request, kinds []checks.Kind, headMoved func() bool) *recorder {
 	return &recorder{
-		project: p, request: request, kinds: kindsOf(request.Checks), state: s, headMoved: headMoved,
+		project: p, request: request, kinds: kinds, state: s, headMoved: headMoved,
 		startedOn: map[*config.Check]*inputs.Snapshot{}, serverStartedOn: map[*config.Server]*inputs.Snapshot{},
 		unsaved: map[*config.Check]endedJob{}, remaining: map[checks.Kind]int{},
 		superseded: map[checks.Kind]bool{}, repeats: map[*config.Check]store.Record{},
@@ -74,26 +74,35 @@ func (r *recorder) markPending(jobs []state.Job) {
 	r.noteSaveError(publish(r.state, r.kinds...))
 }
 
-// Begin reuses the stored result if it still holds, now that the job's needs have
-// run. Otherwise it notes the files that the job starts on.
+// Begin says how to run a job. It selects {files} outside the lock, because that goes over the whole project.
 func (r *recorder) Begin(job state.Job, blocked bool) schedule.Start {
+	reused, snapshot := r.reuseOrStart(job, blocked)
+	if snapshot == nil {
+		return schedule.Start{Reuse: reused}
+	}
+	start := schedule.Start{Files: job.Files(snapshot), ReadsIndex: r.project.Loader.ReadsIndex(job.Check)}
+	if err := snapshot.ListError(); err != nil && job.Check.UsesFiles() {
+		start.Unable = errors.New(listErrorMessage(err))
+	}
+	return start
+}
+
+// reuseOrStart returns the stored results if they still hold, now that the job's needs
+// have run. Otherwise it notes and returns the files that the job starts on.
+func (r *recorder) reuseOrStart(job state.Job, blocked bool) ([]checks.Result, *inputs.Snapshot) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	check, snapshot := job.Check, r.state.Snapshot
 	if !blocked && r.state.CanReuse(job, r.request) {
 		record, _ := r.state.Record(check)
-		return schedule.Start{Reuse: record.Results}
+		return record.Results, nil
 	}
 	if !blocked && check.Server != nil { // a server runs the code that it started with
 		snapshot = cmp.Or(r.serverStartedOn[check.Server], snapshot)
 		r.serverStartedOn[check.Server] = snapshot
 	}
 	r.startedOn[check] = snapshot
-	start := schedule.Start{Files: job.Files(snapshot), ReadsIndex: r.project.Loader.ReadsIndex(check)}
-	if err := snapshot.ListError(); err != nil && check.UsesFiles() {
-		start.Unable = errors.New(listErrorMessage(err))
-	}
-	return start
+	return nil, snapshot
 }
 
 // End takes a job's outcome, and saves its kind if that was the last job.

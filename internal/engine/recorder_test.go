@@ -21,7 +21,7 @@ func (f fixture) startRecording() (*recorder, []state.Job) {
 	s, err := p.Loader.Load(f.t.Context())
 	f.Must(err)
 	request := state.Request{Checks: p.Config.Checks, Force: true}
-	r, jobs := newRecorder(p, s, request, func() bool { return false }), s.Plan(request)
+	r, jobs := newRecorder(p, s, request, kindsOf(request.Checks), func() bool { return false }), s.Plan(request)
 	r.markPending(jobs)
 	return r, jobs
 }
