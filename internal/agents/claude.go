@@ -12,13 +12,16 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
+// startInRootNote is for agents that look for their hook file only where they are started.
+const startInRootNote = "start it in the project's root: from a folder below, it does not read this file"
+
 func claude() Agent {
 	return Agent{
 		Name: "claude", HookFile: ".claude/settings.json", Entry: claudeEntry, TimeUnit: time.Second,
 		EventNames: map[Event]string{Start: "SessionStart", Prompt: "UserPromptSubmit", Stop: "Stop"},
 		InstallNotes: []string{
 			"Claude Code holds hooks back until you trust the folder; `claude -p` needs no approval",
-			"start it in the project's root: from a folder below, it does not read this file",
+			startInRootNote,
 		},
 		ContextReply: claudeContextReply, StopReply: claudeStopReply, StartDirVar: "CLAUDE_PROJECT_DIR",
 		MarkerFiles: []string{"CLAUDE.md", ".claude"},

@@ -13,7 +13,7 @@ func gemini() Agent {
 		EventNames: map[Event]string{Start: "SessionStart", Prompt: "BeforeAgent", Stop: "AfterAgent"},
 		InstallNotes: []string{
 			"trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true for one run",
-			"start it in the project's root: from a folder below, it does not read this file",
+			startInRootNote,
 		},
 		ContextReply: claudeContextReply, StopReply: claudeStopReply,
 		// Gemini CLI 0.72.0 prepends a start hook's text to the first prompt, and drops that whole message on --resume.

@@ -9,6 +9,7 @@ import (
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/server"
 	"github.com/verify/verify/internal/services"
+	"github.com/verify/verify/internal/web"
 )
 
 // serve points target at the check's server, if it has one.
@@ -36,10 +37,7 @@ func untilCrash(app *server.Server, run kinds.Runner) kinds.Runner {
 		}()
 		output := run(ctx, pool, call)
 		if output.Result.Status == checks.Error {
-			select {
-			case <-ctx.Done():
-			case <-time.After(crashDelay):
-			}
+			_ = web.Sleep(ctx, crashDelay) // a crash ends it early
 		}
 		select {
 		case <-app.Crashed():
