@@ -18,6 +18,7 @@ import (
 	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/web/errorpage"
 )
 
 const defaultTimeout = 10 * time.Minute
@@ -48,7 +49,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	defer script.folder.Remove()
 	command.Script = script.text
 	parser := parse.New(parse.Options{
-		Root: target.Root, Dir: command.WorkDir(), Files: os.DirFS(target.Root),
+		Root: target.Root, Dir: command.WorkDir(), Files: os.DirFS(target.Root), ReadPage: errorpage.QuotedReader(target.Root, command.WorkDir()),
 		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput,
 	})
 	redactor := redact.New(target.Secrets, target.IsFixture)

@@ -20,6 +20,8 @@ type Options struct {
 	Root, Dir string
 	// Files, if set, holds the files under Root. It is used to complete bare file names, which Go and Java print.
 	Files fs.FS
+	// ReadPage, if set, reads the pages that failures quote.
+	ReadPage place.PageReader
 	// Lint is set for a linter or a build, whose exit code decides the verdict whatever it prints.
 	Lint bool
 	// AllowEmpty lets a run without tests pass. FailOnOutput fails a command that prints anything.
@@ -70,6 +72,7 @@ type Parser struct {
 // New returns a parser for one check.
 func New(o Options) *Parser {
 	p := &Parser{project: place.NewProject(o.Root, o.Dir, o.Files), options: o, byPrefix: map[string]*lane{}, packages: map[string]*goPackage{}}
+	p.project.ReadPage = o.ReadPage
 	p.lanes, p.reportFiles = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
 	p.lines.Emit, p.lanes[0].Rest.Long = p.route, true
 	return p

@@ -14,11 +14,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/place"
 	"github.com/verify/verify/internal/testenv"
 	"github.com/verify/verify/reporters"
 )
 
 var update = flag.Bool("update", false, "rewrite the recordings' golden summaries")
+
+// QuotedReader is set by TestMain.
+var QuotedReader func(root, dir string) place.PageReader
 
 const (
 	recordingsDir = "../../testdata/recordings"
@@ -68,7 +72,7 @@ func (r recording) file(name string) string {
 }
 
 func (r recording) parser() *Parser {
-	return New(Options{Root: recordedRoot, Lint: r.Kind == checks.Lint, FailOnOutput: r.Tool == "gofmt"})
+	return New(Options{Root: recordedRoot, ReadPage: QuotedReader(recordedRoot, ""), Lint: r.Kind == checks.Lint, FailOnOutput: r.Tool == "gofmt"})
 }
 
 func (r recording) replay() Report {

@@ -28,6 +28,8 @@ type Parsed struct {
 	// Source is the failing statement. Notes are shown last.
 	Source string
 	Notes  []string
+	// Pages holds the responses that the text quotes, or is nil.
+	Pages *Pages
 	// belowFrame is set after a frame, where numbered lines are quoted source.
 	belowFrame bool
 }
@@ -45,6 +47,15 @@ var (
 
 // Parse splits the lines of a failure into message, stack frames and source.
 func Parse(lines []text.Line) Parsed {
+	if pages := cutPages(lines); pages != nil {
+		parsed := parseLines(pages.rest)
+		parsed.Pages = pages
+		return parsed
+	}
+	return parseLines(lines)
+}
+
+func parseLines(lines []text.Line) Parsed {
 	parsed, isPython := ParseTraceback(lines)
 	if isPython {
 		return parsed
@@ -125,6 +136,9 @@ func (parsed *Parsed) continuesTable(l text.Line) bool {
 
 // Failure builds a failure at the innermost frame in the project, with a one-line message and its detail.
 func (parsed Parsed) Failure(p *place.Project) checks.Failure {
+	if parsed.Pages != nil {
+		return parsed.failureWithPages(p)
+	}
 	for i, l := range parsed.Message {
 		parsed.Message[i] = text.NewLine(rubyReceiver.Replace(p.Relative(l.Raw), "$1>"))
 	}

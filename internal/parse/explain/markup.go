@@ -14,12 +14,13 @@ var (
 	markupLine     = pattern.New(`^(?:</?[a-zA-Z]|/?>$|[\w:-]+="|\.\.\.$)`)
 )
 
+func isDOMDump(l text.Line) bool {
+	return text.HasAnyPrefix(l.Text, "Ignored nodes: ", "Here are the accessible roles:")
+}
+
 // condenseMarkup shortens what Testing Library prints below a failed query: the DOM to its text, and roles to names.
 func condenseMarkup(lines []text.Line) []text.Line {
-	isDump := func(l text.Line) bool {
-		return text.HasAnyPrefix(l.Text, "Ignored nodes: ", "Here are the accessible roles:")
-	}
-	start := slices.IndexFunc(lines, isDump)
+	start := slices.IndexFunc(lines, isDOMDump)
 	if start < 0 {
 		return lines
 	}
@@ -27,7 +28,7 @@ func condenseMarkup(lines []text.Line) []text.Line {
 	role, inPage := "", false
 	for _, l := range lines[start:] {
 		switch name := accessibleName.Group(l.Text); {
-		case isDump(l):
+		case isDOMDump(l):
 			inPage, texts = l.Text[0] == 'I', nil // the last dump is the whole page
 		case inPage && !markupLine.Matches(l.Text):
 			texts = append(texts, l.Text)

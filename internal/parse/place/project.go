@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/text"
 )
@@ -18,7 +19,13 @@ type Project struct {
 	dir       string
 	outerDirs []string
 	files     *fileIndex
+	// ReadPage may be nil.
+	ReadPage PageReader
 }
+
+// PageReader reads a response body that a test quotes. It returns the exception that the body shows, or else
+// what it tells a visitor, with the part nearest to the wanted text as detail.
+type PageReader func(body, wanted string) (f checks.Failure, isException bool)
 
 // NewProject returns the project at root, for a tool that runs in dir. files holds the files under root, or is nil.
 func NewProject(root, dir string, files fs.FS) *Project {
@@ -28,7 +35,7 @@ func NewProject(root, dir string, files fs.FS) *Project {
 
 // Clone returns a copy with its own working directory. The file index is shared.
 func (p *Project) Clone() *Project {
-	return &Project{Root: p.Root, dir: p.dir, files: p.files}
+	return &Project{Root: p.Root, dir: p.dir, files: p.files, ReadPage: p.ReadPage}
 }
 
 var servedFile = pattern.New(`^(?:http://[^/]+/(?:@fs)?|webpack(?:-internal)?:///?(?:\([\w-]+\)/)?)([^?]+)`) // a URL of Vite or webpack

@@ -267,7 +267,7 @@ func parseMarkedLines(lines []text.Line) explain.Parsed {
 	}
 	parsed.DropLibrarySource()
 	inner := explain.Parse(marked)
-	parsed.Message, parsed.Frames = inner.Message, append(inner.Frames, parsed.Frames...)
+	parsed.Message, parsed.Frames, parsed.Pages = inner.Message, append(inner.Frames, parsed.Frames...), inner.Pages
 	if len(earlier) > 0 {
 		parsed.AddCause(parseMarkedLines(earlier))
 	}

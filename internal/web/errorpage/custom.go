@@ -1,12 +1,12 @@
 package errorpage
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 )
 
@@ -32,21 +32,18 @@ func (p *page) readCustom() Finding {
 	if found, ok := p.readUnknownDebugPage(); ok {
 		return found
 	}
-	// Fall back to the app's own text. It counts as generic, so that a cause in the log replaces it.
-	content := p.find("body")
-	content.Find("nav, footer, aside, header:has(nav)").Remove()
-	if main := content.Find("main"); main.Length() > 0 {
-		content = main
-	}
-	text := cmp.Or(textOf(content.Find("[role=alert], .error, .errorlist, .alert-danger, #error_explanation").First()), textOf(content))
-	lines := slices.DeleteFunc(strings.SplitN(text, "\n", 200), func(line string) bool { return strings.TrimSpace(line) == "" })
-	return GenericFinding(cmp.Or(strings.Join(lines[:min(len(lines), 2)], ": "), p.title))
+	return p.readGist()
+}
+
+// readGist returns the app's own text. It counts as generic, so that a cause in the log replaces it.
+func (p *page) readGist() Finding {
+	gist := p.gist()
+	return Finding{Failure: checks.Failure{Message: gist.Text}, Generic: true, Gist: gist}
 }
 
 // readUnknownDebugPage reads the layout that debug pages share: the exception's name in a heading, its
 // message in or after that heading, and stack frames below.
 func (p *page) readUnknownDebugPage() (Finding, bool) {
-	const maxCandidates = 50 // candidates may nest, and each costs extracting its whole text
 	heading := p.find("h1, h2, h3, h4, h5, [class*=error], [class*=exception]").FilterFunction(func(i int, s *goquery.Selection) bool {
 		return i < maxCandidates && s.Children().Filter("div, section, h1, h2, h3, h4, h5").Length() == 0 && exceptionName().MatchString(textOf(s))
 	}).First()

@@ -21,6 +21,8 @@ type Finding struct {
 	checks.Failure
 	// Generic is set when the body says that something failed, but not what.
 	Generic bool
+	// Gist is set if the message is only what the page tells its visitor.
+	Gist Gist
 	// Status and Location are a status or redirect that was streamed after the 200 header had been sent.
 	Status   int
 	Location string
@@ -36,7 +38,7 @@ func Detect(body []byte, contentType string, target checks.Target) (Finding, boo
 	p := newPage(body, contentType, target)
 	defer p.close()
 	if found, ok := p.detect(); ok {
-		return p.sanitize(found, target.Secrets), true
+		return p.sanitize(found), true
 	}
 	return Finding{}, false
 }
@@ -61,7 +63,7 @@ func Explain(body []byte, contentType string, target checks.Target) Finding {
 		found = p.readText(p.text())
 	}
 	found.Generic = found.Generic || found.Path == "" && isGenericPhrase(found.Message)
-	return p.sanitize(found, target.Secrets)
+	return p.sanitize(found)
 }
 
 // page is a response body and its lazily parsed document.
@@ -69,6 +71,8 @@ type page struct {
 	body  []byte
 	media Media
 	title string
+	// secrets are masked in any text before it is cut.
+	secrets []string
 	project
 	parsed *goquery.Document
 	// holdsLock is set while the page holds largePageLock.
@@ -76,7 +80,7 @@ type page struct {
 }
 
 func newPage(body []byte, contentType string, target checks.Target) *page {
-	return &page{body: body, media: sniffMedia(contentType, body), title: titleOf(body), project: project{target.Root, cmp.Or(target.Dir, target.Root)}}
+	return &page{body: body, media: sniffMedia(contentType, body), title: titleOf(body), secrets: target.Secrets, project: project{target.Root, cmp.Or(target.Dir, target.Root)}}
 }
 
 // detect runs on every healthy page, so each reader must test for a cheap marker before it parses.
@@ -113,9 +117,9 @@ const (
 )
 
 // sanitize redacts and truncates a finding. It redacts first, because a truncated secret would not match.
-func (p *page) sanitize(found Finding, secrets []string) Finding {
+func (p *page) sanitize(found Finding) Finding {
 	clean := func(text string) string {
-		text = oneLine(p.relative(redact.String(text, secrets)))
+		text = oneLine(p.relative(redact.String(text, p.secrets)))
 		if len(text) > maxMessage {
 			text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
 		}

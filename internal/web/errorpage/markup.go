@@ -26,10 +26,14 @@ func oneLine(text string) string {
 
 // textOf returns the text that a browser would show, with one line per block element.
 func textOf(s *goquery.Selection) string {
+	return joinText(s, "\n")
+}
+
+func joinText(s *goquery.Selection, afterBlock string) string {
 	var text strings.Builder
 	for _, node := range s.Nodes {
-		writeText(&text, node)
-		text.WriteByte('\n')
+		writeText(&text, node, afterBlock)
+		text.WriteString(afterBlock)
 	}
 	return strings.ReplaceAll(strings.TrimSpace(text.String()), "\u00a0", " ")
 }
@@ -42,7 +46,7 @@ var (
 	}
 )
 
-func writeText(text *strings.Builder, node *html.Node) {
+func writeText(text *strings.Builder, node *html.Node, afterBlock string) {
 	if node.Type == html.TextNode {
 		text.WriteString(node.Data)
 	}
@@ -50,10 +54,12 @@ func writeText(text *strings.Builder, node *html.Node) {
 		return
 	}
 	for child := range node.ChildNodes() {
-		writeText(text, child)
+		writeText(text, child, afterBlock)
 	}
 	if slices.Contains(blockElements, node.DataAtom) {
-		text.WriteByte('\n')
+		text.WriteString(afterBlock)
+	} else if node.DataAtom == atom.Td || node.DataAtom == atom.Th {
+		text.WriteByte(' ')
 	}
 }
 
@@ -68,20 +74,4 @@ func (p *page) comments() string {
 		}
 	}
 	return text.String()
-}
-
-const maxVisible = 1 << 20
-
-// VisibleText returns the text that a user would see in the first MiB of a body, on one line.
-func VisibleText(body []byte, contentType string) string {
-	p := &page{body: body[:min(len(body), maxVisible)]}
-	defer p.close()
-	switch sniffMedia(contentType, body) {
-	case HTML:
-		return oneLine(textOf(p.find("body")))
-	case Binary:
-		return ""
-	default:
-		return oneLine(p.text())
-	}
 }

@@ -1,0 +1,239 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// Pages holds the response bodies that a failure quotes. They are cut out before the failure is parsed,
+// because their lines would be taken for its own frames, source and diff.
+type Pages struct {
+	// whole is the failure as it was printed, and rest has pageMark in place of each body.
+	whole, rest []text.Line
+	// expected holds the bodies that are marked as the expected value, and actual all others.
+	actual, expected []string
+	// compared is set if the test may have expected a page.
+	compared bool
+}
+
+const (
+	pageMark = "<page>"
+	// maxQuotations allows for a runner that repeats both values in a message, a diff and an explanation.
+	maxQuotations = 8
+	// assertionWidth limits the line that keeps the test's own assertion.
+	assertionWidth = 160
+)
+
+var (
+	// expectedLabel matches the text before an expected value. "Expected X to include" has the actual one there.
+	expectedLabel = pattern.New(`(?i)(?:\b(?:want|wanted|expected)(?: (?:value|string|substring|body))? *[:=]|\bwant|\bwanted|\bto (?:deeply |strictly )?(?:equal|eql|be|include|contain))\s*<?$`)
+	expectedFirst = pattern.New(`(?i)\bexpected\s*$`)
+	// equality matches the text before an operand that is usually the expected one.
+	equality = pattern.New(`[=!]= $`)
+	// expectedSign captures the sign of the expected value in a diff's legend.
+	expectedSign = pattern.New(`^([-+])(?:--|\+\+)? ?(?i:expected|snapshot)\b|^[-+] actual ([-+]) expected|([-+])want\b`)
+	hasTag       = pattern.New(`</\w+>|<\w+ [\w-]+=`)
+	// wantedText captures the first string or regular expression in an assertion.
+	wantedText = pattern.New(`(?:^|[\s(])b?(?:'([^'\n]+)'|"((?:[^"\\\n]|\\.)+)"|/([^/\n]+)/(?:\s|$))`)
+	// aboutErrors matches the text that a test of an error page looks for.
+	aboutErrors = pattern.New(`(?i)error|exception|traceback|\bstack|went wrong|^ *at\b`)
+	wants500    = pattern.New(`(?i)\b(?:want|wanted|expected):? 5\d\d\b`)
+)
+
+// cutPages returns the bodies that the lines quote, or nil.
+func cutPages(lines []text.Line) *Pages {
+	if !slices.ContainsFunc(lines, mayQuoteBody) || slices.ContainsFunc(lines, isDOMDump) {
+		return nil
+	}
+	pages := &Pages{whole: lines, rest: slices.Clone(lines)}
+	for i, n := 0, 0; i < len(pages.rest) && n < maxQuotations; i++ {
+		if !mayQuoteBody(pages.rest[i]) || isSource(pages.rest, i) {
+			continue
+		}
+		if n++; !pages.cutFromDiff(i) && pages.cutFromMessage(i) {
+			i-- // the line may quote another
+		}
+	}
+	if len(pages.actual) == 0 {
+		return nil
+	}
+	return pages
+}
+
+// isSource reports whether a line is quoted from the test's code.
+func isSource(lines []text.Line, i int) bool {
+	return CodeLine.Matches(lines[i].Text) || strings.HasPrefix(lines[i].Text, "Failure/Error: ") || i > 0 && place.PythonFrame.Matches(lines[i-1].Text)
+}
+
+// cutFromMessage replaces the first body that starts in a line, and reports whether there was one.
+func (pages *Pages) cutFromMessage(i int) bool {
+	const reach = 20 // the lines of a JSON object above its stack, or the blank ones at the top of a page
+	from := max(0, i-reach)
+	for j := from; j < i; j++ {
+		if mayQuoteBody(pages.rest[j]) {
+			from = j + 1
+		}
+	}
+	s := joinRaw(pages.rest[from:])
+	q, ok := findQuotation(s)
+	if !ok {
+		return false
+	}
+	before, after := s[max(0, q.start-LongValue):q.start], s[q.end:]
+	pages.add(q.body, expectedLabel.Matches(before) || expectedFirst.Matches(before) && !text.HasAnyPrefix(after, " to ", " not to "))
+	pages.compared = pages.compared || equality.Matches(before)
+	first, last := from+strings.Count(s[:q.start], "\n"), from+strings.Count(s[:q.end], "\n")
+	after, _, _ = strings.Cut(after, "\n")
+	line := text.NewLine(s[strings.LastIndexByte(s[:q.start], '\n')+1:q.start] + pageMark + after)
+	pages.rest = slices.Replace(pages.rest, first, last+1, line)
+	return first == i
+}
+
+func (pages *Pages) add(body string, isExpected bool) {
+	if isExpected {
+		pages.expected, pages.compared = append(pages.expected, body), true
+	} else {
+		pages.actual = append(pages.actual, body)
+	}
+}
+
+func joinRaw(lines []text.Line) string {
+	var s strings.Builder
+	for _, l := range lines {
+		s.WriteString(l.Raw + "\n")
+	}
+	return s.String()
+}
+
+// cutFromDiff replaces the bodies on both sides of a diff, and reports whether the line is part of one.
+func (pages *Pages) cutFromDiff(i int) bool {
+	var legend string
+	for _, l := range pages.rest[:i] {
+		legend = cmp.Or(expectedSign.Group(l.Text), legend)
+	}
+	if legend == "" && !IsDiffLine(pages.rest[i].Text) {
+		return false
+	}
+	start, end := diffAround(pages.rest, i)
+	if start == end {
+		return false
+	}
+	expected := cmp.Or(legend, "-")
+	var changed []text.Line
+	for _, sign := range []string{"-", "+"} {
+		side, isShared := sideOfDiff(pages.rest[start:end], sign)
+		if q, ok := findQuotation(side); ok {
+			// unittest has no legend, and its first value may be either.
+			pages.add(q.body, sign == expected && (legend != "" || isShared || bodyStart.Matches(side[q.end:])))
+			side = side[:q.start] + pageMark + side[q.end:]
+			pages.compared = pages.compared || sign == expected && !unittestInequality.Matches(pages.rest[0].Text)
+		} else if hasTag.Matches(side) {
+			pages.compared = true
+		}
+		for line := range strings.Lines(side) {
+			if line = strings.TrimSpace(line); line != "" && !hintLine.Matches(line) {
+				changed = append(changed, text.NewLine(strings.Repeat(" ", pages.rest[start].Indent)+sign+" "+line))
+			}
+		}
+	}
+	pages.rest = slices.Replace(pages.rest, start, end, changed...)
+	return true
+}
+
+// diffAround returns the range of the diff's lines that holds line i, from its legend to its last change.
+func diffAround(lines []text.Line, i int) (start, end int) {
+	isLegend := func(l text.Line) bool { return legendLine.Matches(l.Text) || diffStart.Matches(l.Text) }
+	start = i
+	for start > 0 && IsDiffLine(lines[start-1].Text) && !isLegend(lines[start-1]) {
+		start--
+	}
+	end = start
+	for j := i; j < len(lines) && !legendLine.Matches(lines[j].Text) && !whereLine.Matches(lines[j].Text); j++ {
+		if IsDiffLine(lines[j].Text) {
+			end = j + 1
+		}
+	}
+	return start, end
+}
+
+// sideOfDiff returns one of the compared values, and whether it shares lines with the other.
+func sideOfDiff(lines []text.Line, sign string) (side string, isShared bool) {
+	var s strings.Builder
+	for _, l := range lines {
+		if !IsDiffLine(l.Text) {
+			s.WriteString(l.Text + "\n")
+			isShared = isShared || hasTag.Matches(l.Text)
+		} else if rest, ok := strings.CutPrefix(l.Text, sign); ok {
+			s.WriteString(rest + "\n")
+		}
+	}
+	return s.String(), isShared
+}
+
+// failureWithPages builds the failure of a test that quotes a response. If that shows an exception, the
+// exception is the failure. Any other page is replaced by what it tells a visitor.
+func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
+	pages := parsed.Pages
+	parsed.Pages = nil
+	if p.ReadPage == nil {
+		return pages.unchanged(parsed, p)
+	}
+	assertion := strings.Join(text.Texts(parsed.Message), "\n")
+	wanted := unescape(wantedText.Group(text.Shorten(assertion, MaxText)))
+	body := slices.MaxFunc(pages.actual, func(a, b string) int { return len(a) - len(b) })
+	page, isException := p.ReadPage(body, wanted)
+	f := parsed.Failure(p)
+	// A stack that starts in the test's own file is data that the test made.
+	isException = isException && (page.Path != f.Path || page.Path == "" || body[0] == '<')
+	switch expectsError := pages.expectsError(p); {
+	case isException && !expectsError && !aboutErrors.Matches(wanted) && !wants500.Matches(assertion):
+		return withAssertion(page, f)
+	case pages.compared, page.Message == "", !isException && !strings.HasPrefix(body, "<"):
+		return pages.unchanged(parsed, p)
+	}
+	said := "<page: " + text.Join(": ", page.Place(), page.Message) + ">"
+	if strings.Contains(f.Message, pageMark) {
+		f.Message = strings.Replace(f.Message, pageMark, said, 1)
+	} else if i := slices.IndexFunc(f.Detail, func(s string) bool { return strings.Contains(s, pageMark) }); i >= 0 {
+		f.Detail[i] = strings.Replace(f.Detail[i], pageMark, said, 1)
+	} else {
+		f.Detail = append(f.Detail, "got "+said)
+	}
+	f.Detail = append(f.Detail, page.Detail...)
+	return f
+}
+
+// unchanged builds the failure from its whole text.
+func (pages *Pages) unchanged(parsed Parsed, p *place.Project) checks.Failure {
+	parsed.Message = parseLines(pages.whole).Message
+	return parsed.Failure(p)
+}
+
+// expectsError reports whether the expected value is itself an error page.
+func (pages *Pages) expectsError(p *place.Project) bool {
+	return slices.ContainsFunc(pages.expected, func(body string) bool {
+		_, isException := p.ReadPage(body, "")
+		return isException
+	})
+}
+
+// withAssertion adds the test's own place and assertion to a page's exception, as its last line.
+func withAssertion(exception, test checks.Failure) checks.Failure {
+	assertion := test.Message
+	for _, s := range test.Detail {
+		if !whereLine.Matches(s) && !strings.HasPrefix(s, "> ") && len(assertion)+len(s) < assertionWidth {
+			assertion += "; " + s
+		}
+	}
+	exception.Detail = append(exception.Detail, text.Join(": ", test.Place(), text.Shorten(assertion, assertionWidth)))
+	if exception.Path == "" {
+		exception.Path, exception.Line, exception.Cause = test.Path, test.Line, exception.Message
+	}
+	return exception
+}
