@@ -36,8 +36,10 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	attributes, suite      map[string]string
-	failures               []*element
+	attributes, suite map[string]string
+	failures          []*element
+	// parents are the names of the enclosing suites, if they are part of the test's name.
+	parents                []string
 	skipped, todo, retried bool
 }
 
@@ -48,6 +50,11 @@ func (r *junitReport) start(e *element) bool {
 	case "testcase":
 		r.endCase()
 		r.test = &junitCase{attributes: e.attributes, suite: r.suite().attributes}
+		if _, fromNode := e.attributes["failure"]; fromNode {
+			for _, suite := range r.suites[1:] {
+				r.test.parents = append(r.test.parents, suite.attributes["name"])
+			}
+		}
 	case "failure", "error", "skipped", "system-out", "system-err", "flakyfailure", "flakyerror", "rerunfailure", "rerunerror":
 		return true
 	}
@@ -171,19 +178,33 @@ func (r *junitReport) endReport() {
 // nodeWrapper matches the error that Node's reporter wraps around a test's error.
 var nodeWrapper = pattern.New(`(?s)^\s*\[?Error(?: \[ERR_TEST_FAILURE\])?: .*?\n *cause: `)
 
+// fullName returns the test's name with its class or suites, but not its file, module or package.
+func (c *junitCase) fullName() string {
+	name, class := cmp.Or(c.attributes["name"], c.suite["name"]), c.attributes["classname"]
+	last := class[strings.LastIndexByte(class, '.')+1:]
+	switch {
+	case c.parents != nil:
+		return tests.Qualify(c.parents, name)
+	case last == "" || strings.Contains(name, last):
+		return name
+	case last[0] >= 'A' && last[0] <= 'Z' && !strings.Contains(class, " "):
+		return last + "." + name
+	case strings.Contains(class+name, " ") && !strings.Contains(class, name) && !place.IsPath(class) && class != "test": // Node's class is always test
+		return class + " " + name
+	default:
+		return name
+	}
+}
+
 func (c *junitCase) addFailure(r *tests.Runner) {
 	test, failures := c.attributes, c.failures
-	name, class := cmp.Or(test["name"], c.suite["name"]), test["classname"]
-	if class = class[strings.LastIndexByte(class, '.')+1:]; class != "" && class[0] >= 'A' && class[0] <= 'Z' && !strings.Contains(name, class) {
-		name = class + "." + name
-	}
 	var lines []text.Line
 	for _, e := range failures {
 		lines = append(lines, text.Lines(nodeWrapper.Replace(string(e.text), ""))...)
 	}
 	// PHPUnit starts the text with the test's name.
 	lines = slices.DeleteFunc(lines, func(l text.Line) bool { return strings.HasSuffix(l.Text, "::"+test["name"]) })
-	r.FailWith(name, lines, func() checks.Failure {
+	r.FailWith(c.fullName(), lines, func() checks.Failure {
 		parsed := tests.ParseTAP(lines)
 		if slices.ContainsFunc(lines, func(l text.Line) bool { return strings.HasPrefix(l.Raw, "E ") }) {
 			parsed = tests.ParsePytest(lines)

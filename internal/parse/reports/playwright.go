@@ -2,6 +2,8 @@ package reports
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -10,25 +12,30 @@ import (
 )
 
 func (r *Reader) readPlaywright(report gjson.Result) checks.Counts {
-	r.readPlaywrightSuite(report, 0)
+	r.readPlaywrightSuite(report, nil)
 	c := countsAt(report, "stats.expected", "stats.unexpected", "stats.skipped")
 	c.Passed += text.Number(report.Get("stats.flaky").Raw)
 	return c
 }
 
-func (r *Reader) readPlaywrightSuite(suite gjson.Result, depth int) {
+// readPlaywrightSuite reads a suite within the given titles, of which the first is its file's.
+func (r *Reader) readPlaywrightSuite(suite gjson.Result, titles []string) {
 	for _, err := range suite.Get("errors").Array() {
 		r.failIn("", "", cmp.Or(err.Get("stack").Str, err.Get("message").Str))
 		r.UncountedFailure = true
 	}
 	for _, spec := range suite.Get("specs").Array() {
 		for _, test := range spec.Get(`tests.#(status=="unexpected")#`).Array() {
-			r.failIn(spec.Get("file").Str, spec.Get("title").Str, stringsIn(test.Get("results.0.errors.#.message"))...)
+			name := strings.Join(append(slices.Clone(titles[min(len(titles), 1):]), spec.Get("title").Str), " › ")
+			if project := test.Get("projectName").Str; project != "" {
+				name = "[" + project + "] › " + name
+			}
+			r.failIn(spec.Get("file").Str, name, stringsIn(test.Get("results.0.errors.#.message"))...)
 		}
 	}
 	for _, inner := range suite.Get("suites").Array() {
-		if depth < maxNesting {
-			r.readPlaywrightSuite(inner, depth+1)
+		if len(titles) < maxNesting {
+			r.readPlaywrightSuite(inner, append(titles, inner.Get("title").Str))
 		}
 	}
 }

@@ -15,8 +15,8 @@ import (
 // BuildFailed is the message for a Go package that did not compile.
 const BuildFailed = "the build failed"
 
-// maxGoTests limits how many tests of one package are held in memory.
-const maxGoTests = 20_000
+// maxOpenTests limits how many tests a reader holds in memory.
+const maxOpenTests = 20_000
 
 // goTest reads go test, with or without -v, and gotestsum. It records failures at the package's result
 // line, because it needs the package's name to locate their files.
@@ -123,7 +123,7 @@ func (g *goTest) testNamed(name string) *goCase {
 		return known
 	}
 	test := &goCase{name: name, started: g.Number}
-	if len(g.tests) < maxGoTests {
+	if len(g.tests) < maxOpenTests {
 		g.tests[name] = test
 	}
 	g.eachAncestor(name, func(ancestor *goCase) { ancestor.isParent = true })
@@ -149,7 +149,7 @@ func (g *goTest) endTest(verdict, name string, indent int) {
 		} else if n > 0 && g.failed[n-1].name == name && g.failed[n-1].indent < indent {
 			g.failed[n-1].childFailed = true // a fuzz test is listed above its failing input
 		}
-		if len(g.failed) >= maxGoTests {
+		if len(g.failed) >= maxOpenTests {
 			g.recordFailures("")
 		}
 		if test.printed = g.Rest.Since(g.lastOwnLine); len(g.failed) > explain.MaxDetailed {

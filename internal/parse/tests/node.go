@@ -21,7 +21,21 @@ type nodeTest struct {
 	lastResult int
 	// inUncountedList is set if failures are listed although the counts show none. Those are suites, which Node does not count.
 	inUncountedList bool
+	// suites are the open suites, outermost first.
+	suites []string
+	// fullNames maps the line of each failed result to the test's name with its suites, which the closing
+	// list leaves out. The name is empty once the failure is recorded.
+	fullNames map[string]string
+	// result is the open failure's line.
+	result string
+	// inDotList is set in the dot reporter's list, which names each suite after its tests. Until then they
+	// wait in unnamed, in one group for each test or suite.
+	inDotList bool
+	unnamed   [][]checks.Failure
 }
+
+// suiteSeparator stands between the names of a suite and its test.
+const suiteSeparator = " > "
 
 var (
 	nodeResult = pattern.New(`^([✖✔﹣⚠]) (.+) \([\d.]+ms\)( # .*)?$`)
@@ -35,12 +49,11 @@ func (n *nodeTest) Read(l text.Line) bool {
 	if n.body != nil && (l.Text == "" || l.Indent > n.indent && !nodeResult.Matches(l.Text) && !strings.HasPrefix(l.Text, "▶ ")) {
 		return n.keep(l)
 	}
-	n.End()
+	n.endFailure()
 	// Node prints fractions of a millisecond, which distinguishes its lines from Mocha's.
 	if m := nodeResult.Find(l.Text); m != nil && strings.Contains(l.Text[len(m[2]):], ".") {
 		if m[1] == "✖" && m[3] == "" {
-			n.open(m[2])
-			n.indent = l.Indent
+			n.openFailure(l, m[2])
 		} else {
 			n.lastResult = n.Number
 		}
@@ -50,15 +63,46 @@ func (n *nodeTest) Read(l text.Line) bool {
 		n.readFigure(m[1], text.Number(m[2]))
 		return true
 	}
+	switch suite, isSuite := strings.CutPrefix(l.Text, "▶ "); {
+	case isSuite:
+		n.suites = append(n.enclosing(l), suite)
+	case l.Raw == "Failed tests:":
+		n.recordUnnamed()
+		n.inDotList = true
+	case n.inDotList && strings.HasPrefix(l.Raw, "✖ "): // a cancelled test, which its suite counts
+		n.addUnnamed(nil)
+	}
 	if l.Raw == "✖ failing tests:" && len(n.totals) > 0 && n.figures["failed"] == 0 {
 		n.inUncountedList = true
 	}
 	return n.extent.from > 0 && text.HasAnyPrefix(l.Text, "test at ", "✖ failing tests:")
 }
 
+// enclosing returns the suites around a line. Each level is indented by two spaces.
+func (n *nodeTest) enclosing(l text.Line) []string {
+	return n.suites[:min(len(n.suites), l.Indent/2)]
+}
+
+func (n *nodeTest) openFailure(l text.Line, title string) {
+	name, listed := n.fullNames[l.Text]
+	if !listed || l.Indent > 0 {
+		n.suites = n.enclosing(l)
+		if name = Qualify(n.suites, title); len(n.fullNames) < maxOpenTests {
+			n.fullNames[l.Text] = name
+		}
+	}
+	n.open(name)
+	n.indent, n.result = l.Indent, l.Text
+}
+
+// Qualify puts a test's suites before its name. It leaves out a suite that stands for a file, which the place shows.
+func Qualify(suites []string, name string) string {
+	return text.Join(suiteSeparator, append(slices.DeleteFunc(slices.Clone(suites), scriptFile.Matches), name)...)
+}
+
 func (n *nodeTest) readFigure(word string, value int) {
 	if word == "tests" || n.figures == nil {
-		n.figures, n.inUncountedList = tally.Figures{}, false
+		n.figures, n.inUncountedList, n.inDotList = tally.Figures{}, false, false
 	}
 	if n.figures[tally.Outcome(word)] += value; word == "duration_ms" {
 		n.newFailures++ // Node 24 explains the failures only after the counts
@@ -80,6 +124,11 @@ func findLateError(p *place.Project, lines []text.Line) (checks.Failure, bool) {
 }
 
 func (n *nodeTest) End() {
+	n.endFailure()
+	n.recordUnnamed()
+}
+
+func (n *nodeTest) endFailure() {
 	if n.body == nil {
 		return
 	}
@@ -90,9 +139,11 @@ func (n *nodeTest) End() {
 	case len(lines) == 0:
 		return
 	case !nodeParentMessage.Matches(lines[0].Text):
-		n.Fail(n.title, lines)
-		n.UncountedFailure = n.UncountedFailure || n.inUncountedList
-	case strings.Contains(lines[0].Text, "'test failed") && !slices.ContainsFunc(n.failures.Kept, known):
+		n.fail(lines)
+	case n.inDotList && strings.Contains(lines[0].Text, "subtest"):
+		subtests, _ := text.CutNumber(strings.Trim(lines[0].Text, "'"))
+		n.nameSuite(subtests)
+	case n.title != "" && strings.Contains(lines[0].Text, "'test failed") && !slices.ContainsFunc(n.failures.Kept, known):
 		printed := n.Rest.Since(n.lastResult)
 		f, ok := findLateError(n.Project, printed)
 		if !ok {
@@ -105,7 +156,50 @@ func (n *nodeTest) End() {
 	n.lastResult = n.Number
 }
 
+func (n *nodeTest) fail(lines []text.Line) {
+	n.UncountedFailure = n.UncountedFailure || n.inUncountedList
+	if _, listed := n.fullNames[n.result]; listed {
+		n.fullNames[n.result] = ""
+	}
+	switch {
+	case n.title == "":
+	case n.inDotList:
+		f := explain.Parse(lines).Failure(n.Project)
+		f.Name = n.title
+		n.markSeen()
+		n.addUnnamed([]checks.Failure{f})
+	default:
+		n.Fail(n.title, lines)
+	}
+}
+
+func (n *nodeTest) addUnnamed(group []checks.Failure) {
+	if len(n.unnamed) >= explain.MaxFailures {
+		n.recordUnnamed()
+	}
+	n.unnamed = append(n.unnamed, group)
+}
+
+// nameSuite puts the open suite's name before those of its failed subtests, which are the last in the list.
+func (n *nodeTest) nameSuite(subtests int) {
+	first := max(0, len(n.unnamed)-subtests)
+	group := slices.Concat(n.unnamed[first:]...)
+	for i, f := range group {
+		group[i].Name = text.Shorten(Qualify([]string{n.title}, f.Name), explain.MaxText)
+	}
+	if n.unnamed = append(n.unnamed[:first], group); len(group) >= explain.MaxFailures {
+		n.recordUnnamed()
+	}
+}
+
+func (n *nodeTest) recordUnnamed() {
+	for _, f := range slices.Concat(n.unnamed...) {
+		n.Record(f)
+	}
+	n.unnamed = nil
+}
+
 // hasFailedEarly is true from the first failure, because Node prints its counts only after all test processes exit.
 func (n *nodeTest) hasFailedEarly(bool) bool {
-	return len(n.totals) == 0 && (n.body != nil || n.newFailures > 0)
+	return len(n.totals) == 0 && (n.body != nil || n.newFailures > 0 || len(n.unnamed) > 0)
 }

@@ -32,6 +32,8 @@ type tap struct {
 	comments text.Block
 	// heading is the last comment, which tape uses for a test's name.
 	heading string
+	// suites are the open subtests, outermost first.
+	suites []string
 	// parentBody collects the text of a failed parent, in case it has a failure of its own.
 	parentBody *text.Block
 }
@@ -80,7 +82,10 @@ func tapPoint(s string) (passed bool, description string, ok bool) {
 func (t *tap) readPoint(l text.Line, passed bool, description string) {
 	t.close()
 	isParent := strings.HasSuffix(description, " {") || t.active && l.Indent < t.indent && !strings.HasSuffix(t.Previous, "}")
-	t.active, t.indent, t.parentBody = true, l.Indent, nil
+	t.active, t.indent, t.parentBody, t.suites = true, l.Indent, nil, t.enclosing(l)
+	if strings.HasSuffix(description, " {") {
+		t.suites = append(t.suites, tapTiming.Replace(description, ""))
+	}
 	if l.Indent == 0 {
 		t.points++
 	}
@@ -92,7 +97,7 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 			t.counts.Failed++
 		}
 		if !strings.HasSuffix(description, " {") {
-			t.open(text.Join(": ", t.heading, tapTiming.Replace(description, "")))
+			t.open(Qualify(t.suites, text.Join(": ", t.heading, tapTiming.Replace(description, ""))))
 			t.failWithComments(isParent)
 			return
 		}
@@ -100,6 +105,11 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 		t.counts.Passed++
 	}
 	t.comments = text.Block{}
+}
+
+// enclosing returns the subtests around a line. Each level is indented by four spaces.
+func (t *tap) enclosing(l text.Line) []string {
+	return t.suites[:min(len(t.suites), l.Indent/4)]
 }
 
 // failWithComments sets aside the failure of a parent whose subtests failed, or reads a test file's crash from the comments.
@@ -166,7 +176,7 @@ func (t *tap) readComment(l text.Line) {
 		return
 	}
 	if t.comments.Add(comment); strings.HasPrefix(comment.Text, "Subtest: ") {
-		t.heading = ""
+		t.heading, t.suites = "", append(t.enclosing(l), comment.Text[len("Subtest: "):])
 	} else if l.Indent == 0 && t.planned < 0 {
 		t.heading = comment.Text
 	}

@@ -48,7 +48,7 @@ func newReaders(s *Stream) []Reader {
 		&vitest{Runner: plain},
 		&playwright{Runner: plain},
 		&mocha{Runner: Runner{Stream: s, parse: parseMocha, ownFiles: scriptFile}},
-		&nodeTest{Runner: plain},
+		&nodeTest{Runner: plain, fullNames: map[string]string{}},
 		&jasmine{Runner: plain},
 		&minitest{Runner: plain},
 		&rspec{Runner: Runner{Stream: s, parse: ParseRSpec, ownFiles: rubyFile}},
