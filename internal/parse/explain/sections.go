@@ -38,7 +38,7 @@ var (
 // TitledFailures reads output that heads each failure with the test's name. It returns nil unless every
 // named test has a place, compared values or an exception.
 func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
-	sections := append(GinkgoSections(lines), catchSections(lines)...)
+	sections := catchSections(lines)
 	if len(sections) == 0 {
 		sections = titledSections(lines)
 	}

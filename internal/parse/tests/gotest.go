@@ -32,6 +32,10 @@ type goTest struct {
 	unbuilt  int
 	logging  bool
 	logBytes int
+	// suite is the package's Ginkgo suite, or nil.
+	suite *ginkgoSuite
+	// suitePackages holds, by index in totals, the counts in packages of those that were counted in specs.
+	suitePackages map[int]checks.Counts
 }
 
 type goCase struct {
@@ -72,6 +76,10 @@ func (g *goTest) splitOffPrint(l text.Line) text.Line {
 }
 
 func (g *goTest) Read(l text.Line) bool {
+	if g.readGinkgo(l) {
+		g.lastOwnLine, g.logging = g.Number, false
+		return true
+	}
 	l = g.splitOffPrint(l)
 	if verdict, name, ok := goVerdict(l.Text); ok {
 		g.endTest(verdict, name, l.Indent)
@@ -86,7 +94,8 @@ func (g *goTest) Read(l text.Line) bool {
 		}
 	} else if totals := gotestsumTotals.Group(l.Text); totals != "" {
 		g.recordFailures("")
-		g.totals, g.verbose, g.unbuilt = nil, false, 0
+		g.totals, g.verbose, g.unbuilt, g.suite = nil, false, 0, nil
+		clear(g.suitePackages)
 		g.Count(tally.Parse(totals).Counts())
 	} else {
 		return g.current != nil && g.readLog(l)
@@ -141,6 +150,7 @@ func (g *goTest) eachAncestor(name string, do func(*goCase)) {
 func (g *goTest) endTest(verdict, name string, indent int) {
 	test := g.testNamed(name)
 	test.ended, test.indent, g.current = true, indent, nil
+	g.claimTest(test, verdict == "FAIL")
 	switch {
 	case verdict == "FAIL":
 		g.eachAncestor(name, func(ancestor *goCase) { ancestor.childFailed = true })
@@ -214,8 +224,11 @@ func (g *goTest) endPackage(verdict, name, note string) {
 	if g.counts.Unit = tally.Tests; g.verbose {
 		packages = g.counts
 	}
+	if g.suite != nil && (verdict == "FAIL" || g.suite.finished && !g.suite.failed) {
+		packages = g.countSuite(packages)
+	}
 	g.Count(packages)
-	g.tests, g.failed, g.current, g.counts, g.logBytes = map[string]*goCase{}, nil, nil, checks.Counts{}, 0
+	g.tests, g.failed, g.current, g.counts, g.logBytes, g.suite = map[string]*goCase{}, nil, nil, checks.Counts{}, 0, nil
 }
 
 // explainPackage records a package's failed tests, and any crash or other reason why it failed.
@@ -230,13 +243,16 @@ func (g *goTest) explainPackage(name string) {
 		last.Name, g.failed[n-1].childFailed = g.failed[n-1].name, true
 	}
 	explained := len(g.failed) > 0
+	if g.suite != nil {
+		explained = g.suite.finished && (explained || g.suite.failed)
+	}
 	g.recordFailures(name)
 	if crashed || running != "" || !explained {
 		if !crashed && len(last.Detail) > 0 && running == "" {
 			last = promoteLastDetail(explain.Excerpt(g.Project, after))
 		}
 		// A failure after the tests, as in TestMain, does not count as another test.
-		if test := g.tests[last.Name]; g.counts.Total() == 0 || last.Name != "" && (test == nil || !test.isParent) {
+		if test := g.tests[last.Name]; g.counts.Total() == 0 && g.suite == nil || last.Name != "" && (test == nil || !test.isParent) {
 			g.counts.Failed++
 		}
 		if passed && !explained && !g.verbose {
@@ -284,12 +300,6 @@ func (g *goTest) recordFailures(scope string) {
 		} else {
 			g.counts.Failed++
 		}
-		if specs := explain.GinkgoSections(test.printed); len(specs) > 0 {
-			for _, spec := range specs {
-				g.Fail(spec.Title, spec.Lines)
-			}
-			continue
-		}
 		g.FailWith(test.name, log, func() checks.Failure { return explainGoTest(g.Project, log, test.printed, cmp.Or(test.scope, scope)) })
 	}
 	g.failed, g.logBytes = nil, 0
@@ -297,6 +307,17 @@ func (g *goTest) recordFailures(scope string) {
 
 // End records the tests that no package line followed, as when a test binary is run directly.
 func (g *goTest) End() {
+	if g.endSpec(); g.suite != nil {
+		g.endSuite()
+	}
+	// Without -v, a package that passes prints no specs, so one such package makes packages the unit.
+	if g.unbuilt > 0 || slices.ContainsFunc(g.totals, func(t runTotal) bool { return t.Unit == tally.Packages && t.Total() > 0 }) {
+		for i, counts := range g.suitePackages {
+			if i < len(g.totals) {
+				g.totals[i].Counts = counts
+			}
+		}
+	}
 	if g.test = g.runningTest(); g.test != "" && g.startLine > 0 {
 		g.startLine = g.lastOwnLine
 	}

@@ -39,7 +39,7 @@ type Reader interface {
 func newReaders(s *Stream) []Reader {
 	plain, inParts := Runner{Stream: s}, Runner{Stream: s, countsInParts: true}
 	return []Reader{
-		&goTest{Runner: inParts, tests: map[string]*goCase{}},
+		&goTest{Runner: inParts, tests: map[string]*goCase{}, suitePackages: map[int]checks.Counts{}},
 		&ctest{Runner: plain},
 		&pytest{Runner: Runner{Stream: s, parse: ParsePytest}, failedTeardowns: map[string]bool{}},
 		&unittest{Runner: plain, failedTests: map[string]bool{}},
