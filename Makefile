@@ -5,7 +5,7 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 # The Go tool reads the version from git wherever git answers, whatever GOFLAGS says.
 STAMP = VERSION='$(VERSION)' BUILDVCS=$$(git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
 
-.PHONY: install dist newcomer build browser demo test lint lint-js bench faults agents frameworks
+.PHONY: install dist newcomer build browser demo test lint lint-js bench mutants faults agents frameworks
 
 build:
 	CGO_ENABLED=0 go build -o verify ./cmd/verify
@@ -51,6 +51,14 @@ bench: build
 	cp e2e/bench/package.json e2e/bench/playwright.js $(TOOLS)/bench
 	cd $(TOOLS)/bench && npm install --ignore-scripts --no-package-lock --silent
 	go run ./e2e/bench -verify $(CURDIR)/verify -peers $(TOOLS)/bench $(BENCHFLAGS)
+
+# Plants bugs in suites that others wrote and judges the summaries, on Linux. It needs pytest and Python's
+# own tests (Lib/test). MUTANTSFLAGS="-only go- -n 3 -keep DIR" runs less and saves each summary.
+mutants: build
+	mkdir -p $(TOOLS)/mutants
+	cp e2e/mutants/package.json $(TOOLS)/mutants
+	cd $(TOOLS)/mutants && npm install --ignore-scripts --no-package-lock --silent
+	go run ./e2e/mutants -verify $(CURDIR)/verify -tools $(abspath $(TOOLS))/mutants $(MUTANTSFLAGS)
 
 # Kills verify 200 times at random moments, on Linux.
 faults: browser
