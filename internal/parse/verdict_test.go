@@ -34,6 +34,7 @@ func TestOutputOfAPassingTestIsNotAFailure(t *testing.T) {
 		"Error: declined\n    at pay (src/pay.js:3:9)", "src/pay.c:3:9: error: expected ';'", "panic: boom", "Bail out! disk",
 		"Traceback (most recent call last):\n  File \"pay.py\", line 3, in pay\nKeyError: 'id'",
 		"5 runs, 5 assertions, 2 failures, 0 errors, 0 skips", "Tests: 3 failed, 3 total", "3 examples, 1 failure", "2 failed, 1 passed in 0.1s",
+		"Running Suite: Pay", "OOPS: 1 passed, 2 FAILED", "FAIL! -- 0 Passed | 2 Failed | 0 Pending | 0 Skipped",
 		"  3 failing", "[  FAILED  ] Pay.Declines (0 ms)", "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0",
 	}
 	for runner, run := range passingRuns {

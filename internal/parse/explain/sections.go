@@ -14,33 +14,39 @@ import (
 var (
 	// failureTitle matches the headings that runners put above a failed test, and captures the test's name.
 	failureTitle = pattern.OneOf(
-		`\d+\) (?:(?:Failure|Error): )?(\S.*)`, // 1) name
-		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,    // ✖ name
-		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|# +Failed test|--- FAIL:|TEST CASE:) +(\S.*)`, // FAIL: name
-		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,                                  // Busted
-		`Error: (test\w*\(.*)`,                                                     // test-unit
-		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`, // name ... FAILED
-		`(\S.*)\.\.\.\*failed\*$`,                                                  // EUnit
-		`Testcase: (\S+) took `,                                                    // Ant
-		`(\S.*) => \S+:\d+:\d+$`,                                                   // Deno
-		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,              // Meson
-		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,                // testthat
-		`│ \[FAIL\] +(.+?) *│$`,                                                    // Alcotest
-		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,                              // Zig
+		`\d+\) (?:(?:Failure|Error): )?(\S.*)`,                                                         // 1) name
+		`[✗✘✖✕×⨯❌] +(?:\[fail\]: )?(\pL.*)`,                                                            // ✖ name
+		`(?:\[ *FAIL(?:ED)? *\]|FAIL(?:ED)?:?|Failure:|Failed(?: test)?|--- FAIL:|TEST CASE:) +(\S.*)`, // FAIL: name
+		`(?:Failure|Error) (?:->|→) (\S+ @ \d+)$`,                                                      // Busted
+		`Error: (test(?:\w*(?:\[.*\])?|: .*)\(.*)`,                                                     // test-unit
+		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,                     // name ... FAILED
+		`(\S.*)\.\.\.\*failed\*$`,                                                                      // EUnit
+		`Testcase: (\S+) took `,                                                                        // Ant
+		`Uncaught exception in (\S+)$`,                                                                 // AVA
+		`(\S+) \(uncaught error\)$`,                                                                    // Deno
+		`(\S.*) => \S+:\d+:\d+$`,                                                                       // Deno
+		`(?:\d+/\d+ +)?(\S.*?) +(?:FAIL|ERROR|TIMEOUT) +\(?[\d.]+s\b`,                                  // Meson
+		`(?:── )?(?:Failure|Error) \('?\S+:\d+'?\): (.+?)(?: ─+)?$`,                                    // testthat
+		`│ \[FAIL\] +(.+?) *│$`,                                                                        // Alcotest
+		`\d+/\d+ (\S+\.(?:test|decltest)\..+?)\.\.\.`,                                                  // Zig
 	)
 	// placeAsTitle matches a heading of Busted, which names the test on the next line.
 	placeAsTitle = pattern.New(` @ \d+$`)
 	titleTrim    = pattern.New(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd   = pattern.New(`^(?:Time: |Finished in |Ran \d+ |# Looks like|FAILURES$|\S+\.t \.\.|# Seeded srand|[☢↩∅] |=== (?:Skipped|Failed)$|Testcase: |Test \S+ FAILED$|Summary of Failures|══ Results|\d+ failures?! in )| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
-	notATitle    = pattern.New(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|[Tt]ests?(?::|$)|> Task|Task |\W+$|:\S+$|Test \S+\.\w+$)|^\S+:\d+:?$`)
+	sectionEnd   = pattern.New(`^(?:Time: |Finished in |Ran \d+ |FAILURES$|\d\d:\d\d:\d\d\.\d+ \[\w+\] |- \[(?:skip|todo)\] |This error was not caught from|[☢↩∅] |=== (?:Skipped|Failed)$|Testcase: |Test \S+ FAILED$|Summary of Failures|══ Results|\d+ failures?! in )| SKIPPED$| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
+	// reportStart matches the line that Deno and AVA print between their list of results and their failures.
+	reportStart = pattern.New(`^(?: ERRORS |  ─)$`)
+	notATitle   = pattern.New(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|Tests?:|[Tt]ests?(?::? *$|: +\d)|> Task|Task |\W+$|:\S+$|Test \S+\.\w+$)|^\S+:\d+:?$`)
 )
 
 // TitledFailures reads output that heads each failure with the test's name. It returns nil unless every
 // named test has a place, compared values or an exception.
 func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
-	sections := catchSections(lines)
-	if len(sections) == 0 {
-		sections = titledSections(lines)
+	var sections []Section
+	for _, split := range []func([]text.Line) []Section{catchSections, scenarioSections, perlSections, trialSections, titledSections} {
+		if sections = split(lines); len(sections) > 0 {
+			break
+		}
 	}
 	var found Collector
 	var unexplained []string
@@ -87,6 +93,8 @@ type Section struct {
 // titledSections splits lines at each title. A name listed as failed earlier is also a title when alone on a line.
 func titledSections(lines []text.Line) []Section {
 	var all []Section
+	// results are the sections whose heading is only a verdict. What follows one may be any test's output.
+	var results []int
 	open := false
 	for i, l := range lines {
 		content := text.Shorten(l.Text, MaxText)
@@ -100,7 +108,15 @@ func titledSections(lines []text.Line) []Section {
 		}
 		switch {
 		case title != "" && !notATitle.Matches(title) && !tally.Summary.Matches(title):
+			if text.ContainsAny(content, " FAILED", "✘ ", "✖ ") {
+				results = append(results, len(all))
+			}
 			all, open = append(all, newSection(title, content)), true
+		case reportStart.Matches(l.Raw):
+			for _, result := range results {
+				all[result].Lines = nil
+			}
+			results, open = nil, false
 		case open && endsSection(l, all[len(all)-1]):
 			open = false
 		case open && placeAsTitle.Matches(all[len(all)-1].Title):

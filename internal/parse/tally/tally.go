@@ -22,12 +22,14 @@ type Figures map[string]int
 var (
 	numberFirst = pattern.New(`(\d+) +(?:(?:tests?|specs?|examples?|scenarios?|test cases?) +(passed|failed|skipped|successful|ignored|pending|aborted|todo|complete$)|((?:expected |unexpected |known )?[A-Za-z]+))`)
 	partOfTotal = pattern.New(`^(\d+) of (\d+) `)
-	wordFirst   = pattern.New(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
+	// outsideTotal matches the tests that ExUnit leaves out of its total.
+	outsideTotal = pattern.New(` \(\d+ excluded\)$`)
+	wordFirst    = pattern.New(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
 )
 
 // Parse reads the figures in "3 passed, 1 failed" or "Tests: 4, Failures: 1".
 func Parse(s string) Figures {
-	found, s := Figures{}, partOfTotal.Replace(s, "$2 total, $1 ")
+	found, s := Figures{}, partOfTotal.Replace(outsideTotal.Replace(s, ""), "$2 total, $1 ")
 	numbersFirst, wordsFirst := numberFirst.Regexp().FindAllStringSubmatch(s, 20), wordFirst.Regexp().FindAllStringSubmatch(s, 20)
 	if len(wordsFirst) > len(numbersFirst) {
 		for _, m := range wordsFirst {
@@ -48,9 +50,9 @@ func Outcome(word string) string {
 		return "passed"
 	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
 		return "failed"
-	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "aborted":
+	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "aborted", "excluded", "invalid", "undefined":
 		return "skipped"
-	case "total", "test", "tests", "tests run", "run", "runs", "example", "examples", "spec", "specs":
+	case "total", "test", "tests", "tests run", "run", "runs", "example", "examples", "spec", "specs", "scenario", "scenarios", "doctest", "doctests", "property", "properties":
 		return "total"
 	default:
 		return word
@@ -89,13 +91,15 @@ func Sum(a, b checks.Counts) checks.Counts {
 
 var (
 	// Summary matches a line that looks like a runner's final counts.
-	Summary = pattern.New(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ tests? complete$|^(?:Ok|Fail): +\d+$`)
+	Summary = pattern.New(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped|successes)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ (?:tests? complete$|scenarios? \()|^(?:Ok|Fail): +\d+$`)
 	// CoverageLimit matches the notice of a missed coverage limit, which fails a run even if all tests pass.
 	CoverageLimit = pattern.New(`(?:[Cc]overage|COVERAGE)\b.*\b(?:not met|not reached|does not meet|(?:is )?(?:below|less than) (?:the )?(?:expected |required )?(?:minimum|threshold|fail-under))|threshold .*not met`)
 	// unlabelledCounts matches the summary of a passing Catch2 run, and a row of CUnit's table.
 	unlabelledCounts = pattern.New(`^(?:All tests passed \(\d+ assertions? in (\d+) test cases?\)|tests +\d+ +\d+ +(\d+) +(\d+) +\d+)$`)
-	leadingFigure    = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
-	otherUnit        = pattern.New(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b`)
+	// scenarioCounts matches the counts of Cucumber and behave, which any number of suggested steps may follow.
+	scenarioCounts = pattern.New(`^\d+ scenarios? (?:\(|passed, )`)
+	leadingFigure  = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
+	otherUnit      = pattern.New(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b|^ℹ `)
 )
 
 // StatesFailure reports whether a line is a summary that counts a failure.
@@ -108,6 +112,9 @@ const summaryWindow = 15
 
 // Guess finds the counts in the output of a runner that has no reader.
 func Guess(lines []text.Line) (checks.Counts, bool) {
+	if counts, ok := sumParts(lines); ok {
+		return counts, true
+	}
 	found, checkMarks := Figures{}, 0
 	for i, l := range lines {
 		if text.HasAnyPrefix(l.Text, "✔ ", "✓ ") {
@@ -121,7 +128,7 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 		}
 		switch stated := Parse(l.Text); {
 		case stated.countOutcomes() > 1 && stated.Counts().Total() == 0 && len(found) > 0: // ignore a later summary of all zeros
-		case i < len(lines)-summaryWindow:
+		case i < len(lines)-summaryWindow && !scenarioCounts.Matches(l.Text):
 			if (stated.countOutcomes() > 2 || strings.Contains(l.Text, " completed, ")) && stated["failed"] > 0 {
 				found = stated
 			}
@@ -135,10 +142,33 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 	switch {
 	case passed && total && !failed:
 		found["failed"] = max(0, found["total"]-found["passed"]-found["skipped"]-found["todo"])
+	case total && found["total"] > 0 && found["total"] == found["skipped"]:
+		passed = true
 	case failed && !passed && !total && checkMarks > 0:
 		found["passed"], passed = checkMarks, true
 	}
 	return found.Counts(), passed || total && failed
+}
+
+var (
+	dotnetProject = pattern.New(`^(?:Passed|Failed|Skipped)! +- (Failed: +\d+, Passed: +\d+, Skipped: +\d+), `)
+	proveFile     = pattern.New(`^\S+ +\(Wstat: .* Tests: \d+ Failed: (\d+)\)$`)
+	proveTotal    = pattern.New(`^Files=\d+, Tests=(\d+), `)
+)
+
+// sumParts adds up the counts that dotnet test prints for each project, and prove for each file that failed.
+func sumParts(lines []text.Line) (sum checks.Counts, found bool) {
+	failedInFiles := 0
+	for _, l := range lines {
+		failedInFiles += text.Number(proveFile.Group(l.Raw))
+		if figures := dotnetProject.Group(l.Raw); figures != "" {
+			sum, found = Sum(sum, Parse(figures).Counts()), true
+		} else if total := proveTotal.Group(l.Raw); total != "" {
+			sum, found = Sum(sum, Figures{"total": text.Number(total), "failed": failedInFiles}.Counts()), true
+			failedInFiles = 0
+		}
+	}
+	return sum, found
 }
 
 // BySeverity counts the errors and the warnings among failures, including the omitted ones.

@@ -11,9 +11,9 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// ginkgoSuite is a suite of Ginkgo 1 or 2. One Go test runs it, so goTest reads it, and counts its specs
+// goSuite is a suite of Ginkgo or gocheck. One Go test runs it, so goTest reads it, and counts its specs
 // in place of that test.
-type ginkgoSuite struct {
+type goSuite struct {
 	name string
 	// selected of the total specs are to run.
 	selected, total int
@@ -81,7 +81,7 @@ func (g *goTest) readGinkgo(l text.Line) bool {
 	return true
 }
 
-func (s *ginkgoSuite) plan(selected, total string) {
+func (s *goSuite) plan(selected, total string) {
 	s.selected, s.total = text.Number(cmp.Or(selected, total)), text.Number(total)
 }
 
@@ -102,7 +102,7 @@ func (g *goTest) startSuite(name, selected, total string) {
 	if g.startLine == 0 {
 		g.begin()
 	}
-	g.suite = &ginkgoSuite{name: name, counts: checks.Counts{Unit: tally.Tests}}
+	g.suite = &goSuite{name: name, counts: checks.Counts{Unit: tally.Tests}}
 	g.suite.plan(selected, total)
 }
 
@@ -111,13 +111,16 @@ func (g *goTest) endSpec() {
 	if s == nil || s.spec == nil {
 		return
 	}
-	name := s.spec.name()
-	if len(s.failedSpecs) < explain.MaxDetailed {
-		s.failedSpecs = append(s.failedSpecs, name)
-	}
-	g.Fail(name, s.spec.lines())
+	g.failSpec(s.spec.name(), s.spec.lines())
 	s.spec = nil
 	s.counts.Failed++
+}
+
+func (g *goTest) failSpec(name string, lines []text.Line) {
+	if s := g.suite; len(s.failedSpecs) < explain.MaxDetailed {
+		s.failedSpecs = append(s.failedSpecs, name)
+	}
+	g.Fail(name, lines)
 }
 
 func (g *goTest) readSuiteResult(line string) bool {

@@ -32,8 +32,8 @@ type goTest struct {
 	unbuilt  int
 	logging  bool
 	logBytes int
-	// suite is the package's Ginkgo suite, or nil.
-	suite *ginkgoSuite
+	// suite is the package's suite, or nil.
+	suite *goSuite
 	// suitePackages holds, by index in totals, the counts in packages of those that were counted in specs.
 	suitePackages map[int]checks.Counts
 }
@@ -76,7 +76,7 @@ func (g *goTest) splitOffPrint(l text.Line) text.Line {
 }
 
 func (g *goTest) Read(l text.Line) bool {
-	if g.readGinkgo(l) {
+	if g.readGinkgo(l) || g.readGocheck(l) {
 		g.lastOwnLine, g.logging = g.Number, false
 		return true
 	}
@@ -299,6 +299,12 @@ func (g *goTest) recordFailures(scope string) {
 			g.UncountedFailure = g.UncountedFailure || g.startLine > 0 // a parent is never counted, only its subtests
 		} else {
 			g.counts.Failed++
+		}
+		if failures := conveyFailures(test.printed); len(failures) > 0 {
+			for _, lines := range failures {
+				g.Fail(test.name, lines)
+			}
+			continue
 		}
 		g.FailWith(test.name, log, func() checks.Failure { return explainGoTest(g.Project, log, test.printed, cmp.Or(test.scope, scope)) })
 	}
