@@ -18,6 +18,8 @@ import (
 	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/shell"
+	"github.com/verify/verify/internal/toolchain"
 	"github.com/verify/verify/internal/web/errorpage"
 )
 
@@ -72,6 +74,10 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 			return checks.ErrorResult(missing)
 		}
 		warnings = append(warnings, missing)
+	}
+	if kind == checks.Lint && !ending.Stopped && len(report.Failures) > 0 {
+		adviseFormatting(&report, target.Root, toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env})
+		report.Note = redact.String(report.Note, target.Secrets)
 	}
 	if len(report.Failures) == 0 && len(reportErrors) > 0 {
 		report.Note = "unreadable report"

@@ -56,7 +56,7 @@ func hasQuotedPlaceholder(script string) bool {
 // or a home directory.
 const specialPrefixes = "-+@!#:=~^%<>|& "
 
-// fileArguments returns each file once, relative to dir, with ./ added where a tool could misread the name.
+// fileArguments returns each file once, as an argument for a command in dir.
 func fileArguments(target checks.Target, dir string) []string {
 	var names []string
 	seen := map[string]bool{}
@@ -66,15 +66,20 @@ func fileArguments(target checks.Target, dir string) []string {
 			continue
 		}
 		seen[name] = true
-		if relative, err := filepath.Rel(dir, name); err == nil {
-			name = relative
-		}
-		if name = filepath.ToSlash(name); strings.IndexAny(name, specialPrefixes) == 0 {
-			name = "./" + name
-		}
-		names = append(names, name)
+		names = append(names, asArgument(dir, name))
 	}
 	return names
+}
+
+// asArgument returns an absolute path relative to dir, with ./ added where a tool could misread it.
+func asArgument(dir, name string) string {
+	if relative, err := filepath.Rel(dir, name); err == nil {
+		name = relative
+	}
+	if name = filepath.ToSlash(name); strings.IndexAny(name, specialPrefixes) == 0 {
+		return "./" + name
+	}
+	return name
 }
 
 // resolveLink returns a file's absolute path. It replaces a symbolic link, which some tools refuse,

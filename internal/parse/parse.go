@@ -47,6 +47,8 @@ type Report struct {
 	Warnings []string
 	// Note summarises a linter's run, such as "3 errors".
 	Note string
+	// Formatter is the command of a formatter that was recognised by its output, as in "black --check {files}".
+	Formatter string
 	// Understood is set when the failures are tests or findings, rather than an excerpt.
 	Understood bool
 }

@@ -37,6 +37,9 @@ func (p *Parser) lintReport(e Ending) Report {
 		found = append(lint.OtherCauses(p.project, rest, found), found...)
 	}
 	report := Report{Counts: checks.Counts{Failed: errors + warnings}, Failures: found, Note: cmp.Or(note, e.Failure), Understood: len(found) > 0}
+	for _, l := range p.lanes {
+		report.Formatter = cmp.Or(report.Formatter, l.findings.Formatter)
+	}
 	if len(found) == 0 {
 		report.Failures = p.lintExcerpt(rest, e)
 	}

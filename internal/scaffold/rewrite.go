@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/programs"
 	"github.com/verify/verify/internal/scaffold/source"
 	"github.com/verify/verify/internal/shell"
 )
@@ -100,7 +101,7 @@ func (n nodePackage) rewriteScript(script string) (string, error) {
 	for _, c := range parseCalls(script) {
 		n.changedDir = n.changedDir || c.words[0] == "cd"
 		rewritten, err := n.rewriteCall(c)
-		if errors.Is(err, errWaits) && c.optional { // a server for the tests, or a branch not taken in CI
+		if errors.Is(err, programs.ErrWaits) && c.optional { // a server for the tests, or a branch not taken in CI
 			continue
 		} else if err != nil {
 			return "", err
@@ -133,7 +134,7 @@ func (n nodePackage) endsInCheck(script, strict string) bool {
 	}
 	last := calls[len(calls)-1]
 	words := last.words[last.program:]
-	if _, known := findTool(words); known > 0 {
+	if _, known := programs.Find(words); known > 0 {
 		return !generatorName().MatchString(n.currentScript)
 	}
 	isWhole := script == n.scripts[n.currentScript] && checkName().MatchString(n.currentScript)
@@ -197,18 +198,18 @@ func (n nodePackage) rewriteCall(c call) (string, error) {
 		if rewritten, runsOthers, err := n.rewriteScriptRunner(c, i); runsOthers {
 			return c.keepPrefix(i, rewritten, err)
 		}
-		t, length := findTool(c.words[i:])
-		if length == 0 || i > c.program && t.unusable != nil && length == 1 && !strings.Contains(c.words[i], "/") && !isManager(c.words[i-1]) {
+		t, length := programs.Find(c.words[i:])
+		if length == 0 || i > c.program && t.Unusable != nil && length == 1 && !strings.Contains(c.words[i], "/") && !isManager(c.words[i-1]) {
 			continue // watch and guard are ordinary words too
 		}
-		if generatorName().MatchString(n.currentScript) && c.start > 0 && t.checkFlags != "" && !slices.Contains(c.words, ".") {
+		if generatorName().MatchString(n.currentScript) && c.start > 0 && t.CheckFlags != "" && !slices.Contains(c.words, ".") {
 			return "", nil
 		}
 		var overrides []string
-		if t.checkFlags == "" {
-			overrides = overrideFlags(n.Folder, programName(c.words[i]))
+		if t.CheckFlags == "" {
+			overrides = overrideFlags(n.Folder, programs.Name(c.words[i]))
 		}
-		return t.rewrite(c, i+length, overrides)
+		return c.rewriteTool(t, i+length, overrides)
 	}
 	if generatorName().MatchString(n.currentScript) && c.looksLikeFixer() {
 		return "", nil
@@ -219,11 +220,11 @@ func (n nodePackage) rewriteCall(c call) (string, error) {
 func (c call) rewriteUnknown() (string, error) {
 	switch args := c.words[c.program+1:]; {
 	case len(args) > 0 && args[0] == "watch":
-		return "", c.reject(errWaits)
+		return "", c.reject(programs.ErrWaits)
 	case c.looksLikeFixer():
-		return "", c.reject(errRewrites)
+		return "", c.reject(programs.ErrRewrites)
 	default:
-		return tool{}.rewrite(c, c.program+1, nil)
+		return c.rewriteTool(programs.Tool{}, c.program+1, nil)
 	}
 }
 
@@ -298,7 +299,7 @@ func (n nodePackage) makeStandalone(script string) (string, error) {
 	}
 	for _, c := range slices.Backward(parseCalls(script)) {
 		for i, word := range c.words {
-			_, namesTool := findTool(c.words[i:])
+			_, namesTool := programs.Find(c.words[i:])
 			if isManager(word) || slices.Contains(programRunners, word) || slices.Contains(plainPrograms, word) {
 				break
 			}

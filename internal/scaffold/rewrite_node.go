@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/programs"
 	"github.com/verify/verify/internal/scaffold/source"
 )
 
@@ -44,7 +45,7 @@ func (n nodePackage) rewritePackageScript(name, args string) (string, error) {
 // rewriteScriptRunner rewrites the call if word i is a program that runs other scripts, such as npm or make.
 func (n nodePackage) rewriteScriptRunner(c call, i int) (rewritten string, runsOthers bool, err error) {
 	args := c.words[i+1:]
-	switch program := programName(c.words[i]); program {
+	switch program := programs.Name(c.words[i]); program {
 	case "npm", "pnpm", "yarn", "bun", "node":
 		return n.rewriteManagerCall(c, i)
 	case "run-s", "run-p", "npm-run-all", "npm-run-all2":
@@ -83,7 +84,7 @@ var otherPackageFlag = lazyre.New(`^(?:-r|--recursive|-F|--filter|-w|-ws|(?:--)?
 
 // rewriteManagerCall handles package managers and node --run. runsScript is false if the call runs no script.
 func (n nodePackage) rewriteManagerCall(c call, i int) (rewritten string, runsScript bool, err error) {
-	manager, run, name := programName(c.words[i]), false, ""
+	manager, run, name := programs.Name(c.words[i]), false, ""
 	var args []string
 	for i++; i < len(c.words); i++ {
 		switch word := c.words[i]; {
@@ -150,7 +151,7 @@ func (n nodePackage) rewriteParallel(c call, commands []string, race ...string) 
 	}
 	terminating := slices.DeleteFunc(slices.Clone(commands), func(command string) bool {
 		_, err := n.rewriteScript(command)
-		return errors.Is(err, errWaits)
+		return errors.Is(err, programs.ErrWaits)
 	})
 	if len(terminating) == 0 {
 		terminating = commands

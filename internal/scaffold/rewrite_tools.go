@@ -4,96 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/programs"
 	"github.com/verify/verify/internal/scaffold/source"
 )
 
-// tool says how to stop a program from fixing files or waiting.
-type tool struct {
-	// names is a comma-separated list of programs, each with an optional subcommand.
-	names string
-	// dropFlags fix or wait, in addition to fixOrWaitFlag. One that ends in = takes a value.
-	dropFlags string
-	// checkFlags make it exit, and fail on findings. The first is added if the call has none.
-	checkFlags string
-	// printsCode is set if it prints the formatted text by default.
-	printsCode bool
-	// alwaysSucceeds is set if it exits 0 despite findings.
-	alwaysSucceeds bool
-	// strictFlag turns the warnings of its check mode into errors.
-	strictFlag string
-	// writeFlags make it a formatter that has no check mode.
-	writeFlags string
-	// subcommand replaces the one in names.
-	subcommand string
-	// unusable says why it cannot be a check.
-	unusable error
-}
-
-var (
-	errWaits    = errors.New("waits for changes or for a person")
-	errRewrites = errors.New("rewrites files")
-	errIndirect = errors.New("runs something that fixes or watches")
-)
-
-var tools = []tool{
-	{names: "prettier", dropFlags: "--write -w", checkFlags: "--check -c --list-different -l", printsCode: true},
-	{names: "oxfmt", dropFlags: "--write", checkFlags: "--check --list-different"},
-	{names: "biome,rome", dropFlags: "--write --apply --apply-unsafe --unsafe --suppress --reason="},
-	{names: "eslint,eslint_d", dropFlags: "--suppress-all --suppress-rule= --prune-suppressions"},
-	{names: "stylelint", dropFlags: "--suppress"},
-	{names: "markdownlint", dropFlags: "-f"},
-	{names: "vue-cli-service lint", checkFlags: "--no-fix"},
-	{names: "gts fix", subcommand: "lint"},
-	{names: "ultracite fix", dropFlags: "--unsafe --claude --codex", subcommand: "check"},
-	{names: "remark", dropFlags: "-w", writeFlags: "-o --output"},
-	{names: "dprint fmt", subcommand: "check"},
-	{names: "sort-package-json", checkFlags: "--check -c"},
-	{names: "ruff format", checkFlags: "--check --diff"},
-	{names: "ruff check", dropFlags: "-w --unsafe-fixes --add-noqa"},
-	{names: "isort", checkFlags: "--check-only --check -c"},
-	{names: "autopep8", dropFlags: "-i --in-place", checkFlags: "--exit-code", printsCode: true},
-	{names: "yapf", dropFlags: "-i --in-place", checkFlags: "--diff -d", printsCode: true},
-	{names: "autoflake", dropFlags: "-i --in-place", checkFlags: "--check -c --check-diff", printsCode: true},
-	{names: "codespell,typos", dropFlags: "-w --write-changes"},
-	{names: "rubocop,standardrb", dropFlags: "-a -A -x --auto-gen-config --disable-uncorrectable"},
-	{names: "gofmt,gofumpt,goimports", dropFlags: "-w --w", checkFlags: "-l -d", printsCode: true, alwaysSucceeds: true},
-	{names: "golangci-lint run"},
-	{names: "golangci-lint fmt", checkFlags: "--diff -d"},
-	{names: "shfmt", dropFlags: "-w --write", checkFlags: "-d --diff", printsCode: true},
-	{names: "clang-format", dropFlags: "-i", checkFlags: "--dry-run -n", printsCode: true, strictFlag: "--Werror"},
-	{names: "cargo clippy", dropFlags: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
-	{names: "black,pretty-quick,prettier-standard,cargo fmt,rustfmt,deno fmt,zig fmt,stylua", checkFlags: "--check"},
-	{names: "terraform fmt,tofu fmt", checkFlags: "-check --check"},
-	{names: "mix format", checkFlags: "--check-formatted"},
-	{names: "dotnet format", checkFlags: "--verify-no-changes"},
-	{names: "pint", dropFlags: "--repair", checkFlags: "--test --bail"},
-	{names: "php-cs-fixer fix", checkFlags: "--dry-run"},
-	{names: "go fmt,go fix,cargo fix,pyupgrade,phpcbf,lint-staged,pre-commit run,syncpack format,fixpack", unusable: errRewrites},
-
-	{names: "vitest watch,vitest dev", dropFlags: vitestDropFlags, subcommand: "run"},
-	{names: "vitest", dropFlags: vitestDropFlags},
-	{names: "jest,react-scripts test,craco test,react-app-rewired test,vue-cli-service test:unit,bun test", dropFlags: "-u"},
-	{names: "ava", dropFlags: "-u -w"},
-	{names: "tap", dropFlags: "-w --snapshot"},
-	{names: "pytest", dropFlags: "--looponfail --trace --force-regen"},
-	{names: "playwright test", dropFlags: "-u --ui --ui-host= --ui-port= --debug --headed"},
-	{names: "cypress run", dropFlags: "--no-exit --headed"},
-	// Karma 6.4 takes the word after a bare --single-run, such as its config file, as the flag's value.
-	{names: "karma start", dropFlags: "--auto-watch --no-single-run --single-run=false", checkFlags: "--single-run=true --single-run --singleRun"},
-	{names: "ng test", checkFlags: "--watch=false --watch --no-watch"},
-	{names: "mocha inspect,mocha debug,node inspect,cypress open,playwright codegen,playwright open,playwright show-report,tap repl," +
-		"nodemon,node-dev,ts-node-dev,tsc-watch,chokidar,onchange,watch,npm-watch,watchexec,entr,ptw,pytest-watch,guard,gow,bacon," +
-		"jasmine-browser-runner serve", unusable: errWaits},
-	{names: "mocha,_mocha,ts-mocha,mochapack,tsc,vue-tsc,esw,webpack,rollup,babel,swc,sass,vite build", dropFlags: "-w"},
-}
-
-const vitestDropFlags = "-u --update -w --ui --open --standalone"
+var errIndirect = errors.New("runs something that fixes or watches")
 
 var (
 	// fixOrWaitFlag matches the flags that mean fixing or waiting in every program.
@@ -101,52 +21,28 @@ var (
 		`watch(?:-?all|-preserve-output)?|(?:test-)?update-?snapshots?|snapshot-update|inspect-(?:brk|wait)|pdb|exit-zero)$`)
 	fixOrWaitFlagWithValue = lazyre.New(`^--(?:fix-type|watch-(?:path|files|ignore|extensions))$`)
 	// flagModes are the optional values of such flags.
-	flagModes  = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
-	flagGroup  = lazyre.New(`^-[a-zA-Z]{2,3}$`)
-	globalFlag = lazyre.New(`^(?:\+.*|-.*=.*|-q|--quiet)$`) // may precede a subcommand, as in cargo +nightly fmt
-	// programSuffix matches a file extension or an @version.
-	programSuffix = lazyre.New(`(?:\.[cm]?js|\.exe|@[\w.^~-]+)$`)
+	flagModes = []string{"true", "lax", "strict", "all", "changed", "missing", "new"}
+	flagGroup = lazyre.New(`^-[a-zA-Z]{2,3}$`)
 )
 
-func programName(word string) string {
-	return programSuffix().ReplaceAllString(path.Base(word), "")
-}
-
-// findTool returns the tool that the words start with, and the number of words in its name.
-func findTool(words []string) (t tool, length int) {
-	program := programName(words[0])
-	sub := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !globalFlag().MatchString(word) })
-	for _, t := range tools {
-		for name := range strings.SplitSeq(t.names, ",") {
-			if name == program {
-				return t, 1
-			}
-			if sub > 0 && name == program+" "+words[sub] {
-				return t, sub + 1
-			}
-		}
+// rewriteTool rewrites a call of the tool. nameEnd is the index of the first word after its name.
+func (c call) rewriteTool(t programs.Tool, nameEnd int, overrides []string) (string, error) {
+	if t.Unusable != nil {
+		return "", c.reject(t.Unusable)
 	}
-	return tool{}, 0
-}
-
-// rewrite rewrites a call of the tool. nameEnd is the index of the first word after its name.
-func (t tool) rewrite(c call, nameEnd int, overrides []string) (string, error) {
-	if t.unusable != nil {
-		return "", c.reject(t.unusable)
+	kept, at, dropped := c.removeFlags(t.DropFlags, nameEnd)
+	if writes, _, _ := c.removeFlags(t.DropFlags+" "+t.WriteFlags, nameEnd); !slices.Equal(writes, kept) {
+		return "", c.reject(programs.ErrRewrites)
 	}
-	kept, at, dropped := t.removeFlags(c, nameEnd)
-	if writes, _, _ := (tool{dropFlags: t.dropFlags + " " + t.writeFlags}).removeFlags(c, nameEnd); !slices.Equal(writes, kept) {
-		return "", c.reject(errRewrites)
+	if t.StrictFlag != "" && dropped {
+		overrides = append(overrides, t.StrictFlag)
 	}
-	if t.strictFlag != "" && dropped {
-		overrides = append(overrides, t.strictFlag)
+	if t.Subcommand != "" {
+		kept[nameEnd-1] = t.Subcommand
 	}
-	if t.subcommand != "" {
-		kept[nameEnd-1] = t.subcommand
-	}
-	checks := strings.Fields(t.checkFlags)
+	checks := strings.Fields(t.CheckFlags)
 	// The script may itself compare what a tool prints.
-	needsCheck := len(checks) > 0 && (dropped || !t.printsCode || !c.outputUsed)
+	needsCheck := len(checks) > 0 && (dropped || !t.PrintsCode || !c.outputUsed)
 	if needsCheck && !slices.ContainsFunc(kept[nameEnd:], func(word string) bool { return hasFlag(word, checks) }) {
 		kept = slices.Insert(kept, at, checks[0])
 	}
@@ -155,7 +51,7 @@ func (t tool) rewrite(c call, nameEnd int, overrides []string) (string, error) {
 			kept = append(kept, flag)
 		}
 	}
-	if t.alwaysSucceeds && dropped {
+	if t.AlwaysSucceeds && dropped {
 		kept = append(kept, "| { ! grep .; }")
 	}
 	if slices.Equal(kept, c.raw) {
@@ -170,9 +66,9 @@ func hasFlag(word string, flags []string) bool {
 }
 
 // removeFlags drops the flags that fix or wait. at is the index at which to add a flag.
-func (t tool) removeFlags(c call, nameEnd int) (kept []string, at int, dropped bool) {
+func (c call) removeFlags(dropFlags string, nameEnd int) (kept []string, at int, dropped bool) {
 	for i := 0; i < len(c.words); i++ {
-		own := strings.Fields(t.dropFlags)
+		own := strings.Fields(dropFlags)
 		if i < nameEnd { // a launcher's flags, as in node --watch tool.js
 			own = nil
 		}

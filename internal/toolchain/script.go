@@ -164,6 +164,8 @@ func (a *analysis) setVariable(name, value string, sh *shellState) {
 	}
 }
 
+const maxCalls = 1000
+
 func (a *analysis) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 	for _, word := range node.Args {
 		a.visitNode(word, sh)
@@ -173,6 +175,11 @@ func (a *analysis) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 		sh = sh.clone() // in `A=b cmd`, A is set for cmd only
 	}
 	a.visitAssignments(node.Assigns, sh)
+	if len(call.Words) > 0 && len(a.Calls) < maxCalls {
+		path := a.lookUpVariable("PATH", sh)
+		isNodePackage := path != a.getenv("PATH") && isInNodeModules(lookPath(call.Words[0], path))
+		a.Calls = append(a.Calls, Call{call.Words, sh.dir, isNodePackage})
+	}
 	a.visitCall(call, sh)
 }
 

@@ -33,12 +33,27 @@ type Setup struct {
 	// ReadsIndex is set if the command reads git's index, unless it creates its own repository.
 	ReadsIndex bool
 
+	// Calls are the simple commands that it may run, also in the scripts and Make targets that it calls.
+	Calls []Call
+
 	projectRoot string
 	// probes maps each probe to whether the command itself may change its value.
 	probes map[probe]bool
 	// installs is set if the command may install packages, which can change any fact but git's.
 	installs bool
 }
+
+// Call is a simple command, with its variables expanded.
+type Call struct {
+	// Words holds Unknown in place of a part that is known only at run time. So may Dir.
+	Words []string
+	Dir   string
+	// IsNodePackage is set if a package manager put the program on PATH.
+	IsNodePackage bool
+}
+
+// Unknown is the mark of such a part.
+const Unknown = unknown
 
 // Analyzer analyses the commands of one project, and caches the files that it reads.
 type Analyzer struct {

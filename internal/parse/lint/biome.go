@@ -38,7 +38,7 @@ func (b *biome) Read(l text.Line, _ bool) bool {
 	case b.open != nil:
 		b.open.Severity, b.open.Message = cmp.Or(markSeverities[m[1]], m[1]), m[2]
 		if strings.HasPrefix(m[2], "Formatter would have printed") {
-			b.open.Message = notFormatted
+			b.open.Message = NotFormatted
 		}
 		b.Report(*b.open)
 		b.open = nil

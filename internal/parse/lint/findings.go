@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -28,6 +29,8 @@ type Findings struct {
 	// Unprinted represents findings that a tool only counted. Incomplete is set if it omitted some without counting.
 	Unprinted  []checks.Failure
 	Incomplete bool
+	// Formatter is the command of the first formatter that was recognised by its findings.
+	Formatter string
 	// last is the latest finding, to which detail is added. It is nil if that finding was not kept.
 	last *checks.Failure
 }
@@ -44,6 +47,7 @@ func (all *Findings) Report(f Finding) {
 	if stated {
 		all.StatedErrors++
 	}
+	all.Formatter = cmp.Or(all.Formatter, formatterOfRule(f.Rule))
 	failure := checks.Failure{Rule: f.Rule, Message: f.Message, Minor: isMinor(f.Severity)}
 	if all.CountOnly(explain.CauseOf(failure)) {
 		return

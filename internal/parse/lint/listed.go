@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"path"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -9,13 +10,16 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
+// Listed is the message for a file that a tool only names.
+const Listed = "is listed"
+
 // ListedFiles reads output that is mostly a list of files, as gofmt -l prints it.
 func ListedFiles(p *place.Project, lines []text.Line) []checks.Failure {
 	var listed explain.Collector
 	others, hasError := 0, false
 	for _, l := range lines {
-		if l.Indent == 0 && place.IsPath(l.Text) {
-			listed.Add(explain.Tidy(p, checks.Failure{Path: p.Locate(place.Place{Path: l.Text}).Path, Message: "is listed"}), 0)
+		if l.Indent == 0 && (place.IsPath(l.Text) || path.Ext(l.Text) != "" && p.Exists(p.Locate(place.Place{Path: l.Text}).Path)) {
+			listed.Add(explain.Tidy(p, checks.Failure{Path: p.Locate(place.Place{Path: l.Text}).Path, Message: Listed}), 0)
 		} else if l.Text != "" && !explain.Noise.Matches(l.Text) && !strings.HasPrefix(l.Text, "> ") {
 			others, hasError = others+1, hasError || explain.StatedError.Matches(l.Text) || explain.Exception.Matches(l.Text)
 		}
