@@ -2,9 +2,21 @@
 
 package suite
 
-// Projects are the suites to measure. None uses the network or writes outside its copy and TMPDIR.
+// Projects are the suites to measure, the slowest first. None uses the network or leaves its copy and TMPDIR.
 // The standard libraries are those of the installed toolchains, and package.json pins the npm packages.
 var Projects = []Project{
+	{"node-schemas", nodeTest, []string{"index.js", "lib/*.js"}, npmPackage("@fastify/merge-json-schemas", nil)},
+	{"vitest-zod", vitest, []string{"src/v3/types.ts", "src/v3/ZodError.ts", "src/v3/locales/en.ts"}, npmPackage("zod", zodSettings)},
+	{"jest-cssstyle", jest, []string{"lib/parsers.js", "lib/CSSStyleDeclaration.js"}, npmPackage("cssstyle", nil)},
+	{"mocha-url", mocha, []string{"url.js"}, npmPackage("url", mochaSettings)},
+	{"tape-qs", tape, []string{"lib/*.js"}, npmPackage("qs", nil)},
+	{"tape-minimist", tape, []string{"index.js"}, npmPackage("minimist", nil)},
+	{"unittest-textwrap", unittest, []string{"our_*.py"}, pythonStandard("textwrap")},
+	{"unittest-argparse", unittest, []string{"our_*.py"}, pythonStandard("argparse")},
+	{"unittest-configparser", unittest, []string{"our_*.py"}, pythonStandard("configparser")},
+	{"unittest-difflib", unittest, []string{"our_*.py"}, pythonStandard("difflib")},
+	{"pytest-ipaddress", pytest, []string{"our_*.py"}, pythonStandard("ipaddress")},
+	{"pytest-shlex", pytest, []string{"our_*.py"}, pythonStandard("shlex")},
 	{"go-tabwriter", goTest, []string{"text/tabwriter/*.go"}, goStandard("text/tabwriter")},
 	{"go-template", goTest, []string{"text/template/*.go", "text/template/parse/*.go"}, goStandard("text/template", "internal/fmtsort")},
 	{"go-csv", goTest, []string{"encoding/csv/*.go"}, goStandard("encoding/csv")},
@@ -12,18 +24,6 @@ var Projects = []Project{
 	{"go-querystring", goTest, []string{"query/*.go"}, goModule("github.com/google/go-querystring@v1.1.0")},
 	{"go-cast", goTest, []string{"caste.go"}, goModule("github.com/spf13/cast@v1.7.1")},
 	{"go-semver", goTestVerbose, []string{"*.go"}, goModule("github.com/Masterminds/semver/v3@v3.3.1")},
-	{"unittest-textwrap", unittest, []string{"our_*.py"}, pythonStandard("textwrap")},
-	{"unittest-argparse", unittest, []string{"our_*.py"}, pythonStandard("argparse")},
-	{"unittest-configparser", unittest, []string{"our_*.py"}, pythonStandard("configparser")},
-	{"unittest-difflib", unittest, []string{"our_*.py"}, pythonStandard("difflib")},
-	{"pytest-ipaddress", pytest, []string{"our_*.py"}, pythonStandard("ipaddress")},
-	{"pytest-shlex", pytest, []string{"our_*.py"}, pythonStandard("shlex")},
-	{"mocha-url", mocha, []string{"url.js"}, npmPackage("url", mochaSettings)},
-	{"tape-qs", tape, []string{"lib/*.js"}, npmPackage("qs", nil)},
-	{"tape-minimist", tape, []string{"index.js"}, npmPackage("minimist", nil)},
-	{"node-schemas", nodeTest, []string{"index.js", "lib/*.js"}, npmPackage("@fastify/merge-json-schemas", nil)},
-	{"jest-cssstyle", jest, []string{"lib/parsers.js", "lib/CSSStyleDeclaration.js"}, npmPackage("cssstyle", nil)},
-	{"vitest-zod", vitest, []string{"src/v3/types.ts", "src/v3/ZodError.ts", "src/v3/locales/en.ts"}, npmPackage("zod", zodSettings)},
 }
 
 var mochaSettings = map[string]string{".mocharc.json": `{"ui": "tdd"}`}
