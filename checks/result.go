@@ -93,6 +93,16 @@ type Failure struct {
 	New bool `json:"new,omitempty"`
 }
 
+// The starts of the lines of detail that do not belong to a failure's message.
+const (
+	// Also starts another failed assertion of the same test.
+	Also       = "also "
+	CausedBy   = "caused by "
+	RaisedIn   = "raised in "
+	CalledFrom = "from "
+	Printed    = "printed: "
+)
+
 // Place returns "path:line", or just the path if the line is unknown.
 func (f Failure) Place() string {
 	if f.Path == "" || f.Line <= 0 {

@@ -11,14 +11,16 @@ const lineBreak = " ⏎ "
 // The parts of a block below its head, in the order in which they print.
 const (
 	detailPart = iota
-	repeatPart
 	variantPart
+	namePart
 )
 
 // block holds an entry's lines during layout: its head, which always prints, and the optional parts.
 type block struct {
 	head  []string
 	parts [3]blockPart
+	// isTest is set for a test, whose further examples are left out rather than joined. Each may have several lines.
+	isTest bool
 }
 
 type blockPart struct {
@@ -34,6 +36,9 @@ func distribute(blocks []block, part, rounds int, free capacity) capacity {
 				continue
 			}
 			shown := append(slices.Clone(p.shown), p.pending[0])
+			if blocks[i].isTest && part == variantPart && !free.fits(p.pending[0]) {
+				continue
+			}
 			if free.lines == 0 {
 				if !joinShortest(blocks, p, &shown) {
 					continue
@@ -53,6 +58,9 @@ func joinShortest(blocks []block, growing *blockPart, grown *[]string) bool {
 	at, shortest := 0, detailWidth+1
 	for i := range blocks {
 		for part := range blocks[i].parts {
+			if blocks[i].isTest && part != detailPart {
+				continue
+			}
 			lines := &blocks[i].parts[part].shown
 			if &blocks[i].parts[part] == growing {
 				lines = grown

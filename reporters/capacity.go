@@ -1,5 +1,7 @@
 package reporters
 
+import "strings"
+
 // capacity is what remains of a report's size limit.
 type capacity struct {
 	lines, bytes int
@@ -7,7 +9,7 @@ type capacity struct {
 
 func (c capacity) minus(lines ...string) capacity {
 	for _, line := range lines {
-		c.lines--
+		c.lines -= 1 + strings.Count(line, "\n")
 		c.bytes -= len(line) + len("\n")
 	}
 	return c

@@ -94,6 +94,11 @@ func responseEntries(r *checks.Result) []entry {
 	return []entry{e}
 }
 
+// isNamedTest is false for a failure outside any test, such as a compile error or an excerpt.
+func (e entry) isNamedTest() bool {
+	return e.shape == testShape && e.Name != e.result.Name
+}
+
 // failureCount includes the folded failures.
 func (e entry) failureCount() int {
 	if e.shape == linterShape {
@@ -115,6 +120,11 @@ func (e entry) head(width int, split bool) []string {
 	if split && e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != "" {
 		first := tagFail + label(e.Name, 1) + " -- " + sanitize(e.Place())
 		return []string{clip(first, width-len(mark)) + mark, clipMessage(tagQuote+sanitize(e.Message), width)}
+	}
+	if e.shape == testShape && e.Path != "" && e.Message != "" {
+		// A long name or path must not take the message's room.
+		start := tagFail + label(e.Name, e.failureCount()) + " -- " + clipMiddle(sanitize(e.Place()), nameWidth) + ": "
+		return []string{strings.TrimRight(start+clipMessage(sanitize(e.Message), max(width-len(start), minMessageWidth)), " ") + mark}
 	}
 	if e.shape == findingShape && e.failureCount() > 1 && e.Path != "" {
 		mark = fmt.Sprintf(" (first: %s)%s", clipMiddle(sanitize(e.Place()), nameWidth), mark)
@@ -153,8 +163,7 @@ func (e entry) description() string {
 }
 
 // detail returns the quoted lines below the failure.
-func (e entry) detail() []string {
-	indent := ""
+func (e entry) detail(indent string) []string {
 	if e.shape == findingShape && e.Path != "" {
 		indent = "  "
 	}

@@ -5,25 +5,33 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/similar"
 )
 
-// Failures with the same cause are folded unless each has room for minDetailLines of detail.
-const minDetailLines = 5
+const (
+	// Routes, pages and findings with the same cause are folded unless each has room for minDetailLines of detail.
+	minDetailLines = 5
+	// More than maxRepeats failures that say the same are folded even if there is room.
+	maxRepeats = 4
+)
 
-// fold merges similar entries until they fit, trying the strictest key first.
+// fold merges the tests of one cause, and repeats. It then merges similar entries until they fit, trying the strictest key first.
 func fold(entries []entry, free capacity) []entry {
-	entries = foldBy(entries, notRunReason, func([]entry) bool { return false })
-	entries = foldBy(entries, causeKey, func(entries []entry) bool { return allFitWithDetail(entries, free) })
-	for _, key := range []func(entry) string{placeKey, patternKey} {
-		entries = foldBy(entries, key, func(entries []entry) bool { return allFit(entries, free) })
+	never := func([]entry) bool { return false }
+	entries = foldGroups(entries, groupsBy(entries, notRunReason, 2), never)
+	entries = foldGroups(entries, testsByCause(entries), never)
+	entries = foldGroups(entries, groupsBy(entries, repeatKey, maxRepeats+1), never)
+	entries = foldGroups(entries, groupsBy(entries, causeKey, 2), func(entries []entry) bool { return allFitWithDetail(entries, free) })
+	for _, key := range []func(entry) string{placeKey, wordingKey} {
+		entries = foldGroups(entries, groupsBy(entries, key, 2), func(entries []entry) bool { return allFit(entries, free) })
 	}
 	return entries
 }
 
-// foldBy merges entries that share a key, largest group first, until enough
-// returns true. Entries with an empty key are never merged.
-func foldBy(entries []entry, key func(entry) string, enough func([]entry) bool) []entry {
+// foldGroups merges the entries of each group, in order, until enough returns true.
+func foldGroups(entries []entry, groups [][]int, enough func([]entry) bool) []entry {
 	merged := make([]bool, len(entries))
 	count := len(entries)
 	remaining := func() []entry {
@@ -35,7 +43,7 @@ func foldBy(entries []entry, key func(entry) string, enough func([]entry) bool) 
 		}
 		return left
 	}
-	for _, group := range groupsBy(entries, key) {
+	for _, group := range groups {
 		if count <= showLimit.lines && enough(remaining()) {
 			break
 		}
@@ -50,8 +58,9 @@ func foldBy(entries []entry, key func(entry) string, enough func([]entry) bool) 
 	return remaining()
 }
 
-// groupsBy returns the indexes of entries that share a key, with warnings and large groups first.
-func groupsBy(entries []entry, key func(entry) string) [][]int {
+// groupsBy returns the indexes of at least minSize entries that share a key, with warnings and large groups
+// first. Entries with an empty key are in no group.
+func groupsBy(entries []entry, key func(entry) string, minSize int) [][]int {
 	var groups [][]int
 	index := map[string]int{}
 	for i, e := range entries {
@@ -69,22 +78,61 @@ func groupsBy(entries []entry, key func(entry) string) [][]int {
 		}
 		groups[index[k]] = append(groups[index[k]], i)
 	}
-	groups = slices.DeleteFunc(groups, func(group []int) bool { return len(group) < 2 })
+	groups = slices.DeleteFunc(groups, func(group []int) bool { return len(group) < minSize })
 	slices.SortStableFunc(groups, func(a, b []int) int {
 		return cmp.Or(trueFirst(entries[a[0]].Minor, entries[b[0]].Minor), len(b)-len(a))
 	})
 	return groups
 }
 
-// trueFirst is a comparison function that sorts true before false.
-func trueFirst(a, b bool) int {
+// testsByCause groups the tests that failed at one line with the same exceptions, whatever their values. A
+// line that passes on others' errors can have several causes, whose messages have no words in common.
+func testsByCause(entries []entry) (causes [][]int) {
+	for _, group := range groupsBy(entries, func(e entry) string {
+		if e.shape != testShape || e.Line == 0 {
+			return ""
+		}
+		return e.Place() + " " + e.exceptions()
+	}, 2) {
+		messages := make([]string, len(group))
+		for i, member := range group {
+			messages[i] = entries[member].Message
+		}
+		first := len(causes)
+		for i, topic := range similar.Topics(messages) {
+			if first+topic == len(causes) {
+				causes = append(causes, nil)
+			}
+			causes[first+topic] = append(causes[first+topic], group[i])
+		}
+	}
+	return causes
+}
+
+// exceptions names the class of a failure's exception, the class of its root cause, and the helper that raised it.
+func (e entry) exceptions() string {
+	names := similar.Class(e.Message)
+	for _, line := range e.Detail {
+		if root, ok := strings.CutPrefix(line, checks.CausedBy); ok {
+			names += " " + similar.Class(root)
+		} else if strings.HasPrefix(line, checks.RaisedIn) {
+			names += " " + line
+		}
+	}
+	return names
+}
+
+// repeatKey is equal for tests that say the same at any place, and for routes or pages with one cause.
+func repeatKey(e entry) string {
 	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
+	case e.shape == testShape && e.Line == 0:
+		return e.Path + " " + similar.Wording(e.content())
+	case e.shape == testShape:
+		return e.content()
+	case e.shape == responseShape:
+		return causeKey(e)
 	default:
-		return 1
+		return ""
 	}
 }
 
@@ -100,29 +148,31 @@ func causeKey(e entry) string {
 	if e.shape == findingShape {
 		return cmp.Or(e.Cause, e.Rule, e.Message, "no message")
 	}
+	if e.shape == testShape {
+		return cmp.Or(e.Cause, e.Place()+" "+e.content())
+	}
 	return cmp.Or(e.Cause, statusCode(e)+joinNonEmpty(": ", e.Place(), cmp.Or(e.Message, e.result.Note)))
 }
 
-// placeKey groups the cases of a table test, which fail on one line with different values.
+// placeKey groups the routes or pages that fail on one line with different values.
 func placeKey(e entry) string {
-	if e.shape == findingShape {
+	switch {
+	case e.shape == findingShape:
 		return e.Rule
-	}
-	if e.Line == 0 {
+	case e.shape == testShape || e.Line == 0:
 		return ""
+	default:
+		return statusCode(e) + e.Place()
 	}
-	return statusCode(e) + e.Place()
 }
 
-// patternKey is the message without its numbers and quoted names.
-func patternKey(e entry) string {
-	if e.shape == errorShape || e.Rule != "" {
+// wordingKey is the message without its values. Assertions at different places never fold by it, because
+// they all have the same few wordings.
+func wordingKey(e entry) string {
+	if e.shape == errorShape || e.Rule != "" || e.isNamedTest() && similar.Class(e.Message) == "" {
 		return ""
 	}
-	words := slices.DeleteFunc(strings.Fields(e.Message), func(word string) bool {
-		return strings.ContainsFunc(word, unicode.IsDigit) || strings.ContainsAny(word, "'\"`‘")
-	})
-	return statusCode(e) + strings.Join(words, " ")
+	return statusCode(e) + similar.Wording(e.Message)
 }
 
 // statusCode is part of the keys, so that a 404 is not folded with a 500.
@@ -152,87 +202,4 @@ func allFitWithDetail(entries []entry, free capacity) bool {
 		}
 	}
 	return free.fits(lines...)
-}
-
-// maxSmallFold is the largest fold that still lists each of its failures.
-const maxSmallFold = 24
-
-// differs reports whether a folded failure has another message than e.
-// In a large fold of lint findings, it ignores digits.
-func (e entry) differs(other entry) bool {
-	if e.shape == findingShape && len(e.folded) > maxSmallFold {
-		return withoutDigits(other.Message) != withoutDigits(e.Message)
-	}
-	return other.Message != e.Message
-}
-
-func withoutDigits(text string) string {
-	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
-}
-
-// variantLines returns a line for each folded failure with another message, rarest
-// first. A large fold shows only a few of those that differ only in their digits.
-func (e entry) variantLines(free capacity) []string {
-	counts := map[string]int{}
-	var others []entry
-	for _, other := range e.folded {
-		if !e.differs(other) {
-			continue
-		}
-		words := withoutDigits(other.Message)
-		if counts[words]++; len(e.folded) <= maxSmallFold || counts[words] <= free.lines/4 {
-			others = append(others, other)
-		}
-	}
-	slices.SortStableFunc(others, func(a, b entry) int { return counts[withoutDigits(a.Message)] - counts[withoutDigits(b.Message)] })
-	others = others[:min(len(others), showLimit.lines)]
-	lines := make([]string, len(others))
-	for i, other := range others {
-		text := joinNonEmpty(" ", other.Place(), other.Message)
-		if e.shape != findingShape {
-			text = label(other.Name, 1) + " -- " + other.description()
-		}
-		lines[i] = clipMessage(tagQuote+"  also "+sanitize(text), detailWidth)
-	}
-	return lines
-}
-
-// repeatLines lists the names of the folded failures that have the same message.
-// A large fold gets fewer lines for this than a small one.
-func (e entry) repeatLines(free capacity) []string {
-	if notRunReason(e) != "" {
-		return nil
-	}
-	const start, rest = tagQuote + "  also ", ", " + ellipsis
-	limit, isLarge := 3+free.lines/20, len(e.folded) > maxSmallFold
-	if isLarge {
-		limit -= 2
-	}
-	var lines []string
-	files := map[string]bool{e.Path: true}
-	for _, other := range e.folded {
-		name, last := other.foldedLabel(e), len(lines)-1
-		switch {
-		case e.differs(other) || name == "":
-		case isLarge && e.shape == findingShape && files[other.Path] && free.lines < summaryLimit.lines:
-		case last >= 0 && len(lines[last])+len(", ")+len(name)+len(rest) <= detailWidth:
-			lines[last] += ", " + name
-		case len(lines) < limit:
-			lines = append(lines, start+name)
-		default:
-			lines[last] += rest
-			return lines
-		}
-		files[other.Path] = true
-	}
-	return lines
-}
-
-// foldedLabel is a folded failure's name, with its place if that differs from the leader's.
-func (e entry) foldedLabel(leader entry) string {
-	name := e.Name
-	if e.Place() != leader.Place() {
-		name = joinNonEmpty(" ", name, e.Place())
-	}
-	return label(name, 1)
 }

@@ -9,15 +9,20 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-// failureLines lays out the failures of one kind. If they do not all fit, cut is
-// set and the last line names the command that shows the rest.
-func failureLines(results []checks.Result, free capacity, command string) (lines []string, cut bool) {
-	entries := rank(fold(entriesOf(results), free))
-	if lines, hidden := layOut(entries, free); hidden == (omitted{}) {
+// failureLines lays out the failures of one kind. If some are left out, cut is set and the last line
+// names the command that shows the rest. Without all, it gives only examples of failures that are alike.
+func failureLines(results []checks.Result, free capacity, command string, all bool) (lines []string, cut bool) {
+	entries, thinned := fold(entriesOf(results), free), 0
+	if !all {
+		entries, thinned = thin(entries, free)
+	}
+	entries = rank(entries)
+	if lines, hidden := layOut(entries, free, all); hidden == (omitted{}) && thinned == 0 {
 		return lines, false
 	}
 	widestFooter := omitted{failures: 1 << 40, lines: 1 << 40}.footer(command)
-	lines, hidden := layOut(entries, free.minus(widestFooter))
+	lines, hidden := layOut(entries, free.minus(widestFooter), all)
+	hidden.failures += thinned
 	return append(lines, hidden.footer(command)), true
 }
 
@@ -56,7 +61,7 @@ func rank(entries []entry) []entry {
 }
 
 // layOut gives each entry a line, in ranked order, and then fills the spare lines with detail.
-func layOut(ranked []entry, free capacity) (lines []string, hidden omitted) {
+func layOut(ranked []entry, free capacity, all bool) (lines []string, hidden omitted) {
 	entries := slices.Clone(ranked[:min(len(ranked), free.lines)])
 	entries = entries[:len(free.take(headLines(entries, minWidth, false)))]
 	for _, dropped := range ranked[len(entries):] {
@@ -64,27 +69,37 @@ func layOut(ranked []entry, free capacity) (lines []string, hidden omitted) {
 	}
 	slices.SortFunc(entries, readingOrder)
 
-	details := distinctDetails(entries)
-	split := free.fits(slices.Concat(headLines(entries, maxWidth, true), slices.Concat(details...))...)
+	blocks, below := make([]block, len(entries)), []string(nil)
+	for i, detail := range distinctDetails(entries) {
+		e := entries[i]
+		if !all && e.isNamedTest() {
+			short := limitChanges(detail)
+			detail, hidden.lines = short, hidden.lines+len(detail)-len(short)
+		}
+		variants, names := e.foldedLines(free, all)
+		blocks[i] = block{isTest: e.shape == testShape, parts: [...]blockPart{{pending: detail}, {pending: variants}, {pending: names}}}
+		if below = append(below, detail...); e.shape == testShape {
+			below = slices.Concat(below, variants, names)
+		}
+	}
+	split := free.fits(append(headLines(entries, maxWidth, true), below...)...)
 	width := maxWidth
 	for width > minWidth && !free.fits(headLines(entries, width, split)...) {
 		width -= 20
 	}
-	blocks := make([]block, len(entries))
 	for i, e := range entries {
-		blocks[i] = block{
-			head:  e.head(width, split),
-			parts: [...]blockPart{{pending: details[i]}, {pending: e.repeatLines(free)}, {pending: e.variantLines(free)}},
-		}
+		blocks[i].head = e.head(width, split)
 		free = free.minus(blocks[i].head...)
 	}
 	// Priority: the first lines of detail, then a few of the folded failures, then the rest.
-	for _, turn := range []struct{ part, rounds int }{{detailPart, 3}, {variantPart, 3}, {repeatPart, 1}, {detailPart, 3}, {variantPart, showLimit.lines}, {detailPart, showLimit.lines}, {repeatPart, showLimit.lines}} {
+	for _, turn := range []struct{ part, rounds int }{{detailPart, 3}, {variantPart, 3}, {namePart, 1}, {detailPart, 3}, {variantPart, showLimit.lines}, {detailPart, showLimit.lines}, {namePart, showLimit.lines}} {
 		free = distribute(blocks, turn.part, turn.rounds, free)
 	}
 	for _, b := range blocks {
-		lines = slices.Concat(lines, b.head, b.parts[detailPart].shown, b.parts[repeatPart].shown, b.parts[variantPart].shown)
-		hidden.lines += len(b.parts[detailPart].pending) + len(b.parts[variantPart].pending)
+		lines = slices.Concat(lines, b.head, b.parts[detailPart].shown, b.parts[variantPart].shown, b.parts[namePart].shown)
+		if hidden.lines += len(b.parts[detailPart].pending); !b.isTest || all {
+			hidden.lines += len(b.parts[variantPart].pending)
+		}
 	}
 	return lines, hidden
 }
@@ -117,10 +132,28 @@ func distinctDetails(entries []entry) [][]string {
 	details := make([][]string, len(entries))
 	seen := map[string]bool{}
 	for i, e := range entries {
-		detail := e.detail()
+		// The helper and the output that several tests share are given once.
+		e.Detail = slices.DeleteFunc(slices.Clone(e.Detail), func(line string) bool {
+			isRepeat := seen[line]
+			seen[line] = e.shape == testShape && (strings.HasPrefix(line, checks.RaisedIn) || strings.HasPrefix(line, checks.Printed))
+			return isRepeat
+		})
+		detail := e.detail("")
 		if text := causeKey(e) + e.Message + strings.Join(detail, "\n"); !seen[text] {
 			seen[text], details[i] = true, detail
 		}
 	}
 	return details
+}
+
+// trueFirst is a comparison function that sorts true before false.
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
 }

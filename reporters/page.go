@@ -17,7 +17,7 @@ func Page(result checks.Result, outline []string) string {
 
 	verdict := []string{passLine(tagOK, result)}
 	if !checks.Passed(results) {
-		verdict, _ = failureLines(results, capacity{lines: free.lines / 2, bytes: free.bytes / 2}, "verify dom --format json URL")
+		verdict, _ = failureLines(results, capacity{lines: free.lines / 2, bytes: free.bytes / 2}, "verify dom --format json URL", false)
 	}
 	free = free.minus(verdict...)
 

@@ -15,8 +15,9 @@ const (
 	nameWidth   = 120
 	detailWidth = 240
 	// A failure's first line is cut to a width between these, depending on the space left.
-	minWidth = 180
-	maxWidth = 420
+	minWidth        = 180
+	maxWidth        = 420
+	minMessageWidth = 130
 )
 
 const ellipsis = "…"

@@ -19,7 +19,7 @@ func Show(results []checks.Result, text string) string {
 		head := heading(checks.OfKind(results, matches[0].Kind))
 		gaps := kinds - 1
 		free := capacity{lines: (showLimit.lines - gaps) / kinds, bytes: (showLimit.bytes - gaps) / kinds}
-		lines, _ := failureLines(matches, free.minus(head...), "verify show NAME, or "+statusCommand)
+		lines, _ := failureLines(matches, free.minus(head...), "verify show NAME, or "+statusCommand, true)
 		return append(head, lines...)
 	})
 }

@@ -58,7 +58,7 @@ func formatByKind(results []checks.Result, lines func([]checks.Result) []string)
 func summary(results []checks.Result) []string {
 	head, warnings := heading(results), warningLines(results)
 	free := summaryLimit.minus(head...).minus(warnings...)
-	failures, cut := failureLines(results, free, commandForMore(results, "verify show"))
+	failures, cut := failureLines(results, free, commandForMore(results, "verify show"), false)
 	var passes []string
 	if !cut {
 		passes = passLines(results, free.minus(failures...))

@@ -12,7 +12,7 @@ const module = "github.com/verify/verify/"
 // layers lists the packages from the bottom up. Each imports only from layers below its own.
 var layers = [][]string{
 	{"internal/lazyre"},
-	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/phrase", "internal/programs", "internal/scratch", "internal/shell", "internal/textfile", "internal/tokens"},
+	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/phrase", "internal/programs", "internal/scratch", "internal/shell", "internal/similar", "internal/textfile", "internal/tokens"},
 	{"reporters", "internal/expand", "internal/markdown", "internal/redact", "internal/toolchain"},
 	{"internal/proc", "internal/store"},
 	{"internal/inputs"},
@@ -93,7 +93,7 @@ func mayImport(importer, path string) bool {
 	case !ours:
 		return true
 	case importer == "reporters":
-		return imported == "checks"
+		return imported == "checks" || imported == "internal/similar"
 	default:
 		return layerOf(imported) < layerOf(importer)
 	}

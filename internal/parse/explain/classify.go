@@ -1,6 +1,11 @@
 package explain
 
-import "github.com/verify/verify/internal/parse/pattern"
+import (
+	"slices"
+
+	"github.com/verify/verify/internal/parse/pattern"
+	"github.com/verify/verify/internal/parse/text"
+)
 
 var (
 	// Exception matches the first line of an exception or a panic, such as "KeyError: 'id'".
@@ -61,7 +66,7 @@ var (
 		`Traceback(?: \(most recent call last\))?:$`,
 		`[Ss]tack(?: ?[Tt]race| backtrace| traceback)?:$`,
 		`(?:Error )?Message:$`,                        // Jasmine, dotnet test
-		`(?:Details|Cause):$`,                         // Jest
+		`Details:$`,                                   // Jest
 		`-+Backtrace-+$`,                              // Minitest
 		`goroutine \d+ .*\]:$|runtime stack:$`,        // Go
 		`\[signal SIG`,                                // Go
@@ -107,5 +112,14 @@ var (
 )
 
 func isDecoration(s string) bool {
-	return s == "" || CodeLine.Matches(s) || CaretLine.Matches(s) || RulerLine.Matches(s) && !IsDiffLine(s) || boilerplate.Matches(s)
+	return isFiller(s) || CodeLine.Matches(s) || boilerplate.Matches(s)
+}
+
+// isFiller reports whether a line matters only as a part of a value.
+func isFiller(s string) bool {
+	return s == "" || CaretLine.Matches(s) || RulerLine.Matches(s) && !IsDiffLine(s)
+}
+
+func withoutFiller(lines []text.Line) []text.Line {
+	return slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return isFiller(l.Text) })
 }

@@ -48,21 +48,21 @@ func dropShared(texts []string) []string {
 	})
 }
 
-// sampleGroups replaces each large group of similar lines with its last line and a count, placed at the end.
+// sampleGroups replaces each large group of similar lines with its last line and a count.
 func sampleGroups(texts []string) []string {
 	sizes, seen := map[uint64]int{}, map[uint64]int{}
 	for _, s := range texts {
 		sizes[groupKey(s)]++
 	}
-	var rare, samples []string
+	var kept []string
 	for _, s := range texts {
 		group := groupKey(s)
 		switch seen[group]++; {
 		case sizes[group] <= largeGroup:
-			rare = append(rare, s)
+			kept = append(kept, s)
 		case seen[group] == sizes[group]:
-			samples = append(samples, fmt.Sprintf("%s (and %d like it)", s, sizes[group]-1))
+			kept = append(kept, fmt.Sprintf("%s (and %d like it)", s, sizes[group]-1))
 		}
 	}
-	return append(rare, samples...)
+	return kept
 }

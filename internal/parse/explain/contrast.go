@@ -4,82 +4,126 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/text"
 )
 
 const (
 	// LongValue is the line length above which truncation may hide the difference between two values.
 	LongValue = 180
-	// valueContext is how many bytes are kept before the first difference. Twice as many are kept after it.
-	valueContext = 30
-	anchorLength = 16 // the equal bytes needed to align two values
+	// A long value keeps valueContext bytes on each side of the difference, and up to maxDifference bytes of it.
+	valueContext, maxDifference = 24, 56
+	anchorLength                = 12 // the equal bytes needed to align two values
+	// maxLead is how many bytes are kept of the text before a value, which may hold the test's input.
+	maxLead       = 90
+	maxSeparators = 16
+	maxAnchors    = 32
 )
 
-// separators are the words between two compared values on one line.
-var separators = []string{" but was", " but got", " but found", " != ", " !== ", " == ", " to equal ", " to be ", " to deeply equal ", ", want", "; want", ", got", " is identical to ", " matches expected "}
+// separator matches the words between two compared values on one line.
+var separator = pattern.New(` (?:[!=]==?|<>|vs\.?|(?:not )?to (?:deeply |strictly |deep )?(?:equal|eql|be)|is identical to|matches expected|instead of|should (?:be|equal)|(?:does not|doesn't) (?:equal|match)) |[,;]? (?:but )?(?:was|got|found|received|actual|want(?:ed)?|expect(?:ed)?|have)(?::|=| ) *`)
 
 // contrastValues shortens two long values, on one line or on nearby lines, to the part where they differ.
 func contrastValues(texts []string) []string {
 	texts = slices.Clone(texts)
-	for i, s := range texts {
+	// An input may resemble both values, but it comes before them.
+	for i, s := range slices.Backward(texts) {
 		if len(s) <= LongValue {
 			continue
 		}
-		if j := slices.IndexFunc(texts[i+1:min(len(texts), i+4)], isLongValue); j >= 0 && isLongValue(s) {
-			texts[i], texts[i+1+j] = contrast(s, texts[i+1+j])
+		best, partner := alignment{}, -1
+		for j := i - 1; j >= max(0, i-maxChangedLines); j-- {
+			if found := align(texts[j], s); found.same > best.same && len(texts[j]) > LongValue/2 && !areSameSide(texts[j], s) {
+				best, partner = found, j
+			}
 		}
-		if texts[i] == s {
-			texts[i] = contrastWithin(s)
+		if within := contrastWithin(s); within != "" && (partner < 0 || !isValueLine(s)) {
+			texts[i] = within
+		} else if partner >= 0 {
+			texts[partner], texts[i] = best.cut(texts[partner], s)
 		}
 	}
 	return texts
 }
 
-func isLongValue(s string) bool {
-	return len(s) > LongValue && (strings.IndexByte(`+-"'<[{(`, s[0]) >= 0 || labelledValue.Matches(s))
+func areSameSide(a, b string) bool {
+	return IsDiffLine(a) && a[0] == b[0] && a[1] == ' '
 }
 
+func isValueLine(s string) bool {
+	return IsDiffLine(s) || labelledValue.Matches(s)
+}
+
+// contrastWithin shortens the two values in a line. It returns "" if there are none.
 func contrastWithin(s string) string {
-	for _, separator := range separators {
-		if at := strings.Index(s, separator); at > anchorLength {
-			if left, right := contrast(s[:at], s[at:]); len(left) < at {
-				return text.Shorten(left, LongValue) + right
+	best, split := alignment{}, 0
+	separators := separator.Regexp().FindAllStringIndex(s, -1)
+	for _, at := range separators[:min(len(separators), maxSeparators)] {
+		if found := align(s[:at[0]], s[at[1]:]); found.same > best.same {
+			best, split = found, at[0]
+			best.b += at[1] - at[0]
+		}
+	}
+	if split > 0 {
+		left, right := best.cut(s[:split], s[split:])
+		return left + right
+	}
+	// Values that differ from the start keep their starts.
+	if len(separators) > 0 && len(separators) <= 2 && len(s) > 2*LongValue {
+		last := separators[len(separators)-1][0]
+		return text.Shorten(s[:last], LongValue) + text.Shorten(s[last:], LongValue*2/3)
+	}
+	return ""
+}
+
+// alignment is where a value starts in two texts, and how many bytes are the same from there.
+type alignment struct {
+	a, b, same int
+}
+
+// align finds the place in a from which it agrees longest with the value in b, without being equal to it. The
+// value may follow a short label. same is 0 if there is no such place.
+func align(a, b string) (best alignment) {
+	for j := 0; j < 40 && j+anchorLength <= len(b) && best.same == 0; j++ {
+		for i, tries := 0, 0; tries < maxAnchors; i, tries = i+1, tries+1 {
+			next := strings.Index(a[i:], b[j:j+anchorLength])
+			if next < 0 {
+				break
+			}
+			i += next
+			if same := commonPrefix(a[i:], b[j:]); same > best.same && a[i:] != b[j:] {
+				best = alignment{i, j, same}
 			}
 		}
 	}
-	return s
+	return best
 }
 
-// contrast shortens two texts around their first difference. They may start with different labels.
-func contrast(a, b string) (string, string) {
-	i, j, ok := align(a, b)
-	if !ok {
-		return a, b
+func commonPrefix(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
 	}
-	same := 0
-	for i+same < len(a) && j+same < len(b) && a[i+same] == b[j+same] {
-		same++
+	return n
+}
+
+// cut shortens both texts to their leads, the starts of their values, and the first difference.
+func (found alignment) cut(a, b string) (string, string) {
+	restA, restB := a[found.a+found.same:], b[found.b+found.same:]
+	equalEnd := 0
+	for equalEnd < min(len(restA), len(restB)) && restA[len(restA)-1-equalEnd] == restB[len(restB)-1-equalEnd] {
+		equalEnd++
 	}
 	around := func(s string, start int) string {
-		from, to := start+same-valueContext, min(len(s), start+same+2*valueContext)
-		cut := s[:to]
-		if from > start+anchorLength {
-			cut = s[:start+anchorLength] + text.Ellipsis + s[from:to]
+		differs := start + found.same
+		from, to := differs-valueContext, min(len(s)-equalEnd, differs+maxDifference)+valueContext
+		kept := text.Shorten(s[:start], maxLead)
+		if from > start+2*anchorLength {
+			kept, start = kept+s[start:start+anchorLength]+text.Ellipsis, from
 		}
-		if to < len(s) {
-			cut += text.Ellipsis
+		if to+anchorLength >= len(s) {
+			return strings.ToValidUTF8(kept+s[start:], "")
 		}
-		return strings.ToValidUTF8(cut, "")
+		return strings.ToValidUTF8(kept+s[start:to]+text.Ellipsis, "")
 	}
-	return around(a, i), around(b, j)
-}
-
-// align finds where the same value starts in both texts.
-func align(a, b string) (i, j int, ok bool) {
-	for j := 0; j < 40 && j+anchorLength <= len(b); j++ {
-		if i := strings.Index(a[:min(len(a), LongValue)], b[j:j+anchorLength]); i >= 0 {
-			return i, j, true
-		}
-	}
-	return 0, 0, false
+	return around(a, found.a), around(b, found.b)
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/text"
@@ -20,16 +20,20 @@ type diff struct {
 	// legend says which sign marks the expected value, because runners differ in that.
 	legend  string
 	changes []string
+	// runs counts the groups of changed lines, and spaceRuns those that differ only in white space.
+	runs, spaceRuns int
 	// before and after are the unchanged lines around the first change. unchanged counts all unchanged lines.
 	before, after string
 	unchanged     int
+	// letters has the letters and digits of each line, changed or not.
+	letters []string
 }
 
 // A diff with at least longDiff unchanged lines also shows the lines around its first change.
-const longDiff = 6
+const longDiff, contextWidth = 6, 60
 
 func (d *diff) addUnchanged(s string) {
-	d.unchanged++
+	d.unchanged, d.letters = d.unchanged+1, append(d.letters, lettersOf(s))
 	switch {
 	case !hasContent.Matches(s):
 	case len(d.changes) == 0:
@@ -43,61 +47,76 @@ func (d *diff) context() []string {
 	if len(d.changes) == 0 || d.unchanged < longDiff || d.before+d.after == "" {
 		return nil
 	}
-	return []string{"near " + text.Join(" "+text.Ellipsis+" ", text.Shorten(d.before, 2*valueContext), text.Shorten(d.after, 2*valueContext))}
+	return []string{"near " + text.Join(" "+text.Ellipsis+" ", text.Shorten(d.before, contextWidth), text.Shorten(d.after, contextWidth))}
+}
+
+func lettersOf(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, s)
+}
+
+// withoutRepeats drops the lines that print the compared values again, and the labels of those lines.
+func (d *diff) withoutRepeats(texts []string) []string {
+	all, inDiff := strings.Join(d.letters[:min(len(d.letters), MaxDetail)], ""), map[string]bool{}
+	for _, letters := range d.letters {
+		inDiff[letters] = true
+	}
+	var kept []string
+	followedByValue := false
+	for _, s := range slices.Backward(texts) {
+		letters := lettersOf(s)
+		isRepeat := len(s) > LongValue || strings.Contains(s, text.Ellipsis) || inDiff[letters] || valuePart.Matches(s) && strings.Contains(all, letters) || valueJoiner.Matches(s) ||
+			d.legend != "" && inDiff[strings.TrimPrefix(strings.TrimPrefix(letters, "actual"), "expected")]
+		if !isRepeat && (followedByValue || !strings.HasSuffix(s, ":")) {
+			kept = append(kept, s)
+		}
+		followedByValue = !isRepeat && !strings.HasSuffix(s, ":")
+	}
+	if len(texts) > largeGroup && 2*len(kept) < len(texts) {
+		return nil // the rest are the parts of the values that the diff leaves out
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// isWithin reports whether the diff compares two single lines, both of which the message shows.
+func (d *diff) isWithin(message string) bool {
+	return len(d.changes) == 2 && d.unchanged == 0 && d.spaceRuns == 0 && len(message) <= LongValue && d.changes[0][0] != d.changes[1][0] &&
+		!slices.ContainsFunc(d.changes, func(s string) bool { return len(s) <= len("- ") || !strings.Contains(message, s[len("- "):]) })
+}
+
+// note is what the message says about the diff.
+func (d *diff) note() string {
+	if d.runs > 0 && d.runs == d.spaceRuns {
+		return text.Join("; ", d.legend, "only white space differs")
+	}
+	return d.legend
 }
 
 var (
-	legendLine = pattern.New(`^(?:(-|\+)(?:--|\+\+)? ?((?i:expected|received|actual|snapshot|original|new|want|got)\b(?: [-+] (?:expected|actual))?)(?: +[-+] \d+| \.\.\. Lines skipped)?)$`)
-	diffStart  = pattern.New(`^@@ .*@@|^(?:--- |\+\+\+ )\S|^\\ No newline|^(?:Full diff|Diff):$`)
+	legendLine = pattern.New(`^(?:(-|\+)(?:--|\+\+)? ?((?i:expect(?:ed)?|received|actual|snapshot|original|new|want(?:ed)?|got|golden|found|have|obtained)\b(?: [-+] (?:expected|actual))?)(?: +[-+] \d+| \.\.\. Lines skipped)?)$`)
+	diffStart  = pattern.New(`^@@ .*@@|^\\ No newline|^(?:Full diff|Diff):$`)
+	fileHeader = pattern.New(`^(?:--- |\+\+\+ )\S`)
 	legendNote = pattern.New(`\([-+] ?\w+,? [-+] ?\w+\)`)
-	// unittestInequality matches the line above a diff of unittest, which has no legend.
-	unittestInequality = pattern.New(`^AssertionError: .* != `)
 	// whereLine matches pytest's explanation of a value, which also starts with a plus.
 	whereLine = pattern.New(`^\+ +(?:where|and) `)
 	// hasContent rejects lines that only open or close a value.
 	hasContent = pattern.New(`[\pL\pN].*[^{\[(]$`)
-	hintLine   = pattern.New(`^\? [-+^ \t]*$`)
+	// valuePart matches a line that starts like a value, and valueJoiner one that only opens a value or joins two.
+	valuePart   = pattern.New(`^["'\[({\d]|^[\w.]+[({]`)
+	valueJoiner = pattern.New(`^(?:[\w.]+ ?)?[{\[(]$|^should (?:not )?loosely deep-equal$|^Differing items:$|^(?:First|Second) \w+ contains \d+ additional|^First (?:differing|extra) element \d+:`)
+	// goCmpChange matches a changed line of go-cmp, which may use a no-break space.
+	goCmpChange = pattern.New(`^[-+](?: \t|\x{a0})`)
+	hintLine    = pattern.New(`^\? [-+^ \t]*$`)
 )
 
 // IsDiffLine reports whether a line looks like an added or removed line of a diff.
 func IsDiffLine(s string) bool {
 	return s != "" && (s[0] == '+' || s[0] == '-') && !text.HasAnyPrefix(s, "----", "->", "-->") && !whereLine.Matches(s)
-}
-
-// cutDiff separates prose from a diff's changed lines, and drops the unchanged ones.
-func cutDiff(lines []text.Line) (prose []string, d diff) {
-	column, isDiff := signColumn(lines)
-	inside := false
-	var run []text.Line
-	for _, l := range lines {
-		legend := legendLine.Find(l.Text)
-		if isDiff && legend == nil && IsDiffLine(l.Text) && l.Indent <= column && !diffStart.Matches(l.Text) {
-			run, inside = append(run, l), true
-			continue
-		}
-		if hintLine.Matches(l.Text) {
-			continue
-		}
-		d.changes, run = append(d.changes, formatChanges(run)...), nil
-		switch {
-		case l.Text == "+ expected - actual" && len(d.changes) > 0:
-			return prose, d // Mocha repeats the diff of Node's message with the signs swapped
-		case legend != nil:
-			d.addLegend(legend[1] + " " + legend[2])
-			column, inside = l.Indent, true
-		case diffStart.Matches(l.Text) && (isDiff || strings.HasSuffix(l.Text, ":")):
-			inside = isDiff
-		case isDiff && len(prose) > 0 && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
-			inside = true // the diff may have no header
-			d.addUnchanged(l.Text)
-		case !inside || l.Indent <= column:
-			prose, inside = append(prose, l.Text), isDiff && legendNote.Matches(l.Text)
-		default:
-			d.addUnchanged(l.Text)
-		}
-	}
-	d.changes = append(d.changes, formatChanges(run)...)
-	return prose, d
 }
 
 // addLegend records the first label of each sign. A later, different label starts another diff.
@@ -109,74 +128,110 @@ func (d *diff) addLegend(side string) {
 	}
 }
 
+// cutDiff separates a diff's changed lines from the prose before and after the first of them. It drops the unchanged ones.
+func cutDiff(lines []text.Line) (before []string, d diff, after []string) {
+	column, isDiff := signColumn(lines)
+	if !isDiff {
+		return slices.DeleteFunc(text.Texts(lines), func(s string) bool { return s == "Diff:" || s == "Full diff:" }), d, nil
+	}
+	prose, inside := &before, false
+	var run []text.Line
+	for i, l := range lines {
+		legend, isHeader := legendLine.Find(l.Text), diffStart.Matches(l.Text) || isFileHeader(lines, i)
+		if legend == nil && IsDiffLine(l.Text) && l.Indent <= column && !isHeader {
+			run, inside, prose = append(run, l), true, &after
+			continue
+		}
+		if hintLine.Matches(l.Text) {
+			continue
+		}
+		d.addChanges(run)
+		switch run = nil; {
+		case l.Text == "+ expected - actual" && len(d.changes) > 0:
+			return before, d, after // Mocha repeats the diff of Node's message with the signs swapped
+		case legend != nil:
+			d.addLegend(legend[1] + " " + legend[2])
+			column, inside = l.Indent, true
+		case isHeader:
+			inside = true
+		case len(before) > 0 && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
+			inside = true // the diff may have no header
+			d.addUnchanged(l.Text)
+		case !inside || l.Indent <= column:
+			*prose, inside = append(*prose, l.Text), legendNote.Matches(l.Text)
+		default:
+			d.addUnchanged(l.Text)
+		}
+	}
+	d.addChanges(run)
+	return before, d, after
+}
+
+// isFileHeader reports whether a line is one of the pair "--- old" and "+++ new". Either alone is ordinary text.
+func isFileHeader(lines []text.Line, i int) bool {
+	other := i + 1
+	if strings.HasPrefix(lines[i].Text, "+") {
+		other = i - 1
+	}
+	return fileHeader.Matches(lines[i].Text) && other >= 0 && other < len(lines) && fileHeader.Matches(lines[other].Text) && lines[other].Text[0] != lines[i].Text[0]
+}
+
+// hasDiffHeader reports whether the lines announce a diff.
+func hasDiffHeader(lines []text.Line) bool {
+	for i, l := range lines {
+		isLegend := legendLine.Matches(l.Text) && (l.Text[0] == '+' || strings.Contains(l.Text, " + "))
+		if isLegend || diffStart.Matches(l.Text) || isFileHeader(lines, i) || legendNote.Matches(l.Text) || unittestValues.Matches(l.Text) || goCmpChange.Matches(l.Text) {
+			return true
+		}
+	}
+	return false
+}
+
 // signColumn returns the column of the + and - signs, and whether they form a diff rather than a list.
 func signColumn(lines []text.Line) (column int, isDiff bool) {
 	column = math.MaxInt
-	var plus, minus, hasHeader bool
+	var plus, minus bool
 	for _, l := range lines {
-		hasHeader = hasHeader || legendLine.Matches(l.Text) || diffStart.Matches(l.Text) || legendNote.Matches(l.Text) || unittestInequality.Matches(l.Text)
 		if IsDiffLine(l.Text) {
 			column, plus, minus = min(column, l.Indent), plus || l.Text[0] == '+', minus || l.Text[0] == '-'
 		}
 	}
-	return column, plus && minus || hasHeader && (plus || minus)
+	return column, plus && minus || (plus || minus) && hasDiffHeader(lines)
 }
 
-// formatChanges strips the common indent from consecutive changed lines, and limits their number.
-func formatChanges(run []text.Line) []string {
-	indent := math.MaxInt
+// addChanges adds consecutive changed lines, without their common indent and up to a limit.
+func (d *diff) addChanges(run []text.Line) {
+	if len(run) == 0 {
+		return
+	}
+	var signs, bodies []string
+	sides, shown := map[string][]string{}, map[string]int{}
+	hasText := slices.ContainsFunc(run, func(l text.Line) bool { return len(l.Text) > 1 })
+	hasGap := !slices.ContainsFunc(run, func(l text.Line) bool { return len(l.Text) > 1 && !text.HasAnyPrefix(l.Text[1:], " ", "\u00a0") })
 	for _, l := range run {
-		if body := l.Text[1:]; body != "" {
-			indent = min(indent, len(body)-len(strings.TrimLeftFunc(body, unicode.IsSpace)))
+		sign, body := l.Text[:1], l.Raw[l.Indent+1:]
+		if d.letters = append(d.letters, lettersOf(body)); hasGap {
+			_, gap := utf8.DecodeRuneInString(body)
+			body = body[gap:]
+		}
+		sides[sign] = append(sides[sign], body)
+		if isBlank := strings.TrimSpace(body) == ""; isBlank && len(run) > maxChangedLines && hasText {
+			continue
+		}
+		if shown[sign]++; shown[sign] <= maxChangedLines {
+			signs, bodies = append(signs, sign), append(bodies, body)
 		}
 	}
-	var shown []string
-	sides := map[byte]int{}
-	for _, l := range run {
-		if sides[l.Text[0]]++; sides[l.Text[0]] <= maxChangedLines {
-			body := l.Raw[l.Indent+1:]
-			shown = append(shown, l.Text[:1]+" "+strings.ToValidUTF8(body[min(indent, len(body)):], ""))
-		}
+	if d.runs++; squeeze(sides["-"]...) == squeeze(sides["+"]...) && !slices.Equal(sides["-"], sides["+"]) {
+		d.spaceRuns, bodies = d.spaceRuns+1, showSpace(bodies)
+	} else {
+		bodies = dedent(bodies)
 	}
-	if len(shown) == 2 && shown[0] != shown[1] && strings.TrimSpace(shown[0][1:]) == strings.TrimSpace(shown[1][1:]) {
-		return []string{shown[0][:2] + strconv.Quote(shown[0][2:]), shown[1][:2] + strconv.Quote(shown[1][2:])}
+	for i, sign := range signs {
+		bodies[i] = sign + " " + bodies[i]
 	}
-	if hidden := len(run) - len(shown); hidden > 0 {
-		shown = append(shown, fmt.Sprintf("(%d more changed)", hidden))
+	d.changes = append(d.changes, contrastValues(bodies)...)
+	if hidden := shown["-"] + shown["+"] - len(bodies); hidden > 0 {
+		d.changes = append(d.changes, fmt.Sprintf("(%d more changed)", hidden))
 	}
-	return contrastValues(shown)
-}
-
-// WithValues appends a report's separate expected and actual values to a message, unless the message has a diff.
-func WithValues(message, expected, actual []text.Line) []text.Line {
-	if len(expected)+len(actual) == 0 || slices.ContainsFunc(message, func(l text.Line) bool { return IsDiffLine(l.Text) }) {
-		return message
-	}
-	return slices.Concat(message, compareValues(expected, actual))
-}
-
-// compareValues shows two values. For multi-line values it shows only the lines that differ.
-func compareValues(expected, actual []text.Line) []text.Line {
-	if len(expected) == 0 && len(actual) == 1 {
-		return []text.Line{text.NewLine("actual: " + actual[0].Text)} // Node omits an expected value that is a RegExp
-	}
-	if len(expected) <= 1 && len(actual) <= 1 {
-		return []text.Line{text.NewLine("expected: " + strings.Join(text.Texts(expected), "")), text.NewLine("actual: " + strings.Join(text.Texts(actual), ""))}
-	}
-	lines := []text.Line{text.NewLine("- expected"), text.NewLine("+ actual")}
-	for _, side := range []struct {
-		sign       string
-		own, other []text.Line
-	}{{"- ", expected, actual}, {"+ ", actual, expected}} {
-		unmatched := map[string]int{}
-		for _, l := range side.other {
-			unmatched[l.Text]++
-		}
-		for _, l := range side.own {
-			if unmatched[l.Text]--; unmatched[l.Text] < 0 {
-				lines = append(lines, text.NewLine(side.sign+strings.ReplaceAll(l.Text, `\"`, `"`)))
-			}
-		}
-	}
-	return lines
 }

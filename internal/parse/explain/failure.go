@@ -11,6 +11,7 @@ import (
 	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/place"
 	"github.com/verify/verify/internal/parse/text"
+	"github.com/verify/verify/internal/similar"
 )
 
 // Limits on one failure: its lines of detail, the bytes in each line, and the callers named.
@@ -20,149 +21,153 @@ const (
 	maxCallers = 3
 )
 
-// Parsed is the text of one failure, split into its parts.
-type Parsed struct {
-	Message []text.Line
-	// Frames is the stack trace, innermost first.
-	Frames []place.Place
-	// Source is the failing statement. Notes are shown last.
-	Source string
-	Notes  []string
-	// Pages holds the responses that the text quotes, or is nil.
-	Pages *Pages
-	// belowFrame is set after a frame, where numbered lines are quoted source.
-	belowFrame bool
-}
-
-var (
-	// goCall matches the function line above each place in a goroutine's stack.
-	goCall = pattern.New(`^(?:created by \S+(?: in goroutine \d+)?|[\w./@~%-]+(?:\.[\w.()*\[\]{}·-]+)?\(.*\))$`)
-	// rubyReceiver matches the whole object that Ruby 3.1 prints in a NoMethodError.
-	rubyReceiver = pattern.New(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
-	// These match the first line of an uncaught Ruby exception, its trailing class, and a Rust panic.
-	rubyRaise = pattern.New("^(.+?):(\\d+):in [`'][^']*': (.*)")
-	rubyClass = pattern.New(`^(.*) \(([A-Z][\w:]+)\)$`)
-	rustPanic = pattern.New(`^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+?):(\d+):\d+:?$`)
-)
-
-// Parse splits the lines of a failure into message, stack frames and source.
-func Parse(lines []text.Line) Parsed {
-	if pages := cutPages(lines); pages != nil {
-		parsed := parseLines(pages.rest)
-		parsed.Pages = pages
-		return parsed
-	}
-	return parseLines(lines)
-}
-
-func parseLines(lines []text.Line) Parsed {
-	parsed, isPython := ParseTraceback(lines)
-	if isPython {
-		return parsed
-	}
-	for i, l := range lines {
-		if l.Text == "generatedMessage: true," {
-			break // the rest repeats the values that Node compared
-		}
-		if strings.HasPrefix(l.Text, "panic({") {
-			parsed.Frames = nil // the frames so far belong to the code that recovered
-		}
-		var next text.Line
-		if i+1 < len(lines) {
-			next = lines[i+1]
-		}
-		parsed.add(l, next)
-	}
-	parsed.promoteSyntaxError()
-	return parsed
-}
-
-var (
-	rubySyntax = pattern.New(`^(?:SyntaxError: )?(\S+\.(?:rb|rake|ru|erb)):(\d+): (.*?)(?: \(SyntaxError\))?$`)
-	// suggestContext matches the source that Ruby's syntax_suggest prints around the suspected lines.
-	suggestContext = pattern.New(`^(?:--> |\d+  |SyntaxError:$)`)
-)
-
-// promoteSyntaxError puts a Ruby syntax error and its place first. Its stack trace has only the requiring files.
-func (parsed *Parsed) promoteSyntaxError() {
-	for i, l := range parsed.Message {
-		if !strings.Contains(l.Text, "SyntaxError") && (i == 0 || parsed.Message[i-1].Text != "SyntaxError:") {
-			continue
-		}
-		if m := rubySyntax.Find(l.Text); m != nil {
-			others := slices.DeleteFunc(slices.Delete(parsed.Message, i, i+1), func(l text.Line) bool { return suggestContext.Matches(l.Text) })
-			parsed.Message = slices.Insert(others, 0, text.NewLine("SyntaxError: "+m[3]))
-			parsed.Frames = slices.Insert(parsed.Frames, 0, place.At(m[1], m[2]))
-			return
-		}
-	}
-}
-
-func (parsed *Parsed) add(l, next text.Line) {
-	if parsed.belowFrame = parsed.belowFrame && (l.Text == "" || numberedSource.Matches(l.Text) && !place.IsFrame(l.Text)); parsed.belowFrame {
-		return
-	}
-	if parsed.continuesTable(l) {
-		parsed.Message = append(parsed.Message, l)
-	} else if m := rubyRaise.Find(l.Text); m != nil {
-		parsed.Frames, parsed.Message = append(parsed.Frames, place.At(m[1], m[2])), append(parsed.Message, text.NewLine(rubyClass.Replace(m[3], "$2: $1")))
-	} else if m := rustPanic.Find(l.Text); m != nil {
-		parsed.Frames, parsed.Message = append(parsed.Frames, place.At(m[2], m[3])), append(parsed.Message, text.NewLine(m[1]))
-	} else if at, ok := place.Frame(l.Text); ok {
-		parsed.Frames, parsed.belowFrame = append(parsed.Frames, at), true
-	} else if label := CaretLabel.Group(l.Text); label != "" && strings.Contains(l.Text, "^ ") {
-		parsed.Message = append(parsed.Message, text.NewLine(label))
-	} else if m := markedSource.Find(l.Text); m != nil {
-		parsed.Source = cmp.Or(parsed.Source, strings.TrimSpace(m[1]))
-	} else if CaretLine.Matches(next.Text) && !CodeLine.Matches(l.Text) && !IsDiffLine(l.Text) && !labelledValue.Matches(l.Text) && !Exception.Matches(l.Text) {
-		parsed.Source = cmp.Or(parsed.Source, l.Text)
-	} else if isGoCall := goCall.Matches(l.Text) && text.ContainsAny(next.Text, ".go:", ".s:"); !isGoCall && !isDecoration(l.Text) {
-		parsed.Message = append(parsed.Message, l)
-	}
-}
-
-// DropLibrarySource clears Source if the innermost frame is in a library, so it is not mistaken for the project's code.
-func (parsed *Parsed) DropLibrarySource() {
-	if len(parsed.Frames) > 0 && place.IsLibrary(parsed.Frames[0].Path) {
-		parsed.Source = ""
-	}
-}
-
-// continuesTable reports whether l is another table row, which could be mistaken for a numbered line of source.
-func (parsed *Parsed) continuesTable(l text.Line) bool {
-	bars := strings.Count(l.Text, " | ")
-	return bars > 1 && len(parsed.Message) > 0 && strings.Count(parsed.Message[len(parsed.Message)-1].Text, " | ") == bars
-}
-
-// Failure builds a failure at the innermost frame in the project, with a one-line message and its detail.
+// Failure builds a failure at the frame that one would open first, with a one-line message and its detail.
 func (parsed Parsed) Failure(p *place.Project) checks.Failure {
 	if parsed.Pages != nil {
 		return parsed.failureWithPages(p)
 	}
+	f, frames := parsed.describe(p)
+	var chain []string
+	if parsed.Cause != nil {
+		root, rootFrames := parsed.Cause.describe(p)
+		switch wrapper := f; {
+		case strings.Contains(f.Message, root.Message) && (root.Path == "" || root.Place() == f.Place()):
+		case parsed.Wraps && len(p.Own(parsed.Cause.Frames...)) > 0 && !assertionClass.Matches(wrapper.Message):
+			chain = slices.Concat([]string{"raised again as " + text.Join(" at ", wrapper.Message, placeIfOther(wrapper, root))}, wrapper.Detail[:min(len(wrapper.Detail), BriefDetail)])
+			frames.callers = slices.Concat(rootFrames.callers, frames.callers)
+			f, frames.inner = root, rootFrames.inner
+			frames.callers = slices.DeleteFunc(frames.callers, func(at place.Place) bool { return at.String() == wrapper.Place() || at.String() == root.Place() })
+		case f.Path == "":
+			f.Path, f.Line, frames = root.Path, root.Line, rootFrames
+			fallthrough
+		default:
+			chain = []string{checks.CausedBy + text.Join(" at ", root.Message, placeIfOther(root, f))}
+		}
+	}
+	f.Detail = slices.Concat(f.Detail[:min(len(f.Detail), MaxDetail)], chain, frames.describe(), parsed.Notes)
+	return f
+}
+
+func placeIfOther(f, other checks.Failure) string {
+	if f.Place() == other.Place() {
+		return ""
+	}
+	return f.Place()
+}
+
+// rubyReceiver matches the whole object that Ruby 3.1 prints in a NoMethodError.
+var rubyReceiver = pattern.New(`( for #<[\w:]+):0x[0-9a-f]+ .{80,}>`)
+
+// describe builds the failure of one exception, and returns the project's other frames.
+func (parsed Parsed) describe(p *place.Project) (checks.Failure, otherFrames) {
 	for i, l := range parsed.Message {
 		parsed.Message[i] = text.NewLine(rubyReceiver.Replace(p.Relative(l.Raw), "$1>"))
 	}
 	var f checks.Failure
 	f.Message, f.Detail = summarizeMessage(parsed.Message)
-	own := p.Own(parsed.Frames...)
+	own, helpers := parsed.ownFrames(p, f.Message), 0
 	if len(own) == 0 {
-		own = p.Own(Places(parsed.Message)...)
-		own = own[:min(len(own), 1)]
+		f.Detail = quoteSource(f, parsed.Source)
+		return f, otherFrames{}
 	}
-	if len(own) == 0 {
-		own = p.FirstNonLibrary(parsed.Frames)
+	if isAssertion(f.Message) {
+		helpers = place.Asserter(own[:parsed.ownInFirstStack(p, len(own))])
 	}
-	if len(own) > 0 {
-		f.Path, f.Line = own[0].Path, own[0].Line
-		if at, _, rest, ok := place.Cut(f.Message); ok && at == own[0] && len(rest) > 2 {
-			f.Message = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "- ")
+	first := helpers + max(0, slices.IndexFunc(own[helpers:], func(at place.Place) bool { return !p.IsGenerated(at.Path) }))
+	f.Path, f.Line = own[first].Path, own[first].Line
+	if named, _, rest, ok := place.Cut(f.Message); ok && named.String() == f.Place() && len(rest) > 2 {
+		f.Message = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "- ")
+	}
+	f.Detail = quoteSource(f, cmp.Or(own[0].Source, parsed.Source))
+	// A call with a value in it tells which case failed. Otherwise the arguments do.
+	if call := own[first].Source; helpers > 0 && hasValue(call) {
+		f.Detail = append(f.Detail, "> "+call)
+	} else if len(own) > 1 && own[0].Arguments != "" {
+		f.Detail = append(f.Detail, "with "+text.Shorten(own[0].Arguments, argumentsWidth))
+	}
+	return f, otherFrames{own[:first], own[first+1:]}
+}
+
+const argumentsWidth = 120
+
+// quoteSource returns a failure's detail, or else its statement if the message holds no value.
+func quoteSource(f checks.Failure, source string) []string {
+	if source == "" || len(f.Detail) > 0 || hasValue(f.Message) || text.HasAnyPrefix(source, "raise ", "throw ") {
+		return f.Detail
+	}
+	return []string{"> " + source}
+}
+
+func hasValue(s string) bool {
+	return strings.ContainsAny(s, "0123456789'\"`")
+}
+
+func (parsed Parsed) ownInFirstStack(p *place.Project, all int) int {
+	if parsed.firstStack == 0 {
+		return all
+	}
+	return min(all, len(p.Own(parsed.Frames[:parsed.firstStack]...)))
+}
+
+// ownFrames returns the project's frames, innermost first. Without any, it falls back on a place in the message.
+func (parsed Parsed) ownFrames(p *place.Project, message string) []place.Place {
+	frames := parsed.Frames
+	if template, ok := p.Template(text.Shorten(message, MaxText)); ok {
+		frames = slices.Concat([]place.Place{template}, frames)
+	}
+	if own := p.Own(frames...); len(own) > 0 {
+		return own
+	}
+	if own := p.Own(Places(parsed.Message)...); len(own) > 0 {
+		return own[:1]
+	}
+	return p.FirstNonLibrary(frames)
+}
+
+var (
+	assertionClass = pattern.New(`^(?:[\w.:$]*(?:Assert|Expectation|Comparison)\w*|Failed:|assert|(?:Error: )?expect(?:ed)?)\b`)
+	assertionWord  = pattern.New(`(?i)\b(?:(?:un)?expect|want|got\b|should|differ|mismatch|match|equal|assert|failed)`)
+)
+
+// isAssertion reports whether a message is that of a failed assertion. A hand-written one has no class, or the most general one.
+func isAssertion(message string) bool {
+	class := similar.Class(message)
+	return assertionClass.Matches(message) || (class == "" || class == "Error") && assertionWord.Matches(message)
+}
+
+// otherFrames are the project's frames on each side of a failure's place.
+type otherFrames struct {
+	// inner frames are in helpers or generated code.
+	inner, callers []place.Place
+}
+
+// describe names the innermost frame if it is not the place, the outermost caller, and the nearest callers.
+// Among those it prefers one of each file.
+func (o otherFrames) describe() []string {
+	var lines, names []string
+	if len(o.inner) > 0 {
+		lines = append(lines, checks.RaisedIn+o.inner[0].String())
+	}
+	chosen, files := map[string]bool{}, map[string]bool{}
+	if len(o.callers) > 0 {
+		chosen[o.callers[len(o.callers)-1].String()] = true
+	}
+	for _, newFilesOnly := range []bool{true, false} {
+		for _, at := range o.callers {
+			if len(chosen) < maxCallers && !(newFilesOnly && files[at.Path]) {
+				chosen[at.String()], files[at.Path] = true, true
+			}
 		}
 	}
-	if parsed.Source != "" && len(f.Detail) == 0 && !strings.ContainsAny(f.Message, "0123456789'\"`") {
-		f.Detail = append(f.Detail, "> "+parsed.Source)
+	for _, at := range o.callers {
+		if name := at.String(); chosen[name] && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	f.Detail = slices.Concat(f.Detail[:min(len(f.Detail), MaxDetail)], describeCallers(own), parsed.Notes)
-	return f
+	if len(names) > 0 {
+		lines = append(lines, checks.CalledFrom+strings.Join(names, ", "))
+	}
+	return lines
 }
 
 // Places returns the first place mentioned in each of the first MaxDetail lines.
@@ -174,20 +179,6 @@ func Places(lines []text.Line) []place.Place {
 		}
 	}
 	return places
-}
-
-// describeCallers lists the nearest callers in the project and the outermost one.
-func describeCallers(own []place.Place) []string {
-	if len(own) < 2 {
-		return nil
-	}
-	var names []string
-	for i, at := range own[1:] {
-		if i < maxCallers-1 || i == len(own)-2 {
-			names = append(names, at.String())
-		}
-	}
-	return []string{"from " + strings.Join(names, ", ")}
 }
 
 // Tidy shortens a failure's texts and makes their paths relative.

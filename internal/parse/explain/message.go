@@ -5,75 +5,129 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/text"
 )
 
 // messageWidth limits the length of a message when the lines below are joined to it.
 const messageWidth = 170
 
+// aboveDiffWidth limits a message whose values the diff repeats.
+const aboveDiffWidth = 130
+
 // Message reduces a failure's text to a one-line message and its detail, without the stack trace.
 func Message(s string) (message string, detail []string) {
-	return summarizeMessage(Parse(text.Lines(s)).Message)
+	parsed := Parse(text.Lines(s))
+	message, detail = summarizeMessage(parsed.Message)
+	if parsed.Cause != nil {
+		detail = append(detail, checks.CausedBy+parsed.Cause.Message[0].Text)
+	}
+	return message, append(detail, parsed.Notes...)
 }
 
-// summarizeMessage picks the most informative line as the message, and keeps the useful other lines as detail.
+const valuesDiffer = "values differ"
+
+// summarizeMessage takes the first line as the message, and keeps the useful other lines, in order, as detail.
 func summarizeMessage(lines []text.Line) (message string, detail []string) {
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool { return l.Text == "" })
-	lines = dropRepeatedMessage(condenseMarkup(lines))
-	head := findHeadline(lines)
-	prose, d := cutDiff(lines[head:])
-	if i := slices.Index(prose, "Received:"); i >= 0 && i+1 < len(prose) && strings.HasPrefix(prose[i+1], "Number of calls") {
-		prose = slices.Delete(prose, i, i+1) // the diff replaces its value
+	pair, ok := findValues(lines)
+	if !ok {
+		return summarizeLines(lines)
 	}
-	prose = contrastValues(condense(dropRepeats(prose)))
-	if len(prose) > 0 {
-		message, prose = extendMessage(prose[0], prose[1:])
+	before, after := text.Lines(pair.before), text.Lines(pair.after)
+	if !pair.isShort() {
+		return summarizeLines(slices.Concat(before, pair.asDiff(), after))
+	}
+	message, detail = summarizeLines(before)
+	return cmp.Or(message, valuesDiffer), slices.Concat(detail, pair.whole(), condense(text.Texts(withoutFiller(after))))
+}
+
+func summarizeLines(lines []text.Line) (message string, detail []string) {
+	if kept := withoutFiller(lines); len(kept) > 0 {
+		lines = kept
+	}
+	before, d, after := cutDiff(splitUnittestNote(condenseMarkup(lines)))
+	if len(before) == 0 {
+		before, after = after, nil
 	}
 	if len(d.changes) > 0 {
-		prose = slices.DeleteFunc(prose, func(s string) bool { return len(s) > LongValue || strings.Contains(s, text.Ellipsis) })
-		message = cmp.Or(message, "values differ")
-		if d.legend != "" {
-			message = strings.TrimSuffix(message, ":") + " (" + d.legend + ")"
-		}
+		message = valuesDiffer
 	}
-	lead := min(len(prose), 2)
-	before := slices.DeleteFunc(text.Texts(lines[max(0, head-2):head]), func(s string) bool { return strings.Contains(message, s) })
-	return message, slices.Concat(prose[:lead], d.changes, prose[lead:], d.context(), before)
+	if len(before) == 0 {
+		return withNote(message, d.note()), slices.Concat(d.changes, d.context())
+	}
+	before[0] = strings.Replace(before[0], " [ERR_ASSERTION]", "", 1)
+	if len(d.changes) == 0 {
+		before = contrastValues(tidyProse(before))
+		return extendMessage(before[0], before[1:])
+	}
+	after = tidyProse(d.withoutRepeats(after))
+	if message, detail = extendMessage(before[0], tidyProse(before[1:])); d.isWithin(message) {
+		return message, append(tidyProse(d.withoutRepeats(detail)), after...)
+	}
+	if m := unittestValues.Find(before[0]); m != nil && (len(before[0]) > aboveDiffWidth || strings.Contains(before[0], " chars]")) {
+		before[0], d.legend = "AssertionError: "+cmp.Or(m[1], valuesDiffer), "- first + second"
+	}
+	message, detail = extendMessage(text.Shorten(before[0], aboveDiffWidth), tidyProse(d.withoutRepeats(before[1:])))
+	return withNote(message, d.note()), slices.Concat(detail, d.changes, d.context(), after)
 }
 
-// dropRepeatedMessage handles a message that is printed again as "Class: message". That line becomes the first, and the rest is cut.
-func dropRepeatedMessage(lines []text.Line) []text.Line {
-	for i := 1; i < len(lines); i++ {
-		if strings.HasSuffix(lines[i].Text, ": "+lines[0].Text) && Exception.Matches(lines[i].Text) && len(lines)-i <= i {
-			return append([]text.Line{lines[i]}, lines[1:i]...)
+func withNote(message, note string) string {
+	if note == "" {
+		return message
+	}
+	return strings.TrimSuffix(message, ":") + " (" + note + ")"
+}
+
+// unittestValues matches the values that unittest prints above its diff, which has no legend.
+var unittestValues = pattern.New(`^AssertionError: (\w+ differ)?.* != `)
+
+// splitUnittestNote puts the test's own message on a line of its own. unittest appends it to the last line of its diff.
+func splitUnittestNote(lines []text.Line) []text.Line {
+	if len(lines) == 0 || !unittestValues.Matches(lines[0].Text) {
+		return lines
+	}
+	for i, l := range slices.Backward(lines[1:]) {
+		if change, note, ok := strings.Cut(l.Raw, " : "); ok && (strings.TrimSpace(change) == "" || strings.ContainsAny(change[len(change)-1:], "])}")) {
+			return withoutFiller(slices.Concat(lines[:i+1], []text.Line{text.NewLine(change), text.NewLine(note)}, lines[i+2:]))
 		}
 	}
 	return lines
 }
 
-// findHeadline returns the index of the exception, skipping a banner or a test's own output. It defaults to 0.
-func findHeadline(lines []text.Line) int {
-	for i, l := range lines {
-		if Exception.Matches(l.Text) {
-			return i
-		}
-		if labelledValue.Matches(l.Text) || IsDiffLine(l.Text) {
-			break
-		}
-	}
-	return 0
+func tidyProse(texts []string) []string {
+	return condense(dropRepeats(joinLabels(texts)))
 }
+
+// bareLabel matches a line that only names the value below it.
+var bareLabel = pattern.New(`^.{1,24}:$|^(?i:(?:but )?(?:got|want|expected|have))$`)
+
+// joinLabels puts each label beside its value, if that has one line.
+func joinLabels(texts []string) []string {
+	var joined []string
+	for i := 0; i < len(texts); i++ {
+		s := texts[i]
+		if bareLabel.Matches(s) && i+1 < len(texts) && !bareLabel.Matches(texts[i+1]) && (i+2 == len(texts) || bareLabel.Matches(texts[i+2])) {
+			s, i = s+" "+texts[i+1], i+1
+		}
+		joined = append(joined, s)
+	}
+	return joined
+}
+
+// comparedValue matches the start of a line that Go's tests commonly print below a message.
+var comparedValue = pattern.New(`^(?:got|want|have|expected) `)
 
 // extendMessage joins the following lines to a message while it ends in a colon or they are labelled values.
 func extendMessage(message string, below []string) (string, []string) {
 	for len(below) > 0 {
-		endsInColon := strings.HasSuffix(message, ":")
-		fits := len(message)+len(below[0]) <= messageWidth
+		expectsMore := strings.HasSuffix(message, ":") || strings.HasSuffix(message, " expected") || strings.HasSuffix(message, " got")
+		fits, isLabelled := len(message)+len(below[0]) <= messageWidth, labelledValue.Matches(below[0]) || comparedValue.Matches(below[0])
 		switch {
-		case endsInColon && (fits || len(message) < 60 && !labelledValue.Matches(below[0])):
+		case expectsMore && (fits || len(message) < 60 && !isLabelled):
 			message += " " + below[0]
-		case fits && labelledValue.Matches(below[0]):
-			message = strings.TrimRight(message, ".,") + ", " + below[0]
+		case fits && isLabelled:
+			message = strings.TrimRight(message, ".,;") + ", " + below[0]
 		default:
 			return message, below
 		}

@@ -16,6 +16,7 @@ import (
 type Pages struct {
 	// whole is the failure as it was printed, and rest has pageMark in place of each body.
 	whole, rest []text.Line
+	parse       func([]text.Line) Parsed
 	// expected holds the bodies that are marked as the expected value, and actual all others.
 	actual, expected []string
 	// compared is set if the test may have expected a page.
@@ -132,7 +133,7 @@ func (pages *Pages) cutFromDiff(i int) bool {
 			// unittest has no legend, and its first value may be either.
 			pages.add(q.body, sign == expected && (legend != "" || isShared || bodyStart.Matches(side[q.end:])))
 			side = side[:q.start] + pageMark + side[q.end:]
-			pages.compared = pages.compared || sign == expected && !unittestInequality.Matches(pages.rest[0].Text)
+			pages.compared = pages.compared || sign == expected && !unittestValues.Matches(pages.rest[0].Text)
 		} else if hasTag.Matches(side) {
 			pages.compared = true
 		}
@@ -211,7 +212,7 @@ func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
 
 // unchanged builds the failure from its whole text.
 func (pages *Pages) unchanged(parsed Parsed, p *place.Project) checks.Failure {
-	parsed.Message = parseLines(pages.whole).Message
+	parsed.Message = pages.parse(pages.whole).Message
 	return parsed.Failure(p)
 }
 

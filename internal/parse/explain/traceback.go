@@ -15,6 +15,9 @@ var (
 	ChainedException = pattern.New(`^(?:During handling of the above|The above exception was the direct)`)
 )
 
+// doctestHeading follows the place of a failed example in doctest's report.
+const doctestHeading = "Failed example:"
+
 // lastTraceback returns the index at which the last Python traceback starts, or -1. A syntax error in the
 // main file has frames but no heading.
 func lastTraceback(lines []text.Line) int {
@@ -30,7 +33,7 @@ func lastTraceback(lines []text.Line) int {
 	return start
 }
 
-// ParseTraceback parses the last Python traceback in the lines, if there is one. Earlier ones become notes.
+// ParseTraceback parses the last Python traceback in the lines, if there is one. The first one becomes its cause.
 func ParseTraceback(lines []text.Line) (parsed Parsed, ok bool) {
 	start := lastTraceback(lines)
 	if start < 0 {
@@ -42,20 +45,28 @@ func ParseTraceback(lines []text.Line) (parsed Parsed, ok bool) {
 	frameIndent := -1
 	for _, l := range lines[start:] {
 		switch m := place.PythonFrame.Find(l.Text); {
+		case m != nil && len(parsed.Message) > 0 && parsed.Message[0].Text == doctestHeading:
+			return parsed, true // the first example is enough
+		case l.Text == doctestHeading && len(parsed.Frames) > 0:
+			parsed.Frames, parsed.Message = parsed.Frames[len(parsed.Frames)-1:], []text.Line{l}
 		case m != nil:
-			parsed.Frames, parsed.Message, frameIndent = append(parsed.Frames, place.At(m[1], m[2])), nil, l.Indent
-			parsed.Source = ""
-		case isDecoration(l.Text):
+			at := place.At(m[1], m[2])
+			at.Frame = l.Text
+			parsed.Frames, parsed.Message, frameIndent = append(parsed.Frames, at), nil, l.Indent
+		case parsed.isNoise(l), len(parsed.Message) == 0 && isFiller(l.Text):
 		case len(parsed.Message) == 0 && frameIndent >= 0 && l.Indent >= frameIndent && !Exception.Matches(l.Text):
-			parsed.Source = text.Join(" ", parsed.Source, l.Text)
+			at := &parsed.Frames[len(parsed.Frames)-1]
+			at.Source = text.Join(" ", at.Source, l.Text)
 		default:
 			parsed.Message = append(parsed.Message, l)
 		}
 	}
 	slices.Reverse(parsed.Frames)
-	parsed.DropLibrarySource()
-	if earlier, ok := ParseTraceback(lines[:start]); ok {
-		parsed.AddCause(earlier)
+	if end := LastChainLink(lines[:start]); end >= 0 {
+		earlier, _ := ParseTraceback(lines[:end])
+		parsed.AddCause(earlier, lines[end])
+	} else if earlier, ok := ParseTraceback(lines[:start]); ok {
+		parsed.AddCause(earlier, text.Line{})
 	}
 	return parsed, true
 }
@@ -84,13 +95,24 @@ func parseExceptionGroup(lines []text.Line) Parsed {
 	return parsed
 }
 
-// AddCause adds the frames of the exception that caused this one, and its message as a note.
-func (parsed *Parsed) AddCause(earlier Parsed) {
-	if len(earlier.Message) > 0 {
-		parsed.Notes = append(parsed.Notes, "caused by "+earlier.Message[0].Text)
+// LastChainLink returns the index of the last sentence that links two Python exceptions, or -1.
+func LastChainLink(lines []text.Line) int {
+	for i, l := range slices.Backward(lines) {
+		if ChainedException.Matches(l.Text) {
+			return i
+		}
 	}
-	parsed.Frames = append(parsed.Frames, earlier.Frames...)
-	if len(earlier.Notes) > 0 {
-		parsed.Notes = append(parsed.Notes, earlier.Notes[len(earlier.Notes)-1]) // the root cause
+	return -1
+}
+
+// AddCause records the exception that Python printed before this one. link is the sentence between them.
+func (parsed *Parsed) AddCause(earlier Parsed, link text.Line) {
+	if len(earlier.Message) == 0 {
+		return
+	}
+	raises := link.Text != "" && len(parsed.Frames) > 0 && strings.HasPrefix(parsed.Frames[0].Source, "raise ")
+	parsed.Cause, parsed.Wraps = &earlier, raises || strings.Contains(link.Text, "direct cause")
+	if earlier.Wraps {
+		parsed.Cause = earlier.Cause
 	}
 }

@@ -56,6 +56,14 @@ var (
 
 // Frame parses a line that is a stack frame. The place is empty if the frame cannot be in the project.
 func Frame(s string) (at Place, ok bool) {
+	at, ok = parseFrame(s)
+	if at.Path != "" {
+		at.Frame = s
+	}
+	return at, ok
+}
+
+func parseFrame(s string) (at Place, ok bool) {
 	if len(s) > 1000 {
 		return Place{}, false
 	}

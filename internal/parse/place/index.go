@@ -15,6 +15,8 @@ type fileIndex struct {
 	fs       fs.FS
 	byName   map[string][]string
 	packages map[string]string
+	// generated caches IsGenerated.
+	generated map[string]bool
 }
 
 // closest returns the file whose path ends in name and whose directory shares the longest suffix with

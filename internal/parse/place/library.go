@@ -28,9 +28,11 @@ func (p *Project) Own(frames ...Place) []Place {
 	var existing, all []Place
 	for _, frame := range frames {
 		at := p.Locate(frame)
-		if at.Path == "" || IsAbsolute(at.Path) || IsLibrary(at.Path) || slices.Contains(all, at) {
+		isSame := func(other Place) bool { return other.Path == at.Path && other.Line == at.Line }
+		if at.Path == "" || IsAbsolute(at.Path) || IsLibrary(at.Path) || slices.ContainsFunc(all, isSame) {
 			continue
 		}
+		at.Frame, at.Source, at.Arguments = frame.Frame, frame.Source, frame.Arguments
 		if all = append(all, at); p.Exists(at.Path) {
 			existing = append(existing, at)
 		}

@@ -15,6 +15,9 @@ type Place struct {
 	Line int
 	// Scope is the Go or Java package of a file that was printed without its directory.
 	Scope string
+	// Frame is the line of a stack trace that gave the place. Source is the statement that it quoted, and
+	// Arguments are the values that its function was called with.
+	Frame, Source, Arguments string
 }
 
 // At returns the place for a path and a line number in digits.

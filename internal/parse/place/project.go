@@ -30,7 +30,7 @@ type PageReader func(body, wanted string) (f checks.Failure, isException bool)
 // NewProject returns the project at root, for a tool that runs in dir. files holds the files under root, or is nil.
 func NewProject(root, dir string, files fs.FS) *Project {
 	root = strings.TrimSuffix(filepath.ToSlash(root), "/")
-	return &Project{Root: root, dir: cmp.Or(filepath.ToSlash(dir), root), files: &fileIndex{fs: files, packages: map[string]string{}}}
+	return &Project{Root: root, dir: cmp.Or(filepath.ToSlash(dir), root), files: &fileIndex{fs: files, packages: map[string]string{}, generated: map[string]bool{}}}
 }
 
 // Clone returns a copy with its own working directory. The file index is shared.
@@ -93,11 +93,11 @@ func (p *Project) Relative(s string) string {
 // endsInPath matches the two bytes before the root if a longer path contains it, but not a flag, as in -I/app/include.
 var endsInPath = pattern.New(`^[^-]?[\pL\d_.)\]]$`)
 
-// Exists reports whether the project has a file at this path from the root.
+// Exists reports whether the project has a regular file at this path from the root.
 func (p *Project) Exists(name string) bool {
 	if p.files.fs == nil {
 		return false
 	}
-	_, err := fs.Stat(p.files.fs, name)
-	return err == nil
+	info, err := fs.Stat(p.files.fs, name)
+	return err == nil && info.Mode().IsRegular()
 }

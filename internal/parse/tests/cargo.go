@@ -64,7 +64,7 @@ func (r *Runner) parsePanic(lines []text.Line) explain.Parsed {
 	parsed := explain.Parse(lines[start:])
 	for _, s := range explain.Tail(r.Project, lines[:start], 2) {
 		if !text.HasAnyPrefix(s, "Test executable failed", "stderr:") {
-			parsed.Notes = append(parsed.Notes, "printed: "+s)
+			parsed.Notes = append(parsed.Notes, checks.Printed+s)
 		}
 	}
 	if i := slices.IndexFunc(parsed.Message, func(l text.Line) bool { return place.Arrow.Matches(l.Text) }); i >= 0 {

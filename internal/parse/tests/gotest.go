@@ -29,9 +29,11 @@ type goTest struct {
 	failed  []*goCase
 	counts  checks.Counts
 	// unbuilt counts the packages that did not build. End chooses their unit, which depends on -v.
-	unbuilt  int
-	logging  bool
-	logBytes int
+	unbuilt int
+	logging bool
+	// logIndent is the indent of the line that started the current log entry.
+	logIndent int
+	logBytes  int
 	// suite is the package's suite, or nil.
 	suite *goSuite
 	// suitePackages holds, by index in totals, the counts in packages of those that were counted in specs.
@@ -76,6 +78,9 @@ func (g *goTest) splitOffPrint(l text.Line) text.Line {
 }
 
 func (g *goTest) Read(l text.Line) bool {
+	if g.logging && g.current != nil && l.Indent >= g.logIndent+goIndent && g.logIndent > 0 {
+		return g.readLog(l) // a message may quote anything, such as another run
+	}
 	if g.readGinkgo(l) || g.readGocheck(l) {
 		g.lastOwnLine, g.logging = g.Number, false
 		return true
@@ -181,7 +186,12 @@ const maxGoLogs = 16 << 20
 
 // readLog stores a line that a test logged through testing.T, or an example's output.
 func (g *goTest) readLog(l text.Line) bool {
-	starts := l.Indent > 0 && isGoLog(l.Text)
+	starts := l.Indent > 0 && (!g.logging || l.Indent < g.logIndent+goIndent) && isGoLog(l.Text)
+	if starts {
+		g.logIndent = l.Indent
+	} else if !g.logging {
+		g.logIndent = 0
+	}
 	example := g.current.ended && strings.HasPrefix(g.current.name, "Example") && l.Text != "FAIL" && !strings.HasPrefix(l.Text, "panic: ")
 	if g.logging = starts || example || g.logging && (l.Indent >= 4 || l.Raw == ""); !g.logging {
 		return false

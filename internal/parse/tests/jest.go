@@ -71,15 +71,10 @@ func (j *jest) readTitle(title string) {
 	}
 }
 
-// parseJest skips the advice before a syntax error, and labels a cause so that it does not become the message.
+// parseJest skips the advice before a syntax error.
 func parseJest(lines []text.Line) explain.Parsed {
 	if i := slices.IndexFunc(lines, func(l text.Line) bool { return l.Text == "Details:" }); i >= 0 {
 		lines = lines[i:]
-	}
-	for i := 1; i < len(lines); i++ {
-		if lines[i-1].Text == "Cause:" && lines[i].Text != "" {
-			lines[i] = text.NewLine("Caused by: " + lines[i].Text)
-		}
 	}
 	return explain.Parse(lines)
 }

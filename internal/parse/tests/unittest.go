@@ -20,38 +20,49 @@ type unittest struct {
 }
 
 var (
-	unittestTitle   = pattern.New(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ((\S+)(?: \(\S+\))?(.*))`)
+	unittestTitle   = pattern.New(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ((\S+)(?: \((\S+)\))?(.*))`)
 	unittestRan     = pattern.New(`^Ran (\d+) tests? in [\d.]+s$`)
 	unittestVerdict = pattern.New(`^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
-	unittestRunning = pattern.New(`^(test\w*) \([\w.]+\) \.\.\.`)
+	unittestRunning = pattern.New(`^(test\w*) \(([\w.]+)\) \.\.\.`)
 )
 
 const unexpectedSuccess = "unexpected success: a test marked expectedFailure passed"
 
 func (u *unittest) Read(l text.Line) bool {
 	if m := unittestTitle.Find(l.Text); m != nil && strings.HasPrefix(u.Previous, "==========") {
-		u.open(m[2] + m[3])
+		u.open(withClass(m[2], m[3]) + m[4])
 		if l.Text[0] == 'U' {
 			u.keep(text.NewLine(unexpectedSuccess))
 		}
 		if len(u.failedTests) < explain.MaxFailures && !text.HasAnyPrefix(m[2], "setUp", "tearDown") {
-			u.failedTests[strings.TrimSuffix(m[1], m[3])] = true
+			u.failedTests[strings.TrimSuffix(m[1], m[4])] = true
 		}
 	} else if total := unittestRan.Group(l.Text); total != "" {
 		u.close()
 		u.total, u.awaitsVerdict = text.Number(total), true
 	} else if m := unittestVerdict.Find(l.Text); m != nil && u.awaitsVerdict {
 		u.finish(m[1])
-	} else if name := unittestRunning.Group(l.Text); name != "" && u.body == nil {
+	} else if m := unittestRunning.Find(l.Text); m != nil && u.body == nil {
 		if u.startLine == 0 {
 			u.begin()
 		}
-		u.test = name
+		u.test = withClass(m[1], m[2])
 		return false
 	} else {
 		return u.keep(l)
 	}
 	return true
+}
+
+// withClass names a method as pytest does, because classes often share their methods' names. The path is
+// "module.Class", to which Python 3.11 adds the method.
+func withClass(method, path string) string {
+	path = strings.TrimSuffix(path, "."+method)
+	class := path[strings.LastIndex(path, ".")+1:]
+	if !strings.Contains(path, ".") || class == "_FailedTest" || strings.HasSuffix(method, "Module") {
+		return method
+	}
+	return class + "." + method
 }
 
 func (u *unittest) finish(totals string) {

@@ -12,6 +12,8 @@ const (
 	BlockTail   = 300
 	// A Long block keeps enough for the final report of a runner that has no reader.
 	longTail = 3000
+	// BlockLines is how many lines a block holds before it drops any.
+	BlockLines = blockHead + BlockTail
 	// LongBlockLines is how many lines a Long block holds before it drops any.
 	LongBlockLines = blockHead + longTail
 	// The context kept around a notable line in the middle.
