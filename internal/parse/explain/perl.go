@@ -21,21 +21,23 @@ func perlSections(lines []text.Line) []Section {
 	// indents holds each section's indent, which is deeper within a subtest.
 	var indents []int
 	var lastError []text.Line
-	file, open, ranToEnd, afterSubtest := "", false, false, false
+	file, open, ranToEnd := "", false, false
 	for _, l := range lines {
 		switch failure, died := perlFailure.Find(l.Text), perlError.Find(l.Text); {
-		case failure != nil && afterSubtest && len(all) > 0 && indents[len(all)-1] > l.Indent:
+		case failure != nil && len(all) > 0 && indents[len(all)-1] > l.Indent:
 			for i := len(all) - 1; i >= 0 && indents[i] > l.Indent; i-- {
 				all[i].Title, indents[i] = text.Shorten(failure[1]+" > "+all[i].Title, MaxText), l.Indent
 			}
-			afterSubtest = false
+			open = false
 		case failure != nil:
 			all, indents = append(all, Section{failure[1], []text.Line{text.NewLine(failure[2])}}), append(indents, l.Indent)
-			open, afterSubtest = true, false
+			open = true
 		case strings.HasPrefix(l.Text, "# Looks like "):
-			open, afterSubtest, ranToEnd = false, l.Indent > 0, l.Indent == 0 && strings.Contains(l.Text, " you failed ")
+			open, ranToEnd = false, l.Indent == 0 && strings.Contains(l.Text, " you failed ")
 		case open && strings.HasPrefix(l.Text, "#") && !strings.HasPrefix(l.Text, "# Seeded srand"):
-			all[len(all)-1].Lines = append(all[len(all)-1].Lines, stripGutter(l.Raw))
+			if !strings.HasPrefix(l.Text, "# +--") { // the border of Test2's table
+				all[len(all)-1].Lines = append(all[len(all)-1].Lines, stripGutter(l.Raw))
+			}
 		case strings.HasPrefix(l.Text, "Dubious, test returned "):
 			if !ranToEnd && lastError != nil {
 				all, indents = append(all, Section{file, lastError}), append(indents, 0)
@@ -49,7 +51,11 @@ func perlSections(lines []text.Line) []Section {
 		}
 	}
 	for i, s := range all {
-		if len(Parse(s.Lines).Message) == 0 {
+		parsed := Parse(s.Lines)
+		if s.Title == "" && len(parsed.Frames) > 0 {
+			all[i].Title = parsed.Frames[0].Path
+		}
+		if len(parsed.Message) == 0 {
 			all[i].Lines = append(s.Lines, text.NewLine("not ok"))
 		}
 	}

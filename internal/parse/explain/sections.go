@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ var (
 		`(\S.*?) (?:\.\.\. ?)?(?:FAILED(?: \([\d.]+m?s\))?|\*\*\* FAILED \*\*\*)$`,                     // name ... FAILED
 		`(\S.*)\.\.\.\*failed\*$`,                                                                      // EUnit
 		`Testcase: (\S+) took `,                                                                        // Ant
+		`failed (\S.* \([\dms ]+s\))$`,                                                                 // Microsoft.Testing.Platform
+		`\d+:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$`,                                                   // Dart
+		`\S.*:\d+: error: (?:-\[(.+?)\]|(\w+\.test\w*)) : `,                                            // XCTest
 		`Uncaught exception in (\S+)$`,                                                                 // AVA
 		`(\S+) \(uncaught error\)$`,                                                                    // Deno
 		`(\S.*) => \S+:\d+:\d+$`,                                                                       // Deno
@@ -32,8 +36,20 @@ var (
 	)
 	// placeAsTitle matches a heading of Busted, which names the test on the next line.
 	placeAsTitle = pattern.New(` @ \d+$`)
-	titleTrim    = pattern.New(`(?: +[(\[][\d.<]+ ?m?s[)\]]|:)$|^\[ *[\d.]+s\] +`)
-	sectionEnd   = pattern.New(`^(?:Time: |Finished in |Ran \d+ |FAILURES$|\d\d:\d\d:\d\d\.\d+ \[\w+\] |- \[(?:skip|todo)\] |This error was not caught from|[☢↩∅] |=== (?:Skipped|Failed)$|Testcase: |Test \S+ FAILED$|Summary of Failures|══ Results|\d+ failures?! in )| SKIPPED$| SKIP \([\d.]+s\)$| \(skipped(?:: .*)?\)$`)
+	// titleTrim matches what differs between runs or says nothing: a duration, Karma's browser and ScalaTest's dash.
+	titleTrim  = pattern.New(`(?: +[(\[](?:<? ?[\d.]+ ?(?:ms|s|m) ?)+[)\]]| {2,}(?:[\d.]+s|\w*(?:Exception|Error))|:)$|^(?:\[ *[\d.]+s\]|-|[A-Z][\w ]+ [\d.]+ \([\w .]+\)) +`)
+	sectionEnd = pattern.OneOf(
+		`Time: |Finished in |Ran \d+ |Run completed in |Summary of Failures|══ Results|\d+ failures?! in `,
+		`FAILURES$|This error was not caught from`, // Deno
+		`- \[(?:skip|todo)\] `, // AVA
+		`\d\d:\d\d:\d\d\.\d+ \[\w+\] |The following output was logged|[.*]*\?[.*?]*$|\* (?:doc)?test |[\w.]+ \[\S+\.exs\]$`, // ExUnit
+		`Standard (?:Output|Error) Messages:|(?:Passed|Skipped) \S+.* \[.*s\]$|Test run summary: `,                          // dotnet test
+		`\d+:\d\d \+\d+.*: `,    // Dart
+		`Test (?:Case|Suite) '`, // XCTest
+		`[☢↩∅] |=== (?:Skipped|Failed)$`,
+		`Testcase: |Test \S+ FAILED$`, // Ant
+		`.*(?: SKIPPED| SKIP \([\d.]+s\)| \(skipped(?:: .*)?\))$`,
+	)
 	// reportStart matches the line that Deno and AVA print between their list of results and their failures.
 	reportStart = pattern.New(`^(?: ERRORS |  ─)$`)
 	notATitle   = pattern.New(`^(?:example$|asserting |to |with |in |at |\(|\d|BUILD|Tests?:|[Tt]ests?(?::? *$|: +\d)|> Task|Task |\W+$|:\S+$|Test \S+\.\w+$)|^\S+:\d+:?$`)
@@ -66,13 +82,23 @@ func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
 	return found.All()
 }
 
-// moveDeclarationLast moves a place directly below a title to the end. It is the test's declaration, not the failure.
+// moveDeclarationLast moves a place directly below a title to the end. It is the test's declaration, not
+// the failure, so it is dropped if the stack has a place below it in that file.
 func moveDeclarationLast(lines []text.Line) []text.Line {
-	isFrame := func(l text.Line) bool { return place.IsFrame(l.Text) }
-	if len(lines) > 1 && isFrame(lines[0]) && slices.IndexFunc(lines[1:], isFrame) > 0 {
-		return append(slices.Clone(lines[1:]), lines[0])
+	if len(lines) < 2 {
+		return lines
 	}
-	return lines
+	declared, ok := place.Frame(lines[0].Text)
+	if !ok || slices.IndexFunc(lines[1:], func(l text.Line) bool { return place.IsFrame(l.Text) }) <= 0 {
+		return lines
+	}
+	if slices.ContainsFunc(lines[1:], func(l text.Line) bool {
+		at, _ := place.Frame(l.Text)
+		return path.Base(at.Path) == path.Base(declared.Path) && at.Line >= declared.Line
+	}) {
+		return lines[1:]
+	}
+	return append(slices.Clone(lines[1:]), lines[0])
 }
 
 func isEvidence(l text.Line) bool {
@@ -95,8 +121,12 @@ func titledSections(lines []text.Line) []Section {
 	var all []Section
 	// results are the sections whose heading is only a verdict. What follows one may be any test's output.
 	var results []int
-	open := false
+	// subcases is set within the names of doctest's subcases, which follow their test's.
+	open, subcases := false, false
 	for i, l := range lines {
+		if rest, ok := strings.CutPrefix(l.Raw, "[info] "); ok { // sbt
+			l = text.NewLine(rest)
+		}
 		content := text.Shorten(l.Text, MaxText)
 		title := text.Unquote(titleTrim.Replace(failureTitle.Group(content), ""))
 		if title != "" && isFalseTitle(lines, i, title) {
@@ -121,9 +151,14 @@ func titledSections(lines []text.Line) []Section {
 			open = false
 		case open && placeAsTitle.Matches(all[len(all)-1].Title):
 			all[len(all)-1].Title = content
+		case open && l.Indent == 2 && content != "" && (subcases || strings.HasPrefix(lines[i-1].Text, "TEST CASE: ")):
+			all[len(all)-1].Title = text.Shorten(all[len(all)-1].Title+" / "+content, MaxText)
+			subcases = true
+			continue
 		case open:
 			all[len(all)-1].Lines = append(all[len(all)-1].Lines, stripGutter(l.Raw))
 		}
+		subcases = false
 	}
 	return all
 }
@@ -137,15 +172,15 @@ func isFalseTitle(lines []text.Line, i int, title string) bool {
 	return strings.HasSuffix(s, "...OK") || strings.Contains(s, "...SKIP") || i > 0 && lines[i-1].Text == "ASSERT "+title
 }
 
-// titleExtra captures the place that testthat puts before a name, or the message that Zig puts after it.
-var titleExtra = pattern.New(`^\W*(?:Failure|Error) \('?(\S+:\d+)'?\): |^\d+/\d+ .*?\.\.\.(.+)`)
+// titleExtra captures what else a heading holds: a place in testthat and Deno, a message in Zig, and both in XCTest.
+var titleExtra = pattern.New(`^\W*(?:Failure|Error) \('?(\S+:\d+)'?\): | => (\S+:\d+):\d+$|^\d+/\d+ .*?\.\.\.(.+)|^(\S.*:\d+): error: .+? : (.*?)(?: -)?$`)
 
 // newSection starts a section with any other text in its heading, such as the exception in test-unit's.
 func newSection(title, heading string) Section {
-	if extra := titleExtra.Group(heading); extra != "" {
-		return Section{title, []text.Line{text.NewLine(extra)}}
+	if m := titleExtra.Find(heading); m != nil {
+		return Section{title, text.Lines(text.Join("\n", m[1:]...))}
 	}
-	if name, message, ok := strings.Cut(title, "): "); ok && Exception.Matches(message) {
+	if name, message, ok := strings.Cut(title, "): "); ok && (Exception.Matches(message) || strings.HasPrefix(name, "test")) {
 		return Section{name + ")", []text.Line{text.NewLine(message)}}
 	}
 	return Section{Title: strings.Join(strings.Fields(title), " ")}
@@ -155,6 +190,7 @@ func endsSection(l text.Line, s Section) bool {
 	content := text.Shorten(l.Text, MaxText)
 	return passLine.Matches(content) && content != "..." || // in a diff, this marks omitted lines
 		tally.Summary.Matches(content) && !isEvidence(l) || Noise.Matches(content) || sectionEnd.Matches(content) ||
+		l.Indent == 0 && strings.HasPrefix(content, "- should ") || // ScalaTest's next test
 		len(s.Lines) > 1 && strings.HasPrefix(content, strings.Repeat("=", 50)) && RulerLine.Matches(content)
 }
 

@@ -14,7 +14,7 @@ var (
 	javaFrame   = pattern.New(`^(?:at )?(?:\S+/)?([\w$.]+)\.[\w$]+\.[^.()]+\((?:([\w$-]+\.\w+):(\d+)|Native Method|Unknown Source|\w+\.java)\)(?: ~?\[.*\])?$`)
 	javaLibrary = pattern.New(`^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|jakarta|org\.(?:junit|opentest4j|hamcrest|assertj|mockito|testng|apache|gradle|springframework|hibernate|codehaus|scalatest|eclipse)|com\.(?:google|fasterxml))\b`)
 	// libraryFrame matches a library frame of Elixir, OCaml or Erlang, whose path looks like one in the project.
-	libraryFrame = pattern.New(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^in call from eunit_|^:\w+\.\w+\(.*\)$`)
+	libraryFrame = pattern.New(`^\((?:elixir|ex_unit|mix|stdlib|kernel|erts)(?: [\d.]+)?\) |^(?:Raised at|Re-raised at|Called from) (?:Stdlib|Alcotest|OUnit|Lwt)|^(?:package|dart):\w+(?:-patch)? {2,}\S|^in call from eunit_|^:\w+\.\w+\(.*\)$`)
 
 	// placeFrames capture the path and the line.
 	placeFrames = []*pattern.Pattern{
@@ -22,13 +22,15 @@ var (
 		pattern.New("^(?:# +|from )?(.+?):(\\d+):in [`'][^']*'$"),                                           // Ruby
 		pattern.New(`^#\d+ (.+?)\((\d+)\): `),                                                               // PHP
 		pattern.New(`^#\d+ +(?:0x[0-9a-f]+ in )?.* (\S+?):(\d+)(?::\d+)?(?: \(\S+\))?$`),                    // sanitizers
-		pattern.New(`^at .+ in (.+):line (\d+)$`),                                                           // .NET
+		pattern.New(`^at .+\) in (.+):(?:line )?(\d+)$`),                                                    // .NET
 		pattern.New(`^(?:at )?[^\s(:][^(:]*(?:node:\S+)? \((.+?):(\d+):\d+\),?(?: \{)?$`),                   // V8
 		pattern.New(`^at (?:async )?(\S*[/\\].*?|\S+?):(\d+)(?::\d+)?,?(?: \{)?$`),                          // V8 without a function, Rust
 		pattern.New(`^at .+? \((.+?):(\d+)(?::\d+)?\)(?: \{)?$`),                                            // any other "at name (path:line)"
 		pattern.New(`^[❯›] (?:[^/]+ )??(\S*/.*?|\S+?):(\d+):\d+$`),                                          // Vitest, AVA
 		pattern.New(`^\(?(?:from function .* )?in (?:test )?file (.+), line (\d+)[,)]$`),                    // Bats
 		pattern.New(`^(?:\([\w .-]+\) )?(\S+\.exs?):(\d+): (?:(?:[\w.]+ )?\([\w ]+\)|.*\w[?!]?/\d+)$`),      // Elixir
+		pattern.New(`^(\S+\.dart) (\d+)(?::\d+)?  +\S`),                                                     // Dart
+		pattern.New(`^\d+ {2,}(\S+\.php):(\d+)$`),                                                           // Pest
 		pattern.New(`^(\S+\.lua):(\d+): in `),                                                               // Lua
 		pattern.New(`^at (.+) line (\d+)\.?$`),                                                              // Perl
 		pattern.New(`^(\S+\.zig):(\d+):\d+: 0x[0-9a-f]+ in `),                                               // Zig

@@ -50,7 +50,7 @@ func Outcome(word string) string {
 		return "passed"
 	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
 		return "failed"
-	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "aborted", "excluded", "invalid", "undefined":
+	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "canceled", "aborted", "excluded", "invalid", "undefined":
 		return "skipped"
 	case "total", "test", "tests", "tests run", "run", "runs", "example", "examples", "spec", "specs", "scenario", "scenarios", "doctest", "doctests", "property", "properties":
 		return "total"
@@ -91,15 +91,18 @@ func Sum(a, b checks.Counts) checks.Counts {
 
 var (
 	// Summary matches a line that looks like a runner's final counts.
-	Summary = pattern.New(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped|successes)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|^\d+ (?:tests? complete$|scenarios? \()|^(?:Ok|Fail): +\d+$`)
+	Summary = pattern.New(`(?i)\d+ +(?:\w+ +){0,2}(?:passed|passing|failed|failing|failures?|success(?:es|ful)?|succeeded|skipped)\b|\b(?:total|passed|passing|pass|failed|failures|skipped|successes)(?: ?[:=] *|\t)\d+|\| PASS \d+ \]|\bTests: succeeded \d|^\d+ (?:tests? complete$|scenarios? \()|^(?:Ok|Fail): +\d+$`)
 	// CoverageLimit matches the notice of a missed coverage limit, which fails a run even if all tests pass.
 	CoverageLimit = pattern.New(`(?:[Cc]overage|COVERAGE)\b.*\b(?:not met|not reached|does not meet|(?:is )?(?:below|less than) (?:the )?(?:expected |required )?(?:minimum|threshold|fail-under))|threshold .*not met`)
 	// unlabelledCounts matches the summary of a passing Catch2 run, and a row of CUnit's table.
 	unlabelledCounts = pattern.New(`^(?:All tests passed \(\d+ assertions? in (\d+) test cases?\)|tests +\d+ +\d+ +(\d+) +(\d+) +\d+)$`)
 	// scenarioCounts matches the counts of Cucumber and behave, which any number of suggested steps may follow.
 	scenarioCounts = pattern.New(`^\d+ scenarios? (?:\(|passed, )`)
-	leadingFigure  = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
-	otherUnit      = pattern.New(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b|^ℹ `)
+	dartCounts     = pattern.New(`^\d+:\d\d \+(\d+)(?: ~(\d+))?(?: -(\d+))?: (?:All tests passed!|Some tests failed\.)$`)
+	// karmaSkipped captures the skips, which Karma's last line leaves out.
+	karmaSkipped  = pattern.New(`\): Executed \d+ of \d+ .*\(skipped (\d+)\)`)
+	leadingFigure = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
+	otherUnit     = pattern.New(`(?i)^(?:\[\w+\] )?\W*(?:\d+ )?(?:assertions?|steps?|tasks?|snapshots?|features?|suites?|files?|test (?:suites|files))\b|^ℹ `)
 )
 
 // StatesFailure reports whether a line is a summary that counts a failure.
@@ -122,6 +125,13 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 		}
 		if m := unlabelledCounts.Find(l.Text); m != nil {
 			found["passed"], found["failed"] = text.Number(m[1]+m[2]), text.Number(m[3])
+		}
+		if m := dartCounts.Find(l.Text); m != nil {
+			found["passed"], found["skipped"], found["failed"] = text.Number(m[1]), text.Number(m[2]), text.Number(m[3])
+		}
+		if skipped := karmaSkipped.Group(l.Text); skipped != "" {
+			found["skipped"] = text.Number(skipped)
+			continue
 		}
 		if len(l.Text) >= 200 || !Summary.Matches(l.Text) || otherUnit.Matches(l.Text) {
 			continue
