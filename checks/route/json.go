@@ -31,15 +31,15 @@ func (v visit) jsonSyntaxProblem(r web.Response) string {
 		return ""
 	case len(bytes.TrimSpace(body)) == 0:
 		return "the body is not valid JSON: it is empty"
-	case errorpage.MediaOf(r.ContentType) == errorpage.HTML:
-		return "the body is HTML, not JSON: " + v.snippet(errorpage.VisibleText(body, r.ContentType))
+	case isPage(r):
+		return "the body is HTML, not JSON"
 	}
 	text := redact.String(string(body), v.target.Secrets)
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
 	if !ok {
 		return "the body is not valid JSON"
 	}
-	return fmt.Sprintf("the body is not valid JSON: %v: %s", syntax, excerpt(text, int(syntax.Offset), 0))
+	return fmt.Sprintf("the body is not valid JSON: %v: %s", syntax, errorpage.Excerpt(text, int(syntax.Offset), 0))
 }
 
 func (v visit) jsonProblems(body []byte) []string {
@@ -107,7 +107,7 @@ func (v visit) describeParent(document gjson.Result, path string) string {
 	switch name := cmp.Or(path, "the body"); {
 	case parent.IsArray():
 		return fmt.Sprintf("%s is a list of %d", name, parent.Get("#").Int())
-	case parent.IsObject() && len(parent.Raw) > 3*margin:
+	case parent.IsObject() && len(parent.Raw) > 3*errorpage.Margin:
 		return name + " has the keys " + v.snippet(parent.Get("@keys").Raw)
 	default:
 		return name + " is " + v.snippet(parent.Get("@ugly").Raw)
@@ -115,5 +115,5 @@ func (v visit) describeParent(document gjson.Result, path string) string {
 }
 
 func (v visit) snippet(text string) string {
-	return excerpt(redact.String(text, v.target.Secrets), 0, 2*margin)
+	return errorpage.Excerpt(redact.String(text, v.target.Secrets), 0, 2*errorpage.Margin)
 }

@@ -2,6 +2,7 @@ package route
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/web"
 	"github.com/verify/verify/internal/web/errorpage"
 )
@@ -28,6 +30,8 @@ type outcome struct {
 	tooSlow  bool
 	// blocked is the final result if the route could not be checked.
 	blocked *checks.Result
+	// gist is what the page tells a visitor, as the first failure quotes it.
+	gist string
 
 	// serverError is a failure that the server's log may explain. wanted is a prefix for its message.
 	serverError *errorpage.Finding
@@ -134,13 +138,13 @@ func (v visit) checkStatus(out *outcome) bool {
 	case out.Status >= http.StatusBadRequest:
 		out.wanted = v.expectation()
 		found := errorpage.Explain(out.Body, out.ContentType, v.target)
-		// A generic 404 or 401 needs no explanation, but a generic 400, 406 or 422 may hide an exception.
-		mayHideException := (found.Generic || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
+		// A generic 404 or 401 needs no explanation, but a 400, 406 or 422 without an alert may hide an exception.
+		mayHideException := (found.Generic && !found.Gist.IsAlert || found.Message == "") && out.Status != http.StatusNotFound && out.Status != http.StatusUnauthorized
 		v.failWith(out, found, out.Status >= http.StatusInternalServerError || mayHideException)
 	case out.location != nil && web.SameExceptSlash(v.address, out.location) && !v.isSafe():
 		out.fail("which would turn the %s into a GET; write that path", v.method())
 	default:
-		out.fail("%s", v.expectation())
+		v.failUnexpected(out)
 	}
 	return false
 }
@@ -149,7 +153,7 @@ func (v visit) failWith(out *outcome, found errorpage.Finding, searchLog bool) {
 	if found.Message == "" {
 		found.Message, found.Generic = http.StatusText(out.Status), true
 	}
-	out.serverError, out.skipLog = &found, !searchLog
+	out.serverError, out.skipLog, out.gist = &found, !searchLog, found.Gist.Text
 }
 
 // checkBody applies the default checks and then the assertions.
@@ -163,22 +167,29 @@ func (v visit) checkBody(out *outcome) {
 		return
 	case len(v.JSON) > 0, media == errorpage.JSON && (isBlank || !isEmpty) && !v.allows(errorPage) && out.Status != http.StatusPartialContent:
 		if problem := v.jsonSyntaxProblem(out.Response); problem != "" {
-			out.fail("%s", problem)
+			if out.fail("%s", problem); isPage(out.Response) {
+				v.addGist(out)
+			}
 			return
 		}
 	}
 	for _, problem := range slices.Concat(v.contentTypeProblems(out.ContentType), v.jsonProblems(out.Body), v.textProblems(out.Response)) {
 		out.fail("%s", problem)
 	}
+	if len(out.failures) > 0 && len(v.JSON) == 0 && (isPage(out.Response) || !strings.Contains(out.failures[0].Message, "…")) {
+		v.addGist(out)
+	}
 }
 
-// cause is the key by which failures fold. It omits the route's own path from the message.
+// cause is the key by which failures fold. It omits the route's own path from the message, and the
+// numbers from the page's text, such as the time or a request's id.
 func (v visit) cause(out outcome) string {
 	first := out.failures[0]
-	message := first.Message
+	message, gist := cmp.Or(first.Cause, first.Message), out.gist
 	if path := strings.Trim(v.address.Path, "/"); path != "" && first.Path == "" {
-		message = strings.ReplaceAll(message, "/"+path, "")
+		message, gist = strings.ReplaceAll(message, "/"+path, ""), strings.ReplaceAll(gist, "/"+path, "")
 	}
+	message = strings.Replace(message, gist, fmt.Sprint(text.Shape(gist)), 1)
 	if out.location != nil {
 		message += " " + out.location.Host + out.location.Path
 	}

@@ -105,7 +105,7 @@ func TestSingleResponse(t *testing.T) {
 		"an error status":       {respond(404, "text/plain", "no such order"), Settings{}, "fail 404 (13B) no such order"},
 		"an empty error":        {respond(502, htmlType, ""), Settings{}, "fail 502 (0B) Bad Gateway"},
 		"a declared error":      {respond(404, htmlType, "<title>404 Not Found</title>gone"), Settings{Status: []int{404, 410}, Contains: []string{"gone"}}, "pass 404 *"},
-		"another success":       {page, Settings{Status: []int{201, 202}, Contains: []string{"unasked"}}, "fail 200 (59B) want 201 or 202"},
+		"another success":       {page, Settings{Status: []int{201, 202}, Contains: []string{"unasked"}}, "fail 200 (59B) want 201 or 202; the page says: Q&A: Total: 2138 cents"},
 		"an error for a 201":    {respond(422, jsonType, `{"error":"name is required"}`), Settings{Status: []int{201}}, "fail 422 (28B) want 201; name is required"},
 		"empty HTML":            {respond(200, htmlType, ""), Settings{}, "fail 200 (0B) the page is empty*"},
 		"empty HTML, allowed":   {respond(200, htmlType, ""), Settings{Allow: []string{"blank"}}, "pass 200 (0B)"},
@@ -128,9 +128,9 @@ func TestSingleResponse(t *testing.T) {
 
 		"text":            {page, Settings{Contains: []string{"Q&A", "<h1>"}, NotContains: []string{"error"}, ContentType: "TEXT/html"}, "pass *"},
 		"nearly the text": {page, Settings{Contains: []string{"total: 2139"}}, `fail * does not contain "total: 2139"; nearest: Q&A Total: 2138 cents`},
-		"other text":      {page, Settings{Contains: []string{"Welcome"}}, `fail * does not contain "Welcome"; it reads: Q&A Total: 2138 cents`},
+		"other text":      {page, Settings{Contains: []string{"Welcome"}}, `fail * does not contain "Welcome"; the page says: Q&A: Total: 2138 cents`},
 		"unwanted text":   {page, Settings{NotContains: []string{"Q&A"}}, `fail * contains "Q&A": <title>Shop</title><h1>Q&A</h1>*`},
-		"another type":    {page, Settings{ContentType: "json"}, `fail * content type is "text/html; charset=utf-8", want "json"`},
+		"another type":    {page, Settings{ContentType: "json"}, `fail * content type is "text/html; charset=utf-8", want "json"; the page says: Q&A: Total*`},
 
 		"values":          {items, Settings{JSON: table{"items.#": 1, "items.0.price": 2, "items.#.name": []any{"Alpha"}, `a\.b`: true, "none": table{}}}, "pass *"},
 		"a dotted key":    {items, Settings{JSON: table{"items": table{"0": table{"name": "Beta"}}}}, `fail * json items.0.name is "Alpha", want "Beta"`},
@@ -138,7 +138,7 @@ func TestSingleResponse(t *testing.T) {
 		"text for number": {items, Settings{JSON: table{"items.#": "1"}}, `fail * json items.# is 1, want "1"`},
 		"a missing item":  {items, Settings{JSON: table{"items.3.name": "x"}}, `fail * json items.3.name is missing, want "x"; items is a list of 1`},
 		"a missing key":   {items, Settings{JSON: table{"items.0.nam": "x"}}, `fail * is missing, want "x"; items.0 is {"id":*"name":"Alpha"*`},
-		"HTML for JSON":   {page, Settings{JSON: table{"a": 1}}, "fail * the body is HTML, not JSON: Q&A Total*"},
+		"HTML for JSON":   {page, Settings{JSON: table{"a": 1}}, "fail * the body is HTML, not JSON; the page says: Q&A: Total*"},
 		"too slow":        {page, Settings{MaxTime: time.Nanosecond}, "fail 200 * over the max_time of 1ns"},
 	} {
 		t.Run(name, func(t *testing.T) { want(t, run(t, c.Settings, "/", serve(t, c.handler)), c.want) })
@@ -216,7 +216,7 @@ func TestRedirects(t *testing.T) {
 		{"/orders", Settings{Redirect: "/login?next=/"}, "fail 302 to * want a redirect to /login?next=/"},
 		{"/orders", Settings{Redirect: "/log"}, "fail 302 to * want a redirect to /log"},
 		{"/orders", Settings{Redirect: "/login", Status: []int{301}}, "fail 302 to * want 301 to /login"},
-		{"/cart/", Settings{Redirect: "/login"}, "fail 200 * want a redirect to /login"},
+		{"/cart/", Settings{Redirect: "/login"}, "fail 200 * want a redirect to /login; it reads: GET /cart/ *"},
 		{"/dead", Settings{Redirect: "/missing", Contains: []string{"x"}}, "fail 302 to /missing, 404 * 404 page not found"},
 		{"/away", Settings{}, "fail 307 to " + other.BaseURL + "/away/"},
 		{"/away", Settings{Redirect: "/away/"}, "fail 307 to * want a redirect to /away/"},

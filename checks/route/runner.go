@@ -16,6 +16,8 @@ const (
 	defaultTimeout = 10 * time.Second
 	// A buffer that has grown past this size is not reused.
 	maxKeptBuffer = 1 << 20
+	// maxSearched is how many bytes of a body are searched for credentials.
+	maxSearched = 1 << 20
 )
 
 // Runner checks routes over one connection pool. It is safe for concurrent use.
@@ -131,6 +133,9 @@ func (v visit) explain(ctx context.Context, out outcome) checks.Failure {
 		_ = web.Sleep(ctx, exitDelay) // the caller ends ctx when it learns of the crash
 	}
 	failure := search.Explain(ctx, *out.serverError, v.target)
+	if gist := out.serverError.Gist; gist.Text != "" && out.Status/100 == 4 && failure.Message != out.serverError.Message {
+		failure.Detail = append(failure.Detail, "the page says: "+gist.Text)
+	}
 	if out.wanted != "" {
 		failure.Message = strings.TrimSuffix(out.wanted+"; "+failure.Message, "; ")
 	}

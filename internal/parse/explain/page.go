@@ -41,7 +41,7 @@ var (
 	expectedSign = pattern.New(`^([-+])(?:--|\+\+)? ?(?i:expected|snapshot)\b|^[-+] actual ([-+]) expected|([-+])want\b`)
 	hasTag       = pattern.New(`</\w+>|<\w+ [\w-]+=`)
 	// wantedText captures the first string or regular expression in an assertion.
-	wantedText = pattern.New(`(?:^|[\s(])b?(?:'([^'\n]+)'|"((?:[^"\\\n]|\\.)+)"|/([^/\n]+)/(?:\s|$))`)
+	wantedText = pattern.New(`(?:^|[\s(])b?(?:'([^'\n]+)'|"((?:[^"\\\n]|\\.)+)"|/([^/\n]+)/[a-z]*(?:[\s.,]|$))`)
 	// aboutErrors matches the text that a test of an error page looks for.
 	aboutErrors = pattern.New(`(?i)error|exception|traceback|\bstack|went wrong|^ *at\b`)
 	wants500    = pattern.New(`(?i)\b(?:want|wanted|expected):? 5\d\d\b`)
@@ -149,7 +149,9 @@ func (pages *Pages) cutFromDiff(i int) bool {
 
 // diffAround returns the range of the diff's lines that holds line i, from its legend to its last change.
 func diffAround(lines []text.Line, i int) (start, end int) {
-	isLegend := func(l text.Line) bool { return legendLine.Matches(l.Text) || diffStart.Matches(l.Text) }
+	isLegend := func(l text.Line) bool {
+		return legendLine.Matches(l.Text) || expectedSign.Matches(l.Text) || diffStart.Matches(l.Text)
+	}
 	start = i
 	for start > 0 && IsDiffLine(lines[start-1].Text) && !isLegend(lines[start-1]) {
 		start--
@@ -190,12 +192,15 @@ func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
 	body := slices.MaxFunc(pages.actual, func(a, b string) int { return len(a) - len(b) })
 	page, isException := p.ReadPage(body, wanted)
 	f := parsed.Failure(p)
-	// A stack that starts in the test's own file is data that the test made.
-	isException = isException && (page.Path != f.Path || page.Path == "" || body[0] == '<')
-	switch expectsError := pages.expectsError(p); {
-	case isException && !expectsError && !aboutErrors.Matches(wanted) && !wants500.Matches(assertion):
+	isHTML := strings.HasPrefix(body, "<")
+	if page.Path == f.Path && (page.Line == f.Line || !isHTML) {
+		// An app that runs within the test has the test among its frames. Other such stacks are the test's data.
+		page.Path, page.Line, isException = "", 0, isException && isHTML && Exception.Matches(page.Message)
+	}
+	switch {
+	case isException && !pages.expectsError(p) && !aboutErrors.Matches(wanted) && !wants500.Matches(assertion):
 		return withAssertion(page, f)
-	case pages.compared, page.Message == "", !isException && !strings.HasPrefix(body, "<"):
+	case pages.compared, page.Message == "", !isException && !isHTML:
 		return pages.unchanged(parsed, p)
 	}
 	said := "<page: " + text.Join(": ", page.Place(), page.Message) + ">"
@@ -228,11 +233,12 @@ func (pages *Pages) expectsError(p *place.Project) bool {
 func withAssertion(exception, test checks.Failure) checks.Failure {
 	assertion := test.Message
 	for _, s := range test.Detail {
-		if !whereLine.Matches(s) && !strings.HasPrefix(s, "> ") && len(assertion)+len(s) < assertionWidth {
+		if !whereLine.Matches(s) && !text.HasAnyPrefix(s, "> ", "from ", "printed: ", ".") && len(assertion)+len(s) < assertionWidth {
 			assertion += "; " + s
 		}
 	}
-	exception.Detail = append(exception.Detail, text.Join(": ", test.Place(), text.Shorten(assertion, assertionWidth)))
+	exception.Detail = slices.DeleteFunc(exception.Detail, func(s string) bool { return strings.HasPrefix(s, "from "+test.Path+":") })
+	exception.Detail = append(exception.Detail, text.Join(": ", test.Place(), text.Shorten(strings.Join(strings.Fields(assertion), " "), assertionWidth)))
 	if exception.Path == "" {
 		exception.Path, exception.Line, exception.Cause = test.Path, test.Line, exception.Message
 	}

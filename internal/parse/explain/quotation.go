@@ -32,7 +32,7 @@ var (
 	stringJoint = pattern.New(`['"` + "`" + `] \+\n\s*['"` + "`" + `]`)
 	// afterHTML matches the comment in which a debugger repeats its trace.
 	afterHTML  = pattern.New(`^\s*<!--(?s:.*?)-->`)
-	closingTag = pattern.New(`(?s)^.*(?:</\w+>|<br />|-->)`)
+	throughLastTag = pattern.New(`(?s)^.*(?:</\w+>|<br />|-->|\n\s*<\w[^\n]*)`)
 )
 
 // mayQuoteBody is the cheap test that spares other failures the search.
@@ -57,10 +57,10 @@ func findQuotation(s string) (quotation, bool) {
 	if end := strings.Index(page, "</html>"); end >= 0 {
 		end += len("</html>")
 		page = page[:end+len(afterHTML.Regexp().FindString(page[end:]))]
-	} else if page = closingTag.Regexp().FindString(page); page == "" {
+	} else if page = throughLastTag.Regexp().FindString(page); page == "" {
 		return quotation{}, false
 	}
-	return quotation{start, start + len(page), page}, true
+	return quotation{start, start + len(page), dedent(page)}, true
 }
 
 // quotedAt returns the string whose content starts at the offset, apart from white space.
@@ -74,7 +74,7 @@ func quotedAt(s string, offset int) (quotation, bool) {
 	if end < 0 {
 		return quotation{}, false
 	}
-	return quotation{offset - len(m[0]), end + 1, unescape(stringJoint.Replace(s[offset:end], ""))}, true
+	return quotation{offset - len(m[0]), end + 1, unescape(dedent(stringJoint.Replace(s[offset:end], "")))}, true
 }
 
 // closingQuote returns the offset at which a string ends, or -1. Some runners do not escape the quotes
@@ -122,6 +122,12 @@ func findStack(s string, key, value int) (quotation, bool) {
 		}
 	}
 	return quotedAt(s, value+1)
+}
+
+// dedent removes the margin that a runner adds to the lines after the first. The last line has only that margin.
+func dedent(s string) string {
+	last := s[strings.LastIndexByte(s, '\n')+1:]
+	return strings.ReplaceAll(s, "\n"+last[:len(last)-len(strings.TrimLeft(last, " "))], "\n")
 }
 
 // unescape decodes the escapes that languages share, and leaves any other as it is.

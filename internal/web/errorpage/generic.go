@@ -47,6 +47,12 @@ func (p *page) readGeneric() (Finding, bool) {
 	if reason := oneLine(p.firstText("body > h1 + p")); !isKnownTitle && reason != "" && !isBoilerplate(reason) {
 		return Finding{Failure: checks.Failure{Message: p.title + ": " + reason}}, true
 	}
+	if !isKnownTitle && !isBoilerplate(oneLine(p.firstText("h1 + p"))) {
+		// An app's own page may have a stock title.
+		if found := p.readGist(); !isGenericPhrase(found.Message) && p.find("center, address").Length() == 0 {
+			return found, true
+		}
+	}
 	return GenericFinding(p.title), true
 }
 

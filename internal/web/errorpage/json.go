@@ -53,6 +53,11 @@ func (p *page) readJSON() Finding {
 	return p.exception(cmp.Or(name, exceptionNameIn(trace, message)), message, frames)
 }
 
+// HasJSONError reports whether a JSON body has an error or a message at its top level.
+func HasJSONError(body []byte) bool {
+	return firstOf(gjson.ParseBytes(body), []string{"error", "errors", "message"}, func(v gjson.Result) bool { return isString(v) || hasItems(v) }).Exists()
+}
+
 // exceptionNameIn returns the name from the trace's "Name: message" line.
 func exceptionNameIn(trace, message string) string {
 	for line := range strings.Lines(trace) {

@@ -9,8 +9,9 @@ import (
 // Margin is how many bytes an excerpt shows on each side.
 const Margin = 40
 
-// Nearest quotes the closest partial match for a text in the first MiB of a body, or returns "".
-func Nearest(body []byte, contentType, wanted string, secrets []string) string {
+// Nearest quotes the closest partial match for a text in the first MiB of a body. It also returns the
+// part that matched. Both are empty if there is none.
+func Nearest(body []byte, contentType, wanted string, secrets []string) (excerpt, match string) {
 	forms := []string{redact.String(VisibleText(body, contentType), secrets), redact.String(string(body[:min(len(body), maxVisible)]), secrets)}
 	lowered := []string{lowerASCII(forms[0]), lowerASCII(forms[1])}
 	wanted = lowerASCII(wanted)
@@ -20,12 +21,12 @@ func Nearest(body []byte, contentType, wanted string, secrets []string) string {
 			for _, part := range []string{wanted[:length], wanted[len(wanted)-length:]} {
 				// Part of a word would match scripts and styles by chance.
 				if at := strings.Index(form, part); at >= 0 && (i == 0 || mayBeMarkup || length == len(wanted)) {
-					return Excerpt(forms[i], at, len(wanted))
+					return Excerpt(forms[i], at, len(wanted)), forms[i][at : at+length]
 				}
 			}
 		}
 	}
-	return ""
+	return "", ""
 }
 
 // lowerASCII preserves byte offsets, which strings.ToLower does not.
