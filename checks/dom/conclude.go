@@ -74,6 +74,9 @@ func (v *visit) inspect(ctx context.Context) (page inspection, err error) {
 		message := fmt.Sprintf("image %s is broken: what was served is no image (%s)", tab.Truncate(urls.StripQuery(v.app.Short(image.URL)), quoteWidth), image.Name)
 		v.journal.Add(&events.Fault{Rule: events.Requests, Message: message, URL: image.URL, IsWarning: !isOurs, IsThirdParty: !isOurs})
 	}
+	if err == nil && v.needsHints() {
+		page.Hints = v.completeHints(ctx, page.Hints)
+	}
 	if v.pageFailure == nil && err == nil {
 		v.tracer.traceFaults(ctx)
 	}

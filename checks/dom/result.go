@@ -32,9 +32,11 @@ func (b resultBuilder) build(timedOut bool) checks.Result {
 		result.Note = b.passNote()
 		return result
 	}
-	if len(b.misses) > 0 || b.step != "" {
-		last := &result.Failures[len(result.Failures)-1]
-		last.Detail = slices.Concat(last.Detail, b.hints())
+	switch last := len(result.Failures) - 1; {
+	case len(b.misses) > 0 || b.step != "":
+		result.Failures[last].Detail = slices.Concat(result.Failures[last].Detail, b.hints())
+	case last >= 0 && b.statusNote == "" && (b.pageFailure != nil || b.missesStatus()):
+		result.Failures[last].Detail = slices.Concat(b.page.Hints, result.Failures[last].Detail)
 	}
 	for i := range result.Failures {
 		f := &result.Failures[i]
@@ -63,7 +65,7 @@ func (b resultBuilder) failures() (failures []checks.Failure) {
 		return failures
 	}
 	failures = slices.Concat(failures, b.ruleFailures(true), b.misses)
-	if want, got := b.settings.Status, b.state.Document.Status; len(want) > 0 && !slices.Contains(want, got) {
+	if want, got := b.settings.Status, b.state.Document.Status; b.missesStatus() {
 		failures = append(failures, checks.Failure{Message: fmt.Sprintf("status is %d, want %s", got, strings.Trim(fmt.Sprint(want), "[]"))})
 	}
 	return append(failures, b.ruleFailures(false)...)

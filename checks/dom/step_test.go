@@ -93,6 +93,11 @@ func TestFailedStepMessages(t *testing.T) {
 			table: stepsTOML(`click = "button"`) + expectTOML(`url = "/done"`), want: "fail\nurl is /, want /done\n| input#mail is invalid: \"…\"",
 		},
 		pageTest{
+			name: "a form that comes back", timesOut: true, table: stepsTOML(`click = "button"`) + expectTOML(`url = "/done"`),
+			page: `<style>.off { display: none }</style><p class="errornote off">Locked out</p><p class="errornote">Wrong password</p><button>Go</button>`,
+			want: "fail\nurl is /, want /done\n| the page says: Wrong password",
+		},
+		pageTest{
 			name: "a link to another window", page: `<a href="/b" target="_blank">Go</a>`, files: files{"b": "There"}, timesOut: true,
 			table: stepsTOML(`click = "a"`) + expectTOML(`url = "/b"`), want: "fail\nurl is /, want /b\n| another window opened, at /b; …",
 		},

@@ -31,7 +31,7 @@ const (
 		`.has-error .help-block, .notification.is-danger, .help.is-danger, .validation-summary-errors, ` +
 		`form .text-danger, form [class*=text-red-], form [style*="color: red"]`
 	noticeParts = `[role=status], .alert-info, .notice, #notice`
-	navigation  = `nav, [role=navigation], [role=banner], header:has(nav), footer, aside, .navbar, .breadcrumbs, a[href^="#"]:not(h1 *)`
+	navigation  = `nav, [role=navigation], [role=banner], header:has(nav), #header, footer, aside, .navbar, .breadcrumbs, a[href^="#"]:not(h1 *)`
 	fields      = `input:not([type=hidden]):not([type=submit]), select, textarea`
 	// The text of a form's controls is the same whatever happened, or is what the visitor typed.
 	controls = `button, label, select, textarea`
@@ -85,7 +85,7 @@ func (p *page) gist() Gist {
 	body := p.visibleBody()
 	body.Find("button").Remove()
 	if alerts := alertsIn(body); len(alerts) > 0 {
-		return Gist{p.shorten(strings.Join(alerts, "; ")), true}
+		return Gist{p.shorten(joinPhrases(alerts)), true}
 	}
 	notice := body.Find(noticeParts).First().Remove()
 	body.Find(navigation + ", " + controls).Remove()
@@ -107,13 +107,13 @@ func alertsIn(body *goquery.Selection) (alerts []string) {
 			add(fieldName(fieldOf(alert)), phrase(alert))
 		}
 	}
-	isExplained := len(alerts) > 0
+	if len(alerts) > 0 {
+		return alerts[:min(len(alerts), maxAlerts)]
+	}
 	for _, field := range firstFew(body.Find("[aria-invalid=true], .is-invalid").Filter(fields)).EachIter() {
 		ids := strings.Fields(field.AttrOr("aria-errormessage", field.AttrOr("aria-describedby", "")))
 		message := phrase(body.Find("[id]").FilterFunction(func(_ int, s *goquery.Selection) bool { return slices.Contains(ids, s.AttrOr("id", "")) }))
-		if !isExplained {
-			add(fieldName(field), cmp.Or(message, "invalid"))
-		}
+		add(fieldName(field), cmp.Or(message, "invalid"))
 	}
 	return alerts[:min(len(alerts), maxAlerts)]
 }
@@ -154,9 +154,13 @@ func (p *page) mainText(body *goquery.Selection) string {
 	return text.Join(": ", heading, strings.Join(lines, " "))
 }
 
-// phrase joins an element's lines, as in "2 errors: Name is blank; Price is no number".
 func phrase(s *goquery.Selection) string {
-	return strings.NewReplacer(":; ", ": ", ".; ", ". ").Replace(strings.Join(linesOf(s), "; "))
+	return joinPhrases(linesOf(s))
+}
+
+// joinPhrases puts a semicolon after those without punctuation, as in "2 errors: Name is blank; Price is no number".
+func joinPhrases(phrases []string) string {
+	return strings.NewReplacer(":; ", ": ", ".; ", ". ").Replace(strings.Join(phrases, "; "))
 }
 
 // linesOf returns the text of each block element. A line break in the source is only a space.
