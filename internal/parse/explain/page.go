@@ -40,11 +40,14 @@ var (
 	// expectedSign captures the sign of the expected value in a diff's legend.
 	expectedSign = pattern.New(`^([-+])(?:--|\+\+)? ?(?i:expected|snapshot)\b|^[-+] actual ([-+]) expected|([-+])want\b`)
 	hasTag       = pattern.New(`</\w+>|<\w+ [\w-]+=`)
-	// wantedText captures the first string or regular expression in an assertion.
-	wantedText = pattern.New(`(?:^|[\s(])b?(?:'([^'\n]+)'|"((?:[^"\\\n]|\\.)+)"|/([^/\n]+)/[a-z]*(?:[\s.,]|$))`)
-	// aboutErrors matches the text that a test of an error page looks for.
-	aboutErrors = pattern.New(`(?i)error|exception|traceback|\bstack|went wrong|^ *at\b`)
-	wants500    = pattern.New(`(?i)\b(?:want|wanted|expected):? 5\d\d\b`)
+	// searching matches an assertion that looks for a text, and wantedText captures its first string or pattern.
+	searching  = pattern.New(`(?i:contain|include|match|find)| in <page>`)
+	wantedText = pattern.New(`(?:^|[\s(])b?(?:'([^'\n]+)'|"((?:[^"\\\n]|\\.)+)"|/([^/\n]+)/[a-z]*)(?:[\s.,)]|$)`)
+	negation   = pattern.New(`\.not\.|\b(?:not to|to not|not in|should not|unexpectedly)\b`)
+	// A test of an error page wants its status or its words, or makes sure that it shows no stack.
+	wants500   = pattern.New(`(?i)\b(?:want|wanted|expected):? 5\d\d\b`)
+	errorWords = pattern.New(`(?i)error|exception|went wrong`)
+	stackWords = pattern.New(`(?i)traceback|\bstack|^ *at\b`)
 )
 
 // cutPages returns the bodies that the lines quote, or nil.
@@ -187,8 +190,7 @@ func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
 	if p.ReadPage == nil {
 		return pages.unchanged(parsed, p)
 	}
-	assertion := strings.Join(text.Texts(parsed.Message), "\n")
-	wanted := unescape(wantedText.Group(text.Shorten(assertion, MaxText)))
+	wanted, testsErrorPage := readAssertion(parsed.Message)
 	body := slices.MaxFunc(pages.actual, func(a, b string) int { return len(a) - len(b) })
 	page, isException := p.ReadPage(body, wanted)
 	f := parsed.Failure(p)
@@ -198,7 +200,7 @@ func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
 		page.Path, page.Line, isException = "", 0, isException && isHTML && Exception.Matches(page.Message)
 	}
 	switch {
-	case isException && !pages.expectsError(p) && !aboutErrors.Matches(wanted) && !wants500.Matches(assertion):
+	case isException && !testsErrorPage && !pages.expectsError(p):
 		return withAssertion(page, f)
 	case pages.compared, page.Message == "", !isException && !isHTML:
 		return pages.unchanged(parsed, p)
@@ -213,6 +215,15 @@ func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
 	}
 	f.Detail = append(f.Detail, page.Detail...)
 	return f
+}
+
+// readAssertion returns the text that a test looked for in a page, if any, and whether it meant to get an error page.
+func readAssertion(lines []text.Line) (wanted string, testsErrorPage bool) {
+	assertion := text.Shorten(strings.Join(text.Texts(lines), "\n"), MaxText)
+	if searching.Matches(assertion) {
+		wanted = unescape(wantedText.Group(assertion))
+	}
+	return wanted, wants500.Matches(assertion) || stackWords.Matches(wanted) || errorWords.Matches(wanted) && !negation.Matches(assertion)
 }
 
 // unchanged builds the failure from its whole text.

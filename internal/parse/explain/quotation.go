@@ -27,22 +27,28 @@ var (
 	// bodyStart matches the start of a page, of PHP's error, or of a stack that is a member of an object.
 	bodyStart = pattern.New(`(?:<|\\u003[cC])(?:!(?:DOCTYPE|doctype) (?:html|HTML)|html(?: [^<>\n]*|>` + whiteSpace + `(?:<|\\u003[cC]|['"] \+))|br />` + whiteSpace + `<b>)|` +
 		stackKey + `(?:\\?["'` + "`" + `]|[\[{])`)
+	// plainTrace captures the start of a string that holds an exception, if it is said to be a response.
+	plainTrace   = pattern.New(`(?:[bB]ody|[rR]esponse|\b500\b)[^\n'"{<]{0,40}['"](\w*(?:Error|Exception)(?::| at /)|Traceback \(|panic: )`)
 	openingQuote = pattern.New(`(?:\bb)?(['"` + "`" + `])` + whiteSpace + `$`)
 	// stringJoint matches the break between two parts of a string that Node has split at a line's end.
 	stringJoint = pattern.New(`['"` + "`" + `] \+\n\s*['"` + "`" + `]`)
 	// afterHTML matches the comment in which a debugger repeats its trace.
-	afterHTML  = pattern.New(`^\s*<!--(?s:.*?)-->`)
+	afterHTML      = pattern.New(`^\s*<!--(?s:.*?)-->`)
 	throughLastTag = pattern.New(`(?s)^.*(?:</\w+>|<br />|-->|\n\s*<\w[^\n]*)`)
 )
 
 // mayQuoteBody is the cheap test that spares other failures the search.
 func mayQuoteBody(l text.Line) bool {
-	return text.ContainsAny(l.Text, "html", "HTML", "<br />", "stack", "trace") && bodyStart.Matches(l.Text)
+	return text.ContainsAny(l.Text, "html", "HTML", "<br />", "stack", "trace") && bodyStart.Matches(l.Text) ||
+		text.ContainsAny(l.Text, "ody", "esponse", "500") && plainTrace.Matches(l.Text)
 }
 
 // findQuotation returns the first body in s.
 func findQuotation(s string) (quotation, bool) {
 	at := bodyStart.Regexp().FindStringIndex(s)
+	if trace := plainTrace.Regexp().FindStringSubmatchIndex(s); trace != nil && (at == nil || trace[2] < at[0]) {
+		return quotedAt(s, trace[2])
+	}
 	if at == nil {
 		return quotation{}, false
 	}
