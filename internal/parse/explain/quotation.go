@@ -71,7 +71,7 @@ func findQuotation(s string) (quotation, bool) {
 
 // quotedAt returns the string whose content starts at the offset, apart from white space.
 func quotedAt(s string, offset int) (quotation, bool) {
-	const reach = 40
+	const reach = 400 // templates may start with many blank lines
 	m := openingQuote.Find(s[max(0, offset-reach):offset])
 	if m == nil {
 		return quotation{}, false

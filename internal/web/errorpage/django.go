@@ -19,7 +19,11 @@ var (
 func (p *page) readDjango() Finding {
 	name, _, _ := strings.Cut(p.title, " at /")
 	message := cmp.Or(p.firstText("#summary .exception_value"), oneLine(p.firstText(`#info p:contains("The current path")`)))
-	return p.djangoException(name, message, p.firstText("#traceback_area"))
+	report := p.firstText("#traceback_area")
+	if report == "" { // a test's output keeps only the ends of a long line
+		return p.exception(name, message, p.framesIn(p.firstText("#summary")+"\n"+p.firstText("#template")))
+	}
+	return p.djangoException(name, message, report)
 }
 
 // readDjangoText reads the plain-text report that Django 3.2 sends to a client that does not accept HTML.

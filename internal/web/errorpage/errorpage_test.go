@@ -38,6 +38,8 @@ var errorPages = map[string]sample{
 	"Rails, without a frame": {htmlType, `<title>Action Controller: Exception caught</title><header><h1>PendingError</h1></header>
 <div id="container"><h2>To mend it, run:` + "\n\n  bin/rails db:migrate</h2></div>", "PendingError: To mend it, run: bin/rails db:migrate"},
 	"Django": {htmlType, django("KeyError", "'pear'", pythonTrace), "cart.py:8 KeyError: 'pear' | from main.py:3"},
+	"Django, cut short": {htmlType, `<title>KeyError at /</title><div id="summary"><pre class="exception_value">'pear'</pre>` +
+		`<table class="meta"><tr><th>Exception Location:<td>/app/cart.py, line 8, in total</table></div>`, "cart.py:8 KeyError: 'pear'"},
 	"Django, in a template": {htmlType, django("TemplateSyntaxError", "bad filter", "In template /app/cart.html, error at line 5\n"+
 		"  File \"/app/main.py\", line 3, in view\n  File \"/usr/lib/django/template/base.py\", line 1, in parse\n"),
 		"cart.html:5 TemplateSyntaxError: bad filter | from main.py:3"},
