@@ -34,11 +34,16 @@ func (v *visit) completeHints(ctx context.Context, hints []string) []string {
 		return hints
 	}
 	gist := errorpage.GistOf([]byte(reply.Result.Value.Str()), "text/html", v.target.Secrets)
-	missesURL := slices.ContainsFunc(v.misses, func(f checks.Failure) bool { return strings.Contains(f.Message, "url is ") })
-	if gist.Text == "" || !gist.IsAlert && !missesURL && !v.missesStatus() {
+	if gist.Text == "" || !gist.IsAlert && !v.stepsLedElsewhere() && !v.missesStatus() {
 		return hints
 	}
 	return []string{"the page says: " + gist.Text}
+}
+
+// stepsLedElsewhere reports whether the steps ended at another URL than the wanted one, and opened no window.
+func (v *visit) stepsLedElsewhere() bool {
+	isURLMiss := func(f checks.Failure) bool { return strings.HasPrefix(f.Message, "url is ") }
+	return len(v.settings.Steps) > 0 && len(v.journal.State().Popups) == 0 && slices.ContainsFunc(v.misses, isURLMiss)
 }
 
 // needsHints reports whether the check failed on a page that loaded, which may then say why.

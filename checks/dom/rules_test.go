@@ -20,7 +20,7 @@ func TestStatusAndRedirects(t *testing.T) {
 	runPageTests(t, []pageTest{
 		{name: "an error status", path: "/status/503", want: "fail 503\n…"},
 		{name: "a declared status", path: "/status/404", table: `status = [404]`, want: healthy},
-		{name: "another status than declared", page: "Hi", table: `status = [404]`, want: "fail\nstatus is 200, want 404"},
+		{name: "another status than declared", page: "Hi", table: `status = [404]`, want: "fail\nstatus is 200, want 404\n| the page says: Hi"},
 		{name: "an allowed error page", path: "/status/500", table: `allow = ["error-page"]`, want: healthy},
 		{name: "no content", path: "/status/204", want: "fail 204\nthe answer is a download or has no content…"},
 		{
