@@ -66,7 +66,7 @@ func findQuotation(s string) (quotation, bool) {
 	} else if page = throughLastTag.Regexp().FindString(page); page == "" {
 		return quotation{}, false
 	}
-	return quotation{start, start + len(page), dedent(page)}, true
+	return quotation{start, start + len(page), withoutMargin(page)}, true
 }
 
 // quotedAt returns the string whose content starts at the offset, apart from white space.
@@ -80,7 +80,7 @@ func quotedAt(s string, offset int) (quotation, bool) {
 	if end < 0 {
 		return quotation{}, false
 	}
-	return quotation{offset - len(m[0]), end + 1, unescape(dedent(stringJoint.Replace(s[offset:end], "")))}, true
+	return quotation{offset - len(m[0]), end + 1, unescape(withoutMargin(stringJoint.Replace(s[offset:end], "")))}, true
 }
 
 // closingQuote returns the offset at which a string ends, or -1. Some runners do not escape the quotes
@@ -130,8 +130,8 @@ func findStack(s string, key, value int) (quotation, bool) {
 	return quotedAt(s, value+1)
 }
 
-// dedent removes the margin that a runner adds to the lines after the first. The last line has only that margin.
-func dedent(s string) string {
+// withoutMargin removes the margin that a runner adds to the lines after the first. The last line has only that margin.
+func withoutMargin(s string) string {
 	last := s[strings.LastIndexByte(s, '\n')+1:]
 	return strings.ReplaceAll(s, "\n"+last[:len(last)-len(strings.TrimLeft(last, " "))], "\n")
 }
