@@ -20,7 +20,7 @@ func (p *page) readDjango() Finding {
 	name, _, _ := strings.Cut(p.title, " at /")
 	message := cmp.Or(p.firstText("#summary .exception_value"), oneLine(p.firstText(`#info p:contains("The current path")`)))
 	report := p.firstText("#traceback_area")
-	if report == "" { // a test's output keeps only the ends of a long line
+	if report == "" && !syntaxPlace().MatchString(message) { // a test's output keeps only the ends of a long line
 		return p.exception(name, message, p.framesIn(p.firstText("#summary")+"\n"+p.firstText("#template")))
 	}
 	return p.djangoException(name, message, report)
