@@ -63,7 +63,7 @@ var goAfterPrint = pattern.New(`^(\S.*?)( {4,}[^\s:]+\.go:\d+: .*|=== (?:RUN|CON
 // splitOffPrint moves such output to Rest, and returns the part that go test printed.
 func (g *goTest) splitOffPrint(l text.Line) text.Line {
 	mayLog := g.current != nil && !g.current.ended && strings.Contains(l.Text, ".go:")
-	if l.Indent >= 4 || !mayLog && strings.LastIndex(l.Text, "=== ") <= 0 {
+	if l.Indent >= 4 || !mayLog && !strings.Contains(l.Text[min(1, len(l.Text)):], "=== ") {
 		return l
 	}
 	// Before the first test, the line may come from another program that quotes go test.
