@@ -68,7 +68,7 @@ func (g *goTest) readGinkgo(l text.Line) bool {
 	case s.finished:
 		return g.readFocus(l.Text)
 	case ginkgoHeading.Matches(l.Raw):
-		s.spec = &ginkgoSpec{}
+		s.spec = &ginkgoSpec{after: g.lastOwnLine}
 	case ginkgoMarks.Matches(l.Raw):
 		s.counts.Passed += strings.Count(l.Raw, "•")
 		s.counts.Skipped += strings.Count(l.Raw, "S") + strings.Count(l.Raw, "P")
@@ -110,6 +110,9 @@ func (g *goTest) endSpec() {
 	s := g.suite
 	if s == nil || s.spec == nil {
 		return
+	}
+	if s.spec.body.Len() == 0 {
+		s.spec.addTimeline(g.Rest.Since(s.spec.after))
 	}
 	g.failSpec(s.spec.name(), s.spec.lines())
 	s.spec = nil

@@ -18,6 +18,9 @@ type ginkgoSpec struct {
 	// at is the place that Ginkgo 2 gives. It follows the stack, which is more exact after a panic or a timeout.
 	at   string
 	part specPart
+	// after is the number of the line after which the spec ran. inNodes is set once its timeline has entered a node.
+	after   int
+	inNodes bool
 }
 
 type specPart int
@@ -32,7 +35,7 @@ const (
 
 var (
 	goPlace     = pattern.New(`\.go:\d+$`)
-	ginkgoPlace = pattern.New(`^In \[.+?\] at: (.+:\d+)(?: @ .*)?$`)
+	ginkgoPlace = pattern.New(`^In \[.+?\] at: (.+):(\d+)(?: @ .*)?$|^::error file=(.+),line=(\d+)::`)
 	ginkgoNode  = pattern.New(`\[(?:It|Measure|Top Level|(?:Just)?(?:Before|After)(?:Each|All)|(?:Defer)?Cleanup[ ()\w]*)\]`)
 	ginkgoLabel = pattern.New(`^\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?:Test Panicked$)?|^(?:Test Panicked|Full Stack Trace)$`)
 )
@@ -40,10 +43,6 @@ var (
 // add reports whether the line is still part of the report.
 func (s *ginkgoSpec) add(l text.Line) bool {
 	switch {
-	case strings.HasPrefix(l.Raw, "::"): // --github-output puts a spec's output in a group
-		if s.part = inFailure; strings.HasPrefix(l.Raw, "::group::") {
-			s.part = inOutput
-		}
 	case l.Raw == ginkgoRuler || l.Indent == 0 && l.Text != "" && (s.part != inTitles || len(s.titles) > explain.MaxDetail):
 		return false
 	case s.part == inTitles:
@@ -52,13 +51,17 @@ func (s *ginkgoSpec) add(l text.Line) bool {
 		} else if !goPlace.Matches(l.Text) && len(s.titles) <= explain.MaxDetail {
 			s.titles = append(s.titles, l.Text)
 		}
-	case s.part == inLaterFailures || strings.HasPrefix(l.Text, "There were additional failures"):
-		s.part = inLaterFailures
-	case s.part == inOutput:
-		if strings.HasPrefix(l.Text, "<< ") {
+	case s.part == inOutput && (!s.inNodes || !ginkgoLabel.Matches(l.Text) || strings.Contains(l.Text, "] in [")):
+		s.inNodes = s.inNodes || strings.HasPrefix(l.Text, "> Enter [")
+		if text.HasAnyPrefix(l.Text, "<< ", "::endgroup::") {
 			s.part = inFailure
 		}
-	case l.Indent == 2 && strings.HasSuffix(l.Text, " >>"):
+	case s.part == inOutput: // under -vv, the failure is part of the timeline
+		s.part = inFailure
+		return s.add(l)
+	case s.part == inLaterFailures || text.HasAnyPrefix(l.Text, "There were additional failures", "< Exit ["):
+		s.part = inLaterFailures
+	case l.Indent == 2 && (strings.HasSuffix(l.Text, " >>") || strings.HasPrefix(l.Text, "::group::")):
 		s.part = inOutput
 	case strings.HasPrefix(l.Text, "This is the Progress Report"):
 		s.part = inProgressReport
@@ -67,11 +70,19 @@ func (s *ginkgoSpec) add(l text.Line) bool {
 			s.body.Add(l)
 		}
 	case ginkgoPlace.Matches(l.Text):
-		s.at = ginkgoPlace.Group(l.Text)
+		s.at = text.Join(":", ginkgoPlace.Find(l.Text)[1:]...)
 	default:
 		s.body.Add(text.NewLine(strings.Replace(l.Raw, l.Text, ginkgoLabel.Replace(l.Text, ""), 1)))
 	}
 	return true
+}
+
+// addTimeline looks for the failure in the lines above the report, where ginkgo -vv prints it.
+func (s *ginkgoSpec) addTimeline(lines []text.Line) {
+	s.part = inOutput
+	for _, l := range lines {
+		s.add(l)
+	}
 }
 
 // name returns the spec's full text, whichever of its nodes failed.
