@@ -66,7 +66,11 @@ func joinShortest(blocks []block, growing *blockPart, grown *[]string) bool {
 				lines = grown
 			}
 			for j := 1; j < len(*lines); j++ {
-				if n := len((*lines)[j-1]) + len((*lines)[j]); n < shortest {
+				n := len((*lines)[j-1]) + len((*lines)[j])
+				if blocks[i].isTest && (isIndented((*lines)[j-1]) || isIndented((*lines)[j])) {
+					n += detailWidth / 2 // the lines of a value are joined last
+				}
+				if n < shortest {
 					best, at, shortest = lines, j, n
 				}
 			}
@@ -93,6 +97,10 @@ func joinToHead(blocks []block, growing *blockPart, grown *[]string) bool {
 		}
 	}
 	return false
+}
+
+func isIndented(quoted string) bool {
+	return strings.HasPrefix(quoted, tagQuote+" ")
 }
 
 func joinLines(line, quoted string) string {

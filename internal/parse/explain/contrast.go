@@ -25,7 +25,7 @@ var separator = pattern.New(` (?:[!=]==?|<>|vs\.?|(?:not )?to (?:deeply |strictl
 
 // contrastValues shortens two long values, on one line or on nearby lines, to the part where they differ.
 func contrastValues(texts []string) []string {
-	texts = slices.Clone(texts)
+	texts, hasPair := slices.Clone(texts), false
 	// An input may resemble both values, but it comes before them.
 	for i, s := range slices.Backward(texts) {
 		if len(s) <= LongValue {
@@ -41,6 +41,12 @@ func contrastValues(texts []string) []string {
 			texts[i] = within
 		} else if partner >= 0 {
 			texts[partner], texts[i] = best.cut(texts[partner], s)
+			hasPair = true
+		}
+	}
+	for i, s := range texts {
+		if hasPair && len(s) > 2*LongValue {
+			texts[i] = text.Shorten(s, LongValue)
 		}
 	}
 	return texts

@@ -85,6 +85,7 @@ func (d *diff) withoutRepeats(texts []string) []string {
 
 // isWithin reports whether the diff compares two single lines, both of which the message shows.
 func (d *diff) isWithin(message string) bool {
+	message = strings.Replace(message, "a falsy value", "false, not true", 1) // in the words of Node's assert
 	return len(d.changes) == 2 && d.unchanged == 0 && d.spaceRuns == 0 && len(message) <= LongValue && d.changes[0][0] != d.changes[1][0] &&
 		!slices.ContainsFunc(d.changes, func(s string) bool { return len(s) <= len("- ") || !strings.Contains(message, s[len("- "):]) })
 }
@@ -135,6 +136,7 @@ func cutDiff(lines []text.Line) (before []string, d diff, after []string) {
 		return slices.DeleteFunc(text.Texts(lines), func(s string) bool { return s == "Diff:" || s == "Full diff:" }), d, nil
 	}
 	prose, inside := &before, false
+	firstLegend := slices.IndexFunc(lines, func(l text.Line) bool { return legendLine.Matches(l.Text) })
 	var run []text.Line
 	for i, l := range lines {
 		legend, isHeader := legendLine.Find(l.Text), diffStart.Matches(l.Text) || isFileHeader(lines, i)
@@ -147,14 +149,14 @@ func cutDiff(lines []text.Line) (before []string, d diff, after []string) {
 		}
 		d.addChanges(run)
 		switch run = nil; {
-		case l.Text == "+ expected - actual" && len(d.changes) > 0:
-			return before, d, after // Mocha repeats the diff of Node's message with the signs swapped
+		case len(d.changes) > 0 && (l.Text == "+ expected - actual" || legend != nil && d.legend == "+ actual - expected" && l.Text != d.legend):
+			return before, d, after // Mocha and Vitest repeat the diff of Node's message
 		case legend != nil:
 			d.addLegend(legend[1] + " " + legend[2])
 			column, inside = l.Indent, true
 		case isHeader:
 			inside = true
-		case len(before) > 0 && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
+		case len(before) > 0 && (i > firstLegend || len(d.changes) > 0) && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
 			inside = true // the diff may have no header
 			d.addUnchanged(l.Text)
 		case !inside || l.Indent <= column:

@@ -123,8 +123,10 @@ func extendMessage(message string, below []string) (string, []string) {
 	for len(below) > 0 {
 		expectsMore := strings.HasSuffix(message, ":") || strings.HasSuffix(message, " expected") || strings.HasSuffix(message, " got")
 		fits, isLabelled := len(message)+len(below[0]) <= messageWidth, labelledValue.Matches(below[0]) || comparedValue.Matches(below[0])
+		// A value of several lines stays on them.
+		isWhole := len(below) == 1 || isLabelled || labelledValue.Matches(below[1]) || bareLabel.Matches(below[1]) || comparedValue.Matches(below[1]) || !strings.Contains(message, " ")
 		switch {
-		case expectsMore && (fits || len(message) < 60 && !isLabelled):
+		case expectsMore && isWhole && (fits || len(message) < 60 && !isLabelled):
 			message += " " + below[0]
 		case fits && isLabelled:
 			message = strings.TrimRight(message, ".,;") + ", " + below[0]

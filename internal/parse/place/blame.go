@@ -18,7 +18,7 @@ var (
 	inCallback  = pattern.New("<(?:anonymous|lambda)>|lambda\\$|[`']block ")
 	// Jest names a frame after the matcher that it calls.
 	callsMatcher = pattern.New(`^at (?:\S+\.)?to[A-Z]\w* `)
-	isNamed      = pattern.New(" in \\w+$|:in [`']|^at .*\\(|^❯ \\S+ \\S|^\\(from function ")
+	isNamed      = pattern.New(" in \\w+$|:in [`']|^at .*\\(|^\\S+ \\(.*\\)$|^❯ \\S+ \\S|^\\(from function ")
 )
 
 // maxCallbackLines is how far below a call an assertion may be, and still be taken for part of its argument.
