@@ -30,7 +30,9 @@ func (e entry) foldedLines(free capacity, all bool) (variants, names []string) {
 	for _, other := range shown {
 		variants = append(variants, strings.Join(e.variantLines(other), "\n"))
 	}
-	if notRunReason(e) == "" && (all || e.shape != testShape || e.failureCount() <= maxNamedTests) {
+	// The names of many tests add nothing, unless they failed at other lines.
+	hasOtherLines := len(named) <= maxSmallFold && slices.ContainsFunc(named, func(other entry) bool { return other.Place() != e.Place() })
+	if notRunReason(e) == "" && (all || e.shape != testShape || e.failureCount() <= maxNamedTests || hasOtherLines) {
 		names = e.nameLines(named, free)
 	}
 	return variants, names

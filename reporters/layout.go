@@ -132,10 +132,10 @@ func distinctDetails(entries []entry) [][]string {
 	details := make([][]string, len(entries))
 	seen := map[string]bool{}
 	for i, e := range entries {
-		// The helper and the output that several tests share are given once.
+		// The frames and the output that several tests share are given once.
 		e.Detail = slices.DeleteFunc(slices.Clone(e.Detail), func(line string) bool {
 			isRepeat := seen[line]
-			seen[line] = e.shape == testShape && (strings.HasPrefix(line, checks.RaisedIn) || strings.HasPrefix(line, checks.Printed))
+			seen[line] = e.shape == testShape && (isCallers(line) || strings.HasPrefix(line, checks.RaisedIn) || strings.HasPrefix(line, checks.Printed))
 			return isRepeat
 		})
 		detail := e.detail("")

@@ -13,7 +13,7 @@ const maxAlike = 6
 // thin drops failed tests if there is no room for the values of all, because a few with their values are of
 // more use than many without. It returns how many failures it dropped.
 func thin(entries []entry, free capacity) (kept []entry, dropped int) {
-	if allFitWithDetail(entries, free) {
+	if allFitWithValues(entries, free) {
 		return entries, 0
 	}
 	kept = withoutAlike(entries)

@@ -22,6 +22,7 @@ var (
 	CodeLine       = pattern.New(`^(?:(?:(?:>|=>|❯|→|➜) *)?\d+(?: +\d+)? *[|│▕]|[|│·╵](?: *$| +[\^~─┬╰│|-])|(?:=> +)?\d+:(?:  | *$))`)
 	numberedSource = pattern.New(`^(?:=> +)?\d+:(?: |$)`)
 	markedSource   = pattern.New(`^(?:>|=>|❯|→|➜) *\d+ *[|│▕:](.*)`)
+	gutterCaret    = pattern.New(`^\| +\^$`)
 	// CaretLine matches the ^^^ or ~~~ below a line of source.
 	CaretLine = pattern.New(`^[~^]*\^[~^ ]*$|^~{2,}$`)
 	// CaretLabel captures the text after such marks, as in "| ^^^ not found".
@@ -77,6 +78,7 @@ var (
 		`\.\.\. Skipped lines$`,                  // Node
 		`Require stack:`,                         // Node
 		`requireStack: `,                         // Node
+		`Diff is \d+ characters long`,            // unittest
 		`Use -v+ to get`,                         // pytest
 		`(?:Omitting|Skipping) \d+ identical`,    // pytest
 		`Test: +\t`,                              // testify

@@ -16,6 +16,7 @@ const (
 	anchorLength                = 12 // the equal bytes needed to align two values
 	// maxLead is how many bytes are kept of the text before a value, which may hold the test's input.
 	maxLead       = 90
+	maxLabel      = 40
 	maxSeparators = 16
 	maxAnchors    = 32
 )
@@ -90,7 +91,11 @@ type alignment struct {
 // align finds the place in a from which it agrees longest with the value in b, without being equal to it. The
 // value may follow a short label. same is 0 if there is no such place.
 func align(a, b string) (best alignment) {
-	for j := 0; j < 40 && j+anchorLength <= len(b) && best.same == 0; j++ {
+	lastStart := min(maxLabel, len(b)-anchorLength)
+	if opening := strings.IndexAny(b, `"'[{(<`); opening >= 0 {
+		lastStart = min(lastStart, opening)
+	}
+	for j := 0; j <= lastStart && best.same == 0; j++ {
 		for i, tries := 0, 0; tries < maxAnchors; i, tries = i+1, tries+1 {
 			next := strings.Index(a[i:], b[j:j+anchorLength])
 			if next < 0 {

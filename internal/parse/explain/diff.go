@@ -60,8 +60,8 @@ func lettersOf(s string) string {
 }
 
 // withoutRepeats drops the lines that print the compared values again, and the labels of those lines.
-func (d *diff) withoutRepeats(texts []string) []string {
-	all, inDiff := strings.Join(d.letters[:min(len(d.letters), MaxDetail)], ""), map[string]bool{}
+func (d *diff) withoutRepeats(texts []string, message string) []string {
+	all, inMessage, inDiff := strings.Join(d.letters[:min(len(d.letters), MaxDetail)], ""), lettersOf(strings.NewReplacer(`\n`, "", `\t`, "").Replace(message)), map[string]bool{}
 	for _, letters := range d.letters {
 		inDiff[letters] = true
 	}
@@ -69,7 +69,8 @@ func (d *diff) withoutRepeats(texts []string) []string {
 	followedByValue := false
 	for _, s := range slices.Backward(texts) {
 		letters := lettersOf(s)
-		isRepeat := len(s) > LongValue || strings.Contains(s, text.Ellipsis) || inDiff[letters] || valuePart.Matches(s) && strings.Contains(all, letters) || valueJoiner.Matches(s) ||
+		isRepeat := len(s) > LongValue || strings.Contains(s, text.Ellipsis) || inDiff[letters] || valuePart.Matches(s) && strings.Contains(all, letters) ||
+			valueJoiner.Matches(s) || len(letters) > 3 && strings.Contains(inMessage, letters) ||
 			d.legend != "" && inDiff[strings.TrimPrefix(strings.TrimPrefix(letters, "actual"), "expected")]
 		if !isRepeat && (followedByValue || !strings.HasSuffix(s, ":")) {
 			kept = append(kept, s)
@@ -83,11 +84,20 @@ func (d *diff) withoutRepeats(texts []string) []string {
 	return kept
 }
 
-// isWithin reports whether the diff compares two single lines, both of which the message shows.
+// isWithin reports whether a short message already shows both of the values that the diff compares.
 func (d *diff) isWithin(message string) bool {
-	message = strings.Replace(message, "a falsy value", "false, not true", 1) // in the words of Node's assert
-	return len(d.changes) == 2 && d.unchanged == 0 && d.spaceRuns == 0 && len(message) <= LongValue && d.changes[0][0] != d.changes[1][0] &&
-		!slices.ContainsFunc(d.changes, func(s string) bool { return len(s) <= len("- ") || !strings.Contains(message, s[len("- "):]) })
+	if len(message) > aboveDiffWidth || text.ContainsAny(message, text.Ellipsis, " chars]") {
+		return false
+	}
+	if unittestValues.Matches(message) {
+		return true
+	}
+	message = strings.Replace(message, "a falsy value", "false or true ", 1) + " " // in the words of Node's assert
+	isShown := func(change string) bool {
+		value := change[len("- "):]
+		return value != "" && text.ContainsAny(message, "'"+value+"'", `"`+value+`"`, " "+value+" ", " "+value+",")
+	}
+	return len(d.changes) == 2 && d.changes[0][0] != d.changes[1][0] && d.spaceRuns == 0 && isShown(d.changes[0]) && isShown(d.changes[1])
 }
 
 // note is what the message says about the diff.
@@ -137,6 +147,9 @@ func cutDiff(lines []text.Line) (before []string, d diff, after []string) {
 	}
 	prose, inside := &before, false
 	firstLegend := slices.IndexFunc(lines, func(l text.Line) bool { return legendLine.Matches(l.Text) })
+	if firstLegend > slices.IndexFunc(lines, func(l text.Line) bool { return IsDiffLine(l.Text) }) {
+		firstLegend = -1 // Bun prints it below
+	}
 	var run []text.Line
 	for i, l := range lines {
 		legend, isHeader := legendLine.Find(l.Text), diffStart.Matches(l.Text) || isFileHeader(lines, i)

@@ -28,8 +28,16 @@ func Message(s string) (message string, detail []string) {
 
 const valuesDiffer = "values differ"
 
+// signedLabel matches the labels under which Vitest prints two values that it cannot compare line by line.
+var signedLabel = pattern.New(`^[-+] ((?:Expected|Received):)$`)
+
 // summarizeMessage takes the first line as the message, and keeps the useful other lines, in order, as detail.
 func summarizeMessage(lines []text.Line) (message string, detail []string) {
+	for i, l := range lines {
+		if label := signedLabel.Group(l.Text); label != "" {
+			lines[i] = text.NewLine(l.Raw[:l.Indent] + label)
+		}
+	}
 	pair, ok := findValues(lines)
 	if !ok {
 		return summarizeLines(lines)
@@ -56,21 +64,25 @@ func summarizeLines(lines []text.Line) (message string, detail []string) {
 	if len(before) == 0 {
 		return withNote(message, d.note()), slices.Concat(d.changes, d.context())
 	}
-	before[0] = strings.Replace(before[0], " [ERR_ASSERTION]", "", 1)
+	before[0] = assertionNoise.Replace(before[0], "")
 	if len(d.changes) == 0 {
 		before = contrastValues(tidyProse(before))
 		return extendMessage(before[0], before[1:])
 	}
-	after = tidyProse(d.withoutRepeats(after))
+	after = tidyProse(d.withoutRepeats(after, before[0]))
 	if message, detail = extendMessage(before[0], tidyProse(before[1:])); d.isWithin(message) {
-		return message, append(tidyProse(d.withoutRepeats(detail)), after...)
+		d.legend = ""
+		return withNote(message, d.note()), append(tidyProse(d.withoutRepeats(detail, message)), after...)
 	}
 	if m := unittestValues.Find(before[0]); m != nil && (len(before[0]) > aboveDiffWidth || strings.Contains(before[0], " chars]")) {
 		before[0], d.legend = "AssertionError: "+cmp.Or(m[1], valuesDiffer), "- first + second"
 	}
-	message, detail = extendMessage(text.Shorten(before[0], aboveDiffWidth), tidyProse(d.withoutRepeats(before[1:])))
+	message, detail = extendMessage(text.Shorten(before[0], aboveDiffWidth), tidyProse(d.withoutRepeats(before[1:], "")))
 	return withNote(message, d.note()), slices.Concat(detail, d.changes, d.context(), after)
 }
+
+// assertionNoise matches what Node, Jest and Vitest add to every failed comparison.
+var assertionNoise = pattern.New(` \[ERR_ASSERTION\]| // (?:deep equality|Object\.is equality)$`)
 
 func withNote(message, note string) string {
 	if note == "" {
@@ -100,7 +112,7 @@ func tidyProse(texts []string) []string {
 }
 
 // bareLabel matches a line that only names the value below it.
-var bareLabel = pattern.New(`^.{1,24}:$|^(?i:(?:but )?(?:got|want|expected|have))$`)
+var bareLabel = pattern.New(`^.{1,40}:$|^(?i:(?:but )?(?:got|want|expected|have))$`)
 
 // joinLabels puts each label beside its value, if that has one line.
 func joinLabels(texts []string) []string {

@@ -133,6 +133,9 @@ func (parsed *Parsed) add(l, next text.Line) {
 		parsed.addText(text.NewLine(label))
 	} else if m := markedSource.Find(l.Text); m != nil {
 		parsed.Source = cmp.Or(parsed.Source, strings.TrimSpace(m[1]))
+	} else if gutterCaret.Matches(next.Text) && CodeLine.Matches(l.Text) {
+		_, statement, _ := strings.Cut(l.Text, "|")
+		parsed.Source = cmp.Or(parsed.Source, strings.TrimSpace(statement))
 	} else if CaretLine.Matches(next.Text) && !CodeLine.Matches(l.Text) && !IsDiffLine(l.Text) && !labelledValue.Matches(l.Text) && !Exception.Matches(l.Text) {
 		parsed.Source = cmp.Or(parsed.Source, l.Text)
 	} else if isGoCall := goCall.Matches(l.Text) && text.ContainsAny(next.Text, ".go:", ".s:"); !isGoCall && !parsed.isNoise(l) {

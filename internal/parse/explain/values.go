@@ -179,7 +179,7 @@ func missingFrom(others, lines []string) []string {
 // WithValues appends a report's separate expected and actual values to a message, unless the message has a diff.
 func WithValues(message, expected, actual []text.Line) []text.Line {
 	switch {
-	case len(expected)+len(actual) == 0 || slices.ContainsFunc(message, func(l text.Line) bool { return IsDiffLine(l.Text) }):
+	case len(actual) == 0 && len(expected) != 1 || slices.ContainsFunc(message, func(l text.Line) bool { return IsDiffLine(l.Text) }):
 		return message
 	case len(expected) == 0 && len(actual) == 1:
 		return append(slices.Clip(message), text.NewLine("actual: "+actual[0].Text)) // Node omits an expected value that is a RegExp

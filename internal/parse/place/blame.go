@@ -2,7 +2,6 @@ package place
 
 import (
 	"io"
-	"slices"
 
 	"github.com/verify/verify/internal/parse/pattern"
 )
@@ -12,49 +11,53 @@ var (
 	testFile = pattern.New(`(?:^|/)(?:test_[^/]*|tests?\.\w+|[^/]*(?:[._-](?:test|spec|cy)|Tests?|Spec|IT)\.\w+)$`)
 	testCode = pattern.New(`(?i)(?:^|[/_.-])(?:_*tests?_*|specs?|e2e|cypress|testing|test(?:utils?|helpers?|lib)|conftest|assert\w*|matchers?)(?:[/_.-]|$)`)
 
-	// These match the text of a frame, by its function.
-	inNamedTest = pattern.New("(?: in |[.#`'])test\\w*(?:$|'$|\\(\\w+\\.)")
-	inAssertion = pattern.New("(?:^at | in |[.#`'])_?(?:assert|expect)\\w*(?:$|'$| ?\\()")
-	inCallback  = pattern.New("<(?:anonymous|lambda)>|lambda\\$|[`']block ")
-	// Jest names a frame after the matcher that it calls.
-	callsMatcher = pattern.New(`^at (?:\S+\.)?to[A-Z]\w* `)
-	isNamed      = pattern.New(" in \\w+$|:in [`']|^at .*\\(|^\\S+ \\(.*\\)$|^❯ \\S+ \\S|^\\(from function ")
+	// These match the text of a frame, by its function. Jest names a frame after the function that it calls,
+	// and calls a test as a method of Object.
+	inTest       = pattern.New("(?: in |[.#`'])test\\w*(?:$|'$|\\(\\w+\\.)|^at Object\\.\\w+ \\(.*\\.(?:test|spec)\\.")
+	inAssertion  = pattern.New("(?:^at | in |[.#`'])_?(?:assert|expect)\\w*(?:$|'$| ?\\()")
+	inAnonymous  = pattern.New("<(?:anonymous|lambda)>|lambda\\$|[`']block |^(?:at (?:async )?|❯ )\\S+$")
+	callsMatcher = pattern.New(`^at (?:to[A-Z]\w*|\w*[eE]qual) `)
+	hasFunction  = pattern.New(" in \\w+$|:in [`']|^at .*\\(|^\\S+ \\(.*\\)$|^❯ \\S+ \\S|^\\(from function ")
 )
 
 // maxCallbackLines is how far below a call an assertion may be, and still be taken for part of its argument.
 const maxCallbackLines = 10
 
-// Asserter returns the index of the frame in which the test asked for a failed assertion. The frames
-// before it belong to helpers. own lists the project's frames, innermost first.
-func Asserter(own []Place) int {
-	end := slices.IndexFunc(own, func(at Place) bool {
-		return !testFile.Matches(at.Path) && !testCode.Matches(at.Path) && !inAssertion.Matches(at.Frame)
-	})
-	if end < 0 {
-		end = len(own)
-	} else if end > 0 && inAssertion.Matches(own[end-1].Frame) {
-		return end // the project's own code called it
-	}
-	i := slices.IndexFunc(own[:end], func(at Place) bool { return inNamedTest.Matches(at.Frame) })
-	for j := end - 1; i < 0 && j >= 0; j-- {
-		if testFile.Matches(own[j].Path) {
-			i = j
-		}
-	}
-	if i < 0 {
-		i = max(end-1, 0)
-	}
-	for i > 0 && isWithin(own[i-1], own[i]) {
-		i--
+// Asserter returns the index of the frame in which a test asked for a failed assertion. The frames before it
+// belong to helpers. own lists the project's frames, innermost first.
+func Asserter(own []Place) (i int) {
+	for isHelper(own[i:]) {
+		i++
 	}
 	return i
 }
 
-// isWithin reports whether inner may be in the same test as outer: in a callback below it, or below the
-// line of the test's title, which some runners print as a frame.
-func isWithin(inner, outer Place) bool {
-	below := inner.Line - outer.Line
-	return inner.Path == outer.Path && below >= 0 && (!isNamed.Matches(inner.Frame) || inCallback.Matches(inner.Frame) || below <= maxCallbackLines && callsMatcher.Matches(inner.Frame))
+// isHelper reports whether the first frame only makes an assertion for its caller.
+func isHelper(frames []Place) bool {
+	if len(frames) < 2 || inTest.Matches(frames[0].Frame) {
+		return false
+	}
+	at, caller := frames[0], frames[1]
+	below := at.Line - caller.Line
+	isBelow := at.Path == caller.Path && below >= 0
+	switch {
+	case inAssertion.Matches(at.Frame):
+		return true
+	case !isTestCode(at) || !isTestCode(caller):
+		return false
+	case !testFile.Matches(at.Path) && testFile.Matches(caller.Path):
+		return true
+	case inAnonymous.Matches(at.Frame):
+		return isBelow && isHelper(frames[1:]) // a callback is part of the function around it
+	case callsMatcher.Matches(at.Frame):
+		return !isBelow || below > maxCallbackLines
+	default:
+		return hasFunction.Matches(at.Frame) || !isBelow // some runners print the line of a test's title as a frame
+	}
+}
+
+func isTestCode(at Place) bool {
+	return testFile.Matches(at.Path) || testCode.Matches(at.Path)
 }
 
 var (

@@ -150,3 +150,13 @@ func (v *vitest) End() {
 	v.sameError = nil
 	v.close()
 }
+
+// parseVitest replaces the object that Vitest prints for an error without a message.
+func parseVitest(lines []text.Line) explain.Parsed {
+	end := slices.IndexFunc(lines, func(l text.Line) bool { return l.Raw == "}" })
+	if end > 1 && lines[0].Raw == "{" && strings.HasPrefix(lines[1].Text, "stack: '") {
+		class, _, _ := strings.Cut(strings.TrimPrefix(lines[1].Text, "stack: '"), ":")
+		lines = slices.Concat([]text.Line{text.NewLine(class + ": (no message)")}, lines[end+1:])
+	}
+	return explain.Parse(lines)
+}

@@ -272,7 +272,11 @@ func yamlFields(lines []text.Line) map[string][]text.Line {
 		switch {
 		case m != nil && l.Indent == lines[0].Indent:
 			key = m[1]
-			if value := text.Unquote(m[2]); strings.Trim(value, "|>+-") != "" {
+			value := text.Unquote(m[2])
+			if value == "" || value != strings.TrimSpace(value) {
+				value = m[2] // only its quotes show such a value
+			}
+			if strings.Trim(m[2], "|>+-") != "" {
 				fields[key] = []text.Line{text.NewLine(value)}
 			}
 		case l.Text != "...":

@@ -45,7 +45,7 @@ func newReaders(s *Stream) []Reader {
 		&unittest{Runner: plain, failedTests: map[string]bool{}},
 		&bun{Runner: plain},
 		&jest{Runner: Runner{Stream: s, parse: parseJest, ownFiles: scriptFile}},
-		&vitest{Runner: plain},
+		&vitest{Runner: Runner{Stream: s, parse: parseVitest}},
 		&playwright{Runner: plain},
 		&mocha{Runner: Runner{Stream: s, parse: parseMocha, ownFiles: scriptFile}},
 		&nodeTest{Runner: plain, fullNames: map[string]string{}},
