@@ -56,7 +56,7 @@ func perlSections(lines []text.Line) []Section {
 			all[i].Title = parsed.Frames[0].Path
 		}
 		if len(parsed.Message) == 0 {
-			all[i].Lines = append(s.Lines, text.NewLine("not ok"))
+			all[i].Lines = append(all[i].Lines, text.NewLine("not ok"))
 		}
 	}
 	return all

@@ -37,7 +37,7 @@ var (
 	goPlace     = pattern.New(`\.go:\d+$`)
 	ginkgoPlace = pattern.New(`^In \[.+?\] at: (.+):(\d+)(?: @ .*)?$|^::error file=(.+),line=(\d+)::`)
 	ginkgoNode  = pattern.New(`\[(?:It|Measure|Top Level|(?:Just)?(?:Before|After)(?:Each|All)|(?:Defer)?Cleanup[ ()\w]*)\]`)
-	ginkgoLabel = pattern.New(`^\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?:Test Panicked$)?|^(?:Test Panicked|Full Stack Trace)$`)
+	ginkgoLabel = pattern.New(`^\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?:Test Panicked$)?|^Test Panicked$`)
 )
 
 // add reports whether the line is still part of the report.
@@ -98,7 +98,11 @@ func (s *ginkgoSpec) name() string {
 
 func (s *ginkgoSpec) lines() []text.Line {
 	lines := slices.DeleteFunc(s.body.Lines(), func(l text.Line) bool { return l.Text == "" })
-	return append(joinGomega(lines), text.NewLine(s.at))
+	var stack []text.Line
+	if i := slices.IndexFunc(lines, func(l text.Line) bool { return l.Text == "Full Stack Trace" }); i >= 0 {
+		lines, stack = lines[:i], lines[i+1:]
+	}
+	return slices.Concat(joinGomega(lines), stack, []text.Line{text.NewLine(s.at)})
 }
 
 var (
