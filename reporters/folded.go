@@ -128,7 +128,7 @@ func withoutSharedStart(message, earlier string) string {
 	return message
 }
 
-// nameLines lists folded failures by name or place. A large fold gets fewer lines for this than a small one.
+// nameLines lists folded failures by name, and gives each other place once. A large fold gets fewer lines for this than a small one.
 func (e entry) nameLines(others []entry, free capacity) []string {
 	const rest = ", " + ellipsis
 	limit, isLarge := 3+free.lines/20, len(e.folded) > maxSmallFold
@@ -136,9 +136,13 @@ func (e entry) nameLines(others []entry, free capacity) []string {
 		limit -= 2
 	}
 	var lines []string
-	files, seen := map[string]bool{e.Path: true}, map[string]bool{"": true, label(e.Name, 1): true}
+	files, places, seen := map[string]bool{e.Path: true}, map[string]bool{e.Place(): true}, map[string]bool{"": true, label(e.Name, 1): true}
 	for _, other := range others {
-		name, last := other.foldedLabel(e), len(lines)-1
+		name, last := other.Name, len(lines)-1
+		if !places[other.Place()] {
+			name, places[other.Place()] = joinNonEmpty(" ", name, other.Place()), true
+		}
+		name = label(name, 1)
 		switch {
 		case seen[name]:
 		case isLarge && e.shape == findingShape && files[other.Path] && free.lines < summaryLimit.lines:
@@ -155,11 +159,3 @@ func (e entry) nameLines(others []entry, free capacity) []string {
 	return lines
 }
 
-// foldedLabel is a folded failure's name, with its place if that differs from the leader's.
-func (e entry) foldedLabel(leader entry) string {
-	name := e.Name
-	if e.Place() != leader.Place() {
-		name = joinNonEmpty(" ", name, e.Place())
-	}
-	return label(name, 1)
-}

@@ -215,7 +215,8 @@ func (g *goTest) readLog(l text.Line) bool {
 
 func isGoLog(s string) bool {
 	name, rest, _ := strings.Cut(s, ".go:")
-	return rest != "" && text.IsDigit(rest[0]) && !strings.Contains(name, " ") && !strings.Contains(rest, " +0x") && strings.Contains(rest, ":")
+	_, after := text.CutNumber(rest)
+	return after != rest && strings.HasPrefix(after, ":") && !strings.Contains(name, " ")
 }
 
 func (g *goTest) endPackage(verdict, name, note string) {
