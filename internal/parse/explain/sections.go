@@ -59,7 +59,7 @@ var (
 // named test has a place, compared values or an exception.
 func TitledFailures(p *place.Project, lines []text.Line) []checks.Failure {
 	var sections []Section
-	for _, split := range []func([]text.Line) []Section{catchSections, scenarioSections, perlSections, trialSections, titledSections} {
+	for _, split := range []func([]text.Line) []Section{catchSections, scenarioSections, perlSections, titledSections} {
 		if sections = split(lines); len(sections) > 0 {
 			break
 		}

@@ -99,6 +99,7 @@ var (
 	// scenarioCounts matches the counts of Cucumber and behave, which any number of suggested steps may follow.
 	scenarioCounts = pattern.New(`^\d+ scenarios? (?:\(|passed, )`)
 	dartCounts     = pattern.New(`^\d+:\d\d \+(\d+)(?: ~(\d+))?(?: -(\d+))?: (?:All tests passed!|Some tests failed\.)$`)
+	denoOutput     = pattern.New(`^------- (?:p[\w-]+test )?output -------$`)
 	// karmaSkipped captures the skips, which Karma's last line leaves out.
 	karmaSkipped  = pattern.New(`\): Executed \d+ of \d+ .*\(skipped (\d+)\)`)
 	leadingFigure = pattern.New(`^\W*(?:\d+ +\pL|(?:[\w ]+: +)?\w+ ?[:=] *\d+$|\w+: +\d)`)
@@ -118,8 +119,12 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 	if counts, ok := sumParts(lines); ok {
 		return counts, true
 	}
-	found, checkMarks := Figures{}, 0
+	found, checkMarks, inOutput := Figures{}, 0, false
 	for i, l := range lines {
+		// Deno marks what a test prints.
+		if inOutput = inOutput && !strings.HasSuffix(l.Raw, " output end -----") || denoOutput.Matches(l.Raw); inOutput {
+			continue
+		}
 		if text.HasAnyPrefix(l.Text, "✔ ", "✓ ") {
 			checkMarks++
 		}

@@ -42,6 +42,7 @@ func newReaders(s *Stream) []Reader {
 		&goTest{Runner: inParts, tests: map[string]*goCase{}, suitePackages: map[int]checks.Counts{}},
 		&ctest{Runner: plain},
 		&pytest{Runner: Runner{Stream: s, parse: ParsePytest}, failedTeardowns: map[string]bool{}},
+		&trial{Runner: plain},
 		&unittest{Runner: plain, failedTests: map[string]bool{}},
 		&bun{Runner: plain},
 		&jest{Runner: Runner{Stream: s, parse: parseJest, ownFiles: scriptFile}},

@@ -51,12 +51,12 @@ func findOtherRun(p *place.Project, lines []text.Line, ownFiles *pattern.Pattern
 }
 
 // testCount matches a summary that counts tests, rather than something else such as imported rows.
-var testCount = pattern.New(`(?i)^\W*(?:\w+: +)?(?:\d+ )?(?:test(?:s|ed| cases)?|run|specs|examples|scenarios)\b.*\d`)
+var testCount = pattern.New(`(?i)^\W*(?:\w+: +)?(?:\d+ )?(?:test(?:s|ed| cases)?|run|specs|examples|scenarios?)\b.*\d`)
 
 // LocatesFailedTest reports whether the lines count tests, state a failure, and mention a place in the project.
 func LocatesFailedTest(p *place.Project, lines []text.Line) bool {
 	statesFailure := func(l text.Line) bool {
-		return explain.StatedError.Matches(l.Text) || strings.Contains(l.Text, "FAILURES")
+		return explain.StatedError.Matches(l.Text) || strings.Contains(l.Text, "FAILURES") || strings.EqualFold(l.Text, "Failing scenarios:")
 	}
 	return slices.ContainsFunc(lines, func(l text.Line) bool { return testCount.Matches(l.Text) }) &&
 		slices.ContainsFunc(lines, statesFailure) && len(p.Own(explain.Places(lines[max(0, len(lines)-explain.MaxDetail):])...)) > 0

@@ -1,0 +1,35 @@
+package tests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/parse/explain"
+	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/text"
+)
+
+// trial reads a failed run of Twisted's trial, which prints each failure between two rulers, with the
+// test's name last. Its closing lines are like those of unittest.
+type trial struct {
+	Runner
+}
+
+// trialRuler is the width of its rulers.
+const trialRuler = 79
+
+func (t *trial) Read(l text.Line) bool {
+	switch {
+	case (l.Raw == "[FAIL]" || l.Raw == "[ERROR]") && t.Previous == strings.Repeat("=", trialRuler):
+		t.open("")
+	case t.body != nil && len(l.Raw) == trialRuler && explain.RulerLine.Matches(l.Raw):
+		lines := t.body.Lines()
+		t.body = nil
+		t.Fail(t.Previous, slices.DeleteFunc(lines, func(l text.Line) bool { return l.Text == t.Previous }))
+	case t.body == nil && t.newFailures > 0 && strings.HasPrefix(l.Raw, "FAILED ("):
+		t.Count(tally.Parse(l.Text).Counts())
+	default:
+		return t.keep(l) || t.newFailures > 0 && unittestRan.Matches(l.Raw)
+	}
+	return true
+}
