@@ -111,15 +111,15 @@ func testsByCause(entries []entry) (causes [][]int) {
 
 // exceptions names the class of a failure's exception, the class of its root cause, and the helper that raised it.
 func (e entry) exceptions() string {
-	names := similar.Class(e.Message)
+	names := []string{similar.Class(e.Message)}
 	for _, line := range e.Detail {
 		if root, ok := strings.CutPrefix(line, checks.CausedBy); ok {
-			names += " " + similar.Class(root)
+			names = append(names, similar.Class(root))
 		} else if strings.HasPrefix(line, checks.RaisedIn) {
-			names += " " + line
+			names = append(names, line)
 		}
 	}
-	return names
+	return strings.Join(names, " ")
 }
 
 // repeatKey is equal for tests that say the same at any place, and for routes or pages with one cause.

@@ -158,4 +158,3 @@ func (e entry) nameLines(others []entry, free capacity) []string {
 	}
 	return lines
 }
-

@@ -154,7 +154,7 @@ func (o otherFrames) describe() []string {
 	}
 	for _, newFilesOnly := range []bool{true, false} {
 		for _, at := range o.callers {
-			if len(chosen) < maxCallers && !(newFilesOnly && files[at.Path]) {
+			if len(chosen) < maxCallers && (!newFilesOnly || !files[at.Path]) {
 				chosen[at.String()], files[at.Path] = true, true
 			}
 		}

@@ -85,7 +85,8 @@ func (pair valuePair) score() int {
 	a, b := pair.values[0], pair.values[1]
 	if len(a) == 1 && len(b) == 1 {
 		isAligned := len(strings.TrimLeft(pair.labels[0], ",;: "))+indentOf(a[0]) == len(strings.TrimLeft(pair.labels[1], ",;: "))+indentOf(b[0])
-		if a[0] != b[0] && pair.differsOnlyInSpace() && !(isAligned && strings.TrimLeft(a[0], " ") == strings.TrimLeft(b[0], " ")) && len(a[0]) <= LongValue && !isQuoted(a[0]) {
+		isSame := a[0] == b[0] || isAligned && strings.TrimLeft(a[0], " ") == strings.TrimLeft(b[0], " ")
+		if !isSame && pair.differsOnlyInSpace() && len(a[0]) <= LongValue && !isQuoted(a[0]) {
 			return 1
 		}
 		return 0

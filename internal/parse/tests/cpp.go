@@ -67,10 +67,12 @@ func (g *googleTest) recordFailure(name string) {
 		if len(lines) == 0 {
 			return checks.Failure{Message: "failed"}
 		}
-		if m := googleFailure.Find(lines[0].Text); m != nil {
-			lines = slices.Concat([]text.Line{text.NewLine(text.Join(":", m[1], m[2]+m[3])), text.NewLine(m[4])}, lines[1:])
-		}
-		return explain.Parse(joinEquality(lines)).Failure(g.Project)
+		return explainEach(lines, googleFailure, func(lines []text.Line) checks.Failure {
+			if m := googleFailure.Find(lines[0].Text); m != nil {
+				lines = slices.Concat([]text.Line{text.NewLine(text.Join(":", m[1], m[2]+m[3])), text.NewLine(m[4])}, lines[1:])
+			}
+			return explain.Parse(joinEquality(lines)).Failure(g.Project)
+		})
 	})
 }
 

@@ -37,3 +37,5 @@ func (j *jasmine) Read(l text.Line) bool {
 	}
 	return true
 }
+
+var jasmineMessage = pattern.New(`^Message:$`)

@@ -61,20 +61,22 @@ func parseMarkedLines(lines []text.Line) explain.Parsed {
 	var next place.Place
 	function := ""
 	for i := link + 1; i < len(lines); i++ {
-		if l := lines[i]; strings.HasPrefix(l.Raw, "E ") || l.Raw == "E" {
+		l := lines[i]
+		switch m := pytestPlace.Find(strings.TrimRight(l.Raw, " ")); {
+		case strings.HasPrefix(l.Raw, "E ") || l.Raw == "E":
 			marked = append(marked, text.NewLine(l.Raw[1:]))
-		} else if m := pytestPlace.Find(strings.TrimRight(l.Raw, " ")); m != nil {
+		case m != nil:
 			// The long style prints a frame's function and statement above it, and the short style its statement below.
 			if strings.Contains(l.Raw, ": in ") && i+1 < len(lines) && lines[i+1].Indent > 0 {
 				next.Source = lines[i+1].Text
 			}
 			next.Path, next.Line, next.Frame = m[1], text.Number(m[2]), text.Join(" in ", l.Text, function)
 			frames, next, function = append(frames, next), place.Place{}, ""
-		} else if strings.HasPrefix(l.Raw, "> ") {
+		case strings.HasPrefix(l.Raw, "> "):
 			next.Source = strings.TrimSpace(l.Raw[1:])
-		} else if function == "" && next.Source == "" && pytestArgument.Matches(l.Raw) {
+		case function == "" && next.Source == "" && pytestArgument.Matches(l.Raw):
 			next.Arguments = text.Join(", ", next.Arguments, strings.Trim(opaqueArgument.Replace(l.Raw, "$1"), ", "))
-		} else if function == "" {
+		case function == "":
 			function = pythonDef.Group(l.Text)
 		}
 	}

@@ -74,6 +74,7 @@ var (
 	rubyFile     = pattern.New(`\.(?:rb|rake|erb)$`)
 	rspecTotals  = pattern.New(`^\d+ examples?, \d+ failures?`)
 	rspecOutside = pattern.New(`^(?:An error occurred (?:while loading (.+)\.|in an? .+ hook\.)|While loading (.+) a .* occurred.*)$`)
+	rspecPart    = pattern.New(`^\d+\.\d+\) `)
 	rspecSource  = pattern.New(`^(?:\d+\.\d+\) )?Failure/Error:(.*)`)
 )
 
@@ -113,6 +114,9 @@ func (r *rspec) Read(l text.Line) bool {
 // ParseRSpec parses an RSpec failure. The quoted statement becomes Source, and a cause becomes one line.
 func ParseRSpec(lines []text.Line) explain.Parsed {
 	source, inSource := "", false
+	if len(lines) > 0 {
+		lines = append([]text.Line{text.NewLine(rspecPart.Replace(lines[0].Text, ""))}, lines[1:]...)
+	}
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l text.Line) bool {
 		if m := rspecSource.Find(l.Text); m != nil {
 			source, inSource = strings.TrimSpace(m[1]), m[1] == ""

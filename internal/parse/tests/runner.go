@@ -39,6 +39,8 @@ type Runner struct {
 	body  *text.Block
 	// parse, if set, replaces explain.Parse.
 	parse func([]text.Line) explain.Parsed
+	// assertionStart, if set, matches the first line of each assertion where a test can fail several.
+	assertionStart *pattern.Pattern
 	// ownFiles matches the source files of the runner's language. It is set for runners without a banner.
 	ownFiles *pattern.Pattern
 	// countsInParts is set if the runner prints counts for each package or class while others still run.
@@ -129,11 +131,18 @@ func (r *Runner) close() {
 // Fail parses a test's failure from its lines and records it.
 func (r *Runner) Fail(name string, lines []text.Line) {
 	r.FailWith(name, lines, func() checks.Failure {
-		if r.parse != nil {
-			return r.parse(lines).Failure(r.Project)
+		if r.assertionStart != nil {
+			return explainEach(lines, r.assertionStart, r.explain)
 		}
-		return explain.Parse(lines).Failure(r.Project)
+		return r.explain(lines)
 	})
+}
+
+func (r *Runner) explain(lines []text.Line) checks.Failure {
+	if r.parse != nil {
+		return r.parse(lines).Failure(r.Project)
+	}
+	return explain.Parse(lines).Failure(r.Project)
 }
 
 // FailWith records the failure that build returns. Once the Collector is full, it skips build and only counts.

@@ -193,7 +193,9 @@ func (t *tap) End() {
 	case t.declared:
 		if t.points < t.planned || t.planned < 0 {
 			f := explain.Abort(t.Project, t.Rest.Since(t.extent.to), "")
-			if t.planned >= 0 {
+			if t.planned < 0 && len(t.suites) == 0 {
+				f.Name = cmp.Or(t.heading, f.Name)
+			} else if t.planned >= 0 {
 				f.Detail = slices.Insert(f.Detail, 0, fmt.Sprintf("%d of %d planned tests ran", t.points, t.planned))
 			}
 			t.Record(f)
