@@ -70,10 +70,13 @@ func (parsed Parsed) describe(p *place.Project) (checks.Failure, otherFrames) {
 		f.Detail = quoteSource(f, parsed.Source)
 		return f, otherFrames{}
 	}
-	if isAssertion(f.Message) {
+	if len(own) > 1 && isAssertion(f.Message) {
 		helpers = place.Asserter(own[:parsed.ownInFirstStack(p, len(own))])
 	}
-	first := helpers + max(0, slices.IndexFunc(own[helpers:], func(at place.Place) bool { return !p.IsGenerated(at.Path) }))
+	first := helpers
+	if len(own) > 1 {
+		first += max(0, slices.IndexFunc(own[helpers:], func(at place.Place) bool { return !p.IsGenerated(at.Path) }))
+	}
 	f.Path, f.Line = own[first].Path, own[first].Line
 	if named, _, rest, ok := place.Cut(f.Message); ok && named.String() == f.Place() && len(rest) > 2 {
 		f.Message = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "- ")
@@ -144,6 +147,9 @@ type otherFrames struct {
 // describe names the innermost frame if it is not the place, the outermost caller, and the nearest callers.
 // Among those it prefers one of each file.
 func (o otherFrames) describe() []string {
+	if len(o.inner)+len(o.callers) == 0 {
+		return nil
+	}
 	var lines, names []string
 	if len(o.inner) > 0 {
 		lines = append(lines, checks.RaisedIn+o.inner[0].String())

@@ -91,11 +91,14 @@ func (p *Project) header(name string) string {
 	return string(header)
 }
 
-var templateFile = pattern.New(`\.(?:html?|ejs|pug|jade|hbs|handlebars|njk|mustache|liquid|twig|erb|haml|slim|jinja2?|j2|tmpl|tpl|gohtml|gotmpl)$`)
+var templateFile = pattern.New(`\.(?:html?|ejs|pug|jade|hbs|handlebars|njk|mustache|liquid|twig|erb|haml|slim|jinja2?|j2|tmpl|tpl|gohtml|gotmpl)\b`)
 
 // Template returns the place in one of the project's templates that a message names. Template engines that
 // have no stack frames of their own put it there.
 func (p *Project) Template(message string) (Place, bool) {
+	if !templateFile.Matches(message) {
+		return Place{}, false
+	}
 	at, ok := Find(message)
 	if !ok || !templateFile.Matches(at.Path) {
 		return Place{}, false

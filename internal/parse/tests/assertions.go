@@ -59,6 +59,9 @@ func explainEach(lines []text.Line, start *pattern.Pattern, explainOne func([]te
 // explainTogether takes the message from the first statement that failed. Of each statement it gives a few
 // examples, and counts the rest. lines is how many the runner printed, as far as they were kept.
 func explainTogether(all []assertion, lines int) (f checks.Failure) {
+	if len(all) == 1 {
+		return all[0].explain()
+	}
 	count := func(n int, what string) string {
 		if lines >= text.BlockLines {
 			return fmt.Sprintf("and at least %d more %s", n, what)
