@@ -40,11 +40,11 @@ func (e entry) foldedLines(free capacity, all bool) (variants, names []string) {
 
 // examples splits the folded failures into those to show and those to name.
 func (e entry) examples(all bool) (shown, named []entry) {
-	texts := []string{e.content()}
+	texts, names := []string{e.content()}, []string{e.Name}
 	for _, other := range e.folded {
-		texts = append(texts, other.content())
+		texts, names = append(texts, other.content()), append(names, other.Name)
 	}
-	chosen, seen := similar.Examples(texts), map[string]bool{texts[0]: true}
+	chosen, seen := similar.Examples(texts, names), map[string]bool{texts[0]: true}
 	for i, other := range e.folded {
 		if slices.Contains(chosen, i+1) || all && !seen[texts[i+1]] && len(shown) < showLimit.lines {
 			shown, seen[texts[i+1]] = append(shown, other), true

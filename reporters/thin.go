@@ -37,7 +37,7 @@ func withoutAlike(entries []entry) []entry {
 		for i, member := range group {
 			texts[i], drop[entries[member].index] = entries[member].Path+" "+entries[member].content(), true
 		}
-		for _, i := range similar.Examples(texts) {
+		for _, i := range similar.Examples(texts, nil) {
 			drop[entries[group[i]].index] = false
 		}
 	}

@@ -11,31 +11,31 @@ import (
 )
 
 const (
-	maxExamples = 3
-	// Three texts of up to shortTexts bytes together are all shown, because counting the third would save nothing.
-	shortTexts = 360
+	// Up to fewTexts are all shown, because counting the last would save nothing.
+	fewTexts    = 3
+	maxExamples = 4
 )
 
-// Examples returns the indexes, in order, of the texts that stand for all: the first, and the one least like
-// the rest or else the last. It adds a third whose wording is rare.
-func Examples(texts []string) []int {
+// Examples returns the indexes, in order, of the texts that stand for all: the first, and those whose form is
+// unusual, or else the last. names, if not nil, names each text, and an unusual name counts too.
+func Examples(texts, names []string) []int {
 	var distinct []int
-	seen, size := map[string]bool{}, 0
+	seen := map[string]bool{}
 	for i, s := range texts {
 		if !seen[s] {
-			seen[s], distinct, size = true, append(distinct, i), size+len(s)
+			seen[s], distinct = true, append(distinct, i)
 		}
 	}
-	if len(distinct) < maxExamples || len(distinct) == maxExamples && size <= shortTexts {
+	if len(distinct) <= fewTexts {
 		return distinct
 	}
-	wordings := make([]string, len(texts))
-	for i, s := range texts {
-		wordings[i] = Wording(s)
+	chosen := addUnusual([]int{0}, distinct, formsOf(texts))
+	if names != nil {
+		chosen = addUnusual(chosen, distinct, formsOf(names))
 	}
-	chosen := unusual(wordings, distinct, maxExamples)
 	if len(chosen) == 1 {
-		chosen = unusual(texts, distinct, 2)
+		chosen = addUnusual(chosen, distinct, commonWords(texts))
+		chosen = chosen[:min(len(chosen), 2)]
 	}
 	if len(chosen) == 1 {
 		chosen = append(chosen, distinct[len(distinct)-1])
@@ -44,25 +44,50 @@ func Examples(texts []string) []int {
 	return chosen
 }
 
-// unusual returns the first candidate and others of another form, rarest first, up to a limit.
-func unusual(texts []string, candidates []int, limit int) []int {
-	forms, sizes := formsOf(texts), map[string]int{}
+// addUnusual adds a candidate of each form that is not chosen yet, rarest first. Among many forms of
+// which none has half of the texts, none is unusual.
+func addUnusual(chosen, candidates []int, forms []string) []int {
+	sizes, largest := map[string]int{}, 0
 	for _, form := range forms {
 		sizes[form]++
+		largest = max(largest, sizes[form])
 	}
-	chosen, others := []int{candidates[0]}, slices.Clone(candidates[1:])
-	slices.SortStableFunc(others, func(a, b int) int { return sizes[forms[a]] - sizes[forms[b]] })
-	for _, i := range others {
-		isNew := !slices.ContainsFunc(chosen, func(j int) bool { return forms[j] == forms[i] })
-		if isRare := sizes[forms[i]]*5 <= len(texts); isNew && (len(chosen) == 1 || isRare && len(chosen) < limit) {
+	if 2*largest < len(forms) && len(sizes) > maxExamples || len(sizes) > 2*maxExamples {
+		return chosen
+	}
+	candidates = slices.Clone(candidates)
+	slices.SortStableFunc(candidates, func(a, b int) int { return sizes[forms[a]] - sizes[forms[b]] })
+	for _, i := range candidates {
+		if len(chosen) < maxExamples && !slices.ContainsFunc(chosen, func(j int) bool { return forms[j] == forms[i] }) {
 			chosen = append(chosen, i)
 		}
 	}
 	return chosen
 }
 
-// formsOf reduces each text to those of its words that most of the texts have.
+// formsOf reduces each text to a sequence of its common words, with a mark for each value and each rare word.
 func formsOf(texts []string) []string {
+	all, counts := make([][]string, len(texts)), map[string]int{}
+	for i, s := range texts {
+		all[i] = strings.FieldsFunc(value().ReplaceAllString(s, " 0 "), isSeparator)
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(all[i]))) {
+			counts[word]++
+		}
+	}
+	forms := make([]string, len(texts))
+	for i, sequence := range all {
+		for j, word := range sequence {
+			if 3*counts[word] <= len(texts) && word != "0" {
+				sequence[j] = "?"
+			}
+		}
+		forms[i] = strings.Join(sequence, " ")
+	}
+	return forms
+}
+
+// commonWords reduces each text to those of its words and numbers that most of the texts have.
+func commonWords(texts []string) []string {
 	all, counts := make([][]string, len(texts)), map[string]int{}
 	for i, s := range texts {
 		all[i] = words(s)
@@ -77,9 +102,13 @@ func formsOf(texts []string) []string {
 	return forms
 }
 
+func isSeparator(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
 // words returns the distinct words and numbers of s, sorted.
 func words(s string) []string {
-	all := strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	all := strings.FieldsFunc(s, isSeparator)
 	slices.Sort(all)
 	return slices.Compact(all)
 }
@@ -94,36 +123,51 @@ func Wording(s string) string {
 // maxTopics is the most topics that Topics tells apart. More than that are values, such as unquoted names.
 const maxTopics = 3
 
-// Topics numbers the messages, so that two with hardly a word in common get different numbers.
+// Topics numbers the messages, so that two with hardly a word in common get different numbers. It ignores
+// the clauses with which all start, such as those of a wrapped error.
 func Topics(messages []string) []int {
-	topics := make([]int, len(messages))
-	var firsts []string
+	wordings := make([]string, len(messages))
 	for i, s := range messages {
-		own := strings.TrimLeft(Wording(strings.TrimPrefix(s, Class(s))), ": ")
-		if topics[i] = slices.IndexFunc(firsts, func(first string) bool { return areRelated(first, own) }); topics[i] >= 0 {
+		wordings[i] = Wording(s)
+	}
+	topics, start := make([]int, len(messages)), sharedClauses(wordings)
+	var firsts []string
+	for i, s := range wordings {
+		if topics[i] = slices.IndexFunc(firsts, func(first string) bool { return areRelated(first, s[start:]) }); topics[i] >= 0 {
 			continue
 		}
 		if len(firsts) == maxTopics {
 			return make([]int, len(messages))
 		}
-		topics[i], firsts = len(firsts), append(firsts, own)
+		topics[i], firsts = len(firsts), append(firsts, s[start:])
 	}
 	return topics
 }
 
-// areRelated reports whether two wordings start alike, or share a third of the shorter one's words.
+// sharedClauses returns the length of the longest start that ends in ": " and that all texts have.
+func sharedClauses(texts []string) (n int) {
+	for {
+		next := strings.Index(texts[0][n:], ": ")
+		end := n + next + len(": ")
+		if next < 0 || slices.ContainsFunc(texts, func(s string) bool { return !strings.HasPrefix(s, texts[0][:end]) }) {
+			return n
+		}
+		n = end
+	}
+}
+
+// areRelated reports whether two wordings start alike, or share a third of the shorter one's words. A single
+// word may be a value.
 func areRelated(a, b string) bool {
 	const start = 6
-	if len(a) > start && strings.HasPrefix(b, a[:start]) {
-		return true
-	}
 	inA, inB, shared := words(a), words(b), 0
 	for _, word := range inA {
 		if _, found := slices.BinarySearch(inB, word); found {
 			shared++
 		}
 	}
-	return 3*shared >= min(len(inA), len(inB))
+	fewest := min(len(inA), len(inB))
+	return fewest < 2 || 3*shared >= fewest || len(a) > start && strings.HasPrefix(b, a[:start])
 }
 
 var (

@@ -20,14 +20,15 @@ func TestExamples(t *testing.T) {
 		texts []string
 		want  []int
 	}{
-		"repeats":         {[]string{"a", "a", "a"}, []int{0}},
-		"three short":     {[]string{"a", "b", "a", "c"}, []int{0, 1, 3}},
-		"first and last":  {rows(nil), []int{0, 19}},
-		"an odd value":    {rows(map[int]string{7: "total of cart 107 is 55"}), []int{0, 7}},
-		"two odd reasons": {rows(map[int]string{4: "no cart was made", 9: "timed out"}), []int{0, 4, 9}},
-		"an odd first":    {rows(map[int]string{0: "timed out"}), []int{0, 1}},
+		"repeats":             {[]string{"a", "a", "a"}, []int{0}},
+		"three short":         {[]string{"a", "b", "a", "c"}, []int{0, 1, 3}},
+		"first and last":      {rows(nil), []int{0, 19}},
+		"an odd value":        {rows(map[int]string{7: "total of cart 107 is 55"}), []int{0, 7}},
+		"two odd reasons":     {rows(map[int]string{4: "no cart was made", 9: "timed out"}), []int{0, 4, 9}},
+		"a word for a number": {rows(map[int]string{5: "total of cart 105 is NaN"}), []int{0, 5}},
+		"an odd first":        {rows(map[int]string{0: "timed out"}), []int{0, 1}},
 	} {
-		if got := Examples(c.texts); !slices.Equal(got, c.want) {
+		if got := Examples(c.texts, nil); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -39,6 +40,8 @@ func TestTopics(t *testing.T) {
 		want     []int
 	}{
 		{[]string{"open a.toml: no such file", "pool is exhausted", "open b.toml: no such file"}, []int{0, 1, 0}},
+		{[]string{"load: open a.json: no such file", "load: cannot decode a string"}, []int{0, 1}},
+		{[]string{"KeyError: apple", "KeyError: bread"}, []int{0, 0}},
 		{[]string{"ApiError: quota exceeded", "ApiError: unknown user"}, []int{0, 1}},
 		{[]string{"tea: got milk, want oats", "rice: got figs, want jam"}, []int{0, 0}},
 		{[]string{"tea", "milk", "oats", "rice"}, []int{0, 0, 0, 0}},

@@ -21,7 +21,7 @@ var (
 	// CodeLine matches a numbered line of quoted source, or its empty gutter.
 	CodeLine       = pattern.New(`^(?:(?:(?:>|=>|❯|→|➜) *)?\d+(?: +\d+)? *[|│▕]|[|│·╵](?: *$| +[\^~─┬╰│|-])|(?:=> +)?\d+:(?:  | *$))`)
 	numberedSource = pattern.New(`^(?:=> +)?\d+:(?: |$)`)
-	markedSource   = pattern.New(`^(?:>|=>|❯|→|➜) *\d+ *[|│▕:](.*)`)
+	markedSource   = pattern.New(`^(?:>>?|=>|❯|→|➜) *\d+ *[|│▕:](.*)`)
 	gutterCaret    = pattern.New(`^\| +\^$`)
 	// CaretLine matches the ^^^ or ~~~ below a line of source.
 	CaretLine = pattern.New(`^[~^]*\^[~^ ]*$|^~{2,}$`)
@@ -81,6 +81,7 @@ var (
 		`Diff is \d+ characters long`,            // unittest
 		`Use -v+ to get`,                         // pytest
 		`(?:Omitting|Skipping) \d+ identical`,    // pytest
+		`at: \[`,                                 // testify
 		`Test: +\t`,                              // testify
 		`Plugin: `,                               // Vite
 		`digest: `,                               // Next.js

@@ -92,7 +92,8 @@ type alignment struct {
 // value may follow a short label. same is 0 if there is no such place.
 func align(a, b string) (best alignment) {
 	lastStart := min(maxLabel, len(b)-anchorLength)
-	if opening := strings.IndexAny(b, `"'[{(<`); opening >= 0 {
+	opening := strings.IndexAny(b, `"'[{(<`)
+	if opening >= 0 {
 		lastStart = min(lastStart, opening)
 	}
 	for j := 0; j <= lastStart && best.same == 0; j++ {
@@ -107,7 +108,18 @@ func align(a, b string) (best alignment) {
 			}
 		}
 	}
+	if best.same == 0 && opening == lastStart && a != b && commonSuffix(a, b) >= maxLead {
+		// They differ from their first bytes. Counting one as equal does no harm, because it is kept.
+		return alignment{max(0, len(a)-len(b)), 0, 1}
+	}
 	return best
+}
+
+func commonSuffix(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }
 
 func commonPrefix(a, b string) (n int) {
@@ -119,11 +131,7 @@ func commonPrefix(a, b string) (n int) {
 
 // cut shortens both texts to their leads, the starts of their values, and the first difference.
 func (found alignment) cut(a, b string) (string, string) {
-	restA, restB := a[found.a+found.same:], b[found.b+found.same:]
-	equalEnd := 0
-	for equalEnd < min(len(restA), len(restB)) && restA[len(restA)-1-equalEnd] == restB[len(restB)-1-equalEnd] {
-		equalEnd++
-	}
+	equalEnd := commonSuffix(a[found.a+found.same:], b[found.b+found.same:])
 	around := func(s string, start int) string {
 		differs := start + found.same
 		from, to := differs-valueContext, min(len(s)-equalEnd, differs+maxDifference)+valueContext

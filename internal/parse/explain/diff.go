@@ -22,6 +22,8 @@ type diff struct {
 	changes []string
 	// runs counts the groups of changed lines, and spaceRuns those that differ only in white space.
 	runs, spaceRuns int
+	// printsAlike is set if both sides of a change look the same. isUnified is set if no space follows the signs.
+	printsAlike, isUnified bool
 	// before and after are the unchanged lines around the first change. unchanged counts all unchanged lines.
 	before, after string
 	unchanged     int
@@ -92,7 +94,7 @@ func (d *diff) isWithin(message string) bool {
 	if unittestValues.Matches(message) {
 		return true
 	}
-	message = strings.Replace(message, "a falsy value", "false or true ", 1) + " " // in the words of Node's assert
+	message += " false true " // all that a failed assert.ok compares
 	isShown := func(change string) bool {
 		value := change[len("- "):]
 		return value != "" && text.ContainsAny(message, "'"+value+"'", `"`+value+`"`, " "+value+" ", " "+value+",")
@@ -100,8 +102,14 @@ func (d *diff) isWithin(message string) bool {
 	return len(d.changes) == 2 && d.changes[0][0] != d.changes[1][0] && d.spaceRuns == 0 && isShown(d.changes[0]) && isShown(d.changes[1])
 }
 
+// endingsNote explains two values that look the same. Carriage returns are removed from all output.
+const endingsNote = `lines that print alike may differ in their endings, such as \r\n`
+
 // note is what the message says about the diff.
 func (d *diff) note() string {
+	if d.printsAlike {
+		return text.Join("; ", d.legend, endingsNote)
+	}
 	if d.runs > 0 && d.runs == d.spaceRuns {
 		return text.Join("; ", d.legend, "only white space differs")
 	}
@@ -168,7 +176,7 @@ func cutDiff(lines []text.Line) (before []string, d diff, after []string) {
 			d.addLegend(legend[1] + " " + legend[2])
 			column, inside = l.Indent, true
 		case isHeader:
-			inside = true
+			inside, d.isUnified = true, strings.HasPrefix(l.Text, "@@") && (firstLegend < 0 || strings.HasPrefix(lines[firstLegend].Text, "---"))
 		case len(before) > 0 && (i > firstLegend || len(d.changes) > 0) && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
 			inside = true // the diff may have no header
 			d.addUnchanged(l.Text)
@@ -222,7 +230,7 @@ func (d *diff) addChanges(run []text.Line) {
 	var signs, bodies []string
 	sides, shown := map[string][]string{}, map[string]int{}
 	hasText := slices.ContainsFunc(run, func(l text.Line) bool { return len(l.Text) > 1 })
-	hasGap := !slices.ContainsFunc(run, func(l text.Line) bool { return len(l.Text) > 1 && !text.HasAnyPrefix(l.Text[1:], " ", "\u00a0") })
+	hasGap := !d.isUnified && !slices.ContainsFunc(run, func(l text.Line) bool { return len(l.Text) > 1 && !text.HasAnyPrefix(l.Text[1:], " ", "\u00a0") })
 	for _, l := range run {
 		sign, body := l.Text[:1], l.Raw[l.Indent+1:]
 		if d.letters = append(d.letters, lettersOf(body)); hasGap {
@@ -242,6 +250,7 @@ func (d *diff) addChanges(run []text.Line) {
 	} else {
 		bodies = dedent(bodies)
 	}
+	d.printsAlike = d.printsAlike || slices.Equal(sides["-"], sides["+"])
 	for i, sign := range signs {
 		bodies[i] = sign + " " + bodies[i]
 	}

@@ -34,6 +34,7 @@ func (parsed Parsed) Failure(p *place.Project) checks.Failure {
 		case strings.Contains(f.Message, root.Message) && (root.Path == "" || root.Place() == f.Place()):
 		case parsed.Wraps && len(p.Own(parsed.Cause.Frames...)) > 0 && !assertionClass.Matches(wrapper.Message):
 			chain = slices.Concat([]string{"raised again as " + text.Join(" at ", wrapper.Message, placeIfOther(wrapper, root))}, wrapper.Detail[:min(len(wrapper.Detail), BriefDetail)])
+			chain = slices.DeleteFunc(chain, func(s string) bool { return strings.HasPrefix(s, "> ") })
 			frames.callers = slices.Concat(rootFrames.callers, frames.callers)
 			f, frames.inner = root, rootFrames.inner
 			frames.callers = slices.DeleteFunc(frames.callers, func(at place.Place) bool { return at.String() == wrapper.Place() || at.String() == root.Place() })
@@ -80,6 +81,8 @@ func (parsed Parsed) describe(p *place.Project) (checks.Failure, otherFrames) {
 	f.Path, f.Line = own[first].Path, own[first].Line
 	if named, _, rest, ok := place.Cut(f.Message); ok && named.String() == f.Place() && len(rest) > 2 {
 		f.Message = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "- ")
+	} else if class, ok := strings.CutSuffix(f.Message, ": "+f.Place()); ok && len(f.Detail) > 0 {
+		f.Message, f.Detail = class+": "+f.Detail[0], f.Detail[1:] // EJS and Pug put the place before the message
 	}
 	f.Detail = quoteSource(f, cmp.Or(own[0].Source, parsed.Source))
 	// A call with a value in it tells which case failed. Otherwise the arguments do.
@@ -93,9 +96,12 @@ func (parsed Parsed) describe(p *place.Project) (checks.Failure, otherFrames) {
 
 const argumentsWidth = 120
 
+// raises matches a statement that raises an exception, and so only repeats its message.
+var raises = pattern.New(`(?:^|[:{] )(?:raise|throw) `)
+
 // quoteSource returns a failure's detail, or else its statement if the message holds no value.
 func quoteSource(f checks.Failure, source string) []string {
-	if source == "" || len(f.Detail) > 0 || hasValue(f.Message) || text.HasAnyPrefix(source, "raise ", "throw ") {
+	if source == "" || len(f.Detail) > 0 || hasValue(f.Message) || raises.Matches(source) {
 		return f.Detail
 	}
 	return []string{"> " + source}

@@ -76,8 +76,10 @@ func summarizeLines(lines []text.Line) (message string, detail []string) {
 	}
 	if m := unittestValues.Find(before[0]); m != nil && (len(before[0]) > aboveDiffWidth || strings.Contains(before[0], " chars]")) {
 		before[0], d.legend = "AssertionError: "+cmp.Or(m[1], valuesDiffer), "- first + second"
+	} else if len(before[0]) > aboveDiffWidth {
+		before[0] = strings.ToValidUTF8(before[0][:aboveDiffWidth*2/3], "") + text.Ellipsis
 	}
-	message, detail = extendMessage(text.Shorten(before[0], aboveDiffWidth), tidyProse(d.withoutRepeats(before[1:], "")))
+	message, detail = extendMessage(before[0], tidyProse(d.withoutRepeats(before[1:], "")))
 	return withNote(message, d.note()), slices.Concat(detail, d.changes, d.context(), after)
 }
 
@@ -136,7 +138,7 @@ func extendMessage(message string, below []string) (string, []string) {
 		expectsMore := strings.HasSuffix(message, ":") || strings.HasSuffix(message, " expected") || strings.HasSuffix(message, " got")
 		fits, isLabelled := len(message)+len(below[0]) <= messageWidth, labelledValue.Matches(below[0]) || comparedValue.Matches(below[0])
 		// A value of several lines stays on them.
-		isWhole := len(below) == 1 || isLabelled || labelledValue.Matches(below[1]) || bareLabel.Matches(below[1]) || comparedValue.Matches(below[1]) || !strings.Contains(message, " ")
+		isWhole := len(below) == 1 || isLabelled || labelledValue.Matches(below[1]) || bareLabel.Matches(below[1]) || comparedValue.Matches(below[1]) || !strings.Contains(message, " ") && Exception.Matches(message)
 		switch {
 		case expectsMore && isWhole && (fits || len(message) < 60 && !isLabelled):
 			message += " " + below[0]
@@ -154,9 +156,15 @@ func extendMessage(message string, below []string) (string, []string) {
 func dropRepeats(texts []string) []string {
 	var kept []string
 	for _, s := range texts {
-		if len(kept) == 0 || s != kept[len(kept)-1] && (len(s) < 12 || !strings.HasSuffix(kept[0], s) && s != "Caused by: "+kept[0]) {
+		if len(kept) == 0 || s != kept[len(kept)-1] && (len(s) < 12 || !strings.HasSuffix(kept[0], s) && s != "Caused by: "+kept[0] && !isSuppressed(s, kept)) {
 			kept = append(kept, s)
 		}
 	}
 	return kept
+}
+
+// isSuppressed reports whether a line is JUnit's second mention of a failed assertion.
+func isSuppressed(s string, earlier []string) bool {
+	failure, ok := strings.CutPrefix(s, "Suppressed: ")
+	return ok && slices.Contains(earlier[:min(len(earlier), MaxDetail)], failure)
 }

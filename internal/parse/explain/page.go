@@ -249,7 +249,7 @@ func withAssertion(exception, test checks.Failure) checks.Failure {
 		}
 	}
 	exception.Detail = slices.DeleteFunc(exception.Detail, func(s string) bool { return strings.HasPrefix(s, "from "+test.Path+":") })
-	exception.Detail = append(exception.Detail, text.Join(": ", test.Place(), text.Shorten(strings.Join(strings.Fields(assertion), " "), assertionWidth)))
+	exception.Detail = append(exception.Detail, checks.CalledFrom+text.Join(": ", test.Place(), text.Shorten(strings.Join(strings.Fields(assertion), " "), assertionWidth)))
 	if exception.Path == "" {
 		exception.Path, exception.Line, exception.Cause = test.Path, test.Line, exception.Message
 	}

@@ -25,6 +25,8 @@ type Parsed struct {
 	Pages *Pages
 	// firstStack is the length of the first stack trace, if more text follows it. Later frames are of other failed assertions.
 	firstStack int
+	// leadingFrames counts those above the message.
+	leadingFrames int
 	// belowFrame is set after a frame, where numbered lines are quoted source.
 	belowFrame bool
 	// quotesSource is set if a line points into numbered source. Without one, numbered lines are part of the message.
@@ -97,7 +99,12 @@ func parseStack(lines []text.Line) (parsed Parsed) {
 	parsed.quotesSource = slices.ContainsFunc(lines, func(l text.Line) bool {
 		return markedSource.Matches(l.Text) || CaretLine.Matches(l.Text) || CodeLine.Matches(l.Text) && !text.IsDigit(l.Text[0])
 	})
+	isWaiting := false
 	for i, l := range lines {
+		// After a time-out, Go also prints the tests that only wait for a subtest.
+		if isWaiting = l.Text != "" && (isWaiting || strings.HasPrefix(l.Text, "testing.(*T).Run(") && i > 0 && strings.HasPrefix(lines[i-1].Text, "goroutine ")); isWaiting {
+			continue
+		}
 		if l.Text == "generatedMessage: true," {
 			break // the rest repeats the values that Node compared
 		}
@@ -153,10 +160,13 @@ func (parsed *Parsed) isNoise(l text.Line) bool {
 
 // addText adds a line to the message, which never starts with filler.
 func (parsed *Parsed) addText(l text.Line) {
+	if len(parsed.Message) == 0 {
+		parsed.leadingFrames = len(parsed.Frames)
+	}
 	if len(parsed.Message) > 0 || !isFiller(l.Text) {
 		parsed.Message = append(parsed.Message, l)
 	}
-	if parsed.firstStack == 0 && len(parsed.Message) > 1 && !isFiller(l.Text) {
+	if parsed.firstStack == 0 && len(parsed.Frames) > parsed.leadingFrames && !isFiller(l.Text) {
 		parsed.firstStack = len(parsed.Frames)
 	}
 }

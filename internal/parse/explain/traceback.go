@@ -110,8 +110,8 @@ func (parsed *Parsed) AddCause(earlier Parsed, link text.Line) {
 	if len(earlier.Message) == 0 {
 		return
 	}
-	raises := link.Text != "" && len(parsed.Frames) > 0 && strings.HasPrefix(parsed.Frames[0].Source, "raise ")
-	parsed.Cause, parsed.Wraps = &earlier, raises || strings.Contains(link.Text, "direct cause")
+	isRaised := link.Text != "" && len(parsed.Frames) > 0 && raises.Matches(parsed.Frames[0].Source)
+	parsed.Cause, parsed.Wraps = &earlier, isRaised || strings.Contains(link.Text, "direct cause")
 	if earlier.Wraps {
 		parsed.Cause = earlier.Cause
 	}

@@ -133,7 +133,7 @@ func (pair valuePair) whole() []string {
 // asDiff returns the values as the lines of a diff.
 func (pair valuePair) asDiff() []text.Line {
 	if slices.Equal(pair.values[0], pair.values[1]) {
-		return []text.Line{text.NewLine("the two values print alike; their line endings or the white space around them may differ")}
+		return []text.Line{text.NewLine(valuesDiffer + " (" + endingsNote + ")")}
 	}
 	return lineDiff(pair.words[0], pair.words[1], pair.values[0], pair.values[1])
 }
@@ -182,10 +182,14 @@ func WithValues(message, expected, actual []text.Line) []text.Line {
 	switch {
 	case len(actual) == 0 && len(expected) != 1 || slices.ContainsFunc(message, func(l text.Line) bool { return IsDiffLine(l.Text) }):
 		return message
+	case len(expected) == 1 && len(actual) == 1 && expected[0].Text == "true" && actual[0].Text == "false" && len(message) > 0:
+		return message
 	case len(expected) == 0 && len(actual) == 1:
 		return append(slices.Clip(message), text.NewLine("actual: "+actual[0].Text)) // Node omits an expected value that is a RegExp
-	case len(expected) <= 1 && len(actual) <= 1:
-		return append(slices.Clip(message), text.NewLine("expected: "+strings.Join(text.Texts(expected), "")), text.NewLine("actual: "+strings.Join(text.Texts(actual), "")))
+	case len(actual) == 0:
+		return append(slices.Clip(message), text.NewLine("expected: "+expected[0].Text)) // Node omits undefined
+	case len(expected) == 1 && len(actual) == 1:
+		return append(slices.Clip(message), text.NewLine("expected: "+expected[0].Text), text.NewLine("actual: "+actual[0].Text))
 	}
 	unescaped := func(lines []text.Line) []string {
 		return strings.Split(strings.ReplaceAll(strings.Join(dedent(rawTexts(lines)), "\n"), `\"`, `"`), "\n")

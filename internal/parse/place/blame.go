@@ -2,14 +2,16 @@ package place
 
 import (
 	"io"
+	"strings"
 
 	"github.com/verify/verify/internal/parse/pattern"
 )
 
 var (
 	// testFile matches a file that holds tests, and testCode also one that supports them.
-	testFile = pattern.New(`(?:^|/)(?:test_[^/]*|tests?\.\w+|[^/]*(?:[._-](?:test|spec|cy)|Tests?|Spec|IT)\.\w+)$`)
-	testCode = pattern.New(`(?i)(?:^|[/_.-])(?:_*tests?_*|specs?|e2e|cypress|testing|test(?:utils?|helpers?|lib)|conftest|assert\w*|matchers?)(?:[/_.-]|$)`)
+	testFile    = pattern.New(`(?:^|/)(?:test_[^/]*|tests?\.\w+|[^/]*(?:[._-](?:test|spec|cy)|Tests?|Spec|IT)\.\w+)$`)
+	testCode    = pattern.New(`(?i)(?:^|[/_.-])(?:_*tests?_*|specs?|e2e|cypress|testing|test(?:utils?|helpers?|lib)|conftest|assert\w*|matchers?)(?:[/_.-]|$)`)
+	supportFile = pattern.New(`(?i)(?:^|[/_.-])(?:support|common|shared|helpers?|utils?)[/_.-]`)
 
 	// These match the text of a frame, by its function. Jest names a frame after the function that it calls,
 	// and calls a test as a method of Object.
@@ -47,6 +49,8 @@ func isHelper(frames []Place) bool {
 		return false
 	case testFile.Matches(at.Path) != testFile.Matches(caller.Path):
 		return testFile.Matches(caller.Path) // otherwise the caller only wraps the test
+	case supportFile.Matches(at.Path) && !supportFile.Matches(caller.Path):
+		return true
 	case inAnonymous.Matches(at.Frame):
 		return isBelow && isHelper(frames[1:]) // a callback is part of the function around it
 	case callsMatcher.Matches(at.Frame):
@@ -104,7 +108,7 @@ func (p *Project) Template(message string) (Place, bool) {
 		return Place{}, false
 	}
 	own := p.Own(at)
-	if len(own) == 0 || p.files.fs != nil && !p.Exists(own[0].Path) {
+	if len(own) == 0 || !strings.Contains(at.Path, "/") && !p.Exists(own[0].Path) { // a bare name may be that of a string
 		return Place{}, false
 	}
 	return own[0], true

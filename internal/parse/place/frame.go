@@ -59,6 +59,9 @@ var (
 // Frame parses a line that is a stack frame. The place is empty if the frame cannot be in the project.
 func Frame(s string) (at Place, ok bool) {
 	at, ok = parseFrame(s)
+	if strings.HasPrefix(at.Path, `"`) {
+		return Place{}, ok // EJS gives the lines of its compiled code
+	}
 	if at.Path != "" {
 		at.Frame = s
 	}

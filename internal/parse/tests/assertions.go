@@ -153,7 +153,7 @@ func (s *statement) examples(firstError assertion) []assertion {
 		texts[i] = strings.Join(text.Texts(a.lines), "\n")
 	}
 	var examples []assertion
-	for _, i := range similar.Examples(texts) {
+	for _, i := range similar.Examples(texts, nil) {
 		examples = append(examples, s.assertions[i])
 	}
 	return examples

@@ -73,15 +73,21 @@ func goEntries(log []text.Line, scope string) []goEntry {
 // goStack matches the start of a stack trace in an entry. Without one, all its lines are the message.
 var goStack = pattern.New(`^Error Trace:|goroutine \d+ .*\]:$`)
 
+// spewLength matches what testify prints before each string in a diff.
+var spewLength = pattern.New(`\(string\) \(len=\d+\) `)
+
 func explainGoEntry(p *place.Project, entry goEntry) checks.Failure {
 	parse := explain.ParseMessage
 	if slices.ContainsFunc(entry.lines, func(l text.Line) bool { return goStack.Matches(l.Text) }) {
 		parse = explain.Parse
 	}
 	parsed := parse(entry.lines)
-	// quicktest ends with a stack, and quotes the source below each frame.
-	if i := slices.IndexFunc(parsed.Message, func(l text.Line) bool { return l.Raw == "stack:" }); i > 0 {
-		parsed.Message, parsed.Frames = parsed.Message[:i], explain.Parse(parsed.Message[i:]).Frames
+	for i, l := range parsed.Message {
+		parsed.Message[i] = text.NewLine(spewLength.Replace(l.Raw, ""))
+	}
+	// quicktest ends with a stack that quotes source, and testify's ElementsMatch with both whole lists.
+	if i := slices.IndexFunc(parsed.Message, func(l text.Line) bool { return l.Raw == "stack:" || l.Raw == "listA:" }); i > 0 {
+		parsed.Message, parsed.Frames = parsed.Message[:i], append(parsed.Frames, explain.Parse(parsed.Message[i:]).Frames...)
 	}
 	// testify prints full paths, with the helpers' frames before the test's.
 	if !slices.ContainsFunc(parsed.Frames, func(at place.Place) bool { return strings.HasSuffix(at.String(), "/"+entry.at.String()) }) {

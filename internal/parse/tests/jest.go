@@ -98,7 +98,7 @@ type vitest struct {
 var (
 	vitestBanner  = pattern.New(`^RUN +v\d\S* (.+)`)
 	vitestHeading = pattern.New(`^⎯+ (.+?) ⎯+$`)
-	vitestTitle   = pattern.New(`^FAIL +(?:\|.+?\| +|\S+  +)?(\S.*?)(?: > (.+)| \[ .+ \])?$`)
+	vitestTitle   = pattern.New(`^FAIL +(?:\|.+?\| +|\S+  +)?(\S.*?\.\w+)(?: > (.+)| \[ .+ \])?$`)
 	vitestTotals  = pattern.New(`^Tests +(\d+ \w+.*\(\d+\)|no tests)$`)
 	vitestErrors  = pattern.New(`^Errors +(\d+) errors?$`)
 )
@@ -120,7 +120,7 @@ func (v *vitest) Read(l text.Line) bool {
 		v.listing, v.File = false, ""
 	case strings.HasPrefix(v.Previous, "Tests ") && vitestErrors.Matches(l.Text):
 		v.addCounts(checks.Counts{Failed: text.Number(vitestErrors.Group(l.Text)), Unit: tally.Tests})
-	case v.listing && text.HasAnyPrefix(l.Text, "⎯⎯", "This error originated in", "Test Files "):
+	case v.listing && text.HasAnyPrefix(l.Text, "⎯⎯⎯⎯⎯⎯", "This error originated in", "Test Files "):
 		v.End()
 	case v.startLine > 0 && strings.HasPrefix(l.Text, "No test files found"):
 		v.Count(checks.Counts{Unit: tally.Tests})

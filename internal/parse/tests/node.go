@@ -28,6 +28,8 @@ type nodeTest struct {
 	fullNames map[string]string
 	// result is the open failure's line.
 	result string
+	// declared is where the open failure's test starts, if the line before it said so.
+	declared place.Place
 	// inDotList is set in the dot reporter's list, which names each suite after its tests. Until then they
 	// wait in unnamed, in one group for each test or suite.
 	inDotList bool
@@ -92,7 +94,10 @@ func (n *nodeTest) openFailure(l text.Line, title string) {
 		}
 	}
 	n.open(name)
-	n.indent, n.result = l.Indent, l.Text
+	n.indent, n.result, n.declared = l.Indent, l.Text, place.Place{}
+	if at, ok := strings.CutPrefix(n.Previous, "test at "); ok {
+		n.declared, _, _, _ = place.Cut(at)
+	}
 }
 
 // Qualify puts a test's suites before its name. It leaves out a suite that stands for a file, which the place shows.
@@ -170,6 +175,15 @@ func (n *nodeTest) fail(lines []text.Line) {
 		n.addUnnamed([]checks.Failure{f})
 	default:
 		n.Fail(n.title, lines)
+	}
+	// A time-out has no stack.
+	title := nodeResult.Find(n.result)[2]
+	for i, f := range n.failures.Kept[:min(len(n.failures.Kept), explain.MaxDetailed)] {
+		if f.Path == "" && n.declared.Line > 0 && strings.HasSuffix(f.Name, title) {
+			at := n.Project.Locate(n.declared)
+			n.failures.Kept[i].Path, n.failures.Kept[i].Line = at.Path, at.Line
+			break
+		}
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 	minitestHeading = pattern.New(`^(?:\d+\) )?(Failure|Error|Skipped):$`)
 	minitestTitle   = pattern.New(`^(.+?)(?: \[(.+:\d+)\])?:$`)
 	minitestTotals  = pattern.New(`^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors`)
-	minitestRerun   = pattern.New(`^(?:bin/)?rails test \S+:\d+$`)
+	minitestRerun   = pattern.New(`^(?:bin/)?rails test (\S+:\d+)$`)
 	minitestRunning = pattern.New(`^(\S+#test_.*?) =`)
 	// The minitest-reporters gem puts a failure's heading and name on one line.
 	reportersTitle = pattern.New(`^(?:FAIL|ERROR)(?:\["(.+?)", .*\]| (\S+#test_.*) \([\d.]+s\))$`)
@@ -52,7 +52,10 @@ func (m *minitest) Read(l text.Line) bool {
 		m.keep(text.NewLine(title[2]))
 	} else if title := reportersTitle.Group(l.Text); title != "" {
 		m.open(title)
-	} else if minitestRerun.Matches(l.Text) {
+	} else if test := minitestRerun.Group(l.Text); test != "" {
+		if file, _, _ := strings.Cut(test, ":"); m.body != nil && !slices.ContainsFunc(m.body.Lines(), func(l text.Line) bool { return strings.Contains(l.Text, file) }) {
+			m.keep(text.NewLine(test)) // the assertion is in a helper
+		}
 		m.close()
 	} else if !m.keep(l) {
 		if name := minitestRunning.Group(l.Text); name != "" {
@@ -75,6 +78,7 @@ var (
 	rspecTotals  = pattern.New(`^\d+ examples?, \d+ failures?`)
 	rspecOutside = pattern.New(`^(?:An error occurred (?:while loading (.+)\.|in an? .+ hook\.)|While loading (.+) a .* occurred.*)$`)
 	rspecPart    = pattern.New(`^\d+\.\d+\) `)
+	rspecShared  = pattern.New(`^Shared Example Group: .* called from (.+):(\d+)$`)
 	rspecSource  = pattern.New(`^(?:\d+\.\d+\) )?Failure/Error:(.*)`)
 )
 
@@ -131,7 +135,16 @@ func ParseRSpec(lines []text.Line) explain.Parsed {
 			lines[i-2], lines[i-1] = text.Line{}, text.Line{}
 		}
 	}
+	var callers []place.Place
+	lines = slices.DeleteFunc(lines, func(l text.Line) bool {
+		m := rspecShared.Find(l.Text)
+		if m != nil {
+			callers = append(callers, place.At(m[1], m[2]))
+		}
+		return m != nil
+	})
 	parsed := explain.Parse(lines)
+	parsed.Frames = append(parsed.Frames, callers...)
 	parsed.Source = cmp.Or(parsed.Source, source)
 	return parsed
 }
