@@ -30,7 +30,7 @@ func fold(entries []entry, free capacity) []entry {
 	return entries
 }
 
-// foldGroups merges the entries of each group, in order, until enough returns true.
+// foldGroups merges the entries of each group, in order, until enough returns true. A new failure leads its fold.
 func foldGroups(entries []entry, groups [][]int, enough func([]entry) bool) []entry {
 	merged := make([]bool, len(entries))
 	count := len(entries)
@@ -47,10 +47,10 @@ func foldGroups(entries []entry, groups [][]int, enough func([]entry) bool) []en
 		if count <= showLimit.lines && enough(remaining()) {
 			break
 		}
+		slices.SortStableFunc(group, func(a, b int) int { return trueFirst(entries[a].New, entries[b].New) })
 		leader := &entries[group[0]]
 		for _, i := range group[1:] {
 			leader.folded = append(append(leader.folded, entries[i]), entries[i].folded...)
-			leader.New = leader.New || entries[i].New
 			merged[i] = true
 			count--
 		}

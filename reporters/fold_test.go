@@ -120,3 +120,22 @@ func TestEveryFailedTestIsCountedAndNoPlaceIsPadded(t *testing.T) {
 		}
 	})
 }
+
+func TestANewFailureIsShownAmongManyOldOnes(t *testing.T) {
+	old := generate(30, func(i int) checks.Failure { return failedAt(fmt.Sprint("t", i), i, strings.Repeat("wrong ", i)) })
+	for _, line := range []int{7, 99} {
+		fresh := generate(2, func(i int) checks.Failure { return failedAt(fmt.Sprint("fresh", i), line, "wrong total") })
+		fresh[0].New, fresh[1].New = true, true
+		if summary := reporters.Summary(suiteOf(slices.Concat(old, fresh)...)); !regexp.MustCompile(`FAIL x. fresh1 .* \(new\)`).MatchString(summary) {
+			t.Errorf("got:\n%s", summary)
+		}
+	}
+}
+
+func TestALongMessageIsGivenOnce(t *testing.T) {
+	const message = "AssertionError: Expected values to be strictly deep-equal"
+	summary := reporters.Summary(suiteOf(failedAt("a", 1, message, "- 1"), failedAt("b", 2, "no cart"), failedAt("c", 3, message, "- 2")))
+	if !strings.Contains(summary, message+"\n  | - 1\nFAIL c -- shop.py:3: as above\n  | - 2\nFAIL b") {
+		t.Errorf("got:\n%s", summary)
+	}
+}

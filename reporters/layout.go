@@ -38,15 +38,15 @@ func (o omitted) footer(command string) string {
 	return fmt.Sprintf("%s%d more %s of detail: %s", tagMore, o.lines, singular("lines", o.lines), command)
 }
 
-// rank sorts entries by priority: errors before warnings, and rare causes before
+// rank sorts entries by priority: errors before warnings, new before old, and rare causes before
 // common ones. It interleaves the checks, so that one suite cannot hide another.
 func rank(entries []entry) []entry {
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(
 			trueFirst(notRunReason(a) != "", notRunReason(b) != ""),
 			trueFirst(!a.Minor, !b.Minor),
-			a.failureCount()-b.failureCount(),
 			trueFirst(a.New, b.New),
+			a.failureCount()-b.failureCount(),
 		)
 	})
 	seen, turn := map[int]int{}, map[int]int{}
@@ -68,6 +68,9 @@ func layOut(ranked []entry, free capacity, all bool) (lines []string, hidden omi
 		hidden.failures += max(dropped.failureCount(), 1)
 	}
 	slices.SortFunc(entries, readingOrder)
+	if !all {
+		entries = withoutRepeats(entries)
+	}
 
 	blocks, below := make([]block, len(entries)), []string(nil)
 	for i, detail := range distinctDetails(entries) {

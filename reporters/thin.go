@@ -1,6 +1,8 @@
 package reporters
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,16 +25,15 @@ func thin(entries []entry, free capacity) (kept []entry, dropped int) {
 	return kept, countFailures(entries) - countFailures(kept)
 }
 
-// withoutAlike keeps only examples of the tests that fail with one wording, and prefers new ones.
+// withoutAlike keeps only examples of the tests that fail with one wording. New and old ones are kept apart.
 func withoutAlike(entries []entry) []entry {
 	drop := map[int]bool{}
 	for _, group := range groupsBy(entries, func(e entry) string {
 		if !e.isNamedTest() {
 			return ""
 		}
-		return " " + similar.Wording(e.Message)
+		return fmt.Sprint(e.New, " ", similar.Wording(e.Message))
 	}, maxAlike+1) {
-		slices.SortStableFunc(group, func(a, b int) int { return trueFirst(entries[a].New, entries[b].New) })
 		texts := make([]string, len(group))
 		for i, member := range group {
 			texts[i], drop[entries[member].index] = entries[member].Path+" "+entries[member].content(), true
@@ -66,7 +67,7 @@ func rarestAndCommonest(entries []entry, limit int) []entry {
 		return entries
 	}
 	rest := tests[limit-limit/4:]
-	slices.SortStableFunc(rest, func(a, b entry) int { return b.failureCount() - a.failureCount() })
+	slices.SortStableFunc(rest, func(a, b entry) int { return cmp.Or(trueFirst(a.New, b.New), b.failureCount()-a.failureCount()) })
 	drop := map[int]bool{}
 	for _, e := range tests[limit:] {
 		drop[e.index] = true
@@ -98,4 +99,27 @@ func limitChanges(detail []string) []string {
 
 func isChange(line string) bool {
 	return strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "+ ")
+}
+
+// A message of at least minRepeat bytes is given once, and then reads asAbove.
+const minRepeat, asAbove = 48, "as above"
+
+// withoutRepeats moves each test that has an earlier one's message below that one, and refers to it.
+func withoutRepeats(entries []entry) []entry {
+	var groups [][]entry
+	for _, e := range entries {
+		i := slices.IndexFunc(groups, func(group []entry) bool {
+			return group[0].Message == e.Message && group[0].resultIndex == e.resultIndex
+		})
+		if i < 0 || !e.isNamedTest() || len(e.Message) < minRepeat || len(e.folded) > 0 {
+			groups = append(groups, []entry{e})
+			continue
+		}
+		if len(groups[i]) == 1 && groups[i][0].content() == e.content() {
+			e.Detail = slices.DeleteFunc(slices.Clone(e.Detail), func(line string) bool { return !isCallers(line) })
+		}
+		e.Message = asAbove
+		groups[i] = append(groups[i], e)
+	}
+	return slices.Concat(groups...)
 }

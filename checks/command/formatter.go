@@ -52,7 +52,7 @@ func adviseFormatting(report *parse.Report, root string, command toolchain.Comma
 	}
 	switch {
 	case len(commands) == 0:
-	case len(files) == 0 && !slices.ContainsFunc(calls, mayFailOtherwise):
+	case len(files) == 0 && !slices.ContainsFunc(calls, mayFailOtherwise) && !slices.ContainsFunc(report.Failures, saysOtherThings):
 		report.Note = "files are not formatted; run " + strings.Join(commands, " and ")
 	case len(files) == 0 || inDoubt:
 		report.Note += "; if files are not formatted, run " + strings.Join(commands, " and ")
@@ -69,8 +69,14 @@ func adviseFormatting(report *parse.Report, root string, command toolchain.Comma
 // isOtherError reports whether an excerpt states an error that has nothing to do with formatting.
 func isOtherError(f checks.Failure) bool {
 	return slices.ContainsFunc(append([]string{f.Message}, f.Detail...), func(line string) bool {
-		return (explain.StatedError.Matches(line) || explain.Exception.Matches(line)) && !text.ContainsAny(strings.ToLower(line), "format", "fmt")
+		return (explain.StatedError.Matches(line) || explain.FailureWord.Matches(line)) && !text.ContainsAny(strings.ToLower(line), "format", "fmt")
 	})
+}
+
+// saysOtherThings reports whether an excerpt quotes output that does not mention formatting.
+func saysOtherThings(f checks.Failure) bool {
+	quoted := strings.ToLower(strings.Join(f.Output, " "))
+	return quoted != "" && !text.ContainsAny(quoted, "format", "fmt")
 }
 
 const maxFixCommands = 3

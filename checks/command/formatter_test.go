@@ -84,6 +84,7 @@ func TestOnlyAFormatterIsSaidToListUnformattedFiles(t *testing.T) {
 		{settings: command.Settings{Run: "! grep -l TODO a.go"}, want: []string{"a.go is listed"}, wantAbsent: []string{"gofmt"}},
 		{settings: command.Settings{Run: "gofmt -l .; echo 'a.go:1:1: unused'; exit 1"}, wantAbsent: []string{"gofmt"}},
 		{settings: command.Settings{Run: "gofmt -l .; echo 'error: no licence'; exit 1"}, wantAbsent: []string{"gofmt"}},
+		{settings: command.Settings{Run: "gofmt -l missing"}, want: []string{"exit 2", "no such file"}, wantAbsent: []string{"not formatted"}},
 		{settings: command.Settings{Run: "echo 'would reformat -a.py'; exit 1"}, want: []string{"to format, run `black ./-a.py`"}},
 	} {
 		s.lint, s.files, s.status = true, files, checks.Fail

@@ -21,7 +21,7 @@ const (
 )
 
 const (
-	// mostRepeats is how many lines may have one place, or one wording.
+	// mostRepeats is how many lines may have one place, or in one entry one wording.
 	mostRepeats = 4
 	// longLine is the length from which a line may not be there twice.
 	longLine = 60
@@ -88,8 +88,13 @@ func isPadded(summary string) bool {
 	places, wordings, lines := map[string]int{}, map[string]int{}, map[string]int{}
 	for line := range strings.Lines(summary) {
 		line = strings.Trim(line, " |\t\n")
+		if strings.HasPrefix(line, "FAIL ") {
+			clear(wordings) // another place has other values
+		}
 		wording := valuePattern.ReplaceAllString(line, "0")
-		wordings[wording]++
+		if !strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "+ ") { // the fields of a diff look alike
+			wordings[wording]++
+		}
 		lines[line]++
 		if wordings[wording] > mostRepeats || len(line) >= longLine && lines[line] > 1 {
 			return true

@@ -65,7 +65,7 @@ func TestAnErrorPageIsReadHoweverItIsQuoted(t *testing.T) {
 		body := rapid.SampledFrom([]string{strings.Replace(errorPage, "<pre>", padding+"<pre>", 1), errorJSON}).Draw(t, "body")
 		quoted := quotings[rapid.IntRange(0, len(quotings)-1).Draw(t, "quoting")](body)
 		assertion := rapid.SampledFrom([]string{"status 500: %s", "expected %s to include 'Total'", "got %s, want 12"}).Draw(t, "assertion")
-		want := "lib/price.js:2 TypeError: no cost | test/shop.js:7: Error: " + fmt.Sprintf(assertion, "<page>")
+		want := "lib/price.js:2 TypeError: no cost | from test/shop.js:7: Error: " + fmt.Sprintf(assertion, "<page>")
 		if got := failureOf(t, fmt.Sprintf(assertion, quoted)); got != want {
 			t.Fatalf("got  %.300s\nwant %s", got, want)
 		}

@@ -34,7 +34,7 @@ var endings = []Ending{{}, exited(1), {Failure: "timed out after 1s", Stopped: t
 // checkInvariants checks that a failed command never passes, and that the summary is well formed.
 func checkInvariants(t interface{ Fatalf(string, ...any) }, kind checks.Kind, output, reportFile string) {
 	for _, ending := range endings {
-		p := New(Options{Root: recordedRoot, Lint: kind == checks.Lint})
+		p := New(Options{Root: recordedRoot, ReadPage: QuotedReader(recordedRoot, ""), Lint: kind == checks.Lint})
 		_, _ = p.Write([]byte(output))
 		_ = p.AddReport(reportFile)
 		report := p.Finish(ending)

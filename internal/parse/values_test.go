@@ -101,3 +101,31 @@ func TestAGoMessageMayQuoteAStack(t *testing.T) {
 		t.Errorf("got:\n%s", summary)
 	}
 }
+
+func TestADiffShowsMovedLines(t *testing.T) {
+	summary := goFailure(t, "got:\na\nb\nc\nd\ne\nX\nwant:\nb\na\nc\nd\ne\nY")
+	if !strings.Contains(summary, "| - a\n  | + a\n  | - X\n  | + Y\n") {
+		t.Errorf("got:\n%s", summary)
+	}
+}
+
+func TestAShortPageKeepsItsMarkup(t *testing.T) {
+	if summary := goFailure(t, `body = "<html><script>a()</script><h1>Hi</h1></html>", want no script`); !strings.Contains(summary, "<script>") {
+		t.Errorf("got:\n%s", summary)
+	}
+}
+
+func TestAScriptsOwnFiguresAreNotSkippedTests(t *testing.T) {
+	for _, output := range []string{"validated rows: total: 3, invalid: 3\n", "migrations: total: 3, skipped: 3\n"} {
+		if report := (recording{Kind: checks.Tests, output: output}).replay(); len(report.Failures) > 0 {
+			t.Errorf("%q fails: %+v", output, report.Failures)
+		}
+	}
+}
+
+func TestTrialNamesEachTestThatSharesATraceback(t *testing.T) {
+	output := strings.Repeat("=", 79) + "\n[ERROR]\nbuiltins.NameError: x\n\nt.T.test_a\nt.T.test_b\n" + strings.Repeat("-", 79) + "\nRan 2 tests in 0.004s\n\nFAILED (errors=2)\n"
+	if got := (recording{Kind: checks.Tests, Exit: 1, output: output}).replay().Failures; len(got) != 2 || got[0].Name != "t.T.test_a" || got[1].Name != "t.T.test_b" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -120,8 +120,8 @@ func Wording(s string) string {
 	return strings.Join(strings.Fields(value().ReplaceAllString(s, " ")), " ")
 }
 
-// maxTopics is the most topics that Topics tells apart. More than that are values, such as unquoted names.
-const maxTopics = 3
+// maxTopics is the most topics that Topics tells apart. More than that are values, such as unquoted texts.
+const maxTopics = 8
 
 // Topics numbers the messages, so that two with hardly a word in common get different numbers. It ignores
 // the clauses with which all start, such as those of a wrapped error.

@@ -44,6 +44,7 @@ func TestTopics(t *testing.T) {
 		{[]string{"KeyError: apple", "KeyError: bread"}, []int{0, 0}},
 		{[]string{"ApiError: quota exceeded", "ApiError: unknown user"}, []int{0, 1}},
 		{[]string{"tea: got milk, want oats", "rice: got figs, want jam"}, []int{0, 0}},
+		{[]string{"connection refused", "pool is exhausted", "bad checksum", "no space left"}, []int{0, 1, 2, 3}},
 		{[]string{"tea", "milk", "oats", "rice"}, []int{0, 0, 0, 0}},
 	} {
 		if got := Topics(c.messages); !slices.Equal(got, c.want) {

@@ -64,7 +64,7 @@ func summarizeLines(lines []text.Line) (message string, detail []string) {
 	if len(before) == 0 {
 		return withNote(message, d.note()), slices.Concat(d.changes, d.context())
 	}
-	before[0] = assertionNoise.Replace(before[0], "")
+	before[0] = jestMatcher.Replace(assertionNoise.Replace(before[0], ""), "$1")
 	if len(d.changes) == 0 {
 		before = contrastValues(tidyProse(before))
 		return extendMessage(before[0], before[1:])
@@ -85,6 +85,9 @@ func summarizeLines(lines []text.Line) (message string, detail []string) {
 
 // assertionNoise matches what Node, Jest and Vitest add to every failed comparison.
 var assertionNoise = pattern.New(` \[ERR_ASSERTION\]| // (?:deep equality|Object\.is equality)$`)
+
+// jestMatcher captures the part of Jest's first line that is not the same in every failure.
+var jestMatcher = pattern.New(`^(?:Error: )?expect\(received\)\.([\w.]+)\(expected\)`)
 
 func withNote(message, note string) string {
 	if note == "" {

@@ -39,7 +39,9 @@ var (
 	equality = pattern.New(`[=!]= $`)
 	// expectedSign captures the sign of the expected value in a diff's legend.
 	expectedSign = pattern.New(`^([-+])(?:--|\+\+)? ?(?i:expected|snapshot)\b|^[-+] actual ([-+]) expected|([-+])want\b`)
-	hasTag       = pattern.New(`</\w+>|<\w+ [\w-]+=`)
+	// aboutMarkup matches an assertion that names a tag or an attribute.
+	aboutMarkup = pattern.New(`<\w|\w=\\?["']|\b(?:tags?|script|attribute|element|markup|escaped?)\b`)
+	hasTag      = pattern.New(`</\w+>|<\w+ [\w-]+=`)
 	// searching matches an assertion that looks for a text, and wantedText captures its first string or pattern.
 	searching  = pattern.New(`(?i:contain|include|match|find)| in <page>`)
 	wantedText = pattern.New(`(?:^|[\s(])b?(?:'([^'\n]+)'|"((?:[^"\\\n]|\\.)+)"|/([^/\n]+)/[a-z]*)(?:[\s.,)]|$)`)
@@ -202,6 +204,8 @@ func (parsed Parsed) failureWithPages(p *place.Project) checks.Failure {
 	switch {
 	case isException && !testsErrorPage && !pages.expectsError(p):
 		return withAssertion(page, f)
+	case !isException && len(body) <= LongValue && aboutMarkup.Matches(strings.ReplaceAll(f.Message, pageMark, "")):
+		return pages.unchanged(parsed, p)
 	case pages.compared, page.Message == "", !isException && !isHTML:
 		return pages.unchanged(parsed, p)
 	}

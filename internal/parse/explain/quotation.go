@@ -45,8 +45,11 @@ func mayQuoteBody(l text.Line) bool {
 
 // findQuotation returns the first body in s.
 func findQuotation(s string) (quotation, bool) {
-	at := bodyStart.Regexp().FindStringIndex(s)
-	if trace := plainTrace.Regexp().FindStringSubmatchIndex(s); trace != nil && (at == nil || trace[2] < at[0]) {
+	at, before := bodyStart.Regexp().FindStringIndex(s), s
+	if at != nil {
+		before = s[:at[1]]
+	}
+	if trace := plainTrace.Regexp().FindStringSubmatchIndex(before); trace != nil && (at == nil || trace[2] < at[0]) {
 		return quotedAt(s, trace[2])
 	}
 	if at == nil {

@@ -138,45 +138,6 @@ func (pair valuePair) asDiff() []text.Line {
 	return lineDiff(pair.words[0], pair.words[1], pair.values[0], pair.values[1])
 }
 
-// lineDiff compares two texts. It trims their equal starts and ends, and leaves out the other lines that both have.
-func lineDiff(oldLabel, newLabel string, before, after []string) []text.Line {
-	lines := []text.Line{text.NewLine("--- " + strings.ToLower(oldLabel)), text.NewLine("+++ " + strings.ToLower(newLabel))}
-	add := func(sign string, texts ...string) {
-		for _, s := range texts {
-			lines = append(lines, text.NewLine(sign+s))
-		}
-	}
-	start, end := 0, 0
-	for start < min(len(before), len(after)) && before[start] == after[start] {
-		start++
-	}
-	for start+end < min(len(before), len(after)) && before[len(before)-1-end] == after[len(after)-1-end] {
-		end++
-	}
-	a, b := before[start:len(before)-end], after[start:len(after)-end]
-	removed, added := missingFrom(b, a), missingFrom(a, b)
-	if len(removed)+len(added) == 0 {
-		removed, added = a, b // only the order differs
-	}
-	add("  ", before[:start]...)
-	add("- ", removed...)
-	add("+ ", added...)
-	add("  ", missingFrom(removed, before[start:])...)
-	return lines
-}
-
-// missingFrom returns the lines that others does not have, or has less often.
-func missingFrom(others, lines []string) []string {
-	left := map[string]int{}
-	for _, s := range others {
-		left[s]++
-	}
-	return slices.DeleteFunc(slices.Clone(lines), func(s string) bool {
-		left[s]--
-		return left[s] >= 0
-	})
-}
-
 // WithValues appends a report's separate expected and actual values to a message, unless the message has a diff.
 func WithValues(message, expected, actual []text.Line) []text.Line {
 	switch {

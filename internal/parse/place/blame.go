@@ -25,10 +25,12 @@ var (
 // maxCallbackLines is how far below a call an assertion may be, and still be taken for part of its argument.
 const maxCallbackLines = 10
 
+const maxHelpers = 10
+
 // Asserter returns the index of the frame in which a test asked for a failed assertion. The frames before it
 // belong to helpers. own lists the project's frames, innermost first.
 func Asserter(own []Place) (i int) {
-	for isHelper(own[i:]) {
+	for own = own[:min(len(own), maxHelpers+1)]; isHelper(own[i:]); {
 		i++
 	}
 	return i

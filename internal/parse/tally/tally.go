@@ -3,6 +3,7 @@ package tally
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -24,12 +25,18 @@ var (
 	partOfTotal = pattern.New(`^(\d+) of (\d+) `)
 	// outsideTotal matches the tests that ExUnit leaves out of its total.
 	outsideTotal = pattern.New(` \(\d+ excluded\)$`)
+	// runnerCounts matches the counts of Cucumber and ExUnit, and notRun their words for a test that did not run.
+	runnerCounts = pattern.New(`^\d+ (?:scenarios?|(?:doc)?tests?|propert(?:y|ies))\b`)
+	notRun       = pattern.New(`(\d) (?:excluded|invalid|undefined)\b`)
 	wordFirst    = pattern.New(`((?:expected |unexpected |Tests )?[A-Za-z]+)(?: ?[:=] *|\s+)(\d+)\b`)
 )
 
 // Parse reads the figures in "3 passed, 1 failed" or "Tests: 4, Failures: 1".
 func Parse(s string) Figures {
 	found, s := Figures{}, partOfTotal.Replace(outsideTotal.Replace(s, ""), "$2 total, $1 ")
+	if runnerCounts.Matches(s) {
+		s = notRun.Replace(s, "$1 skipped")
+	}
 	numbersFirst, wordsFirst := numberFirst.Regexp().FindAllStringSubmatch(s, 20), wordFirst.Regexp().FindAllStringSubmatch(s, 20)
 	if len(wordsFirst) > len(numbersFirst) {
 		for _, m := range wordsFirst {
@@ -50,7 +57,7 @@ func Outcome(word string) string {
 		return "passed"
 	case "failed", "failing", "fail", "failure", "failures", "error", "errors", "errored", "cancelled", "unexpected successes":
 		return "failed"
-	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "canceled", "aborted", "excluded", "invalid", "undefined":
+	case "skipped", "skip", "skips", "pending", "pendings", "ignored", "incomplete", "omissions", "canceled", "aborted":
 		return "skipped"
 	case "total", "test", "tests", "tests run", "run", "runs", "example", "examples", "spec", "specs", "scenario", "scenarios", "doctest", "doctests", "property", "properties":
 		return "total"
@@ -157,7 +164,7 @@ func Guess(lines []text.Line) (checks.Counts, bool) {
 	switch {
 	case passed && total && !failed:
 		found["failed"] = max(0, found["total"]-found["passed"]-found["skipped"]-found["todo"])
-	case total && found["total"] > 0 && found["total"] == found["skipped"]:
+	case total && found["total"] > 0 && found["total"] == found["skipped"] && slices.ContainsFunc(lines, func(l text.Line) bool { return runnerCounts.Matches(l.Text) }):
 		passed = true
 	case failed && !passed && !total && checkMarks > 0:
 		found["passed"], passed = checkMarks, true

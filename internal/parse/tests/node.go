@@ -199,7 +199,9 @@ func (n *nodeTest) nameSuite(subtests int) {
 	first := max(0, len(n.unnamed)-subtests)
 	group := slices.Concat(n.unnamed[first:]...)
 	for i, f := range group {
-		group[i].Name = text.Shorten(Qualify([]string{n.title}, f.Name), explain.MaxText)
+		if len(f.Name) < explain.MaxText {
+			group[i].Name = Qualify([]string{n.title}, f.Name)
+		}
 	}
 	if n.unnamed = append(n.unnamed[:first], group); len(group) >= explain.MaxFailures {
 		n.recordUnnamed()
