@@ -108,6 +108,13 @@ func (e entry) variantLines(other entry) []string {
 		other.Path = ""
 	}
 	head := joinNonEmpty(" -- ", label(other.Name, 1), sanitize(joinNonEmpty(": ", other.Place(), other.Message)))
+	signs := map[byte]int{}
+	other.Detail = slices.DeleteFunc(other.Detail, func(line string) bool {
+		if isChange(line) {
+			signs[line[0]]++
+		}
+		return isChange(line) && signs[line[0]] > maxVariantDetail/2
+	})
 	detail := other.detail("    ")
 	return append([]string{clipMessage(tagAlso+head, maxWidth)}, detail[:min(len(detail), maxVariantDetail)]...)
 }
@@ -134,6 +141,8 @@ func (e entry) nameLines(others []entry, free capacity) []string {
 	limit, isLarge := 3+free.lines/20, len(e.folded) > maxSmallFold
 	if isLarge {
 		limit -= 2
+	} else if e.shape == testShape {
+		limit--
 	}
 	var lines []string
 	files, places, seen := map[string]bool{e.Path: true}, map[string]bool{e.Place(): true}, map[string]bool{"": true, label(e.Name, 1): true}

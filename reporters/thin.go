@@ -104,22 +104,25 @@ func isChange(line string) bool {
 // A message of at least minRepeat bytes is given once, and then reads asAbove.
 const minRepeat, asAbove = 48, "as above"
 
-// withoutRepeats moves each test that has an earlier one's message below that one, and refers to it.
+// withoutRepeats moves each test that says what an earlier one says below that one, and refers to it. The
+// test keeps its detail if only the message is the same.
 func withoutRepeats(entries []entry) []entry {
-	var groups [][]entry
+	var original, shown []entry
 	for _, e := range entries {
-		i := slices.IndexFunc(groups, func(group []entry) bool {
-			return group[0].Message == e.Message && group[0].resultIndex == e.resultIndex
-		})
-		if i < 0 || !e.isNamedTest() || len(e.Message) < minRepeat || len(e.folded) > 0 {
-			groups = append(groups, []entry{e})
-			continue
+		at, short := len(original), e
+		canRefer := func(other entry) bool {
+			return other.resultIndex == e.resultIndex && other.Message == e.Message && e.isNamedTest() && len(e.folded) == 0
 		}
-		if len(groups[i]) == 1 && groups[i][0].content() == e.content() {
-			e.Detail = slices.DeleteFunc(slices.Clone(e.Detail), func(line string) bool { return !isCallers(line) })
+		if i := slices.IndexFunc(original, func(other entry) bool { return canRefer(other) && other.content() == e.content() }); i >= 0 && len(e.content()) >= minRepeat {
+			at, short.Message, short.Detail = i+1, asAbove, slices.DeleteFunc(slices.Clone(e.Detail), func(line string) bool { return !isCallers(line) })
+		} else if i := slices.IndexFunc(original, canRefer); i >= 0 && len(e.Message) >= minRepeat && len(e.Detail) > 0 {
+			at, short.Message = i+1, asAbove
 		}
-		e.Message = asAbove
-		groups[i] = append(groups[i], e)
+		// It goes below those that already refer to the same entry.
+		for at < len(original) && shown[at].Message == asAbove && (short.content() != asAbove || original[at].content() == e.content()) {
+			at++
+		}
+		original, shown = slices.Insert(original, at, e), slices.Insert(shown, at, short)
 	}
-	return slices.Concat(groups...)
+	return shown
 }

@@ -29,7 +29,7 @@ type statement struct {
 }
 
 func (s *statement) isError() bool {
-	return 7*s.errors > len(s.assertions) // a few of a log's values may sound like errors
+	return s.errors > 0
 }
 
 // Limits on what is shown of one test: the statements that failed, and those that look harmless but may be failures.
@@ -112,6 +112,13 @@ func chooseStatements(assertions []assertion) (chosen []*statement, hidden int) 
 		a.index = i
 		if last.assertions = append(last.assertions, a); !a.mayBeLog {
 			last.errors++
+		}
+	}
+	if slices.ContainsFunc(all, func(s *statement) bool { return s.errors == len(s.assertions) }) {
+		for _, s := range all {
+			if 2*s.errors < len(s.assertions) {
+				s.errors = 0 // beside a clear error, it is a log whose values sound like errors
+			}
 		}
 	}
 	logs := maxLogs

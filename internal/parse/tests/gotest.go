@@ -186,6 +186,10 @@ const maxGoLogs = 16 << 20
 
 // readLog stores a line that a test logged through testing.T, or an example's output.
 func (g *goTest) readLog(l text.Line) bool {
+	if l.Indent == 0 && isRecovered(l) {
+		g.current, g.logging = nil, false // the stack is no part of an example's output
+		return false
+	}
 	starts := l.Indent > 0 && (!g.logging || l.Indent < g.logIndent+goIndent) && isGoLog(l.Text)
 	if starts {
 		g.logIndent = l.Indent

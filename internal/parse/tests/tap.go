@@ -275,8 +275,8 @@ func yamlFields(lines []text.Line) map[string][]text.Line {
 		case m != nil && l.Indent == lines[0].Indent:
 			key = m[1]
 			value := text.Unquote(m[2])
-			if value == "" || value != strings.TrimSpace(value) {
-				value = m[2] // only its quotes show such a value
+			if slices.Contains([]string{"expected", "wanted", "actual", "found", "got"}, key) {
+				value = m[2] // its quotes show its type and its white space
 			}
 			if strings.Trim(m[2], "|>+-") != "" {
 				fields[key] = []text.Line{text.NewLine(value)}
