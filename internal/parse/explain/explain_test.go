@@ -18,6 +18,7 @@ func TestFailureHasTheProjectFrameAndTheMessage(t *testing.T) {
 	for output, want := range map[string]string{
 		"TypeError: no id\n  at get (/app/node_modules/db/a.js:1:1)\n  at pay (/app/pay.js:2:9)\n  at run (/app/run.js:5:1)": "pay.js:2 | TypeError: no id | from run.js:5",
 		"Traceback (most recent call last):\n  File \"/app/a.py\", line 3, in f\n    row[key]\nKeyError: 'id'":               "a.py:3 | KeyError: 'id'",
+		"ZodError: [\n  {\n    \"path\": [\n      \"id\"\n    ]\n  }\n]\n  at parse (/app/a.js:2:9)":                         `a.js:2 | ZodError: [{"path":["id"]}]`,
 		"totals differ\nExpected: 2139\nReceived: 2138":                                                                      "totals differ, Expected: 2139, Received: 2138",
 		"not equal\n- Expected\n+ Received\n  id: 1\n- vat: 7\n+ vat: 19":                                                    "not equal (- Expected + Received) | - vat: 7 | + vat: 19",
 	} {

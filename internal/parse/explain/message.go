@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -38,6 +40,7 @@ func summarizeMessage(lines []text.Line) (message string, detail []string) {
 			lines[i] = text.NewLine(l.Raw[:l.Indent] + label)
 		}
 	}
+	lines = joinJSON(lines)
 	pair, ok := findValues(lines)
 	if !ok {
 		return summarizeLines(lines)
@@ -48,6 +51,19 @@ func summarizeMessage(lines []text.Line) (message string, detail []string) {
 	}
 	message, detail = summarizeLines(before)
 	return cmp.Or(message, valuesDiffer), slices.Concat(detail, pair.whole(), condense(text.Texts(withoutFiller(after))))
+}
+
+// joinJSON puts a message that is indented JSON, as that of a ZodError is, on one line.
+func joinJSON(lines []text.Line) []text.Line {
+	if len(lines) < 2 || !hasAnySuffix(lines[0].Text, ": [", ": {") {
+		return lines
+	}
+	last := len(lines[0].Text) - 1
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(lines[0].Text[last:]+strings.Join(text.Texts(lines[1:]), ""))) != nil || compact.Len() > 2*LongValue {
+		return lines
+	}
+	return []text.Line{text.NewLine(lines[0].Text[:last] + compact.String())}
 }
 
 func summarizeLines(lines []text.Line) (message string, detail []string) {
