@@ -122,11 +122,27 @@ func (e entry) exceptions() string {
 	return strings.Join(names, " ")
 }
 
-// repeatKey is equal for tests that say the same at any place, and for routes or pages with one cause.
+// caller returns the nearest caller in a failure's detail, or "".
+func (e entry) caller() string {
+	i := slices.IndexFunc(e.Detail, isCallers)
+	if i < 0 {
+		return ""
+	}
+	nearest, _, isInner := strings.Cut(e.Detail[i], ", ")
+	if !isInner {
+		return "" // it is the test
+	}
+	return nearest
+}
+
+// repeatKey is equal for tests that say the same at any place, for exceptions of one wording below one
+// caller, and for routes or pages with one cause.
 func repeatKey(e entry) string {
 	switch {
 	case e.shape == testShape && e.Line == 0:
 		return e.Path + " " + similar.Wording(e.content())
+	case e.shape == testShape && similar.Class(e.Message) != "" && e.caller() != "":
+		return e.exceptions() + similar.Wording(e.Message) + e.caller()
 	case e.shape == testShape:
 		return e.content()
 	case e.shape == responseShape:

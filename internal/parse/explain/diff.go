@@ -73,7 +73,7 @@ func (d *diff) withoutRepeats(texts []string, message string) []string {
 		letters := lettersOf(s)
 		isRepeat := len(s) > LongValue || strings.Contains(s, text.Ellipsis) || inDiff[letters] || valuePart.Matches(s) && strings.Contains(all, letters) ||
 			valueJoiner.Matches(s) || len(letters) > 3 && strings.Contains(inMessage, letters) ||
-			d.legend != "" && inDiff[strings.TrimPrefix(strings.TrimPrefix(letters, "actual"), "expected")]
+			d.legend != "" && inDiff[leadingLabel.Replace(letters, "")]
 		if !isRepeat && (followedByValue || !strings.HasSuffix(s, ":")) {
 			kept = append(kept, s)
 		}
@@ -126,8 +126,9 @@ var (
 	// hasContent rejects lines that only open or close a value.
 	hasContent = pattern.New(`[\pL\pN].*[^{\[(]$`)
 	// valuePart matches a line that starts like a value, and valueJoiner one that only opens a value or joins two.
-	valuePart   = pattern.New(`^["'\[({\d]|^[\w.]+[({]`)
-	valueJoiner = pattern.New(`^(?:[\w.]+ ?)?[{\[(]$|^should (?:not )?loosely deep-equal$|^Differing items:$|^(?:First|Second) \w+ contains \d+ additional|^First (?:differing|extra) element \d+:`)
+	valuePart    = pattern.New(`^["'\[({\d]|^[\w.]+[({]`)
+	valueJoiner  = pattern.New(`^(?:[\w.]+ ?)?[{\[(]$|^should (?:not )?loosely deep-equal$|^Differing items:$|^(?:First|Second) \w+ contains \d+ additional|^First (?:differing|extra) element \d+:`)
+	leadingLabel = pattern.New(`^(?:actual|expected|got)`)
 	// goCmpChange matches a changed line of go-cmp, which may use a no-break space.
 	goCmpChange = pattern.New(`^[-+](?: \t|\x{a0})`)
 	hintLine    = pattern.New(`^\? [-+^ \t]*$`)

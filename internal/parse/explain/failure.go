@@ -4,6 +4,7 @@ package explain
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -84,6 +85,9 @@ func (parsed Parsed) describe(p *place.Project) (checks.Failure, otherFrames) {
 	} else if class, ok := strings.CutSuffix(f.Message, ": "+f.Place()); ok && len(f.Detail) > 0 {
 		f.Message, f.Detail = class+": "+f.Detail[0], f.Detail[1:] // EJS and Pug put the place before the message
 	}
+	if place.IsTemplate(own[0].Path) {
+		parsed.Source = "" // it is the statement that renders the template
+	}
 	f.Detail = quoteSource(f, cmp.Or(own[0].Source, parsed.Source))
 	// A call with a value in it tells which case failed. Otherwise the arguments do.
 	if call := own[first].Source; helpers > 0 && hasValue(call) {
@@ -112,7 +116,9 @@ func hasValue(s string) bool {
 }
 
 func (parsed Parsed) ownInFirstStack(p *place.Project, all int) int {
-	if parsed.firstStack == 0 {
+	// Rust prints the place of a panic above its message, and again in the stack below.
+	repeatsFirst := func(at place.Place) bool { return path.Clean(at.String()) == parsed.Frames[0].String() }
+	if parsed.firstStack == 0 || slices.ContainsFunc(parsed.Frames[parsed.firstStack:], repeatsFirst) {
 		return all
 	}
 	return min(all, len(p.Own(parsed.Frames[:parsed.firstStack]...)))
@@ -121,8 +127,8 @@ func (parsed Parsed) ownInFirstStack(p *place.Project, all int) int {
 // ownFrames returns the project's frames, innermost first. Without any, it falls back on a place in the message.
 func (parsed Parsed) ownFrames(p *place.Project, message string) []place.Place {
 	frames := parsed.Frames
-	if template, ok := p.Template(text.Shorten(message, MaxText)); ok {
-		frames = slices.Concat([]place.Place{template}, frames)
+	if named, ok := p.Unframed(text.Shorten(message, MaxText)); ok {
+		frames = slices.Concat([]place.Place{named}, frames)
 	}
 	if own := p.Own(frames...); len(own) > 0 {
 		return own

@@ -92,7 +92,10 @@ func summarizeLines(lines []text.Line) (message string, detail []string) {
 	}
 	if m := unittestValues.Find(before[0]); m != nil && (len(before[0]) > aboveDiffWidth || strings.Contains(before[0], " chars]")) {
 		before[0], d.legend = "AssertionError: "+cmp.Or(m[1], valuesDiffer), "- first + second"
-	} else if len(before[0]) > aboveDiffWidth {
+	} else if d.legend == "" && strings.Contains(before[0], " to be called with arguments") {
+		d.legend = "- expected + received" // Vitest prints none here
+	}
+	if len(before[0]) > aboveDiffWidth {
 		before[0] = strings.ToValidUTF8(before[0][:aboveDiffWidth*2/3], "") + text.Ellipsis
 	}
 	message, detail = extendMessage(before[0], tidyProse(d.withoutRepeats(before[1:], "")))

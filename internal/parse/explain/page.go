@@ -33,7 +33,7 @@ const (
 
 var (
 	// expectedLabel matches the text before an expected value. "Expected X to include" has the actual one there.
-	expectedLabel = pattern.New(`(?i)(?:\b(?:want|wanted|expected)(?: (?:value|string|substring|body))? *[:=]|\bwant|\bwanted|\bto (?:deeply |strictly )?(?:equal|eql|be|include|contain))\s*<?$`)
+	expectedLabel = pattern.New(`(?i)(?:\b(?:want|wanted|expected)(?: (?:value|string|substring|body))? *[:=]|\bright:|\bwant|\bwanted|\bto (?:deeply |strictly )?(?:equal|eql|be|include|contain))\s*<?$`)
 	expectedFirst = pattern.New(`(?i)\bexpected\s*$`)
 	// equality matches the text before an operand that is usually the expected one.
 	equality = pattern.New(`[=!]= $`)

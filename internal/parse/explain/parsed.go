@@ -25,8 +25,6 @@ type Parsed struct {
 	Pages *Pages
 	// firstStack is the length of the first stack trace, if more text follows it. Later frames are of other failed assertions.
 	firstStack int
-	// leadingFrames counts those above the message.
-	leadingFrames int
 	// belowFrame is set after a frame, where numbered lines are quoted source.
 	belowFrame bool
 	// quotesSource is set if a line points into numbered source. Without one, numbered lines are part of the message.
@@ -160,13 +158,10 @@ func (parsed *Parsed) isNoise(l text.Line) bool {
 
 // addText adds a line to the message, which never starts with filler.
 func (parsed *Parsed) addText(l text.Line) {
-	if len(parsed.Message) == 0 {
-		parsed.leadingFrames = len(parsed.Frames)
-	}
 	if len(parsed.Message) > 0 || !isFiller(l.Text) {
 		parsed.Message = append(parsed.Message, l)
 	}
-	if parsed.firstStack == 0 && len(parsed.Frames) > parsed.leadingFrames && !isFiller(l.Text) {
+	if parsed.firstStack == 0 && !isFiller(l.Text) {
 		parsed.firstStack = len(parsed.Frames)
 	}
 }

@@ -2,6 +2,7 @@ package place
 
 import (
 	"io"
+	"path"
 	"strings"
 
 	"github.com/verify/verify/internal/parse/pattern"
@@ -47,7 +48,7 @@ func isHelper(frames []Place) bool {
 	switch {
 	case inAssertion.Matches(at.Frame):
 		return true
-	case !isTestCode(at) || !isTestCode(caller):
+	case !isTestCode(caller), !isTestCode(at) && !callsMatcher.Matches(at.Frame) && (!supportFile.Matches(at.Path) || path.Dir(at.Path) != path.Dir(caller.Path)):
 		return false
 	case testFile.Matches(at.Path) != testFile.Matches(caller.Path):
 		return testFile.Matches(caller.Path) // otherwise the caller only wraps the test
@@ -99,14 +100,20 @@ func (p *Project) header(name string) string {
 
 var templateFile = pattern.New(`\.(?:html?|ejs|pug|jade|hbs|handlebars|njk|mustache|liquid|twig|erb|haml|slim|jinja2?|j2|tmpl|tpl|gohtml|gotmpl)\b`)
 
-// Template returns the place in one of the project's templates that a message names. Template engines that
-// have no stack frames of their own put it there.
-func (p *Project) Template(message string) (Place, bool) {
-	if !templateFile.Matches(message) {
+// IsTemplate reports whether a path is that of a template.
+func IsTemplate(name string) bool {
+	return templateFile.Matches(path.Ext(name))
+}
+
+// Unframed returns the place that a message names in a template, or in a file with a syntax error. Neither
+// has a stack frame of its own.
+func (p *Project) Unframed(message string) (Place, bool) {
+	isSyntax := strings.HasPrefix(message, "SyntaxError: ")
+	if !isSyntax && !templateFile.Matches(message) {
 		return Place{}, false
 	}
 	at, ok := Find(message)
-	if !ok || !templateFile.Matches(at.Path) {
+	if !ok || !isSyntax && !IsTemplate(at.Path) {
 		return Place{}, false
 	}
 	own := p.Own(at)

@@ -46,14 +46,16 @@ func TestIsGenerated(t *testing.T) {
 	}
 }
 
-func TestTemplateMustBeTheProjects(t *testing.T) {
+func TestUnframedPlaceMustBeTheProjects(t *testing.T) {
 	p := NewProject("/app", "", fstest.MapFS{"web/page.html": {}, "views/cart.ejs": {}})
 	for message, want := range map[string]string{
 		`template: page.html:2:2: executing "page.html" at <.Total>`: "web/page.html:2",
 		"ReferenceError: /app/views/cart.ejs:3":                      "views/cart.ejs:3",
+		"SyntaxError: src/tax.js: Unexpected token (2:25)":           "src/tax.js:2",
+		"Error: see src/tax.js:2":                                    "",
 		`template: inline.html:1: unexpected EOF`:                    "",
 	} {
-		if at, _ := p.Template(message); at.String() != want {
+		if at, _ := p.Unframed(message); at.String() != want {
 			t.Errorf("%q: got %q, want %q", message, at, want)
 		}
 	}

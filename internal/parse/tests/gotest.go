@@ -273,6 +273,9 @@ func (g *goTest) explainPackage(name string) {
 		if passed && !explained && !g.verbose {
 			last.Detail = append(last.Detail, "the package's tests passed, and it failed after them")
 		}
+		if i := slices.Index(last.Detail, explain.EndedEarly); i >= 0 {
+			last.Detail[i] = "the package's later tests did not run"
+		}
 		last.Name = cmp.Or(last.Name, name)
 		g.Record(last)
 	}

@@ -54,7 +54,10 @@ func (m *minitest) Read(l text.Line) bool {
 		m.open(title)
 	} else if test := minitestRerun.Group(l.Text); test != "" {
 		if file, _, _ := strings.Cut(test, ":"); m.body != nil && !slices.ContainsFunc(m.body.Lines(), func(l text.Line) bool { return strings.Contains(l.Text, file) }) {
-			m.keep(text.NewLine(test)) // the assertion is in a helper
+			// The assertion is in a helper, whose place is the first line.
+			lines := m.body.Lines()
+			m.body = nil
+			m.Fail(m.title, slices.Insert(lines, min(len(lines), 1), text.NewLine(test)))
 		}
 		m.close()
 	} else if !m.keep(l) {
@@ -133,7 +136,14 @@ func ParseRSpec(lines []text.Line) explain.Parsed {
 		if lines[i-2].Text == "# --- Caused by: ---" {
 			lines[i] = text.NewLine(text.Join(" ", "Caused by:", strings.TrimLeft(lines[i-1].Text, "# "), strings.TrimLeft(lines[i].Text, "# ")))
 			lines[i-2], lines[i-1] = text.Line{}, text.Line{}
+			for j := i + 1; j < len(lines) && strings.HasPrefix(lines[j].Text, "#") && !place.IsFrame(lines[j].Text); j++ {
+				lines[j] = text.Line{} // Ruby's highlight of the statement
+			}
 		}
+	}
+	if i := slices.IndexFunc(lines, func(l text.Line) bool { return l.Text == "Diff:" }); i >= 0 {
+		margin := lines[i].Raw[:lines[i].Indent]
+		lines = slices.Replace(lines, i, i+1, text.NewLine(margin+"--- expected"), text.NewLine(margin+"+++ actual"))
 	}
 	var callers []place.Place
 	lines = slices.DeleteFunc(lines, func(l text.Line) bool {
