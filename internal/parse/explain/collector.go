@@ -26,12 +26,18 @@ const (
 type Collector struct {
 	Kept   []checks.Failure
 	causes map[Cause]*causeGroup
-	seen   map[string]bool
+	seen   map[identity]bool
 	// overflow.More counts the failures beyond MaxFailures.
 	overflow checks.Failure
 	// omitted holds each entry's index in the Omitted list of the failure that counts it.
 	omitted      map[omission]int
 	omittedCount int
+}
+
+// identity is a map key that is equal for a failure that a tool prints twice.
+type identity struct {
+	name, path, rule, message string
+	line, column              int
 }
 
 // omission is a map key that is equal for failures that differ only in their line number.
@@ -106,11 +112,10 @@ func (c *Collector) omit(f checks.Failure, cause Cause) bool {
 // there is no room. The column distinguishes equal findings on one line.
 func (c *Collector) Add(f checks.Failure, column int) *checks.Failure {
 	if c.seen == nil {
-		c.seen, c.causes, c.omitted = map[string]bool{}, map[Cause]*causeGroup{}, map[omission]int{}
+		c.seen, c.causes, c.omitted = map[identity]bool{}, map[Cause]*causeGroup{}, map[omission]int{}
 	}
-	identity := fmt.Sprint(f.Name, "\n", f.Place(), "\n", column, f.Rule, "\n", f.Message)
-	cause := CauseOf(f)
-	if c.seen[identity] || c.CountOnly(cause) || c.omit(f, cause) {
+	id, cause := identity{f.Name, f.Path, f.Rule, f.Message, f.Line, column}, CauseOf(f)
+	if c.seen[id] || c.CountOnly(cause) || c.omit(f, cause) {
 		return nil
 	}
 	if c.causes[cause] == nil {
@@ -122,7 +127,7 @@ func (c *Collector) Add(f checks.Failure, column int) *checks.Failure {
 	if f.Name != "" {
 		f.Output = nil // the name is enough to identify it
 	}
-	c.seen[identity] = true
+	c.seen[id] = true
 	c.causes[cause].count++
 	c.causes[cause].last = len(c.Kept)
 	c.Kept = append(c.Kept, f)

@@ -26,6 +26,11 @@ var separator = pattern.New(` (?:[!=]==?|<>|vs\.?|(?:not )?to (?:deeply |strictl
 
 // contrastValues shortens two long values, on one line or on nearby lines, to the part where they differ.
 func contrastValues(texts []string) []string {
+	return contrastLines(texts, func(string) bool { return true })
+}
+
+// contrastLines is contrastValues for lines of which only some may be a value by themselves.
+func contrastLines(texts []string, mayBeValue func(string) bool) []string {
 	texts, hasPair := slices.Clone(texts), false
 	// An input may resemble both values, but it comes before them.
 	for i, s := range slices.Backward(texts) {
@@ -33,12 +38,12 @@ func contrastValues(texts []string) []string {
 			continue
 		}
 		best, partner := alignment{}, -1
-		for j := i - 1; j >= max(0, i-maxChangedLines); j-- {
+		for j := i - 1; j >= max(0, i-maxChangedLines) && mayBeValue(s); j-- {
 			if found := align(texts[j], s); found.same > best.same && len(texts[j]) > LongValue/2 && !areSameSide(texts[j], s) {
 				best, partner = found, j
 			}
 		}
-		if within := contrastWithin(s); within != "" && (partner < 0 || !isValueLine(s)) {
+		if within := contrastWithin(s); within != "" && (partner < 0 || !IsDiffLine(s) && !labelledValue.Matches(s)) {
 			texts[i] = within
 		} else if partner >= 0 {
 			texts[partner], texts[i] = best.cut(texts[partner], s)
@@ -58,11 +63,14 @@ func areSameSide(a, b string) bool {
 }
 
 func isValueLine(s string) bool {
-	return IsDiffLine(s) || labelledValue.Matches(s)
+	return strings.IndexByte(`+-"'<[{(`, s[0]) >= 0 || labelledValue.Matches(s)
 }
 
 // contrastWithin shortens the two values in a line. It returns "" if there are none.
 func contrastWithin(s string) string {
+	if !separator.Matches(s) {
+		return ""
+	}
 	best, split := alignment{}, 0
 	separators := separator.Regexp().FindAllStringIndex(s, -1)
 	for _, at := range separators[:min(len(separators), maxSeparators)] {

@@ -95,7 +95,7 @@ func linesToCompare(p *place.Project, lines []text.Line) []string {
 func Candidates(p *place.Project, lines []text.Line) []Candidate {
 	var all []Candidate
 	groupSizes := map[uint64]int{}
-	for _, s := range contrastValues(text.Texts(lines)) {
+	for _, s := range contrastLines(text.Texts(lines), isValueLine) {
 		if s, score := scoreLine(p, text.Shorten(p.Relative(s), MaxText)); s != "" {
 			s = text.Shorten(s, ExcerptWidth)
 			all = append(all, Candidate{Text: s, Score: score})

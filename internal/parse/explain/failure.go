@@ -67,13 +67,14 @@ func (parsed Parsed) describe(p *place.Project) (checks.Failure, otherFrames) {
 	}
 	var f checks.Failure
 	f.Message, f.Detail = summarizeMessage(parsed.Message)
-	own, helpers := parsed.ownFrames(p, f.Message), 0
+	own := parsed.ownFrames(p, f.Message)
 	if len(own) == 0 {
 		f.Detail = quoteSource(f, parsed.Source)
 		return f, otherFrames{}
 	}
-	if len(own) > 1 && isAssertion(f.Message) {
-		helpers = place.Asserter(own[:parsed.ownInFirstStack(p, len(own))])
+	helpers := place.Asserter(own[:parsed.ownInFirstStack(p, len(own))])
+	if helpers > 0 && !isAssertion(f.Message) {
+		helpers = 0
 	}
 	first := helpers
 	if len(own) > 1 {
@@ -156,29 +157,14 @@ type otherFrames struct {
 	inner, callers []place.Place
 }
 
-// describe names the innermost frame if it is not the place, the outermost caller, and the nearest callers.
-// Among those it prefers one of each file.
+// describe names the innermost frame if it is not the place, and a few callers.
 func (o otherFrames) describe() []string {
-	if len(o.inner)+len(o.callers) == 0 {
-		return nil
-	}
 	var lines, names []string
 	if len(o.inner) > 0 {
 		lines = append(lines, checks.RaisedIn+o.inner[0].String())
 	}
-	chosen, files := map[string]bool{}, map[string]bool{}
-	if len(o.callers) > 0 {
-		chosen[o.callers[len(o.callers)-1].String()] = true
-	}
-	for _, newFilesOnly := range []bool{true, false} {
-		for _, at := range o.callers {
-			if len(chosen) < maxCallers && (!newFilesOnly || !files[at.Path]) {
-				chosen[at.String()], files[at.Path] = true, true
-			}
-		}
-	}
-	for _, at := range o.callers {
-		if name := at.String(); chosen[name] && !slices.Contains(names, name) {
+	for _, at := range chooseCallers(o.callers) {
+		if name := at.String(); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -186,6 +172,22 @@ func (o otherFrames) describe() []string {
 		lines = append(lines, checks.CalledFrom+strings.Join(names, ", "))
 	}
 	return lines
+}
+
+// chooseCallers keeps the outermost and the nearest callers. Among those it prefers one of each file.
+func chooseCallers(callers []place.Place) []place.Place {
+	if len(callers) <= maxCallers {
+		return callers
+	}
+	chosen, files := map[string]bool{callers[len(callers)-1].String(): true}, map[string]bool{}
+	for _, newFilesOnly := range []bool{true, false} {
+		for _, at := range callers {
+			if len(chosen) < maxCallers && (!newFilesOnly || !files[at.Path]) {
+				chosen[at.String()], files[at.Path] = true, true
+			}
+		}
+	}
+	return slices.DeleteFunc(callers, func(at place.Place) bool { return !chosen[at.String()] })
 }
 
 // Places returns the first place mentioned in each of the first MaxDetail lines.

@@ -98,7 +98,11 @@ func summarizeLines(lines []text.Line) (message string, detail []string) {
 	if len(before[0]) > aboveDiffWidth {
 		before[0] = strings.ToValidUTF8(before[0][:aboveDiffWidth*2/3], "") + text.Ellipsis
 	}
-	message, detail = extendMessage(before[0], tidyProse(d.withoutRepeats(before[1:], "")))
+	if labelledValue.Matches(message) && len(message) <= aboveDiffWidth {
+		detail = d.withoutRepeats(detail, "") // a message that starts with one value keeps the other
+	} else {
+		message, detail = extendMessage(before[0], tidyProse(d.withoutRepeats(before[1:], "")))
+	}
 	return withNote(message, d.note()), slices.Concat(detail, d.changes, d.context(), after)
 }
 

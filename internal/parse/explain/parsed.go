@@ -175,6 +175,9 @@ func (parsed *Parsed) continuesTable(l text.Line) bool {
 // skipToException starts the message at its exception, if a banner or a test's own output precedes that.
 // The last two lines that it skips become notes.
 func (parsed *Parsed) skipToException() {
+	if len(parsed.Message) < 2 {
+		return
+	}
 	lines := dropRepeatedMessage(parsed.Message)
 	start := slices.IndexFunc(lines, func(l text.Line) bool {
 		return Exception.Matches(l.Text) || labelledValue.Matches(l.Text) || IsDiffLine(l.Text)

@@ -220,7 +220,7 @@ func (g *goTest) readLog(l text.Line) bool {
 func isGoLog(s string) bool {
 	name, rest, _ := strings.Cut(s, ".go:")
 	_, after := text.CutNumber(rest)
-	return after != rest && strings.HasPrefix(after, ":") && !strings.Contains(name, " ")
+	return len(after) < len(rest) && strings.HasPrefix(after, ":") && !strings.Contains(name, " ")
 }
 
 func (g *goTest) endPackage(verdict, name, note string) {

@@ -76,7 +76,7 @@ func parseMarkedLines(lines []text.Line) explain.Parsed {
 			next.Source = strings.TrimSpace(l.Raw[1:])
 		case function == "" && next.Source == "" && pytestArgument.Matches(l.Raw):
 			next.Arguments = text.Join(", ", next.Arguments, strings.Trim(opaqueArgument.Replace(l.Raw, "$1"), ", "))
-		case function == "":
+		case function == "" && strings.Contains(l.Text, "def "):
 			function = pythonDef.Group(l.Text)
 		}
 	}

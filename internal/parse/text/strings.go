@@ -25,12 +25,22 @@ func Join(separator string, parts ...string) string {
 
 // ContainsAny reports whether s contains any of the parts.
 func ContainsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+	for _, part := range parts { // several times a line, where a closure costs too much
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
 }
 
 // HasAnyPrefix reports whether s starts with any of the prefixes.
 func HasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+	for _, prefix := range prefixes {
+		if len(s) >= len(prefix) && (prefix == "" || s[0] == prefix[0] && s[:len(prefix)] == prefix) { // the first byte saves a call
+			return true
+		}
+	}
+	return false
 }
 
 // Number parses a 32-bit decimal number. It returns 0 for anything else.
@@ -47,8 +57,11 @@ func Number(digits string) int {
 
 // CutNumber parses the leading digits of s, and returns what follows them.
 func CutNumber(s string) (n int, rest string) {
-	rest = strings.TrimLeft(s, "0123456789")
-	return Number(s[:len(s)-len(rest)]), rest
+	end := 0
+	for end < len(s) && IsDigit(s[end]) {
+		end++
+	}
+	return Number(s[:end]), s[end:]
 }
 
 // CutWord splits s at the first run of spaces.
