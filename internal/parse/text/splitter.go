@@ -62,7 +62,10 @@ func (s *Splitter) endLine() {
 	if s.head, s.tail = s.head[:0], s.tail[:0]; cap(s.head) > 2*MaxLine {
 		s.head = nil
 	}
-	s.Emit(stripEscapes(raw))
+	// A colour that ends after a carriage return is not a line of its own.
+	if line := stripEscapes(raw); line != "" || raw == "" || !s.afterCR {
+		s.Emit(line)
+	}
 }
 
 func stripEscapes(s string) string {
