@@ -117,7 +117,7 @@ func (e entry) head(width int, split bool) []string {
 	if e.New {
 		mark = newMark
 	}
-	if split && e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != "" && e.Message != asAbove {
+	if split && e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != "" && !e.refersToEarlier() {
 		first := tagFail + label(e.Name, 1) + " -- " + sanitize(e.Place())
 		return []string{clip(first, width-len(mark)) + mark, clipMessage(tagQuote+sanitize(e.Message), width)}
 	}

@@ -42,6 +42,10 @@ func TestWhichTestsFold(t *testing.T) {
 			[]checks.Failure{failedAt("a", 2, "not equal", "- 1", "+ 2"), failedAt("b", 2, "not equal", "- 1", "+ 3")},
 			"FAIL x2 a and others -- shop.py:2: not equal\n  | - 1\n  | + 2\n  |   also b\n  |     - 1\n  |     + 3\n",
 		},
+		"separate tests that share an assertion": {
+			generate(5, func(i int) checks.Failure { return failedAt("Test"+items[i], 2, fmt.Sprint("got ", i)) }),
+			"FAIL x5 Testbread and others -- shop.py:2: got 1\n  |   also Testcheese -- got 2\n  |   also Testdates -- got 3\n  |   also Testeggs -- got 4\n  |   also Testfigs -- got 5\n",
+		},
 		"two exceptions at one line": {
 			[]checks.Failure{failedAt("a", 2, "KeyError: 1"), failedAt("b", 2, "TypeError: 1")},
 			"FAIL a -- shop.py:2\n  | KeyError: 1\nFAIL b -- shop.py:2\n  | TypeError: 1\n",
@@ -135,7 +139,7 @@ func TestANewFailureIsShownAmongManyOldOnes(t *testing.T) {
 func TestALongMessageIsGivenOnce(t *testing.T) {
 	const message = "AssertionError: Expected values to be strictly deep-equal"
 	summary := reporters.Summary(suiteOf(failedAt("a", 1, message, "- 1"), failedAt("b", 2, "no cart"), failedAt("c", 3, message, "- 2")))
-	if !strings.Contains(summary, message+"\n  | - 1\nFAIL c -- shop.py:3: as above\n  | - 2\nFAIL b") {
+	if !strings.Contains(summary, message+"\n  | - 1\nFAIL c -- shop.py:3: same message\n  | - 2\nFAIL b") {
 		t.Errorf("got:\n%s", summary)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/similar"
 )
 
@@ -44,6 +45,7 @@ func (e entry) examples(all bool) (shown, named []entry) {
 	for _, other := range e.folded {
 		texts, names = append(texts, other.content()), append(names, other.Name)
 	}
+	all = all || similar.Class(e.Message) == "" && areSeparateTests(names)
 	chosen, seen := similar.Examples(texts, names), map[string]bool{texts[0]: true}
 	for i, other := range e.folded {
 		if slices.Contains(chosen, i+1) || all && !seen[texts[i+1]] && len(shown) < showLimit.lines {
@@ -53,6 +55,21 @@ func (e entry) examples(all bool) (shown, named []entry) {
 		}
 	}
 	return shown, named
+}
+
+// testFunction captures the function of a test whose name starts with one, without its class and parameters.
+var testFunction = lazyre.New(`^(?:[^/\[(]*[.#: ])?([tT]est[\pL_]*)`)
+
+// areSeparateTests reports whether a few tests are different functions, and not the rows of a table. An
+// assertion that they share is then in a helper whose caller the runner does not give, and each may have its own cause.
+func areSeparateTests(names []string) bool {
+	functions := map[string]bool{}
+	for _, name := range names[:min(len(names), maxNamedTests+1)] {
+		if m := testFunction().FindStringSubmatch(name); m != nil {
+			functions[m[1]] = true
+		}
+	}
+	return len(names) <= maxNamedTests && len(functions) == len(names)
 }
 
 // content is what a failure says. For a test, that includes its detail but not its callers.

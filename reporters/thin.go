@@ -101,8 +101,12 @@ func isChange(line string) bool {
 	return strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "+ ")
 }
 
-// A message of at least minRepeat bytes is given once, and then reads asAbove.
-const minRepeat, asAbove = 48, "as above"
+// A message of at least minRepeat bytes is given once. It then reads asAbove, or sameMessage above other detail.
+const minRepeat, asAbove, sameMessage = 48, "as above", "same message"
+
+func (e entry) refersToEarlier() bool {
+	return e.Message == asAbove || e.Message == sameMessage
+}
 
 // withoutRepeats moves each test that says what an earlier one says below that one, and refers to it. The
 // test keeps its detail if only the message is the same.
@@ -116,10 +120,10 @@ func withoutRepeats(entries []entry) []entry {
 		if i := slices.IndexFunc(original, func(other entry) bool { return canRefer(other) && other.content() == e.content() }); i >= 0 && len(e.content()) >= minRepeat {
 			at, short.Message, short.Detail = i+1, asAbove, slices.DeleteFunc(slices.Clone(e.Detail), func(line string) bool { return !isCallers(line) })
 		} else if i := slices.IndexFunc(original, canRefer); i >= 0 && len(e.Message) >= minRepeat && len(e.Detail) > 0 {
-			at, short.Message = i+1, asAbove
+			at, short.Message = i+1, sameMessage
 		}
 		// It goes below those that already refer to the same entry.
-		for at < len(original) && shown[at].Message == asAbove && (short.content() != asAbove || original[at].content() == e.content()) {
+		for at < len(original) && shown[at].refersToEarlier() && (short.Message == sameMessage || original[at].content() == e.content()) {
 			at++
 		}
 		original, shown = slices.Insert(original, at, e), slices.Insert(shown, at, short)

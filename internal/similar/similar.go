@@ -10,11 +10,8 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-const (
-	// Up to fewTexts are all shown, because counting the last would save nothing.
-	fewTexts    = 3
-	maxExamples = 4
-)
+// Up to maxExamples texts are all shown, because counting two would save only a line.
+const maxExamples = 4
 
 // Examples returns the indexes, in order, of the texts that stand for all: the first, and those whose form is
 // unusual, or else the last. names, if not nil, names each text, and an unusual name counts too.
@@ -26,7 +23,7 @@ func Examples(texts, names []string) []int {
 			seen[s], distinct = true, append(distinct, i)
 		}
 	}
-	if len(distinct) <= fewTexts {
+	if len(distinct) <= maxExamples {
 		return distinct
 	}
 	chosen := addUnusual([]int{0}, distinct, formsOf(texts))

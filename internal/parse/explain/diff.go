@@ -175,7 +175,7 @@ func cutDiff(lines []text.Line) (before []string, d diff, after []string) {
 			return before, d, after // Mocha and Vitest repeat the diff of Node's message
 		case legend != nil:
 			d.addLegend(legend[1] + " " + legend[2])
-			column, inside = l.Indent, true
+			column, inside, d.isUnified = l.Indent, true, d.isUnified || l.Text == "+ expected - actual"
 		case isHeader:
 			inside, d.isUnified = true, strings.HasPrefix(l.Text, "@@") && (firstLegend < 0 || strings.HasPrefix(lines[firstLegend].Text, "---"))
 		case len(before) > 0 && (i > firstLegend || len(d.changes) > 0) && l.Indent >= column+len("+ ") && !labelledValue.Matches(l.Text):
@@ -250,6 +250,10 @@ func (d *diff) addChanges(run []text.Line) {
 		d.spaceRuns, bodies = d.spaceRuns+1, showSpace(bodies)
 	} else {
 		bodies = dedent(bodies)
+		for i, body := range bodies {
+			indent := indentOf(body)
+			bodies[i] = body[:indent] + strings.ReplaceAll(body[indent:], "\t", `\t`) // a summary would print it as spaces
+		}
 	}
 	d.printsAlike = d.printsAlike || slices.Equal(sides["-"], sides["+"])
 	for i, sign := range signs {

@@ -59,7 +59,8 @@ func isHelper(frames []Place) bool {
 	case callsMatcher.Matches(at.Frame):
 		return !isBelow || below > maxCallbackLines
 	default:
-		return hasFunction.Matches(at.Frame) || !isBelow // some runners print the line of a test's title as a frame
+		// Some runners print the line of a test's title as a frame, but PHPUnit and testify do not.
+		return hasFunction.Matches(at.Frame) || !isBelow || path.Ext(at.Path) == ".php" || path.Ext(at.Path) == ".go"
 	}
 }
 

@@ -17,6 +17,7 @@ func TestAsserterIsTheTestsOwnLine(t *testing.T) {
 		"at toBe (a.test.js:3:1)|at Object.check (a.test.js:11:1)":                                                                    "a.test.js:11",
 		"spec/support/shop.rb:3:in `block in stocked'|spec/cart_spec.rb:8:in `block (2 levels) in <top (required)>'":                  "spec/cart_spec.rb:8",
 		"at shop.CartTest.verifyTotal(CartTest.java:40)|at shop.CartTest.addsTax(CartTest.java:9)":                                    "shop/CartTest.java:9",
+		"tests/CartTest.php:25|tests/CartTest.php:19":                                                                                 "tests/CartTest.php:19",
 		"tests/CartTest.php:3|tests/CartTest.php:19":                                                                                  "tests/CartTest.php:19",
 	} {
 		var frames []Place

@@ -19,7 +19,7 @@ type googleTest struct {
 
 var (
 	googleBanner  = pattern.New(`^\[=+\] Running (?:\d+ )?tests? from `)
-	googleVerdict = pattern.New(`\[ +(FAILED|ERROR|SKIPPED) +\] (.+?)(?:, where .*)? \([\d.]+ ms\)$`)
+	googleVerdict = pattern.New(`\[ +(FAILED|ERROR|SKIPPED) +\] (.+?)(?:, where (.*))? \([\d.]+ ms\)$`)
 	googleTotals  = pattern.New(`^\[=+\] (\d+) tests? from \d+ test \w+ ran\.`)
 	googleFailure = pattern.New(`^(?:(.+?)(?::(\d+)|\((\d+)\))|unknown file): (?:Failure$|error: (.*))`)
 )
@@ -39,7 +39,7 @@ func (g *googleTest) Read(l text.Line) bool {
 		g.test, g.skipped = "", g.skipped+1
 	} else if m != nil {
 		g.test, g.failed = "", g.failed+1
-		g.recordFailure(m[2])
+		g.recordFailure(m[2], m[3])
 	} else if total := googleTotals.Group(l.Raw); total != "" {
 		g.recordBetweenTests()
 		g.Count(checks.Counts{Passed: max(0, text.Number(total)-g.failed-g.skipped), Failed: g.failed, Skipped: g.skipped, Unit: tally.Tests})
@@ -55,24 +55,28 @@ func (g *googleTest) Read(l text.Line) bool {
 func (g *googleTest) recordBetweenTests() {
 	isCertain := func(l text.Line) bool { return strings.HasSuffix(l.Text, ": Failure") }
 	if g.startLine > 0 && g.Number > g.lastOwnLine+1 && slices.ContainsFunc(g.Rest.Since(g.lastOwnLine), isCertain) {
-		g.recordFailure("set-up or tear-down")
+		g.recordFailure("set-up or tear-down", "")
 		g.UncountedFailure = true
 	}
 }
 
-func (g *googleTest) recordFailure(name string) {
+func (g *googleTest) recordFailure(name, parameter string) {
 	lines := g.Rest.Since(g.lastOwnLine)
 	lines = lines[max(0, slices.IndexFunc(lines, func(l text.Line) bool { return googleFailure.Matches(l.Text) })):]
 	g.FailWith(name, lines, func() checks.Failure {
 		if len(lines) == 0 {
 			return checks.Failure{Message: "failed"}
 		}
-		return explainEach(lines, googleFailure, func(lines []text.Line) checks.Failure {
+		f := explainEach(lines, googleFailure, func(lines []text.Line) checks.Failure {
 			if m := googleFailure.Find(lines[0].Text); m != nil {
 				lines = slices.Concat([]text.Line{text.NewLine(text.Join(":", m[1], m[2]+m[3])), text.NewLine(m[4])}, lines[1:])
 			}
 			return explain.Parse(joinEquality(lines)).Failure(g.Project)
 		})
+		if parameter != "" && !strings.Contains(parameter, "-byte object") {
+			f.Detail = append(f.Detail, "with "+parameter)
+		}
+		return f
 	})
 }
 

@@ -50,7 +50,9 @@ var (
 	pytestArgument = pattern.New(`^\w+ = \S`)
 	// opaqueArgument matches one whose value tells nothing, such as an object without a repr.
 	opaqueArgument = pattern.New(`(?:^|, )(?:(?:self|cls) = .*?|\w+ = <.*>|(?:kw)?args = (?:\(\)|\{\}))(?:$|(, \w+ = ))`)
-	pythonDef      = pattern.New(`^(?:async )?def (\w+)\(`)
+	// methodOfValue captures the value whose method pytest has printed in its place.
+	methodOfValue = pattern.New(`^(\s*)\+ +where <(?:bound|built-in) method .*?> = (b?['"\[{(].*)`)
+	pythonDef     = pattern.New(`^(?:async )?def (\w+)\(`)
 )
 
 // parseMarkedLines reads the last exception of a chain, and the earlier ones as its cause.
@@ -64,7 +66,7 @@ func parseMarkedLines(lines []text.Line) explain.Parsed {
 		l := lines[i]
 		switch m := pytestPlace.Find(strings.TrimRight(l.Raw, " ")); {
 		case strings.HasPrefix(l.Raw, "E ") || l.Raw == "E":
-			marked = append(marked, text.NewLine(l.Raw[1:]))
+			marked = append(marked, text.NewLine(methodOfValue.Replace(l.Raw[1:], "$1+  where $2")))
 		case m != nil:
 			// The long style prints a frame's function and statement above it, and the short style its statement below.
 			if strings.Contains(l.Raw, ": in ") && i+1 < len(lines) && lines[i+1].Indent > 0 {
