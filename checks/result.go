@@ -25,6 +25,8 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// NotRun marks a check that was prevented from running. Such checks share a line if their failures are equal.
 	NotRun bool `json:"not_run,omitempty"`
+	// Partial is set when only a part of the check ran, so that a pass says nothing about the rest.
+	Partial *Part `json:"partial,omitempty"`
 
 	Started  time.Time     `json:"started,omitzero"`
 	Duration time.Duration `json:"duration,omitempty"`
@@ -35,6 +37,15 @@ type Result struct {
 	Cached bool `json:"-"`
 	// Stale is the reason why the result is out of date, or "".
 	Stale string `json:"-"`
+}
+
+// Part says how much of a check a partial run covered.
+type Part struct {
+	// Files are the test files that ran, or the files that a linter was given. They are
+	// empty if the runner's own arguments chose the tests, or if the check was skipped.
+	Files []string `json:"files,omitempty"`
+	// Of is how many such files the whole check has.
+	Of int `json:"of,omitempty"`
 }
 
 // ErrorResult is the result of a check that could not run for a reason outside
