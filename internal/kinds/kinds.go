@@ -41,6 +41,8 @@ type Call struct {
 	IsNeeded, IsLogin bool
 	// WantsOutline asks a page for its outline.
 	WantsOutline bool
+	// Partial is set if the command runs only a part of its check, whose whole run keeps its own log.
+	Partial bool
 }
 
 // Output is a call's result, with the session and outline that it asked for.
