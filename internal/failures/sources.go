@@ -83,6 +83,11 @@ func (s *Sources) exists(file string) bool {
 	return found
 }
 
+// TestFile returns the file that holds the failure's test, or the test file that failed to load, or "".
+func (s *Sources) TestFile(f checks.Failure) string {
+	return s.locate(f).File
+}
+
 // locate finds a failing test in the file of its failure, or else among the test files.
 func (s *Sources) locate(f checks.Failure) testSource {
 	if s.exists(f.Name) {

@@ -142,7 +142,7 @@ func (run Run) addEntries(to Unresolved, r checks.Result, earlier Unresolved) {
 	}
 	suite := TestCounts(r)
 	for _, f := range atLeastOne(r) {
-		id := entryID(r, f)
+		id := EntryID(r, f)
 		e := Entry{Label: label(r, f), Kind: r.Kind, Check: r.Check, Count: to[id].Count + 1 + f.More}
 		e.Group, e.HasUnnamed = strings.Join([]string{r.Name, f.Cause, f.Rule}, " "), to[id].HasUnnamed || f.More > 0
 		switch {
@@ -162,7 +162,8 @@ func (run Run) addEntries(to Unresolved, r checks.Result, earlier Unresolved) {
 	}
 }
 
-func entryID(r checks.Result, f checks.Failure) string {
+// EntryID is the key in Unresolved of a result's failure.
+func EntryID(r checks.Result, f checks.Failure) string {
 	if r.Status == checks.Error {
 		return "ERR " + id(r, checks.Failure{})
 	}
