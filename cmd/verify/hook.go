@@ -28,6 +28,14 @@ var eventHelp = map[agents.Event]cobra.Command{
 		Short:   "Print the state of the checks before a prompt, unless the conversation has it",
 		Example: "  verify hook prompt\n  echo '{\"session_id\": \"a\"}' | verify hook prompt --agent codex",
 	},
+	agents.Shell: {
+		Short:   "End the background run before a shell command that it could disturb",
+		Example: "  echo '{\"tool_input\": {\"command\": \"npm start\"}}' | verify hook shell",
+	},
+	agents.Edit: {
+		Short:   "Print the failures and fixes that the conversation has not been told",
+		Example: "  verify hook edit\n  verify hook edit --agent claude",
+	},
 	agents.Stop: {
 		Short:   "Send the agent back when its changes made a check fail",
 		Example: "  verify hook stop\n  verify hook stop --agent gemini --wait 50s",
@@ -56,7 +64,7 @@ func unknownHook(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
-	return fmt.Errorf("unknown hook %q\nhint: choose from start, prompt, stop, pre-commit", args[0])
+	return fmt.Errorf("unknown hook %q\nhint: choose from start, prompt, shell, edit, stop, pre-commit", args[0])
 }
 
 // replyIfAgentHook reports a usage error in the agent's format, if the command line was
@@ -92,6 +100,7 @@ type agentHook struct {
 	event     agents.Event
 	agentName string
 	wait      time.Duration
+	payload   hooks.Payload
 }
 
 func (h *agentHook) command() *cobra.Command {
@@ -113,13 +122,16 @@ func (h *agentHook) command() *cobra.Command {
 
 // reply prints an answer, an error or a panic in the agent's format.
 func (h *agentHook) reply(ctx context.Context, answer func(agents.Agent) (string, error)) {
-	agent, isDuplicate, err := hooks.Caller(h.agentName)
-	if isDuplicate {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		h.payload = hooks.ReadPayload(os.Stdin)
+	}
+	agent, isDuplicate, err := hooks.Caller(h.agentName, h.event)
+	if isDuplicate || h.payload.Aborted {
 		return
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			printReply(hooks.ErrorReply(agent, h.event, fmt.Errorf("a bug in verify: %v", cause)))
+			printReply(hooks.ErrorReply(agent, h.event, h.payload, fmt.Errorf("a bug in verify: %v", cause)))
 		}
 	}()
 	text := ""
@@ -128,11 +140,10 @@ func (h *agentHook) reply(ctx context.Context, answer func(agents.Agent) (string
 	}
 	switch {
 	case ctx.Err() != nil: // the agent no longer listens
-	case hooks.MustStaySilent(agent, h.event):
 	case err != nil:
-		printReply(hooks.ErrorReply(agent, h.event, err))
+		printReply(hooks.ErrorReply(agent, h.event, h.payload, err))
 	default:
-		printReply(hooks.Reply(agent, h.event, text))
+		printReply(hooks.Reply(agent, h.event, h.payload, text))
 	}
 }
 
@@ -144,10 +155,10 @@ func printReply(reply string) {
 }
 
 func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string, err error) {
-	call := hooks.Call{Force: h.force}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		call.Payload = hooks.ReadPayload(os.Stdin)
+	if h.event == agents.Shell || h.event == agents.Edit {
+		return "", nil
 	}
+	call := hooks.Call{Force: h.force, Payload: h.payload}
 	call.Key, call.Started = hooks.Key(agent, call.Payload), time.Now()
 	if cmd.Flags().Changed("wait") {
 		call.Wait = &h.wait
@@ -168,7 +179,7 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 		return "", err
 	}
 	h.configFile = file
-	if text, err = h.call(cmd.Context(), call); err != nil || hooks.MustStaySilent(agent, h.event) {
+	if text, err = h.call(cmd.Context(), call); err != nil || hooks.Unheard(agent, h.event, h.payload) {
 		hooks.Forget(filepath.Dir(file), call.Key)
 	}
 	return text, err

@@ -26,8 +26,8 @@ type Agent struct {
 	Plugin string
 	// Versioned means that HookFile needs "version": 1.
 	Versioned bool
-	// EventNames has the agent's name for each event that gets a hook.
-	EventNames map[Event]string
+	// EventNames has the agent's names for each event that gets a hook, the usual one first.
+	EventNames map[Event][]string
 	// Entry is the JSON of one hook: %s is the command, and %d the timeout in TimeUnit.
 	Entry    string
 	TimeUnit time.Duration
@@ -38,8 +38,10 @@ type Agent struct {
 	// Both are nil for an agent that reads plain text.
 	ContextReply func(eventName, text string) map[string]any
 	StopReply    func(reason string) map[string]any
-	// NeedsSilence, if not nil, reports whether a hook must print nothing.
-	NeedsSilence func(Event) bool
+	// DropsReply, if not nil, reports whether a reply would not reach the model.
+	DropsReply func(Event, Tool) bool
+	// SubagentTool is set if a subagent's hooks cannot be told from its parent's. It names the tool that runs one.
+	SubagentTool string
 	// StartDirVar holds the directory where the agent started, if hooks may run elsewhere.
 	StartDirVar string
 	// RunsHooksOf names another agent whose hooks this one also runs. Such a hook
@@ -71,7 +73,7 @@ type Setup struct {
 
 // Events lists the events for which the agent has a command hook.
 func (a Agent) Events() []Event {
-	return slices.DeleteFunc(Events(), func(e Event) bool { return a.EventNames[e] == "" })
+	return slices.DeleteFunc(Events(), func(e Event) bool { return len(a.EventNames[e]) == 0 })
 }
 
 // Names lists the agents' names.

@@ -18,7 +18,7 @@ const startInRootNote = "start it in the project's root: from a folder below, it
 func claude() Agent {
 	return Agent{
 		Name: "claude", HookFile: ".claude/settings.json", Entry: claudeEntry, TimeUnit: time.Second,
-		EventNames: map[Event]string{Start: "SessionStart", Prompt: "UserPromptSubmit", Stop: "Stop"},
+		EventNames: map[Event][]string{Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Edit: {"PostToolUse", "PostToolUseFailure"}, Stop: {"Stop"}},
 		InstallNotes: []string{
 			"Claude Code holds hooks back until you trust the folder; `claude -p` needs no approval",
 			startInRootNote,

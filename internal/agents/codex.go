@@ -9,7 +9,7 @@ import (
 func codex() Agent {
 	return Agent{
 		Name: "codex", HookFile: ".codex/hooks.json", Entry: claudeEntry, TimeUnit: time.Second,
-		EventNames:   map[Event]string{Start: "SessionStart", Prompt: "UserPromptSubmit", Stop: "Stop"},
+		EventNames:   map[Event][]string{Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Edit: {"PostToolUse"}, Stop: {"Stop"}},
 		InstallNotes: []string{"trust the project in Codex and approve the three hooks with /hooks; until then it skips them without a word"},
 		ContextReply: claudeContextReply, StopReply: claudeStopReply,
 		MarkerFiles: []string{".codex"},

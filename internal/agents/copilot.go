@@ -11,7 +11,7 @@ func copilot() Agent {
 	return Agent{
 		Name: "copilot", HookFile: ".github/hooks/verify.json", AtRepoRoot: true, Versioned: true,
 		Entry: `{"type":"command","bash":%s,"timeoutSec":%d}`, TimeUnit: time.Second,
-		EventNames:   map[Event]string{Start: "sessionStart", Prompt: "userPromptSubmitted", Stop: "agentStop"},
+		EventNames:   map[Event][]string{Start: {"sessionStart"}, Prompt: {"userPromptSubmitted"}, Edit: {"postToolUse", "postToolUseFailure"}, Stop: {"agentStop"}},
 		InstallNotes: []string{"trust the folder in Copilot CLI; until then it skips the hooks"},
 		ContextReply: func(_, text string) map[string]any { return map[string]any{"additionalContext": text} },
 		StopReply:    claudeStopReply,

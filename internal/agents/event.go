@@ -9,12 +9,21 @@ type Event string
 const (
 	Start  Event = "start"
 	Prompt Event = "prompt"
-	Stop   Event = "stop"
+	// Shell comes before a shell command, and Edit after any tool call.
+	Shell Event = "shell"
+	Edit  Event = "edit"
+	Stop  Event = "stop"
 )
 
 // Events lists the events in the order in which they happen.
 func Events() []Event {
-	return []Event{Start, Prompt, Stop}
+	return []Event{Start, Prompt, Shell, Edit, Stop}
+}
+
+// Tool describes the tool call that an event is about.
+type Tool struct {
+	Name   string
+	Failed bool
 }
 
 // Timeout is how long an agent waits for the hook. It is not configurable, because

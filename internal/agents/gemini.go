@@ -10,17 +10,22 @@ import (
 func gemini() Agent {
 	return Agent{
 		Name: "gemini", HookFile: ".gemini/settings.json", Entry: claudeEntry, TimeUnit: time.Millisecond,
-		EventNames: map[Event]string{Start: "SessionStart", Prompt: "BeforeAgent", Stop: "AfterAgent"},
+		EventNames: map[Event][]string{Start: {"SessionStart"}, Prompt: {"BeforeAgent"}, Edit: {"AfterTool"}, Stop: {"AfterAgent"}},
 		InstallNotes: []string{
 			"trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true for one run",
 			startInRootNote,
 		},
 		ContextReply: claudeContextReply, StopReply: claudeStopReply,
-		// Gemini CLI 0.72.0 prepends a start hook's text to the first prompt, and drops that whole message on --resume.
-		NeedsSilence: func(e Event) bool { return e == Start && os.Getenv("GEMINI_SESSION_ID") != "" },
-		MarkerFiles:  []string{"GEMINI.md", ".gemini"},
-		ReadSetup:    readGemini, MeasuredWith: "Gemini CLI 0.72.0 with --yolo, measured on 2026-12-25",
+		DropsReply: geminiDropsReply, SubagentTool: "invoke_agent",
+		MarkerFiles: []string{"GEMINI.md", ".gemini"},
+		ReadSetup:   readGemini, MeasuredWith: "Gemini CLI 0.72.0 with --yolo, measured on 2026-12-25",
 	}
+}
+
+// Gemini CLI 0.72.0 prepends a start hook's text to the first prompt, and drops that whole message
+// on --resume. It sends only the error of a tool that failed, and nothing after a subagent's last call.
+func geminiDropsReply(event Event, tool Tool) bool {
+	return event == Start && os.Getenv("GEMINI_SESSION_ID") != "" || event == Edit && (tool.Failed || tool.Name == "complete_task")
 }
 
 func readGemini(d Dirs) (Setup, error) {

@@ -8,28 +8,35 @@ import (
 
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/textfile"
 )
 
 // Caller returns the agent that is running a hook installed for the named agent,
 // which may be another one (see agents.Agent.RunsHooksOf). duplicate means that
-// the other agent has its own hooks too, so this call should print nothing.
-func Caller(name string) (agent agents.Agent, duplicate bool, err error) {
+// the other agent has its own hook for the event too, so this call should do nothing.
+func Caller(name string, event agents.Event) (agent agents.Agent, duplicate bool, err error) {
 	if name == "" {
 		return agents.Agent{}, false, nil
 	}
 	for _, other := range agents.All() {
 		if root := os.Getenv(other.HookRootVar); other.RunsHooksOf == name && root != "" {
-			_, missing := os.Stat(filepath.Join(root, other.HookFile))
-			return other, missing == nil, nil
+			own, _ := textfile.Read(filepath.Join(root, other.HookFile), maxCommandFile)
+			return other, strings.Contains(own, " hook "+string(event)) && strings.Contains(own, "verify"), nil
 		}
 	}
 	agent, err = agents.Find(name)
 	return agent, false, err
 }
 
-// MustStaySilent reports whether a hook must print nothing, and let the next prompt hook give the state.
-func MustStaySilent(agent agents.Agent, event agents.Event) bool {
-	return agent.NeedsSilence != nil && agent.NeedsSilence(event)
+// Unheard reports whether a reply would not reach the model. The hook must then print
+// nothing and record nothing as told, so that a later hook says it.
+func Unheard(agent agents.Agent, event agents.Event, p Payload) bool {
+	return event == agents.Shell || p.Aborted || agent.DropsReply != nil && agent.DropsReply(event, p.Tool)
+}
+
+// MustRepeat reports whether what still fails must be told again, because it may have gone to a subagent.
+func MustRepeat(agent agents.Agent, p Payload) bool {
+	return agent.SubagentTool != "" && p.Tool.Name == agent.SubagentTool
 }
 
 // SearchDirs lists where to look for the project, in order: the directory where the

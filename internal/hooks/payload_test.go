@@ -10,9 +10,9 @@ import (
 )
 
 var payloads = map[string]Payload{
-	`{"session_id":"a","cwd":"/home/dev/app","hook_event_name":"Stop","stop_hook_active":true}`:    {Conversation: "a", Dir: "/home/dev/app", Forced: true},
+	`{"session_id":"a","cwd":"/home/dev/app","hook_event_name":"Stop","stop_hook_active":true}`:    {Conversation: "a", EventName: "Stop", Dir: "/home/dev/app", Forced: true},
 	`{"sessionId":"b","timestamp":1798224916445,"stopReason":"end_turn","stop_hook_active":false}`: {Conversation: "b", Unforced: true},
-	`{"conversation_id":"c","workspace_roots":["/home/dev/app"]}`:                                  {Conversation: "c"},
+	`{"conversation_id":"c","workspace_roots":["/home/dev/app"]}`:                                  {Conversation: "c", Dir: "/home/dev/app"},
 	`{"prompt":"{\"session_id\":\"x\"}","tool_input":{"session_id":"y"}}`:                          {},
 	`{"session_id":7,"cwd":[],"stop_hook_active":null} {"session_id":"second"}`:                    {Conversation: "7"},
 	"\ufeff" + `{"session_id":"a"}`:                                                                {Conversation: "a"},

@@ -12,14 +12,14 @@ import (
 // maxReply is below the 10,000 at which Claude Code 2.1.358 and Codex 0.177.3 cut a reply.
 const maxReply = 9000
 
-// Reply formats text for the agent: as context at a start or a prompt, and at a
-// stop as the reason for another turn.
-func Reply(agent agents.Agent, event agents.Event, text string) string {
-	if text == "" {
+// Reply formats text for the agent: at a stop as the reason for another turn, and
+// else as context. It is empty if the model would not get it.
+func Reply(agent agents.Agent, event agents.Event, p Payload, text string) string {
+	if text == "" || Unheard(agent, event, p) {
 		return ""
 	}
 	for {
-		reply := formatReply(agent, event, text)
+		reply := formatReply(agent, event, p, text)
 		if len(reply) <= maxReply {
 			return reply
 		}
@@ -28,23 +28,31 @@ func Reply(agent agents.Agent, event agents.Event, text string) string {
 }
 
 // ErrorReply reports that a hook failed. At a stop it is shown to the user, because an error must not force a turn.
-func ErrorReply(agent agents.Agent, event agents.Event, cause error) string {
+func ErrorReply(agent agents.Agent, event agents.Event, p Payload, cause error) string {
 	line := reporters.ErrorLine(cause)
-	if event == agents.Stop && agent.StopReply != nil {
+	if event == agents.Stop && agent.StopReply != nil && !p.Aborted {
 		return encodeReply(map[string]any{"systemMessage": strings.TrimSpace(line)})
 	}
-	return Reply(agent, event, line)
+	return Reply(agent, event, p, line)
 }
 
-func formatReply(agent agents.Agent, event agents.Event, text string) string {
+func formatReply(agent agents.Agent, event agents.Event, p Payload, text string) string {
 	switch {
 	case agent.ContextReply == nil:
 		return text
 	case event == agents.Stop:
 		return encodeReply(agent.StopReply(text))
 	default:
-		return encodeReply(agent.ContextReply(agent.EventNames[event], text))
+		return encodeReply(agent.ContextReply(eventName(agent.EventNames[event], p), text))
 	}
+}
+
+// eventName picks the name to answer under, since Claude Code rejects a reply that names another event than it sent.
+func eventName(names []string, p Payload) string {
+	if len(names) == 0 || slices.Contains(names, p.EventName) {
+		return p.EventName
+	}
+	return names[0]
 }
 
 func encodeReply(value map[string]any) string {

@@ -38,14 +38,17 @@ func TestEveryReplyFitsAndKeepsEachKindsVerdict(t *testing.T) {
 			results = append(results, checks.Result{Name: fmt.Sprint(i), Kind: checks.Kinds()[i%4], Status: checks.Fail, Failures: []checks.Failure{failure}})
 		}
 		agent, event := rapid.SampledFrom(agents.All()).Draw(t, "agent"), rapid.SampledFrom(agents.Events()).Draw(t, "event")
+		if Unheard(agent, event, Payload{}) {
+			return
+		}
 		state := prompt.Briefing(results)
-		reply := Reply(agent, event, state)
+		reply := Reply(agent, event, Payload{}, state)
 		text := delivered(t, agent, reply)
 		if len(reply) > maxReply {
 			t.Fatalf("%d bytes", len(reply))
 		}
 		if text != state {
-			if cut++; !strings.Contains(text, cutNote) || len(formatReply(agent, event, state)) <= maxReply {
+			if cut++; !strings.Contains(text, cutNote) || len(formatReply(agent, event, Payload{}, state)) <= maxReply {
 				t.Fatalf("cut needlessly or without a note:\n%s", text)
 			}
 		}
@@ -67,8 +70,12 @@ func TestAnErrorIsOneLineAndNeverBlocks(t *testing.T) {
 	cause := errors.New("first\nFAIL \x1b[31msecond" + strings.Repeat("x", 20_000))
 	for _, agent := range append(agents.All(), agents.Agent{}) {
 		for _, event := range agents.Events() {
-			reply := ErrorReply(agent, event, cause)
-			if !strings.Contains(reply, "ERR  verify -- not run: first; FAIL second") || strings.Count(reply, "\n") != 1 ||
+			reply := ErrorReply(agent, event, Payload{}, cause)
+			if Unheard(agent, event, Payload{}) {
+				if reply != "" {
+					t.Errorf("%s %s: %.200s", agent.Name, event, reply)
+				}
+			} else if !strings.Contains(reply, "ERR  verify -- not run: first; FAIL second") || strings.Count(reply, "\n") != 1 ||
 				strings.Contains(reply, "decision") || len(reply) > maxReply {
 				t.Errorf("%s %s: %.200s", agent.Name, event, reply)
 			}

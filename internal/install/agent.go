@@ -131,14 +131,16 @@ func (in *installer) withEntries(agent agents.Agent, file userFile) (string, err
 	wanted := in.invocation(agent.AtRepoRoot)
 	var existing []verifyHook
 	for _, event := range agent.Events() {
-		list, err := doc.ensure(hooks, 2, agent.EventNames[event], "[]")
-		if err != nil {
-			return "", err
-		}
-		found := findHooks(list, agent, event)
-		if existing = append(existing, found...); len(found) == 0 {
-			command := jsonString(wanted.String() + hookSuffix(agent, event))
-			doc.add(list, 3, "", fmt.Sprintf(agent.Entry, command, event.Timeout()/agent.TimeUnit))
+		for _, name := range agent.EventNames[event] {
+			list, err := doc.ensure(hooks, 2, name, "[]")
+			if err != nil {
+				return "", err
+			}
+			found := findHooks(list, agent, event)
+			if existing = append(existing, found...); len(found) == 0 {
+				command := jsonString(wanted.String() + hookSuffix(agent, event))
+				doc.add(list, 3, "", fmt.Sprintf(agent.Entry, command, event.Timeout()/agent.TimeUnit))
+			}
 		}
 	}
 	for _, hook := range existing {
@@ -175,9 +177,11 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 	}
 	hooks, removed := member(&doc.root, "hooks"), false
 	for _, event := range agent.Events() {
-		if list := member(hooks, agent.EventNames[event]); in.removeHooks(doc, list, agent, event) {
-			removed = true
-			doc.removeIfEmpty(hooks, list)
+		for _, name := range agent.EventNames[event] {
+			if list := member(hooks, name); in.removeHooks(doc, list, agent, event) {
+				removed = true
+				doc.removeIfEmpty(hooks, list)
+			}
 		}
 	}
 	if !removed {

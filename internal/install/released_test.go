@@ -48,10 +48,14 @@ func TestReleasedHooksAreRecognisedInAnyQuoting(t *testing.T) {
 						in.executable = dir + name + "/verify"
 						p.Must(in.install(t.Context(), target))
 						got := p.Read(file)
-						if strings.Count(got, " hook ") != strings.Count(released, " hook ") || strings.Contains(output.String(), "kept") {
+						hooks := strings.Count(released, " hook ")
+						if target == "claude" {
+							hooks += 2 // after a tool, and after one that failed
+						}
+						if strings.Count(got, " hook ") != hooks || strings.Contains(output.String(), "kept") {
 							t.Fatalf("install said:\n%s\nand wrote:\n%s", output, got)
 						}
-						if file != huskyHook && strings.Count(got, dir) != strings.Count(released, "/old/") {
+						if file != huskyHook && (strings.Contains(got, "/old/") || strings.Count(got, dir) != hooks*min(1, strings.Count(released, "/old/"))) {
 							t.Fatalf("the program's path is not %s:\n%s", dir, got)
 						}
 					}

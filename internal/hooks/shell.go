@@ -1,0 +1,81 @@
+package hooks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/verify/verify/internal/shell"
+)
+
+// harmlessPrograms open no port, database or build lock, and start no other program.
+const harmlessPrograms = ` : [ ack ag apply_patch applypatch base64 basename bat break cat cd chmod cksum cmp column comm continue cp cut date df diff
+ dirname du echo egrep exit expand export expr false fgrep file fmt fold grep head hexdump hostname id jq less ln ls md5sum mkdir mktemp more mv
+ nl nproc od paste patch pgrep popd printenv printf ps pushd pwd read readlink realpath return rev rg rm rmdir sed seq set sha1sum sha256sum shasum shift sleep sort
+ stat strings tac tail tee test touch tr tree true type uname uniq unset verify wait wc whereis which whoami xxd yq `
+
+// maxNesting limits how many `sh -c` and `find -exec` are read inside one another.
+const maxNesting = 4
+
+// MayConflict reports whether a shell command could need a port, a database or a lock that a
+// background run holds. It is false only if every program in it is known to be harmless.
+func MayConflict(command string) bool {
+	return !isHarmlessScript(command, maxNesting)
+}
+
+func isHarmlessScript(script string, depth int) bool {
+	calls := shell.Calls(script)
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call shell.Call) bool { return !isHarmless(call, depth) })
+}
+
+func isHarmless(call shell.Call, depth int) bool {
+	call = call.Innermost()
+	if len(call.Words) == 0 {
+		return true
+	}
+	if depth == 0 {
+		return false
+	}
+	if i := call.InlineScriptIndex(); i > 0 {
+		return isHarmlessScript(call.Words[i], depth-1)
+	}
+	program, args := call.Program(), call.Words[1:]
+	if dir := strings.TrimSuffix(call.Words[0], program); program != "verify" && !slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir) {
+		return false // scripts/test is not the shell's test
+	}
+	switch program {
+	case "env":
+		return len(args) == 0
+	case "command":
+		return slices.Contains(args, "-v") || isHarmless(shell.Call{Words: args}, depth-1)
+	case "awk", "gawk":
+		return !slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "system(") })
+	case "find", "fd":
+		return !startsOthers(args, depth)
+	case "git":
+		// These run the repository's hooks or a given command, which are often its tests.
+		return !slices.Contains([]string{"commit", "push", "merge", "pull", "rebase", "am", "bisect", "submodule", "hook"}, gitSubcommand(args))
+	}
+	return slices.Contains(strings.Fields(harmlessPrograms), program)
+}
+
+// startsOthers reports whether the arguments of find or fd run a program that is not known to be harmless.
+func startsOthers(args []string, depth int) bool {
+	for i, arg := range args {
+		if slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"}, arg) &&
+			!isHarmless(shell.Call{Words: args[i+1:]}, depth-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func gitSubcommand(args []string) string {
+	for i := 0; i < len(args); i++ {
+		if slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, args[i]) {
+			i++
+		} else if !strings.HasPrefix(args[i], "-") {
+			return args[i]
+		}
+	}
+	return ""
+}
