@@ -13,7 +13,7 @@ const module = "github.com/verify/verify/"
 var layers = [][]string{
 	{"internal/lazyre"},
 	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/phrase", "internal/programs", "internal/scratch", "internal/shell", "internal/similar", "internal/textfile", "internal/tokens"},
-	{"reporters", "internal/expand", "internal/markdown", "internal/redact", "internal/toolchain"},
+	{"reporters", "internal/expand", "internal/markdown", "internal/nearest", "internal/redact", "internal/toolchain"},
 	{"internal/proc", "internal/store"},
 	{"internal/inputs"},
 	{"internal/agents"},
