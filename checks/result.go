@@ -27,6 +27,8 @@ type Result struct {
 	NotRun bool `json:"not_run,omitempty"`
 	// Partial is set when only a part of the check ran, so that a pass says nothing about the rest.
 	Partial *Part `json:"partial,omitempty"`
+	// Log is the file with the output of a failed command, or of the server. It is relative to the project's root, or absolute.
+	Log string `json:"log,omitempty"`
 
 	Started  time.Time     `json:"started,omitzero"`
 	Duration time.Duration `json:"duration,omitempty"`

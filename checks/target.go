@@ -33,6 +33,8 @@ type Target struct {
 	Compiles bool
 	// Log is nil when the server's output is not available.
 	Log ServerLog
+	// LogPath is the Result.Log of a failure on this server, or "".
+	LogPath string
 	// Session is the state that the check's login produced.
 	Session Session
 }

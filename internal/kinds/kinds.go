@@ -73,12 +73,16 @@ func runRoute(ctx context.Context, pool *services.Pool, call Call) Output {
 }
 
 func runCommand(ctx context.Context, pool *services.Pool, call Call) Output {
-	log := pool.OpenLog(string(call.Kind), call.Name)
-	defer log.Close()
+	log, path := pool.OpenLog(string(call.Kind), call.Name, call.Partial)
 	call.Target.Output, call.Target.IsFixture = log, pool.Secrets.Fixtures(call.Kind)
 	result := command.Run(ctx, call.Kind, *call.Settings.(*command.Settings), call.Target)
+	log.Close()
 	if len(result.Failures)+len(result.Warnings) > 0 || call.IsNeeded {
 		pool.Secrets.Refresh() // it may have written an .env file
+	}
+	if result.Status != checks.Pass {
+		result.Log = path
+		pool.RedactLog(call.Kind, path, call.Target.Secrets)
 	}
 	return Output{Result: result}
 }

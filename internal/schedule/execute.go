@@ -74,6 +74,9 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 	complete := func(result checks.Result, name string) checks.Result {
 		result.Name, result.Kind, result.Started = name, check.Kind, started
 		result.Duration = cmp.Or(result.Duration, time.Since(started))
+		if result.Status != checks.Pass {
+			result.Log = cmp.Or(result.Log, call.Target.LogPath)
+		}
 		return s.pool.Secrets.Redactor(check.Kind).Result(result)
 	}
 	app, failure := s.serve(ctx, check, &call.Target)

@@ -36,7 +36,7 @@ func startChild(s Settings, port portLock, target checks.Target) (*child, error)
 	target.Dir = s.WorkDir(target.Root)
 	c := &child{
 		target: target,
-		log:    newServerLog(s.logFile(target.Root), target.Secrets),
+		log:    newServerLog(s.LogFile(target.Root), target.Secrets),
 		dead:   make(chan struct{}), stopping: make(chan struct{}),
 	}
 	if info, err := os.Stat(target.Dir); err != nil || !info.IsDir() {

@@ -78,7 +78,7 @@ func launch(ctx context.Context, s Settings, address *url.URL, port portLock, ta
 // attach returns a server that this run did not start, and will not stop.
 func attach(s Settings, address *url.URL, target checks.Target) *Server {
 	app := &Server{address: address}
-	if file := s.logFile(target.Root); file != "" {
+	if file := s.LogFile(target.Root); file != "" {
 		app.log = newServerLog(file, target.Secrets)
 	}
 	next, ok := nextAddress(s.WorkDir(target.Root))

@@ -110,8 +110,8 @@ func (s Settings) WorkDir(root string) string {
 	return resolve(root, s.Dir)
 }
 
-// logFile resolves Log against Dir, or against the root if it exists only there or already starts with Dir.
-func (s Settings) logFile(root string) string {
+// LogFile resolves Log against Dir, or against the root if it exists only there or already starts with Dir.
+func (s Settings) LogFile(root string) string {
 	if s.Log == "" {
 		return ""
 	}

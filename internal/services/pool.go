@@ -6,6 +6,7 @@ package services
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"sync"
 
 	"github.com/verify/verify/checks"
@@ -47,6 +48,7 @@ type sharedServer struct {
 	app     *server.Server
 	failure *checks.Result
 	log     io.WriteCloser
+	logPath string
 }
 
 // NewPool starts nothing. Daemons that commands leave behind live until Close.
@@ -76,12 +78,16 @@ func (p *Pool) Server(ctx context.Context, settings *server.Settings, logName fu
 	shared.once.Do(func() {
 		own := *target
 		if settings.Run != "" {
-			shared.log = p.OpenLog("server", logName())
+			shared.log, shared.logPath = p.OpenLog("server", logName(), false)
 			own.Output = shared.log
 		}
 		shared.app, shared.failure = server.Start(ctx, *settings, own)
 		p.Secrets.Refresh() // its command may have written an .env file
+		if shared.failure == nil && (settings.Log != "" || !shared.app.Started()) {
+			shared.logPath = settings.LogFile(target.Root)
+		}
 	})
+	target.LogPath = shared.logPath
 	if shared.failure != nil {
 		return nil, shared.failure
 	}
@@ -91,15 +97,23 @@ func (p *Pool) Server(ctx context.Context, settings *server.Settings, logName fu
 	return app, nil
 }
 
-// OpenLog opens the log of a check or server. Close it before the pool.
-func (p *Pool) OpenLog(kind, name string) io.WriteCloser {
+// OpenLog opens the log of a check or server, and returns its path for Result.Log. Close it before the pool.
+func (p *Pool) OpenLog(kind, name string, partial bool) (io.WriteCloser, string) {
 	if !p.options.KeepLogs {
-		return discard{io.Discard}
+		return discard{io.Discard}, ""
 	}
 	p.mu.Lock()
 	p.logKinds[kind] = true
 	p.mu.Unlock()
-	return store.At(p.options.Root).Log(kind, name)
+	return store.At(p.options.Root).RunLog(kind, name, partial)
+}
+
+// RedactLog masks, in a closed log, the secrets that were found since it was written with the given ones.
+// Close does that too, but a result can be shown before then.
+func (p *Pool) RedactLog(kind checks.Kind, path string, masked []string) {
+	if path != "" && len(p.Secrets.Known()) > len(masked) {
+		p.Secrets.Redactor(kind).Logs(store.At(p.options.Root).LogDir(), filepath.Base(path))
+	}
 }
 
 type discard struct{ io.Writer }

@@ -41,12 +41,14 @@ func TestCloseMasksASecretThatWasLoggedBeforeItWasKnown(t *testing.T) {
 	const secret = "qv7Lm2Xr9Tz4Kp8W"
 	p, pool := newTestPool(t)
 	pool.Target(checks.Session{})
-	log := pool.OpenLog("lint", "build")
+	log, path := pool.OpenLog("lint", "build", false)
 	fmt.Fprintln(log, "using", secret)
 	p.Must(log.Close())
 	pool.Secrets.Add([]string{secret})
 	pool.Close()
-	if got := p.Read(".verify/logs/lint-build.log"); !strings.HasPrefix(got, "using ") || strings.Contains(got, secret) {
-		t.Errorf("the log holds %q", got)
+	for _, path := range []string{".verify/logs/lint-build.log", path} {
+		if got := p.Read(path); !strings.HasPrefix(got, "using ") || strings.Contains(got, secret) {
+			t.Errorf("%s holds %q", path, got)
+		}
 	}
 }
