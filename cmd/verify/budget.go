@@ -21,8 +21,9 @@ func (a *app) budgetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "budget",
 		Short: "Measure what fills an agent's context before it starts work",
-		Long: `Count the tokens of the agent's built-in prompt and tools, its instruction files, the
-packs, the summaries and its MCP servers. The exit code is 1 above 40% of the window.`,
+		Long: `Count the tokens of the agent's built-in prompt and tools, its instruction files and
+skills, the packs, the summaries and its MCP servers. The exit code is 1 above 40% of
+the window.`,
 		Example: "  verify budget\n  verify budget --agent codex --window 400000 --mcp",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.budget(cmd.Context(), options) },

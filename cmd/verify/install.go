@@ -18,7 +18,7 @@ func (a *app) installCommand() *cobra.Command {
 		Use:   "install " + strings.Join(install.Targets(), "|"),
 		Short: "Add verify's hooks for git or an agent to this project",
 		Long: `Add verify's hooks for git or an agent to this project, and have git ignore the
-summaries. Other settings and hooks stay as they are.
+summaries. An agent also gets a short skill. Other settings and hooks stay as they are.
 
 The hooks run the commands of checks.toml with your rights, outside any sandbox.`,
 		Example:   "  verify install claude\n  verify install git codex",

@@ -12,8 +12,11 @@ import (
 
 // All lists the agents. `verify budget` defaults to the first.
 func All() []Agent {
-	return []Agent{claude(), codex(), gemini(), copilot(), opencode()}
+	return []Agent{claude(), codex(), gemini(), copilot(), opencode(), cursor()}
 }
+
+// sharedSkills is read by every agent but Claude Code.
+const sharedSkills = ".agents/skills"
 
 // Agent describes one CLI. The zero Agent is an unknown caller that reads plain text.
 type Agent struct {
@@ -24,6 +27,8 @@ type Agent struct {
 	AtRepoRoot bool
 	// Plugin is the source of HookFile for an agent that has no command hooks.
 	Plugin string
+	// EarlierPlugins are the digests of its released versions, without their first line.
+	EarlierPlugins []string
 	// Versioned means that HookFile needs "version": 1.
 	Versioned bool
 	// EventNames has the agent's names for each event that gets a hook, the usual one first.
@@ -31,6 +36,10 @@ type Agent struct {
 	// Entry is the JSON of one hook: %s is the command, and %d the timeout in TimeUnit.
 	Entry    string
 	TimeUnit time.Duration
+	// ShellTool is the matcher of the Shell event's entry.
+	ShellTool string
+	// SkillDir is where install puts verify's skill, relative to the project's root.
+	SkillDir string
 	// InstallNotes say what the user must do before the hooks run.
 	InstallNotes []string
 
@@ -52,7 +61,7 @@ type Agent struct {
 	MarkerFiles []string
 	// ReadSetup reads the agent's settings.
 	ReadSetup func(Dirs) (Setup, error)
-	// MeasuredWith is the version and date of Setup.BuiltInTokens.
+	// MeasuredWith is the version and date of Setup.BuiltInTokens, or empty if that is unknown.
 	MeasuredWith string
 }
 
@@ -68,7 +77,9 @@ type Setup struct {
 	// MaxBytes, if set, limits the total size of the project's instruction files.
 	MaxBytes      int
 	DropsComments bool
-	Servers       []MCPServer
+	// SkillFiles are listed to the model by the SkillFields of their front matter. "path" is the file's.
+	SkillFiles, SkillFields []string
+	Servers                 []MCPServer
 }
 
 // Events lists the events for which the agent has a command hook.

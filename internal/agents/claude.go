@@ -18,7 +18,12 @@ const startInRootNote = "start it in the project's root: from a folder below, it
 func claude() Agent {
 	return Agent{
 		Name: "claude", HookFile: ".claude/settings.json", Entry: claudeEntry, TimeUnit: time.Second,
-		EventNames: map[Event][]string{Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Edit: {"PostToolUse", "PostToolUseFailure"}, Stop: {"Stop"}},
+		// Not PostToolBatch: Copilot and Cursor do not run it, and older versions skip a whole file that names it.
+		EventNames: map[Event][]string{
+			Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Stop: {"Stop"},
+			Shell: {"PreToolUse"}, Edit: {"PostToolUse", "PostToolUseFailure"},
+		},
+		ShellTool: "Bash", SkillDir: claudeSkills,
 		InstallNotes: []string{
 			"Claude Code holds hooks back until you trust the folder; `claude -p` needs no approval",
 			startInRootNote,
@@ -28,6 +33,8 @@ func claude() Agent {
 		ReadSetup:   readClaude, MeasuredWith: "Claude Code 2.1.358, measured on 2026-12-25",
 	}
 }
+
+const claudeSkills = ".claude/skills"
 
 const claudeEntry = `{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`
 
@@ -42,6 +49,7 @@ func claudeStopReply(reason string) map[string]any {
 func readClaude(d Dirs) (Setup, error) {
 	user, project := d.user("CLAUDE_CONFIG_DIR", ".claude"), d.downFrom(d.Repo)
 	s := Setup{BuiltInTokens: 11_123, InstructionFiles: claudeInstructions(d, user), ImportDepth: 4, DropsComments: true}
+	s.SkillFiles, s.SkillFields = append(skillsIn([]string{user}, "skills"), skillsIn(project, claudeSkills)...), []string{"name", "description"}
 	files := settingsReader{dirs: d}
 	state := files.read(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), d.Home), ".claude.json")
 	local := state.get("projects." + gjson.Escape(filepath.ToSlash(d.Repo)))
@@ -75,5 +83,5 @@ var pathsKey = lazyre.New(`(?m)^paths:`)
 
 // claudeRules lists the rule files that load at the start: those without a paths key.
 func claudeRules(dirs []string, pattern string) []string {
-	return slices.DeleteFunc(glob(dirs, pattern), func(file string) bool { return pathsKey().MatchString(frontMatter(file)) })
+	return slices.DeleteFunc(glob(dirs, pattern), func(file string) bool { return pathsKey().MatchString(FrontMatter(file)) })
 }

@@ -9,8 +9,12 @@ import (
 func codex() Agent {
 	return Agent{
 		Name: "codex", HookFile: ".codex/hooks.json", Entry: claudeEntry, TimeUnit: time.Second,
-		EventNames:   map[Event][]string{Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Edit: {"PostToolUse"}, Stop: {"Stop"}},
-		InstallNotes: []string{"trust the project in Codex and approve the three hooks with /hooks; until then it skips them without a word"},
+		EventNames: map[Event][]string{
+			Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Stop: {"Stop"},
+			Shell: {"PreToolUse"}, Edit: {"PostToolUse"},
+		},
+		ShellTool: "Bash", SkillDir: sharedSkills,
+		InstallNotes: []string{"trust the project in Codex, and approve each new hook with /hooks; until then Codex skips it without a word"},
 		ContextReply: claudeContextReply, StopReply: claudeStopReply,
 		MarkerFiles: []string{".codex"},
 		ReadSetup:   readCodex, MeasuredWith: "Codex CLI 0.177.3, measured on 2026-12-25",
@@ -26,6 +30,8 @@ func readCodex(d Dirs) (Setup, error) {
 		firstInEach([]string{user}, "AGENTS.override.md", "AGENTS.md"),
 		firstInEach(project, append([]string{"AGENTS.override.md", "AGENTS.md"}, settings.list("project_doc_fallback_filenames")...)...),
 	)
+	s.SkillFiles = slices.Concat(skillsIn(project, sharedSkills, ".codex/skills"), skillsIn([]string{d.Home}, sharedSkills), skillsIn([]string{user}, "skills"))
+	s.SkillFields = []string{"name", "path"}
 	s.Servers = settings.servers("mcp_servers", nil)
 	for i := range s.Servers {
 		s.Servers[i].Preload = InstructionsOnly

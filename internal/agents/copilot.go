@@ -11,7 +11,11 @@ func copilot() Agent {
 	return Agent{
 		Name: "copilot", HookFile: ".github/hooks/verify.json", AtRepoRoot: true, Versioned: true,
 		Entry: `{"type":"command","bash":%s,"timeoutSec":%d}`, TimeUnit: time.Second,
-		EventNames:   map[Event][]string{Start: {"sessionStart"}, Prompt: {"userPromptSubmitted"}, Edit: {"postToolUse", "postToolUseFailure"}, Stop: {"agentStop"}},
+		EventNames: map[Event][]string{
+			Start: {"sessionStart"}, Prompt: {"userPromptSubmitted"}, Stop: {"agentStop"},
+			Shell: {"preToolUse"}, Edit: {"postToolUse", "postToolUseFailure"},
+		},
+		ShellTool: "bash", SkillDir: sharedSkills,
 		InstallNotes: []string{"trust the folder in Copilot CLI; until then it skips the hooks"},
 		ContextReply: func(_, text string) map[string]any { return map[string]any{"additionalContext": text} },
 		StopReply:    claudeStopReply,
@@ -28,7 +32,7 @@ func readCopilot(d Dirs) (Setup, error) {
 	user, project := d.user("COPILOT_HOME", ".copilot"), d.downFrom(d.Repo)
 	files := settingsReader{dirs: d}
 	settings := slices.Concat(files.read(user, "mcp-config.json"), files.readEach(project, ".github/mcp.json", ".mcp.json"))
-	isScoped := func(file string) bool { return !appliesToAllFiles().MatchString(frontMatter(file)) }
+	isScoped := func(file string) bool { return !appliesToAllFiles().MatchString(FrontMatter(file)) }
 	return Setup{
 		BuiltInTokens: 10_478, ImportDepth: 10, ImportsFrom: []string{"AGENTS.md", "CLAUDE.md"},
 		InstructionFiles: slices.Concat(
@@ -37,6 +41,8 @@ func readCopilot(d Dirs) (Setup, error) {
 			claudeRules(project, ".claude/rules/**/*.md"),
 			slices.DeleteFunc(glob(project, ".github/instructions/**/*.instructions.md"), isScoped),
 		),
-		Servers: settings.servers("mcpServers", shellVariable),
+		SkillFiles:  slices.Concat(skillsIn(project, ".github/skills", sharedSkills, claudeSkills), skillsIn([]string{user}, "skills"), skillsIn([]string{d.Home}, sharedSkills)),
+		SkillFields: []string{"name", "description"},
+		Servers:     settings.servers("mcpServers", shellVariable),
 	}, files.err
 }

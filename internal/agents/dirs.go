@@ -83,6 +83,15 @@ func firstInEach(dirs []string, names ...string) []string {
 	return files
 }
 
+// skillsIn lists the skills in the named folders of each directory.
+func skillsIn(dirs []string, folders ...string) []string {
+	var files []string
+	for _, folder := range folders {
+		files = append(files, glob(dirs, folder+"/*/SKILL.md")...)
+	}
+	return files
+}
+
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
@@ -90,7 +99,8 @@ func isFile(path string) bool {
 
 var frontMatterBlock = lazyre.New(`(?s)\A---[ \t]*\n(.*?)\n---`)
 
-func frontMatter(file string) string {
+// FrontMatter returns the YAML at the start of a Markdown file, with its delimiters.
+func FrontMatter(file string) string {
 	text, _ := markdown.ReadFile(file) // the budget reports an unreadable file
 	return frontMatterBlock().FindString(text)
 }

@@ -10,7 +10,11 @@ import (
 func gemini() Agent {
 	return Agent{
 		Name: "gemini", HookFile: ".gemini/settings.json", Entry: claudeEntry, TimeUnit: time.Millisecond,
-		EventNames: map[Event][]string{Start: {"SessionStart"}, Prompt: {"BeforeAgent"}, Edit: {"AfterTool"}, Stop: {"AfterAgent"}},
+		EventNames: map[Event][]string{
+			Start: {"SessionStart"}, Prompt: {"BeforeAgent"}, Stop: {"AfterAgent"},
+			Shell: {"BeforeTool"}, Edit: {"AfterTool"},
+		},
+		ShellTool: "run_shell_command", SkillDir: sharedSkills,
 		InstallNotes: []string{
 			"trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true for one run",
 			startInRootNote,
@@ -39,6 +43,8 @@ func readGemini(d Dirs) (Setup, error) {
 	return Setup{
 		BuiltInTokens: 9_766, ImportDepth: 5,
 		InstructionFiles: glob(append([]string{user}, d.downFrom(d.Repo)...), names...),
+		SkillFiles:       skillsIn([]string{d.Start, filepath.Dir(user)}, sharedSkills, ".gemini/skills"),
+		SkillFields:      []string{"name", "description", "path"},
 		Servers:          withoutServers(settings.servers("mcpServers", shellVariable), settings.list("mcp.excluded")),
 	}, files.err
 }

@@ -3,6 +3,7 @@ package agents
 import (
 	_ "embed"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -14,6 +15,7 @@ var opencodePlugin string
 func opencode() Agent {
 	return Agent{
 		Name: "opencode", HookFile: ".opencode/plugins/verify.js", Plugin: opencodePlugin,
+		EarlierPlugins: []string{"6159a1b0497cf2f0feae14b773414169"}, SkillDir: sharedSkills,
 		InstallNotes: []string{"opencode loads the plugin at its next start and needs no approval; it has no stop hook"},
 		MarkerFiles:  []string{"opencode.json", "opencode.jsonc", ".opencode"},
 		ReadSetup:    readOpencode, MeasuredWith: "opencode 1.19.5, measured on 2026-12-25",
@@ -38,5 +40,9 @@ func readOpencode(d Dirs) (Setup, error) {
 		}
 		instructions = append(instructions, glob([]string{dir}, pattern)...)
 	}
-	return Setup{BuiltInTokens: 6_731, InstructionFiles: instructions, Servers: settings.servers("mcp", opencodeVariable)}, files.err
+	return Setup{
+		BuiltInTokens: 6_731, InstructionFiles: instructions, Servers: settings.servers("mcp", opencodeVariable),
+		SkillFiles:  slices.Concat(skillsIn(project, ".opencode/skills", ".opencode/skill"), skillsIn(append(project, d.Home), sharedSkills, claudeSkills), skillsIn([]string{user}, "skills")),
+		SkillFields: []string{"name", "description"},
+	}, files.err
 }

@@ -5,21 +5,24 @@ const [program, ...selection] = ["verify"];
 
 /** @typedef {{type: string, properties: {sessionID: string}}} BusEvent */
 /** @typedef {{id: string, text?: string, synthetic?: boolean}} Part */
+/** @typedef {{tool: string, sessionID: string}} ToolCall */
+/** @typedef {{type: string, text?: string}} Content */
 
 /**
- * Whatever goes wrong here, the prompt is sent.
+ * Whatever goes wrong here, the prompt is sent and the tool runs.
  * @param {string} event
  * @param {string} cwd
  * @param {string} session
+ * @param {object} [more]
  * @returns {Promise<string>}
  */
-function hook(event, cwd, session) {
+function hook(event, cwd, session, more) {
   const args = [...selection, "hook", event, "--agent", "opencode"];
   return new Promise((resolve) => {
     const options = { cwd, timeout: 60000 };
     const child = execFile(program, args, options, (_, out) => resolve(out));
     child.stdin?.on("error", () => {});
-    child.stdin?.end(JSON.stringify({ session_id: session }));
+    child.stdin?.end(JSON.stringify({ session_id: session, ...more }));
   }).catch(() => "");
 }
 
@@ -46,6 +49,33 @@ export const Verify = async ({ directory }) => {
         const id = `${parts.at(-1)?.id}v`;
         const part = { id, sessionID, messageID: message.id, type: "text" };
         parts.push({ ...part, text, synthetic: true });
+      }
+    },
+    /**
+     * @param {ToolCall} input
+     * @param {{args?: object}} output
+     */
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (tool === "bash") {
+        await hook("shell", directory, sessionID, { tool_input: args });
+      }
+    },
+    /**
+     * @param {ToolCall} input
+     * @param {{output?: string, content?: Content[]}} [result]
+     */
+    "tool.execute.after": async ({ tool, sessionID }, result) => {
+      // An MCP tool has content in place of output.
+      const response = result?.content ?? result?.output;
+      if (!result || response === undefined) {
+        return;
+      }
+      const more = { tool_name: tool, tool_response: response };
+      const text = await hook("edit", directory, sessionID, more);
+      if (text && Array.isArray(result.content)) {
+        result.content.push({ type: "text", text });
+      } else if (text) {
+        result.output += `\n\n${text}`;
       }
     },
   };

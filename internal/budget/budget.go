@@ -66,6 +66,7 @@ type Row struct {
 const (
 	groupBuiltIn      = "built-in"
 	groupInstructions = "instructions"
+	groupSkills       = "skill"
 	groupPacks        = "pack"
 	groupSummaries    = "summary"
 	groupMCP          = "mcp"
@@ -84,7 +85,11 @@ func Measure(ctx context.Context, options Options) (Report, error) {
 	}
 	r := Report{Agent: agent.Name, Tokenizer: tokens.Tokenizer, Window: options.Window}
 	r.Rows = []Row{{Group: groupBuiltIn, Name: "prompt and tools", Tokens: setup.BuiltInTokens, Note: agent.MeasuredWith}}
+	if agent.MeasuredWith == "" {
+		r.Rows[0].Unmeasured, r.Rows[0].Note = true, "not measured"
+	}
 	r.addInstructions(dirs, setup)
+	r.addSkills(dirs, setup)
 	if options.Config != nil {
 		r.addPacks(ctx, options.Config)
 		r.addSummaries(options.Results)

@@ -43,8 +43,9 @@ func TestEachAgentsInstructionFiles(t *testing.T) {
 		"app/.claude/rules/all.md": "x", "app/.claude/rules/some.md": "---\npaths:\n  - web/**\n---\nx",
 		"app/.github/instructions/all.instructions.md":  "---\napplyTo: \"**\"\n---\nx",
 		"app/.github/instructions/some.instructions.md": "---\napplyTo: \"**/*.ts\"\n---\nx",
-		"app/opencode.jsonc":                            `{"instructions": ["docs/*.md",], /* shared */}`,
-		"home/.claude/CLAUDE.md":                        "x", "home/.codex/AGENTS.md": "x", "home/.gemini/GEMINI.md": "x",
+		"app/web/.cursor/rules/all.mdc":                 "---\nalwaysApply: true\n---\nx", "app/web/.cursor/rules/some.mdc": "---\nalwaysApply: false\n---\nx",
+		"app/opencode.jsonc":     `{"instructions": ["docs/*.md",], /* shared */}`,
+		"home/.claude/CLAUDE.md": "x", "home/.codex/AGENTS.md": "x", "home/.gemini/GEMINI.md": "x",
 	}
 	for agent, want := range map[string]string{
 		"claude":   "~/.claude/CLAUDE.md CLAUDE.md docs/a.md web/CLAUDE.local.md .claude/rules/all.md",
@@ -52,10 +53,29 @@ func TestEachAgentsInstructionFiles(t *testing.T) {
 		"gemini":   "~/.gemini/GEMINI.md GEMINI.md g.md",
 		"copilot":  "AGENTS.md CLAUDE.md docs/a.md GEMINI.md web/AGENTS.md .claude/rules/all.md .github/instructions/all.instructions.md",
 		"opencode": "AGENTS.md web/AGENTS.md docs/a.md",
+		"cursor":   "web/AGENTS.md web/.cursor/rules/all.mdc",
 	} {
 		if report, _ := measure(t, Options{Agent: agent, Dir: "web"}, files); report.names(groupInstructions) != want {
 			t.Errorf("%s loads %s, want %s", agent, report.names(groupInstructions), want)
 		}
+	}
+}
+
+func TestASkillCountsByItsEntryInTheList(t *testing.T) {
+	skill := "---\nname: deploy\ndescription: >\n  one two\n  three\nlicense: MIT\n---\n" + strings.Repeat("body ", 500)
+	files := map[string]string{"app/.claude/skills/deploy/SKILL.md": skill, "app/.agents/skills/deploy/SKILL.md": skill}
+	for agent, want := range map[string]string{"claude": ".claude/skills/deploy/SKILL.md", "copilot": ".agents/skills/deploy/SKILL.md"} {
+		report, _ := measure(t, Options{Agent: agent}, files)
+		if report.names(groupSkills) != want || report.Rows[1].Tokens != 4 {
+			t.Errorf("%s: %+v", agent, report.Rows)
+		}
+	}
+}
+
+func TestCursorsOwnPromptIsNotGuessed(t *testing.T) {
+	report, _ := measure(t, Options{}, map[string]string{"app/.cursor/hooks.json": "{}"})
+	if report.Agent != "cursor" || !report.Rows[0].Unmeasured || !strings.Contains(report.verdict(), "at least 0 tokens") {
+		t.Errorf("%s", report.Table(true))
 	}
 }
 

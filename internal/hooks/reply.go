@@ -47,9 +47,10 @@ func formatReply(agent agents.Agent, event agents.Event, p Payload, text string)
 	}
 }
 
-// eventName picks the name to answer under, since Claude Code rejects a reply that names another event than it sent.
+// eventName picks the name to answer under. Claude Code rejects a reply that names another
+// event than it sent, so where it has several for one of ours, the payload decides.
 func eventName(names []string, p Payload) string {
-	if len(names) == 0 || slices.Contains(names, p.EventName) {
+	if len(names) == 0 || len(names) > 1 && p.EventName != "" {
 		return p.EventName
 	}
 	return names[0]

@@ -3,6 +3,7 @@ package hooks
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,8 +24,8 @@ func delivered(t *rapid.T, agent agents.Agent, reply string) string {
 	if !gjson.Valid(reply) {
 		t.Fatalf("no JSON: %s", reply)
 	}
-	texts := gjson.GetMany(reply, "reason", "additionalContext", "hookSpecificOutput.additionalContext")
-	return texts[0].Str + texts[1].Str + texts[2].Str
+	texts := gjson.GetMany(reply, "reason", "followup_message", "additionalContext", "additional_context", "hookSpecificOutput.additionalContext")
+	return slices.MaxFunc(texts, func(a, b gjson.Result) int { return len(a.Str) - len(b.Str) }).Str
 }
 
 func TestEveryReplyFitsAndKeepsEachKindsVerdict(t *testing.T) {
@@ -76,9 +77,19 @@ func TestAnErrorIsOneLineAndNeverBlocks(t *testing.T) {
 					t.Errorf("%s %s: %.200s", agent.Name, event, reply)
 				}
 			} else if !strings.Contains(reply, "ERR  verify -- not run: first; FAIL second") || strings.Count(reply, "\n") != 1 ||
-				strings.Contains(reply, "decision") || len(reply) > maxReply {
+				strings.Contains(reply, "decision") || strings.Contains(reply, "followup_message") || len(reply) > maxReply {
 				t.Errorf("%s %s: %.200s", agent.Name, event, reply)
 			}
+		}
+	}
+}
+
+func TestAReplyNamesTheEventThatWasSent(t *testing.T) {
+	claude, _ := agents.Find("claude")
+	for sent, want := range map[string]string{"PostToolUseFailure": "PostToolUseFailure", "PostToolUse": "PostToolUse", "": "PostToolUse", "PostToolBatch": "PostToolBatch"} {
+		reply := Reply(claude, agents.Edit, Payload{EventName: sent}, "news")
+		if got := gjson.Get(reply, "hookSpecificOutput.hookEventName").Str; got != want {
+			t.Errorf("after %q: %s", sent, reply)
 		}
 	}
 }

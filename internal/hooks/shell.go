@@ -13,8 +13,8 @@ const harmlessPrograms = ` : [ ack ag apply_patch applypatch base64 basename bat
  nl nproc od paste patch pgrep popd printenv printf ps pushd pwd read readlink realpath return rev rg rm rmdir sed seq set sha1sum sha256sum shasum shift sleep sort
  stat strings tac tail tee test touch tr tree true type uname uniq unset verify wait wc whereis which whoami xxd yq `
 
-// maxNesting limits how many `sh -c` and `find -exec` are read inside one another.
-const maxNesting = 4
+// maxNesting limits how many programs such as `sh -c` and xargs are followed into one another.
+const maxNesting = 6
 
 // MayConflict reports whether a shell command could need a port, a database or a lock that a
 // background run holds. It is false only if every program in it is known to be harmless.
@@ -28,23 +28,23 @@ func isHarmlessScript(script string, depth int) bool {
 }
 
 func isHarmless(call shell.Call, depth int) bool {
-	call = call.Innermost()
 	if len(call.Words) == 0 {
 		return true
 	}
 	if depth == 0 {
 		return false
 	}
-	if i := call.InlineScriptIndex(); i > 0 {
-		return isHarmlessScript(call.Words[i], depth-1)
-	}
 	program, args := call.Program(), call.Words[1:]
 	if dir := strings.TrimSuffix(call.Words[0], program); program != "verify" && !slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir) {
 		return false // scripts/test is not the shell's test
 	}
+	if i := call.InlineScriptIndex(); i > 0 {
+		return isHarmlessScript(call.Words[i], depth-1)
+	}
 	switch program {
-	case "env":
-		return len(args) == 0
+	case "env", "time", "timeout", "nice", "xargs": // not npx and the like, which may install or build first
+		inner, launches := call.Unwrap()
+		return len(args) == 0 || launches && isHarmless(inner, depth-1)
 	case "command":
 		return slices.Contains(args, "-v") || isHarmless(shell.Call{Words: args}, depth-1)
 	case "awk", "gawk":
@@ -61,8 +61,14 @@ func isHarmless(call shell.Call, depth int) bool {
 // startsOthers reports whether the arguments of find or fd run a program that is not known to be harmless.
 func startsOthers(args []string, depth int) bool {
 	for i, arg := range args {
-		if slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"}, arg) &&
-			!isHarmless(shell.Call{Words: args[i+1:]}, depth-1) {
+		if !slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"}, arg) {
+			continue
+		}
+		words := args[i+1:]
+		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == `\;` || word == "+" }); end >= 0 {
+			words = words[:end]
+		}
+		if !isHarmless(shell.Call{Words: words}, depth-1) {
 			return true
 		}
 	}

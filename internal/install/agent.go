@@ -35,6 +35,7 @@ func (in *installer) installAgent(agent agents.Agent) error {
 	if err := in.save(file, text); err != nil {
 		return err
 	}
+	in.installSkill(agent)
 	for _, note := range agent.InstallNotes {
 		in.say("note: %s", note)
 	}
@@ -57,15 +58,31 @@ func (in *installer) uninstallAgent(agent agents.Agent) error {
 	if err != nil {
 		return err
 	}
-	if err := in.saveRemoval(file, text, empty); err != nil || text == file.text {
+	if err := in.saveRemoval(file, text, empty); err != nil {
 		return err
 	}
-	for dir, n := file.path, strings.Count(agent.HookFile, "/"); n > 0; n-- {
-		if dir = filepath.Dir(dir); !isLink(dir) {
-			os.Remove(dir) // fails unless it is empty
+	if text != file.text {
+		removeEmptyParents(file.path, agent.HookFile)
+	}
+	return in.uninstallSkill(agent)
+}
+
+// removeEmptyParents removes the empty directories above a file, as far as its relative name has any.
+func removeEmptyParents(path, name string) {
+	for range strings.Count(name, "/") {
+		if path = filepath.Dir(path); !isLink(path) {
+			os.Remove(path) // fails unless it is empty
 		}
 	}
-	return nil
+}
+
+// isInstalled reports whether the agent has any of verify's hooks in this project.
+func (in *installer) isInstalled(agent agents.Agent) bool {
+	file, _ := in.agentFile(agent)
+	if agent.Plugin != "" {
+		return isPlugin(agent, file.text)
+	}
+	return slices.ContainsFunc(agent.Events(), func(event agents.Event) bool { return runsHook(file.text, string(event)) })
 }
 
 // agentFile reads the agent's hook file. If that must be at the repository's root,
@@ -138,8 +155,7 @@ func (in *installer) withEntries(agent agents.Agent, file userFile) (string, err
 			}
 			found := findHooks(list, agent, event)
 			if existing = append(existing, found...); len(found) == 0 {
-				command := jsonString(wanted.String() + hookSuffix(agent, event))
-				doc.add(list, 3, "", fmt.Sprintf(agent.Entry, command, event.Timeout()/agent.TimeUnit))
+				doc.add(list, 3, "", newEntry(agent, event, wanted))
 			}
 		}
 	}
@@ -153,6 +169,14 @@ func (in *installer) withEntries(agent agents.Agent, file userFile) (string, err
 		}
 	}
 	return doc.String(), nil
+}
+
+func newEntry(agent agents.Agent, event agents.Event, v invocation) string {
+	entry := fmt.Sprintf(agent.Entry, jsonString(v.String()+hookSuffix(agent, event)), event.Timeout()/agent.TimeUnit)
+	if event == agents.Shell {
+		return `{"matcher":` + jsonString(agent.ShellTool) + "," + entry[1:]
+	}
+	return entry
 }
 
 // writtenByInstall distinguishes a verify that has moved from one that the user chose

@@ -43,7 +43,7 @@ func TestUninstallRestoresSettingsByteForByte(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":           "{\n  \"z\": 1.50,\n  \"a\": \"\\u00e9<&>\"\n}\n",
 		"one line":        `{"z":1,"hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]},"a":2}`,
-		"tabs and CRLF":   "{\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": []\r\n\t}\r\n}\r\n",
+		"tabs and CRLF":   "{\r\n\t\"hooks\": {\r\n\t\t\"PreCompact\": []\r\n\t}\r\n}\r\n",
 		"byte-order mark": "\ufeff{\n    \"a\": 1\n}",
 		"comments":        "// top\n{\n  /* first */ \"a\": 1 // why\n  // last\n}\n// end\n",
 		"only a comment":  "{\n  // nothing yet\n}\n",

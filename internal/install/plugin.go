@@ -3,9 +3,12 @@ package install
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/digest"
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // pluginSlot is the placeholder for the invocation in a plugin's source.
@@ -50,15 +53,19 @@ func isPlugin(agent agents.Agent, text string) bool {
 	return strings.Contains(text, pluginMark(agent)) || strings.Contains(text, `"--agent", `+jsonString(agent.Name))
 }
 
+// filledSlot matches the invocation in an installed plugin.
+var filledSlot = lazyre.New(`(?m) = (\[".*"\]);$`)
+
 // pluginInvocation returns nil if the user has edited the plugin. The end of the first
 // line is ignored, because it differs between releases.
 func pluginInvocation(agent agents.Agent, text string) (v invocation) {
 	first, text, _ := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	slot := filledSlot().FindStringSubmatch(text)
+	if !strings.Contains(first, pluginMark(agent)) || slot == nil || json.Unmarshal([]byte(slot[1]), &v) != nil {
+		return nil
+	}
 	_, source, _ := strings.Cut(agent.Plugin, "\n")
-	before, after, _ := strings.Cut(source, pluginSlot)
-	text, starts := strings.CutPrefix(text, before)
-	text, ends := strings.CutSuffix(text, after)
-	if !strings.Contains(first, pluginMark(agent)) || !starts || !ends || json.Unmarshal([]byte(text), &v) != nil {
+	if text = strings.Replace(text, slot[1], pluginSlot, 1); text != source && !slices.Contains(agent.EarlierPlugins, digest.Of(text)) {
 		return nil
 	}
 	return v

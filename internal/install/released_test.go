@@ -50,7 +50,7 @@ func TestReleasedHooksAreRecognisedInAnyQuoting(t *testing.T) {
 						got := p.Read(file)
 						hooks := strings.Count(released, " hook ")
 						if target == "claude" {
-							hooks += 2 // after a tool, and after one that failed
+							hooks += 3 // before a shell command, after a tool, and after one that failed
 						}
 						if strings.Count(got, " hook ") != hooks || strings.Contains(output.String(), "kept") {
 							t.Fatalf("install said:\n%s\nand wrote:\n%s", output, got)
@@ -81,5 +81,43 @@ func TestAManagersEntryIsRecognisedInAnyQuoting(t *testing.T) {
 		if in := (installer{prefix: prefix, configName: "checks.toml", onPath: true}); !in.callsVerify(line) {
 			t.Errorf("not recognised: %s", line)
 		}
+	}
+}
+
+func TestTheReleasedPluginIsReplacedUnlessItWasEdited(t *testing.T) {
+	data, err := os.ReadFile("testdata/released-plugin.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	released := string(data)
+	for text, replaced := range map[string]bool{
+		released: true,
+		strings.ReplaceAll(released, "\n", "\r\n"):                           true,
+		strings.Replace(released, `["verify"]`, `["/old/[a]; b/verify"]`, 1): true,
+		strings.Replace(released, "60000", "5000", 1):                        false,
+	} {
+		p := testenv.NewProject(t, map[string]string{pluginFile: text})
+		in, output := installerOf(p)
+		p.Must(in.install(t.Context(), "opencode"))
+		if strings.Contains(p.Read(pluginFile), "tool.execute.after") != replaced || strings.Contains(output.String(), "kept") == replaced {
+			t.Errorf("install said:\n%s\nand wrote:\n%s", output, p.Read(pluginFile))
+		}
+		p.Write(pluginFile, text)
+		if errs := forEachTarget(t.Context(), []string{"opencode"}, nil, in.uninstallAgent); (errs == nil) != replaced {
+			t.Errorf("uninstall: %v", errs)
+		}
+	}
+}
+
+// Codex keeps its approval of a hook by the entry's place and text.
+func TestAnUpgradeLeavesCodexsEntriesAsTheyWere(t *testing.T) {
+	const file = ".codex/hooks.json"
+	released := strings.ReplaceAll(releasedHook(claudeFile, "app", "%s", true), "claude", "codex")
+	p := testenv.NewProject(t, map[string]string{file: released})
+	in, _ := installerOf(p)
+	p.Must(in.install(t.Context(), "codex"))
+	got := p.Read(file)
+	if !strings.HasPrefix(got, strings.TrimSuffix(released, "}}")) || commands(t, got, "PostToolUse") != "verify hook edit --agent codex || true" {
+		t.Errorf("install wrote:\n%s", got)
 	}
 }
