@@ -35,15 +35,22 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	if info, err := os.Stat(command.WorkDir()); err != nil || !info.IsDir() {
 		return checks.ErrorResult(fmt.Sprintf("dir %q is not a folder; create it, or correct the key", s.Dir))
 	}
-	batches := [][]string{wrapInlineScript(s.Args)}
-	if s.UsesFiles() {
-		files := fileArguments(target, command.WorkDir())
-		if len(files) == 0 {
-			return noFilesResult(kind, s)
-		}
-		command.Script, batches = replacePlaceholder(s.Run), splitIntoBatches(files)
+	batches := s.batches(target, command.WorkDir())
+	if len(batches) == 0 {
+		return noFilesResult(kind, s)
 	}
+	if s.UsesFiles() {
+		command.Script = Replace(s.Run, FilesPlaceholder, AllArguments)
+	}
+	support, err := s.Part.writeSupport()
+	if err != nil {
+		return checks.ErrorResult(err.Error())
+	}
+	defer support.Remove()
 	command.Env = envWithScriptShell(s, command.WorkDir())
+	if s.Part != nil && s.Part.Support != nil {
+		command.Script = supportVariable + "=" + shell.Quote(support.Data()) + "\n" + command.Script
+	}
 	script, err := watchScript(command.Script)
 	if err != nil {
 		return checks.ErrorResult(err.Error())
@@ -58,12 +65,15 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	output := redactor.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)))
 	command.Stdout, command.IdleLimit = output, func() time.Duration { return idleLimit(parser.Stage(), script) }
 	reports := statReports(command.WorkDir(), s.Report)
-	exit, err := runBatches(ctx, command, batches)
+	exit, err := runBatches(ctx, command, batches, func() { reports.read(parser, redactor) })
 	_ = output.Close() // the parser never fails, and a log that cannot be written must not change the verdict
 	if err != nil {
 		return checks.ErrorResult(describeStartError(err, s))
 	}
-	reportErrors, warnings := reports.read(parser, redactor)
+	var warnings []string
+	if s.Part == nil { // `focus` need not write the check's reports
+		warnings = reports.missing()
+	}
 	ending := endingOf(exit, command.Timeout)
 	if hidden, found := script.hiddenFailure(); found && ending.Failure == "" {
 		exit.Code, ending = hidden.Code, parse.Ending{Failure: describeFailure(hidden, target.Secrets), Hidden: true}
@@ -79,16 +89,33 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		adviseFormatting(&report, target.Root, toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env})
 		report.Note = redact.String(report.Note, target.Secrets)
 	}
-	if len(report.Failures) == 0 && len(reportErrors) > 0 {
+	if len(report.Failures) == 0 && len(reports.failures) > 0 {
 		report.Note = "unreadable report"
 	}
-	failures := slices.Concat(report.Failures, reportErrors)
+	failures := slices.Concat(report.Failures, reports.failures)
 	return checks.Result{
 		Status:   checks.Verdict(checks.Evidence{ExitCode: exit.Code, Signaled: exit.Signal != "", TimedOut: exit.TimedOut || exit.Idle > 0, Failures: len(failures)}),
 		Note:     report.Note,
 		Counts:   report.Counts,
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
+	}
+}
+
+// batches returns the arguments for each run of the command. There is none if a placeholder stands for no file.
+func (s Settings) batches(target checks.Target, dir string) [][]string {
+	switch {
+	case s.UsesFiles():
+		if files := fileArguments(target, dir); len(files) > 0 {
+			return splitIntoBatches(files)
+		}
+		return nil
+	case s.Part != nil:
+		return s.Part.Batches
+	case s.Run != "":
+		return [][]string{s.Args}
+	default:
+		return [][]string{wrapInlineScript(s.Args)}
 	}
 }
 
@@ -105,13 +132,13 @@ func idleLimit(stage parse.Stage, script watchedScript) time.Duration {
 
 // runBatches runs the command once for each list of arguments, under one timeout. It returns the first
 // failed exit.
-func runBatches(ctx context.Context, command proc.Command, batches [][]string) (proc.Exit, error) {
+func runBatches(ctx context.Context, command proc.Command, batches [][]string, afterEach func()) (proc.Exit, error) {
 	var firstFailure proc.Exit
 	deadline := time.Now().Add(command.Timeout)
 	for _, batch := range batches {
 		command.Args, command.Timeout = batch, max(time.Until(deadline), time.Nanosecond)
 		exit, err := proc.Run(ctx, command)
-		if err != nil || exit.TimedOut || exit.Idle > 0 {
+		if afterEach(); err != nil || exit.TimedOut || exit.Idle > 0 {
 			return exit, err
 		}
 		firstFailure = cmp.Or(firstFailure, exit)
@@ -141,16 +168,16 @@ func formatDuration(d time.Duration) string {
 
 func describeStartError(err error, s Settings) string {
 	switch {
-	case len(s.Args) > 0 && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
+	case s.Run == "" && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
 		return proc.NotFoundMessage(s.Args[0])
-	case len(s.Args) > 0 && errors.Is(err, fs.ErrPermission):
+	case s.Run == "" && errors.Is(err, fs.ErrPermission):
 		return s.Args[0] + " is not executable; run chmod +x on it"
 	default:
 		return err.Error()
 	}
 }
 
-// noFilesResult stands in for a command whose {files} is empty. Without arguments, it would read stdin
+// noFilesResult stands in for a command whose placeholder is empty. Without arguments, it would read stdin
 // or check everything.
 func noFilesResult(kind checks.Kind, s Settings) checks.Result {
 	var failures []checks.Failure

@@ -14,20 +14,25 @@ import (
 	"github.com/verify/verify/internal/shell"
 )
 
+// The placeholders of `run` and of `focus`.
 const (
-	filesPlaceholder = "{files}"
-	allArguments     = `"$@"`
+	FilesPlaceholder    = "{files}"
+	TestsPlaceholder    = "{tests}"
+	PackagesPlaceholder = "{packages}"
 )
 
-// replacePlaceholder replaces {files} with "$@", so that the shell never parses a file name as code.
-func replacePlaceholder(script string) string {
-	return strings.NewReplacer(`"`+filesPlaceholder+`"`, allArguments, `'`+filesPlaceholder+`'`, allArguments, filesPlaceholder, allArguments).Replace(script)
+// AllArguments takes a placeholder's place, so that the shell never parses a file name as code.
+const AllArguments = `"$@"`
+
+// Replace replaces a placeholder, with any quotes around it.
+func Replace(script, placeholder, text string) string {
+	return strings.NewReplacer(`"`+placeholder+`"`, text, `'`+placeholder+`'`, text, placeholder, text).Replace(script)
 }
 
 // hasQuotedPlaceholder reports whether {files} is inside a longer quoted string. There "$@" would
 // either belong to a nested shell, and be empty, or turn file names into code.
 func hasQuotedPlaceholder(script string) bool {
-	if !strings.Contains(script, filesPlaceholder) {
+	if !strings.Contains(script, FilesPlaceholder) {
 		return false
 	}
 	file, err := shell.Parse(script)
@@ -37,13 +42,13 @@ func hasQuotedPlaceholder(script string) bool {
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.SglQuoted:
-			if node.Value != filesPlaceholder && strings.Contains(node.Value, filesPlaceholder) {
+			if node.Value != FilesPlaceholder && strings.Contains(node.Value, FilesPlaceholder) {
 				return true
 			}
 		case *syntax.DblQuoted:
 			if slices.ContainsFunc(node.Parts, func(part syntax.WordPart) bool {
 				text, ok := part.(*syntax.Lit)
-				return ok && strings.Contains(text.Value, filesPlaceholder) && (len(node.Parts) > 1 || text.Value != filesPlaceholder)
+				return ok && strings.Contains(text.Value, FilesPlaceholder) && (len(node.Parts) > 1 || text.Value != FilesPlaceholder)
 			}) {
 				return true
 			}
@@ -71,12 +76,17 @@ func fileArguments(target checks.Target, dir string) []string {
 	return names
 }
 
-// asArgument returns an absolute path relative to dir, with ./ added where a tool could misread it.
+// asArgument returns an absolute path as an argument for a command in dir.
 func asArgument(dir, name string) string {
 	if relative, err := filepath.Rel(dir, name); err == nil {
 		name = relative
 	}
-	if name = filepath.ToSlash(name); strings.IndexAny(name, specialPrefixes) == 0 {
+	return PlainPath(filepath.ToSlash(name))
+}
+
+// PlainPath puts ./ before a relative path that a tool could misread.
+func PlainPath(name string) string {
+	if strings.IndexAny(name, specialPrefixes) == 0 {
 		return "./" + name
 	}
 	return name
@@ -108,6 +118,11 @@ func maxBatchBytes() int {
 		return 7 << 10 // cmd.exe takes 8,191 characters
 	}
 	return 120 << 10
+}
+
+// FitsOneRun reports whether one command can take all the arguments.
+func FitsOneRun(args []string) bool {
+	return len(splitIntoBatches(args)) == 1
 }
 
 func splitIntoBatches(names []string) [][]string {

@@ -155,7 +155,7 @@ func isUnknown(word string) bool {
 func standsForFiles(args []string) bool {
 	last := args[len(args)-1]
 	afterOption := len(args) > 1 && strings.HasPrefix(args[len(args)-2], "--") && !strings.Contains(args[len(args)-2], "=")
-	return isUnknown(last) || slices.Contains([]string{filesPlaceholder, "{}", "+", ";"}, last) ||
+	return isUnknown(last) || slices.Contains([]string{FilesPlaceholder, "{}", "+", ";"}, last) ||
 		strings.ContainsAny(last, "*?") && !strings.Contains(last, "**") && !strings.HasPrefix(last, "-") && !afterOption
 }
 

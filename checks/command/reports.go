@@ -24,10 +24,14 @@ type reportFiles struct {
 	dir    string
 	globs  []string
 	before map[string]fs.FileInfo
+	// written holds the globs that have matched a new report.
+	written map[string]bool
+	// failures has one for each unreadable report, because that may contain failures.
+	failures []checks.Failure
 }
 
-func statReports(dir string, globs []string) reportFiles {
-	r := reportFiles{dir: dir, globs: globs, before: map[string]fs.FileInfo{}}
+func statReports(dir string, globs []string) *reportFiles {
+	r := &reportFiles{dir: dir, globs: globs, before: map[string]fs.FileInfo{}, written: map[string]bool{}}
 	for _, glob := range globs {
 		for _, path := range r.matches(glob) {
 			r.before[path], _ = os.Stat(path)
@@ -36,7 +40,7 @@ func statReports(dir string, globs []string) reportFiles {
 	return r
 }
 
-func (r reportFiles) matches(glob string) []string {
+func (r *reportFiles) matches(glob string) []string {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
 	if !filepath.IsAbs(base) {
 		base = filepath.Join(r.dir, base)
@@ -48,7 +52,7 @@ func (r reportFiles) matches(glob string) []string {
 	return paths
 }
 
-func (r reportFiles) isNew(path string) bool {
+func (r *reportFiles) isNew(path string) bool {
 	now, err := os.Stat(path)
 	if err != nil || !now.Mode().IsRegular() {
 		return false
@@ -57,26 +61,28 @@ func (r reportFiles) isNew(path string) bool {
 	return old == nil || !os.SameFile(old, now) || !old.ModTime().Equal(now.ModTime()) || old.Size() != now.Size()
 }
 
-// read passes the reports that the run wrote to the parser. An unreadable report is a failure, because
-// it may contain failures.
-func (r reportFiles) read(parser *parse.Parser, redactor redact.Redactor) (failures []checks.Failure, warnings []string) {
+// read passes the reports that were written since the last call to the parser. The next batch may overwrite them.
+func (r *reportFiles) read(parser *parse.Parser, redactor redact.Redactor) {
 	done := map[string]bool{}
 	for _, glob := range r.globs {
-		written := false
 		for _, path := range r.matches(glob) {
-			if !r.isNew(path) {
-				continue
+			if r.isNew(path) {
+				r.before[path], _ = os.Stat(path)
+				r.failures, done[path] = append(r.failures, r.readOne(parser, path, redactor)...), true
 			}
-			if written = true; !done[path] {
-				failures = append(failures, r.readOne(parser, path, redactor)...)
-			}
-			done[path] = true
-		}
-		if !written {
-			warnings = append(warnings, fmt.Sprintf("this run wrote no report that matches %s", glob))
+			r.written[glob] = r.written[glob] || done[path]
 		}
 	}
-	return failures, warnings
+}
+
+// missing returns a warning for each glob that has matched no new report.
+func (r *reportFiles) missing() (warnings []string) {
+	for _, glob := range r.globs {
+		if !r.written[glob] {
+			warnings = append(warnings, "this run wrote no report that matches "+glob)
+		}
+	}
+	return warnings
 }
 
 // decodeXML converts text from its declared encoding, unless it is valid UTF-8. A byte-order mark or a
@@ -90,7 +96,7 @@ func decodeXML(text string) (string, error) {
 	return text, nil
 }
 
-func (r reportFiles) readOne(parser *parse.Parser, path string, redactor redact.Redactor) []checks.Failure {
+func (r *reportFiles) readOne(parser *parse.Parser, path string, redactor redact.Redactor) []checks.Failure {
 	text, err := textfile.Read(path, maxReport)
 	if err == nil {
 		text, err = decodeXML(text)

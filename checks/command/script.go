@@ -26,13 +26,21 @@ func watchScript(script string) (watchedScript, error) {
 	if !watch.CanHideFailure() {
 		return watchedScript{text: script, watch: watch}, nil
 	}
-	sweepOnce()
-	folder, err := scratch.New(logPrefix)
+	folder, err := newScratchFolder()
 	if err != nil {
-		return watchedScript{}, fmt.Errorf("cannot make a temporary file: %w; set TMPDIR to a folder that can be written", err)
+		return watchedScript{}, err
 	}
 	log := filepath.Join(folder.Data(), "failures")
 	return watchedScript{text: watch.Script(filepath.ToSlash(log)), watch: watch, log: log, folder: folder}, nil
+}
+
+func newScratchFolder() (scratch.Folder, error) {
+	sweepOnce()
+	folder, err := scratch.New(logPrefix)
+	if err != nil {
+		return folder, fmt.Errorf("cannot make a temporary file: %w; set TMPDIR to a folder that can be written", err)
+	}
+	return folder, nil
 }
 
 const logPrefix = "verify-failures-"

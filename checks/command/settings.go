@@ -13,7 +13,7 @@ import (
 // Settings are the keys of a [[tests]] or [[lint]] table.
 type Settings struct {
 	Run string `toml:"run"`
-	// Args is the command when it is given on the command line instead of in checks.toml. No shell parses it.
+	// Args is the script's "$@". Without Run it is the command, as given on the command line. No shell parses it.
 	Args []string          `toml:"-"`
 	Dir  string            `toml:"dir"`
 	Env  map[string]string `toml:"env" expand:"true"`
@@ -22,6 +22,22 @@ type Settings struct {
 	AllowEmpty   bool          `toml:"allow_empty"`
 	FailOnOutput bool          `toml:"fail_on_output"`
 	Timeout      time.Duration `toml:"timeout"`
+	// Focus is a command that runs the tests that its placeholder stands for.
+	Focus string `toml:"focus" json:",omitempty"`
+	// TestFiles holds globs, relative to the root, of the files that Focus can run.
+	TestFiles []string `toml:"test_files" json:",omitempty"`
+	// Files holds the globs that {files} stands for.
+	Files []string `toml:"-" json:"-"`
+	// Part is set when these settings run only a part of their check.
+	Part *Part `toml:"-" json:",omitempty"`
+}
+
+// Part says how to run a part of a check.
+type Part struct {
+	// Batches holds the script's arguments for each time that it runs.
+	Batches [][]string
+	// Support holds the texts of files, by name, that the script finds in the folder $VERIFY_SUPPORT.
+	Support map[string]string
 }
 
 // Validate returns an error for the first invalid key.
@@ -45,10 +61,10 @@ func (s Settings) Validate() error {
 	if strings.ContainsRune(s.Run, 0) {
 		return errors.New("run: holds a NUL character; remove it")
 	}
-	return nil
+	return s.validateFocus()
 }
 
 // UsesFiles reports whether the command contains {files}.
 func (s Settings) UsesFiles() bool {
-	return strings.Contains(s.Run, filesPlaceholder)
+	return strings.Contains(s.Run, FilesPlaceholder)
 }

@@ -39,6 +39,7 @@ var layers = [][]string{
 
 	{"checks/command", "checks/dom", "checks/route"},
 
+	{"internal/focus"},
 	{"internal/services"},
 	{"internal/kinds"},
 	{"internal/config"},

@@ -115,7 +115,11 @@ func (t *checkTable) addCommand(check Check) error {
 	if check.UsesFiles() && check.Files == nil {
 		return errors.New(`inputs: missing, and {files} stands for them; list globs, such as inputs = ["**/*.go"]`)
 	}
-	check.Name = commandName(check.Command().Run)
+	s := check.Command()
+	if check.Kind == checks.Lint && (s.Focus != "" || s.TestFiles != nil) {
+		return errors.New("focus and test_files are keys of [[tests]]; for a linter to check only the changed files, put {files} in run")
+	}
+	s.Files, check.Name = check.Files, commandName(s.Run)
 	t.checks = []*Check{&check}
 	return nil
 }

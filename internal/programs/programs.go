@@ -14,8 +14,11 @@ import (
 type Tool struct {
 	// names is a comma-separated list of programs, each with an optional subcommand.
 	names string
-	// DropFlags fix or wait, besides those that do in every program. One that ends in = takes a value.
-	DropFlags string
+	// fixFlags edit files, besides those that do in every program. waitFlags wait, or otherwise do not suit
+	// a check. One that ends in = takes a value.
+	fixFlags, waitFlags string
+	// waits is set if CheckFlags or Subcommand stops it from waiting, and not from fixing.
+	waits bool
 	// CheckFlags make it exit, and fail on findings. The first is added if the call has none.
 	CheckFlags string
 	// PrintsCode is set if it prints the formatted text by default.
@@ -37,6 +40,11 @@ type Tool struct {
 	reportFlags, fixFlag, fixSubcommand string
 }
 
+// DropFlags lists the flags that a check must not have.
+func (t Tool) DropFlags() string {
+	return t.fixFlags + " " + t.waitFlags
+}
+
 // Reasons why a program cannot be a check.
 var (
 	ErrWaits    = errors.New("waits for changes or for a person")
@@ -44,34 +52,34 @@ var (
 )
 
 var tools = []Tool{
-	{names: "prettier", DropFlags: "--write -w", CheckFlags: "--check -c --list-different -l", PrintsCode: true, formats: webFiles, fixFlag: "--write"},
-	{names: "oxfmt", DropFlags: "--write", CheckFlags: "--check --list-different", formats: webFiles},
-	{names: "biome format,biome check,biome ci", DropFlags: biomeDropFlags, formats: webFiles, fixFlag: "--write", fixSubcommand: "format"},
-	{names: "biome,rome", DropFlags: biomeDropFlags},
-	{names: "eslint,eslint_d", DropFlags: "--suppress-all --suppress-rule= --prune-suppressions"},
-	{names: "stylelint", DropFlags: "--suppress"},
-	{names: "markdownlint", DropFlags: "-f"},
+	{names: "prettier", fixFlags: "--write -w", CheckFlags: "--check -c --list-different -l", PrintsCode: true, formats: webFiles, fixFlag: "--write"},
+	{names: "oxfmt", fixFlags: "--write", CheckFlags: "--check --list-different", formats: webFiles},
+	{names: "biome format,biome check,biome ci", fixFlags: biomeFixFlags, formats: webFiles, fixFlag: "--write", fixSubcommand: "format"},
+	{names: "biome,rome", fixFlags: biomeFixFlags},
+	{names: "eslint,eslint_d", fixFlags: "--suppress-all --suppress-rule= --prune-suppressions"},
+	{names: "stylelint", fixFlags: "--suppress"},
+	{names: "markdownlint", fixFlags: "-f"},
 	{names: "vue-cli-service lint", CheckFlags: "--no-fix"},
 	{names: "gts fix", Subcommand: "lint"},
-	{names: "ultracite fix", DropFlags: "--unsafe --claude --codex", Subcommand: "check"},
-	{names: "remark", DropFlags: "-w", WriteFlags: "-o --output"},
+	{names: "ultracite fix", fixFlags: "--unsafe --claude --codex", Subcommand: "check"},
+	{names: "remark", waitFlags: "-w", WriteFlags: "-o --output"},
 	{names: "dprint fmt", Subcommand: "check"},
 	{names: "dprint check", formats: webFiles + " toml", reportFlags: "--list-different", fixSubcommand: "fmt"},
 	{names: "sort-package-json", CheckFlags: "--check -c"},
 	{names: "ruff format", CheckFlags: "--check --diff", formats: pythonFiles},
-	{names: "ruff check", DropFlags: "-w --unsafe-fixes --add-noqa"},
+	{names: "ruff check", fixFlags: "--add-noqa", waitFlags: "-w --unsafe-fixes"},
 	{names: "isort", CheckFlags: "--check-only --check -c", formats: pythonFiles, reportFlags: "--diff --df"},
-	{names: "autopep8", DropFlags: "-i --in-place", CheckFlags: "--exit-code", PrintsCode: true},
-	{names: "yapf", DropFlags: "-i --in-place", CheckFlags: "--diff -d", PrintsCode: true, formats: pythonFiles, reportFlags: "--quiet -q", fixFlag: "-i"},
-	{names: "autoflake", DropFlags: "-i --in-place", CheckFlags: "--check -c --check-diff", PrintsCode: true},
-	{names: "codespell,typos", DropFlags: "-w --write-changes"},
-	{names: "rubocop,standardrb", DropFlags: "-a -A -x --auto-gen-config --disable-uncorrectable"},
-	{names: "gofmt,gofumpt,goimports", DropFlags: "-w --w", CheckFlags: "-l -d", PrintsCode: true, AlwaysSucceeds: true, formats: "go", fixFlag: "-w"},
+	{names: "autopep8", fixFlags: "-i --in-place", CheckFlags: "--exit-code", PrintsCode: true},
+	{names: "yapf", fixFlags: "-i --in-place", CheckFlags: "--diff -d", PrintsCode: true, formats: pythonFiles, reportFlags: "--quiet -q", fixFlag: "-i"},
+	{names: "autoflake", fixFlags: "-i --in-place", CheckFlags: "--check -c --check-diff", PrintsCode: true},
+	{names: "codespell,typos", fixFlags: "-w --write-changes"},
+	{names: "rubocop,standardrb", fixFlags: "-a -A -x --auto-gen-config --disable-uncorrectable"},
+	{names: "gofmt,gofumpt,goimports", fixFlags: "-w --w", CheckFlags: "-l -d", PrintsCode: true, AlwaysSucceeds: true, formats: "go", fixFlag: "-w"},
 	{names: "golangci-lint run"},
 	{names: "golangci-lint fmt", CheckFlags: "--diff -d", formats: "go"},
-	{names: "shfmt", DropFlags: "-w --write", CheckFlags: "-d --diff", PrintsCode: true, formats: "sh bash bats ksh zsh .", reportFlags: "-l --list", fixFlag: "-w"},
-	{names: "clang-format", DropFlags: "-i", CheckFlags: "--dry-run -n", PrintsCode: true, StrictFlag: "--Werror", formats: cFiles, reportFlags: "--Werror -Werror -dry-run", fixFlag: "-i"},
-	{names: "cargo clippy", DropFlags: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
+	{names: "shfmt", fixFlags: "-w --write", CheckFlags: "-d --diff", PrintsCode: true, formats: "sh bash bats ksh zsh .", reportFlags: "-l --list", fixFlag: "-w"},
+	{names: "clang-format", fixFlags: "-i", CheckFlags: "--dry-run -n", PrintsCode: true, StrictFlag: "--Werror", formats: cFiles, reportFlags: "--Werror -Werror -dry-run", fixFlag: "-i"},
+	{names: "cargo clippy", waitFlags: "--allow-dirty --allow-staged --allow-no-vcs --broken-code"},
 	{names: "black", CheckFlags: "--check", formats: pythonFiles, reportFlags: "--diff"},
 	{names: "pretty-quick,prettier-standard,deno fmt", CheckFlags: "--check", formats: webFiles},
 	{names: "cargo fmt,rustfmt", CheckFlags: "--check", formats: "rs"},
@@ -80,30 +88,31 @@ var tools = []Tool{
 	{names: "terraform fmt,tofu fmt", CheckFlags: "-check --check", formats: "tf tfvars hcl tofu", reportFlags: "-write=false -diff --diff"},
 	{names: "mix format", CheckFlags: "--check-formatted", formats: "ex exs heex", reportFlags: "--dry-run"},
 	{names: "dotnet format", CheckFlags: "--verify-no-changes", formats: "cs vb"},
-	{names: "pint", DropFlags: "--repair", CheckFlags: "--test --bail", formats: "php"},
+	{names: "pint", fixFlags: "--repair", CheckFlags: "--test --bail", formats: "php"},
 	{names: "php-cs-fixer fix", CheckFlags: "--dry-run", formats: "php", reportFlags: "--diff"},
 	{names: "go fmt,go fix,cargo fix,pyupgrade,phpcbf,lint-staged,pre-commit run,syncpack format,fixpack", Unusable: ErrRewrites},
 
-	{names: "vitest watch,vitest dev", DropFlags: vitestDropFlags, Subcommand: "run"},
-	{names: "vitest", DropFlags: vitestDropFlags},
-	{names: "jest,react-scripts test,craco test,react-app-rewired test,vue-cli-service test:unit,bun test", DropFlags: "-u"},
-	{names: "ava", DropFlags: "-u -w"},
-	{names: "tap", DropFlags: "-w --snapshot"},
-	{names: "pytest", DropFlags: "--looponfail --trace --force-regen"},
-	{names: "playwright test", DropFlags: "-u --ui --ui-host= --ui-port= --debug --headed"},
-	{names: "cypress run", DropFlags: "--no-exit --headed"},
+	{names: "vitest watch,vitest dev", fixFlags: vitestFixFlags, waitFlags: vitestWaitFlags, Subcommand: "run", waits: true},
+	{names: "vitest", fixFlags: vitestFixFlags, waitFlags: vitestWaitFlags},
+	{names: "jest,react-scripts test,craco test,react-app-rewired test,vue-cli-service test:unit,bun test", fixFlags: "-u"},
+	{names: "ava", fixFlags: "-u", waitFlags: "-w"},
+	{names: "tap", fixFlags: "--snapshot", waitFlags: "-w"},
+	{names: "pytest", fixFlags: "--force-regen", waitFlags: "--looponfail --trace"},
+	{names: "playwright test", fixFlags: "-u", waitFlags: "--ui --ui-host= --ui-port= --debug --headed"},
+	{names: "cypress run", waitFlags: "--no-exit --headed"},
 	// Karma 6.4 takes the word after a bare --single-run, such as its config file, as the flag's value.
-	{names: "karma start", DropFlags: "--auto-watch --no-single-run --single-run=false", CheckFlags: "--single-run=true --single-run --singleRun"},
-	{names: "ng test", CheckFlags: "--watch=false --watch --no-watch"},
+	{names: "karma start", waits: true, waitFlags: "--auto-watch --no-single-run --single-run=false", CheckFlags: "--single-run=true --single-run --singleRun"},
+	{names: "ng test", waits: true, CheckFlags: "--watch=false --watch --no-watch"},
 	{names: "mocha inspect,mocha debug,node inspect,cypress open,playwright codegen,playwright open,playwright show-report,tap repl," +
 		"nodemon,node-dev,ts-node-dev,tsc-watch,chokidar,onchange,watch,npm-watch,watchexec,entr,ptw,pytest-watch,guard,gow,bacon," +
 		"jasmine-browser-runner serve", Unusable: ErrWaits},
-	{names: "mocha,_mocha,ts-mocha,mochapack,tsc,vue-tsc,esw,webpack,rollup,babel,swc,sass,vite build", DropFlags: "-w"},
+	{names: "mocha,_mocha,ts-mocha,mochapack,tsc,vue-tsc,esw,webpack,rollup,babel,swc,sass,vite build", waitFlags: "-w"},
 }
 
 const (
-	vitestDropFlags = "-u --update -w --ui --open --standalone"
-	biomeDropFlags  = "--write --apply --apply-unsafe --unsafe --suppress --reason="
+	vitestFixFlags  = "-u --update"
+	vitestWaitFlags = "-w --ui --open --standalone"
+	biomeFixFlags   = "--write --apply --apply-unsafe --unsafe --suppress --reason="
 
 	webFiles    = "js jsx cjs mjs ts tsx cts mts vue svelte astro css scss less html json jsonc json5 md mdx yaml yml graphql gql"
 	pythonFiles = "py pyi ipynb"

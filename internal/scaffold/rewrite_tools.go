@@ -30,8 +30,8 @@ func (c call) rewriteTool(t programs.Tool, nameEnd int, overrides []string) (str
 	if t.Unusable != nil {
 		return "", c.reject(t.Unusable)
 	}
-	kept, at, dropped := c.removeFlags(t.DropFlags, nameEnd)
-	if writes, _, _ := c.removeFlags(t.DropFlags+" "+t.WriteFlags, nameEnd); !slices.Equal(writes, kept) {
+	kept, at, dropped := c.removeFlags(t.DropFlags(), nameEnd)
+	if writes, _, _ := c.removeFlags(t.DropFlags()+" "+t.WriteFlags, nameEnd); !slices.Equal(writes, kept) {
 		return "", c.reject(programs.ErrRewrites)
 	}
 	if t.StrictFlag != "" && dropped {
