@@ -19,6 +19,11 @@ func OfKind(results []Result, kind Kind) []Result {
 	return found
 }
 
+// IsPartial reports whether only a part of one of the checks ran.
+func IsPartial(results []Result) bool {
+	return slices.ContainsFunc(results, func(r Result) bool { return r.Partial != nil })
+}
+
 // Failing returns the results that did not pass. It keeps only the failures whose check, name, place
 // or rule contains text, ignoring case.
 func Failing(results []Result, text string) []Result {

@@ -39,6 +39,9 @@ func timeAndFreshness(results []checks.Result) string {
 		stale = cmp.Or(stale, r.Stale)
 	}
 	clock := oldest.Local().Format(time.TimeOnly)
+	if part := partialNote(results); part != "" {
+		clock, cached = clock+", "+part, false
+	}
 	switch {
 	case stale != "":
 		return clock + ", STALE: " + clip(sanitize(stale), staleWidth)
@@ -46,6 +49,34 @@ func timeAndFreshness(results []checks.Result) string {
 		return clock + ", cached"
 	default:
 		return clock
+	}
+}
+
+// partialNote says how much of the checks of one kind ran, or is empty if all did.
+func partialNote(results []checks.Result) string {
+	var files, allFiles, skipped int
+	if !checks.IsPartial(results) {
+		return ""
+	}
+	for _, r := range results {
+		if r.Partial != nil {
+			files, allFiles = files+len(r.Partial.Files), allFiles+r.Partial.Of
+		}
+		if r.Status == checks.Skip {
+			skipped++
+		}
+	}
+	noun := "files"
+	if results[0].Kind == checks.Tests {
+		noun = "test files"
+	}
+	switch {
+	case allFiles > 0:
+		return fmt.Sprintf("PARTIAL: %d of %d %s", files, allFiles, noun)
+	case skipped > 0:
+		return fmt.Sprintf("PARTIAL: %d of %d %s", len(results)-skipped, len(results), wordings[results[0].Kind].noun)
+	default:
+		return "PARTIAL: with other arguments"
 	}
 }
 

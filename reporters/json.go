@@ -15,6 +15,7 @@ type (
 		Version int         `json:"version"`
 		Passed  bool        `json:"passed"`
 		Fresh   bool        `json:"fresh"`
+		Partial bool        `json:"partial,omitempty"`
 		Checks  []jsonCheck `json:"checks"`
 		Outline []string    `json:"outline,omitempty"`
 	}
@@ -24,6 +25,7 @@ type (
 		Status   checks.Status `json:"status"`
 		Fresh    bool          `json:"fresh"`
 		Stale    string        `json:"stale,omitempty"`
+		Partial  bool          `json:"partial,omitempty"`
 		Cached   bool          `json:"cached"`
 		Started  *time.Time    `json:"started"`
 		Duration int64         `json:"duration_ms"`
@@ -47,7 +49,7 @@ type (
 
 // JSON writes the results, untrimmed, as one document. outline holds the lines of `verify page`.
 func JSON(w io.Writer, results []checks.Result, outline ...string) error {
-	report := jsonReport{Version: 1, Passed: checks.Passed(results), Fresh: true, Outline: outline, Checks: make([]jsonCheck, len(results))}
+	report := jsonReport{Version: 1, Passed: checks.Passed(results), Fresh: true, Partial: checks.IsPartial(results), Outline: outline, Checks: make([]jsonCheck, len(results))}
 	for i, r := range results {
 		report.Checks[i] = newJSONCheck(r)
 		report.Fresh = report.Fresh && r.Fresh()
@@ -61,7 +63,7 @@ func JSON(w io.Writer, results []checks.Result, outline ...string) error {
 func newJSONCheck(r checks.Result) jsonCheck {
 	check := jsonCheck{
 		Name: r.Name, Kind: r.Kind, Status: r.Status, Note: r.Note, Counts: totals([]checks.Result{r}),
-		Fresh: r.Fresh(), Stale: r.Stale, Cached: r.Cached,
+		Fresh: r.Fresh(), Stale: r.Stale, Cached: r.Cached, Partial: r.Partial != nil,
 		Duration: r.Duration.Milliseconds(),
 		Warnings: append([]string{}, r.Warnings...), Failures: []jsonFailure{},
 	}

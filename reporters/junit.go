@@ -116,7 +116,7 @@ func junitCases(r checks.Result) []junitCase {
 	}
 	// Only the first case has the check's time and warnings, so that totals are right.
 	cases[0].Seconds = seconds(r.Duration)
-	cases[0].Output = strings.Join(sanitizeLines(append([]string{staleNote(r)}, r.Warnings...)...), "\n")
+	cases[0].Output = strings.Join(sanitizeLines(append([]string{staleNote(r), partialNote([]checks.Result{r})}, r.Warnings...)...), "\n")
 	return cases
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/hooks"
 	"github.com/verify/verify/internal/proc"
 )
@@ -56,7 +57,7 @@ The agent hooks read the agent's JSON from standard input, and always exit 0.`,
 	for _, event := range agents.Events() {
 		cmd.AddCommand((&agentHook{app: a, event: event}).command())
 	}
-	cmd.AddCommand(a.preCommitCommand(), a.refreshCommand())
+	cmd.AddCommand(a.preCommitCommand(), a.workCommand())
 	return cmd
 }
 
@@ -155,10 +156,7 @@ func printReply(reply string) {
 }
 
 func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string, err error) {
-	if h.event == agents.Shell || h.event == agents.Edit {
-		return "", nil
-	}
-	call := hooks.Call{Force: h.force, Payload: h.payload}
+	call := hooks.Call{Force: h.force, Payload: h.payload, Unheard: hooks.Unheard(agent, h.event, h.payload), Repeat: hooks.MustRepeat(agent, h.payload)}
 	call.Key, call.Started = hooks.Key(agent, call.Payload), time.Now()
 	if cmd.Flags().Changed("wait") {
 		call.Wait = &h.wait
@@ -168,6 +166,13 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 		folders = hooks.SearchDirs(agent, call.Payload)
 	}
 	file, deleted, err := hooks.FindConfig(folders, h.configFile, call.Key)
+	if h.event == agents.Shell || h.event == agents.Edit {
+		if err != nil || proc.InsideCheck(filepath.Dir(file)) {
+			return "", nil //nolint:nilerr // the other hooks say so, and not at every tool call
+		}
+		h.configFile = file
+		return h.answerTool(cmd.Context(), call)
+	}
 	if deleted != "" && !proc.InsideCheck(filepath.Dir(deleted)) {
 		cause := fmt.Errorf("%s is gone\nhint: restore it", deleted)
 		writeErrorDotfiles(deleted, cause)
@@ -179,44 +184,61 @@ func (h *agentHook) answer(cmd *cobra.Command, agent agents.Agent) (text string,
 		return "", err
 	}
 	h.configFile = file
-	if text, err = h.call(cmd.Context(), call); err != nil || hooks.Unheard(agent, h.event, h.payload) {
+	if text, err = h.call(cmd.Context(), call); err != nil || call.Unheard {
 		hooks.Forget(filepath.Dir(file), call.Key)
 	}
 	return text, err
 }
 
-func (h *agentHook) call(ctx context.Context, call hooks.Call) (string, error) {
-	p, err := h.openToRun()
-	if err == nil && len(p.Config.Checks) == 0 {
-		err = nothingToRun(p.Config)
+// answerTool answers the hooks around a tool call.
+func (h *agentHook) answerTool(ctx context.Context, call hooks.Call) (text string, err error) {
+	root := filepath.Dir(h.configFile)
+	if h.event == agents.Shell {
+		call.Shell(ctx, root)
+		return "", nil
 	}
-	if err != nil {
+	if err = h.open(&call); err == nil {
+		text, err = call.Edit(ctx)
+	}
+	if err != nil && call.IsUntold(root, err) {
+		return "", err
+	}
+	return text, nil
+}
+
+func (h *agentHook) call(ctx context.Context, call hooks.Call) (string, error) {
+	if err := h.open(&call); err != nil {
 		return call.BadConfig(h.event, h.configFile, err)
 	}
-	call.Project = p
 	if h.event == agents.Stop {
 		return call.Stop(ctx)
 	}
-	return call.Brief(ctx, h.event, func(beginning bool) (<-chan struct{}, error) {
-		return proc.Detach(p.Config.Root, "hook", "refresh", call.Key, "--config", p.Config.File, fmt.Sprint("--force=", h.force), fmt.Sprint("--beginning=", beginning))
-	})
+	return call.Brief(ctx, h.event)
 }
 
-// refreshCommand is the background process that runs a prompt hook's checks.
-func (a *app) refreshCommand() *cobra.Command {
-	var beginning bool
-	cmd := &cobra.Command{
-		Use:    "refresh CONVERSATION",
+// open gives the call its project.
+func (h *agentHook) open(call *hooks.Call) error {
+	p, err := h.openToRun()
+	if err != nil {
+		return err
+	}
+	if len(p.Config.Checks) == 0 {
+		return nothingToRun(p.Config)
+	}
+	call.Project, call.Launch = p, func(id string) (<-chan struct{}, error) {
+		return proc.Detach(p.Config.Root, "hook", "work", id, call.Key, "--config", p.Config.File)
+	}
+	return nil
+}
+
+// workCommand is the process that runs checks in the background.
+func (a *app) workCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "work TASK CONVERSATION",
 		Hidden: true,
-		Args:   cobra.ExactArgs(1),
+		Args:   cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := a.openToRun()
-			if err != nil {
-				return err
-			}
-			return hooks.Call{Project: p, Key: args[0], Force: a.force}.Refresh(cmd.Context(), beginning)
+			return hooks.Work(cmd.Context(), filepath.Dir(a.configFile), args[0], args[1], func() (*engine.Project, error) { return a.openToRun() })
 		},
 	}
-	cmd.Flags().BoolVar(&beginning, "beginning", false, "the conversation has just begun")
-	return cmd
 }

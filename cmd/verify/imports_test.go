@@ -45,8 +45,9 @@ var layers = [][]string{
 	{"internal/config"},
 	{"internal/failures"},
 	{"internal/state"},
-	{"internal/schedule"},
+	{"internal/quick", "internal/schedule"},
 	{"internal/engine"},
+	{"internal/background"},
 
 	{"internal/scaffold/source"},
 	{"internal/scaffold/routes"},
@@ -94,7 +95,7 @@ func mayImport(importer, path string) bool {
 	case !ours:
 		return true
 	case importer == "reporters":
-		return imported == "checks" || imported == "internal/similar"
+		return imported == "checks" || imported == "internal/similar" || imported == "internal/lazyre"
 	default:
 		return layerOf(imported) < layerOf(importer)
 	}

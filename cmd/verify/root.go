@@ -18,7 +18,7 @@ import (
 // app holds the flags that every command takes.
 type app struct {
 	dir, configFile string
-	force           bool
+	force, quick    bool
 	format          string
 }
 
@@ -33,6 +33,7 @@ summary of under 20 lines for each kind, and writes it to a dotfile in the proje
 Exit codes: 0 passed, 1 a check failed or could not run, 2 bad usage or
 configuration, 130 interrupted.`,
 		Example: `  verify              # every check
+  verify --quick      # what is likeliest to fail, in a few seconds
   verify tests unit   # one named check
   verify -C web --format json`,
 		Version:       version(),
@@ -46,6 +47,7 @@ configuration, 130 interrupted.`,
 	flags.StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&a.configFile, "config", "", "read `FILE` in place of checks.toml; its folder is the project's root")
 	flags.BoolVar(&a.force, "force", false, "reuse no earlier result")
+	a.addQuickFlag(root)
 	addFormatFlag(root, &a.format)
 	_ = root.MarkPersistentFlagDirname("directory")
 

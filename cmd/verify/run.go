@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/quick"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/web"
 )
@@ -22,14 +24,14 @@ var kindHelp = map[checks.Kind]cobra.Command{
 		Example: "  verify routes\n  verify routes /cart\n  verify routes http://localhost:3000/   # needs no checks.toml",
 	},
 	checks.Tests: {
-		Use:     "tests [NAME... | -- CMD...]",
+		Use:     "tests [NAME... | PATH... | NAME -- ARG... | -- CMD...]",
 		Short:   "Run the tests",
-		Example: "  verify tests\n  verify tests unit\n  verify tests -- go test ./...   # needs no checks.toml",
+		Example: "  verify tests\n  verify tests --quick            # those likeliest to fail\n  verify tests unit\n  verify tests src/cart.test.ts   # or a source file, for the tests nearest to it\n  verify tests unit -- -k total   # the runner's own arguments\n  verify tests -- go test ./...   # needs no checks.toml",
 	},
 	checks.Lint: {
-		Use:     "lint [NAME... | -- CMD...]",
+		Use:     "lint [NAME... | NAME -- ARG... | -- CMD...]",
 		Short:   "Run the linters, type checkers and builds",
-		Example: "  verify lint\n  verify lint eslint\n  verify lint -- ruff check .   # needs no checks.toml",
+		Example: "  verify lint\n  verify lint --quick\n  verify lint eslint\n  verify lint eslint -- --quiet\n  verify lint -- ruff check .   # needs no checks.toml",
 	},
 	checks.DOM: {
 		Use:     "dom [NAME... | URL...]",
@@ -42,6 +44,7 @@ func (a *app) kindCommand(kind checks.Kind) *cobra.Command {
 	cmd := kindHelp[kind]
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.runKind(cmd, kind, args) }
 	cmd.ValidArgsFunction = a.completeNames(kind)
+	a.addQuickFlag(&cmd)
 	return &cmd
 }
 
@@ -75,10 +78,22 @@ func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error
 	if err != nil {
 		return err
 	}
-	selected, err := p.Config.Named(kind, args)
+	names, runnerArgs := args, []string(nil)
+	if dash := cmd.ArgsLenAtDash(); dash > 0 && kinds.Of(kind).Command {
+		names, runnerArgs = args[:dash], args[dash:]
+	}
+	if kind == checks.Tests && runnerArgs == nil {
+		if named, paths := a.splitPaths(p.Config, names); len(paths) > 0 {
+			return a.runPaths(cmd, p, named, paths)
+		}
+	}
+	selected, err := p.Config.Named(kind, names)
 	if err != nil {
 		p.WriteErrorDotfile(kind, err)
 		return err
+	}
+	if runnerArgs != nil {
+		return a.runWithArgs(cmd, p, selected, runnerArgs)
 	}
 	return a.runChecks(cmd, p, selected)
 }
@@ -86,8 +101,8 @@ func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error
 // isAdHoc reports whether args are a command or URLs, not names of checks.
 func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
 	if kinds.Of(kind).Command {
-		if dash > 0 || dash == len(args) {
-			return false, fmt.Errorf("give either names, or -- and a command\nhint: write `verify %s NAME` or `verify %[1]s -- CMD`", kind)
+		if dash == len(args) {
+			return false, fmt.Errorf("nothing follows --\nhint: write `verify %s NAME -- ARG` or `verify %[1]s -- CMD`", kind)
 		}
 		return dash == 0, nil
 	}
@@ -99,6 +114,9 @@ func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
 }
 
 func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	if a.quick {
+		return errors.New("--quick chooses among the checks of checks.toml\nhint: leave it out, or give a check's name")
+	}
 	cfg, err := config.AdHoc(a.dir, kind, args)
 	if err != nil {
 		return err
@@ -113,11 +131,27 @@ func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) erro
 }
 
 func (a *app) runChecks(cmd *cobra.Command, p *engine.Project, selected []*config.Check) error {
+	plan := quick.Plan{Request: state.Request{Checks: selected, Force: a.force}}
+	if a.quick {
+		s, err := p.State(cmd.Context())
+		if err != nil {
+			return err
+		}
+		plan = quick.Likeliest(cmd.Context(), s, plan.Request)
+	}
+	return a.runPlan(cmd, p, plan)
+}
+
+func (a *app) runPlan(cmd *cobra.Command, p *engine.Project, plan quick.Plan) error {
+	if len(plan.Checks) == 0 {
+		return cmp.Or(a.report(cmd.Context(), p.Config.Root, plan.Skipped), errors.New("--quick has skipped every check\nhint: run them without it"))
+	}
 	progress, erase := liveProgress()
-	results, err := p.Run(cmd.Context(), state.Request{Checks: selected, Force: a.force}, engine.Options{Progress: progress})
+	plan.Force = a.force
+	results, err := p.Run(cmd.Context(), plan.Request, engine.Options{Progress: progress})
 	erase()
 	if err != nil {
 		return err
 	}
-	return a.reportVerdict(cmd.Context(), p.Config.Root, results)
+	return a.reportVerdict(cmd.Context(), p.Config.Root, append(results, plan.Skipped...))
 }

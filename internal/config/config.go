@@ -29,7 +29,7 @@ type Config struct {
 	Browser dom.BrowserSettings
 	Hooks   Hooks
 	// HookChecks are the checks that the lists of Hooks name.
-	HookChecks struct{ Prompt, Stop, PreCommit []*Check }
+	HookChecks struct{ Prompt, Edit, Stop, PreCommit []*Check }
 	Packs      []Pack
 	Loop       Loop
 	// Secrets are the values that variables put into requests and forms.
@@ -51,9 +51,11 @@ type Server struct {
 // Hooks says which kinds or named checks each hook runs.
 type Hooks struct {
 	Prompt       []string      `toml:"prompt"`
+	Edit         []string      `toml:"edit"`
 	Stop         []string      `toml:"stop"`
 	PreCommit    []string      `toml:"pre_commit"`
 	Wait         time.Duration `toml:"wait"`
+	EditWait     time.Duration `toml:"edit_wait"`
 	AllowPartial bool          `toml:"allow_partial"`
 }
 
@@ -102,9 +104,11 @@ func defaults() *Config {
 		Jobs: runtime.GOMAXPROCS(0), // respects a container's CPU limit
 		Hooks: Hooks{
 			Prompt:    quick,
+			Edit:      quick,
 			Stop:      slices.Concat(quick, []string{string(checks.Routes), string(checks.DOM)}),
 			PreCommit: quick,
 			Wait:      2 * time.Second,
+			EditWait:  2 * time.Second,
 		},
 		Loop: Loop{MaxIterations: 15, MaxStalls: 3, Timeout: 30 * time.Minute},
 	}

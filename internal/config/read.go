@@ -125,6 +125,7 @@ func (c *Config) readHooks(t table) error {
 	}
 	return cmp.Or(
 		resolve("prompt", c.Hooks.Prompt, &c.HookChecks.Prompt),
+		resolve("edit", c.Hooks.Edit, &c.HookChecks.Edit),
 		resolve("stop", c.Hooks.Stop, &c.HookChecks.Stop),
 		resolve("pre_commit", c.Hooks.PreCommit, &c.HookChecks.PreCommit),
 	)

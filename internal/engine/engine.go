@@ -29,8 +29,10 @@ import (
 var (
 	// ErrNested is returned to a run that one of the project's own checks started. It would wait for itself.
 	ErrNested = errors.New("a check of this project runs verify itself\nhint: have its `run` call the test runner or linter directly")
-	// ErrBusy is returned to a background run that would have to queue, or that was cancelled for a newer run.
-	ErrBusy = errors.New("another run of these checks is under way")
+	// ErrDisplaced is returned to a background run that ended so that another need not wait.
+	ErrDisplaced = errors.New("another run needs these checks")
+	// ErrOutdated is returned to a background run that ended because its inputs changed.
+	ErrOutdated = errors.New("the inputs have changed")
 )
 
 // Project is a configuration that is ready to run.
@@ -53,9 +55,12 @@ func (p *Project) State(ctx context.Context) (*state.State, error) {
 
 // Options says how to run.
 type Options struct {
-	// Background runs never queue, and end when their inputs are outdated and another run waits.
-	Background bool
-	Progress   schedule.Progress
+	// Task is the id of the store.Task of a background run. Such a run goes last, and ends as
+	// soon as another waits that cannot use its results.
+	Task string
+	// EndIfOutdated ends a background run when the inputs of a running check change.
+	EndIfOutdated bool
+	Progress      schedule.Progress
 }
 
 // Run runs the requested checks and their needs, except those that can be reused, and
@@ -66,7 +71,15 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 	}
 	kinds, locks := kindsOf(request.Checks), p.store.Locks()
 	defer locks.Release()
-	if request.Queued, err = p.lock(ctx, locks, kinds, options); err != nil {
+	if options.Task != "" {
+		err = locks.WaitLast(ctx, kinds...)
+	} else if !locks.Try(kinds...) {
+		var reused []checks.Result
+		if reused, request.Queued, err = p.queue(ctx, locks, request, options); reused != nil {
+			return reused, nil
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	headMoved := git.WatchReflog(p.Config.Root)
@@ -77,7 +90,7 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 		return nil, err
 	}
 	jobs := s.Plan(request)
-	r := newRecorder(p, s, request, kinds, headMoved)
+	r := newRecorder(p, s, request, options.Task, headMoved)
 	err = p.execute(ctx, jobs, r, options)
 	if err == nil && len(r.repeats) > 0 {
 		err = p.execute(ctx, r.planRepeats(ctx, jobs), r, options)
@@ -86,6 +99,9 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 		r.noteSaveError(publish(s, kinds...))
 	}
 	r.noteSaveError(publishOthers(s, locks, kinds))
+	if len(jobs) > 0 {
+		s.KeepLastPasses()
+	}
 
 	if err != nil {
 		return nil, err
@@ -93,22 +109,27 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 	return r.results(jobs), nil
 }
 
-// execute runs the jobs into the recorder, which saves and publishes each kind as it ends.
+// execute runs the jobs into the recorder, which saves and publishes their results as they end.
 func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, options Options) error {
 	if r.markPending(jobs); len(jobs) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	var watcher sync.WaitGroup
-	defer watcher.Wait()
 	defer cancel(nil)
-	if options.Background {
-		started := r.state.Snapshot
-		watcher.Go(func() { p.cancelIfOutdated(ctx, cancel, r.kinds, jobs, started) })
+	watching, stopWatching := context.WithCancel(ctx)
+	var watchers sync.WaitGroup
+	watchers.Go(func() { r.saveBatches(watching) })
+	if options.Task != "" {
+		watchers.Go(func() { p.cancelForWaiters(watching, cancel, r.kinds) })
+	}
+	if options.EndIfOutdated {
+		watchers.Go(func() { p.cancelIfOutdated(watching, cancel, r) })
 	}
 	p.store.RemoveOldFiles()
 	pool := newPool(p.Config, true)
 	schedule.New(pool, p.Config.Jobs, options.Progress).Run(ctx, jobs, r)
+	stopWatching()
+	watchers.Wait()
 	pool.Close()
 	if ctx.Err() != nil {
 		r.saveInterrupted(ctx)

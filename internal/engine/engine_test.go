@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/state"
+	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/testenv"
 )
 
@@ -90,29 +91,54 @@ func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
 	}
 }
 
-func TestABackgroundRunNeverQueues(t *testing.T) {
-	f := newFixture(t, gated, "green")
-	first := f.start(state.Request{}, Options{})
+// startTask starts a background run, whose jobs other runs can see.
+func (f fixture) startTask(options Options) <-chan answer {
+	options.Task = "task"
+	f.Must(store.At(f.Path("app")).UpdateTask(func(task *store.Task) bool {
+		task.ID = options.Task
+		return true
+	}))
+	done := f.start(state.Request{Reuse: state.ReuseFresh}, options)
 	f.awaitStart()
-	if a := <-f.start(state.Request{}, Options{Background: true}); !errors.Is(a.err, ErrBusy) {
-		t.Errorf("got %+v", a)
-	}
-	f.Write("gate", "")
-	f.Must((<-first).err)
+	return done
 }
 
-func TestABackgroundRunIsCancelledForOneWithOtherInputs(t *testing.T) {
+func TestARunJoinsABackgroundRunOfTheSameFiles(t *testing.T) {
 	f := newFixture(t, gated, "red")
-	background := f.start(state.Request{}, Options{Background: true})
-	f.awaitStart()
-	f.Write("app/state", "green")
-	foreground := f.start(state.Request{}, Options{})
-	if a := <-background; !errors.Is(a.err, ErrBusy) {
-		t.Errorf("the background run gave %+v", a)
+	background := f.startTask(Options{EndIfOutdated: true})
+	foreground := f.start(state.Request{}, Options{Progress: func(schedule.Activity) { f.Write("gate", "") }})
+	f.Must((<-background).err)
+	if a := <-foreground; a.err != nil || a.results[0].Status != checks.Fail || f.runs() != 1 {
+		t.Errorf("got %+v after %d runs", a, f.runs())
 	}
-	f.Write("gate", "")
-	if a := <-foreground; a.err != nil || !checks.Passed(a.results) || !f.fresh("v1") {
-		t.Errorf("the foreground run gave %+v", a)
+}
+
+func TestABackgroundRunEndsForARunThatCannotUseIt(t *testing.T) {
+	for name, request := range map[string]state.Request{"other inputs": {}, "forced": {Force: true}} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, gated, "green")
+			background := f.startTask(Options{})
+			if !request.Force {
+				f.Write("app/state", "green again")
+			}
+			foreground := f.start(request, Options{})
+			if a := <-background; !errors.Is(a.err, ErrDisplaced) {
+				t.Errorf("the background run gave %+v", a)
+			}
+			f.Write("gate", "")
+			if a := <-foreground; a.err != nil || !checks.Passed(a.results) || !f.fresh("v1") {
+				t.Errorf("the foreground run gave %+v", a)
+			}
+		})
+	}
+}
+
+func TestABackgroundRunEndsWhenItsInputsChange(t *testing.T) {
+	f := newFixture(t, gated, "red")
+	background := f.startTask(Options{EndIfOutdated: true})
+	f.Write("app/state", "green")
+	if a := <-background; !errors.Is(a.err, ErrOutdated) {
+		t.Errorf("got %+v", a)
 	}
 }
 

@@ -6,66 +6,60 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/config"
-	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
+	"github.com/verify/verify/internal/web"
 )
 
 const (
-	// backgroundWait is long enough to get a lock that another run holds only to update a dotfile.
-	backgroundWait = 200 * time.Millisecond
-	waitersPoll    = 200 * time.Millisecond
+	waitersPoll = 50 * time.Millisecond
+	// A background run looks for edits this often, or less in a project so large that looking would take a tenth of a core.
+	editsPoll, editsPollFactor = 300 * time.Millisecond, 10
 )
 
-// lock takes the locks of the kinds, and returns the interval for which it waited, if any.
-func (p *Project) lock(ctx context.Context, locks *store.Locks, kinds []checks.Kind, options Options) (queued state.Interval, err error) {
-	start := time.Now()
-	switch {
-	case locks.Try(kinds...):
-		return queued, nil
-	case options.Background:
-		ctx, cancel := context.WithTimeout(ctx, backgroundWait)
-		defer cancel()
-		if locks.Wait(ctx, kinds...) != nil {
-			err = ErrBusy
+// queue takes the locks that another run holds, and returns the interval for which it waited. A background run
+// goes on while it does one of this request's jobs. If nothing has to run, queue returns the results without the locks.
+func (p *Project) queue(ctx context.Context, locks *store.Locks, request state.Request, options Options) (reused []checks.Result, queued state.Interval, err error) {
+	queued.Start = time.Now()
+	kinds := kindsOf(request.Checks)
+	s, err := p.Loader.Load(ctx, kinds...)
+	if err != nil {
+		if ctx.Err() == nil {
+			WriteErrorDotfiles(p.Config.Root, kinds, err)
 		}
-	default:
-		p.publishStale(ctx, kinds)
-		if options.Progress != nil {
-			options.Progress(schedule.Activity{Queued: true})
-		}
-		err = locks.Queue(ctx, kinds...)
+		return nil, queued, err
 	}
-	return state.Interval{Start: start, End: time.Now()}, err
+	p.publishStale(s, kinds)
+	jobs := s.Plan(request)
+	if task := p.store.Task(); len(jobs) == 0 && len(task.Jobs) > 0 && !task.Force && p.store.HasWorker(task.ID) {
+		return s.Results(request.Checks...), queued, nil
+	}
+	if options.Progress != nil {
+		options.Progress(schedule.Activity{Queued: true})
+	}
+	err = locks.Queue(ctx, func() bool {
+		task := p.store.Task()
+		return request.Force || !slices.ContainsFunc(jobs, func(job state.Job) bool { return task.Jobs[string(job.Check.Key())] == s.JobID(job) })
+	}, kinds...)
+	queued.End = time.Now()
+	return nil, queued, err
 }
 
-// Await returns once no other process runs the kinds of these checks.
-func (p *Project) Await(ctx context.Context, selected []*config.Check) error {
-	locks := p.store.Locks()
-	defer locks.Release()
-	return locks.Wait(ctx, kindsOf(selected)...)
+func (p *Project) cancelForWaiters(ctx context.Context, cancel context.CancelCauseFunc, kinds []checks.Kind) {
+	for web.Sleep(ctx, waitersPoll) == nil {
+		if p.store.HasWaiters(kinds...) {
+			cancel(ErrDisplaced)
+		}
+	}
 }
 
-// cancelIfOutdated ends a background run when another run waits for its locks and
-// the inputs have changed since it started. The waiting run could not reuse its results.
-func (p *Project) cancelIfOutdated(ctx context.Context, cancel context.CancelCauseFunc, kinds []checks.Kind, jobs []state.Job, started *inputs.Snapshot) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(waitersPoll):
+func (p *Project) cancelIfOutdated(ctx context.Context, cancel context.CancelCauseFunc, r *recorder) {
+	for pause := editsPoll; web.Sleep(ctx, pause) == nil; {
+		began := time.Now()
+		if now, err := p.Loader.Scan(ctx); err == nil && r.isOutdated(now) {
+			cancel(ErrOutdated)
 		}
-		if !p.store.HasWaiters(kinds...) {
-			continue
-		}
-		now, err := p.Loader.Scan(ctx)
-		if err == nil && slices.ContainsFunc(jobs, func(job state.Job) bool {
-			return p.Loader.Fingerprint(job.Check, now) != p.Loader.Fingerprint(job.Check, started)
-		}) {
-			cancel(ErrBusy)
-			return
-		}
+		pause = max(editsPoll, editsPollFactor*time.Since(began))
 	}
 }

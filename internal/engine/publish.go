@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -58,7 +57,7 @@ func (p *Project) SyncDotfiles(s *state.State) {
 	defer locks.Release()
 	for _, kind := range checks.Kinds() {
 		written := p.store.ReadDotfile(kind)
-		if (written != "" || len(s.Records(kind)) > 0) && withoutHeading(written) != withoutHeading(summary(s, kind)) {
+		if (written != "" || slices.ContainsFunc(p.Config.OfKind(kind), s.HasResults)) && withoutHeading(written) != withoutHeading(summary(s, kind)) {
 			_ = publishIfFree(s, locks, kind) // the next run reports what cannot be written
 		}
 	}
@@ -73,14 +72,7 @@ func withoutHeading(summary string) string {
 
 // publishStale marks outdated dotfiles as stale, in case this run is killed while it
 // waits for its locks. It needs no lock, because it only writes summaries that are not fresh.
-func (p *Project) publishStale(ctx context.Context, kinds []checks.Kind) {
-	s, err := p.Loader.Load(ctx, kinds...)
-	if err != nil {
-		if ctx.Err() == nil {
-			WriteErrorDotfiles(p.Config.Root, kinds, err)
-		}
-		return
-	}
+func (p *Project) publishStale(s *state.State, kinds []checks.Kind) {
 	for _, kind := range kinds {
 		if written := p.store.ReadDotfile(kind); !s.Fresh(p.Config.OfKind(kind)...) && written != "" && !strings.Contains(written, unfinished) {
 			_ = publish(s, kind) // the run reports what it cannot write

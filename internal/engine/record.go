@@ -27,20 +27,45 @@ func (r *recorder) newRecord(job endedJob) store.Record {
 		record.SearchPath = os.Getenv("PATH")
 	}
 	warnings := r.state.InputWarnings(check)
-	if reason := r.whyUnreliable(job.Job, &record); reason != "" {
+	if reason := r.whyUnreliable(job, &record); reason != "" {
 		warnings = slices.Insert(warnings, 0, reason)
 	} else {
 		record.Fingerprint = r.state.Fingerprint(check)
 	}
 	for i := range record.Results {
-		record.Results[i].Warnings = slices.Concat(record.Results[i].Warnings, warnings)
+		record.Results[i].Warnings, record.Results[i].Partial = slices.Concat(record.Results[i].Warnings, warnings), job.Scope.Part
 	}
 	if !checks.Passed(record.Results) {
 		previous, repeated := r.repeats[check]
 		if !repeated {
 			previous, _ = r.state.Record(check)
 		}
+		if job.IsNarrowed() && previous.Partial != nil {
+			previous.Results = slices.Concat(previous.Results, previous.Partial.Results)
+		}
 		failures.MarkNewSince(record.Results, previous.Results)
+		r.traceFailure(job, &record)
+	}
+	return record
+}
+
+// wholeRecord is the record that replaces a check's last one.
+func (r *recorder) wholeRecord(ctx context.Context, job endedJob) store.Record {
+	check, record := job.Check, r.newRecord(job)
+	passed := checks.Passed(record.Results)
+	if passed && check.Command() == nil {
+		return record // without loading the old records
+	}
+	previous, _ := r.state.Record(check)
+	record.LastPass, record.QuickTime = r.state.LastPass(check), previous.QuickTime
+	if passed && record.Fingerprint != (store.Fingerprint{}) {
+		record.LastPass = store.Revision{Snapshot: record.Snapshot, Commit: r.state.Commit}
+	}
+	if !passed && len(record.FailedTests) == 0 {
+		record.FailedTests = previous.FailedTests // the run ended before any test could fail
+	}
+	if check.Kind == checks.Tests {
+		record.SuiteSizes = r.state.SuiteSizes(ctx, check, record)
 	}
 	return record
 }
@@ -51,8 +76,8 @@ func (r *recorder) newRecord(job endedJob) store.Record {
 // An input that was written during the run and has its old content may have had
 // other content in between, as under `git stash`. A generator or formatter in the
 // check itself looks the same, but it rewrites the same files on every run.
-func (r *recorder) whyUnreliable(job state.Job, record *store.Record) string {
-	check, before := job.Check, r.startedOn[job.Check]
+func (r *recorder) whyUnreliable(job endedJob, record *store.Record) string {
+	check, before := job.Check, job.before
 	if err := cmp.Or(before.ListError(), r.state.Snapshot.ListError()); err != nil {
 		return listErrorMessage(err) + "; until then no result is reused"
 	}
@@ -131,7 +156,7 @@ func (r *recorder) planRepeats(ctx context.Context, first []state.Job) []state.J
 			again = append(again, job.Check)
 		}
 	}
-	return state.Jobs(again, r.request.Staged)
+	return state.Jobs(again, r.request)
 }
 
 // listErrorMessage keeps all that git said, because its last line is often the remedy.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -15,30 +14,41 @@ import (
 	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
+	"github.com/verify/verify/internal/web"
 )
 
 // unfinished is shown for a check from the start of a run until its result is saved, in case the run is killed.
 const unfinished = "a run has started and not finished"
 
+// Routes and pages may be thousands, and each save writes them all. So they are saved when none has ended
+// for batchQuiet, or batchLimit after the last save.
+const batchQuiet, batchLimit = 250 * time.Millisecond, 5 * time.Second
+
 // recorder is the schedule.Sink of a run whose results are stored. It keeps the
-// State current while the jobs run, and saves a kind when its last job ends.
+// State current while the jobs run, and saves their results as they end.
 type recorder struct {
 	project *Project
 	request state.Request
+	// task is the id of a background run's store.Task.
+	task string
 	// kinds are those whose locks the run holds.
 	kinds []checks.Kind
 
 	mu    sync.Mutex
 	state *state.State
-	// startedOn holds the files as they were when each job began, and serverStartedOn when each server did.
-	startedOn       map[*config.Check]*inputs.Snapshot
+	// running holds the files that each job began on, until it ends. serverStartedOn holds those that each server did.
+	running         map[*config.Check]*inputs.Snapshot
 	serverStartedOn map[*config.Server]*inputs.Snapshot
-	// unsaved holds the jobs that have ended, until their kind is saved.
-	unsaved map[*config.Check]endedJob
+	// unsaved holds the jobs that have ended since the last save of their kind.
+	unsaved           []endedJob
+	lastEnd, lastSave time.Time
+	// narrowed holds the records of the jobs that covered a part of their check.
+	narrowed map[*config.Check]store.Record
 	// remaining counts the jobs of each kind that have not ended.
 	remaining map[checks.Kind]int
-	// superseded holds the kinds for which supersede has been called.
-	superseded map[checks.Kind]bool
+	hasFailed map[checks.Kind]bool
+	// suspects holds the warning for each set of changed files, so that checks which share the set share a line.
+	suspects map[string]string
 	// headMoved reports whether git has checked out, stashed or reset files since the
 	// jobs began. sawHeadMove is its answer at the last save.
 	headMoved   func() bool
@@ -51,15 +61,17 @@ type recorder struct {
 type endedJob struct {
 	state.Job
 	outcome schedule.Outcome
-	at      time.Time
+	// before holds the files that the job began on.
+	before *inputs.Snapshot
+	at     time.Time
 }
 
-func newRecorder(p *Project, s *state.State, request state.Request, kinds []checks.Kind, headMoved func() bool) *recorder {
+func newRecorder(p *Project, s *state.State, request state.Request, task string, headMoved func() bool) *recorder {
 	return &recorder{
-		project: p, request: request, kinds: kinds, state: s, headMoved: headMoved,
-		startedOn: map[*config.Check]*inputs.Snapshot{}, serverStartedOn: map[*config.Server]*inputs.Snapshot{},
-		unsaved: map[*config.Check]endedJob{}, remaining: map[checks.Kind]int{},
-		superseded: map[checks.Kind]bool{}, repeats: map[*config.Check]store.Record{},
+		project: p, request: request, task: task, kinds: kindsOf(request.Checks), state: s, headMoved: headMoved, lastSave: time.Now(),
+		running: map[*config.Check]*inputs.Snapshot{}, serverStartedOn: map[*config.Server]*inputs.Snapshot{},
+		narrowed: map[*config.Check]store.Record{}, remaining: map[checks.Kind]int{}, hasFailed: map[checks.Kind]bool{},
+		suspects: map[string]string{}, repeats: map[*config.Check]store.Record{},
 	}
 }
 
@@ -71,7 +83,19 @@ func (r *recorder) markPending(jobs []state.Job) {
 			r.state.Pending[job.Check] = unfinished
 		}
 	}
+	r.updateTask(func(task *store.Task) {
+		task.Jobs = map[string]string{}
+		for _, job := range jobs {
+			task.Jobs[string(job.Check.Key())] = r.state.JobID(job)
+		}
+	})
 	r.noteSaveError(publish(r.state, r.kinds...))
+}
+
+func (r *recorder) updateTask(change func(*store.Task)) {
+	if r.task != "" {
+		r.project.store.UpdateOwnTask(r.task, change)
+	}
 }
 
 // Begin says how to run a job. It selects {files} outside the lock, because that goes over the whole project.
@@ -94,36 +118,58 @@ func (r *recorder) reuseOrStart(job state.Job, blocked bool) ([]checks.Result, *
 	defer r.mu.Unlock()
 	check, snapshot := job.Check, r.state.Snapshot
 	if !blocked && r.state.CanReuse(job, r.request) {
-		record, _ := r.state.Record(check)
+		record, _ := r.state.Current(check)
+		if job.Scope.Part != nil {
+			r.narrowed[check] = record
+		}
 		return record.Results, nil
 	}
 	if !blocked && check.Server != nil { // a server runs the code that it started with
 		snapshot = cmp.Or(r.serverStartedOn[check.Server], snapshot)
 		r.serverStartedOn[check.Server] = snapshot
 	}
-	r.startedOn[check] = snapshot
+	r.running[check] = snapshot
 	return nil, snapshot
 }
 
-// End takes a job's outcome, and saves its kind if that was the last job.
+// isOutdated reports whether the inputs of a job that has begun and not ended have been edited.
+func (r *recorder) isOutdated(now *inputs.Snapshot) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for check, before := range r.running {
+		if len(r.project.Loader.EditedBetween(check, before, now)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// End takes a job's outcome. It saves a command's result at once, and also a kind's first failure and its last result.
 func (r *recorder) End(ctx context.Context, job state.Job, outcome schedule.Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	check := job.Check
-	if outcome.Reused {
-		delete(r.state.Pending, check)
-	} else {
-		r.unsaved[check] = endedJob{job, outcome, time.Now()}
+	r.lastEnd = time.Now()
+	r.unsaved = append(r.unsaved, endedJob{job, outcome, r.running[check], r.lastEnd})
+	delete(r.running, check)
+	r.remaining[check.Kind]--
+	isFirstFailure := !r.hasFailed[check.Kind] && !checks.Passed(outcome.Results)
+	r.hasFailed[check.Kind] = r.hasFailed[check.Kind] || isFirstFailure
+	if r.remaining[check.Kind] == 0 || !outcome.Reused && (isFirstFailure || check.Command() != nil) {
+		r.save(ctx, check.Kind) // its scan also shows the jobs that need this one what it built
 	}
-	if r.remaining[check.Kind]--; r.remaining[check.Kind] == 0 {
-		r.save(ctx, check.Kind)
-		return
-	}
-	if !outcome.Reused && !checks.Passed(outcome.Results) {
-		r.supersede(check.Kind)
-	}
-	if check.Command() != nil && job.IsNeeded {
-		r.rescan(ctx) // the jobs that need it start on what it built
+}
+
+// saveBatches saves the jobs that End has left, until ctx is done.
+func (r *recorder) saveBatches(ctx context.Context) {
+	for web.Sleep(ctx, batchQuiet) == nil {
+		r.mu.Lock()
+		if len(r.unsaved) > 0 && (time.Since(r.lastEnd) >= batchQuiet || time.Since(r.lastSave) >= batchLimit) {
+			r.save(ctx, slices.DeleteFunc(slices.Clone(r.kinds), func(kind checks.Kind) bool {
+				return !slices.ContainsFunc(r.unsaved, func(job endedJob) bool { return job.Check.Kind == kind })
+			})...)
+		}
+		r.mu.Unlock()
 	}
 }
 
@@ -137,21 +183,33 @@ func (r *recorder) save(ctx context.Context, kinds ...checks.Kind) {
 	r.saveErr = cmp.Or(r.saveErr, r.state.Snapshot.Save())
 	for _, kind := range kinds {
 		latest := make(map[*config.Check]store.Record, len(r.unsaved))
-		for check, job := range r.unsaved {
-			if check.Kind != kind || job.IsNarrowed() {
-				continue
+		for _, job := range r.unsaved {
+			switch check := job.Check; {
+			case check.Kind != kind:
+			case job.outcome.Reused:
+				delete(r.state.Pending, check)
+			case !job.IsNarrowed():
+				latest[check] = r.wholeRecord(ctx, job)
+			default:
+				r.narrowed[check] = r.newRecord(job)
+				if record, isNews := r.withPartial(job, r.narrowed[check]); isNews {
+					latest[check] = record
+				}
 			}
-			record := r.newRecord(job)
-			if kind == checks.Tests {
-				record.SuiteSizes = r.state.SuiteSizes(ctx, check, record)
-			}
-			latest[check] = record
-			delete(r.unsaved, check)
 		}
 		r.state.Update(kind, latest)
 		r.noteSaveError(r.project.store.Save(r.state.Config.BaseName(), kind, r.state.Records(kind)))
 	}
 	r.noteSaveError(publish(r.state, kinds...))
+	isSaved := func(job endedJob) bool { return slices.Contains(kinds, job.Check.Kind) }
+	r.updateTask(func(task *store.Task) {
+		for _, job := range r.unsaved {
+			if isSaved(job) && task.Jobs != nil {
+				task.Jobs[string(job.Check.Key())] = ""
+			}
+		}
+	})
+	r.unsaved, r.lastSave = slices.DeleteFunc(r.unsaved, isSaved), time.Now()
 }
 
 // saveInterrupted stores the jobs that ended before an interrupt.
@@ -160,23 +218,6 @@ func (r *recorder) saveInterrupted(ctx context.Context) {
 		r.state.Pending[check] = "the run was interrupted"
 	}
 	r.save(ctx, r.kinds...)
-}
-
-// supersede marks the stored records of a kind's pending checks as stale, once a job
-// has failed. Otherwise a kill before the kind is saved would bring back the older pass.
-func (r *recorder) supersede(kind checks.Kind) {
-	if r.superseded[kind] {
-		return
-	}
-	r.superseded[kind] = true
-	records := maps.Clone(r.state.Records(kind))
-	for check := range r.state.Pending {
-		if record, ok := records[check.Name]; ok && check.Kind == kind {
-			record.Fingerprint, record.Superseded = store.Fingerprint{}, true
-			records[check.Name] = record
-		}
-	}
-	r.noteSaveError(r.project.store.Save(r.state.Config.BaseName(), kind, records))
 }
 
 func (r *recorder) rescan(ctx context.Context) {
@@ -189,20 +230,24 @@ func (r *recorder) noteSaveError(err error) {
 	r.saveErr = cmp.Or(err, r.saveErr)
 }
 
-// results returns the results of the requested checks, and of the jobs that did not
-// pass. Call it after the last publish, because it puts narrowed results in the State.
-func (r *recorder) results(jobs []state.Job) []checks.Result {
+// results returns the results of the requested checks, and of the jobs that did not pass.
+func (r *recorder) results(jobs []state.Job) (results []checks.Result) {
 	shown := map[*config.Check]bool{}
-	for check, job := range r.unsaved {
-		r.state.Update(check.Kind, map[*config.Check]store.Record{check: r.newRecord(job)})
-	}
 	for _, job := range jobs {
-		shown[job.Check] = !r.state.Passed(job.Check)
+		own, isNarrowed := r.narrowed[job.Check]
+		shown[job.Check] = !checks.Passed(own.Results) || !isNarrowed && !r.state.Passed(job.Check)
 	}
 	for _, check := range r.request.Checks {
 		shown[check] = true
 	}
-	results := r.state.Results(slices.DeleteFunc(slices.Clone(r.state.Config.Checks), func(check *config.Check) bool { return !shown[check] })...)
+	results = make([]checks.Result, 0, len(shown))
+	for _, check := range r.state.Config.Checks {
+		if own, isNarrowed := r.narrowed[check]; shown[check] && isNarrowed {
+			results = append(results, r.state.ResultsOf(check, own)...)
+		} else if shown[check] {
+			results = append(results, r.state.Results(check)...)
+		}
+	}
 	if r.saveErr != nil {
 		for i := range results {
 			results[i].Warnings = append(slices.Clip(results[i].Warnings), "results were not saved, so do not trust the dotfile: "+r.saveErr.Error())

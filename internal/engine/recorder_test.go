@@ -21,7 +21,7 @@ func (f fixture) startRecording() (*recorder, []state.Job) {
 	s, err := p.Loader.Load(f.t.Context())
 	f.Must(err)
 	request := state.Request{Checks: p.Config.Checks, Force: true}
-	r, jobs := newRecorder(p, s, request, kindsOf(request.Checks), func() bool { return false }), s.Plan(request)
+	r, jobs := newRecorder(p, s, request, "", func() bool { return false }), s.Plan(request)
 	r.markPending(jobs)
 	return r, jobs
 }
@@ -42,12 +42,12 @@ func (f fixture) stored() store.Records {
 	return store.At(f.Path("app")).Load(config.FileName, checks.Tests)
 }
 
-func TestAKindIsSavedWhenItsLastJobEnds(t *testing.T) {
+func TestEachCommandIsPublishedWhenItEnds(t *testing.T) {
 	f := newFixture(t, twoSuites, "")
 	r, jobs := f.startRecording()
-	for _, job := range jobs {
-		if len(f.stored()) > 0 || !strings.Contains(f.Read("app/.test-summary"), unfinished) {
-			t.Fatalf("before %s: stored %v, and the dotfile says:\n%s", job.Check.Name, f.stored(), f.Read("app/.test-summary"))
+	for i, job := range jobs {
+		if dotfile := f.Read("app/.test-summary"); len(f.stored()) != i || strings.Count(dotfile, "OK   ") != i || !strings.Contains(dotfile, unfinished) {
+			t.Fatalf("before %s: stored %v, and the dotfile says:\n%s", job.Check.Name, f.stored(), dotfile)
 		}
 		r.Begin(job, false)
 		f.end(r, job, checks.Pass)
@@ -63,7 +63,7 @@ func TestAKillAfterAFailureDoesNotBringBackTheOlderPass(t *testing.T) {
 	r, jobs := f.startRecording()
 	r.Begin(jobs[0], false)
 	f.end(r, jobs[0], checks.Fail)
-	if record := f.stored()["a"]; !record.Superseded || f.fresh("v1") {
+	if record := f.stored()["a"]; checks.Passed(record.Results) {
 		t.Errorf("stored %+v", record)
 	}
 }

@@ -12,7 +12,7 @@ import (
 // Once runs every check of a configuration that has no file, and stores nothing.
 func Once(ctx context.Context, cfg *config.Config, progress schedule.Progress) ([]checks.Result, error) {
 	pool := newPool(cfg, false)
-	results := schedule.New(pool, cfg.Jobs, progress).Collect(ctx, state.Jobs(cfg.Checks, nil))
+	results := schedule.New(pool, cfg.Jobs, progress).Collect(ctx, state.Jobs(cfg.Checks, state.Request{}))
 	pool.Close() // an interrupt during this counts too
 	return results, ctx.Err()
 }

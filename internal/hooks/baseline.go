@@ -10,7 +10,6 @@ import (
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/state"
-	"github.com/verify/verify/internal/store"
 )
 
 // baseline holds the state of each check when a conversation began. The stop hook
@@ -24,6 +23,8 @@ type checkAtStart struct {
 	// Exact is set if Failures come from a run on Fingerprint. Otherwise they are
 	// older and may have been fixed since, so they are ignored until Reported is set.
 	Exact bool `json:"exact,omitempty"`
+	// Awaited is set if the conversation began with a run under way, in place of an exact result.
+	Awaited bool `json:"awaited,omitempty"`
 	// Started identifies the run that Failures come from.
 	Started time.Time `json:"started,omitzero"`
 	// Reported is set once the agent has been sent back for this check.
@@ -32,15 +33,11 @@ type checkAtStart struct {
 	Missing string `json:"lacked,omitempty"`
 }
 
-func shortID(fingerprint store.Fingerprint) string {
-	return digest.Short(fingerprint.Definition, fingerprint.Inputs, fingerprint.Setup)
-}
-
 // fingerprintOf identifies the checks and their inputs together.
 func fingerprintOf(s *state.State, selected []*config.Check) string {
 	parts := make([]string, len(selected))
 	for i, check := range selected {
-		parts[i] = shortID(s.Fingerprint(check))
+		parts[i] = s.FingerprintID(check)
 	}
 	return digest.Short(parts...)
 }
@@ -56,12 +53,12 @@ func (c checkAtStart) known() (known failures.Known) {
 // recordedID is the fingerprint of the check's last run.
 func recordedID(s *state.State, check *config.Check) string {
 	record, _ := s.Record(check)
-	return shortID(record.Fingerprint)
+	return record.Fingerprint.ID()
 }
 
 // fromLastRun makes the baseline's entry for a fingerprint from the check's last run.
 func fromLastRun(s *state.State, check *config.Check, fingerprint string) checkAtStart {
-	results := s.Results(check)
+	results := s.WholeResults(check)
 	entry := checkAtStart{Fingerprint: fingerprint, Exact: recordedID(s, check) == fingerprint}
 	if known := failures.KnownOf(results); len(known) > 0 {
 		entry.Failures, _ = json.Marshal(known) // a map of numbers always encodes
@@ -77,11 +74,12 @@ func fromLastRun(s *state.State, check *config.Check, fingerprint string) checkA
 	return entry
 }
 
-func newBaseline(s *state.State, selected []*config.Check) baseline {
-	b := baseline{}
+func newBaseline(s *state.State, selected, awaited []*config.Check) baseline {
+	b, isAwaited := baseline{}, keysOf(awaited)
 	for _, check := range selected {
-		entry := fromLastRun(s, check, shortID(s.Fingerprint(check)))
+		entry := fromLastRun(s, check, s.FingerprintID(check))
 		entry.Exact = entry.Exact && (len(entry.Failures) == 0 || s.Fresh(check)) // a failure may be past its max_age
+		entry.Awaited = isAwaited[check.Key()] && !s.Unchanged(check)
 		b[check.Key()] = entry
 	}
 	return b
@@ -103,7 +101,7 @@ func (b baseline) update(s *state.State, selected []*config.Check) {
 			}
 		case recorded != before.Fingerprint && len(before.Failures) > 0 && s.Unchanged(check):
 			old := before.known()
-			if !slices.ContainsFunc(s.Results(check), func(r checks.Result) bool { return r.Status == checks.Error || old.MarkNew(&r) }) {
+			if !slices.ContainsFunc(s.WholeResults(check), func(r checks.Result) bool { return r.Status == checks.Error || old.MarkNew(&r) }) {
 				b[check.Key()] = fromLastRun(s, check, recorded)
 			}
 		}
@@ -117,18 +115,10 @@ func staleFailuresOf(s *state.State, selected []*config.Check) []*config.Check {
 	})
 }
 
-// awaitsResults reports whether the entry of one of the checks is not exact yet.
-func (b baseline) awaitsResults(selected []*config.Check) bool {
-	return slices.ContainsFunc(selected, func(check *config.Check) bool {
-		before, known := b[check.Key()]
-		return known && !before.Exact
-	})
-}
-
 // changed reports whether one of the checks has other inputs or settings now.
 func (b baseline) changed(s *state.State, selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
-		return b[check.Key()].Fingerprint != shortID(s.Fingerprint(check))
+		return b[check.Key()].Fingerprint != s.FingerprintID(check)
 	})
 }
 

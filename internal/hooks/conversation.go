@@ -1,11 +1,9 @@
 package hooks
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
 
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/digest"
@@ -46,20 +44,22 @@ func loadConversation(root, key string) (c conversation) {
 	return c
 }
 
-// updateConversation applies change to a conversation's record, and saves it if it differs.
-// A background run edits the record too, without a lock, so change must be quick.
-func updateConversation(root, key string, change func(*conversation)) error {
-	c := loadConversation(root, key)
-	stored := c
-	stored.Baseline, stored.Blocked = maps.Clone(c.Baseline), slices.Clone(c.Blocked)
-	if change(&c); reflect.DeepEqual(c, stored) {
-		return nil
+// updateRecord applies change to a stored record, and saves it if it then differs. Other hooks wait meanwhile.
+func updateRecord[T any](root, key string, change func(*T)) error {
+	files := store.At(root)
+	defer files.LockConversations()()
+	var record, empty T
+	stored := files.Conversation(key)
+	if json.Unmarshal(stored, &record) != nil {
+		record = empty
+		stored, _ = json.Marshal(empty) // an empty record need not be saved
 	}
-	data, err := json.Marshal(c)
-	if err != nil {
+	change(&record)
+	data, err := json.Marshal(record)
+	if err != nil || bytes.Equal(data, stored) {
 		return err
 	}
-	if err := store.At(root).SaveConversation(key, data); err != nil {
+	if err := files.SaveConversation(key, data); err != nil {
 		return fmt.Errorf("cannot write to %s: %w", store.DirName, err)
 	}
 	return nil
@@ -67,5 +67,5 @@ func updateConversation(root, key string, change func(*conversation)) error {
 
 // Forget makes the next prompt repeat the state. Call it when a reply may not have reached the agent.
 func Forget(root, key string) {
-	_ = updateConversation(root, key, func(c *conversation) { c.Shown = "" }) // if it cannot be written, Shown was not saved either
+	_ = updateRecord(root, key, func(c *conversation) { c.Shown = "" }) // if it cannot be written, Shown was not saved either
 }

@@ -1,5 +1,5 @@
-// Package hooks answers an agent's hooks: it gives the state of the checks
-// before a turn, and sends the agent back after one that broke them.
+// Package hooks answers an agent's hooks: it gives the state of the checks before a
+// turn, the news after each tool call, and sends the agent back after a turn that broke them.
 package hooks
 
 import (
@@ -26,6 +26,10 @@ type Call struct {
 	// Key names the conversation.
 	Key     string
 	Payload Payload
+	// Unheard is set if a reply would not reach the model, and Repeat if earlier ones may not have.
+	Unheard, Repeat bool
+	// Launch starts the worker of a background task, which calls Work.
+	Launch func(id string) (exited <-chan struct{}, err error)
 	// Force reuses no result.
 	Force bool
 	// Wait, unless nil, overrides how long the event waits for checks.
@@ -36,8 +40,12 @@ type Call struct {
 
 func (c Call) deadline(event agents.Event) time.Time {
 	wait := event.Timeout() - replyMargin
-	if event != agents.Stop {
+	switch event {
+	case agents.Start, agents.Prompt:
 		wait = min(wait, c.Project.Config.Hooks.Wait)
+	case agents.Edit:
+		wait = min(wait, c.Project.Config.Hooks.EditWait)
+	default:
 	}
 	return c.Started.Add(*cmp.Or(c.Wait, &wait))
 }
@@ -55,7 +63,7 @@ func (c Call) view(s *state.State, listed []*config.Check, own ...checks.Result)
 	for _, check := range c.Project.Config.Checks {
 		if own := ownByCheck[check.Key()]; own != nil {
 			results = append(results, own...)
-		} else if _, ran := s.Record(check); ran || isListed[check.Key()] {
+		} else if s.HasResults(check) || isListed[check.Key()] {
 			results = append(results, s.Results(check)...)
 		} else {
 			neverRan[check.Kind] = append(neverRan[check.Kind], check.Name)

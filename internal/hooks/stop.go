@@ -17,6 +17,7 @@ import (
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/prompt"
+	"github.com/verify/verify/internal/quick"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/reporters"
 )
@@ -39,7 +40,7 @@ var errTimeout = errors.New("the checks did not finish")
 // Stop returns the reason for sending the agent back, or nothing to let it stop.
 // An error is for the user.
 func (c Call) Stop(ctx context.Context) (reason string, err error) {
-	atPrompt, listed := c.Project.Config.HookChecks.Prompt, c.Project.Config.HookChecks.Stop
+	listed := c.Project.Config.HookChecks.Stop
 	relevant := config.WithNeeds(listed)
 	s, err := c.Project.State(ctx)
 	if err != nil {
@@ -47,7 +48,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	}
 	var earlier conversation
 	var worthRunning bool
-	err = updateConversation(c.Project.Config.Root, c.Key, func(record *conversation) {
+	err = updateRecord(c.Project.Config.Root, c.Key, func(record *conversation) {
 		record.Baseline.update(s, relevant)
 		worthRunning = record.beginStop(c.Payload.Forced) && c.needsRun(record, s, relevant)
 		record.BadConfig, earlier = false, *record
@@ -55,25 +56,57 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	if !worthRunning || err != nil && !c.canSendBackUnsaved(earlier) {
 		return "", err
 	}
-	s, own, runErr := c.run(ctx, s, listed)
+	limited, cancel := context.WithDeadline(ctx, c.deadline(agents.Stop))
+	defer cancel()
+	request := state.Request{Checks: listed, Force: c.Force}
+	if first := quick.Ahead(ctx, s, request); len(first.Checks) > 0 {
+		_, _ = c.Project.Run(limited, first, engine.Options{}) // the whole run meets the same error
+		if s, err = c.Project.State(ctx); err != nil {
+			return "", err
+		}
+	}
+	if failed := partialFailuresOf(s, listed); len(failed) > 0 {
+		if reason, _ := c.judge(ctx, earlier, s, c.view(s, listed), failed, false); reason != "" {
+			return reason, nil
+		}
+	}
+	s, own, runErr := c.run(ctx, limited, s, request)
 	if runErr != nil && !errors.Is(runErr, errTimeout) {
 		return "", runErr
 	}
-	results := c.view(s, listed, own...)
-	caused, unexplained := c.classifyErrors(ctx, earlier, s, results, relevant)
-	err = updateConversation(c.Project.Config.Root, c.Key, func(record *conversation) {
+	if reason, err = c.judge(ctx, earlier, s, c.view(s, listed, own...), relevant, true); reason != "" {
+		return reason, nil
+	}
+	return "", cmp.Or(runErr, err)
+}
+
+// partialFailuresOf returns the checks for which only a partial run of the present files has shown a failure.
+func partialFailuresOf(s *state.State, selected []*config.Check) []*config.Check {
+	return slices.DeleteFunc(slices.Clone(selected), func(check *config.Check) bool {
+		record, _ := s.Current(check)
+		return !checks.IsPartial(record.Results) || checks.Passed(record.Results)
+	})
+}
+
+// judge returns the reason for sending the agent back, if one of the judged checks has a new failure.
+// Otherwise a final judgement records that the files are clean, and may return an error for the user.
+func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, results []checks.Result, judged []*config.Check, isFinal bool) (reason string, err error) {
+	relevant := config.WithNeeds(s.Config.HookChecks.Stop)
+	caused, unexplained := c.classifyErrors(ctx, earlier, s, results, judged)
+	err = updateRecord(s.Config.Root, c.Key, func(record *conversation) {
 		record.Baseline.update(s, relevant)
-		failing, fingerprint := record.Baseline.markNew(results, caused, relevant), fingerprintOf(s, relevant)
-		if len(failing) == 0 {
+		failing, fingerprint := markNew(s.Config, results, caused, judged, c.olderThan(ctx, *record, s)), fingerprintOf(s, relevant)
+		if len(failing) == 0 && isFinal {
 			record.LastClean, record.ForcedTurns = fingerprint, 0
-		} else if record.sendBack(fingerprint) {
+		} else if len(failing) > 0 && record.sendBack(fingerprint) {
 			record.Baseline.markReported(failing)
-			reason, record.Shown = newFailures+prompt.State(results), c.viewID(s, atPrompt)
+			reason, record.Shown = newFailures+prompt.State(results), c.viewID(s, s.Config.HookChecks.Prompt)
 		}
 	})
 	if reason == "" || err != nil && !c.canSendBackUnsaved(earlier) {
-		return "", cmp.Or(errors.Join(err, runErr), unexplained)
+		return "", cmp.Or(err, unexplained)
 	}
+	c.noteState(ctx, s, false)
 	return reason, nil
 }
 
@@ -81,7 +114,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 // sends the agent back if the file was valid when its turn began.
 func (c Call) BadConfig(event agents.Event, file string, cause error) (reason string, err error) {
 	var earlier conversation
-	err = updateConversation(filepath.Dir(file), c.Key, func(record *conversation) {
+	err = updateRecord(filepath.Dir(file), c.Key, func(record *conversation) {
 		switch earlier, record.Shown = *record, ""; {
 		case record.Baseline == nil:
 		case event == agents.Stop:
@@ -135,16 +168,12 @@ func (c Call) needsRun(record *conversation, s *state.State, relevant []*config.
 	return record.Baseline.changed(s, relevant) && !slices.Contains(record.Blocked, fingerprint) && !wasClean
 }
 
-// run runs the checks, and returns the new state and the run's own results.
+// run runs the checks until limited ends, and returns the new state and the run's own results.
 // With errTimeout, the state holds what finished in time.
-func (c Call) run(ctx context.Context, s *state.State, listed []*config.Check) (*state.State, []checks.Result, error) {
-	request := state.Request{Checks: listed, Force: c.Force}
+func (c Call) run(ctx, limited context.Context, s *state.State, request state.Request) (*state.State, []checks.Result, error) {
 	if len(s.Plan(request)) == 0 {
 		return s, nil, nil
 	}
-	deadline := c.deadline(agents.Stop)
-	limited, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
 	own, runErr := c.Project.Run(limited, request, engine.Options{})
 	if runErr == nil && len(state.StalePasses(own)) > 0 { // a formatter may have changed files after they passed
 		var again []checks.Result
@@ -157,20 +186,23 @@ func (c Call) run(ctx context.Context, s *state.State, listed []*config.Check) (
 	}
 	s, err := c.Project.State(ctx)
 	if err == nil && runErr != nil {
-		err = fmt.Errorf("%w within %s\nhint: list quicker ones as stop under [hooks]", errTimeout, deadline.Sub(c.Started).Round(time.Millisecond))
+		err = fmt.Errorf("%w within %s\nhint: list quicker ones as stop under [hooks]", errTimeout, c.deadline(agents.Stop).Sub(c.Started).Round(time.Millisecond))
 	}
 	return s, own, err
 }
 
 // markNew marks the new failures among the results, and returns the keys of the
 // relevant checks that have any. caused holds the indexes of the ERRs that the agent caused.
-func (b baseline) markNew(results []checks.Result, caused map[int]bool, relevant []*config.Check) (failing []config.Key) {
-	isRelevant, known := keysOf(relevant), map[config.Key]failures.Known{}
+func markNew(cfg *config.Config, results []checks.Result, caused map[int]bool, relevant []*config.Check, older func(*config.Check, checks.Result) failures.Known) (failing []config.Key) {
+	isRelevant, known, byKey := keysOf(relevant), map[config.Key]failures.Known{}, map[config.Key]*config.Check{}
+	for _, check := range cfg.Checks {
+		byKey[check.Key()] = check
+	}
 	for i := range results {
 		r := &results[i]
 		key := config.KeyOf(*r)
 		if known[key] == nil && r.Status == checks.Fail {
-			known[key] = b[key].known()
+			known[key] = older(byKey[key], *r)
 		}
 		isNew := known[key].MarkNew(r)
 		if caused[i] {

@@ -43,10 +43,10 @@ func (s *Snapshot) Save() error {
 	if s.stateDir == "" {
 		return nil
 	}
-	path := snapshotPath(s.stateDir, s.ID())
-	if now := time.Now(); os.Chtimes(path, now, now) == nil {
+	if Keep(s.stateDir, s.ID()) {
 		return nil
 	}
+	path := snapshotPath(s.stateDir, s.ID())
 	dir := filepath.Dir(path)
 	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
 		os.Remove(dir) // never prune through a symbolic link
@@ -56,6 +56,12 @@ func (s *Snapshot) Save() error {
 	}
 	atomicfile.KeepNewest(dir, keptSnapshots-1)
 	return writeFiles(path, slices.Concat(s.files, s.facts))
+}
+
+// Keep makes a saved snapshot the last to be deleted, and reports whether it exists.
+func Keep(stateDir, id string) bool {
+	now := time.Now()
+	return id != "" && os.Chtimes(snapshotPath(stateDir, id), now, now) == nil
 }
 
 // Load returns a snapshot that was saved.

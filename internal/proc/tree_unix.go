@@ -3,9 +3,11 @@
 package proc
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -50,7 +52,18 @@ func startTree(cmd *exec.Cmd, mark string) (tree, error) {
 	}
 	t.leader = cmd.Process.Pid
 	notifyWatchdog(verbWatch, t)
+	if lowPriority.Load() {
+		t.lowerPriority()
+	}
 	return t, nil
+}
+
+// lowerPriority may fail, as for a command that has ended. Where Linux shares the
+// cores between sessions first, the session needs the value too (sched(7), "autogroup").
+func (t tree) lowerPriority() {
+	const nice = 10
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, t.leader, nice)
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/autogroup", t.leader), []byte(strconv.Itoa(nice)), 0)
 }
 
 func (t tree) release() {

@@ -38,7 +38,10 @@ func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
-	if cmd.SysProcAttr = newSession(); err == nil {
+	if cmd.SysProcAttr = newSession(); lowPriority.Load() {
+		cmd.SysProcAttr.CreationFlags |= windows.BELOW_NORMAL_PRIORITY_CLASS
+	}
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err == nil {

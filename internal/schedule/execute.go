@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/redact"
@@ -31,8 +32,11 @@ func (s *Scheduler) execute(ctx context.Context, job state.Job, start Start) Out
 	defer s.activity.begin(label)()
 	call := s.newCall(job)
 	call.Target.Files = start.Files
+	if job.Scope.Command != nil {
+		call.Settings = job.Scope.Command
+	}
 	if start.ReadsIndex {
-		settings, remove, err := withIndexCopy(ctx, call.Target.Root, *check.Command())
+		settings, remove, err := withIndexCopy(ctx, call.Target.Root, *call.Settings.(*command.Settings))
 		defer remove()
 		if err != nil {
 			return s.notRun(check, err.Error())
@@ -64,7 +68,7 @@ func (s *Scheduler) newCall(job state.Job) kinds.Call {
 	}
 	return kinds.Call{
 		Kind: check.Kind, Name: check.Name, Settings: check.Settings, Path: check.Source.Path,
-		Target: s.pool.Target(session), IsNeeded: job.IsNeeded, IsLogin: job.IsLogin,
+		Target: s.pool.Target(session), IsNeeded: job.IsNeeded, IsLogin: job.IsLogin, Partial: job.IsNarrowed(),
 	}
 }
 

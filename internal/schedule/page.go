@@ -20,7 +20,7 @@ func (s *Scheduler) Page(ctx context.Context, candidates []config.PageCandidate)
 	for i, candidate := range candidates {
 		pages[i] = candidate.Check
 	}
-	jobs := state.Jobs(pages, nil)
+	jobs := state.Jobs(pages, state.Request{})
 	s.warm(jobs)
 	s.Run(ctx, slices.DeleteFunc(jobs, func(job state.Job) bool { return slices.Contains(pages, job.Check) }), noSink{})
 	for len(candidates) > 1 && ctx.Err() == nil && !s.listsPage(ctx, candidates[0]) {

@@ -49,7 +49,7 @@ func setUp(t *testing.T, configuration string) (testenv.Project, *Scheduler, []s
 	p.Must(err)
 	pool := services.NewPool(services.Options{Root: cfg.Root, ReadSecrets: func() *redact.Project { return cfg.ReadSecrets() }})
 	t.Cleanup(pool.Close)
-	return p, New(pool, cfg.Jobs, nil), state.Jobs(cfg.Checks, nil)
+	return p, New(pool, cfg.Jobs, nil), state.Jobs(cfg.Checks, state.Request{})
 }
 
 func TestTheSinkSeesEachJobAfterItsNeeds(t *testing.T) {

@@ -40,6 +40,14 @@ func (s *State) ChangesSince(check *config.Check, before *inputs.Snapshot) Chang
 	return changes
 }
 
+// EditedBetween is the Edited of ChangesSince, for any two snapshots. It is safe for concurrent use.
+func (l *Loader) EditedBetween(check *config.Check, before, after *inputs.Snapshot) []string {
+	if d := l.definitions[check]; d.fingerprint(before) != d.fingerprint(after) {
+		return d.editedDuringRun(before, after)
+	}
+	return nil
+}
+
 // editedDuringRun names what changed, except what the command itself is known to write.
 func (d definition) editedDuringRun(before, after *inputs.Snapshot) []string {
 	// Cargo, Bundler and uv write a missing lock file before they use it.
@@ -54,6 +62,14 @@ func (d definition) editedDuringRun(before, after *inputs.Snapshot) []string {
 	return slices.DeleteFunc(d.changedFacts(before, after), func(name string) bool {
 		return slices.ContainsFunc(d.setups, func(s *setup) bool { return s.MayWrite(name) })
 	})
+}
+
+// changedInputs names the files that differ or, if none does, the parts of the setup.
+func (d definition) changedInputs(before, after *inputs.Snapshot) []string {
+	if files := d.changedFiles(inputs.Changed, before, after); len(files) > 0 {
+		return files
+	}
+	return d.changedFacts(before, after)
 }
 
 // changedFiles applies compare, such as inputs.Edited, to each list of globs.

@@ -25,7 +25,12 @@ func (s *State) Fingerprint(check *config.Check) store.Fingerprint {
 	return s.loader.Fingerprint(check, s.Snapshot)
 }
 
-// Unchanged reports whether the check's last run, however old, had the settings and inputs that it has now.
+// FingerprintID is Fingerprint in short.
+func (s *State) FingerprintID(check *config.Check) string {
+	return s.Fingerprint(check).ID()
+}
+
+// Unchanged reports whether the check's last whole run, however old, had the settings and inputs that it has now.
 func (s *State) Unchanged(check *config.Check) bool {
 	record, ok := s.Record(check)
 	return ok && record.Fingerprint == s.Fingerprint(check)
@@ -84,8 +89,10 @@ func isExpired(check *config.Check, record store.Record) bool {
 }
 
 // staleReason says why a record is outdated, or is empty.
-func (s *State) staleReason(check *config.Check, record store.Record) string {
+func (s *State) staleReason(check *config.Check, record store.Record, cached bool) string {
 	switch now := s.Fingerprint(check); {
+	case record.Superseded && record.Partial != nil:
+		return "a partial run had a failure, and the whole check has not run since"
 	case record.Superseded:
 		return "a later run had a failure, and did not finish"
 	case s.Snapshot.ListError() != nil:
@@ -100,7 +107,7 @@ func (s *State) staleReason(check *config.Check, record store.Record) string {
 		return s.nameChanges(check, record, now) + " changed"
 	case s.replacedProgram(record) != "":
 		return "PATH leads to another " + s.replacedProgram(record)
-	case !s.justRan[check] && isExpired(check, record):
+	case cached && isExpired(check, record):
 		return "older than max_age (" + maxAge(check, record).String() + ")"
 	default:
 		return ""
@@ -112,10 +119,8 @@ func (s *State) nameChanges(check *config.Check, record store.Record, now store.
 	key := withoutDefinitions(record.Fingerprint, now)
 	if _, cached := s.changeNames[key]; !cached {
 		var names []string
-		if before, d := s.oldSnapshot(record.Snapshot), s.loader.definitions[check]; before != nil {
-			if names = d.changedFiles(inputs.Changed, before, s.Snapshot); len(names) == 0 {
-				names = d.changedFacts(before, s.Snapshot)
-			}
+		if before := s.oldSnapshot(record.Snapshot); before != nil {
+			names = s.loader.definitions[check].changedInputs(before, s.Snapshot)
 		}
 		s.changeNames[key] = cmp.Or(phrase.ShortList(names), "inputs")
 	}
@@ -130,7 +135,7 @@ func withoutDefinitions(before, after store.Fingerprint) [2]store.Fingerprint {
 
 // oldSnapshot returns nil if the store no longer has the snapshot.
 func (s *State) oldSnapshot(id string) *inputs.Snapshot {
-	if _, cached := s.oldSnapshots[id]; !cached {
+	if _, cached := s.oldSnapshots[id]; !cached && id != "" {
 		s.oldSnapshots[id], _ = inputs.Load(s.loader.store.Dir(), id)
 	}
 	return s.oldSnapshots[id]

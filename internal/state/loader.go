@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -67,19 +68,28 @@ func excludeOutputs(cfg *config.Config) inputs.Options {
 // Load reads the files, the last commit and the records of the preload kinds in
 // parallel. Other records are read on first use. It takes no lock and saves no result.
 func (l *Loader) Load(ctx context.Context, preload ...checks.Kind) (*State, error) {
-	s := &State{
-		Config: l.config, Pending: map[*config.Check]string{}, loader: l,
-		records: map[checks.Kind]store.Records{}, justRan: map[*config.Check]bool{},
-		changeNames: map[[2]store.Fingerprint]string{}, changes: map[changesKey]Changes{},
-		oldSnapshots: map[string]*inputs.Snapshot{}, replacedPrograms: map[string]string{},
-	}
-	var reading sync.WaitGroup
-	defer reading.Wait()
-	reading.Go(func() {
+	return l.load(ctx, preload, func(s *State) {
 		commit, content, tracked := git.FileAtHead(ctx, l.config.Root, l.config.BaseName())
 		text, _ := textfile.Decode(content)
 		s.Commit, s.configEdited = commit, tracked && text != l.config.Text
 	})
+}
+
+// Glance is Load without the last commit, which saves starting git once. Its results lack the warnings that depend on the commit.
+func (l *Loader) Glance(ctx context.Context, preload ...checks.Kind) (*State, error) {
+	return l.load(ctx, preload, func(*State) {})
+}
+
+func (l *Loader) load(ctx context.Context, preload []checks.Kind, readCommit func(*State)) (*State, error) {
+	s := &State{
+		Config: l.config, Pending: map[*config.Check]string{}, loader: l, loaded: time.Now(),
+		records: map[checks.Kind]store.Records{}, justRan: map[*config.Check]bool{},
+		changeNames: map[[2]store.Fingerprint]string{}, changedSincePass: map[[2]store.Fingerprint][]string{}, changes: map[changesKey]Changes{},
+		oldSnapshots: map[string]*inputs.Snapshot{}, replacedPrograms: map[string]string{},
+	}
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	reading.Go(func() { readCommit(s) })
 	reading.Go(func() { s.Reload(preload...) })
 	return s, s.Rescan(ctx)
 }

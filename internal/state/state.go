@@ -25,6 +25,7 @@ type State struct {
 	Pending map[*config.Check]string
 
 	loader       *Loader
+	loaded       time.Time
 	configEdited bool
 	records      map[checks.Kind]store.Records
 	// justRan holds the checks whose record came from Update, and so is not marked cached.
@@ -32,6 +33,7 @@ type State struct {
 
 	// These are caches, because thousands of routes ask the same question.
 	changeNames      map[[2]store.Fingerprint]string
+	changedSincePass map[[2]store.Fingerprint][]string
 	changes          map[changesKey]Changes
 	oldSnapshots     map[string]*inputs.Snapshot
 	replacedPrograms map[string]string
@@ -62,10 +64,10 @@ func (s *State) Records(kind checks.Kind) store.Records {
 	return s.records[kind]
 }
 
-// Record returns the check's last run.
-func (s *State) Record(check *config.Check) (store.Record, bool) {
-	record, ok := s.Records(check.Kind)[check.Name]
-	return record, ok
+// Record returns the check's last whole run. If there was none, the record may still hold a partial one.
+func (s *State) Record(check *config.Check) (record store.Record, ranWhole bool) {
+	record = s.Records(check.Kind)[check.Name]
+	return record, len(record.Results) > 0
 }
 
 // Update puts in the new records of some of a kind's checks, and drops those of
@@ -75,9 +77,9 @@ func (s *State) Update(kind checks.Kind, latest map[*config.Check]store.Record) 
 	records := make(store.Records, len(ofKind))
 	for _, check := range ofKind {
 		if record, ran := latest[check]; ran {
-			records[check.Name], s.justRan[check] = record, true
+			records[check.Name], s.justRan[check] = record, s.justRan[check] || record.Partial == nil
 			delete(s.Pending, check)
-		} else if record, ok := s.Record(check); ok {
+		} else if record, ok := s.Records(kind)[check.Name]; ok {
 			records[check.Name] = record
 		}
 	}
@@ -87,25 +89,76 @@ func (s *State) Update(kind checks.Kind, latest map[*config.Check]store.Record) 
 // Passed reports whether the check's last run had no failure. That holds for a check that never ran.
 func (s *State) Passed(check *config.Check) bool {
 	record, _ := s.Record(check)
-	return checks.Passed(record.Results)
+	return checks.Passed(record.Results) && s.partialFailure(check) == nil
 }
 
-// Results returns the checks' last results, each marked fresh or stale.
+// HasResults reports whether Results has more to say of the check than that it has not run.
+func (s *State) HasResults(check *config.Check) bool {
+	_, ranWhole := s.Record(check)
+	return ranWhole || s.partialFailure(check) != nil
+}
+
+// partialFailure returns the partial run that has failed since the last whole one,
+// unless that one is of the present files.
+func (s *State) partialFailure(check *config.Check) *store.Record {
+	if check.Command() == nil {
+		return nil // decided without loading the records
+	}
+	record, _ := s.Record(check)
+	if record.Partial == nil || checks.Passed(record.Partial.Results) || s.Unchanged(check) {
+		return nil
+	}
+	return record.Partial
+}
+
+// Current returns the check's latest run on the files as they are now, whole or partial and however old.
+func (s *State) Current(check *config.Check) (store.Record, bool) {
+	record, _ := s.Record(check)
+	if s.Unchanged(check) {
+		return record, true
+	}
+	if record.Partial != nil && record.Partial.Fingerprint == s.Fingerprint(check) {
+		return *record.Partial, true
+	}
+	return store.Record{}, false
+}
+
+// Results returns the checks' last results, each marked fresh or stale. Of partial runs it has only those that failed.
 func (s *State) Results(selected ...*config.Check) []checks.Result {
 	all := make([]checks.Result, 0, len(selected))
 	for _, check := range selected {
-		for _, result := range s.resultsOf(check) {
-			result.Check = check.Name
-			if s.configEdited {
-				result.Warnings = append(slices.Clip(result.Warnings), s.Config.BaseName()+" differs from the committed one")
-			}
-			all = append(all, result)
+		_, pending := s.Pending[check]
+		if partial := s.partialFailure(check); partial != nil && (!pending || partial.Fingerprint == s.Fingerprint(check)) {
+			all = append(all, s.ResultsOf(check, *partial)...)
+		} else {
+			all = s.appendResults(all, check, s.wholeResults(check))
 		}
 	}
 	return all
 }
 
-func (s *State) resultsOf(check *config.Check) []checks.Result {
+// WholeResults is Results without partial runs.
+func (s *State) WholeResults(check *config.Check) []checks.Result {
+	return s.appendResults(nil, check, s.wholeResults(check))
+}
+
+// ResultsOf returns the results of one of the check's runs, which need not be stored, marked fresh or stale.
+func (s *State) ResultsOf(check *config.Check, record store.Record) []checks.Result {
+	return s.appendResults(nil, check, s.marked(check, record, record.Finished.Before(s.loaded)))
+}
+
+func (s *State) appendResults(all []checks.Result, check *config.Check, results []checks.Result) []checks.Result {
+	for _, result := range results {
+		result.Check = check.Name
+		if s.configEdited {
+			result.Warnings = append(slices.Clip(result.Warnings), s.Config.BaseName()+" differs from the committed one")
+		}
+		all = append(all, result)
+	}
+	return all
+}
+
+func (s *State) wholeResults(check *config.Check) []checks.Result {
 	if cause, pending := s.Pending[check]; pending {
 		return []checks.Result{NotRun(check, cause)}
 	}
@@ -116,9 +169,13 @@ func (s *State) resultsOf(check *config.Check) []checks.Result {
 	if need := s.needFailedSince(check, record); need != nil {
 		return []checks.Result{NotRun(check, BlockedBy(need))}
 	}
-	results, stale := slices.Clone(record.Results), s.staleReason(check, record)
+	return s.marked(check, record, !s.justRan[check])
+}
+
+func (s *State) marked(check *config.Check, record store.Record, cached bool) []checks.Result {
+	results, stale := slices.Clone(record.Results), s.staleReason(check, record, cached)
 	for i := range results {
-		results[i].Cached, results[i].Stale = !s.justRan[check], stale
+		results[i].Cached, results[i].Stale = cached, stale
 		results[i].Warnings = slices.Concat(s.suiteSizeWarnings(record), results[i].Warnings)
 	}
 	return results

@@ -152,7 +152,7 @@ lint = [{ name = "format", run = "true {files}", inputs = ["src/**", "docs/**"] 
 dom = [{ name = "in", path = "http://127.0.0.1:1/in" }, { name = "account", path = "http://127.0.0.1:1/me", login = "in", needs = ["format"] }]`)
 	s := f.load()
 	var got []string
-	for _, job := range Jobs(f.selectChecks(s, "account"), []string{"test/a", "src/a"}) {
+	for _, job := range Jobs(f.selectChecks(s, "account"), Request{Staged: []string{"test/a", "src/a"}}) {
 		got = append(got, fmt.Sprint(job.Check.Name, " ", job.IsNeeded, job.IsLogin, job.IsNarrowed(), job.Files(s.Snapshot)))
 	}
 	if want := []string{"format true false true [src/a]", "in true true false []", "account false false false []"}; !slices.Equal(got, want) {

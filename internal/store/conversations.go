@@ -9,7 +9,7 @@ import (
 
 const (
 	conversationsFolder = "conversations"
-	keptConversations   = 100
+	keptConversations   = 300
 )
 
 func (s Store) conversationPath(key string) string {
@@ -20,6 +20,11 @@ func (s Store) conversationPath(key string) string {
 func (s Store) Conversation(key string) []byte {
 	data, _ := os.ReadFile(s.conversationPath(key))
 	return data
+}
+
+// LockConversations keeps other hooks from changing any record until release is called.
+func (s Store) LockConversations() (release func()) {
+	return s.lockBriefly(conversationsFolder)
 }
 
 // SaveConversation replaces a conversation's record, and removes the oldest records.

@@ -12,7 +12,12 @@ import (
 	"github.com/verify/verify/checks"
 )
 
-const lockRetry = 15 * time.Millisecond
+const (
+	locksFolder = "locks"
+	lockRetry   = 15 * time.Millisecond
+	// briefWait is longer than any update of a small file, so its holder has probably been suspended.
+	briefWait = 10 * time.Second
+)
 
 // lockNames are sorted, so that two runs cannot deadlock. Routes and pages share
 // a lock, because some dev servers refuse to run twice.
@@ -56,26 +61,43 @@ func (l *Locks) Try(kinds ...checks.Kind) bool {
 	return true
 }
 
-// Wait takes the locks of the kinds as they come free.
-func (l *Locks) Wait(ctx context.Context, kinds ...checks.Kind) error {
-	for !l.Try(kinds...) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(lockRetry):
+// Queue takes the locks of the kinds as they come free. From when isUrgent first
+// holds, their holder can see it with HasWaiters.
+func (l *Locks) Queue(ctx context.Context, isUrgent func() bool, kinds ...checks.Kind) error {
+	for visible := false; !l.Try(kinds...); {
+		if !visible && isUrgent() {
+			visible = true
+			for _, name := range lockNames(kinds) {
+				queueLock := l.store.lockFile(name + "-queue")
+				defer queueLock.Close()
+				queueLock.TryRLockContext(ctx, lockRetry) //nolint:errcheck // without it the wait is only longer
+			}
+		}
+		if err := pause(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// Queue is like Wait, but the holder of the locks can see it with HasWaiters.
-func (l *Locks) Queue(ctx context.Context, kinds ...checks.Kind) error {
-	for _, name := range lockNames(kinds) {
-		queueLock := l.store.lockFile(name + "-queue")
-		defer queueLock.Close()
-		queueLock.TryRLockContext(ctx, lockRetry) //nolint:errcheck // without it the wait is only longer
+// WaitLast takes the locks of the kinds once all are free and nobody queues for them. Until then it holds none.
+func (l *Locks) WaitLast(ctx context.Context, kinds ...checks.Kind) error {
+	for l.store.HasWaiters(kinds...) || !l.Try(kinds...) {
+		l.Release()
+		if err := pause(ctx); err != nil {
+			return err
+		}
 	}
-	return l.Wait(ctx, kinds...)
+	return nil
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(lockRetry):
+		return nil
+	}
 }
 
 // HasWaiters reports whether another process is queueing for one of the kinds.
@@ -96,8 +118,17 @@ func (l *Locks) Release() {
 	clear(l.held)
 }
 
+// lockBriefly guards the update of one file. After briefWait it goes on without the lock, because a hook must answer.
+func (s Store) lockBriefly(name string) (release func()) {
+	ctx, cancel := context.WithTimeout(context.Background(), briefWait)
+	defer cancel()
+	lock := s.lockFile(name)
+	lock.TryLockContext(ctx, time.Millisecond) //nolint:errcheck // the write reports a folder that cannot be used
+	return func() { lock.Close() }
+}
+
 func (s Store) lockFile(name string) *flock.Flock {
-	dir, _ := s.Prepare("locks") // a failure shows when the lock is taken
+	dir, _ := s.Prepare(locksFolder) // a failure shows when the lock is taken
 	path := filepath.Join(dir, name)
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		os.RemoveAll(path)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/digest"
 )
 
 // formatVersion changes when an older verify would misread a results file.
@@ -17,10 +18,11 @@ const formatVersion = 1
 
 // Record is the last run of one check.
 type Record struct {
+	// Results are empty if only a part of the check has ever run.
 	Results []checks.Result `json:"results"`
 	// Fingerprint is empty when the inputs changed during the run.
 	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
-	// Superseded says that the fingerprint is empty because a later run failed and was then killed.
+	// Superseded says that the fingerprint is empty because a later run failed, which was partial or was killed.
 	Superseded bool `json:"overtaken,omitempty"`
 	// Snapshot identifies the list of files, from which a change can be named.
 	Snapshot string    `json:"snapshot,omitempty"`
@@ -34,6 +36,25 @@ type Record struct {
 	Rewritten string `json:"rewritten,omitempty"`
 	// SuiteSizes hold a test suite's size at recent commits, the newest last.
 	SuiteSizes []SuiteSize `json:"baselines,omitempty"`
+	// Partial is the last partial run since this one.
+	Partial *Record `json:"partial,omitempty"`
+	History
+}
+
+// History is what a check's earlier runs tell about where its next failure may be.
+type History struct {
+	// LastPass is what the whole check last passed on.
+	LastPass Revision `json:"last_pass,omitzero"`
+	// FailedTests are the test files that have failed, and not passed since.
+	FailedTests []string `json:"failed_tests,omitempty"`
+	// QuickTime is how long the last quick run took.
+	QuickTime time.Duration `json:"quick_time,omitempty"`
+}
+
+// Revision identifies the project's files at one time, and what HEAD was then.
+type Revision struct {
+	Snapshot string `json:"snapshot"`
+	Commit   string `json:"commit,omitempty"`
 }
 
 // Fingerprint identifies all that a result describes.
@@ -42,6 +63,11 @@ type Fingerprint struct {
 	Inputs     string `json:"inputs"`
 	// Setup covers programs, installed packages and variables.
 	Setup string `json:"setup,omitempty"`
+}
+
+// ID is a short form, which the hooks store.
+func (f Fingerprint) ID() string {
+	return digest.Short(f.Definition, f.Inputs, f.Setup)
 }
 
 // SuiteSize is what a suite counted when a commit was first checked.
@@ -88,7 +114,10 @@ func (s Store) Load(config string, kind checks.Kind) Records {
 }
 
 func (r Record) isIntact(kind checks.Kind) bool {
-	return len(r.Results) > 0 && !slices.ContainsFunc(r.Results, func(result checks.Result) bool {
+	if r.Partial != nil && (len(r.Partial.Results) == 0 || r.Partial.Results[0].Partial == nil || !r.Partial.isIntact(kind)) {
+		return false
+	}
+	return (len(r.Results) > 0 || r.Partial != nil) && !slices.ContainsFunc(r.Results, func(result checks.Result) bool {
 		return result.Kind != kind || !slices.Contains([]checks.Status{checks.Pass, checks.Fail, checks.Error}, result.Status)
 	})
 }

@@ -178,7 +178,7 @@ func TestALockHasOneHolderWhoSeesTheQueue(t *testing.T) {
 		t.Fatal("routes and pages must share a lock, and tests have their own")
 	}
 	queued := make(chan error)
-	go func() { queued <- second.Queue(context.Background(), checks.DOM) }()
+	go func() { queued <- second.Queue(context.Background(), func() bool { return true }, checks.DOM) }()
 	testenv.Eventually(t, "the queue shows", func() bool { return s.HasWaiters(checks.Routes) })
 	first.Release()
 	if err := <-queued; err != nil || first.Try(checks.Routes) {

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Task describes the project's one background run. Its worker ends when the task has another ID.
+type Task struct {
+	ID string `json:"id"`
+	// Wanted has the key of each check to run, with the fingerprint that it is wanted for.
+	Wanted map[string]string `json:"wanted"`
+	// Unhurried is set while nobody waits for the whole checks.
+	Unhurried bool  `json:"unhurried,omitempty"`
+	Force     bool  `json:"force,omitempty"`
+	Stage     Stage `json:"stage"`
+	// Jobs has the key of each check of the run under way, with the id of its job, or "" once that is saved.
+	Jobs map[string]string `json:"jobs,omitempty"`
+}
+
+// Stage is how far a task has come.
+type Stage int
+
+// The stages, in order.
+const (
+	StageQuick Stage = iota
+	StageWhole
+	StageDone
+)
+
+func (s Store) taskPath() string {
+	return filepath.Join(s.Dir(), "background.json")
+}
+
+// Task returns the zero Task if there is none.
+func (s Store) Task() (task Task) {
+	data, _ := os.ReadFile(s.taskPath())
+	if json.Unmarshal(data, &task) != nil {
+		return Task{}
+	}
+	return task
+}
+
+// UpdateTask changes the task while no other process does. It is saved if change returns true.
+func (s Store) UpdateTask(change func(*Task) bool) error {
+	defer s.lockBriefly("task")()
+	task := s.Task()
+	if !change(&task) {
+		return nil
+	}
+	data, err := json.Marshal(task)
+	if err != nil {
+		return err
+	}
+	return s.replace(s.taskPath(), data, 0o600)
+}
+
+// UpdateOwnTask changes the task, unless another has replaced it. If that cannot be saved, the task is gone, and its worker ends.
+func (s Store) UpdateOwnTask(id string, change func(*Task)) {
+	_ = s.UpdateTask(func(task *Task) bool {
+		isOwn := task.ID == id
+		if isOwn {
+			change(task)
+		}
+		return isOwn
+	})
+}
+
+const workerLock = "worker-"
+
+// HoldWorker shows that this process works on a task, until it ends or calls release.
+func (s Store) HoldWorker(ctx context.Context, id string) (release func()) {
+	lock := s.lockFile(workerLock + filepath.Base(id))
+	lock.TryLockContext(ctx, lockRetry) //nolint:errcheck // without it, the next hook replaces this worker
+	return func() { lock.Close() }
+}
+
+// HasWorker reports whether a process works on the task.
+func (s Store) HasWorker(id string) bool {
+	if id == "" {
+		return false
+	}
+	lock := s.lockFile(workerLock + filepath.Base(id))
+	defer lock.Close()
+	locked, err := lock.TryRLock()
+	return !locked && err == nil
+}
+
+// CountWorkers includes those that are ending, and removes the lock files of those that have ended.
+// Call it in UpdateTask, so that none is starting.
+func (s Store) CountWorkers() (n int) {
+	dir := filepath.Join(s.Dir(), locksFolder)
+	names, _ := fs.Glob(os.DirFS(dir), workerLock+"*")
+	for _, name := range names {
+		if s.HasWorker(strings.TrimPrefix(name, workerLock)) {
+			n++
+		} else {
+			os.Remove(filepath.Join(dir, name))
+		}
+	}
+	return n
+}
