@@ -45,6 +45,11 @@ func setUp(r *rig.Rig, findings string, targets ...string) {
 	r.Run("", append([]string{"verify", "install"}, targets...)...)
 }
 
+// loseVerify makes the hooks name a program that does not exist.
+func loseVerify(r *rig.Rig) {
+	r.Run("", "sh", "-c", `for file in $(git ls-files -o '.*.js*'); do sed -i.old 's/"verify\([ "]\)/"no-such-program\1/' "$file"; done`)
+}
+
 func wantRequests(t *testing.T, requests []rig.Request, n int) {
 	t.Helper()
 	if len(requests) != n {
@@ -201,7 +206,7 @@ func TestAResumedConversationGetsTheNewState(t *testing.T) {
 func TestPromptsAreSentWithoutVerify(t *testing.T) {
 	eachAgent(t, rig.Agents, func(t *testing.T, r *rig.Rig, agent string) {
 		setUp(r, oldFinding, agent)
-		r.Run("", "sh", "-c", `for file in $(git ls-files -o '.*.js*'); do sed -i.old 's/"verify\([ "]\)/"no-such-program\1/' "$file"; done`)
+		loseVerify(r)
 		requests := r.Prompt("say ok")
 		wantRequests(t, requests, 1)
 		wantCount(t, requests[0], oldMessage, 0)

@@ -4,6 +4,7 @@ package harness
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -64,6 +65,32 @@ func TestBudgetListsTheInstructionFilesThatAgentsSend(t *testing.T) {
 				sent := slices.ContainsFunc(requests, func(q rig.Request) bool { return strings.Contains(q.Text, "marker of "+name+" ends") })
 				if _, counted := listed[name]; counted != sent {
 					t.Errorf("%s: counted = %t, sent = %t", name, counted, sent)
+				}
+			}
+		})
+	}
+}
+
+func TestBudgetListsTheSkillsThatAgentsSend(t *testing.T) {
+	inProject := []string{".agents/skills", ".claude/skills", ".codex/skills", ".gemini/skills", ".github/skills", ".opencode/skills", ".opencode/skill"}
+	inHome := []string{".agents/skills", ".claude/skills", ".codex/skills", ".gemini/skills", ".copilot/skills", ".config/opencode/skills"}
+	for _, agent := range rig.Agents {
+		t.Run(agent, func(t *testing.T) {
+			r, names := rig.New(t, agent), map[string]string{}
+			add := func(write func(map[string]string), prefix string, folders []string) {
+				for _, folder := range folders {
+					name := fmt.Sprintf("marker-%c", 'a'+len(names))
+					file := fmt.Sprintf("%s/%d/SKILL.md", folder, len(names)) // not the name, since Gemini also sends a tree of the folders
+					names[prefix+file] = name
+					write(map[string]string{file: "---\nname: " + name + "\ndescription: Does nothing.\n---\nBody.\n"})
+				}
+			}
+			add(r.Write, "", inProject)
+			add(r.WriteHome, "~/", inHome)
+			listed, request := budgetRows(t, r, "--agent", agent), r.Prompt("hello")[0]
+			for file, name := range names {
+				if _, counted := listed[file]; counted != strings.Contains(request.Text, name) {
+					t.Errorf("%s: counted = %t, sent = %t", file, counted, !counted)
 				}
 			}
 		})

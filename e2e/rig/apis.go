@@ -60,6 +60,9 @@ func writeOpenAIResponse(w http.ResponseWriter, r reply) {
 	} else if r.tool != "" {
 		item = object{"type": "function_call", "call_id": "call_" + r.id, "name": r.tool, "arguments": encode(r.input)}
 	}
+	if r.namespace != "" && r.namespace != "functions" {
+		item["namespace"] = r.namespace
+	}
 	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens}
 	writeEvents(w,
 		object{"type": "response.created", "response": object{"id": "resp_" + r.id}},

@@ -3,11 +3,9 @@
 package rig
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 
@@ -25,23 +23,26 @@ type Request struct {
 	// Number counts the rig's requests from 1.
 	Number int
 	// Text is every string in the body, each on a new line.
-	Text string
+	Text         string
+	FromSubagent bool
 }
 
 // model mocks the APIs of Anthropic, OpenAI and Google.
 type model struct {
-	act func(Request) (shell string)
+	act func(Request) Step
 
 	mu       sync.Mutex
 	requests []Request
 	replies  int
+	// spawned means that the parent has started a subagent, and is yet to wait for it.
+	spawned bool
 }
 
 // reply is the model's answer: a tool call, or "ok" if tool is empty.
 type reply struct {
-	id, model, tool string
-	input           any
-	streamed        bool
+	id, model, tool, namespace string
+	input                      any
+	streamed                   bool
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -70,26 +71,27 @@ func (m *model) answer(body gjson.Result) reply {
 	defer m.mu.Unlock()
 	m.replies++
 	answer := reply{id: fmt.Sprint(m.replies), model: body.Get("model").Str, streamed: body.Get("stream").Bool()}
-	tools := toolNames(body)
+	tools := offeredTools(body)
 	if len(tools) == 0 {
 		return answer // not an agent step, such as a request for a title
 	}
-	request := Request{Number: len(m.requests) + 1, Text: strings.Join(allStrings(body), "\n")}
+	request := Request{Number: len(m.requests) + 1, Text: strings.Join(allStrings(body), "\n"), FromSubagent: isFromSubagent(body)}
 	m.requests = append(m.requests, request)
-	if shell := m.act(request); shell != "" {
-		answer.tool, answer.input = shellCall(tools, shell)
-	}
+	called, input := m.step(request).call(tools)
+	m.spawned = m.spawned || called.name == "spawn_agent"
+	answer.tool, answer.namespace, answer.input = called.name, called.namespace, input
 	return answer
 }
 
-func toolNames(body gjson.Result) (names []string) {
-	// Codex 0.177.3 sends its tools as an input item, grouped in namespaces.
-	for _, tool := range slices.Concat(body.Get("tools").Array(), body.Get("input.0.tools").Array()) {
-		for _, path := range []string{"name", "function.name", "functionDeclarations.#.name", "tools.#.name"} {
-			names = append(names, allStrings(tool.Get(path))...)
-		}
+func (m *model) step(request Request) Step {
+	if m.spawned && !request.FromSubagent {
+		m.spawned = false
+		return awaitSubagent
 	}
-	return names
+	if step := m.act(request); step.inputs != nil {
+		return step
+	}
+	return completeTask // only Gemini's subagents are offered it
 }
 
 func allStrings(value gjson.Result) (found []string) {
@@ -102,23 +104,4 @@ func allStrings(value gjson.Result) (found []string) {
 		}
 	}
 	return found
-}
-
-// shellCall runs a command through whichever shell tool the CLI offers.
-func shellCall(offered []string, command string) (tool string, input any) {
-	arguments, _ := json.Marshal(object{"cmd": command})
-	inputs := object{
-		"Bash":              object{"command": command},
-		"bash":              object{"command": command, "description": "rig"},
-		"exec_command":      object{"cmd": command},
-		"shell_command":     object{"command": command},
-		"run_shell_command": object{"command": command},
-		"exec":              fmt.Sprintf("text(await tools.exec_command(%s))", arguments), // Codex takes JavaScript
-	}
-	for _, name := range offered {
-		if input, ok := inputs[name]; ok {
-			return name, input
-		}
-	}
-	return "", nil
 }

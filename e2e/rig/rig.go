@@ -47,9 +47,12 @@ type Rig struct {
 	// Act, if set, returns the shell command that the model asks for, or "" to end the turn.
 	Act func(Request) (shell string)
 
-	t     *testing.T
-	env   []string
-	model *model
+	t          *testing.T
+	env        []string
+	home       string
+	askingArgv []string
+	model      *model
+	next       func(Request) Step
 }
 
 // New prepares the named agent, which must be on PATH. Without a name, it prepares
@@ -65,16 +68,21 @@ func New(t *testing.T, agent string) *Rig {
 	home := t.TempDir()
 	cli := cliOf(agent, serve(t, r.model), home, dir)
 	r.Argv, r.env = cli.argv, append(emptyEnvironment(t, home), cli.env...)
+	r.home, r.askingArgv = home, cli.askingArgv
 	writeFiles(t, home, cli.files)
 	r.Run("", "git", "init", "-q")
 	return r
 }
 
-func (r *Rig) act(request Request) string {
-	if r.Act == nil {
-		return ""
+func (r *Rig) act(request Request) Step {
+	switch {
+	case r.next != nil:
+		return r.next(request)
+	case r.Act != nil:
+		return Shell(r.Act(request))
+	default:
+		return Step{}
 	}
-	return r.Act(request)
 }
 
 func serve(t *testing.T, handler http.Handler) string {
@@ -101,6 +109,17 @@ func emptyEnvironment(t *testing.T, home string) []string {
 func (r *Rig) Write(files map[string]string) {
 	r.t.Helper()
 	writeFiles(r.t, r.Dir, files)
+}
+
+// WriteHome creates files in the agent's home directory.
+func (r *Rig) WriteHome(files map[string]string) {
+	r.t.Helper()
+	writeFiles(r.t, r.home, files)
+}
+
+// WithholdApproval makes a shell command that writes a file need an approval, which nobody gives.
+func (r *Rig) WithholdApproval() {
+	r.Argv = r.askingArgv
 }
 
 func writeFiles(t *testing.T, dir string, files map[string]string) {

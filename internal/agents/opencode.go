@@ -43,6 +43,6 @@ func readOpencode(d Dirs) (Setup, error) {
 	return Setup{
 		BuiltInTokens: 6_731, InstructionFiles: instructions, Servers: settings.servers("mcp", opencodeVariable),
 		SkillFiles:  slices.Concat(skillsIn(project, ".opencode/skills", ".opencode/skill"), skillsIn(append(project, d.Home), sharedSkills, claudeSkills), skillsIn([]string{user}, "skills")),
-		SkillFields: []string{"name", "description"},
+		SkillFields: []string{"name", "description", "path"},
 	}, files.err
 }

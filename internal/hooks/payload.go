@@ -32,6 +32,8 @@ type Payload struct {
 	// Forced means that a stop hook forced this turn, and Unforced that none did.
 	// Both are false if the payload does not say.
 	Forced, Unforced bool
+	// WithPrompt marks a start that runs beside the first prompt's hook, as in Copilot CLI 1.0.102.
+	WithPrompt bool
 	// Aborted means that the user or an error ended the turn, so it must not be continued.
 	Aborted bool
 
@@ -79,16 +81,21 @@ func payloadOf(fields map[string]gjson.Result) Payload {
 	}
 	forced, status := first("stop_hook_active", "loop_count"), fields["status"].Str
 	result, failure := decoded(first("tool_response", "toolResult", "tool_result", "tool_output")), first("error", "error_message")
+	conversation, subagent := first("session_id", "sessionId", "conversation_id").String(), fields["agent_id"].String()
+	if subagent == conversation { // Copilot's subagents have conversations of their own
+		subagent = ""
+	}
 	var output strings.Builder
-	writeStrings(&output, result, maxDepth)
+	writeStrings(&output, shownToModel(result), maxDepth)
 	writeStrings(&output, failure, maxDepth)
 	return Payload{
-		Conversation: first("session_id", "sessionId", "conversation_id").String(),
-		Subagent:     fields["agent_id"].String(),
+		Conversation: conversation,
+		Subagent:     subagent,
 		EventName:    fields["hook_event_name"].Str,
 		Dir:          cmp.Or(fields["cwd"].Str, fields["workspace_roots"].Get("0").Str),
 		Forced:       forced.Bool(),
 		Unforced:     forced.Exists() && !forced.Bool(),
+		WithPrompt:   first("initialPrompt", "initial_prompt").Exists(),
 		Aborted:      status == "aborted" || status == "error",
 		Tool:         agents.Tool{Name: first("tool_name", "toolName").Str, Failed: failure.Exists() || result.Get("error").Type != gjson.Null},
 		Command:      decoded(first("tool_input", "toolArgs")).Get("command").Str,
@@ -102,6 +109,17 @@ func decoded(value gjson.Result) gjson.Result {
 		return gjson.Parse(value.Str)
 	}
 	return value
+}
+
+// shownToModel leaves out the parts of a tool's result that only the user sees.
+func shownToModel(result gjson.Result) gjson.Result {
+	if result.Get("structuredPatch").Exists() { // Claude Code's edits carry the whole file
+		return gjson.Result{}
+	}
+	if text := result.Get("[llmContent,textResultForLlm,text_result_for_llm].0"); text.Exists() {
+		return text
+	}
+	return result
 }
 
 // maxDepth keeps the time linear, since each level scans what it holds again.
