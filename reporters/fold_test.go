@@ -81,14 +81,14 @@ func TestAssertionsAtOtherLinesAreLeftOutRatherThanFolded(t *testing.T) {
 	if summary := reporters.Summary(results); strings.Contains(summary, "and others") || !strings.Contains(summary, "no cart") || !strings.HasSuffix(summary, "... 38 more failures: verify show\n") {
 		t.Errorf("got:\n%s", summary)
 	}
-	if shown := reporters.Show(results, ""); strings.Count(shown, "FAIL ") != 41 {
+	if shown := reporters.Show(results); strings.Count(shown, "FAIL ") != 41 {
 		t.Errorf("shown:\n%s", shown)
 	}
 }
 
 func TestShowGivesEveryValueOfAFold(t *testing.T) {
 	results := suiteOf(generate(20, func(i int) checks.Failure { return failedAt(fmt.Sprint("t", i), 2, fmt.Sprintf("assert %d == 0", i)) })...)
-	if shown := reporters.Show(results, ""); strings.Count(shown, " == 0") != 20 {
+	if shown := reporters.Show(results); strings.Count(shown, " == 0") != 20 {
 		t.Errorf("shown:\n%s", shown)
 	}
 }

@@ -138,10 +138,10 @@ func TestShowPrintsWhatASummaryCut(t *testing.T) {
 	if summary := reporters.Summary(results); strings.Contains(summary, "row 70") || !strings.Contains(summary, "lines of detail: verify show") {
 		t.Errorf("summary:\n%s", summary)
 	}
-	if shown := reporters.Show(results, "report"); !strings.Contains(shown, "row 70") || strings.Contains(shown, "TestOther") {
+	if shown := reporters.ShowMatches(results, "report", logs{}); !strings.Contains(shown, "row 70") || strings.Contains(shown, "TestOther") {
 		t.Errorf("shown:\n%s", shown)
 	}
-	if shown := reporters.Show(results, "absent"); shown != "" {
+	if shown := reporters.ShowMatches(results, "absent", logs{}); shown != "" {
 		t.Errorf("shown without a match:\n%s", shown)
 	}
 }
@@ -181,7 +181,7 @@ func TestAnyResultsKeepTheLimitsAndTheGrammar(t *testing.T) {
 				t.Fatalf("%v:\n%s", err, text)
 			}
 		}
-		if shown := reporters.Show(results, ""); strings.Count(shown, "\n") > 80 {
+		if shown := reporters.Show(results); strings.Count(shown, "\n") > 80 {
 			t.Fatalf("show has more than 80 lines:\n%s", shown)
 		}
 	})

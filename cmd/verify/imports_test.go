@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/parse/text"},
 	{"internal/parse/place", "internal/parse/tally"},
 	{"internal/parse/explain"},
-	{"internal/parse/lint"},
+	{"internal/parse/lint", "internal/parse/transcript"},
 	{"internal/parse/tests"},
 	{"internal/parse/reports"},
 	{"internal/parse"},

@@ -44,6 +44,9 @@ func (l *lane) read(next text.Line) {
 	}
 	l.Number++
 	next.Number = l.Number
+	if l.Transcript != nil {
+		l.Transcript.AddLine(next)
+	}
 	if len(next.Raw) > 2*text.MaxLine {
 		next = l.readLong(next)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/place"
 	"github.com/verify/verify/internal/parse/text"
+	"github.com/verify/verify/internal/parse/transcript"
 )
 
 // Options say where the command ran and how to judge its output.
@@ -69,6 +70,8 @@ type Parser struct {
 	// reportFiles reads the report files that the command wrote.
 	reportFiles *lane
 	hasOutput   bool
+	// transcript is nil, except in Quote.
+	transcript *transcript.Log
 }
 
 // New returns a parser for one check.

@@ -77,6 +77,7 @@ func (p *Parser) cutPrefix(raw string) (*lane, string) {
 }
 
 func (p *Parser) addLane() *lane {
-	p.lanes = append(p.lanes, newLane(p.project, p.options.Lint))
-	return p.lanes[len(p.lanes)-1]
+	l := newLane(p.project, p.options.Lint)
+	p.lanes, l.Transcript = append(p.lanes, l), p.transcript.NewTask(l.Project)
+	return l
 }

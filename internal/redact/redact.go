@@ -61,6 +61,18 @@ func (x Redactor) redactFailures(failures []checks.Failure) []checks.Failure {
 	return failures
 }
 
+// Quoted redacts a failure and its quotes.
+func (x Redactor) Quoted(q checks.Quoted) checks.Quoted {
+	q.Failure, q.Quotes = x.redactFailures([]checks.Failure{q.Failure})[0], slices.Clone(q.Quotes)
+	for i, quote := range q.Quotes {
+		q.Quotes[i].Lines = slices.Clone(quote.Lines)
+		for j, line := range quote.Lines {
+			q.Quotes[i].Lines[j].Text = x.String(line.Text)
+		}
+	}
+	return q
+}
+
 // Lines is String for each of the lines.
 func Lines(lines, secrets []string) []string {
 	return New(secrets, nil).redactAll(lines)

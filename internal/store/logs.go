@@ -62,6 +62,12 @@ func createLog(path string) *os.File {
 	return file
 }
 
+// ReadLog returns the log that RunLog opened at path, and whether it holds the whole output. It returns nil if the log is gone.
+func (s Store) ReadLog(path string) (log []byte, whole bool) {
+	log, _ = os.ReadFile(filepath.Join(s.LogDir(), filepath.Base(path)))
+	return log, len(log) <= logKeep || !bytes.Contains(log, []byte("\n"+logGap))
+}
+
 // LogDir is the folder of the logs.
 func (s Store) LogDir() string {
 	return filepath.Join(s.Dir(), logsFolder)
@@ -108,7 +114,7 @@ func (l *boundedLog) Close() (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.dropped > 0 {
-		l.write(fmt.Appendf(nil, "\n%s%d bytes here]\n", LogGap, l.dropped))
+		l.write(fmt.Appendf(nil, "\n%s%d bytes here]\n", logGap, l.dropped))
 	}
 	l.write(l.older)
 	l.write(l.newer)
@@ -118,8 +124,8 @@ func (l *boundedLog) Close() (err error) {
 	return err
 }
 
-// LogGap starts the line that stands for the middle of a long output.
-const LogGap = "[verify left out "
+// logGap starts the line that stands for the middle of a long output.
+const logGap = "[verify left out "
 
 func (l *boundedLog) write(p []byte) {
 	for _, file := range l.files {

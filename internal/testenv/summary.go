@@ -38,3 +38,22 @@ func ValidateSummary(summary string, passed bool) error {
 	}
 	return nil
 }
+
+// ValidateShown checks the size and grammar of what `verify show TEXT` prints for results that have a log.
+func ValidateShown(shown string) error {
+	lines := strings.Split(strings.TrimSuffix(shown, "\n"), "\n")
+	switch {
+	case len(lines) > 80 || len(shown) > 12000:
+		return fmt.Errorf("%d lines and %d bytes", len(lines), len(shown))
+	case !utf8.ValidString(shown) || strings.ContainsFunc(shown, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }):
+		return fmt.Errorf("an invisible character in %q", shown)
+	case !strings.HasPrefix(lines[len(lines)-1], "... log: "):
+		return fmt.Errorf("the last line is %q", lines[len(lines)-1])
+	}
+	for _, line := range lines {
+		if line != "" && !summaryLine.MatchString(line) && !summaryHeading.MatchString(line) && !summaryCounts.MatchString(line) {
+			return fmt.Errorf("a line without a tag: %q", line)
+		}
+	}
+	return nil
+}

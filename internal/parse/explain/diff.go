@@ -35,7 +35,7 @@ type diff struct {
 const longDiff, contextWidth = 6, 60
 
 func (d *diff) addUnchanged(s string) {
-	d.unchanged, d.letters = d.unchanged+1, append(d.letters, lettersOf(s))
+	d.unchanged, d.letters = d.unchanged+1, append(d.letters, LettersOf(s))
 	switch {
 	case !hasContent.Matches(s):
 	case len(d.changes) == 0:
@@ -52,7 +52,8 @@ func (d *diff) context() []string {
 	return []string{"near " + text.Join(" "+text.Ellipsis+" ", text.Shorten(d.before, contextWidth), text.Shorten(d.after, contextWidth))}
 }
 
-func lettersOf(s string) string {
+// LettersOf keeps the letters and digits, by which two layouts of one value can be compared.
+func LettersOf(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return r
@@ -63,14 +64,14 @@ func lettersOf(s string) string {
 
 // withoutRepeats drops the lines that print the compared values again, and the labels of those lines.
 func (d *diff) withoutRepeats(texts []string, message string) []string {
-	all, inMessage, inDiff := strings.Join(d.letters[:min(len(d.letters), MaxDetail)], ""), lettersOf(strings.NewReplacer(`\n`, "", `\t`, "").Replace(message)), map[string]bool{}
+	all, inMessage, inDiff := strings.Join(d.letters[:min(len(d.letters), MaxDetail)], ""), LettersOf(strings.NewReplacer(`\n`, "", `\t`, "").Replace(message)), map[string]bool{}
 	for _, letters := range d.letters {
 		inDiff[letters] = true
 	}
 	var kept []string
 	followedByValue := false
 	for _, s := range slices.Backward(texts) {
-		letters := lettersOf(s)
+		letters := LettersOf(s)
 		isRepeat := len(s) > LongValue || strings.Contains(s, text.Ellipsis) || inDiff[letters] || valuePart.Matches(s) && strings.Contains(all, letters) ||
 			valueJoiner.Matches(s) || len(letters) > 3 && strings.Contains(inMessage, letters) ||
 			d.legend != "" && inDiff[leadingLabel.Replace(letters, "")]
@@ -105,13 +106,16 @@ func (d *diff) isWithin(message string) bool {
 // endingsNote explains two values that look the same. Carriage returns are removed from all output.
 const endingsNote = `lines that print alike may differ in their endings, such as \r\n`
 
+// OnlySpaceDiffers is in the message of a failure whose detail quotes the values, so that their white space shows.
+const OnlySpaceDiffers = "only white space differs"
+
 // note is what the message says about the diff.
 func (d *diff) note() string {
 	if d.printsAlike {
 		return text.Join("; ", d.legend, endingsNote)
 	}
 	if d.runs > 0 && d.runs == d.spaceRuns {
-		return text.Join("; ", d.legend, "only white space differs")
+		return text.Join("; ", d.legend, OnlySpaceDiffers)
 	}
 	return d.legend
 }
@@ -234,7 +238,7 @@ func (d *diff) addChanges(run []text.Line) {
 	hasGap := !d.isUnified && !slices.ContainsFunc(run, func(l text.Line) bool { return len(l.Text) > 1 && !text.HasAnyPrefix(l.Text[1:], " ", "\u00a0") })
 	for _, l := range run {
 		sign, body := l.Text[:1], l.Raw[l.Indent+1:]
-		if d.letters = append(d.letters, lettersOf(body)); hasGap {
+		if d.letters = append(d.letters, LettersOf(body)); hasGap {
 			_, gap := utf8.DecodeRuneInString(body)
 			body = body[gap:]
 		}

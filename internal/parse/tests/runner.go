@@ -160,7 +160,8 @@ func (r *Runner) FailWith(name string, lines []text.Line, build func() checks.Fa
 	}
 	f := build()
 	f.Name = name
-	if f = r.Record(r.withCurrentFile(f)); shape != 0 && len(r.causeByShape) < explain.MaxFailures {
+	f = r.Record(r.withCurrentFile(f))
+	if r.Transcript.AddReport(lines); shape != 0 && len(r.causeByShape) < explain.MaxFailures {
 		if r.causeByShape == nil {
 			r.causeByShape = map[uint64]explain.Cause{}
 		}
@@ -179,6 +180,7 @@ func (r *Runner) withCurrentFile(f checks.Failure) checks.Failure {
 func (r *Runner) Record(f checks.Failure) checks.Failure {
 	f = explain.Tidy(r.Project, f)
 	r.failures.Add(f, 0)
+	r.Transcript.AddFailure(f)
 	r.newFailures++
 	r.markSeen()
 	return f

@@ -8,6 +8,7 @@ import (
 	"github.com/verify/verify/internal/parse/place"
 	"github.com/verify/verify/internal/parse/tally"
 	"github.com/verify/verify/internal/parse/text"
+	"github.com/verify/verify/internal/parse/transcript"
 )
 
 // Stream is the state that all the readers of one task's output share.
@@ -21,6 +22,8 @@ type Stream struct {
 	Rest text.Block
 	// Nested explains the output of a test that is a program of its own.
 	Nested func(*place.Project, []text.Line) []checks.Failure
+	// Transcript, if set, keeps every line and where each failure was.
+	Transcript *transcript.Task
 	// lastCounted is the number of the last line with a runner's counts.
 	lastCounted int
 	// logged holds the errors that tests logged on lines that a reader claimed.
