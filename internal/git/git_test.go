@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -52,5 +53,18 @@ func TestChangedNamesFilesFromTheProjectsRoot(t *testing.T) {
 	want := []string{"../../lib/shared", "../webby/new", "né w", "old"}
 	if got, err := git.Changed(t.Context(), p.Path("apps/web")); !slices.Equal(got, want) || err != nil {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestFilesAtLeavesOutWhatIsMissing(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"web/a": "one\n", "web/b c": "x missing\n", "web/empty": ""})
+	names := []string{"new 1", "a", "line\nbreak", "empty", "b c"}
+	if found := git.FilesAt(t.Context(), p.Path("web"), "HEAD", names); len(found) > 0 {
+		t.Errorf("outside git: %q", found)
+	}
+	p.Commit().Write("web/a", "two\n")
+	want := map[string]string{"a": "one\n", "b c": "x missing\n", "empty": ""}
+	if found := git.FilesAt(t.Context(), p.Path("web"), "HEAD", names); !maps.Equal(found, want) {
+		t.Errorf("got %q", found)
 	}
 }

@@ -24,7 +24,7 @@ func Suspects(q Query, places []string) []string {
 	stems, named := map[string]bool{}, map[string]bool{}
 	for _, name := range failing {
 		stems[stemOf(name)] = true
-		for word := range words((&project{Query: q}).textOf(name)) {
+		for word := range words(q.textOf(name)) {
 			named[strings.ToLower(strings.ReplaceAll(word, "_", ""))] = true
 		}
 	}

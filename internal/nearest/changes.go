@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/git"
-	"github.com/verify/verify/internal/textfile"
 )
 
 const (
-	// maxStudied is how many changed files are followed through words and imports. The rest go by their names.
-	maxStudied = 24
+	// maxStudied is how many changed files are followed through words and imports. The rest, up to maxChanges, go by their names.
+	maxStudied = 16
+	maxChanges = 300
 	// maxLines is how many changed lines of a file are looked at.
 	maxLines = 200
 	// olderWeight is that of a change that an earlier run has seen.
@@ -43,6 +43,7 @@ func (p *project) changes(ctx context.Context) []change {
 		changes = append(changes, c)
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.weight, a.weight) })
+	changes = changes[:min(len(changes), maxChanges)]
 	studied := changes[:min(len(changes), maxStudied)]
 	var names []string
 	for _, c := range studied {
@@ -56,7 +57,7 @@ func (p *project) changes(ctx context.Context) []change {
 	}
 	for i, c := range studied {
 		studied[i].isStudied = true
-		studied[i].before, _ = textfile.Decode([]byte(before[c.file]))
+		studied[i].before = plainLines(before[c.file])
 	}
 	return changes
 }

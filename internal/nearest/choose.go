@@ -28,7 +28,7 @@ type ranking struct {
 	scores scores
 }
 
-// choose takes the failed tests, the best test of each change, and then the best of the rest that fit in the time.
+// choose takes the failed tests, the best test of each recent change, and then the best of the rest that fit in the time.
 func (p *project) choose(failed []string, rankings []ranking) []string {
 	total := scores{}
 	var firsts []*file
@@ -36,7 +36,7 @@ func (p *project) choose(failed []string, rankings []ranking) []string {
 		for test, score := range r.scores {
 			total[test] += r.weight * score
 		}
-		if len(r.scores) > 0 {
+		if len(r.scores) > 0 && r.weight > olderWeight {
 			firsts = append(firsts, slices.MinFunc(slices.Collect(maps.Keys(r.scores)), r.scores.compare))
 		}
 	}

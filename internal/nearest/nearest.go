@@ -41,10 +41,16 @@ func Choose(ctx context.Context, q Query) []string {
 	var rankings []ranking
 	for _, c := range changes {
 		scores := p.score(c)
-		if len(scores) == 0 && !isProse(c.file) {
-			scores = p.closestFolder(c.file)
+		if len(scores) == 0 && c.isStudied && !isProse(c.file) {
+			scores = p.ownFolder(c.file)
 		}
-		rankings = append(rankings, ranking{c.weight, scores})
+		if len(scores) > 0 {
+			rankings = append(rankings, ranking{c.weight, scores})
+		}
+	}
+	// A manifest, say, is near no test but may break any.
+	if i := slices.IndexFunc(changes, func(c change) bool { return !isProse(c.file) }); i >= 0 && len(rankings) == 0 {
+		rankings = []ranking{{1, p.closestFolder(changes[i].file)}}
 	}
 	return p.choose(q.Failed, rankings)
 }
@@ -59,7 +65,7 @@ func To(ctx context.Context, q Query, file string) []string {
 	c := change{file: file, weight: 1, isStudied: true}
 	p.readNear(ctx, []change{c})
 	scores := p.score(c)
-	if len(scores) == 0 && languageOf(file) != notCode {
+	if len(scores) == 0 && !isProse(file) {
 		scores = p.ownFolder(file)
 	}
 	return p.choose(nil, []ranking{{1, scores}})

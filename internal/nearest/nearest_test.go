@@ -1,7 +1,9 @@
 package nearest
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,7 +53,7 @@ func query(t testing.TB, files tree, changed ...string) Query {
 func edited(t testing.TB, files tree, name, from, to string) Query {
 	t.Helper()
 	q := query(t, files, name)
-	cmd := exec.Command("sh", "-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com -c commit.gpgsign=false commit -qm Start")
+	cmd := exec.Command("sh", "-c", "git init -q && git config gc.auto 0 && git config maintenance.auto false && git add -A && git -c user.name=a -c user.email=a@example.com -c commit.gpgsign=false commit -qm Start")
 	cmd.Dir, cmd.Env = q.Root, git.WithoutRepositoryEnv(os.Environ())
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -138,6 +140,7 @@ func TestChooseFollowsNamesAndImports(t *testing.T) {
 		{letters, "a.js c.js", "a.test.js c.test.js"},
 		{letters, "a.js b.test.js", "b.test.js a.test.js"},
 		{letters, "README.md", ""},
+		{letters, "a.js package.json tools/release.js", "a.test.js"},
 		{letters, "package.json", "a.test.js b.test.js c.test.js"},
 		{workspace, "packages/money/src/round.ts", "apps/web/test/pay.test.ts apps/web/test/till.test.ts"},
 		{workspace, "packages/money/src/utils.ts", "packages/money/src/utils.test.ts"},
@@ -162,6 +165,180 @@ func TestChooseFollowsNamesAndImports(t *testing.T) {
 	} {
 		t.Run(c.changed, func(t *testing.T) {
 			expect(t, Choose(t.Context(), query(t, c.files, strings.Fields(c.changed)...)), c.want)
+		})
+	}
+}
+
+func TestChooseKeepsTheOrderOfSigns(t *testing.T) {
+	const uses = "import * as shop from '../index.js'\n"
+	files := tree{
+		"index.js":             "export * from './price.js'\n",
+		"price.js":             "export function net(x) {\n  return x - 1\n}\n\nexport function gross(x) {\n  return x + 1\n}\n",
+		"other.js":             "",
+		"test/a.test.js":       uses + "shop.gross(1)\n",
+		"test/history.test.js": uses,
+		"test/names.test.js":   uses + "shop.net(1)\n",
+		"test/price.test.js":   uses,
+		"test/red.test.js":     "import '../other.js'\n",
+		"test/unused.test.js":  "import '../other.js'\nconst net = 1\n",
+	}
+	q := edited(t, files, "price.js", "x - 1", "x - 2")
+	q.Failed, q.History = []string{"test/deleted.test.js", "test/red.test.js"}, map[string][]string{"price.js": {"test/history.test.js"}}
+	expect(t, Choose(t.Context(), q), "test/red.test.js test/price.test.js test/names.test.js test/history.test.js test/a.test.js")
+}
+
+func TestChooseFindsTheTestOfAChangedLine(t *testing.T) {
+	for _, c := range []struct{ name, file, source, from, test string }{
+		{"a private function's caller", "core.py", "def _round(x):\n    return x + 1\n\ndef total(\n    x,\n):\n    return _round(x)\n\ndef other():\n    pass\n", "+ 1", "total(1)"},
+		{"a deleted line", "core.py", "def total(x):\n    check(x)\n    return x\n\ndef other():\n    pass\n", "    check(x)\n", "total(1)"},
+		{"a message", "core.py", "def other(x):\n    raise Error('overdrawn account')\n", "overdrawn", "other(match='overdrawn')"},
+		{"the option above", "core.py", "def other(x, strictly):\n    if strictly:\n        x += 1\n", "+= 1", "other(strictly=True)"},
+		{"the class of a common method", "core.js", "class Euro {\n  other() {\n    return 1\n  }\n}\nclass Yen {\n  other() {\n    return 2\n  }\n}\n", "return 2", "new Yen().other()"},
+		{"an arrow function", "core.js", "export const total = (x) => {\n  const other = x + 1\n}\n", "+ 1", "total(1)"},
+		{"a constant's user", "core.js", "const LIMIT = 10\nfunction total() {\n  return LIMIT\n}\n", "10", "total()"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			ext := filepath.Ext(c.file)
+			uses := map[string]string{".py": "from core import *\n", ".js": "import './core'\n"}[ext]
+			files := tree{c.file: c.source, "test_a" + ext: uses + "other()", "test_b" + ext: uses + c.test, "test_c" + ext: uses + "other()"}
+			q := edited(t, files, c.file, c.from, "")
+			q.SuiteTime = time.Minute
+			expect(t, Choose(t.Context(), q), "test_b"+ext)
+		})
+	}
+}
+
+// wide has many modules, each with a test, that all import one more.
+func wide(modules int) tree {
+	files := tree{"shared.js": ""}
+	for i := range modules {
+		files[fmt.Sprintf("m%03d.js", i)] = "import './shared.js'\n"
+		files[fmt.Sprintf("m%03d.test.js", i)] = fmt.Sprintf("import './m%03d.js'\n", i)
+	}
+	return files
+}
+
+func TestChooseTakesASmallPartOfASlowSuite(t *testing.T) {
+	q := query(t, wide(50), "shared.js")
+	for suiteTime, want := range map[time.Duration]int{2 * time.Second: 50, 14 * time.Second: 10, 0: 6, 100 * time.Second: 6, 10 * time.Minute: 2, 10 * time.Hour: 1} {
+		q.SuiteTime = suiteTime
+		if got := len(Choose(t.Context(), q)); got < max(1, want-1) || got > want {
+			t.Errorf("%d files of a suite of %v, want about %d", got, suiteTime, want)
+		}
+	}
+}
+
+func TestTheLatestEditRunsDespiteOlderOnesAndFailures(t *testing.T) {
+	q := query(t, wide(50))
+	q.Changed, q.Recent, q.Failed, q.SuiteTime = q.Files, []string{"m049.js"}, q.Tests[:30], time.Minute
+	chosen := Choose(t.Context(), q)
+	if i := slices.Index(chosen, "m049.test.js"); i != alwaysRun || len(chosen) > 2*alwaysRun {
+		t.Errorf("got %q", chosen)
+	}
+}
+
+func TestChooseFindsATestThatStartsTheProgram(t *testing.T) {
+	files := tree{
+		"cli.js": "console.log('overdrawn', 1)\n", "b.js": "",
+		"e2e.test.js":  "require('child_process'); expect('overdrawn')\n",
+		"help.test.js": "require('child_process'); log(1)\n",
+	}
+	expect(t, Choose(t.Context(), edited(t, files, "cli.js", "1", "2")), "e2e.test.js")
+}
+
+func TestAFolderRunsWhole(t *testing.T) {
+	q := query(t, goModule, "money/format_test.go")
+	q.ByFolder = true
+	expect(t, Choose(t.Context(), q), "money/format_test.go money/round_test.go")
+}
+
+func TestProseCountsWhereATestReadsIt(t *testing.T) {
+	files := tree{"README.md": "", "docs/use.md": "", "a.test.js": "read('README.md')", "b.test.js": "", "test/fixtures/b.md": ""}
+	expect(t, Choose(t.Context(), query(t, files, "README.md")), "a.test.js")
+	expect(t, Choose(t.Context(), query(t, files, "docs/use.md")), "")
+	expect(t, Choose(t.Context(), query(t, files, "test/fixtures/b.md")), "b.test.js")
+}
+
+func TestTo(t *testing.T) {
+	q := query(t, letters, "b.js")
+	q.Failed = []string{"c.test.js"}
+	for file, want := range map[string]string{
+		"a.js": "a.test.js", "b.test.js": "b.test.js", "orphan.js": "a.test.js b.test.js c.test.js",
+		"tools/release.js": "", "README.md": "", "package.json": "",
+	} {
+		expect(t, To(t.Context(), q, file), want)
+	}
+}
+
+func TestAnyChoiceHoldsOnlyTestsOnceAndRepeats(t *testing.T) {
+	files := tree{}
+	for _, each := range []tree{letters, workspace, goModule, pythonPackage, otherLanguages} {
+		maps.Copy(files, each)
+	}
+	whole := query(t, files)
+	names := append(slices.Clone(whole.Files), "gone.py", ".env", "-x.js", "a b/$(c).rb", "../up/main.go", "src/.rs", "_test.go")
+	random := rand.New(rand.NewPCG(1, 2))
+	some := func(from []string) []string {
+		return slices.DeleteFunc(slices.Sorted(slices.Values(from)), func(string) bool { return random.IntN(len(from)) > 1 })
+	}
+	for range 60 {
+		q := whole
+		q.Changed, q.Failed, q.ByFolder, q.SuiteTime = some(names), some(q.Tests), random.IntN(2) == 0, time.Duration(random.IntN(60))*time.Second
+		chosen := Choose(t.Context(), q)
+		expect(t, Choose(t.Context(), q), strings.Join(chosen, " "))
+		if len(setOf(chosen)) != len(chosen) || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(q.Tests, name) }) ||
+			slices.ContainsFunc(q.Failed, func(name string) bool { return !slices.Contains(chosen, name) }) ||
+			len(chosen) == 0 && slices.ContainsFunc(q.Changed, func(name string) bool { return !isProse(name) }) {
+			t.Errorf("chose %q for changes to %q after %q failed", chosen, q.Changed, q.Failed)
+		}
+		if suspects := Suspects(q, nil); !slices.Equal(slices.Sorted(slices.Values(suspects)), q.Changed) {
+			t.Errorf("suspects %q of %q", suspects, q.Changed)
+		}
+	}
+}
+
+// FuzzSource gives any text to each language's reader.
+func FuzzSource(f *testing.F) {
+	for _, text := range []string{"import", "from . import (", "import a, \\", "require('", "import (\n\"", "use ", "\t)\n:\n(", "from '/'", ". ./", "func ("} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		files := tree{}
+		for _, ext := range []string{".go", ".ts", ".py", ".rs", ".sh"} {
+			files["src/a"+ext], files["src/a_test"+ext] = text, text
+		}
+		q := query(t, files, "src/a.go", "src/a.py", "src/a.rs", "src/a.sh", "src/a.ts")
+		if chosen := Choose(t.Context(), q); len(chosen) != len(q.Tests) {
+			t.Errorf("chose %q", chosen)
+		}
+	})
+}
+
+// BenchmarkChoose edits a file that all tests reach, and then all files, in projects of 3 KB files.
+func BenchmarkChoose(b *testing.B) {
+	for _, size := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			files := tree{"src/shared.ts": "export function round(x) {\n  return x + 1\n}\n"}
+			for i := range size / 2 {
+				var body strings.Builder
+				for j := range 30 {
+					fmt.Fprintf(&body, "export function step%d_%d(order) {\n  return round(order.total * rates.lookUp(order.country, %[2]d))\n}\n", i, j)
+				}
+				name := fmt.Sprintf("src/part%d/item%d", i/50, i)
+				files[name+".ts"] = fmt.Sprintf("import { round } from '@/shared'\nimport '../part%d/item%d'\n%s", i/100, i/2, &body)
+				files[name+".test.ts"] = fmt.Sprintf("import { it } from 'vitest'\nimport './item%d'\n%s", i, &body)
+			}
+			q := edited(b, files, "src/shared.ts", "+ 1", "+ 2")
+			q.SuiteTime = 10 * time.Minute
+			for _, q.Changed = range [][]string{q.Changed, q.Files} {
+				b.Run(fmt.Sprint(len(q.Changed), " changed"), func(b *testing.B) {
+					for b.Loop() {
+						if len(Choose(b.Context(), q)) == 0 {
+							b.Fatal("chose nothing")
+						}
+					}
+				})
+			}
 		})
 	}
 }

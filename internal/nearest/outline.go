@@ -12,11 +12,13 @@ type outline struct {
 	lines []string
 	// starts holds each line's offset, and parents the less indented line that it is under, or -1.
 	starts, parents []int
-	names           map[int]string
+	// names and counts cache defined and definitions.
+	names  map[int]string
+	counts map[string]int
 }
 
 func newOutline(text string) *outline {
-	o := &outline{lines: strings.Split(text, "\n"), names: map[int]string{}}
+	o := &outline{lines: strings.Split(text, "\n"), names: map[int]string{}, counts: map[string]int{}}
 	type opener struct{ line, indent int }
 	open := []opener{{-1, -1}}
 	offset := 0
@@ -44,6 +46,21 @@ func (f *file) outlined() *outline {
 		f.outline = newOutline(f.text)
 	}
 	return f.outline
+}
+
+// definitions counts the lines of a file that define a name.
+func (f *file) definitions(name string) int {
+	o := f.outlined()
+	count, ok := o.counts[name]
+	if !ok {
+		for offset := range occurrences(f.text, name) {
+			if o.defined(o.lineAt(offset)) == name {
+				count++
+			}
+		}
+		o.counts[name] = count
+	}
+	return count
 }
 
 func isComment(code string) bool {

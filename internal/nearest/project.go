@@ -3,6 +3,7 @@ package nearest
 import (
 	"cmp"
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -10,14 +11,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/verify/verify/internal/textfile"
 )
 
 // A larger project is read only around the changes.
 const (
 	maxFilesRead = 12_000
 	maxBytesRead = 96 << 20
+	maxFileSize  = 1 << 20
 )
 
 // project holds a query's files, and what has been read of them.
@@ -33,8 +33,9 @@ type project struct {
 	// The rest is worked out on first use.
 	byTail, byStem func() map[string][]*file
 	manifests      func() manifests
-	// holders caches mentioning.
-	holders map[string][]mention
+	// holders caches mentioning, and namedAfter sameStem.
+	holders    map[string][]mention
+	namedAfter map[*file][]*file
 	// loaded are the files that readNear read.
 	loaded []*file
 }
@@ -50,16 +51,27 @@ type file struct {
 	isRead bool
 	text   string
 	filter wordFilter
-	// outline is set on first use.
+	// These are set on first use.
 	outline *outline
+	folders []string
 
 	imports, importers []*file
 	// hasUnknownImport is set if the file loads project code that could not be found.
 	hasUnknownImport bool
 }
 
+func (f *file) topics() []string {
+	if f.folders == nil {
+		f.folders = topicFolders(f.path)
+	}
+	return f.folders
+}
+
 func newProject(q Query, others ...string) *project {
-	p := &project{Query: q, byPath: make(map[string]*file, len(q.Files)), modules: make(map[string][]*file, len(q.Files)), groups: map[string]*file{}, holders: map[string][]mention{}}
+	p := &project{
+		Query: q, byPath: make(map[string]*file, len(q.Files)), modules: make(map[string][]*file, len(q.Files)),
+		groups: map[string]*file{}, holders: map[string][]mention{}, namedAfter: map[*file][]*file{},
+	}
 	for _, name := range q.Tests {
 		if f := p.add(name); !f.isTest {
 			f.isTest = true
@@ -108,8 +120,18 @@ func (p *project) indexStems() map[string][]*file {
 	return index
 }
 
-func (p *project) textOf(name string) string {
-	return textfile.ReadRegular(filepath.Join(p.Root, filepath.FromSlash(name)))
+// textOf returns "" for a file that is missing, too large, or not regular and so might block.
+func (q Query) textOf(name string) string {
+	name = filepath.Join(q.Root, filepath.FromSlash(name))
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+		return ""
+	}
+	data, _ := os.ReadFile(name)
+	return plainLines(string(data))
+}
+
+func plainLines(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 }
 
 // read loads a file and finds its imports. Different files may be read at the same time.

@@ -8,7 +8,7 @@ import (
 )
 
 // What each sign adds to a test's score. They add up, so a test with several comes first.
-var (
+const (
 	itselfScore   = 1000.0
 	stemScore     = 200.0
 	fileNameScore = 20.0
@@ -64,11 +64,13 @@ func (p *project) score(c change) scores {
 	}
 	if f.language != notCode {
 		p.read(f)
-		p.scoreTerms(s, f, p.withCallers(changedTerms(f, c.before), reach), reach)
+		all := withParts(p.withCallers(changedTerms(f, c.before), reach))
+		p.scoreTerms(s, all, reach)
+		p.scoreNames(s, f, all, reach)
 	}
 	folders := topicFolders(c.file)
 	for test := range s {
-		s[test] += folderScore * likeness(folders, topicFolders(test.path))
+		s[test] += folderScore * likeness(folders, test.topics())
 		if f.language == golang && path.Dir(test.path) == path.Dir(c.file) {
 			s[test] += stemScore / 2
 		}
@@ -84,6 +86,15 @@ func (s scores) add(f *file, score float64) {
 
 // sameStem returns the tests that are named after a file, unless a namesake of the file is closer to them.
 func (p *project) sameStem(f *file) []*file {
+	tests, ok := p.namedAfter[f]
+	if !ok {
+		tests = p.findSameStem(f)
+		p.namedAfter[f] = tests
+	}
+	return tests
+}
+
+func (p *project) findSameStem(f *file) []*file {
 	stem := stemOf(f.path)
 	namesakes := p.byStem()[stem]
 	if f.isTest || stem == "" {
@@ -95,21 +106,21 @@ func (p *project) sameStem(f *file) []*file {
 		if other.isTest {
 			tests = append(tests, other)
 		} else if other.language == f.language && other != f {
-			rivals = append(rivals, topicFolders(other.path))
+			rivals = append(rivals, other.topics())
 		}
 	}
-	folders := topicFolders(f.path)
+	folders := f.topics()
 	best := 0.0
 	likenesses := map[*file]float64{}
 	for _, test := range tests {
-		likenesses[test] = likeness(folders, topicFolders(test.path))
+		likenesses[test] = likeness(folders, test.topics())
 		best = max(best, likenesses[test])
 	}
 	return slices.DeleteFunc(tests, func(test *file) bool {
 		if slices.Contains(test.imports, f) {
 			return false
 		}
-		own := topicFolders(test.path)
+		own := test.topics()
 		return likenesses[test] < best/2 || slices.ContainsFunc(rivals, func(rival []string) bool { return likeness(rival, own) > likenesses[test] })
 	})
 }
@@ -185,32 +196,46 @@ func reachOf(f *file, users []*file) map[*file]float64 {
 	return reach
 }
 
-// scoreTerms credits the tests that hold a term, that are named after one, or that belong to a caller.
-func (p *project) scoreTerms(s scores, f *file, all []term, reach map[*file]float64) {
-	topics := map[string]float64{}
-	callers := map[*file]float64{}
+// scoreTerms credits the tests that hold terms. The squares add up, so one telling term beats many faint ones.
+func (p *project) scoreTerms(s scores, all []term, reach map[*file]float64) {
+	squares := scores{}
+	for _, t := range all {
+		holders := p.testsHolding(t, reach)
+		for _, m := range holders {
+			strength := t.weight * p.rarity(len(holders)) * (1 + math.Log(float64(m.count))/2)
+			squares[m.file] += strength * strength
+		}
+	}
+	for test, sum := range squares {
+		s.add(test, termScore*math.Sqrt(sum))
+	}
+}
+
+// testsHolding returns the tests in which a term may mean the changed code. Where no import leads
+// there, it must be a name that the code defines, or a long word that few files have.
+func (p *project) testsHolding(t term, reach map[*file]float64) []mention {
+	all := p.mentioning(t.word)
+	isTelling := t.home != nil && len(t.word) > 2 || len(t.word) > 6 && len(all) <= 3+len(p.loaded)/100
+	return slices.DeleteFunc(slices.Clone(all), func(m mention) bool {
+		return !m.file.isTest || reach[m.file] == 0 && (!isTelling || !m.file.mayUseAnything())
+	})
+}
+
+// scoreNames credits the tests that are named after a term, a part of f's name, or a file that calls the changed code.
+func (p *project) scoreNames(s scores, f *file, all []term, reach map[*file]float64) {
+	topics, ofCallers := map[string]float64{}, scores{}
 	for _, word := range stemWords(f.path) {
 		topics[word] = 1
 	}
 	for _, t := range all {
-		holders := slices.DeleteFunc(slices.Clone(p.mentioning(t.word)), func(m mention) bool {
-			return !m.file.isTest || reach[m.file] == 0 && (t.home == nil || len(t.word) < 3 || !m.file.mayUseAnything())
-		})
-		for _, m := range holders {
-			s.add(m.file, termScore*t.weight*p.rarity(len(holders))*(1+math.Log(float64(m.count))/2))
-		}
 		parts := splitName(t.word)
 		for _, word := range append(parts, strings.Join(parts, "")) {
 			topics[word] = max(topics[word], t.weight)
 		}
 		if t.home != nil && t.home != f {
-			callers[t.home] = max(callers[t.home], t.weight)
-		}
-	}
-	best := scores{}
-	for caller, weight := range callers {
-		for _, test := range p.sameStem(caller) {
-			best[test] = max(best[test], weight)
+			for _, test := range p.sameStem(t.home) {
+				ofCallers[test] = max(ofCallers[test], t.weight)
+			}
 		}
 	}
 	for _, test := range p.tests {
@@ -221,7 +246,7 @@ func (p *project) scoreTerms(s scores, f *file, all []term, reach map[*file]floa
 		for _, word := range test.stem {
 			shared += max(topics[word], topics[strings.TrimSuffix(word, "s")]) / float64(len(test.stem))
 		}
-		s.add(test, topicScore*max(shared, topics[strings.Join(test.stem, "")])+callerScore*best[test])
+		s.add(test, topicScore*max(shared, topics[strings.Join(test.stem, "")])+callerScore*ofCallers[test])
 	}
 }
 
@@ -234,21 +259,26 @@ func (p *project) rarity(holders int) float64 {
 
 // closestFolder scores the tests in the nearest folder above a file that has any.
 func (p *project) closestFolder(name string) scores {
-	if s := p.ownFolder(name); len(s) > 0 {
-		return s
-	}
 	folders, s := topicFolders(name), scores{}
 	for _, test := range closestTo(name, p.tests) {
-		s[test] = folderScore * likeness(folders, topicFolders(test.path)) / 2
+		s[test] = folderScore * likeness(folders, test.topics())
 	}
 	return s
 }
 
-// ownFolder scores the tests beside a file, or in the folder of tests that mirrors its own.
+// ownFolder scores the tests beside a source file or in the folder that mirrors its own, and those closest to a test's data.
 func (p *project) ownFolder(name string) scores {
-	folders, s := topicFolders(name), scores{}
+	if languageOf(name) == notCode {
+		if dataFolder().MatchString(name) {
+			return p.closestFolder(name)
+		}
+		if !strings.Contains(name, "/") {
+			return nil
+		}
+	}
+	folder, folders, s := path.Dir(name), topicFolders(name), scores{}
 	for _, test := range p.tests {
-		if path.Dir(test.path) == path.Dir(name) || len(folders) > 0 && slices.Equal(folders, topicFolders(test.path)) {
+		if len(folders) > 0 && slices.Equal(folders, test.topics()) || path.Dir(test.path) == folder {
 			s[test] = folderScore
 		}
 	}

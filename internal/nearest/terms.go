@@ -8,11 +8,13 @@ import (
 	"strings"
 )
 
-var (
-	outerWeight  = 0.6
-	lineWeight   = 0.4
-	nearWeight   = 0.3
-	callerWeight = 0.6
+// A term's weight is 1 for the definition that holds a changed line. These scale it for others.
+const (
+	outerWeight     = 0.5
+	lineWeight      = 0.5
+	conditionWeight = 0.3
+	callerWeight    = 0.45
+	partWeight      = 0.9
 )
 
 const (
@@ -39,10 +41,12 @@ func (ts terms) add(t term) {
 	}
 }
 
+// addEnclosing adds the definitions around a line. A method that many classes have says less than its class.
 func (ts terms) addEnclosing(names []string, weight float64, home *file) {
 	for _, name := range names {
-		ts.add(term{name, weight, home})
-		weight *= outerWeight
+		namesakes := float64(max(1, home.definitions(name)))
+		ts.add(term{name, weight / namesakes, home})
+		weight *= 1 - (1-outerWeight)/namesakes
 	}
 }
 
@@ -77,7 +81,7 @@ func changedTerms(f *file, before string) terms {
 			ts.addEnclosing(o.enclosing(line), 1, f)
 			ts.addWords(o.lines[line], lineWeight)
 			// The conditions that lead to a line name the option or case that it is for.
-			for parent, weight := o.parents[line], nearWeight; parent >= 0 && o.defined(parent) == ""; parent, weight = o.parents[parent], weight*0.9 {
+			for parent, weight := o.parents[line], conditionWeight; parent >= 0 && o.defined(parent) == ""; parent, weight = o.parents[parent], weight*0.9 {
 				ts.addWords(o.lines[parent], weight)
 			}
 		}
@@ -124,4 +128,22 @@ func (p *project) addCallers(callers terms, callee term, reach map[*file]float64
 			}
 		}
 	}
+}
+
+// withParts adds the words of which the defined names are made, for tests often reach DateSchema through date().
+func withParts(all []term) []term {
+	parts := terms{}
+	for _, t := range all {
+		if t.home != nil {
+			for _, part := range splitName(t.word) {
+				parts.add(term{part, t.weight * partWeight, nil})
+			}
+		}
+	}
+	for _, t := range all {
+		if parts[t.word].weight <= t.weight {
+			delete(parts, t.word)
+		}
+	}
+	return slices.Concat(all, parts.heaviest(maxTerms/2))
 }
