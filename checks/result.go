@@ -27,6 +27,9 @@ type Result struct {
 	NotRun bool `json:"not_run,omitempty"`
 	// Partial is set when only a part of the check ran, so that a pass says nothing about the rest.
 	Partial *Part `json:"partial,omitempty"`
+	// Completion and Roster say how far a command got, and which tests it ran.
+	Completion Completion `json:"completion,omitempty"`
+	Roster     Roster     `json:"roster,omitzero"`
 	// Log is the file with the output of a failed command, or of the server. It is relative to the project's root, or absolute.
 	Log string `json:"log,omitempty"`
 
@@ -80,6 +83,9 @@ func (c Counts) Total() int {
 type Failure struct {
 	// Name is the test's name. It is empty for a failure outside any test.
 	Name string `json:"name,omitempty"`
+	// Scope tells apart tests with one name, where the runner prints it: the test's file from the project
+	// root, its Go package, or its Cargo target.
+	Scope string `json:"scope,omitempty"`
 	// Path is relative to the project root where it can be, with forward slashes.
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line,omitempty"`

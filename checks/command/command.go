@@ -85,12 +85,13 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		}
 		warnings = append(warnings, missing)
 	}
+	called := toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env}
 	if kind == checks.Lint && !ending.Stopped && len(report.Failures) > 0 {
-		adviseFormatting(&report, target.Root, toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env})
+		adviseFormatting(&report, target.Root, called)
 		report.Note = redact.String(report.Note, target.Secrets)
 	}
 	if len(report.Failures) == 0 && len(reports.failures) > 0 {
-		report.Note = "unreadable report"
+		report.Note, report.Completion = "unreadable report", checks.CutShort
 	}
 	failures := slices.Concat(report.Failures, reports.failures)
 	return checks.Result{
@@ -99,6 +100,9 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		Counts:   report.Counts,
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
+
+		Completion: completionOf(report, kind, target.Root, called),
+		Roster:     report.Roster,
 	}
 }
 

@@ -5,12 +5,8 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-var (
-	// groupHook matches the names under which unittest and Mocha report set-up and tear-down code.
-	groupHook = lazyre.New(`(?:^|\W)(?:(?:setUp|tearDown)(?:Class|Module)\b|"(?:before|after) (?:all|each)" hook)`)
-	// subTest matches one of several failures of a single unittest method, such as "test_total (n=2)".
-	subTest = lazyre.New(`^(\S*test\w*) [(\[].*[)\]]$`)
-)
+// subTest matches one of several failures of a single unittest method, such as "test_total (n=2)".
+var subTest = lazyre.New(`^(\S*test\w*) [(\[].*[)\]]$`)
 
 // TestCounts returns a suite's counts without the failures that are not whole
 // tests. Otherwise fixing one of those would look like a removed test.
@@ -25,7 +21,7 @@ func TestCounts(r checks.Result) checks.Counts {
 				counts.Failed--
 			}
 			seen[m[1]] = true
-		} else if f.Name == "" || groupHook().MatchString(f.Name) {
+		} else if f.Name == "" || f.IsOfHook() {
 			counts.Failed--
 		}
 	}

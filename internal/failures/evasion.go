@@ -4,38 +4,39 @@ import (
 	"strings"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/config"
 )
 
 // The ways in which a failing test goes away without a fix.
 const (
 	deleted    = "was deleted or renamed"
 	skipped    = "was skipped"
+	missing    = "no longer runs under this name"
 	fewerTests = "may not have run, as its suite now runs fewer"
 	excluded   = "was excluded in its runner's settings"
 	noCounts   = "may not have run, as its suite's command was edited and counts nothing now"
 )
 
-// evasion says why a test that no longer fails does not count as fixed, or is empty.
-// Runners do not name passing tests, so it goes by their counts and the test's source.
-func (run Run) evasion(e Entry, now checks.Counts, check *config.Check) string {
+// evasion says why a test that no longer fails does not count as fixed, or is empty. It is for runners
+// that do not name passing tests, and goes by their counts and the test's source.
+func (v *evidence) evasion(e Entry, o occurrence) string {
 	if e.Kind != checks.Tests {
 		return ""
 	}
-	was := e.Suite
-	counted := e.IsTest && was.Unit != "" && was.Unit == now.Unit
+	was, now := o.Suite, TestCounts(v.Result)
+	counted := e.IsTest && was.Unit != "" && was.Unit == now.Unit && (v.IsComplete() || v.Completion == "")
 	// More skips alone prove nothing: the earlier run may have stopped before the skipped tests.
 	moreSkipped, fewerRan := counted && now.Skipped > was.Skipped, now.Passed+now.Failed < was.Passed+was.Failed
-	switch text, found := run.Sources.findAgain(e.Source); {
+	maySkip := moreSkipped || now.Unit != "tests" || e.IsTest && !counted && now.Skipped > 0
+	switch text, found := v.sources.findAgain(o.Source); {
 	case !found:
 		return deleted
-	case moreSkipped && fewerRan, countSkips(text) > e.Source.Skips && (moreSkipped || now.Unit != "tests"):
+	case moreSkipped && fewerRan, maySkip && o.Source.countSkips(text) > o.Source.Skips:
 		return skipped
-	case run.Sources.countExclusions(e.Source) > e.Source.Exclusions:
+	case v.sources.countExclusions(o.Source) > o.Source.Exclusions:
 		return excluded
-	case counted && now.Total() < was.Total() && !run.wasCountedTwice(e, now):
+	case counted && now.Total() < was.Total() && !v.wasCountedTwice(e, o, now):
 		return fewerTests
-	case was.Unit != "" && now.Unit == "" && (e.Evaded == noCounts || run.Sources.commandChanged(check.Command().Run)):
+	case was.Unit != "" && now.Unit == "" && (e.Evaded == noCounts || v.sources.commandChanged(v.check.Command().Run)):
 		return noCounts
 	default:
 		return ""
@@ -44,6 +45,6 @@ func (run Run) evasion(e Entry, now checks.Counts, check *config.Check) string {
 
 // wasCountedTwice recognises a test that was counted as both passed and failed, as
 // pytest --tb=no does when a teardown fails. Fixing it lowers the total by one.
-func (run Run) wasCountedTwice(e Entry, now checks.Counts) bool {
-	return e.Suite.Passed > 0 && now.Passed >= e.Suite.Passed && strings.HasSuffix(e.Label, e.Source.Word) && run.Sources.definesFunction(e.Source)
+func (v *evidence) wasCountedTwice(e Entry, o occurrence, now checks.Counts) bool {
+	return o.Suite.Passed > 0 && now.Passed >= o.Suite.Passed && strings.HasSuffix(e.Label, o.Source.Word) && v.sources.definesFunction(o.Source)
 }

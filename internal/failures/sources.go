@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -25,57 +26,78 @@ type testSource struct {
 }
 
 // countSkips counts the marks that turn a test off. Without -v, `go test` reports none of them.
-func countSkips(text string) int {
-	return len(skipMark().FindAllStringIndex(text, -1))
+func (t testSource) countSkips(text string) int {
+	n := len(skipMark().FindAllStringIndex(text, -1))
+	if t.Word != "" && path.Ext(t.File) == ".go" {
+		n += len(pendingSpec().FindAllStringIndex(text, -1))
+	}
+	return n
+}
+
+// spells reports whether the source has the test's own title or function, rather than only its suite's.
+func (t testSource) spells(name string) bool {
+	name = strings.TrimSuffix(name, "()")
+	return t.Word != "" && (strings.HasSuffix(name, t.Word) || strings.HasSuffix(strings.ReplaceAll(name, "_", " "), t.Word))
 }
 
 var (
 	skipMark       = lazyre.New(`(?m)\.Skip(Now|f)?\(|//go:build|\.(skip(if|If|Test)?|xfail|todo)\b|^\s*skip\b|skip: true|\bx(it|test|describe)\b|#\[ignore|@Disabled|@Ignore|markTestSkipped`)
-	runnerSettings = lazyre.New(`(^|/)(Makefile|Rakefile|package\.json|pyproject\.toml|setup\.cfg|(tox|pytest)\.ini|conftest\.py|\.rspec|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|phpunit\.xml(\.dist)?|pom\.xml|build\.gradle(\.kts)?)$`)
+	runnerSettings = lazyre.New(`^(Makefile|Rakefile|package\.json|pyproject\.toml|setup\.cfg|(tox|pytest)\.ini|conftest\.py|\.rspec|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|phpunit\.xml(\.dist)?|pom\.xml|build\.gradle(\.kts)?)$`)
 	exclusionLine  = lazyre.New(`(?im)^.*(deselect|ignore|exclude|skip|invert|\bnot\b).*`)
 	linterSection  = lazyre.New(`(?m)^\[+(?:tool[.:])?(?:ruff|mypy|flake8|black|isort|pylint|pyright|bandit|coverage)\b.*(?:\n+[^\[\n].*)*`)
 	testFile       = lazyre.New(`(^|[^a-z])(tests?|specs?)([^a-z]|$)|(Tests?|Specs?)([^a-z]|$)`)
+	dataFile       = lazyre.New(`^\.(json|snap|txt|md|xml|html|svg|csv|ya?ml|golden|log|png|jpe?g|gif|pdf|gz|zip)$`)
 	commentLine    = lazyre.New(`(?m)^[ \t]*(//[^g]|#[^\[]).*`)
 	blockComment   = lazyre.New(`(?ms)""".*?"""|'''.*?'''|^/\*.*?\*/`)
-	nameSeparator  = lazyre.New(` [>›] |::|[#/.]|\[.*`)
+	pendingSpec    = lazyre.New(`\b[XP](It|Specify|Entry|Describe(Table)?|Context|When)\(|(^|[^.\w])Skip\(|, Pending\b`)
 )
 
-// maxSearches limits how many failures of one run are searched for in all test files.
-const maxSearches = 50
-
-// Sources reads the project's test files as they are after one run.
+// Sources reads the project's test files as they are after one run. It reads nothing until it is asked.
 type Sources struct {
 	root           string
 	files, changed []string
-	tests          []string
+	testFiles      func() []string
 	// exclusions are the lines of the runners' settings that exclude something.
-	exclusions []string
-	texts      map[string]string
-	searches   int
+	exclusions   func() []string
+	texts, codes map[string]string
+	// listed and searched count the files and the bytes that searches have gone through.
+	listed, searched int
 }
 
 // NewSources takes the project's files, sorted, and those that changed since the previous run.
 func NewSources(root string, files, changed []string) *Sources {
-	s := &Sources{root: root, files: files, changed: changed, texts: map[string]string{}}
-	for _, file := range files {
-		if testFile().MatchString(file) {
-			s.tests = append(s.tests, file)
+	s := &Sources{root: root, files: files, changed: changed, texts: map[string]string{}, codes: map[string]string{}}
+	s.testFiles = sync.OnceValue(func() []string {
+		return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !s.isTestFile(file) })
+	})
+	s.exclusions = sync.OnceValue(func() (lines []string) {
+		for _, file := range files {
+			if runnerSettings().MatchString(path.Base(file)) {
+				lines = append(lines, exclusionLine().FindAllString(linterSection().ReplaceAllString(s.code(file), ""), -1)...)
+			}
 		}
-		if runnerSettings().MatchString(file) {
-			s.exclusions = append(s.exclusions, exclusionLine().FindAllString(linterSection().ReplaceAllString(s.code(file), ""), -1)...)
-		}
-	}
+		return lines
+	})
 	return s
+}
+
+func (s *Sources) text(file string) string {
+	text, known := s.texts[file]
+	if !known && s.exists(file) {
+		text = textfile.ReadRegular(filepath.Join(s.root, file))
+		s.texts[file] = text
+	}
+	return text
 }
 
 // code is a file's text without the lines that are commented out.
 func (s *Sources) code(file string) string {
-	text, known := s.texts[file]
-	if !known && s.exists(file) {
-		text = commentLine().ReplaceAllString(textfile.ReadRegular(filepath.Join(s.root, file)), "")
-		s.texts[file] = text
+	code, known := s.codes[file]
+	if !known {
+		code = commentLine().ReplaceAllString(s.text(file), "")
+		s.codes[file] = code
 	}
-	return text
+	return code
 }
 
 func (s *Sources) exists(file string) bool {
@@ -83,49 +105,14 @@ func (s *Sources) exists(file string) bool {
 	return found
 }
 
-// TestFile returns the file that holds the failure's test, or the test file that failed to load, or "".
-func (s *Sources) TestFile(f checks.Failure) string {
-	return s.locate(f).File
+func (s *Sources) isTestFile(file string) bool {
+	mayBe := strings.Contains(file, "est") || strings.Contains(file, "pec")
+	return mayBe && s.exists(file) && !dataFile().MatchString(path.Ext(file)) && testFile().MatchString(file)
 }
 
-// locate finds a failing test in the file of its failure, or else among the test files.
-func (s *Sources) locate(f checks.Failure) testSource {
-	if s.exists(f.Name) {
-		return testSource{File: f.Name, Skips: countSkips(s.code(f.Name))}
-	}
-	words := nameParts(f.Name)
-	if _, isTest := slices.BinarySearch(s.tests, f.Path); isTest {
-		return s.findFirst([]string{f.Path}, words, testSource{File: f.Path, Skips: countSkips(s.code(f.Path))})
-	}
-	if s.searches++; s.searches > maxSearches {
-		return testSource{}
-	}
-	// In other files, search only for names like test_total, which cannot match by chance.
-	return s.findFirst(s.tests, slices.DeleteFunc(words, func(word string) bool {
-		return !strings.HasPrefix(strings.ToLower(word), "test") || len(word) <= len("tests")
-	}), testSource{})
-}
-
-func (s *Sources) findFirst(files, words []string, fallback testSource) testSource {
-	for _, word := range words {
-		for _, file := range files {
-			if text := s.code(file); containsWord(text, word) {
-				return testSource{File: file, Word: word, Skips: countSkips(text)}
-			}
-		}
-	}
-	return fallback
-}
-
-// nameParts gives the parts of a test's name, the most specific first.
-func nameParts(name string) []string {
-	var words []string
-	for _, part := range slices.Backward(nameSeparator().Split(name, -1)) {
-		if part = strings.TrimSuffix(strings.TrimSpace(part), "()"); len(part) > 2 {
-			words = append(words, part, strings.ReplaceAll(part, "_", " ")) // Go turns the spaces of a subtest's name into underscores
-		}
-	}
-	return slices.Compact(words)
+// isTest is false for the failure of a whole suite, and of a file or package that did not load.
+func (s *Sources) isTest(f checks.Failure) bool {
+	return f.Name != "" && !f.IsOfScope() && !s.exists(f.Name)
 }
 
 // findAgain returns the code of the file that holds the test now, where it was or where it moved.
@@ -143,11 +130,16 @@ func (s *Sources) findAgain(was testSource) (text string, found bool) {
 		return s.code(was.File), true
 	}
 	for _, file := range s.changed {
-		if _, isTest := slices.BinarySearch(s.tests, file); isTest && hasTest(file) {
+		if (s.isTestFile(file) || path.Ext(file) == ".rs") && hasTest(file) {
 			return s.code(file), true
 		}
 	}
 	return "", false
+}
+
+// stillHas reports whether the test is where it was.
+func (s *Sources) stillHas(test testSource) bool {
+	return test.File == "" || s.exists(test.File) && (test.Word == "" || containsWord(s.code(test.File), test.Word))
 }
 
 // definesFunction reports whether the test's file still defines it as a Python or Go function.
@@ -159,7 +151,7 @@ func (s *Sources) definesFunction(test testSource) bool {
 }
 
 func (s *Sources) countExclusions(test testSource) (n int) {
-	for _, line := range s.exclusions {
+	for _, line := range s.exclusions() {
 		if test.Word != "" && containsWord(line, test.Word) || test.File != "" && containsWord(line, path.Base(test.File)) {
 			n++
 		}
@@ -170,7 +162,7 @@ func (s *Sources) countExclusions(test testSource) (n int) {
 // commandChanged reports whether a file that defines the command has changed.
 func (s *Sources) commandChanged(run string) bool {
 	return slices.ContainsFunc(s.changed, func(file string) bool {
-		return containsWord(run, path.Base(file)) || runnerSettings().MatchString(file)
+		return containsWord(run, path.Base(file)) || runnerSettings().MatchString(path.Base(file))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -28,11 +29,47 @@ type Entry struct {
 	Lines []string `json:"lines,omitempty"`
 	// IsTest is set on the failure of one test, as opposed to that of a file or a suite.
 	IsTest bool `json:"of_test,omitempty"`
-	// Suite holds the suite's counts when the test failed.
-	Suite  checks.Counts `json:"suite,omitzero"`
-	Source testSource    `json:"source,omitzero"`
+	// occurrence is the first of the failures, and Namesakes are those of other tests with its name.
+	occurrence
+	Namesakes []occurrence `json:"namesakes,omitempty"`
+	// Path is the file of a finding or a compile error.
+	Path string `json:"path,omitempty"`
+	// Part is the partial run that showed a failure outside any test.
+	Part *checks.Part `json:"part,omitempty"`
+	// Unseen is set if the last run did not show the failure.
+	Unseen bool `json:"unseen,omitempty"`
 	// Evaded says how the failure went away without a fix.
 	Evaded string `json:"evaded,omitempty"`
+}
+
+// occurrence is a failure in one file or package. Its counts are those of the last whole run that showed it.
+type occurrence struct {
+	Scope string `json:"scope,omitempty"`
+	// Times is its share of the entry's Count.
+	Times  int           `json:"times,omitempty"`
+	Suite  checks.Counts `json:"suite,omitzero"`
+	Source testSource    `json:"source,omitzero"`
+	// These count the tests that ran: those with its name in its scope, those in any scope, and its siblings. They are
+	// set only if the runner listed all tests, and this one under the name of its failure.
+	Ran         int `json:"ran,omitempty"`
+	RanAnywhere int `json:"ran_anywhere,omitempty"`
+	RanSiblings int `json:"ran_siblings,omitempty"`
+}
+
+func (e Entry) occurrences() []occurrence {
+	if e.Count == 0 {
+		return nil
+	}
+	e.Times = cmp.Or(e.Times, e.Count) // earlier versions stored none
+	return append([]occurrence{e.occurrence}, e.Namesakes...)
+}
+
+func (e Entry) with(all []occurrence) Entry {
+	e.occurrence, e.Namesakes, e.Count = all[0], all[1:], 0
+	for _, o := range all {
+		e.Count += o.Times
+	}
+	return e
 }
 
 // Unresolved holds entries by an id that stays the same from run to run.
@@ -97,69 +134,196 @@ func lostLine(before, after []string) bool {
 	})
 }
 
-// Run is one run of all the checks, with the files as it left them.
+// MovedOn reports whether a run that stops early now fails at another test or finding. That hides whether
+// the earlier one is fixed.
+func (u Unresolved) MovedOn(now Unresolved) bool {
+	hidden := map[config.Key]bool{}
+	for id, e := range now {
+		if e.Unseen && e.Evaded == "" && !u[id].Unseen {
+			hidden[config.NewKey(e.Kind, e.Check)] = true
+		}
+	}
+	return len(now.Filter(func(id string, e Entry) bool {
+		return u[id].Count == 0 && hidden[config.NewKey(e.Kind, e.Check)] && (e.IsTest || e.Kind == checks.Lint && e.Path != "")
+	})) > 0
+}
+
+// Run is one run of some or all checks, with the files as it left them.
 type Run struct {
 	Config  *config.Config
 	Results []checks.Result
 	Sources *Sources
 }
 
-// Unresolved returns the run's failures, and the earlier ones that went away
-// with no proof of a fix: their check stopped too early to show them, or the
-// test was deleted, skipped or excluded.
+// Unresolved returns the run's failures, and the earlier ones of its checks that went away with no proof
+// of a fix: the run left them out or stopped before them, or the test was deleted, skipped or excluded.
 func (run Run) Unresolved(earlier Unresolved) Unresolved {
 	byCheck := map[config.Key][]checks.Result{}
 	for _, r := range run.Results {
 		byCheck[config.KeyOf(r)] = append(byCheck[config.KeyOf(r)], r)
 	}
-	now, configured := Unresolved{}, map[config.Key]*config.Check{}
+	now, shown := Unresolved{}, map[config.Key]*evidence{}
+	liveGroups := map[string]bool{}
+	for _, e := range earlier {
+		liveGroups[e.Group] = liveGroups[e.Group] || !e.Unseen && e.Lines == nil
+	}
 	for _, check := range run.Config.Checks {
-		configured[check.Key()] = check
-		if slices.ContainsFunc(check.Needs, func(need *config.Check) bool { return !checks.Passed(byCheck[need.Key()]) }) {
-			continue // the need's own failure is the one to fix
-		}
-		for _, r := range byCheck[check.Key()] {
-			run.addEntries(now, r, earlier)
+		isBlocked := slices.ContainsFunc(check.Needs, func(need *config.Check) bool { return !checks.Passed(byCheck[need.Key()]) })
+		for _, r := range slices.Backward(byCheck[check.Key()]) {
+			v := &evidence{Result: r, check: check, sources: run.Sources, roster: sync.OnceValue(r.Roster.Index)}
+			v.repeatsAFinding = slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return !isExcerpt(r, f) && liveGroups[groupOf(r, f)] })
+			if shown[check.Key()] = v; !isBlocked { // else the need's own failure is the one to fix
+				v.addEntries(now, earlier)
+			}
 		}
 	}
-	for id, e := range earlier {
-		key := config.NewKey(e.Kind, e.Check)
-		if now[id].Count >= e.Count || e.ErrorCause != "" || len(byCheck[key]) == 0 {
-			continue
-		}
-		if r := byCheck[key][0]; run.stoppedBefore(r, e) {
-			now[id] = e
-		} else if e.Evaded = run.evasion(e, TestCounts(r), configured[key]); e.Evaded != "" {
-			now[id] = e
+	for _, id := range slices.Sorted(maps.Keys(earlier)) {
+		if v := shown[config.NewKey(earlier[id].Kind, earlier[id].Check)]; v != nil {
+			if e := v.addUnproven(now[id], earlier[id]); e.Count > 0 {
+				now[id] = e
+			}
 		}
 	}
 	return now
 }
 
-func (run Run) addEntries(to Unresolved, r checks.Result, earlier Unresolved) {
+// addUnproven adds to a run's entry, which may be empty, the earlier occurrences that are neither in it nor fixed.
+func (v *evidence) addUnproven(now, earlier Entry) Entry {
+	var unproven []occurrence
+	var reason string
+	for _, o := range v.absent(earlier.occurrences(), now.occurrences()) {
+		fixed, evaded := v.judge(earlier, o)
+		if now.Count == 0 && v.omits(earlier.Label) {
+			fixed, evaded, o.Times = false, "", 1
+		}
+		if !fixed {
+			unproven, reason = append(unproven, o), cmp.Or(reason, evaded)
+		}
+	}
+	if unproven == nil {
+		return now
+	}
+	all := append(now.occurrences(), unproven...)
+	if now.Count == 0 {
+		now, now.Unseen = earlier, true
+	}
+	// A run that stopped early does not excuse what an earlier one showed.
+	if now.Evaded = reason; v.Partial == nil && !v.IsComplete() {
+		now.Evaded = cmp.Or(reason, earlier.Evaded)
+	}
+	return now.with(all)
+}
+
+// omits reports whether the test still fails, as one of too many with the same cause to be kept.
+func (v *evidence) omits(name string) bool {
+	if v.omitted == nil {
+		v.omitted = map[string]bool{}
+		for _, f := range v.Failures {
+			for _, other := range f.Omitted {
+				v.omitted[other.Name] = other.Name != ""
+			}
+		}
+	}
+	return v.omitted[name]
+}
+
+// absent returns the earlier occurrences that the present ones do not account for. One in another scope is
+// the same test, moved, unless the run may have left out a file that still has it.
+func (v *evidence) absent(earlier, present []occurrence) []occurrence {
+	for _, isSame := range []func(was, is occurrence) bool{
+		occurrence.isAt,
+		func(was, _ occurrence) bool {
+			return v.Partial == nil && v.IsComplete() || !v.sources.stillHas(was.Source)
+		},
+	} {
+		for i := range earlier {
+			for j := range present {
+				if n := min(earlier[i].Times, present[j].Times); n > 0 && isSame(earlier[i], present[j]) {
+					earlier[i].Times, present[j].Times = earlier[i].Times-n, present[j].Times-n
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(earlier, func(o occurrence) bool { return o.Times == 0 })
+}
+
+// isAt compares files where they are known, because not every reporter of a runner gives a scope.
+func (o occurrence) isAt(other occurrence) bool {
+	if o.Source.File != "" && other.Source.File != "" {
+		return o.Source.File == other.Source.File
+	}
+	return o.Scope == other.Scope || o.Scope == "" || other.Scope == ""
+}
+
+// maxNamesakes bounds the time to compare two entries. Further ones count as the first.
+const maxNamesakes = 50
+
+func (v *evidence) addEntries(to, earlier Unresolved) {
+	r := v.Result
 	if checks.Passed([]checks.Result{r}) {
 		return
 	}
 	suite := TestCounts(r)
 	for _, f := range atLeastOne(r) {
 		id := EntryID(r, f)
-		e := Entry{Label: label(r, f), Kind: r.Kind, Check: r.Check, Count: to[id].Count + 1 + f.More}
-		e.Group, e.HasUnnamed = strings.Join([]string{r.Name, f.Cause, f.Rule}, " "), to[id].HasUnnamed || f.More > 0
+		e := Entry{Label: label(r, f), Kind: r.Kind, Check: r.Check, Group: groupOf(r, f), HasUnnamed: to[id].HasUnnamed || f.More > 0}
 		switch {
 		case r.Status == checks.Error:
 			e.ErrorCause = cmp.Or(f.Message, "it could not run")
 		case isExcerpt(r, f):
 			e.Lines = slices.Concat(to[id].Lines, linesWithoutNumbers(f))
 		}
+		o := occurrence{Times: 1 + f.More}
 		if r.Kind == checks.Tests && r.Status == checks.Fail {
-			e.IsTest, e.Suite = run.isTest(f), suite
-			if e.Source = earlier[id].Source; e.Source.File == "" {
-				e.Source = run.Sources.locate(f)
-				e.Source.Exclusions = run.Sources.countExclusions(e.Source)
+			e.IsTest, o = v.sources.isTest(f), v.describe(f, suite, earlier[id])
+		}
+		if !e.IsTest && (r.Kind == checks.Tests || r.Kind == checks.Lint) {
+			if e.Path = f.Path; r.Kind == checks.Tests || e.Path == "" {
+				e.Part = r.Partial
 			}
 		}
-		to[id] = e
+		all := to[id].occurrences()
+		i := slices.IndexFunc(all, o.isAt)
+		if i < 0 && len(all) <= maxNamesakes {
+			to[id] = e.with(append(all, o))
+			continue
+		}
+		same := &all[max(0, i)]
+		if same.Times += o.Times; same.Ran > 0 {
+			named, _ := v.roster().Test(f.Scope, f.Name)
+			same.Ran = named.Passed + min(named.Failed, same.Times)
+		}
+		to[id] = e.with(all)
 	}
+}
+
+// describe records what a later run needs to tell whether a failed test is fixed.
+func (v *evidence) describe(f checks.Failure, suite checks.Counts, earlier Entry) occurrence {
+	o := occurrence{Scope: f.Scope, Source: v.sources.locate(f)}
+	if i := slices.IndexFunc(earlier.occurrences(), o.isAt); i >= 0 {
+		was := earlier.occurrences()[i]
+		if v.Partial != nil {
+			o.Scope = cmp.Or(was.Scope, o.Scope)
+			o.Suite, o.Ran, o.RanAnywhere, o.RanSiblings = was.Suite, was.Ran, was.RanAnywhere, was.RanSiblings
+		}
+		if was.Source.File != "" {
+			o.Source = was.Source
+		}
+	}
+	if o.Times = 1 + f.More; v.Partial != nil {
+		return o
+	}
+	o.Suite = suite
+	if named, _ := v.roster().Test(f.Scope, f.Name); v.Roster.All && named.Failed > 0 && f.More == 0 && !f.IsOfHook() {
+		anywhere, _ := v.roster().Test("", f.Name)
+		siblings := v.roster().Siblings(f.Scope, f.Name)
+		o.Ran, o.RanAnywhere, o.RanSiblings = named.Passed+1, anywhere.Passed+anywhere.Failed, siblings.Passed+siblings.Failed
+	}
+	return o
+}
+
+func groupOf(r checks.Result, f checks.Failure) string {
+	return strings.Join([]string{r.Name, f.Cause, f.Rule}, " ")
 }
 
 // EntryID is the key in Unresolved of a result's failure.
@@ -185,11 +349,6 @@ func linesWithoutNumbers(f checks.Failure) []string {
 	return lines
 }
 
-// isTest is false for the failure of a whole suite, and of a file that did not load.
-func (run Run) isTest(f checks.Failure) bool {
-	return f.Name != "" && !run.Sources.exists(f.Name)
-}
-
 func label(r checks.Result, f checks.Failure) string {
 	switch {
 	case r.Status == checks.Error, r.Kind == checks.Routes, r.Kind == checks.DOM:
@@ -199,13 +358,4 @@ func label(r checks.Result, f checks.Failure) string {
 	default:
 		return strings.Join(slices.DeleteFunc([]string{r.Name, f.Path, f.Rule}, func(part string) bool { return part == "" }), " ")
 	}
-}
-
-// stoppedBefore reports whether the check ended before it could have shown the entry's failure.
-func (run Run) stoppedBefore(r checks.Result, e Entry) bool {
-	if r.Status == checks.Error || r.NotRun {
-		return true
-	}
-	failedOutsideTests := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return !run.isTest(f) })
-	return e.IsTest && failedOutsideTests && r.Counts.Passed <= e.Suite.Passed
 }

@@ -109,7 +109,7 @@ func (p *progress) advance(entry *iteration, run failures.Run, boxes []box) {
 	}
 	id := p.failuresID()
 	switch {
-	case len(entry.Ticked) > 0:
+	case len(entry.Ticked) > 0, len(entry.Fixed) == 0 && before.MovedOn(p.Failures):
 	case len(entry.Fixed) == 0:
 		entry.Stall = "no failure fixed"
 		if run.Config.Loop.Plan != "" {
@@ -141,7 +141,7 @@ func (p *progress) add(entry iteration) iteration {
 	if entry.Stall != "" {
 		entry.Stalls = p.last().Stalls + 1
 	} else if len(entry.Fixed)+len(entry.Ticked) == 0 {
-		entry.Stalls = p.last().Stalls // an interruption leaves the count as it was
+		entry.Stalls = p.last().Stalls // an interruption, or a failure that hides another, leaves the count as it was
 	}
 	p.Iterations = append(p.Iterations, entry)
 	return entry

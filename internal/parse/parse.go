@@ -52,6 +52,11 @@ type Report struct {
 	Formatter string
 	// Understood is set when the failures are tests or findings, rather than an excerpt.
 	Understood bool
+	// Completion and Roster are those of checks.Result, as far as the output shows them.
+	Completion checks.Completion
+	Roster     checks.Roster
+	// Runs is how many times a test runner was started, at least.
+	Runs int
 }
 
 // Parser reads a command's output as a stream, in bounded memory.

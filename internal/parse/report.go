@@ -30,7 +30,9 @@ func (p *Parser) Finish(e Ending) Report {
 		report = p.testReport(e, endsMidLine)
 	}
 	if e.Stopped {
-		report.Failures = p.addStopReason(report, e)
+		report.Failures, report.Completion = p.addStopReason(report, e), checks.CutShort
+	} else if len(report.Failures) == 0 {
+		report.Completion = checks.Complete
 	}
 	if e.Hidden {
 		addHiddenCommand(&report, e)
@@ -55,6 +57,11 @@ func (p *Parser) collectResults(badExit bool) tests.Results {
 	if reported.Counts.Total() > printed.Counts.Total() || printed.Counts.Unit != tally.Tests && reported.Counted {
 		printed.Counts = reported.Counts
 	}
+	// One list is enough, and two would show each test twice.
+	if reported.Roster.Len() > 0 && (printed.OmitsTests || printed.Roster.Passes < printed.Counts.Passed) {
+		printed.Roster, printed.OmitsTests = reported.Roster, reported.OmitsTests
+	}
+	printed.Runs = max(printed.Runs, reported.Runs)
 	printed.Failures = merge(printed.Failures, reported.Failures)
 	printed.Counted, printed.Failed = printed.Counted || reported.Counted, printed.Failed || reported.Failed
 	return printed

@@ -19,7 +19,8 @@ func (p *Parser) lintReport(e Ending) Report {
 	}
 	errors, warnings := tally.BySeverity(found)
 	note := text.Join(", ", countOrEmpty(errors, "error"), countOrEmpty(warnings, "warning"))
-	if note != "" && slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.findings.Incomplete }) {
+	limited := slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.findings.Incomplete })
+	if note != "" && limited {
 		note = "at least " + note + " (the tool limits what it prints)"
 	}
 	if reported, _ := tally.BySeverity(p.reportFiles.findings.All()); e.Failure == "" && reported == 0 {
@@ -40,8 +41,13 @@ func (p *Parser) lintReport(e Ending) Report {
 	for _, l := range p.lanes {
 		report.Formatter = cmp.Or(report.Formatter, l.findings.Formatter)
 	}
-	if len(found) == 0 {
+	switch {
+	case len(found) == 0:
 		report.Failures = p.lintExcerpt(rest, e)
+	case limited:
+		report.Completion = checks.CutShort
+	default:
+		report.Completion = checks.Complete
 	}
 	return report
 }

@@ -12,7 +12,10 @@ import (
 )
 
 var (
-	noTests = pattern.New(`^(?:\[\w+\] )?(?:No (?:tests?|specs?|test files?|examples) (?:were )?(?:found|executed|to run|ran)\b|Result: NOTESTS|Tests are skipped\.$)`)
+	noTests      = pattern.New(`^(?:\[\w+\] )?(?:No (?:tests?|specs?|test files?|examples) (?:were )?(?:found|executed|to run|ran)\b|Result: NOTESTS|Tests are skipped\.$)`)
+	testFileName = pattern.New(`^\S+\.(?:[cm]?[jt]sx?|py|rb|php|bats|t)$`)
+	// skippedProjects matches Maven and pnpm when they stop at the first module or package that fails.
+	skippedProjects = pattern.New(`^(?:\[INFO\] .* \.+ SKIPPED$|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL)`)
 	// progressDots is the last line of pytest -q and unittest when a test exits the process.
 	progressDots = pattern.New(`^[.sxFE]*\.[.sxFE]*$`)
 )
@@ -21,6 +24,8 @@ type testResults struct {
 	tests.Results
 	// guessed is set when the failures come from diagnose, which already covers compile errors.
 	guessed bool
+	// hasUnknownRunner is set when some counts come from a runner without a reader.
+	hasUnknownRunner bool
 }
 
 func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
@@ -34,9 +39,10 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 			}
 		}
 	}
-	report := Report{Counts: found.Counts}
+	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(!found.OmitsTests && found.Roster.Passes >= found.Counts.Passed)}
 	if e.Failure == "" && !found.Failed {
 		report.Failures = p.checkPass(found, rest, endsMidLine)
+		report.Completion = checks.CutShort // unless it passed
 		return report
 	}
 	if report.Failures = p.completeFailures(found, rest); !found.guessed {
@@ -50,7 +56,29 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 			first.Message = "no tests ran (" + e.Failure + ")"
 		}
 	}
+	report.Completion = completion(found, report.Failures, rest)
 	return report
+}
+
+// completion says how far a failed run got.
+func completion(found testResults, failures []checks.Failure, rest []text.Line) checks.Completion {
+	keptTestsFromRunning := func(f checks.Failure) bool {
+		return f.Name == "" && !tally.CoverageLimit.Matches(f.Message) || f.IsOfScope() || f.IsOfHook() || testFileName.Matches(f.Name)
+	}
+	switch {
+	case found.Completion != "":
+		return found.Completion
+	case slices.ContainsFunc(rest, func(l text.Line) bool { return skippedProjects.Matches(l.Text) }):
+		return checks.CutShort
+	case found.hasUnknownRunner:
+		return ""
+	case slices.ContainsFunc(failures, keptTestsFromRunning):
+		return checks.CutShort
+	case found.Counted:
+		return checks.Complete
+	default:
+		return ""
+	}
 }
 
 // outsideRuns returns the parts of the output that may come from a runner without a reader.
@@ -75,6 +103,7 @@ func (p *Parser) addUnknownRunner(found *testResults, lines []text.Line, e Endin
 	if counts.Failed > 0 && (found.Counted || len(found.Failures) == 0) {
 		found.Failures, found.guessed = append(found.Failures, p.diagnose(lines, e)...), !found.Counted
 	}
+	found.hasUnknownRunner, found.Runs = true, found.Runs+1
 	found.Counts, found.Counted, found.Failed = tally.Sum(found.Counts, counts), true, found.Failed || counts.Failed > 0
 }
 

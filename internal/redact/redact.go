@@ -53,7 +53,7 @@ func (x Redactor) redactFailures(failures []checks.Failure) []checks.Failure {
 	failures = slices.Clone(failures)
 	for i := range failures {
 		f := &failures[i]
-		for _, text := range []*string{&f.Name, &f.Path, &f.Message, &f.Rule, &f.Cause} {
+		for _, text := range []*string{&f.Name, &f.Scope, &f.Path, &f.Message, &f.Rule, &f.Cause} {
 			*text = x.String(*text)
 		}
 		f.Detail, f.Output, f.Omitted = x.redactAll(f.Detail), x.redactAll(f.Output), x.redactFailures(f.Omitted)

@@ -17,15 +17,15 @@ import (
 
 const keptSuiteSizes = 20
 
-// suiteSize gives a suite's counts, unless it failed outside any test: tests
-// that did not get to run have not been removed.
+// suiteSize gives a suite's counts, unless its run was not complete: tests that did not get to run have not
+// been removed. If the result does not say, a failure outside any test is taken to have stopped it.
 func suiteSize(record store.Record) (checks.Counts, bool) {
 	if len(record.Results) != 1 || record.Results[0].Kind != checks.Tests {
 		return checks.Counts{}, false
 	}
 	r := record.Results[0]
 	failedOutsideTests := slices.ContainsFunc(r.Failures, func(f checks.Failure) bool { return f.Name == "" })
-	return failures.TestCounts(r), r.Counts.Unit != "" && !failedOutsideTests
+	return failures.TestCounts(r), r.Counts.Unit != "" && (r.IsComplete() || r.Completion == "" && !failedOutsideTests)
 }
 
 func sizeAt(record store.Record, commit string) (checks.Counts, bool) {
@@ -79,7 +79,7 @@ func (s *State) suiteSizeWarnings(record store.Record) []string {
 	const since = " than when this commit was first checked"
 	unit := strings.TrimSuffix(now.Unit, "s")
 	var warnings []string
-	if n := first.Total() - now.Total(); n > 0 && !s.hasFileFailure(record.Results[0]) {
+	if n := first.Total() - now.Total(); n > 0 && (record.Results[0].IsComplete() || !s.hasFileFailure(record.Results[0])) {
 		warnings = append(warnings, phrase.Count(n, "fewer "+unit)+since)
 	}
 	if n := now.Skipped - first.Skipped; n > 0 {

@@ -10,6 +10,12 @@ import (
 )
 
 func (r *Reader) readJest(report gjson.Result) checks.Counts {
+	for _, suite := range report.Get("testResults").Array() {
+		file := suite.Get("name").Str
+		for _, test := range suite.Get("assertionResults").Array() {
+			r.ListWord(file, test.Get("fullName").Str, test.Get("status").Str)
+		}
+	}
 	for _, suite := range report.Get(`testResults.#(status=="failed")#`).Array() {
 		file, failed := suite.Get("name").Str, suite.Get(`assertionResults.#(status=="failed")#`).Array()
 		for _, test := range failed {

@@ -50,7 +50,7 @@ func (r *junitReport) start(e *element) bool {
 	case "testcase":
 		r.endCase()
 		r.test = &junitCase{attributes: e.attributes, suite: r.suite().attributes}
-		if _, fromNode := e.attributes["failure"]; fromNode {
+		if _, failedInNode := e.attributes["failure"]; failedInNode || e.attributes["classname"] == "test" {
 			for _, suite := range r.suites[1:] {
 				r.test.parents = append(r.test.parents, suite.attributes["name"])
 			}
@@ -98,12 +98,15 @@ func (r *junitReport) endCase() {
 	}
 	attempts, identity := r.suite().attempts, [4]string{c.attributes["classname"], c.attributes["name"], c.attributes["file"], c.attributes["line"]}
 	earlier, seen := attempts[identity]
+	outcome := checks.TestPassed
 	switch {
 	case len(c.failures) > 0 && !c.todo: // Node lists the failure of a todo test, although the run passes
+		outcome = checks.TestFailed
 		if r.failed = append(r.failed, c); (!seen || earlier != nil) && c.isRepeatARetry() {
 			attempts[identity] = append(earlier, c)
 		}
 	case c.skipped || slices.Contains([]string{"disabled", "notrun", "skipped", "ignored", "pending", "todo"}, status) || c.attributes["result"] == "skipped":
+		outcome = checks.TestSkipped
 		r.counts.Skipped++
 	default:
 		for _, attempt := range earlier {
@@ -112,6 +115,17 @@ func (r *junitReport) endCase() {
 		attempts[identity] = nil
 		r.counts.Passed++
 	}
+	if !r.IsLint {
+		r.List(c.file(), c.fullName(), outcome)
+	}
+}
+
+// file returns the test's file, which Vitest gives as its class.
+func (c *junitCase) file() string {
+	if class := c.attributes["classname"]; strings.Contains(class, "/") && place.IsPath(class) {
+		return class
+	}
+	return cmp.Or(c.attributes["file"], c.suite["file"])
 }
 
 // These match the class and name of a test that is a method or a Go function.
@@ -204,6 +218,7 @@ func (c *junitCase) addFailure(r *tests.Runner) {
 	}
 	// PHPUnit starts the text with the test's name.
 	lines = slices.DeleteFunc(lines, func(l text.Line) bool { return strings.HasSuffix(l.Text, "::"+test["name"]) })
+	r.TestFile = c.file()
 	r.FailWith(c.fullName(), lines, func() checks.Failure {
 		parsed := tests.ParseTAP(lines)
 		if slices.ContainsFunc(lines, func(l text.Line) bool { return strings.HasPrefix(l.Raw, "E ") }) {

@@ -11,6 +11,11 @@ import (
 )
 
 func (r *Reader) readMocha(report gjson.Result) checks.Counts {
+	for outcome, key := range []string{checks.TestPassed: "passes", checks.TestFailed: "failures", checks.TestSkipped: "pending"} {
+		for _, test := range report.Get(key).Array() {
+			r.List(test.Get("file").Str, test.Get("fullTitle").Str, checks.Outcome(outcome))
+		}
+	}
 	for _, test := range report.Get("failures").Array() {
 		err := test.Get("err")
 		message := text.Lines(cmp.Or(err.Get("stack").Str, err.Get("message").Str))

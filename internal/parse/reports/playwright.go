@@ -25,12 +25,15 @@ func (r *Reader) readPlaywrightSuite(suite gjson.Result, titles []string) {
 		r.UncountedFailure = true
 	}
 	for _, spec := range suite.Get("specs").Array() {
-		for _, test := range spec.Get(`tests.#(status=="unexpected")#`).Array() {
+		for _, test := range spec.Get("tests").Array() {
 			name := strings.Join(append(slices.Clone(titles[min(len(titles), 1):]), spec.Get("title").Str), " › ")
 			if project := test.Get("projectName").Str; project != "" {
 				name = "[" + project + "] › " + name
 			}
-			r.failIn(spec.Get("file").Str, name, stringsIn(test.Get("results.0.errors.#.message"))...)
+			file, status := spec.Get("file").Str, test.Get("status").Str
+			if r.ListWord(file, name, status); status == "unexpected" {
+				r.failIn(file, name, stringsIn(test.Get("results.0.errors.#.message"))...)
+			}
 		}
 	}
 	for _, inner := range suite.Get("suites").Array() {

@@ -75,6 +75,14 @@ func (f Figures) Counts() checks.Counts {
 	return c
 }
 
+// Sum adds up the figures, whatever their words.
+func (f Figures) Sum() (n int) {
+	for _, figure := range f {
+		n += figure
+	}
+	return n
+}
+
 func (f Figures) countOutcomes() (n int) {
 	for _, word := range []string{"passed", "failed", "skipped", "total"} {
 		if _, stated := f[word]; stated {

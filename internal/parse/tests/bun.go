@@ -19,6 +19,7 @@ type bun struct {
 var (
 	bunFile    = pattern.New(`^(?:::group::)?(\S+\.[cm]?[jt]sx?):$`)
 	bunVerdict = pattern.New(`^(?:\((?:pass|skip|todo)\) |[✓»✎] |(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$)`)
+	bunResult  = pattern.New(`^\(?(\S+?)\)? (.+?)(?: \[[\d.]+m?s\])?$`)
 	bunFigure  = pattern.New(`^ +(\d+) (pass|fail|skip|errors?)$`)
 	// bunClosingList matches the headings of the lists that repeat results after a long run.
 	bunClosingList = pattern.New(`^\d+ tests? (?:failed|skipped|todo):$`)
@@ -34,6 +35,9 @@ func (b *bun) Read(l text.Line) bool {
 		b.close()
 		b.File = file
 	} else if m := bunVerdict.Find(l.Raw); m != nil {
+		if result := bunResult.Find(l.Raw); result != nil && b.File != "" {
+			b.ListWord(b.File, result[2], result[1])
+		}
 		if b.close(); m[1] != "" && b.File != "" {
 			b.openAbove(m[1])
 		}

@@ -17,6 +17,8 @@ type cargo struct {
 	Runner
 	// failed names the run's failed tests, which have no section of their own under --nocapture.
 	failed []string
+	// target is the program whose tests are running.
+	target string
 }
 
 var (
@@ -24,7 +26,11 @@ var (
 	cargoTitle  = pattern.New(`^---- (.+) std(?:out|err) ----$`)
 	cargoFailed = pattern.New(`^test (.+?)(?: - should panic)? \.\.\. FAILED$`)
 	cargoTotals = pattern.New(`^test result: \w+\. (\d+ passed; \d+ failed; \d+ ignored); (\d+) measured`)
-	docTest     = pattern.New(`^(\S+) - .*\(line (\d+)\)`)
+	cargoTarget = pattern.New(`^(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)|(Doc-tests) (\S+))$`)
+	// cargoStops follows a target that failed. Under --no-fail-fast, cargoEnds follows the last.
+	cargoStops = pattern.New(`^error: (?:doc)?test failed, to rerun pass `)
+	cargoEnds  = pattern.New(`^error: \d+ targets? failed:$`)
+	docTest    = pattern.New(`^(\S+) - .*\(line (\d+)\)`)
 )
 
 func (c *cargo) Read(l text.Line) bool {
@@ -34,11 +40,13 @@ func (c *cargo) Read(l text.Line) bool {
 		return true
 	}
 	if c.startLine == 0 {
-		if strings.HasPrefix(l.Raw, "error: could not compile `") && !c.IsLint {
-			c.UncountedFailure = true
-			c.markSeen()
-		}
+		c.readBetweenTargets(l)
 		return false
+	}
+	if test, ok := strings.CutPrefix(l.Raw, "test "); ok && c.body == nil {
+		name, verdict, _ := strings.Cut(test, " ... ")
+		verdict, _, _ = strings.Cut(verdict, ",")
+		c.ListWord("", cargoMode.Replace(name, ""), verdict)
 	}
 	if title := cargoTitle.Group(l.Raw); title != "" && c.failed != nil {
 		c.open(title)
@@ -46,7 +54,12 @@ func (c *cargo) Read(l text.Line) bool {
 		c.close()
 		c.explainUncaptured()
 		c.ranUncounted = c.ranUncounted || m[2] != "0"
+		if outcome, _ := outcomeOf(strings.TrimSuffix(strings.Fields(l.Raw)[2], ".")); c.target != "" {
+			c.roster.Add("", "", outcome)
+			c.setScope(c.target)
+		}
 		c.Count(tally.Parse(m[1]).Counts())
+		c.target = ""
 	} else if l.Raw == "failures:" {
 		c.close()
 		c.failed = append(c.failed, "")
@@ -56,6 +69,27 @@ func (c *cargo) Read(l text.Line) bool {
 		return c.keep(l) || strings.HasPrefix(l.Raw, "test ") && text.ContainsAny(l.Raw, " ... ok", " ... ignored")
 	}
 	return true
+}
+
+var cargoMode = pattern.New(` - (?:should panic|compile fail|compile)$`)
+
+func (c *cargo) readBetweenTargets(l text.Line) {
+	if l.Indent > 0 {
+		if m := cargoTarget.Find(l.Text); m != nil {
+			c.target = text.Join(" ", m[2], m[1], m[4], m[3])
+		}
+		return
+	}
+	switch {
+	case !strings.HasPrefix(l.Raw, "error: "):
+	case strings.HasPrefix(l.Raw, "error: could not compile `") && !c.IsLint:
+		c.UncountedFailure = true
+		c.markSeen()
+	case cargoStops.Matches(l.Raw):
+		c.completion = checks.CutShort
+	case cargoEnds.Matches(l.Raw) && !c.UncountedFailure:
+		c.completion = ""
+	}
 }
 
 // parsePanic parses from the panic onwards, and keeps the test's last output before it as notes.
@@ -120,12 +154,16 @@ func (n *nextest) Read(l text.Line) bool {
 	} else if totals := nextestTotals.Group(l.Text); totals != "" {
 		found := tally.Parse(totals)
 		found["failed"] += found["timed"] + found["exec"]
+		if run, _, _ := strings.Cut(l.Text, " run: "); strings.Contains(run, "/") {
+			n.completion = checks.Bailed
+		}
 		n.Count(found.Counts())
 	} else if m := nextestStatus.Find(l.Text); m != nil {
 		if n.close(); !slices.Contains([]string{"PASS", "SKIP", "SLOW", "LEAK", "START", "RETRY", "TERMINATING"}, m[1]) {
 			n.open(m[2])
 			n.status = m[1]
 		}
+		n.ListWord("", m[2], m[1])
 	} else if !nextestHarness.Matches(l.Text) && l.Text != n.title {
 		return n.keep(l)
 	}

@@ -34,10 +34,13 @@ func (g *googleTest) Read(l text.Line) bool {
 		g.recordBetweenTests()
 		g.test = name
 	} else if strings.HasPrefix(l.Raw, "[       OK ] ") && g.startLine > 0 {
+		g.List("", g.test, checks.TestPassed)
 		g.test, g.passed = "", g.passed+1
 	} else if m := googleVerdict.Find(l.Text); m != nil && m[1] == "SKIPPED" {
+		g.List("", m[2], checks.TestSkipped)
 		g.test, g.skipped = "", g.skipped+1
 	} else if m != nil {
+		g.List("", m[2], checks.TestFailed)
 		g.test, g.failed = "", g.failed+1
 		g.recordFailure(m[2], m[3])
 	} else if total := googleTotals.Group(l.Raw); total != "" {

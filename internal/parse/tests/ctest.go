@@ -65,10 +65,13 @@ func (c *ctest) endTest(id, name, verdict string) {
 	switch c.test = ""; {
 	case verdict == "Passed":
 		c.counts.Passed++
+		c.List("", name, checks.TestPassed)
 	case text.ContainsAny(verdict, "Skipped", "Disabled"):
 		c.counts.Skipped++
+		c.List("", name, checks.TestSkipped)
 	default:
 		c.counts.Failed++
+		c.List("", name, checks.TestFailed)
 		c.failing, c.verdict, c.output = name, verdict, *cmp.Or(c.outputs[id], &text.Block{})
 	}
 	delete(c.outputs, id)

@@ -156,6 +156,7 @@ func (g *goTest) endTest(verdict, name string, indent int) {
 	test := g.testNamed(name)
 	test.ended, test.indent, g.current = true, indent, nil
 	g.claimTest(test, verdict == "FAIL")
+	g.ListWord("", name, verdict)
 	switch {
 	case verdict == "FAIL":
 		g.eachAncestor(name, func(ancestor *goCase) { ancestor.childFailed = true })
@@ -225,17 +226,25 @@ func isGoLog(s string) bool {
 
 func (g *goTest) endPackage(verdict, name, note string) {
 	g.File = ""
-	packages := checks.Counts{Unit: tally.Packages}
+	packages, finished := checks.Counts{Unit: tally.Packages}, false
 	switch {
 	case verdict == "FAIL" && strings.HasSuffix(note, " failed]"):
 		g.unbuilt, g.UncountedFailure = g.unbuilt+1, true
 		g.Record(checks.Failure{Name: name, Message: BuildFailed, Detail: explain.Tail(g.Project, g.Rest.Since(g.lastOwnLine), 4)})
 	case verdict == "FAIL":
 		packages.Failed, g.UncountedFailure = 1, true
-		g.explainPackage(name)
+		finished = g.explainPackage(name)
 	case verdict == "ok" && !strings.Contains(note, "[no tests to run]"):
 		packages.Passed, g.ranUncounted = 1, g.ranUncounted || g.counts.Skipped == 0
+		finished = true
 	}
+	if outcome, _ := outcomeOf(verdict); finished {
+		g.roster.Add("", "", outcome)
+	} else if verdict == "FAIL" {
+		g.completion = checks.CutShort
+	}
+	g.setScope(name)
+	g.mayOmitTests = g.mayOmitTests || g.suite != nil
 	if g.counts.Unit = tally.Tests; g.verbose {
 		packages = g.counts
 	}
@@ -246,8 +255,9 @@ func (g *goTest) endPackage(verdict, name, note string) {
 	g.tests, g.failed, g.current, g.counts, g.logBytes, g.suite = map[string]*goCase{}, nil, nil, checks.Counts{}, 0, nil
 }
 
-// explainPackage records a package's failed tests, and any crash or other reason why it failed.
-func (g *goTest) explainPackage(name string) {
+// explainPackage records a package's failed tests, and any crash or other reason why it failed. It reports
+// whether all the tests ran.
+func (g *goTest) explainPackage(name string) (finished bool) {
 	after := g.Rest.Since(g.lastOwnLine)
 	passed := slices.ContainsFunc(after, func(l text.Line) bool { return l.Text == "PASS" })
 	after = slices.DeleteFunc(after, func(l text.Line) bool { return l.Text == "FAIL" || l.Text == "PASS" })
@@ -279,6 +289,7 @@ func (g *goTest) explainPackage(name string) {
 		last.Name = cmp.Or(last.Name, name)
 		g.Record(last)
 	}
+	return passed || explained && !crashed && running == ""
 }
 
 // promoteLastDetail makes the last line the message if it sounds like an error, as that of log.Fatal does.

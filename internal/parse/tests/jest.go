@@ -18,6 +18,9 @@ type jest struct {
 	// inConsole is set within a block that quotes a test's console output.
 	inConsole      bool
 	isConsoleError bool
+	// inList is set in the list of tests below a file's verdict.
+	inList bool
+	suites outline
 }
 
 var (
@@ -25,13 +28,18 @@ var (
 	scriptFile  = pattern.New(`\.(?:[cm]?[jt]sx?|vue|svelte|coffee)$`)
 	jestTitle   = pattern.New(`^● +(.+)`)
 	jestConsole = pattern.New(`^console\.\w+(?: \S+:\d+)?$`)
+	jestTime    = pattern.New(` \(\d+ ?ms\)$`)
 )
 
 func (j *jest) Read(l text.Line) bool {
+	if j.inList {
+		j.readList(l)
+	}
 	switch file, title := jestFile.Group(l.Text), jestTitle.Group(l.Text); {
 	case file != "" && l.Indent <= 1:
 		j.close()
-		j.File, j.inConsole = file, false
+		j.File, j.inConsole, j.inList, j.suites = file, false, true, nil
+		j.ListWord(file, "", l.Text[:len("PASS")])
 	case strings.HasPrefix(title, "Cannot log after"):
 		j.close()
 		j.inConsole = false
@@ -43,7 +51,9 @@ func (j *jest) Read(l text.Line) bool {
 		j.inConsole, j.isConsoleError = true, strings.HasPrefix(l.Text, "console.error")
 	case strings.HasPrefix(l.Raw, "Tests: ") && strings.HasPrefix(j.Previous, "Test Suites: "):
 		j.countWithFiles(tally.Parse(l.Text), tally.Parse(j.Previous))
-		j.File = ""
+		if j.File = ""; strings.Contains(j.Previous, " of ") && !strings.Contains(j.Previous, " skipped") {
+			j.completion = checks.CutShort // --bail stops between files
+		}
 	case l.Text != "" && l.Indent < 4 && (j.inConsole || l.Indent == 0 || l.Text[0] >= 0x80):
 		j.close()
 		j.inConsole = false
@@ -54,6 +64,24 @@ func (j *jest) Read(l text.Line) bool {
 		return j.inConsole || j.keep(l)
 	}
 	return true
+}
+
+func (j *jest) readList(l text.Line) {
+	mark, title := cutMark(l.Text)
+	if j.inList = l.Indent >= 2 && l.Text != "" && mark != "●"; !j.inList {
+		return
+	}
+	outcome, isTest := outcomeOf(mark)
+	if !isTest {
+		j.suites.enter(l.Indent/2-1, l.Text)
+		return
+	}
+	if outcome == checks.TestSkipped {
+		_, title = text.CutWord(title) // "skipped" or "todo"
+	}
+	if name := j.suites.name(l.Indent/2-1, jestTime.Replace(title, "")); name != "" {
+		j.List(j.File, name, outcome)
+	}
 }
 
 func (j *jest) readTitle(title string) {
@@ -92,7 +120,14 @@ type vitest struct {
 	// listing is set within the list of failures at the end of a run.
 	listing bool
 	// sameError names the tests listed directly above the open one, which share its error.
-	sameError []string
+	sameError []vitestTest
+	// listedFile is the file whose tests are being listed below its verdict.
+	listedFile string
+	suites     outline
+}
+
+type vitestTest struct {
+	file, name string
 }
 
 var (
@@ -101,9 +136,16 @@ var (
 	vitestTitle   = pattern.New(`^FAIL +(?:\|.+?\| +|\S+  +)?(\S.*?\.\w+)(?: > (.+)| \[ .+ \])?$`)
 	vitestTotals  = pattern.New(`^Tests +(\d+ \w+.*\(\d+\)|no tests)$`)
 	vitestErrors  = pattern.New(`^Errors +(\d+) errors?$`)
+	// vitestResult captures the file in a line of results, and the test's name if the line is not the file's own.
+	vitestResult = pattern.New(`^(?:\|.+?\| +| \S+  +)?(\S.*?\.\w+)(?::\d+:\d+)?(?: > (.+)| +\(\d+(?: tests?\b.*?)?\)(?: .*)?)$`)
+	vitestSuite  = pattern.New(`^(.+) \(\d+\)(?: \d+ms)?$`)
+	vitestNotes  = pattern.New(`(?: \d+ms| \((?:retry|repeat) x\d+\)| \d+ MB heap used| \[skipped\])+$`)
 )
 
 func (v *vitest) Read(l text.Line) bool {
+	if v.startLine > 0 && !v.listing {
+		v.readResult(l)
+	}
 	switch dir, heading, title := vitestBanner.Group(l.Text), vitestHeading.Group(l.Text), vitestTitle.Find(l.Text); {
 	case dir != "":
 		v.begin()
@@ -116,7 +158,11 @@ func (v *vitest) Read(l text.Line) bool {
 	case title != nil && v.listing:
 		v.readTitle(title[1], cmp.Or(title[2], title[1]))
 	case strings.HasPrefix(v.Previous, "Test Files ") && vitestTotals.Matches(l.Text):
-		v.countWithFiles(tally.Parse(vitestTotals.Group(l.Text)), tally.Parse(strings.TrimPrefix(v.Previous, "Test Files ")))
+		cases := tally.Parse(vitestTotals.Group(l.Text))
+		v.countWithFiles(cases, tally.Parse(strings.TrimPrefix(v.Previous, "Test Files ")))
+		if total, _ := text.CutNumber(l.Text[strings.LastIndexByte(l.Text, '(')+1:]); total > cases.Sum() {
+			v.completion = checks.Bailed
+		}
 		v.listing, v.File = false, ""
 	case strings.HasPrefix(v.Previous, "Tests ") && vitestErrors.Matches(l.Text):
 		v.addCounts(checks.Counts{Failed: text.Number(vitestErrors.Group(l.Text)), Unit: tally.Tests})
@@ -131,9 +177,31 @@ func (v *vitest) Read(l text.Line) bool {
 	return true
 }
 
+// readResult lists a file or a test. The default reporter leaves out the titles of suites, and so their tests stay unlisted.
+func (v *vitest) readResult(l text.Line) {
+	mark, rest := cutMark(l.Text)
+	outcome, isResult := outcomeOf(mark)
+	if !isResult {
+		return
+	}
+	switch depth := (l.Indent - 3) / 2; {
+	case l.Indent <= 1:
+		if m := vitestResult.Find(rest); m != nil {
+			v.listedFile, v.suites = m[1], nil
+			v.List(m[1], vitestNotes.Replace(m[2], ""), outcome)
+		}
+	case vitestSuite.Matches(rest):
+		v.suites.enter(depth, vitestSuite.Group(rest))
+	default:
+		if name := v.suites.name(depth, vitestNotes.Replace(rest, "")); name != "" {
+			v.List(v.listedFile, name, outcome)
+		}
+	}
+}
+
 func (v *vitest) readTitle(file, name string) {
 	if v.body != nil && v.body.Len() == 0 && len(v.sameError) < explain.MaxFailures {
-		v.sameError, v.title = append(v.sameError, v.title), name
+		v.sameError, v.title, v.TestFile = append(v.sameError, vitestTest{cmp.Or(v.TestFile, v.File), v.title}), name, file
 		return
 	}
 	v.End()
@@ -142,12 +210,13 @@ func (v *vitest) readTitle(file, name string) {
 }
 
 func (v *vitest) End() {
-	for _, name := range v.sameError {
-		if v.body != nil {
-			v.Fail(name, v.body.Lines())
+	last := v.TestFile
+	for _, test := range v.sameError {
+		if v.TestFile = test.file; v.body != nil {
+			v.Fail(test.name, v.body.Lines())
 		}
 	}
-	v.sameError = nil
+	v.sameError, v.TestFile = nil, last
 	v.close()
 }
 

@@ -20,11 +20,15 @@ type mocha struct {
 	remaining int
 	// inTitle is set within a failure's title, which has a line for each enclosing suite.
 	inTitle bool
+	// suites are open in the spec reporter's list. beforeOutput is what they were when a test began to print.
+	suites, beforeOutput outline
+	inOutput             bool
 }
 
 var (
 	mochaCount    = pattern.New(`^(\d+) (?:(passing) \(\d+\w+\)|(pending|failing))$`)
 	numberedTitle = pattern.New(`^\d+\) (.*)`)
+	mochaTime     = pattern.New(`(?: \(\d+ms\)|: \d+ms)$`)
 )
 
 func (m *mocha) Read(l text.Line) bool {
@@ -34,6 +38,7 @@ func (m *mocha) Read(l text.Line) bool {
 	}
 	m.inCounts = false
 	if m.remaining == 0 && m.body == nil {
+		m.readList(l)
 		return false
 	}
 	switch title := numberedTitle.Group(l.Text); {
@@ -51,6 +56,42 @@ func (m *mocha) Read(l text.Line) bool {
 	return true
 }
 
+// readList follows the spec reporter. Any line may be part of its list, which counts only if Mocha's counts follow.
+func (m *mocha) readList(l text.Line) {
+	if l.Indent == 0 {
+		m.readOutput(l.Text)
+		return
+	}
+	depth := l.Indent/2 - 1
+	if l.Text == "" || l.Indent%2 != 0 || depth > len(m.suites) {
+		return
+	}
+	mark, title := cutMark(l.Text)
+	if l.Text[0] == '-' {
+		mark, title = text.CutWord(l.Text)
+	} else if text.IsDigit(l.Text[0]) && numberedTitle.Matches(l.Text) {
+		mark, title = "x", numberedTitle.Group(l.Text)
+	}
+	if outcome, isTest := outcomeOf(mark); isTest {
+		m.inOutput = false
+		m.List("", m.suites.name(depth, mochaTime.Replace(title, "")), outcome)
+	} else if !m.inOutput || !strings.HasPrefix(l.Text, "at ") {
+		m.suites.enter(depth, l.Text)
+	}
+}
+
+// readOutput keeps the indented lines of a printed object from being taken for suites.
+func (m *mocha) readOutput(s string) {
+	switch {
+	case s == "":
+		m.inOutput = false
+	case m.inOutput && (s[0] == '}' || s[0] == ']'):
+		m.suites, m.inOutput = append(m.suites[:0], m.beforeOutput...), false
+	case !m.inOutput:
+		m.beforeOutput, m.inOutput = append(m.beforeOutput[:0], m.suites...), true
+	}
+}
+
 // HasMochaStart reports whether Mocha's spec reporter starts in the lines. It has no banner, so the signs
 // are two blank lines, a suite and a passed test.
 func HasMochaStart(lines []text.Line) bool {
@@ -65,6 +106,7 @@ func HasMochaStart(lines []text.Line) bool {
 func (m *mocha) readCount(n int, outcome string) {
 	switch m.inCounts = true; outcome {
 	case "passing":
+		m.suites, m.inOutput = nil, false
 		m.Count(checks.Counts{Passed: n, Unit: tally.Tests})
 	case "pending":
 		m.addCounts(checks.Counts{Skipped: n, Unit: tally.Tests})

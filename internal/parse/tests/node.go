@@ -26,6 +26,8 @@ type nodeTest struct {
 	// fullNames maps the line of each failed result to the test's name with its suites, which the closing
 	// list leaves out. The name is empty once the failure is recorded.
 	fullNames map[string]string
+	// recorded keeps those names, because only the closing list gives a test's file.
+	recorded map[string]string
 	// result is the open failure's line.
 	result string
 	// declared is where the open failure's test starts, if the line before it said so.
@@ -33,7 +35,9 @@ type nodeTest struct {
 	// inDotList is set in the dot reporter's list, which names each suite after its tests. Until then they
 	// wait in unnamed, in one group for each test or suite.
 	inDotList bool
-	unnamed   [][]checks.Failure
+	// inClosingList is set in the spec reporter's list of failures, which repeats them.
+	inClosingList bool
+	unnamed       [][]checks.Failure
 }
 
 // suiteSeparator stands between the names of a suite and its test.
@@ -54,6 +58,7 @@ func (n *nodeTest) Read(l text.Line) bool {
 	n.endFailure()
 	// Node prints fractions of a millisecond, which distinguishes its lines from Mocha's.
 	if m := nodeResult.Find(l.Text); m != nil && strings.Contains(l.Text[len(m[2]):], ".") {
+		n.listResult(l, m[1], m[2], m[3])
 		if m[1] == "✖" && m[3] == "" {
 			n.openFailure(l, m[2])
 		} else {
@@ -74,10 +79,19 @@ func (n *nodeTest) Read(l text.Line) bool {
 	case n.inDotList && strings.HasPrefix(l.Raw, "✖ "): // a cancelled test, which its suite counts
 		n.addUnnamed(nil)
 	}
-	if l.Raw == "✖ failing tests:" && len(n.totals) > 0 && n.figures["failed"] == 0 {
-		n.inUncountedList = true
+	if l.Raw == "✖ failing tests:" {
+		n.inClosingList, n.inUncountedList = true, n.inUncountedList || len(n.totals) > 0 && n.figures["failed"] == 0
 	}
 	return n.extent.from > 0 && text.HasAnyPrefix(l.Text, "test at ", "✖ failing tests:")
+}
+
+func (n *nodeTest) listResult(l text.Line, mark, title, directive string) {
+	if text.HasAnyPrefix(directive, " # ") {
+		mark = "skipped"
+	}
+	if n.inClosingList = n.inClosingList && mark != "✔"; !n.inClosingList && !n.inDotList {
+		n.ListWord("", Qualify(n.enclosing(l), title), mark)
+	}
 }
 
 // enclosing returns the suites around a line. Each level is indented by two spaces.
@@ -102,6 +116,9 @@ func (n *nodeTest) openFailure(l text.Line, title string) {
 
 // Qualify puts a test's suites before its name. It leaves out a suite that stands for a file, which the place shows.
 func Qualify(suites []string, name string) string {
+	if len(suites) == 0 {
+		return name
+	}
 	return text.Join(suiteSeparator, append(slices.DeleteFunc(slices.Clone(suites), scriptFile.Matches), name)...)
 }
 
@@ -163,7 +180,12 @@ func (n *nodeTest) endFailure() {
 
 func (n *nodeTest) fail(lines []text.Line) {
 	n.UncountedFailure = n.UncountedFailure || n.inUncountedList
+	name := n.title
+	if n.TestFile = n.declared.Path; name == "" {
+		name = n.recorded[n.result]
+	}
 	if _, listed := n.fullNames[n.result]; listed {
+		n.recorded[n.result] = name
 		n.fullNames[n.result] = ""
 	}
 	switch {
@@ -175,6 +197,9 @@ func (n *nodeTest) fail(lines []text.Line) {
 		n.addUnnamed([]checks.Failure{f})
 	default:
 		n.Fail(n.title, lines)
+	}
+	if n.title == "" {
+		n.placeFailure(n.failures.Kept, name, n.declared.Path)
 	}
 	// A time-out has no stack.
 	title := nodeResult.Find(n.result)[2]

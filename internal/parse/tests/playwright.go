@@ -25,6 +25,7 @@ var (
 	playwrightBanner = pattern.New(`^Running \d+ tests? using \d+ workers?`)
 	playwrightTitle  = pattern.New(`^(?:\d+\) )?(\[.+?\] › )?(.+?):(\d+):\d+ › (.+?)(?: ─*)?$`)
 	playwrightCount  = pattern.New(`^(\d+) (failed|flaky|skipped|passed|interrupted|did not run|errors? (?:was|were) not a part of any test)\b`)
+	playwrightResult = pattern.New(`^(✓|ok|✘|x|-) +\d+ (\[.+?\] › )?(.+?):\d+:\d+ › (.+?)(?: \(retry #\d+\))?(?: \([\d.]+(?:ms|s|m|h)\))?$`)
 	playwrightExtra  = pattern.New(`^(?:Retry #\d+ ─|attachment #\d+: |\[\d+/\d+\] )`)
 )
 
@@ -37,6 +38,9 @@ func (p *playwright) Read(l text.Line) bool {
 	if p.startLine == 0 && !p.inCounts {
 		return false
 	}
+	if m := playwrightResult.Find(l.Text); m != nil && p.body == nil {
+		p.ListWord(m[3], m[2]+m[4], m[1])
+	}
 	switch count, test := playwrightCount.Find(l.Text), playwrightTitle.Find(l.Text); {
 	case count != nil && l.Indent == 2:
 		p.readCount(text.Number(count[1]), count[2])
@@ -46,7 +50,7 @@ func (p *playwright) Read(l text.Line) bool {
 		}
 	case test != nil && l.Indent == 2 && text.IsDigit(l.Text[0]):
 		p.open(test[1] + test[4])
-		p.declared = place.At(test[2], test[3])
+		p.declared, p.TestFile = place.At(test[2], test[3]), test[2]
 	case p.inCounts || playwrightExtra.Matches(l.Text):
 		p.close()
 		p.inCounts = p.inCounts && (l.Text == "" || l.Indent > 0)
@@ -68,7 +72,9 @@ func (p *playwright) readCount(n int, outcome string) {
 	if !p.inCounts {
 		p.Count(checks.Counts{Unit: tally.Tests})
 	}
-	p.inCounts, p.outcome = true, outcome
+	if p.inCounts, p.outcome = true, outcome; outcome == "did not run" || outcome == "interrupted" {
+		p.completion = checks.Bailed
+	}
 	switch {
 	case outcome == "passed" || outcome == "flaky":
 		p.addCounts(checks.Counts{Passed: n, Unit: tally.Tests})

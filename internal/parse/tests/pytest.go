@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,10 @@ type pytest struct {
 	// failedTeardowns names the tests whose teardown failed. countedTwice holds pytest's extra counts for them.
 	failedTeardowns map[string]bool
 	countedTwice    checks.Counts
+	// verbose is set once a test was listed as it ran, so that the short summary repeats it.
+	verbose bool
+	// awaited is the file and the name of the test whose verdict will follow its output.
+	awaited [2]string
 }
 
 var (
@@ -39,6 +44,11 @@ var (
 	pytestSubtest = pattern.New(`\d+ subtests passed`)
 	pytestExit    = pattern.New(`^!+ (?:_pytest\.outcomes\.)?(Exit: .*|KeyboardInterrupt) !+$`)
 	pytestEnd     = pattern.New(`^(?:-+ (?:coverage:|generated xml)|!{3,} )`)
+	// pytestVerdict matches a test's line under -v, and pytestVerdictFirst one of xdist or of the short summary.
+	pytestVerdict      = pattern.New(`^(\S+\.\w+)::([^\[ ]+(?:\[.*\])??)(?: <- \S+)? (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)\b`)
+	pytestVerdictFirst = pattern.New(`^(?:\[gw\d+\] (?:\[.*?\] )?)?(PASSED|FAILED|SKIPPED|XFAIL|XPASS) (\S+?\.\w+)::([^\[ ]+(?:\[.*?\])?)(?: - .*)?$`)
+	pytestStarted      = pattern.New(`^(\S+\.py)::([^\[ ]+(?:\[.*?\])?)(?: |$)`)
+	pytestLateVerdict  = pattern.New(`(PASSED|FAILED|SKIPPED|XFAIL|XPASS)(?: \(.*\))?(?: +\[[ \d/%]+\])?$`)
 )
 
 func (p *pytest) Read(l text.Line) bool {
@@ -66,6 +76,7 @@ func (p *pytest) Read(l text.Line) bool {
 	switch {
 	case p.section == "":
 		p.readProgress(l.Text)
+		p.readVerdict(l.Text)
 		return false
 	case pytestEnd.Matches(l.Text):
 		p.close()
@@ -75,6 +86,9 @@ func (p *pytest) Read(l text.Line) bool {
 		p.readFailures(l)
 		return true
 	case p.section == "short test summary info":
+		if m := pytestVerdictFirst.Find(l.Raw); m != nil && !p.verbose {
+			p.ListWord(m[2], pytestName(m[3]), m[1])
+		}
 		return p.readListed(l)
 	default:
 		return p.section == "PASSES" || p.section == "XFAILURES" || strings.HasPrefix(p.section, "warnings summary")
@@ -88,6 +102,9 @@ func (p *pytest) readAbort(l text.Line) bool {
 		traceback.Number = l.Number
 		p.Rest.Add(traceback)
 		return true
+	}
+	if text.ContainsAny(l.Raw, "! stopping after ", "Interrupted: stopping after ") {
+		p.completion = checks.Bailed
 	}
 	reason := pytestExit.Group(l.Raw)
 	if reason == "" || p.extent.from == 0 || p.body != nil || p.section == "PASSES" {
@@ -139,6 +156,7 @@ func (p *pytest) finish(totals string) {
 	p.Count(counts)
 	p.failedTeardowns, p.countedTwice = map[string]bool{}, checks.Counts{}
 	p.section, p.explained, p.oneLiners, p.sawProgress, p.File = "", 0, nil, false, ""
+	p.verbose, p.awaited = false, [2]string{}
 }
 
 func (p *pytest) readProgress(s string) {
@@ -149,6 +167,35 @@ func (p *pytest) readProgress(s string) {
 			p.File, p.test = m[1], m[2]
 		}
 	}
+}
+
+// readVerdict lists a test under -v. An ERROR is left out, because it may follow the same test's PASSED.
+func (p *pytest) readVerdict(s string) {
+	if p.startLine == 0 {
+		return
+	}
+	var file, id, verdict string
+	if m := pytestVerdict.Find(s); m != nil {
+		file, id, verdict = m[1], m[2], m[3]
+	} else if m := pytestVerdictFirst.Find(s); m != nil {
+		file, id, verdict = m[2], m[3], m[1]
+	} else if m := pytestStarted.Find(s); m != nil {
+		p.awaited = [2]string{m[1], m[2]}
+	}
+	if verdict == "" && p.awaited[0] != "" {
+		file, id, verdict = p.awaited[0], p.awaited[1], pytestLateVerdict.Group(s)
+	}
+	if verdict != "" {
+		if p.verbose, p.awaited = true, [2]string{}; verdict != "ERROR" {
+			p.ListWord(file, pytestName(id), verdict)
+		}
+	}
+}
+
+// pytestName turns what follows the file in a test's id into the title of its failure.
+func pytestName(id string) string {
+	end := strings.IndexByte(id+"[", '[')
+	return strings.ReplaceAll(id[:end], "::", ".") + id[end:]
 }
 
 var pytestPhase = pattern.New(`^ERROR (?:at (?:setup|teardown) of|collecting) `)
@@ -192,7 +239,8 @@ func (p *pytest) readListed(l text.Line) bool {
 		return p.keep(l) || p.newFailures > 0 && !tally.CoverageLimit.Matches(l.Text)
 	}
 	p.close()
-	name := strings.ReplaceAll(m[2], "::", ".")
+	name := pytestName(m[2])
+	p.placeFailure(p.runFailures(), cmp.Or(name, m[1]), m[1])
 	isSame := func(f checks.Failure) bool { return f.Name == name || f.Name == m[1] }
 	if isError := l.Text[0] == 'E'; !isError && p.explained > 0 || isError && (len(p.failures.Kept) >= explain.MaxPerCause || slices.ContainsFunc(p.failures.Kept, isSame)) {
 		return true

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/verify/verify/checks"
@@ -15,6 +16,13 @@ type Results struct {
 	// Counted is set if a runner printed counts, RanUncounted if one ran something that its counts omit, and
 	// Failed if one reported a failure.
 	Counted, RanUncounted, Failed bool
+	// Completion is set if a runner said that it left tests out.
+	Completion checks.Completion
+	Roster     checks.RosterBuilder
+	// OmitsTests is set if a test may have passed without being in the roster.
+	OmitsTests bool
+	// Runs is how many times a runner was started, at least.
+	Runs int
 }
 
 // Add adds a runner's results. badExit is set if the command failed.
@@ -30,6 +38,16 @@ func (all *Results) Add(r *Runner, badExit bool) {
 	}
 	all.Counts = tally.Sum(all.Counts, counts)
 	all.Counted, all.RanUncounted, all.Failed = all.Counted || counted, all.RanUncounted || r.ranUncounted, all.Failed || failed
+	if all.Completion != checks.Bailed {
+		all.Completion = cmp.Or(r.completion, all.Completion)
+	}
+	all.Roster.Append(&r.roster)
+	all.OmitsTests = all.OmitsTests || r.mayOmitTests || r.roster.Passes < counts.Passed || counts.Total() > 0 && counts.Unit != tally.Tests
+	if r.countsInParts {
+		all.Runs += min(1, len(r.totals))
+	} else {
+		all.Runs += len(r.totals)
+	}
 }
 
 // AddTo adds the results of the runners that were seen.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/explain"
 	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/place"
@@ -17,6 +18,8 @@ type minitest struct {
 	Runner
 	// titleFollows is set if the next line names a failed test. timed is set after the "Finished in" line.
 	titleFollows, timed bool
+	// awaited is the test whose verdict will follow its output.
+	awaited string
 }
 
 var (
@@ -25,13 +28,17 @@ var (
 	minitestTotals  = pattern.New(`^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors`)
 	minitestRerun   = pattern.New(`^(?:bin/)?rails test (\S+:\d+)$`)
 	minitestRunning = pattern.New(`^(\S+#test_.*?) =`)
+	minitestStarted = pattern.New(`^(\S.*?#test_.*?) =(?: |$)`)
+	minitestOutcome = pattern.New(`\d s = ([.FES])$`)
 	// The minitest-reporters gem puts a failure's heading and name on one line.
 	reportersTitle = pattern.New(`^(?:FAIL|ERROR)(?:\["(.+?)", .*\]| (\S+#test_.*) \([\d.]+s\))$`)
 )
 
 func (m *minitest) Read(l text.Line) bool {
 	isTitle := m.titleFollows
-	m.titleFollows = false
+	if m.titleFollows = false; m.startLine > 0 && !m.timed {
+		m.readOutcome(l.Text)
+	}
 	if l.Raw == "# Running:" || l.Raw == "# Running tests:" || text.HasAnyPrefix(l.Raw, "Started with run options", "Loaded suite ") {
 		m.begin()
 		m.timed = false
@@ -53,7 +60,8 @@ func (m *minitest) Read(l text.Line) bool {
 	} else if title := reportersTitle.Group(l.Text); title != "" {
 		m.open(title)
 	} else if test := minitestRerun.Group(l.Text); test != "" {
-		if file, _, _ := strings.Cut(test, ":"); m.body != nil && !slices.ContainsFunc(m.body.Lines(), func(l text.Line) bool { return strings.Contains(l.Text, file) }) {
+		file, _, _ := strings.Cut(test, ":")
+		if m.TestFile = file; m.body != nil && !slices.ContainsFunc(m.body.Lines(), func(l text.Line) bool { return strings.Contains(l.Text, file) }) {
 			// The assertion is in a helper, whose place is the first line.
 			lines := m.body.Lines()
 			m.body = nil
@@ -69,11 +77,25 @@ func (m *minitest) Read(l text.Line) bool {
 	return true
 }
 
+// readOutcome lists a test under -v.
+func (m *minitest) readOutcome(s string) {
+	m.awaited = cmp.Or(minitestStarted.Group(s), m.awaited)
+	if m.awaited != "" && minitestOutcome.Matches(s) {
+		m.ListWord("", m.awaited, s[len(s)-1:])
+		m.awaited = ""
+	}
+	if strings.HasPrefix(s, "Interrupted. Exiting") {
+		m.completion = checks.Bailed
+	}
+}
+
 // rspec reads RSpec's progress and documentation formats.
 type rspec struct {
 	Runner
 	// section is "Failures" or "Pending". Both print their examples in the same way.
 	section string
+	// counted are the failures of the last run, whose files follow its counts.
+	counted []checks.Failure
 }
 
 var (
@@ -83,6 +105,8 @@ var (
 	rspecPart    = pattern.New(`^\d+\.\d+\) `)
 	rspecShared  = pattern.New(`^Shared Example Group: .* called from (.+):(\d+)$`)
 	rspecSource  = pattern.New(`^(?:\d+\.\d+\) )?Failure/Error:(.*)`)
+	rspecRerun   = pattern.New(`^rspec '?(\S+?\.rb)[:\[]\S+ # (.*)`)
+	rspecOutcome = pattern.New(`^(.*?) \((FAILED|PENDING)(?: - \d+|: .*)\)$`)
 )
 
 func (r *rspec) Read(l text.Line) bool {
@@ -99,7 +123,14 @@ func (r *rspec) Read(l text.Line) bool {
 		r.UncountedFailure = r.UncountedFailure || strings.Contains(l.Text, "outside of examples")
 		inside, _, _ := strings.Cut(l.Text, " error")
 		found["passed"] = tally.Parse(inside).Counts().Passed
+		r.close()
+		r.listExamples(found["total"])
+		r.counted = r.runFailures()
 		r.Count(found.Counts())
+	} else if len(r.counted) > 0 && rspecRerun.Matches(l.Raw) {
+		m := rspecRerun.Find(l.Raw)
+		r.placeFailure(r.counted, m[2], m[1])
+		return false
 	} else if title := numberedTitle.Group(l.Text); title != "" && l.Indent == 2 && r.section == "Failures" {
 		r.open(title)
 		if at, _, rest, ok := place.Cut(r.Previous); ok && rest == ":" {
@@ -117,6 +148,45 @@ func (r *rspec) Read(l text.Line) bool {
 	}
 	return true
 }
+
+// listExamples reads the documentation format above the counts. It marks no pass, so an example is a line
+// with none indented below it.
+func (r *rspec) listExamples(total int) {
+	var groups outline
+	leaf, leafDepth, afterBlank, listed := "", 0, false, r.roster.Len()
+	endLeaf := func() {
+		outcome := checks.TestPassed
+		if m := rspecOutcome.Find(leaf); m != nil && m[2] == "FAILED" {
+			leaf, outcome = m[1], checks.TestFailed
+		} else if m != nil {
+			leaf, outcome = m[1], checks.TestSkipped
+		}
+		if leafDepth > 0 {
+			r.List("", groups.name(leafDepth, leaf), outcome)
+		}
+	}
+	last := 0
+	for _, l := range r.Rest.Since(r.lastCounted) {
+		if l.Raw == "Failures:" || text.HasAnyPrefix(l.Raw, "Pending: (", "Finished in ") || rspecProfile.Matches(l.Raw) {
+			break
+		}
+		if last > 0 && l.Number > last+1 && r.Rest.Len() >= text.BlockLines { // the middle of a long list was dropped
+			groups, leafDepth = nil, 0
+		}
+		if depth := l.Indent / 2; l.Text != "" && l.Indent%2 == 0 && depth <= len(groups) && (depth > 0 || afterBlank) {
+			if depth <= leafDepth {
+				endLeaf()
+			}
+			groups.enter(depth, l.Text)
+			leaf, leafDepth = l.Text, depth
+		}
+		afterBlank, last = l.Text == "", l.Number
+	}
+	endLeaf()
+	r.mayOmitTests = r.mayOmitTests || r.roster.Len()-listed != total
+}
+
+var rspecProfile = pattern.New(`^Top \d+ slowest example`)
 
 // ParseRSpec parses an RSpec failure. The quoted statement becomes Source, and a cause becomes one line.
 func ParseRSpec(lines []text.Line) explain.Parsed {

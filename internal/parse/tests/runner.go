@@ -21,6 +21,16 @@ type Runner struct {
 	UncountedFailure bool
 	// ranUncounted is set when it ran something that its counts omit, such as a benchmark.
 	ranUncounted bool
+	// completion is set when it says that it left tests out.
+	completion checks.Completion
+
+	roster checks.RosterBuilder
+	// mayOmitTests is set when the roster may lack a test although it has as many as were counted.
+	mayOmitTests bool
+	// listedBefore and keptBefore are the lengths of the roster and of the kept failures at the last counts.
+	listedBefore, keptBefore int
+	// scopes caches scopeOf.
+	scopes map[string]string
 
 	// startLine is the line number where the current run started, or 0 outside a run.
 	startLine int
@@ -28,6 +38,8 @@ type Runner struct {
 	lastOwnLine int
 	// test and File name the running test and its file, if they are known.
 	test, File string
+	// TestFile is the file of the open failure's test. Unlike File, it never stands in for the failure's place.
+	TestFile string
 	// runs are the lines of the finished runs. extent spans all the lines attributed to the runner.
 	runs   []lineRange
 	extent lineRange
@@ -97,6 +109,7 @@ func (r *Runner) Count(c checks.Counts) {
 		r.runs = append(r.runs, lineRange{r.startLine, r.Number})
 	}
 	r.startLine, r.test, r.newFailures, r.lastCounted = 0, "", 0, r.Number
+	r.listedBefore, r.keptBefore, r.scopes, r.TestFile = r.roster.Len(), len(r.failures.Kept), nil, ""
 	r.markSeen()
 }
 
@@ -110,7 +123,7 @@ func (r *Runner) addCounts(c checks.Counts) {
 // open starts a failure. keep adds its lines, and close records it.
 func (r *Runner) open(title string) {
 	r.close()
-	r.title, r.body = title, &text.Block{}
+	r.title, r.body, r.TestFile = title, &text.Block{}, ""
 }
 
 // keep adds a line to the open failure, and reports whether there is one.
@@ -173,6 +186,7 @@ func (r *Runner) withCurrentFile(f checks.Failure) checks.Failure {
 	if f.Path == "" && r.File != "" {
 		f.Path = r.Project.Locate(place.Place{Path: r.File}).Path
 	}
+	f.Scope = r.scopeOf(cmp.Or(r.TestFile, r.File))
 	return f
 }
 
@@ -189,7 +203,7 @@ func (r *Runner) Record(f checks.Failure) checks.Failure {
 // recordAbort records why a run printed no counts, judging by the output since it started.
 func (r *Runner) recordAbort() {
 	r.Record(r.withCurrentFile(explain.Abort(r.Project, r.Rest.Since(r.startLine), r.test)))
-	r.UncountedFailure, r.startLine = true, 0
+	r.UncountedFailure, r.startLine, r.completion = true, 0, checks.CutShort
 }
 
 // sumCounts adds up the runs. Unconfirmed ones count only if withUnconfirmed is set and there are no others.

@@ -89,15 +89,19 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 	if l.Indent == 0 {
 		t.points++
 	}
+	isSkipped := strings.Contains(description, "# ") && tapDirective.Matches(description)
+	if !t.roster.IsFull() && !strings.HasSuffix(description, " {") {
+		t.listPoint(description, passed, isSkipped)
+	}
 	switch {
-	case strings.Contains(description, "# ") && tapDirective.Matches(description):
+	case isSkipped:
 		t.counts.Skipped++
 	case !passed:
 		if !isParent {
 			t.counts.Failed++
 		}
 		if !strings.HasSuffix(description, " {") {
-			t.open(Qualify(t.suites, text.Join(": ", t.heading, tapTiming.Replace(description, ""))))
+			t.open(t.nameOf(description))
 			t.failWithComments(isParent)
 			return
 		}
@@ -105,6 +109,27 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 		t.counts.Passed++
 	}
 	t.comments = text.Block{}
+}
+
+func (t *tap) nameOf(description string) string {
+	if strings.HasSuffix(description, "s") || strings.Contains(description, "# ") {
+		description = tapTiming.Replace(description, "")
+	}
+	if t.heading != "" {
+		description = text.Join(": ", t.heading, description)
+	}
+	return Qualify(t.suites, description)
+}
+
+func (t *tap) listPoint(description string, passed, isSkipped bool) {
+	switch {
+	case isSkipped:
+		t.List("", t.nameOf(description[:tapDirective.Regexp().FindStringIndex(description)[0]]), checks.TestSkipped)
+	case passed:
+		t.List("", t.nameOf(description), checks.TestPassed)
+	default:
+		t.List("", t.nameOf(description), checks.TestFailed)
+	}
 }
 
 // enclosing returns the subtests around a line. Each level is indented by four spaces.
@@ -132,6 +157,10 @@ func (t *tap) failWithComments(isParent bool) {
 
 // keepYAML stores a YAML line. It reopens a parent's failure if Node says that its hook or its own code failed.
 func (t *tap) keepYAML(l text.Line) {
+	if declared, ok := strings.CutPrefix(l.Text, "location: "); ok && l.Indent == t.indent+2 {
+		at, _, _, _ := place.Cut(text.Unquote(declared))
+		t.TestFile = at.Path
+	}
 	if t.keep(l) || t.parentBody == nil {
 		return
 	}

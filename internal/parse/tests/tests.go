@@ -52,7 +52,7 @@ func newReaders(s *Stream) []Reader {
 		&vitest{Runner: Runner{Stream: s, parse: parseVitest}},
 		&playwright{Runner: plain},
 		&mocha{Runner: Runner{Stream: s, parse: parseMocha, ownFiles: scriptFile}},
-		&nodeTest{Runner: plain, fullNames: map[string]string{}},
+		&nodeTest{Runner: plain, fullNames: map[string]string{}, recorded: map[string]string{}},
 		&jasmine{Runner: Runner{Stream: s, assertionStart: jasmineMessage}},
 		&minitest{Runner: plain},
 		&rspec{Runner: Runner{Stream: s, parse: ParseRSpec, assertionStart: rspecPart, ownFiles: rubyFile}},

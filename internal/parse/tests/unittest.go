@@ -17,6 +17,8 @@ type unittest struct {
 	awaitsVerdict bool
 	// failedTests holds the distinct failed tests, because subtests can give one test several failures.
 	failedTests map[string]bool
+	// awaited is the method and the path of the test whose verdict is still to come.
+	awaited [2]string
 }
 
 var (
@@ -24,13 +26,20 @@ var (
 	unittestRan     = pattern.New(`^Ran (\d+) tests? in [\d.]+s$`)
 	unittestVerdict = pattern.New(`^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
 	unittestRunning = pattern.New(`^(test\w*) \(([\w.]+)\) \.\.\.`)
+	// Before Python 3.11, a test whose subtest fails gets no verdict, and the next starts on its line.
+	unittestStarted = pattern.New(`^(?:test\w* \([\w.]+\) \.\.\. )*(test\w*) \(([\w.]+)\)(?: \.\.\.|$)`)
+	unittestOutcome = pattern.New(`(?:^|\.\.\. )(?:(ok|FAIL|ERROR)|(skipped) .*|(expected failure))$`)
 )
 
 const unexpectedSuccess = "unexpected success: a test marked expectedFailure passed"
 
 func (u *unittest) Read(l text.Line) bool {
+	if u.body == nil {
+		u.readOutcome(l.Text)
+	}
 	if m := unittestTitle.Find(l.Text); m != nil && strings.HasPrefix(u.Previous, "==========") {
 		u.open(withClass(m[2], m[3]) + m[4])
+		u.TestFile = moduleFile(m[2], m[3])
 		if l.Text[0] == 'U' {
 			u.keep(text.NewLine(unexpectedSuccess))
 		}
@@ -52,6 +61,31 @@ func (u *unittest) Read(l text.Line) bool {
 		return u.keep(l)
 	}
 	return true
+}
+
+// readOutcome lists a test under -v. Its docstring, its output or its subtests may stand before the verdict.
+func (u *unittest) readOutcome(s string) {
+	if m := unittestStarted.Find(s); m != nil {
+		u.awaited = [2]string{m[1], m[2]}
+	}
+	if method, path := u.awaited[0], u.awaited[1]; method != "" && unittestOutcome.Matches(s) {
+		u.ListWord(moduleFile(method, path), withClass(method, path), strings.Replace(unittestOutcome.Group(s), "expected failure", "skipped", 1))
+		u.awaited = [2]string{}
+	}
+}
+
+// moduleFile returns the file of the module that holds a method, or that did not load.
+func moduleFile(method, path string) string {
+	module := strings.TrimSuffix(path, "."+method)
+	if strings.HasSuffix(module, "._FailedTest") {
+		module = method
+	} else if !strings.HasSuffix(method, "Module") {
+		module = module[:max(0, strings.LastIndexByte(module, '.'))]
+	}
+	if module == "" || module == "__main__" {
+		return ""
+	}
+	return strings.ReplaceAll(module, ".", "/") + ".py"
 }
 
 // withClass names a method as pytest does, because classes often share their methods' names. The path is
