@@ -77,7 +77,7 @@ func MayAffect(ctx context.Context, q Query, test string) bool {
 // mayRead reports whether a file holds another's name, or a pattern that fits it.
 func (f *file) mayRead(name string) bool {
 	ext := path.Ext(name)
-	return mentions(f.text, path.Base(name)) || ext != "" && strings.Contains(f.text, "*"+ext) ||
+	return f.mentions(path.Base(name)) || ext != "" && strings.Contains(f.text, "*"+ext) ||
 		isProse(name) && ext != "" && (strings.Contains(f.text, `"`+ext+`"`) || strings.Contains(f.text, "'"+ext+"'"))
 }
 
@@ -126,13 +126,8 @@ func (f *file) mayUseAnything() bool {
 // reachesOut reports whether a file may run the project's code without importing it: in another
 // process, behind a server, or through a framework that loads it by name.
 func (f *file) reachesOut() bool {
-	for _, sign := range []string{
+	return slices.ContainsFunc([]string{
 		"os/exec", "testscript", "child_process", "execa", "worker_threads", "Bun.spawn", "Deno.Command", "subprocess", "os.system", "pexpect", "runpy", "pytester",
 		"localhost", "127.0.0.1", "playwright", "puppeteer", "selenium", "cy.visit", "django", "nuxt",
-	} {
-		if f.filter != nil && f.filter.mayHoldAll(sign) && mentions(f.text, sign) {
-			return true
-		}
-	}
-	return false
+	}, f.mentions)
 }

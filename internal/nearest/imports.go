@@ -141,6 +141,7 @@ func (p *project) findGoImports(f *file) {
 	if strings.HasSuffix(f.path, "_test.go") {
 		f.link(p.groups[groupKey(f.path, golang)])
 	}
+	f.hasUnknownImport = len(p.manifests().goModules) == 0
 	inList := false
 	for line := range strings.Lines(f.text) {
 		if strings.HasPrefix(line, "func ") {

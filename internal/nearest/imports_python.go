@@ -26,7 +26,9 @@ func (p *project) findPythonImports(f *file) {
 			f.link(p.byPath[path.Join(folder, "conftest.py")])
 		}
 	}
-	f.hasUnknownImport = mentions(f.text, "importlib") || mentions(f.text, "__import__") || mentions(f.text, "pytest_plugins")
+	for _, loader := range []string{"importlib", "__import__", "pytest_plugins"} {
+		f.hasUnknownImport = f.hasUnknownImport || f.mentions(loader)
+	}
 }
 
 // importedNames reads "a, b as c" or "(a,\n b)".
@@ -60,13 +62,22 @@ func (p *project) pythonModule(from *file, dotted string) []*file {
 	if dots > 0 {
 		return p.modules[path.Join(path.Dir(from.path), strings.Repeat("../", dots-1), name)]
 	}
-	// A search path starts outside any package, so "import json" does not mean app/json.py.
-	isInPackage := func(f *file) bool {
-		start := strings.TrimSuffix(strings.TrimSuffix(withoutExtension(f.path), "/__init__"), name)
-		return f.language != python || start != "" && p.byPath[start+"__init__.py"] != nil
+	if isStandardModule(name) {
+		return nil
 	}
-	if found := slices.DeleteFunc(slices.Clone(p.above(from, name)), isInPackage); len(found) > 0 {
+	if found := p.above(from, name); found != nil && found[0].language == python {
 		return found
 	}
-	return slices.DeleteFunc(p.ending(name), isInPackage)
+	from.hasUnknownImport = from.hasUnknownImport || len(p.byTail()[lastTwo(name)]) > maxMeanings
+	return slices.DeleteFunc(p.ending(name), func(f *file) bool { return f.language != python })
+}
+
+// isStandardModule knows those of Python's modules that often have a namesake within a package.
+func isStandardModule(name string) bool {
+	switch name {
+	case "abc", "ast", "asyncio", "collections", "csv", "dataclasses", "datetime", "decimal", "enum", "html", "http", "io", "json",
+		"logging", "math", "operator", "os", "random", "re", "string", "time", "types", "typing", "uuid", "warnings":
+		return true
+	}
+	return false
 }

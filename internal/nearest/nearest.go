@@ -57,11 +57,11 @@ func Choose(ctx context.Context, q Query) []string {
 
 // To returns the tests nearest to one file, or none if none is related. It ignores Changed and Failed.
 func To(ctx context.Context, q Query, file string) []string {
-	if slices.Contains(q.Tests, file) && !q.ByFolder {
-		return []string{file}
-	}
 	q.Changed = nil
 	p := newProject(q, file)
+	if f := p.byPath[file]; f.isTest {
+		return p.choose(nil, []ranking{{1, scores{f: itselfScore}}})
+	}
 	c := change{file: file, weight: 1, isStudied: true}
 	p.readNear(ctx, []change{c})
 	scores := p.score(c)

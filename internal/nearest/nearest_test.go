@@ -92,6 +92,9 @@ var (
 		"apps/web/test/form.test.ts":       "import { Button } from '../src/Button'\n",
 		"apps/web/test/utils.test.ts":      "import '~/utils'\n",
 
+		"apps/web/test/build.test.ts":                   "import '~/utils'\nbuild('fixtures/site')\n",
+		"apps/web/test/fixtures/site/pages/home.js":     "",
+		"tools/form.ts":                                 "",
 		"apps/web/test/__snapshots__/form.test.ts.snap": "",
 	}
 	goModule = tree{
@@ -144,7 +147,9 @@ func TestChooseFollowsNamesAndImports(t *testing.T) {
 		{letters, "package.json", "a.test.js b.test.js c.test.js"},
 		{workspace, "packages/money/src/round.ts", "apps/web/test/pay.test.ts apps/web/test/till.test.ts"},
 		{workspace, "packages/money/src/utils.ts", "packages/money/src/utils.test.ts"},
-		{workspace, "apps/web/src/utils.ts", "apps/web/test/utils.test.ts"},
+		{workspace, "apps/web/src/utils.ts", "apps/web/test/utils.test.ts apps/web/test/build.test.ts"},
+		{workspace, "apps/web/test/fixtures/site/pages/home.js", "apps/web/test/build.test.ts"},
+		{workspace, "packages/money/src/utils.ts tools/form.ts", "packages/money/src/utils.test.ts"},
 		{workspace, "apps/web/src/button.css", "apps/web/test/form.test.ts"},
 		{workspace, "apps/web/test/__snapshots__/form.test.ts.snap", "apps/web/test/form.test.ts"},
 		{workspace, "packages/money/package.json", "packages/money/src/utils.test.ts"},

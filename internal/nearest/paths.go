@@ -45,14 +45,25 @@ func languageOf(file string) language {
 func (l language) listsImports() bool { return l == golang || l == javaScript || l == python }
 
 var (
-	proseName  = lazyre.New(`(?i)\.(?:md|markdown|rst|adoc|asciidoc|rdoc)$|(?:^|/)(?:(?:readme|licen[sc]e|copying|notice|authors|contributors|changelog|changes|news|todo|notes)(?:\.txt)?|docs?/.*\.txt)$`)
-	dataFolder = lazyre.New(`(?i)(?:^|/)_*(?:testdata|test_data|fixtures?|snapshots?|golden|templates?|prompts?|tests?|spec)_*/`)
+	proseName = lazyre.New(`(?i)\.(?:md|markdown|rst|adoc|asciidoc|rdoc)$|(?:^|/)(?:(?:readme|licen[sc]e|copying|notice|authors|contributors|changelog|changes|news|todo|notes)(?:\.txt)?|docs?/.*\.txt)$`)
+	// sampleFolder holds code that tests run or read, and do not import.
+	sampleFolder = lazyre.New(`(?:^|/)_*(?:testdata|fixtures?|examples?|samples?|cases|playground)_*/`)
+	dataFolder   = lazyre.New(`(?i)(?:^|/)_*(?:testdata|test_data|fixtures?|snapshots?|golden|templates?|prompts?|tests?|spec)_*/`)
 )
 
 // isProse reports whether a file is written for people, and not as a program's data.
 func isProse(file string) bool {
 	return languageOf(file) == notCode && proseName().MatchString(file) &&
 		(strings.EqualFold(bareName(file), "readme") || !dataFolder().MatchString(file))
+}
+
+// isManifest reports whether a file describes the package in its folder.
+func isManifest(file string) bool {
+	switch path.Base(file) {
+	case "go.mod", "go.sum", "package.json", "tsconfig.json", "Cargo.toml", "pyproject.toml", "Gemfile", "pom.xml", "composer.json":
+		return true
+	}
+	return false
 }
 
 func withoutExtension(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }

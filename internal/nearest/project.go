@@ -197,6 +197,15 @@ func (p *project) sortByCloseness(files []*file, changes []change) {
 	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(closeness[b], closeness[a]) })
 }
 
+func (f *file) mentions(phrase string) bool {
+	for word := range words(phrase) {
+		if f.filter == nil || !f.filter.mayHold(hashOf(word)) {
+			return false
+		}
+	}
+	return mentions(f.text, phrase)
+}
+
 // mention is a file that holds a phrase, and how often.
 type mention struct {
 	file  *file

@@ -64,15 +64,6 @@ func (f wordFilter) mayHold(hash uint64) bool {
 	return f[slot]&mask == mask
 }
 
-func (f wordFilter) mayHoldAll(phrase string) bool {
-	for word := range words(phrase) {
-		if !f.mayHold(hashOf(word)) {
-			return false
-		}
-	}
-	return true
-}
-
 func (f wordFilter) place(hash uint64) (slot int, mask uint64) {
 	return int(hash>>20) & (len(f) - 1), 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63)
 }
