@@ -36,8 +36,8 @@ func (f *Focus) aroundArguments(args []string) string {
 		return command.AllArguments
 	}
 	var paths string
-	if f.whole != nil && f.whole.dir == f.part.dir {
-		paths = typed(f.whole.paths())
+	if whole := f.part.whole; whole != nil && whole.dir == f.part.dir {
+		paths = typed(whole.choice(given))
 	} else if f.part.runner.byFolder {
 		paths = "./..."
 	}
@@ -45,6 +45,16 @@ func (f *Focus) aroundArguments(args []string) string {
 		return strings.TrimSpace(command.AllArguments + " " + paths)
 	}
 	return strings.TrimSpace(paths + " " + command.AllArguments)
+}
+
+// choice returns the arguments that choose the call's tests, unless the given ones choose others.
+func (c *call) choice(given *call) []word {
+	if given.has(c.runner.choosers) {
+		return nil
+	}
+	return (&call{args: filter(c.args, func(a argument) bool {
+		return listsFlag(c.runner.choosers, a.flag) || a.flag == "" && !a.words[0].isPlaceholder()
+	})}).words()
 }
 
 // withFileArgs puts the arguments in the place of {files} if they name a file, and otherwise before the files.

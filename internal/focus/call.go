@@ -10,6 +10,8 @@ import (
 // runner is what is known of one test runner. Its functions take and return paths relative to the call's folder.
 type runner struct {
 	flags flagTable
+	// choosers are the flags that choose tests as paths do. The placeholder takes their place too.
+	choosers string
 	// byFolder is set if it runs only whole folders.
 	byFolder bool
 	// narrow changes the flags for a run of a few tests. It returns false if the call chooses its tests in another way.
@@ -45,7 +47,8 @@ type call struct {
 	needsManager bool
 	// rewritten is set if launch is not what the check's command says.
 	rewritten bool
-	// tests are the check's test files, once they are known.
+	// In a `focus`, whole is the same runner's call in `run`, or nil. tests are the check's test files, once they are known.
+	whole *call
 	tests []string
 }
 
@@ -134,7 +137,7 @@ func (c *call) add(flags string) {
 // focusScript returns the command that runs some of the call's tests, or "".
 func (c *call) focusScript() string {
 	part := *c
-	if slices.ContainsFunc(c.args, func(a argument) bool { return a.doubtful }) || !c.runner.narrow(&part) {
+	if part.drop(c.runner.choosers); slices.ContainsFunc(c.args, func(a argument) bool { return a.doubtful }) || !c.runner.narrow(&part) {
 		return ""
 	}
 	placeholder := command.TestsPlaceholder

@@ -51,6 +51,9 @@ func newFocus(root string, s command.Settings) *Focus {
 		return nil
 	}
 	f.part = start.findPlaceholder(f.script)
+	if f.whole != nil && f.whole.runner.flags == f.part.runner.flags {
+		f.part.whole = f.whole
+	}
 	f.ByFolder = command.FocusPlaceholder(f.script) == command.PackagesPlaceholder || f.part.runner.byFolder
 	return f
 }

@@ -149,6 +149,11 @@ func (g globs) match(file string) (matches bool) {
 	return matches
 }
 
+// matchWithFolders also takes a file in a folder that matches.
+func (g globs) matchWithFolders(file string) bool {
+	return g.match(file) || strings.Contains(file, "/") && g.matchWithFolders(path.Dir(file))
+}
+
 // memoize caches a function of a folder's name.
 func memoize[T any](of func(string) T) func(string) T {
 	known := map[string]T{}
