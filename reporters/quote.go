@@ -87,7 +87,7 @@ func passageLines(quote checks.Quote, free capacity) []string {
 		title, indent = []string{tagQuote + quote.Title}, tagQuote+"  "
 	}
 	rows := quote.Lines
-	if whole := append(title, quoteRows(rows, indent, math.MaxInt)...); free.fits(whole...) {
+	if whole := slices.Concat(title, quoteRows(rows, indent, math.MaxInt)); free.fits(whole...) {
 		return whole
 	}
 	room := free.minus(title...).minus(cutNote(1<<40, 1<<40))
@@ -103,8 +103,12 @@ func passageLines(quote checks.Quote, free capacity) []string {
 			rows, note = changes, fmt.Sprintf("%sunchanged lines were left out at %s%s", tagMore, ellipsis, inLog(rows[0].Number))
 		}
 	}
-	perRow := min(maxJoined, (len(rows)+room.lines-1)/room.lines)
-	joined, counts := joinRows(rows, perRow)
+	joined, counts := joinRows(rows, min(maxJoined, (len(rows)+room.lines-1)/room.lines), "")
+	if len(joined) < len(rows) && len(rows) < len(quote.Lines) {
+		if byChange, n := joinRows(rows, maxJoined, ellipsis); len(byChange) <= room.lines {
+			joined, counts = byChange, n
+		}
+	}
 	width := room.bytes
 	for width > detailWidth && !room.fits(quoteRows(joined, indent, width)...) {
 		width = max(detailWidth, width*3/4)
@@ -164,10 +168,12 @@ func hasLonger(rows []checks.QuotedLine, width int) bool {
 const maxJoined = 8
 
 // joinRows joins up to perRow lines while they fit in a line of detail, and says how many each row has.
-func joinRows(rows []checks.QuotedLine, perRow int) (joined []checks.QuotedLine, counts []int) {
+// A line that reads separator starts a row.
+func joinRows(rows []checks.QuotedLine, perRow int, separator string) (joined []checks.QuotedLine, counts []int) {
 	for _, row := range rows {
-		if last := len(joined) - 1; last >= 0 && counts[last] < perRow && len(joined[last].Text)+len(row.Text) < detailWidth-20 {
-			joined[last].Text += lineBreak + strings.TrimLeft(row.Text, " ")
+		last, text := len(joined)-1, strings.TrimLeft(row.Text, " ")
+		if last >= 0 && counts[last] < perRow && text != separator && len(tagQuote+"  "+lineBreak)+len(joined[last].Text)+len(text) <= detailWidth {
+			joined[last].Text += lineBreak + text
 			counts[last]++
 		} else {
 			joined, counts = append(joined, row), append(counts, 1)

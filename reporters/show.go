@@ -72,7 +72,7 @@ func logLines(results []checks.Result, logs Logs) []string {
 			missing = append(missing, tagMore+"no log of "+label(r.Name, 1)+": "+whyNot)
 		}
 	}
-	lines := append(missing, found...)
+	lines := slices.Concat(missing, found)
 	if extra := len(lines) - maxLogLines; extra > 0 {
 		return slices.Insert(lines[extra+1:], 0, tagMore+"more logs: verify show NAME")
 	}

@@ -55,12 +55,13 @@ func TestShowFitsALongPassageAndSaysWhatItCut(t *testing.T) {
 		quote       checks.Quote
 		want, lacks []string
 	}{
-		"a long line stays whole":   {quote("printed:", strings.Repeat("x", 5000)), []string{strings.Repeat("x", 5000)}, []string{"…", "see the log"}},
-		"a longer one is cut":       {quote("printed:", strings.Repeat("x", 50000)+"end"), []string{"xend\n... long lines were cut at …: see the log from line 101"}, nil},
-		"short lines are joined":    {quote("reported:", numbered(300, "+ row %d.")...), numbered(300, "+ row %d."), []string{"see the log"}},
-		"unchanged lines give way":  {quote("reported:", slices.Concat([]string{"- a"}, numbered(900, "  same %d"), []string{"+ b"})...), []string{"  |   - a\n  |     same 1\n  |     …\n  |     same 900\n  |   + b\n... unchanged lines were left out"}, nil},
-		"the middle gives way":      {quote("printed:", numbered(500, wide)...), []string{" 1.\n", " 48.\n... 427 lines left out here: see the log from line 149\n", " 500.\n"}, nil},
-		"other tests' lines go too": {tail, []string{"printed:\n... 428 lines left out here: see the log from line 101\n", " 500.\n"}, []string{" 1.\n"}},
+		"a long line stays whole":    {quote("printed:", strings.Repeat("x", 5000)), []string{strings.Repeat("x", 5000)}, []string{"…", "see the log"}},
+		"a longer one is cut":        {quote("printed:", strings.Repeat("x", 50000)+"end"), []string{"xend\n... long lines were cut at …: see the log from line 101"}, nil},
+		"short lines are joined":     {quote("reported:", numbered(300, "+ row %d.")...), numbered(300, "+ row %d."), []string{"see the log"}},
+		"unchanged lines give way":   {quote("reported:", slices.Concat([]string{"- a"}, numbered(900, "  same %d"), []string{"+ b"})...), []string{"  |   - a\n  |     same 1\n  |     …\n  |     same 900\n  |   + b\n... unchanged lines were left out"}, nil},
+		"a change stays on one line": {quote("reported:", slices.Repeat([]string{"  a", "- b", "+ c", "  d", "  e", "  f"}, 40)...), []string{"\n  |     … ⏎ a ⏎ - b ⏎ + c ⏎ d\n  |     … ⏎ a"}, []string{"here"}},
+		"the middle gives way":       {quote("printed:", numbered(500, wide)...), []string{" 1.\n", " 48.\n... 427 lines left out here: see the log from line 149\n", " 500.\n"}, nil},
+		"other tests' lines go too":  {tail, []string{"printed:\n... 428 lines left out here: see the log from line 101\n", " 500.\n"}, []string{" 1.\n"}},
 	} {
 		shown := reporters.ShowMatches(loggedSuite("TestRows"), "TestRows", logs{[]checks.Quote{c.quote}})
 		isIn := func(s string) bool { return strings.Contains(shown, s) }

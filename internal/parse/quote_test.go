@@ -168,6 +168,17 @@ func TestQuoteGivesTheWholeDiff(t *testing.T) {
 	}
 }
 
+func TestQuoteGivesWhatAGoTestLoggedBeforeItPanicked(t *testing.T) {
+	outputs, _ := printingRuns(t)
+	const entry, verdict = "    tax_test.go:12: rate 7\n", "--- FAIL: TestPanic (0.00s)\n"
+	for command, lines := range map[string]string{"go test ./...": verdict + entry, "go test -v ./...": entry + verdict} {
+		quoted := replayed{Options{Root: recordedRoot}, strings.Replace(outputs[command], verdict, lines, 1)}.quoteOf(t, "TestPanic")
+		if got := quoted.Quotes[0].Lines; len(got) != 1 || got[0].Text != strings.TrimSpace(entry) {
+			t.Errorf("%s: %+v", command, quoted)
+		}
+	}
+}
+
 // checkShown shows the first and the last failure of an output.
 func checkShown(t interface{ Fatalf(string, ...any) }, output string) {
 	run := replayed{Options{Root: recordedRoot}, output}

@@ -33,6 +33,9 @@ func printedInGo(t *test) *checks.Quote {
 	at := max(0, min(t.start, t.recorded-1))
 	from := t.previous(at, matching(goPackageLine))
 	lines := readGoLines(t.lines[from+1 : t.next(at, matching(goPackageLine))])
+	if len(t.report) == 0 { // it panicked or timed out, perhaps after logging
+		t.report = goLogOf(t.Name, lines)
+	}
 	switch {
 	case from >= 0 && strings.HasPrefix(t.lines[from].Text, "=== FAIL: "):
 		return own(goPrints(lines))
@@ -77,6 +80,18 @@ func readGoLines(lines []text.Line) []goLine {
 		}
 	}
 	return slices.DeleteFunc(read, func(l goLine) bool { return l.event == "" && l.Text == "" })
+}
+
+func goLogOf(name string, lines []goLine) (log []text.Line) {
+	current := ""
+	for _, l := range lines {
+		if l.event != "" {
+			current = l.test
+		} else if l.isLog && current == name {
+			log = append(log, l.Line)
+		}
+	}
+	return log
 }
 
 func goPrints(lines []goLine) (printed []text.Line) {

@@ -41,8 +41,8 @@ func printedInJest(t *test) *checks.Quote {
 	if mine == 0 {
 		mine = file.testTitled(title)
 	}
-	// The rows of a table share their lines.
-	isShared := mine == 0 || !strings.Contains(file.lines[mine-1].Text, title)
+	// The rows of a table share their lines, which do not have a row's title.
+	isShared := mine == 0 || !strings.Contains(strings.Join(text.Texts(file.lines[mine-1:min(mine+1, len(file.lines))]), " "), title)
 	// Tests run in order, so a call from a helper lies between those of the tests around its own.
 	var printed, unsure []text.Line
 	sawMine := false

@@ -12,7 +12,7 @@ var (
 	// progressMarks matches the marks of ended tests at the start of a line, with those of skipped ones between them.
 	progressMarks = pattern.New(`^(?:[sxS*]*[.FE])+(?:[sxS*]+$)?`)
 	// wordLikeMark matches common words whose first letter is not a mark.
-	wordLikeMark = pattern.New(`^(?:E(?:rror|RROR|xcept|xpect|XPECT|mpty|nter|nd\b|xit|xec|vent|mail)|F(?:ound|ail|AIL|alse|ile|etch|irst|inal|inish|rom|or\b|oo))`)
+	wordLikeMark = pattern.New(`^(?:Error|ERROR|Except|Expect|EXPECT|Empty|Enter|End\b|Exit|Exec|Event|Email|Found|Fail|FAIL|False|File|Fetch|First|Final|Finish|From|For\b|Foo)`)
 )
 
 // printedBetweenMarks returns what was printed before the nth of the marks that are among letters, counted from 0.
