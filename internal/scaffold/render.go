@@ -106,6 +106,7 @@ func (w *writer) writeCommand(table, dir string, c command) {
 	w.writeTable(table, "")
 	w.writeValue("name", w.uniqueName(dir, c.name), "")
 	w.writeValue("run", c.run, "")
+	w.writeValue("focus", c.focus, "for verify --quick")
 	w.writeValue("dir", dir, "")
 	w.writeEnv(c.env)
 	if c.files != nil {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	check "github.com/verify/verify/checks/command"
+	"github.com/verify/verify/internal/focus"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/phrase"
@@ -56,7 +58,7 @@ type project struct {
 
 // command is a [[tests]] or [[lint]] table.
 type command struct {
-	name, run string
+	name, run, focus string
 	// Both select what {files} expands to. A tool with a configuration file uses files, so that this file stays an input.
 	inputs, files            []string
 	allowEmpty, failOnOutput bool
@@ -78,6 +80,12 @@ type site struct {
 
 func (p *project) addTests(name, run string, hasTests bool) {
 	p.tests = append(p.tests, command{name: name, run: run, allowEmpty: !hasTests})
+}
+
+func (p *project) addFocus(root string) {
+	for i, c := range p.tests {
+		p.tests[i].focus = focus.Suggest(root, check.Settings{Run: c.run, Dir: p.dir, Env: c.env})
+	}
 }
 
 func (p *project) addLint(name, run string) {
@@ -135,6 +143,7 @@ func inspect(ctx context.Context, root string, files []string) (projects []proje
 				notes = append(notes, note)
 			}
 			if p.dir = f.Dir; !p.isEmpty() {
+				p.addFocus(root)
 				projects = append(projects, p)
 			}
 		}
