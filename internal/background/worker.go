@@ -75,10 +75,12 @@ func (w Worker) round(ctx context.Context, p *engine.Project, mayRepeat bool) er
 	request := state.Request{Checks: wantedBy(task, p.Config), Reuse: state.ReuseFresh, Force: task.Force}
 	options := engine.Options{Task: w.ID, EndIfOutdated: mayRepeat}
 	w.begin(store.StageQuick, s, request.Checks)
-	first := quick.Ahead(ctx, s, request)
+	p.SyncDotfiles(s)
+	choose := quick.Ahead
 	if task.Unhurried {
-		first = quick.AfterEdit(ctx, s, request)
+		choose = quick.AfterEdit
 	}
+	first := choose(ctx, s, request)
 	if proc.SetLowPriority(false); len(s.Plan(first)) > 0 {
 		if _, err := p.Run(ctx, first, options); err != nil {
 			return err

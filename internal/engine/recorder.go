@@ -212,8 +212,12 @@ func (r *recorder) save(ctx context.Context, kinds ...checks.Kind) {
 	r.unsaved, r.lastSave = slices.DeleteFunc(r.unsaved, isSaved), time.Now()
 }
 
-// saveInterrupted stores the jobs that ended before an interrupt.
+// saveInterrupted stores the jobs that ended before an interrupt. For the others,
+// a background run shows their last results again, because it is often ended on purpose.
 func (r *recorder) saveInterrupted(ctx context.Context) {
+	if r.task != "" {
+		clear(r.state.Pending)
+	}
 	for check := range r.state.Pending {
 		r.state.Pending[check] = "the run was interrupted"
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/focus"
+	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/quick"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
@@ -43,6 +44,7 @@ func (c Call) Edit(ctx context.Context) (string, error) {
 	_ = updateRecord(cfg.Root, c.Key, func(record *conversation) { // the stop hook updates it too
 		record.Baseline.update(s, config.WithNeeds(cfg.HookChecks.Stop))
 		atStart = record.Baseline
+		inputs.Keep(store.At(cfg.Root).Dir(), record.Snapshot) // each edit adds a newer one
 	})
 	var changes []reporters.Change
 	sources := c.sources(ctx, s)

@@ -11,8 +11,10 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/failures"
+	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/nearest"
 	"github.com/verify/verify/internal/state"
+	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/textfile"
 )
 
@@ -21,7 +23,13 @@ import (
 // If the agent edited a file before the conversation's first run had ended, there is no result for the files
 // that it began with. A failure then counts as older if the edits cannot have caused it.
 func (c Call) olderThan(ctx context.Context, record conversation, s *state.State) func(*config.Check, checks.Result) failures.Known {
-	edited := sync.OnceValue(func() []string { return c.editedSince(ctx, record.Snapshot, s) })
+	edited := sync.OnceValue(func() []string {
+		before, err := inputs.Load(store.At(s.Config.Root).Dir(), record.Snapshot)
+		if err != nil {
+			return nil // then any failure may be new
+		}
+		return inputs.Changed(before, s.Snapshot, nil)
+	})
 	sources := c.sources(ctx, s)
 	return func(check *config.Check, r checks.Result) failures.Known {
 		atStart := record.Baseline[check.Key()]

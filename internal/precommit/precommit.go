@@ -154,7 +154,7 @@ func warnOfKnownFailures(results []checks.Result, s *state.State) []checks.Resul
 	}
 	var names []string
 	for _, check := range s.Config.Checks {
-		if !hidden[check.Key()] || !s.Unchanged(check) {
+		if record, _ := s.Current(check); !hidden[check.Key()] || checks.Passed(record.Results) {
 			continue
 		}
 		if names = append(names, check.Name); len(results) == 0 {

@@ -74,22 +74,23 @@ func Ahead(ctx context.Context, s *state.State, request state.Request) state.Req
 	return ahead
 }
 
-// likeliest with preferWhole runs a check whole where its part would be all of it.
-func likeliest(ctx context.Context, s *state.State, request state.Request, preferWhole bool) Plan {
+// likeliest plans a quick run. If the whole checks follow it automatically, it avoids doing their work twice:
+// it runs a check whole where its part would be all of it, and starts no need that may be slow.
+func likeliest(ctx context.Context, s *state.State, request state.Request, isAutomatic bool) Plan {
 	plan := Plan{Request: state.Request{Reuse: request.Reuse, Force: request.Force}}
 	for _, check := range request.Checks {
 		if len(s.Plan(state.Request{Checks: []*config.Check{check}, Reuse: request.Reuse, Force: request.Force})) == 0 {
 			plan.add(check, state.Scope{}) // its stored result stands
 			continue
 		}
-		if need := slowNeed(s, check, request); need != nil {
+		if need := slowNeed(s, check, request, isAutomatic); need != nil {
 			took, _ := lastDuration(s, need)
 			plan.skip(check, fmt.Sprintf("needs %s, which took %s; run without --quick", need.Name, rounded(took)))
 			continue
 		}
 		part, whyNot := likeliestPart(ctx, s, check)
 		switch took, known := lastDuration(s, check); {
-		case part.Part != nil && preferWhole && len(part.Part.Files) == part.Part.Of && check.Command().Focus == "":
+		case part.Part != nil && isAutomatic && len(part.Part.Files) == part.Part.Of && check.Command().Focus == "":
 			plan.add(check, state.Scope{})
 		case part.Part != nil || known && took < wholeLimit:
 			plan.add(check, part)
@@ -102,10 +103,10 @@ func likeliest(ctx context.Context, s *state.State, request state.Request, prefe
 	return plan
 }
 
-// slowNeed returns a need of the check that would have to run, and is known to be slow.
-func slowNeed(s *state.State, check *config.Check, request state.Request) *config.Check {
+// slowNeed returns a need of the check that would have to run, and is slow. With orUnknown, one that has never run counts too.
+func slowNeed(s *state.State, check *config.Check, request state.Request, orUnknown bool) *config.Check {
 	for _, need := range config.WithNeeds(check.Needs) {
-		if took, _ := lastDuration(s, need); took >= wholeLimit && !s.CanReuse(state.Job{Check: need, IsNeeded: true}, request) {
+		if took, known := lastDuration(s, need); (took >= wholeLimit || !known && orUnknown) && !s.CanReuse(state.Job{Check: need, IsNeeded: true}, request) {
 			return need
 		}
 	}

@@ -5,6 +5,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -81,7 +82,10 @@ func (s Store) Prepare(folder string) (string, error) {
 		return filepath.Join(s.Dir(), folder), err
 	}
 	top := filepath.Join(s.root, DirName)
-	err := os.MkdirAll(top, 0o755)
+	err := os.Mkdir(top, 0o755) // not the root too, which may have been deleted under a background run
+	if errors.Is(err, fs.ErrExist) {
+		err = nil
+	}
 	if err == nil && !hiddenFromGit(top) {
 		err = s.replace(filepath.Join(top, ".gitignore"), []byte(ignoreAll), 0o644)
 	}
