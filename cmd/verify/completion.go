@@ -40,9 +40,12 @@ func completionCommand() *cobra.Command {
 	}
 }
 
-// completeNames offers the kind's checks that are not on the command line yet.
+// completeNames offers the kind's checks that are not on the command line yet, and for tests, files once a path is begun.
 func (a *app) completeNames(kind checks.Kind) cobra.CompletionFunc {
-	return func(_ *cobra.Command, given []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return func(_ *cobra.Command, given []string, begun string) ([]string, cobra.ShellCompDirective) {
+		if kind == checks.Tests && strings.Contains(begun, "/") {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
 		cfg, err := config.Load(a.dir, a.configFile)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
