@@ -31,31 +31,30 @@ type Order struct {
 	Launch func(id string) (exited <-chan struct{}, err error)
 }
 
-// Ensure starts a worker, unless one has the order in hand. It reports whether it started one.
-func Ensure(s *state.State, order Order) (started bool, err error) {
+// Ensure starts a worker, unless one has the order in hand. It returns the worker's task.
+func Ensure(s *state.State, order Order) (ensured store.Task, err error) {
 	files := store.At(s.Config.Root)
 	if task := files.Task(); (order.AfterEdit || !task.Unhurried) && order.isMetBy(s, task) {
-		return false, nil
+		return task, nil
 	}
 	if _, err := files.Prepare(""); err != nil {
-		return false, fmt.Errorf("cannot write to %s: %w", store.DirName, err)
+		return ensured, fmt.Errorf("cannot write to %s: %w", store.DirName, err)
 	}
 	saveErr := files.UpdateTask(func(task *store.Task) bool {
 		if order.isMetBy(s, *task) {
 			task.Unhurried = task.Unhurried && order.AfterEdit
-			return true
+		} else {
+			files.CountWorkers()
+			*task = order.replace(s, *task)
+			err = order.start(files, task.ID)
 		}
-		next := order.replace(s, *task)
-		files.CountWorkers()
-		if err = order.start(files, next.ID); err == nil {
-			*task, started = next, true
-		}
-		return started
+		ensured = *task
+		return err == nil
 	})
 	if saveErr != nil {
-		return false, fmt.Errorf("cannot write to %s: %w", store.DirName, saveErr)
+		return ensured, fmt.Errorf("cannot write to %s: %w", store.DirName, saveErr)
 	}
-	return started, err
+	return ensured, err
 }
 
 // isMetBy also holds after an edit for a task that has ended with no result, because another try would end the same way.
@@ -71,7 +70,7 @@ func (o Order) isMetBy(s *state.State, task store.Task) bool {
 
 // replace returns the order's task. It takes over what a running task still has to do for the present files.
 func (o Order) replace(s *state.State, old store.Task) store.Task {
-	task := store.Task{ID: rand.Text(), Wanted: fingerprints(s, o.Checks), Unhurried: o.AfterEdit, Force: o.Force}
+	task := store.Task{ID: rand.Text(), Wanted: fingerprints(s, o.Checks), Unhurried: o.AfterEdit, Force: o.Force, Began: time.Now()}
 	if old.Stage != store.StageDone && !o.Force && store.At(s.Config.Root).HasWorker(old.ID) {
 		for _, check := range wantedBy(old, s.Config) {
 			if id := s.FingerprintID(check); old.Wanted[string(check.Key())] == id {

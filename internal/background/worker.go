@@ -117,7 +117,7 @@ func (w Worker) round(ctx context.Context, p *engine.Project, mayRepeat bool) er
 
 func (w Worker) begin(stage store.Stage, s *state.State, wanted []*config.Check) {
 	store.At(w.Root).UpdateOwnTask(w.ID, func(task *store.Task) {
-		task.Stage, task.Wanted, task.Jobs = stage, fingerprints(s, wanted), nil
+		task.Stage, task.Began, task.Wanted, task.Jobs = stage, time.Now(), fingerprints(s, wanted), nil
 	})
 }
 

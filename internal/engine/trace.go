@@ -38,7 +38,8 @@ func (r *recorder) traceFailure(job endedJob, record *store.Record) {
 	if len(changed) == 0 {
 		return
 	}
-	r.noteBreakages(changed, record.FailedTests)
+	previous, _ := r.state.Record(check)
+	r.noteBreakages(changed, slices.DeleteFunc(slices.Clone(record.FailedTests), func(test string) bool { return slices.Contains(previous.FailedTests, test) }))
 	key := string(check.Kind) + strings.Join(changed, "\x00")
 	if r.suspects[key] == "" {
 		q := nearest.Query{Root: r.state.Config.Root, Files: r.state.Inputs(check), Changed: changed, Failed: record.FailedTests}

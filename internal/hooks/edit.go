@@ -61,7 +61,7 @@ func (c Call) Edit(ctx context.Context) (string, error) {
 }
 
 // runAfterEdit has the checks run that lack a result, and returns the state to report.
-// It waits only for the quick runs that it has started, and that should end in time.
+// It waits only for quick runs that should end in time, which counts from their start.
 func (c Call) runAfterEdit(ctx context.Context, s *state.State) (*state.State, error) {
 	listed := s.Config.HookChecks.Edit
 	if !slices.ContainsFunc(listed, func(check *config.Check) bool { return !s.Unchanged(check) }) {
@@ -72,15 +72,15 @@ func (c Call) runAfterEdit(ctx context.Context, s *state.State) (*state.State, e
 	if len(lacking) == 0 {
 		return s, nil
 	}
-	started, err := background.Ensure(s, background.Order{Checks: listed, Lacking: lacking, AfterEdit: true, Launch: c.Launch})
-	if !started {
+	task, err := background.Ensure(s, background.Order{Checks: listed, Lacking: lacking, AfterEdit: true, Launch: c.Launch})
+	if err != nil || task.Stage > store.StageQuick {
 		return s, err
 	}
-	deadline := c.deadline(agents.Edit)
+	deadline := c.deadline(agents.Edit).Add(min(0, task.Began.Sub(c.Started)))
 	awaited := slices.DeleteFunc(lacking, func(check *config.Check) bool {
 		_, hasResult := s.Current(check)
 		took, known := quick.Estimate(s, check)
-		return hasResult || !known || time.Now().Add(took).After(deadline)
+		return hasResult || !known || task.Began.Add(took).After(deadline) || time.Now().After(deadline)
 	})
 	if len(awaited) == 0 {
 		return s, nil

@@ -131,8 +131,8 @@ func Estimate(s *state.State, check *config.Check) (took time.Duration, known bo
 	if record, _ := s.Record(check); record.QuickTime > 0 {
 		took, known = record.QuickTime, true
 	} else if all := len(partsOf(s, check).files); known && all > 0 {
-		const usualPart = 3 // files, with the runner's start
-		took = took * time.Duration(min(usualPart, all)) / time.Duration(all)
+		usualPart := min(3, (all+2)/3)
+		took = took * time.Duration(usualPart) / time.Duration(all)
 	}
 	for _, need := range config.WithNeeds(check.Needs) {
 		ofNeed, _ := lastDuration(s, need)

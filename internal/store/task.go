@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Task describes the project's one background run. Its worker ends when the task has another ID.
@@ -18,6 +19,8 @@ type Task struct {
 	Unhurried bool  `json:"unhurried,omitempty"`
 	Force     bool  `json:"force,omitempty"`
 	Stage     Stage `json:"stage"`
+	// Began is when the work on these files began.
+	Began time.Time `json:"began"`
 	// Jobs has the key of each check of the run under way, with the id of its job, or "" once that is saved.
 	Jobs map[string]string `json:"jobs,omitempty"`
 }
