@@ -66,7 +66,7 @@ func findCrashes(p *place.Project, lines []text.Line) []crash {
 	var found []crash
 	for i, previousEnd := 0, 0; i < len(lines); i++ {
 		if startsCrash(lines[i].Text) || precedesStack(lines[i:]) {
-			c := crash{from: previousEnd + headerStart(lines[previousEnd:i]), to: i + crashLength(lines[i:], logged[i:])}
+			c := crash{from: previousEnd + headerStart(lines[previousEnd:i], lines[i].Indent), to: i + crashLength(lines[i:], logged[i:])}
 			found, previousEnd, i = append(found, c), c.to, c.to-1
 		}
 	}
@@ -115,10 +115,12 @@ func precedesStack(lines []text.Line) bool {
 var namedMessage = pattern.New(`^[A-Z]\w+: `)
 
 // headerStart returns the index of the place that Node, Next.js and Python print above a syntax error, or len(before).
-func headerStart(before []text.Line) int {
+func headerStart(before []text.Line, indent int) int {
 	for i := len(before) - 1; i >= max(0, len(before)-5); i-- {
 		pointsAtSource := slices.ContainsFunc(before[i:], func(l text.Line) bool { return CaretLine.Matches(l.Text) })
-		if place.IsFrame(before[i].Text) && (pointsAtSource || i == len(before)-1 && before[i].Indent == 0) {
+		// At the end of a file there is no source to quote.
+		isLast := !slices.ContainsFunc(before[i+1:], func(l text.Line) bool { return l.Text != "" })
+		if place.IsFrame(before[i].Text) && (pointsAtSource || isLast && before[i].Indent <= indent) {
 			return i
 		}
 	}
