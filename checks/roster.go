@@ -136,7 +136,7 @@ func (b *RosterBuilder) Roster(all bool) Roster {
 		write(test.name, test.outcome)
 		last = test
 	}
-	return Roster{Tests: string(words), All: all && len(b.tests) > 0 && !b.IsFull()}
+	return Roster{Tests: string(words), All: all && !b.IsFull()}
 }
 
 // TableOf returns the test of which the name is a row, as in pytest's test_total[2] and Go's TestTotal/two, or "".

@@ -27,10 +27,10 @@ func (v *evidence) evasion(e Entry, o occurrence) string {
 	// More skips alone prove nothing: the earlier run may have stopped before the skipped tests.
 	moreSkipped, fewerRan := counted && now.Skipped > was.Skipped, now.Passed+now.Failed < was.Passed+was.Failed
 	maySkip := moreSkipped || now.Unit != "tests" || e.IsTest && !counted && now.Skipped > 0
-	switch text, found := v.sources.findAgain(o.Source); {
+	switch file, found := v.sources.findAgain(o.Source); {
 	case !found:
 		return deleted
-	case moreSkipped && fewerRan, maySkip && o.Source.countSkips(text) > o.Source.Skips:
+	case moreSkipped && fewerRan, maySkip && v.sources.countSkips(o.Source, file) > o.Source.Skips:
 		return skipped
 	case v.sources.countExclusions(o.Source) > o.Source.Exclusions:
 		return excluded

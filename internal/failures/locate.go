@@ -168,19 +168,20 @@ var nameSeparator = lazyre.New(` [>›] |::|[#/.]|\[.*`)
 
 // locate finds where a failing test is written.
 func (s *Sources) locate(f checks.Failure) testSource {
-	at := testSource{File: s.TestFile(f)}
 	if f.Name == "" && !s.isTestFile(f.Path) {
 		return testSource{}
 	}
-	code := s.code(at.File)
-	if s.isTest(f) && at.File != "" {
-		parts, word := nameParts(f.Name), parseName(f.Name).wordIn(code)
-		i := slices.IndexFunc(parts, func(part string) bool { return containsWord(code, part) })
-		if at.Word = word; i >= 0 && (word == "" || checks.TableOf(f.Name) != "") {
-			at.Word = parts[i]
+	at := testSource{File: s.TestFile(f)}
+	if code := s.code(at.File); s.isTest(f) && code != "" {
+		name, parts := parseName(f.Name), nameParts(f.Name)
+		at.Word = name.wordIn(code)
+		if at.Quoted = at.Word != "" && at.Word != name.function; at.Word == "" || !at.Quoted && checks.TableOf(f.Name) != "" {
+			if i := slices.IndexFunc(parts, func(part string) bool { return containsWord(code, part) }); i >= 0 {
+				at.Word = parts[i]
+			}
 		}
 	}
-	at.Skips, at.Exclusions = at.countSkips(code), s.countExclusions(at)
+	at.Skips, at.Exclusions = s.countSkips(at, at.File), s.countExclusions(at)
 	return at
 }
 

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -18,8 +19,29 @@ type evidence struct {
 	roster  func() checks.RosterIndex
 	// repeatsAFinding is set if a linter's finding is of a rule that its previous run also reported.
 	repeatsAFinding bool
-	// omitted caches omits.
+	stoppedEarly    bool
+	// broken holds the files and packages that failed outside their tests.
+	broken map[string]bool
+	// omitted names the tests that failed, but were too many with one cause to be kept.
 	omitted map[string]bool
+}
+
+// newEvidence takes the groups of the failures that the previous run showed.
+func newEvidence(r checks.Result, check *config.Check, sources *Sources, shownBefore map[string]bool) *evidence {
+	v := &evidence{Result: r, check: check, sources: sources, roster: sync.OnceValue(r.Roster.Index), broken: map[string]bool{}, omitted: map[string]bool{}}
+	v.stoppedEarly = r.Completion != "" && !r.IsComplete()
+	for _, f := range r.Failures {
+		v.repeatsAFinding = v.repeatsAFinding || !isExcerpt(r, f) && shownBefore[groupOf(r, f)]
+		if r.Kind == checks.Tests && (!sources.isTest(f) || f.IsOfHook()) {
+			v.broken[f.Scope], v.broken[f.Name] = true, true
+			v.stoppedEarly = v.stoppedEarly || r.Completion == "" // the result does not say how far it got
+		}
+		for _, other := range f.Omitted {
+			v.omitted[other.Name] = true
+		}
+	}
+	delete(v.broken, "")
+	return v
 }
 
 // judge says whether an occurrence of an earlier failure is fixed. If it is not, evaded says how it went
@@ -46,15 +68,19 @@ func (v *evidence) judge(e Entry, o occurrence) (fixed bool, evaded string) {
 }
 
 func (v *evidence) judgeTest(e Entry, o occurrence) (fixed bool, evaded string) {
-	named, exact := findTest(v.roster(), o.Scope, e.Label)
+	scope := o.Scope
+	if ext := path.Ext(o.Source.File); scope == "" && v.Partial != nil && ext != ".go" && ext != ".rs" {
+		scope = o.Source.File // the whole run's reporter may print less
+	}
+	named, exact := findTest(v.roster(), scope, e.Label)
 	switch {
-	case v.Partial == nil && o.Ran > 0 && named.Passed+named.Failed >= o.Ran:
+	case v.Partial == nil && o.Ran > 0 && named.Passed+named.Failed >= o.Ran && (exact || o.RanAnywhere > 0 || v.hasNoNamesake(o)):
 		return true, ""
 	case (v.Partial != nil || o.Ran == 0) && named.Passed > 0 && named.Skipped == 0 && (exact || v.hasNoNamesake(o)):
 		return true, ""
 	case v.Partial != nil:
 		return (!v.Roster.All || checks.Failure{Name: e.Label}.IsOfHook()) && named.Skipped == 0 && v.ranUnnamed(o), ""
-	case v.stoppedEarly() && !v.scopeEnded(o.Scope):
+	case v.stoppedEarly && !v.scopeEnded(o.Scope):
 		return o.Ran == 0 && v.gotFurther(o) && v.evasion(e, o) == "", ""
 	case named.Skipped > 0 && named.Passed == 0 && (exact || o.Ran > 0):
 		return false, skipped
@@ -77,14 +103,20 @@ func findTest(roster checks.RosterIndex, scope, name string) (c checks.Counts, e
 // judgeMissing judges a test that a list of all tests no longer has. It may have moved, or have a name
 // that is made of the values that the fix corrected.
 func (v *evidence) judgeMissing(e Entry, o occurrence) (fixed bool, evaded string) {
-	if anywhere, _ := v.roster().Test("", e.Label); anywhere.Passed > 0 && anywhere.Passed+anywhere.Failed >= o.RanAnywhere {
-		return true, ""
-	}
+	anywhere, _ := v.roster().Test("", e.Label)
 	siblings := v.roster().Siblings(o.Scope, e.Label)
-	if v.hasMadeName(e.Label, o) && siblings.Passed+siblings.Failed >= o.RanSiblings {
+	hasLeft := !o.Source.spells(e.Label) || !v.sources.stillHas(o.Source)
+	evaded = v.evasion(e, o)
+	switch {
+	case o.RanAnywhere == 0 && (anywhere.Passed > 0 && hasLeft || v.hasMadeName(e.Label, o)):
+		return evaded == "", evaded // the earlier run did not count the others
+	case anywhere.Passed > 0 && hasLeft && anywhere.Passed+anywhere.Failed >= o.RanAnywhere:
+		return true, ""
+	case v.hasMadeName(e.Label, o) && siblings.Passed+siblings.Failed >= o.RanSiblings:
 		return siblings.Failed == 0, ""
+	default:
+		return false, cmp.Or(evaded, missing)
 	}
-	return false, cmp.Or(v.evasion(e, o), missing)
 }
 
 // hasMadeName reports whether the runner or a loop composes the test's name.
@@ -107,31 +139,16 @@ func (v *evidence) hasNoNamesake(o occurrence) bool {
 	return v.covers(o.Source.File) || o.RanAnywhere <= 1 && (o.Source.File == "" || len(v.Partial.Files) == 0)
 }
 
-// stoppedEarly goes by the failures where the result does not say how far it got.
-func (v *evidence) stoppedEarly() bool {
-	if v.Completion != "" {
-		return v.Completion != checks.Complete
-	}
-	return slices.ContainsFunc(v.Failures, func(f checks.Failure) bool { return !v.sources.isTest(f) })
-}
-
 // scopeEnded reports whether a file or package ran to its end, although the whole run did not.
 func (v *evidence) scopeEnded(scope string) bool {
 	ends := v.roster().Scope(scope)
-	return scope != "" && !v.brokeIn(scope) && (ends.Passed > 0 || ends.Failed > 0 && v.Completion != checks.Bailed)
-}
-
-// brokeIn reports whether a file or package failed outside its tests.
-func (v *evidence) brokeIn(scope string) bool {
-	return scope != "" && slices.ContainsFunc(v.Failures, func(f checks.Failure) bool {
-		return (f.Scope == scope || f.Name == scope) && (!v.sources.isTest(f) || f.IsOfHook())
-	})
+	return scope != "" && !v.broken[scope] && (ends.Passed > 0 || ends.Failed > 0 && v.Completion != checks.Bailed)
 }
 
 // gotFurther reports whether more tests pass than when the test failed, in a run that names none.
 func (v *evidence) gotFurther(o occurrence) bool {
 	return v.Completion != checks.Bailed && o.Suite.Unit == v.Counts.Unit && v.Counts.Passed > o.Suite.Passed &&
-		!v.brokeIn(o.Scope) && !v.brokeIn(o.Source.File)
+		!v.broken[o.Scope] && !v.broken[o.Source.File]
 }
 
 // covers reports whether a partial run was given the file. Go runs a whole package for any of its files.
@@ -149,13 +166,12 @@ func (v *evidence) repeats(part *checks.Part) bool {
 // ranUnnamed reports whether a partial run that names no tests must have run this one.
 func (v *evidence) ranUnnamed(o occurrence) bool {
 	was := o.Source
-	if !v.covers(was.File) || !v.IsComplete() && !v.scopeEnded(o.Scope) {
+	if !v.covers(was.File) || v.Counts.Unit != "" && v.Counts.Passed == 0 || !v.IsComplete() && !v.scopeEnded(o.Scope) {
 		return false
 	}
-	code := v.sources.code(was.File)
 	// A runner's skips need an explanation in the source.
-	explained := v.Counts.Skipped == 0 || slices.ContainsFunc(v.Partial.Files, func(file string) bool { return was.countSkips(v.sources.code(file)) > 0 })
-	return was.Word != "" && v.sources.stillHas(was) && explained && was.countSkips(code) <= was.Skips && v.sources.countExclusions(was) <= was.Exclusions
+	explained := v.Counts.Skipped == 0 || slices.ContainsFunc(v.Partial.Files, func(file string) bool { return v.sources.countSkips(was, file) > 0 })
+	return was.Word != "" && v.sources.stillHas(was) && explained && v.sources.countSkips(was, was.File) <= was.Skips && v.sources.countExclusions(was) <= was.Exclusions
 }
 
 // partReached reports whether a partial run would have shown a finding, a compile error or a load error.

@@ -19,19 +19,20 @@ type testSource struct {
 	File string `json:"file,omitempty"`
 	// Word is the part of the test's name that appears in the file. It is empty
 	// for a file that failed as a whole.
-	Word  string `json:"word,omitempty"`
-	Skips int    `json:"skips,omitempty"`
+	Word string `json:"word,omitempty"`
+	// Quoted is set if Word is a whole title in quotes.
+	Quoted bool `json:"quoted,omitempty"`
+	Skips  int  `json:"skips,omitempty"`
 	// Exclusions counts the lines of the runners' settings that seem to exclude it.
 	Exclusions int `json:"exclusions,omitempty"`
 }
 
-// countSkips counts the marks that turn a test off. Without -v, `go test` reports none of them.
-func (t testSource) countSkips(text string) int {
-	n := len(skipMark().FindAllStringIndex(text, -1))
-	if t.Word != "" && path.Ext(t.File) == ".go" {
-		n += len(pendingSpec().FindAllStringIndex(text, -1))
+// isIn reports whether a file's code has the test's word.
+func (t testSource) isIn(code string) bool {
+	if t.Quoted {
+		return quotes(code, t.Word)
 	}
-	return n
+	return containsWord(code, t.Word)
 }
 
 // spells reports whether the source has the test's own title or function, rather than only its suite's.
@@ -60,13 +61,15 @@ type Sources struct {
 	// exclusions are the lines of the runners' settings that exclude something.
 	exclusions   func() []string
 	texts, codes map[string]string
+	// skips caches countSkips.
+	skips map[testSource]int
 	// listed and searched count the files and the bytes that searches have gone through.
 	listed, searched int
 }
 
 // NewSources takes the project's files, sorted, and those that changed since the previous run.
 func NewSources(root string, files, changed []string) *Sources {
-	s := &Sources{root: root, files: files, changed: changed, texts: map[string]string{}, codes: map[string]string{}}
+	s := &Sources{root: root, files: files, changed: changed, texts: map[string]string{}, codes: map[string]string{}, skips: map[testSource]int{}}
 	s.testFiles = sync.OnceValue(func() []string {
 		return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !s.isTestFile(file) })
 	})
@@ -100,6 +103,19 @@ func (s *Sources) code(file string) string {
 	return code
 }
 
+// countSkips counts the marks in a file that could turn the test off. Without -v, `go test` reports none of them.
+func (s *Sources) countSkips(test testSource, file string) int {
+	key := testSource{File: file, Quoted: test.Quoted}
+	n, known := s.skips[key]
+	if !known {
+		if n = len(skipMark().FindAllStringIndex(s.code(file), -1)); test.Quoted && path.Ext(file) == ".go" {
+			n += len(pendingSpec().FindAllStringIndex(s.code(file), -1))
+		}
+		s.skips[key] = n
+	}
+	return n
+}
+
 func (s *Sources) exists(file string) bool {
 	_, found := slices.BinarySearch(s.files, file)
 	return found
@@ -115,8 +131,8 @@ func (s *Sources) isTest(f checks.Failure) bool {
 	return f.Name != "" && !f.IsOfScope() && !s.exists(f.Name)
 }
 
-// findAgain returns the code of the file that holds the test now, where it was or where it moved.
-func (s *Sources) findAgain(was testSource) (text string, found bool) {
+// findAgain returns the file that holds the test now, where it was or where it moved.
+func (s *Sources) findAgain(was testSource) (file string, found bool) {
 	if was.File == "" {
 		return "", true
 	}
@@ -124,14 +140,14 @@ func (s *Sources) findAgain(was testSource) (text string, found bool) {
 		if was.Word == "" {
 			return s.exists(file) && path.Base(file) == path.Base(was.File)
 		}
-		return path.Ext(file) == path.Ext(was.File) && containsWord(s.code(file), was.Word)
+		return path.Ext(file) == path.Ext(was.File) && was.isIn(s.code(file))
 	}
 	if hasTest(was.File) {
-		return s.code(was.File), true
+		return was.File, true
 	}
 	for _, file := range s.changed {
 		if (s.isTestFile(file) || path.Ext(file) == ".rs") && hasTest(file) {
-			return s.code(file), true
+			return file, true
 		}
 	}
 	return "", false
@@ -139,7 +155,7 @@ func (s *Sources) findAgain(was testSource) (text string, found bool) {
 
 // stillHas reports whether the test is where it was.
 func (s *Sources) stillHas(test testSource) bool {
-	return test.File == "" || s.exists(test.File) && (test.Word == "" || containsWord(s.code(test.File), test.Word))
+	return test.File == "" || s.exists(test.File) && (test.Word == "" || test.isIn(s.code(test.File)))
 }
 
 // definesFunction reports whether the test's file still defines it as a Python or Go function.

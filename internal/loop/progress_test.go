@@ -265,3 +265,25 @@ func TestALintersSettingsExcludeNoTest(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureThatHidesAnotherIsAStallOnlyWhenItReturns(t *testing.T) {
+	l := newFakeLoop(t, checks.Tests)
+	stopsAt := func(name string) (entry iteration) {
+		result := checks.Result{
+			Name: "unit", Check: "unit", Kind: checks.Tests, Status: checks.Fail, Completion: checks.Bailed,
+			Counts: tests(0, 1), Failures: []checks.Failure{{Name: name}},
+		}
+		l.advance(&entry, failures.Run{Config: l.config, Results: []checks.Result{result}, Sources: noSources()}, nil)
+		return entry
+	}
+	stopsAt("total")
+	if entry := stopsAt("tax"); entry.Fixed != nil || entry.Stall != "" || entry.Failing != 2 {
+		t.Errorf("at another test: %+v", entry)
+	}
+	if entry := stopsAt("total"); entry.Fixed != nil || entry.Stall == "" {
+		t.Errorf("back at the first: %+v", entry)
+	}
+	if entry := l.observe(noSources(), tests(2, 0)); entry.Failing != 0 {
+		t.Errorf("after a pass: %+v", entry)
+	}
+}

@@ -39,7 +39,8 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 			}
 		}
 	}
-	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(!found.OmitsTests && found.Roster.Passes >= found.Counts.Passed)}
+	listsAll := found.Counts.Unit == tally.Tests && !found.OmitsTests && found.Roster.Passes >= found.Counts.Passed
+	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(listsAll)}
 	if e.Failure == "" && !found.Failed {
 		report.Failures = p.checkPass(found, rest, endsMidLine)
 		report.Completion = checks.CutShort // unless it passed

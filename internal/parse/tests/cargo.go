@@ -74,13 +74,10 @@ func (c *cargo) Read(l text.Line) bool {
 var cargoMode = pattern.New(` - (?:should panic|compile fail|compile)$`)
 
 func (c *cargo) readBetweenTargets(l text.Line) {
-	if l.Indent > 0 {
-		if m := cargoTarget.Find(l.Text); m != nil {
-			c.target = text.Join(" ", m[2], m[1], m[4], m[3])
-		}
-		return
-	}
 	switch {
+	case l.Indent > 0 && cargoTarget.Matches(l.Text):
+		m := cargoTarget.Find(l.Text)
+		c.target = text.Join(" ", m[2], m[1], m[4], m[3])
 	case !strings.HasPrefix(l.Raw, "error: "):
 	case strings.HasPrefix(l.Raw, "error: could not compile `") && !c.IsLint:
 		c.UncountedFailure = true

@@ -86,7 +86,7 @@ func (n *nodeTest) Read(l text.Line) bool {
 }
 
 func (n *nodeTest) listResult(l text.Line, mark, title, directive string) {
-	if text.HasAnyPrefix(directive, " # ") {
+	if directive != "" {
 		mark = "skipped"
 	}
 	if n.inClosingList = n.inClosingList && mark != "✔"; !n.inClosingList && !n.inDotList {

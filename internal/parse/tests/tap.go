@@ -112,7 +112,7 @@ func (t *tap) readPoint(l text.Line, passed bool, description string) {
 }
 
 func (t *tap) nameOf(description string) string {
-	if strings.HasSuffix(description, "s") || strings.Contains(description, "# ") {
+	if strings.HasSuffix(description, "s") || strings.Contains(description, "# time=") { // quicker than the pattern
 		description = tapTiming.Replace(description, "")
 	}
 	if t.heading != "" {

@@ -34,7 +34,7 @@ var (
 const unexpectedSuccess = "unexpected success: a test marked expectedFailure passed"
 
 func (u *unittest) Read(l text.Line) bool {
-	if u.body == nil {
+	if u.body == nil && (u.awaited[0] != "" || strings.HasPrefix(l.Text, "test")) {
 		u.readOutcome(l.Text)
 	}
 	if m := unittestTitle.Find(l.Text); m != nil && strings.HasPrefix(u.Previous, "==========") {
