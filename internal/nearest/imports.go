@@ -144,7 +144,8 @@ func (p *project) findGoImports(f *file) {
 	f.hasUnknownImport = len(p.manifests().goModules) == 0
 	inList := false
 	for line := range strings.Lines(f.text) {
-		if strings.HasPrefix(line, "func ") {
+		// A generator lies in a package's folder without being a part of it.
+		if strings.HasPrefix(line, "func ") || strings.HasPrefix(line, "//go:build ignore") {
 			return
 		}
 		isImport := strings.HasPrefix(line, "import")

@@ -106,6 +106,7 @@ var (
 		"cart/cart.go":            "package cart\n\nimport (\n\t\"fmt\"\n\n\tm \"example.com/shop/money\"\n)\n",
 		"cart/cart_test.go":       "package cart\n",
 		"api/api_test.go":         "package api_test\n\nimport \"example.com/shop/cart\"\n",
+		"mail/gen.go":             "//go:build ignore\n\npackage main\n\nimport \"example.com/shop/money\"\n",
 		"mail/mail.go":            "package mail\n",
 		"mail/mail_test.go":       "package mail\n",
 	}

@@ -84,7 +84,7 @@ func (p *project) namesOf(f *file) []string {
 		names = append(names, path.Base(folder)+"/"+name, `"`+name+`"`, "'"+name+"'")
 	}
 	for above := range foldersAbove(f.path) {
-		if sampleFolder().MatchString(path.Dir(above)+"/") {
+		if sampleFolder().MatchString(path.Dir(above) + "/") {
 			names = append(names, lastTwo(above))
 		}
 	}
