@@ -45,12 +45,15 @@ newcomer: browser
 	scripts/fresh-projects.sh $(TOOLS)/fresh
 	FRESH_PROJECTS=$(TOOLS)/fresh go test -tags e2e -count 1 -timeout 30m $(TESTFLAGS) ./e2e/newcomer
 
-# Times verify in turn with its peers, on Linux. BENCHFLAGS="-only routes -scale 1" runs less.
+# Times verify in turn with its peers, and quick runs on planted bugs, on Debian. It needs pytest.
+# BENCHFLAGS="-only routes -scale 1" or "-only quick -bugs 10" runs less.
 bench: build
-	mkdir -p $(TOOLS)/bench
+	mkdir -p $(TOOLS)/bench $(TOOLS)/quick
 	cp e2e/bench/package.json e2e/bench/playwright.js $(TOOLS)/bench
+	cp e2e/quick/package.json $(TOOLS)/quick
 	cd $(TOOLS)/bench && npm install --ignore-scripts --no-package-lock --silent
-	go run ./e2e/bench -verify $(CURDIR)/verify -peers $(TOOLS)/bench $(BENCHFLAGS)
+	cd $(TOOLS)/quick && npm install --ignore-scripts --no-package-lock --silent
+	go run ./e2e/bench -verify $(CURDIR)/verify -peers $(TOOLS)/bench -suites $(abspath $(TOOLS))/quick $(BENCHFLAGS)
 
 # Plants bugs in suites that others wrote and judges the summaries, on Linux. It needs pytest and Python's
 # own tests (Lib/test). MUTANTSFLAGS="-only go- -n 3 -keep DIR" runs less and saves each summary.

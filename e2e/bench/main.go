@@ -5,18 +5,28 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
+
+	"github.com/verify/verify/e2e/quick"
 )
 
 var (
-	verify = flag.String("verify", "verify", "the binary to measure")
-	peers  = flag.String("peers", "", "the folder in which package.json was installed")
-	only   = flag.String("only", "", "measure only the rows whose name holds this; \"tokens\" selects that table")
-	scale  = flag.Int("scale", 10, "also run each row at this many times its size; 1 for none")
+	verify   = flag.String("verify", "verify", "the binary to measure")
+	peers    = flag.String("peers", "", "the folder in which package.json was installed")
+	only     = flag.String("only", "", "measure only the rows whose name holds this; \"tokens\" and \"quick\" select those tables")
+	suites   = flag.String("suites", "", "the folder in which e2e/quick/package.json was installed")
+	seed     = flag.Uint64("seed", 1, "decides which bugs are planted for quick runs")
+	bugs     = flag.Int("bugs", 25, "how many bugs to count in each suite")
+	peerBugs = flag.Int("peer-bugs", 5, "on how many of them to try the runner's own choice of tests")
+	verbose  = flag.Bool("v", false, "print each bug and what became of it")
+	scale    = flag.Int("scale", 10, "also run each row at this many times its size; 1 for none")
 )
 
 // row is one benchmark, and one row of the table.
@@ -34,6 +44,7 @@ var rows = []row{
 	{"routes, no latency", 1000, 1.5, 15, quickRoutes},
 	{"pages from cold", 10, 0.6, 9, coldPages},
 	{"files, hook prompt", 10_000, 1.5, 41, promptHook},
+	{"files, hook edit", 10_000, 1.5, 41, editHook},
 	{"files, hook pre-commit", 10_000, 1.0, 41, commitHook},
 	{"MB of test output", 300, 0, 3, hugeOutput},
 }
@@ -41,11 +52,13 @@ var rows = []row{
 func main() {
 	log.SetFlags(log.Lshortfile)
 	flag.Parse()
-	fmt.Println("| Work | verify | Peer | Its time | Ratio | Goal | verify's memory |\n| --- | --: | --- | --: | --: | --: | --: |")
+	head := "| Work | verify | Peer | Its time | Ratio | Goal | verify's memory |\n| --- | --: | --- | --: | --: | --: | --: |\n"
 	for _, r := range rows {
 		if !strings.Contains(r.name, *only) {
 			continue
 		}
+		fmt.Print(head)
+		head = ""
 		r.print(r.size, r.rounds)
 		if *scale > 1 {
 			r.print(r.size**scale, r.rounds/4|1)
@@ -54,6 +67,9 @@ func main() {
 	if *only == "" || *only == "tokens" {
 		printTokens()
 	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	check(quick.PrintTable(ctx, quick.Options{Verify: *verify, Tools: *suites, Only: *only, Seed: *seed, Bugs: *bugs, PeerBugs: *peerBugs, Verbose: *verbose}))
 }
 
 func (r row) print(size, rounds int) {

@@ -25,15 +25,20 @@ type command struct {
 	args        []string
 	wantOutput  string
 	wantFailure bool
+	input       string
+	wantSilence bool
 }
 
 func (c command) run() (output string, took time.Duration) {
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Dir = c.dir
+	if c.input != "" {
+		cmd.Stdin = strings.NewReader(c.input)
+	}
 	started := time.Now()
 	out, err := cmd.CombinedOutput()
 	took = time.Since(started)
-	if (err != nil) != c.wantFailure || !strings.Contains(string(out), c.wantOutput) {
+	if (err != nil) != c.wantFailure || !strings.Contains(string(out), c.wantOutput) || c.wantSilence && len(out) > 0 {
 		log.Fatalf("%.200q: %v; want %q in:\n%s", strings.Join(c.args, " "), err, c.wantOutput, out)
 	}
 	return string(out), took

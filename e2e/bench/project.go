@@ -35,6 +35,16 @@ func promptHook(dir string, size int) comparison {
 	}
 }
 
+func editHook(dir string, size int) comparison {
+	createRepository(dir, size)
+	event := fmt.Sprintf(`{"hook_event_name": "PostToolUse", "session_id": "bench", "cwd": %q, "tool_name": "Bash", "tool_input": {"command": "ls"}}`, dir)
+	return comparison{
+		command{dir: dir, args: []string{*verify, "hook", "edit", "--agent", "claude"}, input: event, wantSilence: true},
+		command{dir: dir, args: []string{"git", "status", "--porcelain"}, wantOutput: "pkg0/f0.txt"},
+		"git status",
+	}
+}
+
 func commitHook(dir string, size int) comparison {
 	createRepository(dir, size)
 	lefthook := must(filepath.Glob(filepath.Join(*peers, "node_modules/lefthook-*/bin/lefthook"))) // the binary itself, without its Node launcher

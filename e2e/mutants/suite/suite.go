@@ -10,10 +10,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Project is a suite and the code that it tests.
@@ -56,13 +59,19 @@ func (p Project) CopyTo(ctx context.Context, parent, tools string) (Copy, error)
 func (c Copy) Sources() []string {
 	var files []string
 	for _, pattern := range c.sources {
-		matches, _ := filepath.Glob(filepath.Join(c.Root, pattern))
-		for _, match := range matches {
-			files = append(files, strings.TrimPrefix(match, c.Root+"/"))
-		}
+		matches, _ := doublestar.Glob(os.DirFS(c.Root), pattern)
+		files = append(files, matches...)
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
+	return slices.DeleteFunc(files, func(file string) bool {
+		source, _ := os.ReadFile(filepath.Join(c.Root, file))
+		return testCode.MatchString(file) || generatedOrUnused.Match(source)
+	})
 }
+
+var (
+	testCode          = regexp.MustCompile(`_test\.go$|(?:^|/)(?:tests|__tests__|testdata)/|conftest\.py$`)
+	generatedOrUnused = regexp.MustCompile(`(?m)^//(?:.*DO NOT EDIT|go:build ignore)`)
+)
 
 // Test runs the suite with the runner's machine-readable report.
 func (c Copy) Test(ctx context.Context, limit time.Duration) (Result, error) {
