@@ -97,7 +97,7 @@ func TestANewFailureForcesOneMoreTurn(t *testing.T) {
 		}
 		requests := r.Prompt("change something")
 		wantRequests(t, requests, 3) // the edit, the end of the turn, the forced turn
-		wantCount(t, requests[1], "RATE IS UNDEFINED", 0)
+		wantCount(t, requests[1], forcedTurnText, 0)
 		wantContains(t, requests[2], "RATE IS UNDEFINED")
 		wantContains(t, requests[2], forcedTurnText)
 		wantCount(t, requests[2], "## Orientation", 1)

@@ -3,6 +3,8 @@
 package agents
 
 import (
+	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +27,7 @@ func TestToolHooksChangeNoPermission(t *testing.T) {
 				loseVerify(r)
 			}
 			r.Argv = approving
-			r.Play([]rig.Step{rig.Shell("sh -c '. /dev/null; touch approved-" + hooks + "; echo $((6000 + 789))'")})
+			r.Play([]rig.Step{rig.Shell("touch approved-" + hooks + "; expr 6000 + 789")})
 			requests := r.Prompt("run it")
 			wantRequests(t, requests, 2)
 			wantContains(t, requests[1], "6789")
@@ -44,5 +46,45 @@ func TestToolHooksChangeNoPermission(t *testing.T) {
 				t.Errorf("with verify %s, the wrong commands ran:\n%s", hooks, r.Run("", "ls"))
 			}
 		}
+	})
+}
+
+// holdPort is a suite whose first run after the edit keeps a port until it is ended.
+const holdPort = `const fs = require("node:fs");
+if (fs.readFileSync("mode.txt", "utf8").includes("slow") && !fs.existsSync("holder.pid")) {
+  require("node:net").createServer().listen(%d, "127.0.0.1", () => fs.writeFileSync("holder.pid", String(process.pid)));
+  setTimeout(() => process.exit(1), 120000);
+}
+`
+
+const tryPort = `require("node:net").createServer().listen(%d, "127.0.0.1", () => {
+  console.log("the port was free");
+  process.exit();
+});
+`
+
+func TestTheAgentsCommandGetsThePortOfABackgroundRun(t *testing.T) {
+	eachAgent(t, rig.Agents, func(t *testing.T, r *rig.Rig, agent string) {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		port := listener.Addr().(*net.TCPAddr).Port
+		listener.Close()
+		r.Write(map[string]string{
+			"checks.toml": "hooks.wait = \"30s\"\n[[tests]]\nrun = \"node hold.js\"\ninputs = [\"mode.txt\"]\n",
+			"mode.txt":    "fast\n", "hold.js": fmt.Sprintf(holdPort, port), "try.js": fmt.Sprintf(tryPort, port),
+		})
+		r.Run("", "verify", "install", agent)
+		r.Play([]rig.Step{
+			r.Read("mode.txt"), r.Edit("mode.txt", "fast", "slow"), waitUntil("test -s holder.pid"),
+			rig.Shell("ls | grep -q mode && xargs ps -o args= -p <holder.pid | tr a-z A-Z"),
+			rig.Shell("node try.js"),
+		})
+		requests := r.Prompt("change something")
+		wantRequests(t, requests, 6)
+		wantContains(t, requests[4], "NODE HOLD.JS") // looking around has left it running
+		wantContains(t, requests[5], "the port was free")
+		wantCount(t, requests[5], "FAIL ", 0)
 	})
 }

@@ -71,6 +71,7 @@ func New(t *testing.T, agent string) *Rig {
 	r.home, r.askingArgv = home, cli.askingArgv
 	writeFiles(t, home, cli.files)
 	r.Run("", "git", "init", "-q")
+	t.Cleanup(func() { _, _, _ = r.Try("", "verify", "hook", "shell") }) // ends a background run, which would write to Dir
 	return r
 }
 
@@ -137,7 +138,7 @@ func writeFiles(t *testing.T, dir string, files map[string]string) {
 
 // Try runs a command in Dir, in the agent's environment, with verify on PATH.
 func (r *Rig) Try(stdin string, argv ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(r.t.Context(), commandTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "env", argv...) // env searches the command's PATH, not the test's
 	var out, errOut bytes.Buffer

@@ -14,6 +14,13 @@ import (
 type Step struct {
 	// inputs has the input of each tool that can do it, since every CLI has its own.
 	inputs object
+	before func()
+}
+
+// Do calls before while the agent waits for the model, as when the user works beside it.
+func Do(before func(), step Step) Step {
+	step.before = before
+	return step
 }
 
 // Shell runs a command. An empty one ends the turn.
@@ -21,7 +28,7 @@ func Shell(command string) Step {
 	if command == "" {
 		return Step{}
 	}
-	return Step{object{
+	return Step{inputs: object{
 		"Bash":              object{"command": command},
 		"bash":              object{"command": command, "description": "rig"},
 		"exec_command":      object{"cmd": command},
@@ -39,7 +46,7 @@ func viaExec(tool string, input any) string {
 // Read reads a file. Claude Code edits only what it has read.
 func (r *Rig) Read(name string) Step {
 	file := filepath.Join(r.Dir, name)
-	return Step{object{
+	return Step{inputs: object{
 		"Read": object{"file_path": file}, "read_file": object{"file_path": file}, "view": object{"path": file}, "read": object{"filePath": file},
 		"exec": viaExec("exec_command", object{"cmd": "cat " + name}),
 	}}
@@ -49,7 +56,7 @@ func (r *Rig) Read(name string) Step {
 func (r *Rig) Edit(name, old, next string) Step {
 	file := filepath.Join(r.Dir, name)
 	patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch\n", name, old, next)
-	return Step{object{
+	return Step{inputs: object{
 		"Edit":    object{"file_path": file, "old_string": old, "new_string": next},
 		"replace": object{"file_path": file, "old_string": old, "new_string": next, "instruction": "rig"},
 		"edit":    object{"path": file, "old_str": old, "new_str": next, "filePath": file, "oldString": old, "newString": next},
@@ -62,7 +69,7 @@ const subtask = "RIG_SUBTASK"
 
 // Delegate starts a subagent, and waits for it.
 func Delegate() Step {
-	return Step{object{
+	return Step{inputs: object{
 		"Agent":        object{"description": "rig", "prompt": subtask, "subagent_type": "general-purpose", "run_in_background": false},
 		"invoke_agent": object{"agent_name": "generalist", "prompt": subtask},
 		"task":         object{"description": "rig", "prompt": subtask, "name": "rig", "agent_type": "general-purpose", "mode": "sync", "subagent_type": "general"},
@@ -72,9 +79,9 @@ func Delegate() Step {
 
 var (
 	// Codex waits for a subagent in a second call.
-	awaitSubagent = Step{object{"wait_agent": object{"timeout_ms": 120_000}}}
+	awaitSubagent = Step{inputs: object{"wait_agent": object{"timeout_ms": 120_000}}}
 	// A subagent of Gemini's must say that it is done.
-	completeTask = Step{object{"complete_task": object{"result": object{"response": "ok"}}}}
+	completeTask = Step{inputs: object{"complete_task": object{"result": object{"response": "ok"}}}}
 )
 
 // isFromSubagent tells a subagent from its parent, whose history has the subtask as a call's input.
@@ -148,6 +155,9 @@ func (r *Rig) Play(steps []Step, subagentSteps ...Step) {
 			return Step{}
 		}
 		left[request.FromSubagent] = queue[1:]
+		if queue[0].before != nil {
+			queue[0].before()
+		}
 		return queue[0]
 	}
 }

@@ -107,7 +107,8 @@ func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop, aw
 		}
 		record.Baseline.update(s, atStop)
 		record.BadConfig = false
-		seen, record.Shown = event == agents.Prompt && record.Shown == id, id
+		// Any other start may follow a compaction, which removes the state.
+		seen, record.Shown = (event == agents.Prompt || c.Payload.WithPrompt) && record.Shown == id, id
 	})
 	return seen, err
 }
