@@ -85,6 +85,6 @@ func TestTheAgentsCommandGetsThePortOfABackgroundRun(t *testing.T) {
 		wantRequests(t, requests, 6)
 		wantContains(t, requests[4], "NODE HOLD.JS") // looking around has left it running
 		wantContains(t, requests[5], "the port was free")
-		wantCount(t, requests[5], "FAIL ", 0)
+		wantCount(t, requests[5], "## Test Verification", 1) // the run that was ended is no failure
 	})
 }

@@ -18,6 +18,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/verify/verify/internal/shell"
 )
 
 const commandTimeout = 5 * time.Minute
@@ -70,6 +72,8 @@ func New(t *testing.T, agent string) *Rig {
 	r.Argv, r.env = cli.argv, append(emptyEnvironment(t, home), cli.env...)
 	r.home, r.askingArgv = home, cli.askingArgv
 	writeFiles(t, home, cli.files)
+	// Codex runs commands in a login shell, where /etc/profile resets PATH.
+	writeFiles(t, home, map[string]string{".profile": "PATH=" + shell.Quote(searchPath()) + "\n"})
 	r.Run("", "git", "init", "-q")
 	t.Cleanup(func() { _, _, _ = r.Try("", "verify", "hook", "shell") }) // ends a background run, which would write to Dir
 	return r
@@ -92,10 +96,14 @@ func serve(t *testing.T, handler http.Handler) string {
 	return server.URL
 }
 
+func searchPath() string {
+	return binDir + string(filepath.ListSeparator) + os.Getenv("PATH")
+}
+
 func emptyEnvironment(t *testing.T, home string) []string {
 	proxy := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	env := []string{
-		"HOME=" + home, "TMPDIR=" + t.TempDir(), "PATH=" + binDir + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"HOME=" + home, "TMPDIR=" + t.TempDir(), "PATH=" + searchPath(),
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb", "DO_NOT_TRACK=1",
 		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}
