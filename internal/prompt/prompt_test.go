@@ -34,6 +34,17 @@ func TestOnlyFreshTestsAreCalledCurrent(t *testing.T) {
 	}
 }
 
+func TestOnlyAStateWithAFailureNamesTheCommands(t *testing.T) {
+	for status, want := range map[checks.Status]int{checks.Pass: 0, checks.Fail: 1} {
+		results := []checks.Result{{Name: "unit", Kind: checks.Tests, Status: status}, {Name: "vet", Kind: checks.Lint, Status: status}}
+		for _, text := range []string{Briefing(results), State(results)} {
+			if strings.Count(text, "`verify --quick`") != want || strings.Count(text, "`verify show TEXT`") != want {
+				t.Errorf("want each %d times:\n%s", want, text)
+			}
+		}
+	}
+}
+
 func TestPathsInProse(t *testing.T) {
 	root := testenv.NewProject(t, map[string]string{"Makefile": "", "app/a.rb": ""}).Root
 	for text, want := range map[string]string{
