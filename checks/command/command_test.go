@@ -204,3 +204,10 @@ func TestWithoutFilesNothingRuns(t *testing.T) {
 		"tests": {settings: run("true {files}"), status: checks.Fail, want: []string{"inputs match no file"}},
 	})
 }
+
+func TestEachBatchsReportIsReadBeforeTheNextOverwritesIt(t *testing.T) {
+	s := run(`echo "<testsuite><testcase name='$1'>$2</testcase></testsuite>" > junit.xml`)
+	s.Report = []string{"junit.xml"}
+	s.Part = &command.Part{Batches: [][]string{{"first", "<failure message='broken'/>"}, {"second"}}}
+	scenario{settings: s, status: checks.Fail, want: []string{"1 passed, 1 failed", "first", "broken"}}.check(t)
+}

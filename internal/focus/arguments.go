@@ -32,7 +32,7 @@ func WithArgs(root string, s command.Settings, args []string) (command.Settings,
 // aroundArguments returns the text for the placeholder. Arguments that are only flags apply to the check's own paths.
 func (f *Focus) aroundArguments(args []string) string {
 	given := f.part.callOf(f.part.runner, literals(args), 0)
-	if len(given.paths()) > 0 || slices.ContainsFunc(given.args, func(a argument) bool { return a.doubtful }) {
+	if !given.runner.takesNames && (len(given.paths()) > 0 || given.isDoubtful()) {
 		return command.AllArguments
 	}
 	var paths string
@@ -73,6 +73,9 @@ func (p place) withFileArgs(s command.Settings, args []string) (command.Settings
 	if _, isScript := p.packageScript(literals(calls[0].Words)); !isScript && strings.Contains(script, " -- "+marker) {
 		script, files = strings.Replace(script, " -- "+marker, " "+marker, 1), "-- "+files
 	}
+	if needsDashes(calls[0].Innermost()) {
+		args = slices.Insert(slices.Clip(args), 0, "--")
+	}
 	return partOf(s, strings.Replace(script, marker, shell.Quote(args...)+" "+files, 1), nil), nil
 }
 
@@ -94,10 +97,10 @@ func (p place) appendArguments(script string) (string, error) {
 	if inner.InlineScriptIndex() > 0 {
 		return "", fmt.Errorf("`%.80s` runs a script of its own", s.text)
 	}
-	if inList("npm", inner.Program()) && !slices.Contains(inner.Words, "--") || inner.Program() == "node" && len(inner.Words) == 3 && inner.Words[1] == "--run" {
+	if needsDashes(inner) || takesAllFlags().MatchString(typed(s.words)) && !inList(s.text, "--") {
 		added = " --" + added
 	}
-	if named, ok := p.packageScript(s.words[len(s.words)-len(inner.Words):]); ok && named.depth < maxDepth {
+	if named, ok := p.packageScript(s.innermost()); ok && named.depth < maxDepth {
 		// The manager adds the arguments to the very end of its script.
 		if appended, err := named.appendArguments(named.text()); err != nil {
 			return "", err
@@ -106,6 +109,11 @@ func (p place) appendArguments(script string) (string, error) {
 		}
 	}
 	return script[:s.end] + added + script[s.end:], nil
+}
+
+// needsDashes reports whether the program would keep for itself the flags that are meant for its script.
+func needsDashes(c shell.Call) bool {
+	return (c.Program() == "npm" || c.Program() == "node" && slices.Contains(c.Words, "--run")) && !slices.Contains(c.Words, "--")
 }
 
 // RewritesSources reports whether the command plainly edits the project's files, as eslint --fix does.

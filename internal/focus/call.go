@@ -26,6 +26,8 @@ type runner struct {
 	prepare func(*call, *command.Settings)
 	// flagsFirst is set if it reads no flag after a path.
 	flagsFirst bool
+	// takesNames is set if a word that is no flag names tests, and not files.
+	takesNames bool
 }
 
 // finder picks the test files from a sorted list.
@@ -45,6 +47,8 @@ type call struct {
 	// runner cannot be called without that command.
 	appendable   string
 	needsManager bool
+	// endsFlags is set if its arguments hold --, after which the runner takes every word for a path.
+	endsFlags bool
 	// rewritten is set if launch is not what the check's command says.
 	rewritten bool
 	// In a `focus`, whole is the same runner's call in `run`, or nil. tests are the check's test files, once they are known.
@@ -64,7 +68,7 @@ func (p place) newCall(words []word) *call {
 
 // callOf returns the call of a runner whose arguments begin at an index.
 func (p place) callOf(r runner, words []word, at int) *call {
-	return &call{place: p, runner: r, launch: words[:at], args: r.flags.parse(p, words[at:])}
+	return &call{place: p, runner: r, launch: words[:at], args: r.flags.parse(p, words[at:]), endsFlags: r.flags.tail != "--" && slices.Contains(texts(words[at:]), "--")}
 }
 
 // has reports whether the call has any flag of a space-separated list.
@@ -103,6 +107,10 @@ func (c *call) paths() (paths []word) {
 	return paths
 }
 
+func (c *call) isDoubtful() bool {
+	return slices.ContainsFunc(c.args, func(a argument) bool { return a.doubtful })
+}
+
 func (c *call) hasPlaceholder() bool {
 	return slices.ContainsFunc(c.words(), word.isPlaceholder)
 }
@@ -137,7 +145,7 @@ func (c *call) add(flags string) {
 // focusScript returns the command that runs some of the call's tests, or "".
 func (c *call) focusScript() string {
 	part := *c
-	if part.drop(c.runner.choosers); slices.ContainsFunc(c.args, func(a argument) bool { return a.doubtful }) || !c.runner.narrow(&part) {
+	if part.drop(c.runner.choosers); c.isDoubtful() || !c.runner.narrow(&part) {
 		return ""
 	}
 	placeholder := command.TestsPlaceholder

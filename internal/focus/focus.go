@@ -153,10 +153,19 @@ func (f *Focus) batches(files []string) [][]string {
 		files, spell = sortedSet(mapped(files, folderArgument)), nil
 	}
 	return inBatches(files, func(names []string) [][]string {
-		if spell == nil {
-			return [][]string{mapped(names, command.PlainPath)}
+		batches := [][]string{mapped(names, command.PlainPath)}
+		if spell != nil {
+			batches = spell(f.part, names)
 		}
-		return spell(f.part, names)
+		for i, args := range batches {
+			if f.part.endsFlags {
+				args = filter(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+			}
+			if batches[i] = args; callsNpm().MatchString(f.script) {
+				batches[i] = mapped(args, f.part.forNpm)
+			}
+		}
+		return batches
 	})
 }
 

@@ -43,7 +43,9 @@ func narrowMocha(c *call) bool {
 	if c.dropValued("-R --reporter", quiet); !c.has("-R --reporter") && inList(quiet, last(settings.list("reporter"))) {
 		c.add("--reporter spec")
 	}
-	return !c.has("--opts") && !c.exists("test/mocha.opts")
+	// Until version 8, Mocha also took paths from mocha.opts.
+	hasOpts := c.has("--opts") || c.exists("test/mocha.opts")
+	return !hasOpts || isAtLeast(c.installedVersion("mocha"), 8)
 }
 
 func findMochaTests(c *call) finder {

@@ -1,12 +1,16 @@
 package focus
 
 import (
+	"io/fs"
+	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/programs"
 	"github.com/verify/verify/internal/shell"
 )
@@ -31,6 +35,9 @@ func (p place) manifest() gjson.Result {
 
 // packageScript returns false unless the words plainly run one script of one package.
 func (p place) packageScript(words []word) (packageScript, bool) {
+	if len(words) == 0 {
+		return packageScript{}, false
+	}
 	s := packageScript{place: p, from: p.dir, head: words[:1:1]}
 	s.manager, s.depth = programs.Name(words[0].text), p.depth+1
 	if !inList("npm pnpm yarn bun node", s.manager) || !s.readWords(words[1:]) {
@@ -121,7 +128,7 @@ func (s packageScript) findRunner(assignments, launch []word) *call {
 		return nil
 	}
 	// A script that ends in `npm run unit` without -- would not pass flags on.
-	if steps := parseSteps(s.text()); c.appendable != "" && c.appendable == steps[len(steps)-1].text {
+	if c.appendable != "" && strings.HasSuffix(s.text(), c.appendable) {
 		c.appendable = strings.TrimSpace(typed(slices.Concat(assignments, launch)) + " " + s.call())
 	} else {
 		c.appendable = ""
@@ -199,4 +206,17 @@ func (p place) standalone(s step) (step, bool) {
 	}
 	s.text = typed(slices.Concat(s.assignments, p.withLauncher(s.words)))
 	return s, true
+}
+
+var callsNpm = lazyre.New(`\bnp[mx] [^&;|\n]*\{(?:tests|packages)\}`)
+
+// forNpm protects a name such as [id].js. npm 10 and npx leave brackets unquoted, so their shell would run i.js, if that exists.
+func (p place) forNpm(name string) string {
+	if !strings.Contains(name, "[") || strings.ContainsAny(name, "\t\n\r \"#$&'()*;<>?\\`|~") {
+		return name
+	}
+	if others, _ := fs.Glob(os.DirFS(p.dir), path.Clean(name)); len(others) == 0 {
+		return name
+	}
+	return strings.ReplaceAll(name, "[", "[[]")
 }

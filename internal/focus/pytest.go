@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/programs"
@@ -35,109 +33,11 @@ func pythonCall(p place, words []word) *call {
 	}
 	switch name := programs.Name(last(texts(words[at:min(at+1, len(words))]))); {
 	case inList("pytest py.test pytest-3", name):
-		return p.callOf(runner{flags: pytestFlags, narrow: narrowPytest, finder: findPytestTests, spell: spellPytest, covers: coversPytest}, words, at+1)
+		return p.callOf(runner{flags: pytestFlags, narrow: narrowPytest, finder: findPytestTests, spell: spellPytest}, words, at+1)
 	case inList("manage.py django-admin django", name) && at+1 < len(words) && words[at+1].text == "test":
 		return p.callOf(django(), words, at+2)
 	}
 	return nil
-}
-
-// pytestConfig is the [pytest] section that applies to a call.
-type pytestConfig struct {
-	// file is absolute, or "".
-	file    string
-	options map[string][]string
-}
-
-var iniEntry = lazyre.New(`(?m)^(\w+)[ \t]*[=:](.*(?:\n(?:[ \t#;].*|$))*)`)
-
-// pytestOptions returns nil if the file does not configure pytest.
-func pytestOptions(name, text string) map[string][]string {
-	options := map[string][]string{}
-	if strings.HasSuffix(name, ".toml") {
-		var file struct {
-			Pytest map[string]any
-			Tool   struct{ Pytest map[string]any }
-		}
-		if !strings.Contains(text, "pytest") {
-			return nil
-		} else if _, err := toml.Decode(text, &file); err != nil || file.Pytest == nil && file.Tool.Pytest == nil {
-			return nil
-		}
-		nested, _ := file.Tool.Pytest["ini_options"].(map[string]any)
-		for _, table := range []map[string]any{file.Pytest, file.Tool.Pytest, nested} {
-			for key, value := range table {
-				options[key] = tomlWords(value)
-			}
-		}
-		return options
-	}
-	_, section, found := strings.Cut(strings.Replace(text, "[tool:pytest]", "[pytest]", 1), "[pytest]")
-	if !found {
-		return nil
-	}
-	section, _, _ = strings.Cut(section, "\n[")
-	for _, m := range iniEntry().FindAllStringSubmatch(section, -1) {
-		options[m[1]] = splitWords(m[2])
-	}
-	return options
-}
-
-func tomlWords(value any) (words []string) {
-	if text, ok := value.(string); ok {
-		return splitWords(text)
-	}
-	items, _ := value.([]any)
-	for _, item := range items {
-		if text, ok := item.(string); ok {
-			words = append(words, text)
-		}
-	}
-	return words
-}
-
-var quotedWord = lazyre.New(`(?m)^\s*[#;].*|(?:"[^"]*"|'[^']*'|\S)+`)
-
-// splitWords splits at spaces outside quotes, and leaves out comment lines.
-func splitWords(text string) []string {
-	words := filter(quotedWord().FindAllString(text, -1), func(w string) bool { return strings.IndexAny(strings.TrimSpace(w), "#;") != 0 })
-	return mapped(words, strings.NewReplacer(`"`, "", "'", "").Replace)
-}
-
-// findPytestConfig searches upwards from an absolute folder.
-func findPytestConfig(start string) (found pytestConfig) {
-	findUp(start, func(at place) bool {
-		for name := range strings.FieldsSeq("pytest.toml .pytest.toml pytest.ini .pytest.ini pyproject.toml tox.ini setup.cfg") {
-			if options := pytestOptions(name, at.read(name)); options != nil || strings.Contains(name, "pytest") && at.exists(name) {
-				found = pytestConfig{at.locate(name), options}
-				return true
-			}
-		}
-		return false
-	})
-	return found
-}
-
-// pytestSettings returns the configuration, and the call with the arguments that this and the environment add.
-func (c *call) pytestSettings() (pytestConfig, *call) {
-	var settings pytestConfig
-	if named := c.value("-c --config-file"); named != "" {
-		settings = pytestConfig{c.locate(named), pytestOptions(named, c.read(named))}
-	} else {
-		settings = findPytestConfig(c.locate(commonFolder(texts(c.paths()))))
-	}
-	return settings, c.callOf(c.runner, slices.Concat(literals(settings.options["addopts"]), literals(splitWords(c.getenv("PYTEST_ADDOPTS"))), c.words()), 0)
-}
-
-// commonFolder returns the longest path that all the paths start with.
-func commonFolder(paths []string) string {
-	common := path.Clean(last(paths))
-	for _, name := range paths {
-		for common != "." && common != "/" && !isBelowAny([]string{common}, path.Clean(name)) {
-			common = path.Dir(common)
-		}
-	}
-	return common
 }
 
 func narrowPytest(c *call) bool {
@@ -251,16 +151,21 @@ func pytestPath(file string) string {
 }
 
 func spellPytest(c *call, files []string) [][]string {
-	paths := sortedSet(mapped(files, pytestPath))
+	paths, chosen := sortedSet(mapped(files, pytestPath)), sortedSet(files)
+	isChosen := func(file string) bool {
+		_, found := slices.BinarySearch(chosen, file)
+		return found
+	}
+	folders := filter(paths, func(name string) bool { return !isChosen(name) })
+	paths = filter(paths, func(name string) bool { return name == "." || !isBelowAny(folders, path.Dir(name)) })
 	args := mapped(paths, command.PlainPath)
+	for _, other := range filter(c.tests, func(file string) bool { return isBelowAny(folders, file) && !isChosen(file) }) {
+		args = append(args, "--ignore="+other)
+	}
 	// pytest searches for its configuration from its arguments upwards, and might find a sub-project's.
 	own, _ := cmp.Or(c.whole, c).pytestSettings()
 	if own.file != "" && !c.has("-c --config-file") && findPytestConfig(c.locate(commonFolder(paths))).file != own.file {
-		args = slices.Insert(args, 0, "-c", own.file)
+		args = slices.Insert(args, 0, "-c"+own.file)
 	}
 	return [][]string{args}
-}
-
-func coversPytest(_ *call, chosen []string) func(file string) bool {
-	return within(mapped(chosen, pytestPath), func(_, _ string) bool { return true })
 }

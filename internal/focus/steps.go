@@ -70,7 +70,13 @@ func parseSteps(script string) (steps []step) {
 			steps = append(steps, newStep(script, s, next))
 		}
 	}
-	for _, s := range file.Stmts {
+	list := file.Stmts
+	if len(list) == 1 && isPlain(list[0]) && len(list[0].Redirs) == 0 {
+		if group, ok := list[0].Cmd.(*syntax.Subshell); ok {
+			list = group.Stmts
+		}
+	}
+	for _, s := range list {
 		add(s, "; ")
 	}
 	return steps
@@ -142,6 +148,11 @@ func simpleStep(text string) step {
 // joinSteps returns the start of a script, to which another command can be added.
 func joinSteps(steps []step) string {
 	return strings.Join(mapped(steps, func(s step) string { return s.text + s.next }), "")
+}
+
+// innermost returns the step's words after its launchers.
+func (s step) innermost() []word {
+	return s.words[len(s.words)-len(shell.Call{Words: texts(s.words)}.Innermost().Words):]
 }
 
 // isSetup reports whether the step only changes the shell's folder, variables or options.

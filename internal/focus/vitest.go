@@ -48,11 +48,11 @@ func findVitestTests(c *call) finder {
 		root := c.local(cmp.Or(c.value("-r --root"), last(settings.list("test.root")), last(settings.list("root"))))
 		dir := c.local(cmp.Or(c.value("--dir"), last(settings.list("test.dir")), root))
 		include := settings.list("test.include", usualNames)
-		if settings.has("test.projects test.workspace") {
-			include = []string{usualNames}
+		if settings.has("test.projects test.workspace") || slices.ContainsFunc(configNames("", "vitest.workspace", scriptExtensions+" json"), c.exists) {
+			include = append(settings.list("test.projects.test.include"), usualNames)
 		}
 		included := compileGlobs(include)
-		excluded := compileGlobs(slices.Concat(settings["test.exclude"].items, c.values("--exclude"), []string{"**/node_modules/**"}))
+		excluded := compileGlobs(slices.Concat(settings["test.exclude"].items, c.values("--exclude"), []string{"**/{node_modules,cypress}/**"}))
 		filters := mapped(c.expand(words), strings.ToLower)
 		return c.withoutPlaywright(filter(files, func(file string) bool {
 			rest, ok := below(dir, file)

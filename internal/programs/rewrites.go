@@ -12,12 +12,15 @@ import (
 var fixFlag = lazyre.New(`(?i)^--(?:fix(?:-(?:unsafe|unsafely|only|layout|suggestions|dangerously))?|(?:safe-)?auto-?(?:correct|fix)(?:-all)?|` +
 	`write|in-place|(?:test-)?update-?snapshots?|snapshot-update)(?:=(?:true|lax|strict|all|changed|missing|new))?$`)
 
+// otherEdit matches calls that edit files, of programs that are not in the table. A package manager passes -u on to a test runner.
+var otherEdit = lazyre.New(`^(?:go (?:generate|mod tidy$|test .*-update\b)|(?:sed|perl) (?:.* )?-p?i|(?:npm .* --|pnpm|yarn) (?:.* )?-u(?: |$))`)
+
 // Rewrites reports whether a call, without its launchers, plainly edits files.
 func Rewrites(words []string) bool {
 	if len(words) == 0 || slices.Contains([]string{"[", "test", "echo", "printf", "grep"}, words[0]) {
 		return false
 	}
-	if slices.ContainsFunc(words, fixFlag().MatchString) {
+	if slices.ContainsFunc(words, fixFlag().MatchString) || otherEdit().MatchString(strings.Join(words, " ")) {
 		return true
 	}
 	for i := range words {
@@ -26,8 +29,7 @@ func Rewrites(words []string) bool {
 			return t.rewrites(words[i+length:])
 		}
 	}
-	// A package manager passes the words after -- to a script, which is a call of its own.
-	return Name(words[0]) == "npm" && slices.Contains(words, "--") && slices.Contains(words, "-u") || words[0] == "yarn" && slices.Contains(words, "-u")
+	return false
 }
 
 func (t Tool) rewrites(args []string) bool {
