@@ -61,6 +61,8 @@ func (v *evidence) judge(e Entry, o occurrence) (fixed bool, evaded string) {
 	case e.Kind == checks.Lint:
 		// In a chain of linters, only the same rule shows that the same one ran.
 		return v.IsComplete() || e.Lines != nil || v.repeatsAFinding && !e.Unseen, ""
+	case v.mayNotHaveLoaded(o):
+		return false, ""
 	default:
 		evaded = v.evasion(e, o)
 		return evaded == "", evaded
@@ -143,6 +145,16 @@ func (v *evidence) hasNoNamesake(o occurrence) bool {
 func (v *evidence) scopeEnded(scope string) bool {
 	ends := v.roster().Scope(scope)
 	return scope != "" && !v.broken[scope] && (ends.Passed > 0 || ends.Failed > 0 && v.Completion != checks.Bailed)
+}
+
+// mayNotHaveLoaded reports whether the run was stopped, or bailed at another file's test, before a part that
+// did not load. Other errors of that kind do not count, because compilers and runners list them together.
+func (v *evidence) mayNotHaveLoaded(o occurrence) bool {
+	if o.Scope == "" || !v.stoppedEarly || v.scopeEnded(o.Scope) || v.roster().Siblings(o.Scope, "").Total() > 0 {
+		return false
+	}
+	return v.Completion == checks.Bailed && len(v.broken) == 0 ||
+		slices.ContainsFunc(v.Failures, func(f checks.Failure) bool { return unfinished().MatchString(f.Message) })
 }
 
 // gotFurther reports whether more tests pass than when the test failed, in a run that names none.

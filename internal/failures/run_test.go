@@ -191,6 +191,20 @@ func TestAPartClearsOnlyTheErrorsThatItWouldShow(t *testing.T) {
 	}
 }
 
+func TestALoadErrorStaysUntilTheRunReachesItsFile(t *testing.T) {
+	files := map[string]string{"a.test.js": "", "b.test.js": ""}
+	k := newTracker(t, checks.Tests).after(failed(checks.Failure{Name: "b.test.js", Scope: "b.test.js"}), files)
+	for want, now := range map[string]checks.Result{
+		"adds; b.test.js": ended(checks.Bailed, listing("fail a.test.js adds")),
+		"opens":           ended(checks.Bailed, listing("fail b.test.js opens")),
+		"unit; b.test.js": ended(checks.CutShort, failed(checks.Failure{Message: "timed out after 1s"})),
+	} {
+		if got := k.after(now, files).String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestALinterThatDidNotRunFixesNothing(t *testing.T) {
 	style, types := checks.Failure{Path: "a.ts", Rule: "quotes"}, checks.Failure{Path: "a.ts", Rule: "TS2322"}
 	other := checks.Failure{Path: "b.ts", Rule: "TS2322"}
