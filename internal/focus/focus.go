@@ -47,7 +47,7 @@ func newFocus(root string, s command.Settings) *Focus {
 	if f.whole = start.findRunner(scriptOf(s)); f.Inferred && f.whole != nil {
 		f.script = f.whole.focusScript()
 	}
-	if f.script == "" {
+	if f.script == "" || (command.Settings{Run: ":", Focus: f.script}).Validate() != nil {
 		return nil
 	}
 	f.part = start.findPlaceholder(f.script)
@@ -161,8 +161,8 @@ func (f *Focus) batches(files []string) [][]string {
 			if f.part.endsFlags {
 				args = filter(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 			}
-			if batches[i] = args; callsNpm().MatchString(f.script) {
-				batches[i] = mapped(args, f.part.forNpm)
+			if batches[i] = args; f.part.expandsBrackets(f.script) {
+				batches[i] = mapped(args, f.part.escapeBrackets)
 			}
 		}
 		return batches

@@ -57,7 +57,7 @@ func gotestsumCall(p place, r runner, args []word) *call {
 	if len(words) == 2 {
 		packages = cmp.Or(packages, "./...")
 	}
-	for _, pattern := range strings.Fields(packages) {
+	for pattern := range strings.FieldsSeq(packages) {
 		words = slices.Insert(words, 2, literal(pattern))
 	}
 	c := p.callOf(r, words, 2)

@@ -44,10 +44,10 @@ func matchesName(patterns []string, name string) bool {
 
 // below returns the rest of a path that is the folder or lies in it.
 func below(folder, file string) (rest string, ok bool) {
-	switch {
-	case folder == file:
+	switch folder {
+	case file:
 		return "", true
-	case folder == ".":
+	case ".":
 		return file, !isOutside(file)
 	default:
 		return strings.CutPrefix(file, folder+"/")

@@ -208,10 +208,16 @@ func (p place) standalone(s step) (step, bool) {
 	return s, true
 }
 
-var callsNpm = lazyre.New(`\bnp[mx] [^&;|\n]*\{(?:tests|packages)\}`)
+var managerCall = lazyre.New(`\b(np[mx]|yarn) [^&;|\n]*\{(?:tests|packages)\}`)
 
-// forNpm protects a name such as [id].js. npm 10 and npx leave brackets unquoted, so their shell would run i.js, if that exists.
-func (p place) forNpm(name string) string {
+// expandsBrackets reports whether a `focus` passes its files through npm 10, npx or Yarn 1.
+func (p place) expandsBrackets(focus string) bool {
+	m := managerCall().FindStringSubmatch(focus)
+	return m != nil && (m[1] != "yarn" || !p.isYarnBerry())
+}
+
+// escapeBrackets protects a name such as [id].js. Those programs leave brackets unquoted, so their shell would run i.js, if that exists.
+func (p place) escapeBrackets(name string) string {
 	if !strings.Contains(name, "[") || strings.ContainsAny(name, "\t\n\r \"#$&'()*;<>?\\`|~") {
 		return name
 	}

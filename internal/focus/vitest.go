@@ -32,7 +32,11 @@ func narrowVitest(c *call) bool {
 	if c.dropValued("--reporter", "default basic dot"); !c.has("--reporter") || c.has("--outputFile*") && !slices.Contains(c.values("--reporter"), "verbose") {
 		c.add("--reporter=verbose")
 	}
-	c.add("--coverage.enabled=false")
+	if strings.HasPrefix(c.installedVersion("vitest"), "0.") {
+		c.add("--no-coverage") // it would read "false" as text, which is true
+	} else {
+		c.add("--coverage.enabled=false")
+	}
 	return !c.has("--changed --shard --merge-reports") && !inList("related bench list", last(texts(c.launch)))
 }
 
