@@ -79,6 +79,9 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		exit.Code, ending = hidden.Code, parse.Ending{Failure: describeFailure(hidden, target.Secrets), Hidden: true}
 	}
 	report := parser.Finish(ending)
+	if s.Part != nil {
+		dropAllowEmptyAdvice(report.Failures)
+	}
 	if missing := proc.MissingProgramMessage(exit, strings.Join(parser.Tail(), "\n")); missing != "" {
 		if !report.Understood || len(report.Failures) == 0 {
 			return checks.ErrorResult(missing)

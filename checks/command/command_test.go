@@ -211,3 +211,9 @@ func TestEachBatchsReportIsReadBeforeTheNextOverwritesIt(t *testing.T) {
 	s.Part = &command.Part{Batches: [][]string{{"first", "<failure message='broken'/>"}, {"second"}}}
 	scenario{settings: s, status: checks.Fail, want: []string{"1 passed, 1 failed", "first", "broken"}}.check(t)
 }
+
+func TestAPartWithoutTestsIsNotToldToAllowThat(t *testing.T) {
+	s := run("echo 1..0")
+	s.Part = &command.Part{Batches: [][]string{nil}}
+	scenario{settings: s, status: checks.Fail, want: []string{"no tests ran", "filter and paths"}, wantAbsent: []string{"allow_empty"}}.check(t)
+}

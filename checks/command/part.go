@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/scratch"
 	"github.com/verify/verify/internal/shell"
@@ -62,6 +63,15 @@ func countWords(script string, file *syntax.File, text string) (count int) {
 		}
 	}
 	return count
+}
+
+// dropAllowEmptyAdvice removes the advice of a key that does not apply to a part of a check.
+func dropAllowEmptyAdvice(failures []checks.Failure) {
+	for _, f := range failures {
+		for i, line := range f.Detail {
+			f.Detail[i] = strings.TrimSuffix(line, ", or set allow_empty = true")
+		}
+	}
 }
 
 const supportVariable = "VERIFY_SUPPORT"
