@@ -57,8 +57,7 @@ func (b *bench) setUp(ctx context.Context, parent string) (err error) {
 	err = errors.Join(os.MkdirAll(b.kept, 0o755), os.WriteFile(filepath.Join(b.copy.Root, "checks.toml"), []byte(config), 0o644))
 	const commit = `printf '%s\n' node_modules '.*-summary' >.gitignore && git init -q && git add -A &&
 		git -c user.name=bench -c user.email=bench@example.com commit -qm Start`
-	// The first run of the suite fills the runner's caches.
-	for _, script := range []string{commit, b.Prepare, b.Runner.Command, `"$VERIFY" tests`, `cp -a .verify "$TMPDIR/passed"`} {
+	for _, script := range []string{commit, b.Prepare, `"$VERIFY" tests`, `cp -a .verify "$TMPDIR/passed"`} {
 		if err != nil {
 			break
 		}

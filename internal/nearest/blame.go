@@ -97,10 +97,10 @@ func (p *project) mayLoad(ctx context.Context, test *file, changed map[string]bo
 			visit(f)
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		f := queue[i]
+	for ; len(queue) > 0; queue = queue[1:] {
+		f := queue[0]
 		p.read(f)
-		if changed[f.path] || f.hasUnknownImport || f.reachesOut() || i == maxFilesRead || ctx.Err() != nil {
+		if changed[f.path] || f.hasUnknownImport || f.reachesOut() || len(seen) > maxFilesRead || ctx.Err() != nil {
 			return true
 		}
 		for _, imported := range f.imports {

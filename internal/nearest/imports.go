@@ -129,7 +129,7 @@ func (p *project) ending(name string) []*file {
 // quotedAfter returns the string literal with which text starts, after any blanks and an opening bracket.
 func quotedAfter(text string) (literal string, ok bool) {
 	text = strings.TrimLeft(text, " \t\n(")
-	if text == "" || !strings.Contains("\"'`", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "\"'`") {
 		return "", false
 	}
 	literal, _, ok = strings.Cut(text[1:min(len(text), 300)], text[:1])

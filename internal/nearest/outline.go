@@ -27,7 +27,7 @@ func newOutline(text string) *outline {
 		offset += len(line) + 1
 		code := strings.TrimLeft(line, " \t")
 		// The end of a long signature, a lone brace or a label stands further left than what it belongs to.
-		if code == "" || isComment(code) || strings.Contains(")]}>{", code[:1]) || code == line && label().MatchString(line) {
+		if code == "" || isComment(code) || strings.ContainsAny(code[:1], ")]}>{") || code == line && label().MatchString(line) {
 			o.parents = append(o.parents, open[len(open)-1].line)
 			continue
 		}

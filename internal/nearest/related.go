@@ -127,9 +127,9 @@ func reachOf(f *file, users []*file) map[*file]float64 {
 	for _, importer := range slices.Concat(users, f.importers) {
 		visit(importer, 1)
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, importer := range queue[i].importers {
-			visit(importer, reach[queue[i]]/2)
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, importer := range queue[0].importers {
+			visit(importer, reach[queue[0]]/2)
 		}
 	}
 	return reach

@@ -16,7 +16,7 @@ type Slow struct {
 	// Verdict is a script that fails if the whole suite would, with a bug in the file $1. It is cheaper than
 	// the suite, because it stops at a failure and leaves out tests that cannot run that file's code.
 	Verdict string
-	// Prepare, if set, is run once before any Verdict. Both can keep files in the folder $KEPT.
+	// Prepare, if set, runs first. It fills the runner's caches, or the folder $KEPT, which Verdict reads.
 	Prepare string
 	// Builds, if set, fails for a bug that does not compile.
 	Builds string
@@ -40,6 +40,7 @@ var SlowProjects = []Slow{
 	{
 		Project: Project{"jest-redocly", jest, []string{"src/*.ts", "src/{config,decorators,format,rules}/**/*.ts"}, redocly},
 		Verdict: `npx jest --bail --passWithNoTests --findRelatedTests "$1"`,
+		Prepare: jest.Command,
 		Peer:    "npx jest --passWithNoTests --findRelatedTests",
 	},
 	{
