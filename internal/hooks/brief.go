@@ -24,6 +24,7 @@ func (c Call) Brief(ctx context.Context, event agents.Event) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	store.At(s.Config.Root).ReleaseHold(c.agentKey()) // the user may have interrupted a command
 	inLoop, running := prompt.InLoop(c.Project.Config.Root), false
 	// Rerun stale failures at the first event, so that the stop hook knows which of them the agent did not cause.
 	staleFailures := staleFailuresOf(s, atStop)

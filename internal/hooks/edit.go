@@ -25,7 +25,7 @@ import (
 // the failures and fixes of the present files that the agent has not been told.
 func (c Call) Edit(ctx context.Context) (string, error) {
 	cfg := c.Project.Config
-	if len(cfg.HookChecks.Edit) == 0 {
+	if store.At(cfg.Root).ReleaseHold(c.agentKey()); len(cfg.HookChecks.Edit) == 0 {
 		return "", nil
 	}
 	s, err := c.Project.Loader.Glance(ctx, checks.Tests, checks.Lint)
@@ -49,9 +49,14 @@ func (c Call) Edit(ctx context.Context) (string, error) {
 	var changes []reporters.Change
 	sources := c.sources(ctx, s)
 	err = c.updateTold(cfg.Root, func(t *told) {
-		t.Seen = id
+		if t.Seen = id; c.Repeat {
+			t.takeBack()
+		}
 		for _, check := range watched {
 			changes = append(changes, c.changesOf(s, check, t, atStart[check.Key()], sources)...)
+		}
+		if c.Repeat {
+			clear(t.Fixed) // the parent has these now
 		}
 	})
 	if err != nil {
@@ -69,7 +74,7 @@ func (c Call) runAfterEdit(ctx context.Context, s *state.State) (*state.State, e
 	}
 	listed = slices.DeleteFunc(slices.Clone(listed), func(check *config.Check) bool { return rewritesSources(s.Config.Root, check) })
 	lacking := slices.DeleteFunc(slices.Clone(listed), s.Unchanged)
-	if len(lacking) == 0 {
+	if len(lacking) == 0 || store.At(s.Config.Root).IsHeld() {
 		return s, nil
 	}
 	task, err := background.Ensure(s, background.Order{Checks: listed, Lacking: lacking, AfterEdit: true, Launch: c.Launch})
@@ -118,9 +123,6 @@ func (c Call) changesOf(s *state.State, check *config.Check, t *told, atStart ch
 		return []reporters.Change{{Result: checks.Result{Name: check.Name, Kind: check.Kind, Status: checks.Skip, Partial: &checks.Part{}}}}
 	}
 	results, before := s.ResultsOf(check, record), t.Checks[check.Key()]
-	if c.Repeat {
-		before.Failed = nil
-	}
 	for i := range results {
 		results[i].Cached, results[i].Stale = false, "" // age alone does not change what these files gave
 		r := results[i]
@@ -159,9 +161,11 @@ func (c Call) worthSaying(untold checks.Result, atStart checkAtStart) []checks.F
 // stopWait is longer than a command has to end, and then to be killed.
 const stopWait = 5 * time.Second
 
-// Shell ends the background run before a command that may need what that holds, such as a port or a database.
+// Shell ends the background run before a command that may need what that holds, such as a port
+// or a database. Until this agent's next hook, the edits of another agent start none either.
 func (c Call) Shell(ctx context.Context, root string) {
 	if MayConflict(c.Payload.Command) {
+		_ = store.At(root).Hold(c.agentKey()) // where nothing can be written, nothing runs in the background
 		ctx, cancel := context.WithTimeout(ctx, stopWait)
 		defer cancel()
 		background.Stop(ctx, root)

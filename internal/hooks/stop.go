@@ -19,6 +19,7 @@ import (
 	"github.com/verify/verify/internal/prompt"
 	"github.com/verify/verify/internal/quick"
 	"github.com/verify/verify/internal/state"
+	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/reporters"
 )
 
@@ -46,6 +47,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	if err != nil {
 		return "", err
 	}
+	store.At(s.Config.Root).ReleaseHold(c.agentKey())
 	var earlier conversation
 	var worthRunning bool
 	err = updateRecord(c.Project.Config.Root, c.Key, func(record *conversation) {

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -20,21 +21,38 @@ type told struct {
 	// Seen identifies the results or the error that the edit hook last looked at.
 	Seen   string                       `json:"seen,omitempty"`
 	Checks map[config.Key]failures.Told `json:"checks,omitempty"`
+	// Fixed holds the failures that were announced as fixed in this turn.
+	Fixed map[config.Key]failures.Unresolved `json:"fixed,omitempty"`
 }
 
-func (c Call) toldKey() string {
+// takeBack makes this turn's failures and fixes news again, because they may have gone to a subagent that has its parent's id.
+func (t *told) takeBack() {
+	for key, fixed := range t.Fixed {
+		maps.Copy(fixed, t.Checks[key].Open)
+		t.Checks[key] = failures.Told{Open: fixed}
+	}
+	for key, known := range t.Checks {
+		t.Checks[key] = failures.Told{Open: known.Open}
+	}
+}
+
+// agentKey tells a subagent from its parent.
+func (c Call) agentKey() string {
 	return c.Key + "-" + digest.Short(c.Payload.Subagent)
 }
 
 // hasSeen does not decode the rest of the record, which may be large.
 func (c Call) hasSeen(root, id string) bool {
-	return gjson.GetBytes(store.At(root).Conversation(c.toldKey()), "seen").Str == id
+	return gjson.GetBytes(store.At(root).Conversation(c.agentKey()), "seen").Str == id
 }
 
 func (c Call) updateTold(root string, change func(*told)) error {
-	return updateRecord(root, c.toldKey(), func(t *told) {
+	return updateRecord(root, c.agentKey(), func(t *told) {
 		if t.Checks == nil {
 			t.Checks = map[config.Key]failures.Told{}
+		}
+		if t.Fixed == nil {
+			t.Fixed = map[config.Key]failures.Unresolved{}
 		}
 		change(t)
 	})
@@ -64,6 +82,11 @@ func (t *told) note(s *state.State, check *config.Check, results []checks.Result
 		after.Failed, after.Messages = before.Failed, before.Messages
 	}
 	t.Checks[check.Key()] = after
+	if len(fixed) > 0 {
+		maps.DeleteFunc(before.Open, func(id string, _ failures.Entry) bool { return after.Open[id].Count > 0 })
+		maps.Copy(before.Open, t.Fixed[check.Key()])
+		t.Fixed[check.Key()] = before.Open
+	}
 	return fixed
 }
 
@@ -80,6 +103,7 @@ func (c Call) noteState(ctx context.Context, s *state.State, anew bool) {
 				t.note(s, check, results, sources)
 			}
 		}
+		clear(t.Fixed)
 	})
 }
 

@@ -16,21 +16,18 @@ import (
 // parts are the files into which a check can be divided: its test files, or those that {files} stands for.
 type parts struct {
 	files []string
-	// focus is nil for a check with {files}.
+	// focus is nil if the files take the place of {files}.
 	focus *focus.Focus
 }
 
 func partsOf(s *state.State, check *config.Check) parts {
-	if check.Command() == nil {
-		return parts{}
-	}
-	if check.UsesFiles() && check.Command().Focus == "" {
-		return parts{files: s.Snapshot.Files(check.Files)}
-	}
 	if check.Kind == checks.Tests {
 		if f := focus.Of(s.Config.Root, *check.Command()); f != nil {
 			return parts{files: f.TestFiles(s.Inputs(check)), focus: f}
 		}
+	}
+	if check.UsesFiles() {
+		return parts{files: s.Snapshot.Files(check.Files)}
 	}
 	return parts{}
 }
