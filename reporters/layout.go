@@ -44,6 +44,7 @@ func rank(entries []entry) []entry {
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(
 			trueFirst(notRunReason(a) != "", notRunReason(b) != ""),
+			trueFirst(a.shape == linterShape, b.shape == linterShape),
 			trueFirst(!a.Minor, !b.Minor),
 			trueFirst(a.New, b.New),
 			a.failureCount()-b.failureCount(),

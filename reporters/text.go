@@ -45,6 +45,11 @@ func ErrorLine(cause error) string {
 	return clip(tagError+"verify -- not run: "+strings.Join(sanitizeLines(cause.Error()), "; "), 2*maxWidth) + "\n"
 }
 
+// WarningLine is a warning about one check, outside any summary.
+func WarningLine(name, text string) string {
+	return clip(tagWarn+label(name, 1)+" -- "+sanitize(text), 2*maxWidth) + "\n"
+}
+
 func formatByKind(results []checks.Result, lines func([]checks.Result) []string) string {
 	var blocks []string
 	for _, kind := range checks.Kinds() {

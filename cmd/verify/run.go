@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -121,6 +122,9 @@ func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) erro
 	if err != nil {
 		return err
 	}
+	if file, err := config.Find(a.dir, a.configFile); err == nil && kinds.Of(kind).Command {
+		defer engine.StandAside(cmd.Context(), filepath.Dir(file))()
+	}
 	progress, erase := liveProgress()
 	results, err := engine.Once(cmd.Context(), cfg, progress)
 	erase()
@@ -143,8 +147,11 @@ func (a *app) runChecks(cmd *cobra.Command, p *engine.Project, selected []*confi
 }
 
 func (a *app) runPlan(cmd *cobra.Command, p *engine.Project, plan quick.Plan) error {
-	if len(plan.Checks) == 0 {
+	if len(plan.Checks) == 0 && checks.Passed(plan.Skipped) {
 		return cmp.Or(a.report(cmd.Context(), p.Config.Root, plan.Skipped), errors.New("--quick has skipped every check\nhint: run them without it"))
+	}
+	if len(plan.Checks) == 0 {
+		return a.reportVerdict(cmd.Context(), p.Config.Root, plan.Skipped)
 	}
 	progress, erase := liveProgress()
 	plan.Force = a.force

@@ -57,20 +57,33 @@ func Ensure(s *state.State, order Order) (ensured store.Task, err error) {
 	return ensured, err
 }
 
-// isMetBy also holds after an edit for a task that has ended with no result, because another try would end the same way.
+// isMetBy also holds after an edit for a last try that has ended with no result, because another would end the same way.
 func (o Order) isMetBy(s *state.State, task store.Task) bool {
-	if o.Force || slices.ContainsFunc(o.Lacking, func(check *config.Check) bool { return task.Wanted[string(check.Key())] != s.FingerprintID(check) }) {
+	if o.Force || !covers(task, s, o.Lacking) {
 		return false
 	}
 	if task.Stage == store.StageDone {
-		return o.AfterEdit
+		return o.AfterEdit && task.LastTry
 	}
 	return store.At(s.Config.Root).HasWorker(task.ID)
+}
+
+// covers reports whether the task wants the checks for their present files.
+func covers(task store.Task, s *state.State, selected []*config.Check) bool {
+	return !slices.ContainsFunc(selected, func(check *config.Check) bool { return task.Wanted[string(check.Key())] != s.FingerprintID(check) })
+}
+
+// IsPastQuick reports whether a worker has done the quick run of the present files, and gone on to the whole checks.
+func IsPastQuick(s *state.State, selected []*config.Check) bool {
+	files := store.At(s.Config.Root)
+	task := files.Task()
+	return task.Stage == store.StageWhole && covers(task, s, selected) && files.HasWorker(task.ID)
 }
 
 // replace returns the order's task. It takes over what a running task still has to do for the present files.
 func (o Order) replace(s *state.State, old store.Task) store.Task {
 	task := store.Task{ID: rand.Text(), Wanted: fingerprints(s, o.Checks), Unhurried: o.AfterEdit, Force: o.Force, Began: time.Now()}
+	task.LastTry = old.Stage == store.StageDone && covers(old, s, o.Lacking)
 	if old.Stage != store.StageDone && !o.Force && store.At(s.Config.Root).HasWorker(old.ID) {
 		for _, check := range wantedBy(old, s.Config) {
 			if id := s.FingerprintID(check); old.Wanted[string(check.Key())] == id {
@@ -125,10 +138,14 @@ func Stop(ctx context.Context, root string) {
 	if task := files.Task(); task.ID == "" || task.Stage == store.StageDone {
 		return
 	}
-	for workers, first := 0, true; first || workers > 0 && web.Sleep(ctx, poll) == nil; first = false {
-		_ = files.UpdateTask(func(task *store.Task) bool { // a task that cannot be written is removed
-			workers, *task = files.CountWorkers(), store.Task{}
-			return first
+	_ = files.UpdateTask(func(task *store.Task) bool { // a task that cannot be written is removed
+		*task = store.Task{}
+		return true
+	})
+	for workers := 1; workers > 0 && web.Sleep(ctx, poll) == nil; {
+		_ = files.UpdateTask(func(*store.Task) bool { // it writes nothing
+			workers = files.CountWorkers()
+			return false
 		})
 	}
 }

@@ -35,7 +35,7 @@ type Worker struct {
 }
 
 // Work runs the quick parts of the task's checks, and then the whole checks. It begins again
-// when their inputs change, or after another run has displaced it.
+// after another run has displaced it, and after an edit also when their inputs change.
 func (w Worker) Work(ctx context.Context) error {
 	files := store.At(w.Root)
 	defer files.HoldWorker(ctx, w.ID)()
@@ -55,9 +55,9 @@ func (w Worker) Work(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		switch err := w.round(ctx, p, round < maxRounds); {
+		switch err := w.round(ctx, p, round == maxRounds); {
 		case errors.Is(err, engine.ErrDisplaced):
-		case errors.Is(err, engine.ErrOutdated) && round < maxRounds:
+		case errors.Is(err, engine.ErrOutdated):
 			round++
 		default:
 			return w.finish(ctx, p)
@@ -65,7 +65,7 @@ func (w Worker) Work(ctx context.Context) error {
 	}
 }
 
-func (w Worker) round(ctx context.Context, p *engine.Project, mayRepeat bool) error {
+func (w Worker) round(ctx context.Context, p *engine.Project, isLast bool) error {
 	files, began := store.At(w.Root), time.Now()
 	s, err := p.State(ctx)
 	task := files.Task()
@@ -73,8 +73,12 @@ func (w Worker) round(ctx context.Context, p *engine.Project, mayRepeat bool) er
 		return err
 	}
 	request := state.Request{Checks: wantedBy(task, p.Config), Reuse: state.ReuseFresh, Force: task.Force}
+	// Nothing that changes files or data is stopped or repeated unasked.
+	mayRepeat := !isLast && task.Unhurried && !task.LastTry && !slices.ContainsFunc(config.WithNeeds(request.Checks), func(check *config.Check) bool {
+		return check.MayWrite() || p.Config.RewritesSources(check)
+	})
 	options := engine.Options{Task: w.ID, EndIfOutdated: mayRepeat}
-	w.begin(store.StageQuick, s, request.Checks)
+	w.enter(store.StageQuick, s, request.Checks)
 	p.SyncDotfiles(s)
 	choose := quick.Ahead
 	if task.Unhurried {
@@ -101,7 +105,7 @@ func (w Worker) round(ctx context.Context, p *engine.Project, mayRepeat bool) er
 	if len(wholeChecks.Checks) > 0 {
 		for time.Since(began) < rest && files.Task().Unhurried && web.Sleep(ctx, taskPoll) == nil {
 		}
-		if task.Unhurried && mayRepeat && isEdited(ctx) {
+		if mayRepeat && isEdited(ctx) {
 			return engine.ErrOutdated
 		}
 		proc.SetLowPriority(files.Task().Unhurried)
@@ -109,13 +113,13 @@ func (w Worker) round(ctx context.Context, p *engine.Project, mayRepeat bool) er
 			return err
 		}
 	}
-	if task.Unhurried && isEdited(ctx) {
+	if mayRepeat && isEdited(ctx) {
 		return engine.ErrOutdated
 	}
 	return nil
 }
 
-func (w Worker) begin(stage store.Stage, s *state.State, wanted []*config.Check) {
+func (w Worker) enter(stage store.Stage, s *state.State, wanted []*config.Check) {
 	store.At(w.Root).UpdateOwnTask(w.ID, func(task *store.Task) {
 		task.Stage, task.Began, task.Wanted, task.Jobs = stage, time.Now(), fingerprints(s, wanted), nil
 	})
@@ -123,6 +127,9 @@ func (w Worker) begin(stage store.Stage, s *state.State, wanted []*config.Check)
 
 // finish leaves in the task the checks that every round failed to get a result for.
 func (w Worker) finish(ctx context.Context, p *engine.Project) error {
+	if !store.At(w.Root).HasTask() {
+		return nil
+	}
 	interrupted := ctx.Err() != nil
 	s, err := p.State(context.WithoutCancel(ctx))
 	if err != nil {
@@ -130,7 +137,7 @@ func (w Worker) finish(ctx context.Context, p *engine.Project) error {
 	}
 	w.Ended(s)
 	if task := store.At(w.Root).Task(); !interrupted {
-		w.begin(store.StageDone, s, slices.DeleteFunc(wantedBy(task, p.Config), func(check *config.Check) bool {
+		w.enter(store.StageDone, s, slices.DeleteFunc(wantedBy(task, p.Config), func(check *config.Check) bool {
 			return !task.Unhurried || s.Unchanged(check)
 		}))
 	}

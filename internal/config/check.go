@@ -2,12 +2,14 @@ package config
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/focus"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -65,6 +67,13 @@ func (c *Check) Command() *command.Settings {
 // UsesFiles reports whether the check is a command that holds {files}.
 func (c *Check) UsesFiles() bool {
 	return c.Command() != nil && c.Command().UsesFiles()
+}
+
+// RewritesSources reports whether the check, or one that it needs, plainly edits the project's files.
+func (c *Config) RewritesSources(check *Check) bool {
+	return slices.ContainsFunc(WithNeeds([]*Check{check}), func(each *Check) bool {
+		return each.Command() != nil && focus.RewritesSources(c.Root, *each.Command())
+	})
 }
 
 // Key identifies a check across kinds. The hooks store it.

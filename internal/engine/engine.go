@@ -90,6 +90,11 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 		return nil, err
 	}
 	jobs := s.Plan(request)
+	if len(jobs) > 0 && options.Task == "" {
+		if err := locks.Displace(ctx); err != nil {
+			return nil, err
+		}
+	}
 	r := newRecorder(p, s, request, options.Task, headMoved)
 	err = p.execute(ctx, jobs, r, options)
 	if err == nil && len(r.repeats) > 0 {
@@ -120,7 +125,7 @@ func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, op
 	var watchers sync.WaitGroup
 	watchers.Go(func() { r.saveBatches(watching) })
 	if options.Task != "" {
-		watchers.Go(func() { p.cancelForWaiters(watching, cancel, r.kinds) })
+		watchers.Go(func() { p.cancelForWaiters(watching, cancel) })
 	}
 	if options.EndIfOutdated {
 		watchers.Go(func() { p.cancelIfOutdated(watching, cancel, r) })
@@ -132,7 +137,9 @@ func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, op
 	watchers.Wait()
 	pool.Close()
 	if ctx.Err() != nil {
-		r.saveInterrupted(ctx)
+		if options.Task == "" || p.store.HasTask() {
+			r.saveInterrupted(ctx)
+		}
 		return context.Cause(ctx)
 	}
 	return r.scanErr

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
@@ -40,26 +40,48 @@ func (p *Project) queue(ctx context.Context, locks *store.Locks, request state.R
 	}
 	err = locks.Queue(ctx, func() bool {
 		task := p.store.Task()
-		return request.Force || !slices.ContainsFunc(jobs, func(job state.Job) bool { return task.Jobs[string(job.Check.Key())] == s.JobID(job) })
+		shared := 0
+		for _, job := range jobs {
+			if id := task.Jobs[string(job.Check.Key())]; id != "" && id == s.JobID(job) {
+				shared++
+			}
+		}
+		// With more than run at once, a shared job may be waiting for others that this run does not need.
+		return request.Force || shared == 0 || task.Remaining() > max(shared, p.Config.Jobs)
 	}, kinds...)
 	queued.End = time.Now()
 	return nil, queued, err
 }
 
-func (p *Project) cancelForWaiters(ctx context.Context, cancel context.CancelCauseFunc, kinds []checks.Kind) {
+func (p *Project) cancelForWaiters(ctx context.Context, cancel context.CancelCauseFunc) {
 	for web.Sleep(ctx, waitersPoll) == nil {
-		if p.store.HasWaiters(kinds...) {
+		if p.store.HasWaiters() {
 			cancel(ErrDisplaced)
 		}
 	}
 }
 
+// cancelIfOutdated waits until the files have stopped changing, in case a check is writing them.
 func (p *Project) cancelIfOutdated(ctx context.Context, cancel context.CancelCauseFunc, r *recorder) {
-	for pause := editsPoll; web.Sleep(ctx, pause) == nil; {
+	for pause, edited := editsPoll, ""; web.Sleep(ctx, pause) == nil; {
 		began := time.Now()
 		if now, err := p.Loader.Scan(ctx); err == nil && r.isOutdated(now) {
-			cancel(ErrOutdated)
+			if edited == now.ID() {
+				cancel(ErrOutdated)
+			}
+			edited = now.ID()
 		}
 		pause = max(editsPoll, editsPollFactor*time.Since(began))
 	}
+}
+
+// StandAside keeps the background run of the project at root out of the way of a run that stores nothing, until release is called.
+func StandAside(ctx context.Context, root string) (release func()) {
+	files := store.At(root)
+	if proc.InsideCheck(root) || !files.HasWorker(files.Task().ID) {
+		return func() {}
+	}
+	locks := files.Locks()
+	_ = locks.Displace(ctx) // after an interrupt the run ends too
+	return locks.Release
 }

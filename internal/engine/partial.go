@@ -24,8 +24,14 @@ func (r *recorder) withPartial(job endedJob, partial store.Record) (record store
 	if r.state.Unchanged(check) && !failures.KnownOf(record.Results).MarkNew(&result) {
 		return record, true // the whole run of these files has the last word
 	}
-	if record.Partial != nil && record.Partial.Fingerprint == partial.Fingerprint {
-		partial.Results = []checks.Result{r.withUncleared(check, partial.Results[0], record.Partial.Results[0])}
+	switch earlier := record.Partial; {
+	case r.state.Unchanged(check):
+		partial.Results = []checks.Result{r.withUncleared(check, partial.Results[0], record.Results[0])}
+	case earlier == nil:
+	case earlier.Fingerprint == partial.Fingerprint:
+		partial.Results = []checks.Result{r.withUncleared(check, partial.Results[0], earlier.Results[0])}
+	case !job.Scope.IsQuick && result.Status == checks.Pass && r.withUncleared(check, result, earlier.Results[0]).Status != checks.Pass:
+		return record, false // the stale failure says more than a pass of other tests
 	}
 	if !checks.Passed(partial.Results) && (checks.Passed(record.Results) || r.state.Unchanged(check)) {
 		record.LastPass = r.state.LastPass(check)
@@ -55,7 +61,7 @@ func isEvidence(r checks.Result, whole store.Record) bool {
 	})
 }
 
-// withUncleared adds to a partial result the failures of an earlier one on the same files, unless it ran those tests again.
+// withUncleared adds to a partial result the failures of an earlier result, unless it ran those tests again.
 func (r *recorder) withUncleared(check *config.Check, latest, earlier checks.Result) checks.Result {
 	if earlier.Status != checks.Fail {
 		return latest
@@ -78,8 +84,10 @@ func (r *recorder) withUncleared(check *config.Check, latest, earlier checks.Res
 	for _, f := range uncleared {
 		latest.Counts.Failed += 1 + f.More
 	}
-	files := slices.Sorted(slices.Values(slices.Concat(latest.Partial.Files, earlier.Partial.Files)))
-	latest.Partial = &checks.Part{Files: slices.Compact(files), Of: max(latest.Partial.Of, earlier.Partial.Of)}
+	if earlier.Partial != nil {
+		files := slices.Sorted(slices.Values(slices.Concat(latest.Partial.Files, earlier.Partial.Files)))
+		latest.Partial = &checks.Part{Files: slices.Compact(files), Of: max(latest.Partial.Of, earlier.Partial.Of)}
+	}
 	latest.Failures = slices.Concat(latest.Failures, uncleared)
 	return latest
 }

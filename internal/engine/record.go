@@ -85,15 +85,15 @@ func (r *recorder) whyUnreliable(job endedJob, record *store.Record) string {
 	if len(changes.Edited) > 0 {
 		return phrase.ShortList(changes.Edited) + " changed during the run; run again, and if a check writes there, have git ignore it or exclude it in inputs"
 	}
-	if job.IsNarrowed() {
-		return ""
+	if job.IsNarrowed() && job.Scope.Part == nil {
+		return "" // the files of a commit, whose result is not stored
 	}
 	record.Rewritten = nameHashes(changes.Rewritten)
 	unexpected := r.unexpectedRewrites(check, changes.Rewritten)
 	if len(unexpected) == 0 && !r.sawHeadMove {
 		return ""
 	}
-	if _, repeated := r.repeats[check]; !repeated && isRepeatable(check, record.Results) {
+	if _, repeated := r.repeats[check]; !repeated && !job.IsNarrowed() && isRepeatable(check, record.Results) {
 		r.repeats[check], _ = r.state.Record(check)
 	}
 	if len(unexpected) == 0 {

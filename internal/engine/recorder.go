@@ -24,6 +24,9 @@ const unfinished = "a run has started and not finished"
 // for batchQuiet, or batchLimit after the last save.
 const batchQuiet, batchLimit = 250 * time.Millisecond, 5 * time.Second
 
+// rewriteGrace is how long a formatter may go on after its background run was ended. Stopping it could leave a file half written.
+const rewriteGrace = 30 * time.Second
+
 // recorder is the schedule.Sink of a run whose results are stored. It keeps the
 // State current while the jobs run, and saves their results as they end.
 type recorder struct {
@@ -105,6 +108,9 @@ func (r *recorder) Begin(job state.Job, blocked bool) schedule.Start {
 		return schedule.Start{Reuse: reused}
 	}
 	start := schedule.Start{Files: job.Files(snapshot), ReadsIndex: r.project.Loader.ReadsIndex(job.Check)}
+	if r.task != "" && r.state.Config.RewritesSources(job.Check) {
+		start.Grace = rewriteGrace
+	}
 	if err := snapshot.ListError(); err != nil && job.Check.UsesFiles() {
 		start.Unable = errors.New(listErrorMessage(err))
 	}
@@ -133,15 +139,17 @@ func (r *recorder) reuseOrStart(job state.Job, blocked bool) ([]checks.Result, *
 }
 
 // isOutdated reports whether the inputs of a job that has begun and not ended have been edited.
-func (r *recorder) isOutdated(now *inputs.Snapshot) bool {
+// It is false while a linter runs, which may be a formatter that is making those edits.
+func (r *recorder) isOutdated(now *inputs.Snapshot) (isEdited bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for check, before := range r.running {
-		if len(r.project.Loader.EditedBetween(check, before, now)) > 0 {
-			return true
+		if check.Kind == checks.Lint {
+			return false
 		}
+		isEdited = isEdited || len(r.project.Loader.EditedBetween(check, before, now)) > 0
 	}
-	return false
+	return isEdited
 }
 
 // End takes a job's outcome. It saves a command's result at once, and also a kind's first failure and its last result.

@@ -19,6 +19,7 @@ func Once(ctx context.Context, cfg *config.Config, progress schedule.Progress) (
 
 // Page opens and outlines one page, and stores nothing.
 func Page(ctx context.Context, cfg *config.Config, candidates []config.PageCandidate) (result checks.Result, outline []string, err error) {
+	defer StandAside(ctx, cfg.Root)()
 	pool := newPool(cfg, false)
 	result, outline = schedule.New(pool, cfg.Jobs, nil).Page(ctx, candidates)
 	pool.Close()

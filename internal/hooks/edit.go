@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -13,7 +14,6 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/failures"
-	"github.com/verify/verify/internal/focus"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/quick"
 	"github.com/verify/verify/internal/state"
@@ -32,11 +32,13 @@ func (c Call) Edit(ctx context.Context) (string, error) {
 	if err != nil || s.Snapshot.ListError() != nil { // then no result is of the present files
 		return "", err
 	}
-	if s, err = c.runAfterEdit(ctx, s); err != nil || c.Unheard {
+	s, gaveUp, err := c.runAfterEdit(ctx, s)
+	if err != nil || c.Unheard {
 		return "", err
 	}
 	watched := config.WithNeeds(cfg.HookChecks.Edit)
-	id := currentID(s, watched)
+	warning := whyNoNews(s, gaveUp)
+	id := currentID(s, watched) + digest.Short(warning)
 	if !c.Repeat && c.hasSeen(cfg.Root, id) {
 		return "", nil
 	}
@@ -52,6 +54,10 @@ func (c Call) Edit(ctx context.Context) (string, error) {
 		if t.Seen = id; c.Repeat {
 			t.takeBack()
 		}
+		if warning == t.Warned {
+			warning = ""
+		}
+		t.Warned = cmp.Or(warning, t.Warned)
 		for _, check := range watched {
 			changes = append(changes, c.changesOf(s, check, t, atStart[check.Key()], sources)...)
 		}
@@ -62,24 +68,39 @@ func (c Call) Edit(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return reporters.News(changes), nil
+	return reporters.News(changes) + warning, nil
 }
 
-// runAfterEdit has the checks run that lack a result, and returns the state to report.
+// whyNoNews explains the first of the checks that never get a result for the present files, since they change their own inputs.
+func whyNoNews(s *state.State, gaveUp []*config.Check) string {
+	for _, check := range gaveUp {
+		for _, warning := range s.WholeResults(check)[0].Warnings {
+			if strings.Contains(warning, "during the run") {
+				return reporters.WarningLine(check.Name, "no news after edits, since "+warning)
+			}
+		}
+	}
+	return ""
+}
+
+// runAfterEdit has the checks run that lack a result, and returns the state to report and the checks that cannot get one.
 // It waits only for quick runs that should end in time, which counts from their start.
-func (c Call) runAfterEdit(ctx context.Context, s *state.State) (*state.State, error) {
+func (c Call) runAfterEdit(ctx context.Context, s *state.State) (_ *state.State, gaveUp []*config.Check, err error) {
 	listed := s.Config.HookChecks.Edit
 	if !slices.ContainsFunc(listed, func(check *config.Check) bool { return !s.Unchanged(check) }) {
-		return s, nil
+		return s, nil, nil
 	}
-	listed = slices.DeleteFunc(slices.Clone(listed), func(check *config.Check) bool { return rewritesSources(s.Config.Root, check) })
+	listed = slices.DeleteFunc(slices.Clone(listed), s.Config.RewritesSources) // they would change files while the agent edits them
 	lacking := slices.DeleteFunc(slices.Clone(listed), s.Unchanged)
 	if len(lacking) == 0 || store.At(s.Config.Root).IsHeld() {
-		return s, nil
+		return s, nil, nil
 	}
 	task, err := background.Ensure(s, background.Order{Checks: listed, Lacking: lacking, AfterEdit: true, Launch: c.Launch})
+	if task.Stage == store.StageDone {
+		gaveUp = lacking
+	}
 	if err != nil || task.Stage > store.StageQuick {
-		return s, err
+		return s, gaveUp, err
 	}
 	deadline := c.deadline(agents.Edit).Add(min(0, task.Began.Sub(c.Started)))
 	awaited := slices.DeleteFunc(lacking, func(check *config.Check) bool {
@@ -88,7 +109,7 @@ func (c Call) runAfterEdit(ctx context.Context, s *state.State) (*state.State, e
 		return hasResult || !known || task.Began.Add(took).After(deadline) || time.Now().After(deadline)
 	})
 	if len(awaited) == 0 {
-		return s, nil
+		return s, nil, nil
 	}
 	limited, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
@@ -96,14 +117,8 @@ func (c Call) runAfterEdit(ctx context.Context, s *state.State) (*state.State, e
 		return task.Stage > store.StageQuick || len(task.Jobs) > 0 &&
 			!slices.ContainsFunc(awaited, func(check *config.Check) bool { return task.Jobs[string(check.Key())] != "" })
 	})
-	return c.Project.Loader.Glance(ctx)
-}
-
-// rewritesSources holds for a check that would change files while the agent edits them.
-func rewritesSources(root string, check *config.Check) bool {
-	return slices.ContainsFunc(config.WithNeeds([]*config.Check{check}), func(c *config.Check) bool {
-		return c.Command() != nil && focus.RewritesSources(root, *c.Command())
-	})
+	s, err = c.Project.Loader.Glance(ctx)
+	return s, nil, err
 }
 
 // currentID is equal for two states with the same results for their present files.

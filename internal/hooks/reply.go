@@ -10,7 +10,8 @@ import (
 )
 
 // maxReply is below the 10,000 at which Claude Code 2.1.358 and Codex 0.177.3 cut a reply.
-const maxReply = 9000
+// An edit's reply may come after every tool call, so it is much smaller.
+const maxReply, maxEditReply = 9000, 1200
 
 // Reply formats text for the agent: at a stop as the reason for another turn, and
 // else as context. It is empty if the model would not get it.
@@ -18,9 +19,13 @@ func Reply(agent agents.Agent, event agents.Event, p Payload, text string) strin
 	if text == "" || Unheard(agent, event, p) {
 		return ""
 	}
+	limit := maxReply
+	if event == agents.Edit {
+		limit = maxEditReply
+	}
 	for {
 		reply := formatReply(agent, event, p, text)
-		if len(reply) <= maxReply {
+		if len(reply) <= limit {
 			return reply
 		}
 		text = shorten(text)

@@ -39,7 +39,7 @@ func TestEveryReplyFitsAndKeepsEachKindsVerdict(t *testing.T) {
 			results = append(results, checks.Result{Name: fmt.Sprint(i), Kind: checks.Kinds()[i%4], Status: checks.Fail, Failures: []checks.Failure{failure}})
 		}
 		agent, event := rapid.SampledFrom(agents.All()).Draw(t, "agent"), rapid.SampledFrom(agents.Events()).Draw(t, "event")
-		if Unheard(agent, event, Payload{}) {
+		if Unheard(agent, event, Payload{}) || event == agents.Edit {
 			return
 		}
 		state := prompt.Briefing(results)
@@ -91,5 +91,12 @@ func TestAReplyNamesTheEventThatWasSent(t *testing.T) {
 		if got := gjson.Get(reply, "hookSpecificOutput.hookEventName").Str; got != want {
 			t.Errorf("after %q: %s", sent, reply)
 		}
+	}
+}
+
+func TestTheLimitAfterAnEditHoldsForTheEncodedReply(t *testing.T) {
+	news := "## Lint Verification (10:00:00)\n0 passed, 1 failed (of 1 linters)\nFAIL style -- 9 errors\n" + strings.Repeat("  | "+strings.Repeat(`"\`, 45)+"\n", 9)
+	if reply := Reply(agents.All()[0], agents.Edit, Payload{}, news); len(reply) > 1200 || !strings.Contains(reply, "FAIL style") {
+		t.Errorf("%d bytes: %s", len(reply), reply)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/background"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
@@ -61,7 +62,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	limited, cancel := context.WithDeadline(ctx, c.deadline(agents.Stop))
 	defer cancel()
 	request := state.Request{Checks: listed, Force: c.Force}
-	if first := quick.Ahead(ctx, s, request); len(first.Checks) > 0 {
+	if first := quick.Ahead(ctx, s, request); len(first.Checks) > 0 && !background.IsPastQuick(s, first.Checks) {
 		_, _ = c.Project.Run(limited, first, engine.Options{}) // the whole run meets the same error
 		if s, err = c.Project.State(ctx); err != nil {
 			return "", err

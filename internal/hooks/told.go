@@ -21,6 +21,8 @@ type told struct {
 	// Seen identifies the results or the error that the edit hook last looked at.
 	Seen   string                       `json:"seen,omitempty"`
 	Checks map[config.Key]failures.Told `json:"checks,omitempty"`
+	// Warned is the last warning that the edit hook printed.
+	Warned string `json:"warned,omitempty"`
 	// Fixed holds the failures that were announced as fixed in this turn.
 	Fixed map[config.Key]failures.Unresolved `json:"fixed,omitempty"`
 }

@@ -22,11 +22,16 @@ import (
 func ForPaths(ctx context.Context, s *state.State, named []*config.Check, paths []string) (Plan, error) {
 	var plan Plan
 	matched, hint := map[string]bool{}, ""
-	for _, check := range s.Config.OfKind(checks.Tests) {
-		p := partsOf(s, check)
+	suites := s.Config.OfKind(checks.Tests)
+	all := make([]parts, len(suites))
+	for i, check := range suites {
+		all[i] = partsOf(s, check)
+	}
+	for i, check := range suites {
+		p := all[i]
 		var chosen []string
 		for _, path := range paths {
-			found := p.forPath(ctx, s, check, path, isTestOfAny(s, path))
+			found := p.forPath(ctx, s, check, path, slices.ContainsFunc(all, func(other parts) bool { return other.has(path) }))
 			chosen, matched[path] = append(chosen, found...), matched[path] || len(found) > 0
 		}
 		switch {
@@ -46,11 +51,7 @@ func ForPaths(ctx context.Context, s *state.State, named []*config.Check, paths 
 	return plan.wholeNeeds(), nil
 }
 
-// isTestOfAny reports whether a check has the file among its tests. The other checks' tests near it are then not wanted.
-func isTestOfAny(s *state.State, path string) bool {
-	return slices.ContainsFunc(s.Config.OfKind(checks.Tests), func(check *config.Check) bool { return partsOf(s, check).has(path) })
-}
-
+// forPath gives nothing for a test file of another check.
 func (p parts) forPath(ctx context.Context, s *state.State, check *config.Check, path string, isTest bool) []string {
 	if info, err := os.Stat(filepath.Join(s.Config.Root, path)); err == nil && info.IsDir() {
 		return slices.DeleteFunc(slices.Clone(p.files), func(file string) bool { return path != "." && !strings.HasPrefix(file, path+"/") })

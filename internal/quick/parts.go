@@ -77,7 +77,7 @@ func likeliestPart(ctx context.Context, s *state.State, check *config.Check) (pa
 		return part, ""
 	}
 	if len(q.Changed) == 0 {
-		none = "no input has changed"
+		none = "no input is known to have changed"
 	}
 	return part, none + ", so run it without --quick"
 }

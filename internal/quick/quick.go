@@ -15,7 +15,7 @@ import (
 // wholeLimit is the longest that a check may have taken to run whole in a quick run.
 const wholeLimit = 3 * time.Second
 
-// Plan is a request to run parts of some checks, and a SKIP for each check that it leaves out.
+// Plan is a request to run parts of some checks, and the results of the checks that it leaves out.
 type Plan struct {
 	state.Request
 	Skipped []checks.Result
@@ -31,7 +31,12 @@ func (p *Plan) add(check *config.Check, part state.Scope) {
 	p.Parts[check] = part
 }
 
-func (p *Plan) skip(check *config.Check, note string) {
+// skip gives a SKIP, unless the check is known to fail on the present files.
+func (p *Plan) skip(s *state.State, check *config.Check, note string) {
+	if record, _ := s.Current(check); !checks.Passed(record.Results) {
+		p.Skipped = append(p.Skipped, s.ResultsOf(check, record)...)
+		return
+	}
 	p.Skipped = append(p.Skipped, checks.Result{
 		Name: check.Name, Check: check.Name, Kind: check.Kind, Status: checks.Skip, Note: note, Partial: &checks.Part{}, Started: time.Now(),
 	})
@@ -85,7 +90,7 @@ func likeliest(ctx context.Context, s *state.State, request state.Request, isAut
 		}
 		if need := slowNeed(s, check, request, isAutomatic); need != nil {
 			took, _ := lastDuration(s, need)
-			plan.skip(check, fmt.Sprintf("needs %s, which took %s; run without --quick", need.Name, rounded(took)))
+			plan.skip(s, check, fmt.Sprintf("needs %s, which took %s; run without --quick", need.Name, rounded(took)))
 			continue
 		}
 		part, whyNot := likeliestPart(ctx, s, check)
@@ -95,9 +100,9 @@ func likeliest(ctx context.Context, s *state.State, request state.Request, isAut
 		case part.Part != nil || known && took < wholeLimit:
 			plan.add(check, part)
 		case known:
-			plan.skip(check, fmt.Sprintf("took %s; %s", rounded(took), whyNot))
+			plan.skip(s, check, fmt.Sprintf("took %s; %s", rounded(took), whyNot))
 		default:
-			plan.skip(check, "has not run yet; "+whyNot)
+			plan.skip(s, check, "has not run yet; "+whyNot)
 		}
 	}
 	return plan
@@ -113,16 +118,13 @@ func slowNeed(s *state.State, check *config.Check, request state.Request, orUnkn
 	return nil
 }
 
-// lastDuration is how long the check's last whole run took.
+// lastDuration is how long the check's last whole run took, with the start of its server.
 func lastDuration(s *state.State, check *config.Check) (took time.Duration, known bool) {
 	record, ranWhole := s.Record(check)
 	if !ranWhole || record.Results[0].NotRun {
 		return 0, false
 	}
-	for _, r := range record.Results {
-		took = max(took, r.Started.Add(r.Duration).Sub(record.Results[0].Started))
-	}
-	return took, true
+	return record.Finished.Sub(record.Results[0].Started), true
 }
 
 // Estimate is how long the check's next quick run should take. It is not known for a check that a quick run leaves out.

@@ -43,7 +43,22 @@ func (s *Scheduler) execute(ctx context.Context, job state.Job, start Start) Out
 		}
 		call.Settings = &settings
 	}
+	if start.Grace > 0 {
+		var cancel func()
+		ctx, cancel = withGrace(ctx, start.Grace)
+		defer cancel()
+	}
 	return s.runCall(ctx, check, call, kind.Run)
+}
+
+// withGrace returns a context that ends some time after its parent.
+func withGrace(parent context.Context, grace time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 func (s *Scheduler) whyNotRun(check *config.Check, start Start) string {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
@@ -34,6 +35,8 @@ type Start struct {
 	Files []string
 	// ReadsIndex is set if the command must see what the commit under way has staged.
 	ReadsIndex bool
+	// Grace is how long the job may go on after an interrupt.
+	Grace time.Duration
 }
 
 // Outcome holds a job's results.

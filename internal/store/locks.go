@@ -14,6 +14,7 @@ import (
 
 const (
 	locksFolder = "locks"
+	waitersLock = "waiters"
 	lockRetry   = 15 * time.Millisecond
 	// briefWait is longer than any update of a small file, so its holder has probably been suspended.
 	briefWait = 10 * time.Second
@@ -36,8 +37,9 @@ func lockNames(kinds []checks.Kind) []string {
 // Locks gives one process the right to run and record some kinds. The system
 // releases it when that process dies.
 type Locks struct {
-	store Store
-	held  map[string]*flock.Flock
+	store     Store
+	held      map[string]*flock.Flock
+	isVisible bool
 }
 
 // Locks returns an empty set of locks.
@@ -61,17 +63,11 @@ func (l *Locks) Try(kinds ...checks.Kind) bool {
 	return true
 }
 
-// Queue takes the locks of the kinds as they come free. From when isUrgent first
-// holds, their holder can see it with HasWaiters.
+// Queue takes the locks of the kinds as they come free. Once isUrgent holds, it asks background runs to end.
 func (l *Locks) Queue(ctx context.Context, isUrgent func() bool, kinds ...checks.Kind) error {
-	for visible := false; !l.Try(kinds...); {
-		if !visible && isUrgent() {
-			visible = true
-			for _, name := range lockNames(kinds) {
-				queueLock := l.store.lockFile(name + "-queue")
-				defer queueLock.Close()
-				queueLock.TryRLockContext(ctx, lockRetry) //nolint:errcheck // without it the wait is only longer
-			}
+	for !l.Try(kinds...) {
+		if !l.isVisible && isUrgent() {
+			l.becomeVisible(ctx)
 		}
 		if err := pause(ctx); err != nil {
 			return err
@@ -80,9 +76,32 @@ func (l *Locks) Queue(ctx context.Context, isUrgent func() bool, kinds ...checks
 	return nil
 }
 
-// WaitLast takes the locks of the kinds once all are free and nobody queues for them. Until then it holds none.
+// Displace returns once no background run has a job of any kind, and keeps it so until Release.
+// Checks of different kinds may want the same port, database or build folder.
+func (l *Locks) Displace(ctx context.Context) error {
+	l.becomeVisible(ctx)
+	for task := l.store.Task(); task.Remaining() > 0 && l.store.HasWorker(task.ID); task = l.store.Task() {
+		if err := pause(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// becomeVisible makes HasWaiters hold, for every kind.
+func (l *Locks) becomeVisible(ctx context.Context) {
+	if l.isVisible {
+		return
+	}
+	l.isVisible = true
+	lock := l.store.lockFile(waitersLock)
+	lock.TryRLockContext(ctx, time.Millisecond) //nolint:errcheck // without it the wait is only longer
+	l.held[waitersLock] = lock
+}
+
+// WaitLast takes the locks of the kinds once all are free and no foreground run wants it to wait. Until then it holds none.
 func (l *Locks) WaitLast(ctx context.Context, kinds ...checks.Kind) error {
-	for l.store.HasWaiters(kinds...) || !l.Try(kinds...) {
+	for l.store.HasWaiters() || !l.Try(kinds...) {
 		l.Release()
 		if err := pause(ctx); err != nil {
 			return err
@@ -100,14 +119,17 @@ func pause(ctx context.Context) error {
 	}
 }
 
-// HasWaiters reports whether another process is queueing for one of the kinds.
-func (s Store) HasWaiters(kinds ...checks.Kind) bool {
-	return slices.ContainsFunc(lockNames(kinds), func(name string) bool {
-		queueLock := s.lockFile(name + "-queue")
-		defer queueLock.Close()
-		locked, err := queueLock.TryLock()
-		return !locked && err == nil
-	})
+// HasWaiters reports whether a foreground run wants background runs to end.
+func (s Store) HasWaiters() bool {
+	return s.isLocked(waitersLock, (*flock.Flock).TryLock)
+}
+
+// isLocked creates nothing, because a background run calls it all the time, even while the project is being deleted.
+func (s Store) isLocked(name string, try func(*flock.Flock) (bool, error)) bool {
+	lock := flock.New(filepath.Join(s.Dir(), locksFolder, name), flock.SetFlag(os.O_RDWR))
+	defer lock.Close()
+	locked, err := try(lock)
+	return !locked && err == nil
 }
 
 // Release gives up every lock.
@@ -116,6 +138,7 @@ func (l *Locks) Release() {
 		lock.Close()
 	}
 	clear(l.held)
+	l.isVisible = false
 }
 
 // lockBriefly guards the update of one file. After briefWait it goes on without the lock, because a hook must answer.

@@ -174,12 +174,12 @@ func TestALockHasOneHolderWhoSeesTheQueue(t *testing.T) {
 	s := At(t.TempDir())
 	first, second := s.Locks(), s.Locks()
 	defer second.Release()
-	if !first.Try(checks.Routes) || second.Try(checks.DOM) || !second.Try(checks.Tests) || s.HasWaiters(checks.Routes) {
+	if !first.Try(checks.Routes) || second.Try(checks.DOM) || !second.Try(checks.Tests) || s.HasWaiters() {
 		t.Fatal("routes and pages must share a lock, and tests have their own")
 	}
 	queued := make(chan error)
 	go func() { queued <- second.Queue(context.Background(), func() bool { return true }, checks.DOM) }()
-	testenv.Eventually(t, "the queue shows", func() bool { return s.HasWaiters(checks.Routes) })
+	testenv.Eventually(t, "the queue shows", func() bool { return s.HasWaiters() })
 	first.Release()
 	if err := <-queued; err != nil || first.Try(checks.Routes) {
 		t.Errorf("the lock did not pass on: %v", err)

@@ -6,8 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // Task describes the project's one background run. Its worker ends when the task has another ID.
@@ -16,13 +19,25 @@ type Task struct {
 	// Wanted has the key of each check to run, with the fingerprint that it is wanted for.
 	Wanted map[string]string `json:"wanted"`
 	// Unhurried is set while nobody waits for the whole checks.
-	Unhurried bool  `json:"unhurried,omitempty"`
-	Force     bool  `json:"force,omitempty"`
-	Stage     Stage `json:"stage"`
+	Unhurried bool `json:"unhurried,omitempty"`
+	Force     bool `json:"force,omitempty"`
+	// LastTry is set if the task before got no result for the same files.
+	LastTry bool  `json:"last_try,omitempty"`
+	Stage   Stage `json:"stage"`
 	// Began is when the work on these files began.
 	Began time.Time `json:"began"`
 	// Jobs has the key of each check of the run under way, with the id of its job, or "" once that is saved.
 	Jobs map[string]string `json:"jobs,omitempty"`
+}
+
+// Remaining counts the jobs that have not been saved.
+func (t Task) Remaining() (n int) {
+	for _, id := range t.Jobs {
+		if id != "" {
+			n++
+		}
+	}
+	return n
 }
 
 // Stage is how far a task has come.
@@ -46,6 +61,12 @@ func (s Store) Task() (task Task) {
 		return Task{}
 	}
 	return task
+}
+
+// HasTask is false once .verify/ has been deleted, when a worker should write nothing more.
+func (s Store) HasTask() bool {
+	_, err := os.Lstat(s.taskPath())
+	return err == nil
 }
 
 // UpdateTask changes the task while no other process does. It is saved if change returns true.
@@ -84,13 +105,7 @@ func (s Store) HoldWorker(ctx context.Context, id string) (release func()) {
 
 // HasWorker reports whether a process works on the task.
 func (s Store) HasWorker(id string) bool {
-	if id == "" {
-		return false
-	}
-	lock := s.lockFile(workerLock + filepath.Base(id))
-	defer lock.Close()
-	locked, err := lock.TryRLock()
-	return !locked && err == nil
+	return id != "" && s.isLocked(workerLock+filepath.Base(id), (*flock.Flock).TryRLock)
 }
 
 // CountWorkers includes those that are ending, and removes the lock files of those that have ended.
