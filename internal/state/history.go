@@ -60,12 +60,19 @@ func (s *State) Query(ctx context.Context, check *config.Check) nearest.Query {
 		isInput := s.loader.IsInput(check)
 		q.Changed = slices.DeleteFunc(uncommitted, func(file string) bool { return !isInput(file) })
 	}
+	isPassing := ranWhole && checks.Passed(record.Results) && !record.Superseded
 	if record.Partial != nil {
 		record = *record.Partial
 	}
 	if before := s.oldSnapshot(record.Snapshot); before != nil {
-		// A file that was changed back, or changed and committed since a failure, counts too.
 		q.Recent = d.changedFiles(inputs.Edited, before, s.Snapshot)
+	}
+	if isPassing {
+		q.Recent = slices.DeleteFunc(q.Recent, func(file string) bool {
+			_, found := slices.BinarySearch(q.Changed, file)
+			return !found
+		})
+	} else { // after a failure, a file that was changed back or committed counts too
 		q.Changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(q.Changed, q.Recent))))
 	}
 	return q
