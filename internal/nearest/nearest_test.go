@@ -175,6 +175,15 @@ func TestChooseFollowsNamesAndImports(t *testing.T) {
 	}
 }
 
+func TestChooseAddsNoTestThatOnlySharesAWordOrAFolder(t *testing.T) {
+	files := tree{}
+	for _, name := range []string{"alpha", "beta", "gamma"} {
+		files["data/"+name+".txt"], files["t/"+name+".test.sh"] = "ok\n", "describe subject; grep -q ok data/"+name+".txt\n"
+	}
+	expect(t, Choose(t.Context(), edited(t, files, "data/alpha.txt", "ok", "bad")), "t/alpha.test.sh")
+	expect(t, Choose(t.Context(), edited(t, files, "t/beta.test.sh", "subject", "subject again")), "t/beta.test.sh")
+}
+
 func TestChooseKeepsTheOrderOfSigns(t *testing.T) {
 	const uses = "import * as shop from '../index.js'\n"
 	files := tree{

@@ -57,8 +57,8 @@ func (p *project) naming(f *file) []*file {
 	for _, phrase := range p.namesOf(f) {
 		var found []*file
 		for _, m := range p.mentioning(phrase) {
-			importsNamesake := slices.ContainsFunc(m.file.imports, func(other *file) bool { return bareName(other.path) == bareName(base) })
-			if m.file != f && !importsNamesake && (f.language == notCode || m.file.isTest) && !slices.Contains(users, m.file) {
+			importsNamesake := slices.ContainsFunc(m.file.imports, func(other *file) bool { return other != f && bareName(other.path) == bareName(base) })
+			if m.file != f && !importsNamesake && (f.language == notCode || m.file.isTest) {
 				found = append(found, m.file)
 			}
 		}
@@ -66,7 +66,7 @@ func (p *project) naming(f *file) []*file {
 			found = closestTo(f.path, found)
 		}
 		if len(found) > 0 {
-			return append(users, found...)
+			return append(users, slices.DeleteFunc(found, func(user *file) bool { return slices.Contains(users, user) })...)
 		}
 	}
 	return users

@@ -1,6 +1,7 @@
 package nearest
 
 import (
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -74,6 +75,9 @@ func (p *project) score(c change) scores {
 		all := withParts(p.withCallers(changedTerms(f, c.before), reach))
 		p.scoreTerms(s, all, reach)
 		p.scoreNames(s, f, all, reach)
+	}
+	if f.isTest { // tests share many words, but one breaks another only if that uses it
+		maps.DeleteFunc(s, func(test *file, _ float64) bool { return reach[test] == 0 })
 	}
 	folders := topicFolders(c.file)
 	for test := range s {
