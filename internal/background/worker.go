@@ -1,6 +1,7 @@
 package background
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -50,73 +51,103 @@ func (w Worker) Work(ctx context.Context) error {
 		}
 		cancel(errReplaced)
 	}()
-	for round := 1; ; {
+	for number := 1; ; {
 		p, err := w.Open()
 		if err != nil {
 			return err
 		}
-		switch err := w.round(ctx, p, round == maxRounds); {
+		switch err := w.runRound(ctx, p, number == maxRounds); {
 		case errors.Is(err, engine.ErrDisplaced):
 		case errors.Is(err, engine.ErrOutdated):
-			round++
+			number++
 		default:
-			return w.finish(ctx, p)
+			return cmp.Or(w.finish(ctx, p), err)
 		}
 	}
 }
 
-func (w Worker) round(ctx context.Context, p *engine.Project, isLast bool) error {
+// round is one try at a task, on the files that it began with.
+type round struct {
+	project *engine.Project
+	state   *state.State
+	request state.Request
+	options engine.Options
+	began   time.Time
+}
+
+func (w Worker) runRound(ctx context.Context, p *engine.Project, isLast bool) error {
 	files, began := store.At(w.Root), time.Now()
 	s, err := p.State(ctx)
 	task := files.Task()
 	if err != nil || task.ID != w.ID {
 		return err
 	}
-	request := state.Request{Checks: wantedBy(task, p.Config), Reuse: state.ReuseFresh, Force: task.Force}
+	wanted := wantedBy(task, p.Config)
 	// Nothing that changes files or data is stopped or repeated unasked.
-	mayRepeat := !isLast && task.Unhurried && !task.LastTry && !slices.ContainsFunc(config.WithNeeds(request.Checks), func(check *config.Check) bool {
+	mayRepeat := !isLast && task.Unhurried && !task.LastTry && !slices.ContainsFunc(config.WithNeeds(wanted), func(check *config.Check) bool {
 		return check.MayWrite() || p.Config.RewritesSources(check)
 	})
-	options := engine.Options{Task: w.ID, EndIfOutdated: mayRepeat}
-	w.enter(store.StageQuick, s, request.Checks)
+	r := round{p, s, state.Request{Checks: wanted, Reuse: state.ReuseFresh, Force: task.Force}, engine.Options{Task: w.ID, EndIfOutdated: mayRepeat}, began}
+	w.enter(store.StageQuick, s, wanted)
 	p.SyncDotfiles(s)
-	choose := quick.Ahead
-	if task.Unhurried {
-		choose = quick.AfterEdit
-	}
-	first := choose(ctx, s, request)
-	if proc.SetLowPriority(false); len(s.Plan(first)) > 0 {
-		if _, err := p.Run(ctx, first, options); err != nil {
-			return err
-		}
+	left, err := r.runQuick(ctx, task.Unhurried)
+	if err != nil {
+		return err
 	}
 	files.UpdateOwnTask(w.ID, func(task *store.Task) { task.Stage, task.Jobs = store.StageWhole, nil })
-
-	isEdited := func(ctx context.Context) bool {
-		now, err := p.Loader.Scan(ctx)
-		return err == nil && slices.ContainsFunc(request.Checks, func(check *config.Check) bool {
-			return len(p.Loader.EditedBetween(check, s.Snapshot, now)) > 0
-		})
+	if err := r.runWhole(ctx, left); err != nil {
+		return err
 	}
-	wholeChecks := request
-	wholeChecks.Checks = slices.DeleteFunc(slices.Clone(request.Checks), func(check *config.Check) bool {
-		return slices.Contains(first.Checks, check) && first.Parts[check].Part == nil
-	})
-	if len(wholeChecks.Checks) > 0 {
-		for time.Since(began) < rest && files.Task().Unhurried && web.Sleep(ctx, taskPoll) == nil {
-		}
-		if mayRepeat && isEdited(ctx) {
-			return engine.ErrOutdated
-		}
-		proc.SetLowPriority(files.Task().Unhurried)
-		if _, err := p.Run(ctx, wholeChecks, options); err != nil {
+	return r.checkInputs(ctx)
+}
+
+// runQuick returns the checks that it has not run whole.
+func (r round) runQuick(ctx context.Context, afterEdit bool) (left []*config.Check, err error) {
+	choose := quick.Ahead
+	if afterEdit {
+		choose = quick.AfterEdit
+	}
+	request := choose(ctx, r.state, r.request)
+	if proc.SetLowPriority(false); len(r.state.Plan(request)) > 0 {
+		_, err = r.project.Run(ctx, request, r.options)
+	}
+	return slices.DeleteFunc(slices.Clone(r.request.Checks), func(check *config.Check) bool {
+		return slices.Contains(request.Checks, check) && request.Parts[check].Part == nil
+	}), err
+}
+
+// runWhole first lets the files rest, unless a hook is waiting for the results or comes to wait.
+func (r round) runWhole(ctx context.Context, left []*config.Check) error {
+	if len(left) == 0 {
+		return nil
+	}
+	files := store.At(r.project.Config.Root)
+	for time.Since(r.began) < rest && files.Task().Unhurried {
+		if err := web.Sleep(ctx, taskPoll); err != nil {
 			return err
 		}
 	}
-	if mayRepeat && isEdited(ctx) {
+	if err := r.checkInputs(ctx); err != nil {
+		return err
+	}
+	proc.SetLowPriority(files.Task().Unhurried)
+	r.request.Checks = left
+	_, err := r.project.Run(ctx, r.request, r.options)
+	return err
+}
+
+// checkInputs returns engine.ErrOutdated if the round may be repeated, and its inputs have been edited.
+func (r round) checkInputs(ctx context.Context) error {
+	if !r.options.EndIfOutdated {
+		return nil
+	}
+	now, err := r.project.Loader.Scan(ctx)
+	if err == nil && slices.ContainsFunc(r.request.Checks, func(check *config.Check) bool {
+		return len(r.project.Loader.EditedBetween(check, r.state.Snapshot, now)) > 0
+	}) {
 		return engine.ErrOutdated
 	}
-	return nil
+	return err
 }
 
 func (w Worker) enter(stage store.Stage, s *state.State, wanted []*config.Check) {
@@ -127,19 +158,19 @@ func (w Worker) enter(stage store.Stage, s *state.State, wanted []*config.Check)
 
 // finish leaves in the task the checks that every round failed to get a result for.
 func (w Worker) finish(ctx context.Context, p *engine.Project) error {
-	if !store.At(w.Root).HasTask() {
+	files := store.At(w.Root)
+	if !files.HasTask() {
 		return nil
 	}
-	interrupted := ctx.Err() != nil
 	s, err := p.State(context.WithoutCancel(ctx))
 	if err != nil {
 		return err
 	}
 	w.Ended(s)
-	if task := store.At(w.Root).Task(); !interrupted {
+	if task := files.Task(); ctx.Err() == nil {
 		w.enter(store.StageDone, s, slices.DeleteFunc(wantedBy(task, p.Config), func(check *config.Check) bool {
 			return !task.Unhurried || s.Unchanged(check)
 		}))
 	}
-	return nil
+	return ctx.Err()
 }

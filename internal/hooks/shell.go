@@ -1,11 +1,29 @@
 package hooks
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/verify/verify/internal/background"
 	"github.com/verify/verify/internal/shell"
+	"github.com/verify/verify/internal/store"
 )
+
+// stopWait is longer than a command has to end, and then to be killed.
+const stopWait = 5 * time.Second
+
+// Shell ends the background run before a command that may need what that holds, such as a port
+// or a database. Until this agent's next hook, the edits of another agent start none either.
+func (c Call) Shell(ctx context.Context, root string) {
+	if MayConflict(c.Payload.Command) {
+		_ = store.At(root).Hold(c.agentKey()) // where nothing can be written, nothing runs in the background
+		ctx, cancel := context.WithTimeout(ctx, stopWait)
+		defer cancel()
+		background.Stop(ctx, root)
+	}
+}
 
 // harmlessPrograms open no port, database or build lock, and start no other program.
 const harmlessPrograms = ` : [ ack ag apply_patch applypatch base64 basename bat break cat cd chmod cksum cmp column comm continue cp cut date df diff

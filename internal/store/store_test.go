@@ -179,7 +179,7 @@ func TestALockHasOneHolderWhoSeesTheQueue(t *testing.T) {
 	}
 	queued := make(chan error)
 	go func() { queued <- second.Queue(context.Background(), func() bool { return true }, checks.DOM) }()
-	testenv.Eventually(t, "the queue shows", func() bool { return s.HasWaiters() })
+	testenv.Eventually(t, "the queue shows", s.HasWaiters)
 	first.Release()
 	if err := <-queued; err != nil || first.Try(checks.Routes) {
 		t.Errorf("the lock did not pass on: %v", err)
