@@ -108,7 +108,7 @@ func (b *bench) judge(ctx context.Context, bug plant.Bug) (quick testRun, outcom
 	if _, err := b.run(ctx, time.Minute, `rm -r .verify && cp -a "$TMPDIR/passed" .verify`, ""); err != nil {
 		return quick, "", err
 	}
-	quick, err = b.run(ctx, b.whole.wall, `exec "$VERIFY" --quick`, "")
+	quick, err = b.run(ctx, 2*b.whole.wall, `exec "$VERIFY" --quick`, "")
 	switch {
 	case err != nil || quick.hasHung:
 		return quick, "hangs", err

@@ -81,6 +81,7 @@ func redocly(ctx context.Context, c Copy) error {
 	return errors.Join(npmPackage("@redocly/openapi-core", added)(ctx, c), c.remove("lib",
 		"src/__tests__/logger-browser.test.ts", "src/__tests__/output-browser.test.ts", "src/__tests__/utils-browser.test.ts",
 		"src/config/__tests__/config-resolvers.test.ts", "src/config/__tests__/load.test.ts",
+		"src/config/__tests__/__snapshots__/config-resolvers.test.ts.snap",
 		"src/decorators/__tests__/media-type-examples-override.test.ts"))
 }
 
