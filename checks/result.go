@@ -108,6 +108,8 @@ type Failure struct {
 	// Output is set when Message and Detail are an excerpt of unrecognised output. It holds every line
 	// that may describe a failure, also to detect new ones.
 	Output []string `json:"output,omitempty"`
+	// Blocking marks a finding that kept its linter from checking other code, such as a syntax error.
+	Blocking bool `json:"blocking,omitempty"`
 	// New marks a failure that the previous run did not have.
 	New bool `json:"new,omitempty"`
 }

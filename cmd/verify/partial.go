@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/quick"
 )
@@ -58,10 +59,14 @@ func (a *app) runPaths(cmd *cobra.Command, p *engine.Project, names, paths []str
 	return a.runPlan(cmd, p, plan)
 }
 
+// afterPath matches what summaries and runners write after a path: a line, a test's name, or Go's /...
+var afterPath = lazyre.New(`(?::\d+)+$|::.*|/\.\.\.$`)
+
 // inProject returns a path from the project's root. One that is not in the working
 // directory may be from the root already, as those in a summary are.
 func (a *app) inProject(cfg *config.Config, arg string) (string, error) {
-	for _, path := range []string{a.path(arg), filepath.Join(cfg.Root, arg)} {
+	bare := afterPath().ReplaceAllString(arg, "")
+	for _, path := range []string{a.path(arg), filepath.Join(cfg.Root, arg), a.path(bare), filepath.Join(cfg.Root, bare)} {
 		if _, err := os.Lstat(path); err != nil {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -104,6 +105,9 @@ func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
 	if kinds.Of(kind).Command {
 		if dash == len(args) {
 			return false, fmt.Errorf("nothing follows --\nhint: write `verify %s NAME -- ARG` or `verify %[1]s -- CMD`", kind)
+		}
+		if dash == 0 && strings.HasPrefix(args[0], "-") {
+			return false, fmt.Errorf("%q is no command\nhint: to give a check more arguments, name it: `verify %s NAME -- ARG`", args[0], kind)
 		}
 		return dash == 0, nil
 	}

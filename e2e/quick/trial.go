@@ -121,7 +121,7 @@ func (b *bench) judge(ctx context.Context, bug plant.Bug) (quick testRun, outcom
 		}
 		return quick, "found", err
 	}
-	whole, err := b.run(ctx, 3*b.whole.wall, b.Verdict, bug.File)
+	whole, err := b.run(ctx, 4*b.whole.wall, "{ "+b.Verdict+"; } || "+b.Runner.Command, bug.File)
 	if whole.hasFailed || whole.hasHung {
 		return quick, "missed", err
 	}

@@ -251,6 +251,9 @@ func (r *recorder) results(jobs []state.Job) (results []checks.Result) {
 	}
 	for _, check := range r.request.Checks {
 		shown[check] = true
+		if _, ran := r.narrowed[check]; !ran && r.request.Parts[check].Part != nil {
+			r.narrowed[check], _ = r.state.Current(check) // the same part ended while this run was queued
+		}
 	}
 	results = make([]checks.Result, 0, len(shown))
 	for _, check := range r.state.Config.Checks {

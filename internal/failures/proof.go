@@ -20,6 +20,8 @@ type evidence struct {
 	// repeatsAFinding is set if a linter's finding is of a rule that its previous run also reported.
 	repeatsAFinding bool
 	stoppedEarly    bool
+	// isBlocked is set if a linter met an error of syntax or of a build.
+	isBlocked bool
 	// broken holds the files and packages that failed outside their tests.
 	broken map[string]bool
 	// omitted names the tests that failed, but were too many with one cause to be kept.
@@ -31,6 +33,7 @@ func newEvidence(r checks.Result, check *config.Check, sources *Sources, shownBe
 	v := &evidence{Result: r, check: check, sources: sources, roster: sync.OnceValue(r.Roster.Index), broken: map[string]bool{}, omitted: map[string]bool{}}
 	v.stoppedEarly = r.Completion != "" && !r.IsComplete()
 	for _, f := range r.Failures {
+		v.isBlocked = v.isBlocked || f.Blocking
 		v.repeatsAFinding = v.repeatsAFinding || !isExcerpt(r, f) && shownBefore[groupOf(r, f)]
 		if r.Kind == checks.Tests && (!sources.isTest(f) || f.IsOfHook()) {
 			v.broken[f.Scope], v.broken[f.Name] = true, true
@@ -52,7 +55,7 @@ func (v *evidence) judge(e Entry, o occurrence) (fixed bool, evaded string) {
 		return false, ""
 	case e.ErrorCause != "":
 		return v.Partial == nil || v.repeats(e.Part), ""
-	case v.Status == checks.Error || v.NotRun:
+	case v.Status == checks.Error || v.NotRun, v.isBlocked && !e.Blocking:
 		return false, ""
 	case e.IsTest:
 		return v.judgeTest(e, o)

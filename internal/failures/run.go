@@ -115,7 +115,7 @@ func (v *evidence) addEntries(to, earlier Unresolved) {
 	suite := TestCounts(r)
 	for _, f := range atLeastOne(r) {
 		id := EntryID(r, f)
-		e := Entry{Label: label(r, f), Kind: r.Kind, Check: r.Check, Group: groupOf(r, f), HasUnnamed: to[id].HasUnnamed || f.More > 0}
+		e := Entry{Label: label(r, f), Kind: r.Kind, Check: r.Check, Group: groupOf(r, f), HasUnnamed: to[id].HasUnnamed || f.More > 0, Blocking: f.Blocking}
 		switch {
 		case r.Status == checks.Error:
 			e.ErrorCause = cmp.Or(f.Message, "it could not run")

@@ -31,6 +31,8 @@ type Entry struct {
 	Namesakes []occurrence `json:"namesakes,omitempty"`
 	// Path is the file of a finding or a compile error.
 	Path string `json:"path,omitempty"`
+	// Blocking is that of the finding.
+	Blocking bool `json:"blocking,omitempty"`
 	// Part is the partial run that showed a failure outside any test.
 	Part *checks.Part `json:"part,omitempty"`
 	// Unseen is set if the last run did not show the failure.

@@ -44,7 +44,7 @@ func (p *Parser) lintReport(e Ending) Report {
 	switch {
 	case len(found) == 0:
 		report.Failures = p.lintExcerpt(rest, e)
-	case limited:
+	case limited, slices.ContainsFunc(found, func(f checks.Failure) bool { return f.Blocking }):
 		report.Completion = checks.CutShort
 	default:
 		report.Completion = checks.Complete

@@ -13,8 +13,8 @@ import (
 // Slow is a suite with many test files, on which to measure quick runs.
 type Slow struct {
 	Project
-	// Verdict is a script that fails if the whole suite would, with a bug in the file $1. It is cheaper than
-	// the suite, because it stops at a failure and leaves out tests that cannot run that file's code.
+	// Verdict is a script that passes only if the whole suite would, with a bug in the file $1. It is cheaper than
+	// the suite, because it leaves out tests that cannot run that file's code. If it fails, the suite decides.
 	Verdict string
 	// Prepare, if set, runs first. It fills the runner's caches, or the folder $KEPT, which Verdict reads.
 	Prepare string
@@ -27,14 +27,14 @@ type Slow struct {
 // SlowProjects use no network. e2e/quick/package.json pins the npm packages.
 var SlowProjects = []Slow{
 	{
-		Project: Project{"go-text", Runner{Command: "go test -count=1 ./..."}, []string{"*/**/*.go"}, goModule("golang.org/x/text@v0.41.0")},
+		Project: Project{"go-text", Runner{Command: "go test -count=1 -cover ./..."}, []string{"*/**/*.go"}, goModule("golang.org/x/text@v0.41.0")},
 		Verdict: "go test -failfast ./...",
-		Prepare: "go test ./...",
+		Prepare: "go test ./... && go test -cover ./...",
 		Builds:  `go build "./${1%/*}"`,
 	},
 	{
 		Project: Project{"vitest-zod", vitest, []string{"src/v3/{,helpers/}*.ts", "src/v4/{core,classic,mini}/*.ts", "src/*/locales/en.ts"}, wholeZod},
-		Verdict: `npx vitest run --bail 1 --no-isolate --pool threads --poolOptions.threads.singleThread "$(echo "$1" | cut -d/ -f1,2)"`,
+		Verdict: `npx vitest run --bail 1 "$(echo "$1" | cut -d/ -f1,2)"`,
 		Peer:    "npx vitest related --run",
 	},
 	{
@@ -50,7 +50,7 @@ var SlowProjects = []Slow{
 	},
 }
 
-// wholeZod leaves out the tests that need more packages, and those that affect others in the same worker.
+// wholeZod leaves out the tests that need more packages, and those that depend on which others run.
 func wholeZod(ctx context.Context, c Copy) error {
 	const settings = `export default {
   resolve: { alias: [{ find: /^zod\/(.*)/, replacement: import.meta.dirname + "/src/$1/index.ts" }] },

@@ -84,7 +84,7 @@ func parseDiagnostic(s string) (f Finding, rest string, ok bool) {
 		return f, coded, true // an error of the whole build has no place
 	}
 	if m := diagnosticPrefix.Find(s); m != nil {
-		f.Severity, s = strings.ToLower(m[1]+m[2]+m[3]), s[len(m[0]):]
+		f.Severity, f.Blocking, s = strings.ToLower(m[1]+m[2]+m[3]), m[0] == "vet: ", s[len(m[0]):]
 	}
 	if m := linkError.Find(s); m != nil {
 		return Finding{At: place.At(m[1], m[2]), Severity: "error"}, m[3], true

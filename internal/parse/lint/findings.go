@@ -16,6 +16,8 @@ type Finding struct {
 	Column                  int
 	Severity, Rule, Message string
 	Detail                  []string
+	// Blocking is set if the layout shows that the code did not compile.
+	Blocking bool
 }
 
 // Findings collects the findings in one task's output.
@@ -54,6 +56,7 @@ func (all *Findings) Report(f Finding) {
 	}
 	at := all.Project.Locate(f.At)
 	failure.Path, failure.Line = at.Path, at.Line
+	failure.Blocking = all.IsLint && (f.Blocking || isBlocking(failure, at.Path, stated))
 	all.last = all.Add(explain.Tidy(all.Project, failure), f.Column)
 	for _, detail := range f.Detail {
 		all.addDetail(detail)

@@ -81,7 +81,7 @@ func (r *formatters) Read(l text.Line, claimed bool) bool {
 	} else if m := prettierError.Find(l.Text); m != nil {
 		r.Report(Finding{At: place.At(m[1], m[3]), Column: text.Number(m[4]), Severity: "error", Message: m[2]})
 	} else if m := parseError.Find(l.Text); m != nil && place.IsPath(m[1]) {
-		r.Report(Finding{At: place.At(m[1], m[2]+m[4]), Severity: "error", Message: m[3]})
+		r.Report(Finding{At: place.At(m[1], m[2]+m[4]), Severity: "error", Message: m[3], Blocking: true})
 	} else if name := diffFile.Group(l.Raw); name != "" {
 		r.file, r.reported = name, false
 	} else if m := rustfmtHunk.Find(l.Text); m != nil {
