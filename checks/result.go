@@ -30,6 +30,12 @@ type Result struct {
 	// Completion and Roster say how far a command got, and which tests it ran.
 	Completion Completion `json:"completion,omitempty"`
 	Roster     Roster     `json:"roster,omitzero"`
+	// Doubt says why more may be wrong than Failures list, and what to do about it. See Unproven.
+	Doubt string `json:"doubt,omitempty"`
+	// HasTotal is set if a linter stated how many findings it has.
+	HasTotal bool `json:"has_total,omitempty"`
+	// Known counts the failures that checks.baseline lists, which are left out of Failures.
+	Known Known `json:"known,omitzero"`
 	// Log is the file with the output of a failed command, or of the server. It is relative to the project's root, or absolute.
 	Log string `json:"log,omitempty"`
 
@@ -42,6 +48,23 @@ type Result struct {
 	Cached bool `json:"-"`
 	// Stale is the reason why the result is out of date, or "".
 	Stale string `json:"-"`
+}
+
+// BaselineFile lists a project's known failures.
+const BaselineFile = "checks.baseline"
+
+// FlakyWarning starts the warning that names what passed only on a retry.
+const FlakyWarning = "flaky: "
+
+// Known is what checks.baseline says of a result.
+type Known struct {
+	Failures int `json:"failures,omitempty"`
+	// Skipped is how many of Counts.Skipped the runner counted as failed.
+	Skipped int `json:"skipped,omitempty"`
+	// Fixed counts the listed failures that the run shows to be gone.
+	Fixed int `json:"fixed,omitempty"`
+	// Refused is set if every failure is listed, but the run proves too little. Its one failure then says why.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // Part says how much of a check a partial run covered.
@@ -110,6 +133,9 @@ type Failure struct {
 	Output []string `json:"output,omitempty"`
 	// Blocking marks a finding that kept its linter from checking other code, such as a syntax error.
 	Blocking bool `json:"blocking,omitempty"`
+	// Flaky marks a test that has both passed and failed on the same inputs, and Persistent one that then failed every retry.
+	Flaky      bool `json:"flaky,omitempty"`
+	Persistent bool `json:"persistent,omitempty"`
 	// New marks a failure that the previous run did not have.
 	New bool `json:"new,omitempty"`
 }

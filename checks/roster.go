@@ -26,6 +26,20 @@ func (r Result) IsComplete() bool {
 	return r.Completion == Complete || r.Completion == "" && r.Status == Pass
 }
 
+// Unproven says why a failed result may have a fault that it does not list, or is empty.
+func (r Result) Unproven() string {
+	switch {
+	case r.Doubt != "", r.Completion == Complete:
+		return r.Doubt
+	case len(r.Failures) == 0:
+		return "it did not get to its end"
+	case r.Status == Error || r.NotRun:
+		return "it could not run: " + r.Failures[0].Message
+	default:
+		return "it did not get to its end: " + r.Failures[0].Message
+	}
+}
+
 // IsOfScope reports whether the failure is that of a whole file, module or package, such as one that did not load.
 func (f Failure) IsOfScope() bool {
 	scope := "/" + f.Scope
@@ -78,8 +92,8 @@ type listedTest struct {
 // RosterBuilder collects the tests of a Roster. The zero value is ready to use.
 type RosterBuilder struct {
 	tests []listedTest
-	// Passes counts the tests that were added as passed.
-	Passes int
+	// Passes and Fails count the tests that were added as passed and as failed.
+	Passes, Fails int
 }
 
 // Len is the number of entries so far.
@@ -100,6 +114,8 @@ func (b *RosterBuilder) Add(scope, name string, outcome Outcome) {
 	b.tests = append(b.tests, listedTest{hashOf(scope), hashOf(TableOf(name)), hashOfTest(name), outcome})
 	if outcome == TestPassed && name != "" {
 		b.Passes++
+	} else if outcome == TestFailed && name != "" {
+		b.Fails++
 	}
 }
 
@@ -114,6 +130,7 @@ func (b *RosterBuilder) SetScope(from int, scope string) {
 // Append adds the entries of another builder.
 func (b *RosterBuilder) Append(other *RosterBuilder) {
 	b.tests, b.Passes = append(b.tests, other.tests[:min(len(other.tests), maxListed-len(b.tests))]...), b.Passes+other.Passes
+	b.Fails += other.Fails
 }
 
 // Roster encodes the entries. all says that no test that passed was left out.

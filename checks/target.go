@@ -20,6 +20,8 @@ type Target struct {
 
 	// Files replace {files} in a command. They are relative to Root.
 	Files []string
+	// KeepAll raises the limit on the failures that are kept, so that each can be compared with checks.baseline.
+	KeepAll bool
 	// Output, if set, receives a command's redacted output.
 	Output io.Writer
 

@@ -89,10 +89,8 @@ func joinToHead(blocks []block, growing *blockPart, grown *[]string) bool {
 		b := &blocks[i]
 		last := &b.head[len(b.head)-1]
 		if &b.parts[detailPart] == growing && len(*last)+len((*grown)[0]) < maxWidth {
-			text, isNew := strings.CutSuffix(*last, newMark)
-			if *last, *grown = joinLines(text, (*grown)[0]), (*grown)[1:]; isNew {
-				*last += newMark
-			}
+			text := strings.TrimSuffix(strings.TrimSuffix(*last, flakyMark), newMark)
+			*last, *grown = joinLines(text, (*grown)[0])+(*last)[len(text):], (*grown)[1:]
 			return true
 		}
 	}

@@ -20,7 +20,7 @@ const (
 	errorShape                 // ERR  name -- not run: message
 )
 
-const newMark = " (new)"
+const newMark, flakyMark = " (new)", " (flaky)"
 
 // entry is one failure in a summary, with the similar ones that are folded into it.
 type entry struct {
@@ -116,6 +116,9 @@ func (e entry) head(width int, split bool) []string {
 	mark := ""
 	if e.New {
 		mark = newMark
+	}
+	if e.Flaky { // it leads a fold only if all in that are flaky
+		mark += flakyMark
 	}
 	if split && e.shape == testShape && e.failureCount() == 1 && e.Path != "" && e.Message != "" && !e.refersToEarlier() {
 		first := tagFail + label(e.Name, 1) + " -- " + sanitize(e.Place())

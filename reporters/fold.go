@@ -47,7 +47,9 @@ func foldGroups(entries []entry, groups [][]int, enough func([]entry) bool) []en
 		if count <= showLimit.lines && enough(remaining()) {
 			break
 		}
-		slices.SortStableFunc(group, func(a, b int) int { return trueFirst(entries[a].New, entries[b].New) })
+		slices.SortStableFunc(group, func(a, b int) int {
+			return cmp.Or(trueFirst(!entries[a].Flaky, !entries[b].Flaky), trueFirst(entries[a].New, entries[b].New))
+		})
 		leader := &entries[group[0]]
 		for _, i := range group[1:] {
 			leader.folded = append(append(leader.folded, entries[i]), entries[i].folded...)

@@ -59,7 +59,7 @@ func candidates(results []checks.Result, dir string) []candidate {
 			repeats[cause]++
 			turns[round]++
 		}
-		for _, warning := range append([]string{staleNote(r)}, r.Warnings...) {
+		for _, warning := range slices.Concat([]string{staleNote(r)}, knownWarnings(r.Known), r.Warnings) {
 			if !warned[warning] {
 				warned[warning] = true
 				all = append(all, candidate{text: annotation("warning", sanitize(warning), property("title", r.Name)), warning: true, repeat: -1})

@@ -31,6 +31,7 @@ type (
 		Duration int64         `json:"duration_ms"`
 		Note     string        `json:"note,omitempty"`
 		Counts   checks.Counts `json:"counts"`
+		Known    int           `json:"known,omitempty"`
 		Warnings []string      `json:"warnings"`
 		Failures []jsonFailure `json:"failures"`
 	}
@@ -44,6 +45,7 @@ type (
 		Minor   bool     `json:"minor,omitempty"`
 		More    int      `json:"more,omitempty"`
 		New     bool     `json:"new,omitempty"`
+		Flaky   bool     `json:"flaky,omitempty"`
 	}
 )
 
@@ -64,8 +66,8 @@ func newJSONCheck(r checks.Result) jsonCheck {
 	check := jsonCheck{
 		Name: r.Name, Kind: r.Kind, Status: r.Status, Note: r.Note, Counts: totals([]checks.Result{r}),
 		Fresh: r.Fresh(), Stale: r.Stale, Cached: r.Cached, Partial: r.Partial != nil,
-		Duration: r.Duration.Milliseconds(),
-		Warnings: append([]string{}, r.Warnings...), Failures: []jsonFailure{},
+		Duration: r.Duration.Milliseconds(), Known: r.Known.Failures,
+		Warnings: append(append([]string{}, knownWarnings(r.Known)...), r.Warnings...), Failures: []jsonFailure{},
 	}
 	if !r.Started.IsZero() {
 		check.Started = &r.Started
@@ -73,7 +75,7 @@ func newJSONCheck(r checks.Result) jsonCheck {
 	for _, f := range failuresOf(r) {
 		check.Failures = append(check.Failures, jsonFailure{
 			Name: f.Name, Path: f.Path, Line: f.Line, Message: f.Message, Detail: append([]string{}, f.Detail...),
-			Rule: f.Rule, Minor: f.Minor, More: f.More, New: f.New,
+			Rule: f.Rule, Minor: f.Minor, More: f.More, New: f.New, Flaky: f.Flaky,
 		})
 	}
 	return check

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +48,7 @@ type (
 )
 
 // JUnit writes one XML document, with a suite for each kind and a case for
-// each passed check and each failure. A stale pass is a skipped case.
+// each passed check and each failure. A stale pass is a skipped case, and so are a check's known failures.
 func JUnit(w io.Writer, results []checks.Result) error {
 	report := junitReport{Name: "verify"}
 	for _, kind := range checks.Kinds() {
@@ -114,9 +115,12 @@ func junitCases(r checks.Result) []junitCase {
 			cases[0].Skipped = &junitOutcome{Message: sanitize(joinNonEmpty(", ", r.Note, staleNote(r)))}
 		}
 	}
+	if known := knownWarnings(r.Known); r.Known.Failures > 0 {
+		cases = append(cases, junitCase{Name: known[0], Class: string(r.Kind) + "." + sanitize(r.Name), Seconds: "0", Skipped: &junitOutcome{Message: known[0]}})
+	}
 	// Only the first case has the check's time and warnings, so that totals are right.
 	cases[0].Seconds = seconds(r.Duration)
-	cases[0].Output = strings.Join(sanitizeLines(append([]string{staleNote(r), partialNote([]checks.Result{r})}, r.Warnings...)...), "\n")
+	cases[0].Output = strings.Join(sanitizeLines(slices.Concat([]string{staleNote(r), partialNote([]checks.Result{r})}, knownWarnings(r.Known), r.Warnings)...), "\n")
 	return cases
 }
 
@@ -149,6 +153,9 @@ func failureText(r checks.Result, f checks.Failure) string {
 	first := joinNonEmpty(": ", f.Place(), joinNonEmpty(" ", f.Rule, f.Message))
 	if (r.Kind == checks.Routes || r.Kind == checks.DOM) && r.Note != f.Message {
 		first = joinNonEmpty(" ", r.Note, first)
+	}
+	if f.Flaky {
+		first += flakyMark
 	}
 	lines := append([]string{first}, f.Detail...)
 	if f.More > 0 {

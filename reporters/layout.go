@@ -46,6 +46,7 @@ func rank(entries []entry) []entry {
 			trueFirst(notRunReason(a) != "", notRunReason(b) != ""),
 			trueFirst(a.shape == linterShape, b.shape == linterShape),
 			trueFirst(!a.Minor, !b.Minor),
+			trueFirst(!a.Flaky, !b.Flaky),
 			trueFirst(a.New, b.New),
 			a.failureCount()-b.failureCount(),
 		)

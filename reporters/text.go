@@ -95,18 +95,39 @@ func warningLines(results []checks.Result) []string {
 			names[warning] = append(names[warning], r.Name)
 		}
 	}
-	var lines []string
+	lines := knownLines(results)
 	for i, warning := range order {
 		if i == maxWarnings-1 && len(order) > maxWarnings {
 			return append(lines, fmt.Sprintf("%s%d more warnings: %s", tagWarn, len(order)-i, commandForMore(results, statusCommand)))
 		}
 		text := sanitize(warning)
-		if n := len(names[warning]); n < len(results) {
+		if n := len(names[warning]); n < len(results) && !strings.HasPrefix(warning, checks.FlakyWarning) {
 			text = label(names[warning][0], n) + " -- " + text
 		}
 		lines = append(lines, clip(tagWarn+text, detailWidth))
 	}
 	return lines
+}
+
+func knownLines(results []checks.Result) (lines []string) {
+	var all checks.Known
+	for _, r := range results {
+		all.Failures, all.Fixed = all.Failures+r.Known.Failures, all.Fixed+r.Known.Fixed
+	}
+	for _, warning := range knownWarnings(all) {
+		lines = append(lines, tagWarn+warning)
+	}
+	return lines
+}
+
+func knownWarnings(known checks.Known) (warnings []string) {
+	if n := known.Failures; n > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d known %s (%s)", n, singular("failures", n), checks.BaselineFile))
+	}
+	if n := known.Fixed; n > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d known %s fixed; `verify baseline --prune` updates %s", n, singular("failures", n), checks.BaselineFile))
+	}
+	return warnings
 }
 
 const statusCommand = "verify status --format json"

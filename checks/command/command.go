@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -59,7 +60,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	command.Script = script.text
 	parser := parse.New(parse.Options{
 		Root: target.Root, Dir: command.WorkDir(), Files: os.DirFS(target.Root), ReadPage: errorpage.QuotedReader(target.Root, command.WorkDir()),
-		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput,
+		Lint: kind == checks.Lint, AllowEmpty: s.AllowEmpty, FailOnOutput: s.FailOnOutput, KeepAll: target.KeepAll,
 	})
 	redactor := redact.New(target.Secrets, target.IsFixture)
 	output := redactor.Writer(io.MultiWriter(parser, cmp.Or(target.Output, io.Discard)))
@@ -75,8 +76,17 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		warnings = reports.missing()
 	}
 	ending := endingOf(exit, command.Timeout)
+	doubt := exitDoubt(exit, script)
 	if hidden, found := script.hiddenFailure(); found && ending.Failure == "" {
 		exit.Code, ending = hidden.Code, parse.Ending{Failure: describeFailure(hidden, target.Secrets), Hidden: true}
+	}
+	called := toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env}
+	calls := sync.OnceValue(func() []toolchain.Call { return toolchain.NewAnalyzer(target.Root).Analyze(called).Calls })
+	if kind == checks.Lint && (ending.Failure != "" || s.FailOnOutput) {
+		ending.Limits = golangciLimits(calls())
+		for _, call := range calls() {
+			ending.Programs = append(ending.Programs, call.Words[0])
+		}
 	}
 	report := parser.Finish(ending)
 	if s.Part != nil {
@@ -86,15 +96,20 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		if !report.Understood || len(report.Failures) == 0 {
 			return checks.ErrorResult(missing)
 		}
-		warnings = append(warnings, missing)
+		warnings, doubt = append(warnings, missing), missing
 	}
-	called := toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env}
 	if kind == checks.Lint && !ending.Stopped && len(report.Failures) > 0 {
-		adviseFormatting(&report, target.Root, called)
+		adviseFormatting(&report, target.Root, called.Dir, calls())
 		report.Note = redact.String(report.Note, target.Secrets)
 	}
-	if len(report.Failures) == 0 && len(reports.failures) > 0 {
-		report.Note, report.Completion = "unreadable report", checks.CutShort
+	if len(report.Failures) > 0 {
+		addCommandFacts(&report, kind, calls(), s.Env)
+		report.Doubt = cmp.Or(report.Doubt, doubt, codeDoubt(exit.Code, report.Counts))
+	}
+	if len(reports.failures) > 0 {
+		if report.Doubt = reports.failures[0].Message; len(report.Failures) == 0 {
+			report.Note, report.Completion = "unreadable report", checks.CutShort
+		}
 	}
 	failures := slices.Concat(report.Failures, reports.failures)
 	return checks.Result{
@@ -104,8 +119,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
 
-		Completion: completionOf(report, kind, target.Root, called),
-		Roster:     report.Roster,
+		Completion: report.Completion, Roster: report.Roster, Doubt: report.Doubt, HasTotal: report.HasTotal,
 	}
 }
 
@@ -138,7 +152,7 @@ func idleLimit(stage parse.Stage, script watchedScript) time.Duration {
 }
 
 // runBatches runs the command once for each list of arguments, under one timeout. It returns the first
-// failed exit.
+// failed exit, or that of a crash.
 func runBatches(ctx context.Context, command proc.Command, batches [][]string, afterEach func()) (proc.Exit, error) {
 	var firstFailure proc.Exit
 	deadline := time.Now().Add(command.Timeout)
@@ -148,7 +162,9 @@ func runBatches(ctx context.Context, command proc.Command, batches [][]string, a
 		if afterEach(); err != nil || exit.TimedOut || exit.Idle > 0 {
 			return exit, err
 		}
-		firstFailure = cmp.Or(firstFailure, exit)
+		if firstFailure = cmp.Or(firstFailure, exit); exit.Signal != "" || exit.Code >= firstShellCode {
+			firstFailure = exit
+		}
 	}
 	return firstFailure, nil
 }

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/parse"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/shell"
 	"github.com/verify/verify/internal/textfile"
 	"github.com/verify/verify/internal/toolchain"
@@ -15,55 +18,142 @@ import (
 
 // These match a call's words, joined by spaces.
 var (
-	bailFlag = lazyre.New(`(?m)(?:^|[ =])(?:--?(?:test\.)?fail-?fast|--bail|--stop-on-\w+|--gtest_fail_fast)(?:=(?:true|[1-9]\d*))?(?:\s|$)|` +
-		`\b(?:mocha|jest) (?:.* )?-b(?: |$)|\b(?:unittest|manage\.py test|rails test) (?:.* )?-f(?: |$)`)
+	bailFlag = lazyre.New(`(?m)(?:^|[ =])(?:--?(?:test\.)?fail-?fast|--bail|--stop-on-\w+|--gtest_fail_fast|--exitfirst|--maxfail|--max-failures|--stepwise)(?:=(?:true|[1-9]\d*))?(?:\s|$)|` +
+		`\b(?:mocha|jest) (?:.* )?-b(?: |$)|\b(?:unittest|manage\.py test|rails test) (?:.* )?-f(?: |$)|\b(?:pytest(?:-3)?|playwright test) (?:.* )?-[qsvl]*x[qsvl]*(?: |$)`)
 	runsTests = lazyre.New(`(?:^|[ /])(?:(?:--)?test|pytest(?:-3)?|unittest|jest|vitest|_?mocha|jasmine|ava|tape?|rspec|nextest|phpunit|ctest|bats|prove|ginkgo|gotestsum|\S+_test\.rb)(?: |$)`)
-	// isNoStep matches a call that checks nothing, or that only starts the calls that are listed after it.
-	isNoStep = lazyre.New(`^(?:\S*/)?(?:cd|pushd|popd|echo|printf|export|set|unset|true|:|exit|trap|test|\[|mkdir|rm|cp|mv|cat|tee|pwd|dirname|find|git|go list|\.|source|` +
-		`(?:ba|da|z)?sh|\S+\.sh|g?make|run-s|(?:npm|pnpm|yarn) (?:run|run-script|t|test\S*|lint\S*|-\S+))(?: |$)`)
+	// isUtility matches a call that checks nothing itself.
+	isUtility = lazyre.New(`^(?:\S*/)?(?:cd|pushd|popd|echo|printf|export|set|unset|true|:|trap|test|\[|mkdir|rm|rimraf|cp|mv|ln|touch|chmod|sleep|cat|tee|pwd|dirname|` +
+		`find|git|go list|\.|source|command|which|grep|sed|awk|sort|uniq|cut|tr|wc|head|tail|read|shift|wait)(?: |$)`)
+	installs = lazyre.New(`(?:^|[ /:])(?:install|sync|generate|codegen|typegen|clean|npm ci|download)\b`)
+	// preparesTests matches what may come before tests, and prints no failing test of its own.
+	preparesTests = lazyre.New(`(?:^|[ /:_-])(?:build|compile|setup|prepare|migrate|db|docker|tsc|vet|gofmt|\w*lint|xo|standard|prettier|type-?check|ruff|flake8|mypy|rubocop|clippy)\b`)
+	compiles      = lazyre.New(`^(?:\S*/)?go (?:build|install)\b`)
+	cutsOutput    = lazyre.New(`^(?:head|tail)(?: |$)`)
 )
 
-// bailSetting matches what makes Mocha or RSpec stop at a failure, which neither says in its output.
-var bailSetting = lazyre.New(`(?m)\bbail["']?: *true|^\s*(?:--fail-fast|\w+\.fail_fast *= *(?:true|[1-9]))`)
+// stopsAtAPart lists the tools that by default go no further than the first package or target that fails, with the option against that.
+var stopsAtAPart = []struct{ call, option string }{
+	{"cargo test", "--no-fail-fast"}, {"cargo nextest", "--no-fail-fast"}, {"pnpm -r", "--no-bail"}, {"pnpm --recursive", "--no-bail"}, {"lerna run", "--no-bail"},
+	{"turbo", "--continue"}, {"gradle", "--continue"}, {"gradlew", "--continue"}, {"ginkgo -r", "--keep-going"},
+	{"run-s", "--continue-on-error"}, {"run-p", "--continue-on-error"}, {"npm-run-all", "--continue-on-error"},
+}
 
-// completionOf adds what the command says to what the output showed about how far a failed run got.
-func completionOf(report parse.Report, kind checks.Kind, root string, c toolchain.Command) checks.Completion {
-	if len(report.Failures) == 0 || report.Completion == checks.Bailed {
-		return report.Completion
-	}
-	calls := toolchain.NewAnalyzer(root).Analyze(c).Calls
-	var steps []string
-	for _, call := range calls {
-		if line := strings.Join(call.Words, " "); kind == checks.Tests && (bailFlag().MatchString(line) || bailsBySetting(line, call.Dir)) {
-			return checks.Bailed
-		} else if !isNoStep().MatchString(line) {
-			steps = append(steps, line)
-		}
-	}
-	runners := slices.DeleteFunc(slices.Clone(steps), func(line string) bool { return !runsTests().MatchString(line) })
-	goesOn := len(calls) == len(shell.Calls(c.Script)) && !strings.Contains(c.Script, "&&") && !strings.Contains(c.Script, "set -")
+// bailSetting matches what makes a runner stop at a failure, which not all say in their output.
+var bailSetting = lazyre.New(`(?m)\bbail["']?: *(?:true|[1-9])|^\s*(?:--fail-fast|\w+\.fail_fast *= *(?:true|[1-9]))`)
+
+// addCommandFacts adds what a failed command's calls say to what its output showed of how far it got.
+func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.Call, env map[string]string) {
+	steps := stepsOf(calls, kind)
+	halting := slices.DeleteFunc(slices.Clone(steps), func(step toolchain.Call) bool { return !step.Halts })
 	switch {
-	case kind == checks.Tests && bailFlag().MatchString(c.Env["GOFLAGS"]):
-		return checks.Bailed
-	case len(steps) < 2 || goesOn || report.Completion == checks.CutShort:
-		return report.Completion
-	case kind != checks.Tests || len(runners) == 0:
-		return "" // nothing shows which step failed
-	case report.Runs < len(runners) || steps[len(steps)-1] != runners[len(runners)-1]:
-		return checks.CutShort
-	default:
-		return report.Completion
+	case kind == checks.Tests && (bailFlag().MatchString(env["GOFLAGS"]) || slices.ContainsFunc(calls, bails)):
+		report.Completion, report.Doubt = checks.Bailed, parse.StopsAtAFailure
+	case report.Completion == checks.Bailed:
+	case len(halting) > 0 && (kind != checks.Tests || report.Runs <= len(halting)):
+		if report.Completion != checks.CutShort {
+			report.Completion = "" // nothing shows which step failed
+		}
+		if kind == checks.Tests && slices.ContainsFunc(halting, matching(runsTests().MatchString)) {
+			report.Completion = checks.CutShort
+		}
+		report.Doubt = fmt.Sprintf("a failure of `%.60s` keeps the commands after it from running; give it a check of its own", textOf(halting[0]))
+	case missingOption(calls) != "" && (report.Doubt == "" || report.Doubt == parse.EndedTooSoon):
+		report.Doubt = missingOption(calls)
+	case kind != checks.Lint || report.Doubt != "":
+	case slices.ContainsFunc(calls, matching(compiles().MatchString)):
+		report.Doubt = "an error of the build hides other findings"
+	case len(steps) > 1 && report.Stray != "":
+		report.Doubt = "it runs several programs, and printed a line that is no finding: " + report.Stray
+	case !report.HasTotal && slices.ContainsFunc(calls, matching(cutsOutput().MatchString)):
+		report.Doubt = "head or tail cuts its output; leave that out"
 	}
 }
 
-func bailsBySetting(line, dir string) bool {
+func textOf(call toolchain.Call) string {
+	return strings.ReplaceAll(strings.Join(call.Words, " "), toolchain.Unknown, "…")
+}
+
+func matching(matches func(string) bool) func(toolchain.Call) bool {
+	return func(call toolchain.Call) bool { return matches(textOf(call)) }
+}
+
+// stepsOf returns the calls that may have given the failures. A call of a script counts only if none within it does.
+func stepsOf(calls []toolchain.Call, kind checks.Kind) (steps []toolchain.Call) {
+	for len(calls) > 0 {
+		call, line := calls[0], textOf(calls[0])
+		end := 1
+		for end < len(calls) && calls[end].Depth > call.Depth {
+			end++
+		}
+		inner := stepsOf(calls[1:end], kind)
+		calls = calls[end:]
+		isRunner := runsTests().MatchString(line) || slices.ContainsFunc(inner, matching(runsTests().MatchString))
+		switch isExit := call.Words[0] == "exit" || call.Words[0] == "return" || line == "false"; {
+		case isUtility().MatchString(line) && len(inner) == 0, isExit && (!call.Halts || call.Depth > 0 || strings.HasSuffix(line, " 0")):
+		case call.Halts && !isRunner && (installs().MatchString(line) || kind == checks.Tests && preparesTests().MatchString(line)):
+		case len(inner) > 0:
+			steps = append(steps, inner...)
+		default:
+			steps = append(steps, call)
+		}
+	}
+	return steps
+}
+
+func bails(call toolchain.Call) bool {
 	var files []string
-	if strings.Contains(line, "mocha") {
-		files = strings.Fields(".mocharc.js .mocharc.cjs .mocharc.json .mocharc.jsonc .mocharc.yml .mocharc.yaml")
-	} else if strings.Contains(line, "rspec") {
+	switch line := textOf(call); {
+	case bailFlag().MatchString(line):
+		return true
+	case strings.Contains(line, "mocha"):
+		files = strings.Fields(".mocharc.js .mocharc.cjs .mocharc.json .mocharc.jsonc .mocharc.yml .mocharc.yaml package.json")
+	case strings.Contains(line, "jest"), strings.Contains(line, "vitest"):
+		files = strings.Fields("jest.config.js jest.config.cjs jest.config.mjs jest.config.ts jest.config.json package.json " +
+			"vitest.config.js vitest.config.mjs vitest.config.ts vitest.config.mts vite.config.js vite.config.ts")
+	case strings.Contains(line, "rspec"):
 		files = []string{".rspec", "spec/spec_helper.rb"}
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
-		return bailSetting().MatchString(textfile.ReadRegular(filepath.Join(dir, file)))
+		return bailSetting().MatchString(textfile.ReadRegular(filepath.Join(call.Dir, file)))
 	})
+}
+
+// missingOption names a call of stopsAtAPart that lacks its option.
+func missingOption(calls []toolchain.Call) (doubt string) {
+	for _, call := range calls {
+		inner := shell.Call{Words: call.Words}.Innermost()
+		for _, tool := range stopsAtAPart {
+			program, argument, _ := strings.Cut(tool.call, " ")
+			if inner.Program() == program && (argument == "" || slices.Contains(inner.Words, argument)) && !strings.Contains(textOf(call), tool.option) {
+				doubt = cmp.Or(doubt, fmt.Sprintf("`%s` stops at the first part that fails; add %s", tool.call, tool.option))
+			}
+		}
+	}
+	return doubt
+}
+
+// From this exit code on, a shell reports a time-out, a program that cannot start, or a signal.
+const firstShellCode = 124
+
+// codeDoubt allows for Mocha and others, whose exit code is the number of failures.
+func codeDoubt(code int, counts checks.Counts) string {
+	if code < firstShellCode || counts.Unit != "" && code == min(counts.Failed, 255) {
+		return ""
+	}
+	return fmt.Sprintf("it ended with exit code %d, as after a crash", code)
+}
+
+// exitDoubt is set if several commands of a script have failed, since the failures may all be one's.
+func exitDoubt(exit proc.Exit, script watchedScript) string {
+	failed := map[string]bool{}
+	for _, f := range script.failures() {
+		failed[f.Command] = true
+		if f.Handled || f.Code == exit.Code && strings.Contains(script.text, "pipefail") {
+			exit.Code = 0 // the script passes that status on
+		}
+	}
+	if len(failed) > 1 || len(failed) == 1 && exit.Code != 0 {
+		return "more than one of its commands failed; give each a check of its own"
+	}
+	return ""
 }

@@ -30,7 +30,7 @@ type formatter struct {
 const maxFixCommand = 200
 
 // adviseFormatting adds to a failed linter's note how to format the files, if its command or its output names a formatter.
-func adviseFormatting(report *parse.Report, root string, command toolchain.Command) {
+func adviseFormatting(report *parse.Report, root, dir string, calls []toolchain.Call) {
 	var files []string
 	for _, f := range report.Failures {
 		if lint.IsUnformatted(f) {
@@ -40,7 +40,6 @@ func adviseFormatting(report *parse.Report, root string, command toolchain.Comma
 	if len(files) == 0 && (report.Understood || slices.ContainsFunc(report.Failures, isOtherError)) {
 		return
 	}
-	calls := toolchain.NewAnalyzer(root).Analyze(command).Calls
 	onlyListed := len(files) > 0 && report.Failures[0].Message == lint.Listed
 	inDoubt := onlyListed && slices.ContainsFunc(calls, listsOtherFiles)
 	commands := fixCommands(findFormatters(calls), root, files)
@@ -48,7 +47,7 @@ func adviseFormatting(report *parse.Report, root string, command toolchain.Comma
 		if inDoubt = onlyListed; onlyListed {
 			named = "gofmt -l {files}" // any Go project may use it
 		}
-		commands = fixCommands(findFormatters([]toolchain.Call{{Words: strings.Fields(named), Dir: command.Dir}}), root, files)
+		commands = fixCommands(findFormatters([]toolchain.Call{{Words: strings.Fields(named), Dir: dir}}), root, files)
 	}
 	switch {
 	case len(commands) == 0:

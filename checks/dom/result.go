@@ -42,7 +42,24 @@ func (b resultBuilder) build(timedOut bool) checks.Result {
 		f := &result.Failures[i]
 		f.Message, f.Detail = b.clean(f.Message), b.cleanAll(f.Detail)
 	}
+	if result.Doubt = b.doubt(result.Failures); result.Doubt == "" {
+		result.Completion = checks.Complete
+	}
 	return result
+}
+
+// doubt says why the page may have a fault that is not among its failures, or is empty.
+func (b resultBuilder) doubt(failures []checks.Failure) string {
+	switch {
+	case b.isHung || slices.ContainsFunc(failures, func(f checks.Failure) bool { return strings.HasPrefix(f.Message, "timed out") }):
+		return "it timed out, or the page hung"
+	case b.inSteps:
+		return b.step + " failed, so what follows it did not run; mend that step, or move it to a check of its own"
+	case len(b.state.Faults) >= events.MaxFaults:
+		return "it has more faults than verify keeps"
+	default:
+		return ""
+	}
 }
 
 // failures lists causes before their effects, and omits those that add nothing.

@@ -46,6 +46,8 @@ type outcome struct {
 	statusNote  string
 	misses      []checks.Failure // the step or the assertions that failed
 	isHung      bool
+	// inSteps is set from the first step until the last has succeeded.
+	inSteps bool
 }
 
 // visit is one check of one page.
@@ -120,10 +122,12 @@ func (v *visit) perform(ctx context.Context) error {
 		defer cancel()
 	}
 	for i, step := range v.settings.Steps {
+		v.inSteps = true
 		if err := v.runStep(timed, i+1, step.actions()[0]); err != nil {
 			return err
 		}
 	}
+	v.inSteps = false
 	if err := v.expect(timed, v.settings.Expect); err != nil {
 		return err
 	}

@@ -68,7 +68,9 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 		result.Note = redact.String(result.Note, issued)
 		return result
 	}
-	result.Failures[0].Cause = v.cause(out)
+	if result.Failures[0].Cause = v.cause(out); out.err == nil {
+		result.Completion = checks.Complete
+	}
 	return redact.Result(redact.Result(result, issued), target.Secrets)
 }
 

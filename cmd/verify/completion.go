@@ -40,17 +40,21 @@ func completionCommand() *cobra.Command {
 	}
 }
 
-// completeNames offers the kind's checks that are not on the command line yet, and for tests, files once a path is begun.
-func (a *app) completeNames(kind checks.Kind) cobra.CompletionFunc {
+// completeNames offers the kinds' checks that are not on the command line yet, and for tests, files once a path is begun.
+func (a *app) completeNames(kinds ...checks.Kind) cobra.CompletionFunc {
 	return func(_ *cobra.Command, given []string, begun string) ([]string, cobra.ShellCompDirective) {
-		if kind == checks.Tests && strings.Contains(begun, "/") {
+		if len(kinds) == 1 && kinds[0] == checks.Tests && strings.Contains(begun, "/") {
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		cfg, err := config.Load(a.dir, a.configFile)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return slices.DeleteFunc(cfg.Names(kind), func(name string) bool {
+		var names []string
+		for _, kind := range kinds {
+			names = append(names, cfg.Names(kind)...)
+		}
+		return slices.DeleteFunc(names, func(name string) bool {
 			return slices.Contains(given, name) || strings.ContainsAny(name, "\t\n") // a shell would split such a name
 		}), cobra.ShellCompDirectiveNoFileComp
 	}

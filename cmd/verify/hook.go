@@ -225,6 +225,7 @@ func (h *agentHook) open(call *hooks.Call) error {
 	if len(p.Config.Checks) == 0 {
 		return nothingToRun(p.Config)
 	}
+	p.Loader.Baseline = call.Baseline(p.Config.Root, h.event, p.Loader.Baseline)
 	call.Project, call.Launch = p, func(id string) (<-chan struct{}, error) {
 		return proc.Detach(p.Config.Root, "hook", "work", id, call.Key, "--config", p.Config.File)
 	}

@@ -43,7 +43,7 @@ var layers = [][]string{
 	{"internal/services"},
 	{"internal/kinds"},
 	{"internal/config"},
-	{"internal/failures"},
+	{"internal/baseline", "internal/failures"},
 	{"internal/state"},
 	{"internal/quick", "internal/schedule"},
 	{"internal/engine"},

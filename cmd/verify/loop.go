@@ -58,6 +58,7 @@ func (a *app) loop(ctx context.Context, args []string, options loop.Options, lim
 		return err
 	}
 	cfg := p.Config
+	options.Baseline = p.Loader.Baseline
 	if len(cfg.Checks) == 0 {
 		return nothingToRun(cfg)
 	}

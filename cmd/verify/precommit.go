@@ -34,6 +34,7 @@ func (a *app) preCommit(cmd *cobra.Command, _ []string) error {
 	if err != nil || len(results) == 0 {
 		return err
 	}
+	defer suggestBaseline(p, results)
 	if a.format != formatText {
 		return a.reportVerdict(cmd.Context(), p.Config.Root, results)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/store"
@@ -19,6 +20,7 @@ import (
 type app struct {
 	dir, configFile string
 	force, quick    bool
+	noBaseline      bool
 	format          string
 }
 
@@ -47,6 +49,7 @@ configuration, 130 interrupted.`,
 	flags.StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&a.configFile, "config", "", "read `FILE` in place of checks.toml; its folder is the project's root")
 	flags.BoolVar(&a.force, "force", false, "reuse no earlier result")
+	flags.BoolVar(&a.noBaseline, "no-baseline", false, "ignore checks.baseline, so that known failures fail")
 	a.addQuickFlag(root)
 	addFormatFlag(root, &a.format)
 	_ = root.MarkPersistentFlagDirname("directory")
@@ -54,7 +57,7 @@ configuration, 130 interrupted.`,
 	for _, kind := range checks.Kinds() {
 		root.AddCommand(a.kindCommand(kind))
 	}
-	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand(), a.pageCommand())
+	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand(), a.pageCommand(), a.baselineCommand())
 	root.AddCommand(a.promptCommand(), a.loopCommand(), a.budgetCommand())
 	root.AddCommand(a.hookCommand(), a.installCommand(), a.uninstallCommand())
 	root.AddCommand(completionCommand())
@@ -71,23 +74,38 @@ func (a *app) open() (*engine.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Open(cfg, buildID())
+	known, err := a.knownFailures(cfg.Root)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Open(cfg, buildID(), known)
+}
+
+func (a *app) knownFailures(root string) (baseline.Version, error) {
+	if a.noBaseline {
+		return baseline.Off(root), nil
+	}
+	return baseline.Working(root)
 }
 
 // openToRun loads the project for a command that runs checks. An error in the
-// configuration is written to every existing dotfile, and to those of the wanted kinds.
+// configuration or the baseline is written to every existing dotfile, and to those of the wanted kinds.
 func (a *app) openToRun(wanted ...checks.Kind) (*engine.Project, error) {
 	file, err := config.Find(a.dir, a.configFile)
 	if err != nil {
 		writeErrorDotfiles(a.path(cmp.Or(a.configFile, config.FileName)), err) // it may have been deleted
 		return nil, err
 	}
+	var known baseline.Version
 	cfg, err := config.Read(file)
+	if err == nil {
+		known, err = a.knownFailures(cfg.Root)
+	}
 	if err != nil {
 		writeErrorDotfiles(file, err, wanted...)
 		return nil, err
 	}
-	return engine.Open(cfg, buildID())
+	return engine.Open(cfg, buildID(), known)
 }
 
 func writeErrorDotfiles(file string, cause error, wanted ...checks.Kind) {

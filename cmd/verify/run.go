@@ -164,5 +164,6 @@ func (a *app) runPlan(cmd *cobra.Command, p *engine.Project, plan quick.Plan) er
 	if err != nil {
 		return err
 	}
+	defer suggestBaseline(p, results)
 	return a.reportVerdict(cmd.Context(), p.Config.Root, append(results, plan.Skipped...))
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -26,16 +27,25 @@ type Check struct {
 	// Needs must pass first. Login, if any, is among them.
 	Needs []*Check
 	Login *Check
+	// IsLogin is set if it is the Login of another.
+	IsLogin bool
 	// Inputs are globs. nil means every file.
 	Inputs []string
 	// Files are the globs that {files} stands for: the inputs, unless it has its own.
 	Files []string
 	// MaxAge is nil for the default, which depends on who started the server.
 	MaxAge *time.Duration
+	// Retries is how often a failed check runs again.
+	Retries int
 	// Cache says whether a fresh pass may stand in for a run.
 	Cache bool
 	// Unable says why the check cannot run in this environment.
 	Unable error
+}
+
+// IsSameAs compares two checks with their servers and their needs. The other may be nil.
+func (c *Check) IsSameAs(other *Check) bool {
+	return reflect.DeepEqual(c, other)
 }
 
 // Label is the default name of this check's visit to a path.

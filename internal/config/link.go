@@ -80,7 +80,9 @@ func (t *checkTable) linkNeeds(index index) error {
 		needs = append(needs, login)
 	}
 	for _, check := range t.checks {
-		check.Needs, check.Login = needs, login
+		if check.Needs, check.Login = needs, login; login != nil {
+			login.IsLogin = true
+		}
 		if check.Server != nil && len(check.Server.Needs) > 0 {
 			ofServer, _ := index.resolve(check.Server.Needs) // link has checked these names
 			check.Needs = slices.Concat(ofServer, needs)

@@ -24,13 +24,19 @@ type checkTable struct {
 }
 
 type commonKeys struct {
-	Name   string         `toml:"name"`
-	Needs  []string       `toml:"needs"`
-	Inputs []string       `toml:"inputs"`
-	MaxAge *time.Duration `toml:"max_age"`
+	Name    string         `toml:"name"`
+	Needs   []string       `toml:"needs"`
+	Inputs  []string       `toml:"inputs"`
+	MaxAge  *time.Duration `toml:"max_age"`
+	Retries int            `toml:"retries"`
 }
 
+const maxRetries = 10
+
 func (k commonKeys) Validate() error {
+	if k.Retries > maxRetries {
+		return fmt.Errorf("retries: %d is too many; write a number from 0 to %d", k.Retries, maxRetries)
+	}
 	if k.Inputs != nil && len(k.Inputs) == 0 {
 		return errors.New("inputs: with none, no change would ever be noticed; list globs, or drop the key for every file")
 	}
@@ -90,7 +96,7 @@ func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
 	}
 	base := Check{
 		Kind: name, Group: t.common.Name, Settings: t.settings,
-		Inputs: t.common.Inputs, Files: t.common.Inputs, MaxAge: t.common.MaxAge, Unable: d.unset,
+		Inputs: t.common.Inputs, Files: t.common.Inputs, MaxAge: t.common.MaxAge, Retries: t.common.Retries, Unable: d.unset,
 	}
 	if kind.Command {
 		if err := t.addCommand(base); err != nil {

@@ -16,8 +16,10 @@ import (
 	"sync"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
+	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/schedule"
@@ -43,8 +45,12 @@ type Project struct {
 }
 
 // Open reads the commands and manifests of the checks, so open a project again after it was edited.
-func Open(cfg *config.Config, version string) (*Project, error) {
+// Its results go by the given baseline.
+func Open(cfg *config.Config, version string, known baseline.Version) (*Project, error) {
 	loader, err := state.NewLoader(cfg, version)
+	if err == nil {
+		loader.Baseline = known
+	}
 	return &Project{Config: cfg, Loader: loader, store: store.At(cfg.Root)}, err
 }
 
@@ -103,6 +109,11 @@ func (p *Project) Run(ctx context.Context, request state.Request, options Option
 	if len(jobs) > 0 && len(kinds) > 1 { // a later kind may have changed the inputs of an earlier one
 		r.noteSaveError(publish(s, kinds...))
 	}
+	for _, kind := range kinds {
+		if !slices.ContainsFunc(jobs, func(job state.Job) bool { return job.Check.Kind == kind }) {
+			saveRejudged(s, kind)
+		}
+	}
 	r.noteSaveError(publishOthers(s, locks, kinds))
 	if len(jobs) > 0 {
 		s.KeepLastPasses()
@@ -130,6 +141,7 @@ func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, op
 	if options.EndIfOutdated {
 		watchers.Go(func() { p.cancelIfOutdated(watching, cancel, r) })
 	}
+	go p.Loader.Baseline.File() // so that it is parsed when the first job ends
 	p.store.RemoveOldFiles()
 	pool := newPool(p.Config, true)
 	schedule.New(pool, p.Config.Jobs, options.Progress).Run(ctx, jobs, r)
@@ -143,6 +155,17 @@ func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, op
 		return context.Cause(ctx)
 	}
 	return r.scanErr
+}
+
+// startOf says how to run a job on the files of a snapshot.
+func (p *Project) startOf(job state.Job, snapshot *inputs.Snapshot) schedule.Start {
+	known := p.Loader.Baseline
+	return schedule.Start{
+		Files: job.Files(snapshot), ReadsIndex: p.Loader.ReadsIndex(job.Check), KeepAll: known.ID != "" || known.HasWorking,
+		Judge: func(results []checks.Result) ([]checks.Result, bool) {
+			return p.Loader.Judge(context.Background(), job.Check.Name, job.IsNarrowed(), results)
+		},
+	}
 }
 
 func newPool(cfg *config.Config, keepLogs bool) *services.Pool {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/state"
@@ -34,7 +35,7 @@ func newFixture(t *testing.T, configuration, content string) fixture {
 func (f fixture) open(version string) *Project {
 	cfg, err := config.Load(f.Path("app"), "")
 	f.Must(err)
-	p, err := Open(cfg, version)
+	p, err := Open(cfg, version, baseline.Version{})
 	f.Must(err)
 	return p
 }

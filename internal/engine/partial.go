@@ -49,7 +49,7 @@ var ownFault = lazyre.New(`(?i)^no tests ran|coverage|\busage:|(?:unknown|unreco
 // isEvidence reports whether a partial run passed, or had a failing test, finding or compile error. Any other failure may
 // come from how it was started. If the whole check's output is in no known format either, most such failures count.
 func isEvidence(r checks.Result, whole store.Record) bool {
-	if r.Status != checks.Fail || r.NotRun {
+	if r.Status != checks.Fail || r.NotRun || r.Known.Refused {
 		return r.Status == checks.Pass
 	}
 	isCounted := r.Counts.Unit != "" || len(whole.Results) > 0 && whole.Results[0].Counts.Unit != ""

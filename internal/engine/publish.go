@@ -37,7 +37,15 @@ func publishIfFree(s *state.State, locks *store.Locks, kind checks.Kind) error {
 		return nil
 	}
 	s.Reload(kind)
+	saveRejudged(s, kind)
 	return publish(s, kind)
+}
+
+// saveRejudged spares later hooks the work of applying a changed baseline. The caller holds the kind's lock.
+func saveRejudged(s *state.State, kind checks.Kind) {
+	if s.Rejudged(kind) {
+		_ = store.At(s.Config.Root).Save(s.Config.BaseName(), kind, s.Records(kind)) // the next run reports what cannot be written
+	}
 }
 
 // publishOthers updates the dotfiles of the kinds that did not run, which an edit may have made stale.
@@ -53,11 +61,14 @@ func publishOthers(s *state.State, locks *store.Locks, ran []checks.Kind) (err e
 // SyncDotfiles rewrites the dotfiles that disagree with the state, as they do
 // after a broken configuration was fixed.
 func (p *Project) SyncDotfiles(s *state.State) {
+	if !s.GoesByWorkingBaseline() {
+		return
+	}
 	locks := p.store.Locks()
 	defer locks.Release()
 	for _, kind := range checks.Kinds() {
 		written := p.store.ReadDotfile(kind)
-		if (written != "" || slices.ContainsFunc(p.Config.OfKind(kind), s.HasResults)) && withoutHeading(written) != withoutHeading(summary(s, kind)) {
+		if s.Rejudged(kind) || (written != "" || slices.ContainsFunc(p.Config.OfKind(kind), s.HasResults)) && withoutHeading(written) != withoutHeading(summary(s, kind)) {
 			_ = publishIfFree(s, locks, kind) // the next run reports what cannot be written
 		}
 	}

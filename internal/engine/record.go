@@ -23,6 +23,7 @@ import (
 func (r *recorder) newRecord(job endedJob) store.Record {
 	check := job.Check
 	record := store.Record{Results: slices.Clone(job.outcome.Results), Snapshot: r.state.Snapshot.ID(), Finished: job.at, ExternalServer: job.outcome.ExternalServer}
+	record.Baseline, record.Unjudged, record.HidesKnown = r.project.Loader.Baseline.ID, slices.Clone(job.outcome.Unjudged), job.outcome.Unjudged != nil
 	if check.Command() != nil {
 		record.SearchPath = os.Getenv("PATH")
 	}
@@ -32,8 +33,10 @@ func (r *recorder) newRecord(job endedJob) store.Record {
 	} else {
 		record.Fingerprint = r.state.Fingerprint(check)
 	}
-	for i := range record.Results {
-		record.Results[i].Warnings, record.Results[i].Partial = slices.Concat(record.Results[i].Warnings, warnings), job.Scope.Part
+	for _, results := range [][]checks.Result{record.Results, record.Unjudged} {
+		for i := range results {
+			results[i].Warnings, results[i].Partial = slices.Concat(results[i].Warnings, warnings), job.Scope.Part
+		}
 	}
 	if !checks.Passed(record.Results) {
 		previous, repeated := r.repeats[check]
@@ -45,6 +48,9 @@ func (r *recorder) newRecord(job endedJob) store.Record {
 		}
 		failures.MarkNewSince(record.Results, previous.Results)
 		r.traceFailure(job, &record)
+	}
+	if check.Kind == checks.Tests {
+		r.markFlaky(job, &record)
 	}
 	return record
 }
@@ -66,6 +72,8 @@ func (r *recorder) wholeRecord(ctx context.Context, job endedJob) store.Record {
 	}
 	if check.Kind == checks.Tests {
 		record.SuiteSizes = r.state.SuiteSizes(ctx, check, record)
+		record.Unresolved, record.LastEvaded = previous.Unresolved, previous.LastEvaded
+		r.trackFixes(ctx, check, record.Results, &record.History)
 	}
 	return record
 }

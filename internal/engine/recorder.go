@@ -107,7 +107,9 @@ func (r *recorder) Begin(job state.Job, blocked bool) schedule.Start {
 	if snapshot == nil {
 		return schedule.Start{Reuse: reused}
 	}
-	start := schedule.Start{Files: job.Files(snapshot), ReadsIndex: r.project.Loader.ReadsIndex(job.Check)}
+	start := r.project.startOf(job, snapshot)
+	start.Tolerant = r.request.Tolerant
+	start.KeepAll = start.KeepAll || start.Tolerant
 	if r.task != "" && r.state.Config.RewritesSources(job.Check) {
 		start.Grace = rewriteGrace
 	}
@@ -191,7 +193,11 @@ func (r *recorder) save(ctx context.Context, kinds ...checks.Kind) {
 	r.saveErr = cmp.Or(r.saveErr, r.state.Snapshot.Save())
 	for _, kind := range kinds {
 		latest := make(map[*config.Check]store.Record, len(r.unsaved))
+		var failed []string
 		for _, job := range r.unsaved {
+			if job.Check.Kind == kind && !job.outcome.Reused && !checks.Passed(job.outcome.Results) {
+				failed = append(failed, job.Check.Name)
+			}
 			switch check := job.Check; {
 			case check.Kind != kind:
 			case job.outcome.Reused:
@@ -201,12 +207,14 @@ func (r *recorder) save(ctx context.Context, kinds ...checks.Kind) {
 			default:
 				r.narrowed[check] = r.newRecord(job)
 				if record, isNews := r.withPartial(job, r.narrowed[check]); isNews {
+					r.trackFixes(ctx, check, r.narrowed[check].Results, &record.History)
 					latest[check] = record
 				}
 			}
 		}
 		r.state.Update(kind, latest)
 		r.noteSaveError(r.project.store.Save(r.state.Config.BaseName(), kind, r.state.Records(kind)))
+		r.project.store.NoteFailed(kind, failed)
 	}
 	r.noteSaveError(publish(r.state, kinds...))
 	isSaved := func(job endedJob) bool { return slices.Contains(kinds, job.Check.Kind) }

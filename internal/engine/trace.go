@@ -8,6 +8,7 @@ import (
 	"github.com/verify/verify/internal/failures"
 	"github.com/verify/verify/internal/nearest"
 	"github.com/verify/verify/internal/phrase"
+	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -43,7 +44,7 @@ func (r *recorder) traceFailure(job endedJob, record *store.Record) {
 	key := string(check.Kind) + strings.Join(changed, "\x00")
 	if r.suspects[key] == "" {
 		q := nearest.Query{Root: r.state.Config.Root, Files: r.state.Inputs(check), Changed: changed, Failed: record.FailedTests}
-		r.suspects[key] = "changed since it last passed: " + phrase.ShortList(nearest.Suspects(q, places))
+		r.suspects[key] = state.ChangedSincePass + phrase.ShortList(nearest.Suspects(q, places))
 	}
 	for i := range record.Results {
 		if result := &record.Results[i]; result.Status == checks.Fail && !result.NotRun {

@@ -9,10 +9,10 @@ import (
 var subTest = lazyre.New(`^(\S*test\w*) [(\[].*[)\]]$`)
 
 // TestCounts returns a suite's counts without the failures that are not whole
-// tests. Otherwise fixing one of those would look like a removed test.
+// tests. Otherwise fixing one of those would look like a removed test. Known failures count as failed.
 func TestCounts(r checks.Result) checks.Counts {
 	counts, seen := r.Counts, map[string]bool{}
-	if counts.Unit != "tests" {
+	if counts.Failed, counts.Skipped = counts.Failed+r.Known.Skipped, counts.Skipped-r.Known.Skipped; counts.Unit != "tests" {
 		return counts
 	}
 	for _, f := range r.Failures {

@@ -1,6 +1,7 @@
 package failures
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -41,6 +42,13 @@ func (v *evidence) evasion(e Entry, o occurrence) string {
 	default:
 		return ""
 	}
+}
+
+// HasEvaded reports whether a run or the sources show that the entry's test is gone, skipped or excluded.
+func (s *Sources) HasEvaded(e Entry) bool {
+	return e.Evaded != "" || slices.ContainsFunc(e.occurrences(), func(o occurrence) bool {
+		return !s.stillHas(o.Source) || s.countSkips(o.Source, o.Source.File) > o.Source.Skips || s.countExclusions(o.Source) > o.Source.Exclusions
+	})
 }
 
 // wasCountedTwice recognises a test that was counted as both passed and failed, as

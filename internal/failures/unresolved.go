@@ -2,6 +2,7 @@ package failures
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -73,6 +74,14 @@ func (e Entry) with(all []occurrence) Entry {
 
 // Unresolved holds entries by an id that stays the same from run to run.
 type Unresolved map[string]Entry
+
+// DecodeUnresolved returns no entries if the JSON is missing or damaged.
+func DecodeUnresolved(data []byte) (u Unresolved) {
+	if json.Unmarshal(data, &u) != nil {
+		return nil
+	}
+	return u
+}
 
 // Total is the number of failures.
 func (u Unresolved) Total() (n int) {

@@ -83,6 +83,7 @@ type Entry struct {
 const (
 	ModeFile       = "100644"
 	ModeExecutable = "100755"
+	ModeLink       = "120000"
 	ModeSubmodule  = "160000"
 )
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/background"
@@ -88,7 +89,7 @@ func (c Call) isFirstEvent(event agents.Event, record conversation) bool {
 	if c.Payload.Conversation == "" {
 		return event == agents.Start
 	}
-	return record.Baseline == nil && !record.SentBack
+	return record.AtStart == nil && !record.SentBack
 }
 
 // recordShown records that the agent is shown the state, and reports whether it has seen it before.
@@ -102,11 +103,18 @@ func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop, aw
 		if hasNoID {
 			*record = conversation{}
 		}
-		if c.isFirstEvent(event, *record) {
-			record.Baseline, record.Snapshot, record.Commit = newBaseline(s, atStop, awaited), s.Snapshot.ID(), s.Commit
+		isFirst := c.isFirstEvent(event, *record)
+		if isFirst || event == agents.Prompt && !record.SentBack {
+			if record.Turn.acceptFiles(s.Config); record.Shown != id {
+				record.Turn.acceptTests(s)
+			}
+		}
+		if isFirst {
+			record.Baseline, record.Began = c.Project.Loader.Baseline.ID, time.Now()
+			record.AtStart, record.Snapshot, record.Commit = newChecksAtStart(s, atStop, awaited), s.Snapshot.ID(), s.Commit
 			_ = s.Snapshot.Save() // without it, git says what has changed
 		}
-		record.Baseline.update(s, atStop)
+		record.AtStart.update(s, atStop)
 		record.BadConfig = false
 		// Any other start may follow a compaction, which removes the state.
 		seen, record.Shown = (event == agents.Prompt || c.Payload.WithPrompt) && record.Shown == id, id
@@ -115,11 +123,14 @@ func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop, aw
 }
 
 // Work does a background task. It then copies the results to the conversation's
-// baseline, because the agent's next run replaces them.
+// record, because the agent's next run replaces them.
 func Work(ctx context.Context, root, id, key string, open func() (*engine.Project, error)) error {
 	return background.Worker{Root: root, ID: id, Open: open, Ended: func(s *state.State) {
+		if known, hasBegun := baselineAtStart(root, key); hasBegun && known != s.BaselineID() {
+			return // the next hook judges the results by the conversation's own
+		}
 		_ = updateRecord(root, key, func(record *conversation) { // the next hook tries again
-			record.Baseline.update(s, config.WithNeeds(s.Config.HookChecks.Stop))
+			record.AtStart.update(s, config.WithNeeds(s.Config.HookChecks.Stop))
 		})
 	}}.Work(ctx)
 }

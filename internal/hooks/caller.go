@@ -82,7 +82,7 @@ func findDeleted(folder, file, key string) string {
 		if _, err := os.Lstat(path); err == nil {
 			return ""
 		}
-		if loadConversation(dir, key).Baseline != nil {
+		if loadConversation(dir, key).AtStart != nil {
 			return path
 		}
 		if file != "" || dir == nearestDotGit(dir) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/digest"
@@ -12,9 +13,13 @@ import (
 
 // conversation is what the hooks remember between an agent's calls.
 type conversation struct {
-	// Baseline is nil until a start or a prompt has recorded it.
-	Baseline baseline `json:"before"`
-	// Snapshot and Commit identify the project's files and HEAD when the baseline was made.
+	// Baseline identifies the checks.baseline by which its results are judged: the one that there was when it Began.
+	Baseline string    `json:"known,omitempty"`
+	Began    time.Time `json:"began,omitzero"`
+	Turn     turn      `json:"turn,omitzero"`
+	// AtStart is nil until a start or a prompt has recorded it.
+	AtStart checksAtStart `json:"before"`
+	// Snapshot and Commit identify the project's files and HEAD at that time.
 	Snapshot string `json:"snapshot,omitempty"`
 	Commit   string `json:"commit,omitempty"`
 	// BadConfig is set if the configuration could not be used when the user's turn began.

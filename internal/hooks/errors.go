@@ -50,10 +50,10 @@ func (c Call) classifyErrors(ctx context.Context, earlier conversation, s *state
 	isRelevant, explained, caused := keysOf(relevant), map[string]bool{}, map[int]bool{}
 	for i, r := range results {
 		key := config.KeyOf(r)
-		if r.Status != checks.Error || len(r.Failures) == 0 || !isRelevant[key] || !isCurrent(r) || earlier.Baseline == nil {
+		if r.Status != checks.Error || len(r.Failures) == 0 || !isRelevant[key] || !isCurrent(r) || earlier.AtStart == nil {
 			continue
 		}
-		before, name := earlier.Baseline[key], c.relativeToRoot(missingName(r))
+		before, name := earlier.AtStart[key], c.relativeToRoot(missingName(r))
 		if _, cached := explained[name]; !cached { // all routes of a server report the same name
 			explained[name] = name != "" && (matchesFile(name, edited()) || name != c.relativeToRoot(before.Missing) && c.mentionCountChanged(ctx, name, edited(), earlier.Commit))
 		}

@@ -24,10 +24,10 @@ func (c Call) news(ctx context.Context, s *state.State, warning string) (string,
 	if !c.Repeat && c.hasSeen(cfg.Root, id) {
 		return "", nil
 	}
-	var atStart baseline
+	var atStart checksAtStart
 	_ = updateRecord(cfg.Root, c.Key, func(record *conversation) { // the stop hook updates it too
-		record.Baseline.update(s, config.WithNeeds(cfg.HookChecks.Stop))
-		atStart = record.Baseline
+		record.AtStart.update(s, config.WithNeeds(cfg.HookChecks.Stop))
+		atStart = record.AtStart
 		inputs.Keep(store.At(cfg.Root).Dir(), record.Snapshot) // each edit adds a newer one
 	})
 	var changes []reporters.Change

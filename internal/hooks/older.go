@@ -32,7 +32,7 @@ func (c Call) olderThan(ctx context.Context, record conversation, s *state.State
 	})
 	sources := c.sources(ctx, s)
 	return func(check *config.Check, r checks.Result) failures.Known {
-		atStart := record.Baseline[check.Key()]
+		atStart := record.AtStart[check.Key()]
 		if atStart.Exact || !atStart.Awaited || check.Command() == nil {
 			return atStart.known()
 		}

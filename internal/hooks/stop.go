@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/background"
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
@@ -33,6 +35,7 @@ const (
 const (
 	newFailures = "verify ran the checks, since files have changed. The failures marked (new) were not recorded when this conversation began: " +
 		"fix them, or tell the user why they stay.\n\n"
+	notFixes     = "verify found changes that make a failure go away without fixing it. Undo them and fix the cause, or tell the user why they stay.\n"
 	brokenConfig = "verify cannot run the checks, since %s was broken or removed during this conversation: " +
 		"put it right, or tell the user why it stays so.\n\n"
 )
@@ -52,7 +55,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	var earlier conversation
 	var worthRunning bool
 	err = updateRecord(c.Project.Config.Root, c.Key, func(record *conversation) {
-		record.Baseline.update(s, relevant)
+		record.AtStart.update(s, relevant)
 		worthRunning = record.beginStop(c.Payload.Forced) && c.needsRun(record, s, relevant)
 		record.BadConfig, earlier = false, *record
 	})
@@ -69,7 +72,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 		}
 	}
 	if failed := partialFailuresOf(s, listed); len(failed) > 0 {
-		if reason, _ := c.judge(ctx, earlier, s, c.view(s, listed), failed, false); reason != "" {
+		if reason, _ := c.judge(ctx, earlier, s, c.view(s, listed), failed, nil, false); reason != "" {
 			return reason, nil
 		}
 	}
@@ -77,7 +80,7 @@ func (c Call) Stop(ctx context.Context) (reason string, err error) {
 	if runErr != nil && !errors.Is(runErr, errTimeout) {
 		return "", runErr
 	}
-	if reason, err = c.judge(ctx, earlier, s, c.view(s, listed, own...), relevant, true); reason != "" {
+	if reason, err = c.judge(ctx, earlier, s, c.view(s, listed, own...), relevant, c.notFixed(limited, earlier, s), true); reason != "" {
 		return reason, nil
 	}
 	return "", cmp.Or(runErr, err)
@@ -91,25 +94,36 @@ func partialFailuresOf(s *state.State, selected []*config.Check) []*config.Check
 	})
 }
 
-// judge returns the reason for sending the agent back, if one of the judged checks has a new failure.
-// Otherwise a final judgement records that the files are clean, and may return an error for the user.
-func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, results []checks.Result, judged []*config.Check, isFinal bool) (reason string, err error) {
+// judge returns the reason for sending the agent back, if one of the judged checks has a new failure or something
+// is notFixed. Otherwise a final judgement records that the files are clean, and may return an error for the user.
+func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, results []checks.Result, judged []*config.Check, notFixed []string, isFinal bool) (reason string, err error) {
 	relevant := config.WithNeeds(s.Config.HookChecks.Stop)
 	caused, unexplained := c.classifyErrors(ctx, earlier, s, results, judged)
 	err = updateRecord(s.Config.Root, c.Key, func(record *conversation) {
-		record.Baseline.update(s, relevant)
-		failing, fingerprint := markNew(s.Config, results, caused, judged, c.olderThan(ctx, *record, s)), fingerprintOf(s, relevant)
+		record.AtStart.update(s, relevant)
+		failing, fingerprint := markNew(s, results, caused, judged, c.olderThan(ctx, *record, s), record.Began), fingerprintOf(s, relevant)
+		if isFinal && record.Turn.Config != "" {
+			record.Turn.acceptFiles(s.Config)
+			record.Turn.acceptTests(s)
+		}
 		if len(failing) == 0 && isFinal {
-			record.LastClean, record.ForcedTurns = fingerprint, 0
+			record.LastClean = fingerprint
 		} else if len(failing) > 0 && record.sendBack(fingerprint) {
-			record.Baseline.markReported(failing)
+			record.AtStart.markReported(failing)
 			reason, record.Shown = newFailures+prompt.State(results), c.viewID(s, s.Config.HookChecks.Prompt)
+		}
+		if len(notFixed) > 0 && (record.SentBack || record.sendBack(digest.Short(append(notFixed, fingerprint)...))) {
+			reason = strings.TrimSuffix(notFixes+"- "+strings.Join(notFixed, "\n- ")+"\n\n"+reason, "\n")
+		} else if len(failing) == 0 && isFinal {
+			record.ForcedTurns = 0
 		}
 	})
 	if reason == "" || err != nil && !c.canSendBackUnsaved(earlier) {
 		return "", cmp.Or(err, unexplained)
 	}
-	c.noteState(ctx, s, false)
+	if strings.Contains(reason, newFailures) {
+		c.noteState(ctx, s, false)
+	}
 	return reason, nil
 }
 
@@ -119,11 +133,15 @@ func (c Call) BadConfig(event agents.Event, file string, cause error) (reason st
 	var earlier conversation
 	err = updateRecord(filepath.Dir(file), c.Key, func(record *conversation) {
 		switch earlier, record.Shown = *record, ""; {
-		case record.Baseline == nil:
+		case record.AtStart == nil:
 		case event == agents.Stop:
 			text, _ := os.ReadFile(file)
 			if record.beginStop(c.Payload.Forced) && !record.BadConfig && record.sendBack(digest.Short(string(text), cause.Error())) {
-				reason = fmt.Sprintf(brokenConfig, filepath.Base(file)) + reporters.ErrorLine(cause)
+				name := filepath.Base(file)
+				if _, isBaseline := errors.AsType[*baseline.Error](cause); isBaseline {
+					name = checks.BaselineFile
+				}
+				reason = fmt.Sprintf(brokenConfig, name) + reporters.ErrorLine(cause)
 			}
 		case c.isFirstEvent(event, *record):
 			*record = conversation{}
@@ -140,7 +158,7 @@ func (c Call) BadConfig(event agents.Event, file string, cause error) (reason st
 // canSendBackUnsaved reports whether the agent may be sent back when the record cannot be
 // saved. Forced turns cannot be counted then, so its payload must say that this turn was not forced.
 func (c Call) canSendBackUnsaved(earlier conversation) bool {
-	return c.Payload.Unforced && earlier.Baseline != nil
+	return c.Payload.Unforced && earlier.AtStart != nil
 }
 
 // beginStop reports whether the agent may be sent back once more. The count of forced
@@ -168,7 +186,7 @@ func (c *conversation) sendBack(fingerprint string) bool {
 func (c Call) needsRun(record *conversation, s *state.State, relevant []*config.Check) bool {
 	fingerprint := fingerprintOf(s, relevant)
 	wasClean := record.LastClean == fingerprint && s.Fresh(relevant...) && !c.Force
-	return record.Baseline.changed(s, relevant) && !slices.Contains(record.Blocked, fingerprint) && !wasClean
+	return record.AtStart.changed(s, relevant) && !slices.Contains(record.Blocked, fingerprint) && !wasClean || record.Turn.hasOtherFiles(s.Config)
 }
 
 // run runs the checks until limited ends, and returns the new state and the run's own results.
@@ -196,9 +214,9 @@ func (c Call) run(ctx, limited context.Context, s *state.State, request state.Re
 
 // markNew marks the new failures among the results, and returns the keys of the
 // relevant checks that have any. caused holds the indexes of the ERRs that the agent caused.
-func markNew(cfg *config.Config, results []checks.Result, caused map[int]bool, relevant []*config.Check, older func(*config.Check, checks.Result) failures.Known) (failing []config.Key) {
+func markNew(s *state.State, results []checks.Result, caused map[int]bool, relevant []*config.Check, older func(*config.Check, checks.Result) failures.Known, began time.Time) (failing []config.Key) {
 	isRelevant, known, byKey := keysOf(relevant), map[config.Key]failures.Known{}, map[config.Key]*config.Check{}
-	for _, check := range cfg.Checks {
+	for _, check := range s.Config.Checks {
 		byKey[check.Key()] = check
 	}
 	for i := range results {
@@ -207,7 +225,7 @@ func markNew(cfg *config.Config, results []checks.Result, caused map[int]bool, r
 		if known[key] == nil && r.Status == checks.Fail {
 			known[key] = older(byKey[key], *r)
 		}
-		isNew := known[key].MarkNew(r)
+		isNew := markNewExceptOldFlakes(s, byKey[key], r, known[key], began)
 		if caused[i] {
 			isNew, r.Failures[0].New = true, true
 		}
@@ -216,6 +234,27 @@ func markNew(cfg *config.Config, results []checks.Result, caused map[int]bool, r
 		}
 	}
 	return failing
+}
+
+// markNewExceptOldFlakes excuses the tests that were flaky before the conversation began, unless they failed every retry.
+func markNewExceptOldFlakes(s *state.State, check *config.Check, r *checks.Result, known failures.Known, began time.Time) bool {
+	var excused []checks.Failure
+	steady := *r
+	steady.Failures = slices.DeleteFunc(slices.Clone(r.Failures), func(f checks.Failure) bool {
+		if !f.Flaky || f.Persistent || f.More > 0 {
+			return false
+		}
+		record, _ := s.Record(check)
+		isOld := record.Flaky[failures.FlakyID(f)].First.Before(began)
+		if isOld {
+			excused = append(excused, f)
+		}
+		return isOld
+	})
+	steady.Counts.Failed = max(0, steady.Counts.Failed-len(excused))
+	isNew := (len(steady.Failures) > 0 || len(excused) == 0) && known.MarkNew(&steady)
+	r.Failures = append(steady.Failures, excused...)
+	return isNew
 }
 
 // isCurrent holds for a fresh result, and for any result of this stop's own run.

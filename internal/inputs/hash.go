@@ -62,6 +62,18 @@ func (s *scanner) refresh(ctx context.Context, f *file, now stamp) {
 	f.trusted = read && s.isSettled(now)
 }
 
+// Stamp returns a text that changes with every write to a file, provided that isSettled. It is empty if there is no such file.
+func Stamp(root, name string) (text string, isSettled bool) {
+	s, stamps := scanner{began: time.Now()}, stamper{root: root}
+	defer stamps.close()
+	now := stamps.of(name)
+	if now == (stamp{}) {
+		return "", false
+	}
+	info, err := os.Lstat(filepath.Join(root, name))
+	return fmt.Sprint(now), err == nil && info.Mode().IsRegular() && s.isSettled(now)
+}
+
 // isSettled reports whether a later write is certain to change the stamp. File system clocks tick
 // every few milliseconds, and on some systems every two seconds.
 func (s *scanner) isSettled(now stamp) bool {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/failures"
@@ -28,9 +29,11 @@ type Options struct {
 	Config *config.Config
 	// Version is verify's version, which goes into fingerprints.
 	Version string
-	Task    prompt.Task
-	Role    prompt.Role
-	Agent   []string
+	// Baseline is the working checks.baseline when the loop is started.
+	Baseline baseline.Version
+	Task     prompt.Task
+	Role     prompt.Role
+	Agent    []string
 	// Force reuses no result.
 	Force bool
 	// Restart drops the progress of an interrupted loop.
@@ -92,6 +95,7 @@ func (l *loop) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	l.Baseline.File()                                                               // read it now, since the agent could delete the stored copy
 	l.snapshot, _ = inputs.Load(store.At(l.Config.Root).Dir(), l.progress.Snapshot) // without it, the changed files are just not named
 	entry := iteration{Number: len(l.progress.Iterations) + 1, Agent: "interrupted"}
 	if err := l.checkProject(ctx, &entry); err != nil {
@@ -120,6 +124,9 @@ func (l *loop) resume() bool {
 	limits.Plan = original.Loop.Plan
 	original.Loop = limits
 	l.Config, l.progress = original, saved
+	if earlier, found := baseline.Kept(l.Config.Root, saved.Baseline); found && !l.Baseline.IsOff {
+		l.Baseline = earlier
+	}
 	fmt.Fprintf(l.Out, "resuming an interrupted loop after %s; --restart begins anew\n", phrase.Count(len(saved.Iterations), "iteration"))
 	return true
 }
@@ -134,7 +141,7 @@ func (l *loop) newProgress() (*progress, error) {
 			l.warn(plan + " has no box, so the checks alone decide; write each step as `- [ ] STEP`")
 		}
 	}
-	return &progress{Version: progressVersion, Task: l.taskName(), Config: l.Config.Text}, nil
+	return &progress{Version: progressVersion, Task: l.taskName(), Config: l.Config.Text, Baseline: l.Baseline.ID}, nil
 }
 
 // taskName is the same from whichever folder the loop is started.
@@ -184,7 +191,12 @@ func (l *loop) prompt(ctx context.Context) string {
 
 // checkProject runs the checks, and fills in what has happened since they last ran.
 func (l *loop) checkProject(ctx context.Context, entry *iteration) error {
-	project, err := engine.Open(l.Config, l.Version)
+	known, edited := l.Baseline, ""
+	if working, err := baseline.Working(l.Config.Root); !known.IsOff && (err != nil || working.ID != known.ID) {
+		edited = checks.BaselineFile
+		known.HasWorking, known.Warning = true, edited+" has changed; the loop goes by the one that it started with"
+	}
+	project, err := engine.Open(l.Config, l.Version, known)
 	if err != nil {
 		return err
 	}
@@ -205,9 +217,11 @@ func (l *loop) checkProject(ctx context.Context, entry *iteration) error {
 	l.snapshot, l.progress.Snapshot = afterChecks.Snapshot, afterChecks.Snapshot.ID()
 	sources := failures.NewSources(l.Config.Root, l.snapshot.Files(nil), entry.Changed)
 	l.progress.advance(entry, failures.Run{Config: l.Config, Results: l.results, Sources: sources}, l.readBoxes())
-	if text, _ := textfile.Read(l.Config.File, 2*int64(len(l.Config.Text))+1<<10); text != l.Config.Text {
-		entry.ConfigEdited = l.Config.BaseName()
-		l.warn(entry.ConfigEdited + " was edited; the loop keeps the checks that it started with")
+	if now, _ := textfile.Read(l.Config.File, 2*int64(len(l.Config.Text))+1<<10); now != l.Config.Text {
+		edited = l.Config.BaseName()
+	}
+	if entry.ConfigEdited = edited; edited != "" {
+		l.warn(edited + " was edited; the loop keeps the checks that it started with")
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ type progress struct {
 	Snapshot string   `json:"snapshot"`
 	// Config is the text of checks.toml when the loop began.
 	Config string `json:"config"`
+	// Baseline identifies checks.baseline at that time.
+	Baseline string `json:"baseline,omitempty"`
 
 	// fatal says why another iteration cannot help.
 	fatal string
@@ -56,7 +58,7 @@ type iteration struct {
 	Ticked  []string `json:"ticked,omitempty"`
 	// Evaded describes the failures and boxes that went away without being fixed or ticked.
 	Evaded []string `json:"evaded,omitempty"`
-	// ConfigEdited is the configuration's file name, if it was edited since the loop began.
+	// ConfigEdited names the configuration or the baseline, if it was edited since the loop began.
 	ConfigEdited string `json:"config_edited,omitempty"`
 	// Failing and Open count the failures and boxes that remain.
 	Failing int `json:"failing"`

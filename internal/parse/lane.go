@@ -25,9 +25,10 @@ type lane struct {
 	repeats     int
 }
 
-func newLane(p *place.Project, isLint bool) *lane {
-	l := &lane{Stream: tests.Stream{Project: p.Clone(), IsLint: isLint, Nested: explainNested}}
-	l.findings = &lint.Findings{Project: l.Project, IsLint: isLint}
+func newLane(p *place.Project, o Options) *lane {
+	l := &lane{Stream: tests.Stream{Project: p.Clone(), IsLint: o.Lint, KeepAll: o.KeepAll, Nested: explainNested}}
+	l.findings = &lint.Findings{Project: l.Project, IsLint: o.Lint}
+	l.findings.KeepAll = o.KeepAll
 	l.reports = reports.NewReader(&l.Stream, l.findings)
 	l.tests, l.linters = tests.NewSet(&l.Stream, l.reports), lint.Readers(l.findings)
 	return l
@@ -55,7 +56,9 @@ func (l *lane) read(next text.Line) {
 	} else {
 		l.Project.FollowDirectory(next.Text)
 		next.InFinding = l.offerToLinters(next)
-		l.Rest.Add(next)
+		if l.Rest.Add(next); l.IsLint && !next.InFinding && !l.reports.IsOpen() {
+			l.findings.AddStray(next)
+		}
 	}
 	l.Previous = next.Text
 }
@@ -83,7 +86,7 @@ func (l *lane) end() {
 }
 
 func readAll(p *place.Project, lines []text.Line) *lane {
-	l := newLane(p, false)
+	l := newLane(p, Options{})
 	for _, each := range lines {
 		l.read(each)
 	}

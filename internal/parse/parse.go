@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/parse/lint"
 	"github.com/verify/verify/internal/parse/place"
 	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/parse/transcript"
@@ -27,6 +28,8 @@ type Options struct {
 	Lint bool
 	// AllowEmpty lets a run without tests pass. FailOnOutput fails a command that prints anything.
 	AllowEmpty, FailOnOutput bool
+	// KeepAll is that of checks.Target.
+	KeepAll bool
 }
 
 // Ending is how a command ended.
@@ -39,6 +42,10 @@ type Ending struct {
 	Idle bool
 	// Hidden is set when a script exited 0 although the command that Failure names failed.
 	Hidden bool
+	// Programs names those that the command calls. Make prints such calls.
+	Programs []string
+	// Limits, unless nil, are those with which golangci-lint ran.
+	Limits *lint.Limits
 }
 
 // Report is the result of parsing. It has failures if and only if the run failed.
@@ -55,8 +62,16 @@ type Report struct {
 	// Completion and Roster are those of checks.Result, as far as the output shows them.
 	Completion checks.Completion
 	Roster     checks.Roster
+	// Doubt and HasTotal are those of checks.Result, as far as the output shows them.
+	Doubt    string
+	HasTotal bool
+	// Stray is a linter's first line that belongs to no finding.
+	Stray string
 	// Runs is how many times a test runner was started, at least.
 	Runs int
+	// countsParents is that of tests.Results. namedFailed counts the failed tests in the roster.
+	countsParents bool
+	namedFailed   int
 }
 
 // Parser reads a command's output as a stream, in bounded memory.
@@ -83,7 +98,7 @@ type Parser struct {
 func New(o Options) *Parser {
 	p := &Parser{project: place.NewProject(o.Root, o.Dir, o.Files), options: o, byPrefix: map[string]*lane{}, packages: map[string]*goPackage{}}
 	p.project.ReadPage = o.ReadPage
-	p.lanes, p.reportFiles = []*lane{newLane(p.project, o.Lint)}, newLane(p.project, o.Lint)
+	p.lanes, p.reportFiles = []*lane{newLane(p.project, o)}, newLane(p.project, o)
 	p.lines.Emit, p.lanes[0].Rest.Long = p.route, true
 	return p
 }

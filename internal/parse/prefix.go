@@ -77,7 +77,7 @@ func (p *Parser) cutPrefix(raw string) (*lane, string) {
 }
 
 func (p *Parser) addLane() *lane {
-	l := newLane(p.project, p.options.Lint)
+	l := newLane(p.project, p.options)
 	p.lanes, l.Transcript = append(p.lanes, l), p.transcript.NewTask(l.Project)
 	return l
 }

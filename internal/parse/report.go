@@ -34,6 +34,9 @@ func (p *Parser) Finish(e Ending) Report {
 	} else if len(report.Failures) == 0 {
 		report.Completion = checks.Complete
 	}
+	if len(report.Failures) > 0 {
+		report.Doubt = p.doubt(report, e, endsMidLine)
+	}
 	if e.Hidden {
 		addHiddenCommand(&report, e)
 	}
@@ -69,11 +72,23 @@ func (p *Parser) collectResults(badExit bool) tests.Results {
 
 // merge appends the reported failures that were not printed. A duplicate replaces a printed one that has no line number.
 func merge(printed, reported []checks.Failure) []checks.Failure {
+	if len(reported) == 0 {
+		return printed
+	}
 	all, taken := printed, make([]bool, len(printed))
+	// A finding can only be a duplicate of one at its place.
+	every, byPlace := make([]int, len(printed)), map[string][]int{}
+	for i, f := range printed {
+		every[i], byPlace[f.Place()] = i, append(byPlace[f.Place()], i)
+	}
 next:
 	for _, r := range reported {
-		for i, f := range printed {
-			if !taken[i] && (f.Line > 0 && f.Place() == r.Place() || f.Name != "" && r.Name != "" && explain.IsSameTest(f.Name, r.Name)) {
+		candidates := every
+		if r.Name == "" {
+			candidates = byPlace[r.Place()]
+		}
+		for _, i := range candidates {
+			if f := &printed[i]; !taken[i] && (f.Line > 0 && f.Place() == r.Place() || f.Name != "" && r.Name != "" && explain.IsSameTest(f.Name, r.Name)) {
 				if taken[i] = true; f.Line == 0 {
 					all[i] = r
 				}

@@ -18,8 +18,8 @@ func (p *Parser) lintReport(e Ending) Report {
 		found = append(found, lint.FailedHooks(p.project, p.rest())...)
 	}
 	errors, warnings := tally.BySeverity(found)
-	note := text.Join(", ", countOrEmpty(errors, "error"), countOrEmpty(warnings, "warning"))
-	limited := slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.findings.Incomplete })
+	note := lint.Note(found)
+	limited := slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.findings.IsIncomplete(e.Limits) })
 	if note != "" && limited {
 		note = "at least " + note + " (the tool limits what it prints)"
 	}
@@ -41,6 +41,7 @@ func (p *Parser) lintReport(e Ending) Report {
 	for _, l := range p.lanes {
 		report.Formatter = cmp.Or(report.Formatter, l.findings.Formatter)
 	}
+	report.HasTotal, report.Stray = p.hasTotal(), p.firstStray(e, found)
 	switch {
 	case len(found) == 0:
 		report.Failures = p.lintExcerpt(rest, e)

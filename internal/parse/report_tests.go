@@ -40,7 +40,7 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 		}
 	}
 	listsAll := found.Counts.Unit == tally.Tests && !found.OmitsTests && found.Roster.Passes >= found.Counts.Passed
-	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(listsAll)}
+	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(listsAll), countsParents: found.CountsParents, namedFailed: found.Roster.Fails}
 	if e.Failure == "" && !found.Failed {
 		report.Failures = p.checkPass(found, rest, endsMidLine)
 		report.Completion = checks.CutShort // unless it passed
@@ -61,10 +61,15 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 	return report
 }
 
+// isOutsideTests reports whether a failure is that of the run, of a file or package, or of a group's set-up.
+func isOutsideTests(f checks.Failure) bool {
+	return f.Name == "" || f.IsOfScope() || f.IsOfHook() || testFileName.Matches(f.Name)
+}
+
 // completion says how far a failed run got.
 func completion(found testResults, failures []checks.Failure, rest []text.Line) checks.Completion {
 	keptTestsFromRunning := func(f checks.Failure) bool {
-		return f.Name == "" && !tally.CoverageLimit.Matches(f.Message) || f.IsOfScope() || f.IsOfHook() || testFileName.Matches(f.Name)
+		return isOutsideTests(f) && (f.Name != "" || !tally.CoverageLimit.Matches(f.Message))
 	}
 	switch {
 	case found.Completion != "":

@@ -12,7 +12,11 @@ import (
 // OneLine makes outside text safe to print on one line: it strips colours, truncates, and quotes control characters.
 func OneLine(text string) string {
 	const width = 200
-	text = ansi.Truncate(ansi.Strip(text), width, "…")
+	return Printable(ansi.Truncate(ansi.Strip(text), width, "…"))
+}
+
+// Printable quotes text that has control characters.
+func Printable(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/git"
@@ -38,7 +39,10 @@ func openCommit(ctx context.Context, p *engine.Project, options engine.Options) 
 		return nil, err
 	}
 	c := &commit{project: p, options: options, index: index, configFile: trackedName(p.Config)}
-	return c, c.read(ctx)
+	if err := c.read(ctx); err != nil {
+		return nil, err
+	}
+	return c, c.useStagedBaseline(ctx)
 }
 
 // read asks git about the index while the engine looks at the files.
@@ -71,10 +75,10 @@ func (c *commit) isManualRun() bool {
 	return os.Getenv("GIT_INDEX_FILE") == "" && (len(c.staged) == 0 || os.Getenv("PRE_COMMIT") != "")
 }
 
-// touched returns the checks whose inputs or settings the commit changes.
+// touched returns the checks whose inputs, settings or known failures the commit changes.
 func (c *commit) touched(listed []*config.Check) []*config.Check {
 	return slices.DeleteFunc(slices.Clone(listed), func(check *config.Check) bool {
-		return !slices.ContainsFunc(c.staged, c.affects(check))
+		return !slices.ContainsFunc(c.staged, c.affects(check)) && !c.isStaged(checks.BaselineFile)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/testenv"
@@ -26,7 +27,7 @@ func TestDifferencesAreThoseOfGitStatus(t *testing.T) {
 	p.Git("add", "web/staged")
 	cfg, err := config.Load(p.Path("web"), "")
 	p.Must(err)
-	project, err := engine.Open(cfg, "test")
+	project, err := engine.Open(cfg, "test", baseline.Version{})
 	p.Must(err)
 
 	files := rapid.SampledFrom([]string{"web/a", "web/a.txt", "web/a-b/c", "web/:(top)*", "web/.env", "lib/b", "other"})

@@ -48,13 +48,13 @@ func (c *commit) run(ctx context.Context, request state.Request) ([]checks.Resul
 }
 
 // needsAllFiles reports whether the commit can break files that it does not touch,
-// by deleting a file or by changing a setting or another input of a {files} check.
+// by deleting a file or by changing a setting, the baseline or another input of a {files} check.
 func (c *commit) needsAllFiles(check *config.Check) bool {
 	if !check.UsesFiles() {
 		return false
 	}
 	affects, isInFiles, named := c.affects(check), inputs.Matcher(check.Files), pathsInCommand(check)
-	return c.redefined[check] || slices.ContainsFunc(c.staged, func(file string) bool {
+	return c.redefined[check] || c.isStaged(checks.BaselineFile) || slices.ContainsFunc(c.staged, func(file string) bool {
 		return affects(file) && (!isInFiles(file) || !c.isInIndex(file) || named[file] || toolSettings().MatchString(path.Base(file)))
 	})
 }

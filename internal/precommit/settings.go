@@ -38,8 +38,7 @@ func (c *commit) findRedefined(ctx context.Context) map[*config.Check]bool {
 			}
 		}
 		for _, check := range c.project.Config.Checks {
-			// A check points to its server and its needs, so these are compared too.
-			if !reflect.DeepEqual(check, same[check.Key()]) ||
+			if !check.IsSameAs(same[check.Key()]) ||
 				check.Command() == nil && !reflect.DeepEqual(c.project.Config.Browser, other.Browser) {
 				redefined[check] = true
 			}

@@ -45,7 +45,7 @@ func Result(r checks.Result, secrets []string) checks.Result {
 // Result redacts all the text of a result.
 func (x Redactor) Result(r checks.Result) checks.Result {
 	r.Name, r.Note, r.Warnings = x.String(r.Name), x.String(r.Note), x.redactAll(r.Warnings)
-	r.Failures = x.redactFailures(r.Failures)
+	r.Doubt, r.Failures = x.String(r.Doubt), x.redactFailures(r.Failures)
 	return r
 }
 

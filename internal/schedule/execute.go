@@ -31,7 +31,7 @@ func (s *Scheduler) execute(ctx context.Context, job state.Job, start Start) Out
 	}
 	defer s.activity.begin(label)()
 	call := s.newCall(job)
-	call.Target.Files = start.Files
+	call.Target.Files, call.Target.KeepAll = start.Files, start.KeepAll
 	if job.Scope.Command != nil {
 		call.Settings = job.Scope.Command
 	}

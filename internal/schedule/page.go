@@ -22,7 +22,7 @@ func (s *Scheduler) Page(ctx context.Context, candidates []config.PageCandidate)
 	}
 	jobs := state.Jobs(pages, state.Request{})
 	s.warm(jobs)
-	s.Run(ctx, slices.DeleteFunc(jobs, func(job state.Job) bool { return slices.Contains(pages, job.Check) }), noSink{})
+	s.Run(ctx, slices.DeleteFunc(jobs, func(job state.Job) bool { return slices.Contains(pages, job.Check) }), beginFunc(AsConfigured))
 	for len(candidates) > 1 && ctx.Err() == nil && !s.listsPage(ctx, candidates[0]) {
 		candidates = candidates[1:]
 	}

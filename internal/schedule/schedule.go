@@ -37,18 +37,28 @@ type Start struct {
 	ReadsIndex bool
 	// Grace is how long the job may go on after an interrupt.
 	Grace time.Duration
+	// Judge, if set, leaves out the known failures of the job's results, and reports whether there were any.
+	Judge func([]checks.Result) ([]checks.Result, bool)
+	// KeepAll is that of checks.Target, and Tolerant that of state.Request.
+	KeepAll, Tolerant bool
 }
 
 // Outcome holds a job's results.
 type Outcome struct {
 	Results []checks.Result
+	// Unjudged, if set, are the results with the failures that Start.Judge left out.
+	Unjudged []checks.Result
+	// Earlier holds the results of the attempts before a retry.
+	Earlier [][]checks.Result
 	// Reused is set if the results are those of Start.Reuse.
 	Reused bool
 	// ExternalServer is set if the job asked a server that this run did not start.
 	ExternalServer bool
 
-	session checks.Session
-	outline []string
+	// isTolerated is set if the job's failures do not keep those that need it from running.
+	isTolerated bool
+	session     checks.Session
+	outline     []string
 }
 
 // Scheduler runs one list of jobs with the services of a pool, which it leaves open.
@@ -107,19 +117,25 @@ func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
 	others.Wait()
 }
 
-// Collect runs every job, and returns the results in the jobs' order.
-func (s *Scheduler) Collect(ctx context.Context, jobs []state.Job) (results []checks.Result) {
-	s.Run(ctx, jobs, noSink{})
+// Collect runs every job as begin says, and returns the results of each.
+func (s *Scheduler) Collect(ctx context.Context, jobs []state.Job, begin func(state.Job) Start) (results [][]checks.Result) {
+	s.Run(ctx, jobs, beginFunc(begin))
 	for _, job := range jobs {
-		results = append(results, s.tasks[job.Check].outcome.Results...)
+		results = append(results, s.tasks[job.Check].outcome.Results)
 	}
 	return results
 }
 
-type noSink struct{}
+// AsConfigured starts every job with the zero Start.
+func AsConfigured(state.Job) Start {
+	return Start{}
+}
 
-func (noSink) Begin(state.Job, bool) Start             { return Start{} }
-func (noSink) End(context.Context, state.Job, Outcome) {}
+// beginFunc is a Sink that keeps nothing.
+type beginFunc func(state.Job) Start
+
+func (f beginFunc) Begin(job state.Job, _ bool) Start     { return f(job) }
+func (beginFunc) End(context.Context, state.Job, Outcome) {}
 
 func (s *Scheduler) warm(jobs []state.Job) {
 	for _, kind := range kinds.All {
@@ -133,7 +149,7 @@ func (s *Scheduler) runJob(ctx context.Context, job state.Job, sink Sink) Outcom
 	start := sink.Begin(job, s.failedNeed(job.Check) != nil)
 	outcome := Outcome{Results: start.Reuse, Reused: true}
 	if start.Reuse == nil {
-		outcome = s.execute(ctx, job, start)
+		outcome = s.executeWithRetries(ctx, job, start)
 	}
 	if ctx.Err() == nil {
 		sink.End(ctx, job, outcome)
@@ -144,7 +160,7 @@ func (s *Scheduler) runJob(ctx context.Context, job state.Job, sink Sink) Outcom
 // failedNeed returns the first need that did not pass. All must have ended.
 func (s *Scheduler) failedNeed(check *config.Check) *config.Check {
 	for _, need := range check.Needs {
-		if !checks.Passed(s.tasks[need].outcome.Results) {
+		if outcome := s.tasks[need].outcome; !outcome.isTolerated && !checks.Passed(outcome.Results) {
 			return need
 		}
 	}

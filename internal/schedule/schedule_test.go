@@ -86,7 +86,7 @@ func TestAnInterruptedJobHasNoOutcome(t *testing.T) {
 func TestJobsLimitsCommandsAtOnce(t *testing.T) {
 	const alone = `{ run = "mkdir busy && sleep 0.05 && rmdir busy" }`
 	_, scheduler, jobs := setUp(t, "jobs = 1\ntests = ["+alone+", "+alone+"]\nlint = ["+alone+"]")
-	if results := scheduler.Collect(t.Context(), jobs); len(results) != 3 || !checks.Passed(results) {
+	if results := collect(t, scheduler, jobs); len(results) != 3 || !checks.Passed(results) {
 		t.Errorf("got %+v", results)
 	}
 }
@@ -107,7 +107,11 @@ func TestAPostRunsBetweenTheRoutesAroundIt(t *testing.T) {
 	_, scheduler, jobs := setUp(t, fmt.Sprintf(`routes = [
 	{ paths = ["%[1]s/slow", "%[1]s/a"] }, { path = "%[1]s/slow", method = "POST" }, { paths = ["%[1]s/b", "%[1]s/c"] },
 ]`, app.URL))
-	if results := scheduler.Collect(t.Context(), jobs); !checks.Passed(results) || methods != "GGPGG" {
+	if results := collect(t, scheduler, jobs); !checks.Passed(results) || methods != "GGPGG" {
 		t.Errorf("the order was %s: %+v", methods, results)
 	}
+}
+
+func collect(t *testing.T, scheduler *Scheduler, jobs []state.Job) []checks.Result {
+	return slices.Concat(scheduler.Collect(t.Context(), jobs, AsConfigured)...)
 }

@@ -104,6 +104,9 @@ func (b *definitionBuilder) defineAll() error {
 func (b *definitionBuilder) defineTable(check *config.Check) (definition, error) {
 	var d definition
 	parts := []any{b.version, check.Kind, check.Settings, check.Inputs, check.Files, check.Login != nil}
+	if check.Retries > 0 {
+		parts = append(parts, check.Retries)
+	}
 	if check.Server != nil {
 		expanded, _ := expand.String(fmt.Sprint(check.Server.URL, check.Server.Env), os.LookupEnv) // PORT may stay unset
 		parts = append(parts, check.Server, expanded)

@@ -95,6 +95,8 @@ func (s *State) staleReason(check *config.Check, record store.Record, cached boo
 		return "a partial run had a failure, and the whole check has not run since"
 	case record.Superseded:
 		return "a later run had a failure, and did not finish"
+	case record.NeedsRun:
+		return checks.BaselineFile + " changed"
 	case s.Snapshot.ListError() != nil:
 		return "git cannot list the files"
 	case record.Fingerprint == store.Fingerprint{}:

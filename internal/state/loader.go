@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
@@ -22,6 +23,9 @@ import (
 // on from the commands and manifests as they were when it was made, so make a new
 // one after the project has been edited.
 type Loader struct {
+	// Baseline is the file by which results are judged. Set it before loading a state.
+	Baseline baseline.Version
+
 	config      *config.Config
 	store       store.Store
 	definitions map[*config.Check]definition
@@ -49,9 +53,9 @@ func NewLoader(cfg *config.Config, version string) (*Loader, error) {
 	return &Loader{config: cfg, store: store.At(cfg.Root), definitions: b.definitions, setups: slices.Collect(maps.Values(b.setups)), scanOptions: options}, nil
 }
 
-// excludeOutputs keeps report files and the loop's plan from counting as inputs.
+// excludeOutputs keeps report files, the baseline and the loop's plan from counting as inputs.
 func excludeOutputs(cfg *config.Config) inputs.Options {
-	options := inputs.Options{Root: cfg.Root}
+	options := inputs.Options{Root: cfg.Root, Exclude: []string{checks.BaselineFile}}
 	for _, check := range cfg.Checks {
 		if command := check.Command(); command != nil {
 			for _, report := range command.Report {
@@ -70,8 +74,16 @@ func excludeOutputs(cfg *config.Config) inputs.Options {
 func (l *Loader) Load(ctx context.Context, preload ...checks.Kind) (*State, error) {
 	return l.load(ctx, preload, func(s *State) {
 		commit, content, tracked := git.FileAtHead(ctx, l.config.Root, l.config.BaseName())
-		text, _ := textfile.Decode(content)
-		s.Commit, s.configEdited = commit, tracked && text != l.config.Text
+		if text, _ := textfile.Decode(content); tracked && text != l.config.Text {
+			s.warnings = append(s.warnings, l.config.BaseName()+" differs from the committed one")
+		}
+		warning := l.Baseline.Warning
+		if s.Commit = commit; s.GoesByWorkingBaseline() && l.Baseline.ID != "" {
+			warning = baseline.Growth(ctx, l.config.Root, commit)
+		}
+		if warning != "" {
+			s.warnings = append(s.warnings, warning)
+		}
 	})
 }
 
@@ -83,7 +95,7 @@ func (l *Loader) Glance(ctx context.Context, preload ...checks.Kind) (*State, er
 func (l *Loader) load(ctx context.Context, preload []checks.Kind, readCommit func(*State)) (*State, error) {
 	s := &State{
 		Config: l.config, Pending: map[*config.Check]string{}, loader: l, loaded: time.Now(),
-		records: map[checks.Kind]store.Records{}, justRan: map[*config.Check]bool{},
+		records: map[checks.Kind]store.Records{}, rejudged: map[checks.Kind]bool{}, justRan: map[*config.Check]bool{},
 		changeNames: map[[2]store.Fingerprint]string{}, changedSincePass: map[[2]store.Fingerprint][]string{}, changes: map[changesKey]Changes{},
 		oldSnapshots: map[string]*inputs.Snapshot{}, replacedPrograms: map[string]string{},
 	}

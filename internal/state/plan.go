@@ -29,6 +29,8 @@ type Request struct {
 	Reuse  Reuse
 	// Force runs every check, whatever Reuse says.
 	Force bool
+	// Tolerant runs a check although its need failed, if checks.baseline could list those failures.
+	Tolerant bool
 	// Staged, unless nil, narrows {files} to these files.
 	Staged []string
 	// Parts narrows the checks that it names. None of them may be a need of another in the request.

@@ -24,10 +24,12 @@ type State struct {
 	// that Results shows in place of its old record.
 	Pending map[*config.Check]string
 
-	loader       *Loader
-	loaded       time.Time
-	configEdited bool
-	records      map[checks.Kind]store.Records
+	loader *Loader
+	loaded time.Time
+	// warnings go with every result.
+	warnings []string
+	records  map[checks.Kind]store.Records
+	rejudged map[checks.Kind]bool
 	// justRan holds the checks whose record came from Update, and so is not marked cached.
 	justRan map[*config.Check]bool
 
@@ -52,6 +54,7 @@ func (s *State) Rescan(ctx context.Context) error {
 func (s *State) Reload(kinds ...checks.Kind) {
 	for _, kind := range kinds {
 		s.records[kind] = s.loader.store.Load(s.Config.BaseName(), kind)
+		s.rejudge(kind)
 	}
 }
 
@@ -150,8 +153,8 @@ func (s *State) ResultsOf(check *config.Check, record store.Record) []checks.Res
 func (s *State) appendResults(all []checks.Result, check *config.Check, results []checks.Result) []checks.Result {
 	for _, result := range results {
 		result.Check = check.Name
-		if s.configEdited {
-			result.Warnings = append(slices.Clip(result.Warnings), s.Config.BaseName()+" differs from the committed one")
+		if len(s.warnings) > 0 {
+			result.Warnings = slices.Concat(result.Warnings, s.warnings)
 		}
 		all = append(all, result)
 	}

@@ -136,6 +136,7 @@ func (l *boundedLog) write(p []byte) {
 // RemoveOldFiles removes old logs, and the temporary files of killed runs.
 func (s Store) RemoveOldFiles() {
 	removeOlder(s.LogDir(), "", logMaxAge)
+	removeOlder(filepath.Join(s.Dir(), unjudgedFolder), "", logMaxAge)
 	removeOlder(s.Dir(), ".tmp-", tempMaxAge)
 	s.removeUnusedRunLogs()
 }

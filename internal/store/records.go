@@ -36,6 +36,13 @@ type Record struct {
 	Rewritten string `json:"rewritten,omitempty"`
 	// SuiteSizes hold a test suite's size at recent commits, the newest last.
 	SuiteSizes []SuiteSize `json:"baselines,omitempty"`
+	// Baseline identifies the checks.baseline by which Results were judged. HidesKnown is set if that left out failures.
+	Baseline   string `json:"judged_by,omitempty"`
+	HidesKnown bool   `json:"hides_known,omitempty"`
+	// NeedsRun says that the fingerprint is empty because Results cannot be judged by today's file.
+	NeedsRun bool `json:"needs_run,omitempty"`
+	// Unjudged holds the results with those failures, until Save moves them to a file that hooks need not read.
+	Unjudged []checks.Result `json:"-"`
 	// Partial is the last partial run since this one.
 	Partial *Record `json:"partial,omitempty"`
 	History
@@ -49,6 +56,20 @@ type History struct {
 	FailedTests []string `json:"failed_tests,omitempty"`
 	// QuickTime is how long the last quick run took.
 	QuickTime time.Duration `json:"quick_time,omitempty"`
+	// Flaky holds the tests that have both passed and failed on the same inputs, by a hash of their names.
+	Flaky map[string]FlakyTest `json:"flaky,omitempty"`
+	// Unresolved is a failures.Unresolved of the tests that have failed, and have not been seen fixed.
+	// LastEvaded is when one last went away without a fix.
+	Unresolved json.RawMessage `json:"unresolved,omitempty"`
+	LastEvaded time.Time       `json:"last_evaded,omitzero"`
+}
+
+// FlakyTest says when a test was first and last seen to be flaky.
+type FlakyTest struct {
+	First time.Time `json:"first"`
+	Last  time.Time `json:"last"`
+	// Streak counts the whole runs in which it has failed since it last passed.
+	Streak int `json:"streak,omitempty"`
 }
 
 // Revision identifies the project's files at one time, and what HEAD was then.
@@ -124,6 +145,14 @@ func (r Record) isIntact(kind checks.Kind) bool {
 
 // Save replaces a kind's records. The caller holds the kind's lock.
 func (s Store) Save(config string, kind checks.Kind, records Records) error {
+	for name, record := range records {
+		if record.Partial != nil {
+			s.saveUnjudged(config, kind, name, record.Partial)
+		}
+		if s.saveUnjudged(config, kind, name, &record) {
+			records[name] = record
+		}
+	}
 	data, err := json.Marshal(resultsFile{Version: formatVersion, Config: config, Checks: records})
 	if err != nil {
 		return err

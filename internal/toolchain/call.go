@@ -172,6 +172,7 @@ func (a *analysis) visitSource(args []string, sh *shellState) {
 
 // visitShellCall follows `sh FILE` and `sh -c TEXT`.
 func (a *analysis) visitShellCall(call shell.Call, sh *shellState) {
+	sh.exitsOnError = call.ExitsOnError()
 	if inline := call.InlineScriptIndex(); inline > 0 {
 		if a.markVisited("inline", sh.dir, call.Words[inline]) {
 			a.visitScript(call.Words[inline], sh)
@@ -226,7 +227,7 @@ func (a *analysis) addProgram(word string, sh *shellState) {
 		}
 	case isOwn:
 		sh = sh.clone()
-		sh.variables["0"] = location
+		sh.variables["0"], sh.exitsOnError = location, interpreter.ExitsOnError()
 		a.visitShellFile(location, sh)
 	}
 }

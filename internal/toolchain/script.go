@@ -28,6 +28,10 @@ type shellState struct {
 	dir, previousDir string
 	// variables holds those that the script has set, and "0" for its own path.
 	variables map[string]string
+	// halting holds the script's calls whose failure skips others. With halts, that of any call does.
+	halting             map[*syntax.CallExpr]bool
+	halts, exitsOnError bool
+	depth               int
 }
 
 func (sh shellState) clone() *shellState {
@@ -66,7 +70,10 @@ func (a *analysis) markVisited(parts ...string) bool {
 func (a *analysis) visitScript(text string, sh *shellState) {
 	if file, err := shell.Parse(text); err == nil {
 		a.addVariables(shell.VariablesIn(file)...)
+		outer := sh.halting
+		sh.halting, sh.exitsOnError = shell.Halting(text, file, sh.exitsOnError), false
 		a.visitStatements(file.Stmts, sh)
+		sh.halting = outer
 	}
 }
 
@@ -166,6 +173,13 @@ func (a *analysis) setVariable(name, value string, sh *shellState) {
 
 const maxCalls = 1000
 
+// haltAll marks the calls in a range, each of which another script or recipe line waits for.
+func (a *analysis) haltAll(from, to int) {
+	for i := from; i < to; i++ {
+		a.Calls[i].Halts = true
+	}
+}
+
 func (a *analysis) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 	for _, word := range node.Args {
 		a.visitNode(word, sh)
@@ -175,12 +189,15 @@ func (a *analysis) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 		sh = sh.clone() // in `A=b cmd`, A is set for cmd only
 	}
 	a.visitAssignments(node.Assigns, sh)
+	halts := sh.halts
+	sh.halts, sh.depth = halts || sh.halting[node], sh.depth+1
 	if len(call.Words) > 0 && len(a.Calls) < maxCalls {
 		path := a.lookUpVariable("PATH", sh)
 		isNodePackage := path != a.getenv("PATH") && isInNodeModules(lookPath(call.Words[0], path))
-		a.Calls = append(a.Calls, Call{call.Words, sh.dir, isNodePackage})
+		a.Calls = append(a.Calls, Call{call.Words, sh.dir, isNodePackage, sh.halts, sh.depth - 1})
 	}
 	a.visitCall(call, sh)
+	sh.halts, sh.depth = halts, sh.depth-1
 }
 
 // expandWords expands words as the shell would, except for wildcards.

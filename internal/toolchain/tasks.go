@@ -35,13 +35,16 @@ func (a *analysis) visitPackageScripts(program string, args []string, sh *shellS
 	manifest := filepath.Join(sh.dir, "package.json")
 	a.addProbe(probe{kind: namedFile, subject: manifest}, false)
 	found, calledUnknown := false, a.callsUnknown
-	for name, script := range gjson.Get(a.readText(manifest), "scripts").ForEach {
+	scripts := gjson.Get(a.readText(manifest), "scripts")
+	for name, script := range scripts.ForEach {
 		named := slices.ContainsFunc(args, func(arg string) bool {
 			matches, _ := path.Match(arg, name.Str)
 			return matches || name.Str == "pre"+arg || name.Str == "post"+arg || arg == "t" && name.Str == "test"
 		})
 		if found = found || named; named && a.markVisited("script", manifest, name.Str) {
-			a.visitScript(script.Str, sh.clone())
+			inner := sh.clone()
+			inner.halts = sh.halts || scripts.Get(gjson.Escape("post"+name.Str)).Exists() || strings.HasPrefix(name.Str, "pre") && scripts.Get(gjson.Escape(name.Str[len("pre"):])).Exists()
+			a.visitScript(script.Str, inner)
 		}
 	}
 	a.callsUnknown = calledUnknown // assume that unknown programs in package.json are Node tools
@@ -94,6 +97,7 @@ func (a *analysis) visitMakeTargets(args []string, sh *shellState) {
 		values[m[1]] = m[2]
 	}
 	rules := makeRule().FindAllStringSubmatch(text, -1)
+	first, lastLine := len(a.Calls), len(a.Calls)
 	var follow func(targets []string) bool
 	follow = func(targets []string) (found bool) {
 		for _, rule := range rules {
@@ -101,15 +105,19 @@ func (a *analysis) visitMakeTargets(args []string, sh *shellState) {
 			if found = found || matches; matches && a.markVisited("rule", file, rule[0]) {
 				follow(strings.Fields(rule[2]))
 				for line := range strings.Lines(rule[3]) {
-					a.visitScript(strings.TrimLeft(a.expandRecipe(line, values), "\t @-+"), sh.clone())
+					before := len(a.Calls)
+					if a.visitScript(strings.TrimLeft(a.expandRecipe(line, values), "\t @-+"), sh.clone()); len(a.Calls) > before {
+						lastLine = before
+					}
 				}
 			}
 		}
 		return found
 	}
-	if first := slices.IndexFunc(rules, func(rule []string) bool { return rule[1][0] != '.' }); !follow(args) && first >= 0 {
-		follow(strings.Fields(rules[first][1]))
+	if usual := slices.IndexFunc(rules, func(rule []string) bool { return rule[1][0] != '.' }); !follow(args) && usual >= 0 {
+		follow(strings.Fields(rules[usual][1]))
 	}
+	a.haltAll(first, lastLine)
 }
 
 // expandRecipe turns a recipe line into a shell command. It records each variable, because the

@@ -50,6 +50,10 @@ type Call struct {
 	Dir   string
 	// IsNodePackage is set if a package manager put the program on PATH.
 	IsNodePackage bool
+	// Halts is set if its failure keeps a later call from running.
+	Halts bool
+	// Depth counts the scripts and Make targets between the command and this call. Those of a call follow it.
+	Depth int
 }
 
 // Unknown is the mark of such a part.

@@ -60,7 +60,7 @@ func (j *Journal) Add(f *Fault) {
 func (j *Journal) add(f *Fault) {
 	isExcused := j.Allows(f.Rule) || j.Ignores(f.Message, f.URL, f.Script())
 	if isExcused || f.IsWarning {
-		j.excused = appendUpTo(j.excused, f.Message, maxFaults)
+		j.excused = appendUpTo(j.excused, f.Message, MaxFaults)
 	}
 	if !isExcused && !j.tryAppend(f) && f.exceptionID != 0 {
 		j.spare = appendUpTo(j.spare, f, maxSpare)
@@ -75,7 +75,7 @@ func (j *Journal) tryAppend(f *Fault) bool {
 			sameRank++
 		}
 	}
-	if sameRank >= maxFaults || slices.ContainsFunc(j.state.Faults, f.duplicates) {
+	if sameRank >= MaxFaults || slices.ContainsFunc(j.state.Faults, f.duplicates) {
 		return false
 	}
 	j.state.Faults = append(j.state.Faults, f)

@@ -80,7 +80,6 @@ const ReloadTimeout = 3 * time.Second
 
 // These limits stop a page in a loop from filling the memory.
 const (
-	maxFaults      = 50 // of each rank
 	maxSpare       = 5000
 	maxDialogs     = 100
 	maxNavigations = 20 // the same as Chromium's limit on HTTP redirects
@@ -196,3 +195,6 @@ func (j *Journal) Rewind(to State) {
 func (j *Journal) ExpectReload() {
 	j.locked(func() { j.state.OutdatedSince = time.Now() })
 }
+
+// MaxFaults is how many faults of each rank are kept.
+const MaxFaults = 50

@@ -20,13 +20,17 @@ const (
 	// Of the failures not kept, the first maxOmitted are listed briefly, in up to maxOmittedEntries entries.
 	maxOmitted        = 100_000
 	maxOmittedEntries = 20_000
+	// MaxComparable takes the place of these limits with KeepAll.
+	MaxComparable = 200_000
 )
 
 // Collector gathers any number of failures in bounded memory. The zero value is ready to use.
 type Collector struct {
-	Kept   []checks.Failure
-	causes map[Cause]*causeGroup
-	seen   map[identity]bool
+	Kept []checks.Failure
+	// KeepAll is set if each failure is needed, whatever its cause.
+	KeepAll bool
+	causes  map[Cause]*causeGroup
+	seen    map[identity]bool
 	// overflow.More counts the failures beyond MaxFailures.
 	overflow checks.Failure
 	// omitted holds each entry's index in the Omitted list of the failure that counts it.
@@ -68,6 +72,8 @@ func CauseOf(f checks.Failure) Cause {
 // nil while there is room to keep them.
 func (c *Collector) counterFor(cause Cause) (*checks.Failure, int) {
 	switch group := c.causes[cause]; {
+	case c.KeepAll && len(c.Kept) < MaxComparable:
+		return nil, 0
 	case group != nil && (group.count >= MaxPerCause || len(c.Kept) >= maxRepeatedCauses):
 		return &c.Kept[group.last], group.last
 	case len(c.Kept) >= MaxFailures:

@@ -17,6 +17,11 @@ var (
 	warningLimit  = pattern.New(`too many warnings|[Mm]ax(?:imum)? (?:number of )?warnings|warnings being treated as errors`)
 )
 
+// IsWarningLimit reports whether a failure only says why warnings failed the run.
+func IsWarningLimit(f checks.Failure) bool {
+	return f.Path == "" && warningLimit.Matches(f.Message)
+}
+
 // OtherCauses searches the lines outside the findings for a crash, or for the reason why warnings failed the run.
 func OtherCauses(p *place.Project, rest []text.Line, found []checks.Failure) []checks.Failure {
 	if f, ok := explain.FatalCrash(p, rest); ok {

@@ -122,7 +122,9 @@ func (d *diagnostics) start(f Finding, rest string) {
 func (d *diagnostics) readBelow(l text.Line) bool {
 	switch {
 	case explain.CaretLine.Matches(l.Text):
-		d.pending = ""
+		if d.pending = ""; d.latest.Number == l.Number-1 {
+			d.claim(d.latest.Text)
+		}
 	case explain.CodeLine.Matches(l.Text) || quotedSource.Matches(l.Text):
 	case l.Indent == 0 && d.unwrap(l.Text):
 	case l.Indent > d.indent && !explain.Noise.Matches(l.Text):

@@ -7,7 +7,9 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/parse/explain"
 	"github.com/verify/verify/internal/parse/place"
+	"github.com/verify/verify/internal/parse/tally"
 	"github.com/verify/verify/internal/parse/text"
+	"github.com/verify/verify/internal/phrase"
 )
 
 // Finding is an error or warning of a linter or compiler, as it was printed.
@@ -28,13 +30,36 @@ type Findings struct {
 	IsLint bool
 	// StatedErrors counts the findings with the explicit severity "error".
 	StatedErrors int
-	// Unprinted represents findings that a tool only counted. Incomplete is set if it omitted some without counting.
-	Unprinted  []checks.Failure
-	Incomplete bool
+	// Unprinted represents findings that a tool only counted. stopped is set if it said that it omitted some.
+	Unprinted []checks.Failure
+	stopped   bool
+	// IsGolangci is set by the totals that golangci-lint 2 prints.
+	IsGolangci bool
+	// Reported counts the findings that were read, even twice. Total is the tool's own count, if HasTotal.
+	Reported, Total int
+	HasTotal        bool
+	// InReports counts those that came from JSON or XML, which is either whole or known not to be.
+	InReports int
+	// BuildFailed is set if Cargo said that it did not get to all targets.
+	BuildFailed bool
+	strays
 	// Formatter is the command of the first formatter that was recognised by its findings.
 	Formatter string
 	// last is the latest finding, to which detail is added. It is nil if that finding was not kept.
 	last *checks.Failure
+}
+
+// Note counts findings, as in "3 errors, 1 warning".
+func Note(findings []checks.Failure) string {
+	var parts []string
+	errors, warnings := tally.BySeverity(findings)
+	if errors > 0 {
+		parts = append(parts, phrase.Count(errors, "error"))
+	}
+	if warnings > 0 {
+		parts = append(parts, phrase.Count(warnings, "warning"))
+	}
+	return strings.Join(parts, ", ")
 }
 
 const maxDetail = 4
@@ -46,7 +71,7 @@ func (all *Findings) Report(f Finding) {
 	if !all.IsLint && !stated && (f.Column == 0 || !strings.HasSuffix(f.At.Path, ".go")) {
 		return
 	}
-	if stated {
+	if all.Reported++; stated {
 		all.StatedErrors++
 	}
 	all.Formatter = cmp.Or(all.Formatter, formatterOfRule(f.Rule))

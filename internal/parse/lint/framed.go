@@ -64,6 +64,7 @@ func (r *framed) start(l text.Line) bool {
 		return true // this place belongs to a note
 	}
 	r.flush()
+	r.claim(heading)
 	f := Finding{At: place.At(m[1], m[2]), Column: text.Number(m[3])}
 	if h := frameHeading.Find(heading); h != nil {
 		mark := h[1] + h[3] + h[5]

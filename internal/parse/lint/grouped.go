@@ -90,6 +90,7 @@ func (g *grouped) readRow(row *pattern.Pattern, s string) bool {
 			return false
 		}
 		g.file = name
+		g.claim(g.heading)
 	}
 	part := func(name string) string {
 		if i := row.Regexp().SubexpIndex(name); i >= 0 {

@@ -1,6 +1,9 @@
 package lint
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks"
@@ -9,7 +12,7 @@ import (
 	"github.com/verify/verify/internal/parse/text"
 )
 
-// limits reads a tool's notice that it did not print all its findings.
+// limits reads a tool's totals, and its notice that it did not print all its findings.
 type limits struct {
 	*Findings
 	biomeTruncated bool
@@ -22,11 +25,18 @@ var (
 	javacLimit = pattern.New(`^only showing the first (\d+) (error|warning)s, of (\d+) total`)
 	// tooManyErrors matches the notice that Go, Clang, GCC, JSHint or mypy stopped early.
 	tooManyErrors = pattern.New(`: too many errors$|too many errors emitted|terminated due to -fmax-errors|Too many errors\. \(|\(Skipping most remaining errors`)
-	golangciTotal = pattern.New(`^\* ([\w-]+): (\d+)$`)
+	golangciTotal = pattern.New(`^\* [\w-]+: \d+$`)
 )
 
-// By default golangci-lint 2 prints only this many findings per linter and per message, without saying so.
-const golangciPerLinter, golangciPerText = 50, 3
+// Limits are how many findings golangci-lint prints for each linter and each message. 0 means all.
+type Limits struct {
+	PerLinter, PerText int
+}
+
+// DefaultLimits are those that golangci-lint applies without saying so.
+func DefaultLimits() Limits {
+	return Limits{PerLinter: 50, PerText: 3}
+}
 
 const maxUnprinted = 10_000
 
@@ -34,14 +44,16 @@ func (s *limits) Read(l text.Line, _ bool) bool {
 	if !s.IsLint {
 		return false
 	}
+	s.readTotal(l)
+	s.BuildFailed = s.BuildFailed || text.HasAnyPrefix(l.Text, "error: could not compile `", `{"reason":"build-finished","success":false`)
 	if m := biomeTotal.Find(l.Text); m != nil {
 		s.readBiomeTotal(text.Number(m[1]), m[2])
 	} else if m := javacLimit.Find(l.Text); m != nil {
 		s.addUnprinted(text.Number(m[3])-text.Number(m[1]), m[2], "-Xmaxerrs and -Xmaxwarns raise the limit")
-	} else if m := golangciTotal.Find(l.Text); m != nil && (text.Number(m[2]) == golangciPerLinter || s.reachesTextLimit(m[1])) {
-		s.Incomplete = true
+	} else if golangciTotal.Matches(l.Text) {
+		s.IsGolangci = true
 	} else if text.ContainsAny(l.Text, " errors", "-errors") && tooManyErrors.Matches(l.Text) {
-		s.Incomplete = true
+		s.stopped = true
 		return true
 	}
 	s.biomeTruncated = s.biomeTruncated || strings.HasPrefix(l.Text, "Diagnostics not shown: ")
@@ -67,13 +79,18 @@ func (s *limits) addUnprinted(n int, severity, remedy string) {
 	}
 }
 
-func (s *limits) reachesTextLimit(linter string) bool {
-	times, most := map[string]int{}, 0
-	for _, f := range s.Kept {
-		if strings.HasSuffix(f.Rule, linter) {
-			times[f.Message]++
-			most = max(most, times[f.Message])
-		}
+// IsIncomplete reports whether the tool may have left out findings without counting them. set is nil if the command does not show golangci-lint.
+func (all *Findings) IsIncomplete(set *Limits) bool {
+	if all.stopped || set == nil && !all.IsGolangci {
+		return all.stopped
 	}
-	return most == golangciPerText
+	limits, byLinter, byText := *cmp.Or(set, new(DefaultLimits())), map[string]int{}, map[string]int{}
+	for _, f := range all.Kept {
+		byLinter[f.Rule[strings.LastIndexByte(f.Rule, ' ')+1:]]++
+		byText[f.Message]++
+	}
+	reaches := func(counts map[string]int, limit int) bool {
+		return len(counts) > 0 && slices.Max(slices.Collect(maps.Values(counts))) == limit
+	}
+	return reaches(byLinter, limits.PerLinter) || reaches(byText, limits.PerText)
 }

@@ -10,6 +10,8 @@ import (
 type shellcheck struct {
 	*Findings
 	at place.Place
+	// inFix is set within the corrected line that follows a finding.
+	inFix bool
 }
 
 var (
@@ -23,7 +25,9 @@ func (s *shellcheck) Read(l text.Line, _ bool) bool {
 	} else if m := shellcheckFinding.Find(l.Text); m != nil && s.at.Path != "" {
 		s.Report(Finding{At: s.at, Column: l.Indent + 1, Rule: m[1], Severity: m[2], Message: m[3]})
 	} else if l.Text == "" {
-		s.at = place.Place{}
+		s.at, s.inFix = place.Place{}, false
+	} else if l.Text == "Did you mean:" {
+		s.inFix = true
 	}
-	return s.at.Path != ""
+	return s.at.Path != "" || s.inFix
 }

@@ -25,6 +25,10 @@ type Reader struct {
 	// nonReports counts the JSON values that were not reports, such as log entries.
 	nonReports int
 	TooLarge   bool // an XML report exceeded text.MaxDocument
+	// IsCut is set if a document did not end.
+	IsCut bool
+	// LastLine is the number of the line on which the latest report ended.
+	LastLine int
 }
 
 // After maxNonReports values that were not reports, short one-line JSON is skipped.
@@ -84,6 +88,7 @@ func (r *Reader) Read(l text.Line) bool {
 // End parses the open document, even if it is incomplete.
 func (r *Reader) End() {
 	if s := r.buffer.String(); s != "" {
+		r.IsCut = r.IsCut || r.IsLint && r.IsOpen()
 		r.buffer.Reset()
 		r.parseDocument(s)
 	}
@@ -91,11 +96,15 @@ func (r *Reader) End() {
 }
 
 func (r *Reader) parseDocument(s string) bool {
+	before := r.findings.Reported
 	if r.root != "" {
-		r.readXML(s)
+		known, whole := r.readXML(s)
+		r.findings.InReports, r.LastLine = r.findings.InReports+r.findings.Reported-before, r.Number
+		r.IsCut = r.IsCut || known && !whole
 		return true
 	}
 	if gjson.Valid(s) && r.readJSON(gjson.Parse(s)) {
+		r.findings.InReports, r.LastLine = r.findings.InReports+r.findings.Reported-before, r.Number
 		return true
 	}
 	r.nonReports++

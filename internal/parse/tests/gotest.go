@@ -101,6 +101,7 @@ func (g *goTest) Read(l text.Line) bool {
 		g.recordFailures("")
 		g.totals, g.verbose, g.unbuilt, g.suite = nil, false, 0, nil
 		clear(g.suitePackages)
+		g.countsParents = true
 		g.Count(tally.Parse(totals).Counts())
 	} else {
 		return g.current != nil && g.readLog(l)
@@ -260,6 +261,7 @@ func (g *goTest) endPackage(verdict, name, note string) {
 func (g *goTest) explainPackage(name string) (finished bool) {
 	after := g.Rest.Since(g.lastOwnLine)
 	passed := slices.ContainsFunc(after, func(l text.Line) bool { return l.Text == "PASS" })
+	ended := slices.ContainsFunc(after, func(l text.Line) bool { return strings.HasSuffix(l.Text, "FAIL") }) // os.Exit leaves it out
 	after = slices.DeleteFunc(after, func(l text.Line) bool { return l.Text == "FAIL" || l.Text == "PASS" })
 	running := g.runningTest()
 	last := explain.Abort(g.Project, after, running)
@@ -289,7 +291,7 @@ func (g *goTest) explainPackage(name string) (finished bool) {
 		last.Name = cmp.Or(last.Name, name)
 		g.Record(last)
 	}
-	return passed || explained && !crashed && running == ""
+	return passed || (ended || g.suite != nil) && explained && !crashed && running == ""
 }
 
 // promoteLastDetail makes the last line the message if it sounds like an error, as that of log.Fatal does.

@@ -128,6 +128,7 @@ func (n *nodeTest) readFigure(word string, value int) {
 	}
 	if n.figures[tally.Outcome(word)] += value; word == "duration_ms" {
 		n.newFailures++ // Node 24 explains the failures only after the counts
+		n.countsParents = true
 		n.Count(n.figures.Counts())
 	}
 }

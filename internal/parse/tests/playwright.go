@@ -53,7 +53,10 @@ func (p *playwright) Read(l text.Line) bool {
 		p.declared, p.TestFile = place.At(test[2], test[3]), test[2]
 	case p.inCounts || playwrightExtra.Matches(l.Text):
 		p.close()
-		p.inCounts = p.inCounts && (l.Text == "" || l.Indent > 0)
+		if p.inCounts && l.Text != "" && l.Indent == 0 {
+			p.inCounts = false
+			return false // the counts are over, so this is another program's line
+		}
 	default:
 		return p.keep(l)
 	}

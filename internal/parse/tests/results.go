@@ -21,6 +21,8 @@ type Results struct {
 	Roster     checks.RosterBuilder
 	// OmitsTests is set if a test may have passed without being in the roster.
 	OmitsTests bool
+	// CountsParents is set if a runner counts a test as failed when one of its subtests has.
+	CountsParents bool
 	// Runs is how many times a runner was started, at least.
 	Runs int
 }
@@ -41,6 +43,7 @@ func (all *Results) Add(r *Runner, badExit bool) {
 	if all.Completion != checks.Bailed {
 		all.Completion = cmp.Or(r.completion, all.Completion)
 	}
+	all.CountsParents = all.CountsParents || r.countsParents
 	all.Roster.Append(&r.roster)
 	all.OmitsTests = all.OmitsTests || r.mayOmitTests || r.roster.Passes < counts.Passed || counts.Total() > 0 && counts.Unit != tally.Tests
 	if r.countsInParts {

@@ -21,6 +21,8 @@ type Runner struct {
 	UncountedFailure bool
 	// ranUncounted is set when it ran something that its counts omit, such as a benchmark.
 	ranUncounted bool
+	// countsParents is set if its counts have a test that failed only because a subtest did.
+	countsParents bool
 	// completion is set when it says that it left tests out.
 	completion checks.Completion
 
@@ -161,7 +163,7 @@ func (r *Runner) explain(lines []text.Line) checks.Failure {
 // FailWith records the failure that build returns. Once the Collector is full, it skips build and only counts.
 func (r *Runner) FailWith(name string, lines []text.Line, build func() checks.Failure) {
 	var shape uint64
-	if len(r.failures.Kept) >= explain.MaxPerCause {
+	if len(r.failures.Kept) >= explain.MaxPerCause && (!r.KeepAll || len(r.failures.Kept) >= explain.MaxComparable) {
 		for _, l := range lines {
 			shape = shape*31 + text.Shape(l.Text)
 		}

@@ -231,7 +231,8 @@ func (t *tap) End() {
 			t.UncountedFailure = true
 		}
 		// Node's counts omit suites, even one that fails by itself.
-		if _, fromNode := t.stated["suites"]; fromNode && t.newFailures > 0 && t.stated["failed"] == 0 {
+		_, fromNode := t.stated["suites"]
+		if t.countsParents = t.countsParents || fromNode; fromNode && t.newFailures > 0 && t.stated["failed"] == 0 {
 			t.UncountedFailure = true
 		}
 		t.Count(t.streamCounts())

@@ -15,6 +15,8 @@ import (
 type Stream struct {
 	Project *place.Project
 	IsLint  bool
+	// KeepAll is that of explain.Collector.
+	KeepAll bool
 	// Number is the number of the current line, and Previous the text of the line before.
 	Number   int
 	Previous string
@@ -77,7 +79,11 @@ type Set struct {
 
 // NewSet returns a reader for each runner. reports is the reader of JSON and XML reports in the output.
 func NewSet(s *Stream, reports Reader) *Set {
-	return &Set{Readers: newReaders(s), stream: s, current: reports, reports: reports}
+	set := &Set{Readers: newReaders(s), stream: s, current: reports, reports: reports}
+	for _, reader := range append(slices.Clip(set.Readers), reports) {
+		reader.state().failures.KeepAll = s.KeepAll
+	}
+	return set
 }
 
 // Read offers a line to the readers, and reports whether one claimed it.

@@ -30,6 +30,21 @@ func (s *Set) OutsideRuns() [][]text.Line {
 	return append(outside, findOtherRun(s.stream.Project, before, first.ownFiles))
 }
 
+// AroundRuns returns the lines before a runner's first banner, and those after the last counts. TAP
+// has its counts only once a foreign line or the end is seen, so those may start after the last claimed line.
+func (s *Set) AroundRuns(lastClaimed int) (before, after []text.Line) {
+	if runners := s.Runners(); len(runners) > 0 {
+		first := slices.MinFunc(runners, func(a, b *Runner) int { return a.extent.from - b.extent.from })
+		if len(first.runs) > 0 && first.runs[0].from == first.extent.from {
+			before = slices.DeleteFunc(s.stream.Rest.Lines(), func(l text.Line) bool { return l.Number > first.extent.from })
+		}
+	}
+	if s.stream.lastCounted == 0 {
+		return before, nil
+	}
+	return before, s.stream.Rest.Since(min(s.stream.lastCounted, cmp.Or(lastClaimed, s.stream.lastCounted)))
+}
+
 var testFile = pattern.New(`(?i)(?:^|[/_.-])(?:tests?|specs?|t|features?)(?:[/_.-]|$)|(?-i:[a-z](?:Tests?|Spec)\.)`)
 
 // findOtherRun looks for an unknown runner's failed run in the lines before a runner that has no banner. A test

@@ -12,9 +12,9 @@ import (
 	"github.com/verify/verify/internal/state"
 )
 
-// baseline holds the state of each check when a conversation began. The stop hook
+// checksAtStart holds the state of each check when a conversation began. The stop hook
 // does not blame the agent for the failures in it.
-type baseline map[config.Key]checkAtStart
+type checksAtStart map[config.Key]checkAtStart
 
 type checkAtStart struct {
 	Fingerprint string `json:"fingerprint"`
@@ -56,7 +56,7 @@ func recordedID(s *state.State, check *config.Check) string {
 	return record.Fingerprint.ID()
 }
 
-// fromLastRun makes the baseline's entry for a fingerprint from the check's last run.
+// fromLastRun makes the entry for a fingerprint from the check's last run.
 func fromLastRun(s *state.State, check *config.Check, fingerprint string) checkAtStart {
 	results := s.WholeResults(check)
 	entry := checkAtStart{Fingerprint: fingerprint, Exact: recordedID(s, check) == fingerprint}
@@ -74,8 +74,8 @@ func fromLastRun(s *state.State, check *config.Check, fingerprint string) checkA
 	return entry
 }
 
-func newBaseline(s *state.State, selected, awaited []*config.Check) baseline {
-	b, isAwaited := baseline{}, keysOf(awaited)
+func newChecksAtStart(s *state.State, selected, awaited []*config.Check) checksAtStart {
+	b, isAwaited := checksAtStart{}, keysOf(awaited)
 	for _, check := range selected {
 		entry := fromLastRun(s, check, s.FingerprintID(check))
 		entry.Exact = entry.Exact && (len(entry.Failures) == 0 || s.Fresh(check)) // a failure may be past its max_age
@@ -88,7 +88,7 @@ func newBaseline(s *state.State, selected, awaited []*config.Check) baseline {
 // update adds results that arrived late but are for the files that the conversation
 // began with, such as those of a slow suite that its first hook started. It also
 // drops failures that have been fixed, so that they are new if they come back.
-func (b baseline) update(s *state.State, selected []*config.Check) {
+func (b checksAtStart) update(s *state.State, selected []*config.Check) {
 	for _, check := range selected {
 		before, known := b[check.Key()]
 		if !known || before.Exact && len(before.Failures) == 0 {
@@ -116,7 +116,7 @@ func staleFailuresOf(s *state.State, selected []*config.Check) []*config.Check {
 }
 
 // changed reports whether one of the checks has other inputs or settings now.
-func (b baseline) changed(s *state.State, selected []*config.Check) bool {
+func (b checksAtStart) changed(s *state.State, selected []*config.Check) bool {
 	return slices.ContainsFunc(selected, func(check *config.Check) bool {
 		return b[check.Key()].Fingerprint != s.FingerprintID(check)
 	})
@@ -124,7 +124,7 @@ func (b baseline) changed(s *state.State, selected []*config.Check) bool {
 
 // markReported notes that the agent was sent back for these checks, so that a failure
 // that may predate the conversation does not send it back again.
-func (b baseline) markReported(keys []config.Key) {
+func (b checksAtStart) markReported(keys []config.Key) {
 	for _, key := range keys {
 		if entry, known := b[key]; known && !entry.Exact {
 			entry.Reported = true
