@@ -46,6 +46,8 @@ var rows = []row{
 	{"files, hook prompt", 10_000, 1.5, 41, promptHook},
 	{"files, hook edit", 10_000, 1.5, 41, editHook},
 	{"files, hook pre-commit", 10_000, 1.0, 41, commitHook},
+	{"known findings, a run", 5000, 1.1, 41, knownFindings},
+	{"known findings, hook prompt", 5000, 1.0, 201, knownFindingsHook},
 	{"MB of test output", 300, 0, 3, hugeOutput},
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/verify/verify/internal/parse/lint"
 	"github.com/verify/verify/internal/parse/pattern"
 	"github.com/verify/verify/internal/parse/tally"
+	"github.com/verify/verify/internal/parse/tests"
 	"github.com/verify/verify/internal/parse/text"
 )
 
@@ -21,15 +22,13 @@ func (p *Parser) doubt(report Report, e Ending, endsMidLine bool) string {
 		return "it was stopped: " + e.Failure
 	case slices.ContainsFunc(p.lanes, func(l *lane) bool { return l.reports.IsCut || l.reports.TooLarge }):
 		return "its report is cut short; write it to a file and set `report`"
+	case endsMidLine && p.lanes[0].reports.LastLine != p.lanes[0].Number:
+		return cmp.Or(report.Doubt, "its output ends in the middle of a line")
+	case report.Completion != checks.Complete:
+		return cmp.Or(report.Doubt, report.Failures[0].Message)
+	default:
+		return report.Doubt
 	}
-	doubt := p.testsDoubt
-	if p.options.Lint {
-		doubt = p.lintDoubt
-	}
-	if endsMidLine && p.lanes[0].reports.LastLine != p.lanes[0].Number {
-		return cmp.Or(doubt(report, e), "its output ends in the middle of a line")
-	}
-	return doubt(report, e)
 }
 
 // The doubts that have several sources.
@@ -43,7 +42,7 @@ func hasMore(f checks.Failure) bool {
 	return f.More > 0
 }
 
-func (p *Parser) testsDoubt(report Report, _ Ending) string {
+func (p *Parser) testsDoubt(report Report, found tests.Results) string {
 	outside := slices.IndexFunc(report.Failures, func(f checks.Failure) bool { return isOutsideTests(f) || strings.HasPrefix(f.Message, "Uncaught ") })
 	switch {
 	case report.Completion == checks.Bailed:
@@ -57,7 +56,7 @@ func (p *Parser) testsDoubt(report Report, _ Ending) string {
 		return EndedTooSoon
 	case slices.ContainsFunc(report.Failures, hasMore):
 		return tooMany
-	case !addsUp(report):
+	case !addsUp(report, found):
 		return fmt.Sprintf("the runner counts %d failed, but verify read %d; have it write a JUnit file, and set `report`", report.Counts.Failed, len(report.Failures))
 	}
 	for _, l := range p.lanes {
@@ -74,14 +73,14 @@ func (p *Parser) testsDoubt(report Report, _ Ending) string {
 
 // addsUp reports whether the failures are as many as the runner counted. A test may have several, and
 // runners differ in whether they count the parent of a failed subtest.
-func addsUp(report Report) bool {
-	tests, scopes, parents := map[[2]string]bool{}, map[string]bool{}, map[[2]string]bool{}
+func addsUp(report Report, found tests.Results) bool {
+	failed, scopes, parents := map[[2]string]bool{}, map[string]bool{}, map[[2]string]bool{}
 	for _, f := range report.Failures {
-		tests[[2]string{f.Scope, f.Name}], scopes[f.Scope] = true, true
+		failed[[2]string{f.Scope, f.Name}], scopes[f.Scope] = true, true
 		for table := checks.TableOf(f.Name); table != ""; table = checks.TableOf(table) {
 			parents[[2]string{f.Scope, table}] = true
 		}
-		for name := f.Name; report.countsParents && strings.Contains(name, " > "); parents[[2]string{f.Scope, name}] = true {
+		for name := f.Name; found.CountsParents && strings.Contains(name, " > "); parents[[2]string{f.Scope, name}] = true {
 			name = name[:strings.LastIndex(name, " > ")]
 		}
 	}
@@ -89,12 +88,12 @@ func addsUp(report Report) bool {
 		return len(scopes) == report.Counts.Failed
 	}
 	leaves, most := 0, len(report.Failures)
-	if report.countsParents {
-		if most += len(parents); report.namedFailed > most {
+	if found.CountsParents {
+		if most += len(parents); found.Roster.Fails > most {
 			return false
 		}
 	}
-	for test := range tests {
+	for test := range failed {
 		if !parents[test] {
 			leaves++
 		}

@@ -69,9 +69,6 @@ type Report struct {
 	Stray string
 	// Runs is how many times a test runner was started, at least.
 	Runs int
-	// countsParents is that of tests.Results. namedFailed counts the failed tests in the roster.
-	countsParents bool
-	namedFailed   int
 }
 
 // Parser reads a command's output as a stream, in bounded memory.

@@ -50,6 +50,7 @@ func (p *Parser) lintReport(e Ending) Report {
 	default:
 		report.Completion = checks.Complete
 	}
+	report.Doubt = p.lintDoubt(report, e)
 	return report
 }
 

@@ -40,7 +40,7 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 		}
 	}
 	listsAll := found.Counts.Unit == tally.Tests && !found.OmitsTests && found.Roster.Passes >= found.Counts.Passed
-	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(listsAll), countsParents: found.CountsParents, namedFailed: found.Roster.Fails}
+	report := Report{Counts: found.Counts, Runs: found.Runs, Roster: found.Roster.Roster(listsAll)}
 	if e.Failure == "" && !found.Failed {
 		report.Failures = p.checkPass(found, rest, endsMidLine)
 		report.Completion = checks.CutShort // unless it passed
@@ -58,6 +58,7 @@ func (p *Parser) testReport(e Ending, endsMidLine bool) Report {
 		}
 	}
 	report.Completion = completion(found, report.Failures, rest)
+	report.Doubt = p.testsDoubt(report, found.Results)
 	return report
 }
 

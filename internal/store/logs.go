@@ -20,7 +20,7 @@ import (
 const (
 	logsFolder = "logs"
 	logExt     = ".log"
-	// A log keeps this much of the output's start, and at least as much of its end.
+	// A log keeps this much of the output's start, and once to twice as much of its end.
 	logKeep = 2 << 20
 	// A log this old probably belongs to a check that was removed.
 	logMaxAge = 7 * 24 * time.Hour
@@ -102,7 +102,7 @@ func (l *boundedLog) Write(p []byte) (int, error) {
 		l.write(p[:n])
 		l.head += n
 	}
-	if len(l.newer) >= logKeep {
+	if len(l.newer)+len(p)-n > logKeep {
 		l.dropped += len(l.older)
 		l.older, l.newer = l.newer, l.older[:0]
 	}
