@@ -116,7 +116,7 @@ func updateBaseline(cfg *config.Config, selected []*config.Check, results []chec
 	outcome = fmt.Sprintf("%s lists %s: %d added, %d removed.\n", checks.BaselineFile, phrase.Count(file.Len(), "known failure"), added, removed)
 	switch {
 	case text == "" && file.Len() == 0:
-		return "There is nothing to list, so " + checks.BaselineFile + " was not written.\n", refused, nil
+		return "No failure was listed, so " + checks.BaselineFile + " was not written.\n", refused, nil
 	case file.Text() == before.Text():
 		return outcome, refused, nil
 	}

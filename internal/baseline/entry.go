@@ -78,6 +78,7 @@ var masks = []struct {
 	{inNames, pattern.New(`\(line \d+\)`), "(line <line>)"},
 	{inMessages, pattern.New(`\b([Ll]ines?|[Cc]ol(?:umn)?|[Rr]ow) ?\d+(?:(?:[:-]|, ?| and | to )\d+)*\b`), "$1 <line>"},
 	{inMessages, pattern.New(`(\(|:\[|\b(?:at|on) )\d+:\d+(?:-\d+:\d+)?|^()\d+-\d+( lines)`), "$1<line>$3"},
+	{inMessages, pattern.New(`([Ll]ine (?:has a length of |(?:is )?too long[ .(\[]+|is ))\d+`), "$1<length>"}, // it changes with the indent
 	{inMessages, pattern.New(timeOfDay + `\S*|\b\d\d:\d\d:\d\d\b|\b(?:\d+m)?\d[\d.]* ?(?:[nµum]?s|seconds?)\b|\b1\d{9}(?:\d{3})?\b`), "<time>"},
 	{inMessages, pattern.New(`\b[0-9a-f]{16,}\b|-[\w-]{8}(\.(?:js|css))\b`), "<id>$1"},
 }

@@ -95,6 +95,7 @@ func TestAFailureStaysKnownWhenOnlyItsCircumstancesChange(t *testing.T) {
 		{checks.Lint, "12-30 lines are duplicate of `b.go:40-58`", "15-33 lines are duplicate of `b.go:41-59`", true},
 		{checks.Lint, "Method Cart#total is defined at both a.rb:3 and a.rb:9.", "Method Cart#total is defined at both a.rb:4 and a.rb:10.", true},
 		{checks.Lint, "Unexpected token (3:14)", "Unexpected token (5:2)", true},
+		{checks.Lint, "line too long (88 > 79 characters)", "line too long (92 > 79 characters)", true},
 		{checks.Lint, "No magic number: 5.", "No magic number: 7.", false},
 		{checks.Lint, "'a1' is not defined.", "'a2' is not defined.", false},
 		{checks.Lint, "cannot find src/tmp/a", "cannot find src/tmp/b", false},
