@@ -91,7 +91,12 @@ func isReason(r checks.Result, f checks.Failure) bool {
 // run or in the listed one, goes by its name alone.
 func (l *listing) lookUp(r checks.Result) func(checks.Failure) entry {
 	if r.Kind != checks.Tests {
-		return func(f checks.Failure) entry { return entryOf(r, f) }
+		return func(f checks.Failure) entry {
+			if plain := (entry{f.Path, f.Rule, f.Message}); r.Kind == checks.Lint && l.counts[plain] > 0 {
+				return plain // most findings have nothing to mask, and finding that out takes longer
+			}
+			return entryOf(r, f)
+		}
 	}
 	byName := map[string][]entry{}
 	for e := range l.counts {
