@@ -253,7 +253,7 @@ func markNewExceptOldFlakes(s *state.State, check *config.Check, r *checks.Resul
 	})
 	steady.Counts.Failed = max(0, steady.Counts.Failed-len(excused))
 	isNew := (len(steady.Failures) > 0 || len(excused) == 0) && known.MarkNew(&steady)
-	r.Failures = append(steady.Failures, excused...)
+	r.Failures = slices.Concat(steady.Failures, excused)
 	return isNew
 }
 
