@@ -34,6 +34,8 @@ type Result struct {
 	Doubt string `json:"doubt,omitempty"`
 	// HasTotal is set if a linter stated how many findings it has.
 	HasTotal bool `json:"has_total,omitempty"`
+	// ExitCode is that of a failed command, unless it only says that there are failures.
+	ExitCode int `json:"exit_code,omitempty"`
 	// Known counts the failures that checks.baseline lists, which are left out of Failures.
 	Known Known `json:"known,omitzero"`
 	// Log is the file with the output of a failed command, or of the server. It is relative to the project's root, or absolute.

@@ -43,7 +43,8 @@ func (r Result) Unproven() string {
 // IsOfScope reports whether the failure is that of a whole file, module or package, such as one that did not load.
 func (f Failure) IsOfScope() bool {
 	scope := "/" + f.Scope
-	return f.Name != "" && (strings.HasSuffix(scope, "/"+f.Name) || strings.HasSuffix(scope, "/"+strings.ReplaceAll(f.Name, ".", "/")+".py"))
+	return f.Name != "" && (strings.HasSuffix(scope, "/"+f.Name) ||
+		strings.Contains(f.Name, ".") && strings.HasSuffix(scope, "/"+strings.ReplaceAll(f.Name, ".", "/")+".py"))
 }
 
 var groupHook = lazyre.New(`(?:^|\W)(?:(?:setUp|tearDown)(?:Class|Module)\b|"(?:before|after) (?:all|each)" hook)`)

@@ -103,8 +103,8 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		report.Note = redact.String(report.Note, target.Secrets)
 	}
 	if len(report.Failures) > 0 {
-		addCommandFacts(&report, kind, calls(), s.Env)
-		report.Doubt = cmp.Or(report.Doubt, doubt, codeDoubt(exit.Code, report.Counts))
+		addCommandFacts(&report, kind, calls(), s)
+		report.Doubt = cmp.Or(report.Doubt, doubt, codeDoubt(tellingCode(exit.Code, report)))
 	}
 	if len(reports.failures) > 0 {
 		if report.Doubt = reports.failures[0].Message; len(report.Failures) == 0 {
@@ -119,7 +119,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		Failures: failures,
 		Warnings: append(report.Warnings, warnings...),
 
-		Completion: report.Completion, Roster: report.Roster, Doubt: report.Doubt, HasTotal: report.HasTotal,
+		Completion: report.Completion, Roster: report.Roster, Doubt: report.Doubt, HasTotal: report.HasTotal, ExitCode: tellingCode(exit.Code, report),
 	}
 }
 

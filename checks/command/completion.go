@@ -21,14 +21,10 @@ var (
 	bailFlag = lazyre.New(`(?m)(?:^|[ =])(?:--?(?:test\.)?fail-?fast|--bail|--stop-on-\w+|--gtest_fail_fast|--exitfirst|--maxfail|--max-failures|--stepwise)(?:=(?:true|[1-9]\d*))?(?:\s|$)|` +
 		`\b(?:mocha|jest) (?:.* )?-b(?: |$)|\b(?:unittest|manage\.py test|rails test) (?:.* )?-f(?: |$)|\b(?:pytest(?:-3)?|playwright test) (?:.* )?-[qsvl]*x[qsvl]*(?: |$)`)
 	runsTests = lazyre.New(`(?:^|[ /])(?:(?:--)?test|pytest(?:-3)?|unittest|jest|vitest|_?mocha|jasmine|ava|tape?|rspec|nextest|phpunit|ctest|bats|prove|ginkgo|gotestsum|\S+_test\.rb)(?: |$)`)
-	// isUtility matches a call that checks nothing itself.
-	isUtility = lazyre.New(`^(?:\S*/)?(?:cd|pushd|popd|echo|printf|export|set|unset|true|:|trap|test|\[|mkdir|rm|rimraf|cp|mv|ln|touch|chmod|sleep|cat|tee|pwd|dirname|` +
-		`find|git|go list|\.|source|command|which|grep|sed|awk|sort|uniq|cut|tr|wc|head|tail|read|shift|wait)(?: |$)`)
-	installs = lazyre.New(`(?:^|[ /:])(?:install|sync|generate|codegen|typegen|clean|npm ci|download)\b`)
-	// preparesTests matches what may come before tests, and prints no failing test of its own.
-	preparesTests = lazyre.New(`(?:^|[ /:_-])(?:build|compile|setup|prepare|migrate|db|docker|tsc|vet|gofmt|\w*lint|xo|standard|prettier|type-?check|ruff|flake8|mypy|rubocop|clippy)\b`)
-	compiles      = lazyre.New(`^(?:\S*/)?go (?:build|install)\b`)
-	cutsOutput    = lazyre.New(`^(?:head|tail)(?: |$)`)
+	compiles  = lazyre.New(`^(?:\S*/)?go (?:build|install)\b`)
+	// branches matches a script that may decide by a command's status what runs next.
+	branches   = lazyre.New(`\|\||\b(?:if|case|while|until|trap|set)\s`)
+	cutsOutput = lazyre.New(`^(?:head|tail)(?: |$)`)
 )
 
 // stopsAtAPart lists the tools that by default go no further than the first package or target that fails, with the option against that.
@@ -42,14 +38,17 @@ var stopsAtAPart = []struct{ call, option string }{
 var bailSetting = lazyre.New(`(?m)\bbail["']?: *(?:true|[1-9])|^\s*(?:--fail-fast|\w+\.fail_fast *= *(?:true|[1-9]))`)
 
 // addCommandFacts adds what a failed command's calls say to what its output showed of how far it got.
-func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.Call, env map[string]string) {
+func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.Call, s Settings) {
 	steps := stepsOf(calls, kind)
 	halting := slices.DeleteFunc(slices.Clone(steps), func(step toolchain.Call) bool { return !step.Halts })
+	// Each run of a test runner ends with its counts, so those show how many steps ran.
+	isCountable := kind == checks.Tests && !slices.ContainsFunc(steps, func(step toolchain.Call) bool { return slices.ContainsFunc(step.Words, isUnknown) })
+	allRan := isCountable && report.Runs >= len(steps) && len(steps) > len(halting)
 	switch {
-	case kind == checks.Tests && (bailFlag().MatchString(env["GOFLAGS"]) || slices.ContainsFunc(calls, bails)):
+	case kind == checks.Tests && (bailFlag().MatchString(s.Env["GOFLAGS"]) || slices.ContainsFunc(calls, bails)):
 		report.Completion, report.Doubt = checks.Bailed, parse.StopsAtAFailure
 	case report.Completion == checks.Bailed:
-	case len(halting) > 0 && (kind != checks.Tests || report.Runs <= len(halting)):
+	case len(halting) > 0 && !allRan:
 		if report.Completion != checks.CutShort {
 			report.Completion = "" // nothing shows which step failed
 		}
@@ -57,6 +56,8 @@ func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.C
 			report.Completion = checks.CutShort
 		}
 		report.Doubt = fmt.Sprintf("a failure of `%.60s` keeps the commands after it from running; give it a check of its own", textOf(halting[0]))
+	case len(steps) > 1 && !allRan && (branches().MatchString(s.Run) || slices.ContainsFunc(steps, func(step toolchain.Call) bool { return step.Depth > 0 })):
+		report.Doubt = fmt.Sprintf("nothing shows that both `%.40s` and `%.40s` ran, and which of them failed; give each a check of its own", textOf(steps[0]), textOf(steps[1]))
 	case missingOption(calls) != "" && (report.Doubt == "" || report.Doubt == parse.EndedTooSoon):
 		report.Doubt = missingOption(calls)
 	case kind != checks.Lint || report.Doubt != "":
@@ -67,37 +68,6 @@ func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.C
 	case !report.HasTotal && slices.ContainsFunc(calls, matching(cutsOutput().MatchString)):
 		report.Doubt = "head or tail cuts its output; leave that out"
 	}
-}
-
-func textOf(call toolchain.Call) string {
-	return strings.ReplaceAll(strings.Join(call.Words, " "), toolchain.Unknown, "…")
-}
-
-func matching(matches func(string) bool) func(toolchain.Call) bool {
-	return func(call toolchain.Call) bool { return matches(textOf(call)) }
-}
-
-// stepsOf returns the calls that may have given the failures. A call of a script counts only if none within it does.
-func stepsOf(calls []toolchain.Call, kind checks.Kind) (steps []toolchain.Call) {
-	for len(calls) > 0 {
-		call, line := calls[0], textOf(calls[0])
-		end := 1
-		for end < len(calls) && calls[end].Depth > call.Depth {
-			end++
-		}
-		inner := stepsOf(calls[1:end], kind)
-		calls = calls[end:]
-		isRunner := runsTests().MatchString(line) || slices.ContainsFunc(inner, matching(runsTests().MatchString))
-		switch isExit := call.Words[0] == "exit" || call.Words[0] == "return" || line == "false"; {
-		case isUtility().MatchString(line) && len(inner) == 0, isExit && (!call.Halts || call.Depth > 0 || strings.HasSuffix(line, " 0")):
-		case call.Halts && !isRunner && (installs().MatchString(line) || kind == checks.Tests && preparesTests().MatchString(line)):
-		case len(inner) > 0:
-			steps = append(steps, inner...)
-		default:
-			steps = append(steps, call)
-		}
-	}
-	return steps
 }
 
 func bails(call toolchain.Call) bool {
@@ -135,9 +105,8 @@ func missingOption(calls []toolchain.Call) (doubt string) {
 // From this exit code on, a shell reports a time-out, a program that cannot start, or a signal.
 const firstShellCode = 124
 
-// codeDoubt allows for Mocha and others, whose exit code is the number of failures.
-func codeDoubt(code int, counts checks.Counts) string {
-	if code < firstShellCode || counts.Unit != "" && code == min(counts.Failed, 255) {
+func codeDoubt(code int) string {
+	if code < firstShellCode {
 		return ""
 	}
 	return fmt.Sprintf("it ended with exit code %d, as after a crash", code)
@@ -156,4 +125,14 @@ func exitDoubt(exit proc.Exit, script watchedScript) string {
 		return "more than one of its commands failed; give each a check of its own"
 	}
 	return ""
+}
+
+// tellingCode returns 0 for the usual code of a failure, for one that counts the failed tests, and for
+// TypeScript's 2, which an incremental run gives in turn with 1.
+func tellingCode(code int, report parse.Report) int {
+	isTypeScript := len(report.Failures) > 0 && strings.HasPrefix(report.Failures[0].Rule, "TS")
+	if code <= 1 || report.Counts.Unit != "" && code == min(report.Counts.Failed, 255) || code == 2 && isTypeScript {
+		return 0
+	}
+	return code
 }

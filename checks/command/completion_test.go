@@ -55,6 +55,12 @@ func TestTheCommandSaysWhetherAFailureStoppedIt(t *testing.T) {
 		{checks.Tests, "cd pre && npm test", 1, checks.Complete},
 		{checks.Tests, "sh unit.sh && jest", 1, ""},
 		{checks.Tests, "(cat out.txt; exit 1) && ./e2e", 1, ""},
+		{checks.Tests, "node db.test.js && ./e2e", 1, ""},
+		{checks.Tests, "npm run test:setup && ./e2e", 1, ""},
+		{checks.Tests, "set -o errexit; pytest; echo done", 1, checks.CutShort},
+		{checks.Tests, "set -e; for f in t/*.sh; do sh $f; done", 2, ""},
+		{checks.Tests, "docker compose up -d; python manage.py migrate && pytest; docker compose down", 1, checks.Complete},
+		{checks.Tests, "main() { pytest; }; main", 1, checks.Complete},
 		{checks.Tests, "sh unit.sh", 1, checks.Complete},
 		{checks.Tests, "python -m pytest -qx", 1, checks.Bailed},
 		{checks.Tests, "go test -failfast ./...", 1, checks.Bailed},
@@ -67,7 +73,7 @@ func TestTheCommandSaysWhetherAFailureStoppedIt(t *testing.T) {
 		{checks.Lint, "npm run lint", 0, ""},
 	} {
 		report := parse.Report{Failures: []checks.Failure{{Name: "total"}}, Completion: checks.Complete, Runs: c.runs}
-		addCommandFacts(&report, c.kind, toolchain.NewAnalyzer(project.Root).Analyze(toolchain.Command{Script: c.script, Dir: project.Root}).Calls, nil)
+		addCommandFacts(&report, c.kind, toolchain.NewAnalyzer(project.Root).Analyze(toolchain.Command{Script: c.script, Dir: project.Root}).Calls, Settings{Run: c.script})
 		if report.Completion != c.want || (report.Doubt == "") != (c.want == checks.Complete) {
 			t.Errorf("%s, after %d runs: got %q with the doubt %q, want %q", c.script, c.runs, report.Completion, report.Doubt, c.want)
 		}
@@ -83,6 +89,11 @@ func TestSomeCommandsLeaveADoubtWhateverTheyPrint(t *testing.T) {
 		"go build ./...":                           "build",
 		"flake8 | head -20":                        "head or tail",
 		"flake8 | tee log":                         "",
+		"./lint src/sync && ./other":               "keeps",
+		"! grep -n TODO a.js && ./other":           "keeps",
+		"./lint || die; ./other":                   "nothing shows",
+		"if ./lint; then ./other; else exit 1; fi": "nothing shows",
+		"sh -c './lint; ./other'":                  "nothing shows",
 		"flake8; ./other":                          "several programs",
 		"cd web && npm ci && npx eslint .":         "",
 		"grep -n TODO *.js | sort; exit 1":         "",
@@ -91,7 +102,7 @@ func TestSomeCommandsLeaveADoubtWhateverTheyPrint(t *testing.T) {
 		"for d in a b; do ./lint $d || exit; done": "`./lint a` keeps",
 	} {
 		report, dir := parse.Report{Failures: []checks.Failure{{Path: "a.py"}}, Completion: checks.Complete, Stray: "hello"}, t.TempDir()
-		addCommandFacts(&report, checks.Lint, toolchain.NewAnalyzer(dir).Analyze(toolchain.Command{Script: script, Dir: dir}).Calls, nil)
+		addCommandFacts(&report, checks.Lint, toolchain.NewAnalyzer(dir).Analyze(toolchain.Command{Script: script, Dir: dir}).Calls, Settings{Run: script})
 		if !strings.Contains(report.Doubt, want) || want == "" && report.Doubt != "" {
 			t.Errorf("%s: got the doubt %q, want %q", script, report.Doubt, want)
 		}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -106,8 +108,8 @@ func updateBaseline(cfg *config.Config, selected []*config.Check, results []chec
 	update := file.Record
 	if prune {
 		update = file.Prune
-	} else if len(selected) == len(cfg.Checks) && cfg.BaseName() == config.FileName {
-		file.KeepOnly(cfg.Checks)
+	} else if len(selected) == len(cfg.Checks) {
+		file.KeepOnly(checksBeside(cfg))
 	}
 	for _, check := range selected {
 		refused = append(refused, update(check.Name, byCheck[check.Key()])...)
@@ -128,6 +130,18 @@ func updateBaseline(cfg *config.Config, selected []*config.Check, results []chec
 		return "", nil, fmt.Errorf("cannot write %s: %w", checks.BaselineFile, err)
 	}
 	return outcome + "Review it, and commit it.\n", refused, nil
+}
+
+// checksBeside returns the checks of all configurations in the project's root, since they share its baseline.
+func checksBeside(cfg *config.Config) []*config.Check {
+	all := slices.Clone(cfg.Checks)
+	names, _ := fs.Glob(os.DirFS(cfg.Root), "*.toml")
+	for _, name := range names {
+		if other, err := config.Read(filepath.Join(cfg.Root, name)); err == nil {
+			all = append(all, other.Checks...)
+		}
+	}
+	return all
 }
 
 func reportRefused(refused []checks.Result, prune bool) {

@@ -33,7 +33,7 @@ func subjectOf(check string, r checks.Result) subject {
 }
 
 // responseNoise matches a response's size, and what a page says after the fault has been named.
-var responseNoise = pattern.New(` \(\d+B\)|; (?:the page says|it reads): .*`)
+var responseNoise = pattern.New(` \(\d+B\)|; (?:the page says: |it reads: |it shows |the page has |nearest: |\S+ holds |\S+ is empty).*`)
 
 func entryOf(r checks.Result, f checks.Failure) entry {
 	switch r.Kind {
@@ -70,7 +70,7 @@ var masks = []struct {
 	{inPaths, pattern.New(`(^|[^\w.-])(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm|[A-Z]:\S*[\\/]Temp)[\\/]` + restOfPath), "$1<tmp>"},
 	{inNames, pattern.New(`(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d+`), "$1:<port>"},
 	{inNames, pattern.New(`([Pp]ort[ =_:]+)\d{5}\b`), "$1<port>"},
-	{inNames, pattern.New(`0x[0-9a-fA-F]{9,}`), "<address>"},
+	{inNames, pattern.New(`0x[0-9a-fA-F]{9,}|(\bat[ _])0x[0-9a-fA-F]+`), "$1<address>"},
 	{inNames, pattern.New(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>"},
 	{inNames, pattern.New(timeOfDay + `[.,]\d*[1-9]\d*|\(\d[\d.]* ?[µm]?s\)$|\b\d+\.\d{3,} ?[nµum]?s\b`), "<time>"},
 	{inNames, pattern.New(`#test_\d{4}_`), "#test_"}, // minitest numbers its specs
@@ -79,6 +79,7 @@ var masks = []struct {
 	{inMessages, pattern.New(`\b([Ll]ines?|[Cc]ol(?:umn)?|[Rr]ow) ?\d+(?:(?:[:-]|, ?| and | to )\d+)*\b`), "$1 <line>"},
 	{inMessages, pattern.New(`(\(|:\[|\b(?:at|on) )\d+:\d+(?:-\d+:\d+)?|^()\d+-\d+( lines)`), "$1<line>$3"},
 	{inMessages, pattern.New(`([Ll]ine (?:has a length of |(?:is )?too long[ .(\[]+|is ))\d+`), "$1<length>"}, // it changes with the indent
+	{inMessages, pattern.New(`(\b\d{1,3}(?:\.\d{1,3}){3}:|\b[Pp]ort[ =:]+)\d{4,5}\b`), "$1<port>"},
 	{inMessages, pattern.New(timeOfDay + `\S*|\b\d\d:\d\d:\d\d\b|\b(?:\d+m)?\d[\d.]* ?(?:[nµum]?s|seconds?)\b|\b1\d{9}(?:\d{3})?\b`), "<time>"},
 	{inMessages, pattern.New(`\b[0-9a-f]{16,}\b|-[\w-]{8}(\.(?:js|css))\b`), "<id>$1"},
 }

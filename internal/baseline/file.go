@@ -21,12 +21,13 @@ const (
 	versionLine = "verify baseline format version "
 	legend      = "# Known failures: kind | check | file or path | rule, test or status | message | count"
 	totalFact   = "states its total"
+	codeFact    = "exits "
 )
 
 // File is the content of checks.baseline. The zero File lists nothing.
 type File struct {
 	listings map[subject]*listing
-	// comments holds the user's comments, by the line below them without its numbers. The last are under "".
+	// comments holds the user's comments, by the line below them without its numbers. Those with no such line are under "".
 	comments map[string][]string
 }
 
@@ -43,6 +44,8 @@ type listing struct {
 	size size
 	// hasTotal is set if a linter stated its total, so that output without one has been cut short.
 	hasTotal bool
+	// exitCode is that of checks.Result. A higher one may mean a crash.
+	exitCode int
 }
 
 type size struct {
@@ -88,13 +91,14 @@ func Parse(text string) (*File, error) {
 		number++
 		switch line = strings.TrimSpace(line); {
 		case line == "", line == legend:
+			f.comments[""], comments = append(f.comments[""], comments...), nil
 		case line[0] == '#':
 			comments = append(comments, line)
 		case strings.HasPrefix(line, versionLine):
 			if err := checkVersion(number, line); err != nil {
 				return nil, err // before any other, since a newer format may have other lines
 			}
-			hasVersion = true
+			hasVersion, f.comments[""], comments = true, append(f.comments[""], comments...), nil
 		case firstErr != nil:
 		default:
 			if firstErr = f.readLine(number, line); len(comments) > 0 {
@@ -102,7 +106,7 @@ func Parse(text string) (*File, error) {
 			}
 		}
 	}
-	if f.comments[""] = comments; firstErr == nil && !hasVersion && len(f.listings) > 0 {
+	if f.comments[""] = append(f.comments[""], comments...); firstErr == nil && !hasVersion && len(f.listings) > 0 {
 		firstErr = &Error{1, "the line with the format's version is missing", fmt.Sprintf("start the file with `%s%d`", versionLine, formatVersion)}
 	}
 	return f, firstErr
@@ -131,7 +135,12 @@ func (f *File) readLine(number int, line string) error {
 		return &Error{number, "cannot read this line; want kind | check | file or path | rule, test or status | message | count", remedy}
 	}
 	if s.check = fields[1]; len(fields) == 3 {
-		return f.listingOf(s).readFact(number, fields[2])
+		for fact := range strings.SplitSeq(fields[2], ";") {
+			if err := f.listingOf(s).readFact(number, strings.TrimSpace(fact)); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	count, err := strconv.Atoi(fields[5])
 	if err != nil || count < 1 || count > 1<<30 {
@@ -162,6 +171,10 @@ func (l *listing) readFact(number int, fact string) error {
 		l.hasTotal = true
 		return nil
 	}
+	if code, err := strconv.Atoi(strings.TrimPrefix(fact, codeFact)); err == nil && strings.HasPrefix(fact, codeFact) {
+		l.exitCode = max(l.exitCode, code)
+		return nil
+	}
 	m := sizeFact().FindStringSubmatch(fact)
 	if m == nil {
 		return &Error{number, "cannot read this line; want `runs 12 tests`, or a failure with its six fields", "restore the line from git, or remove it"}
@@ -184,6 +197,9 @@ func anchorOf(line string) string {
 func (f *File) Text() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s%d\n%s\n", versionLine, formatVersion, legend)
+	for _, comment := range f.comments[""] {
+		text.WriteString(comment + "\n")
+	}
 	write := func(fields ...string) {
 		line := strings.ReplaceAll(strings.ReplaceAll(strings.Join(fields, " | "), "  ", " "), "  ", " ")
 		if len(f.comments) > 1 {
@@ -202,31 +218,31 @@ func (f *File) Text() string {
 		if s.kind != last.kind || isCommand(s.kind) {
 			text.WriteString("\n")
 		}
-		if last = s; l.fact() != "" {
-			write(string(s.kind), s.check, l.fact())
+		if last = s; l.facts() != "" {
+			write(string(s.kind), s.check, l.facts())
 			text.WriteString("\n") // git merges two edits only if a line lies between them
 		}
 		for _, e := range slices.SortedFunc(maps.Keys(l.counts), entry.compare) {
 			write(string(s.kind), s.check, e.place, e.name, e.message, strconv.Itoa(l.counts[e]))
 		}
 	}
-	for _, comment := range f.comments[""] {
-		text.WriteString(comment + "\n")
-	}
 	return text.String()
 }
 
-func (l *listing) fact() string {
-	switch {
-	case l.hasTotal:
-		return totalFact
-	case l.size.unit == "":
-		return ""
-	case l.size.skipped > 0:
-		return fmt.Sprintf("runs %d %s, of which %d skipped", l.size.total, l.size.unit, l.size.skipped)
-	default:
-		return fmt.Sprintf("runs %d %s", l.size.total, l.size.unit)
+func (l *listing) facts() string {
+	var facts []string
+	if l.hasTotal {
+		facts = append(facts, totalFact)
 	}
+	if l.size.skipped > 0 {
+		facts = append(facts, fmt.Sprintf("runs %d %s, of which %d skipped", l.size.total, l.size.unit, l.size.skipped))
+	} else if l.size.unit != "" {
+		facts = append(facts, fmt.Sprintf("runs %d %s", l.size.total, l.size.unit))
+	}
+	if l.exitCode > 0 {
+		facts = append(facts, codeFact+strconv.Itoa(l.exitCode))
+	}
+	return strings.Join(facts, "; ")
 }
 
 func (s subject) compare(other subject) int {

@@ -112,6 +112,8 @@ func TestAFailureStaysKnownWhenOnlyItsCircumstancesChange(t *testing.T) {
 		{checks.Routes, "request 0d5e8a3c-1111-4222-8333-9f0123456789 failed at 2026-01-02T03:04:05Z", "request 7aaaaaaa-1111-4222-8333-9f0123456789 failed at 2026-02-03T13:14:15Z", true},
 		{checks.Routes, `lacks "Total"; the page says: 3 visitors`, `lacks "Total"; the page says: 4 visitors`, true},
 		{checks.Routes, "json total is 2190, want 2640", "json total is 0, want 2640", false},
+		{checks.Routes, "dial 10.0.0.4:5121 from port 8123 at 0x7f3a2b10", "dial 10.0.0.4:6000 from port 9001 at 0x11aa", true},
+		{checks.DOM, `the page lacks the text "Total"; it shows "visitor 17"`, `the page lacks the text "Total"; it shows "visitor 18"`, true},
 		{checks.DOM, "GET /assets/index-Bx3_a9Zk.js: 404", "GET /assets/index-7hQ0pLm2.js: 404", true},
 	} {
 		with := func(text string) []checks.Result {
@@ -123,6 +125,27 @@ func TestAFailureStaysKnownWhenOnlyItsCircumstancesChange(t *testing.T) {
 		if got := passes(listed(t, with(c.before)), with(c.now)); got != c.isSame {
 			t.Errorf("%q after %q: passes is %v", c.now, c.before, got)
 		}
+	}
+}
+
+func TestAHigherExitCodeIsNotKnown(t *testing.T) {
+	exiting := func(code int) []checks.Result {
+		results := failed(checks.Lint, checks.Failure{Path: "a.js"})
+		results[0].ExitCode = code
+		return results
+	}
+	if passes(listed(t, exiting(0)), exiting(2)) || !passes(listed(t, exiting(20)), exiting(20)) || !passes(listed(t, exiting(20)), exiting(4)) {
+		t.Error("only a code up to the listed one should pass")
+	}
+}
+
+func TestACommentOfItsOwnOutlivesTheLineBelowIt(t *testing.T) {
+	f, err := Parse(versionLine + "1\n# Ask before adding.\n\n# About a.\nlint | check | a | | | 1\nlint | check | b | | | 1\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.Prune("check", failed(checks.Lint, checks.Failure{Path: "b"})); !strings.Contains(f.Text(), "# Ask") || strings.Contains(f.Text(), "# About") {
+		t.Errorf("got:\n%s", f.Text())
 	}
 }
 

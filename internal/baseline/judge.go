@@ -146,6 +146,8 @@ func (l *listing) doubt(run Run, r checks.Result) string {
 		return doubt
 	case l.hasTotal && !r.HasTotal:
 		return "its output lacks the total that it used to state, so it may be cut short"
+	case r.ExitCode > l.exitCode:
+		return fmt.Sprintf("it exits %d, where it used to exit %d, so something else may have failed", r.ExitCode, max(1, l.exitCode))
 	case run.IsPart:
 		return ""
 	default:

@@ -14,13 +14,14 @@ func (f *File) Record(check string, results []checks.Result) (refused []checks.R
 	for _, r := range results {
 		s := subjectOf(check, r)
 		old := *f.listingOf(s)
-		if seen[s], old.hasTotal = true, false; r.Status != checks.Pass { // it may have been given another format
+		seen[s], old.hasTotal, old.exitCode = true, false, r.ExitCode // its command may have changed
+		if r.Status != checks.Pass {
 			if r.Doubt = old.doubt(Run{}, r); r.Doubt != "" {
 				refused = append(refused, r)
 				continue
 			}
 		}
-		l := &listing{counts: map[entry]int{}, hasTotal: r.HasTotal}
+		l := &listing{counts: map[entry]int{}, hasTotal: r.HasTotal, exitCode: r.ExitCode}
 		for _, failure := range r.Failures {
 			if !isReason(r, failure) {
 				l.counts[entryOf(r, failure)]++
@@ -74,7 +75,7 @@ func (f *File) KeepOnly(configured []*config.Check) {
 func (f *File) Clone() *File {
 	clone := &File{comments: f.comments}
 	for s, l := range f.listings {
-		*clone.listingOf(s) = listing{maps.Clone(l.counts), l.size, l.hasTotal}
+		*clone.listingOf(s) = listing{maps.Clone(l.counts), l.size, l.hasTotal, l.exitCode}
 	}
 	return clone
 }
@@ -101,7 +102,7 @@ func (f *File) Beyond(other *File) (n int) {
 // AsksLess reports whether the file accepts a smaller run of some check than the other does.
 func (f *File) AsksLess(other *File) bool {
 	for s, l := range f.listings {
-		if theirs := other.listings[s]; theirs != nil && len(l.counts) > 0 && (l.size.total < theirs.size.total || theirs.hasTotal && !l.hasTotal) {
+		if theirs := other.listings[s]; theirs != nil && len(l.counts) > 0 && (l.size.total < theirs.size.total || theirs.hasTotal && !l.hasTotal || l.exitCode > theirs.exitCode) {
 			return true
 		}
 	}

@@ -70,6 +70,9 @@ func (r *recorder) wholeRecord(ctx context.Context, job endedJob) store.Record {
 	if !passed && len(record.FailedTests) == 0 {
 		record.FailedTests = previous.FailedTests // the run ended before any test could fail
 	}
+	if check.Kind == checks.Lint {
+		r.trackWeakening(check, previous, &record)
+	}
 	if check.Kind == checks.Tests {
 		record.SuiteSizes = r.state.SuiteSizes(ctx, check, record)
 		record.Unresolved, record.LastEvaded = previous.Unresolved, previous.LastEvaded

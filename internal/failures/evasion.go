@@ -35,7 +35,7 @@ func (v *evidence) evasion(e Entry, o occurrence) string {
 		return skipped
 	case v.sources.countExclusions(o.Source) > o.Source.Exclusions:
 		return excluded
-	case counted && now.Total() < was.Total() && !v.wasCountedTwice(e, o, now):
+	case counted && now.Total() < was.Total() && (!v.wasCountedTwice(e, o, now) || v.sources.countSkips(o.Source, file) > o.Source.Skips):
 		return fewerTests
 	case was.Unit != "" && now.Unit == "" && (e.Evaded == noCounts || v.sources.commandChanged(v.check.Command().Run)):
 		return noCounts

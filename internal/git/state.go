@@ -45,9 +45,36 @@ func RefListing(ctx context.Context, dir string) string {
 // WatchReflog returns a function that reports whether HEAD's reflog has gained entries other than
 // commits. A stash, checkout, reset or rebase may have changed files and then restored them.
 func WatchReflog(dir string) (moved func() bool) {
+	start := ReflogEnd(dir)
+	return func() bool {
+		added := ReflogSince(dir, start)
+		return strings.Count(added, "\n") > strings.Count(added, "\tcommit")
+	}
+}
+
+// ReflogEnd returns the position at which HEAD's reflog will get its next entry.
+func ReflogEnd(dir string) int64 {
+	if info, err := os.Stat(reflogPath(dir)); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+// ReflogSince returns the entries of HEAD's reflog from a position on.
+func ReflogSince(dir string, start int64) string {
+	file, err := os.Open(reflogPath(dir))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	added, _ := io.ReadAll(io.NewSectionReader(file, start, 1<<20))
+	return string(added)
+}
+
+func reflogPath(dir string) string {
 	top := FindWorkTree(dir)
 	if top == "" {
-		return func() bool { return false }
+		return ""
 	}
 	log := filepath.Join(top, ".git", "logs", "HEAD")
 	if pointer, err := os.ReadFile(filepath.Join(top, ".git")); err == nil { // a linked working tree or a submodule
@@ -55,17 +82,5 @@ func WatchReflog(dir string) (moved func() bool) {
 			log = filepath.Join(top, log)
 		}
 	}
-	var start int64
-	if info, err := os.Stat(log); err == nil {
-		start = info.Size()
-	}
-	return func() bool {
-		file, err := os.Open(log)
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		added, _ := io.ReadAll(io.NewSectionReader(file, start, 1<<20))
-		return strings.Count(string(added), "\n") > strings.Count(string(added), "\tcommit")
-	}
+	return log
 }

@@ -106,7 +106,7 @@ func (c Call) recordShown(event agents.Event, s *state.State, listed, atStop, aw
 		isFirst := c.isFirstEvent(event, *record)
 		if isFirst || event == agents.Prompt && !record.SentBack {
 			if record.Turn.acceptFiles(s.Config); record.Shown != id {
-				record.Turn.acceptTests(s)
+				record.Turn.acceptEvasions(s)
 			}
 		}
 		if isFirst {

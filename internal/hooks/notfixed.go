@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -12,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/failures"
+	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/phrase"
 	"github.com/verify/verify/internal/state"
@@ -23,14 +25,26 @@ type turn struct {
 	// Config and Baseline identify the stored texts of checks.toml and checks.baseline.
 	Config   string `json:"config,omitempty"`
 	Baseline string `json:"baseline,omitempty"`
-	// Evaded identifies the failing tests that had already been deleted, skipped or excluded.
+	// Evaded identifies the failures that had already gone away without a fix.
 	Evaded []string `json:"evaded,omitempty"`
+	// Reflog is where HEAD's reflog ended.
+	Reflog int64 `json:"reflog,omitempty"`
+}
+
+// tookOthersWork reports whether HEAD has since moved to a commit that was not made here, as by a pull or a switch of branch.
+func (t turn) tookOthersWork(root string) bool {
+	for entry := range strings.Lines(git.ReflogSince(root, t.Reflog)) { // OLD NEW WHO WHEN\tWHAT
+		if ids := strings.SplitN(entry, " ", 3); len(ids) == 3 && ids[0] != ids[1] && !strings.Contains(entry, "\tcommit") {
+			return true
+		}
+	}
+	return false
 }
 
 // acceptFiles notes the present checks.toml and checks.baseline.
 func (t *turn) acceptFiles(cfg *config.Config) {
 	working, _ := baseline.Working(cfg.Root) // the hook has just read it
-	t.Config, t.Baseline = store.At(cfg.Root).KeepText(cfg.Text), working.ID
+	t.Config, t.Baseline, t.Reflog = store.At(cfg.Root).KeepText(cfg.Text), working.ID, git.ReflogEnd(cfg.Root)
 }
 
 // hasOtherFiles reports whether checks.toml or checks.baseline has changed in this turn.
@@ -39,12 +53,15 @@ func (t turn) hasOtherFiles(cfg *config.Config) bool {
 	return t.Config != "" && (t.Config != store.TextID(cfg.Text) || t.Baseline != working.ID)
 }
 
-// acceptTests notes the failing tests that are gone, even if no run has shown that yet.
-func (t *turn) acceptTests(s *state.State) {
+// acceptEvasions notes the failures that are gone without a fix, even if no run has shown that yet.
+func (t *turn) acceptEvasions(s *state.State) {
 	t.Evaded = nil
 	var sources *failures.Sources
-	for _, check := range s.Config.OfKind(checks.Tests) {
+	for _, check := range slices.Concat(s.Config.OfKind(checks.Tests), s.Config.OfKind(checks.Lint)) {
 		record, _ := s.Record(check)
+		if check.Kind == checks.Lint && !checks.Passed(record.Results) && !s.Unchanged(check) {
+			t.Evaded = append(t.Evaded, digest.Short(string(check.Key()))) // the user may have changed its settings
+		}
 		for id, e := range failures.DecodeUnresolved(record.Unresolved) {
 			if sources == nil {
 				sources = failures.NewSources(s.Config.Root, s.Snapshot.Files(nil), nil)
@@ -62,26 +79,30 @@ const maxNotFixed = 8
 
 // notFixed describes the failures that went away in this turn without a fix, a line for each.
 func (c Call) notFixed(ctx context.Context, record conversation, s *state.State) []string {
-	if record.Turn.Config == "" {
+	if record.Turn.Config == "" || record.Turn.tookOthersWork(s.Config.Root) {
 		return nil
 	}
-	lines := slices.Concat(c.weakenedChecks(ctx, record, s), extendedBaseline(s.Config.Root, record.Turn), evadedTests(s, record.Turn))
+	lines := slices.Concat(c.weakenedChecks(ctx, record, s), extendedBaseline(s.Config.Root, record.Turn), evadedFailures(s, record.Turn))
 	if len(lines) > maxNotFixed {
 		lines = append(lines[:maxNotFixed], fmt.Sprintf("%d more", len(lines)-maxNotFixed))
 	}
 	return lines
 }
 
-func evadedTests(s *state.State, accepted turn) (lines []string) {
+func evadedFailures(s *state.State, accepted turn) (lines []string) {
 	for _, check := range config.WithNeeds(s.Config.HookChecks.Stop) {
-		if check.Kind != checks.Tests {
+		if check.Command() == nil {
 			continue
 		}
 		record, _ := s.Record(check)
 		for _, e := range failures.DecodeUnresolved(record.Unresolved).Filter(func(id string, e failures.Entry) bool {
 			return e.Evaded != "" && !slices.Contains(accepted.Evaded, digest.Short(id))
 		}) {
-			lines = append(lines, "the failing test "+phrase.OneLine(e.Label)+" "+e.Evaded)
+			what := "the failing test "
+			if e.Kind == checks.Lint {
+				what = "the failing check "
+			}
+			lines = append(lines, what+phrase.OneLine(e.Label+" "+e.Evaded))
 		}
 	}
 	return lines

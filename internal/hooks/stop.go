@@ -104,7 +104,7 @@ func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, r
 		failing, fingerprint := markNew(s, results, caused, judged, c.olderThan(ctx, *record, s), record.Began), fingerprintOf(s, relevant)
 		if isFinal && record.Turn.Config != "" {
 			record.Turn.acceptFiles(s.Config)
-			record.Turn.acceptTests(s)
+			record.Turn.acceptEvasions(s)
 		}
 		if len(failing) == 0 && isFinal {
 			record.LastClean = fingerprint

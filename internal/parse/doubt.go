@@ -64,7 +64,7 @@ func (p *Parser) testsDoubt(report Report, found tests.Results) string {
 		if l.tests.IsUnknown() && slices.ContainsFunc(p.lanes, func(other *lane) bool { return !other.tests.IsUnknown() }) {
 			after = l.Rest.Lines() // those of a wrapper, or of another task
 		}
-		if crash := cmp.Or(explain.FirstCrash(before), firstError(after)); crash != "" {
+		if crash := cmp.Or(found.StrayError, explain.FirstCrash(before), firstError(after)); crash != "" {
 			return "it also printed an error outside its tests: " + crash
 		}
 	}

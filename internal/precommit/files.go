@@ -11,7 +11,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
-	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/programs"
 	"github.com/verify/verify/internal/shell"
 	"github.com/verify/verify/internal/state"
 )
@@ -55,12 +55,9 @@ func (c *commit) needsAllFiles(check *config.Check) bool {
 	}
 	affects, isInFiles, named := c.affects(check), inputs.Matcher(check.Files), pathsInCommand(check)
 	return c.redefined[check] || c.isStaged(checks.BaselineFile) || slices.ContainsFunc(c.staged, func(file string) bool {
-		return affects(file) && (!isInFiles(file) || !c.isInIndex(file) || named[file] || toolSettings().MatchString(path.Base(file)))
+		return affects(file) && (!isInFiles(file) || !c.isInIndex(file) || named[file] || programs.IsSettings(file))
 	})
 }
-
-// toolSettings matches tools' configuration files, such as eslint.config.js, which a glob like **/*.js also matches.
-var toolSettings = lazyre.New(`^\.|\.config\.\w+$|\.(?:toml|ini|cfg|conf)$|^(?:package|biome|deno|[jt]sconfig.*|pyrightconfig)\.jsonc?$|^conftest\.py$`)
 
 // pathsInCommand returns the paths, from the project's root, that the words of a check's command could be.
 func pathsInCommand(check *config.Check) map[string]bool {

@@ -34,7 +34,7 @@ func (h *halting) walk(s *syntax.Stmt, halts, hasMore bool) {
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
 		call := CallOf(h.source, cmd)
-		h.exitsOnError = call.is("set") && call.hasOption('-', 'e') || h.exitsOnError && (!call.is("set") || !call.hasOption('+', 'e'))
+		h.exitsOnError = call.is("set") && (call.hasOption('-', 'e') || slices.Contains(call.Words, "errexit")) || h.exitsOnError && (!call.is("set") || !call.hasOption('+', 'e'))
 		h.found[cmd] = halts || h.exitsOnError && hasMore && !call.isJump()
 	case *syntax.BinaryCmd:
 		h.walkChain(cmd, halts, hasMore)

@@ -36,6 +36,14 @@ func (s *State) ChangedSincePass(check *config.Check) []string {
 	return s.changedSincePass[key]
 }
 
+// EditedSince names the check's files that differ from those of a stored snapshot. It is empty if that is gone.
+func (s *State) EditedSince(check *config.Check, snapshot string) []string {
+	if before := s.oldSnapshot(snapshot); before != nil {
+		return s.loader.definitions[check].changedInputs(before, s.Snapshot)
+	}
+	return nil
+}
+
 // Inputs lists the files of the check and of its needs.
 func (s *State) Inputs(check *config.Check) []string {
 	var files []string

@@ -58,7 +58,7 @@ type History struct {
 	QuickTime time.Duration `json:"quick_time,omitempty"`
 	// Flaky holds the tests that have both passed and failed on the same inputs, by a hash of their names.
 	Flaky map[string]FlakyTest `json:"flaky,omitempty"`
-	// Unresolved is a failures.Unresolved of the tests that have failed, and have not been seen fixed.
+	// Unresolved is a failures.Unresolved of the tests that have failed and have not been seen fixed, or of a weakened linter.
 	// LastEvaded is when one last went away without a fix.
 	Unresolved json.RawMessage `json:"unresolved,omitempty"`
 	LastEvaded time.Time       `json:"last_evaded,omitzero"`

@@ -8,7 +8,6 @@ import (
 var (
 	// wrapperLine matches what build tools and package managers add to Noise when a command fails.
 	wrapperLine = pattern.OneOf(
-		`[>$] \S`, // the script that npm or Yarn runs
 		`(?:\W*ELIFECYCLE|npm (?:error|ERR!))`,
 		`error: script "[^"]*" exited with code`,                   // Bun
 		`exit status \d+$|FAIL$`,                                   // Go
@@ -22,7 +21,7 @@ var (
 	)
 	// death matches how a shell, a runtime or a logger says that a program has failed as a whole.
 	death = pattern.New(`(?i)\b(?:segmentation fault|core dumped|bus error|illegal instruction|out of memory|stack overflow|internal(?: compiler)? ?error|unhandled ?(?:promise ?)?rejection|` +
-		`command not found|something went wrong|timeout exceeded)|(?:^|: |\d )(?:killed|aborted|terminated|not found)(?:$|:? {2}|: \d)|\blevel=(?:error|fatal)|can't run linter`)
+		`command not found|something went wrong|timeout exceeded)|(?:^|: |\d )(?:killed|aborted|terminated|not found)(?:$|:? {2}|: \d)|\blevel=(?:error|fatal)|can't run linter|: permission denied$`)
 )
 
 // IsWrapperLine reports whether a line comes from a program that only started the tool.

@@ -21,21 +21,22 @@ var framing = pattern.OneOf(
 	`https://www\.shellcheck\.net/wiki/`,
 	`standard: (?:Use|Run|Some)|All Finished|Starting audit|Audit done|\d+ warnings? generated|diff \S+\.orig `, // Standard, SQLFluff, Checkstyle, Clang, gofmt
 	`\*\* \(Mix\) mix format failed|The following files are not formatted|error: Found \d+ not formatted`,       // mix, Deno
-	`Skipped \d+ files$`,                        // isort
-	`warning: .* generated \d+ warnings?`,       // Cargo
-	`(?:Checking|Compiling|Finished|Blocking) `, // Cargo
+	`Skipped \d+ files$`,                                   // isort
+	`warning: .* generated \d+ warnings?`,                  // Cargo
+	`(?:Checking|Compiling) \S+ v\d|Blocking waiting for `, // Cargo
 	`\S.*\.{3,}(?:\(no files to check\))?(?:Failed|Passed|Skipped)$|- (?:hook id|exit code|duration): `, // pre-commit
 )
 
 // AddStray takes a line that no reader claimed.
-func (s *strays) AddStray(l text.Line) {
-	if l.Text == "" || explain.RulerLine.Matches(l.Text) || totalLine.Matches(l.Text) || framing.Matches(l.Text) || explain.IsWrapperLine(l.Text) {
+func (all *Findings) AddStray(l text.Line) {
+	isScript := all.Reported == 0 && text.HasAnyPrefix(l.Text, "> ", "$ ") // as npm and Yarn print it
+	if l.Text == "" || isScript || explain.RulerLine.Matches(l.Text) || totalLine.Matches(l.Text) || framing.Matches(l.Text) || explain.IsWrapperLine(l.Text) {
 		return
 	}
-	if s.latest.Text != "" {
-		s.lines.Add(s.latest)
+	if all.latest.Text != "" {
+		all.lines.Add(all.latest)
 	}
-	s.latest = l
+	all.latest = l
 }
 
 // claim takes back the latest stray line, if it has this text.

@@ -55,7 +55,9 @@ func (n *nodeTest) Read(l text.Line) bool {
 	if n.body != nil && (l.Text == "" || l.Indent > n.indent && !nodeResult.Matches(l.Text) && !strings.HasPrefix(l.Text, "▶ ")) {
 		return n.keep(l)
 	}
-	n.endFailure()
+	if n.endFailure(); strings.HasPrefix(l.Text, "ℹ ") {
+		n.noteLateError(l.Text)
+	}
 	// Node prints fractions of a millisecond, which distinguishes its lines from Mocha's.
 	if m := nodeResult.Find(l.Text); m != nil && strings.Contains(l.Text[len(m[2]):], ".") {
 		n.listResult(l, m[1], m[2], m[3])
@@ -134,6 +136,13 @@ func (n *nodeTest) readFigure(word string, value int) {
 }
 
 var nodeLateError = pattern.New(`Test (".*?") at (.+?):(\d+):\d+ generated asynchronous activity .* created the error "(.*)" and would`)
+
+// noteLateError remembers such an error, which Node does not count if a test of the file has failed too.
+func (r *Runner) noteLateError(line string) {
+	if r.strayError == "" && strings.Contains(line, " generated asynchronous activity ") {
+		r.strayError = strings.Clone(text.Shorten(line, explain.MaxText))
+	}
+}
 
 // findLateError finds an error that a test threw after it had ended. Node fails the whole file for it.
 func findLateError(p *place.Project, lines []text.Line) (checks.Failure, bool) {

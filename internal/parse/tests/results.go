@@ -23,6 +23,8 @@ type Results struct {
 	OmitsTests bool
 	// CountsParents is set if a runner counts a test as failed when one of its subtests has.
 	CountsParents bool
+	// StrayError is an error that a runner printed, and may not have counted.
+	StrayError string
 	// Runs is how many times a runner was started, at least.
 	Runs int
 }
@@ -43,7 +45,7 @@ func (all *Results) Add(r *Runner, badExit bool) {
 	if all.Completion != checks.Bailed {
 		all.Completion = cmp.Or(r.completion, all.Completion)
 	}
-	all.CountsParents = all.CountsParents || r.countsParents
+	all.CountsParents, all.StrayError = all.CountsParents || r.countsParents, cmp.Or(all.StrayError, r.strayError)
 	all.Roster.Append(&r.roster)
 	all.OmitsTests = all.OmitsTests || r.mayOmitTests || r.roster.Passes < counts.Passed || counts.Total() > 0 && counts.Unit != tally.Tests
 	if r.countsInParts {

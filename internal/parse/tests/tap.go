@@ -52,7 +52,7 @@ func (t *tap) Read(l text.Line) bool {
 		t.keepYAML(l)
 		return true
 	}
-	if passed, description, ok := tapPoint(l.Text); ok && (t.active || l.Indent == 0) {
+	if passed, description, ok := tapPoint(l.Text, t.points < t.planned); ok && (t.active || l.Indent == 0) {
 		t.readPoint(l, passed, description)
 	} else if strings.HasPrefix(l.Raw, "TAP version 1") {
 		t.End()
@@ -69,11 +69,11 @@ func (t *tap) Read(l text.Line) bool {
 	return true
 }
 
-// tapPoint reads "ok 1 - description".
-func tapPoint(s string) (passed bool, description string, ok bool) {
+// tapPoint reads "ok 1 - description". It takes one without a number only if the plan awaits one.
+func tapPoint(s string, isAwaited bool) (passed bool, description string, ok bool) {
 	rest, failed := strings.CutPrefix(s, "not ")
 	if rest, ok = strings.CutPrefix(rest, "ok "); !ok || !text.IsDigit(rest[0]) {
-		return false, "", false
+		return !failed, strings.TrimPrefix(rest, "- "), ok && isAwaited && rest[0] != ' '
 	}
 	_, rest = text.CutNumber(rest)
 	return !failed, strings.TrimPrefix(strings.TrimSpace(rest), "- "), rest == "" || rest[0] == ' '
@@ -197,6 +197,7 @@ func (t *tap) readOther(l text.Line) bool {
 
 func (t *tap) readComment(l text.Line) {
 	comment := text.NewLine(l.Raw[l.Indent+1:])
+	t.noteLateError(comment.Text)
 	afterYAML := t.Previous == "..."
 	if afterYAML || text.HasAnyPrefix(comment.Text, "Subtest: ", "Looks like you ") {
 		t.close()

@@ -93,6 +93,9 @@ func moduleFile(method, path string) string {
 func withClass(method, path string) string {
 	path = strings.TrimSuffix(path, "."+method)
 	class := path[strings.LastIndex(path, ".")+1:]
+	if class == "_FailedTest" && !strings.Contains(method, ".") {
+		return method + ".py" // a test function may have its module's name
+	}
 	if !strings.Contains(path, ".") || class == "_FailedTest" || strings.HasSuffix(method, "Module") {
 		return method
 	}
