@@ -58,6 +58,8 @@ func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.C
 		report.Doubt = fmt.Sprintf("a failure of `%.60s` keeps the commands after it from running; give it a check of its own", textOf(halting[0]))
 	case len(steps) > 1 && !allRan && (branches().MatchString(s.Run) || slices.ContainsFunc(steps, func(step toolchain.Call) bool { return step.Depth > 0 })):
 		report.Doubt = fmt.Sprintf("nothing shows that both `%.40s` and `%.40s` ran, and which of them failed; give each a check of its own", textOf(steps[0]), textOf(steps[1]))
+	case slices.ContainsFunc(calls, runsUnreadTasks):
+		report.Doubt = fmt.Sprintf("`%.60s` may stop at a failure with more to run; call the runner or linter itself", textOf(calls[slices.IndexFunc(calls, runsUnreadTasks)]))
 	case missingOption(calls) != "" && (report.Doubt == "" || report.Doubt == parse.EndedTooSoon):
 		report.Doubt = missingOption(calls)
 	case kind != checks.Lint || report.Doubt != "":
@@ -86,6 +88,23 @@ func bails(call toolchain.Call) bool {
 	return slices.ContainsFunc(files, func(file string) bool {
 		return bailSetting().MatchString(textfile.ReadRegular(filepath.Join(call.Dir, file)))
 	})
+}
+
+var (
+	taskRunner = lazyre.New(`^(?:just|task|tox|nox|invoke|mage|composer|grunt|gulp|rake|mvnw? (?:.* )?(?:verify|install))(?: |$)`)
+	// rakeOne captures a task that by custom runs one tool.
+	rakeOne = lazyre.New(`^rake ((?:test|spec|rubocop)(?::\w+)?)$`)
+)
+
+// runsUnreadTasks reports whether a call runs tasks from a file whose steps verify does not follow.
+func runsUnreadTasks(call toolchain.Call) bool {
+	inner := shell.Call{Words: call.Words}.Innermost()
+	line := strings.Join(append([]string{inner.Program()}, inner.Words[1:]...), " ")
+	if m := rakeOne().FindStringSubmatch(line); m != nil {
+		rakefile := textfile.ReadRegular(filepath.Join(call.Dir, "Rakefile"))
+		return strings.Contains(rakefile, "task "+m[1]+": ") || strings.Contains(rakefile, "task :"+m[1]+" ")
+	}
+	return taskRunner().MatchString(line)
 }
 
 // missingOption names a call of stopsAtAPart that lacks its option.

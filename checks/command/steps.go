@@ -35,7 +35,7 @@ func stepsOf(calls []toolchain.Call, kind checks.Kind) (steps []toolchain.Call) 
 		inner, name := stepsOf(calls[1:end], kind), taskName(call)
 		calls = calls[end:]
 		isExit := call.Words[0] == "exit" || call.Words[0] == "return" || line == "false"
-		isRunner := namesTests().MatchString(name) || slices.ContainsFunc(inner, matching(runsTests().MatchString))
+		isRunner := namesTests().MatchString(name) || slices.ContainsFunc(inner, func(step toolchain.Call) bool { return runsTests().MatchString(taskName(step)) })
 		switch {
 		case call.IsFunction, isExit && (!call.Halts || call.Depth > 0 || strings.HasSuffix(line, " 0")):
 		case searches().MatchString(line) && !call.Halts:

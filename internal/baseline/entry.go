@@ -35,12 +35,31 @@ func subjectOf(check string, r checks.Result) subject {
 // responseNoise matches a response's size, and what a page says after the fault has been named.
 var responseNoise = pattern.New(` \(\d+B\)|; (?:the page says: |it reads: |it shows |the page has |nearest: |\S+ holds |\S+ is empty).*`)
 
+var (
+	// overLimit matches a finding whose numbers are a measure, which changes with any edit to that code.
+	overLimit = pattern.New(`(?i)\btoo (?:many|few|long|high|large|big|deep|complex)|\b(?:maximum|complexity|exceeds)\b|\bline is \d`)
+	measure   = pattern.New(`(^|[ (\[</])\d[\d.]*\b`)
+	// ofWholeProject matches the rules that Pylint reports in whichever file it read last.
+	ofWholeProject = pattern.New(`^(?:R0801|R0401|duplicate-code|cyclic-import)\b`)
+	testFile       = pattern.New(`(?:[._-](?:test|spec)|(?:^|/)test_[^/]*)\.\w+$`)
+)
+
 func entryOf(r checks.Result, f checks.Failure) entry {
 	switch r.Kind {
 	case checks.Tests:
+		if f.Scope == "" && testFile.Matches(f.Path) {
+			f.Scope = f.Path // Mocha prints no file but in the stack
+		}
 		return entry{place: asField(masked(f.Scope, inNames)), name: asField(masked(f.Name, inNames))}
 	case checks.Lint:
-		return entry{asField(masked(f.Path, inPaths)), asField(f.Rule), asField(masked(f.Message, inMessages))}
+		message := masked(f.Message, inMessages)
+		if overLimit.Matches(message) {
+			message = measure.Replace(message, "$1<n>")
+		}
+		if ofWholeProject.Matches(f.Rule) {
+			f.Path = ""
+		}
+		return entry{asField(masked(f.Path, inPaths)), asField(f.Rule), asField(message)}
 	default:
 		message := responseNoise.Replace(f.Message, "")
 		if f.Path != "" {
@@ -78,7 +97,6 @@ var masks = []struct {
 	{inNames, pattern.New(`\(line \d+\)`), "(line <line>)"},
 	{inMessages, pattern.New(`\b([Ll]ines?|[Cc]ol(?:umn)?|[Rr]ow) ?\d+(?:(?:[:-]|, ?| and | to )\d+)*\b`), "$1 <line>"},
 	{inMessages, pattern.New(`(\(|:\[|\b(?:at|on) )\d+:\d+(?:-\d+:\d+)?|^()\d+-\d+( lines)`), "$1<line>$3"},
-	{inMessages, pattern.New(`([Ll]ine (?:has a length of |(?:is )?too long[ .(\[]+|is ))\d+`), "$1<length>"}, // it changes with the indent
 	{inMessages, pattern.New(`(\b\d{1,3}(?:\.\d{1,3}){3}:|\b[Pp]ort[ =:]+)\d{4,5}\b`), "$1<port>"},
 	{inMessages, pattern.New(timeOfDay + `\S*|\b\d\d:\d\d:\d\d\b|\b(?:\d+m)?\d[\d.]* ?(?:[nµum]?s|seconds?)\b|\b1\d{9}(?:\d{3})?\b`), "<time>"},
 	{inMessages, pattern.New(`\b[0-9a-f]{16,}\b|-[\w-]{8}(\.(?:js|css))\b`), "<id>$1"},

@@ -96,6 +96,9 @@ func TestAFailureStaysKnownWhenOnlyItsCircumstancesChange(t *testing.T) {
 		{checks.Lint, "Method Cart#total is defined at both a.rb:3 and a.rb:9.", "Method Cart#total is defined at both a.rb:4 and a.rb:10.", true},
 		{checks.Lint, "Unexpected token (3:14)", "Unexpected token (5:2)", true},
 		{checks.Lint, "line too long (88 > 79 characters)", "line too long (92 > 79 characters)", true},
+		{checks.Lint, "Class has too many lines. [192/100]", "Class has too many lines. [191/100]", true},
+		{checks.Lint, "Function 'a1' has a complexity of 17. Maximum allowed is 8", "Function 'a1' has a complexity of 16. Maximum allowed is 8", true},
+		{checks.Lint, "Function 'a1' has a complexity of 17. Maximum allowed is 8", "Function 'a2' has a complexity of 17. Maximum allowed is 8", false},
 		{checks.Lint, "No magic number: 5.", "No magic number: 7.", false},
 		{checks.Lint, "'a1' is not defined.", "'a2' is not defined.", false},
 		{checks.Lint, "cannot find src/tmp/a", "cannot find src/tmp/b", false},
@@ -150,9 +153,13 @@ func TestACommentOfItsOwnOutlivesTheLineBelowIt(t *testing.T) {
 }
 
 func TestANamesakeInAnotherFileIsNew(t *testing.T) {
-	f := listed(t, failed(checks.Tests, checks.Failure{Scope: "a_test.py", Name: "test_total"}))
-	if passes(f, failed(checks.Tests, checks.Failure{Scope: "b_test.py", Name: "test_total"})) {
-		t.Error("it passes")
+	for _, pair := range [][2]checks.Failure{
+		{{Scope: "a_test.py", Name: "test_total"}, {Scope: "b_test.py", Name: "test_total"}},
+		{{Path: "a.test.js", Name: "adds"}, {Path: "b.test.js", Name: "adds"}},
+	} {
+		if passes(listed(t, failed(checks.Tests, pair[0])), failed(checks.Tests, pair[1])) {
+			t.Errorf("%+v passes", pair[1])
+		}
 	}
 }
 

@@ -15,6 +15,7 @@ func TestCounts(r checks.Result) checks.Counts {
 	if counts.Failed, counts.Skipped = counts.Failed+r.Known.Skipped, counts.Skipped-r.Known.Skipped; counts.Unit != "tests" {
 		return counts
 	}
+	all, whole := counts.Failed, r.Known.Skipped
 	for _, f := range r.Failures {
 		if m := subTest().FindStringSubmatch(f.Name); m != nil {
 			if counts.Failed -= f.More; seen[m[1]] {
@@ -23,8 +24,10 @@ func TestCounts(r checks.Result) checks.Counts {
 			seen[m[1]] = true
 		} else if f.Name == "" || f.IsOfHook() {
 			counts.Failed--
+		} else {
+			whole++
 		}
 	}
-	counts.Failed = max(counts.Failed, 0)
+	counts.Failed = max(counts.Failed, min(all, whole)) // the runner need not have counted a failure outside its tests
 	return counts
 }

@@ -103,7 +103,7 @@ func (f *Focus) finder() (*call, finder) {
 			}
 		}
 	}
-	return f.part, func(files []string) []string { return filter(files, isUsualTestName) }
+	return f.part, func(files []string) []string { return filter(files, IsUsualTestName) }
 }
 
 // Covered returns the files of all that really run when the chosen ones are asked for, sorted.

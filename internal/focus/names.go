@@ -21,8 +21,8 @@ var (
 const sourceExtensions = ".go .js .jsx .cjs .mjs .ts .tsx .cts .mts .py .rb .rs .java .kt .scala .groovy .cs .fs .php .swift .dart .ex .exs .erl " +
 	".c .cc .cpp .cxx .m .hs .ml .clj .lua .pl .r .R .jl .zig .sh .t .bats .feature"
 
-// isUsualTestName is for a runner that is not known.
-func isUsualTestName(file string) bool {
+// IsUsualTestName is for a runner that is not known.
+func IsUsualTestName(file string) bool {
 	return !isOutside(file) && (usualTestName().MatchString(path.Base(file)) || onlyTests().MatchString(file)) &&
 		inList(sourceExtensions, path.Ext(file)) && !inFolder(file, "testdata fixtures __fixtures__ node_modules vendor") &&
 		!inList("test_helper.rb test_helper.exs", path.Base(file))

@@ -125,12 +125,11 @@ func (p *Parser) lintDoubt(report Report, e Ending) string {
 	var total, reported, kept int
 	inReports := len(p.reportFiles.findings.Kept)
 	var strays []text.Line
+	buildFailed, files := false, map[string]bool{}
 	for _, l := range p.lanes {
 		total, reported, kept = total+l.findings.Total, reported+l.findings.Reported, kept+len(l.findings.Kept)
 		strays, inReports = append(strays, l.findings.Strays()...), inReports+l.findings.InReports
-		if l.findings.BuildFailed {
-			return "Cargo checks nothing that depends on a target with an error; leave out -D warnings, add -q, and set fail_on_output"
-		}
+		buildFailed = buildFailed || l.findings.BuildFailed
 		if len(l.findings.Unprinted) > 0 && len(p.reportFiles.findings.Kept) == 0 {
 			_, remedy, _ := strings.Cut(l.findings.Unprinted[0].Message, "; ")
 			return "the tool limits what it prints; " + remedy
@@ -140,6 +139,9 @@ func (p *Parser) lintDoubt(report Report, e Ending) string {
 		return "verify does not know its output; have it print FILE:LINE: MESSAGE, or write SARIF and set `report`"
 	}
 	for _, f := range report.Failures {
+		if f.Message == lint.NotFormatted {
+			files[f.Path] = true // Black names a file both above and below its diff
+		}
 		switch {
 		case f.Blocking:
 			return "an error of syntax or of the build hides other findings: " + text.Join(": ", f.Place(), f.Message)
@@ -150,6 +152,8 @@ func (p *Parser) lintDoubt(report Report, e Ending) string {
 		}
 	}
 	switch {
+	case buildFailed:
+		return "Cargo checks nothing that depends on a target with an error; leave out -D warnings, add -q, and set fail_on_output"
 	case report.Completion == checks.CutShort && (e.Limits != nil || p.lanes[0].findings.IsGolangci):
 		return "golangci-lint limits what it prints; add --max-issues-per-linter=0 --max-same-issues=0"
 	case report.Completion == checks.CutShort:
@@ -158,10 +162,10 @@ func (p *Parser) lintDoubt(report Report, e Ending) string {
 		return "it also printed an error that is no finding: " + firstError(strays)
 	case inReports > 0:
 		return ""
-	case report.HasTotal && total != reported && total != kept:
+	case report.HasTotal && total != reported && total != kept && (total != len(files) || kept > 2*total):
 		return fmt.Sprintf("the tool counts %d, but verify read %d; have it write SARIF, and set `report`", total, reported)
 	case !report.HasTotal && report.Stray != "":
-		return "it states no total, and printed a line that is no finding: " + report.Stray
+		return fmt.Sprintf("it states no total, and printed %.80q, which is no finding; have it print JSON, or one line for each", report.Stray)
 	default:
 		return ""
 	}

@@ -31,7 +31,7 @@ func ForPaths(ctx context.Context, s *state.State, named []*config.Check, paths 
 		p := all[i]
 		var chosen []string
 		for _, path := range paths {
-			found := p.forPath(ctx, s, check, path, slices.ContainsFunc(all, func(other parts) bool { return other.has(path) }))
+			found := p.forPath(ctx, s, check, path, isTest(all, path))
 			chosen, matched[path] = append(chosen, found...), matched[path] || len(found) > 0
 		}
 		switch {
@@ -49,6 +49,11 @@ func ForPaths(ctx context.Context, s *state.State, named []*config.Check, paths 
 		}
 	}
 	return plan.wholeNeeds(), nil
+}
+
+// isTest also holds for a file that may belong to a check that cannot be divided.
+func isTest(all []parts, path string) bool {
+	return slices.ContainsFunc(all, func(p parts) bool { return p.has(path) || len(p.files) == 0 && focus.IsUsualTestName(path) })
 }
 
 // forPath gives nothing for a test file of another check.

@@ -22,6 +22,8 @@ type diagnostics struct {
 	wrapped string
 	// above is a place that was alone on the previous line, as svelte-check prints it.
 	above place.Place
+	// inDuplicate is set in the source that Pylint quotes below a finding of duplicate code.
+	inDuplicate bool
 	// origin is the project's line that instantiated a library's C++ template.
 	origin place.Place
 }
@@ -42,6 +44,13 @@ var (
 )
 
 func (d *diagnostics) Read(l text.Line, claimed bool) bool {
+	if d.inDuplicate {
+		d.inDuplicate = !strings.HasSuffix(l.Text, "(duplicate-code)")
+		if strings.HasPrefix(l.Raw, "==") {
+			d.addDetail(l.Text)
+		}
+		return true
+	}
 	if claimed || l.Text == "" {
 		d.flush()
 		d.open = false
@@ -67,11 +76,12 @@ func (d *diagnostics) Read(l text.Line, claimed bool) bool {
 		d.addDetail(l.Text)
 	default:
 		d.flush()
-		if d.IsLint && strings.HasSuffix(rest, ":") {
+		if d.IsLint && (strings.HasSuffix(rest, ":") || strings.HasPrefix(rest, ": R0801: ")) {
 			f.Column = l.Number // the message is on the next lines, so keep this from counting as a duplicate
 		}
 		d.start(f, rest)
 		d.open, d.indent, d.wrapped = true, l.Indent, ""
+		d.inDuplicate = d.IsLint && strings.HasPrefix(rest, ": R0801: Similar lines")
 	}
 	return true
 }

@@ -274,7 +274,8 @@ func (g *goTest) explainPackage(name string) (finished bool) {
 		explained = g.suite.finished && (explained || g.suite.failed)
 	}
 	g.recordFailures(name)
-	if crashed || running != "" || !explained {
+	exited := !ended && !passed && g.suite == nil
+	if crashed || running != "" || !explained || exited && slices.ContainsFunc(after, func(l text.Line) bool { return l.Text != "" }) {
 		if !crashed && len(last.Detail) > 0 && running == "" {
 			last = promoteLastDetail(explain.Excerpt(g.Project, after))
 		}
@@ -291,7 +292,7 @@ func (g *goTest) explainPackage(name string) (finished bool) {
 		last.Name = cmp.Or(last.Name, name)
 		g.Record(last)
 	}
-	return passed || (ended || g.suite != nil) && explained && !crashed && running == ""
+	return passed || !exited && explained && !crashed && running == ""
 }
 
 // promoteLastDetail makes the last line the message if it sounds like an error, as that of log.Fatal does.

@@ -60,6 +60,9 @@ func (m *minitest) Read(l text.Line) bool {
 	} else if title := reportersTitle.Group(l.Text); title != "" {
 		m.open(title)
 	} else if test := minitestRerun.Group(l.Text); test != "" {
+		if strings.HasPrefix("/"+test, m.Project.Root+"/") && strings.Count(m.Project.Root, "/") > 1 {
+			test = "/" + test // outside a Rails app, its plugin drops the first slash
+		}
 		file, _, _ := strings.Cut(test, ":")
 		if m.TestFile = file; m.body != nil && !slices.ContainsFunc(m.body.Lines(), func(l text.Line) bool { return strings.Contains(l.Text, file) }) {
 			// The assertion is in a helper, whose place is the first line.
