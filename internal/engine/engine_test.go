@@ -92,6 +92,22 @@ func TestTwentyRunsAtOnceShareOneEvenIfItFails(t *testing.T) {
 	}
 }
 
+func TestQueuedQuickRunsShareTheirResult(t *testing.T) {
+	f := newFixture(t, gated, "green")
+	quick := func(p *Project) state.Request {
+		return state.Request{Checks: p.Config.Checks, Parts: map[*config.Check]state.Scope{p.Config.Checks[0]: {Part: &checks.Part{Files: []string{"state"}, Of: 2}, IsQuick: true}}}
+	}
+	first, second := f.open("v1"), f.open("v1")
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { _, _ = first.Run(t.Context(), quick(first), Options{}) })
+	f.awaitStart()
+	results, err := second.Run(t.Context(), quick(second), Options{Progress: func(schedule.Activity) { f.Write("gate", "") }})
+	if err != nil || results[0].Status != checks.Pass || results[0].Partial == nil || f.runs() != 1 {
+		t.Errorf("got %+v, %v after %d runs", results, err, f.runs())
+	}
+}
+
 // startTask starts a background run, whose jobs other runs can see.
 func (f fixture) startTask(options Options) <-chan answer {
 	options.Task = "task"
