@@ -37,7 +37,7 @@ func stepsOf(calls []toolchain.Call, kind checks.Kind) (steps []toolchain.Call) 
 		isExit := call.Words[0] == "exit" || call.Words[0] == "return" || line == "false"
 		isRunner := namesTests().MatchString(name) || slices.ContainsFunc(inner, func(step toolchain.Call) bool { return runsTests().MatchString(taskName(step)) })
 		switch {
-		case call.IsFunction, isExit && (!call.Halts || call.Depth > 0 || strings.HasSuffix(line, " 0")):
+		case call.IsListed, isExit && (!call.Halts || call.Depth > 0 || strings.HasSuffix(line, " 0")):
 		case searches().MatchString(line) && !call.Halts:
 		case isUtility().MatchString(line) && !searches().MatchString(line) && len(inner) == 0:
 		case !isRunner && (installs().MatchString(name) || kind == checks.Tests && len(steps) == 0 && preparesTests().MatchString(name) && (call.Halts || len(calls) > 0)):

@@ -92,7 +92,7 @@ func (a *analysis) visitNode(root syntax.Node, sh *shellState) {
 			a.visitStatements(node.Stmts, sh.clone())
 		case *syntax.FuncDecl:
 			if node.Name != nil {
-				a.functions[node.Name.Value] = true
+				a.functions[node.Name.Value] = newFunction(node.Body)
 			}
 			a.visitNode(node.Body, sh.clone())
 		case *syntax.ForClause:
@@ -197,7 +197,7 @@ func (a *analysis) visitCallExpr(node *syntax.CallExpr, sh *shellState) {
 	if len(call.Words) > 0 && len(a.Calls) < maxCalls {
 		path := a.lookUpVariable("PATH", sh)
 		isNodePackage := path != a.getenv("PATH") && isInNodeModules(lookPath(call.Words[0], path))
-		a.Calls = append(a.Calls, Call{call.Words, sh.dir, isNodePackage, a.functions[call.Words[0]], sh.halts, sh.depth - 1})
+		a.Calls = append(a.Calls, Call{call.Words, sh.dir, isNodePackage, a.functions[call.Words[0]].addsNothing(sh.halts), sh.halts, sh.depth - 1})
 	}
 	a.visitCall(call, sh)
 	sh.halts, sh.depth = halts, sh.depth-1

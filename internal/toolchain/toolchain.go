@@ -50,8 +50,8 @@ type Call struct {
 	Dir   string
 	// IsNodePackage is set if a package manager put the program on PATH.
 	IsNodePackage bool
-	// IsFunction is set if it calls a shell function, whose own calls are listed where it is defined.
-	IsFunction bool
+	// IsListed is set if it calls a shell function, and the calls listed for that say all that it does.
+	IsListed bool
 	// Halts is set if its failure keeps a later call from running.
 	Halts bool
 	// Depth counts the scripts and Make targets between the command and this call. Those of a call follow it.
@@ -95,7 +95,7 @@ type analysis struct {
 	programPaths []string
 	// visited holds the scripts already read. resolved holds the projects whose dependencies are recorded.
 	visited, resolved map[string]bool
-	functions         map[string]bool
+	functions         map[string]*function
 	// callsUnknown is set if it calls a program that may run any language's tools.
 	callsUnknown bool
 	// dirUnknown is set by a cd to a folder that is known only at run time, and makesRepository by git init or clone.
@@ -109,7 +109,7 @@ type analysis struct {
 func (a *Analyzer) Analyze(c Command) *Setup {
 	found := &analysis{
 		Analyzer: a, Setup: Setup{projectRoot: a.root, probes: map[probe]bool{}},
-		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, visited: map[string]bool{}, resolved: map[string]bool{}, functions: map[string]bool{},
+		env: c.Env, folders: []string{c.Dir}, programs: map[string]bool{}, visited: map[string]bool{}, resolved: map[string]bool{}, functions: map[string]*function{},
 	}
 	found.visitCommand(c)
 	return &found.Setup

@@ -27,9 +27,9 @@ type Slow struct {
 // SlowProjects use no network. e2e/quick/package.json pins the npm packages.
 var SlowProjects = []Slow{
 	{
-		Project: Project{"go-text", Runner{Command: "go test -count=1 -cover ./..."}, []string{"*/**/*.go"}, goModule("golang.org/x/text@v0.41.0")},
+		Project: Project{"go-text", Runner{Command: "go test -count=1 -race ./..."}, []string{"*/**/*.go"}, goModule("golang.org/x/text@v0.41.0")},
 		Verdict: "go test -failfast ./...",
-		Prepare: "go test ./... && go test -cover ./...",
+		Prepare: "go test ./... && go test -race -run none ./...",
 		Builds:  `go build "./${1%/*}"`,
 	},
 	{
