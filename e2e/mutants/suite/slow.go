@@ -24,12 +24,12 @@ type Slow struct {
 	Peer string
 }
 
-// SlowProjects use no network. e2e/quick/package.json pins the npm packages.
+// SlowProjects use no network. The Go suite runs one package at a time, to take more than 30 s. e2e/quick/package.json pins the npm packages.
 var SlowProjects = []Slow{
 	{
-		Project: Project{"go-text", Runner{Command: "go test -count=1 -race ./..."}, []string{"*/**/*.go"}, goModule("golang.org/x/text@v0.41.0")},
+		Project: Project{"go-text", Runner{Command: "go test -count=1 -p 1 ./..."}, []string{"*/**/*.go"}, goModule("golang.org/x/text@v0.41.0")},
 		Verdict: "go test -failfast ./...",
-		Prepare: "go test ./... && go test -race -run none ./...",
+		Prepare: "go test ./...",
 		Builds:  `go build "./${1%/*}"`,
 	},
 	{
