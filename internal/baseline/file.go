@@ -13,6 +13,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/phrase"
 )
 
 const formatVersion = 1
@@ -77,7 +78,7 @@ func (e *Error) Error() string {
 
 var (
 	conflictMarker = lazyre.New(`^(?:<{7}|={7}|>{7}|\|{7})`)
-	sizeFact       = lazyre.New(`^runs (\d{1,9}) (tests|packages)(?:, of which (\d{1,9}) skipped)?$`)
+	sizeFact       = lazyre.New(`^runs (\d{1,9}) (test|package)s?(?:, of which (\d{1,9}) skipped)?$`)
 )
 
 // Parse reads the file's text, in which the order of the lines does not matter. If a line is
@@ -182,7 +183,7 @@ func (l *listing) readFact(number int, fact string) error {
 	total, _ := strconv.Atoi(m[1])
 	skipped, _ := strconv.Atoi(m[3])
 	if total >= l.size.total {
-		l.size = size{total, skipped, m[2], number}
+		l.size = size{total, skipped, m[2] + "s", number}
 	}
 	return nil
 }
@@ -234,10 +235,10 @@ func (l *listing) facts() string {
 	if l.hasTotal {
 		facts = append(facts, totalFact)
 	}
-	if l.size.skipped > 0 {
-		facts = append(facts, fmt.Sprintf("runs %d %s, of which %d skipped", l.size.total, l.size.unit, l.size.skipped))
+	if runs := "runs " + phrase.Count(l.size.total, strings.TrimSuffix(l.size.unit, "s")); l.size.skipped > 0 {
+		facts = append(facts, fmt.Sprintf("%s, of which %d skipped", runs, l.size.skipped))
 	} else if l.size.unit != "" {
-		facts = append(facts, fmt.Sprintf("runs %d %s", l.size.total, l.size.unit))
+		facts = append(facts, runs)
 	}
 	if l.exitCode > 0 {
 		facts = append(facts, codeFact+strconv.Itoa(l.exitCode))

@@ -97,6 +97,9 @@ func TestNoRecordingPassesWithAFailureMoreOrLessOutputOrACrash(t *testing.T) {
 				t.Errorf("%s passes with the crash %.40q", r.name, crash)
 			}
 		}
+		if passes(f, r.replay(crashes[0]+r.output, parse.Ending{})) {
+			t.Errorf("%s passes after a crash", r.name)
+		}
 		if passes(f, r.replay(r.output, parse.Ending{Failure: "killed by SIGKILL", Stopped: true})) {
 			t.Errorf("%s passes when it is killed", r.name)
 		}

@@ -52,6 +52,8 @@ func (p *Parser) testsDoubt(report Report, found tests.Results) string {
 	case outside >= 0:
 		f := report.Failures[outside]
 		return "it failed outside its tests: " + text.Join(": ", cmp.Or(f.Name, f.Place()), f.Message)
+	case report.Completion == checks.CutShort && slices.ContainsFunc(p.rest(), func(l text.Line) bool { return tests.CargoStops.Matches(l.Raw) }):
+		return "`cargo test` stops at the first part that fails; add --no-fail-fast"
 	case report.Completion == checks.CutShort:
 		return EndedTooSoon
 	case slices.ContainsFunc(report.Failures, hasMore):

@@ -25,6 +25,8 @@ func TestTheOutputShowsWhetherItsFailuresAreAll(t *testing.T) {
 		{false, tap, ""},
 		{false, "1..2\nnot ok - total\nok - tax\n", ""},
 		{false, tap + "Segmentation fault\n", "an error outside its tests"},
+		{false, "panic: boom\n\ngoroutine 1 [running]:\n" + tap, "an error outside its tests"},
+		{false, `<testsuite><testcase name="a"><failure message="no"/></testcase></testsuite>` + "Segmentation fault\n", "an error outside its tests"},
 		{false, "1..3\nnot ok 1 - total\nok 2 - tax\n", "outside its tests"},
 	} {
 		p := New(Options{Root: recordedRoot, Lint: c.isLint})

@@ -64,7 +64,7 @@ func (p *Parser) collectResults(badExit bool) tests.Results {
 	if reported.Roster.Len() > 0 && (printed.OmitsTests || printed.Roster.Passes < printed.Counts.Passed) {
 		printed.Roster, printed.OmitsTests = reported.Roster, reported.OmitsTests
 	}
-	printed.Runs = max(printed.Runs, reported.Runs)
+	printed.Runs, printed.StrayError = max(printed.Runs, reported.Runs), cmp.Or(printed.StrayError, reported.StrayError)
 	printed.Failures = merge(printed.Failures, reported.Failures)
 	printed.Counted, printed.Failed = printed.Counted || reported.Counted, printed.Failed || reported.Failed
 	return printed

@@ -2,11 +2,13 @@
 package reports
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/verify/verify/internal/parse/explain"
 	"github.com/verify/verify/internal/parse/lint"
 	"github.com/verify/verify/internal/parse/tests"
 	"github.com/verify/verify/internal/parse/text"
@@ -101,6 +103,7 @@ func (r *Reader) parseDocument(s string) bool {
 		known, whole := r.readXML(s)
 		r.findings.InReports, r.LastLine = r.findings.InReports+r.findings.Reported-before, r.Number
 		r.IsCut = r.IsCut || known && !whole
+		r.StrayError = cmp.Or(r.StrayError, explain.FirstCrash(text.Lines(s[strings.LastIndexByte(s, '>')+1:]))) // a report often lacks its last newline
 		return true
 	}
 	if gjson.Valid(s) && r.readJSON(gjson.Parse(s)) {

@@ -27,8 +27,8 @@ var (
 	cargoFailed = pattern.New(`^test (.+?)(?: - should panic)? \.\.\. FAILED$`)
 	cargoTotals = pattern.New(`^test result: \w+\. (\d+ passed; \d+ failed; \d+ ignored); (\d+) measured`)
 	cargoTarget = pattern.New(`^(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)|(Doc-tests) (\S+))$`)
-	// cargoStops follows a target that failed. Under --no-fail-fast, cargoEnds follows the last.
-	cargoStops = pattern.New(`^error: (?:doc)?test failed, to rerun pass `)
+	// CargoStops follows a target that failed. Under --no-fail-fast, cargoEnds follows the last.
+	CargoStops = pattern.New(`^error: (?:doc)?test failed, to rerun pass `)
 	cargoEnds  = pattern.New(`^error: \d+ targets? failed:$`)
 	docTest    = pattern.New(`^(\S+) - .*\(line (\d+)\)`)
 )
@@ -82,7 +82,7 @@ func (c *cargo) readBetweenTargets(l text.Line) {
 	case strings.HasPrefix(l.Raw, "error: could not compile `") && !c.IsLint:
 		c.UncountedFailure = true
 		c.markSeen()
-	case cargoStops.Matches(l.Raw):
+	case CargoStops.Matches(l.Raw):
 		c.completion = checks.CutShort
 	case cargoEnds.Matches(l.Raw) && !c.UncountedFailure:
 		c.completion = ""

@@ -139,8 +139,8 @@ var nodeLateError = pattern.New(`Test (".*?") at (.+?):(\d+):\d+ generated async
 
 // noteLateError remembers such an error, which Node does not count if a test of the file has failed too.
 func (r *Runner) noteLateError(line string) {
-	if r.strayError == "" && strings.Contains(line, " generated asynchronous activity ") {
-		r.strayError = strings.Clone(text.Shorten(line, explain.MaxText))
+	if r.StrayError == "" && strings.Contains(line, " generated asynchronous activity ") {
+		r.StrayError = strings.Clone(text.Shorten(line, explain.MaxText))
 	}
 }
 

@@ -45,7 +45,7 @@ func (all *Results) Add(r *Runner, badExit bool) {
 	if all.Completion != checks.Bailed {
 		all.Completion = cmp.Or(r.completion, all.Completion)
 	}
-	all.CountsParents, all.StrayError = all.CountsParents || r.countsParents, cmp.Or(all.StrayError, r.strayError)
+	all.CountsParents, all.StrayError = all.CountsParents || r.countsParents, cmp.Or(all.StrayError, r.StrayError)
 	all.Roster.Append(&r.roster)
 	all.OmitsTests = all.OmitsTests || r.mayOmitTests || r.roster.Passes < counts.Passed || counts.Total() > 0 && counts.Unit != tally.Tests
 	if r.countsInParts {

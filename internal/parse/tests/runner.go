@@ -23,8 +23,8 @@ type Runner struct {
 	ranUncounted bool
 	// countsParents is set if its counts have a test that failed only because a subtest did.
 	countsParents bool
-	// strayError is an error that it printed, and may not have counted.
-	strayError string
+	// StrayError is an error that it printed, and may not have counted.
+	StrayError string
 	// completion is set when it says that it left tests out.
 	completion checks.Completion
 

@@ -33,12 +33,14 @@ func (s *Set) OutsideRuns() [][]text.Line {
 // AroundRuns returns the lines before a runner's first banner, and those after the last counts. TAP
 // has its counts only once a foreign line or the end is seen, so those may start after the last claimed line.
 func (s *Set) AroundRuns(lastClaimed int) (before, after []text.Line) {
+	end := 1 // without a banner, a test may have printed any line but the first
 	if runners := s.Runners(); len(runners) > 0 {
 		first := slices.MinFunc(runners, func(a, b *Runner) int { return a.extent.from - b.extent.from })
 		if len(first.runs) > 0 && first.runs[0].from == first.extent.from {
-			before = slices.DeleteFunc(s.stream.Rest.Lines(), func(l text.Line) bool { return l.Number > first.extent.from })
+			end = first.extent.from
 		}
 	}
+	before = slices.DeleteFunc(s.stream.Rest.Lines(), func(l text.Line) bool { return l.Number > end })
 	if s.stream.lastCounted == 0 {
 		return before, nil
 	}
