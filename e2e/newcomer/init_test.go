@@ -81,7 +81,7 @@ func TestInitOnFreshProjects(t *testing.T) {
 			}
 			mustRun(t, p.Root, verify, "status")
 			mustRun(t, p.Root, verify, "install", "claude")
-			if prompt := mustRun(t, p.Root, verify, "hook", "start"); !strings.Contains(prompt, " Verification (") {
+			if prompt := mustRun(t, p.Root, verify, "hook", "start", "--wait", "5m"); !strings.Contains(prompt, " Verification (") {
 				t.Error("the agent's prompt holds no summary")
 			}
 
