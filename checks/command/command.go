@@ -80,7 +80,7 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 	if hidden, found := script.hiddenFailure(); found && ending.Failure == "" {
 		exit.Code, ending = hidden.Code, parse.Ending{Failure: describeFailure(hidden, target.Secrets), Hidden: true}
 	}
-	called := toolchain.Command{Script: cmp.Or(s.Run, shell.Quote(s.Args...)), Dir: command.WorkDir(), Env: s.Env}
+	called := toolchain.Command{Script: s.Script(), Dir: command.WorkDir(), Env: s.Env}
 	calls := sync.OnceValue(func() []toolchain.Call { return toolchain.NewAnalyzer(target.Root).Analyze(called).Calls })
 	if kind == checks.Lint && (ending.Failure != "" || s.FailOnOutput) {
 		ending.Limits = golangciLimits(calls())

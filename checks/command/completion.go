@@ -44,6 +44,7 @@ func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.C
 	// Each run of a test runner ends with its counts, so those show how many steps ran.
 	isCountable := kind == checks.Tests && !slices.ContainsFunc(steps, func(step toolchain.Call) bool { return slices.ContainsFunc(step.Words, isUnknown) })
 	allRan := isCountable && report.Runs >= len(steps) && len(steps) > len(halting)
+	unread, optionDoubt := slices.IndexFunc(calls, runsUnreadTasks), missingOption(calls)
 	switch {
 	case kind == checks.Tests && (bailFlag().MatchString(s.Env["GOFLAGS"]) || slices.ContainsFunc(calls, bails)):
 		report.Completion, report.Doubt = checks.Bailed, parse.StopsAtAFailure
@@ -58,10 +59,10 @@ func addCommandFacts(report *parse.Report, kind checks.Kind, calls []toolchain.C
 		report.Doubt = fmt.Sprintf("a failure of `%.60s` keeps the commands after it from running; give it a check of its own", textOf(halting[0]))
 	case len(steps) > 1 && !allRan && (branches().MatchString(s.Run) || slices.ContainsFunc(steps, func(step toolchain.Call) bool { return step.Depth > 0 })):
 		report.Doubt = fmt.Sprintf("nothing shows that both `%.40s` and `%.40s` ran, and which of them failed; give each a check of its own", textOf(steps[0]), textOf(steps[1]))
-	case slices.ContainsFunc(calls, runsUnreadTasks):
-		report.Doubt = fmt.Sprintf("`%.60s` may stop at a failure with more to run; call the runner or linter itself", textOf(calls[slices.IndexFunc(calls, runsUnreadTasks)]))
-	case missingOption(calls) != "" && (report.Doubt == "" || report.Doubt == parse.EndedTooSoon):
-		report.Doubt = missingOption(calls)
+	case unread >= 0:
+		report.Doubt = fmt.Sprintf("`%.60s` may stop at a failure with more to run; call the runner or linter itself", textOf(calls[unread]))
+	case optionDoubt != "" && (report.Doubt == "" || report.Doubt == parse.EndedTooSoon):
+		report.Doubt = optionDoubt
 	case kind != checks.Lint || report.Doubt != "":
 	case slices.ContainsFunc(calls, matching(compiles().MatchString)):
 		report.Doubt = "an error of the build hides other findings"

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/verify/verify/internal/shell"
 )
 
 // Settings are the keys of a [[tests]] or [[lint]] table.
@@ -62,6 +65,11 @@ func (s Settings) Validate() error {
 		return errors.New("run: holds a NUL character; remove it")
 	}
 	return s.validateFocus()
+}
+
+// Script returns the command as shell text: Run, or else the quoted Args.
+func (s Settings) Script() string {
+	return cmp.Or(s.Run, shell.Quote(s.Args...))
 }
 
 // UsesFiles reports whether the command contains {files}.

@@ -116,17 +116,18 @@ func updateBaseline(cfg *config.Config, selected []*config.Check, results []chec
 	}
 	added, removed := file.Beyond(before), before.Beyond(file)
 	outcome = fmt.Sprintf("%s lists %s: %d added, %d removed.\n", checks.BaselineFile, phrase.Count(file.Len(), "known failure"), added, removed)
+	updated := file.Text()
 	switch {
 	case text == "" && file.Len() == 0:
 		return "No failure was listed, so " + checks.BaselineFile + " was not written.\n", refused, nil
-	case file.Text() == before.Text():
+	case updated == before.Text():
 		return outcome, refused, nil
 	}
 	path := filepath.Join(cfg.Root, checks.BaselineFile)
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if err := atomicfile.Write(path, []byte(file.Text()), 0o644); err != nil {
+	if err := atomicfile.Write(path, []byte(updated), 0o644); err != nil {
 		return "", nil, fmt.Errorf("cannot write %s: %w", checks.BaselineFile, err)
 	}
 	return outcome + "Review it, and commit it.\n", refused, nil

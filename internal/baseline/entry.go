@@ -103,7 +103,7 @@ var masks = []struct {
 }
 
 func masked(s string, level int) string {
-	if temp := os.TempDir(); len(temp) > len("/tmp") && strings.HasPrefix(s[max(0, strings.Index(s, temp)):], temp) {
+	if temp := os.TempDir(); len(temp) > len("/tmp") && strings.Contains(s, temp) {
 		s = strings.ReplaceAll(s, strings.TrimRight(temp, `/\`), "/tmp")
 	}
 	hasDigit := strings.ContainsAny(s, "0123456789")

@@ -124,8 +124,9 @@ func checkVersion(number int, line string) error {
 	}
 }
 
+const badLineRemedy = "restore the line from git, or remove it"
+
 func (f *File) readLine(number int, line string) error {
-	const remedy = "restore the line from git, or remove it"
 	if strings.IndexByte("<=>|", line[0]) >= 0 && conflictMarker().MatchString(line) {
 		return &Error{number, "a merge has left a conflict marker", "keep the lines of both sides, remove the markers, and run `verify baseline --prune`"}
 	}
@@ -133,7 +134,7 @@ func (f *File) readLine(number int, line string) error {
 	fields := appendFields(buffer[:0], line)
 	s := subject{kind: checks.Kind(fields[0])}
 	if len(fields) != 3 && len(fields) != len(buffer) || !slices.Contains(checks.Kinds(), s.kind) {
-		return &Error{number, "cannot read this line; want kind | check | file or path | rule, test or status | message | count", remedy}
+		return &Error{number, "cannot read this line; want kind | check | file or path | rule, test or status | message | count", badLineRemedy}
 	}
 	if s.check = fields[1]; len(fields) == 3 {
 		for fact := range strings.SplitSeq(fields[2], ";") {
@@ -145,7 +146,7 @@ func (f *File) readLine(number int, line string) error {
 	}
 	count, err := strconv.Atoi(fields[5])
 	if err != nil || count < 1 || count > 1<<30 {
-		return &Error{number, "the count at the end of the line is not a number above 0", remedy}
+		return &Error{number, "the count at the end of the line is not a number above 0", badLineRemedy}
 	}
 	e := entry{fields[2], fields[3], fields[4]}
 	if !isCommand(s.kind) {
@@ -178,7 +179,7 @@ func (l *listing) readFact(number int, fact string) error {
 	}
 	m := sizeFact().FindStringSubmatch(fact)
 	if m == nil {
-		return &Error{number, "cannot read this line; want `runs 12 tests`, or a failure with its six fields", "restore the line from git, or remove it"}
+		return &Error{number, "cannot read this line; want `runs 12 tests`, or a failure with its six fields", badLineRemedy}
 	}
 	total, _ := strconv.Atoi(m[1])
 	skipped, _ := strconv.Atoi(m[3])
@@ -219,8 +220,9 @@ func (f *File) Text() string {
 		if s.kind != last.kind || isCommand(s.kind) {
 			text.WriteString("\n")
 		}
-		if last = s; l.facts() != "" {
-			write(string(s.kind), s.check, l.facts())
+		last = s
+		if facts := l.facts(); facts != "" {
+			write(string(s.kind), s.check, facts)
 			text.WriteString("\n") // git merges two edits only if a line lies between them
 		}
 		for _, e := range slices.SortedFunc(maps.Keys(l.counts), entry.compare) {

@@ -47,10 +47,8 @@ func (r *recorder) trackFixes(ctx context.Context, check *config.Check, results 
 		added++
 		return added > 1 && len(before)+added > maxTracked
 	})
-	alone := *check
-	alone.Needs = nil
 	run := failures.Run{
-		Config: &config.Config{Checks: []*config.Check{&alone}}, Results: []checks.Result{result},
+		Config: &config.Config{Checks: []*config.Check{check}}, Results: []checks.Result{result},
 		Sources: failures.NewSources(r.state.Config.Root, r.state.Snapshot.Files(nil), changed),
 	}
 	now := run.Unresolved(before)

@@ -22,7 +22,7 @@ func WithArgs(root string, s command.Settings, args []string) (command.Settings,
 	if f := newFocus(root, s); f != nil {
 		return f.withArguments(f.aroundArguments(args), [][]string{args}), nil
 	}
-	script, err := start.appendArguments(scriptOf(s))
+	script, err := start.appendArguments(s.Script())
 	if err != nil {
 		return s, fmt.Errorf("cannot tell which command takes the arguments: %w\nhint: mark their place with focus = \"COMMAND {tests}\" in [[tests]] or {files} in [[lint]], or split the check", err)
 	}
@@ -118,6 +118,6 @@ func needsDashes(c shell.Call) bool {
 
 // RewritesSources reports whether the command plainly edits the project's files, as eslint --fix does.
 func RewritesSources(root string, s command.Settings) bool {
-	setup := toolchain.NewAnalyzer(root).Analyze(toolchain.Command{Script: scriptOf(s), Dir: workDir(root, s), Env: s.Env})
+	setup := toolchain.NewAnalyzer(root).Analyze(toolchain.Command{Script: s.Script(), Dir: workDir(root, s), Env: s.Env})
 	return slices.ContainsFunc(setup.Calls, func(c toolchain.Call) bool { return programs.Rewrites(shell.Call{Words: c.Words}.Innermost().Words) })
 }

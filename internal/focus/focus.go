@@ -11,7 +11,6 @@ import (
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/proc"
-	"github.com/verify/verify/internal/shell"
 )
 
 // Focus runs some of a test check's files. Its methods take and return paths relative to the root.
@@ -44,7 +43,7 @@ func Of(root string, s command.Settings) *Focus {
 func newFocus(root string, s command.Settings) *Focus {
 	f := &Focus{Inferred: s.Focus == "", root: root, settings: s, script: s.Focus}
 	start := newPlace(root, s)
-	if f.whole = start.findRunner(scriptOf(s)); f.Inferred && f.whole != nil {
+	if f.whole = start.findRunner(s.Script()); f.Inferred && f.whole != nil {
 		f.script = f.whole.focusScript()
 	}
 	if f.script == "" || (command.Settings{Run: ":", Focus: f.script}).Validate() != nil {
@@ -64,13 +63,6 @@ func Suggest(root string, s command.Settings) string {
 		return f.script
 	}
 	return ""
-}
-
-func scriptOf(s command.Settings) string {
-	if s.Run == "" {
-		return shell.Quote(s.Args...)
-	}
-	return s.Run
 }
 
 func workDir(root string, s command.Settings) string {

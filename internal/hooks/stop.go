@@ -99,6 +99,7 @@ func partialFailuresOf(s *state.State, selected []*config.Check) []*config.Check
 func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, results []checks.Result, judged []*config.Check, notFixed []string, isFinal bool) (reason string, err error) {
 	relevant := config.WithNeeds(s.Config.HookChecks.Stop)
 	caused, unexplained := c.classifyErrors(ctx, earlier, s, results, judged)
+	showsState := false
 	err = updateRecord(s.Config.Root, c.Key, func(record *conversation) {
 		record.AtStart.update(s, relevant)
 		failing, fingerprint := markNew(s, results, caused, judged, c.olderThan(ctx, *record, s), record.Began), fingerprintOf(s, relevant)
@@ -111,6 +112,7 @@ func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, r
 		} else if len(failing) > 0 && record.sendBack(fingerprint) {
 			record.AtStart.markReported(failing)
 			reason, record.Shown = newFailures+prompt.State(results), c.viewID(s, s.Config.HookChecks.Prompt)
+			showsState = true
 		}
 		if len(notFixed) > 0 && (record.SentBack || record.sendBack(digest.Short(append(notFixed, fingerprint)...))) {
 			reason = strings.TrimSuffix(notFixes+"- "+strings.Join(notFixed, "\n- ")+"\n\n"+reason, "\n")
@@ -121,7 +123,7 @@ func (c Call) judge(ctx context.Context, earlier conversation, s *state.State, r
 	if reason == "" || err != nil && !c.canSendBackUnsaved(earlier) {
 		return "", cmp.Or(err, unexplained)
 	}
-	if strings.Contains(reason, newFailures) {
+	if showsState {
 		c.noteState(ctx, s, false)
 	}
 	return reason, nil

@@ -153,15 +153,15 @@ func (p *Parser) lintDoubt(report Report, e Ending) string {
 			return "it also failed outside any file: " + f.Message
 		}
 	}
-	switch {
+	switch strayError := firstError(strays); {
 	case buildFailed:
 		return "Cargo checks nothing that depends on a target with an error; leave out -D warnings, add -q, and set fail_on_output"
 	case report.Completion == checks.CutShort && (e.Limits != nil || p.lanes[0].findings.IsGolangci):
 		return "golangci-lint limits what it prints; add --max-issues-per-linter=0 --max-same-issues=0"
 	case report.Completion == checks.CutShort:
 		return "the tool limits what it prints; raise that limit"
-	case firstError(strays) != "":
-		return "it also printed an error that is no finding: " + firstError(strays)
+	case strayError != "":
+		return "it also printed an error that is no finding: " + strayError
 	case inReports > 0:
 		return ""
 	case report.HasTotal && total != reported && total != kept && (total != len(files) || kept > 2*total):

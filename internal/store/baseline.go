@@ -2,7 +2,6 @@ package store
 
 import (
 	"crypto/sha1"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -72,16 +71,11 @@ type Baseline struct {
 }
 
 // Baseline returns what was last saved.
-func (s Store) Baseline() (b Baseline) {
-	if data, err := os.ReadFile(filepath.Join(s.Dir(), baselineFile)); err != nil || json.Unmarshal(data, &b) != nil {
-		return Baseline{}
-	}
-	return b
+func (s Store) Baseline() Baseline {
+	return readJSON[Baseline](filepath.Join(s.Dir(), baselineFile))
 }
 
 // SaveBaseline may fail, which only makes the next call slower.
 func (s Store) SaveBaseline(b Baseline) {
-	if data, err := json.Marshal(b); err == nil {
-		_ = s.replace(filepath.Join(s.Dir(), baselineFile), data, 0o600)
-	}
+	_ = s.writeJSON(filepath.Join(s.Dir(), baselineFile), b)
 }

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -20,20 +18,12 @@ func (s Store) breakagesPath() string {
 }
 
 // Breakages returns the recorded ones, the newest first.
-func (s Store) Breakages() (all []Breakage) {
-	data, _ := os.ReadFile(s.breakagesPath())
-	if json.Unmarshal(data, &all) != nil {
-		return nil
-	}
-	return all
+func (s Store) Breakages() []Breakage {
+	return readJSON[[]Breakage](s.breakagesPath())
 }
 
 // AddBreakages records some, and drops the oldest. The caller holds the tests' lock.
 func (s Store) AddBreakages(latest []Breakage) error {
 	all := slices.Concat(latest, slices.DeleteFunc(s.Breakages(), func(b Breakage) bool { return slices.Contains(latest, b) }))
-	data, err := json.Marshal(all[:min(len(all), keptBreakages)])
-	if err != nil {
-		return err
-	}
-	return s.replace(s.breakagesPath(), data, 0o600)
+	return s.writeJSON(s.breakagesPath(), all[:min(len(all), keptBreakages)])
 }

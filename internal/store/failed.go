@@ -1,9 +1,7 @@
 package store
 
 import (
-	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -15,11 +13,11 @@ func (s Store) failedPath(kind checks.Kind) string {
 }
 
 // LastFailed says when each check of a kind last failed in the past week, even one that has been removed since.
-func (s Store) LastFailed(kind checks.Kind) (times map[string]time.Time) {
-	if data, err := os.ReadFile(s.failedPath(kind)); err != nil || json.Unmarshal(data, &times) != nil || times == nil {
-		return map[string]time.Time{}
+func (s Store) LastFailed(kind checks.Kind) map[string]time.Time {
+	if times := readJSON[map[string]time.Time](s.failedPath(kind)); times != nil {
+		return times
 	}
-	return times
+	return map[string]time.Time{}
 }
 
 // NoteFailed records that the named checks have just failed. The caller holds the kind's lock, and reports a store that cannot be written.
@@ -32,7 +30,5 @@ func (s Store) NoteFailed(kind checks.Kind, names []string) {
 	for _, name := range names {
 		times[name] = now
 	}
-	if data, err := json.Marshal(times); err == nil {
-		_ = s.replace(s.failedPath(kind), data, 0o600)
-	}
+	_ = s.writeJSON(s.failedPath(kind), times)
 }

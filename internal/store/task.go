@@ -2,11 +2,9 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
-
 	"strings"
 	"time"
 
@@ -55,12 +53,8 @@ func (s Store) taskPath() string {
 }
 
 // Task returns the zero Task if there is none.
-func (s Store) Task() (task Task) {
-	data, _ := os.ReadFile(s.taskPath())
-	if json.Unmarshal(data, &task) != nil {
-		return Task{}
-	}
-	return task
+func (s Store) Task() Task {
+	return readJSON[Task](s.taskPath())
 }
 
 // HasTask is false once .verify/ has been deleted, when a worker should write nothing more.
@@ -76,11 +70,7 @@ func (s Store) UpdateTask(change func(*Task) bool) error {
 	if !change(&task) {
 		return nil
 	}
-	data, err := json.Marshal(task)
-	if err != nil {
-		return err
-	}
-	return s.replace(s.taskPath(), data, 0o600)
+	return s.writeJSON(s.taskPath(), task)
 }
 
 // UpdateOwnTask changes the task, unless another has replaced it. If that cannot be saved, the task is gone, and its worker ends.

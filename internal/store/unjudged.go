@@ -1,8 +1,6 @@
 package store
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -32,9 +30,8 @@ func (s Store) saveUnjudged(config string, kind checks.Kind, name string, record
 	if record.Unjudged == nil {
 		return false
 	}
-	data, err := json.Marshal(unjudgedFile{record.Finished, record.Unjudged})
-	if _, dirErr := s.Prepare(unjudgedFolder); err == nil && dirErr == nil {
-		_ = s.replace(s.unjudgedPath(config, kind, name, *record), data, 0o600)
+	if _, err := s.Prepare(unjudgedFolder); err == nil {
+		_ = s.writeJSON(s.unjudgedPath(config, kind, name, *record), unjudgedFile{record.Finished, record.Unjudged})
 	}
 	record.Unjudged = nil
 	return true
@@ -42,9 +39,8 @@ func (s Store) saveUnjudged(config string, kind checks.Kind, name string, record
 
 // Unjudged returns a record's results with the failures that its baseline left out, or nil if they are lost.
 func (s Store) Unjudged(config string, kind checks.Kind, name string, record Record) []checks.Result {
-	var file unjudgedFile
-	data, err := os.ReadFile(s.unjudgedPath(config, kind, name, record))
-	if err != nil || json.Unmarshal(data, &file) != nil || !file.Finished.Equal(record.Finished) || !(Record{Results: file.Results}).isIntact(kind) {
+	file := readJSON[unjudgedFile](s.unjudgedPath(config, kind, name, record))
+	if !file.Finished.Equal(record.Finished) || !(Record{Results: file.Results}).isIntact(kind) {
 		return nil
 	}
 	return file.Results

@@ -80,6 +80,8 @@ const ReloadTimeout = 3 * time.Second
 
 // These limits stop a page in a loop from filling the memory.
 const (
+	// MaxFaults is how many faults of each rank are kept.
+	MaxFaults      = 50
 	maxSpare       = 5000
 	maxDialogs     = 100
 	maxNavigations = 20 // the same as Chromium's limit on HTTP redirects
@@ -195,6 +197,3 @@ func (j *Journal) Rewind(to State) {
 func (j *Journal) ExpectReload() {
 	j.locked(func() { j.state.OutdatedSince = time.Now() })
 }
-
-// MaxFaults is how many faults of each rank are kept.
-const MaxFaults = 50

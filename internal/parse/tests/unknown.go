@@ -24,7 +24,7 @@ func (s *Set) OutsideRuns() [][]text.Line {
 		return cmp.Or(a.extent.from-b.extent.from, len(b.totals)-len(a.totals))
 	})
 	before := slices.DeleteFunc(s.stream.Rest.Lines(), func(l text.Line) bool { return l.Number > first.extent.from })
-	if len(first.runs) > 0 && first.runs[0].from == first.extent.from {
+	if first.startsWithBanner() {
 		return append(outside, before)
 	}
 	return append(outside, findOtherRun(s.stream.Project, before, first.ownFiles))
@@ -36,7 +36,7 @@ func (s *Set) AroundRuns(lastClaimed int) (before, after []text.Line) {
 	end := 1 // without a banner, a test may have printed any line but the first
 	if runners := s.Runners(); len(runners) > 0 {
 		first := slices.MinFunc(runners, func(a, b *Runner) int { return a.extent.from - b.extent.from })
-		if len(first.runs) > 0 && first.runs[0].from == first.extent.from {
+		if first.startsWithBanner() {
 			end = first.extent.from
 		}
 	}
@@ -45,6 +45,10 @@ func (s *Set) AroundRuns(lastClaimed int) (before, after []text.Line) {
 		return before, nil
 	}
 	return before, s.stream.Rest.Since(min(s.stream.lastCounted, cmp.Or(lastClaimed, s.stream.lastCounted)))
+}
+
+func (r *Runner) startsWithBanner() bool {
+	return len(r.runs) > 0 && r.runs[0].from == r.extent.from
 }
 
 var testFile = pattern.New(`(?i)(?:^|[/_.-])(?:tests?|specs?|t|features?)(?:[/_.-]|$)|(?-i:[a-z](?:Tests?|Spec)\.)`)

@@ -1,0 +1,23 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+)
+
+// readJSON returns the zero value if the file is missing or damaged.
+func readJSON[T any](path string) (value T) {
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &value) != nil {
+		var zero T // Unmarshal may have filled a part
+		return zero
+	}
+	return value
+}
+
+func (s Store) writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.replace(path, data, 0o600)
+}
