@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 	"io"
-	"net/http"
 )
 
 // Target is everything that a kind of check knows about the project.
@@ -39,6 +38,8 @@ type Target struct {
 	LogPath string
 	// Session is the state that the check's login produced.
 	Session Session
+	// Origins holds what checks.toml says of each running server that has headers or insecure, by scheme://host:port.
+	Origins map[string]Origin
 }
 
 // ServerLog gives access to what a server prints.
@@ -51,12 +52,10 @@ type ServerLog interface {
 	RunExclusive(ctx context.Context, do func(context.Context))
 }
 
-// Session is a signed-in browser's state.
-type Session struct {
-	// Cookies apply to the host in their Domain. A leading dot includes its subdomains.
-	Cookies []*http.Cookie
-	// LocalStorage holds keys and values by origin.
-	LocalStorage map[string]map[string]string
-	// Headers holds the headers that the browser adds to its requests, by origin.
-	Headers map[string]map[string]string
+// Origin says how to speak to one server.
+type Origin struct {
+	// Headers go with every request to it, and to no other. A check's own header of the same name wins.
+	Headers map[string]string
+	// Insecure accepts its certificate.
+	Insecure bool
 }

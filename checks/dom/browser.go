@@ -69,19 +69,6 @@ func (b *Browser) Close() {
 	}
 }
 
-// Wants says what Visit returns besides the result.
-type Wants struct{ Session, Outline bool }
-
-// Page is what a visit found.
-type Page struct {
-	Result checks.Result
-	// Session holds the cookies and storage, to sign other pages in. It is set only if the page passed.
-	Session checks.Session
-	// Secrets are those in the cookies and storage of a login, or of a page that the result quotes.
-	Secrets []string
-	Outline []string
-}
-
 // Visit opens a page, runs the steps and checks the assertions. It masks the page's secrets in all that it quotes.
 func (b *Browser) Visit(ctx context.Context, s Settings, path string, target checks.Target, wants Wants) (page Page) {
 	defer func() {

@@ -10,7 +10,6 @@ import (
 	"github.com/verify/verify/internal/browser/events"
 	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/parse/text"
-	"github.com/verify/verify/internal/phrase"
 )
 
 const maxWarnings = 5
@@ -98,21 +97,6 @@ func (b resultBuilder) ruleFailures(explainsMisses bool) (failures []checks.Fail
 	return failures
 }
 
-// hints describe what a user would have seen when a step or an assertion failed.
-func (b resultBuilder) hints() []string {
-	hints := b.page.Hints
-	if n := len(b.state.Dialogs); n > 0 {
-		hints = append(hints, "a dialog said "+quote(b.state.Dialogs[n-1]))
-	}
-	if n := len(b.state.Popups); n > 0 {
-		hints = append(hints, "another window opened, at "+b.app.Short(b.state.Popups[n-1])+"; to check that page, add a goto step")
-	}
-	if b.pageFailure == nil && b.isUnexpected(b.state.Location) {
-		hints = append(hints, "the page is now "+b.app.Short(b.state.Location.String()))
-	}
-	return hints
-}
-
 func (b resultBuilder) warnings() (warnings []string) {
 	if b.neverHydrated {
 		warnings = append(warnings, "React did not hydrate the page, so it takes no clicks")
@@ -136,10 +120,4 @@ func (b resultBuilder) warnings() (warnings []string) {
 		warnings = append(warnings, "judged without an answer to "+r.Name(b.app)+"; if it is a long poll, list it in ignore")
 	}
 	return b.cleanAll(warnings[:min(len(warnings), maxWarnings)])
-}
-
-func (b resultBuilder) passNote() string {
-	parts := []string{phrase.Count(len(b.settings.Expect), "assertion"), phrase.Count(len(b.settings.Steps), "step"), phrase.Count(len(b.state.Dialogs), "dialog")}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, "0 ") })
-	return cmp.Or(strings.Join(parts, ", "), "rendered")
 }

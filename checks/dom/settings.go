@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/verify/verify/internal/browser/tab"
-	"github.com/verify/verify/internal/parse/text"
 )
 
 // Settings are the keys of a [[dom]] table.
@@ -18,8 +15,10 @@ type Settings struct {
 	Steps []Step `toml:"steps"`
 	// Expect must all hold at the same time, after the last step.
 	Expect []Assertion `toml:"expect"`
-	// Viewport is WIDTHxHEIGHT in CSS pixels.
-	Viewport string `toml:"viewport"`
+	// Viewports are WIDTHxHEIGHT in CSS pixels. Each is a check of its own, whose settings hold only that one.
+	Viewports []string `toml:"viewport"`
+	// Visual says what a visual fault is: "warn", which is the default, "fail" or "off".
+	Visual string `toml:"visual"`
 	// Allow names the rules to turn off.
 	Allow []string `toml:"allow"`
 	// Ignore drops the messages and URLs that contain one of these texts.
@@ -31,8 +30,13 @@ type Settings struct {
 
 // Validate names the first key that is wrong.
 func (s Settings) Validate() error {
-	if _, err := parseViewport(s.Viewport); err != nil {
-		return err
+	for _, viewport := range s.Viewports {
+		if _, err := parseViewport(viewport); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains([]string{"", "warn", "fail", "off"}, s.Visual) {
+		return fmt.Errorf(`visual: %q is not a choice; write "warn", "fail" or "off"`, s.Visual)
 	}
 	for _, name := range s.Allow {
 		if known := ruleNames(false); !slices.Contains(known, name) {
@@ -48,20 +52,6 @@ func (s Settings) Validate() error {
 		}
 	}
 	return nil
-}
-
-const maxViewport = 10000
-
-func parseViewport(viewport string) (tab.Size, error) {
-	if viewport == "" {
-		return tab.Size{Width: 1280, Height: 800}, nil
-	}
-	w, h, _ := strings.Cut(strings.ToLower(viewport), "x")
-	width, height := text.Number(strings.TrimSpace(w)), text.Number(strings.TrimSpace(h))
-	if min(width, height) < 1 || max(width, height) > maxViewport {
-		return tab.Size{}, fmt.Errorf(`viewport: want WIDTHxHEIGHT, each from 1 to %d, such as "390x844"`, maxViewport)
-	}
-	return tab.Size{Width: width, Height: height}, nil
 }
 
 // BrowserSettings are the keys of the [browser] table.

@@ -86,9 +86,7 @@ func (v *visit) run(ctx context.Context, wants Wants, page *Page) {
 	if page.Result = v.conclude(ctx, err); v.isHung || !v.hasPage() || page.Result.Status == checks.Error {
 		return
 	}
-	if wants.Outline {
-		page.Outline, page.Result.Note = v.outline(ctx)
-	}
+	v.describe(ctx, wants, page)
 	passed := page.Result.Status == checks.Pass
 	if !passed || wants.Session || wants.Outline || len(page.Result.Warnings) > 0 {
 		page.Secrets = v.tab.Secrets(ctx)

@@ -41,6 +41,9 @@ type Check struct {
 	Cache bool
 	// Unable says why the check cannot run in this environment.
 	Unable error
+
+	// suffix tells apart the checks of one path at several viewports.
+	suffix string
 }
 
 // IsSameAs compares two checks with their servers and their needs. The other may be nil.
@@ -53,7 +56,7 @@ func (c *Check) Label(path string) string {
 	if method := c.method(); method != http.MethodGet {
 		return method + " " + path
 	}
-	return path
+	return path + c.suffix
 }
 
 // MayWrite reports whether the check is a request other than GET or HEAD, which may change what other routes answer.

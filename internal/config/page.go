@@ -86,8 +86,10 @@ func (c *Config) newCandidate(raw table, model *Check) (PageCandidate, error) {
 	own := page.Settings.(*dom.Settings)
 	switch settings := model.Settings.(type) {
 	case *dom.Settings:
-		own.Viewport, own.Timeout = cmp.Or(own.Viewport, settings.Viewport), cmp.Or(own.Timeout, settings.Timeout)
-		own.Allow, own.Ignore = settings.Allow, settings.Ignore
+		if own.Viewports == nil {
+			own.Viewports = settings.Viewports
+		}
+		own.Timeout, own.Allow, own.Ignore, own.Visual = cmp.Or(own.Timeout, settings.Timeout), settings.Allow, settings.Ignore, settings.Visual
 		if len(settings.Steps) == 0 { // with steps, the status is that of the last page
 			own.Status = settings.Status
 		}
@@ -106,7 +108,7 @@ func (p PageCandidate) differsFrom(plain PageCandidate) bool {
 	own, base := p.Check.Settings.(*dom.Settings), plain.Check.Settings.(*dom.Settings)
 	isExtra := func(need *Check) bool { return !slices.Contains(plain.Check.Needs, need) }
 	return p.Check.Server != plain.Check.Server || slices.ContainsFunc(p.Check.Needs, isExtra) ||
-		len(p.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport != base.Viewport || own.Timeout != base.Timeout
+		len(p.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport() != base.Viewport() || own.Timeout != base.Timeout
 }
 
 // bestModel picks, among the checks that list a path, the one most likely to reach its content.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
@@ -104,7 +105,9 @@ func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
 		}
 	} else {
 		c.Secrets = append(c.Secrets, expandedSecrets(d.expanded, t.source)...)
-		t.checks = pathChecks(base, t.source, raw)
+		for _, variant := range byViewport(base) {
+			t.checks = append(t.checks, pathChecks(variant, t.source, raw)...)
+		}
 	}
 	if kind.Server {
 		return t, c.assignServer(t)
@@ -133,6 +136,22 @@ func (t *checkTable) addCommand(check Check) error {
 // commandName is a command's default name. It masks secrets, because names are stored and go into file names.
 func commandName(run string) string {
 	return redact.String(strings.Join(strings.Fields(run), " "), nil)
+}
+
+// byViewport makes a check of each viewport that a [[dom]] table lists.
+func byViewport(base Check) []Check {
+	settings, isPage := base.Settings.(*dom.Settings)
+	if !isPage || len(settings.Viewports) < 2 {
+		return []Check{base}
+	}
+	var variants []Check
+	for _, viewport := range settings.Viewports {
+		own := *settings
+		own.Viewports = []string{viewport}
+		base.Settings, base.suffix = &own, " @"+viewport
+		variants = append(variants, base)
+	}
+	return variants
 }
 
 // pathChecks makes a check of each listed path, and one of each other source. Their

@@ -33,9 +33,6 @@ type Tab struct {
 	origins  map[string]bool // visited since the last Clear
 }
 
-// Size is a viewport's size in CSS pixels.
-type Size struct{ Width, Height int }
-
 // MaxBody is the size of the largest page, script or source map that is read.
 const MaxBody = 64 << 20
 
@@ -119,17 +116,6 @@ func (t *Tab) visitedOrigins() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Sorted(maps.Keys(t.origins))
-}
-
-// Resize sets the size of the viewport and of the screen.
-func (t *Tab) Resize(ctx context.Context, size Size) error {
-	if size == t.size {
-		return nil
-	}
-	t.size = size
-	return proto.EmulationSetDeviceMetricsOverride{
-		Width: size.Width, Height: size.Height, ScreenWidth: &size.Width, ScreenHeight: &size.Height, DeviceScaleFactor: 1,
-	}.Call(t.Client(ctx))
 }
 
 // Clear removes cookies, storage and history. It keeps the HTTP cache, which is the reason to reuse tabs.
