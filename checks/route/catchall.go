@@ -51,7 +51,7 @@ func (c *catchAllDetector) isCatchAll(ctx context.Context, v visit, r reply) boo
 	page, path := v.digest(r), strings.TrimSuffix(v.address.Path, "/")
 	first, _ := c.firstPaths.LoadOrStore(page, path)
 	// PHP 8.2's built-in server serves index.php for any path without an extension.
-	suspect := first != path || strings.HasPrefix(r.poweredBy, "PHP") && path != "" || isAppShell(r)
+	suspect := first != path || strings.HasPrefix(r.header.Get("X-Powered-By"), "PHP") && path != "" || isAppShell(r)
 	if page.size == 0 || !suspect {
 		return false
 	}

@@ -24,6 +24,8 @@ type visit struct {
 	target  checks.Target
 	timeout time.Duration
 	buffer  *bytes.Buffer
+	// redirected is set on the visit to an expected redirect's target.
+	redirected bool
 }
 
 // reply is a response, or the part of it that arrived before err.
@@ -34,8 +36,8 @@ type reply struct {
 	location *url.URL
 	session  checks.Session
 	// looped is set when trailing-slash redirects exceeded web.MaxRedirects.
-	looped    bool
-	poweredBy string
+	looped bool
+	header http.Header
 	// waited is the time spent on a rate limit, which does not count towards max_time.
 	waited time.Duration
 }
@@ -102,12 +104,16 @@ func keepsMethod(status int) bool {
 }
 
 func (v visit) send(ctx context.Context) reply {
-	response, err := v.client.Do(v.request(ctx))
+	if err := web.ValidateHeaders(v.Headers); err != nil { // a captured value may hold anything
+		return reply{err: err}
+	}
+	v = v.withSession(v.session())
+	response, err := web.Send(v.client.Client, v.request(ctx), v.target.Origins, v.Headers)
 	if err != nil {
 		return reply{err: err}
 	}
 	defer response.Body.Close()
-	r := reply{session: web.WithCookies(v.session(), response), poweredBy: response.Header.Get("X-Powered-By")}
+	r := reply{session: web.WithCookies(v.target.Session, response), header: response.Header}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = &eventStream{ReadCloser: response.Body, awaited: v.Contains}
 	}
@@ -119,21 +125,12 @@ func (v visit) send(ctx context.Context) reply {
 }
 
 func (v visit) request(ctx context.Context) *http.Request {
-	request := web.NewRequest(ctx, v.method(), v.address, v.Body, v.session())
-	if len(v.JSON) > 0 {
+	request := web.NewRequest(ctx, v.method(), v.address, v.Body, v.target.Session)
+	if len(v.JSON) > 0 || v.captures(Capture.readsJSON) {
 		request.Header.Set("Accept", "application/json")
 	}
 	if v.Body != "" {
 		request.Header.Set("Content-Type", guessContentType(v.Body))
-	}
-	for name, value := range v.Headers {
-		switch value = strings.TrimSpace(value); http.CanonicalHeaderKey(name) {
-		case "Host":
-			request.Host = value
-		case "Cookie": // already in the session
-		default:
-			request.Header.Set(name, value)
-		}
 	}
 	return request
 }
@@ -157,7 +154,7 @@ func (v visit) followRedirect(r reply) visit {
 	if v = v.withSession(r.session); !sameOrigin {
 		v.Headers, v.target.Session = nil, checks.Session{}
 	}
-	v.address, v.Redirect, v.Status = r.location, "", nil
+	v.address, v.Redirect, v.Status, v.MaxTime, v.redirected = r.location, "", nil, 0, true
 	return v
 }
 

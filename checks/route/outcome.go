@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -28,6 +29,7 @@ type outcome struct {
 	warnings []string
 	elapsed  time.Duration
 	tooSlow  bool
+	captures map[string]string
 	// blocked is the final result if the route could not be checked.
 	blocked *checks.Result
 	// gist is what the page tells a visitor, as the first failure quotes it.
@@ -47,6 +49,10 @@ func (o *outcome) fail(format string, args ...any) {
 	o.failures = append(o.failures, checks.Failure{Message: fmt.Sprintf(format, args...)})
 }
 
+func (o *outcome) failed() bool {
+	return len(o.failures) > 0 || o.serverError != nil
+}
+
 func (v visit) check(ctx context.Context) outcome {
 	started := time.Now()
 	out := outcome{reply: v.fetch(ctx)}
@@ -56,21 +62,36 @@ func (v visit) check(ctx context.Context) outcome {
 		v.checkTransportError(&out)
 		return out
 	}
+	// Values are captured first, so that no failure quotes one. An unexpected error has none, only a cause to show.
+	if out.Status < http.StatusBadRequest || v.expects(out.Status, nil) {
+		out.captures = v.capture(out.reply)
+		v.target.Secrets = append(slices.Clip(v.target.Secrets), secretsInCaptures(out.captures)...)
+	}
 	if !v.checkStatus(&out) {
 		return out // assertions on the body of the wrong response would only add noise
 	}
-	switch {
-	case v.Redirect == "":
+	if v.Redirect == "" {
 		v.checkBody(&out)
-	case v.readsBody() || v.ContentType != "":
-		next := v.followRedirect(out.reply)
-		next.MaxTime = 0
-		note, elapsed := out.note, out.elapsed
-		out = next.check(ctx)
-		out.note, out.elapsed = strings.TrimSuffix(note+", "+out.note, ", "), elapsed+out.elapsed
+	}
+	if !out.failed() {
+		v.checkCaptures(&out)
+	}
+	if v.Redirect != "" && !out.failed() && (v.readsBody() || v.ContentType != "") {
+		out = v.checkRedirectTarget(ctx, out)
 	}
 	if out.tooSlow = v.MaxTime > 0 && out.elapsed > v.MaxTime; out.tooSlow {
 		out.fail("took %s, over the max_time of %s", out.elapsed.Round(time.Millisecond), v.MaxTime)
+	}
+	return out
+}
+
+func (v visit) checkRedirectTarget(ctx context.Context, redirect outcome) outcome {
+	out := v.followRedirect(redirect.reply).check(ctx)
+	out.note, out.elapsed = strings.TrimSuffix(redirect.note+", "+out.note, ", "), redirect.elapsed+out.elapsed
+	maps.Copy(redirect.captures, out.captures)
+	out.captures = redirect.captures
+	if !web.SameOrigin(v.address, redirect.location) { // the target got none of the cookies
+		out.session.Cookies = slices.Concat(redirect.session.Cookies, out.session.Cookies)
 	}
 	return out
 }

@@ -46,7 +46,7 @@ func run(t *testing.T, s Settings, path string, target checks.Target) checks.Res
 	}
 	r := NewRunner()
 	defer r.Close()
-	return r.Run(t.Context(), s, path, target)
+	return r.Request(t.Context(), s, path, target, Wants{}).Result
 }
 
 // runAll checks many paths at once, as the engine does.
@@ -58,7 +58,7 @@ func runAll(t testing.TB, s Settings, paths []string, target checks.Target) []ch
 	all.SetLimit(96)
 	for i, path := range paths {
 		all.Go(func() error {
-			results[i] = r.Run(t.Context(), s, path, target)
+			results[i] = r.Request(t.Context(), s, path, target, Wants{}).Result
 			return nil
 		})
 	}
@@ -321,7 +321,7 @@ func TestACancelledRunReturns(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	}))
-	if r := NewRunner().Run(ctx, Settings{Timeout: time.Hour}, "/", target); r.Status == checks.Pass {
+	if r := NewRunner().Request(ctx, Settings{Timeout: time.Hour}, "/", target, Wants{}).Result; r.Status == checks.Pass {
 		t.Error("it passed")
 	}
 }

@@ -42,11 +42,29 @@ func (r *Runner) Close() {
 	r.client.CloseIdleConnections()
 }
 
-// Run checks one path or absolute URL. Time spent waiting for a free slot does not count towards its timeout.
+// Wants says what Request returns besides the result and the captures.
+type Wants struct{ Session bool }
+
+// Reply is what a request found.
+type Reply struct {
+	Result checks.Result
+	// Session is the target's, with the cookies that the responses set. It and Captures are set only if the route passed.
+	Session  checks.Session
+	Captures map[string]string
+	// Secrets are what later results and logs must mask of the captures and the session.
+	Secrets []string
+}
+
+// Run returns only the result of Request.
 func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
+	return r.Request(ctx, s, path, target, Wants{}).Result
+}
+
+// Request checks one path or absolute URL. Time spent waiting for a free slot does not count towards its timeout.
+func (r *Runner) Request(ctx context.Context, s Settings, path string, target checks.Target, wants Wants) Reply {
 	address, err := web.Address(target.BaseURL, path)
 	if err != nil {
-		return *web.ErrorResult(err.Error())
+		return Reply{Result: *web.ErrorResult(err.Error())}
 	}
 	target.Secrets = append(slices.Clip(target.Secrets), redact.SecretsInSession(target.Session)...)
 	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, defaultTimeout, target)}
@@ -54,6 +72,20 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 	if out.tooSlow && target.Compiles && s.isSafe() { // the first request included compilation
 		out, issued = r.attempt(ctx, v)
 	}
+	found := Reply{Secrets: secretsInCaptures(out.captures)}
+	if wants.Session {
+		found.Secrets = append(found.Secrets, redact.SecretsInSession(out.session)...)
+	}
+	if found.Result = v.conclude(ctx, out, append(issued, found.Secrets...)); found.Result.Status == checks.Pass {
+		if found.Captures = out.captures; wants.Session {
+			found.Session = out.session
+		}
+	}
+	return found
+}
+
+// conclude turns an outcome into a result, without the secrets that the response issued.
+func (v visit) conclude(ctx context.Context, out outcome, issued []string) checks.Result {
 	if out.blocked != nil {
 		return *out.blocked
 	}
@@ -71,14 +103,14 @@ func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks
 	if result.Failures[0].Cause = v.cause(out); out.err == nil {
 		result.Completion = checks.Complete
 	}
-	return redact.Result(redact.Result(result, issued), target.Secrets)
+	return redact.Result(redact.Result(result, issued), v.target.Secrets)
 }
 
 // collectCredentials finds credentials in a response that will be quoted or may be a login, and passes
 // them to Target.AddSecrets.
 func collectCredentials(v visit, out outcome) []string {
 	issued := redact.SecretsInResponse(out.note)
-	if len(out.failures) > 0 || out.serverError != nil || !v.isSafe() {
+	if out.failed() || !v.isSafe() {
 		issued = slices.Concat(issued, redact.SecretsInResponse(string(out.Body[:min(len(out.Body), maxSearched)])), redact.SecretsInSession(out.session))
 	}
 	if len(issued) > 0 && v.target.AddSecrets != nil {
@@ -110,7 +142,7 @@ func (r *Runner) attempt(ctx context.Context, v visit) (out outcome, issued []st
 	if !out.skipLog {
 		out.readLog = readLog
 	}
-	if len(out.failures) == 0 && out.serverError == nil && r.catchAlls.isCatchAll(timed, v, out.reply) {
+	if !out.failed() && r.catchAlls.isCatchAll(timed, v, out.reply) {
 		out.warnings = append(out.warnings, catchAllWarning)
 	}
 	issued = collectCredentials(v, out)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -34,6 +33,8 @@ type Settings struct {
 	// JSON maps gjson paths to their expected values.
 	JSON    map[string]any `toml:"json"`
 	MaxTime time.Duration  `toml:"max_time"`
+	// Capture maps variables to where their values are, for the checks that need this one.
+	Capture map[string]Capture `toml:"capture"`
 	// Allow switches default checks off.
 	Allow []string `toml:"allow"`
 
@@ -49,22 +50,14 @@ const (
 
 // Validate returns an error for the first invalid key.
 func (s Settings) Validate() error {
-	return cmp.Or(s.validateRequest(), s.validateStatus(), s.validateAssertions())
+	return cmp.Or(s.validateRequest(), s.validateStatus(), s.validateAssertions(), s.validateCaptures())
 }
 
 func (s Settings) validateRequest() error {
 	if s.Method != "" && !httpguts.ValidHeaderFieldName(s.Method) { // both are tokens in RFC 9110
 		return fmt.Errorf(`method: %q is not a method; write one such as "POST"`, s.Method)
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-		if !httpguts.ValidHeaderFieldName(name) {
-			return fmt.Errorf(`headers: %q is not a header's name; write one such as headers = { Accept = "text/csv" }`, name)
-		}
-		if !httpguts.ValidHeaderFieldValue(strings.TrimSpace(s.Headers[name])) {
-			return fmt.Errorf("headers: %s: the value holds a line break or another control character; keep it to one line", name)
-		}
-	}
-	return nil
+	return web.ValidateHeaders(s.Headers)
 }
 
 func (s Settings) validateStatus() error {
@@ -94,7 +87,7 @@ func (s Settings) validateAssertions() error {
 	case slices.Contains(s.NotContains, ""):
 		return errors.New("not_contains: every body holds the empty text; write the text to look for")
 	case s.method() == http.MethodHead && s.readsBody():
-		return errors.New(`method: a HEAD request gets no body for contains, not_contains or json; write "GET"`)
+		return errors.New(`method: a HEAD request gets no body for contains, not_contains, json or capture; write "GET"`)
 	}
 	if _, err := json.Marshal(s.JSON); err != nil {
 		return errors.New("json: JSON has no nan or inf; write a finite number")
@@ -112,7 +105,7 @@ func (s Settings) isSafe() bool {
 }
 
 func (s Settings) readsBody() bool {
-	return len(s.Contains)+len(s.NotContains)+len(s.JSON) > 0
+	return len(s.Contains)+len(s.NotContains)+len(s.JSON) > 0 || s.captures(Capture.readsBody)
 }
 
 func (s Settings) allows(check string) bool {

@@ -28,6 +28,26 @@ func SecretsInResponse(response string) (secrets []string) {
 	return slices.Compact(secrets)
 }
 
+// pageName matches a path of plain words, such as the Location of a login's redirect.
+var pageName = lazyre.New(`^(?:/[a-z_-]{1,16})+/?$`)
+
+// SecretsInCapture returns what to mask of a value that a route has captured. A page's name stays readable,
+// because checks are named after it. So does any value shorter than minLength, such as the id 7.
+func SecretsInCapture(value string) []string {
+	if len(value) < minLength || pageName().MatchString(value) && !looksRandom(value) {
+		return nil
+	}
+	return slices.Concat([]string{trimAuthScheme(value)}, SecretsInResponse(value), SecretsInJSON(value))
+}
+
+// SecretsInJSON returns the strings of a JSON document that are labelled as credentials or look like tokens.
+func SecretsInJSON(document string) []string {
+	if !isJSON(document) {
+		return nil
+	}
+	return secretsInJSON("", gjson.Parse(document), 0)
+}
+
 func urlDecode(value string) string {
 	if plain, err := url.PathUnescape(value); err == nil {
 		return plain

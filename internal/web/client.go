@@ -25,15 +25,20 @@ const remoteDialTimeout = 8 * time.Second
 func NewClient() *http.Client {
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			Proxy:               proxy,
-			DialContext:         Dial,
-			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: MaxParallel,
-			ReadBufferSize:      32 << 10, // most pages in one read
-			// Close idle connections before the server does, because net/http does not retry a POST on a stale one.
-			IdleConnTimeout: time.Second,
-		},
+		Transport:     transport{newTransport(nil), newTransport(&tls.Config{InsecureSkipVerify: true})},
+	}
+}
+
+func newTransport(config *tls.Config) *http.Transport {
+	return &http.Transport{
+		Proxy:               proxy,
+		DialContext:         Dial,
+		TLSClientConfig:     config,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: MaxParallel,
+		ReadBufferSize:      32 << 10, // most pages in one read
+		// Close idle connections before the server does, because net/http does not retry a POST on a stale one.
+		IdleConnTimeout: time.Second,
 	}
 }
 
@@ -83,7 +88,7 @@ func DescribeUnreachable(err error, address *url.URL) string {
 	failed, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
 	case IsCertificateError(err):
-		return "the certificate of " + origin + " is not trusted; add its authority to the system's, or use http"
+		return "the certificate of " + origin + " is not trusted; set insecure = true in its [[servers]] table, or add its authority to the system's"
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return origin + " does not speak TLS; write http://"
 	case isNetwork && failed.Op == "proxyconnect":

@@ -39,7 +39,7 @@ func Explain(ctx context.Context, r Response, path string, readLog func() string
 		}
 		client := NewClient()
 		defer client.CloseIdleConnections()
-		again, _ := get(ctx, client, address, new(target.Session), MaxBody)
+		again, _ := get(ctx, client, address, new(target), MaxBody)
 		return again.Status == r.Status || r.Status == 0 && again.Status >= http.StatusInternalServerError
 	}}.Explain(ctx, found, target)
 }

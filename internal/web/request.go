@@ -110,16 +110,16 @@ func decompress(response *http.Response) (io.Reader, error) {
 }
 
 // get fetches up to limit bytes. It waits out rate limits, follows same-origin redirects, and stores
-// the cookies that they set in session.
-func get(ctx context.Context, client *http.Client, address *url.URL, session *checks.Session, limit int) (Response, error) {
+// the cookies that they set in the target's session.
+func get(ctx context.Context, client *http.Client, address *url.URL, target *checks.Target, limit int) (Response, error) {
 	for hop := 0; ; {
-		response, err := client.Do(NewRequest(ctx, http.MethodGet, address, "", *session))
+		response, err := Send(client, NewRequest(ctx, http.MethodGet, address, "", target.Session), target.Origins, nil)
 		if err != nil {
 			return Response{}, err
 		}
 		r, err := Read(response, new(bytes.Buffer), limit)
 		response.Body.Close()
-		*session = WithCookies(*session, response)
+		target.Session = WithCookies(target.Session, response)
 		if AwaitRetry(ctx, r.RetryAfter) {
 			continue
 		}

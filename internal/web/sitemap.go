@@ -77,7 +77,7 @@ func fetchSitemap(ctx context.Context, client *http.Client, origin, path string,
 	readLog := FollowLog(*target)
 	timed, cancel := context.WithTimeout(ctx, sitemapTimeout)
 	defer cancel()
-	response, err := get(timed, client, address, &target.Session, maxSitemapSize)
+	response, err := get(timed, client, address, target, maxSitemapSize)
 	if cause := DescribeUnreachable(err, address); cause != "" {
 		return sitemap{}, ErrorResult(cause)
 	}
