@@ -15,13 +15,13 @@ import (
 	"github.com/verify/verify/internal/browser/chrome"
 )
 
-//go:embed js/*.js js/rules/*.js
+//go:embed js
 var scripts embed.FS
 
-// pageScript joins the files into one scope. The rules come last, because they add themselves to a table in inspect.js.
+// pageScript joins the files into one scope. The subfolders come last, because they add themselves to tables.
 var pageScript = sync.OnceValue(func() string {
 	base, _ := fs.Glob(scripts, "js/*.js")
-	rules, _ := fs.Glob(scripts, "js/rules/*.js")
+	rules, _ := fs.Glob(scripts, "js/*/*.js")
 	var joined strings.Builder
 	for _, name := range append(base, rules...) {
 		text, _ := scripts.ReadFile(name)
