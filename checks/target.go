@@ -24,6 +24,9 @@ type Target struct {
 	// Output, if set, receives a command's redacted output.
 	Output io.Writer
 
+	// Variables are what the run adds to a command's environment: its servers' addresses, its captures and its folder.
+	Variables map[string]string
+
 	// BaseURL is the server's address, without a trailing slash. It is empty when the check's path is an absolute URL.
 	BaseURL string
 	// Dir is the server's absolute working directory. Paths in its stack traces may be relative to it.
@@ -38,7 +41,7 @@ type Target struct {
 	LogPath string
 	// Session is the state that the check's login produced.
 	Session Session
-	// Origins holds what checks.toml says of each running server that has headers or insecure, by scheme://host:port.
+	// Origins holds the headers and insecure keys of the servers, by scheme://host:port.
 	Origins map[string]Origin
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -48,7 +49,9 @@ func Run(ctx context.Context, kind checks.Kind, s Settings, target checks.Target
 		return checks.ErrorResult(err.Error())
 	}
 	defer support.Remove()
-	command.Env = envWithScriptShell(s, command.WorkDir())
+	command.Env = map[string]string{}
+	maps.Copy(command.Env, target.Variables)
+	maps.Copy(command.Env, envWithScriptShell(s, command.WorkDir()))
 	if s.Part != nil && s.Part.Support != nil {
 		command.Script = supportVariable + "=" + shell.Quote(support.Data()) + "\n" + command.Script
 	}

@@ -55,11 +55,6 @@ type Reply struct {
 	Secrets []string
 }
 
-// Run returns only the result of Request.
-func (r *Runner) Run(ctx context.Context, s Settings, path string, target checks.Target) checks.Result {
-	return r.Request(ctx, s, path, target, Wants{}).Result
-}
-
 // Request checks one path or absolute URL. Time spent waiting for a free slot does not count towards its timeout.
 func (r *Runner) Request(ctx context.Context, s Settings, path string, target checks.Target, wants Wants) Reply {
 	address, err := web.Address(target.BaseURL, path)

@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/phrase", "internal/programs", "internal/scratch", "internal/shell", "internal/similar", "internal/textfile", "internal/tokens"},
 	{"reporters", "internal/expand", "internal/markdown", "internal/nearest", "internal/redact", "internal/toolchain"},
 	{"internal/proc", "internal/store"},
-	{"internal/inputs"},
+	{"internal/inputs", "internal/keeper"},
 	{"internal/agents"},
 
 	{"internal/parse/pattern"},

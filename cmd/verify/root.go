@@ -58,6 +58,7 @@ configuration, 130 interrupted.`,
 		root.AddCommand(a.kindCommand(kind))
 	}
 	root.AddCommand(a.initCommand(), a.statusCommand(), a.showCommand(), a.pageCommand(), a.baselineCommand())
+	root.AddCommand(a.upCommand(), a.downCommand(), keeperCommand())
 	root.AddCommand(a.promptCommand(), a.loopCommand(), a.budgetCommand())
 	root.AddCommand(a.hookCommand(), a.installCommand(), a.uninstallCommand())
 	root.AddCommand(completionCommand())

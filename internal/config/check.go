@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"net/http"
 	"reflect"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/focus"
+	"github.com/verify/verify/internal/server"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -24,13 +26,17 @@ type Check struct {
 	// Source holds one Path, or else says where the paths come from.
 	Source web.Source
 	Server *Server
-	// Needs must pass first. Login, if any, is among them.
+	// Needs must pass first. Login, if any, is among them, and so are the needs of its servers.
 	Needs []*Check
-	Login *Check
+	// NeededServers are those that its `needs` names.
+	NeededServers []*Server
+	Login         *Check
 	// IsLogin is set if it is the Login of another.
 	IsLogin bool
 	// Inputs are globs. nil means every file.
 	Inputs []string
+	// Exclude is that of the Config.
+	Exclude []string
 	// Files are the globs that {files} stands for: the inputs, unless it has its own.
 	Files []string
 	// MaxAge is nil for the default, which depends on who started the server.
@@ -39,6 +45,10 @@ type Check struct {
 	Retries int
 	// Cache says whether a fresh pass may stand in for a run.
 	Cache bool
+	// AlwaysRuns is set by cache = false.
+	AlwaysRuns bool
+	// Variables names those in Settings and Source that Bind must replace.
+	Variables []string
 	// Unable says why the check cannot run in this environment.
 	Unable error
 
@@ -69,6 +79,30 @@ func (c *Check) method() string {
 		return strings.ToUpper(settings.Method)
 	}
 	return http.MethodGet
+}
+
+// captures lists the names that the check captures.
+func (c *Check) captures() []string {
+	if settings, ok := c.Settings.(*route.Settings); ok && len(settings.Capture) > 0 {
+		return slices.Sorted(maps.Keys(settings.Capture))
+	}
+	return nil
+}
+
+// Captures reports whether the check captures a value.
+func (c *Check) Captures() bool {
+	return c.captures() != nil
+}
+
+// NamesTmp reports whether the check's command or variables name the run's folder.
+func (c *Check) NamesTmp() bool {
+	command := c.Command()
+	return command != nil && server.Mentions(command.Run, command.Env, server.TmpVariable)
+}
+
+// IsStateful reports whether what the check does lies in the run's folder or in a server, and so is gone with them.
+func (c *Check) IsStateful() bool {
+	return c.NamesTmp() || len(c.Servers()) > 0
 }
 
 // Command returns the settings of a test or linter, and nil for other kinds.

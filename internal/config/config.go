@@ -12,7 +12,6 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/dom"
-	"github.com/verify/verify/internal/server"
 )
 
 // Config is a checks.toml that has been validated.
@@ -34,18 +33,16 @@ type Config struct {
 	Loop       Loop
 	// Secrets are the values that variables put into requests and forms.
 	Secrets []string
+	// Exclude are the globs that the default inputs leave out.
+	Exclude []string
+
+	// captured holds the names that routes capture.
+	captured map[string]bool
 }
 
 // BaseName is the name of the configuration's file, without its folder.
 func (c *Config) BaseName() string {
 	return filepath.Base(c.File)
-}
-
-// Server is a [[servers]] table.
-type Server struct {
-	server.Settings
-	// Needs must pass before the server starts.
-	Needs []string `toml:"needs"`
 }
 
 // Hooks says which kinds or named checks each hook runs.
@@ -112,9 +109,4 @@ func defaults() *Config {
 		},
 		Loop: Loop{MaxIterations: 15, MaxStalls: 3, Timeout: 30 * time.Minute},
 	}
-}
-
-// Label is the server's name, or else its command.
-func (s *Server) Label() string {
-	return cmp.Or(s.Name, commandName(s.Run))
 }

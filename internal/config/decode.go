@@ -1,15 +1,11 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"time"
-
-	"github.com/verify/verify/internal/expand"
 )
 
 // decoder fills structs from a table by their toml tags. The library's own
@@ -19,6 +15,12 @@ type decoder struct {
 	expanded []string
 	// unset names the first variable that had no value.
 	unset error
+	// late, if set, gives the text that stands for a variable whose value only a run knows. lateNames lists those.
+	late      func(name, before string, isAddress bool) string
+	lateNames []string
+	captured  map[string]bool
+	// isValid is set for a table that has been validated before.
+	isValid bool
 }
 
 // field is where one key's value goes.
@@ -28,6 +30,8 @@ type field struct {
 	expand bool
 	// list is what the user wrote for a key that takes a list, of which value is one item.
 	list any
+	// inMap is set if the user chose the key.
+	inMap bool
 }
 
 // decode spreads a table's keys over the structs, and then validates each.
@@ -44,7 +48,7 @@ func (d *decoder) decode(t table, structs ...any) error {
 	}
 	for _, s := range structs {
 		// An unset variable leaves its value in a form that Validate would reject.
-		if v, ok := s.(interface{ Validate() error }); ok && d.unset == nil {
+		if v, ok := s.(interface{ Validate() error }); ok && d.unset == nil && !d.isValid {
 			if err := v.Validate(); err != nil {
 				return err
 			}
@@ -77,6 +81,9 @@ func (d *decoder) set(f field, raw any) error {
 		f.value.Set(reflect.New(f.value.Type().Elem()))
 		return d.set(f.at(f.value.Elem()), raw)
 	case reflect.Interface:
+		if text, isText := raw.(string); isText {
+			raw = d.markCaptures(f, text)
+		}
 		f.value.Set(reflect.ValueOf(raw))
 		return nil
 	case reflect.Slice:
@@ -120,7 +127,7 @@ func (d *decoder) setMap(f field, raw any) error {
 	f.value.Set(reflect.MakeMapWithSize(f.value.Type(), len(t)))
 	for _, key := range slices.Sorted(maps.Keys(t)) {
 		item := reflect.New(f.value.Type().Elem()).Elem()
-		if err := d.set(field{key: key, value: item, expand: f.expand}, t[key]); err != nil {
+		if err := d.set(field{key: key, value: item, expand: f.expand, inMap: true}, t[key]); err != nil {
 			return wrapAt(key, err)
 		}
 		f.value.SetMapIndex(reflect.ValueOf(key), item)
@@ -136,9 +143,9 @@ func (d *decoder) setScalar(f field, raw any) error {
 	case f.value.Type() == reflect.TypeFor[time.Duration]():
 		return setDuration(f, raw)
 	case kind == reflect.String && isText && f.expand:
-		f.value.SetString(d.expand(text))
+		f.value.SetString(d.expand(f, text))
 	case kind == reflect.String && isText:
-		f.value.SetString(text)
+		f.value.SetString(d.markCaptures(f, text))
 	case kind == reflect.Int && isNumber && number < 0:
 		return fmt.Errorf("%d is negative; write the number that you want, or drop the key for the default", number)
 	case kind == reflect.Int && isNumber:
@@ -165,14 +172,4 @@ func setDuration(f field, raw any) error {
 	}
 	f.value.SetInt(int64(duration))
 	return nil
-}
-
-func (d *decoder) expand(text string) string {
-	text, err := expand.String(text, func(name string) (string, bool) {
-		value, ok := os.LookupEnv(name)
-		d.expanded = append(d.expanded, value)
-		return value, ok
-	})
-	d.unset = cmp.Or(d.unset, err)
-	return text
 }

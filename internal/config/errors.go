@@ -11,6 +11,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
 
+	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/lazyre"
 )
@@ -108,6 +109,8 @@ func expectation(f field, raw any) (want, remedy string) {
 		return "a list of tables", fmt.Sprintf("[[%s]], with double brackets, above the keys of each", key)
 	case t == reflect.TypeFor[table]() && isTopLevel(f.key):
 		return "a table", fmt.Sprintf("[%s], with single brackets, once", key)
+	case t == reflect.TypeFor[route.Capture]():
+		return "a table", key + ` = { json = "token" }`
 	case t.Kind() == reflect.Struct:
 		return "a table", key + ` = [{ key = "value" }]`
 	case t.Kind() == reflect.Map:

@@ -15,16 +15,12 @@ func (c *Config) link(tables []*checkTable) error {
 	}
 	index := newIndex(c.Checks)
 	for i, s := range c.Servers {
-		if _, err := index.resolve(s.Needs); err != nil {
+		var err error
+		if s.needs, err = c.resolveNeeds(index, s.NeedNames); err != nil {
 			return wrapAt(place("servers", i)+": needs", err)
 		}
 	}
 	for _, t := range tables {
-		for _, name := range t.common.Needs {
-			if name != "" && index[name] == nil && c.server(name) != nil {
-				return fmt.Errorf("%s: needs: %q is a server, not a check\nhint: routes and pages start theirs unasked, and choose one with server = %[2]q", t.place, name)
-			}
-		}
 		if err := t.linkNeeds(index); err != nil {
 			return wrapAt(t.place, err)
 		}
@@ -33,7 +29,23 @@ func (c *Config) link(tables []*checkTable) error {
 		return err
 	}
 	c.setCaching(tables)
-	return nil
+	return c.completeServers()
+}
+
+// resolveNeeds takes a name for a server's only if no check has it.
+func (c *Config) resolveNeeds(index index, names []string) (found needs, err error) {
+	for _, name := range names {
+		if matches := index[name]; matches != nil {
+			found.checks = append(found.checks, matches...)
+		} else if s := c.server(name); s != nil {
+			found.servers = append(found.servers, s)
+		} else if len(c.ServerNames()) == 0 {
+			return found, unknownCheck(name, index.names())
+		} else {
+			return found, fmt.Errorf("no check or server is called %q\nhint: %s", name, suggest(name, slices.Concat(c.ServerNames(), index.names())))
+		}
+	}
+	return found, nil
 }
 
 func assignNames(tables []*checkTable) error {
@@ -68,29 +80,29 @@ func assignNames(tables []*checkTable) error {
 }
 
 func (t *checkTable) linkNeeds(index index) error {
-	needs, err := index.resolve(t.common.Needs)
+	named, err := t.config.resolveNeeds(index, t.common.Needs)
 	if err != nil {
 		return wrapAt("needs", err)
 	}
-	login, err := findLogin(index, t.server.Login)
+	login, err := findLogin(index, t.visit.Login)
 	if err != nil {
 		return wrapAt("login", err)
 	}
 	if login != nil {
-		needs = append(needs, login)
+		named.checks, login.IsLogin = append(named.checks, login), true
 	}
+	byServer := map[*Server][]*Check{}
 	for _, check := range t.checks {
-		if check.Needs, check.Login = needs, login; login != nil {
-			login.IsLogin = true
+		check.Needs, check.NeededServers, check.Login = named.checks, named.servers, login
+		if _, known := byServer[check.Server]; !known {
+			byServer[check.Server] = check.needs().allChecks()
 		}
-		if check.Server != nil && len(check.Server.Needs) > 0 {
-			ofServer, _ := index.resolve(check.Server.Needs) // link has checked these names
-			check.Needs = slices.Concat(ofServer, needs)
-		}
+		check.Needs = byServer[check.Server]
 	}
 	return nil
 }
 
+// findLogin takes the first viewport of a page that has several.
 func findLogin(index index, name string) (*Check, error) {
 	if name == "" {
 		return nil, nil
@@ -99,48 +111,80 @@ func findLogin(index index, name string) (*Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	found = slices.DeleteFunc(found, func(c *Check) bool { return c.Kind != checks.DOM })
-	if len(found) != 1 || found[0].Source.Path == "" {
-		return nil, fmt.Errorf("%q is not a [[dom]] check of one path\nhint: name the [[dom]] table whose steps sign in", name)
+	found = slices.DeleteFunc(found, func(c *Check) bool { return c.Command() != nil })
+	if slices.ContainsFunc(found, func(c *Check) bool { return c.Kind == checks.DOM }) {
+		found = slices.DeleteFunc(found, func(c *Check) bool { return c.Kind != checks.DOM })
+	}
+	isOther := func(c *Check) bool {
+		return c.Source.Path != found[0].Source.Path || c != found[0] && c.suffix == found[0].suffix
+	}
+	if len(found) == 0 || found[0].Source.Path == "" || slices.ContainsFunc(found, isOther) {
+		return nil, fmt.Errorf("%q is not a [[dom]] or [[routes]] check of one path\nhint: name the table that signs in", name)
 	}
 	return found[0], nil
 }
 
+// node is a *Check or a *Server.
+type node interface{ needed() []node }
+
+func (c *Check) needed() []node  { return c.needs().nodes() }
+func (s *Server) needed() []node { return s.needs.nodes() }
+
+// nodes puts the servers first, so that a cycle is shown with the server that it goes through.
+func (n needs) nodes() (all []node) {
+	for _, s := range n.servers {
+		all = append(all, s)
+	}
+	for _, check := range n.checks {
+		all = append(all, check)
+	}
+	return all
+}
+
 func (c *Config) checkForCycle(tables []*checkTable) error {
-	isAcyclic := map[*Check]bool{}
-	for _, check := range c.Checks {
-		if cycle := findCycle(check, nil, isAcyclic); cycle != nil {
-			return cycleError(cycle, tables)
+	isAcyclic := map[node]bool{}
+	for _, start := range (needs{c.Checks, c.Servers}).nodes() {
+		if cycle := findCycle(start, nil, isAcyclic); cycle != nil {
+			return c.cycleError(cycle, tables)
 		}
 	}
 	return nil
 }
 
-// findCycle returns a chain of needs that ends where it starts. isAcyclic is false for the checks in chain.
-func findCycle(check *Check, chain []*Check, isAcyclic map[*Check]bool) []*Check {
-	if done, seen := isAcyclic[check]; done {
+// findCycle returns a chain of needs that ends where it starts. isAcyclic is false for the nodes in chain.
+func findCycle(n node, chain []node, isAcyclic map[node]bool) []node {
+	if check, ok := n.(*Check); ok && len(check.Needs)+len(check.NeededServers) == 0 {
+		return nil // a cycle through its server would have given it needs
+	}
+	if done, seen := isAcyclic[n]; done {
 		return nil
 	} else if seen {
-		return append(chain[slices.Index(chain, check):], check)
+		return append(chain[slices.Index(chain, n):], n)
 	}
-	isAcyclic[check] = false
-	chain = append(chain, check)
-	for _, need := range check.Needs {
+	isAcyclic[n] = false
+	chain = append(chain, n)
+	for _, need := range n.needed() {
 		if cycle := findCycle(need, chain, isAcyclic); cycle != nil {
 			return cycle
 		}
 	}
-	isAcyclic[check] = true
+	isAcyclic[n] = true
 	return nil
 }
 
-func cycleError(cycle []*Check, tables []*checkTable) error {
-	names := make([]string, len(cycle))
-	for i, check := range cycle {
-		names[i] = check.Name
+func (c *Config) cycleError(cycle []node, tables []*checkTable) error {
+	var names []string
+	var at string
+	for _, n := range slices.Backward(cycle) {
+		switch n := n.(type) {
+		case *Server:
+			names, at = append(names, n.Label), place("servers", slices.Index(c.Servers, n))
+		case *Check:
+			names, at = append(names, n.Name), tables[slices.IndexFunc(tables, func(t *checkTable) bool { return slices.Contains(t.checks, n) })].place
+		}
 	}
-	first := slices.IndexFunc(tables, func(t *checkTable) bool { return slices.Contains(t.checks, cycle[0]) })
-	return fmt.Errorf("%s: needs: a cycle: %s\nhint: remove one of these from needs or login", tables[first].place, strings.Join(names, " -> "))
+	slices.Reverse(names)
+	return fmt.Errorf("%s: needs: a cycle: %s\nhint: remove one of these from needs, server or login", at, strings.Join(names, " -> "))
 }
 
 // setCaching turns caching on for commands, except for a needed one, which may build something.
@@ -155,7 +199,7 @@ func (c *Config) setCaching(tables []*checkTable) {
 		check := t.checks[0]
 		check.Cache = check.Command() != nil && !needed[check]
 		if t.command.Cache != nil {
-			check.Cache = *t.command.Cache
+			check.Cache, check.AlwaysRuns = *t.command.Cache, !*t.command.Cache
 		}
 	}
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -17,16 +16,17 @@ const (
 // document is the top level of the file. Its tables are decoded one by one, so
 // that an error can say which.
 type document struct {
-	Jobs    int     `toml:"jobs"`
-	Servers []table `toml:"servers"`
-	Routes  []table `toml:"routes"`
-	Tests   []table `toml:"tests"`
-	Lint    []table `toml:"lint"`
-	DOM     []table `toml:"dom"`
-	Packs   []table `toml:"packs"`
-	Browser table   `toml:"browser"`
-	Hooks   table   `toml:"hooks"`
-	Loop    table   `toml:"loop"`
+	Jobs    int      `toml:"jobs"`
+	Exclude []string `toml:"exclude"`
+	Servers []table  `toml:"servers"`
+	Routes  []table  `toml:"routes"`
+	Tests   []table  `toml:"tests"`
+	Lint    []table  `toml:"lint"`
+	DOM     []table  `toml:"dom"`
+	Packs   []table  `toml:"packs"`
+	Browser table    `toml:"browser"`
+	Hooks   table    `toml:"hooks"`
+	Loop    table    `toml:"loop"`
 }
 
 // Read reads the configuration at an absolute path.
@@ -55,10 +55,10 @@ func Parse(path, text string) (*Config, error) {
 
 func (c *Config) fill(top table) error {
 	doc := document{Jobs: c.Jobs}
-	if err := cmp.Or(new(decoder).decode(top, &doc), positive("jobs", doc.Jobs)); err != nil {
+	if err := cmp.Or(new(decoder).decode(top, &doc), positive("jobs", doc.Jobs), validGlobs("exclude", doc.Exclude)); err != nil {
 		return err
 	}
-	c.Jobs = doc.Jobs
+	c.Jobs, c.Exclude, c.captured = doc.Jobs, doc.Exclude, capturedNames(doc.Routes)
 	if err := c.readServers(doc.Servers); err != nil {
 		return err
 	}
@@ -76,33 +76,6 @@ func (c *Config) fill(top table) error {
 		wrapAt("[loop]", new(decoder).decode(doc.Loop, &c.Loop)),
 		wrapAt("[hooks]", c.readHooks(doc.Hooks)),
 	)
-}
-
-func (c *Config) readServers(tables []table) error {
-	for i, t := range tables {
-		s := new(Server)
-		err := new(decoder).decode(t, &s.Settings, s)
-		if err == nil && s.Name != "" && c.server(s.Name) != nil {
-			err = fmt.Errorf("name: another server is called %q; rename one", s.Name)
-		}
-		if err == nil && s.Run == "" && s.URL == "" {
-			err = errors.New(`run: missing; write run = "npm run dev", or the url of a server that is already up`)
-		}
-		if err != nil {
-			return wrapAt(place("servers", i), err)
-		}
-		c.Servers = append(c.Servers, s)
-	}
-	return nil
-}
-
-func (c *Config) server(name string) *Server {
-	for _, s := range c.Servers {
-		if s.Name == name {
-			return s
-		}
-	}
-	return nil
 }
 
 func (c *Config) readPacks(tables []table) error {

@@ -2,10 +2,12 @@ package config
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/verify/verify/checks/route"
+	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
@@ -15,10 +17,11 @@ import (
 // environment and .env files of its commands and of any others given.
 func (c *Config) ReadSecrets(commands ...redact.Command) *redact.Project {
 	folder := func(dir string) string { return proc.Command{Root: c.Root, Dir: dir}.WorkDir() }
+	secrets := slices.Clone(c.Secrets)
 	for _, server := range c.Servers {
 		commands = append(commands, redact.Command{Folder: folder(server.Dir), Script: server.Run, Env: server.Env})
+		secrets = append(secrets, headerSecrets(server.Headers)...)
 	}
-	secrets := slices.Clone(c.Secrets)
 	var previous any
 	for _, check := range c.Checks {
 		if command := check.Command(); command != nil {
@@ -36,6 +39,20 @@ func (c *Config) ReadSecrets(commands ...redact.Command) *redact.Project {
 	project := redact.NewProject(c.Root, commands)
 	project.Add(secrets...)
 	return project
+}
+
+// headerSecrets returns the values that variables put into a server's headers, or else the credentials that are written out in them.
+func headerSecrets(headers map[string]string) (secrets []string) {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		variables := slices.DeleteFunc(expand.Names(headers[name]), IsRunVariable)
+		for _, variable := range variables {
+			secrets = append(secrets, os.Getenv(variable))
+		}
+		if len(variables) == 0 {
+			secrets = append(secrets, redact.SecretsInVariable(name, headers[name])...)
+		}
+	}
+	return secrets
 }
 
 // requestSecrets returns the credentials that are written out in a request's body and headers.

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,10 +16,11 @@ import (
 
 // checkTable is one [[routes]], [[tests]], [[lint]] or [[dom]] table.
 type checkTable struct {
+	config   *Config
 	place    string
 	common   commonKeys
 	command  commandKeys
-	server   serverKeys
+	visit    visitKeys
 	source   web.Source
 	settings any
 	checks   []*Check
@@ -27,6 +29,7 @@ type checkTable struct {
 type commonKeys struct {
 	Name    string         `toml:"name"`
 	Needs   []string       `toml:"needs"`
+	Server  string         `toml:"server"`
 	Inputs  []string       `toml:"inputs"`
 	MaxAge  *time.Duration `toml:"max_age"`
 	Retries int            `toml:"retries"`
@@ -53,22 +56,18 @@ func (k commandKeys) Validate() error {
 	return validGlobs("files", k.Files)
 }
 
-type serverKeys struct {
-	Server string `toml:"server"`
-	Login  string `toml:"login"`
+type visitKeys struct {
+	Login string `toml:"login"`
 }
 
 // newTable returns an empty table of the kind, and the structs that take its keys.
 func newTable(kind kinds.Kind) (*checkTable, []any) {
 	t := &checkTable{settings: kind.NewSettings()}
 	structs := []any{&t.common}
-	if kind.Server {
-		structs = append(structs, &t.server)
-	}
 	if kind.Command {
 		return t, append(structs, &t.command, t.settings)
 	}
-	return t, append(structs, &t.source, t.settings)
+	return t, append(structs, &t.visit, &t.source, t.settings)
 }
 
 func (c *Config) readChecks(doc document) ([]*checkTable, error) {
@@ -91,13 +90,19 @@ func (c *Config) readChecks(doc document) ([]*checkTable, error) {
 func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
 	kind := kinds.Of(name)
 	t, structs := newTable(kind)
-	d := new(decoder)
+	d := &decoder{captured: c.captured, late: sampleOf}
 	if err := d.decode(raw, structs...); err != nil {
 		return nil, err
 	}
+	if len(d.lateNames) > 0 { // the samples have passed validation
+		t, structs = newTable(kind)
+		_ = (&decoder{captured: c.captured, late: markOf, isValid: true}).decode(raw, structs...)
+	}
+	t.config = c
 	base := Check{
 		Kind: name, Group: t.common.Name, Settings: t.settings,
 		Inputs: t.common.Inputs, Files: t.common.Inputs, MaxAge: t.common.MaxAge, Retries: t.common.Retries, Unable: d.unset,
+		Exclude: c.Exclude, Variables: d.lateNames,
 	}
 	if kind.Command {
 		if err := t.addCommand(base); err != nil {
@@ -109,10 +114,7 @@ func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
 			t.checks = append(t.checks, pathChecks(variant, t.source, raw)...)
 		}
 	}
-	if kind.Server {
-		return t, c.assignServer(t)
-	}
-	return t, nil
+	return t, c.assignServer(t)
 }
 
 func (t *checkTable) addCommand(check Check) error {
@@ -186,32 +188,27 @@ func (c *Config) assignServer(t *checkTable) error {
 	if len(t.checks) == 0 {
 		return errors.New(`path: missing; write path = "/", or paths, sitemap or paths_from`)
 	}
-	var chosen *Server
-	if name := t.server.Server; name != "" {
-		if chosen = c.server(name); chosen == nil {
-			return fmt.Errorf("server: no server is called %q\nhint: %s", name, suggest(name, c.serverNames()))
-		}
-	} else if len(c.Servers) > 0 {
-		chosen = c.Servers[0]
+	chosen := c.server(t.common.Server)
+	if t.common.Server != "" && chosen == nil {
+		return wrapAt("server", c.unknownServer(t.common.Server))
+	}
+	if t.checks[0].Command() != nil {
+		t.checks[0].Server = chosen
+		return nil
+	}
+	if first := slices.IndexFunc(c.Servers, func(s *Server) bool { return s.SpeaksHTTP() }); chosen == nil && first >= 0 {
+		chosen = c.Servers[first]
+	} else if chosen != nil && !chosen.SpeaksHTTP() {
+		return fmt.Errorf("server: %q is a tcp:// server, which has no pages\nhint: list it in needs", chosen.Name)
 	}
 	for _, check := range t.checks {
 		switch address := check.Source.Path + check.Source.Sitemap; {
-		case web.IsURL(address) && t.server.Server == "":
+		case (web.IsURL(address) || startsWithOtherURL(address)) && t.common.Server == "":
 		case chosen != nil:
 			check.Server = chosen
-		case address != "" && check.Unable == nil:
+		case address != "" && check.Unable == nil && len(check.Variables) == 0:
 			return fmt.Errorf("path: no server answers %q\nhint: add a [[servers]] table with run or url, or write a whole URL", address)
 		}
 	}
 	return nil
-}
-
-func (c *Config) serverNames() []string {
-	var names []string
-	for _, s := range c.Servers {
-		if s.Name != "" {
-			names = append(names, s.Name)
-		}
-	}
-	return names
 }

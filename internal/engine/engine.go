@@ -21,9 +21,7 @@ import (
 	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/proc"
-	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/schedule"
-	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/store"
 )
@@ -144,9 +142,13 @@ func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, op
 	go p.Loader.Baseline.File() // so that it is parsed when the first job ends
 	p.store.RemoveOldFiles()
 	pool := newPool(p.Config, true)
-	schedule.New(pool, p.Config.Jobs, options.Progress).Run(ctx, jobs, r)
+	scheduler := schedule.New(pool, p.Config.Jobs, options.Progress)
+	scheduler.Run(ctx, jobs, r)
+	scheduler.RestartPinned(ctx, p.Config.Servers)
 	stopWatching()
-	watchers.Wait()
+	if watchers.Wait(); r.sawRevert {
+		pool.Servers.Distrust()
+	}
 	pool.Close()
 	if ctx.Err() != nil {
 		if options.Task == "" || p.store.HasTask() {
@@ -166,13 +168,6 @@ func (p *Project) startOf(job state.Job, snapshot *inputs.Snapshot) schedule.Sta
 			return p.Loader.Judge(context.Background(), job.Check.Name, job.IsNarrowed(), results)
 		},
 	}
-}
-
-func newPool(cfg *config.Config, keepLogs bool) *services.Pool {
-	return services.NewPool(services.Options{
-		Root: cfg.Root, Browser: cfg.Browser, KeepLogs: keepLogs,
-		ReadSecrets: func() *redact.Project { return cfg.ReadSecrets() },
-	})
 }
 
 // kindsOf returns the kinds of the checks and of their needs.

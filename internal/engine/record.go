@@ -23,6 +23,7 @@ import (
 func (r *recorder) newRecord(job endedJob) store.Record {
 	check := job.Check
 	record := store.Record{Results: slices.Clone(job.outcome.Results), Snapshot: r.state.Snapshot.ID(), Finished: job.at, ExternalServer: job.outcome.ExternalServer}
+	record.UsedTmp = job.outcome.UsedTmp
 	record.Baseline, record.Unjudged, record.HidesKnown = r.project.Loader.Baseline.ID, slices.Clone(job.outcome.Unjudged), job.outcome.Unjudged != nil
 	if check.Command() != nil {
 		record.SearchPath = os.Getenv("PATH")
@@ -67,6 +68,7 @@ func (r *recorder) wholeRecord(ctx context.Context, job endedJob) store.Record {
 	if passed && record.Fingerprint != (store.Fingerprint{}) {
 		record.LastPass = store.Revision{Snapshot: record.Snapshot, Commit: r.state.Commit}
 	}
+	record.UsedTmp = record.UsedTmp || previous.UsedTmp // a kept folder may have its file already
 	if !passed && len(record.FailedTests) == 0 {
 		record.FailedTests = previous.FailedTests // the run ended before any test could fail
 	}
@@ -104,6 +106,7 @@ func (r *recorder) whyUnreliable(job endedJob, record *store.Record) string {
 	if len(unexpected) == 0 && !r.sawHeadMove {
 		return ""
 	}
+	r.sawRevert = r.sawRevert || len(check.Servers()) > 0
 	if _, repeated := r.repeats[check]; !repeated && !job.IsNarrowed() && isRepeatable(check, record.Results) {
 		r.repeats[check], _ = r.state.Record(check)
 	}
@@ -151,10 +154,10 @@ func nameHashes(names []string) string {
 // maxRepeatTime is the longest run that is repeated at once when its result is unreliable.
 const maxRepeatTime = 30 * time.Second
 
-// isRepeatable is false for routes, pages and the checks that need them, because a second request may have another effect.
+// isRepeatable is false for checks that use a server, and those that need them, because a second request may have another effect.
 func isRepeatable(check *config.Check, results []checks.Result) bool {
 	return results[0].Duration < maxRepeatTime &&
-		!slices.ContainsFunc(config.WithNeeds([]*config.Check{check}), func(c *config.Check) bool { return c.Command() == nil })
+		!slices.ContainsFunc(config.WithNeeds([]*config.Check{check}), func(c *config.Check) bool { return c.Command() == nil || len(c.Servers()) > 0 })
 }
 
 // planRepeats scans the files again, and returns the jobs for the second pass.

@@ -56,6 +56,8 @@ type recorder struct {
 	// jobs began. sawHeadMove is its answer at the last save.
 	headMoved   func() bool
 	sawHeadMove bool
+	// sawRevert is set once a server may have read a file that has since got its old content back.
+	sawRevert bool
 	// repeats holds the checks that must run again, each with its record from before this run.
 	repeats          map[*config.Check]store.Record
 	saveErr, scanErr error
@@ -132,12 +134,23 @@ func (r *recorder) reuseOrStart(job state.Job, blocked bool) ([]checks.Result, *
 		}
 		return record.Results, nil
 	}
-	if !blocked && check.Server != nil { // a server runs the code that it started with
-		snapshot = cmp.Or(r.serverStartedOn[check.Server], snapshot)
-		r.serverStartedOn[check.Server] = snapshot
+	if !blocked {
+		snapshot = r.oldestOf(check.Servers(), snapshot)
 	}
 	r.running[check] = snapshot
 	return nil, snapshot
+}
+
+// oldestOf returns the files that the first of the servers started on, because a server runs the code that it started with.
+func (r *recorder) oldestOf(servers []*config.Server, now *inputs.Snapshot) *inputs.Snapshot {
+	oldest := now
+	for _, s := range servers {
+		r.serverStartedOn[s] = cmp.Or(r.serverStartedOn[s], now)
+		if startedOn := r.serverStartedOn[s]; startedOn.IsOlderThan(oldest) {
+			oldest = startedOn
+		}
+	}
+	return oldest
 }
 
 // isOutdated reports whether the inputs of a job that has begun and not ended have been edited.

@@ -15,21 +15,41 @@ var reference = lazyre.New(`\$\$\{|\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
 // String replaces each ${VAR} with its value, and $${ with a literal ${.
 // The error names the first variable that lookup does not know.
 func String(s string, lookup func(name string) (string, bool)) (string, error) {
+	return InContext(s, func(name, _ string) (string, bool) { return lookup(name) })
+}
+
+// InContext is String for a lookup that also gets the expanded text before the variable.
+func InContext(s string, lookup func(name, before string) (string, bool)) (string, error) {
 	if !strings.Contains(s, "${") {
 		return s, nil
 	}
+	var expanded strings.Builder
 	var unset error
-	expanded := reference().ReplaceAllStringFunc(s, func(match string) string {
-		if match == "$${" {
-			return "${"
+	end := 0
+	for _, span := range reference().FindAllStringIndex(s, -1) {
+		expanded.WriteString(s[end:span[0]])
+		text := s[span[0]:span[1]]
+		if end = span[1]; text == "$${" {
+			text = "${"
+		} else if value, ok := lookup(nameIn(text), expanded.String()); ok {
+			text = value
+		} else {
+			unset = cmp.Or(unset, fmt.Errorf("the variable %s is not set; export it, or write $${ for a literal ${", nameIn(text)))
 		}
-		name := match[len("${") : len(match)-len("}")]
-		value, ok := lookup(name)
-		if ok {
-			return value
-		}
-		unset = cmp.Or(unset, fmt.Errorf("the variable %s is not set; export it, or write $${ for a literal ${", name))
-		return match
+		expanded.WriteString(text)
+	}
+	return expanded.String() + s[end:], unset
+}
+
+// Names lists the variables that s refers to.
+func Names(s string) (names []string) {
+	_, _ = String(s, func(name string) (string, bool) {
+		names = append(names, name)
+		return "", true
 	})
-	return expanded, unset
+	return names
+}
+
+func nameIn(reference string) string {
+	return reference[len("${") : len(reference)-len("}")]
 }

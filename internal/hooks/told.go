@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -112,7 +113,7 @@ func (c Call) noteState(ctx context.Context, s *state.State, anew bool) {
 // isBlocked reports whether the results only say that a need did not pass.
 func isBlocked(check *config.Check, results []checks.Result) bool {
 	return results[0].NotRun && slices.ContainsFunc(check.Needs, func(need *config.Check) bool {
-		return slices.ContainsFunc(results[0].Failures, func(f checks.Failure) bool { return f.Message == state.BlockedBy(need) })
+		return slices.ContainsFunc(results[0].Failures, func(f checks.Failure) bool { return strings.HasPrefix(f.Message, state.BlockedBy(need)) })
 	})
 }
 

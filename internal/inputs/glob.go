@@ -153,3 +153,15 @@ func ValidGlob(glob string) bool {
 	forms := normalize(glob)
 	return glob != "" && len(forms) <= maxAlternatives && !slices.ContainsFunc(forms, func(form string) bool { return !doublestar.ValidatePattern(form) })
 }
+
+// Negate returns globs that exclude what the given ones select.
+func Negate(globs []string) []string {
+	negated := make([]string, len(globs))
+	for i, glob := range globs {
+		var excludes bool
+		if negated[i], excludes = strings.CutPrefix(strings.TrimSpace(glob), "!"); !excludes {
+			negated[i] = "!" + negated[i]
+		}
+	}
+	return negated
+}

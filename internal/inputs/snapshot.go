@@ -73,6 +73,11 @@ func (s *Snapshot) ID() string {
 	return s.digest("\x00all", every(s.files, s.facts))
 }
 
+// IsOlderThan compares the times at which two snapshots were taken.
+func (s *Snapshot) IsOlderThan(other *Snapshot) bool {
+	return s.taken.Before(other.taken)
+}
+
 // Digest returns a hash of the names, modes and contents of the selected files.
 func (s *Snapshot) Digest(globs []string) string {
 	return s.digest(strings.Join(globs, "\x00"), s.selection(globs))
@@ -82,6 +87,12 @@ func (s *Snapshot) digest(key string, files selection) string {
 	if digest, known := s.digests.Load(key); known {
 		return digest.(string)
 	}
+	digest := s.hash(files)
+	s.digests.Store(key, digest)
+	return digest
+}
+
+func (s *Snapshot) hash(files selection) string {
 	hash := sha256.New()
 	if s.listErr != nil {
 		hash.Write([]byte(s.taken.String()))
@@ -92,9 +103,7 @@ func (s *Snapshot) digest(key string, files selection) string {
 		_, _ = buffered.Write(append(binary.LittleEndian.AppendUint32(entry, uint32(f.mode)), f.sum[:]...))
 	}
 	buffered.Flush()
-	digest := hex.EncodeToString(hash.Sum(nil)[:16])
-	s.digests.Store(key, digest)
-	return digest
+	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
 // Files returns the sorted names of the selected files that git lists or a glob names explicitly.

@@ -19,8 +19,6 @@ type Kind struct {
 	NewSettings func() any
 	// Command is set if a check runs a command. Otherwise it visits paths.
 	Command bool
-	// Server is set if a check can have a server and a login.
-	Server bool
 	// Warm, if set, starts something slow before the first check needs it.
 	Warm func(*services.Pool)
 	// Run runs one command, or visits one path.
@@ -47,18 +45,19 @@ type Call struct {
 
 // Output is a call's result, with the session and outline that it asked for.
 type Output struct {
-	Result  checks.Result
-	Session checks.Session
-	Outline []string
+	Result   checks.Result
+	Session  checks.Session
+	Captures map[string]string
+	Outline  []string
 }
 
 // All is in the order of checks.Kinds.
 var All = []Kind{
-	{Name: checks.Routes, NewSettings: settings[route.Settings], Server: true, Run: runRoute},
+	{Name: checks.Routes, NewSettings: settings[route.Settings], Run: runRoute},
 	{Name: checks.Tests, NewSettings: settings[command.Settings], Command: true, Run: runCommand},
 	{Name: checks.Lint, NewSettings: settings[command.Settings], Command: true, Run: runCommand},
 	// The browser starts while the server does.
-	{Name: checks.DOM, NewSettings: settings[dom.Settings], Server: true, Run: runPage, Warm: func(pool *services.Pool) { pool.Browser.Warm() }},
+	{Name: checks.DOM, NewSettings: settings[dom.Settings], Run: runPage, Warm: func(pool *services.Pool) { pool.Browser.Warm() }},
 }
 
 // Of returns the row of a kind.
@@ -69,7 +68,11 @@ func Of(name checks.Kind) Kind {
 func settings[T any]() any { return new(T) }
 
 func runRoute(ctx context.Context, pool *services.Pool, call Call) Output {
-	return Output{Result: pool.Routes.Run(ctx, *call.Settings.(*route.Settings), call.Path, call.Target)}
+	reply := pool.Routes.Request(ctx, *call.Settings.(*route.Settings), call.Path, call.Target, route.Wants{Session: call.IsLogin})
+	if len(reply.Secrets) > 0 {
+		pool.Secrets.Add(reply.Secrets)
+	}
+	return Output{Result: reply.Result, Session: reply.Session, Captures: reply.Captures}
 }
 
 func runCommand(ctx context.Context, pool *services.Pool, call Call) Output {

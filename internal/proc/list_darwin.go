@@ -18,7 +18,7 @@ func processes() []process {
 	var all []process
 	for _, info := range infos {
 		if info.Proc.P_stat != zombie {
-			all = append(all, process{id: int(info.Proc.P_pid), parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid)})
+			all = append(all, process{id: int(info.Proc.P_pid), parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid), started: time.Unix(info.Proc.P_starttime.Unix())})
 		}
 	}
 	return all

@@ -18,7 +18,7 @@ const clockTick = 10 * time.Millisecond
 // processes rereads /proc until it finds no new process, because a daemon may fork and exit during a read.
 func processes() []process {
 	var all []process
-	seen := map[int]bool{}
+	seen, boot := map[int]bool{}, bootTime()
 	for round, foundNew := 0, true; foundNew && round < 5; round++ {
 		foundNew = false
 		entries, _ := os.ReadDir("/proc")
@@ -28,7 +28,7 @@ func processes() []process {
 				continue
 			}
 			seen[id], foundNew = true, true
-			if p, alive := readProcess(id); alive {
+			if p, alive := readProcess(id, boot); alive {
 				all = append(all, p)
 			}
 		}
@@ -36,11 +36,18 @@ func processes() []process {
 	return all
 }
 
-func readProcess(id int) (p process, alive bool) {
+func bootTime() time.Time {
+	now := time.Now().Round(0)
+	var uptime unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // it fails only for an unknown clock
+	return now.Add(-time.Duration(uptime.Nano()))
+}
+
+func readProcess(id int, boot time.Time) (p process, alive bool) {
 	// proc(5) numbers the fields from 1. The second is a name in parentheses, which may contain anything.
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(id) + "/stat")
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 15 || fields[0] == "Z" || fields[0] == "X" {
+	if len(fields) < 20 || fields[0] == "Z" || fields[0] == "X" {
 		return p, false
 	}
 	field := func(number int) int {
@@ -48,7 +55,7 @@ func readProcess(id int) (p process, alive bool) {
 		return n
 	}
 	cpuTime := time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick
-	return process{id: id, parent: field(4), group: field(5), session: field(6), cpuTime: cpuTime}, true
+	return process{id: id, parent: field(4), group: field(5), session: field(6), cpuTime: cpuTime, started: boot.Add(time.Duration(field(22)) * clockTick)}, true
 }
 
 func totalCPUTime(members []process) (sum time.Duration) {

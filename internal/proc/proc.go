@@ -20,6 +20,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,9 +34,13 @@ type Command struct {
 	// Root is the project's directory. Dir is absolute, or relative to Root.
 	Root, Dir string
 	Env       map[string]string
+	// Inherited, unless nil, stands in for this process's environment.
+	Inherited []string
 	// NotACheck leaves out the variables that checks get, such as CI.
 	NotACheck bool
 	Stdin     io.Reader
+	// OpenStdin gives it a stdin that stays open and empty, because some servers exit when that closes, as esbuild 0.28 does.
+	OpenStdin bool
 	// Stderr joins Stdout unless it is set. Without Stdout, output is dropped.
 	Stdout, Stderr io.Writer
 	ExtraFiles     []*os.File
@@ -60,6 +65,8 @@ type Exit struct {
 	TimedOut bool
 	// Idle is how long the command had been idle, if that is why it was stopped.
 	Idle time.Duration
+	// Lost is set if the command ended with the process that had started it for this one.
+	Lost bool
 }
 
 // Run runs a command until it exits, times out or ctx is done, and then ends everything it started.
@@ -103,9 +110,11 @@ const gracePeriod = 2 * time.Second
 // Process is a started command. Stop or Kill must be called, even after it exits.
 type Process struct {
 	tree    tree
+	mark    string
 	done    chan struct{}
 	exit    Exit
 	outputs []*output
+	stdin   *os.File
 	// printed counts bytes of output. novelReads counts the reads that did not just repeat earlier lines.
 	printed, novelReads atomic.Int64
 	finished            sync.Once
@@ -117,15 +126,21 @@ func Start(c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{done: make(chan struct{})}
+	p := &Process{mark: rand.Text(), done: make(chan struct{})}
 	if cmd.Stdout, err = p.pipeTo(cmp.Or(c.Stdout, io.Discard)); err != nil {
 		return nil, err
 	}
 	if cmd.Stderr = cmd.Stdout; c.Stderr != nil {
 		cmd.Stderr, err = p.pipeTo(c.Stderr)
 	}
+	if err == nil && c.OpenStdin {
+		var reader *os.File
+		reader, p.stdin, err = os.Pipe() // not StdinPipe, which would close when the shell exits
+		cmd.Stdin = reader
+		defer reader.Close()
+	}
 	if err == nil {
-		p.tree, err = startTree(cmd, rand.Text())
+		p.tree, err = startTree(cmd, p.mark)
 	}
 	for _, o := range p.outputs {
 		o.writer.Close()
@@ -152,6 +167,9 @@ func (c Command) build() (*exec.Cmd, error) {
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = c.WorkDir(), c.Stdin, c.ExtraFiles
+	if c.Inherited != nil {
+		cmd.Env = append(slices.Clip(c.Inherited), "PWD="+cmd.Dir) // os/exec sets PWD only without Env
+	}
 	cmd.Env = c.environment(cmd.Environ())
 	cmd.WaitDelay = gracePeriod // in case the command never reads its stdin
 	return cmd, nil
@@ -170,6 +188,22 @@ func (p *Process) Exit() Exit {
 // Alive reports whether the command or any of its descendants still runs.
 func (p *Process) Alive() bool {
 	return p.tree.alive()
+}
+
+// Mark identifies the command and its descendants to EndMarked.
+func (p *Process) Mark() string {
+	return p.mark
+}
+
+// Member is the command or one of its descendants.
+type Member struct {
+	ID      int
+	Started time.Time
+}
+
+// Members lists those that still run. On Windows it lists none.
+func (p *Process) Members() []Member {
+	return p.tree.list()
 }
 
 // Stop ends the command and all its descendants, by force after gracePeriod. It returns once all
@@ -194,6 +228,7 @@ func (p *Process) finish(grace time.Duration) {
 
 // drain returns once no more output will be written to Stdout and Stderr.
 func (p *Process) drain() {
+	_ = p.stdin.Close() // it may be nil
 	for _, o := range p.outputs {
 		o.drain()
 	}

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -30,6 +31,8 @@ type process struct {
 	id, parent, group, session int
 	// cpuTime includes that of the children that the process has waited for.
 	cpuTime time.Duration
+	// started may be early by a clock tick.
+	started time.Time
 }
 
 func shell() string {
@@ -101,6 +104,24 @@ func (t tree) withoutLeader() tree {
 
 func (t tree) alive() bool {
 	return len(members([]tree{t}, map[int]bool{})) > 0
+}
+
+func (t tree) list() (all []Member) {
+	for _, p := range members([]tree{t}, map[int]bool{}) {
+		all = append(all, Member{p.id, p.started})
+	}
+	return all
+}
+
+// EndMarked ends what is left of commands that another process started.
+func EndMarked(marks []string) {
+	var trees []tree
+	for _, mark := range marks {
+		if len(mark) >= len(rand.Text()) { // a shorter text could be part of any environment
+			trees = append(trees, tree{mark: mark})
+		}
+	}
+	endAll(trees, gracePeriod)
 }
 
 func (t tree) cpuTime() time.Duration {

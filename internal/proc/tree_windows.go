@@ -88,6 +88,13 @@ func (t tree) alive() bool {
 	return t.accounting().active > 0
 }
 
+func (tree) list() []Member {
+	return nil
+}
+
+// EndMarked has nothing to do, because a job ends with the process that made it.
+func EndMarked([]string) {}
+
 func (t tree) cpuTime() time.Duration {
 	a := t.accounting()
 	return time.Duration(a.user+a.kernel) * 100

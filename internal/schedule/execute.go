@@ -3,14 +3,18 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
+	"github.com/verify/verify/internal/web"
 )
 
 // execute runs a job whose needs have ended, unless something prevents it.
@@ -18,6 +22,10 @@ func (s *Scheduler) execute(ctx context.Context, job state.Job, start Start) Out
 	check := job.Check
 	if cause := s.whyNotRun(check, start); cause != "" {
 		return s.notRun(check, cause)
+	}
+	if check.IsStateful() {
+		s.statefulBegun.Add(1)
+		defer s.statefulEnded.Add(1)
 	}
 	kind, label := kinds.Of(check.Kind), string(check.Kind)
 	if kind.Command {
@@ -48,7 +56,17 @@ func (s *Scheduler) execute(ctx context.Context, job state.Job, start Start) Out
 		ctx, cancel = withGrace(ctx, start.Grace)
 		defer cancel()
 	}
-	return s.runCall(ctx, check, call, kind.Run)
+	if !kind.Command || !job.IsNeeded || job.IsNarrowed() {
+		return s.runCall(ctx, check, call, kind.Run)
+	}
+	usedTmp := false
+	outcome := s.runCall(ctx, check, call, s.oncePerKept(job, func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
+		hasWritten := s.watchTmp()
+		defer func() { usedTmp = hasWritten() }()
+		return kind.Run(ctx, pool, call)
+	}))
+	outcome.UsedTmp = usedTmp
+	return outcome
 }
 
 // withGrace returns a context that ends some time after its parent.
@@ -66,12 +84,28 @@ func (s *Scheduler) whyNotRun(check *config.Check, start Start) string {
 		return err.Error()
 	}
 	if need := s.failedNeed(check); need != nil {
-		return state.BlockedBy(need)
+		return state.BlockedBy(need) + s.causeOf(check, need)
 	}
 	return ""
 }
 
+// causeOf quotes the failure of a check that a server needs, such as a migration, if that is in another summary.
+func (s *Scheduler) causeOf(check, need *config.Check) string {
+	failing := checks.Failing(s.tasks[need].outcome.Results, "")
+	if need.Kind == check.Kind || len(s.neededBy[need]) == 0 || len(failing) == 0 || len(failing[0].Failures) == 0 {
+		return ""
+	}
+	first := failing[0].Failures[0]
+	return ": " + text.Join(": ", first.Name, first.Place(), cmp.Or(first.Message, strings.Join(first.Detail, " ")))
+}
+
+// notRun gives a check whose need lacked a server that server's failure, so that all share one entry.
 func (s *Scheduler) notRun(check *config.Check, cause string) Outcome {
+	if need := s.failedNeed(check); need != nil && s.tasks[need].outcome.lacksServer {
+		result := s.tasks[need].outcome.Results[0]
+		result.Name, result.Kind, result.Started, result.Duration = check.Name, check.Kind, time.Now(), 0
+		return Outcome{Results: []checks.Result{result}, lacksServer: true}
+	}
 	return Outcome{Results: []checks.Result{redact.Result(state.NotRun(check, cause), s.pool.Secrets.Known())}}
 }
 
@@ -98,19 +132,32 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		}
 		return s.pool.Secrets.Redactor(check.Kind).Result(result)
 	}
-	app, failure := s.serve(ctx, check, &call.Target)
+	servers, failure := s.serve(ctx, check, &call.Target)
 	if failure != nil {
-		return Outcome{Results: []checks.Result{complete(*failure, check.Name)}}
+		return Outcome{Results: []checks.Result{complete(*failure, check.Name)}, lacksServer: true}
 	}
-	external := kind.Server && !call.Target.Started
-	if call.Target.Started {
-		run = untilCrash(app, run)
+	source, err := bind(check, &call)
+	if err != nil {
+		return s.notRun(check, err.Error())
+	}
+	external := servers.HasExternal() || !kind.Command && servers.Count() == 0
+	if kind.Command && call.Target.Log != nil {
+		run = withServerCause(run)
+	}
+	if servers.HasStarted() {
+		run = untilCrash(servers, run)
 	}
 	if kind.Command || call.Path != "" {
 		output := run(ctx, s.pool, call)
-		return Outcome{Results: []checks.Result{complete(output.Result, check.Name)}, ExternalServer: external, session: output.Session, outline: output.Outline}
+		if err := servers.KeepError(); err != nil {
+			output.Result.Warnings = append(output.Result.Warnings, "no server is kept: "+err.Error())
+		}
+		return Outcome{
+			Results: []checks.Result{complete(output.Result, check.Name)}, ExternalServer: external,
+			lacksServer: output.Result.NotRun && servers.Crash() != nil, session: output.Session, captures: output.Captures, outline: output.Outline,
+		}
 	}
-	paths, failure := check.Source.Resolve(ctx, call.Target)
+	paths, failure := source.Resolve(ctx, call.Target)
 	if failure != nil {
 		s.pool.Secrets.Refresh() // paths_from may have written an .env file
 		return Outcome{Results: []checks.Result{complete(*failure, check.Name)}}
@@ -125,4 +172,15 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		results[i] = complete(run(ctx, s.pool, visit).Result, check.Label(paths[i]))
 	})
 	return Outcome{Results: results, ExternalServer: external}
+}
+
+// bind puts the run's variables into a call whose servers are ready, and returns where its paths come from.
+func bind(check *config.Check, call *kinds.Call) (web.Source, error) {
+	if len(check.Variables) == 0 {
+		return check.Source, nil
+	}
+	source, sourceErr := config.Bind(check.Source, call.Target.Variables)
+	settings, err := config.Bind(call.Settings, call.Target.Variables)
+	call.Path, call.Settings = source.Path, settings
+	return source, cmp.Or(sourceErr, err)
 }

@@ -39,6 +39,8 @@ func (s *Scheduler) attempt(ctx context.Context, job state.Job, start Start) Out
 	for i := range outcome.Results {
 		if r := &outcome.Results[i]; job.Check.IsLogin && r.Status == checks.Fail {
 			r.Doubt = "other checks take its session, which it gives only if it passes"
+		} else if job.Check.Captures() && r.Status == checks.Fail {
+			r.Doubt = "other checks take what it captures, which it gives only if it passes"
 		}
 	}
 	if start.Judge != nil {

@@ -54,7 +54,13 @@ type Outcome struct {
 	Reused bool
 	// ExternalServer is set if the job asked a server that this run did not start.
 	ExternalServer bool
+	// UsedTmp is set if a needed command was seen to write in the run's folder.
+	UsedTmp bool
 
+	// lacksServer is set if the one result is the failure of a server.
+	lacksServer bool
+	// captures are the job's own and those of its needs.
+	captures map[string]string
 	// isTolerated is set if the job's failures do not keep those that need it from running.
 	isTolerated bool
 	session     checks.Session
@@ -68,6 +74,10 @@ type Scheduler struct {
 	slots    chan struct{}
 	activity tracker
 	tasks    map[*config.Check]*task
+	// neededBy holds the run's servers that need each check.
+	neededBy map[*config.Check][]*config.Server
+	// These count the jobs that plainly use the run's folder or a server.
+	statefulBegun, statefulEnded atomic.Int64
 }
 
 type task struct {
@@ -77,7 +87,10 @@ type task struct {
 
 // New returns a scheduler that runs up to maxCommands commands at once.
 func New(pool *services.Pool, maxCommands int, progress Progress) *Scheduler {
-	return &Scheduler{pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress, running: map[string]int{}}}
+	return &Scheduler{
+		pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress, running: map[string]int{}},
+		neededBy: map[*config.Check][]*config.Server{},
+	}
 }
 
 // maxVisits limits the goroutines for paths, of which there may be 50,000. It is well above
@@ -138,6 +151,7 @@ func (f beginFunc) Begin(job state.Job, _ bool) Start     { return f(job) }
 func (beginFunc) End(context.Context, state.Job, Outcome) {}
 
 func (s *Scheduler) warm(jobs []state.Job) {
+	s.expectServers(jobs)
 	for _, kind := range kinds.All {
 		if kind.Warm != nil && slices.ContainsFunc(jobs, func(job state.Job) bool { return job.Check.Kind == kind.Name }) {
 			kind.Warm(s.pool)
@@ -151,6 +165,7 @@ func (s *Scheduler) runJob(ctx context.Context, job state.Job, sink Sink) Outcom
 	if start.Reuse == nil {
 		outcome = s.executeWithRetries(ctx, job, start)
 	}
+	outcome.captures = merged(s.capturesOf(job.Check.Needs), outcome.captures)
 	if ctx.Err() == nil {
 		sink.End(ctx, job, outcome)
 	}

@@ -2,6 +2,7 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -37,11 +38,24 @@ func New(prefix string) (Folder, error) {
 		return Folder{}, err
 	}
 	f := folderAt(dir)
-	if err = f.lock.Lock(); err == nil {
+	// TMPDIR may be inside the project, where the folder must not count as an input.
+	if err = cmp.Or(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), f.lock.Lock()); err == nil {
 		err = os.Mkdir(f.Data(), 0o700)
 	}
 	if err != nil {
 		f.Remove()
+	}
+	return f, err
+}
+
+// NewRunFolder makes the folder that a run's servers and commands share. Other users may pass through
+// its parent, so that root can hand Data to the user of a database.
+func NewRunFolder() (Folder, error) {
+	const prefix = "verify-run-"
+	RemoveAbandoned(prefix)
+	f, err := New(prefix)
+	if err == nil {
+		_ = os.Chmod(f.Dir, 0o711) // only that use depends on it
 	}
 	return f, err
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -15,60 +17,69 @@ import (
 
 const watchInterval = 100 * time.Millisecond
 
-// child is the process of a server that this run started.
+// child is the process of a server that verify started.
 type child struct {
-	process *proc.Process
+	process Process
 	target  checks.Target
 	log     *serverLog
+	// input takes the process's output, and redacts it for the logs.
+	input io.WriteCloser
 	// output returns the most recent part of the server's log.
 	output func() string
-	// dead is closed once the server has exited on its own and all its output has been read.
-	dead chan struct{}
+	// isEnding is set when the server has exited on its own. dead is closed once all its output has been read too.
+	isEnding atomic.Bool
+	dead     chan struct{}
 	// supervised is set when the server crashed under a file watcher, which is still running.
 	supervised bool
-	crash      func() checks.Result
+	crash      func() *checks.Result
 
 	stopping chan struct{}
 	stop     func()
 }
 
-func startChild(s Settings, port portLock, target checks.Target) (*child, error) {
+func newChild(s Settings, target checks.Target) *child {
 	target.Dir = s.WorkDir(target.Root)
 	c := &child{
 		target: target,
 		log:    newServerLog(s.LogFile(target.Root), target.Secrets),
 		dead:   make(chan struct{}), stopping: make(chan struct{}),
 	}
-	if info, err := os.Stat(target.Dir); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("the server's dir %q is not a folder", s.Dir)
+	c.output, c.crash = c.log.Follow(), sync.OnceValue(c.crashResult)
+	c.input = redact.Writer(io.MultiWriter(c.log, cmp.Or(target.Output, io.Discard)), target.Secrets)
+	return c
+}
+
+func (c *child) start(s Settings, address *url.URL, options Options, port Port) error {
+	if info, err := os.Stat(c.target.Dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("the server's dir %q is not a folder", s.Dir)
 	}
-	env, err := s.environment(port.port)
+	env, err := s.Environment(address, options.Variables)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c.output = c.log.Follow()
-	redacted := redact.Writer(io.MultiWriter(c.log, cmp.Or(target.Output, io.Discard)), target.Secrets)
-	// Keep stdin open, because some servers exit when it closes, as esbuild 0.28 does.
-	stdin, stdinWriter, err := os.Pipe()
+	command := proc.Command{Script: s.Run, Root: c.target.Root, Dir: s.Dir, Env: env, OpenStdin: true, Stdout: c.input}
+	var process Process
+	if options.Spawn != nil {
+		process, err = options.Spawn(command)
+	} else {
+		process, err = proc.Start(command)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("the server could not start: %w", err)
+		return fmt.Errorf("the server could not start: %w", err)
 	}
-	defer stdin.Close()
-	c.process, err = proc.Start(proc.Command{Script: s.Run, Root: target.Root, Dir: s.Dir, Env: env, Stdin: stdin, Stdout: redacted})
-	if err != nil {
-		stdinWriter.Close()
-		return nil, fmt.Errorf("the server could not start: %w", err)
-	}
+	c.adopt(process, port)
+	return nil
+}
+
+func (c *child) adopt(process Process, port Port) {
+	c.process = process
 	c.stop = sync.OnceFunc(func() {
 		close(c.stopping)
-		c.process.Stop()
-		stdinWriter.Close()
-		redacted.Close()
-		port.release()
+		process.Stop()
+		c.input.Close()
+		port.Release()
 	})
-	c.crash = sync.OnceValue(c.crashResult)
 	go c.watch()
-	return c, nil
 }
 
 // watch closes dead when the server dies, unless it is stopped first.
@@ -92,6 +103,7 @@ func (c *child) watch() {
 	select {
 	case <-c.stopping:
 	default:
+		c.isEnding.Store(true)
 		c.stop()
 		close(c.dead)
 	}

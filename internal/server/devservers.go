@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -20,6 +21,42 @@ import (
 
 // compilesOnDemand matches the output of a server that compiles each page on its first request.
 var compilesOnDemand = lazyre.New(`(?i)\b(?:next dev|turbopack|compil(?:ing|ed)|vite v\d|nuxt \d|astro +v\d|webpack|application starting in development)`)
+
+// forwardsPorts matches a command whose port may accept connections long before the app behind it does.
+var forwardsPorts = lazyre.New(`\b(?:docker|podman|nerdctl|kubectl|ssh|socat)\b`)
+
+// SilentReloader describes a server that loads changed files by the next request, and logs nothing when they change.
+type SilentReloader struct {
+	// Delay is how long its file watcher may take to see a change.
+	Delay time.Duration
+}
+
+func traitsOf(output, dir string) Traits {
+	traits := Traits{Compiles: compilesOnDemand().MatchString(output)}
+	switch {
+	case strings.Contains(output, "application starting in development"):
+		// Rails compares file times at each request, unless it is set to use the listen gem's thread.
+		traits.Reloader = new(SilentReloader)
+		if settings, _ := textfile.Read(filepath.Join(dir, "config", "environments", "development.rb"), 1<<20); eventedWatcher().MatchString(settings) {
+			traits.Reloader.Delay = 500 * time.Millisecond
+		}
+	case nextDevBanner().MatchString(output):
+		traits.Reloader = &SilentReloader{Delay: 500 * time.Millisecond}
+	}
+	return traits
+}
+
+var (
+	eventedWatcher = lazyre.New(`(?m)^[^#\n]*EventedFileUpdateChecker`)
+	nextDevBanner  = lazyre.New(`(?s)\bnext dev\b.*Next\.js \d|Next\.js [\d.]+ \((?:Turbopack|webpack)\)`)
+)
+
+// isDatabaseStarting recognises PostgreSQL 12 and later between listening and "ready to accept connections",
+// when it turns clients away. After "redirecting log output" it logs to a file.
+func isDatabaseStarting(output string) bool {
+	start := strings.LastIndex(output, "starting PostgreSQL ")
+	return start >= 0 && !text.ContainsAny(output[start:], "ready to accept", "redirecting log output", "ending log output to stderr")
+}
 
 // isLoadingScreen recognises the 503 that Nuxt 4.7 sends until it has built the app.
 func isLoadingScreen(r web.Response) bool {

@@ -18,6 +18,9 @@ var (
 
 // startupExitResult is the result for a server that died before it was ready.
 func (c *child) startupExitResult() *checks.Result {
+	if c.process.Exit().Lost {
+		return lostResult()
+	}
 	output := c.output()
 	if missing := proc.MissingProgramMessage(c.process.Exit(), output); missing != "" {
 		return web.ErrorResult(missing)
@@ -32,13 +35,20 @@ func (c *child) startupExitResult() *checks.Result {
 }
 
 // crashResult is the result for a server that died while checks were running.
-func (c *child) crashResult() checks.Result {
+func (c *child) crashResult() *checks.Result {
+	if c.process.Exit().Lost {
+		return lostResult()
+	}
 	const sigkill = 128 + 9 // as the shell reports it
 	what := c.describeExit() + " during the run"
 	if c.process.Exit().Code == sigkill && !c.supervised { // a killed server logs nothing, so any error in the log is unrelated
-		return *web.BlockedResult(what, checks.Failure{Detail: web.LastLines(c.output())})
+		return web.BlockedResult(what, checks.Failure{Detail: web.LastLines(c.output())})
 	}
-	return *c.failure(what)
+	return c.failure(what)
+}
+
+func lostResult() *checks.Result {
+	return web.ErrorResult("the kept server was ended during the run, as by `verify down`; run again")
 }
 
 // notListeningResult adds a hint for a server that ignores $PORT, as Flask 2.2 and Vite 8.4 do.

@@ -18,26 +18,33 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// portLock keeps other runs of verify off a port. Without it, two runs could both find the port free,
+// Port is a port that other runs of verify stay off. Without the lock, two runs could both find it free,
 // and the slower one would then check the other's server.
-type portLock struct {
-	port    string
-	release func()
+type Port struct {
+	Number string
+	unlock func()
+}
+
+// Release gives up the lock. It does nothing for the zero Port.
+func (p Port) Release() {
+	if p.unlock != nil {
+		p.unlock()
+	}
 }
 
 // lockPort fails only if another run holds the lock. A system on which locking does not work must not stop a run.
-func lockPort(port string) (portLock, bool) {
+func lockPort(port string) (Port, bool) {
 	name := "verify-port-" + port
 	if runtime.GOOS == "linux" { // an abstract socket leaves no file, even after SIGKILL
 		socket, err := net.Listen("unix", "@"+name)
 		if err != nil {
-			return portLock{port, func() {}}, !errors.Is(err, syscall.EADDRINUSE)
+			return Port{Number: port}, !errors.Is(err, syscall.EADDRINUSE)
 		}
-		return portLock{port, func() { socket.Close() }}, true
+		return Port{port, func() { socket.Close() }}, true
 	}
 	lock := flock.New(filepath.Join(os.TempDir(), name+".lock"))
 	locked, err := lock.TryLock()
-	return portLock{port, func() {
+	return Port{port, func() {
 		if locked {
 			_ = os.Remove(lock.Path()) // Windows cannot remove an open file, so an empty one stays
 			_ = lock.Unlock()
@@ -45,12 +52,17 @@ func lockPort(port string) (portLock, bool) {
 	}}, locked || err != nil
 }
 
-// lockFreePort finds a port that is unused on both IPv4 and IPv6.
-func lockFreePort(ctx context.Context) (portLock, error) {
+// ReservePort finds a port that is unused on both IPv4 and IPv6. It takes the preferred one if it can.
+func ReservePort(ctx context.Context, preferred string) (Port, error) {
+	if preferred != "" && !isListening(ctx, &url.URL{Host: "localhost:" + preferred}) {
+		if lock, ok := lockPort(preferred); ok {
+			return lock, nil
+		}
+	}
 	for range 20 {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
-			return portLock{}, fmt.Errorf("no port is free: %w", err)
+			return Port{}, fmt.Errorf("no port is free: %w", err)
 		}
 		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 		listener.Close()
@@ -61,7 +73,7 @@ func lockFreePort(ctx context.Context) (portLock, error) {
 			return lock, nil
 		}
 	}
-	return portLock{}, errors.New("no port is free")
+	return Port{}, errors.New("no port is free")
 }
 
 // isListening reports whether something accepts connections at the URL's host and port.

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -18,26 +20,36 @@ const (
 	// Poll faster while connections are refused, because that costs the server nothing.
 	refusedInterval   = 20 * time.Millisecond
 	connectedInterval = 200 * time.Millisecond
+	// patience is how long a 503, or a connection that closes at once, is taken to mean that the app is still starting.
+	patience = 3 * time.Second
 )
 
 // probe polls a starting server until it is ready.
 type probe struct {
 	client  *http.Client
 	address *url.URL
+	origins map[string]checks.Origin
 	// anyAnswer is set when no `ready` path was given.
 	anyAnswer bool
-	child     *child
+	// isForwarded is set when the command is a program that accepts connections for another.
+	isForwarded bool
+	child       *child
 
 	// connected is set once an attempt has connected, and status is that of the last response.
 	connected bool
 	status    int
+	// doubtedSince is when the first answer came that may come from a server that is still starting.
+	doubtedSince time.Time
 }
 
 // awaitReady returns nil once the server is ready, or else the result to give its checks.
-func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *checks.Result {
-	address, err := web.Address(base.String(), cmp.Or(s.Ready, "/"))
-	if err != nil {
-		return web.ErrorResult("the server's ready: " + err.Error())
+func (app *Server) awaitReady(ctx context.Context, s Settings, c *child) *checks.Result {
+	address := app.Address
+	if s.SpeaksHTTP() || s.Ready != "" {
+		var err error
+		if address, err = web.Address(app.Address.String(), cmp.Or(s.Ready, "/")); err != nil {
+			return web.ErrorResult("the server's ready: " + err.Error())
+		}
 	}
 	timeout := cmp.Or(s.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -49,7 +61,8 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *check
 		case <-ctx.Done():
 		}
 	}()
-	p := probe{client: web.NewClient(), address: address, anyAnswer: s.Ready == "", child: c}
+	p := probe{client: web.NewClient(), address: address, anyAnswer: s.Ready == "", isForwarded: forwardsPorts().MatchString(s.Run), child: c}
+	p.origins = map[string]checks.Origin{OriginKey(app.Address): app.Origin}
 	defer p.client.CloseIdleConnections()
 	for pause := firstInterval; ctx.Err() == nil; pause = min(2*pause, refusedInterval) {
 		if done, blocked := p.try(ctx); done {
@@ -64,12 +77,18 @@ func awaitReady(ctx context.Context, s Settings, base *url.URL, c *child) *check
 	case <-c.dead:
 		return c.startupExitResult()
 	default:
-		return p.timedOut(context.WithoutCancel(ctx), timeout)
 	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && !p.doubtedSince.IsZero() && !p.isForwarded {
+		return nil // it answers, and the checks can say how
+	}
+	return p.timedOut(context.WithoutCancel(ctx), timeout)
 }
 
 // try makes one attempt, and reports whether to stop waiting. blocked is set if the server will not get ready.
 func (p *probe) try(ctx context.Context) (done bool, blocked *checks.Result) {
+	if p.address.Scheme == schemeTCP {
+		return p.tryTCP(ctx), nil
+	}
 	readLog := p.child.log.Follow()
 	response, err := p.get(ctx)
 	switch {
@@ -85,24 +104,58 @@ func (p *probe) try(ctx context.Context) (done bool, blocked *checks.Result) {
 		cause, _ := web.Cause(readLog(), p.child.target)
 		return p.anyAnswer && cause.Path != "" && !p.child.hasExited(), nil
 	}
-	if p.isReady(response.Status) && !isLoadingScreen(response) {
+	if p.isReady(response.Status) && !isLoadingScreen(response) && !p.isStillStarting(response.Status) {
 		return true, nil
 	}
 	// An exception in the project's code will not go away with waiting.
 	if cause, _ := web.ErrorPage(response, p.child.target); cause.Path != "" {
+		if p.anyAnswer {
+			return true, nil
+		}
 		return true, web.BlockedResult(p.describeStatus(), cause)
 	}
 	return false, nil
 }
 
+// isStillStarting recognises what a proxy answers before the app behind it listens.
+func (p *probe) isStillStarting(status int) bool {
+	if status < http.StatusBadGateway || status > http.StatusGatewayTimeout {
+		return false
+	}
+	return p.isDoubtful() || status != http.StatusServiceUnavailable
+}
+
+// isDoubtful is called for an answer that may come from a starting server, and reports whether to wait for a better one.
+func (p *probe) isDoubtful() bool {
+	if p.doubtedSince.IsZero() {
+		p.doubtedSince = time.Now()
+	}
+	return p.isForwarded || time.Since(p.doubtedSince) < patience
+}
+
+// tryTCP holds the connection for a moment, because a forwarder such as docker-proxy accepts it and then closes it.
+func (p *probe) tryTCP(ctx context.Context) bool {
+	conn, err := web.Dial(ctx, "tcp", p.address.Host)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetReadDeadline(time.Now().Add(2 * refusedInterval))
+	if _, err = conn.Read(make([]byte, 1)); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		p.connected = true
+		return !p.isDoubtful() && !p.child.hasExited()
+	}
+	return !isDatabaseStarting(p.child.output())
+}
+
 // get reads the body only of an error response, because a healthy page may be slow or endless.
 func (p *probe) get(ctx context.Context) (web.Response, error) {
-	response, err := p.client.Do(web.NewRequest(ctx, http.MethodGet, p.address, "", checks.Session{}))
+	response, err := web.Send(p.client, web.NewRequest(ctx, http.MethodGet, p.address, "", checks.Session{}), p.origins, nil)
 	if err != nil {
 		return web.Response{}, err
 	}
 	defer response.Body.Close()
-	if p.isReady(response.StatusCode) && response.StatusCode != http.StatusServiceUnavailable {
+	if p.isReady(response.StatusCode) && response.StatusCode < http.StatusBadGateway {
 		return web.Response{Status: response.StatusCode}, nil
 	}
 	return web.Read(response, new(bytes.Buffer), web.MaxBody)
@@ -123,6 +176,8 @@ func (p *probe) timedOut(ctx context.Context, timeout time.Duration) *checks.Res
 	switch {
 	case p.status != 0:
 		return p.child.failure(fmt.Sprintf("%s after %s", p.describeStatus(), timeout))
+	case listens && p.address.Scheme == schemeTCP:
+		return p.child.failure(fmt.Sprintf("the server's port accepts connections, but nothing behind it was ready within %s", timeout))
 	case listens:
 		return p.child.failure(fmt.Sprintf("the server listens, but did not answer GET %s within %s", p.address.RequestURI(), timeout))
 	default:

@@ -4,127 +4,156 @@ package server
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/web"
 )
 
-// Server is a server that checks visit. This run may or may not have started it.
+// Server is a server that checks use. This run may or may not have started it.
 type Server struct {
-	address  *url.URL
-	compiles bool
-	// log is nil if the server's output is not available. child is nil unless this run started the server.
+	Address *url.URL
+	Origin  checks.Origin
+	Traits  Traits
+	// log is nil if the server's output is not available. child is nil unless verify started the server.
 	log   *serverLog
 	child *child
 }
 
+// Traits are what a server's first output says about it.
+type Traits struct {
+	// Compiles is set if it compiles each page on its first request.
+	Compiles bool
+	// Reloader is set if it loads changed files without logging anything.
+	Reloader *SilentReloader
+}
+
+// Options holds what a server gets from the run.
+type Options struct {
+	// Port is set if the settings leave the port to verify. The caller releases it.
+	Port      string
+	Variables Variables
+	// Spawn, if set, starts the process somewhere else than under this one.
+	Spawn func(proc.Command) (Process, error)
+}
+
+// Process is a server's command with its descendants.
+type Process interface {
+	Done() <-chan struct{}
+	Exit() proc.Exit
+	Alive() bool
+	Stop()
+}
+
 // Start returns a server that is ready, or else the result to give its checks.
-func Start(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
-	if s.picksPort() {
-		return startOnFreePort(ctx, s, target)
-	}
-	address, err := s.address(s.Env["PORT"])
+func Start(ctx context.Context, s Settings, options Options, target checks.Target) (*Server, *checks.Result) {
+	app, err := newServer(s, options)
 	if err != nil {
 		return nil, web.ErrorResult(err.Error())
 	}
 	if s.Run == "" {
-		return attach(s, address, target), nil
+		return app.attach(s, target), nil
 	}
-	port, locked := lockPort(web.Port(address))
-	taken := isListening(ctx, address)
+	if s.PicksPort() {
+		return app.launch(ctx, s, options, Port{}, target)
+	}
+	port, locked := lockPort(web.Port(app.Address))
+	taken := isListening(ctx, app.Address)
 	if locked && !taken {
-		return launch(ctx, s, address, port, target)
+		return app.launch(ctx, s, options, port, target)
 	}
-	port.release()
+	port.Release()
 	if taken && s.Reuse {
-		return attach(s, address, target), nil
+		return app.attach(s, target), nil
 	}
 	return nil, web.ErrorResult(fmt.Sprintf(
-		"port %s is in use by another process; stop it, or drop url and listen on $PORT, or set reuse = true if it is this app", port.port))
+		"port %s is in use by another process; stop it, or drop url and listen on $PORT, or set reuse = true if it is this app", port.Number))
 }
 
-func startOnFreePort(ctx context.Context, s Settings, target checks.Target) (*Server, *checks.Result) {
-	port, err := lockFreePort(ctx)
-	if err != nil {
-		return nil, web.ErrorResult(err.Error())
+func newServer(s Settings, options Options) (app *Server, err error) {
+	app = new(Server)
+	if app.Address, err = s.Address(options.Port, options.Variables); err == nil {
+		app.Origin, err = s.Origin(app.Address, options.Variables)
 	}
-	address, err := s.address(port.port)
-	if err != nil {
-		port.release()
-		return nil, web.ErrorResult(err.Error())
-	}
-	return launch(ctx, s, address, port, target)
+	return app, err
 }
 
-func launch(ctx context.Context, s Settings, address *url.URL, port portLock, target checks.Target) (*Server, *checks.Result) {
-	c, err := startChild(s, port, target)
-	if err != nil {
-		port.release()
+func (app *Server) launch(ctx context.Context, s Settings, options Options, port Port, target checks.Target) (*Server, *checks.Result) {
+	c := newChild(s, target)
+	if err := c.start(s, app.Address, options, port); err != nil {
+		port.Release()
 		return nil, web.ErrorResult(err.Error())
 	}
-	blocked := awaitReady(ctx, s, address, c)
+	blocked := app.awaitReady(ctx, s, c)
 	if blocked == nil {
-		return &Server{address: address, compiles: compilesOnDemand().MatchString(c.output()), log: c.log, child: c}, nil
+		app.Traits, app.log, app.child = traitsOf(c.output(), c.target.Dir), c.log, c
+		return app, nil
 	}
 	c.stop()
-	if running, ok := findRunningNext(ctx, s.WorkDir(target.Root), c.output()); ok {
-		running.Path = address.Path
-		return attach(s, running, target), nil
+	// The developer's server would use the developer's database and API, in place of this run's.
+	isAlone := len(s.Requires) == 0 && !s.Mentions(slices.Collect(maps.Keys(options.Variables))...)
+	if running, ok := findRunningNext(ctx, s.WorkDir(target.Root), c.output()); ok && isAlone {
+		running.Path, app.Address = app.Address.Path, running
+		return app.attach(s, target), nil
 	}
 	return nil, blocked
 }
 
-// attach returns a server that this run did not start, and will not stop.
-func attach(s Settings, address *url.URL, target checks.Target) *Server {
-	app := &Server{address: address}
+// attach completes a server that verify did not start, and will not stop.
+func (app *Server) attach(s Settings, target checks.Target) *Server {
 	if file := s.LogFile(target.Root); file != "" {
 		app.log = newServerLog(file, target.Secrets)
 	}
 	next, ok := nextAddress(s.WorkDir(target.Root))
-	app.compiles = ok && web.Port(next) == web.Port(address)
+	app.Traits.Compiles = ok && web.Port(next) == web.Port(app.Address)
 	return app
 }
 
-// URL is the server's address, without a trailing slash.
-func (s *Server) URL() string {
-	return s.address.String()
+// Unreachable returns the result for the checks of a server that verify did not start and that is down, or else nil.
+// It does not ask a remote HTTP server, which may be reachable only through a proxy.
+func (app *Server) Unreachable(ctx context.Context) *checks.Result {
+	if app.Started() || web.IsHTTP(app.Address) && !web.IsLocal(app.Address.Hostname()) || isListening(ctx, app.Address) {
+		return nil
+	}
+	return web.ErrorResult("nothing answers at " + OriginKey(app.Address) + "; start the server, or give it a `run` in [[servers]]")
 }
 
-// Started reports whether this run started the server.
-func (s *Server) Started() bool {
-	return s.child != nil
-}
-
-// Compiles reports whether the server compiles each page on its first request.
-func (s *Server) Compiles() bool {
-	return s.compiles
+// Started reports whether verify started the server.
+func (app *Server) Started() bool {
+	return app.child != nil
 }
 
 // Log returns nil if the server's output is not available.
-func (s *Server) Log() checks.ServerLog {
-	if s.log == nil {
+func (app *Server) Log() checks.ServerLog {
+	if app.log == nil {
 		return nil
 	}
-	return s.log
+	return app.log
 }
 
-// Crashed is closed when a server that this run started has died.
-func (s *Server) Crashed() <-chan struct{} {
-	if s.child == nil {
+// Crashed is closed when a server that verify started has died.
+func (app *Server) Crashed() <-chan struct{} {
+	if app.child == nil {
 		return nil
 	}
-	return s.child.dead
+	return app.child.dead
 }
 
-// Crash returns the result for the checks that the crash interrupted. Call it only after Crashed is closed.
-func (s *Server) Crash() checks.Result {
-	return s.child.crash()
+// Crash returns the result for the checks that the server's death interrupted, or nil if it lives.
+func (app *Server) Crash() *checks.Result {
+	if app.child == nil || !app.child.isEnding.Load() {
+		return nil
+	}
+	<-app.child.dead
+	return app.child.crash()
 }
 
-// Stop ends the server and all its descendants, if this run started it.
-func (s *Server) Stop() {
-	if s.child != nil {
-		s.child.stop()
+// Stop ends the server and all its descendants, if verify started it.
+func (app *Server) Stop() {
+	if app.child != nil {
+		app.child.stop()
 	}
 }

@@ -40,7 +40,13 @@ func (p project) try(ctx context.Context, s Settings) (*Server, *checks.Result) 
 	env := map[string]string{"APP": self, "HOST": "127.0.0.1"}
 	maps.Copy(env, s.Env)
 	s.Env, s.Timeout = env, cmp.Or(s.Timeout, 5*time.Minute)
-	app, blocked := Start(ctx, s, p.target)
+	var port Port
+	if s.PicksPort() {
+		port, err = ReservePort(ctx, "")
+		p.Must(err)
+		p.t.Cleanup(port.Release)
+	}
+	app, blocked := Start(ctx, s, Options{Port: port.Number}, p.target)
 	if app != nil {
 		p.t.Cleanup(app.Stop)
 	}
@@ -113,9 +119,9 @@ func freeURL(t *testing.T) string {
 func TestAnyAnswerIsReadyAndStopEndsTheApp(t *testing.T) {
 	p := newProject(t)
 	app := p.start(Settings{Run: `"$APP"`, Env: map[string]string{"ORIGIN": "http://x:${PORT}"}})
-	port := strings.TrimPrefix(app.URL(), "http://localhost:")
-	if got := get(app.URL() + "/env?name=ORIGIN"); got != "http://x:"+port || !app.Started() || app.Compiles() {
-		t.Errorf("ORIGIN is %q at %s; started %t, compiles %t", got, app.URL(), app.Started(), app.Compiles())
+	port := strings.TrimPrefix(app.Address.String(), "http://localhost:")
+	if got := get(app.Address.String() + "/env?name=ORIGIN"); got != "http://x:"+port || !app.Started() || app.Traits.Compiles {
+		t.Errorf("ORIGIN is %q at %s; started %t, compiles %t", got, app.Address.String(), app.Started(), app.Traits.Compiles)
 	}
 	app.Stop()
 	p.wantAppGone()
@@ -135,8 +141,8 @@ func TestAServerOnOneAddressFamily(t *testing.T) {
 			}
 			listener.Close()
 			app := newProject(t).start(Settings{Run: `"$APP"`, URL: "http://shop.localhost:${PORT}/", Env: map[string]string{"HOST": host}})
-			if got := get(app.URL() + "/env?name=HOST"); got != host {
-				t.Errorf("%s answers %q", app.URL(), got)
+			if got := get(app.Address.String() + "/env?name=HOST"); got != host {
+				t.Errorf("%s answers %q", app.Address.String(), got)
 			}
 		})
 	}
@@ -155,7 +161,7 @@ func TestAServerInTheBackgroundIsAwaitedAndStopped(t *testing.T) {
 
 func TestReadyWaitsForAHealthyAnswer(t *testing.T) {
 	app := newProject(t).start(Settings{Run: `"$APP"`, Ready: "/warms"})
-	response, err := web.NewClient().Get(app.URL() + "/warms")
+	response, err := web.NewClient().Get(app.Address.String() + "/warms")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -168,7 +174,7 @@ func TestALoadingScreenIsNotReadyButAnother503Is(t *testing.T) {
 	for front, want := range map[string]int{"loads": http.StatusOK, "closed": http.StatusServiceUnavailable} {
 		t.Run(front, func(t *testing.T) {
 			app := newProject(t).start(Settings{Run: `"$APP"`, Env: map[string]string{"FRONT": front}})
-			response, err := web.NewClient().Get(app.URL())
+			response, err := web.NewClient().Get(app.Address.String())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -254,9 +260,9 @@ func TestACrashDuringTheRunReportsItsCause(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			app := newProject(t).start(Settings{Run: run})
-			get(app.URL() + "/crash")
+			get(app.Address.String() + "/crash")
 			<-app.Crashed()
-			wantResult(t, app.Crash(), checks.Fail, "app.py:7: ", "during the run", "KeyError: 'pear'")
+			wantResult(t, *app.Crash(), checks.Fail, "app.py:7: ", "during the run", "KeyError: 'pear'")
 		})
 	}
 }
@@ -264,7 +270,7 @@ func TestACrashDuringTheRunReportsItsCause(t *testing.T) {
 func TestAKillIsNotBlamedOnAnOldError(t *testing.T) {
 	p := newProject(t)
 	app := p.start(Settings{Run: `exec "$APP"`})
-	get(app.URL() + "/say?text=" + url.QueryEscape(traceback))
+	get(app.Address.String() + "/say?text=" + url.QueryEscape(traceback))
 	pid, err := strconv.Atoi(p.Read("pid"))
 	p.Must(err)
 	process, err := os.FindProcess(pid)
@@ -303,7 +309,7 @@ func TestOfTwoRunsOnOneFixedPortOnlyOneStarts(t *testing.T) {
 func TestReuseAttachesToARunningServerOrStartsOne(t *testing.T) {
 	p, other := newProject(t), otherServer(t)
 	app := p.start(Settings{Run: "exit 1", URL: other.URL, Reuse: true})
-	if app.Stop(); app.Started() || get(app.URL()) != "stranger" {
+	if app.Stop(); app.Started() || get(app.Address.String()) != "stranger" {
 		t.Errorf("the running server was not reused and left alone")
 	}
 	if address := freeURL(t); !p.start(Settings{Run: `"$APP"`, URL: address, Reuse: true}).Started() {
@@ -315,8 +321,8 @@ func TestARunningNextServerIsReused(t *testing.T) {
 	p, first := newProject(t), otherServer(t)
 	second := Settings{Dir: "web", Run: "echo '⨯ Another next dev server is already running.'; exit 1"}
 	p.Write("web/.next/dev/lock", fmt.Sprintf(`{"pid":1,"appUrl":%q}`, first.URL))
-	if app := p.start(second); app.URL() != first.URL || app.Started() || !app.Compiles() {
-		t.Errorf("got %s; started %t, compiles %t", app.URL(), app.Started(), app.Compiles())
+	if app := p.start(second); app.Address.String() != first.URL || app.Started() || !app.Traits.Compiles {
+		t.Errorf("got %s; started %t, compiles %t", app.Address.String(), app.Started(), app.Traits.Compiles)
 	}
 	p.wantBlocked(Settings{Dir: "web", Run: "exit 1"}, checks.Fail, "exited with code 1")
 	first.Close()
@@ -329,11 +335,11 @@ func TestFollowReadsOnlyNewOutput(t *testing.T) {
 	p.Write("log/app.log", "old\n")
 	app := p.start(Settings{Run: `echo compiling; "$APP"`, Log: "log/app.log"})
 	readLog := app.Log().Follow()
-	get(app.URL() + "/say?text=" + url.QueryEscape("\x1b[31mred\x1b[0m hunter2-hunter2"))
+	get(app.Address.String() + "/say?text=" + url.QueryEscape("\x1b[31mred\x1b[0m hunter2-hunter2"))
 	p.Write("log/app.log", "old\nfiled hunter2-hunter2\n")
 	testenv.Eventually(t, "both are logged", func() bool { return strings.HasSuffix(readLog(), "red [redacted]\nfiled [redacted]\n") })
-	if strings.Contains(readLog(), "old") || strings.Contains(readLog(), "compiling") || !app.Compiles() {
-		t.Errorf("got %q; compiles %t", readLog(), app.Compiles())
+	if strings.Contains(readLog(), "old") || strings.Contains(readLog(), "compiling") || !app.Traits.Compiles {
+		t.Errorf("got %q; compiles %t", readLog(), app.Traits.Compiles)
 	}
 	p.Write("log/app.log", "x\n")
 	if !strings.HasSuffix(readLog(), "\nx\n") {

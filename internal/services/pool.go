@@ -4,7 +4,6 @@
 package services
 
 import (
-	"context"
 	"io"
 	"path/filepath"
 	"sync"
@@ -26,6 +25,10 @@ type Options struct {
 	ReadSecrets func() *redact.Project
 	// KeepLogs writes the output of commands and servers to .verify/logs.
 	KeepLogs bool
+	// Servers are all that the configuration has.
+	Servers []*server.Settings
+	// Keeping is nil for a run that neither keeps servers nor uses kept ones.
+	Keeping *Keeping
 }
 
 // Pool is safe for concurrent use.
@@ -33,68 +36,30 @@ type Pool struct {
 	Routes  *route.Runner
 	Browser *dom.Browser
 	Secrets *Secrets
+	Servers *Servers
 
 	options    Options
 	endDaemons func()
 
-	mu      sync.Mutex
-	servers map[*server.Settings]*sharedServer
+	mu sync.Mutex
 	// logKinds holds the kinds that have opened a log.
 	logKinds map[string]bool
 }
 
-type sharedServer struct {
-	once    sync.Once
-	app     *server.Server
-	failure *checks.Result
-	log     io.WriteCloser
-	logPath string
-}
-
 // NewPool starts nothing. Daemons that commands leave behind live until Close.
 func NewPool(options Options) *Pool {
-	return &Pool{
+	p := &Pool{
 		Routes: route.NewRunner(), Browser: dom.NewBrowser(options.Browser), Secrets: newSecrets(options.Root, options.ReadSecrets),
 		options: options, endDaemons: proc.KeepDaemons(),
-		servers: map[*server.Settings]*sharedServer{}, logKinds: map[string]bool{},
+		logKinds: map[string]bool{},
 	}
+	p.Servers = newServers(p)
+	return p
 }
 
 // Target describes the project to a check, with the secrets that are known so far.
 func (p *Pool) Target(session checks.Session) checks.Target {
 	return checks.Target{Root: p.options.Root, Secrets: p.Secrets.Known(), AddSecrets: p.Secrets.AddIssued, Session: session}
-}
-
-// Server starts a server the first time that it is asked for, and points target
-// at it. If the server did not start, every call returns the same failure.
-func (p *Pool) Server(ctx context.Context, settings *server.Settings, logName func() string, target *checks.Target) (*server.Server, *checks.Result) {
-	p.mu.Lock()
-	if p.servers[settings] == nil {
-		p.servers[settings] = new(sharedServer)
-	}
-	shared := p.servers[settings]
-	p.mu.Unlock()
-
-	shared.once.Do(func() {
-		own := *target
-		if settings.Run != "" {
-			shared.log, shared.logPath = p.OpenLog("server", logName(), false)
-			own.Output = shared.log
-		}
-		shared.app, shared.failure = server.Start(ctx, *settings, own)
-		p.Secrets.Refresh() // its command may have written an .env file
-		if shared.failure == nil && (settings.Log != "" || !shared.app.Started()) {
-			shared.logPath = settings.LogFile(target.Root)
-		}
-	})
-	target.LogPath = shared.logPath
-	if shared.failure != nil {
-		return nil, shared.failure
-	}
-	app := shared.app
-	target.BaseURL, target.Dir, target.Log = app.URL(), settings.WorkDir(target.Root), app.Log()
-	target.Started, target.Compiles, target.Secrets = app.Started(), app.Compiles(), p.Secrets.Known()
-	return app, nil
 }
 
 // OpenLog opens the log of a check or server, and returns its path for Result.Log. Close it before the pool.
@@ -124,20 +89,10 @@ func (discard) Close() error { return nil }
 func (p *Pool) Close() {
 	p.Routes.Close()
 	p.Browser.Close()
-	var stopping sync.WaitGroup
-	for _, shared := range p.servers {
-		stopping.Go(func() {
-			if shared.app != nil {
-				shared.app.Stop()
-			}
-			if shared.log != nil {
-				shared.log.Close()
-			}
-		})
-	}
-	stopping.Wait()
+	p.Servers.close()
 	p.redactLogs()
 	p.endDaemons()
+	p.Servers.tmp.Remove()
 }
 
 // redactLogs masks the secrets that became known after the logs were written.

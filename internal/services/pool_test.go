@@ -14,20 +14,20 @@ import (
 	"github.com/verify/verify/internal/testenv"
 )
 
-func newTestPool(t *testing.T) (testenv.Project, *Pool) {
+func newTestPool(t *testing.T, servers ...*server.Settings) (testenv.Project, *Pool) {
 	p := testenv.NewProject(t, nil)
-	return p, NewPool(Options{Root: p.Root, KeepLogs: true, ReadSecrets: func() *redact.Project { return redact.NewProject(p.Root, nil) }})
+	return p, NewPool(Options{Root: p.Root, KeepLogs: true, Servers: servers, ReadSecrets: func() *redact.Project { return redact.NewProject(p.Root, nil) }})
 }
 
 func TestAServerThatFailsIsStartedOnce(t *testing.T) {
-	p, pool := newTestPool(t)
-	defer pool.Close()
 	settings := &server.Settings{Run: "echo started >>starts; exit 3"}
+	p, pool := newTestPool(t, settings)
+	defer pool.Close()
 	var asking sync.WaitGroup
 	for range 5 {
 		asking.Go(func() {
 			target := pool.Target(checks.Session{})
-			if _, failure := pool.Server(t.Context(), settings, func() string { return "app" }, &target); failure == nil || failure.Status == checks.Pass {
+			if _, failure := pool.Servers.Serve(t.Context(), Need{All: []*server.Settings{settings}}, &target); failure == nil || failure.Status == checks.Pass {
 				t.Errorf("got %+v", failure)
 			}
 		})

@@ -3,7 +3,6 @@ package state
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,9 +10,9 @@ import (
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
-	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/inputs"
 	"github.com/verify/verify/internal/proc"
+	"github.com/verify/verify/internal/server"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/toolchain"
 )
@@ -27,6 +26,8 @@ type definition struct {
 	setups []*setup
 	// readsIndex is set if the check's own command looks at what is staged.
 	readsIndex bool
+	// reloads are the globs of the files that a server reloads by itself.
+	reloads []string
 }
 
 // setup holds the programs, packages and variables that one command depends on.
@@ -70,6 +71,7 @@ type definitionBuilder struct {
 	analyzer    *toolchain.Analyzer
 	isOutput    func(file string) bool
 	definitions map[*config.Check]definition
+	servers     map[*config.Server]definition
 	// setups and globLists hold those of all checks, each once.
 	setups    map[string]*setup
 	globLists map[string][]string
@@ -98,6 +100,9 @@ func (b *definitionBuilder) defineAll() error {
 		d.hash = digest.Of(d.hash, check.Source.Path, check.Source.Sitemap, check.Source.PathsFrom)
 		b.definitions[check] = d
 	}
+	for _, s := range b.config.Servers {
+		b.defineServer(s)
+	}
 	return nil
 }
 
@@ -107,17 +112,21 @@ func (b *definitionBuilder) defineTable(check *config.Check) (definition, error)
 	if check.Retries > 0 {
 		parts = append(parts, check.Retries)
 	}
-	if check.Server != nil {
-		expanded, _ := expand.String(fmt.Sprint(check.Server.URL, check.Server.Env), os.LookupEnv) // PORT may stay unset
-		parts = append(parts, check.Server, expanded)
+	for _, name := range check.Variables { // what the run does not set comes from the environment
+		parts = append(parts, os.Getenv(name))
 	}
 	if check.Command() == nil {
 		parts = append(parts, b.config.Browser)
 	}
 	b.addOwnInputs(&d, check)
-	for _, globs := range d.inputs {
-		b.globLists[strings.Join(globs, "\x00")] = globs
+	for _, s := range check.Servers() {
+		parts = append(parts, serverParts(s)...)
+		// The inputs of a route or page stand for those of its own server, unless that has some too.
+		if s != check.Server || check.Command() != nil || s.Inputs != nil {
+			b.addServerInputs(&d, s, s.Inputs)
+		}
 	}
+	b.noteGlobs(d.inputs...)
 	for _, need := range check.Needs {
 		parts = append(parts, b.definitions[need].hash)
 		d.addInputs(b.definitions[need].inputs...)
@@ -128,42 +137,72 @@ func (b *definitionBuilder) defineTable(check *config.Check) (definition, error)
 	return d, err
 }
 
+func (b *definitionBuilder) noteGlobs(lists ...[]string) {
+	for _, globs := range lists {
+		b.globLists[strings.Join(globs, "\x00")] = globs
+	}
+}
+
 // addOwnInputs adds the check's inputs, and the setup of its command or server.
 func (b *definitionBuilder) addOwnInputs(d *definition, check *config.Check) {
-	root, dir := b.config.Root, workingDir(b.config.Root, check)
-	globs := inputs.Widen(root, relative(root, dir), check.Inputs)
-	d.addInputs(globs)
+	dir := workingDir(b.config.Root, check)
+	switch command := check.Command(); {
+	case command != nil:
+		own := b.addCommand(d, string(check.Kind)+" "+check.Name, toolchain.Command{Script: command.Run, Dir: dir, Env: command.Env}, check.Inputs, false)
+		d.readsIndex = own.ReadsIndex
+	case check.Server != nil:
+		b.addServerInputs(d, check.Server, check.Inputs)
+	default:
+		d.addInputs(b.withExclude(inputs.Widen(b.config.Root, ".", check.Inputs)))
+	}
 	if !slices.Equal(check.Files, check.Inputs) {
 		d.addInputs(check.Files)
 	}
+}
+
+// addCommand adds the inputs that a table lists, and the setup of its command. With isShared, tables that
+// differ only in which files they include have one analysis, as a thousand routes on one server do.
+func (b *definitionBuilder) addCommand(d *definition, name string, command toolchain.Command, listed []string, isShared bool) *setup {
+	root := b.config.Root
+	globs := inputs.Widen(root, relative(root, command.Dir), listed)
+	isNone := listed != nil && len(listed) == 0
+	if !isNone {
+		d.addInputs(b.withExclude(globs))
+	}
 	exclusions := slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return !strings.HasPrefix(glob, "!") })
-	var sources []string
 	for _, base := range inputs.Bases(globs) {
-		sources = append(sources, filepath.Join(root, base))
+		command.Sources = append(command.Sources, filepath.Join(root, base))
 	}
-	var own *setup
-	switch command, server := check.Command(), check.Server; {
-	case command != nil:
-		own = b.analyze(string(check.Kind)+" "+check.Name, toolchain.Command{Script: command.Run, Dir: dir, Env: command.Env, Sources: sources}, exclusions)
-		d.readsIndex = own.ReadsIndex
-	case server != nil && server.Run != "":
-		env := map[string]string{"PORT": ""}
-		maps.Copy(env, server.Env)
-		c := toolchain.Command{Script: server.Run, Dir: dir, Env: env}
-		if sources != nil {
-			c.Sources = []string{dir} // so that a thousand routes with inputs of their own share one analysis
-		}
-		own = b.analyze(fmt.Sprint("server ", slices.Index(b.config.Servers, server), c.Sources != nil, exclusions), c, exclusions)
-	default:
-		return
+	if isShared && (command.Sources != nil || isNone) {
+		command.Sources = []string{command.Dir}
 	}
+	command.Env = withRunVariables(command.Env)
+	own := b.analyze(fmt.Sprint(name, isShared && command.Sources != nil, exclusions), command, exclusions)
 	d.addSetups(own)
 	// Each folder has a list of its own, so that checks which share it share its digest.
 	for _, folder := range slices.Concat(own.Siblings, own.BuildFolders) {
-		if name := relative(root, folder); sources != nil || !filepath.IsLocal(name) || slices.Contains(own.BuildFolders, folder) {
+		if name := relative(root, folder); command.Sources != nil || !filepath.IsLocal(name) || slices.Contains(own.BuildFolders, folder) {
 			d.addInputs(slices.Concat([]string{inputs.Escape(name) + "/**"}, exclusions))
 		}
 	}
+	return own
+}
+
+// withExclude applies the top-level exclude to globs that start from the default inputs.
+func (b *definitionBuilder) withExclude(globs []string) []string {
+	if len(b.config.Exclude) == 0 || slices.ContainsFunc(globs, func(glob string) bool { return !strings.HasPrefix(glob, "!") }) {
+		return globs
+	}
+	return slices.Concat([]string{"**"}, inputs.Negate(b.config.Exclude), globs)
+}
+
+// withRunVariables marks the variables that a run sets as unknown, so that "$VERIFY_TMP/db" is not read as /db.
+func withRunVariables(env map[string]string) map[string]string {
+	all := map[string]string{server.TmpVariable: toolchain.Unknown}
+	for name, value := range env {
+		all[name] = strings.ReplaceAll(value, "${"+server.TmpVariable+"}", toolchain.Unknown)
+	}
+	return all
 }
 
 // analyze finds a command's setup, once for each name. A file that the user excludes stays out, even if the command names it.
@@ -185,6 +224,10 @@ func workingDir(root string, check *config.Check) string {
 	} else if check.Server != nil {
 		dir = check.Server.WorkDir(root)
 	}
+	return realDir(root, dir)
+}
+
+func realDir(root, dir string) string {
 	if dir == root {
 		return root
 	}

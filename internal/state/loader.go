@@ -29,6 +29,7 @@ type Loader struct {
 	config      *config.Config
 	store       store.Store
 	definitions map[*config.Check]definition
+	servers     map[*config.Server]definition
 	setups      []*setup
 	scanOptions inputs.Options
 }
@@ -39,7 +40,8 @@ func NewLoader(cfg *config.Config, version string) (*Loader, error) {
 	options := excludeOutputs(cfg)
 	b := definitionBuilder{
 		config: cfg, version: version, analyzer: toolchain.NewAnalyzer(cfg.Root), isOutput: options.Excludes(),
-		definitions: make(map[*config.Check]definition, len(cfg.Checks)), setups: map[string]*setup{}, globLists: map[string][]string{},
+		definitions: make(map[*config.Check]definition, len(cfg.Checks)), servers: map[*config.Server]definition{},
+		setups: map[string]*setup{}, globLists: map[string][]string{},
 	}
 	if err := b.defineAll(); err != nil {
 		return nil, err
@@ -50,7 +52,10 @@ func NewLoader(cfg *config.Config, version string) (*Loader, error) {
 			options.Built = append(options.Built, relative(cfg.Root, folder))
 		}
 	}
-	return &Loader{config: cfg, store: store.At(cfg.Root), definitions: b.definitions, setups: slices.Collect(maps.Values(b.setups)), scanOptions: options}, nil
+	return &Loader{
+		config: cfg, store: store.At(cfg.Root), definitions: b.definitions, servers: b.servers,
+		setups: slices.Collect(maps.Values(b.setups)), scanOptions: options,
+	}, nil
 }
 
 // excludeOutputs keeps report files, the baseline and the loop's plan from counting as inputs.

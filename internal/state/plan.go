@@ -54,6 +54,8 @@ type Job struct {
 	Scope Scope
 	// IsNeeded is set if another job needs this one, and IsLogin if that job takes its session.
 	IsNeeded, IsLogin bool
+	// IsForced is set if it is needed, and the request also names it and lets nothing stand in for it.
+	IsForced bool
 }
 
 // Scope narrows a job to a part of its check. The zero Scope is the whole check.
@@ -109,9 +111,15 @@ func Jobs(selected []*config.Check, r Request) []Job {
 			isNeeded[need] = true
 		}
 	}
+	isForced := map[*config.Check]bool{}
+	for _, check := range r.Checks {
+		if r.Force && isNeeded[check] {
+			isForced[check] = true
+		}
+	}
 	jobs := make([]Job, len(ordered))
 	for i, check := range ordered {
-		jobs[i] = Job{Check: check, Scope: r.Parts[check], IsNeeded: isNeeded[check], IsLogin: isLogin[check]}
+		jobs[i] = Job{Check: check, Scope: r.Parts[check], IsNeeded: isNeeded[check], IsLogin: isLogin[check], IsForced: isForced[check]}
 		if check.UsesFiles() && r.Staged != nil {
 			jobs[i].Scope.Files = r.Staged
 		}
@@ -137,6 +145,8 @@ func (s *State) CanReuse(job Job, r Request) bool {
 	switch passed := checks.Passed(record.Results); {
 	case job.IsNeeded && passed && !check.Cache:
 		return false // a needed check with caching off runs again, because it may build something
+	case job.IsNeeded && passed && (record.UsedTmp || check.IsStateful()):
+		return false // what it did has gone with the last run's folder and servers, unless they were kept
 	case r.Queued.Contains(record.Finished):
 		return true
 	case isExpired(check, record):

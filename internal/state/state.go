@@ -6,6 +6,7 @@ package state
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -189,7 +190,7 @@ func (s *State) isUnblocked(check *config.Check, record store.Record) bool {
 	first := record.Results[0]
 	return first.NotRun && len(first.Failures) == 1 && slices.ContainsFunc(check.Needs, func(need *config.Check) bool {
 		last, ran := s.Record(need)
-		return ran && checks.Passed(last.Results) && first.Failures[0].Message == BlockedBy(need)
+		return ran && checks.Passed(last.Results) && strings.HasPrefix(first.Failures[0].Message, BlockedBy(need))
 	})
 }
 

@@ -29,6 +29,8 @@ type Record struct {
 	Finished time.Time `json:"finished"`
 	// ExternalServer is set when the check asked a server that verify did not start.
 	ExternalServer bool `json:"outside,omitempty"`
+	// UsedTmp is set when the check was seen to write in the run's folder.
+	UsedTmp bool `json:"used_tmp,omitempty"`
 	// SearchPath is the PATH that a command ran with.
 	SearchPath string `json:"search_path,omitempty"`
 	// Rewritten holds a short hash of the name of each input that was written during the

@@ -1,0 +1,72 @@
+package expand
+
+import (
+	"encoding/json"
+	"html"
+	"net/url"
+	"strings"
+)
+
+// An Escaper writes a value so that it stays one value after the given text.
+type Escaper func(value, before string) string
+
+// Plain leaves the value as it is.
+func Plain(value, _ string) string {
+	return value
+}
+
+// InAddress escapes a value for a path or a query. At the start it is the address itself, as from a Location header.
+func InAddress(value, before string) string {
+	if before == "" {
+		return value
+	}
+	return percentEncode(value)
+}
+
+// percentEncode writes a space as %20, which paths, queries and forms all read.
+func percentEncode(value string) string {
+	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+}
+
+// InBody returns the Escaper for a request's body. Without a content type, a body is JSON if it starts like JSON, and else a form.
+func InBody(contentType string) Escaper {
+	contentType = strings.ToLower(contentType)
+	return func(value, before string) string {
+		switch start := strings.TrimSpace(before); {
+		case start == "":
+			return value
+		case strings.Contains(contentType, "json"), contentType == "" && strings.ContainsAny(start[:1], `{["`):
+			return inJSON(value, before)
+		case contentType == "", strings.Contains(contentType, "x-www-form-urlencoded"):
+			return percentEncode(value)
+		case strings.Contains(contentType, "xml"), strings.Contains(contentType, "html"):
+			return html.EscapeString(value)
+		default:
+			return value
+		}
+	}
+}
+
+// inJSON quotes a value outside a string, unless it is a JSON value already, such as a number.
+func inJSON(value, before string) string {
+	quoted, _ := json.Marshal(value) // a string always encodes
+	switch {
+	case endsInString(before):
+		return string(quoted[1 : len(quoted)-1])
+	case json.Valid([]byte(value)) && !strings.HasPrefix(value, `"`):
+		return value
+	default:
+		return string(quoted)
+	}
+}
+
+func endsInString(text string) (inString bool) {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '"' {
+			inString = !inString
+		} else if text[i] == '\\' {
+			i++
+		}
+	}
+	return inString
+}
