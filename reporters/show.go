@@ -19,17 +19,16 @@ type Logs interface {
 
 const showCommand = "verify show NAME, or " + statusCommand
 
-// Show formats the failures in up to 80 lines. It returns "" if there are none.
+// Show formats the failures and the visual faults in up to 80 lines. It returns "" if there are none.
 func Show(results []checks.Result) string {
-	return showByKind(results, checks.Failing(results, ""), showLimit, listFailures)
+	return showByKind(results, "", showLimit, listFailures)
 }
 
 // ShowMatches is Show for the failures whose name, place or rule contains text, ignoring case. It adds
 // what the tests that text names best have printed, and their whole reports. It ends with the logs' paths.
 func ShowMatches(results []checks.Result, text string, logs Logs) string {
-	matches := checks.Failing(results, text)
-	paths := logLines(matches, logs)
-	report := showByKind(results, matches, showLimit.minus(paths...), func(matches []checks.Result, free capacity) []string {
+	paths := logLines(checks.Failing(results, text), logs)
+	report := showByKind(results, text, showLimit.minus(paths...), func(matches []checks.Result, free capacity) []string {
 		if matches[0].Kind != checks.Tests {
 			return listFailures(matches, free)
 		}
@@ -38,15 +37,20 @@ func ShowMatches(results []checks.Result, text string, logs Logs) string {
 	return report + strings.Join(append(paths, ""), "\n")
 }
 
-func showByKind(results, matches []checks.Result, free capacity, lines func([]checks.Result, capacity) []string) string {
+func showByKind(results []checks.Result, text string, free capacity, failureLines func([]checks.Result, capacity) []string) string {
+	failing, warned := checks.Failing(results, text), withVisualFaults(results, text)
+	shown := slices.Concat(failing, slices.DeleteFunc(slices.Clone(warned), func(r checks.Result) bool { return len(r.Warnings) == 0 }))
 	kinds := len(slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
-		return len(checks.OfKind(matches, kind)) == 0
+		return len(checks.OfKind(shown, kind)) == 0
 	}))
-	return formatByKind(matches, func(matches []checks.Result) []string {
-		head := heading(checks.OfKind(results, matches[0].Kind))
-		gaps := kinds - 1
+	return formatByKind(shown, func(shown []checks.Result) []string {
+		kind, gaps := shown[0].Kind, kinds-1
+		lines, warned := heading(checks.OfKind(results, kind)), checks.OfKind(warned, kind)
 		share := capacity{lines: (free.lines - gaps) / kinds, bytes: (free.bytes - gaps) / kinds}
-		return append(head, lines(matches, share.minus(head...))...)
+		if failing := checks.OfKind(failing, kind); len(failing) > 0 {
+			lines = append(lines, failureLines(failing, share.minus(lines...).minus(visualLines(warned, capacity{}, showCommand)...))...)
+		}
+		return append(lines, visualLines(warned, share.minus(lines...), showCommand)...)
 	})
 }
 

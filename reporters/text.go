@@ -61,14 +61,17 @@ func formatByKind(results []checks.Result, lines func([]checks.Result) []string)
 }
 
 func summary(results []checks.Result) []string {
-	head, warnings := heading(results), warningLines(results)
+	head, warnings := heading(results), plainWarningLines(results)
 	free := summaryLimit.minus(head...).minus(warnings...)
-	failures, cut := failureLines(results, free, commandForMore(results, "verify show"), false)
+	// Visual faults get what the failures leave, and at least the line that counts them.
+	failures, cut := failureLines(results, free.minus(visualLines(results, capacity{}, "verify show")...), commandForMore(results, "verify show"), false)
+	free = free.minus(failures...)
+	visual := visualLines(results, capacity{min(free.lines, visualLimit.lines), min(free.bytes, visualLimit.bytes)}, "verify show")
 	var passes []string
 	if !cut {
-		passes = passLines(results, free.minus(failures...))
+		passes = passLines(results, free.minus(visual...))
 	}
-	return slices.Concat(head, failures, warnings, passes)
+	return slices.Concat(head, failures, warnings, visual, passes)
 }
 
 // commandForMore returns the command that shows what was cut. Results of checks that
@@ -78,56 +81,6 @@ func commandForMore(results []checks.Result, command string) string {
 		return "add --format json"
 	}
 	return command
-}
-
-// maxWarnings keeps warnings from crowding out failures.
-const maxWarnings = 4
-
-// warningLines returns a line for each distinct warning. It names the check unless all checks have it.
-func warningLines(results []checks.Result) []string {
-	var order []string
-	names := map[string][]string{}
-	for _, r := range results {
-		for _, warning := range r.Warnings {
-			if names[warning] == nil {
-				order = append(order, warning)
-			}
-			names[warning] = append(names[warning], r.Name)
-		}
-	}
-	lines := knownLines(results)
-	for i, warning := range order {
-		if i == maxWarnings-1 && len(order) > maxWarnings {
-			return append(lines, fmt.Sprintf("%s%d more warnings: %s", tagWarn, len(order)-i, commandForMore(results, statusCommand)))
-		}
-		text := sanitize(warning)
-		if n := len(names[warning]); n < len(results) && !strings.HasPrefix(warning, checks.FlakyWarning) {
-			text = label(names[warning][0], n) + " -- " + text
-		}
-		lines = append(lines, clip(tagWarn+text, detailWidth))
-	}
-	return lines
-}
-
-func knownLines(results []checks.Result) (lines []string) {
-	var all checks.Known
-	for _, r := range results {
-		all.Failures, all.Fixed = all.Failures+r.Known.Failures, all.Fixed+r.Known.Fixed
-	}
-	for _, warning := range knownWarnings(all) {
-		lines = append(lines, tagWarn+warning)
-	}
-	return lines
-}
-
-func knownWarnings(known checks.Known) (warnings []string) {
-	if n := known.Failures; n > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d known %s (%s)", n, singular("failures", n), checks.BaselineFile))
-	}
-	if n := known.Fixed; n > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d known %s fixed; `verify baseline --prune` updates %s", n, singular("failures", n), checks.BaselineFile))
-	}
-	return warnings
 }
 
 const statusCommand = "verify status --format json"

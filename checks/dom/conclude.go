@@ -48,7 +48,12 @@ func (v *visit) conclude(ctx context.Context, err error) checks.Result {
 	if v.tab.Conn.IsLost() {
 		return checks.ErrorResult(chrome.ErrGone.Error())
 	}
-	return resultBuilder{v.pageEnv, v.outcome, page, v.journal.State(), v.tracer, v.settler.neverHydrated}.build(timedOut)
+	// The state is taken first, so that nothing which the page does during the visual rules can fail it.
+	b := resultBuilder{pageEnv: v.pageEnv, outcome: v.outcome, page: page, state: v.journal.State(), tracer: v.tracer, neverHydrated: v.settler.neverHydrated}
+	if isShown := page.Findings != nil && page.Findings[ruleBlank] == "" && page.Overlay == nil && v.pageFailure == nil; isShown && v.settings.Visual != "off" {
+		b.visual = v.visualFaults(ctx, b.state)
+	}
+	return b.build(timedOut)
 }
 
 func (o *outcome) markHung(message string) {

@@ -48,7 +48,7 @@ func (s slots) acquire(ctx context.Context) (yield, release func(), err error) {
 
 // takeTab returns a tab with no state but the session.
 func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Session) (*tab.Tab, error) {
-	size, err := parseViewport(s.Viewport())
+	size, err := s.screen()
 	if err != nil {
 		return nil, err
 	}

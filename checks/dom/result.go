@@ -22,6 +22,7 @@ type resultBuilder struct {
 	state         events.State
 	tracer        *tracer
 	neverHydrated bool
+	visual        []string // a line for each kind of visual fault
 }
 
 func (b resultBuilder) build(timedOut bool) checks.Result {
@@ -84,7 +85,17 @@ func (b resultBuilder) failures() (failures []checks.Failure) {
 	if want, got := b.settings.Status, b.state.Document.Status; b.missesStatus() {
 		failures = append(failures, checks.Failure{Message: fmt.Sprintf("status is %d, want %s", got, strings.Trim(fmt.Sprint(want), "[]"))})
 	}
-	return append(failures, b.ruleFailures(false)...)
+	return slices.Concat(failures, b.ruleFailures(false), b.visualFailures())
+}
+
+func (b resultBuilder) visualFailures() (failures []checks.Failure) {
+	if b.settings.Visual != "fail" {
+		return nil
+	}
+	for _, line := range b.visual {
+		failures = append(failures, checks.Failure{Message: line, Cause: checks.VisualCause(b.clean(line))})
+	}
+	return failures
 }
 
 func (b resultBuilder) ruleFailures(explainsMisses bool) (failures []checks.Failure) {
@@ -119,5 +130,8 @@ func (b resultBuilder) warnings() (warnings []string) {
 	if r, isOpen := b.journal.Oldest((*events.Request).IsOverdue); isOpen && isHealthy && len(b.misses) == 0 {
 		warnings = append(warnings, "judged without an answer to "+r.Name(b.app)+"; if it is a long poll, list it in ignore")
 	}
-	return b.cleanAll(warnings[:min(len(warnings), maxWarnings)])
+	if warnings = warnings[:min(len(warnings), maxWarnings)]; b.settings.Visual != "fail" {
+		warnings = append(warnings, b.visual...)
+	}
+	return b.cleanAll(warnings)
 }

@@ -2,13 +2,29 @@ package dom
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/parse/text"
 )
 
-const maxViewport = 10000
+const (
+	maxViewport = 10000
+	// A viewport narrower than minTabletWidth is a phone's.
+	minTabletWidth = 600
+)
+
+// screen returns the check's viewport. A phone's is a touch screen, unless a step needs a mouse.
+func (s Settings) screen() (tab.Size, error) {
+	size, err := parseViewport(s.Viewport())
+	size.HasTouch = isPhone(size) && !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Hover != "" })
+	return size, err
+}
+
+func isPhone(size tab.Size) bool {
+	return size.Width < minTabletWidth
+}
 
 func parseViewport(viewport string) (tab.Size, error) {
 	if viewport == "" {

@@ -7,15 +7,25 @@ import (
 )
 
 // Size is a viewport's size in CSS pixels.
-type Size struct{ Width, Height int }
+type Size struct {
+	Width, Height int
+	// HasTouch makes it a touch screen, whose pointer is coarse and cannot hover.
+	HasTouch bool
+}
 
-// Resize sets the size of the viewport and of the screen.
+// Resize sets the size of the viewport and of the screen. Unlike a phone, the tab lays a page out at
+// that width whatever its meta viewport says, so that content which is too wide overflows and is not shrunk.
 func (t *Tab) Resize(ctx context.Context, size Size) error {
 	if size == t.size {
 		return nil
 	}
 	t.size = size
-	return proto.EmulationSetDeviceMetricsOverride{
-		Width: size.Width, Height: size.Height, ScreenWidth: &size.Width, ScreenHeight: &size.Height, DeviceScaleFactor: 1,
-	}.Call(t.Client(ctx))
+	return t.Send(ctx, size.emulation()...)
+}
+
+func (s Size) emulation() []proto.Request {
+	return []proto.Request{
+		proto.EmulationSetDeviceMetricsOverride{Width: s.Width, Height: s.Height, ScreenWidth: &s.Width, ScreenHeight: &s.Height, DeviceScaleFactor: 1},
+		proto.EmulationSetTouchEmulationEnabled{Enabled: s.HasTouch, MaxTouchPoints: new(5)},
+	}
 }

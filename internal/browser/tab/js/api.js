@@ -18,6 +18,7 @@ const api = {
   activity,
   expectActivity,
   inspect,
+  visualFaults,
   outline,
   /** @param {Assertion[]} assertions */
   expect: (assertions) => Promise.all(assertions.map((want) => catchBadSelector(() => ({ miss: assertionMiss(want) })))),

@@ -1,0 +1,78 @@
+package dom
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/browser/events"
+	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/web"
+)
+
+const (
+	// visualTimeout leaves part of reportTimeout for what follows the rules.
+	visualTimeout = reportTimeout * 2 / 3
+	// visualQuoteWidth is enough of an element's text to find it, in bytes.
+	visualQuoteWidth = 48
+)
+
+// visualOptions are those of js/visual/faults.js.
+type visualOptions struct {
+	Ignore          []string `json:"ignore"`
+	IsPhone         bool     `json:"isPhone"`
+	LacksStylesheet bool     `json:"lacksStylesheet"`
+}
+
+// visualFaults returns a line for each kind of visual fault that the page has.
+func (v *visit) visualFaults(ctx context.Context, state events.State) (lines []string) {
+	ctx, cancel := context.WithTimeout(ctx, visualTimeout)
+	defer cancel()
+	defer time.AfterFunc(yieldAfter, v.yield).Stop()
+	size, _ := v.settings.screen()
+	options := visualOptions{v.settings.Ignore, isPhone(size), slices.ContainsFunc(state.Faults, isMissingStylesheet)}
+	var faults []checks.VisualFault
+	err := v.tab.Call(ctx, &faults, "visualFaults", options)
+	for errors.Is(err, tab.ErrNavigating) {
+		if err = web.Sleep(ctx, pollPause); err == nil {
+			err = v.tab.Call(ctx, &faults, "visualFaults", options)
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("the page is too large or too busy")
+	}
+	if err != nil {
+		return []string{"visual faults were not looked for: " + err.Error() + `; visual = "off" stops trying`}
+	}
+	for _, fault := range faults {
+		// A step that failed has said what covers its element.
+		if fault.Kind != "covered" || !slices.ContainsFunc(v.misses, func(f checks.Failure) bool { return strings.Contains(f.Message, " is covered by ") }) {
+			lines = append(lines, shortenQuotes(redact.String(fault.String(), v.target.Secrets)))
+		}
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return v.journal.Ignores(v.clean(line)) })
+}
+
+// isMissingStylesheet leaves out the sheets of fonts and icons, without which a layout still holds.
+func isMissingStylesheet(f *events.Fault) bool {
+	address := strings.ToLower(f.URL)
+	return f.Rule == events.Requests && strings.HasPrefix(f.Message, "stylesheet ") && !strings.Contains(address, "font") && !strings.Contains(address, "icon")
+}
+
+// shortenQuotes cuts quotations between words, so that a secret which is masked later is still whole.
+func shortenQuotes(line string) string {
+	return quotedText().ReplaceAllStringFunc(line, func(marked string) string {
+		text := marked[1 : len(marked)-1]
+		if len(text) <= visualQuoteWidth {
+			return marked
+		}
+		if end := strings.LastIndexByte(text[:visualQuoteWidth], ' '); end > 0 {
+			return quote(text[:end] + "…")
+		}
+		return marked
+	})
+}

@@ -1,0 +1,93 @@
+// Content in a box without room, where nobody closed it.
+
+/**
+ * @param {Survey} page
+ * @returns {Generator<Sighting>}
+ */
+function* collapsedBoxes(page) {
+  /** @type {Map<Box, Item>} each box without room, and the first text in it, or else a picture */
+  const shut = new Map();
+  for (const item of page.shutIn) {
+    const by = /** @type {Box} */ (item.reach.shutBy);
+    const isContent = item.text || (PICTURE_TAGS.has(item.box.tag) && widthOf(item.rect) >= 48);
+    if (isContent && !shut.get(by)?.text) shut.set(by, item);
+  }
+  for (const box of page.pictures) {
+    const isFlat = heightOf(box.rect) < 1 && widthOf(box.rect) >= 100 && box.tag !== "svg" && specified(box, "height").endsWith("%");
+    if (isFlat) shut.set(box, { box, text: "", rect: box.rect, lines: [], reach: box.reach, isValue: false });
+  }
+  for (const [box, item] of [...shut].slice(0, MAX_CUTTERS)) {
+    const side = widthOf(box.rect) < 3 ? "left" : "top", size = side === "left" ? "width" : "height";
+    // Text for screen readers has neither.
+    if (extent(box.rect, side === "left" ? "top" : "left") < 16 || box.isMoving || isLoadingImage(item.box) || !isPlain(box) || isDecoration(item.box)) continue;
+    if (excess(box.rect, box.reach, "left") >= widthOf(box.rect) + 1 || excess(box.rect, box.reach, "right") >= widthOf(box.rect) + 1) continue;
+    const opener = openerOf(box, side);
+    if (!opener && isClosed(page, box, side)) continue;
+    yield {
+      kind: "collapsed", elements: [box.element],
+      describe: () => ({
+        subject: sourceName(box.element),
+        fault: `is ${sizeOf(box.rect)}${item.box === box && !item.text ? "" : `, which hides ${item.text ? quote(collapseSpace(item.text)) : nameOf(item.box.element)}`}${opener ? `, though ${nameOf(opener)} is expanded` : ""}`,
+        rule: causeIn(page, box.element, `max-${size}`, size, "flex-basis", "overflow-y"),
+      }),
+    };
+  }
+}
+
+/** @param {Box} box */
+function isLoadingImage({ element }) {
+  return element instanceof HTMLImageElement && (!element.complete || element.naturalWidth === 0);
+}
+
+/**
+ * Lists a box and the ancestors that are as flat as it is.
+ * @param {Box} box
+ * @param {Side} side
+ */
+function flatChain(box, side) {
+  const chain = boxChain(box);
+  const roomy = chain.findIndex((at) => at !== box && extent(at.rect, side) > extent(box.rect, side) + 2);
+  return roomy < 0 ? chain : chain.slice(0, roomy);
+}
+
+/**
+ * Lists the elements that say whether a box is open.
+ * @param {Box} box
+ * @param {Side} side
+ */
+function togglesOf(box, side) {
+  return flatChain(box, side).flatMap(({ element }) => {
+    const own = native(element), id = own.getAttribute("id"), before = own.previousElementSibling;
+    const named = id && native(/** @type {Document} */ (own.getRootNode())).querySelector(`[aria-controls~="${CSS.escape(id)}"][aria-expanded]`);
+    const beside = before && (native(before).matches("[aria-expanded]") ? before : native(before).querySelector(":scope > [aria-expanded]:only-child"));
+    return named || (beside && !native(beside).hasAttribute("aria-controls") && beside) || [];
+  });
+}
+
+/**
+ * Returns the control that says that the box is open.
+ * @param {Box} box
+ * @param {Side} side
+ */
+function openerOf(box, side) {
+  return side === "top" ? togglesOf(box, side).find((toggle) => native(toggle).getAttribute("aria-expanded") === "true" && native(toggle).checkVisibility()) : undefined;
+}
+
+/**
+ * Reports whether the author took the room away, as from a closed accordion. A fault's zero is a result of layout.
+ * @param {Survey} page
+ * @param {Box} box
+ * @param {Side} side
+ */
+function isClosed(page, box, side) {
+  const size = side === "left" ? "width" : "height";
+  const chain = flatChain(box, side), outer = chain[chain.length - 1].parent;
+  if (togglesOf(box, side).length > 0 || (outer && /\b0(fr|px)\b(?!,)/.test(specified(outer, side === "left" ? "grid-template-columns" : "grid-template-rows")))) return true;
+  return chain.some((at) => {
+    const isZero = [size, `max-${size}`].some((property) => /^[01](px|%)?$/.test(specified(at, property)));
+    const hasNoShare = at.style.flexGrow === "0" && parseFloat(at.style.flexBasis) === 0;
+    const opens = parseFloat(at.style.transitionDuration) > 0 && /all|height|width|flex|grid/.test(at.style.transitionProperty);
+    const isNamedClosed = /collaps|closed|hidden|fold|accordion|drawer|sr-only/.test(wordsFor(at.element));
+    return isZero || hasNoShare || opens || isNamedClosed || /\b0fr/.test(specified(at, "grid-template-rows")) || isTransformed(at) || changesOnHover(page, at.element, size, `max-${size}`);
+  });
+}

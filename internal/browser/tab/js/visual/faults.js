@@ -1,0 +1,138 @@
+// Visual faults: what a person sees at a glance. Each rule reads one survey of the page, and is silent where it is unsure.
+
+/**
+ * @typedef {object} Sighting one instance of a fault
+ * @property {string} kind
+ * @property {Element[]} elements what it is about. A later sighting in one of them is an effect, and is dropped.
+ * @property {() => {subject: string, fault: string, rule?: string}} describe
+ */
+/** @typedef {{kind: string, subject: string, fault: string, rule?: string, others: string[], count: number}} VisualFault */
+/** @typedef {{ignore: string[] | null, isPhone: boolean, lacksStylesheet: boolean}} VisualOptions */
+
+/** The longest wait for fonts and animations. */
+const MAX_STILL_MS = 1000;
+/** How many sightings of one kind are looked at. */
+const MAX_SIGHTINGS = 200;
+
+/** @param {VisualOptions} options */
+async function visualFaults(options) {
+  if (!native(document).contentType.includes("html") || !native(document).body) return [];
+  await untilStill();
+  const first = findFaults(options);
+  if (first.length === 0) return [];
+  // A script may be moving things, so a fault counts only if it stays as it is.
+  await pause(80);
+  await nextFrame();
+  return findFaults(options).filter((fault) => first.some((earlier) => earlier.subject === fault.subject && earlier.fault === fault.fault));
+}
+
+async function untilStill() {
+  const { fonts } = native(document);
+  const ending = native(document).getAnimations().filter(({ playState, effect, currentTime, playbackRate }) => {
+    return playState === "running" && typeof currentTime === "number" && (Number(effect?.getComputedTiming().endTime) - currentTime) / playbackRate <= MAX_STILL_MS;
+  });
+  const waits = [...ending.map((animation) => animation.finished), ...(fonts.status === "loading" ? [fonts.ready] : [])];
+  if (waits.length > 0) await Promise.race([Promise.allSettled(waits), pause(MAX_STILL_MS)]);
+}
+
+/**
+ * Runs the rules, causes before their effects.
+ * @param {VisualOptions} options
+ */
+function findFaults(options) {
+  const page = surveyPage();
+  const faults = new FaultList(options.ignore ?? []);
+  const lacksStyles = faults.add(unappliedStyles(page)) || options.lacksStylesheet;
+  const isShrunk = options.isPhone && shrunkLayout().length > 0;
+  if (isShrunk) faults.add(shrunkLayout());
+  // Without its styles, or at another width, the layout here is not the one that its author or a phone sees.
+  const layoutRules = isShrunk || native(document).fonts.status === "loading" ? [] : [giantIcons, collapsedBoxes, cutOffContent, coveredControls, spilledTexts, overlappingTexts, distortedImages];
+  try {
+    for (const rule of [...(lacksStyles ? [] : [...layoutRules, unreadableTexts]), missingPictures, strayTexts]) faults.add(rule(page));
+  } finally {
+    restoreScrolling(page);
+  }
+  return [...faults.byKind.values()];
+}
+
+/** Folds sightings into one fault of each kind. */
+class FaultList {
+  /** @param {string[]} ignore */
+  constructor(ignore) {
+    this.ignore = ignore;
+    /** @type {Map<string, VisualFault>} */
+    this.byKind = new Map();
+    /** @type {Map<Element, string>} the kind for which each element is already blamed */
+    this.blamed = new Map();
+  }
+
+  /**
+   * Reports whether any sighting was kept.
+   * @param {Iterable<Sighting>} sightings
+   */
+  add(sightings) {
+    const before = this.byKind.size;
+    let seen = 0;
+    for (const sighting of sightings) {
+      if (++seen > MAX_SIGHTINGS) break;
+      const { kind, elements } = sighting;
+      /** @param {Element} element */
+      const isBlamed = (element) => this.blamed.get(element) === kind || selfAndAncestors(element).some((at) => (this.blamed.get(at) ?? kind) !== kind);
+      if (elements.some(isBlamed)) continue;
+      for (const element of elements) this.blamed.set(element, kind);
+      this.keep(sighting);
+    }
+    return this.byKind.size > before;
+  }
+
+  /** @param {Sighting} sighting */
+  keep({ kind, describe }) {
+    const known = this.byKind.get(kind);
+    if (known && known.others.length >= 2 && this.ignore.length === 0) {
+      known.count++;
+      return;
+    }
+    const { subject, fault, rule } = describe();
+    const line = `visual ${kind}: ${subject} ${fault}; ${rule ?? ""}`.replaceAll("\u0002", '"').replaceAll("\u0003", '"');
+    // The line that the user copies from may end a quotation early.
+    if (this.ignore.some((text) => line.includes(text.split("…")[0] || text))) return;
+    if (!known) {
+      this.byKind.set(kind, { kind, subject, fault, rule, others: [], count: 1 });
+      return;
+    }
+    known.count++;
+    if (known.others.length < 2 && subject !== known.subject && !known.others.includes(subject)) known.others.push(subject);
+  }
+}
+
+/**
+ * Names an element so that it can be found in the source, with the nearest ancestor that has an id, or else a class.
+ * @param {Element} element
+ */
+function sourceName(element) {
+  const name = nameOf(element);
+  if (/^[\w-]+(#|\[data-testid=)|^(html|body)\b/.test(name)) return name;
+  const outer = selfAndAncestors(element).slice(1, 5).map(nameOf).filter((other) => !/^(html|body)\b|#(root|app|__next|__nuxt)$/.test(other));
+  const context = outer.find((other) => /^[\w-]+(#|\[data-testid=)/.test(other)) ?? (/^[\w-]+$/.test(name) ? outer.find((other) => /[.[]/.test(other)) : undefined);
+  return context ? `${context} ${name}` : name;
+}
+
+/**
+ * Names a text or a control, and quotes what it says.
+ * @param {Item} item
+ */
+function itemName(item) {
+  const { element } = item.box;
+  const text = item.text ? collapseSpace(item.text) : native(element).matches("select, textarea") ? "" : textOf(element);
+  return sourceName(element) + (text && ` ${quote(text)}`);
+}
+
+/** @param {number} length */
+function px(length) {
+  return `${Math.round(length)}px`;
+}
+
+/** @param {Rect} rect */
+function sizeOf(rect) {
+  return `${Math.round(rect.right - rect.left)}x${px(rect.bottom - rect.top)}`;
+}
