@@ -241,7 +241,7 @@ func TestBlankPages(t *testing.T) {
 }
 
 func TestOverflow(t *testing.T) {
-	const phone = `viewport = "390x844"` + "\n"
+	const phone = `viewport = ["390x844"]` + "\n" + `ignore = ["viewport-meta"]` + "\n"
 	const wide = `<p>Prices</p><table id="prices" width="600"><tr><td>1</table>`
 	runPageTests(t, []pageTest{
 		{name: "a wide table", page: wide, table: phone, want: "fail\ncontent is 608px wide in a 390px viewport: table#prices reaches 608px"},

@@ -10,6 +10,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/browser/events"
 	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
 )
@@ -57,21 +58,22 @@ func (v *visit) visualFaults(ctx context.Context, state events.State) (lines []s
 	return slices.DeleteFunc(lines, func(line string) bool { return v.journal.Ignores(v.clean(line)) })
 }
 
-// isMissingStylesheet leaves out the sheets of fonts and icons, without which a layout still holds.
+// isMissingStylesheet leaves out the sheets of fonts and icons, without which a layout still holds. Material's icons then show as words.
 func isMissingStylesheet(f *events.Fault) bool {
 	address := strings.ToLower(f.URL)
-	return f.Rule == events.Requests && strings.HasPrefix(f.Message, "stylesheet ") && !strings.Contains(address, "font") && !strings.Contains(address, "icon")
+	isOptional := text.ContainsAny(address, "font", "icon") && !strings.Contains(address, "material")
+	return f.Rule == events.Requests && strings.HasPrefix(f.Message, "stylesheet ") && !isOptional
 }
 
 // shortenQuotes cuts quotations between words, so that a secret which is masked later is still whole.
 func shortenQuotes(line string) string {
 	return quotedText().ReplaceAllStringFunc(line, func(marked string) string {
-		text := marked[1 : len(marked)-1]
-		if len(text) <= visualQuoteWidth {
+		words := marked[1 : len(marked)-1]
+		if len(words) <= visualQuoteWidth {
 			return marked
 		}
-		if end := strings.LastIndexByte(text[:visualQuoteWidth], ' '); end > 0 {
-			return quote(text[:end] + "…")
+		if end := strings.LastIndexByte(words[:visualQuoteWidth], ' '); end > 0 {
+			return quote(words[:end] + "…")
 		}
 		return marked
 	})

@@ -171,10 +171,22 @@ function isAccident(page, cut, kind) {
   if (chain.some((at) => isPutAway(page, at, cut, kind))) return false;
   if (kind === "no-scroll") return side === "bottom" && cut.length > 24 && !isLockedOnPurpose(page, by, box);
   if (kind === "tall-modal") return true;
-  if (cut.isWhole && !isViewport && extent(by.rect, side) < 32) return false;
+  if (kind === "clipped" && !isNoticeable(cut)) return false;
   // Text that lies wholly before the start is hidden for screen readers.
   const start = box.style.direction === "rtl" ? "right" : "left";
   return !(cut.isWhole && (side === start || side === "top")) && !isPaintedOver(page, box, centerOf(intersection(item.rect, reach)));
+}
+
+/**
+ * Nobody misses a last word that wraps out of sight, or expects a whole text in a calendar's cell.
+ * @param {Cut} cut
+ */
+function isNoticeable({ item, side, by, isWhole }) {
+  if (isSideways(side)) return widthOf(by.rect) >= 48 || by.tag === "button";
+  if (isWhole || !item.text) return heightOf(by.rect) >= 32;
+  const lost = item.lines.filter((line) => excess(line, item.reach, side) > heightOf(line) * 0.3);
+  const isCutThrough = lost.some((line) => excess(line, item.reach, side) < heightOf(line) * 0.85);
+  return isCutThrough || lost.reduce((sum, line) => sum + widthOf(line), 0) > 9 * heightOf(item.lines[0]);
 }
 
 /**

@@ -52,8 +52,9 @@ function spillOf(page, item) {
     for (const side of box.display === "inline" || box.display === "contents" ? [] : SIDES) {
       const length = excess(rect, box.rect, side);
       if (length < Math.max(4, letter * (isSideways(side) ? 0.4 : 0.6)) || !hasVisibleEdge(page, box, side)) continue;
-      // A page that scrolls sideways is the overflow rule's.
-      if (isSideways(side) && (hasHangingSpaces(item.box) || (!item.box.layer && !Number.isFinite(item.reach[side]) && excess(rect, page.screen, side) > 1))) continue;
+      // What makes a box scroll sideways is that box's content. What makes the page do so is the overflow rule's.
+      const port = item.box.layer?.scrolls ? item.box.layer.rect : page.screen;
+      if (isSideways(side) && (hasHangingSpaces(item.box) || excess(rect, port, side) > 1)) continue;
       const isSeen = isWords(item) && isPlain(item.box) && opacityOf(item.box) * inkOf(item.box)[3] > 0.3 && !isDecoration(item.box) && Math.abs(parseFloat(item.box.style.textIndent)) < 50;
       const point = { ...centerOf(rect), [isSideways(side) ? "x" : "y"]: rect[side] + (side === "left" || side === "top" ? 2 : -2) };
       return isSeen && !isPaintedOver(page, item.box, point) ? { box, side, length } : undefined;

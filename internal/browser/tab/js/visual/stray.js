@@ -103,8 +103,9 @@ function isLeakedValue(match, setting) {
   if (/^(is|are|was|or|and|if|when|vs|means|behaviou?rs?|variables?|values?|references?|symbols?|terms?|functions?|methods?|propert\w+|index|offset|pointers?|hypothesis|checks?|safety|types?|results?|errors?|bytes?)$/i.test(next) && !(next === "results" && match !== "null")) return false;
   if (/^\/|^\(/.test(after) && match === "null" || /\/$/.test(before) && match === "null" || /^\s*[!=]=|[!=]=\s*$/.test(after + "\n" + before)) return false;
   const words = `${before} ${after}`.trim().split(/\s+/).length;
-  // In German, "null" is zero.
-  if (match === "null" && (words > 10 || (next && previous && !/^(have|of|in|by|for)$/.test(previous)) || native(item.box.element).closest(":lang(de), :lang(nb), :lang(no), :lang(et)"))) return false;
+  // Prose has many uses for "null", and in German it is zero.
+  const isInPlaceOfValue = /^([A-Z]\w*|have|of|in|by|for|at|on|from|since|until|null|)$/.test(previous) || (previous === "to" && !next);
+  if (match === "null" && (words > 8 || !isInPlaceOfValue || native(item.box.element).closest(":lang(de), :lang(nb), :lang(no), :lang(et)"))) return false;
   return words <= 24 && !isInReferenceTable(item.box) && !/default:?\s*$/i.test(before);
 }
 
