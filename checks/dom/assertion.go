@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -66,6 +67,12 @@ func (a Assertion) Validate() error {
 func (a Assertion) isPositive() bool {
 	isNone := a.Count != nil && *a.Count == 0 || a.Max != nil && a.Min == nil
 	return !a.Absent && !a.Hidden && !isNone
+}
+
+// needsVisibleMatch agrees with holds in js/assert.js.
+func (a Assertion) needsVisibleMatch() bool {
+	hasState := a.Enabled != nil || a.Checked != nil || a.Value != nil || len(a.Attr) > 0
+	return !a.Absent && !a.Hidden && cmp.Or(a.Count, a.Min, a.Max) == nil && (a.Text != "" || !hasState)
 }
 
 // setKeys returns the keys whose value is true, sorted.

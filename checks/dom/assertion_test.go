@@ -80,7 +80,7 @@ func TestFailedAssertionMessages(t *testing.T) {
 		{name: "a promise that never ends", page: "Hi", table: expectTOML(`js = "new Promise(() => {})"`), timesOut: true, want: "fail\njs `new Promise(() => {})` gave no value in time"},
 		{
 			name: "what is in a frame", page: `<iframe srcdoc="<button id=pay>Pay</button>"></iframe>`, table: expectTOML(`selector = "#pay"`), timesOut: true,
-			want: "fail\n#pay matches nothing; it is inside iframe, which selectors do not enter…",
+			want: "fail\n#pay matches nothing; it is inside a frame; write iframe >> #pay",
 		},
 	})
 }

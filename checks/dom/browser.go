@@ -85,15 +85,14 @@ func (b *Browser) Visit(ctx context.Context, s Settings, path string, target che
 	defer release()
 	// Try twice, because a cold dev server may reload all its pages in the middle of the steps.
 	for range 2 {
-		t, err := b.takeTab(ctx, s, target.Session)
+		v, err := b.newVisit(ctx, s, address, target, yield)
 		if err != nil {
 			page.Result = checks.ErrorResult(err.Error())
 			break
 		}
-		v := newVisit(t, s, address, target, yield)
 		v.run(ctx, wants, &page)
 		page.Result.Duration = time.Since(v.began)
-		b.putTab(t, v.isTabReusable() && ctx.Err() == nil)
+		b.putTab(v.tab, v.isTabReusable() && ctx.Err() == nil)
 		if page.Result.Status != checks.Fail || !v.journal.State().ReloadedAfterStep {
 			break
 		}

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,11 @@ func (v *visit) load(ctx context.Context, address *url.URL) error {
 	}
 	v.settler.markBusy()
 	request := v.journal.State().Navigation
-	switch failure := strings.TrimPrefix(reply.ErrorText, "net::"); {
+	failure := strings.TrimPrefix(reply.ErrorText, "net::")
+	if failure == "ERR_ABORTED" && strings.Contains(request.Failure, "ERR_CERT_") {
+		failure = request.Failure
+	}
+	switch {
 	case failure == "" || request.Status >= http.StatusBadRequest:
 		return v.checkpoint(ctx)
 	case failure == "ERR_ABORTED":
@@ -74,16 +79,25 @@ func statusOf(r events.Request) string {
 	return strconv.Itoa(r.Status)
 }
 
-// checkDocument stops the visit if the tab shows an error page. It checks each document once.
+// checkDocument stops the visit if a window shows an error page.
 func (v *visit) checkDocument(ctx context.Context) error {
-	doc := v.journal.State().Document
-	if !doc.Done || doc.ID == v.checkedDoc {
+	for _, doc := range v.journal.State().Documents {
+		if err := v.checkResponse(ctx, doc); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkResponse checks each document once.
+func (v *visit) checkResponse(ctx context.Context, doc events.Request) error {
+	if !doc.Done || doc.IsStubbed || v.checked[doc.ID] {
 		return nil
 	}
 	if doc.Failure != "" && doc.Status < http.StatusBadRequest {
 		return v.failLoad(ctx, doc)
 	}
-	v.checkedDoc = doc.ID
+	v.checked[doc.ID] = true
 	if v.journal.Allows(ruleErrorPage) || doc.Status >= http.StatusBadRequest && slices.Contains(v.settings.Status, doc.Status) {
 		return nil
 	}
@@ -99,7 +113,7 @@ func (v *visit) checkDocument(ctx context.Context) error {
 // withPageName names the document in a failure, if a step or a redirect led to it.
 func (e *pageEnv) withPageName(doc events.Request, failure checks.Failure) checks.Failure {
 	if e.step != "" {
-		failure.Message += fmt.Sprintf(" (%s, after %s)", doc.Name(e.app), e.step)
+		failure.Message += fmt.Sprintf(" (%s, after %s)", doc.Name(e.app), cmp.Or(e.action, e.step))
 	} else if at, err := url.Parse(doc.URL); err == nil && !isSamePage(e.address, at) {
 		failure.Message += fmt.Sprintf(" (redirected to %s)", e.app.Short(doc.URL))
 	}
@@ -114,7 +128,7 @@ func (v *visit) failLoad(ctx context.Context, doc events.Request) error {
 		case text.ContainsAny(doc.Failure, "CONNECTION_REFUSED", "NAME_NOT_RESOLVED", "ADDRESS_UNREACHABLE", "INTERNET_DISCONNECTED", "PROXY", "TUNNEL"):
 			return unreachableError{fmt.Errorf("nothing answers at %s (%s); start the server, or give [[servers]] a run command", origin, doc.Failure)}
 		case strings.Contains(doc.Failure, "ERR_CERT_"):
-			return unreachableError{fmt.Errorf(`the browser distrusts the certificate of %s (%s); trust it, or set args = ["--ignore-certificate-errors"] under [browser]`, origin, doc.Failure)}
+			return unreachableError{fmt.Errorf(`the browser distrusts the certificate of %s (%s); %s`, origin, doc.Failure, events.CertificateRemedy)}
 		case doc.Failure == "ERR_UNSAFE_PORT":
 			return unreachableError{fmt.Errorf("browsers refuse the port of %s; serve on another", origin)}
 		}
@@ -122,6 +136,8 @@ func (v *visit) failLoad(ctx context.Context, doc events.Request) error {
 	failure := checks.Failure{Message: "the page did not load (" + doc.Failure + ")"}
 	if doc.Failure == "ERR_TOO_MANY_REDIRECTS" {
 		failure.Message = "redirects in a loop, through " + v.app.Short(doc.URL)
+	} else if strings.Contains(doc.Failure, "ERR_CERT_") {
+		failure.Message = fmt.Sprintf("the browser distrusts the page's certificate (%s); %s", doc.Failure, events.CertificateRemedy)
 	} else if cause := v.tracer.explain(ctx, doc); cause.Path != "" {
 		cause.Message += " (" + doc.Failure + ")"
 		failure = cause

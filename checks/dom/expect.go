@@ -23,28 +23,81 @@ func (v *visit) expect(ctx context.Context, assertions []Assertion) error {
 	if len(assertions) == 0 {
 		return nil
 	}
-	return v.poll(ctx, func() (misses []miss, err error) {
-		if err := v.tab.Call(ctx, &misses, "expect", assertions); err != nil {
+	return v.poll(ctx, func() ([]miss, error) { return v.assert(ctx, assertions) })
+}
+
+// assert tries the assertions once.
+func (v *visit) assert(ctx context.Context, assertions []Assertion) (misses []miss, err error) {
+	if len(assertions) == 0 {
+		return nil, nil
+	}
+	if misses, err = v.elementMisses(ctx, assertions); err != nil {
+		return nil, err
+	}
+	for _, a := range assertions {
+		if a.URL != "" {
+			// First, because being on the wrong page explains the other misses.
+			misses = slices.Insert(misses, 0, v.urlMiss(a.URL))
+		}
+		if a.JS != "" {
+			m, err := jsMiss(ctx, v.tab, a.JS)
+			if errors.Is(err, context.DeadlineExceeded) && len(v.misses) == 0 {
+				v.setMisses(m)
+			}
+			if err != nil {
+				return nil, err
+			}
+			misses = append(misses, m)
+		}
+	}
+	return misses, nil
+}
+
+// elementMisses returns a miss for each assertion. Those of the top frame are tried in one call, and so at one moment.
+func (v *visit) elementMisses(ctx context.Context, assertions []Assertion) (misses []miss, err error) {
+	inTop, inFrames := slices.Clone(assertions), map[int]miss{}
+	for i, a := range assertions {
+		frame, rest, err := v.tab.Locate(ctx, a.Selector)
+		if err == nil && frame.Path != "" {
+			inTop[i] = Assertion{Title: a.Title}
+			a.Selector, a.Title = rest, ""
+			inFrames[i], err = frameMiss(ctx, frame, a)
+		}
+		if err != nil {
 			return nil, err
 		}
-		for _, a := range assertions {
-			if a.URL != "" {
-				// First, because being on the wrong page explains the other misses.
-				misses = slices.Insert(misses, 0, v.urlMiss(a.URL))
-			}
-			if a.JS != "" {
-				m, err := jsMiss(ctx, v.tab, a.JS)
-				if errors.Is(err, context.DeadlineExceeded) && len(v.misses) == 0 {
-					v.setMisses(m)
-				}
-				if err != nil {
-					return nil, err
-				}
-				misses = append(misses, m)
-			}
-		}
-		return misses, nil
-	})
+	}
+	if err := v.tab.Call(ctx, &misses, "expect", inTop); err != nil {
+		return nil, err
+	}
+	for i := range misses {
+		misses[i] = cmp.Or(misses[i], inFrames[i])
+	}
+	return misses, nil
+}
+
+func frameMiss(ctx context.Context, frame tab.Frame, a Assertion) (miss, error) {
+	switch {
+	case frame.Hidden != "" && a.needsVisibleMatch():
+		return hiddenFrameMiss(frame), nil
+	case frame.Hidden != "" && a.Hidden:
+		a.Hidden, a.Min = false, cmp.Or(a.Min, new(0)) // only the counts are left to judge
+	}
+	var misses [1]miss
+	err := frame.Call(ctx, &misses, "expect", []Assertion{a})
+	return inFrame(frame, misses[0]), err
+}
+
+func hiddenFrameMiss(frame tab.Frame) miss {
+	return miss{Miss: fmt.Sprintf("%s is hidden (%s)", frame.Path, frame.Hidden)}
+}
+
+// inFrame names the frame in a miss, unless it is a top frame.
+func inFrame(frame tab.Frame, m miss) miss {
+	if m.Miss != "" && frame.Path != "" {
+		m.Miss = "in " + frame.Path + ": " + m.Miss
+	}
+	return m
 }
 
 func (e *pageEnv) urlMiss(want string) miss {

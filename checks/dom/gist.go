@@ -40,10 +40,10 @@ func (v *visit) completeHints(ctx context.Context, hints []string) []string {
 	return []string{"the page says: " + gist.Text}
 }
 
-// stepsLedElsewhere reports whether the steps ended at another URL than the wanted one, and opened no window.
+// stepsLedElsewhere reports whether the steps ended at another URL than the wanted one.
 func (v *visit) stepsLedElsewhere() bool {
 	isURLMiss := func(f checks.Failure) bool { return strings.HasPrefix(f.Message, "url is ") }
-	return len(v.settings.Steps) > 0 && len(v.journal.State().Popups) == 0 && slices.ContainsFunc(v.misses, isURLMiss)
+	return len(v.settings.Steps) > 0 && slices.ContainsFunc(v.misses, isURLMiss)
 }
 
 // needsHints reports whether the check failed on a page that loaded, which may then say why.

@@ -30,9 +30,13 @@ import (
 // shared is for the tests that do not kill or reconfigure the browser.
 var shared = NewBrowser(onLoopback(BrowserSettings{}))
 
+// isolating gives each site's frames a process of their own, as a full Chromium does and a headless shell does not.
+var isolating = NewBrowser(onLoopback(BrowserSettings{Args: []string{"--site-per-process"}}))
+
 func TestMain(m *testing.M) {
 	code := m.Run()
 	shared.Close()
+	isolating.Close()
 	os.Exit(code)
 }
 
@@ -197,6 +201,8 @@ type pageTest struct {
 	want       string
 	// timesOut is set when only the timeout ends the check.
 	timesOut bool
+	// browser is shared unless given.
+	browser *Browser
 }
 
 // runPageTests runs the tests concurrently, because they spend most of their time waiting.
@@ -218,9 +224,9 @@ func (tt pageTest) run(t *testing.T) {
 	maps.Copy(project, tt.files)
 	target, s, path := serve(t, project, tt.header), settingsOf(t, tt.table), cmp.Or(tt.path, "/")
 	if tt.timesOut {
-		untilTimeout(t, shared, s, path, target, tt.want)
+		untilTimeout(t, cmp.Or(tt.browser, shared), s, path, target, tt.want)
 	} else {
-		wantReport(t, shared.Run(t.Context(), s, path, target), tt.want)
+		wantReport(t, cmp.Or(tt.browser, shared).Run(t.Context(), s, path, target), tt.want)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/phrase"
 )
 
@@ -14,10 +15,16 @@ func (b resultBuilder) hints() []string {
 	if n := len(b.state.Dialogs); n > 0 {
 		hints = append(hints, "a dialog said "+quote(b.state.Dialogs[n-1]))
 	}
-	if n := len(b.state.Popups); n > 0 {
-		hints = append(hints, "another window opened, at "+b.app.Short(b.state.Popups[n-1])+"; to check that page, add a goto step")
+	if len(b.misses) > 0 { // an unused stub or dialog step may explain them
+		for _, m := range b.unusedMisses() {
+			if !slices.ContainsFunc(b.misses, func(f checks.Failure) bool { return f.Message == m.Miss }) {
+				hints = append(hints, m.Miss)
+			}
+		}
 	}
-	if b.pageFailure == nil && b.isUnexpected(b.state.Location) {
+	if b.pageFailure == nil && b.state.InNewWindow {
+		hints = append(hints, "this is the new tab, at "+b.app.Short(b.state.Location.String())+`; { js = "close()" } returns from it`)
+	} else if b.pageFailure == nil && b.isUnexpected(b.state.Location) {
 		hints = append(hints, "the page is now "+b.app.Short(b.state.Location.String()))
 	}
 	return hints

@@ -46,8 +46,8 @@ func (s slots) acquire(ctx context.Context) (yield, release func(), err error) {
 	return yield, func() { yield(); s.open.Release(1) }, nil
 }
 
-// takeTab returns a tab with no state but the session.
-func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Session) (*tab.Tab, error) {
+// takeTab returns a tab with no state but the session and the options.
+func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Session, options tab.Options) (*tab.Tab, error) {
 	size, err := s.screen()
 	if err != nil {
 		return nil, err
@@ -58,12 +58,12 @@ func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Sessio
 	}
 	ctx, cancel := context.WithTimeout(ctx, tabTimeout)
 	defer cancel()
-	t := b.reuseTab(ctx)
+	t := b.reuseTab(ctx, options)
 	if t == nil {
 		t, err = tab.Open(ctx, browser.Conn)
 	}
 	if err == nil {
-		if err = errors.Join(t.Resize(ctx, size), t.SignIn(ctx, session)); err != nil {
+		if err = errors.Join(t.Resize(ctx, size), t.SignIn(ctx, session), t.Prepare(ctx, options)); err != nil {
 			b.putTab(t, false)
 		}
 	}
@@ -81,7 +81,7 @@ func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Sessio
 }
 
 // reuseTab clears and returns an idle tab, or returns nil.
-func (b *Browser) reuseTab(ctx context.Context) *tab.Tab {
+func (b *Browser) reuseTab(ctx context.Context, options tab.Options) *tab.Tab {
 	b.mu.Lock()
 	last := len(b.idle) - 1
 	if last < 0 {
@@ -94,7 +94,7 @@ func (b *Browser) reuseTab(ctx context.Context) *tab.Tab {
 
 	ctx, cancel := context.WithTimeout(ctx, clearTimeout)
 	defer cancel()
-	if t.Clear(ctx) != nil {
+	if t.IsSpent() || !t.CanServe(options) || t.Clear(ctx) != nil {
 		b.putTab(t, false)
 		return nil
 	}
@@ -105,7 +105,7 @@ func (b *Browser) reuseTab(ctx context.Context) *tab.Tab {
 func (b *Browser) putTab(t *tab.Tab, isReusable bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if isReusable {
+	if isReusable && !t.IsSpent() {
 		b.idle = append(b.idle, t)
 	} else if b.ctx.Err() == nil {
 		b.background.Go(func() { t.Close(b.ctx) })

@@ -29,7 +29,7 @@ func TestSessionReachesOnlyChecksThatUseIt(t *testing.T) {
 	b, anonymous := newSingleTabBrowser(t), listen(t, mux)
 	result, session := b.Login(t.Context(), settingsOf(t, ""), "/login", anonymous)
 	wantReport(t, result, healthy)
-	if len(session.Cookies) != 1 || !session.Cookies[0].HttpOnly || session.LocalStorage[anonymous.BaseURL]["token"] != `t"1` {
+	if len(session.Cookies) != 1 || !session.Cookies[0].HttpOnly || session.Storage[anonymous.BaseURL].Local["token"] != `t"1` {
 		t.Fatalf("the session is %+v", session)
 	}
 	signedIn := anonymous
@@ -68,7 +68,7 @@ window.stored = Promise.all([navigator.serviceWorker.ready, caches.open("a"), ne
 		`js = "(await navigator.serviceWorker.getRegistrations()).length == 0"`, `selector = ":hover", absent = true`,
 	)
 	b := newSingleTabBrowser(t)
-	wantReport(t, b.Run(t.Context(), settingsOf(t, "viewport = '400x400'\n"+stepsTOML(`hover = "h1"`)+expectTOML(`js = "stored"`)+"\nignore = ['late']"), "/dirty", target), "pass 1 assertion, 1 step")
+	wantReport(t, b.Run(t.Context(), settingsOf(t, "viewport = ['400x400']\n"+stepsTOML(`hover = "h1"`)+expectTOML(`js = "stored"`)+"\nignore = ['late']"), "/dirty", target), "pass 1 assertion, 1 step")
 	used := b.idle[0]
 	wantReport(t, b.Run(t.Context(), settingsOf(t, clean), "/clean", target), "pass 11 assertions")
 	if b.idle[0] != used {
@@ -87,4 +87,47 @@ func TestURLPasswordIsNotKept(t *testing.T) {
 	b := newSingleTabBrowser(t)
 	wantReport(t, b.Run(t.Context(), settingsOf(t, ""), strings.Replace(target.BaseURL, "//", "//ann:pw@", 1), checks.Target{}), healthy)
 	wantReport(t, b.Run(t.Context(), settingsOf(t, ""), "/", target), "fail 401…")
+}
+
+func TestLoginCarriesSessionStorageAndIndexedDB(t *testing.T) {
+	const helpers = `const done = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result) });
+const key = (isExtractable) => crypto.subtle.importKey("raw", new Uint8Array(16), { name: "HMAC", hash: "SHA-256" }, isExtractable, ["sign"]);
+`
+	target := serve(t, files{
+		"login": pageWithScript(helpers + `sessionStorage.token = "red-apple";
+window.stored = (async () => {
+  const [open, closed] = [await key(true), await key(false)], request = indexedDB.open("auth", 3);
+  request.onupgradeneeded = () => {
+    const users = request.result.createObjectStore("users", { keyPath: "id", autoIncrement: true }), pairs = request.result.createObjectStore("pairs");
+    users.createIndex("by-name", "user.name", { unique: true });
+    users.put({ user: { name: "Ann Example", manager: { refreshToken: "green-apple" } } });
+    pairs.put("blue-plum", "token");
+    pairs.put(closed, "proof");
+    pairs.put([new Date(5), new Map([[1n, new Set([NaN])]]), new Uint16Array([300]), new File(["tea"], "a.txt"), { $type: undefined }, /a/g, open], [new Date(1), 2]);
+  };
+  return done(request);
+})()`),
+		"me": pageWithScript(helpers + `(async () => {
+  const db = await done(indexedDB.open("auth")), store = (name) => db.transaction(name, "readwrite").objectStore(name);
+  if (db.version == 1) return document.title = "nobody " + sessionStorage.length;
+  const { user } = await done(store("users").index("by-name").get("Ann Example"));
+  const [date, map, numbers, file, odd, pattern, secret] = await done(store("pairs").get([new Date(1), 2]));
+  document.title = [db.version, sessionStorage.token, user.manager.refreshToken, await done(store("users").put({})),
+    +date, map.get(1n).has(NaN), numbers[0], file.name, await file.text(), Object.keys(odd), pattern, secret.algorithm.hash.name];
+})()`),
+	}, nil)
+	b := newSingleTabBrowser(t)
+	login := b.Visit(t.Context(), settingsOf(t, expectTOML(`js = "stored"`)), "/login", target, Wants{Session: true})
+	wantReport(t, login.Result, "pass 1 assertion\nWARN the login does not carry all of IndexedDB's auth/pairs: a CryptoKey cannot be exported")
+	for secret, want := range map[string]bool{"red-apple": true, "green-apple": true, "blue-plum": true, "Ann Example": false} {
+		if slices.Contains(login.Secrets, secret) != want {
+			t.Errorf("%s: the secrets are %q", secret, login.Secrets)
+		}
+	}
+	signedIn := target
+	signedIn.Session = login.Session
+	for range 2 {
+		wantReport(t, b.Run(t.Context(), settingsOf(t, expectTOML(`title = "3,red-apple,green-apple,2,5,true,300,a.txt,tea,$type,/a/g,SHA-256"`)), "/me", signedIn), "pass 1 assertion")
+		wantReport(t, b.Run(t.Context(), settingsOf(t, expectTOML(`title = "nobody 0"`)), "/me", target), "pass 1 assertion")
+	}
 }

@@ -15,6 +15,8 @@ type Settings struct {
 	Steps []Step `toml:"steps"`
 	// Expect must all hold at the same time, after the last step.
 	Expect []Assertion `toml:"expect"`
+	// Stubs answer requests in the server's place. Each must match one.
+	Stubs []Stub `toml:"stubs" json:",omitempty"`
 	// Viewports are WIDTHxHEIGHT in CSS pixels. Each is a check of its own, whose settings hold only that one.
 	Viewports []string `toml:"viewport"`
 	// Visual says what a visual fault is: "warn", which is the default, "fail" or "off".

@@ -89,6 +89,11 @@ func (s *settler) measure(ctx context.Context, timers time.Duration) (activity, 
 	if errors.Is(err, tab.ErrNavigating) {
 		return activity{loading: true}, nil
 	}
+	for _, frame := range s.tab.OtherFrames() {
+		var wait int
+		_ = frame.Call(ctx, &wait, "busyFor", timers.Milliseconds(), quietPeriod.Milliseconds()) // it may have gone
+		page.Wait = max(page.Wait, wait)
+	}
 	isBusy, loading, idle := s.journal.Activity()
 	network := quietPeriod - idle
 	if isBusy {
@@ -118,7 +123,9 @@ func (s *settler) markBusy() { s.busySince = time.Now() }
 func (s *settler) expectActivity(ctx context.Context) {
 	s.markBusy()
 	s.journal.ExpectActivity()
-	_ = s.tab.Call(ctx, nil, "expectActivity") // a new document is awaited anyway
+	for _, frame := range append(s.tab.OtherFrames(), s.tab.Top()) {
+		_ = frame.Call(ctx, nil, "expectActivity") // a new document is awaited anyway
+	}
 }
 
 // awaitContent gives a blank page, such as one with lazy routes, time to render.

@@ -1,12 +1,24 @@
 package dom
 
-import "context"
+import (
+	"context"
+	"errors"
+
+	"github.com/verify/verify/internal/browser/tab"
+)
 
 // runCheck checks or unchecks a box, and waits until the click has had that effect.
 func runCheck(ctx context.Context, v *visit, a action) error {
-	clicked, err := click(ctx, v, a.key, a.target)
-	if clicked {
-		_, err = v.pollStep(ctx, "confirmToggle", a.Check != "", a.target)
+	ready, err := v.click(ctx, a.key, a.target, 1)
+	if err != nil || ready.Point == nil {
+		return err
 	}
-	return err
+	return v.poll(ctx, func() ([]miss, error) {
+		var m miss
+		err := ready.frame.Call(ctx, &m, "confirmToggle", a.Check != "", a.target)
+		if errors.Is(err, tab.ErrNavigating) {
+			return nil, nil // the click has led to another page
+		}
+		return []miss{v.stepMiss(m)}, err
+	})
 }

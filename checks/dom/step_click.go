@@ -3,24 +3,24 @@ package dom
 import "context"
 
 func runClick(ctx context.Context, v *visit, a action) error {
-	_, err := click(ctx, v, "click", a.target)
+	_, err := v.click(ctx, "click", a.target, 1)
 	return err
 }
 
-// click clicks an element if prepare asks for that, and again if the page shifted under the mouse.
-func click(ctx context.Context, v *visit, purpose, selector string) (clicked bool, err error) {
+func runDoubleClick(ctx context.Context, v *visit, a action) error {
+	_, err := v.click(ctx, "click", a.target, 2)
+	return err
+}
+
+// click clicks an element if prepare gives a point for that, and again if the page shifted under the mouse.
+func (v *visit) click(ctx context.Context, purpose, selector string, clicks int) (readiness, error) {
 	for {
-		ready, err := v.pollStep(ctx, "prepare", purpose, selector)
+		ready, err := v.prepare(ctx, purpose, selector, "")
 		if err != nil || ready.Point == nil {
-			return false, err
+			return ready, err
 		}
-		if err := v.tab.Click(ctx, *ready.Point); err != nil {
-			return false, err
-		}
-		missed := false
-		_ = v.tab.Call(ctx, &missed, "clickMissed") // fails if the click led to another page
-		if !missed {
-			return true, nil
+		if err := ready.frame.Click(ctx, *ready.Point, clicks); err != nil || !ready.frame.ClickMissed(ctx) {
+			return ready, err
 		}
 	}
 }

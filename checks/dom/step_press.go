@@ -17,10 +17,11 @@ func validatePress(a action) error {
 
 func runPress(ctx context.Context, v *visit, a action) error {
 	if a.With == nil {
-		return v.tab.Press(ctx, a.target)
+		return v.tab.Top().Press(ctx, a.target)
 	}
-	if _, err := v.pollStep(ctx, "prepare", "focus", a.target); err != nil {
+	ready, err := v.prepare(ctx, "focus", a.target, "")
+	if err != nil {
 		return err
 	}
-	return v.tab.Press(ctx, a.value)
+	return ready.frame.Press(ctx, a.value)
 }

@@ -3,6 +3,6 @@ package dom
 import "context"
 
 func runSelect(ctx context.Context, v *visit, a action) error {
-	_, err := v.pollStep(ctx, "prepare", "select", a.target, a.value)
+	_, err := v.prepare(ctx, "select", a.target, a.value)
 	return err
 }

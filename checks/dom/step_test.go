@@ -56,6 +56,25 @@ func TestSteps(t *testing.T) {
 		},
 		{name: "a search that listens for keys", page: `<input onkeyup="if (value == 'tea') ` + mark + `">`, table: stepsTOML(`fill = "input", with = "tea"`) + done, want: one},
 		{name: "a field that listens for change", page: `<input onchange="` + mark + `">`, table: stepsTOML(`fill = "input", with = "2"`, `press = "Tab"`) + done, want: two},
+		{
+			name: "a double click that replaces its element", table: stepsTOML(`dblclick = "b"`) + done, want: one,
+			page: `<p onclick="this.innerHTML = '<b>Title</b>'" onmousedown="if (event.detail == 2) ` + mark + `"><b>Title</b></p>`,
+		},
+		{name: "a double click", page: `<b ondblclick="` + mark + `">Title</b>`, table: stepsTOML(`dblclick = "b"`) + done, want: one},
+		{
+			name: "typing after what is there", page: `<input type="email" value="x" onkeydown="document.title += event.key"><textarea>a</textarea><p contenteditable>a</p>`,
+			table: stepsTOML(`type = "input", with = "A+b@"`, `type = "textarea", with = "é\n😀 b"`, `type = "p", with = "b"`) +
+				expectTOML(`title = "A+b@"`, `selector = "input", value = "xA+b@"`, `selector = "textarea", value = "aé\n😀 b"`, `selector = "p", value = "ab"`),
+			want: "pass 4 assertions, 3 steps",
+		},
+		{
+			name: "typing a code", page: `<p oninput="event.target.nextSibling?.focus()"><input maxlength="1"><input maxlength="1" id="last"></p>`,
+			table: stepsTOML(`type = "input", with = "42"`) + expectTOML(`selector = "#last", value = "2"`), want: one,
+		},
+		{name: "a script", page: "Hi", table: stepsTOML(`js = "const r = await fetch('/'); if (r.ok) `+mark+`"`) + done, want: one},
+		{name: "a script that leaves", page: "Hi", files: files{"b": "<title>Done</title>B"}, table: stepsTOML(`js = "location = '/b'; await new Promise(() => {})"`) + done, want: one},
+		{name: "a script that throws", page: "Hi", table: stepsTOML(`js = "cart.clear()"`), want: "fail\nstep 1 (js): the script threw ReferenceError: cart is not defined"},
+		{name: "a script that is a function", page: "Hi", table: stepsTOML(`js = "() => cart.clear()"`), want: "fail\nstep 1 (js): the script is a function that nothing calls; …"},
 		{name: "a goto", page: "Hi", files: files{"b": button}, table: stepsTOML(`goto = "/b"`, `click = "button"`) + done, want: two},
 		{name: "a wait", page: pageWithScript(`setTimeout(() => document.body.append(document.createElement("hr")), 2500)`), table: stepsTOML(`wait = "hr"`, `wait = "10ms"`), want: "pass 2 steps"},
 		{name: "a link is no redirect", page: `<a href="/to/b">Next</a>`, files: files{"b": "There"}, table: stepsTOML(`click = "a"`) + expectTOML(`text = "There"`), want: one},
@@ -82,6 +101,9 @@ func TestFailedStepMessages(t *testing.T) {
 		`fill = "#day", with = "31.1.30"`:  `(fill): #day is a date field, which refuses "31.1.30"`,
 		`select = "select", with = "Huge"`: `(select): select has no option "Huge"; it has "Small", "Large"`,
 		`check = "#stuck"`:                 `(check): #stuck stays unchecked after a click`,
+		`dblclick = "#under"`:              `(dblclick): #under is covered by b#promo ("Sale")`,
+		`type = "#fixed", with = "a"`:      `(type): #fixed is read-only`,
+		`type = "#under", with = "a"`:      `(type): #under is button#under, which takes no text`,
 		`wait = "#hid"`:                    `(wait): #hid is hidden (the hidden attribute)`,
 	} {
 		tests = append(tests, pageTest{name: step, page: page, table: stepsTOML(step), timesOut: true, want: "fail\nstep 1 " + want})
@@ -96,10 +118,6 @@ func TestFailedStepMessages(t *testing.T) {
 			name: "a form that comes back", timesOut: true, table: stepsTOML(`click = "button"`) + expectTOML(`url = "/done"`),
 			page: `<style>.off { display: none }</style><p class="errornote off">Locked out</p><p class="errornote">Wrong password</p><button>Go</button>`,
 			want: "fail\nurl is /, want /done\n| the page says: Wrong password",
-		},
-		pageTest{
-			name: "a link to another window", page: `<a href="/b" target="_blank">Go</a>`, files: files{"b": "There"}, timesOut: true,
-			table: stepsTOML(`click = "a"`) + expectTOML(`url = "/b"`), want: "fail\nurl is /, want /b\n| another window opened, at /b; …",
 		},
 	))
 }
@@ -116,12 +134,16 @@ func TestEachFieldOfStepHasOneRow(t *testing.T) {
 	var keys []string
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Step]()) {
 		key := field.Tag.Get("toml")
-		if key == "with" {
+		if key == "with" || key == "to" {
 			continue
 		}
 		keys = append(keys, key)
 		var step Step
-		reflect.ValueOf(&step).Elem().FieldByIndex(field.Index).SetString("x")
+		if key == "expect" {
+			step.Expect = []Assertion{{}}
+		} else {
+			reflect.ValueOf(&step).Elem().FieldByIndex(field.Index).SetString("x")
+		}
 		if actions := step.actions(); len(actions) != 1 || actions[0].key != key || actions[0].run == nil {
 			t.Errorf("Step.%s needs one row in stepKinds with the key %q and a run function", field.Name, key)
 		}

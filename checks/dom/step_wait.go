@@ -12,6 +12,5 @@ func runWait(ctx context.Context, v *visit, a action) error {
 		v.yield()
 		return web.Sleep(ctx, pause)
 	}
-	_, err := v.pollStep(ctx, "prepare", "show", a.target)
-	return err
+	return v.poll(ctx, func() ([]miss, error) { return v.stepMisses(v.assert(ctx, []Assertion{{Selector: a.target}})) })
 }

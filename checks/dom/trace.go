@@ -50,7 +50,7 @@ func (t *tracer) traceFaults(ctx context.Context) {
 			}
 			failure.Path, failure.Line, failure.Detail = cause.Path, cause.Line, cause.Detail
 		} else {
-			failure = t.locator.Locate(ctx, f.Stack).Apply(failure)
+			failure = t.locator.Locate(ctx, f).Apply(failure)
 		}
 		t.traced[f] = failure
 	}

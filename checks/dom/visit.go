@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -36,7 +37,9 @@ type pageEnv struct {
 	tab      *tab.Tab
 	journal  *events.Journal
 	yield    func() // lets another page load while this one waits
+	stubs    *stubServer
 	step     string // the current or last step, as in "step 2 (click)"
+	action   string // the last step that did something to the page
 }
 
 // outcome is what a visit has found, apart from the journal's faults.
@@ -57,18 +60,32 @@ type visit struct {
 	settler settler
 	tracer  *tracer
 
-	began      time.Time
-	timeout    time.Duration
-	checkedDoc proto.NetworkRequestID // the last document that checkDocument saw
+	began   time.Time
+	timeout time.Duration
+	checked map[proto.NetworkRequestID]bool // the documents that checkDocument has seen
+
+	downloadDir  string
+	stopWatching func() // set while new documents watch for expect steps
+	holdsMouse   bool
 }
 
-func newVisit(t *tab.Tab, s Settings, address *url.URL, target checks.Target, yield func()) *visit {
-	env := &pageEnv{settings: s, address: address, target: target, app: urls.App{Home: address}, tab: t, yield: yield}
-	env.journal = events.New(events.Options{Frame: t.Frame, App: env.app, Allow: s.Allow, Ignore: s.Ignore})
-	return &visit{
-		pageEnv: env, settler: settler{pageEnv: env}, tracer: newTracer(env),
-		began: time.Now(), timeout: web.Timeout(s.Timeout, defaultTimeout, target),
+// newVisit takes a tab for a visit.
+func (b *Browser) newVisit(ctx context.Context, s Settings, address *url.URL, target checks.Target, yield func()) (*visit, error) {
+	env := &pageEnv{settings: s, address: address, target: target, app: urls.App{Home: address}, yield: yield}
+	env.stubs = &stubServer{stubs: s.Stubs, app: env.app, baseURL: target.BaseURL, isUsed: map[int]bool{}}
+	options := tabOptions(s, target, env.stubs)
+	t, err := b.takeTab(ctx, s, target.Session, options)
+	if err != nil {
+		return nil, err
 	}
+	env.tab, env.journal = t, events.New(events.Options{
+		Frame: t.Frame, Window: t.Window, App: env.app, Allow: s.Allow, Ignore: s.Ignore,
+		IsStubbed: env.stubs.isStubbed, AcceptsCertificate: options.AcceptsCertificate,
+	})
+	return &visit{
+		pageEnv: env, settler: settler{pageEnv: env}, tracer: newTracer(env), checked: map[proto.NetworkRequestID]bool{},
+		began: time.Now(), timeout: web.Timeout(s.Timeout, defaultTimeout, target),
+	}, nil
 }
 
 // run checks the page, and fills in page.
@@ -78,6 +95,7 @@ func (v *visit) run(ctx context.Context, wants Wants, page *Page) {
 	defer context.AfterFunc(v.tab.Conn.Alive, func() { v.journal.Abort(chrome.ErrGone) })()
 	v.tab.Listen(v.journal.Handle)
 	defer v.tab.Listen(nil)
+	defer v.endWatch()
 	defer time.AfterFunc(v.loadingTime(), v.yield).Stop()
 
 	err := v.perform(ctx)
@@ -92,8 +110,11 @@ func (v *visit) run(ctx context.Context, wants Wants, page *Page) {
 		page.Secrets = v.tab.Secrets(ctx)
 	}
 	if passed && wants.Session {
-		if page.Session, err = v.tab.Session(ctx); err != nil {
+		var lost []string
+		if page.Session, lost, err = v.tab.Session(ctx); err != nil {
 			page.Result = checks.ErrorResult(err.Error())
+		} else if len(lost) > 0 {
+			page.Result.Warnings = append(page.Result.Warnings, v.clean("the login does not carry all of IndexedDB's "+strings.Join(lost, "; ")))
 		}
 		page.Secrets = append(page.Secrets, redact.SecretsInSession(page.Session)...)
 	}
@@ -119,13 +140,16 @@ func (v *visit) perform(ctx context.Context) error {
 		timed, cancel = context.WithTimeout(timed, defaultTimeout)
 		defer cancel()
 	}
-	for i, step := range v.settings.Steps {
-		v.inSteps = true
-		if err := v.runStep(timed, i+1, step.actions()[0]); err != nil {
+	if len(v.settings.Steps) > 0 {
+		removeDownloads, err := v.allowDownloads(timed)
+		if err != nil {
+			return err
+		}
+		defer removeDownloads()
+		if err := v.runSteps(timed); err != nil {
 			return err
 		}
 	}
-	v.inSteps = false
 	if err := v.expect(timed, v.settings.Expect); err != nil {
 		return err
 	}
@@ -133,11 +157,25 @@ func (v *visit) perform(ctx context.Context) error {
 		return err
 	}
 	deadline, _ := timed.Deadline()
-	return v.confirmAfterResponses(ctx, deadline)
+	if err := v.confirmAfterResponses(ctx, deadline); err != nil {
+		return err
+	}
+	if v.setMisses(v.unusedMisses()...); len(v.misses) > 0 {
+		return errStopped
+	}
+	return nil
+}
+
+// unusedMisses names the stubs and dialog steps that nothing has used.
+func (e *pageEnv) unusedMisses() []miss {
+	return append(e.stubs.misses(), e.dialogMisses()...)
 }
 
 // open loads the page, and waits until a user could use it.
 func (v *visit) open(ctx context.Context) error {
+	if err := v.watch(ctx, 0); err != nil {
+		return err
+	}
 	if err := v.navigate(ctx, v.address); err != nil {
 		return err
 	}
@@ -197,5 +235,5 @@ func (v *visit) confirmAfterResponses(ctx context.Context, deadline time.Time) e
 
 // isTabReusable is false after a URL with a password, because Chromium cannot be made to forget it.
 func (v *visit) isTabReusable() bool {
-	return !v.isHung && v.address.User == nil && len(v.journal.State().Popups) == 0 && !v.tab.Conn.IsLost()
+	return !v.isHung && v.address.User == nil && !v.holdsMouse && !v.tab.Conn.IsLost()
 }

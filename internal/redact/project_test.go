@@ -204,10 +204,10 @@ func TestSessionPreferencesAreNotSecrets(t *testing.T) {
 			{Name: "locale", Value: "en-US"}, {Name: "tz", Value: "America%2FNew_York", HttpOnly: true}, {Name: "user", Value: "ann@example.com"},
 			{Name: "connect.sid", Value: "s%3Aann-is-in"}, {Name: "shop", Value: `"` + token + `"`}, {Name: "who", Value: "made-up-visitor-one", HttpOnly: true},
 		},
-		LocalStorage: map[string]map[string]string{"http://localhost": {
+		Storage: map[string]checks.Storage{"http://localhost": {Local: map[string]string{
 			"theme": "high-contrast", "last": "/orders/" + id, "jwt": "Bearer red-apple",
 			"persist:root": `{"auth":"{\"accessToken\":\"green-apple\",\"user\":{\"id\":\"` + id + `\",\"name\":\"Ann Example\"}}"}`,
-		}},
+		}}},
 	})
 	checkMasking(t, secrets,
 		[]string{"s:ann-is-in", token, "made-up-visitor-one", "red-apple", "green-apple"},

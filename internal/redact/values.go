@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -63,11 +62,8 @@ func SecretsInSession(session checks.Session) (secrets []string) {
 			secrets = append(secrets, value)
 		}
 	}
-	for _, origin := range slices.Sorted(maps.Keys(session.LocalStorage)) {
-		stored := session.LocalStorage[origin]
-		for _, key := range slices.Sorted(maps.Keys(stored)) {
-			secrets = append(secrets, secretsInStored(key, stored[key])...)
-		}
+	for name, value := range session.Stored() {
+		secrets = append(secrets, secretsInStored(name, value)...)
 	}
 	return slices.Compact(secrets)
 }

@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,23 +24,32 @@ type Conn struct {
 	markLost  context.CancelFunc
 	transport transport
 	lastID    atomic.Int64
-	pending   sync.Map // call ID to chan message
+	pending   sync.Map // call ID to call
 	listeners sync.Map // session ID to func(Event)
+
+	contexts   sync.Map // browser context ID to func(Event)
+	autoAttach sync.Once
+}
+
+// call is a command that awaits its reply.
+type call struct {
+	session proto.TargetSessionID
+	reply   chan message
 }
 
 // Event is a notification from the browser. On decodes it.
 type Event struct {
-	Method string
-	Params json.RawMessage
+	Method    string
+	Params    json.RawMessage
+	SessionID proto.TargetSessionID // empty for the browser itself
 }
 
 // message is a reply if it has an ID, and otherwise an event.
 type message struct {
 	Event
-	ID        int64
-	SessionID proto.TargetSessionID
-	Result    json.RawMessage
-	Error     *protocolError
+	ID     int64
+	Result json.RawMessage
+	Error  *protocolError
 }
 
 type protocolError struct {
@@ -74,31 +84,77 @@ func (c *Conn) dispatch() {
 		if json.Unmarshal(data, &m) != nil {
 			continue
 		}
-		if reply, ok := c.pending.LoadAndDelete(m.ID); ok {
-			reply.(chan message) <- m
+		if sent, ok := c.pending.LoadAndDelete(m.ID); ok {
+			sent.(call).reply <- m
 		} else if listener, ok := c.listeners.Load(m.SessionID); ok && m.ID == 0 {
 			listener.(func(Event))(m.Event)
 		}
+		On(m.Event, func(e proto.TargetDetachedFromTarget) { c.failCalls(e.SessionID) })
 	}
+}
+
+// failCalls ends the calls to a tab or frame that has closed, which get no reply.
+func (c *Conn) failCalls(session proto.TargetSessionID) {
+	c.pending.Range(func(id, sent any) bool {
+		if sent := sent.(call); sent.session == session && c.pending.CompareAndDelete(id, sent) {
+			sent.reply <- message{Error: &protocolError{Message: "the target has closed"}}
+		}
+		return true
+	})
 }
 
 // Call sends a command to a session, or to the browser if that is empty, and waits for the result.
 func (c *Conn) Call(ctx context.Context, session, method string, params any) ([]byte, error) {
-	id, reply := c.lastID.Add(1), make(chan message, 1)
-	data, err := json.Marshal(struct {
-		ID      int64  `json:"id"`
-		Session string `json:"sessionId,omitempty"`
-		Method  string `json:"method"`
-		Params  any    `json:"params,omitempty"`
-	}{id, session, method, params})
-	if err != nil {
-		return nil, err
+	return c.start(proto.TargetSessionID(session), method, params)(ctx)
+}
+
+// Send sends commands in order, then waits for them all, and discards their results.
+func (c *Conn) Send(ctx context.Context, session proto.TargetSessionID, requests ...proto.Request) (first error) {
+	waits := make([]func(context.Context) ([]byte, error), len(requests))
+	for i, request := range requests {
+		waits[i] = c.start(session, request.ProtoReq(), request)
 	}
-	c.pending.Store(id, reply)
-	defer c.pending.Delete(id)
-	if c.transport.send(data) != nil {
+	for _, wait := range waits {
+		_, err := wait(ctx)
+		first = cmp.Or(first, err)
+	}
+	return first
+}
+
+// Post sends commands in order, and does not wait. A listener may call it.
+func (c *Conn) Post(session proto.TargetSessionID, requests ...proto.Request) {
+	for _, request := range requests {
+		_ = c.write(c.lastID.Add(1), session, request.ProtoReq(), request)
+	}
+}
+
+func (c *Conn) start(session proto.TargetSessionID, method string, params any) (wait func(context.Context) ([]byte, error)) {
+	id, reply := c.lastID.Add(1), make(chan message, 1)
+	c.pending.Store(id, call{session, reply})
+	err := c.write(id, session, method, params)
+	return func(ctx context.Context) ([]byte, error) {
+		defer c.pending.Delete(id)
+		if err != nil {
+			return nil, err
+		}
+		return c.await(ctx, reply)
+	}
+}
+
+func (c *Conn) write(id int64, session proto.TargetSessionID, method string, params any) error {
+	data, err := json.Marshal(struct {
+		ID      int64                 `json:"id"`
+		Session proto.TargetSessionID `json:"sessionId,omitempty"`
+		Method  string                `json:"method"`
+		Params  any                   `json:"params,omitempty"`
+	}{id, session, method, params})
+	if err == nil && c.transport.send(data) != nil {
 		c.Close()
 	}
+	return err
+}
+
+func (c *Conn) await(ctx context.Context, reply <-chan message) ([]byte, error) {
 	select {
 	case m := <-reply:
 		if m.Error != nil {

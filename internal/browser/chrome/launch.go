@@ -26,6 +26,8 @@ const (
 	startTimeout      = 60 * time.Second
 	noSandboxVariable = "VERIFY_NO_SANDBOX"
 	profilePrefix     = "verify-browser-"
+	// DownloadPrefix starts the name of a scratch folder for downloads, so that SweepProfiles finds it too.
+	DownloadPrefix = profilePrefix + "downloads-"
 )
 
 // Options say which browser to use. With the zero value, Start runs an installed one.

@@ -135,7 +135,7 @@ func (j *Journal) addScriptFault(f *Fault) {
 	}
 	addresses = slices.DeleteFunc(addresses, func(address string) bool { return address == "" })
 	f.IsThirdParty = len(addresses) > 0 && !slices.ContainsFunc(addresses, func(address string) bool { return !urls.IsHTTP(address) || j.App.IsFirstParty(address) })
-	f.IsWarning = f.IsWarning || f.IsThirdParty
+	f.IsWarning, f.Session = f.IsWarning || f.IsThirdParty, j.event.SessionID
 	j.add(f)
 }
 

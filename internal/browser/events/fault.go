@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-rod/rod/lib/proto"
+
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
 )
@@ -24,6 +26,8 @@ type Fault struct {
 	URL     string
 	Request *Request
 	Stack   []Frame
+	// Session is that of the window or frame whose scripts the stack names.
+	Session proto.TargetSessionID
 	// A warning does not fail the page. Every third-party fault is one.
 	IsWarning, IsThirdParty bool
 

@@ -1,5 +1,5 @@
 // Package events records what a tab reports while a page is checked: its
-// requests, exceptions, console errors, dialogs and navigations.
+// requests, exceptions, console errors, dialogs, downloads and navigations.
 package events
 
 import (
@@ -22,8 +22,14 @@ import (
 
 // Options configure a Journal.
 type Options struct {
-	Frame proto.PageFrameID // the tab's top frame
-	App   urls.App
+	Frame proto.PageFrameID // the top frame of the tab's first window
+	// Window, if set, returns that of the current window.
+	Window func() proto.PageFrameID
+	App    urls.App
+	// IsStubbed, if set, recognises the requests whose status is on purpose.
+	IsStubbed func(method, address string) bool
+	// AcceptsCertificate is that of the tab's options.
+	AcceptsCertificate func(address string) bool
 	// Allow names the rules that are off. Ignore lists parts of the messages and URLs to drop.
 	Allow, Ignore []string
 	// Abort is called when the page crashes, closes, loops or is too large.
@@ -46,8 +52,12 @@ type Journal struct {
 
 	mu sync.Mutex
 	traffic
-	state    State
-	document *Request
+	state State
+	// event is the one being handled, and pages holds a page for each window, in the order of their opening.
+	event tab.Event
+	pages []*page
+	// badCertificates holds the error of each host whose certificate the tab has refused.
+	badCertificates map[string]string
 	// spare holds exceptions that were duplicates or over the limit. One is used when a recorded one is revoked.
 	spare []*Fault
 	// excused holds the messages of faults that do not fail the page.
@@ -62,11 +72,15 @@ type Journal struct {
 
 // State is a snapshot of a Journal.
 type State struct {
-	// Document is the request of the page shown, or of one that failed to load. Navigation is the latest request for a page.
+	// Document is the request of the current window's page, or of one that failed to load. Navigation is its latest request for a page.
 	Document, Navigation Request
 	Location             *url.URL // nil until a page has loaded
-	Faults               []*Fault
-	Dialogs, Popups      []string
+	// Documents holds the Document of every window. InNewWindow is set if the current one is not the first.
+	Documents   []Request
+	InNewWindow bool
+	Faults      []*Fault
+	Dialogs     []string
+	Downloads   []Download
 	// OutdatedSince is when Vite called a module outdated, which means that it will reload the page.
 	OutdatedSince time.Time
 	// HasBroadcastError is set when Vite has sent an error to all its pages, whichever one caused it.
@@ -97,14 +111,15 @@ var (
 // New returns an empty journal. Pass its Handle method to tab.Listen.
 func New(o Options) *Journal {
 	t := traffic{open: map[proto.NetworkRequestID]*Request{}, repeats: map[string]repeat{}, answered: map[string][2]string{}}
-	return &Journal{Options: o, traffic: t, scripts: map[string][]*proto.DebuggerScriptParsed{}}
+	return &Journal{Options: o, traffic: t, pages: []*page{{window: o.Frame}}, badCertificates: map[string]string{}, scripts: map[string][]*proto.DebuggerScriptParsed{}}
 }
 
 // Handle records an event.
-func (j *Journal) Handle(event chrome.Event) {
+func (j *Journal) Handle(from tab.Event) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	s := &j.state
+	j.event = from
+	s, event := &j.state, from.Event
 	chrome.On(event, j.onRequest)
 	chrome.On(event, j.onResponse)
 	chrome.On(event, j.onRawHeaders)
@@ -123,10 +138,14 @@ func (j *Journal) Handle(event chrome.Event) {
 	chrome.On(event, j.onConsole)
 	chrome.On(event, j.onBrowserLog)
 	chrome.On(event, func(e proto.PageJavascriptDialogOpening) { s.Dialogs = appendUpTo(s.Dialogs, e.Message, maxDialogs) })
-	chrome.On(event, func(e proto.PageWindowOpen) { s.Popups = appendUpTo(s.Popups, e.URL, maxDialogs) })
+	chrome.On(event, j.onWindowOpen)
+	chrome.On(event, j.onDetached)
+	chrome.On(event, j.onDownloadRequest)
+	chrome.On(event, j.onDownload)
+	chrome.On(event, j.onDownloadProgress)
+	chrome.On(event, j.onCertificateError)
 	chrome.On(event, func(e proto.DebuggerScriptParsed) { j.scripts[e.URL] = append(j.scripts[e.URL], &e) })
 	chrome.On(event, func(proto.InspectorTargetCrashed) { j.Abort(errCrashed) })
-	chrome.On(event, func(proto.InspectorDetached) { j.Abort(errClosed) })
 }
 
 func appendUpTo[T any](list []T, item T, limit int) []T {
@@ -136,39 +155,16 @@ func appendUpTo[T any](list []T, item T, limit int) []T {
 	return append(list, item)
 }
 
-func (j *Journal) onNavigated(e proto.PageFrameNavigated) {
-	if e.Frame == nil || e.Frame.ID != j.Frame {
-		return
-	}
-	// A cold dev server reloads a page that it served too early. Drop that page's faults, since real ones recur.
-	if at := j.state.Location; at != nil && !j.hasSteps && urls.StripQuery(at.String()) == urls.StripQuery(e.Frame.URL) {
-		j.state.Faults, j.spare = nil, nil
-	}
-	if j.navigations++; j.navigations > maxNavigations {
-		j.Abort(errLooping)
-	}
-	j.state.OutdatedSince = time.Time{}
-	j.leaveDocument(e.Frame.LoaderID)
-	if j.navigation != nil && j.navigation.loader == e.Frame.LoaderID {
-		j.document = j.navigation
-	}
-	if e.Frame.UnreachableURL == "" {
-		j.setLocation(e.Frame.ID, e.Frame.URL+e.Frame.URLFragment)
-	}
-}
-
-func (j *Journal) setLocation(frame proto.PageFrameID, address string) {
-	if location, err := url.Parse(address); err == nil && frame == j.Frame {
-		j.state.Location = location
-	}
-}
-
 // State returns a snapshot.
 func (j *Journal) State() State {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	s, none := j.state, new(Request)
-	s.Document, s.Navigation, s.Faults = *cmp.Or(j.document, none), *cmp.Or(j.navigation, none), slices.Clone(s.Faults)
+	s, current, none := j.state, j.currentPage(), new(Request)
+	s.Document, s.Navigation, s.Location = *cmp.Or(current.document, none), *cmp.Or(current.navigation, none), current.location
+	s.InNewWindow, s.Faults, s.Downloads = current != j.pages[0], slices.Clone(s.Faults), slices.Clone(s.Downloads)
+	for _, p := range j.pages {
+		s.Documents = append(s.Documents, *cmp.Or(p.document, none))
+	}
 	return s
 }
 
@@ -190,7 +186,7 @@ func (j *Journal) BeginStep() {
 
 // Rewind forgets the document and restores the faults of an earlier state, before a page is loaded again.
 func (j *Journal) Rewind(to State) {
-	j.locked(func() { j.state.Faults, j.document, j.navigations = slices.Clone(to.Faults), nil, 0 })
+	j.locked(func() { j.state.Faults, j.currentPage().document, j.navigations = slices.Clone(to.Faults), nil, 0 })
 }
 
 // ExpectReload restarts the wait for a reload.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/verify/verify/internal/browser/chrome"
+	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
 )
 
@@ -17,7 +18,7 @@ func replay(o Options, lines ...string) *Journal {
 	j := New(o)
 	for _, line := range lines {
 		method, params, _ := strings.Cut(line, " ")
-		j.Handle(chrome.Event{Method: method, Params: []byte(params)})
+		j.Handle(tab.Event{Event: chrome.Event{Method: method, Params: []byte(params)}, Window: "top"})
 	}
 	return j
 }
@@ -61,7 +62,7 @@ func TestRequestIsPendingUntilItEnds(t *testing.T) {
 	if isBusy, _, _ := j.Activity(); !isBusy || len(pending) != 1 {
 		t.Fatalf("busy: %t; pending: %d", isBusy, len(pending))
 	}
-	j.Handle(chrome.Event{Method: "Network.loadingFinished", Params: []byte(`{"requestId": "r"}`)})
+	j.Handle(tab.Event{Event: chrome.Event{Method: "Network.loadingFinished", Params: []byte(`{"requestId": "r"}`)}, Window: "top"})
 	pending, _ = j.DropEnded(pending)
 	if isBusy, _, _ := j.Activity(); isBusy || len(pending) != 0 {
 		t.Errorf("busy: %t; pending: %d", isBusy, len(pending))

@@ -21,20 +21,31 @@ const (
 	otherWait = 2 * time.Second
 )
 
+// CertificateRemedy ends a message about an untrusted certificate.
+const CertificateRemedy = "trust it, or set insecure = true in its [[servers]] table"
+
 func (j *Journal) onRequest(e proto.NetworkRequestWillBeSent) {
 	if e.Request == nil || !urls.IsHTTP(e.Request.URL) {
 		return
 	}
 	if r := j.open[e.RequestID]; r != nil { // a redirect
-		r.URL, r.Method = e.Request.URL, e.Request.Method
+		r.URL, r.Method, r.IsStubbed = e.Request.URL, e.Request.Method, j.isStubbed(e.Request)
 		return
 	}
 	r := &Request{ID: e.RequestID, Kind: e.Type, Method: e.Request.Method, URL: e.Request.URL, loader: e.LoaderID, bodyHash: hashBody(e.Request.PostData)}
-	r.IsPage = e.Type == proto.NetworkResourceTypeDocument && e.FrameID == j.Frame
+	r.IsPage = e.Type == proto.NetworkResourceTypeDocument && e.FrameID == j.event.Window
+	r.page, r.session, r.IsStubbed = j.pageOf(j.event.Window), j.event.SessionID, j.isStubbed(e.Request)
+	if r.IsPage {
+		j.onPageRequest(r)
+	}
 	r.isPreflight = e.Initiator != nil && e.Initiator.Type == proto.NetworkInitiatorTypePreflight
 	wait := j.maxWait(r)
 	r.isRequired = wait >= appWait && !isDevTooling(r.URL) && !j.isLongPoll(e.Request)
 	j.begin(r, wait)
+}
+
+func (j *Journal) isStubbed(r *proto.NetworkRequest) bool {
+	return j.IsStubbed != nil && j.IsStubbed(r.Method, r.URL)
 }
 
 func (j *Journal) maxWait(r *Request) time.Duration {
@@ -56,7 +67,7 @@ func (j *Journal) maxWait(r *Request) time.Duration {
 
 // onSocket waits for the handshake, because an app may get its first data over a WebSocket.
 func (j *Journal) onSocket(e proto.NetworkWebSocketCreated) {
-	j.begin(&Request{ID: e.RequestID, Kind: proto.NetworkResourceTypeWebSocket, URL: e.URL}, otherWait)
+	j.begin(&Request{ID: e.RequestID, Kind: proto.NetworkResourceTypeWebSocket, URL: e.URL, page: j.pageOf(j.event.Window)}, otherWait)
 }
 
 // onSocketError records a refused handshake. A status below 500 is a warning, because the socket may need a login.
@@ -92,7 +103,7 @@ func (j *Journal) onResponse(e proto.NetworkResponseReceived) {
 		j.recordResponse(r.URL)
 	}
 	switch {
-	case r.IsPage:
+	case r.IsPage, r.IsStubbed:
 	case r.Status == http.StatusGatewayTimeout && strings.Contains(r.URL, "/deps/") || strings.HasPrefix(e.Response.StatusText, "Outdated"):
 		j.state.OutdatedSince = time.Now()
 		fallthrough
@@ -141,10 +152,14 @@ func (j *Journal) onData(e proto.NetworkDataReceived) {
 func (j *Journal) onRequestFailed(e proto.NetworkLoadingFailed) {
 	r := j.open[e.RequestID]
 	j.end(e.RequestID)
-	if r == nil || e.Canceled || e.ErrorText == "net::ERR_ABORTED" {
-		return // a page may cancel its own requests
+	if r == nil {
+		return
 	}
 	switch {
+	case j.badCertificates[hostOf(r.URL)] != "":
+		r.Failure = j.badCertificates[hostOf(r.URL)]
+	case e.Canceled || e.ErrorText == "net::ERR_ABORTED":
+		return // a page may cancel its own requests
 	case e.CorsErrorStatus != nil:
 		r.Failure = "CORS: " + string(e.CorsErrorStatus.CorsError)
 	case e.BlockedReason != "":
@@ -153,11 +168,24 @@ func (j *Journal) onRequestFailed(e proto.NetworkLoadingFailed) {
 		r.Failure = strings.TrimPrefix(e.ErrorText, "net::")
 	}
 	if r.IsPage {
-		j.document = r
+		r.page.document = r
 	} else if r.Status < http.StatusBadRequest { // onResponse has recorded the others
 		r.Status = cmp.Or(r.Status, r.rawStatus)
 		j.addRequestFault(*r)
 	}
+}
+
+// onCertificateError remembers a refused certificate, because the request then looks cancelled.
+func (j *Journal) onCertificateError(e proto.SecurityCertificateError) {
+	if !j.AcceptsCertificate(e.RequestURL) {
+		j.badCertificates[hostOf(e.RequestURL)] = strings.TrimPrefix(e.ErrorType, "net::")
+	}
+}
+
+func hostOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return host
 }
 
 func (j *Journal) addRequestFault(r Request) {
@@ -171,5 +199,8 @@ func (j *Journal) addRequestFault(r Request) {
 	}
 	// A beacon to another origin is for analytics, which a page works without.
 	isOurs := j.App.Serves(r.URL) || j.App.IsFirstParty(r.URL) && r.Kind != proto.NetworkResourceTypePing
+	if isOurs && strings.Contains(r.Failure, "ERR_CERT_") {
+		message += "; " + CertificateRemedy
+	}
 	j.add(&Fault{Rule: Requests, Message: message, URL: r.URL, Request: &r, IsThirdParty: !isOurs, IsWarning: !isOurs || r.Kind == proto.NetworkResourceTypePrefetch})
 }

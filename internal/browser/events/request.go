@@ -22,18 +22,22 @@ type Request struct {
 	ID          proto.NetworkRequestID
 	Kind        proto.NetworkResourceType
 	Method, URL string
-	IsPage      bool // the top frame's document
-	Status      int  // zero until the headers arrive
+	IsPage      bool // a window's document
+	IsStubbed   bool
+	Status      int // zero until the headers arrive
 	RetryAfter  time.Duration
 	Size        int
 	Failure     string // such as ERR_EMPTY_RESPONSE
 	Done        bool
 
+	page                   *page
+	session                proto.TargetSessionID
 	loader                 proto.NetworkLoaderID
 	bodyHash               uint32
 	contentType            string
 	rawStatus              int // known even if CORS hides the response
 	isPreflight, isPolling bool
+	hasBegun               bool // the browser has announced the download
 	// isRequired is set if the page cannot pass before the response, and hasFiniteBody if that includes the body.
 	isRequired, hasFiniteBody bool
 	// The request keeps the page busy until awaitedUntil.
@@ -55,7 +59,7 @@ func (r Request) Name(app urls.App) string {
 // Response reads the response from the tab. Its body is empty if the browser has not kept it.
 func (r Request) Response(ctx context.Context, t *tab.Tab) web.Response {
 	response := web.Response{Status: r.Status, ContentType: r.contentType, RetryAfter: r.RetryAfter}
-	reply, err := proto.NetworkGetResponseBody{RequestID: r.ID}.Call(t.Client(ctx))
+	reply, err := proto.NetworkGetResponseBody{RequestID: r.ID}.Call(t.Conn.Client(ctx, r.session))
 	switch {
 	case err != nil || r.Failure != "":
 	case reply.Base64Encoded:

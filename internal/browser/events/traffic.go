@@ -14,12 +14,14 @@ import (
 
 // traffic tracks a page's open requests, and tells polling from loading.
 type traffic struct {
-	open       map[proto.NetworkRequestID]*Request
-	navigation *Request          // the latest request for the top frame's document
-	repeats    map[string]repeat // by pollKey
+	open    map[proto.NetworkRequestID]*Request
+	repeats map[string]repeat // by pollKey
 	// answered maps a URL without its cursor to the last two full URLs that got a response to a GET.
 	answered map[string][2]string
 	lastEnd  time.Time
+	// opening counts the windows that pages have opened, less those that have begun to load. They are awaited until openBy.
+	opening int
+	openBy  time.Time
 }
 
 type repeat struct {
@@ -52,9 +54,6 @@ func (t *traffic) begin(r *Request, wait time.Duration) {
 	}
 	seen.count++
 	t.repeats[r.pollKey()], t.open[r.ID] = seen, r
-	if r.IsPage {
-		t.navigation = r
-	}
 }
 
 func (t *traffic) end(id proto.NetworkRequestID) {
@@ -71,8 +70,10 @@ func (r *Request) isAwaited() bool {
 }
 
 // leaveDocument forgets the previous page's requests, whose end is never reported.
-func (t *traffic) leaveDocument(next proto.NetworkLoaderID) {
-	maps.DeleteFunc(t.open, func(_ proto.NetworkRequestID, r *Request) bool { return r.loader != next && r != t.navigation })
+func (t *traffic) leaveDocument(p *page, next proto.NetworkLoaderID) {
+	maps.DeleteFunc(t.open, func(_ proto.NetworkRequestID, r *Request) bool {
+		return r.page == p && r.loader != next && r != p.navigation
+	})
 	clear(t.repeats)
 	clear(t.answered)
 	t.lastEnd = time.Now()
@@ -96,6 +97,7 @@ func (j *Journal) ExpectActivity() {
 func (j *Journal) Activity() (isBusy, isLoadingCode bool, idle time.Duration) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	isBusy = j.opening > 0 && time.Now().Before(j.openBy)
 	for _, r := range j.open {
 		isBusy, isLoadingCode = isBusy || r.isAwaited(), isLoadingCode || time.Until(r.awaitedUntil) > appWait
 	}

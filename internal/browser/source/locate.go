@@ -38,23 +38,26 @@ type Locator struct {
 	Project
 	Tab     *tab.Tab
 	Journal *events.Journal
+	session proto.TargetSessionID
 	maps    map[proto.RuntimeScriptID]sourceMap
 }
 
 const maxFrames = 30
 
-// Locate returns the innermost place of a stack that is in the project's own code.
-func (l *Locator) Locate(ctx context.Context, stack []events.Frame) Place {
-	stack = slices.DeleteFunc(slices.Clone(stack), func(f events.Frame) bool {
+// Locate returns the innermost place of a fault's stack that is in the project's own code.
+func (l *Locator) Locate(ctx context.Context, fault *events.Fault) Place {
+	stack := slices.DeleteFunc(slices.Clone(fault.Stack), func(f events.Frame) bool {
 		return place.BrowserLibrary.Matches(f.URL) || urls.IsHTTP(f.URL) && !l.Journal.App.IsFirstParty(f.URL)
 	})
 	if len(stack) == 0 {
 		return Place{}
 	}
 	// Enabling the debugger reports the page's scripts and their source maps to the journal.
-	_ = l.Tab.Send(ctx, proto.DebuggerEnable{})
-	_ = l.Tab.Send(ctx, proto.DebuggerSetSkipAllPauses{Skip: true})
-	defer l.Tab.Send(ctx, proto.DebuggerDisable{}) //nolint:errcheck // a hung tab is closed
+	if l.session != fault.Session {
+		l.session, l.maps = fault.Session, nil // each process numbers its own scripts
+	}
+	_ = l.Tab.Conn.Send(ctx, l.session, proto.DebuggerEnable{}, proto.DebuggerSetSkipAllPauses{Skip: true})
+	defer l.Tab.Conn.Send(ctx, l.session, proto.DebuggerDisable{}) //nolint:errcheck // a hung tab is closed
 	for _, f := range stack[:min(len(stack), maxFrames)] {
 		if at := l.resolve(ctx, f); !place.BrowserLibrary.Matches(at.Path) {
 			return at
@@ -81,10 +84,19 @@ func (l *Locator) resolve(ctx context.Context, f events.Frame) Place {
 	if inProject, found := l.Find(Place{f.URL, f.Line, served.Text}); found {
 		return inProject
 	}
-	if l.Journal.State().Document.URL == f.URL {
+	if _, found := l.documentAt(f.URL); found {
 		return cmp.Or(l.findTemplate(served.Text), served)
 	}
 	return served
+}
+
+func (l *Locator) documentAt(address string) (doc events.Request, found bool) {
+	for _, doc := range slices.Backward(l.Journal.State().Documents) {
+		if doc.URL == address {
+			return doc, true
+		}
+	}
+	return doc, false
 }
 
 func (l *Locator) sourceMapOf(ctx context.Context, script *proto.DebuggerScriptParsed) sourceMap {
@@ -99,11 +111,11 @@ func (l *Locator) sourceMapOf(ctx context.Context, script *proto.DebuggerScriptP
 
 // servedLine returns the text of a frame's line. script is nil in a worker, or if the script did not parse.
 func (l *Locator) servedLine(ctx context.Context, f events.Frame, script *proto.DebuggerScriptParsed) string {
-	if doc := l.Journal.State().Document; doc.URL == f.URL {
+	if doc, found := l.documentAt(f.URL); found {
 		return lineOf(string(doc.Response(ctx, l.Tab).Body), f.Line)
 	}
 	if script != nil {
-		if reply, err := (proto.DebuggerGetScriptSource{ScriptID: script.ScriptID}).Call(l.Tab.Client(ctx)); err == nil {
+		if reply, err := (proto.DebuggerGetScriptSource{ScriptID: script.ScriptID}).Call(l.Tab.Conn.Client(ctx, l.session)); err == nil {
 			return lineOf(reply.ScriptSource, f.Line-script.StartLine)
 		}
 	}

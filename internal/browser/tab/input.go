@@ -1,6 +1,7 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -78,40 +79,59 @@ func (c Chord) event(action proto.InputDispatchKeyEventType) proto.Request {
 }
 
 // Press presses and releases a chord.
-func (t *Tab) Press(ctx context.Context, name string) error {
+func (f Frame) Press(ctx context.Context, name string) error {
 	c, err := ParseChord(name)
 	if err != nil {
 		return err
 	}
-	return t.sendInput(ctx, c.event(proto.InputDispatchKeyEventTypeKeyDown), c.event(proto.InputDispatchKeyEventTypeKeyUp))
+	return f.sendInput(ctx, c.event(proto.InputDispatchKeyEventTypeKeyDown), c.event(proto.InputDispatchKeyEventTypeKeyUp))
+}
+
+// Type presses the key of each character.
+func (f Frame) Type(ctx context.Context, text string) error {
+	for _, character := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if err := f.Press(ctx, cmp.Or(map[rune]string{'\n': "Enter", '\r': "Enter", '\t': "Tab"}[character], string(character))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // InsertText inserts text at once, then sends a keyup for pages that listen for one.
-func (t *Tab) InsertText(ctx context.Context, text string) error {
+func (f Frame) InsertText(ctx context.Context, text string) error {
 	last, _ := utf8.DecodeLastRuneInString(text)
-	return t.sendInput(ctx, proto.InputInsertText{Text: text}, proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyUp, Key: string(last)})
+	return f.sendInput(ctx, proto.InputInsertText{Text: text}, proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyUp, Key: string(last)})
 }
 
-// Hover moves the mouse to a point.
-func (t *Tab) Hover(ctx context.Context, at proto.Point) error {
-	return t.sendInput(ctx, proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y})
+// Hover moves the mouse to a point of the frame's window.
+func (f Frame) Hover(ctx context.Context, at proto.Point) error {
+	return f.sendInput(ctx, proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y})
 }
 
-// Click moves the mouse to a point and clicks the left button.
-func (t *Tab) Click(ctx context.Context, at proto.Point) error {
-	if err := t.Hover(ctx, at); err != nil {
+// Click moves the mouse to a point of the frame's window, and clicks the left button once or twice.
+func (f Frame) Click(ctx context.Context, at proto.Point, clicks int) error {
+	var presses []proto.Request
+	for i := range clicks {
+		presses = append(presses, leftButton(proto.InputDispatchMouseEventTypeMousePressed, at, i+1), leftButton(proto.InputDispatchMouseEventTypeMouseReleased, at, i+1))
+	}
+	if err := f.Hover(ctx, at); err != nil {
 		return err
 	}
-	button := func(action proto.InputDispatchMouseEventType) proto.Request {
-		return proto.InputDispatchMouseEvent{Type: action, X: at.X, Y: at.Y, Button: proto.InputMouseButtonLeft, ClickCount: 1}
+	return f.sendInput(ctx, presses...)
+}
+
+func leftButton(action proto.InputDispatchMouseEventType, at proto.Point, clickCount int) proto.Request {
+	event := proto.InputDispatchMouseEvent{Type: action, X: at.X, Y: at.Y, Button: proto.InputMouseButtonLeft, ClickCount: clickCount}
+	if action != proto.InputDispatchMouseEventTypeMouseReleased {
+		event.Buttons, event.Force = new(1), 0.5 // a real mouse's pressure; some libraries take 0 for a screen reader
 	}
-	return t.sendInput(ctx, button(proto.InputDispatchMouseEventTypeMousePressed), button(proto.InputDispatchMouseEventTypeMouseReleased))
+	return event
 }
 
 // sendInput sends events in order. It ignores protocol errors, because an earlier event may start a navigation.
-func (t *Tab) sendInput(ctx context.Context, events ...proto.Request) error {
+func (f Frame) sendInput(ctx context.Context, events ...proto.Request) error {
 	for _, event := range events {
-		if err := t.Send(ctx, event); err != nil && !chrome.IsProtocolError(err) {
+		if err := f.tab.Conn.Send(ctx, f.target.window.session, event); err != nil && !chrome.IsProtocolError(err) {
 			return err
 		}
 	}

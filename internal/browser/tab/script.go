@@ -1,6 +1,7 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -27,7 +28,7 @@ var pageScript = sync.OnceValue(func() string {
 		text, _ := scripts.ReadFile(name)
 		joined.Write(text)
 	}
-	return "(() => {\n'use strict';\nconst {" + builtIns + "} = window;\n" + joined.String() + "install();\n})();"
+	return "(() => {\n'use strict';\nif (Symbol.for('verify') in window) return;\nconst {" + builtIns + "} = window;\n" + joined.String() + "install();\n})();"
 })
 
 // builtIns are saved before the page runs, because pages redefine these names.
@@ -36,43 +37,91 @@ const builtIns = "CSS, Element, Event, Map, Promise, Proxy, Set, Text"
 // ErrNavigating means that a navigation interrupted a call. Try again.
 var ErrNavigating = errors.New("the page was navigating")
 
-// Call runs a function of js/api.js in the page, and decodes its return value into result.
+// Call runs a function of js/api.js in the current window's top frame.
 func (t *Tab) Call(ctx context.Context, result any, function string, args ...any) error {
+	return t.Top().Call(ctx, result, function, args...)
+}
+
+// Call runs a function of js/api.js in the frame, and decodes its return value into result.
+func (f Frame) Call(ctx context.Context, result any, function string, args ...any) error {
+	return f.call(ctx, &struct{ Value any }{result}, true, function, args)
+}
+
+// element returns a reference to the element that a function of js/api.js returns.
+func (f Frame) element(ctx context.Context, function string, args ...any) (proto.RuntimeRemoteObjectID, error) {
+	var object proto.RuntimeRemoteObject
+	if err := f.call(ctx, &object, false, function, args); err != nil || object.ObjectID != "" {
+		return object.ObjectID, err
+	}
+	return "", ErrNavigating // the page has removed it
+}
+
+// noScript is thrown in a document that the page script has not run in: a window's or a frame's first, empty one.
+const noScript = "verify: no script"
+
+func callExpression(function string, args []any) (string, error) {
 	list, err := json.Marshal(append([]any{}, args...))
+	return fmt.Sprintf(`(window[Symbol.for("verify")] ?? (() => { throw %q })()).%s(...%s)`, noScript, function, list), err
+}
+
+func (f Frame) call(ctx context.Context, object any, byValue bool, function string, args []any) error {
+	expression, err := callExpression(function, args)
 	if err != nil {
 		return err
 	}
-	request := proto.RuntimeEvaluate{
-		Expression:    fmt.Sprintf(`window[Symbol.for("verify")].%s(...%s)`, function, list),
-		ReturnByValue: true, AwaitPromise: true, Silent: true,
+	thrown, err := f.run(ctx, object, byValue, expression)
+	if thrown == noScript {
+		thrown, err = f.run(ctx, object, byValue, pageScript()+expression)
 	}
-	data, err := t.Conn.Call(ctx, string(t.session), request.ProtoReq(), request)
-	if chrome.IsProtocolError(err) {
-		return ErrNavigating
-	} else if err != nil {
-		return err
+	if thrown != "" {
+		return fmt.Errorf("cannot read the page: %s", thrown)
 	}
-	reply := struct {
-		Result           struct{ Value any }
-		ExceptionDetails *proto.RuntimeExceptionDetails
-	}{}
-	reply.Result.Value = result
-	if err := json.Unmarshal(data, &reply); err != nil {
-		return fmt.Errorf("cannot read the page: %w", err)
-	}
-	if reply.ExceptionDetails != nil {
-		return fmt.Errorf("cannot read the page: %s", FirstLine(DescribeException(reply.ExceptionDetails)))
-	}
-	return nil
+	return err
 }
 
-// Evaluate runs an expression, and awaits its value if that is a promise.
+func (f Frame) run(ctx context.Context, object any, byValue bool, expression string) (thrown string, err error) {
+	request := proto.RuntimeEvaluate{Expression: expression, UniqueContextID: f.context, ReturnByValue: byValue, AwaitPromise: true, Silent: true}
+	data, err := f.tab.Conn.Call(ctx, string(f.target.session), request.ProtoReq(), request)
+	if chrome.IsProtocolError(err) {
+		return "", ErrNavigating
+	} else if err != nil {
+		return "", err
+	}
+	var reply struct {
+		Result           json.RawMessage
+		ExceptionDetails *proto.RuntimeExceptionDetails
+	}
+	if err = json.Unmarshal(data, &reply); reply.ExceptionDetails != nil {
+		return FirstLine(DescribeException(reply.ExceptionDetails)), nil
+	}
+	if err = cmp.Or(err, json.Unmarshal(reply.Result, object)); err != nil {
+		return "", fmt.Errorf("cannot read the page: %w", err)
+	}
+	return "", nil
+}
+
+// CallInNewDocuments calls a function of js/api.js in each document that the current window loads, until stop is called.
+func (t *Tab) CallInNewDocuments(ctx context.Context, function string, args ...any) (stop func(), err error) {
+	expression, err := callExpression(function, args)
+	if err != nil {
+		return nil, err
+	}
+	session := t.current.Load().session
+	added, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: "if (window === window.top) " + expression}.Call(t.Conn.Client(ctx, session))
+	if err != nil {
+		return nil, err
+	}
+	return func() { t.Conn.Post(session, proto.PageRemoveScriptToEvaluateOnNewDocument(*added)) }, nil
+}
+
+// Evaluate runs an expression in the current window, and awaits its value if that is a promise.
 func (t *Tab) Evaluate(ctx context.Context, request proto.RuntimeEvaluate) (*proto.RuntimeEvaluateResult, error) {
 	request.Silent = true
-	reply, err := request.Call(t.Client(ctx))
+	client := t.Client(ctx)
+	reply, err := request.Call(client)
 	if err == nil && reply.Result != nil && reply.Result.Subtype == proto.RuntimeRemoteObjectSubtypePromise {
 		var awaited *proto.RuntimeAwaitPromiseResult
-		if awaited, err = (proto.RuntimeAwaitPromise{PromiseObjectID: reply.Result.ObjectID}).Call(t.Client(ctx)); err == nil {
+		if awaited, err = (proto.RuntimeAwaitPromise{PromiseObjectID: reply.Result.ObjectID}).Call(client); err == nil {
 			reply.Result, reply.ExceptionDetails = awaited.Result, awaited.ExceptionDetails
 		}
 	}

@@ -1,6 +1,7 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/redact"
 )
 
@@ -19,18 +19,23 @@ var sameSiteModes = map[proto.NetworkCookieSameSite]http.SameSite{
 	proto.NetworkCookieSameSiteNone:   http.SameSiteNoneMode,
 }
 
+// storage is the Stored of js/storage.js.
+type storage struct {
+	checks.Storage
+	// Lost names the databases and records that cannot be copied.
+	Lost []string
+}
+
 // Secrets returns the secrets in the cookies and in the current page's storage.
 func (t *Tab) Secrets(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	cookies, _ := t.cookies(ctx)
-	areas := map[string]map[string]string{}
-	for _, area := range []string{"localStorage", "sessionStorage"} {
-		var stored map[string]string
-		_ = t.Call(ctx, &stored, "readStorage", area) // Chromium's error pages have no storage
-		areas[area] = stored
-	}
-	return redact.SecretsInSession(checks.Session{Cookies: cookies, LocalStorage: areas})
+	var stored storage
+	// Chromium's error pages have no storage. The second call may hang, if the page keeps a database busy.
+	_ = t.Call(ctx, &stored, "readStorage", false)
+	_ = t.Call(ctx, &stored, "readStorage", true)
+	return redact.SecretsInSession(checks.Session{Cookies: cookies, Storage: map[string]checks.Storage{"": stored.Storage}})
 }
 
 func (t *Tab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {
@@ -44,32 +49,30 @@ func (t *Tab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {
 	return cookies, nil
 }
 
-// Session reads the tab's cookies, and the local storage of each origin that it visited.
-func (t *Tab) Session(ctx context.Context) (checks.Session, error) {
+// Session reads the tab's cookies, and the storage of each origin that it visited. lost names what it could not read.
+func (t *Tab) Session(ctx context.Context) (session checks.Session, lost []string, err error) {
 	t.HasPrivateCache = true
-	cookies, err := t.cookies(ctx)
-	session := checks.Session{Cookies: cookies, LocalStorage: map[string]map[string]string{}}
-	if err != nil {
-		return session, err
+	t.Listen(nil)
+	t.locked(t.returnToFirstWindow) // each window has its own session storage
+	session.Storage = map[string]checks.Storage{}
+	if session.Cookies, err = t.cookies(ctx); err != nil {
+		return session, nil, err
 	}
 	for _, origin := range t.visitedOrigins() {
-		var stored map[string]string
-		if err := t.callAt(ctx, origin, &stored, "readStorage", "localStorage"); err != nil {
-			return session, err
+		var stored storage
+		if err := t.callAt(ctx, origin, &stored, "readStorage", true); err != nil {
+			return session, nil, err
 		}
-		if len(stored) > 0 {
-			session.LocalStorage[origin] = stored
+		if lost = append(lost, stored.Lost...); len(stored.Local)+len(stored.Session)+len(stored.Databases) > 0 {
+			session.Storage[origin] = stored.Storage
 		}
 	}
-	return session, nil
+	return session, lost, nil
 }
 
-// SignIn gives the tab a session's headers, cookies and local storage.
+// SignIn gives the tab a session's cookies and storage. Call it before Prepare.
 func (t *Tab) SignIn(ctx context.Context, session checks.Session) error {
-	if err := t.addHeaders(ctx, session.Headers); err != nil {
-		return err
-	}
-	if len(session.Cookies)+len(session.LocalStorage) == 0 {
+	if len(session.Cookies)+len(session.Storage) == 0 {
 		return nil
 	}
 	t.HasPrivateCache = true
@@ -78,10 +81,10 @@ func (t *Tab) SignIn(ctx context.Context, session checks.Session) error {
 		cookies[i] = toBrowserCookie(cookie)
 	}
 	// The cache may hold responses for an anonymous user.
-	if err := t.Send(ctx, proto.NetworkSetCookies{Cookies: cookies}, proto.NetworkClearBrowserCache{}); err != nil || len(session.LocalStorage) == 0 {
+	if err := t.Send(ctx, proto.NetworkSetCookies{Cookies: cookies}, proto.NetworkClearBrowserCache{}); err != nil || len(session.Storage) == 0 {
 		return err
 	}
-	for origin, stored := range session.LocalStorage {
+	for origin, stored := range session.Storage {
 		if err := t.callAt(ctx, origin, nil, "writeStorage", stored); err != nil {
 			return err
 		}
@@ -92,15 +95,8 @@ func (t *Tab) SignIn(ctx context.Context, session checks.Session) error {
 // callAt calls the page script in an empty page of an origin, the only way to reach
 // its storage. It supplies that page itself, so no server or service worker sees a request.
 func (t *Tab) callAt(ctx context.Context, origin string, result any, function string, args ...any) error {
-	t.Listen(func(event chrome.Event) {
-		chrome.On(event, func(e proto.FetchRequestPaused) {
-			go t.Send(ctx, proto.FetchFulfillRequest{ //nolint:errcheck // the navigation fails then
-				RequestID: e.RequestID, ResponseCode: http.StatusOK, Body: []byte(`<link rel="icon" href="data:,">`),
-				ResponseHeaders: []*proto.FetchHeaderEntry{{Name: "Content-Type", Value: "text/html"}},
-			})
-		})
-	})
-	defer t.Listen(nil)
+	t.locked(func() { t.servesEmptyPages = true })
+	defer t.locked(func() { t.servesEmptyPages = false })
 	defer t.Send(ctx, proto.FetchDisable{}, proto.NetworkSetBypassServiceWorker{}) //nolint:errcheck // a later call fails too
 	if err := t.Send(ctx, proto.FetchEnable{}, proto.NetworkSetBypassServiceWorker{Bypass: true}); err != nil {
 		return err
@@ -123,7 +119,7 @@ func toHTTPCookie(c *proto.NetworkCookie) *http.Cookie {
 }
 
 func toBrowserCookie(c *http.Cookie) *proto.NetworkCookieParam {
-	cookie := &proto.NetworkCookieParam{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HttpOnly}
+	cookie := &proto.NetworkCookieParam{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: cmp.Or(c.Path, "/"), Secure: c.Secure, HTTPOnly: c.HttpOnly}
 	if strings.HasPrefix(c.Name, "__Host-") {
 		cookie.Domain, cookie.URL = "", "https://"+c.Domain // the prefix forbids a domain
 	}

@@ -8,36 +8,46 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-rod/rod/lib/proto"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/browser/urls"
 )
 
-// Tab is a page in its own browser context, so no two tabs share cookies.
+// Tab is a page in its own browser context, so no two tabs share cookies. It includes the
+// windows that the page opens. Calls go to the current one, which Follow lets change.
 type Tab struct {
 	Conn  *chrome.Conn
-	Frame proto.PageFrameID // the top frame
+	Frame proto.PageFrameID // the top frame of the first window
 	// HasPrivateCache makes Clear empty the HTTP cache. Set it when a user may have signed in.
 	HasPrivateCache bool
 
 	contextID  proto.BrowserBrowserContextID
-	session    proto.TargetSessionID
 	stopEvents func()
 	size       Size
+	opened     chan *target // receives the first window
+	current    atomic.Pointer[target]
 
 	mu       sync.Mutex
-	listener func(chrome.Event)
-	origins  map[string]bool // visited since the last Clear
+	listener func(Event)
+	options  Options
+	windows
+	interception
+	inputState
+	downloads
+	origins map[string]bool // visited since the last Clear
+}
+
+// Event is a notification from one of a tab's windows, or from a frame in it.
+type Event struct {
+	chrome.Event
+	Window proto.PageFrameID // the window's top frame
 }
 
 // MaxBody is the size of the largest page, script or source map that is read.
 const MaxBody = 64 << 20
-
-// maxPostData is the size of the largest request body that events include.
-const maxPostData = 16 << 10
 
 // Open opens a blank tab, which accepts all dialogs and denies downloads.
 func Open(ctx context.Context, conn *chrome.Conn) (*Tab, error) {
@@ -46,69 +56,90 @@ func Open(ctx context.Context, conn *chrome.Conn) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tab{Conn: conn, contextID: created.BrowserContextID, origins: map[string]bool{}}
-	page, err := proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: t.contextID}.Call(browser)
-	if err != nil {
+	t := &Tab{Conn: conn, contextID: created.BrowserContextID, opened: make(chan *target, 1), origins: map[string]bool{}}
+	t.targets, t.frames = map[proto.TargetSessionID]*target{}, map[proto.PageFrameID]scriptContext{}
+	if t.stopEvents, err = conn.ListenToContext(ctx, t.contextID, t.handleBrowser); err != nil {
 		return nil, err
 	}
-	attached, err := proto.TargetAttachToTarget{TargetID: page.TargetID, Flatten: true}.Call(browser)
-	if err != nil {
+	if _, err := (proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: t.contextID}).Call(browser); err != nil {
 		return nil, err
 	}
-	t.session, t.Frame = attached.SessionID, proto.PageFrameID(page.TargetID)
-	t.stopEvents = conn.Listen(t.session, t.handle)
-	return t, t.Send(ctx,
-		proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.InspectorEnable{},
-		proto.NetworkEnable{MaxTotalBufferSize: new(2 * MaxBody), MaxResourceBufferSize: new(MaxBody), MaxPostDataSize: new(maxPostData)},
-		proto.PageAddScriptToEvaluateOnNewDocument{Source: pageScript()},
-		// Otherwise a background tab gets no animation frames and no focus events.
-		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
-		// Headless Chromium 156 denies this, whereas a desktop browser allows it after a click.
-		proto.BrowserSetPermission{
-			Permission: &proto.BrowserPermissionDescriptor{Name: "clipboard-write"}, Setting: proto.BrowserPermissionSettingGranted, BrowserContextID: t.contextID,
-		},
-		proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: t.contextID},
-	)
+	select {
+	case first := <-t.opened:
+		t.Frame = first.frame
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-conn.Alive.Done():
+		return nil, chrome.ErrGone
+	}
+	if err := t.Send(ctx, append(windowSetup(), proto.RuntimeRunIfWaitingForDebugger{})...); err != nil {
+		return nil, err
+	}
+	// Headless Chromium 156 denies the clipboard, whereas a desktop browser allows it after a click.
+	return t, conn.Send(ctx, "", t.denyDownloads(), proto.BrowserSetPermission{
+		Permission: &proto.BrowserPermissionDescriptor{Name: "clipboard-write"}, Setting: proto.BrowserPermissionSettingGranted, BrowserContextID: t.contextID,
+	})
 }
 
-// Client returns the tab's client for the Call methods of package proto.
+// Client returns the current window's client for the Call methods of package proto.
 func (t *Tab) Client(ctx context.Context) proto.Client {
-	return t.Conn.Client(ctx, t.session)
+	return t.Conn.Client(ctx, t.current.Load().session)
 }
 
-// Send makes calls concurrently, and discards their results.
+// Send makes calls to the current window, and discards their results.
 func (t *Tab) Send(ctx context.Context, requests ...proto.Request) error {
-	var calls errgroup.Group
-	for _, request := range requests {
-		calls.Go(func() error {
-			_, err := t.Conn.Call(ctx, string(t.session), request.ProtoReq(), request)
-			return err
-		})
-	}
-	return calls.Wait()
+	return t.Conn.Send(ctx, t.current.Load().session, requests...)
 }
 
 // Listen sets the receiver of the tab's events, or removes it if nil. It must not wait for a call.
-func (t *Tab) Listen(listener func(chrome.Event)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.listener = listener
+func (t *Tab) Listen(listener func(Event)) {
+	t.locked(func() { t.listener = listener })
 }
 
-func (t *Tab) handle(event chrome.Event) {
+func (t *Tab) locked(f func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	chrome.On(event, func(e proto.PageJavascriptDialogOpening) {
-		// An open dialog blocks the page. A call from this goroutine would deadlock.
-		go t.Send(t.Conn.Alive, proto.PageHandleJavaScriptDialog{Accept: true, PromptText: e.DefaultPrompt}) //nolint:errcheck // the page may be gone
-	})
+	f()
+}
+
+// handleBrowser handles the events of the browser itself, which may be about another tab.
+func (t *Tab) handleBrowser(event chrome.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	chrome.On(event, func(e proto.TargetAttachedToTarget) { t.attach(e, nil) })
+	chrome.On(event, func(e proto.TargetDetachedFromTarget) { t.report(event, t.detach(e.SessionID)) })
+	chrome.On(event, func(e proto.BrowserDownloadWillBegin) { t.report(event, t.onDownload(e)) })
+	chrome.On(event, func(e proto.BrowserDownloadProgress) { t.report(event, t.onDownloadProgress(e)) })
+}
+
+func (t *Tab) handle(event chrome.Event, from *target) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	chrome.On(event, func(e proto.TargetAttachedToTarget) { t.attach(e, from) })
+	chrome.On(event, func(e proto.TargetDetachedFromTarget) { t.detach(e.SessionID) })
+	chrome.On(event, func(e proto.RuntimeExecutionContextCreated) { t.onScriptContext(e, from) })
+	chrome.On(event, func(e proto.PageFrameDetached) { t.onFrameDetached(e) })
+	chrome.On(event, func(e proto.PageWindowOpen) { t.onWindowOpen(e) })
+	chrome.On(event, func(e proto.PageJavascriptDialogOpening) { t.Conn.Post(from.session, t.answerDialog(e)) })
+	chrome.On(event, func(e proto.PageFileChooserOpened) { t.onFileChooser(e, from) })
+	chrome.On(event, func(e proto.InputDragIntercepted) { t.dragged = e.Data })
+	chrome.On(event, func(e proto.FetchRequestPaused) { t.Conn.Post(from.session, t.intercept(e)) })
+	chrome.On(event, func(e proto.SecurityCertificateError) { t.Conn.Post(from.session, t.judgeCertificate(e)) })
 	chrome.On(event, func(e proto.PageFrameNavigated) {
-		if e.Frame != nil && urls.IsHTTP(e.Frame.SecurityOrigin) {
+		if e.Frame != nil && urls.IsHTTP(e.Frame.SecurityOrigin) && from.isReported {
 			t.origins[e.Frame.SecurityOrigin] = true
 		}
+		if e.Frame != nil && e.Frame.ID == from.window.frame {
+			t.onWindowNavigated(from.window)
+		}
 	})
-	if t.listener != nil {
-		t.listener(event)
+	t.report(event, from)
+}
+
+// report passes a target's event to the listener. from is nil for another tab's.
+func (t *Tab) report(event chrome.Event, from *target) {
+	if t.listener != nil && from != nil && from.isReported {
+		t.listener(Event{event, from.window.frame})
 	}
 }
 
@@ -118,13 +149,14 @@ func (t *Tab) visitedOrigins() []string {
 	return slices.Sorted(maps.Keys(t.origins))
 }
 
-// Clear removes cookies, storage and history. It keeps the HTTP cache, which is the reason to reuse tabs.
+// Clear removes cookies, storage, history and what Prepare has set.
+// It keeps the HTTP cache, which is the reason to reuse tabs.
 func (t *Tab) Clear(ctx context.Context) error {
 	// Unload first, because the page may store something as it unloads.
 	if err := t.Unload(ctx); err != nil {
 		return err
 	}
-	requests := []proto.Request{proto.NetworkClearBrowserCookies{}, proto.PageResetNavigationHistory{}}
+	requests := append(t.resetOptions(), proto.NetworkClearBrowserCookies{}, proto.PageResetNavigationHistory{})
 	for _, origin := range t.visitedOrigins() {
 		requests = append(requests, proto.StorageClearDataForOrigin{Origin: origin, StorageTypes: "local_storage,indexeddb,file_systems,service_workers,cache_storage"})
 	}
@@ -151,8 +183,13 @@ func (t *Tab) Unload(ctx context.Context) error {
 	return err
 }
 
-// Close closes the tab and its popups, even if a script is in an endless loop.
+// Close closes the tab and its windows, even if a script is in an endless loop.
 func (t *Tab) Close(ctx context.Context) {
-	t.stopEvents()
 	_ = proto.TargetDisposeBrowserContext{BrowserContextID: t.contextID}.Call(t.Conn.Client(ctx, ""))
+	t.stopEvents()
+	t.locked(func() {
+		for _, attached := range t.targets {
+			attached.stopEvents()
+		}
+	})
 }

@@ -45,12 +45,12 @@ func TestSessionSurvivesSignInButNotClear(t *testing.T) {
 	}
 
 	must(t, page.SignIn(ctx, checks.Session{
-		Cookies:      []*http.Cookie{{Name: "user", Value: "ann", Domain: "127.0.0.1", Path: "/"}},
-		LocalStorage: map[string]map[string]string{server.URL: {"token": "t1"}},
+		Cookies: []*http.Cookie{{Name: "user", Value: "ann", Domain: "127.0.0.1", Path: "/"}},
+		Storage: map[string]checks.Storage{server.URL: {Local: map[string]string{"token": "t1"}}},
 	}))
 	wantShown("user=ann|t1")
-	session, err := page.Session(ctx)
-	if err != nil || len(session.Cookies) != 1 || session.LocalStorage[server.URL]["token"] != "t1" {
+	session, _, err := page.Session(ctx)
+	if err != nil || len(session.Cookies) != 1 || session.Storage[server.URL].Local["token"] != "t1" {
 		t.Errorf("got %+v, %v", session, err)
 	}
 	must(t, page.Clear(ctx))

@@ -16,6 +16,7 @@ async function catchBadSelector(attempt) {
 
 const api = {
   activity,
+  busyFor,
   expectActivity,
   inspect,
   visualFaults,
@@ -24,34 +25,31 @@ const api = {
   expect: (assertions) => Promise.all(assertions.map((want) => catchBadSelector(() => ({ miss: assertionMiss(want) })))),
   /** @param {Parameters<typeof prepare>} args */
   prepare: (...args) => catchBadSelector(() => prepare(...args)),
+  /** @param {string} selector */
+  framesIn: (selector) => catchBadSelector(() => framesIn(selector)),
+  /** @param {string} selector */
+  matches: (selector) => allHold([{ selector, min: 1 }]),
   blankState: () => ({ blank: blankReason() !== "" && !errorOverlay(), mayFill: hasPendingWork() }),
   errorOverlay,
   clickMissed,
   confirmToggle,
-  /** @param {"localStorage" | "sessionStorage"} area */
-  readStorage(area) {
-    const storage = window[area];
-    // Object.keys would leave out an item that is named like a member, such as "key".
-    const keys = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? "");
-    return Object.fromEntries(keys.map((key) => [key, storage.getItem(key)]));
-  },
-  /** @param {Record<string, string>} items */
-  writeStorage(items) {
-    for (const [key, value] of Object.entries(items)) localStorage.setItem(key, value);
-  },
-};
-
-/** The functions that the top document calls in its same-origin frames. */
-const frameApi = {
-  busyFor,
-  /** @param {string} selector */
-  matches: (selector) => query(selector).length > 0,
+  ownerElement,
+  reachThrough,
+  fileInput: () => lastFileInput,
+  awaitLongPress,
+  nativeDragStarted,
+  watchDrag,
+  whyNoDrop,
+  watchFor,
+  sighting,
+  readStorage,
+  writeStorage,
 };
 
 const ENTRY = Symbol.for("verify");
 
 /**
- * @param {HTMLIFrameElement} frame
+ * @param {HTMLIFrameElement} frame of the same origin
  * @returns {{busyFor: typeof busyFor, matches: (selector: string) => boolean} | undefined}
  */
 function apiOf(frame) {
@@ -60,7 +58,6 @@ function apiOf(frame) {
 
 /** The last statement of the joined script calls this. */
 function install() {
-  if (window !== window.top && !window.frameElement) return;
   watchCallbacks();
-  Object.defineProperty(window, ENTRY, { value: window === window.top ? api : frameApi });
+  Object.defineProperty(window, ENTRY, { value: api });
 }

@@ -1,4 +1,4 @@
-// The assertions of expect. Each function returns "" if its assertion holds, or else what the page has instead.
+// The assertions of expect. A miss says what the page has instead.
 
 /**
  * @typedef {object} Assertion
@@ -20,12 +20,32 @@
 const QUOTE_WIDTH = 100;
 
 /** @param {Assertion} want */
+function holds(want) {
+  if (!hasTitle(want)) return false;
+  if (!want.selector) return !want.text || showsText(native(document).documentElement, want.text) !== Boolean(want.absent);
+  const passing = query(want.selector).filter((element) => mismatch(element, want) === "");
+  if (want.absent) return passing.length === 0;
+  if (want.hidden && passing.some(isVisible)) return false;
+  if (isCounted(want)) return passing.length >= (want.count ?? want.min ?? 0) && passing.length <= (want.count ?? want.max ?? Infinity);
+  const mustShow = want.text || (want.enabled ?? want.checked ?? want.value ?? want.attr) === undefined;
+  return want.hidden || (mustShow ? passing.some(isVisible) : passing.length > 0);
+}
+
+/** @param {Assertion} want */
+function hasTitle(want) {
+  return !want.title || native(document).title.includes(collapseSpace(want.title));
+}
+
+/** @param {Assertion} want */
+function isCounted(want) {
+  return (want.count ?? want.min ?? want.max) !== undefined;
+}
+
+/** @param {Assertion} want */
 function assertionMiss(want) {
-  if (want.title && !native(document).title.includes(collapseSpace(want.title))) {
-    return `title is ${quote(native(document).title)}, want it to hold ${quote(want.title)}`;
-  }
-  if (want.selector) return selectorMiss(want.selector, want);
-  return want.text ? pageTextMiss(want.text, Boolean(want.absent)) : "";
+  if (holds(want)) return "";
+  if (!hasTitle(want)) return `title is ${quote(native(document).title)}, want it to hold ${quote(want.title ?? "")}`;
+  return want.selector ? selectorMiss(want.selector, want) : pageTextMiss(want.text ?? "", Boolean(want.absent));
 }
 
 /**
@@ -33,7 +53,6 @@ function assertionMiss(want) {
  * @param {boolean} absent
  */
 function pageTextMiss(text, absent) {
-  if (showsText(native(document).documentElement, text) !== absent) return "";
   if (absent) {
     const [holder] = innermost(elementsIn().filter((element) => showsText(element, text)));
     return `${nameOf(holder)} shows ${quote(textOf(holder))}, want ${quote(text)} absent`;
@@ -49,14 +68,11 @@ function pageTextMiss(text, absent) {
 function selectorMiss(selector, want) {
   const matches = query(selector);
   const passing = matches.filter((element) => mismatch(element, want) === "");
-  if (want.absent) return passing.length > 0 ? `${selector} is present${sampleTexts(passing)}, want it absent` : "";
+  if (want.absent) return `${selector} is present${sampleTexts(passing)}, want it absent`;
   const shown = want.hidden ? passing.filter(isVisible) : [];
   if (shown.length > 0) return `${selector} is visible${sampleTexts(shown)}, want it hidden`;
-  if ((want.count ?? want.min ?? want.max) !== undefined) return countMiss(selector, want, matches, passing);
-  if (want.hidden) return "";
+  if (isCounted(want)) return countMiss(selector, want, matches, passing);
   if (matches.length === 0) return noMatchMiss(selector);
-  const mustShow = want.text || (want.enabled ?? want.checked ?? want.value ?? want.attr) === undefined;
-  if (mustShow ? passing.some(isVisible) : passing.length > 0) return "";
   if (passing.length > 0) return hiddenMiss(selector, passing[0]);
   const text = want.text ?? "";
   const hiddenMatch = text && matches.find((element) => !isVisible(element) && collapseSpace(native(element).textContent).includes(collapseSpace(text)));
@@ -89,7 +105,6 @@ function hiddenMiss(selector, element) {
 function countMiss(selector, want, matches, passing) {
   const { count, min = count ?? 0, max = count ?? Infinity } = want;
   const found = passing.length;
-  if (found >= min && found <= max) return "";
   const bound = count ?? (found < min ? `at least ${min}` : `at most ${max}`);
   const head = `${selector}: found ${found}${want.text ? ` with ${quote(want.text)}` : ""}, want ${bound}`;
   if (matches.length === 0) return [head, describeAlternatives(selector)].filter(Boolean).join("; ");

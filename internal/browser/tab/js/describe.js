@@ -84,6 +84,14 @@ function similarity(a, b) {
 }
 
 /**
+ * @param {string} wanted
+ * @param {string} text
+ */
+function closeness(wanted, text) {
+  return text.toLowerCase().includes(wanted.toLowerCase()) ? 1 : similarity(wanted, text);
+}
+
+/**
  * @template T
  * @param {T[]} items
  * @param {(item: T) => number} score
@@ -102,12 +110,30 @@ function noMatchMiss(selector) {
   return `${selector} matches nothing${instead && `; ${instead}`}`;
 }
 
-/** @param {string} selector */
-function describeAlternatives(selector) {
-  if (selector.startsWith("text=")) return nearestText(selector.slice("text=".length));
-  const frame = sameOriginFrames().find((candidate) => apiOf(candidate)?.matches(selector));
-  if (frame) return `it is inside ${nameOf(frame)}, which selectors do not enter; check that frame's own address`;
-  const all = elementsIn(native(document).body ?? document).filter((element) => !native(element).matches("script, style, svg *"));
+/**
+ * @param {string} whole
+ * @returns {string}
+ */
+function describeAlternatives(whole) {
+  const scopes = splitScopes(whole);
+  const selector = scopes.pop() ?? "";
+  const scope = scopes.join(" >> ");
+  const holders = scope ? query(scope) : [native(document).body ?? native(document).documentElement];
+  if (holders.length === 0) return noMatchMiss(scope).replace(" matches nothing", " is missing");
+  const frame = !scope && sameOriginFrames().find((candidate) => apiOf(candidate)?.matches(selector));
+  if (frame) return `it is inside a frame; write ${nameOf(frame)} >> ${selector}`;
+  const all = elementsUnder(holders).filter((element) => !native(element).matches("script, style, svg *"));
+  const [, engine, pattern] = selector.match(ENGINE) ?? [];
+  if (engine === "text") return nearestText(unquote(pattern), holders[0]);
+  return engine ? (engine === "label" ? nearestLabel : nearestRole)(pattern, all) : nearestCSS(selector, all, scope || "the page");
+}
+
+/**
+ * @param {string} selector
+ * @param {Element[]} all
+ * @param {string} scope what holds those elements
+ */
+function nearestCSS(selector, all, scope) {
   const parts = splitOutside(splitOutside(selector, /,/)[0], COMBINATOR);
   let matched = parts.length - 1;
   while (matched > 0 && query(parts.slice(0, matched).join(" ")).length === 0) matched--;
@@ -120,8 +146,8 @@ function describeAlternatives(selector) {
   const nearest = nearestTo(parts[matched].replace(/^[>+~]/, ""), inside);
   if (nearest.length > 0) return `nearest: ${listFew(nearest.slice(0, 3))}`;
   if (outer) return `${outer} holds ${listFew(inside.map(nameOf))}`;
-  const landmarks = all.filter((element) => native(element).matches("h1, h2, main, form, [id]") && isVisible(element));
-  return all.length > 0 ? `the page has ${listFew((landmarks.length > 0 ? landmarks : all).map(nameOf), 4)}` : "";
+  const landmarks = all.filter((element) => native(element).matches("h1, h2, main, form, iframe, [id]") && isVisible(element));
+  return all.length > 0 ? `${scope} has ${listFew((landmarks.length > 0 ? landmarks : all).map(nameOf), 4)}` : "";
 }
 
 /**
@@ -171,9 +197,7 @@ function nearestText(wanted, scope = native(document).body ?? native(document).d
   const hidden = holder && whyHidden(holder);
   if (hidden) return `${nameOf(holder)} has it, but is hidden (${hidden})`;
   const lines = all.filter(hasOwnText).slice(0, 3000).map(textOf).filter((text) => text && text.length < 400);
-  /** @param {string} line */
-  const score = (line) => (line.toLowerCase().includes(wanted.toLowerCase()) ? 1 : similarity(wanted, line));
-  const [nearest] = sortByScore(lines, score, 0.4);
+  const [nearest] = sortByScore(lines, (line) => closeness(wanted, line), 0.4);
   if (nearest) return `nearest: ${quote(nearest)}`;
   const shown = textOf(native(scope).querySelector("main") ?? scope);
   return shown ? `it shows ${quote(shown)}` : "";

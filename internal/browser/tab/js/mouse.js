@@ -4,12 +4,13 @@
  * Finds a point at which a click reaches the element, once it has stopped moving.
  * @param {string} selector
  * @param {Element} element
+ * @param {(element: Element) => Point | undefined} findPoint
  * @returns {Promise<Readiness>}
  */
-async function findClickPoint(selector, element) {
+async function findClickPoint(selector, element, findPoint = pointOn) {
   // A fixed bar or banner may cover any part of the viewport.
   for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
-    if (!pointOn(element)) native(element).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    if (!findPoint(element)) native(element).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
   }
   const before = boxOf(element);
   await nextFrame();
@@ -18,7 +19,7 @@ async function findClickPoint(selector, element) {
   const ancestors = selfAndAncestors(element);
   const isAnimated = finiteAnimations().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && ancestors.includes(effect.target));
   if (isAnimated || !box || !before || Math.hypot(box.x - before.x, box.y - before.y) > 2) return { miss: `${selector} keeps moving` };
-  const point = pointOn(element);
+  const point = findPoint(element);
   if (point) return { point };
   if (getComputedStyle(element).pointerEvents === "none") return { miss: `${selector} takes no clicks (pointer-events: none)` };
   const cover = elementAt(box.x + box.width / 2, box.y + box.height / 2);
@@ -74,22 +75,24 @@ let lastClick;
 
 /**
  * Blocks the next click if it hits another element, because the layout may shift before the click arrives.
- * @param {Element} clickTarget
+ * @param {Element | undefined} clickTarget
  * @param {Element} control
  */
 function guardClick(clickTarget, control) {
   lastClick?.guard.abort();
   const click = { control, missed: false, guard: new AbortController() };
   lastClick = click;
+  let presses = 0;
   /** @param {Event} event */
   const intercept = (event) => {
     if (!event.isTrusted) return;
-    if (event.type === "pointerdown") click.missed = !reaches(event.composedPath(), clickTarget);
+    // Only the first press counts, because it may replace the element before the second.
+    if (event.type === "pointerdown" && presses++ === 0) click.missed = !clickTarget || !reaches(event.composedPath(), clickTarget);
     if (!click.missed) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of ["pointerdown", "pointerup", "click"]) window.addEventListener(type, intercept, { capture: true, signal: click.guard.signal });
+  for (const type of ["pointerdown", "pointerup", "click", "dblclick"]) window.addEventListener(type, intercept, { capture: true, signal: click.guard.signal });
 }
 
 /** Removes the guard, and reports whether the click must be repeated. */

@@ -1,9 +1,10 @@
-// Selectors: CSS that also enters open shadow roots, with :has-text("…") and :visible.
+// Selectors: CSS that also enters open shadow roots, with :has-text("…") and :visible; text=, label= and role=; and >> between them.
 
 /** @typedef {{css: string, texts: string[], visible: boolean, combinator: string}} Compound */
 
 class BadSelector extends Error {}
 
+const ENGINE = /^(text|label|role)=(.*)$/s;
 const COMBINATOR = /[ >+~]/;
 const HAS_TEXT = /:has-text\(\s*(["'])((?:\\.|(?!\1).)*)\1\s*\)/g;
 
@@ -12,10 +13,47 @@ const HAS_TEXT = /:has-text\(\s*(["'])((?:\\.|(?!\1).)*)\1\s*\)/g;
  * @param {Element[]} all every element of the page
  */
 function query(selector, all = elementsIn()) {
-  if (selector.startsWith("text=")) return byText(selector.slice("text=".length), all);
+  const [first, ...inner] = splitScopes(selector);
+  return inner.reduce((outer, part) => queryPart(part, elementsUnder(outer), true), queryPart(first, all, false));
+}
+
+/**
+ * Splits a selector at each >>. A text or a label without quotes runs to the end, so it may hold one.
+ * @param {string} selector
+ */
+function splitScopes(selector) {
+  if (!selector.includes(">>")) return [selector];
+  const parts = [""];
+  for (const [token] of selector.matchAll(/"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|\\.|>>|./gs)) {
+    if (token === ">>" && !/^\s*(text|label)=[^"']/.test(parts[parts.length - 1])) parts.push("");
+    else parts[parts.length - 1] += token;
+  }
+  if (parts.some((part) => !part.trim())) throw new BadSelector(`${selector} is not a valid selector; write one on each side of >>, as in iframe >> button`);
+  return parts.map((part) => part.trim());
+}
+
+/** @param {Element[]} outer */
+function elementsUnder(outer) {
+  /** @type {Set<Element>} */
+  const found = new Set();
+  for (const element of outer) {
+    const { shadowRoot } = native(element);
+    if (!found.has(element)) for (const inner of elementsIn(element, shadowRoot ? elementsIn(shadowRoot) : [])) found.add(inner);
+  }
+  return [...found];
+}
+
+/**
+ * @param {string} selector without >>
+ * @param {Element[]} all the elements to choose from
+ * @param {boolean} isScoped set unless those are all of the page
+ */
+function queryPart(selector, all, isScoped) {
+  const [, engine, pattern] = selector.match(ENGINE) ?? [];
+  if (engine) return (engine === "text" ? byText : engine === "label" ? byLabel : byRole)(pattern, all);
   try {
     const extended = /:has-text\(|:visible\b/.test(selector);
-    if (!extended && !all.some((element) => native(element).shadowRoot)) return [...native(document).querySelectorAll(selector)];
+    if (!extended && !isScoped && !all.some((element) => native(element).shadowRoot)) return [...native(document).querySelectorAll(selector)];
     if (!extended) native(document).documentElement.matches(selector); // throws on invalid CSS
     const chains = splitOutside(selector, /,/).map(parseChain);
     return all.filter((element) => chains.some((chain) => matchesChain(element, chain, chain.length - 1)));
@@ -31,10 +69,15 @@ function query(selector, all = elementsIn()) {
  * @param {Element[]} all
  */
 function byText(pattern, all) {
-  const text = pattern.replace(/^(["'])(.*)\1$/, "$2");
+  const text = unquote(pattern);
   const found = innermost(all.filter((element) => showsText(element, text)));
   const exact = new Set(found.filter((element) => textOf(element).length === collapseSpace(text).length));
   return [...exact, ...found.filter((element) => text === pattern && !exact.has(element))];
+}
+
+/** @param {string} pattern */
+function unquote(pattern) {
+  return pattern.replace(/^(["'])(.*)\1$/, "$2");
 }
 
 /**

@@ -6,6 +6,8 @@ const { setTimeout: startTimer, requestAnimationFrame: onFrame, requestIdleCallb
 const postTask = scheduler.postTask.bind(scheduler);
 const now = performance.now.bind(performance);
 const sourceOf = Function.prototype.toString;
+/** No timer fires in a frame whose sandbox forbids scripts. */
+const isScriptless = matchMedia("(scripting: none)").matches;
 
 /** A callback that has kept the page busy for this long is polling, and is not awaited. */
 const POLLING_MS = 1000;
@@ -128,7 +130,7 @@ function expectActivity() {
 
 /** @param {number} milliseconds */
 function pause(milliseconds) {
-  return new Promise((resolve) => startTimer(resolve, milliseconds));
+  return isScriptless ? Promise.resolve() : new Promise((resolve) => startTimer(resolve, milliseconds));
 }
 
 function nextFrame() {

@@ -1,22 +1,25 @@
 // The in-page part of a step: finding the element, and preparing it for input from Go.
 
-/** @typedef {{miss?: string, point?: {x: number, y: number}, needsTyping?: boolean}} Readiness */
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {{miss?: string, point?: Point, needsTyping?: boolean}} Readiness */
 
 /**
- * @param {"show" | "hover" | "click" | "check" | "uncheck" | "focus" | "fill" | "select"} action what the step needs of the element
+ * @param {"hover" | "click" | "check" | "uncheck" | "focus" | "fill" | "type" | "select" | "upload" | "drag" | "drop"} action what the step needs of the element
  * @param {string} selector
  * @returns {Promise<Readiness>}
  */
 async function prepare(action, selector, value = "") {
-  if (action === "show") return { miss: assertionMiss({ selector }) };
   hideViteOverlay();
+  if (action !== "drop") restartWatch();
   const matches = query(selector);
   if (matches.length === 0) return { miss: noMatchMiss(selector) };
   const element = matches.find(isVisible) ?? matches.find((match) => !whyHidden(match, true)) ?? matches[0];
+  if (action === "upload" && (lastFileInput = fileInputOf(element))) return isEnabled(lastFileInput) ? {} : { miss: `${selector} is disabled` };
   const isToggle = action === "check" || action === "uncheck";
   const clickTarget = isToggle ? clickTargetOf(element) : element;
   const hidden = whyHidden(clickTarget, true);
   if (hidden) return { miss: `${selector} is hidden (${hidden})` };
+  if (action === "drop") return findDropPoint(element);
   const control = controlOf(element);
   if (isToggle && !native(control).matches("[type=checkbox], [type=radio], [aria-checked]")) {
     return { miss: `${selector} is ${nameOf(control)}, not a checkbox or radio button` };
@@ -24,11 +27,40 @@ async function prepare(action, selector, value = "") {
   if (isToggle && isChecked(control) === (action === "check")) return {};
   if (action !== "hover" && !isEnabled(control)) return { miss: `${selector} is disabled` };
   if (action === "fill") return prepareFill(selector, control, value);
+  if (action === "type") return prepareTyping(selector, control);
   if (action === "select") return selectOption(selector, control, value);
   if (action === "focus") return focusOn(selector, control);
   const ready = await findClickPoint(selector, clickTarget);
-  if (ready.point && action !== "hover") guardClick(clickTarget, control);
+  if (ready.point && action === "drag") watchDrag(element);
+  else if (ready.point && action !== "hover") guardClick(clickTarget, control);
   return ready;
+}
+
+/** @type {Element | undefined} */
+let lastFileInput;
+
+/**
+ * Returns the file input that an element is, labels or alone holds. It is often hidden.
+ * @param {Element} element
+ */
+function fileInputOf(element) {
+  const inputs = [controlOf(element), ...elementsUnder([element])].filter((inner) => native(inner).matches("input[type=file]"));
+  return new Set(inputs).size === 1 ? inputs[0] : undefined;
+}
+
+/**
+ * Puts the caret after a field's text, unless an earlier step has placed it.
+ * @param {string} selector
+ * @param {Element} field
+ * @returns {Readiness}
+ */
+function prepareTyping(selector, field) {
+  if (native(field).matches("input[readonly], textarea[readonly]")) return { miss: `${selector} is read-only` };
+  if (!native(field).matches(":read-write, :focus-within, input, select, [tabindex], body")) return { miss: `${selector} is ${nameOf(field)}, which takes no text` };
+  const hadFocus = native(field).matches(":focus-within");
+  const focus = focusOn(selector, field);
+  if (!focus.miss && !hadFocus) getSelection()?.modify("move", "forward", "documentboundary");
+  return focus;
 }
 
 /** @type {CSSStyleSheet | undefined} */
