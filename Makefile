@@ -63,7 +63,7 @@ mutants: build
 	cd $(TOOLS)/mutants && npm install --ignore-scripts --no-package-lock --silent
 	go run ./e2e/mutants -verify $(CURDIR)/verify -tools $(abspath $(TOOLS))/mutants $(MUTANTSFLAGS)
 
-# Kills verify 200 times at random moments, on Linux.
+# Kills verify, its keeper and its servers at random moments, 400 times in all, on Linux.
 faults: browser
 	go test ./cmd/verify -v -timeout 2h -run SignalAtAnyMoment -rounds 200 -patience 5s
 

@@ -74,6 +74,88 @@ func TestASignalAtAnyMomentLeavesNothingBehind(t *testing.T) {
 	t.Logf("%d rounds; the last process ended at most %v after its signal", *rounds, slowest.Round(time.Millisecond))
 }
 
+const keptProject = `
+servers = [
+  { name = "db", run = "(setsid sleep 600 &); site", url = "tcp://localhost:${PORT}", inputs = [] },
+  { name = "api", run = "layer api", needs = ["db", "migrate"], keep = "10m", reloads = ["src/**"], env = { WATCH = "yes" } },
+]
+lint = [{ name = "migrate", run = "mkdir -p $VERIFY_TMP/tables", needs = "db", inputs = "checks.toml" }]
+tests = [{ run = 'layer get $VERIFY_URL | grep -x "/ $(cat src/api.txt)"', server = "api" }]
+`
+
+// The victims are matched by their command lines. Each round edits the app, starts a run, and kills some of them.
+var victims = []string{`verify -C `, `verify keeper `, `^layer api`, `^site`, `verify keeper |verify-watchdog`, `verify -C |verify keeper |verify-watchdog`}
+
+func TestASignalAtAnyMomentLeavesNoKeptServerBehind(t *testing.T) {
+	testenv.Need(t, "ps")
+	adoptOrphans(t)
+	p := testenv.NewProject(t, map[string]string{"app/checks.toml": keptProject, "app/src/api.txt": "", "tmp/.keep": ""})
+	t.Setenv("WORK", p.Root)
+	random := rand.New(rand.NewPCG(3, 4))
+	pass := func(round int, args ...string) time.Duration {
+		cmd, started := faultRun(p), time.Now()
+		cmd.Args = append(cmd.Args, args...)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("round %d: %v %v\n%s", round, args, err, out)
+		}
+		return time.Since(started)
+	}
+	p.Write("app/src/api.txt", "first\n")
+	took := pass(0)
+	for round := range max(*rounds, len(victims)) {
+		p.Write("app/src/api.txt", fmt.Sprintln("round", round))
+		cmd, victim := faultRun(p), victims[round%len(victims)]
+		p.Must(cmd.Start())
+		time.Sleep(time.Duration(random.Int64N(int64(took))))
+		killDescendants(regexp.MustCompile(victim))
+		_ = cmd.Wait() // it may have been killed, or have lost a server
+		if victim == `verify keeper ` && !testenv.WaitFor(func() bool { return len(survivors()) == 0 || hasKeeper() }) {
+			t.Fatalf("round %d: these outlive their keeper: %q", round, survivors())
+		}
+		if random.IntN(2) == 0 {
+			p.Write("app/src/api.txt", fmt.Sprintln("after", round))
+			if pass(round, "--force"); random.IntN(2) == 0 {
+				continue // the next round begins with kept servers
+			}
+		}
+		pass(round, "down")
+		if !testenv.WaitFor(func() bool { return len(survivors()) == 0 }) {
+			t.Fatalf("round %d: after killing %s, these live: %q", round, victim, survivors())
+		}
+	}
+	pass(*rounds, "--force")
+	pass(*rounds, "down")
+	testenv.Eventually(t, "all has ended", func() bool { return len(survivors()) == 0 })
+	if left, _ := filepath.Glob(p.Path("tmp/[^.]*")); len(left) > 0 {
+		t.Errorf("left behind: %q", left)
+	}
+}
+
+// hasKeeper is true if the run started a new one after the kill.
+func hasKeeper() bool {
+	return slices.ContainsFunc(survivors(), func(line string) bool { return strings.Contains(line, "verify keeper ") })
+}
+
+// killDescendants kills those of the test's own descendants whose command line matches.
+func killDescendants(pattern *regexp.Regexp) {
+	out, _ := exec.Command("ps", "-e", "-o", "pid=,ppid=,args=").Output()
+	parents, matches := map[int]int{}, []int{}
+	for line := range strings.Lines(string(out)) {
+		var id, parent int
+		_, _ = fmt.Sscan(line, &id, &parent)
+		if parents[id] = parent; pattern.MatchString(strings.Join(strings.Fields(line)[2:], " ") + " ") {
+			matches = append(matches, id)
+		}
+	}
+	for _, id := range matches {
+		for ancestor := parents[id]; ancestor != 0; ancestor = parents[ancestor] {
+			if ancestor == os.Getpid() {
+				_ = syscall.Kill(id, syscall.SIGKILL)
+			}
+		}
+	}
+}
+
 func faultRun(p testenv.Project) *exec.Cmd {
 	cmd := exec.Command("verify", "-C", p.Path("app"))
 	cmd.Env = append(os.Environ(), "TMPDIR="+p.Path("tmp"), "GORACE=atexit_sleep_ms=0")

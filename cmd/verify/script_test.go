@@ -25,7 +25,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"verify": main, "site": serveSite})
+	testscript.Main(m, map[string]func(){"verify": main, "site": serveSite, "layer": serveLayer})
 }
 
 // TestScripts runs testdata/script. Beside testscript's own commands, a script has:
@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 //	await FILE [RE]  wait until FILE exists and matches RE
 //	gone FILE...     wait until the processes whose ids the files hold have ended
 //	site             a program that serves the fixture site on $PORT; $SITE is one that is up, and $DOWN is not
+//	layer NAME       a program that is one part of an app; see serveLayer
 //	$RELEASE         a folder with the state that the first release wrote
 func TestScripts(t *testing.T) {
 	site := httptest.NewServer(testsite.Handler(0))

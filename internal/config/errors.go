@@ -53,7 +53,7 @@ func unknownKey(key string, fields map[string]field) error {
 	if slices.Contains(known, synonyms[key]) {
 		hint = fmt.Sprintf("did you mean %q?", synonyms[key])
 	}
-	if key == "jobs" {
+	if key == "jobs" || key == "exclude" {
 		hint = "move it above the first table, since every key below a header belongs to that table"
 	}
 	return fmt.Errorf("unknown key %q\nhint: %s", key, hint)

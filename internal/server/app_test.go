@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // TestMain runs the app under test instead of the tests when a server's command starts this binary as "$APP".
@@ -28,6 +29,15 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	fmt.Printf("listening on http://%s\n", listener.Addr())
+	if os.Getenv("FRONT") == "postgres" {
+		fmt.Println("LOG:  starting PostgreSQL 15.18")
+		time.AfterFunc(300*time.Millisecond, func() { fmt.Println("LOG:  database system is ready to accept connections") })
+	}
+	for i := 0; i < 3 && os.Getenv("FRONT") == "forwards"; i++ {
+		conn, _ := listener.Accept()
+		fmt.Println("closed", i)
+		conn.Close()
+	}
 	panic(http.Serve(listener, app()))
 }
 
@@ -57,6 +67,10 @@ func app() http.Handler {
 		case "loads":
 			if requests.Add(1) < 3 {
 				http.Error(w, `<div class="nuxt-loader-bar"></div>`, http.StatusServiceUnavailable)
+			}
+		case "proxies":
+			if requests.Add(1) < 3 {
+				w.WriteHeader(http.StatusBadGateway)
 			}
 		case "closed":
 			http.Error(w, "Closed for maintenance", http.StatusServiceUnavailable)

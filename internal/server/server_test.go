@@ -171,7 +171,7 @@ func TestReadyWaitsForAHealthyAnswer(t *testing.T) {
 }
 
 func TestALoadingScreenIsNotReadyButAnother503Is(t *testing.T) {
-	for front, want := range map[string]int{"loads": http.StatusOK, "closed": http.StatusServiceUnavailable} {
+	for front, want := range map[string]int{"loads": http.StatusOK, "proxies": http.StatusOK, "closed": http.StatusServiceUnavailable} {
 		t.Run(front, func(t *testing.T) {
 			app := newProject(t).start(Settings{Run: `"$APP"`, Env: map[string]string{"FRONT": front}})
 			response, err := web.NewClient().Get(app.Address.String())
@@ -180,6 +180,18 @@ func TestALoadingScreenIsNotReadyButAnother503Is(t *testing.T) {
 			}
 			if response.Body.Close(); response.StatusCode != want {
 				t.Errorf("once ready, it answers %d, want %d", response.StatusCode, want)
+			}
+		})
+	}
+}
+
+func TestAnOpenPortIsNotReadyBeforeWhatIsBehindIt(t *testing.T) {
+	for front, want := range map[string]string{"postgres": "ready to accept", "forwards": "closed 2"} {
+		t.Run(front, func(t *testing.T) {
+			// The comment makes it a forwarder, which has the whole time-out.
+			app := newProject(t).start(Settings{Run: `"$APP" # docker`, URL: "tcp://localhost:${PORT}", Env: map[string]string{"FRONT": front}})
+			if output := app.child.output(); !strings.Contains(output, want) {
+				t.Errorf("it counts as ready after %q", output)
 			}
 		})
 	}
