@@ -60,7 +60,7 @@ func syntaxHint(line, message string) string {
 
 // bareValueHint is the hint for an unquoted value that TOML cannot read. It does not repeat a value that may be a secret.
 func bareValueHint(key, value string) string {
-	structs := []any{new(document), new(Hooks), new(Loop), new(Pack), new(server.Settings), new(dom.BrowserSettings), new(dom.Assertion)}
+	structs := []any{new(document), new(Hooks), new(Loop), new(Pack), new(server.Settings), new(dom.BrowserSettings), new(dom.Assertion), new(dom.Step)}
 	for _, kind := range []checks.Kind{checks.DOM, checks.Routes, checks.Tests} {
 		_, keys := newTable(kinds.Of(kind))
 		structs = append(structs, keys...)
