@@ -25,7 +25,7 @@ var compilesOnDemand = lazyre.New(`(?i)\b(?:next dev|turbopack|compil(?:ing|ed)|
 // forwardsPorts matches a command whose port may accept connections long before the app behind it does.
 var forwardsPorts = lazyre.New(`\b(?:docker|podman|nerdctl|kubectl|ssh|socat)\b`)
 
-// SilentReloader describes a server that loads changed files by the next request, and logs nothing when they change.
+// SilentReloader describes a server that loads changed files by the next request, and may log nothing when they change.
 type SilentReloader struct {
 	// Delay is how long its file watcher may take to see a change.
 	Delay time.Duration
@@ -33,22 +33,23 @@ type SilentReloader struct {
 
 func traitsOf(output, dir string) Traits {
 	traits := Traits{Compiles: compilesOnDemand().MatchString(output)}
-	switch {
-	case strings.Contains(output, "application starting in development"):
-		// Rails compares file times at each request, unless it is set to use the listen gem's thread.
-		traits.Reloader = new(SilentReloader)
-		if settings, _ := textfile.Read(filepath.Join(dir, "config", "environments", "development.rb"), 1<<20); eventedWatcher().MatchString(settings) {
-			traits.Reloader.Delay = 500 * time.Millisecond
-		}
-	case nextDevBanner().MatchString(output):
-		traits.Reloader = &SilentReloader{Delay: 500 * time.Millisecond}
+	banner := silentBanner().FindStringSubmatch(output)
+	if banner == nil || strings.Contains(output, "optimized production build") {
+		return traits
+	}
+	traits.Reloader = &SilentReloader{Delay: 500 * time.Millisecond}
+	if strings.TrimSpace(banner[1]) != "" {
+		traits.Reloader.Delay = signLimit // foreman or concurrently prefixes the line, and also runs other watchers
+	} else if settings, _ := textfile.Read(filepath.Join(dir, "config", "environments", "development.rb"), 1<<20); settings != "" && !eventedWatcher().MatchString(settings) {
+		traits.Reloader.Delay = 0 // Rails compares the files' times at each request
 	}
 	return traits
 }
 
 var (
+	// silentBanner matches the first output of Rails in development and of next dev, after any prefix.
+	silentBanner   = lazyre.New(`(?m)^(.*)(?:=> Rails \S+ application starting in development|▲ Next\.js \S+ \((?:Turbopack|webpack)\))`)
 	eventedWatcher = lazyre.New(`(?m)^[^#\n]*EventedFileUpdateChecker`)
-	nextDevBanner  = lazyre.New(`(?s)\bnext dev\b.*Next\.js \d|Next\.js [\d.]+ \((?:Turbopack|webpack)\)`)
 )
 
 // isDatabaseStarting recognises PostgreSQL 12 and later between listening and "ready to accept connections",

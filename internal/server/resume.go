@@ -110,13 +110,13 @@ func Resume(ctx context.Context, s Settings, options Options, process Kept, hist
 	c.adopt(process, Port{})
 	// A failed reload is not reported, because the restart says better what is wrong.
 	s.Timeout = min(cmp.Or(s.Timeout, defaultTimeout), signLimit+3*history.StartTime)
-	if hasChanged && history.Traits.Reloader == nil && app.awaitReady(ctx, s, c) != nil || hasChanged && !isListening(ctx, app.Address) {
-		if ctx.Err() == nil {
-			c.stop()
-		}
-		return nil
-	}
 	if hasChanged {
+		if app.awaitReady(ctx, s, c) != nil {
+			if ctx.Err() == nil {
+				c.stop()
+			}
+			return nil
+		}
 		history.MarkCurrent(process)
 	}
 	app.Traits, app.log, app.child = history.Traits, c.log, c
@@ -126,14 +126,14 @@ func Resume(ctx context.Context, s Settings, options Options, process Kept, hist
 // awaitReload reports whether the server has seen the change, and since when its output is that of the new code.
 // It sends no request, because the request's line in the log would prove nothing.
 func awaitReload(ctx context.Context, process Kept, history *History, change Change) (since time.Time, ok bool) {
-	changed := change.Latest
-	if reloader := history.Traits.Reloader; reloader != nil {
-		return changed, !change.IsBackdated && time.Until(changed) <= 0 && web.Sleep(ctx, time.Until(changed.Add(reloader.Delay))) == nil
-	}
+	changed, silent := change.Latest, history.Traits.Reloader
 	if changed.Before(history.Current) { // it was edited while the last run waited for it
 		changed = history.Current
 	}
 	if time.Until(changed) > 0 { // the file system has another clock
+		return changed, false
+	}
+	if silent != nil && (change.IsBackdated || web.Sleep(ctx, time.Until(changed.Add(silent.Delay))) != nil) {
 		return changed, false
 	}
 	signs := &reloadSigns{changed: changed, routine: map[string]bool{}}
@@ -145,7 +145,9 @@ func awaitReload(ctx context.Context, process Kept, history *History, change Cha
 	for ; process.Alive(); _ = web.Sleep(ctx, signPoll) {
 		first, last, restarts := signs.seen()
 		hasReplaced, newest := replacements(process.Members(), history)
-		switch restarts = restarts || hasReplaced; {
+		switch restarts = restarts || hasReplaced && silent == nil; {
+		case silent != nil && !restarts:
+			return changed, true
 		case first.IsZero():
 		case restarts && hasReplaced && newest.After(changed):
 			return newest, true

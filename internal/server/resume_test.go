@@ -27,7 +27,9 @@ func (p pastReload) Attach(_ time.Time, receive func(time.Time, []byte)) {
 func TestWhatCountsAsASignOfReloading(t *testing.T) {
 	changed := time.Now().Add(-time.Minute)
 	same := []proc.Member{{ID: 1}, {ID: 2}}
-	replacedAt := func(offset time.Duration) []proc.Member { return []proc.Member{{ID: 1}, {ID: 3, Started: changed.Add(offset)}} }
+	replacedAt := func(offset time.Duration) []proc.Member {
+		return []proc.Member{{ID: 1}, {ID: 3, Started: changed.Add(offset)}}
+	}
 	for name, c := range map[string]struct {
 		before, after string
 		members       []proc.Member
@@ -55,8 +57,26 @@ func TestWhatCountsAsASignOfReloading(t *testing.T) {
 func TestASilentReloaderMayMissAnOldModificationTime(t *testing.T) {
 	for _, isBackdated := range []bool{false, true} {
 		history := &History{Traits: traitsOf("=> Rails 6.1.7 application starting in development", t.TempDir())}
-		if _, got := awaitReload(t.Context(), nil, history, Change{Latest: time.Now().Add(-time.Minute), IsBackdated: isBackdated}); got == isBackdated {
+		if _, got := awaitReload(t.Context(), pastReload{}, history, Change{Latest: time.Now().Add(-time.Minute), IsBackdated: isBackdated}); got == isBackdated {
 			t.Errorf("backdated %t: got %t", isBackdated, got)
+		}
+	}
+}
+
+func TestWhichServersReloadSilently(t *testing.T) {
+	for output, want := range map[string]time.Duration{
+		"> next dev\n\n▲ Next.js 16.5.3 (Turbopack)\n":                                 500 * time.Millisecond,
+		"▲ Next.js 16.5.3 (Turbopack)\n  Creating an optimized production build ...\n": -1,
+		"12:00:01 web.1  | => Rails 7.1.3 application starting in development \n":      signLimit,
+		"=> Rails 7.1.3 application starting in production \n":                         -1,
+		"VITE v8.4.0  ready in 300 ms\n":                                               -1,
+	} {
+		got := time.Duration(-1)
+		if reloader := traitsOf(output, t.TempDir()).Reloader; reloader != nil {
+			got = reloader.Delay
+		}
+		if got != want {
+			t.Errorf("%q: got %v, want %v", output, got, want)
 		}
 	}
 }

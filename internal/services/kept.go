@@ -1,6 +1,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -136,7 +137,7 @@ func (k *keptServers) stopOutdated(ctx context.Context, configured []*server.Set
 	var stopping sync.WaitGroup
 	for label := range k.state.Servers {
 		i := slices.IndexFunc(configured, func(settings *server.Settings) bool { return settings.Label == label })
-		if i < 0 || k.hosted[configured[i]] && !k.notes[label].matches(versions[configured[i]]) {
+		if i < 0 || k.hosted[configured[i]] && k.notes[label].whyOutdated(versions[configured[i]]) != "" {
 			stopping.Go(func() { k.session.Stop(label) })
 		}
 	}
@@ -144,8 +145,16 @@ func (k *keptServers) stopOutdated(ctx context.Context, configured []*server.Set
 	return k.readState()
 }
 
-func (n *serverNote) matches(version server.Version) bool {
-	return n.Version.Key == version.Key && n.Environment == environmentDigest() && toolchain.ReplacedProgram(n.SearchPath, os.Getenv("PATH")) == ""
+// whyOutdated is empty if the server can have this version by reloading.
+func (n *serverNote) whyOutdated(version server.Version) string {
+	switch {
+	case n.Version.Key != version.Key:
+		return "its settings changed, or an input that is not under reloads"
+	case n.Environment != environmentDigest() || toolchain.ReplacedProgram(n.SearchPath, os.Getenv("PATH")) != "":
+		return "the environment changed"
+	default:
+		return ""
+	}
 }
 
 func (k *keptServers) hosts(settings *server.Settings) bool {
@@ -208,13 +217,20 @@ func (k *keptServers) start(ctx context.Context, settings *server.Settings, opti
 		Version: versions[settings], Environment: environmentDigest(), SearchPath: os.Getenv("PATH"),
 		Surroundings: digest.Of(fmt.Sprint(options.Port, options.Variables, k.instances(settings.Requires))),
 	}}
-	if last := k.notes[settings.Label]; k.isUp(settings) && last.matches(now.note.Version) && last.Surroundings == now.note.Surroundings {
-		now.process = k.session.Process(settings.Label, k.state.Servers[settings.Label].Instance)
-		now.note.History, now.note.SearchPath = last.History, last.SearchPath
-		if app := server.Resume(ctx, *settings, options, now.process, &now.note.History, now.note.Version.ChangeSince(last.Version, k.root), target); app != nil {
-			k.keep(settings, &now)
-			return app, nil
+	if last := k.notes[settings.Label]; last != nil {
+		reason := last.whyOutdated(now.note.Version)
+		if reason == "" && (!k.isUp(settings) || last.Surroundings != now.note.Surroundings) {
+			reason = "a server that it needs restarted, or a variable changed"
 		}
+		if reason == "" {
+			now.process = k.session.Process(settings.Label, k.state.Servers[settings.Label].Instance)
+			now.note.History, now.note.SearchPath = last.History, last.SearchPath
+			if app := server.Resume(ctx, *settings, options, now.process, &now.note.History, now.note.Version.ChangeSince(last.Version, k.root), target); app != nil {
+				k.keep(settings, &now)
+				return app, nil
+			}
+		}
+		fmt.Fprintf(target.Output, "[verify restarts the kept server: %s]\n", cmp.Or(reason, "it did not reload, or does not listen"))
 	}
 	if ctx.Err() != nil {
 		return nil, web.ErrorResult(ctx.Err().Error())

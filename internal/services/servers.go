@@ -50,7 +50,7 @@ type shared struct {
 	stopping sync.Once
 
 	asking sync.Once
-	down *checks.Result
+	down   *checks.Result
 }
 
 func newServers(pool *Pool) *Servers {
