@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,11 +46,14 @@ func (b *definitionBuilder) defineServer(s *config.Server) {
 	}
 	encoded, _ := json.Marshal(parts) // a server's settings are texts and numbers
 	d.hash = digest.Of(string(encoded))
+	dir := relative(b.config.Root, realDir(b.config.Root, s.WorkDir(b.config.Root)))
 	if len(s.Reloads) > 0 {
-		d.reloads = inputs.Widen(b.config.Root, relative(b.config.Root, realDir(b.config.Root, s.WorkDir(b.config.Root))), s.Reloads)
+		d.reloads = inputs.Widen(b.config.Root, dir, s.Reloads)
 		b.noteGlobs(d.reloads)
 	}
 	b.noteGlobs(d.inputs...)
+	// Whatever its inputs are, it may have read its variables from these. Every scan lists them.
+	d.addInputs([]string{".env*", path.Join(inputs.Escape(dir), ".env*")})
 	b.servers[s] = d
 }
 
