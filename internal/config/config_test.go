@@ -42,7 +42,8 @@ func TestTheExampleLoads(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"/", "/apps", "create item", "/orders", "/account", "unit", "rubocop", "assets", "/", "/apps", "sign-in"}
+	want := []string{"/", "/apps", "create item", "/api/items/${ID}", "/orders", "/account", "unit", "e2e", "migrate", "rubocop", "assets",
+		"/ @390x844", "/apps @390x844", "/ @1280x800", "/apps @1280x800", "sign-in"}
 	if diff := cmp.Diff(want, names(c.Checks)); diff != "" {
 		t.Error(diff)
 	}
