@@ -62,9 +62,10 @@ func inJSON(value, before string) string {
 
 func endsInString(text string) (inString bool) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '"' {
+		switch text[i] {
+		case '"':
 			inString = !inString
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}
