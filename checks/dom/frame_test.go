@@ -70,8 +70,10 @@ func TestFrames(t *testing.T) {
 func TestNewTabs(t *testing.T) {
 	pages := files{
 		"b":        `<title>B</title><button onclick="opener.document.title = 'Signed in'; window.close()">Allow</button><a href="/c" target="_blank">On</a>`,
+		"bye":      `<script>opener.document.title = "Bye"; close()</script>`,
 		"c":        "<title>C</title>There",
 		"bad.html": pageWithScript("sum()"),
+		"a.pdf":    "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj trailer<</Root 1 0 R>>",
 		"a.zip":    "PK",
 	}
 	link := func(href string) string { return `<title>Home</title><a href="` + href + `" target="_blank">Go</a>` }
@@ -86,6 +88,9 @@ func TestNewTabs(t *testing.T) {
 		{name: "written by its opener", page: opener(`window.open().document.body.append('Invoice')`), table: click + expectTOML(`text = "Invoice"`), want: one},
 		{name: "sent on by its opener", page: opener(`const w = window.open(); setTimeout(() => { w.location = '/bad.html' }, 400)`), table: click, want: "fail\nbad.html:2: uncaught ReferenceError…"},
 		{name: "for a download", page: link("/a.zip"), table: stepsTOML(`download = "a", with = "PK"`) + expectTOML(`title = "Home"`), want: one},
+		{name: "for a PDF", page: link("/a.pdf"), table: click, want: "pass 1 step"},
+		{name: "for a mail", page: link("mailto:a@b.example"), table: click + expectTOML(`title = "Home"`), want: one},
+		{name: "that closes at once", page: opener(`window.open('/bye')`), table: click + expectTOML(`title = "Bye"`), want: one},
 		{name: "without content", page: link("/status/204"), table: click + expectTOML(`title = "Home"`), want: one},
 		{name: "opened unasked", page: pageWithScript(`open("/bad.html")`), table: expectTOML(`text = "Shop"`), want: "pass 1 assertion"},
 		{name: "that throws", page: link("/bad.html"), table: click, want: "fail\nbad.html:2: uncaught ReferenceError: sum is not defined\n| sum()…"},

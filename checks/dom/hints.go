@@ -11,7 +11,7 @@ import (
 
 // hints describe what a user would have seen when a step or an assertion failed.
 func (b resultBuilder) hints() []string {
-	hints := b.page.Hints
+	hints := slices.Concat(b.stepHints, b.page.Hints)
 	if n := len(b.state.Dialogs); n > 0 {
 		hints = append(hints, "a dialog said "+quote(b.state.Dialogs[n-1]))
 	}

@@ -13,9 +13,10 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// tabOptions says how a check's tab treats requests and frames.
-func tabOptions(s Settings, target checks.Target, stubs *stubServer) tab.Options {
-	o := tab.Options{Headers: map[string]map[string]string{}, EntersFrames: s.entersFrames()}
+// tabOptions says how a check's tab treats requests and frames. A check's own Cookie header becomes
+// part of the session, so that scripts can read it and the server can replace it.
+func tabOptions(s Settings, target checks.Target, stubs *stubServer) (tab.Options, checks.Session) {
+	o, session := tab.Options{Headers: map[string]map[string]string{}, EntersFrames: s.entersFrames()}, target.Session
 	if len(s.Stubs) > 0 {
 		o.Respond = stubs.respond
 	}
@@ -24,17 +25,23 @@ func tabOptions(s Settings, target checks.Target, stubs *stubServer) tab.Options
 			o.Insecure = append(o.Insecure, origin)
 		}
 	}
-	for origin, headers := range target.Session.Headers {
-		addHeaders(o.Headers, origin, headers) // last, because a check's own win
+	for origin, headers := range session.Headers {
+		address, merged := addHeaders(o.Headers, origin, headers) // last, because a check's own win
+		for name, value := range headers {
+			if strings.EqualFold(name, "Cookie") && address != nil {
+				session = web.WithCookieHeader(session, value, address)
+				delete(merged, "Cookie")
+			}
+		}
 	}
-	return o
+	return o, session
 }
 
-// addHeaders spells each origin and header in one way, so that a later one replaces an earlier.
-func addHeaders(byOrigin map[string]map[string]string, origin string, headers map[string]string) {
+// addHeaders spells each origin and header in one way, so that a later one replaces an earlier. It returns the origin and all its headers.
+func addHeaders(byOrigin map[string]map[string]string, origin string, headers map[string]string) (*url.URL, map[string]string) {
 	address, err := url.Parse(origin)
 	if err != nil || len(headers) == 0 {
-		return
+		return nil, nil
 	}
 	origin = address.Scheme + "://" + net.JoinHostPort(strings.ToLower(address.Hostname()), web.Port(address))
 	if byOrigin[origin] == nil {
@@ -43,6 +50,7 @@ func addHeaders(byOrigin map[string]map[string]string, origin string, headers ma
 	for name, value := range headers {
 		byOrigin[origin][http.CanonicalHeaderKey(name)] = value
 	}
+	return address, byOrigin[origin]
 }
 
 // entersFrames reports whether a selector may enter a frame.

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/net/websocket"
+
 	"github.com/verify/verify/checks"
 )
 
@@ -27,7 +29,7 @@ func TestServerHeadersReachOnlyTheirOrigin(t *testing.T) {
 		switch elsewhere := strings.Replace(other.BaseURL, "127.0.0.1", "localhost", 1); r.URL.Path {
 		case "/":
 			fmt.Fprintf(w, `<!doctype html><a href="/tab" target="_blank">Go</a><iframe src="%s/frame"></iframe>
-<script>fetch("/data"); fetch("/away"); fetch("%s/port"); fetch("%s/api"); fetch("%[3]s/api-put", { method: "PUT" })</script>`, elsewhere, other.BaseURL, api.BaseURL)
+<script>document.cookie = "own=1"; fetch("/data"); fetch("/away"); new Image().src = "%s/port"; fetch("%s/api"); fetch("%[3]s/api-put", { method: "PUT" })</script>`, elsewhere, other.BaseURL, api.BaseURL)
 		case "/frame":
 			fmt.Fprintf(w, `<!doctype html><script src="%s/from-frame"></script>`, app.BaseURL)
 		case "/away":
@@ -38,13 +40,13 @@ func TestServerHeadersReachOnlyTheirOrigin(t *testing.T) {
 	})
 	app, api, other = listen(t, handler), listen(t, handler), listen(t, handler)
 	app.Origins = map[string]checks.Origin{
-		app.BaseURL: {Headers: map[string]string{"X-Key": "app", "X-Own": " server"}}, api.BaseURL: {Headers: map[string]string{"X-Key": "api"}},
+		app.BaseURL: {Headers: map[string]string{"X-Key": "app", "X-Own": " server", "Cookie": "c=1"}}, api.BaseURL: {Headers: map[string]string{"X-Key": "api"}},
 	}
 	app.Session.Headers = map[string]map[string]string{app.BaseURL: {"x-own": "+check"}}
 	wantReport(t, isolating.Run(t.Context(), settingsOf(t, stepsTOML(`expect = [{ selector = "iframe >> script", count = 1 }]`, `click = "a"`)), "/", app), "pass 2 steps")
 	for path, want := range map[string]string{
-		"/": "app+check", "/data": "app+check", "/away": "app+check", "/from-frame": "app+check", "/tab": "app+check",
-		"/api": "api", "/api-put": "api", "/frame": "", "/redirected": "", "/port": "",
+		"/": "app+checkc=1", "/data": "app+checkown=1; c=1", "/away": "app+checkown=1; c=1", "/from-frame": "app+checkc=1", "/tab": "app+checkown=1; c=1",
+		"/api": "api", "/api-put": "api", "/frame": "", "/redirected": "", "/port": "own=1",
 	} {
 		if header, _ := got.Load(path); header != want {
 			t.Errorf("%s got %q, want %q", path, header, want)
@@ -55,7 +57,11 @@ func TestServerHeadersReachOnlyTheirOrigin(t *testing.T) {
 func listenTLS(t *testing.T, page string) checks.Target {
 	t.Helper()
 	needBrowser(t)
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/socket" {
+			websocket.Handler(func(socket *websocket.Conn) { _, _ = io.WriteString(socket, "Hi") }).ServeHTTP(w, r)
+			return
+		}
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		fmt.Fprint(w, "<!doctype html>"+page)
 	}))
@@ -77,7 +83,7 @@ func TestInsecureAcceptsOneOrigin(t *testing.T) {
 	run(stepsTOML(`click = "a"`)+expectTOML(`url = "/?tab"`), "/", app, "pass 1 assertion, 1 step")
 	run(stepsTOML(`click = "button"`), "/", app, "fail\nGET "+other.BaseURL+"/api failed (ERR_CERT_AUTHORITY_INVALID); "+remedy)
 	run("", other.BaseURL, app, "error…the browser distrusts the certificate of "+other.BaseURL+" (ERR_CERT_AUTHORITY_INVALID); "+remedy)
-	run("", "/", app, healthy)
+	run(stepsTOML(`js = "new WebSocket('/socket').onmessage = (e) => { document.title = e.data }"`)+expectTOML(`title = "Hi"`), "/", app, "pass 1 assertion, 1 step")
 	run("", "/", checks.Target{BaseURL: app.BaseURL}, "error…"+remedy)
 }
 

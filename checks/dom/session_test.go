@@ -3,11 +3,13 @@ package dom
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/web"
 )
 
 // newSingleTabBrowser returns a browser in which each check reuses the previous tab.
@@ -68,7 +70,7 @@ window.stored = Promise.all([navigator.serviceWorker.ready, caches.open("a"), ne
 		`js = "(await navigator.serviceWorker.getRegistrations()).length == 0"`, `selector = ":hover", absent = true`,
 	)
 	b := newSingleTabBrowser(t)
-	wantReport(t, b.Run(t.Context(), settingsOf(t, "viewport = ['400x400']\n"+stepsTOML(`hover = "h1"`)+expectTOML(`js = "stored"`)+"\nignore = ['late']"), "/dirty", target), "pass 1 assertion, 1 step")
+	wantReport(t, b.Run(t.Context(), settingsOf(t, "visual = 'off'\nviewport = ['400x400']\n"+stepsTOML(`hover = "h1"`)+expectTOML(`js = "stored"`)+"\nignore = ['late']"), "/dirty", target), "pass 1 assertion, 1 step")
 	used := b.idle[0]
 	wantReport(t, b.Run(t.Context(), settingsOf(t, clean), "/clean", target), "pass 11 assertions")
 	if b.idle[0] != used {
@@ -129,5 +131,21 @@ window.stored = (async () => {
 	for range 2 {
 		wantReport(t, b.Run(t.Context(), settingsOf(t, expectTOML(`title = "3,red-apple,green-apple,2,5,true,300,a.txt,tea,$type,/a/g,SHA-256"`)), "/me", signedIn), "pass 1 assertion")
 		wantReport(t, b.Run(t.Context(), settingsOf(t, expectTOML(`title = "nobody 0"`)), "/me", target), "pass 1 assertion")
+	}
+}
+
+func TestRouteCookiesSignAPageIn(t *testing.T) {
+	target := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		names := strings.Split(strings.ReplaceAll(r.Header.Get("Cookie"), "=1", ""), "; ")
+		fmt.Fprintf(w, "<!doctype html><p>%s", slices.Sorted(slices.Values(names)))
+	}))
+	for _, host := range []string{"127.0.0.1", "localhost"} {
+		target.BaseURL = strings.Replace(target.BaseURL, "127.0.0.1", host, 1)
+		response := &http.Response{Request: httptest.NewRequestWithContext(t.Context(), http.MethodPost, target.BaseURL+"/login", nil), Header: http.Header{"Set-Cookie": {
+			"plain=1", "domain=1; Domain=" + host, "secure=1; Secure; HttpOnly; SameSite=None", "__Host-a=1; Secure; Path=/", "__Secure-a=1; Secure",
+			"gone=1; Max-Age=0", "other=1; Path=/api", "lax=1; SameSite=None",
+		}}}
+		target.Session = web.WithCookies(checks.Session{}, response)
+		wantReport(t, shared.Run(t.Context(), settingsOf(t, expectTOML(`text = "[__Host-a __Secure-a domain plain secure]"`)), "/", target), "pass 1 assertion")
 	}
 }

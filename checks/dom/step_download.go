@@ -16,6 +16,8 @@ import (
 
 	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/browser/events"
+	"github.com/verify/verify/internal/browser/urls"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/scratch"
 )
 
@@ -51,20 +53,29 @@ func runDownload(ctx context.Context, v *visit, a action) error {
 	})
 }
 
+// A single-page app's server answers any path with its page.
+var (
+	fileURL   = lazyre.New(`(?i)^http.*\.(?:csv|tsv|json|pdf|zip|gz|xlsx|docx|ics|png|jpe?g)$`)
+	pageStart = lazyre.New(`(?i)^\s*<!doctype html`)
+)
+
 func (v *visit) downloadMiss(d events.Download, want string) miss {
 	switch {
 	case !d.Done:
 		return miss{Miss: d.Name + " has not finished downloading"}
 	case d.Failure != "":
 		return miss{Miss: d.Failure, Final: true}
-	case want == "":
-		return miss{}
 	}
 	content, err := os.ReadFile(filepath.Join(v.downloadDir, d.GUID))
-	if errors.Is(err, fs.ErrNotExist) {
+	switch isRemote := errors.Is(err, fs.ErrNotExist); {
+	case isRemote && want == "":
+		return miss{}
+	case isRemote:
 		return miss{Miss: "cannot read " + d.Name + ", which a browser on another machine has saved; drop with", Final: true}
-	} else if err != nil {
+	case err != nil:
 		return miss{Miss: fmt.Sprintf("cannot read %s: %v", d.Name, err), Final: true}
+	case fileURL().MatchString(urls.StripQuery(d.URL)) && pageStart().Match(content):
+		return miss{Miss: urls.StripQuery(v.app.Short(d.URL)) + " is missing: what arrived is a web page", Final: true}
 	}
 	// Spreadsheets want their text in UTF-16.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
@@ -85,7 +96,7 @@ func describeFile(content []byte, want string) string {
 	}
 	lowered := []byte(strings.ToLower(want))
 	for line := range bytes.Lines(content) {
-		if len(line) < len(head)+1 && bytes.Contains(bytes.ToLower(line), lowered) {
+		if len(line) <= len(head) && bytes.Contains(bytes.ToLower(line), lowered) {
 			return "nearest: " + quote(string(bytes.TrimSpace(line)))
 		}
 	}

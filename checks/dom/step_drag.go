@@ -43,23 +43,32 @@ func runDrag(ctx context.Context, v *visit, a action) error {
 	if err != nil {
 		return err
 	}
-	refusal, err := drop(ctx, drag, target.frame, *target.Point)
-	if v.holdsMouse = err != nil; refusal != "" {
-		return v.failStep(a.To + " takes no drop: " + refusal)
+	effect, err := drop(ctx, drag, target.frame, *target.Point)
+	switch v.holdsMouse = err != nil; {
+	case effect.Refusal != "":
+		return v.failStep(a.To + " takes no drop: " + effect.Refusal)
+	case err == nil && !drag.IsNative() && !effect.HasChanged: // no failure, because a canvas changes unseen
+		v.stepHints = append(v.stepHints, v.step+": no element changed while "+a.target+" was dragged; it may need to be dragged by a handle")
 	}
 	return err
 }
 
-// drop rests on the target, and lets go. refusal says why the target does not take an HTML drag and drop.
-func drop(ctx context.Context, drag *tab.Drag, target tab.Frame, at proto.Point) (refusal string, err error) {
+// dragEffect is what the function of that name in js/drag.js returns.
+type dragEffect struct {
+	Refusal    string
+	HasChanged bool
+}
+
+// drop rests on the target, and lets go.
+func drop(ctx context.Context, drag *tab.Drag, target tab.Frame, at proto.Point) (effect dragEffect, err error) {
 	if err = drag.MoveTo(ctx, at.Add(proto.Point{X: 1}), dwells); err == nil {
-		err = target.Call(ctx, &refusal, "whyNoDrop")
+		err = target.Call(ctx, &effect, "dragEffect")
 	}
 	if err != nil {
-		return "", err
+		return effect, err
 	}
 	if !drag.IsNative() {
-		refusal = ""
+		effect.Refusal = ""
 	}
-	return refusal, drag.End(ctx, refusal == "")
+	return effect, drag.End(ctx, effect.Refusal == "")
 }

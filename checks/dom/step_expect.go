@@ -86,7 +86,7 @@ func runExpect(ctx context.Context, v *visit, a action) error {
 	if len(negative) == 0 {
 		return nil
 	}
-	if err := v.checkpoint(ctx); err != nil {
+	if err := v.settler.settle(ctx, longTimers); err != nil {
 		return err
 	}
 	return v.poll(ctx, func() ([]miss, error) { return v.stepMisses(v.assert(ctx, negative)) })

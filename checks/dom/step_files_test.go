@@ -30,6 +30,10 @@ func TestUpload(t *testing.T) {
 		tt.table = stepsTOML(`upload = "`+tt.table+`", with = "data/ä b.txt"`) + expectTOML(`title = "ä b.txt,text/plain,Tea"`)
 	}
 	runPageTests(t, append(tests,
+		pageTest{
+			name: "several files", page: `<input type="file" multiple onchange="document.title = [...files].map((f) => f.name)">`, files: files{"a.txt": "a", "b.txt": "b"},
+			table: stepsTOML(`upload = "input", with = "*.txt"`) + expectTOML(`title = "a.txt,b.txt"`), want: "pass 1 assertion, 1 step",
+		},
 		pageTest{name: "a missing file", page: "Hi" + input, table: stepsTOML(`upload = "#f", with = "a.png"`), want: "fail\nstep 1 (upload): the file a.png does not exist; …"},
 		pageTest{name: "a folder", page: "Hi" + input, table: stepsTOML(`upload = "#f", with = "."`), want: "fail\nstep 1 (upload): \".\" is not a file; …"},
 		pageTest{
@@ -55,6 +59,10 @@ func TestDownload(t *testing.T) {
 		{name: "a missing file", page: link("/gone.csv"), table: get, want: "fail\nthe download of /gone.csv failed (404)"},
 		{name: "a missing file after a click", page: link("/after/300ms/gone.csv"), table: stepsTOML(`click = "a"`), want: "fail\nthe download of /after/300ms/gone.csv failed (404)"},
 		{name: "a third party's", page: `<a href="$CDN/r.zip">Get</a>`, table: stepsTOML(`download = "a", with = "PK"`), want: "pass 1 step"},
+		{name: "the app's page", page: link("/page/r.csv"), table: stepsTOML(`download = "a"`), want: "fail\nstep 1 (download): /page/r.csv is missing: what arrived is a web page"},
+		{name: "a stubbed file", page: link("/export"), table: `stubs = [{ url = "/export", body = "Total" }]` + "\n" + get, want: "pass 1 step"},
+		{name: "a stubbed error", page: link("/export"), table: `stubs = [{ url = "/export", status = 500 }]` + "\n" + get, want: "fail\nstep 1 (download): the download of /export failed…"},
+		{name: "a redirect to nothing", page: link("/to/gone"), table: get, want: "fail\nthe download of /gone failed (404)"},
 		{name: "none", page: `<a>Get</a>`, table: get, timesOut: true, want: "fail\nstep 1 (download): a started no download"},
 		{name: "a page", page: `<a href="/page/login">Get</a>`, table: get, timesOut: true, want: "fail\nstep 1 (download): a started no download, but opened /page/login…"},
 	}

@@ -25,6 +25,10 @@ onpointerup = () => { const { x, y } = copy.getBoundingClientRect(); if (documen
 			table: stepsTOML(`drag = "iframe >> #card", to = "iframe >> #done"`) + expectTOML(`selector = "iframe >> #done", text = "Tea"`), want: one, browser: isolating,
 		},
 		{name: "no drop zone", page: card + `<p id="done">Done</p>`, table: drag, want: "fail\nstep 1 (drag): #done takes no drop: no dragover listener of p#done calls preventDefault()"},
+		{
+			name: "nothing to drag", page: `<p id="card">Tea</p>` + zone, table: drag + dropped, timesOut: true,
+			want: "fail\ntitle is …\n| step 1 (drag): no element changed while #card was dragged; …",
+		},
 		{name: "no target", page: card + `<p id="dones">Done</p>`, table: drag, timesOut: true, want: "fail\nstep 1 (drag): #done matches nothing; nearest: p#dones"},
 	})
 }

@@ -106,7 +106,7 @@ func TestFailedStepMessages(t *testing.T) {
 		`type = "#under", with = "a"`:      `(type): #under is button#under, which takes no text`,
 		`wait = "#hid"`:                    `(wait): #hid is hidden (the hidden attribute)`,
 	} {
-		tests = append(tests, pageTest{name: step, page: page, table: stepsTOML(step), timesOut: true, want: "fail\nstep 1 " + want})
+		tests = append(tests, pageTest{name: step, page: page, table: "visual = 'off'\n" + stepsTOML(step), timesOut: true, want: "fail\nstep 1 " + want})
 	}
 	runPageTests(t, append(tests,
 		pageTest{name: "a form that ends in an error", page: `<form method="post" action="/status/500"><button>Go</button></form>`, table: stepsTOML(`click = "button"`), want: "fail 500\n…(POST /status/500, after step 1 (click))…"},

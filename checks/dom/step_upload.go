@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/verify/verify/internal/browser/chrome"
@@ -21,7 +22,7 @@ const chooserWait = 2 * time.Second
 
 // runUpload gives a file to an input. Any other element is clicked for its file chooser, or else gets the file dropped on it.
 func runUpload(ctx context.Context, v *visit, a action) error {
-	path, err := v.uploadPath(a.value)
+	paths, err := v.uploadPaths(a.value)
 	if err != nil {
 		return v.failStep(err.Error())
 	}
@@ -36,12 +37,12 @@ func runUpload(ctx context.Context, v *visit, a action) error {
 	}
 	for began := time.Now(); input == nil && err == nil; input = v.tab.TakeChooser() {
 		if time.Since(began) > chooserWait {
-			return v.dropFile(ctx, ready.frame, *ready.Point, path, a.target)
+			return v.dropFiles(ctx, ready.frame, *ready.Point, paths, a.target)
 		}
 		err = web.Sleep(ctx, pollPause)
 	}
 	if err == nil {
-		err = input.Choose(ctx, path)
+		err = input.Choose(ctx, paths)
 	}
 	if chrome.IsProtocolError(err) {
 		return tab.ErrNavigating
@@ -49,34 +50,40 @@ func runUpload(ctx context.Context, v *visit, a action) error {
 	return err
 }
 
-// uploadPath returns the absolute path of a project's file.
-func (e *pageEnv) uploadPath(name string) (string, error) {
+// uploadPaths returns the absolute path of a project's file, or of those that a pattern matches.
+func (e *pageEnv) uploadPaths(name string) (paths []string, err error) {
 	path := filepath.FromSlash(name)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.target.Root, path)
 	}
 	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("the file %s does not exist; write its path from the folder of checks.toml", name)
-	case err != nil:
-		return "", fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
-	case !info.Mode().IsRegular():
-		return "", fmt.Errorf("%q is not a file; write the path of one", name)
-	default:
-		return filepath.Abs(path)
+	case err == nil && info.Mode().IsRegular():
+		return []string{path}, nil
+	case err == nil:
+		return nil, fmt.Errorf("%q is not a file; write the path of one", name)
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
 	}
+	matches, _ := doublestar.Glob(os.DirFS(e.target.Root), name, doublestar.WithFilesOnly())
+	for _, match := range matches {
+		paths = append(paths, filepath.Join(e.target.Root, match))
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("the file %s does not exist; write its path from the folder of checks.toml", name)
+	}
+	return paths, nil
 }
 
-func (v *visit) dropFile(ctx context.Context, frame tab.Frame, at proto.Point, path, selector string) error {
+func (v *visit) dropFiles(ctx context.Context, frame tab.Frame, at proto.Point, paths []string, selector string) error {
 	if err := frame.Call(ctx, nil, "watchDrag"); err != nil {
 		return err
 	}
-	drag, err := frame.DragFile(ctx, path, at)
+	drag, err := frame.DragFiles(ctx, paths, at)
 	if err != nil {
 		return err
 	}
-	refusal, err := drop(ctx, drag, frame, at)
-	if err == nil && refusal != "" {
+	effect, err := drop(ctx, drag, frame, at)
+	if err == nil && effect.Refusal != "" {
 		return v.failStep(selector + " is no file input, opens no file chooser and takes no dropped file")
 	}
 	return err

@@ -81,12 +81,16 @@ type stubServer struct {
 	app     urls.App
 	baseURL string
 
-	mu     sync.Mutex
-	isUsed map[int]bool
-	seen   []tab.Request // the first requests, to name the nearest
+	mu   sync.Mutex
+	uses []stubUse // one for each stub
 }
 
-const maxSeen = 500
+// stubUse says whether a stub has answered, or else what came closest.
+type stubUse struct {
+	hasAnswered, isShadowed bool
+	nearest                 tab.Request
+	nearness                int
+}
 
 func (s *stubServer) matches(stub Stub, method, address string) bool {
 	at, err := url.Parse(address)
@@ -112,13 +116,17 @@ func (s *stubServer) respond(r tab.Request) *tab.Response {
 	i := s.find(r.Method, r.URL)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.seen) < maxSeen && r.Kind != proto.NetworkResourceTypeScript && !slices.Contains(s.seen, r) {
-		s.seen = append(s.seen, r)
+	for n, stub := range s.stubs {
+		use := &s.uses[n]
+		use.hasAnswered = use.hasAnswered || n == i && !r.IsPreflight
+		use.isShadowed = use.isShadowed || i >= 0 && n > i && s.matches(stub, r.Method, r.URL)
+		if nearness := s.nearness(stub, r); nearness > use.nearness {
+			use.nearest, use.nearness = r, nearness
+		}
 	}
 	if i < 0 {
 		return nil
 	}
-	s.isUsed[i] = s.isUsed[i] || !r.IsPreflight
 	return &tab.Response{Status: cmp.Or(s.stubs[i].Status, http.StatusOK), ContentType: s.stubs[i].contentType(r), Body: s.stubs[i].Body}
 }
 
@@ -127,32 +135,36 @@ func (s *stubServer) misses() (misses []miss) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i, stub := range s.stubs {
-		if !s.isUsed[i] {
-			misses = append(misses, miss{Miss: fmt.Sprintf("no request matched the stub %s; %s", stub, s.explain(stub))})
+		if !s.uses[i].hasAnswered {
+			misses = append(misses, miss{Miss: fmt.Sprintf("no request matched the stub %s; %s", stub, s.explain(s.uses[i]))})
 		}
 	}
 	return misses
 }
 
-func (s *stubServer) explain(stub Stub) string {
-	var nearest tab.Request
-	best := 0
-	for _, r := range s.seen {
-		if s.matches(stub, r.Method, r.URL) && !r.IsPreflight {
-			return "an earlier stub answers it, so put this one first"
-		}
-		score := sharedPairs(urls.StripQuery(stub.URL), urls.StripQuery(s.app.Short(r.URL)))
-		if r.Kind == proto.NetworkResourceTypeFetch || r.Kind == proto.NetworkResourceTypeXHR {
-			score += 50 // what stubs are usually for
-		}
-		if score >= 50 && score > best {
-			nearest, best = r, score
-		}
-	}
-	if best == 0 {
+func (s *stubServer) explain(use stubUse) string {
+	switch {
+	case use.isShadowed:
+		return "an earlier stub answers it, so put this one first"
+	case use.nearness == 0:
 		return "the page fetched no data"
+	default:
+		return "nearest: " + use.nearest.Method + " " + s.app.Short(use.nearest.URL)
 	}
-	return "nearest: " + nearest.Method + " " + s.app.Short(nearest.URL)
+}
+
+// nearness is zero for a request that is neither for data, as stubs usually are, nor has a similar URL.
+func (s *stubServer) nearness(stub Stub, r tab.Request) int {
+	const similar = 60
+	percent := sharedPairs(urls.StripQuery(stub.URL), urls.StripQuery(s.app.Short(r.URL)))
+	switch {
+	case r.Kind == proto.NetworkResourceTypeFetch || r.Kind == proto.NetworkResourceTypeXHR:
+		return percent + similar
+	case percent < similar:
+		return 0
+	default:
+		return percent
+	}
 }
 
 // sharedPairs returns the percentage of a's pairs of adjacent bytes that are also in b.

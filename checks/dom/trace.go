@@ -32,7 +32,7 @@ type tracer struct {
 }
 
 func newTracer(env *pageEnv) *tracer {
-	locator := source.Locator{Project: source.Project{Root: env.target.Root, ServerDir: env.target.Dir}, Tab: env.tab, Journal: env.journal}
+	locator := source.Locator{Project: source.Project{Root: env.target.Root, ServerDir: env.target.Dir}, Tab: env.tab, Journal: env.journal, Origins: env.target.Origins}
 	return &tracer{pageEnv: env, locator: locator, serverLog: web.FollowLog(env.target), traced: map[*events.Fault]checks.Failure{}}
 }
 
@@ -83,7 +83,7 @@ func (t *tracer) explain(ctx context.Context, r events.Request) checks.Failure {
 	}
 	if r.Kind == proto.NetworkResourceTypeScript && len(response.Body) == 0 {
 		// Chromium 156 drops the body of a failed script, where Vite puts the error.
-		response.Body, _, _ = urls.Get(ctx, r.URL, tab.MaxBody)
+		response.Body, _, _ = urls.Get(ctx, r.URL, t.target.Origins, tab.MaxBody)
 	}
 	// web.Explain may repeat the request to find its error in the log, which is safe only for a GET before any step.
 	if r.Method == http.MethodGet && t.step == "" {

@@ -18,7 +18,7 @@ const (
 // screen returns the check's viewport. A phone's is a touch screen, unless a step needs a mouse.
 func (s Settings) screen() (tab.Size, error) {
 	size, err := parseViewport(s.Viewport())
-	size.HasTouch = isPhone(size) && !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Hover != "" })
+	size.HasTouch = isPhone(size) && !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Hover != "" || step.Drag != "" })
 	return size, err
 }
 

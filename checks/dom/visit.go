@@ -48,6 +48,7 @@ type outcome struct {
 	pageFailure *checks.Failure
 	statusNote  string
 	misses      []checks.Failure // the step or the assertions that failed
+	stepHints   []string         // what was odd about steps that did not fail
 	isHung      bool
 	// inSteps is set from the first step until the last has succeeded.
 	inSteps bool
@@ -72,9 +73,9 @@ type visit struct {
 // newVisit takes a tab for a visit.
 func (b *Browser) newVisit(ctx context.Context, s Settings, address *url.URL, target checks.Target, yield func()) (*visit, error) {
 	env := &pageEnv{settings: s, address: address, target: target, app: urls.App{Home: address}, yield: yield}
-	env.stubs = &stubServer{stubs: s.Stubs, app: env.app, baseURL: target.BaseURL, isUsed: map[int]bool{}}
-	options := tabOptions(s, target, env.stubs)
-	t, err := b.takeTab(ctx, s, target.Session, options)
+	env.stubs = &stubServer{stubs: s.Stubs, app: env.app, baseURL: target.BaseURL, uses: make([]stubUse, len(s.Stubs))}
+	options, session := tabOptions(s, target, env.stubs)
+	t, err := b.takeTab(ctx, s, session, options)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func (s socket) close() { _ = s.conn.CloseNow() }
 // dial connects to a WebSocket URL, or to the one that an HTTP URL's /json/version names.
 func dial(ctx context.Context, address string) (*Conn, error) {
 	if base, err := url.Parse(address); err == nil && strings.HasPrefix(base.Scheme, "http") {
-		body, status, err := urls.Get(ctx, base.JoinPath("json", "version").String(), 1<<20)
+		body, status, err := urls.Get(ctx, base.JoinPath("json", "version").String(), nil, 1<<20)
 		if err != nil {
 			return nil, err
 		}

@@ -92,12 +92,13 @@ func (j *Journal) onDownloadProgress(e proto.BrowserDownloadProgress) {
 	switch d.Failure = "the download of " + name; {
 	case r.rawStatus >= http.StatusBadRequest:
 		d.Failure += fmt.Sprintf(" failed (%d)", r.rawStatus)
+	case j.IsStubbed != nil && j.IsStubbed(http.MethodGet, d.URL):
+		d.Failure += " failed, as its stub says"
+		return
 	case r.Failure != "":
 		d.Failure += " failed (" + r.Failure + ")"
 	default:
 		d.Failure += " broke off"
 	}
-	if j.IsStubbed == nil || !j.IsStubbed(http.MethodGet, d.URL) {
-		j.add(&Fault{Rule: Requests, Message: d.Failure, URL: d.URL, IsThirdParty: !isOurs, IsWarning: !isOurs})
-	}
+	j.add(&Fault{Rule: Requests, Message: d.Failure, URL: d.URL, IsThirdParty: !isOurs, IsWarning: !isOurs})
 }

@@ -181,7 +181,7 @@ func (j *Journal) locked(f func()) {
 
 // BeginStep records that a step starts. From then on a reload keeps the faults.
 func (j *Journal) BeginStep() {
-	j.locked(func() { j.hasSteps, j.navigations = true, 0 })
+	j.locked(func() { j.hasSteps, j.navigations, j.opening = true, 0, 0 })
 }
 
 // Rewind forgets the document and restores the faults of an earlier state, before a page is loaded again.

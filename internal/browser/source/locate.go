@@ -38,6 +38,7 @@ type Locator struct {
 	Project
 	Tab     *tab.Tab
 	Journal *events.Journal
+	Origins map[string]checks.Origin
 	session proto.TargetSessionID
 	maps    map[proto.RuntimeScriptID]sourceMap
 }
@@ -104,7 +105,7 @@ func (l *Locator) sourceMapOf(ctx context.Context, script *proto.DebuggerScriptP
 		l.maps = map[proto.RuntimeScriptID]sourceMap{}
 	}
 	if _, cached := l.maps[script.ScriptID]; !cached {
-		l.maps[script.ScriptID] = loadSourceMap(ctx, script.URL, script.SourceMapURL)
+		l.maps[script.ScriptID] = loadSourceMap(ctx, script.URL, script.SourceMapURL, l.Origins)
 	}
 	return l.maps[script.ScriptID]
 }
@@ -120,7 +121,7 @@ func (l *Locator) servedLine(ctx context.Context, f events.Frame, script *proto.
 		}
 	}
 	if scriptName().MatchString(urls.StripQuery(f.URL)) && l.Journal.App.IsFirstParty(f.URL) {
-		body, _, _ := urls.Get(ctx, f.URL, tab.MaxBody)
+		body, _, _ := urls.Get(ctx, f.URL, l.Origins, tab.MaxBody)
 		return lineOf(string(body), f.Line)
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-sourcemap/sourcemap"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
 	"github.com/verify/verify/internal/web"
@@ -64,7 +65,7 @@ func (m sourceMap) lookUp(line, column int) (at Place, ok bool) {
 }
 
 // loadSourceMap reads an inline map, or fetches one from the script's own origin.
-func loadSourceMap(ctx context.Context, script, reference string) sourceMap {
+func loadSourceMap(ctx context.Context, script, reference string, origins map[string]checks.Origin) sourceMap {
 	if header, content, _ := strings.Cut(reference, ","); strings.HasPrefix(header, "data:") {
 		data, _ := base64.StdEncoding.DecodeString(content)
 		return parseSourceMap(urls.StripQuery(script), data)
@@ -77,6 +78,6 @@ func loadSourceMap(ctx context.Context, script, reference string) sourceMap {
 	if err != nil || !web.SameOrigin(base, address) {
 		return sourceMap{}
 	}
-	data, _, _ := urls.Get(ctx, address.String(), tab.MaxBody)
+	data, _, _ := urls.Get(ctx, address.String(), origins, tab.MaxBody)
 	return parseSourceMap(urls.StripQuery(address.String()), data)
 }

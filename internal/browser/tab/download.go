@@ -3,7 +3,6 @@ package tab
 import (
 	"context"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -57,9 +56,11 @@ func (t *Tab) cancelDownload(guid string) proto.Request {
 
 // onDownload returns the window of a new download, or nil if it is another tab's. It closes a window that was opened only for it.
 func (t *Tab) onDownload(e proto.BrowserDownloadWillBegin) *target {
-	from := t.frames[e.FrameID].target
-	if i := slices.IndexFunc(t.empty, func(window *target) bool { return window.frame == e.FrameID }); i >= 0 {
-		from = t.empty[i]
+	var from *target
+	for _, candidate := range t.targets {
+		if candidate.frame == e.FrameID || candidate.contexts[e.FrameID] != "" {
+			from = candidate
+		}
 	}
 	if from == nil || t.downloads == nil {
 		return nil

@@ -28,10 +28,10 @@ func (f Frame) Grab(ctx context.Context, at proto.Point) (*Drag, error) {
 	return &Drag{from: f, at: at}, f.Call(ctx, nil, "awaitLongPress")
 }
 
-// DragFile brings a file from the desktop to a point of the frame's window.
-func (f Frame) DragFile(ctx context.Context, path string, at proto.Point) (*Drag, error) {
+// DragFiles brings files from the desktop to a point of the frame's window.
+func (f Frame) DragFiles(ctx context.Context, paths []string, at proto.Point) (*Drag, error) {
 	const dragOperationCopy = 1
-	d := &Drag{f, at, &proto.InputDragData{Items: []*proto.InputDragDataItem{}, Files: []string{path}, DragOperationsMask: dragOperationCopy}}
+	d := &Drag{f, at, &proto.InputDragData{Items: []*proto.InputDragDataItem{}, Files: paths, DragOperationsMask: dragOperationCopy}}
 	return d, d.send(ctx, proto.InputDispatchDragEventTypeDragEnter)
 }
 

@@ -37,17 +37,21 @@ type frameOwner struct {
 	Hidden string `json:"hidden"`
 }
 
-func (t *Tab) onScriptContext(e proto.RuntimeExecutionContextCreated, from *target) {
+func onScriptContext(e proto.RuntimeExecutionContextCreated, from *target) {
 	if e.Context != nil && e.Context.AuxData["isDefault"].Bool() {
-		t.frames[proto.PageFrameID(e.Context.AuxData["frameId"].Str())] = scriptContext{from, e.Context.UniqueID}
+		from.contexts[proto.PageFrameID(e.Context.AuxData["frameId"].Str())] = e.Context.UniqueID
 	}
 }
 
-func (t *Tab) onFrameDetached(e proto.PageFrameDetached) {
-	if e.Reason == proto.PageFrameDetachedReasonRemove {
-		delete(t.frames, e.FrameID)
-		delete(t.entered, e.FrameID)
+// contextOf finds a frame in a process of its own, or else in its parent's, which may still report its first document.
+func (t *Tab) contextOf(frame proto.PageFrameID, parent *target) (found scriptContext, ok bool) {
+	for _, own := range t.targets {
+		if own.frame == frame {
+			return scriptContext{target: own}, true
+		}
 	}
+	id, ok := parent.contexts[frame]
+	return scriptContext{parent, id}, ok
 }
 
 // Top returns the top frame of the current window.
@@ -64,7 +68,8 @@ func (t *Tab) OtherFrames() (frames []Frame) {
 		frames = append(frames, Frame{tab: t, scriptContext: scriptContext{target: window}})
 	}
 	for id, frame := range t.entered {
-		if frame.scriptContext = t.frames[id]; frame.target != nil {
+		if found, ok := t.contextOf(id, frame.parent.target); ok {
+			frame.scriptContext = found
 			frames = append(frames, frame)
 		}
 	}
@@ -119,11 +124,9 @@ func (f Frame) enter(ctx context.Context, owner frameOwner) (Frame, error) {
 	child := Frame{Path: strings.TrimPrefix(f.Path+" >> "+owner.Path, " >> "), Hidden: cmp.Or(f.Hidden, owner.Hidden), tab: t, parent: &f, owner: owner}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if child.scriptContext = t.frames[id]; child.target == nil {
+	hasLoaded := false
+	if child.scriptContext, hasLoaded = t.contextOf(id, f.target); !hasLoaded {
 		return f, ErrNavigating
-	}
-	if t.entered == nil {
-		t.entered = map[proto.PageFrameID]Frame{}
 	}
 	t.entered[id], t.isSpent = child, true // a cross-site frame's storage is partitioned
 	return child, nil

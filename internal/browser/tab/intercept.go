@@ -91,29 +91,16 @@ func headerEntries(header http.Header) (entries []*proto.FetchHeaderEntry) {
 }
 
 // forbiddenHeaders are those that the browser does not let us replace.
-var forbiddenHeaders = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding", "Cookie"}
+var forbiddenHeaders = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding"}
 
 // withHeaders overwrites existing headers only for a document, so a script or an image keeps its own Accept.
 func withHeaders(header http.Header, added map[string]string, kind proto.NetworkResourceType) http.Header {
 	for name, value := range added {
-		if !slices.Contains(forbiddenHeaders, http.CanonicalHeaderKey(name)) && (header.Get(name) == "" || kind == proto.NetworkResourceTypeDocument) {
+		if strings.EqualFold(name, "Cookie") {
+			header.Set(name, strings.TrimPrefix(header.Get(name)+"; "+value, "; "))
+		} else if !slices.Contains(forbiddenHeaders, http.CanonicalHeaderKey(name)) && (header.Get(name) == "" || kind == proto.NetworkResourceTypeDocument) {
 			header.Set(name, strings.TrimSpace(value))
 		}
 	}
 	return header
-}
-
-// cookiesOfHeader returns the calls that put the cookies of a Cookie header in the browser's jar.
-func cookiesOfHeader(origin string, headers map[string]string) (requests []proto.Request) {
-	for name, header := range headers {
-		if !strings.EqualFold(name, "Cookie") {
-			continue
-		}
-		for pair := range strings.SplitSeq(header, ";") {
-			if name, value, ok := strings.Cut(strings.TrimSpace(pair), "="); ok {
-				requests = append(requests, proto.NetworkSetCookie{Name: name, Value: value, URL: origin, Path: "/"})
-			}
-		}
-	}
-	return requests
 }

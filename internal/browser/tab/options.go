@@ -2,7 +2,6 @@ package tab
 
 import (
 	"context"
-	"maps"
 	"net/url"
 	"reflect"
 	"slices"
@@ -80,9 +79,6 @@ func (t *Tab) judgeCertificate(e proto.SecurityCertificateError) proto.Request {
 // Prepare applies the options until Clear.
 func (t *Tab) Prepare(ctx context.Context, o Options) error {
 	requests := slices.Concat(o.requestSetup(), o.certificateSetup())
-	for _, origin := range slices.Sorted(maps.Keys(o.Headers)) {
-		requests = append(requests, cookiesOfHeader(origin, o.Headers[origin])...)
-	}
 	t.locked(func() {
 		if t.options = o; len(o.Headers)+len(t.cachedFor) > 0 && !reflect.DeepEqual(o.Headers, t.cachedFor) {
 			requests, t.cachedFor = append(requests, proto.NetworkClearBrowserCache{}), o.Headers

@@ -50,10 +50,10 @@ type FileInput struct {
 	node    proto.DOMSetFileInputFiles
 }
 
-// Choose gives the input a file, by its absolute path.
-func (in *FileInput) Choose(ctx context.Context, path string) error {
+// Choose gives the input files, by their absolute paths.
+func (in *FileInput) Choose(ctx context.Context, paths []string) error {
 	request := in.node
-	request.Files = []string{path}
+	request.Files = paths
 	return in.conn.Send(ctx, in.session, request)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,16 +27,22 @@ type storage struct {
 	Lost []string
 }
 
-// Secrets returns the secrets in the cookies and in the current page's storage.
+// Secrets returns the secrets in the cookies and in the storage of the pages and frames in use.
 func (t *Tab) Secrets(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	cookies, _ := t.cookies(ctx)
-	var stored storage
-	// Chromium's error pages have no storage. The second call may hang, if the page keeps a database busy.
-	_ = t.Call(ctx, &stored, "readStorage", false)
-	_ = t.Call(ctx, &stored, "readStorage", true)
-	return redact.SecretsInSession(checks.Session{Cookies: cookies, Storage: map[string]checks.Storage{"": stored.Storage}})
+	session := checks.Session{Cookies: cookies, Storage: map[string]checks.Storage{}}
+	// The databases come last, because a page may keep one busy.
+	for _, withDatabases := range []bool{false, true} {
+		for i, frame := range append(t.OtherFrames(), t.Top()) {
+			var stored storage
+			if frame.Call(ctx, &stored, "readStorage", withDatabases) == nil { // Chromium's error pages have no storage
+				session.Storage[strconv.Itoa(i)] = stored.Storage
+			}
+		}
+	}
+	return redact.SecretsInSession(session)
 }
 
 func (t *Tab) cookies(ctx context.Context) (cookies []*http.Cookie, err error) {

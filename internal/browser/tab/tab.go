@@ -57,7 +57,7 @@ func Open(ctx context.Context, conn *chrome.Conn) (*Tab, error) {
 		return nil, err
 	}
 	t := &Tab{Conn: conn, contextID: created.BrowserContextID, opened: make(chan *target, 1), origins: map[string]bool{}}
-	t.targets, t.frames = map[proto.TargetSessionID]*target{}, map[proto.PageFrameID]scriptContext{}
+	t.targets, t.entered = map[proto.TargetSessionID]*target{}, map[proto.PageFrameID]Frame{}
 	if t.stopEvents, err = conn.ListenToContext(ctx, t.contextID, t.handleBrowser); err != nil {
 		return nil, err
 	}
@@ -117,8 +117,8 @@ func (t *Tab) handle(event chrome.Event, from *target) {
 	defer t.mu.Unlock()
 	chrome.On(event, func(e proto.TargetAttachedToTarget) { t.attach(e, from) })
 	chrome.On(event, func(e proto.TargetDetachedFromTarget) { t.detach(e.SessionID) })
-	chrome.On(event, func(e proto.RuntimeExecutionContextCreated) { t.onScriptContext(e, from) })
-	chrome.On(event, func(e proto.PageFrameDetached) { t.onFrameDetached(e) })
+	chrome.On(event, func(e proto.RuntimeExecutionContextCreated) { onScriptContext(e, from) })
+	chrome.On(event, func(e proto.PageFrameDetached) { delete(from.contexts, e.FrameID) })
 	chrome.On(event, func(e proto.PageWindowOpen) { t.onWindowOpen(e) })
 	chrome.On(event, func(e proto.PageJavascriptDialogOpening) { t.Conn.Post(from.session, t.answerDialog(e)) })
 	chrome.On(event, func(e proto.PageFileChooserOpened) { t.onFileChooser(e, from) })

@@ -15,6 +15,8 @@ type target struct {
 	frame      proto.PageFrameID
 	window     *target // the one that holds it, or itself
 	stopEvents func()
+	// contexts holds the unique id of each frame's script context.
+	contexts map[proto.PageFrameID]string
 	// isReported is set if the listener gets its events.
 	isReported   bool
 	hasNavigated bool
@@ -23,7 +25,6 @@ type target struct {
 // windows is what a tab knows of its windows and frames.
 type windows struct {
 	targets map[proto.TargetSessionID]*target
-	frames  map[proto.PageFrameID]scriptContext
 	// followed holds the first window, then the open ones that steps opened. The last is the current one.
 	followed []*target
 	// empty holds the windows that steps opened, until they load a page. A link to a download never loads one.
@@ -68,7 +69,7 @@ func (t *Tab) attach(e proto.TargetAttachedToTarget, parent *target) {
 		t.Conn.Release(cmp.Or(parent, new(target)).session, e.SessionID)
 		return
 	}
-	added := &target{session: e.SessionID, frame: proto.PageFrameID(e.TargetInfo.TargetID)}
+	added := &target{session: e.SessionID, frame: proto.PageFrameID(e.TargetInfo.TargetID), contexts: map[proto.PageFrameID]string{}}
 	if added.window = added; parent != nil {
 		added.window = parent.window
 	}

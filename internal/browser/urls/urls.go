@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -65,15 +66,15 @@ func StripQuery(address string) string {
 	return address
 }
 
-// Get fetches up to limit bytes of a URL, without the browser.
-func Get(ctx context.Context, address string, limit int64) (body []byte, status int, err error) {
+// Get fetches up to limit bytes of a URL, without the browser, but with its server's headers and trust.
+func Get(ctx context.Context, address string, origins map[string]checks.Origin, limit int64) (body []byte, status int, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, 0, err
 	}
 	client := web.NewClient()
 	defer client.CloseIdleConnections()
-	response, err := client.Do(request)
+	response, err := web.Send(client, request, origins, nil)
 	if err != nil {
 		return nil, 0, err
 	}

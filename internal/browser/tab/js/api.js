@@ -39,7 +39,7 @@ const api = {
   awaitLongPress,
   nativeDragStarted,
   watchDrag,
-  whyNoDrop,
+  dragEffect,
   watchFor,
   sighting,
   readStorage,

@@ -1,10 +1,10 @@
 // The in-page part of dragging an element, or a file from the desktop.
 
-/** @type {{start?: Event, over?: Event, source?: Element, place?: (Element | null)[], listeners: AbortController} | undefined} */
+/** @type {{start?: Event, over?: Event, source?: Element, place?: (Element | null)[], hasChanged?: boolean, listeners: AbortController} | undefined} */
 let currentDrag;
 
 /**
- * Records the events of HTML drag and drop.
+ * Records how the page reacts to a drag.
  * @param {Element} [source] if the drag starts in this document
  */
 function watchDrag(source) {
@@ -12,6 +12,9 @@ function watchDrag(source) {
   /** @type {NonNullable<typeof currentDrag>} */
   const drag = { source, place: source && placeOf(source), listeners: new AbortController() };
   currentDrag = drag;
+  const observer = new MutationObserver(() => (drag.hasChanged = true));
+  observer.observe(document, { subtree: true, childList: true, attributes: true });
+  drag.listeners.signal.onabort = () => observer.disconnect();
   window.addEventListener("dragstart", (event) => (drag.start = event), { capture: true, signal: drag.listeners.signal });
   window.addEventListener("dragover", (event) => (drag.over = event), { capture: true, signal: drag.listeners.signal });
 }
@@ -56,14 +59,14 @@ async function findDropPoint(element) {
   return { point: { x: box.x + box.width / 2, y: box.y + box.height / 2 } };
 }
 
-/** Says why a drop would do nothing, or returns "". Some lists reorder while an item is dragged, and never take the drop. */
-async function whyNoDrop() {
+/** Ends the watch. refusal says why an HTML drop would do nothing. Some lists reorder while an item is dragged, and never take the drop. */
+async function dragEffect() {
   await nextFrame();
-  const { over, source, place } = currentDrag ?? {};
+  const { over, source, place, hasChanged = false } = currentDrag ?? {};
   currentDrag?.listeners.abort();
   currentDrag = undefined;
   const hasMoved = source && (!native(source).isConnected || placeOf(source).some((at, index) => at !== place?.[index]));
   const under = over?.target instanceof Element ? over.target : undefined;
-  if (hasMoved || over?.defaultPrevented || (under && native(under).matches(":read-write, input[type=file]"))) return "";
-  return under ? `no dragover listener of ${nameOf(under)} calls preventDefault()` : "it gets no dragover event";
+  if (hasMoved || over?.defaultPrevented || (under && native(under).matches(":read-write, input[type=file]"))) return { hasChanged };
+  return { hasChanged, refusal: under ? `no dragover listener of ${nameOf(under)} calls preventDefault()` : "it gets no dragover event" };
 }

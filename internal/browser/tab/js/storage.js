@@ -7,9 +7,9 @@
  * @typedef {{local?: Record<string, string>, session?: Record<string, string>, databases?: Database[], lost?: string[]}} Stored
  */
 
-/** A store with more records, or a record with more bytes, is a cache and no part of a login. */
+/** A database with more records in a store, or with more JSON, is a cache and no part of a login. */
 const MAX_RECORDS = 10000;
-const MAX_RECORD_BYTES = 1 << 20;
+const MAX_DATABASE_SIZE = 16 << 20;
 
 /**
  * @param {boolean} withDatabases
@@ -19,7 +19,12 @@ async function readStorage(withDatabases) {
   /** @type {string[]} */
   const lost = [];
   const databases = [];
-  for (const { name } of withDatabases ? await indexedDB.databases() : []) databases.push(await readDatabase(name ?? "", lost));
+  for (const { name } of withDatabases ? await indexedDB.databases() : []) {
+    const database = await resultOf(indexedDB.open(name ?? ""));
+    const copy = await readDatabase(database, lost).finally(() => database.close());
+    if (copy) databases.push(copy);
+    else lost.push(`${name}: it has over ${MAX_RECORDS} records or ${MAX_DATABASE_SIZE >> 20} MiB`);
+  }
   return { local: readArea(localStorage), session: readArea(sessionStorage), databases, lost: [...new Set(lost)] };
 }
 
@@ -50,32 +55,30 @@ function resultOf(request) {
 }
 
 /**
- * @param {string} name
+ * @param {IDBDatabase} database
  * @param {string[]} lost receives what cannot be copied
- * @returns {Promise<Database>}
+ * @returns {Promise<Database | undefined>} nothing if it is too large
  */
-async function readDatabase(name, lost) {
-  const database = await resultOf(indexedDB.open(name));
+async function readDatabase(database, lost) {
   /** @type {Database} */
-  const copy = { schema: { name, version: database.version, stores: [] }, records: [] };
-  for (const storeName of database.objectStoreNames) {
-    const store = database.transaction(storeName).objectStore(storeName);
+  const copy = { schema: { name: database.name, version: database.version, stores: [] }, records: [] };
+  let size = 0;
+  for (const name of database.objectStoreNames) {
+    const store = database.transaction(name).objectStore(name);
     const indexes = [...store.indexNames].map((index) => store.index(index)).map(({ name, keyPath, unique, multiEntry }) => ({ name, keyPath, unique, multiEntry }));
-    copy.schema.stores.push({ name: storeName, keyPath: store.keyPath, autoIncrement: store.autoIncrement, indexes });
-    const [keys, values] = await Promise.all([resultOf(store.getAllKeys(null, MAX_RECORDS + 1)), resultOf(store.getAll(null, MAX_RECORDS + 1))]);
-    if (keys.length > MAX_RECORDS) {
-      lost.push(`${name}/${storeName}: it has over ${MAX_RECORDS} records`);
-      continue;
-    }
+    copy.schema.stores.push({ name, keyPath: store.keyPath, autoIncrement: store.autoIncrement, indexes });
+    if ((await resultOf(store.count())) > MAX_RECORDS) return;
+    const [keys, values] = await Promise.all([resultOf(store.getAllKeys()), resultOf(store.getAll())]);
     for (const [index, key] of keys.entries()) {
       try {
-        copy.records.push({ store: storeName, key: await encodeValue(key), value: await encodeValue(values[index]) });
+        copy.records.push({ store: name, key: await encodeValue(key), value: await encodeValue(values[index]) });
+        size += JSON.stringify(copy.records.at(-1)).length;
       } catch (error) {
-        lost.push(`${name}/${storeName}: ${/** @type {Error} */ (error).message}`);
+        lost.push(`${database.name}/${name}: ${/** @type {Error} */ (error).message}`);
       }
+      if (size > MAX_DATABASE_SIZE) return;
     }
   }
-  database.close();
   return copy;
 }
 
@@ -119,7 +122,7 @@ async function encodeValue(value, outer = []) {
   }
   if (!(value instanceof Blob || value instanceof ArrayBuffer || ArrayBuffer.isView(value))) throw new Error(`a ${$type} cannot be exported`);
   const blob = new Blob([/** @type {BlobPart} */ (value)]);
-  if (blob.size > MAX_RECORD_BYTES) throw new Error(`a value has over ${MAX_RECORD_BYTES >> 20} MiB`);
+  if (blob.size > MAX_DATABASE_SIZE / 4) throw new Error(`a ${$type} is too large`); // a byte takes up to four in JSON
   const { name, type, lastModified } = /** @type {File} */ (value);
   return { $type, data: [...new Uint8Array(await blob.arrayBuffer())], name, type, lastModified };
 }
