@@ -118,7 +118,7 @@ func goPackages(f *source.Folder) (programs map[string][]string, shared []string
 }
 
 func goServer(dir, code string) *site {
-	s := &site{name: "go", run: "go run " + shell.Quote(strings.TrimSuffix("./"+dir, "/"))}
+	s := &site{name: "go", run: "go run " + shell.Quote(strings.TrimSuffix("./"+dir, "/")), defaultPort: "8080"}
 	switch flag := goPortFlag().FindStringSubmatch(code); {
 	case flag != nil && flag[2] != "":
 		s.run += " -" + flag[1] + " 127.0.0.1:$PORT"

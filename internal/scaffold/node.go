@@ -58,6 +58,7 @@ func inspectNode(f *source.Folder) project {
 		}
 	}
 	n.addSite(&p)
+	p.suite = n.browserSuite()
 	if !p.isEmpty() && n.lacksDependencies() {
 		p.addNote("its dependencies are not installed; run `%s install`", n.manager)
 	}

@@ -19,12 +19,65 @@ var (
 	expressListens   = lazyre.New(`\.listen\(`)
 	expressPort      = lazyre.New(`process\.env(?:\.PORT\b|\[["']PORT["']\])|\bPORT\b[^}\n]*\}\s*=\s*process\.env`)
 	expressFixedPort = lazyre.New(`(?i)\.listen\(\s*(\d{2,5})\b|\bport\s*[=:]\s*(\d{4,5})\b`)
+	startsFrontEnd   = lazyre.New(`(?:^|\s)(?:vite|next|react-scripts|ng|nuxt|astro)(?:\s|$)|\b(?:concurrently|run-p|npm-run-all)\b.*(?:client|front|web|vite)`)
+	servesFrontEnd   = lazyre.New(`["'](?:vite|vite-express|next|@react-router/express|@angular/ssr[\w/]*)["']`)
 	runsBuildOutput  = lazyre.New(`\b(?:dist|build|out)/`)
 )
 
-const loopbackFlags = "--host 127.0.0.1 --port $PORT"
+const (
+	loopbackFlags = "--host 127.0.0.1 --port $PORT"
+	vitePort      = "5173"
+)
+
+var nodeCode = []string{"**/*." + source.JSExtensions, "**/*.{vue,svelte,astro}", "{,src/}proxy.conf*.json", "bin/www"}
+
+// frontEnds has each framework's dev server, and the port that it takes by default.
+var frontEnds = map[string]struct{ tool, port string }{
+	"Next.js": {"next", "3000"}, "SvelteKit": {"vite", vitePort}, "Nuxt": {"nuxt", "3000"}, "Astro": {"astro", "4321"},
+	"React Router": {"react-router", vitePort}, "Angular": {"ng", "4200"}, "Vite": {"vite", vitePort}, "Create React App": {"react-scripts", "3000"},
+}
 
 func (n nodePackage) addSite(p *project) {
+	n.addFrontEnd(p)
+	hasAPI := n.manifest.Get("dependencies.express").Exists() || n.manifest.Get("dependencies.fastify").Exists()
+	switch {
+	case p.site != nil:
+		framework := frontEnds[p.label]
+		p.site.role, p.site.defaultPort, p.site.script = frontEnd, framework.port, n.scripts[n.devScript(framework.tool)]
+		if proxy := n.manifest.Get("proxy"); proxy.Exists() {
+			p.site.script += "\n\"proxy\": " + proxy.Raw
+		}
+		if hasAPI {
+			n.addCompanion(p)
+		}
+	case n.dependsOn("@nestjs/core") && n.Has("src/main.ts") && strings.HasPrefix(n.scripts["start"], "nest start"):
+		p.label, p.site = "NestJS", n.nodeServer(p, "nest", "src/main.ts", n.scriptCommand("start", ""))
+		p.generated = append(p.generated, "/dist/")
+	case hasAPI:
+		n.addExpress(p)
+	case otherDevServer().MatchString(n.scripts["dev"] + " " + n.scripts["start"]):
+		p.addNote("its dev server is not one that init knows; to check its pages, add [[servers]] and [[dom]] tables")
+	}
+}
+
+// addCompanion drafts an API in the package of a front end. One that serves the front end itself is left out.
+func (n nodePackage) addCompanion(p *project) {
+	var other project
+	entry := n.addExpress(&other)
+	if other.site == nil || servesFrontEnd().MatchString(n.Text(entry)) {
+		return
+	}
+	if public, private := routes.Select(other.site.routes); len(private) == 0 && !slices.ContainsFunc(public, func(path string) bool { return path != "/" }) {
+		return
+	}
+	p.companion, p.site.notCode = &other, []string{escapeGlob(entry)}
+	if dir := source.Parent(entry); dir != "" && dir != "src" {
+		p.site.notCode = []string{escapeGlob(dir) + "/**"}
+	}
+	other.site.notCode = append([]string{"**/*.{jsx,tsx,vue,svelte}"}, devServerConfigs...)
+}
+
+func (n nodePackage) addFrontEnd(p *project) {
 	switch {
 	case n.dependsOn("next") && n.Has("{,src/}{app,pages}/**"):
 		n.addNext(p)
@@ -52,10 +105,6 @@ func (n nodePackage) addSite(p *project) {
 		p.label = "Create React App"
 		p.site = &site{name: "web", run: n.devCommand("react-scripts start", ""), pages: routes.SinglePageApp(n.Folder, routes.Route{}), slowStart: true}
 		p.site.env = map[string]string{"BROWSER": "none", "HOST": "127.0.0.1"}
-	case n.manifest.Get("dependencies.express").Exists(), n.manifest.Get("dependencies.fastify").Exists():
-		n.addExpress(p)
-	case otherDevServer().MatchString(n.scripts["dev"] + " " + n.scripts["start"]):
-		p.addNote("its dev server is not one that init knows; to check its pages, add [[servers]] and [[dom]] tables")
 	}
 }
 
@@ -84,7 +133,7 @@ func (n nodePackage) devScript(tool string) string {
 
 func (n nodePackage) viteSite(baseFlag string, pages []routes.Route) *site {
 	args := loopbackFlags + " --strictPort" + baseFlag
-	if n.versionAtLeast("vite", 8, 4) { // Vite 8.4 allows one dev server per project; older versions reject the flag
+	if n.viteLocksProject() {
 		args += " --bypass-lock"
 	}
 	settings := source.StripComments(n.Texts("vite.config.*"), "//")
@@ -93,6 +142,11 @@ func (n nodePackage) viteSite(baseFlag string, pages []routes.Route) *site {
 		s.env = map[string]string{"BROWSER": "none"}
 	}
 	return s
+}
+
+// viteLocksProject reports whether Vite allows one dev server per project. Older versions reject --bypass-lock.
+func (n nodePackage) viteLocksProject() bool {
+	return n.versionAtLeast("vite", 8, 4)
 }
 
 func (n nodePackage) addNext(p *project) {
@@ -105,38 +159,51 @@ func (n nodePackage) addNext(p *project) {
 	}
 }
 
-func (n nodePackage) addExpress(p *project) {
-	sources := slices.DeleteFunc(source.SortByDepth(n.Glob("**/*."+source.JSExtensions, "bin/www")), func(file string) bool {
+func (n nodePackage) serverSources() []string {
+	return slices.DeleteFunc(source.SortByDepth(n.Glob("**/*."+source.JSExtensions, "bin/www")), func(file string) bool {
 		return source.IsSample(source.Parent(file)) || source.MatchesAny(source.JSTestFiles, file)
 	})
+}
+
+// addExpress returns the file that listens.
+func (n nodePackage) addExpress(p *project) (entry string) {
+	sources := n.serverSources()
 	app, entry := n.FirstContaining(expressApp(), sources), n.FirstContaining(expressListens(), sources)
 	if app == "" || entry == "" {
-		return
+		return ""
 	}
-	s := &site{name: "express", run: n.expressCommand(entry)}
 	if p.label = "Express"; !n.dependsOn("express") {
-		p.label, s.name = "Fastify", "fastify"
+		p.label = "Fastify"
 	}
-	readsPort := n.FirstContaining(expressPort(), sources) != ""
+	if p.site = n.nodeServer(p, strings.ToLower(p.label), entry, n.expressCommand(entry)); p.site != nil {
+		p.site.routes = routes.Express(n.Folder, app, source.FirstGroup(expressApp(), n.Text(app)))
+	}
+	return entry
+}
+
+// nodeServer drafts a server that reads PORT or has a fixed port. For any other it adds a note and returns nil.
+func (n nodePackage) nodeServer(p *project, name, entry, run string) *site {
+	s := &site{name: name, run: run}
+	readsPort := n.FirstContaining(expressPort(), n.serverSources()) != ""
 	if !readsPort {
 		s.fixedPort = source.FirstGroup(expressFixedPort(), n.Text(entry))
 	}
-	if s.run == "" || !readsPort && s.fixedPort == "" {
+	if run == "" || !readsPort && s.fixedPort == "" {
 		p.addNote("how to start %s on a given port could not be told; add a [[servers]] table", entry)
-		return
+		return nil
 	}
-	s.routes = routes.Express(n.Folder, app, source.FirstGroup(expressApp(), n.Text(app)))
-	p.site = s
+	return s
 }
 
 func (n nodePackage) expressCommand(entry string) string {
-	start := n.scripts["start"]
+	startsOnlyAPI := func(name string) bool { return n.scripts[name] != "" && !startsFrontEnd().MatchString(n.scripts[name]) }
+	for _, name := range []string{"start", "dev", "server", "dev:server", "server:dev", "start:server", "dev:api", "api", "dev:backend", "backend"} {
+		if startsOnlyAPI(name) && (name == "dev" || !runsBuildOutput().MatchString(n.scripts[name])) {
+			return n.scriptCommand(name, "")
+		}
+	}
 	switch {
-	case start != "" && !runsBuildOutput().MatchString(start):
-		return n.scriptCommand("start", "")
-	case n.scripts["dev"] != "":
-		return n.scriptCommand("dev", "")
-	case start != "" && n.scripts["build"] != "":
+	case startsOnlyAPI("start") && n.scripts["build"] != "":
 		return n.scriptCommand("build", "") + " && " + n.scriptCommand("start", "")
 	case !strings.Contains(path.Ext(entry), "ts"):
 		return "node " + shell.Quote(entry)

@@ -61,7 +61,7 @@ func addPHPLinters(f *source.Folder, p *project, tool func(string) string) {
 func addPHPSite(f *source.Folder, p *project) {
 	if f.Has("artisan") {
 		p.label = "Laravel"
-		p.site = &site{name: "laravel", run: "php artisan serve --host 127.0.0.1 --port $PORT", routes: routes.Laravel(f)}
+		p.site = &site{name: "laravel", run: "php artisan serve --host 127.0.0.1 --port $PORT", routes: routes.Laravel(f), defaultPort: "8000"}
 		return
 	}
 	index := source.SortByDepth(f.Glob("{,public/,web/}index.php"))

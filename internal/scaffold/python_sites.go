@@ -31,11 +31,12 @@ func (y pythonProject) framework() (module string, addSite func(pythonProject, *
 
 func (y pythonProject) addApp(p *project, framework, file, app string, inFactory bool) {
 	module := strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
-	s := &site{name: strings.ToLower(framework), routes: routes.FlaskOrFastAPI(y.Folder, file, app, framework == "Flask")}
+	s := &site{name: strings.ToLower(framework), routes: routes.FlaskOrFastAPI(y.Folder, file, app, framework == "Flask"), defaultPort: "8000"}
 	switch {
 	case framework == "Flask":
 		// Flask 2.2's reloader serves old code for a moment after an edit.
 		s.run = y.python + " -m flask --app " + shell.Quote(module) + " --debug run -p $PORT --no-reload"
+		s.defaultPort = "5000"
 		p.generated = append(p.generated, "/instance/")
 	case inFactory:
 		p.addNote("%s makes its app in a function; add a [[servers]] table that runs uvicorn with --factory", file)
@@ -59,7 +60,7 @@ func (y pythonProject) addDjango(p *project) {
 	}
 	found, hasWelcomePage := routes.Django(y.Folder, settings)
 	// With Django 3.2's reloader, a syntax error leaves a live process that never listens.
-	p.site = &site{name: "django", run: y.python + " manage.py runserver 127.0.0.1:$PORT --noreload", routes: found}
+	p.site = &site{name: "django", run: y.python + " manage.py runserver 127.0.0.1:$PORT --noreload", routes: found, defaultPort: "8000"}
 	if hasWelcomePage {
 		p.addNote("/ is Django's welcome page, which goes away with your first URL; list that one in its place")
 	}

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -44,24 +45,28 @@ prompt = [%s]  # in place of tests and linters, of which there are none
 // writer formats checks.toml itself, because TOML encoders cannot write comments.
 type writer struct {
 	strings.Builder
-	usedNames map[string]bool
+	names names
 	// exclusions are globs of the files that tools edit, which no check should take as inputs.
 	exclusions  []string
 	serverCount int
+	// hasSuite is set when a command names a server.
+	hasSuite bool
 	// webKinds lists "routes" or "dom" for each such table written.
 	webKinds []string
 }
 
 func render(projects []project) string {
-	w := &writer{usedNames: map[string]bool{}}
+	w := &writer{names: names{}}
 	var tested, linted bool
 	for _, p := range projects {
 		tested, linted = tested || len(p.tests) > 0, linted || len(p.lint) > 0
+		w.hasSuite = w.hasSuite || slices.ContainsFunc(p.tests, func(c command) bool { return c.server != nil })
 		for _, file := range p.toolEdited {
 			w.exclusions = append(w.exclusions, "!"+path.Join(p.dir, file))
 		}
 		if p.site != nil {
 			w.serverCount++
+			w.names[p.site.name] = true
 		}
 	}
 	w.WriteString(preamble)
@@ -98,16 +103,31 @@ func (w *writer) writeProject(p project) {
 		w.writeCommand("lint", p.dir, c)
 	}
 	if p.site != nil {
-		w.writeSite(p.dir, *p.site)
+		w.writeServer(p.dir, *p.site, w.serverCount > 1 || w.hasSuite)
+		if p.site.role != assets {
+			w.writeVisits(*p.site)
+		}
 	}
 }
 
-func (w *writer) writeCommand(table, dir string, c command) {
+func (w *writer) writeCommand(table, dir string, c command) (name string) {
+	if c.disabled != "" {
+		inner, reason := &writer{names: w.names, exclusions: w.exclusions}, c.disabled
+		c.disabled = ""
+		name = inner.writeCommand(table, dir, c)
+		w.WriteString("\n# " + reason + strings.ReplaceAll(strings.TrimSuffix(inner.String(), "\n"), "\n", "\n# ") + "\n")
+		return name
+	}
+	name = w.uniqueName(dir, c.name)
 	w.writeTable(table, "")
-	w.writeValue("name", w.uniqueName(dir, c.name), "")
+	w.writeValue("name", name, "")
 	w.writeValue("run", c.run, "")
 	w.writeValue("focus", c.focus, "for verify --quick")
 	w.writeValue("dir", dir, "")
+	if c.server != nil {
+		w.writeValue("server", c.server.name, "")
+	}
+	w.writeNeeds(c.needs)
 	w.writeEnv(c.env)
 	if c.files != nil {
 		w.writeList("", "files", globsFromRoot(dir, c.files))
@@ -123,27 +143,46 @@ func (w *writer) writeCommand(table, dir string, c command) {
 	if c.allowEmpty {
 		w.writeLine("allow_empty = true", "there is no test yet; drop this line with the first")
 	}
+	return name
 }
 
-func (w *writer) writeSite(dir string, s site) {
-	name := ""
-	w.writeTable("servers", "")
-	if w.serverCount > 1 {
-		name = w.uniqueName(dir, s.name)
-		w.writeValue("name", name, "")
+func (w *writer) writeNeeds(needs []string) {
+	if len(needs) > 0 {
+		w.writeList("", "needs", needs)
+	}
+}
+
+func (w *writer) writeServer(dir string, s site, named bool) {
+	needs := s.neededServers()
+	for _, b := range s.builds {
+		needs = append(needs, w.writeCommand("lint", b.dir, b.command))
+	}
+	warning := ""
+	if len(s.outside) > 0 {
+		warning = s.outsideWarning()
+	}
+	if w.writeTable("servers", warning); named {
+		w.writeValue("name", s.name, "")
 	}
 	if s.fixedPort == "" {
 		w.writeValue("run", s.run, "verify sets PORT to a free port")
 	} else {
 		w.writeValue("run", s.run, "")
-		w.writeValue("url", "http://localhost:"+s.fixedPort, "have the server read PORT and drop this, to run beside yours")
+		w.writeValue("url", s.url(), cmp.Or(s.fixedReason, "have the server read PORT and drop this, to run beside yours"))
 	}
 	w.writeValue("dir", dir, "")
+	w.writeNeeds(needs)
 	w.writeEnv(s.env)
 	if s.slowStart {
 		w.writeValue("timeout", "3m", "it compiles as it starts, while the other checks run")
 	}
+}
 
+func (w *writer) writeVisits(s site) {
+	name := ""
+	if w.serverCount > 1 {
+		name = s.name
+	}
 	paths, loginPaths := routes.Select(s.routes)
 	pages, loginPages := routes.Select(s.pages)
 	if len(paths)+len(pages) == 0 {
@@ -190,11 +229,18 @@ func (w *writer) uniqueName(dir, name string) string {
 	if base := path.Base(dir); dir != "" && name != base && !strings.HasPrefix(name, base+"-") {
 		name = base + "-" + name
 	}
+	return w.names.unique(name)
+}
+
+// names are those in use.
+type names map[string]bool
+
+func (used names) unique(name string) string {
 	unique := name
-	for n := 2; w.usedNames[unique]; n++ {
+	for n := 2; used[unique]; n++ {
 		unique = name + "-" + strconv.Itoa(n)
 	}
-	w.usedNames[unique] = true
+	used[unique] = true
 	return unique
 }
 

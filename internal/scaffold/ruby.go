@@ -74,7 +74,7 @@ func requireFiles(dir, names string) string {
 func addRails(f *source.Folder, p *project) {
 	p.label = "Rails"
 	// Without its own pid file, Rails 6.1 refuses to run beside the developer's server.
-	p.site = &site{name: "rails", run: "bin/rails server -p $PORT -P tmp/pids/verify-$PORT.pid", routes: routes.Rails(f)}
+	p.site = &site{name: "rails", run: "bin/rails server -p $PORT -P tmp/pids/verify-$PORT.pid", routes: routes.Rails(f), defaultPort: "3000"}
 	if strings.Contains(f.Text("Gemfile.lock"), " zeitwerk (") {
 		p.addLint("zeitwerk", "bin/rails zeitwerk:check") // loads every file
 	}

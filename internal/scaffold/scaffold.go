@@ -30,17 +30,19 @@ type stack struct {
 	manifests []string
 	// sources are globs that make the root a project when there is no manifest.
 	sources []string
+	// code are globs of the files in which a server may name an address.
+	code    []string
 	inspect func(*source.Folder) project
 }
 
 var stacks = []stack{
-	{manifests: []string{"Gemfile"}, sources: []string{"Rakefile", "bin/rails", "{test,spec}/*.rb"}, inspect: inspectRuby},
-	{manifests: pythonManifests, sources: []string{"*.py", "{test,tests}/*.py"}, inspect: inspectPython},
-	{manifests: []string{"composer.json", "phpunit.xml{,.dist}"}, sources: []string{"{,public/}index.php"}, inspect: inspectPHP},
-	{manifests: []string{"go.mod"}, inspect: inspectGo},
+	{manifests: []string{"Gemfile"}, sources: []string{"Rakefile", "bin/rails", "{test,spec}/*.rb"}, code: []string{"config/**/*.rb"}, inspect: inspectRuby},
+	{manifests: pythonManifests, sources: []string{"*.py", "{test,tests}/*.py"}, code: []string{"**/*.py"}, inspect: inspectPython},
+	{manifests: []string{"composer.json", "phpunit.xml{,.dist}"}, sources: []string{"{,public/}index.php"}, code: []string{"config/*.php"}, inspect: inspectPHP},
+	{manifests: []string{"go.mod"}, code: []string{"**/*.go"}, inspect: inspectGo},
 	{manifests: []string{"Cargo.toml"}, inspect: inspectRust},
 	{manifests: []string{"pom.xml", "{build,settings}.gradle{,.kts}"}, inspect: inspectJVM},
-	{manifests: []string{"package.json"}, inspect: inspectNode},
+	{manifests: []string{"package.json"}, code: nodeCode, inspect: inspectNode},
 }
 
 // project is what one stack found in one folder.
@@ -49,6 +51,9 @@ type project struct {
 	label, dir  string
 	tests, lint []command
 	site        *site
+	suite       *suite
+	// companion is an API that shares the package of a front end.
+	companion *project
 	// generated are .gitignore patterns for what the checks write.
 	generated []string
 	// toolEdited are tracked files that a tool edits and no check reads.
@@ -63,19 +68,17 @@ type command struct {
 	inputs, files            []string
 	allowEmpty, failOnOutput bool
 	env                      map[string]string
+	server                   *site
+	needs                    []string
+	// disabled is the reason why the table is commented out.
+	disabled string
 }
 
-// site is a [[servers]] table, and the checks that visit it.
-type site struct {
-	name, run string
-	// fixedPort is set when the server's port cannot be chosen.
-	fixedPort string
-	// slowStart is set when a cold start may exceed the default timeout.
-	slowStart bool
-	env       map[string]string
-	routes    []routes.Route
-	// pages are checked in a browser.
-	pages []routes.Route
+func (c *command) setEnv(name, value string) {
+	if c.env == nil {
+		c.env = map[string]string{}
+	}
+	c.env[name] = value
 }
 
 func (p *project) addTests(name, run string, hasTests bool) {
@@ -136,38 +139,73 @@ func inspect(ctx context.Context, root string, files []string) (projects []proje
 	for _, s := range stacks {
 		for _, f := range source.Projects(ctx, root, files, s.manifests, s.sources) {
 			p := s.inspect(f)
-			for _, note := range p.notes {
-				if f.Dir != "" {
-					note = f.Dir + ": " + note
+			for at := &p; at != nil; at = at.companion {
+				if at.dir = f.Dir; at.site != nil {
+					at.site.folder, at.site.code = f, s.code
 				}
-				notes = append(notes, note)
-			}
-			if p.dir = f.Dir; !p.isEmpty() {
-				p.addFocus(root)
-				projects = append(projects, p)
+				projects = append(projects, *at)
 			}
 		}
 	}
-	p := inspectMake(source.New(ctx, root, files), projects)
-	if notes = append(notes, p.notes...); !p.isEmpty() {
-		projects = append(projects, p)
+	for _, f := range source.Projects(ctx, root, files, []string{procfileName}, nil) {
+		added, procfileNotes := applyProcfile(f, projects)
+		projects, notes = append(projects, added...), append(notes, procfileNotes...)
 	}
+	projects = append(projects, inspectMake(source.New(ctx, root, files), slices.DeleteFunc(slices.Clone(projects), project.isEmpty)))
 	slices.SortStableFunc(projects, func(a, b project) int { return strings.Compare(a.dir, b.dir) })
-	if len(projects) > maxProjects {
-		notes = append(notes, fmt.Sprintf("%d sub-projects, from %s on, are past the limit of %d; add them by hand, or run `verify init` in each",
-			len(projects)-maxProjects, projects[maxProjects].dir, maxProjects))
-		projects = projects[:maxProjects]
+	projects, notes = limit(projects, notes)
+
+	sites := nameSites(projects)
+	linkSites(sites)
+	for i := range projects {
+		projects[i].addSuite(sites)
+		projects[i].addFocus(root)
+		notes = append(notes, projects[i].allNotes()...)
 	}
-	return projects, notes
+	return slices.DeleteFunc(projects, project.isEmpty), notes
+}
+
+// limit drops the projects after the first maxProjects that have checks.
+func limit(projects []project, notes []string) ([]project, []string) {
+	found := slices.DeleteFunc(slices.Clone(projects), project.isEmpty)
+	if len(found) <= maxProjects {
+		return projects, notes
+	}
+	return found[:maxProjects], append(notes, fmt.Sprintf("%d sub-projects, from %s on, are past the limit of %d; add them by hand, or run `verify init` in each",
+		len(found)-maxProjects, found[maxProjects].dir, maxProjects))
+}
+
+func (p project) allNotes() []string {
+	notes := slices.Clone(p.notes)
+	if p.site != nil {
+		if notes = append(notes, p.site.notes...); len(p.site.outside) > 0 {
+			notes = append(notes, p.site.outsideWarning()+"; to check them against your present code, point them at a server in [[servers]]")
+		}
+	}
+	for i := range notes {
+		if p.dir != "" {
+			notes[i] = p.dir + ": " + notes[i]
+		}
+	}
+	return notes
 }
 
 func (p project) describe() string {
 	var parts []string
 	for _, c := range slices.Concat(p.tests, p.lint) {
-		parts = append(parts, c.name)
+		if c.disabled == "" {
+			parts = append(parts, c.name)
+		}
 	}
 	if p.site != nil {
-		parts = append(parts, "a server")
+		for _, b := range p.site.builds {
+			parts = append(parts, b.name)
+		}
+		if needed := p.site.neededServers(); len(needed) > 0 {
+			parts = append(parts, "a server that needs "+strings.Join(needed, " and "))
+		} else {
+			parts = append(parts, "a server")
+		}
 		if paths, _ := routes.Select(p.site.routes); len(paths) > 0 {
 			parts = append(parts, phrase.Count(len(paths), "route"))
 		}

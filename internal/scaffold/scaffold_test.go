@@ -291,7 +291,6 @@ func TestScriptsBecomeChecksThatNeitherFixNorWait(t *testing.T) {
 
 func TestFixersInOtherFiles(t *testing.T) {
 	const fixer = `{"scripts": {"lint": "xo --fix"}}`
-	type files = map[string]string
 	for _, c := range []struct {
 		files
 		want string

@@ -162,6 +162,11 @@ func (f *Folder) Sub(dir string) *Folder {
 	return f.subs[dir]
 }
 
+// At returns the folder at dir, which is relative to the root, with all the files in it.
+func (f *Folder) At(dir string) *Folder {
+	return newFolder(f.Ctx, f.Root, dir, f.allFiles).WithNested()
+}
+
 // SelfAndOuter returns the folder and its enclosing projects, innermost first.
 func (f *Folder) SelfAndOuter() []*Folder {
 	var all []*Folder
