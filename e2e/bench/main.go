@@ -43,6 +43,7 @@ var rows = []row{
 	{"routes, 50 ms each", 10, 1.3, 31, slowRoutes},
 	{"routes, no latency", 1000, 1.5, 15, quickRoutes},
 	{"pages from cold", 10, 0.6, 9, coldPages},
+	{"routes after an edit, Next.js kept", 2, 1.0 / 3, 9, keptNext},
 	{"files, hook prompt", 10_000, 1.5, 41, promptHook},
 	{"files, hook edit", 10_000, 1.5, 41, editHook},
 	{"files, hook pre-commit", 10_000, 1.0, 41, commitHook},
@@ -78,10 +79,13 @@ func (r row) print(size, rounds int) {
 	dir := must(os.MkdirTemp("", "verify-bench-"))
 	defer os.RemoveAll(dir)
 	c := r.prepare(dir, size)
+	if c.ours.after != nil {
+		defer c.ours.after()
+	}
 	ours, theirs := c.medians(rounds)
 	peerColumns := "| | |"
 	if c.peer.args != nil {
-		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.1f", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.goal)
+		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.2g", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.goal)
 	}
 	fmt.Printf("| %d %s | %d ms | %s | %d MB |\n", size, r.name, ours.Milliseconds(), peerColumns, c.ours.peakMegabytes())
 }

@@ -27,9 +27,14 @@ type command struct {
 	wantFailure bool
 	input       string
 	wantSilence bool
+	// before prepares each run, untimed. after is called once the row is measured.
+	before, after func()
 }
 
 func (c command) run() (output string, took time.Duration) {
+	if c.before != nil {
+		c.before()
+	}
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Dir = c.dir
 	if c.input != "" {

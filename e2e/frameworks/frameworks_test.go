@@ -65,12 +65,11 @@ var frameworks = []framework{
 }
 
 func TestFrameworks(t *testing.T) {
-	if *verify == "" || *apps == "" {
-		t.Fatal("-verify and -apps are not set; run make frameworks")
-	}
 	for _, f := range frameworks {
 		t.Run(f.name, func(t *testing.T) {
-			dir := f.setUp(t)
+			dir := setUp(t, f.name)
+			// Python would reuse the .pyc of a file that was edited within the same second and kept its size.
+			t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 			t.Run("healthy", func(t *testing.T) { f.checkHealthy(t, dir) })
 			for _, b := range f.bugs {
 				t.Run(b.name, func(t *testing.T) { f.checkBroken(t, dir, b) })
@@ -81,27 +80,32 @@ func TestFrameworks(t *testing.T) {
 
 // setUp makes a fresh copy of the app next to its node_modules, because the Turbopack of Next.js 16.5
 // rejects packages that are linked from outside the project.
-func (f framework) setUp(t *testing.T) string {
-	dir := filepath.Join(*apps, f.name)
+func setUp(t *testing.T, name string) string {
+	if *verify == "" || *apps == "" {
+		t.Fatal("-verify and -apps are not set; run make frameworks")
+	}
+	dir := filepath.Join(*apps, name)
 	must(t, os.MkdirAll(dir, 0o755))
 	sh(t, dir, `git init -q && git clean -qfdx -e node_modules && rm -rf node_modules/.vite`)
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", f.name))))
+	must(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name))))
 	sh(t, dir, `printf '%s\n' node_modules .next __pycache__ log tmp >.gitignore`)
-	switch f.name {
+	switch name {
 	case "rails":
 		testenv.Need(t, "rails")
 	case "django":
 		python, err := exec.LookPath(testenv.NeedPython(t, "django"))
 		must(t, err)
-		t.Setenv("PATH", filepath.Dir(python)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-		// Python would reuse the .pyc of a file that was edited within the same second and kept its size.
-		t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+		prependPath(t, filepath.Dir(python))
 	default:
 		t.Setenv("NEXT_TELEMETRY_DISABLED", "1")
 		t.Setenv("npm_config_update_notifier", "false")
 		sh(t, dir, `npm install --no-package-lock --silent`)
 	}
 	return dir
+}
+
+func prependPath(t *testing.T, dir string) {
+	t.Setenv("PATH", dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
 }
 
 func (f framework) checkHealthy(t *testing.T, dir string) {
@@ -122,13 +126,17 @@ func (f framework) checkHealthy(t *testing.T, dir string) {
 	t.Logf("passed %d runs in %d", passed, *runs)
 }
 
-func (f framework) checkBroken(t *testing.T, dir string, b bug) {
+// plant puts the bug in until the test ends.
+func (b bug) plant(t *testing.T, dir string) {
 	file := filepath.Join(dir, b.file)
 	healthy, err := os.ReadFile(file)
 	must(t, err)
 	must(t, os.WriteFile(file, []byte(strings.Replace(string(healthy), b.old, b.new, 1)), 0o644))
-	defer func() { must(t, os.WriteFile(file, healthy, 0o644)) }()
+	t.Cleanup(func() { must(t, os.WriteFile(file, healthy, 0o644)) })
+}
 
+func (f framework) checkBroken(t *testing.T, dir string, b bug) {
+	b.plant(t, dir)
 	all, code := runVerify(t, dir)
 	t.Logf("\n%s", all)
 	if code != 1 {
@@ -144,9 +152,12 @@ func (f framework) checkBroken(t *testing.T, dir string, b bug) {
 	}
 }
 
-func runVerify(t *testing.T, dir string) (summary string, code int) {
-	cmd := exec.CommandContext(t.Context(), *verify, "-C", dir)
-	out, _ := cmd.CombinedOutput()
+func runVerify(t *testing.T, dir string, args ...string) (summary string, code int) {
+	cmd := exec.Command(*verify, append([]string{"-C", dir}, args...)...)
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
 	return string(out), cmd.ProcessState.ExitCode()
 }
 

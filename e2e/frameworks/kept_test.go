@@ -1,0 +1,84 @@
+//go:build e2e
+
+package frameworks
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+var (
+	rounds = flag.Int("rounds", 100, "how often each kept server is edited and checked")
+	seed   = flag.Uint64("seed", 1, "decides the edits, and the gaps between them")
+)
+
+// keptApp is a server that reloads by itself. Its page /cart shows the sum of 30 and the price 12 in file.
+type keptApp struct{ name, run, reloads, file, check string }
+
+const (
+	routeCheck = "[[routes]]\npath = '/cart'\ncontains = '<p id=\"total\">${TOTAL}</p>'\n"
+	pageCheck  = "[[dom]]\npath = '/cart'\nexpect = [{ selector = '#total', text = '${TOTAL}' }]\n"
+)
+
+var keptApps = []keptApp{
+	{"vite", "npx vite --host 127.0.0.1 --port $PORT --strictPort", "src/**", "src/Cart.jsx", pageCheck},
+	{"django", "python3 manage.py runserver 127.0.0.1:$PORT", "shop/**", "shop/views.py", routeCheck},
+	{"express", "node --watch server.js", "lib/**", "lib/cart.js", routeCheck},
+}
+
+func TestKeptServersNeverAnswerForOlderCode(t *testing.T) {
+	for _, app := range keptApps {
+		t.Run(app.name, func(t *testing.T) {
+			dir := setUp(t, app.name)
+			t.Cleanup(func() { runVerify(t, dir, "down") })
+			starts := filepath.Join(t.TempDir(), "starts")
+			settings := fmt.Sprintf("[[servers]]\nrun = 'echo >>%s; %s'\nkeep = '5m'\nreloads = ['%s']\n%s", starts, app.run, app.reloads, app.check)
+			must(t, os.WriteFile(filepath.Join(dir, "checks.toml"), []byte(settings), 0o644))
+			app.editAndCheck(t, dir)
+
+			lines, err := os.ReadFile(starts)
+			must(t, err)
+			if t.Logf("%d starts in %d rounds", len(lines), *rounds); len(lines) > 1+*rounds/2 {
+				t.Error("the server was hardly kept")
+			}
+		})
+	}
+}
+
+func (app keptApp) editAndCheck(t *testing.T, dir string) {
+	file := filepath.Join(dir, app.file)
+	original, err := os.ReadFile(file)
+	must(t, err)
+	setPrice := func(price string) {
+		must(t, os.WriteFile(file, []byte(strings.Replace(string(original), "12", price, 1)), 0o644))
+	}
+	random := rand.New(rand.NewPCG(*seed, 0))
+	gaps := []time.Duration{0, 0, 0, 20 * time.Millisecond, 200 * time.Millisecond, 1100 * time.Millisecond}
+	for round := range *rounds {
+		time.Sleep(gaps[random.IntN(len(gaps))])
+		price := 100_000 + round // the file keeps its size
+		if round%10 == 3 {
+			// Older code would show the total that is expected here.
+			setPrice("1 +* 2")
+			if summary, code := runVerify(t, dir); code != 1 || !strings.Contains(summary, filepath.Base(app.file)+":") {
+				t.Errorf("round %d exits with %d after a syntax error:\n%s", round, code, summary)
+			}
+		}
+		if random.IntN(4) == 0 { // the next edit comes while the server reloads for this one
+			setPrice(strconv.Itoa(price + 500_000))
+			time.Sleep(time.Duration(random.IntN(600)) * time.Millisecond)
+		}
+		setPrice(strconv.Itoa(price))
+		t.Setenv("TOTAL", strconv.Itoa(price+30))
+		if summary, code := runVerify(t, dir); code != 0 || !strings.Contains(summary, "\n1 passed, 0 failed") {
+			t.Errorf("round %d exits with %d:\n%s", round, code, summary)
+		}
+	}
+}
