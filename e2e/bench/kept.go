@@ -24,13 +24,12 @@ func keptNext(dir string, pages int) comparison {
 			write(app, fmt.Sprintf("app/page%d/page.jsx", i), cart)
 			paths = append(paths, fmt.Sprintf("'/page%d'", i))
 		}
-		write(app, "checks.toml", "[[servers]]\nrun = 'npm run dev -- -H 127.0.0.1'\ntimeout = '3m'\n"+keys+
-			"[[routes]]\npaths = ["+strings.Join(paths, ", ")+"]\n[[routes]]\npath = '/cart'\ncontains = '>${TOTAL}<'\n")
+		settings := "[[servers]]\nrun = 'npm run dev -- -H 127.0.0.1'\ntimeout = '3m'\n" + keys + "[[routes]]\npaths = [" + strings.Join(paths, ", ") + "]\n"
 		price := 1000
 		c := command{dir: app, args: []string{*verify, "routes"}, wantOutput: fmt.Sprint("\n", pages, " passed, 0 failed"), before: func() {
 			price++
 			write(app, "app/cart/page.jsx", strings.Replace(cart, "12", fmt.Sprint(price), 1))
-			check(os.Setenv("TOTAL", fmt.Sprint(price+30)))
+			write(app, "checks.toml", fmt.Sprintf("%s[[routes]]\npath = '/cart'\ncontains = '>%d<'\n", settings, price+30))
 		}}
 		c.run()
 		return c

@@ -23,8 +23,8 @@ var (
 type keptApp struct{ name, run, reloads, file, check string }
 
 const (
-	routeCheck = "[[routes]]\npath = '/cart'\ncontains = '<p id=\"total\">${TOTAL}</p>'\n"
-	pageCheck  = "[[dom]]\npath = '/cart'\nexpect = [{ selector = '#total', text = '${TOTAL}' }]\n"
+	routeCheck = "[[routes]]\npath = '/cart'\ncontains = '<p id=\"total\">%d</p>'\n"
+	pageCheck  = "[[dom]]\npath = '/cart'\nexpect = [{ selector = '#total', text = '%d' }]\n"
 )
 
 var keptApps = []keptApp{
@@ -39,9 +39,8 @@ func TestKeptServersNeverAnswerForOlderCode(t *testing.T) {
 			dir := setUp(t, app.name)
 			t.Cleanup(func() { runVerify(t, dir, "down") })
 			starts := filepath.Join(t.TempDir(), "starts")
-			settings := fmt.Sprintf("[[servers]]\nrun = 'echo >>%s; %s'\nkeep = '5m'\nreloads = ['%s']\n%s", starts, app.run, app.reloads, app.check)
-			must(t, os.WriteFile(filepath.Join(dir, "checks.toml"), []byte(settings), 0o644))
-			app.editAndCheck(t, dir)
+			server := fmt.Sprintf("[[servers]]\nrun = 'echo >>%s; %s'\nkeep = '5m'\nreloads = ['%s']\n", starts, app.run, app.reloads)
+			app.editAndCheck(t, dir, server)
 
 			lines, err := os.ReadFile(starts)
 			must(t, err)
@@ -52,7 +51,7 @@ func TestKeptServersNeverAnswerForOlderCode(t *testing.T) {
 	}
 }
 
-func (app keptApp) editAndCheck(t *testing.T, dir string) {
+func (app keptApp) editAndCheck(t *testing.T, dir, server string) {
 	file := filepath.Join(dir, app.file)
 	original, err := os.ReadFile(file)
 	must(t, err)
@@ -76,9 +75,9 @@ func (app keptApp) editAndCheck(t *testing.T, dir string) {
 			time.Sleep(time.Duration(random.IntN(600)) * time.Millisecond)
 		}
 		setPrice(strconv.Itoa(price))
-		t.Setenv("TOTAL", strconv.Itoa(price+30))
+		must(t, os.WriteFile(filepath.Join(dir, "checks.toml"), []byte(server+fmt.Sprintf(app.check, price+30)), 0o644))
 		if summary, code := runVerify(t, dir); code != 0 || !strings.Contains(summary, "\n1 passed, 0 failed") {
-			t.Errorf("round %d exits with %d:\n%s", round, code, summary)
+			t.Fatalf("round %d exits with %d:\n%s", round, code, summary)
 		}
 	}
 }

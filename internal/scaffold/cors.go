@@ -32,8 +32,8 @@ func (s *site) allowOrigin(to *site, all []*site) {
 		return
 	}
 	if m := originRead().FindStringSubmatch(code); m != nil && !strings.Contains(m[0], "production") && !strings.Contains(to.env[m[1]], "VERIFY_") {
-		if to.setEnv(m[1], s.variable("URL")); strings.HasPrefix(env[m[1]], "[") {
-			to.setEnv(m[1], `["`+s.variable("URL")+`"]`)
+		if to.setEnv(m[1], s.urlReference()); strings.HasPrefix(env[m[1]], "[") {
+			to.setEnv(m[1], `["`+s.urlReference()+`"]`)
 		}
 		return
 	}

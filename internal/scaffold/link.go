@@ -25,7 +25,7 @@ func linkSites(sites []*site) {
 		}
 		for _, other := range s.needs {
 			if other.portVariable != "" {
-				s.setEnv(other.portVariable, other.variable("PORT"))
+				s.setEnv(other.portVariable, other.portReference())
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func (s *site) link(apis, all []*site) {
 		}
 	}
 	if len(apis) > 0 && len(s.needs)+len(s.outside) == 0 && s.folder.Contains(sendsRequests(), s.code...) {
-		s.addNote("no address of an API was found in its code; if it calls %q, add that to its needs and pass it %s", apis[0].name, apis[0].variable("URL"))
+		s.addNote("no address of an API was found in its code; if it calls %q, add that to its needs and pass it %s", apis[0].name, apis[0].urlReference())
 	}
 	for _, to := range direct {
 		s.allowOrigin(to, all)
@@ -107,11 +107,11 @@ func (s *site) connect(a address, to *site) bool {
 	case to == s:
 		s.setEnv(a.variable, a.withPort("${PORT}"))
 	case a.host == "" && a.port == "":
-		s.setEnv(a.variable, to.variable("URL")+s.missingPrefix(to))
+		s.setEnv(a.variable, to.urlReference()+s.missingPrefix(to))
 	case strings.HasPrefix(a.scheme, "http"):
-		s.setEnv(a.variable, to.variable("URL")+a.path)
+		s.setEnv(a.variable, to.urlReference()+a.path)
 	default:
-		s.setEnv(a.variable, a.withPort(to.variable("PORT")))
+		s.setEnv(a.variable, a.withPort(to.portReference()))
 	}
 	if to != s && !slices.Contains(s.needs, to) {
 		s.needs = append(s.needs, to)

@@ -16,7 +16,7 @@ type files = map[string]string
 
 // twoServers is a Vite app in web, and an Express API in api that runs on port 4000 for the developer.
 var twoServers = files{
-	"web/package.json": `{"scripts": {"dev": "vite"}, "devDependencies": {"vite": "7"}}`, "web/index.html": "", "node_modules/x": "",
+	"web/package.json": `{"scripts": {"dev": "vite"}, "devDependencies": {"vite": "7"}}`, "web/index.html": "", "web/node_modules/x": "",
 	"api/package.json": `{"dependencies": {"express": "5"}}`,
 	"api/index.js":     "const app = express()\napp.get('/items', list)\napp.listen(process.env.PORT || 4000)\n",
 }

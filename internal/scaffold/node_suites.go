@@ -96,7 +96,7 @@ func (p *project) addSuite(sites []*site) {
 	}
 	// Tests may read the front end's variables too, to prepare their data through the API.
 	for name, value := range to.env {
-		if i := slices.IndexFunc(to.needs, func(s *site) bool { return strings.HasPrefix(value, s.variable("URL")) }); i >= 0 {
+		if i := slices.IndexFunc(to.needs, func(s *site) bool { return strings.HasPrefix(value, s.urlReference()) }); i >= 0 {
 			c.setEnv(name, value)
 			if !slices.Contains(c.needs, to.needs[i].name) {
 				c.needs = append(c.needs, to.needs[i].name)

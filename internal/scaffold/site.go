@@ -9,6 +9,7 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/scaffold/routes"
 	"github.com/verify/verify/internal/scaffold/source"
+	"github.com/verify/verify/internal/server"
 )
 
 // role is what a server is to the others.
@@ -80,9 +81,13 @@ func (s *site) addNote(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
-// variable returns the reference to the server's URL or PORT, for what needs it.
-func (s *site) variable(part string) string {
-	return "${VERIFY_" + part + "_" + strings.ToUpper(strings.ReplaceAll(s.name, "-", "_")) + "}"
+// urlReference stands for the server's URL in the settings of another server or a command.
+func (s *site) urlReference() string {
+	return "${" + server.URLVariable(s.name) + "}"
+}
+
+func (s *site) portReference() string {
+	return "${" + server.PortVariable(s.name) + "}"
 }
 
 var notInName = lazyre.New(`[^a-z\d]+`)
