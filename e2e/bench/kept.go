@@ -34,7 +34,7 @@ func keptNext(dir string, pages int) comparison {
 		c.run()
 		return c
 	}
-	kept, cold := prepare("kept", "keep = '2m'\nreloads = ['app/**']\n"), prepare("cold", "")
+	kept, cold := prepare("kept", "keep = '2m'\ninputs = ['**', '!checks.toml']\nreloads = ['app/**']\n"), prepare("cold", "")
 	kept.after = func() { command{dir: kept.dir, args: []string{*verify, "down"}}.run() }
 	return comparison{kept, cold, "not kept"}
 }

@@ -39,7 +39,7 @@ func TestKeptServersNeverAnswerForOlderCode(t *testing.T) {
 			dir := setUp(t, app.name)
 			t.Cleanup(func() { runVerify(t, dir, "down") })
 			starts := filepath.Join(t.TempDir(), "starts")
-			server := fmt.Sprintf("[[servers]]\nrun = 'echo >>%s; %s'\nkeep = '5m'\nreloads = ['%s']\n", starts, app.run, app.reloads)
+			server := fmt.Sprintf("[[servers]]\nrun = 'echo >>%s; %s'\nkeep = '5m'\ninputs = ['**', '!checks.toml']\nreloads = ['%s']\n", starts, app.run, app.reloads)
 			app.editAndCheck(t, dir, server)
 
 			lines, err := os.ReadFile(starts)

@@ -41,19 +41,30 @@ func TestPostgresApp(t *testing.T) {
 			}
 		}
 	})
-	failure := regexp.MustCompile(`(?m)^(?:FAIL|ERR) .*(?:\n  .*)*`)
 	for _, b := range layerBugs {
 		t.Run(b.name, func(t *testing.T) {
 			b.plant(t, dir)
-			summary, code := runVerify(t, dir)
-			t.Logf("\n%s", summary)
-			failures := failure.FindAllString(summary, -1)
-			if code != 1 || len(failures) != 1 {
-				t.Fatalf("exit code %d and %d failures, want 1 of each", code, len(failures))
+			all, code := runVerify(t, dir)
+			if t.Logf("\n%s", all); code != 1 {
+				t.Errorf("it exits with %d", code)
 			}
-			if !regexp.MustCompile(b.cause).MatchString(failures[0]) || b.line != "" && !strings.Contains(failures[0], b.file+":"+b.line) {
-				t.Errorf("the failure does not name %s in %s", b.cause, b.file)
+			for summary := range strings.SplitSeq(all, "\n## ") {
+				b.checkBlame(t, summary)
 			}
 		})
+	}
+}
+
+var failure = regexp.MustCompile(`(?m)^(?:FAIL|ERR) .*(?:\n  .*)*`)
+
+// checkBlame requires that a kind's summary, if it fails, opens with the bug and blames nothing else.
+func (b bug) checkBlame(t *testing.T, summary string) {
+	for i, text := range failure.FindAllString(summary, -1) {
+		switch {
+		case i > 0 && !strings.Contains(text, "not run: needs"):
+			t.Errorf("a second failure: %s", text)
+		case i == 0 && (!regexp.MustCompile(b.cause).MatchString(text) || b.line != "" && !strings.Contains(text, b.file+":"+b.line)):
+			t.Errorf("the first failure does not name %s in %s: %s", b.cause, b.file, text)
+		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	// baseURLValue also matches the constant that a shorthand `baseURL,` refers to.
-	baseURLValue = lazyre.New(`(?i)\bbase_?URL["']?\s*[:=]\s*([^,;\n]+(?:\n\s*(?:\|\||\?\?)[^,;\n]+|(?:\|\||\?\?)\n[^,;\n]+)*)`)
+	baseURLValue = lazyre.New(`(?i)\bbase_?URL["']?\s*[:=]\s*((?:\s*(?:\|\||\?\?)\s*|[^,;\n])+)`)
 	envVariable  = lazyre.New(`\bprocess\.env(?:\.|\[["'])(\w+)`)
 	webServerKey = lazyre.New(`(?s)\bwebServer\b.*`)
 	reusesServer = lazyre.New(`reuseExistingServer:\s*(true|!process\.env\.CI)\b`)

@@ -123,7 +123,7 @@ func Read(ctx context.Context, root string) (Draft, error) {
 		return Draft{}, err
 	}
 	projects, notes := inspect(ctx, root, source.OwnFiles(files))
-	draft := Draft{Text: render(projects), Notes: notes}
+	draft := Draft{Text: strings.ToValidUTF8(render(projects), "\uFFFD"), Notes: notes}
 	for _, p := range projects {
 		draft.Found = append(draft.Found, p.describe())
 		for _, pattern := range p.missingIgnores(ctx, root) {
