@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,6 +12,9 @@ const (
 	visualRule  = "; CSS: "
 	visualAlso  = "; also "
 )
+
+// A Count above maxVisualCount may be too low, because the rules then stop looking.
+const maxVisualCount = 15
 
 // VisualFault is one kind of fault in how a page looks. Results hold its String, as a warning or a failure's message.
 type VisualFault struct {
@@ -29,17 +33,16 @@ func (f VisualFault) String() string {
 	if f.Rule != "" {
 		line += visualRule + f.Rule
 	}
-	rest := f.Count - 1 - len(f.Others)
-	switch {
-	case len(f.Others) > 0 && rest > 0:
-		return line + visualAlso + strings.Join(f.Others, ", ") + " and " + strconv.Itoa(rest) + " more"
-	case len(f.Others) > 0:
-		return line + visualAlso + strings.Join(f.Others, ", ")
-	case rest > 0:
-		return line + visualAlso + strconv.Itoa(rest) + " more"
-	default:
-		return line
+	also := slices.Clone(f.Others)
+	if rest := f.Count - 1 - len(f.Others); f.Count > maxVisualCount {
+		also = append(also, "many more")
+	} else if rest > 0 {
+		also = append(also, strconv.Itoa(rest)+" more")
 	}
+	if len(also) > 0 {
+		line += visualAlso + strings.Join(also, ", ")
+	}
+	return line
 }
 
 // VisualCause returns a text that is equal for the visual faults that one fix would resolve, on any page and at

@@ -37,7 +37,7 @@ func TestVisualFaultOfManyPagesIsOneLine(t *testing.T) {
 	results = append(results, pageWith("/cart", checks.VisualFault{Kind: "leaked-value", Subject: "h1", Fault: `shows "null"`, Others: []string{"h2"}, Count: 4}))
 	want := `WARN x30 /p0 and others -- visual contrast: a.ba "Buy" is #fff on #fff; CSS: .buy { color: white } in a.css
 WARN x30 /p0 and others -- visual leaked-value: p.price "Tea a: NaN" shows "NaN"
-WARN /cart -- visual leaked-value: h1 shows "null"; also h2 and 2 more`
+WARN /cart -- visual leaked-value: h1 shows "null"; also h2, 2 more`
 	for name, report := range map[string]string{"summary": Summary(results), "brief": BriefSummary(results)} {
 		if got := strings.Join(warningsIn(report), "\n"); got != want {
 			t.Errorf("%s has\n%s\nwant\n%s", name, got, want)

@@ -72,7 +72,7 @@ func shortenQuotes(line string) string {
 		if len(words) <= visualQuoteWidth {
 			return marked
 		}
-		if end := strings.LastIndexByte(words[:visualQuoteWidth], ' '); end > 0 {
+		if end := strings.LastIndexByte(words[:visualQuoteWidth], ' '); end > visualQuoteWidth/3 {
 			return quote(words[:end] + "…")
 		}
 		return marked

@@ -1,6 +1,6 @@
 // Finding the CSS rule that gives an element a property.
 
-/** @typedef {{selector: string, style: CSSStyleDeclaration, source: string, isLayered: boolean}} StyleRule */
+/** @typedef {{selector: string, style: CSSStyleDeclaration, source: string, isLayered: boolean, whenPointed?: string}} StyleRule */
 
 /**
  * Lists the rules in force for an element's document or shadow root, in order. Another origin's cannot be read.
@@ -18,12 +18,12 @@ function styleRulesFor(page, element) {
 }
 
 /**
- * @param {CSSStyleSheet | null} sheet
- * @returns {CSSRule[] | undefined} nothing for another origin's
+ * @param {CSSStyleSheet} sheet
+ * @returns {CSSRuleList | undefined} nothing for another origin's
  */
 function rulesOfSheet(sheet) {
   try {
-    return [...(sheet?.cssRules ?? [])];
+    return sheet.cssRules;
   } catch {
     return undefined;
   }
@@ -125,7 +125,9 @@ function winningDeclaration(page, element, property) {
  * @param {string[]} properties
  */
 function causeIn(page, element, ...properties) {
-  const winners = properties.flatMap((property) => winningDeclaration(page, element, property) ?? []).filter(({ text }) => !/: (auto|normal|inherit|initial|unset|visible|static|relative)$|^max-.*: none$/.test(text));
+  const values = native(element).computedStyleMap();
+  const inForce = properties.filter((property) => !/^(auto|none|normal|visible|static|relative)$/.test(String(values.get(property))));
+  const winners = inForce.flatMap((property) => winningDeclaration(page, element, property) ?? []).filter(({ text }) => !/: (inherit|initial|unset)$/.test(text));
   if (winners.length === 0) return "";
   const [{ rule, selector }] = winners;
   const block = [...new Set(winners.filter((other) => other.rule.style === rule.style).map((other) => other.text))].slice(0, 3).join("; ");
@@ -140,8 +142,9 @@ function causeIn(page, element, ...properties) {
  */
 function changesOnHover(page, element, ...properties) {
   const state = /(?<!\\):(hover|focus-within|focus-visible|focus)\b/g;
-  return styleRulesFor(page, element).some(({ selector, style }) => {
-    return selector.search(state) >= 0 && properties.some((property) => style.getPropertyValue(property)) && matchesSafely(element, selector.replace(state, ":is(*)"));
+  return styleRulesFor(page, element).some((rule) => {
+    rule.whenPointed ??= rule.selector.search(state) < 0 ? "" : rule.selector.replace(state, ":is(*)");
+    return rule.whenPointed && properties.some((property) => rule.style.getPropertyValue(property)) && matchesSafely(element, rule.whenPointed);
   });
 }
 

@@ -70,7 +70,19 @@ function togglesOf(box, side) {
  * @param {Side} side
  */
 function openerOf(box, side) {
-  return side === "top" ? togglesOf(box, side).find((toggle) => native(toggle).getAttribute("aria-expanded") === "true" && native(toggle).checkVisibility()) : undefined;
+  if (side !== "top") return undefined;
+  if (native(box.element).matches("details[open] > summary + :last-child")) return box.parent?.element;
+  return togglesOf(box, side).find((toggle) => native(toggle).getAttribute("aria-expanded") === "true" && native(toggle).checkVisibility());
+}
+
+/**
+ * Reports whether a box follows a heading, in a section that has nothing to open it with.
+ * @param {Box} box
+ */
+function isLeftShut({ element, parent, style }) {
+  const heading = native(element).previousElementSibling;
+  if (parseFloat(style.transitionDuration) > 0 || !(heading instanceof HTMLHeadingElement) || getComputedStyle(heading).cursor !== "auto" || heading.onclick || !parent || native(element).hasAttribute("role")) return false;
+  return [...native(parent.element).querySelectorAll("a, button, input, label, [role], [tabindex], [onclick]")].every((control) => native(element).contains(control));
 }
 
 /**
@@ -84,10 +96,12 @@ function isClosed(page, box, side) {
   const chain = flatChain(box, side), outer = chain[chain.length - 1].parent;
   if (togglesOf(box, side).length > 0 || (outer && /\b0(fr|px)\b(?!,)/.test(specified(outer, side === "left" ? "grid-template-columns" : "grid-template-rows")))) return true;
   return chain.some((at) => {
-    const isZero = [size, `max-${size}`].some((property) => /^[01](px|%)?$/.test(specified(at, property)));
+    // A flex item that may grow, and a box that scrolls, are meant to get their room from elsewhere.
+    const isMeantToFill = at.style.flexGrow !== "0" || (side === "top" && /auto|scroll/.test(at.style.overflowY) && !isFloating(at));
+    const isZero = [...(isMeantToFill ? [] : [size]), `max-${size}`].some((property) => /^[01](px|%)?$/.test(specified(at, property)));
     const hasNoShare = at.style.flexGrow === "0" && parseFloat(at.style.flexBasis) === 0;
-    const opens = parseFloat(at.style.transitionDuration) > 0 && /all|height|width|flex|grid/.test(at.style.transitionProperty);
+    const opens = parseFloat(at.style.transitionDuration) > 0 && /^0(px)?$/.test(specified(at, size));
     const isNamedClosed = /collaps|closed|hidden|fold|accordion|drawer|sr-only/.test(wordsFor(at.element));
-    return isZero || hasNoShare || opens || isNamedClosed || /\b0fr/.test(specified(at, "grid-template-rows")) || isTransformed(at) || changesOnHover(page, at.element, size, `max-${size}`);
+    return (isZero && !isLeftShut(at)) || hasNoShare || opens || isNamedClosed || /\b0fr/.test(specified(at, "grid-template-rows")) || isTransformed(at) || changesOnHover(page, at.element, size, `max-${size}`);
   });
 }

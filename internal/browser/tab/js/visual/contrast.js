@@ -14,15 +14,16 @@ function* unreadableTexts(page) {
     const { box } = item;
     if (box === last || box.isMoving) continue;
     const ink = inkOf((last = box)), ground = groundOf(box);
-    // Text of no colour is hidden on purpose, or shows its background through its letters.
-    if (ink[3] < 0.04 || (ground && opacityOf(box) === 1 && !isIllegible(blend(ink, ground), ground))) continue;
+    // Text of no colour is hidden on purpose, or shows its background through its letters, if it has one.
+    if ((ink[3] < 0.04 && !(box.style.backgroundClip === "text" && ground && fillOf(box)[3] === 0)) || (ground && opacityOf(box) === 1 && !isIllegible(blend(ink, ground), ground))) continue;
     const seen = intersection(item.lines[0], item.reach), point = centerOf(seen);
     const colors = areaOf(seen) > 16 && colorsAt(box, point);
     if (!colors || !colors.pairs.every(([text, behind]) => isIllegible(text, behind)) || !isMeantToBeRead(item)) continue;
     if (--budget < 0) return;
     index ??= indexBoxes(page);
-    if (hasOtherBackground(page, index, box, colors.base, point) || isPaintedOver(page, box, point)) continue;
     const [[text, behind]] = colors.pairs;
+    const helps = (/** @type {Color} */ fill) => fill[3] > 0 && !isIllegible(text, blend(fill, behind));
+    if (otherBackgrounds(page, index, item, colors.base, point).some((fill) => !fill || helps(fill)) || isPaintedOver(page, box, point)) continue;
     yield {
       kind: "contrast", elements: [box.element],
       describe: () => ({ subject: itemName(item), fault: `is ${hexOf(text)} on ${hexOf(behind)}, contrast ${contrastRatio(text, behind).toFixed(2)}`, rule: contrastCause(page, box) }),
@@ -39,7 +40,7 @@ function isIllegible(text, ground) {
   const distance = colorDistance(text, ground);
   if (distance > 260) return false;
   const ratio = contrastRatio(text, ground), light = luminance(ground);
-  return distance < 100 ? ratio < (light < 0.1 ? 1.5 : 1.32) : ratio < 1.25 && (light > 0.7 || light < 0.03);
+  return distance < 100 ? ratio < (light < 0.1 ? 1.6 : 1.32) : ratio < 1.25 && (light > 0.7 || light < 0.03);
 }
 
 /**
@@ -79,12 +80,12 @@ function colorsAt(box, point) {
 function isMeantToBeRead(item) {
   const { box } = item, { style } = box;
   const isOutlined = style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0;
-  if (!isWords(item) || isOutlined || parseFloat(style.fontSize) > 60 || opacityOf(box) < 0.04 || !isPlain(box) || isDecoration(box)) return false;
+  if (!isWords(item) || isOutlined || isDisplayType(box) || opacityOf(box) < 0.04 || !isPlain(box) || isDecoration(box)) return false;
   const isFaint = opacityOf(box) * inkOf(box)[3] < 0.5;
   if (isFaint && (style.pointerEvents === "none" || style.userSelect === "none" || parseFloat(style.fontSize) > 32)) return false;
   return !boxChain(box).some((at, depth) => {
     const own = native(at.element), control = at.element instanceof HTMLLabelElement && at.element.control;
-    const waitsToAppear = Number(at.style.opacity) < 0.5 && parseFloat(at.style.transitionDuration) > 0;
+    const waitsToAppear = Number(at.style.opacity) < 0.5 && (parseFloat(at.style.transitionDuration) > 0 || isTransformed(at));
     const isNamedFaint = depth < 4 && /disabled|spoiler|redact|skeleton|placeholder|watermark|swatch|loading|outside|other-?month/.test(wordsFor(at.element));
     return waitsToAppear || isNamedFaint || at.style.filter !== "none" || own.matches(":disabled, [aria-disabled=true], [aria-busy=true], [data-disabled]") || (control && control.matches(":disabled"));
   });
@@ -99,32 +100,46 @@ function indexBoxes(page) {
 }
 
 /**
- * Reports whether anything but the backgrounds of its ancestors may be painted behind a text.
+ * Lists the colours that may be painted behind a text besides its ancestors' backgrounds, with null for a picture.
  * @param {Survey} page
  * @param {CellIndex<Box>} index
- * @param {Box} box
+ * @param {Item} item
  * @param {Box | undefined} base
  * @param {{x: number, y: number}} point
  */
-function hasOtherBackground(page, index, box, base, point) {
-  const chain = boxChain(box, base?.parent);
-  /** @param {Box} at */
-  const hasPseudoFill = (at) => ["::before", "::after"].some((name) => {
-    const style = getComputedStyle(at.element, name);
-    const isLarge = !(parseFloat(style.height) < 8 || parseFloat(style.width) < 8) && (style.position !== "static" || /grid/.test(at.display));
-    return style.content !== "none" && isLarge && (style.backgroundImage !== "none" || parseColor(style.backgroundColor)[3] > 0 || style.content.includes("url(") || parseFloat(style.borderTopWidth) > 4);
-  });
-  if (chain.some(hasPseudoFill)) return true;
+function otherBackgrounds(page, index, item, base, point) {
+  const { box } = item, chain = boxChain(box, base?.parent);
   // Nothing from outside can come between a box and the text in its own flow.
   const scope = base && chain.every((at) => at === base || at.position === "static") ? base : page.boxes[0];
-  // Scrolling brings the text over whatever lies behind its scroller, or is fixed.
-  const ports = [...chain.filter((at) => at.scrolls).map((at) => at.rect), page.screen];
-  return [point, ...ports.map((port) => ({ x: Math.min(Math.max(point.x, port.left), port.right), y: centerOf(port).y }))].some((spot, i) => {
-    const [near] = index.cellsAt({ left: spot.x, right: spot.x, top: spot.y, bottom: spot.y });
-    return near.some((other) => {
-      if (!hasPoint(other.rect, spot) || isWithin(box, other) || !isWithin(other, scope) || (i > 0 && (i === ports.length ? other.layer?.position !== "fixed" : other.layer === box.layer))) return false;
-      return PICTURE_TAGS.has(other.tag) || fillOf(other)[3] > 0 || other.style.backgroundImage !== "none" || hasPseudoFill(other);
-    });
+  /** @param {{x: number, y: number}} spot */
+  const boxesAt = (spot) => index.cellsAt({ left: spot.x, right: spot.x, top: spot.y, bottom: spot.y })[0].filter((other) => hasPoint(other.rect, spot) && !isWithin(box, other) && isWithin(other, scope));
+  /** @param {Rect} port */
+  const boxesBehind = (port) => boxesAt({ x: Math.min(Math.max(point.x, port.left), port.right), y: centerOf(port).y });
+  // Scrolling brings the text over whatever is fixed, or lies behind its scroller.
+  const others = [
+    ...boxesAt(point),
+    ...boxesBehind(page.screen).filter((other) => other.layer?.position === "fixed"),
+    ...chain.filter((at) => at.scrolls).flatMap((at) => boxesBehind(at.rect).filter((other) => !isWithin(other, at))),
+  ];
+  return [
+    ...others.map((other) => (PICTURE_TAGS.has(other.tag) || other.style.backgroundImage !== "none" ? null : fillOf(other))),
+    ...[...chain, ...others].flatMap((at) => pseudoFills(at, item.lines[0])),
+  ];
+}
+
+/**
+ * Lists the colours of those of a box's ::before and ::after that are large enough to lie behind a line.
+ * @param {Box} box
+ * @param {Rect} line
+ */
+function pseudoFills(box, line) {
+  return ["::before", "::after"].flatMap((name) => {
+    const style = getComputedStyle(box.element, name);
+    if (style.content === "none" || (style.position === "static" && !/grid/.test(box.display))) return [];
+    if (parseFloat(style.borderTopWidth) + parseFloat(style.borderBottomWidth) > 8) return [null];
+    const isSmall = parseFloat(style.height) < heightOf(line) / 2 || parseFloat(style.width) < widthOf(line) / 2;
+    if (isSmall && style.transform === "none") return [];
+    return [style.backgroundImage !== "none" || style.content.includes("url(") ? null : parseColor(style.backgroundColor)];
   });
 }
 
@@ -140,6 +155,7 @@ function contrastCause(page, box) {
     const variable = cause.match(/var\((--[\w-]+)\)/)?.[1];
     if (variable && !at.style.getPropertyValue(variable)) return `${cause}, where ${variable} is not defined`;
   }
+  if (inkOf(box)[3] === 0) return `${causeIn(page, box.element, "background-clip")}, with no background`;
   const faint = chain.find((at) => Number(at.style.opacity) < 0.5);
   if (faint) return causeIn(page, faint.element, "opacity");
   const source = chain.find((at) => at.style.color !== at.parent?.style.color) ?? box;

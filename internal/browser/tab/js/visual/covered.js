@@ -1,6 +1,7 @@
 // Controls under something that takes their clicks.
 
 const POPUP = /dialog|modal|pop(up|over|per)|dropdown|menu(?!bar)|listbox|tooltip|drawer|offcanvas|picker|suggest|autocomplete|toast|snackbar|cookie|consent|lightbox|\b(open|opened|show|shown)\b/;
+const BUSY = /loading|loader|busy|disabled|locked|skeleton|spinner|splash/;
 /** Each test of a point takes time in proportion to the page, so their number is limited. */
 const MAX_CONTROLS = 150;
 
@@ -9,29 +10,54 @@ const MAX_CONTROLS = 150;
  * @returns {Generator<Sighting>}
  */
 function* coveredControls(page) {
-  /** @type {Map<Element, {layer: Box | undefined, isExcused: boolean}>} */
-  const covers = new Map();
   /** @type {Map<Element, Box> | undefined} */
   let boxes;
+  /** @type {Set<Element>} */
+  const excused = new Set();
   for (const item of controlsToTest(page)) {
-    const hit = coverOf(page, item);
-    if (!hit) continue;
+    const hit = coverOf(page, item), control = item.box.element;
+    if (!hit || standsInFor(hit, control)) continue;
+    const cover = coveringLayer(hit, control);
     boxes ??= new Map(page.boxes.map((box) => [box.element, box]));
-    const cover = coveringLayer(hit, item.box.element);
-    let known = covers.get(cover);
-    if (!known) covers.set(cover, (known = { layer: boxes.get(cover), isExcused: false }));
-    known.isExcused ||= isMeantToCover(page, item, hit, cover, known.layer);
-    if (known.isExcused || !isExposed(page, item, cover) || scrollsClear(page, item)) continue;
-    const isPseudo = selfAndAncestors(item.box.element).includes(cover) || shareIn(native(item.box.element).getBoundingClientRect(), native(hit).getBoundingClientRect()) === 0;
-    yield {
-      kind: "covered", elements: [item.box.element],
-      describe: () => ({
-        subject: itemName(item),
-        fault: isPseudo ? `lies under the ::before or ::after of ${sourceName(hit)}, which takes its clicks` : `lies under ${sourceName(cover)} (${sizeOf(native(cover).getBoundingClientRect())}${coverageOf(hit) < 0.05 ? ", invisible" : ""})${item.text ? "" : ", which takes its clicks"}`,
-        rule: isPseudo ? "" : causeIn(page, cover, "position", "z-index", "opacity"),
-      }),
-    };
+    if (excused.has(cover) || isMeantToCover(page, item.box, hit, cover, boxes.get(cover))) excused.add(cover);
+    else if (isExposed(page, item, cover) && !scrollsClear(page, item)) yield { kind: "covered", elements: [control], cause: cover, describe: () => describeCover(page, item, hit, cover) };
   }
+}
+
+/**
+ * @param {Survey} page
+ * @param {Item} item
+ * @param {Element} hit
+ * @param {Element} cover
+ */
+function describeCover(page, item, hit, cover) {
+  const subject = itemName(item), effect = item.text ? "" : ", which takes its clicks";
+  const sunken = sunkenBox(item.box);
+  if (sunken) return { subject, fault: `lies under ${sourceName(hit)}${effect}`, rule: causeIn(page, sunken.element, "z-index") };
+  if (selfAndAncestors(item.box.element).includes(hit) || (hit === cover && getComputedStyle(hit).position === "static" && pseudoLayers(hit).length > 0)) {
+    return { subject, fault: `lies under the ::before or ::after of ${sourceName(hit)}${effect}` };
+  }
+  const size = sizeOf(native(cover).getBoundingClientRect()) + (isInvisible(hit, cover) ? ", invisible" : "");
+  return { subject, fault: `lies under ${sourceName(cover)} (${size})${effect}`, rule: causeIn(page, cover, "position", "z-index", "opacity") };
+}
+
+/**
+ * Returns the box whose negative z-index puts a control behind the page. One that is absolute is put away on purpose.
+ * @param {Box} control
+ */
+function sunkenBox(control) {
+  return boxChain(control).find((at) => at.position === "relative" && Number(at.style.zIndex) < 0);
+}
+
+/**
+ * Reports whether a cover paints nothing where it was hit.
+ * @param {Element} hit
+ * @param {Element} cover
+ */
+function isInvisible(hit, cover) {
+  const chain = selfAndAncestors(hit);
+  const showsText = hasOwnText(hit) && native(hit).checkVisibility(IF_SHOWN);
+  return !showsText && chain.slice(0, chain.indexOf(cover) + 1).every((at) => coverageOf(at) < 0.05);
 }
 
 /**
@@ -100,7 +126,7 @@ function isExposed(page, { box, rect, text }, cover) {
   if (boxChain(box).some((at) => SLIDING.test(wordsFor(at.element)) && native(at.element).contains(cover))) return false;
   if (text && !/fixed|sticky/.test(getComputedStyle(cover).position)) return false;
   const over = elementsOver(page, box, centerOf(rect));
-  const isHiddenAnyway = over.some((other) => !selfAndAncestors(other).includes(cover) && coverageOf(other) > 0.9);
+  const isHiddenAnyway = !sunkenBox(box) && over.some((other) => !selfAndAncestors(other).includes(cover) && coverageOf(other) > 0.9);
   // A library that opens a dialog hides the rest from screen readers, and may forget that too.
   const isPageWide = shareIn(page.screen, native(cover).getBoundingClientRect()) > 0.8;
   return !isHiddenAnyway && !boxChain(box).some((at) => native(at.element).matches(isPageWide ? "[inert]" : "[inert], [aria-hidden=true]")) && (!text || over.some((other) => coverageOf(other) > 0.9));
@@ -119,12 +145,12 @@ function scrollsClear(page, item) {
  * @param {Survey} page
  */
 function openPanels(page) {
-  return page.floating.filter((box) => {
+  return (page.panels ??= page.floating.filter((box) => {
     const seen = intersection(intersection(box.rect, box.reach), page.screen), words = wordsFor(box.element);
     const isLarge = areaOf(seen) > areaOf(page.screen) * 0.4;
     const isPanel = (POPUP.test(words) && !/toast|snackbar|tooltip/.test(words) && areaOf(seen) > 5000) || (box.position === "fixed" && (isLarge || hasPoint(seen, centerOf(page.screen))));
     return (isPanel || native(box.element).matches(":modal")) && showsContent(page, box);
-  });
+  }));
 }
 
 /**
@@ -135,39 +161,55 @@ function openPanels(page) {
 function showsContent(page, outer) {
   /** @param {{rect: Rect, reach: Rect}} thing */
   const isSeen = ({ rect, reach }) => areaOf(intersection(rect, reach)) > 16;
-  const inside = page.boxes.slice(outer.index, outer.end);
+  // A canvas that lies over the page by itself is an effect, such as confetti.
+  const inside = page.boxes.slice(outer.index + (outer.tag === "canvas" ? 1 : 0), outer.end);
   const isDrawn = inside.some((box) => box.isShown && isSeen(box) && (box.isMoving || LEAF_TAGS.has(box.tag) || box.tag === "button" || box.style.backgroundImage.includes("url(")));
-  return isDrawn || /load|spinner|splash/.test(wordsFor(outer.element)) && coverageOf(outer.element) > 0.9 || page.texts.some((item) => isWithin(item.box, outer) && isSeen(item));
+  return isDrawn || (BUSY.test(wordsFor(outer.element)) && coverageOf(outer.element) > 0.2) || page.texts.some((item) => isWithin(item.box, outer) && isSeen(item));
 }
 
 /**
  * @param {Survey} page
- * @param {Item} item
+ * @param {Box} control
  * @param {Element} hit
  * @param {Element} cover
  * @param {Box | undefined} layer the cover's box, unless it is wholly transparent
  */
-function isMeantToCover(page, item, hit, cover, layer) {
-  const control = item.box.element, chain = selfAndAncestors(hit);
+function isMeantToCover(page, control, hit, cover, layer) {
+  const chain = selfAndAncestors(hit);
   if (layer?.isMoving || chain.some((at) => DEV_ELEMENTS.has(native(at).localName))) return true;
-  const rival = chain.find((at) => native(at).matches("a[href], button, input, select, textarea, label"));
-  if (rival && standsInFor(rival, control)) return true;
-  // The control is clipped in some way that the survey does not know, and the click goes to what is around it.
-  if (selfAndAncestors(control).includes(hit)) return !pseudoLayers(hit).some((layer) => layer.pointerEvents !== "none") || coverageOf(hit) > 0.9 && pseudoLayers(hit).some((layer) => parseColor(layer.backgroundColor)[3] > 0.9);
-  const rect = native(cover).getBoundingClientRect();
+  if (selfAndAncestors(control.element).includes(hit)) {
+    if (sunkenBox(control)) return false;
+    // Without a pseudo-element to take the click, the control is clipped in a way that the survey does not know.
+    const veils = pseudoLayers(hit).filter((style) => style.pointerEvents !== "none");
+    return veils.length === 0 || veils.some((style) => parseColor(style.backgroundColor)[3] > 0.9) || BUSY.test(wordsFor(hit)) || native(hit).matches("[aria-busy=true]");
+  }
+  const isLarge = shareIn(page.screen, native(cover).getBoundingClientRect()) > 0.5;
   const hasContent = layer !== undefined && showsContent(page, layer);
-  if (shareIn(page.screen, rect) > 0.5 && getComputedStyle(cover).position === "fixed") return hasContent || isBehindPanel(page, item.box, cover);
-  if (!layer || (coverageOf(hit) < 0.05 && !chain.slice(0, chain.indexOf(cover) + 1).some((at) => coverageOf(at) >= 0.05))) return isBehindPanel(page, item.box, cover) && shareIn(page.screen, rect) > 0.5;
-  if (!hasContent && isBehindPanel(page, item.box, cover)) return true;
-  return isPopup(layer, chain) || isStacked(item.box, layer, hasContent);
+  if (isLarge && getComputedStyle(cover).position === "fixed") return (hasContent && !(isInvisible(hit, cover) && holdsOnlyAWidget(page, layer))) || isBehindPanel(page, control, cover);
+  if (!layer || isInvisible(hit, cover)) return isLarge && isBehindPanel(page, control, cover);
+  return (!hasContent && isBehindPanel(page, control, cover)) || isPopup(layer, chain) || (hasContent && isStacked(control, layer));
 }
 
 /**
- * Reports whether one control lies over another to act for it, as a card's link or a file input does.
- * @param {Element} rival
+ * Reports whether a layer has nothing but a toast or a single button, away from the middle of the screen.
+ * @param {Survey} page
+ * @param {Box} layer
+ */
+function holdsOnlyAWidget(page, layer) {
+  const inside = page.boxes.slice(layer.index, layer.end), words = inside.slice(0, 20).map(({ element }) => wordsFor(element)).join(" ");
+  if (/toast|snackbar|notification/.test(words)) return true;
+  const isCentral = inside.some(({ rect }) => hasPoint(rect, centerOf(page.screen)) && shareIn(page.screen, rect) < 0.8);
+  return !isCentral && !POPUP.test(words) && !inside.some(({ tag }) => tag === "iframe") && page.controls.filter(({ box }) => isWithin(box, layer)).length === 1;
+}
+
+/**
+ * Reports whether what was hit is a control that acts for the one below it, as a card's link or a file input does.
+ * @param {Element} hit
  * @param {Element} control
  */
-function standsInFor(rival, control) {
+function standsInFor(hit, control) {
+  const rival = selfAndAncestors(hit).find((at) => native(at).matches("a[href], button, input, select, textarea, label"));
+  if (!rival) return false;
   if (!(rival instanceof HTMLAnchorElement)) return rival instanceof HTMLLabelElement || coverageOf(rival) < 0.05 || FIELD_TAGS.has(native(control).localName);
   if (control instanceof HTMLAnchorElement) return control.href === rival.href || /^(#|javascript:)/.test(control.getAttribute("href") ?? "");
   return !native(control).matches("button, input, select, textarea") || (collapseSpace(rival.textContent) === "" && coverageOf(rival) < 0.05);
@@ -184,8 +226,8 @@ function isBehindPanel(page, control, backdrop) {
   const rect = native(backdrop).getBoundingClientRect();
   return page.floating.some((box) => {
     const seen = intersection(intersection(box.rect, box.reach), intersection(page.screen, rect));
-    const isBar = heightOf(box.rect) < 130 && widthOf(box.rect) > widthOf(page.screen) * 0.6 && (box.rect.top < 2 || box.rect.bottom > page.screen.bottom - 2);
-    if (box.element === backdrop || isWithin(control, box) || (isBar && !POPUP.test(wordsFor(box.element))) || areaOf(seen) < (box.isMoving ? 100 : 5000)) return false;
+    const isBar = heightOf(box.rect) < 130 && widthOf(box.rect) > widthOf(page.screen) * 0.6 && (box.rect.top < 2 || /nav|footer|bar/.test(wordsFor(box.element)));
+    if (selfAndAncestors(box.element).includes(backdrop) || isWithin(control, box) || (isBar && !POPUP.test(wordsFor(box.element))) || areaOf(seen) < (box.isMoving ? 100 : 5000)) return false;
     const { x, y } = centerOf(seen), hit = elementAt(x, y);
     return hit !== null && selfAndAncestors(hit).includes(box.element) && showsContent(page, box);
   });
@@ -197,26 +239,38 @@ function isBehindPanel(page, control, backdrop) {
  * @param {Element[]} chain what was hit, and its ancestors
  */
 function isPopup(layer, chain) {
-  const own = chain.slice(0, chain.indexOf(layer.element) + 1), root = native(layer.element);
+  const root = native(layer.element), outer = native(layer.parent?.element ?? layer.element);
   const isBar = layer.position !== "absolute" && root.matches("header, footer, nav, aside") && !/drawer|offcanvas|cookie|consent|\b(open|show)\b/.test(wordsFor(layer.element));
-  const floating = own.filter((at) => /absolute|fixed/.test(getComputedStyle(at).position) && !(isBar && at === layer.element));
-  if (floating.some((at) => POPUP.test(wordsFor(at)) || native(at).matches(":popover-open, :modal, [data-state=open], details[open] *") || native(at).querySelector(":scope > :is([role=menu], [role=listbox], [role=dialog])"))) return true;
-  const closes = [...root.querySelectorAll("button, a")].slice(0, 30).some((button) => /^\s*(accept|agree|allow|got it|ok\b|close|dismiss|[×✕✖x]\s*$)/i.test(button.getAttribute("aria-label") ?? button.textContent));
-  const opened = [...native(document).querySelectorAll("[aria-expanded=true]")].some((toggle) => {
-    const id = native(toggle).getAttribute("aria-controls");
-    return id ? own.some((at) => native(at).getAttribute("id") === id) : layer.parent && layer.parent.tag !== "body" && native(layer.parent.element).contains(toggle) && layer.position === "absolute";
-  });
-  return closes || opened || own.some((at) => native(at).matches(":hover, :focus-within") && !isBar) || (layer.position === "absolute" && native(layer.parent?.element ?? layer.element).matches(":not(body, main):is(:hover, :focus-within)"));
+  const own = chain.slice(0, chain.indexOf(layer.element) + (isBar ? 0 : 1));
+  const POPUP_STATE = ":popover-open, :modal, :hover, :focus-within, [data-state=open], details[open] *, :has(> [role=menu], > [role=listbox], > [role=dialog])";
+  if (own.some((at) => /absolute|fixed/.test(getComputedStyle(at).position) && (POPUP.test(wordsFor(at)) || native(at).matches(POPUP_STATE)))) return true;
+  const controls = [...root.querySelectorAll("button, a")].slice(0, 30);
+  if (controls.some((control) => /^\s*(accept|agree|allow|got it|ok\b|close|dismiss|[×✕✖x]\s*$)/i.test(control.getAttribute("aria-label") ?? control.textContent))) return true;
+  if (isOpened(layer.element)) return true;
+  if (layer.position !== "absolute") return false;
+  // A list that hangs from a button or a field is its menu.
+  const hangs = root.previousElementSibling?.matches("button, input, a, [role=button], :has(> button, > input)") && root.querySelectorAll("a, button, li").length > 1;
+  return Boolean(hangs) || outer.matches(":not(body, main):is(:hover, :focus-within, :has(> [aria-expanded=true]))");
+}
+
+/**
+ * Reports whether a control on the page says that it has opened an element.
+ * @param {Element} element
+ */
+function isOpened(element) {
+  const id = native(element).getAttribute("id"), root = /** @type {Document} */ (native(element).getRootNode());
+  return Boolean(id && native(root).querySelector(`[aria-expanded=true][aria-controls~="${CSS.escape(id)}"]`)?.checkVisibility());
 }
 
 /**
  * Reports whether the cover replaces the part that holds the control, as the top card of a pile or a paywall does.
  * @param {Box} control
  * @param {Box} layer
- * @param {boolean} hasContent
  */
-function isStacked(control, layer, hasContent) {
-  if (!hasContent || layer.position === "fixed" || layer.position === "sticky") return false;
-  return boxChain(control).some((at) => (at !== control || layer.tag === control.tag) && shareIn(at.rect, layer.rect) > 0.7 && shareIn(layer.rect, at.rect) > 0.7 && !PICTURE_TAGS.has(layer.tag)) ||
-    boxChain(control).some((at) => isFloating(at) && at.parent === layer.parent && shareIn(at.rect, layer.rect) > 0.7);
+function isStacked(control, layer) {
+  if (layer.position === "fixed" || layer.position === "sticky") return false;
+  return boxChain(control).some((at) => {
+    const isAlike = shareIn(layer.rect, at.rect) > 0.7 && (at !== control || layer.tag === control.tag) && !PICTURE_TAGS.has(layer.tag);
+    return shareIn(at.rect, layer.rect) > 0.7 && (isAlike || (isFloating(at) && at.parent === layer.parent));
+  });
 }

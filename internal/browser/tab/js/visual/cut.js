@@ -25,9 +25,13 @@ function* cutOffContent(page) {
       const kind = kindOfCut(page, by, side, onSide[0].item.box);
       const sample = onSide.length > 40 ? [...onSide.slice(0, 20), ...onSide.slice(-20)] : onSide;
       const faults = sample.filter((cut) => isAccident(page, cut, kind));
-      // A dialog's last button says most about what is lost.
-      const cut = (kind === "tall-modal" && faults.findLast(({ item }) => item.box.tag === "button")) || faults[0];
-      if (cut) yield { kind, elements: kind === "tall-modal" ? [by.element] : [cut.item.box.element], describe: () => describeCut(page, cut, kind) };
+      // A page that fills the screen, such as a game, may leave a line of small print below it.
+      if (kind === "no-scroll" && onSide.length < 3 && onSide.every(({ item }) => item.text && item.lines.length < 3)) continue;
+      const isOfBox = kind === "tall-modal" || kind === "no-scroll";
+      // The last button says most about what a dialog or a page has lost.
+      for (const cut of isOfBox && faults.length > 0 ? [faults.findLast(({ item }) => item.box.tag === "button") ?? faults[0]] : faults) {
+        yield { kind, elements: [kind === "tall-modal" ? by.element : cut.item.box.element], describe: () => describeCut(page, cut, kind) };
+      }
     }
   }
 }
@@ -40,15 +44,22 @@ function cutOf(item) {
   const { box, reach } = item;
   if (box.isMoving || (!item.text && box.display === "inline")) return undefined;
   const block = item.text ? blockOf(box) : undefined;
-  const hasEllipsis = block && block.overflow !== "visible" && block.style.textOverflow !== "clip" && !/flex|grid/.test(block.display);
-  const rect = hasEllipsis ? { ...item.rect, left: Math.max(item.rect.left, block.rect.left), right: Math.min(item.rect.right, block.rect.right) } : item.rect;
+  const rect = block && endsInEllipsis(block) ? { ...item.rect, left: Math.max(item.rect.left, block.rect.left), right: Math.min(item.rect.right, block.rect.right) } : item.rect;
   const letter = heightOf(item.lines[0]);
   for (const side of SIDES) {
     const length = excess(rect, reach, side), size = extent(rect, side);
     const least = item.text ? Math.max(4, letter * (isSideways(side) ? 0.8 : 0.35)) : Math.max(10, Math.min(size * (isSideways(side) ? 0.25 : 0.5), 60));
-    if (length < least || (item.text && isSideways(side) && hasHangingSpaces(box))) continue;
+    if (length < least || (isSideways(side) && mayBeSpaces(item, length))) continue;
     return { item, side, by: reach.by[side], length, isWhole: length >= size - 1 };
   }
+}
+
+/**
+ * text-overflow does nothing on a flex or grid container.
+ * @param {Box} box
+ */
+function endsInEllipsis({ overflow, style, display }) {
+  return overflow !== "visible" && style.textOverflow !== "clip" && !/flex|grid/.test(display);
 }
 
 /**
@@ -63,10 +74,19 @@ function blockOf(box) {
 
 /**
  * Preserved spaces at the end of a line may pass any edge unseen.
+ * @param {Item} item
+ * @param {number} length of what passes it
+ */
+function mayBeSpaces({ box, text, lines }, length) {
+  return text !== "" && box.style.whiteSpace === "pre-wrap" && (length < heightOf(lines[0]) || /[ \t]{2}/.test(text));
+}
+
+/**
+ * -webkit-line-clamp does nothing on a plain block.
  * @param {Box} box
  */
-function hasHangingSpaces(box) {
-  return box.style.whiteSpace === "pre-wrap";
+function isClamped({ style, display }) {
+  return style.webkitLineClamp !== "none" && display !== "block";
 }
 
 /**
@@ -79,7 +99,7 @@ function kindOfCut(page, by, side, content) {
   const isViewport = isViewportEdge(by, side);
   if (isSideways(side)) return isViewport || Math.abs(by.rect[side] - page.screen[side]) < 2 ? "offscreen" : "clipped";
   const fixed = fixedLayerOf(content);
-  const isDialog = boxChain(content).some((at) => isFloating(at) && DIALOG.test(wordsFor(at.element))) || (fixed && isOverBackdrop(page, fixed));
+  const isDialog = boxChain(content).some((at) => isFloating(at) && DIALOG.test(wordsFor(at.element))) || (fixed && page.floating.some((box) => box.index <= fixed.end && isBackdrop(page, box)));
   if (isDialog && (isViewport || heightOf(by.rect) > heightOf(page.screen) * 0.6)) return "tall-modal";
   if (isViewport && by.parent) return heightOf(by.rect) >= heightOf(page.screen) * 0.8 ? "no-scroll" : "offscreen";
   return isViewport || (heightOf(by.rect) >= heightOf(page.screen) * 0.8 && Math.abs(by.rect.bottom - page.screen.bottom) < 100) ? "no-scroll" : "clipped";
@@ -95,11 +115,12 @@ function isViewportEdge(by, side) {
 }
 
 /**
+ * Reports whether a box dims the page.
  * @param {Survey} page
- * @param {Box} fixed
+ * @param {Box} box
  */
-function isOverBackdrop(page, fixed) {
-  return page.floating.some((box) => fillsScreen(page, box) && fillOf(box)[3] > 0 && (fillOf(box)[3] < 1 || opacityOf(box) < 1) && box.index <= fixed.end);
+function isBackdrop(page, box) {
+  return fillsScreen(page, box) && fillOf(box)[3] > 0 && fillOf(box)[3] * opacityOf(box) < 1 && !(Number(box.style.zIndex) < 0) && box.style.pointerEvents !== "none";
 }
 
 /**
@@ -119,7 +140,8 @@ function fillsScreen(page, box) {
 function offersTheRest(page, by, side) {
   if (isViewportEdge(by, side)) return false;
   const { style, element, parent = by } = by;
-  if (style.webkitLineClamp !== "none" || style.resize !== "none" || /grab|move|zoom/.test(style.cursor)) return true;
+  if (isClamped(by) || style.resize !== "none" || /grab|move|zoom/.test(style.cursor)) return true;
+  if (isSideways(side) && (endsInEllipsis(by) || /width/.test(style.transitionProperty))) return true;
   if (boxChain(by).slice(0, 3).some((at) => at.tag !== "body" && SLIDING.test(wordsFor(at.element)))) return true;
   const isPage = heightOf(by.rect) >= heightOf(page.screen) * 0.8 && widthOf(by.rect) >= widthOf(page.screen) * 0.6;
   if (isPage) return false;
@@ -141,7 +163,7 @@ function hasToggle(by, side) {
   const isControl = "button, a, label, summary, [role=button]";
   const controls = [...neighbours, by.element].flatMap((near) => {
     // A neighbour like the box itself is the next of a list, and its controls are its own.
-    if (!near || (near !== by.element && [own, by.parent?.element].some((same) => same && nameOf(same) === nameOf(near)))) return [];
+    if (!near || (near !== by.element && native(near).hasAttribute("class") && [by.element, by.parent?.element].some((same) => same && nameOf(same) === nameOf(near)))) return [];
     return native(near).matches(isControl) && near !== by.element ? [near] : [...native(near).querySelectorAll(isControl)].slice(0, 10);
   });
   return controls.some((control) => {
@@ -162,7 +184,7 @@ function isAccident(page, cut, kind) {
   const { item, side, by } = cut;
   const { box, reach } = item;
   if ((item.text && !isWords(item)) || !isPlain(box) || isDecoration(box) || opacityOf(box) < 0.4 || (item.text && inkOf(box)[3] < 0.4)) return false;
-  if (Math.abs(parseFloat(box.style.textIndent)) > 50 || parseFloat(box.style.fontSize) > 90 || specified(blockOf(box), "text-indent").endsWith("%")) return false;
+  if (Math.abs(parseFloat(box.style.textIndent)) > 50 || isDisplayType(box) || specified(blockOf(box), "text-indent").endsWith("%")) return false;
   // What is also past another edge, such as the end of a closed drawer, is not lost to this one.
   if (SIDES.some((other) => isSideways(other) !== isSideways(side) && excess(item.rect, reach, other) >= extent(item.rect, other))) return false;
   const isViewport = isViewportEdge(by, side);
@@ -172,9 +194,9 @@ function isAccident(page, cut, kind) {
   if (kind === "no-scroll") return side === "bottom" && cut.length > 24 && !isLockedOnPurpose(page, by, box);
   if (kind === "tall-modal") return true;
   if (kind === "clipped" && !isNoticeable(cut)) return false;
-  // Text that lies wholly before the start is hidden for screen readers.
-  const start = box.style.direction === "rtl" ? "right" : "left";
-  return !(cut.isWhole && (side === start || side === "top")) && !isPaintedOver(page, box, centerOf(intersection(item.rect, reach)));
+  // Text that lies wholly before the start is hidden for screen readers, unless it is in a menu that partly shows.
+  const isBeforeStart = cut.isWhole && (side === "top" || side === (box.style.direction === "rtl" ? "right" : "left"));
+  return (!isBeforeStart || chain.some(isFloating)) && (cut.isWhole || !isPaintedOver(page, box, centerOf(intersection(item.rect, reach))));
 }
 
 /**
@@ -182,7 +204,7 @@ function isAccident(page, cut, kind) {
  * @param {Cut} cut
  */
 function isNoticeable({ item, side, by, isWhole }) {
-  if (isSideways(side)) return widthOf(by.rect) >= 48 || by.tag === "button";
+  if (isSideways(side)) return widthOf(by.rect) >= (isWhole ? 120 : 48) || (by.tag === "button" && !isWhole);
   if (isWhole || !item.text) return heightOf(by.rect) >= 32;
   const lost = item.lines.filter((line) => excess(line, item.reach, side) > heightOf(line) * 0.3);
   const isCutThrough = lost.some((line) => excess(line, item.reach, side) < heightOf(line) * 0.85);
@@ -199,22 +221,36 @@ function isNoticeable({ item, side, by, isWhole }) {
 function isPutAway(page, box, { side, by, item }, kind) {
   const { rect, style } = box;
   if (!box.parent || box.tag === "body") return false;
-  if (SLIDING.test(wordsFor(box.element)) || (box !== by && style.webkitLineClamp !== "none") || (style.textOverflow !== "clip" && box !== blockOf(item.box) && isSideways(side))) return true;
+  if (SLIDING.test(wordsFor(box.element)) || isClamped(box) || (style.textOverflow !== "clip" && box !== blockOf(item.box) && isSideways(side))) return true;
   const size = extent(rect, side), shown = size - Math.max(excess(rect, item.reach, side), 0);
   const frame = isViewportEdge(by, side) ? page.screen : by.rect;
   const isPage = shown <= 1 && Math.abs(size - extent(frame, side)) < 2 && extent(rect, isSideways(side) ? "top" : "left") > 40;
-  if (isPage || style.scrollSnapAlign !== "none") return true;
+  const before = shown <= 1 && isSideways(side) && native(box.element).previousElementSibling;
+  const isBehindRow = before && Math.abs(native(before).getBoundingClientRect().width - widthOf(by.rect)) < 2 && box.parent === by;
+  if (isFloating(box) && isSideways(side) && isOpened(box.element)) return false;
+  if (isPage || isBehindRow || style.scrollSnapAlign !== "none") return true;
   const moves = /transform|translate/.test(`${style.transitionProperty} ${style.willChange}`);
   if (!isFloating(box)) {
     const isShifted = box.position === "relative" && Math.abs(parseFloat(isSideways(side) ? style.left : style.top)) > 20;
     const isPulled = parseFloat(style.getPropertyValue(isSideways(side) ? "margin-left" : "margin-top")) < -Math.max(size / 2, 40);
     return isShifted || isPulled || (kind !== "tall-modal" && box.display !== "inline" && (isTransformed(box) || (moves && !/^(a|button)$/.test(box.tag))));
   }
-  if (shown < Math.min(size * 0.3, 150)) return true;
+  if (shown < Math.min(size * 0.3, 150)) return !isPlacedForWiderScreen(page, box, side);
   if (kind === "tall-modal") return false;
   // A sheet that peeks, or a caption that slides in.
   const isCentered = /-50%/.test(specified(box, "transform") + specified(box, "translate"));
   return (isTransformed(box) && !isCentered) || (kind === "no-scroll" && box.position === "absolute" && size < extent(frame, side) / 2) || changesOnHover(page, box.element, "top", "bottom", "left", "right", "transform", "translate");
+}
+
+/**
+ * Reports whether a control lies past the right edge because its place is given in pixels from the left.
+ * @param {Survey} page
+ * @param {Box} box
+ * @param {Side} side
+ */
+function isPlacedForWiderScreen(page, box, side) {
+  const isInPixels = side === "right" && /^\d+px$/.test(specified(box, "left")) && Math.abs(box.rect.left - page.screen.right) > 2 && box.rect.left < 1400;
+  return isInPixels && /^(a|button)$/.test(box.tag) && !isTransformed(box) && parseFloat(box.style.transitionDuration) === 0;
 }
 
 /**
@@ -226,7 +262,7 @@ function isPutAway(page, box, { side, by, item }, kind) {
 function isLockedOnPurpose(page, by, content) {
   const { scrollingElement } = native(document);
   if (by.position === "fixed" && widthOf(by.rect) > widthOf(page.screen) * 0.8 && scrollingElement && scrollingElement.scrollHeight >= content.rect.bottom) return true;
-  return openPanels(page).some((panel) => !isWithin(content, panel) && (panel.position === "fixed" || fillsScreen(page, panel) || DIALOG.test(wordsFor(panel.element))));
+  return (!fixedLayerOf(content) && page.floating.some((box) => isBackdrop(page, box))) || openPanels(page).some((panel) => !isWithin(content, panel) && (panel.position === "fixed" || fillsScreen(page, panel) || DIALOG.test(wordsFor(panel.element))));
 }
 
 /**
@@ -242,7 +278,7 @@ function describeCut(page, { item, side, by, length }, kind) {
     const chain = boxChain(item.box), panel = chain.find((at) => /dialog/.test(wordsFor(at.element))) ?? chain.findLast((at) => isWithin(at, by) && !fillsScreen(page, at) && at.parent) ?? by;
     const where = isViewport ? `${side === "top" ? "above" : "below"} the ${px(page.screen.bottom)} viewport` : `past the ${side} of ${nameOf(by.element)}`;
     return {
-      subject: sourceName(panel.element), fault: `is ${px(heightOf(panel.rect))} tall, and no scrolling reaches ${subject}, ${px(length)} ${where}`,
+      subject: sourceName(panel.element), fault: `is ${px(heightOf(panel.rect))} tall, and no scrolling reaches ${subject.replace(`${nameOf(panel.element)} `, "")}, ${px(length)} ${where}`,
       rule: causeIn(page, edge, ...(side === "top" ? ["align-items", "top"] : []), axis, "position", "top"),
     };
   }
@@ -254,6 +290,6 @@ function describeCut(page, { item, side, by, length }, kind) {
     return { subject, fault: `is cut off by ${px(length)} at the ${side} of ${cutter} (${sizeOf(by.rect)})`, rule: causeIn(page, edge, size, `max-${size}`, axis, "white-space") };
   }
   const widest = boxChain(item.box).findLast((at) => at.parent && excess(at.rect, item.reach, side) > 2) ?? item.box;
-  const rule = causeIn(page, widest.element, `min-${size}`, size, "flex-basis", side, isSideways(side) ? "left" : "top", "white-space") || causeIn(page, edge, axis);
+  const rule = causeIn(page, widest.element, `min-${size}`, size, "flex-basis", ...(isFloating(widest) ? SIDES : []), "white-space", ...pullingMargins(widest)) || causeIn(page, edge, axis);
   return { subject, fault: `is ${px(length)} past the ${side} edge of the ${px(extent(page.screen, side))} viewport, where no scrolling reaches`, rule };
 }

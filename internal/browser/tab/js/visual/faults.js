@@ -4,6 +4,7 @@
  * @typedef {object} Sighting one instance of a fault
  * @property {string} kind
  * @property {Element[]} elements what it is about. A later sighting in one of them is an effect, and is dropped.
+ * @property {Element} [cause] another element that causes it, and may be blamed already
  * @property {() => {subject: string, fault: string, rule?: string}} describe
  */
 /** @typedef {{kind: string, subject: string, fault: string, rule?: string, others: string[], count: number}} VisualFault */
@@ -46,7 +47,7 @@ function findFaults(options) {
   const isShrunk = options.isPhone && shrunkLayout().length > 0;
   if (isShrunk) faults.add(shrunkLayout());
   // Without its styles, or at another width, the layout here is not the one that its author or a phone sees.
-  const layoutRules = isShrunk || native(document).fonts.status === "loading" ? [] : [giantIcons, collapsedBoxes, cutOffContent, coveredControls, spilledTexts, overlappingTexts, distortedImages];
+  const layoutRules = isShrunk || native(document).fonts.status === "loading" ? [] : [giantIcons, collapsedBoxes, cutOffContent, spilledTexts, overlappingTexts, coveredControls, distortedImages];
   try {
     for (const rule of [...(lacksStyles ? [] : [...layoutRules, unreadableTexts]), missingPictures, strayTexts]) faults.add(rule(page));
   } finally {
@@ -62,8 +63,8 @@ class FaultList {
     this.ignore = ignore;
     /** @type {Map<string, VisualFault>} */
     this.byKind = new Map();
-    /** @type {Map<Element, string>} the kind for which each element is already blamed */
-    this.blamed = new Map();
+    /** @type {Set<Element>} */
+    this.blamed = new Set();
   }
 
   /**
@@ -75,11 +76,8 @@ class FaultList {
     let seen = 0;
     for (const sighting of sightings) {
       if (++seen > MAX_SIGHTINGS) break;
-      const { kind, elements } = sighting;
-      /** @param {Element} element */
-      const isBlamed = (element) => this.blamed.get(element) === kind || selfAndAncestors(element).some((at) => (this.blamed.get(at) ?? kind) !== kind);
-      if (elements.some(isBlamed)) continue;
-      for (const element of elements) this.blamed.set(element, kind);
+      if ([...sighting.elements.flatMap(selfAndAncestors), sighting.cause].some((at) => at && this.blamed.has(at))) continue;
+      for (const element of sighting.elements) if (!native(element).matches("html, body")) this.blamed.add(element);
       this.keep(sighting);
     }
     return this.byKind.size > before;
@@ -121,10 +119,13 @@ function sourceName(element) {
  * Names a text or a control, and quotes what it says.
  * @param {Item} item
  */
-function itemName(item) {
-  const { element } = item.box;
-  const text = item.text ? collapseSpace(item.text) : native(element).matches("select, textarea") ? "" : textOf(element);
-  return sourceName(element) + (text && ` ${quote(text)}`);
+function itemName({ box, text, isValue }) {
+  const root = native(box.element).getRootNode();
+  const element = box.tag === "slot" && root instanceof ShadowRoot ? root.host : box.element;
+  // A framework may split one sentence into several nodes.
+  const isWhole = !isValue && (!text || box.end - box.index === 1) && !/^(select|textarea)$/.test(box.tag);
+  const shown = (isWhole && textOf(box.element)) || collapseSpace(text);
+  return sourceName(element) + (shown && ` ${quote(shown)}`);
 }
 
 /** @param {number} length */

@@ -4,51 +4,79 @@ const STYLE_FILE = /\.(css|scss|sass|less|styl|pcss)([?#]|$)/i;
 
 /**
  * @param {Survey} page
- * @returns {Generator<Sighting>}
+ * @returns {Sighting[]}
  */
-function* unappliedStyles(page) {
-  const links = [...native(document).querySelectorAll("link")];
-  /**
-   * @param {Element} element
-   * @param {string} fault
-   * @returns {Sighting}
-   */
-  const sighting = (element, fault) => {
-    const id = element.getAttribute("id"), address = element instanceof HTMLLinkElement ? ` ${pathOf(element.href) || element.getAttribute("src")}` : "";
-    return { kind: "unstyled", elements: [element], describe: () => ({ subject: element.localName + (id ? `#${id}` : "") + address, fault }) };
-  };
-  const idle = links.flatMap((link) => {
-    const type = wrongStyleType(link);
-    return type ? [sighting(link, `is not applied, since it is served as ${type}`)] : [];
+function unappliedStyles(page) {
+  const sheets = [...native(document).styleSheets].flatMap((sheet) => [sheet, ...importsOf(sheet)]);
+  const refused = sheets.flatMap((sheet) => {
+    const type = wrongStyleType(sheet), owner = (sheet.parentStyleSheet ?? sheet).ownerNode;
+    return type && owner instanceof Element ? [styleSighting(owner, sheet.href, `is not applied, since it is served as ${type}`)] : [];
   });
-  yield* idle;
-  if (idle.length > 0) return;
-  // What follows may be on purpose, unless it leaves the page's classes without any rule.
-  const sheets = [...native(document).styleSheets];
-  const unused = links.filter((link) => whyUnused(link) && !links.some((other) => other.href === link.href && !whyUnused(other)));
-  const empty = sheets.filter((sheet) => sheet.ownerNode instanceof Element && rulesOfSheet(sheet)?.every((rule) => !(rule instanceof CSSImportRule || "cssRules" in rule && rule.cssText.includes("."))));
-  if (unused.length + empty.length === 0) return;
-  const classes = new Set(page.boxes.slice(0, 2000).flatMap(({ element }) => [...native(element).classList]));
-  if (classes.size < 3 || sheets.some((sheet) => !rulesOfSheet(sheet) && matchMedia(sheet.media.mediaText).matches && !/font/.test(sheet.href ?? ""))) return;
-  const styled = new Set(styleRulesFor(page, native(document).body).flatMap(({ selector }) => selector.match(/(?<=\.)(?:[\w-]|\\.)+/g) ?? []).map((name) => name.replaceAll("\\", "")));
-  if ([...classes].filter((name) => styled.has(name)).length > classes.size / 10) return;
-  const utilities = [...classes].filter((name) => /^(-?[mp][xytblr]?-\d|(text|bg|gap|rounded|items|justify|font|grid-cols|max-w)-)/.test(name));
-  if (unused.length > 0) yield sighting(unused[0], `is not applied, since ${whyUnused(unused[0])}`);
-  else if (utilities.length >= 6) yield sighting(/** @type {Element} */ (empty[0].ownerNode), `has no rule for the page's classes, such as ${utilities.slice(0, 3).join(", ")}`);
+  return refused.length > 0 ? refused : unstyledClasses(page, sheets);
+}
+
+/**
+ * @param {Element} element
+ * @param {string | null} address
+ * @param {string} fault
+ * @returns {Sighting}
+ */
+function styleSighting(element, address, fault) {
+  const subject = element.localName + (element.id && `#${element.id}`) + (address ? ` ${pathOf(address)}` : "");
+  return { kind: "unstyled", elements: [], describe: () => ({ subject, fault }) };
+}
+
+/** @param {CSSStyleSheet} sheet */
+function importsOf(sheet) {
+  const imported = [];
+  for (const rule of rulesOfSheet(sheet) ?? []) {
+    if (rule instanceof CSSImportRule && rule.styleSheet) imported.push(rule.styleSheet);
+    else if (!(rule instanceof CSSLayerStatementRule)) break;
+  }
+  return imported;
 }
 
 /**
  * Returns the type of a stylesheet that loaded, and that the browser ignored for its type.
- * @param {HTMLLinkElement} link
+ * @param {CSSStyleSheet} sheet
  */
-function wrongStyleType(link) {
-  if (!link.sheet || link.relList.contains("alternate") || rulesOfSheet(link.sheet)?.length !== 0) return "";
-  const entry = loadedResources().find(({ name }) => name === link.href);
+function wrongStyleType(sheet) {
+  const { href } = sheet;
+  if (!href || sheet.disabled || rulesOfSheet(sheet)?.length !== 0 || !matchMedia(sheet.media.mediaText).matches) return "";
+  const entry = loadedResources().find(({ name }) => name === href);
   if (!entry || entry.responseStatus !== 200 || entry.decodedBodySize === 0) return "";
-  const isCSS = entry.contentType === undefined ? !/\.(scss|sass|less|styl)([?#]|$)/.test(link.href) : entry.contentType === "text/css";
+  const isCSS = entry.contentType === undefined ? !/\.(scss|sass|less|styl)([?#]|$)/.test(href) : entry.contentType === "text/css";
   // The requests rule reports a page that is served in place of a .css file.
-  const isReported = entry.contentType === "text/html" && /\.css([?#]|$)/.test(link.href);
-  return isCSS || isReported || !matchMedia(link.media).matches ? "" : entry.contentType || "another type than text/css";
+  const isReported = entry.contentType === "text/html" && /\.css([?#]|$)/.test(href);
+  return isCSS || isReported ? "" : entry.contentType || "another type than text/css";
+}
+
+/**
+ * A link that does nothing, or a sheet of other rules, is a fault only if it leaves the page's classes without any.
+ * @param {Survey} page
+ * @param {CSSStyleSheet[]} sheets
+ * @returns {Sighting[]}
+ */
+function unstyledClasses(page, sheets) {
+  const { body } = native(document), links = [...native(document).querySelectorAll("link")];
+  const unused = links.find((link) => whyUnused(link) && !links.some((other) => other.href === link.href && !whyUnused(other)));
+  const foreign = [...native(document).querySelectorAll("style")].find((style) => !style.sheet && style.type);
+  const inForce = sheets.filter((sheet) => matchMedia(sheet.media.mediaText).matches && !/font/.test(sheet.href ?? ""));
+  const { fontFamily, margin } = getComputedStyle(body);
+  const looksBare = /^"?(Times|serif)/.test(fontFamily) && margin === "8px" && inForce.length > 0;
+  const empty = inForce.find((sheet) => sheet.href && rulesOfSheet(sheet)?.length === 0);
+  if (!(unused || foreign || looksBare || empty) || !inForce.every(rulesOfSheet)) return [];
+  const classes = [...new Set(page.boxes.slice(0, 2000).flatMap(({ element }) => [...native(element).classList]))];
+  const styled = new Set(styleRulesFor(page, body).flatMap(({ selector }) => selector.match(/(?<=\.)(?:[\w-]|\\.)+/g) ?? []).map((name) => name.replaceAll("\\", "")));
+  // Without any other sheet, a link that is no stylesheet at all needs no classes to show the fault.
+  const fewest = inForce.length === 0 && unused && !unused.relList.contains("stylesheet") ? 0 : 3;
+  if (classes.length < fewest || classes.filter((name) => styled.has(name)).length > classes.length / 10) return [];
+  if (unused) return [styleSighting(unused, unused.href || unused.getAttribute("src"), `is not applied, since ${whyUnused(unused)}`)];
+  if (foreign) return [styleSighting(foreign, null, `is not applied, since its type is ${quote(foreign.type)}`)];
+  // Utilities and the classes of CSS modules exist only to be styled.
+  const needy = classes.filter((name) => /^(-?[mp][xytblr]?-\d|(text|bg|gap|rounded|items|justify|font|grid-cols|max-w|btn|col)-)|^_?[A-Za-z]+_\w+_[\w-]{5,}$/.test(name));
+  const { ownerNode, href } = empty ?? inForce[0];
+  return needy.length >= 5 && ownerNode instanceof Element ? [styleSighting(ownerNode, href, `has no rule for the page's classes, such as ${needy.slice(0, 3).join(", ")}`)] : [];
 }
 
 /**

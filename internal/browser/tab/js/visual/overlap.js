@@ -79,14 +79,18 @@ function staysWith(page, a, b) {
  */
 function arePrintedOver(page, a, b, shared) {
   const pair = [a, b], sizes = pair.map(({ lines }) => heightOf(lines[0]));
-  // A copy makes a shadow or a wipe, and a much larger or fainter text is a watermark.
-  if ((a !== b && collapseSpace(a.text) === collapseSpace(b.text) && Math.abs(a.rect.left - b.rect.left) < 6) || Math.max(...sizes) > 3.5 * Math.min(...sizes)) return false;
+  const [shorter, longer] = pair.map(({ text }) => collapseSpace(text)).sort();
+  // A copy makes a shadow or a suggestion, and a much larger or fainter text is a watermark.
+  if ((a !== b && longer.startsWith(shorter) && Math.abs(a.rect.left - b.rect.left) < 6) || Math.max(...sizes) > 3.5 * Math.min(...sizes)) return false;
   if (!pair.every((item) => isWords(item) && isPlain(item.box) && isBold(item.box) && !isNotation(item.box)) || pair.some(({ box }) => isDecoration(box) && parseFloat(box.style.fontSize) > 40)) return false;
-  if (pair.some(({ box, text }) => hasHangingSpaces(box) && /\s{3}/.test(text))) return false;
+  if (pair.some((item) => mayBeSpaces(item, widthOf(shared)))) return false;
+  // Text that makes the page scroll sideways is the overflow rule's.
+  if (pair.some(({ rect, reach, box }) => !box.layer && reach.right === Infinity && rect.right + scrollX > page.screen.right + 1)) return false;
   const point = centerOf(shared);
   // A test of the point does not see a badge or a label that takes no clicks.
   const hasBacking = pair.some(({ box }, i) => box.style.pointerEvents === "none" && boxChain(box).some((at) => !isWithin(pair[1 - i].box, at) && coverageOf(at.element) > 0.6));
-  return !hasBacking && !pair.some(({ box }) => isPaintedOver(page, box, point));
+  const isFloatingLabel = (/** @type {Item} */ item) => item.box.style.pointerEvents === "none" && isFloating(item.box) && pair.some(({ isValue }) => isValue);
+  return !hasBacking && !pair.some((item) => !isFloatingLabel(item) && isPaintedOver(page, item.box, point));
 }
 
 /**
@@ -106,6 +110,11 @@ function isNotation(box) {
   return boxChain(box).some(({ element, tag }) => tag === "rt" || /katex|mathjax|mjx|codemirror|monaco|ace_|textlayer|leaflet|watermark|fa-(stack|layers)/.test(wordsFor(element)));
 }
 
+/** @param {Box} box */
+function pullingMargins(box) {
+  return SIDES.map((side) => `margin-${side}`).filter((margin) => parseFloat(box.style.getPropertyValue(margin)) < 0);
+}
+
 /**
  * Looks for what took one of the texts out of its place, or left it too little room.
  * @param {Survey} page
@@ -116,10 +125,9 @@ function overlapCause(page, a, b) {
   if (a === b) return boxChain(a.box).reduce((found, { element }) => found || causeIn(page, element, "line-height"), "");
   const apart = [[b, a], [a, b]].flatMap(([item, other]) => boxChain(item.box).filter((at) => !isWithin(other.box, at)).map((box) => ({ box, item })));
   for (const { box, item } of apart) {
-    const pulled = SIDES.map((side) => `margin-${side}`).filter((margin) => parseFloat(box.style.getPropertyValue(margin)) < 0);
     const tight = box.display === "inline" ? undefined : SIDES.find((side) => excess(item.rect, box.rect, side) > 2);
     const size = tight && (isSideways(tight) ? "width" : "height");
-    const properties = isFloating(box) ? ["position", "top", "right", "left", "bottom"] : size ? [size, `max-${size}`, "white-space"] : [...pulled, "transform", "translate", "grid-area", "top"];
+    const properties = isFloating(box) ? ["position", "top", "right", "left", "bottom"] : size ? [size, `max-${size}`, "white-space"] : [...pullingMargins(box), "transform", "translate", "grid-area", "top"];
     const cause = causeIn(page, box.element, ...properties);
     if (cause) return cause;
   }

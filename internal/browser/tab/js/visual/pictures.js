@@ -75,7 +75,7 @@ function* distortedImages(page) {
     // A tiny picture is a spacer or a placeholder, and a thin one a rule or a bar.
     if (Math.min(naturalWidth, naturalHeight) < 16 || Math.min(width, height) < 12 || Math.max(width, height) < 32 || Math.max(stretch, 1 / stretch) < 1.25) continue;
     const isVector = /\.svgz?([?#]|$)|^data:image\/svg/.test(image.currentSrc) || loadedResources().some(({ name, contentType }) => name === image.currentSrc && contentType?.includes("svg"));
-    const isOrnament = image.matches("[role=presentation], [role=none]") || isDecoration(box) || (image.getAttribute("alt") === "" && !/avatar|photo|logo|thumb|product|profile|cover/.test(wordsFor(image)));
+    const isOrnament = image.matches("[role=presentation], [role=none]") || isDecoration(box) || (image.getAttribute("alt") === "" && !/avatar|photo|logo|thumb|product|profile|cover/.test(wordsFor(image)) && (isFloating(box) || !/\.jpe?g/i.test(image.currentSrc)));
     if (style.objectFit !== "fill" || isVector || isOrnament || isLazy(image) && !image.matches("[class*=loaded]") || !isInReach(box) || !isPlain(box)) continue;
     yield {
       kind: "distorted", elements: [image],
@@ -95,15 +95,15 @@ function* giantIcons(page) {
   for (const box of page.pictures) {
     const side = Math.min(widthOf(box.rect), heightOf(box.rect));
     const drawn = side >= 96 && (box.tag === "svg" ? drawnIconSize(box) : box.tag === "img" && imageIconSize(box));
-    if (!drawn || isFloating(box) || opacityOf(box) < 0.4 || !isInReach(box) || hasOwnSize(box)) continue;
+    if (!drawn || (isFloating(box) && specified(box, "width") !== "auto") || opacityOf(box) < 0.4 || !isInReach(box) || hasOwnSize(box)) continue;
     // Alone in its box, a picture of this size may be an illustration.
-    const holder = boxChain(box).slice(1, 4).find((at) => page.texts.some((item) => isWithin(item.box, at)));
-    if (side < 180 && !boxChain(box).slice(1, 3).some((at) => /^(a|button|li|label|h\d)$/.test(at.tag))) continue;
-    if (!holder && side < 300) continue;
+    const around = boxChain(box).slice(1, 4), label = around.reduce((found, at) => found || textOf(at.element), "");
+    const isInLine = around.slice(0, 2).some((at) => /^(a|button|li|label|p|span|h\d)$/.test(at.tag)) || sizeOf(box.rect) === "300x150px";
+    if (side < (label ? (isInLine ? 96 : 180) : 300)) continue;
     yield {
       kind: "giant-icon", elements: [box.element],
       describe: () => ({
-        subject: sourceName(box.element), fault: `is an icon of ${drawn} that fills ${sizeOf(box.rect)}${specified(box, "width") === "auto" ? ", since nothing sets its size" : ""}`,
+        subject: sourceName(box.element) + (label && ` beside ${quote(label)}`), fault: `is an icon of ${drawn} that fills ${sizeOf(box.rect)}${specified(box, "width") === "auto" ? ", since nothing sets its size" : ""}`,
         rule: causeIn(page, box.element, "width", "height"),
       }),
     };
@@ -135,7 +135,8 @@ function imageIconSize({ element, rect, style }) {
   const isSquare = naturalWidth > 0 && Math.max(naturalWidth / naturalHeight, naturalHeight / naturalWidth) <= 1.4;
   if (isSquare && naturalWidth >= 12 && naturalWidth <= 64 && widthOf(rect) >= 5 * naturalWidth && style.objectFit !== "cover") return `${naturalWidth}x${naturalHeight}px`;
   // Chromium gives an SVG file without a size this natural height.
-  return isSquare && naturalHeight === 150 && /icon.*\.svg/i.test(pathOf(currentSrc)) ? "no size" : "";
+  const isIcon = /icon/i.test(`${pathOf(currentSrc)} ${wordsFor(element)}`) || (element.getAttribute("alt") === "" && element.nextSibling instanceof Text && element.nextSibling.data.trim() !== "");
+  return isSquare && naturalHeight === 150 && pathOf(currentSrc).endsWith(".svg") && isIcon ? "no size" : "";
 }
 
 /**
@@ -144,5 +145,6 @@ function imageIconSize({ element, rect, style }) {
  */
 function hasOwnSize(box) {
   const frames = boxChain(box).slice(0, 3).filter((at) => at === box || (at.end - at.index === box.end - at.index && box.index - at.index <= 2 && !textOf(at.element)));
+  if (frames.length > 1 && ["width", "height"].every((property) => specified(box, property).endsWith("%"))) return true;
   return frames.some((at) => ["width", "height", "max-width", "max-height"].some((property) => /px/.test(specified(at, property))));
 }

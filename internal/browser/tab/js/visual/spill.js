@@ -54,7 +54,9 @@ function spillOf(page, item) {
       if (length < Math.max(4, letter * (isSideways(side) ? 0.4 : 0.6)) || !hasVisibleEdge(page, box, side)) continue;
       // What makes a box scroll sideways is that box's content. What makes the page do so is the overflow rule's.
       const port = item.box.layer?.scrolls ? item.box.layer.rect : page.screen;
-      if (isSideways(side) && (hasHangingSpaces(item.box) || excess(rect, port, side) > 1)) continue;
+      if (isSideways(side) && (mayBeSpaces(item, length) || excess(rect, port, side) > 1)) continue;
+      // A caption may hang from a dot or a numbered step.
+      if (shareIn(rect, box.rect) === 0 && Math.max(widthOf(box.rect), heightOf(box.rect)) <= 64) continue;
       const isSeen = isWords(item) && isPlain(item.box) && opacityOf(item.box) * inkOf(item.box)[3] > 0.3 && !isDecoration(item.box) && Math.abs(parseFloat(item.box.style.textIndent)) < 50;
       const point = { ...centerOf(rect), [isSideways(side) ? "x" : "y"]: rect[side] + (side === "left" || side === "top" ? 2 : -2) };
       return isSeen && !isPaintedOver(page, item.box, point) ? { box, side, length } : undefined;
@@ -83,6 +85,8 @@ function hasVisibleEdge(page, box, side) {
   const hasBorder = (edge) => parseFloat(style.getPropertyValue(`border-${edge}-width`)) > 0 && parseColor(style.getPropertyValue(`border-${edge}-color`))[3] > 0.05;
   if (heightOf(rect) < 12 && !SIDES.every(hasBorder)) return false;
   if (hasBorder(side) || (fillOf(box)[3] > 0 && style.boxShadow !== "none") || /gradient/.test(style.backgroundImage) && style.backgroundClip !== "text" && style.backgroundSize === "auto") return true;
+  // A strip of colour that hugs its label is a bar of a chart.
+  if (isSideways(side) && heightOf(rect) < 32 && style.paddingLeft === "0px" && style.borderRadius === "0px") return false;
   const inside = groundOf(box), outside = parent && groundOf(parent);
   return fillOf(box)[3] > 0 && (!inside || !outside || colorDistance(inside, outside) >= 12);
 }

@@ -40,6 +40,7 @@
  * @typedef {object} Survey
  * @property {Box[]} boxes
  * @property {Item[]} texts
+ * @property {Item[]} placeholders those of empty fields
  * @property {Item[]} controls
  * @property {Box[]} pictures
  * @property {Box[]} floating the boxes that are absolute or fixed, and shown
@@ -47,7 +48,8 @@
  * @property {Rect} screen
  * @property {Element} overflowSource the element whose overflow is the viewport's
  * @property {Map<Element, [number, number]>} scrolled where each element was before a rule scrolled it
- * @property {Map<Node, StyleRule[]>} styleRules
+ * @property {Map<Node, StyleRule[]>} styleRules see styleRulesFor
+ * @property {Box[]} [panels] see openPanels
  */
 
 const MAX_BOXES = 100000;
@@ -62,7 +64,7 @@ function surveyPage() {
   const { documentElement, body } = native(document);
   /** @type {Survey} */
   const page = {
-    boxes: [], texts: [], controls: [], pictures: [], floating: [], shutIn: [], scrolled: new Map(), styleRules: new Map(),
+    boxes: [], texts: [], placeholders: [], controls: [], pictures: [], floating: [], shutIn: [], scrolled: new Map(), styleRules: new Map(),
     screen: { left: 0, top: 0, right: innerWidth, bottom: innerHeight },
     overflowSource: getComputedStyle(documentElement).overflow === "visible" ? body : documentElement,
   };
@@ -282,7 +284,7 @@ function listText(page, box, node, range) {
 }
 
 /**
- * Lists what a one-line field shows as a text, with a low guess of its width.
+ * Lists the first line that a field shows as a text, with a low guess of its width.
  * @param {Survey} page
  * @param {Box} box
  */
@@ -290,12 +292,15 @@ function listValue(page, box) {
   const { element, style } = box;
   let text = element instanceof HTMLSelectElement && !element.multiple ? element.selectedOptions[0]?.label : "";
   if (element instanceof HTMLInputElement && /^(text|search|email|tel|url|number|submit|button|reset)$/.test(element.type)) text = element.value;
+  if (element instanceof HTMLTextAreaElement) text = element.value.split("\n", 1)[0];
+  const placeholder = !text && element.matches(":placeholder-shown") && element.getAttribute("placeholder");
+  if (placeholder) page.placeholders.push({ box, text: placeholder, rect: box.rect, lines: [], reach: box.reach, isValue: true });
   if (!text?.trim()) return;
   const size = parseFloat(style.fontSize), [top, right, bottom, left] = ["top", "right", "bottom", "left"].map((side) => parseFloat(style.getPropertyValue(`padding-${side}`)));
   const width = Math.min(text.length * size * 0.45, widthOf(box.rect) - left - right);
   const isFromLeft = style.direction === "ltr" && /start|left/.test(style.textAlign);
   const start = isFromLeft ? box.rect.left + left : centerOf(box.rect).x;
-  const middle = centerOf(box.rect).y + (top - bottom) / 2;
+  const middle = box.tag === "textarea" ? box.rect.top + top + size * 0.7 : centerOf(box.rect).y + (top - bottom) / 2;
   const rect = { left: start, right: start + (isFromLeft ? width : 1), top: middle - size / 3, bottom: middle + size / 3 };
   page.texts.push({ box, text, rect, lines: [rect], reach: box.reach, isValue: true });
 }
@@ -318,6 +323,14 @@ function isPlain(box) {
  */
 function isDecoration(box) {
   return boxChain(box).some(({ element }) => native(element).matches("[aria-hidden=true], [inert]"));
+}
+
+/**
+ * Very large letters that are no heading are an ornament.
+ * @param {Box} box
+ */
+function isDisplayType(box) {
+  return parseFloat(box.style.fontSize) > (/^h[12]$/.test(blockOf(box).tag) ? 100 : 60);
 }
 
 /**
