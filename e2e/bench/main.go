@@ -42,7 +42,8 @@ type row struct {
 var rows = []row{
 	{"routes, 50 ms each", 10, 1.3, 31, slowRoutes},
 	{"routes, no latency", 1000, 1.5, 15, quickRoutes},
-	{"pages from cold", 10, 0.6, 9, coldPages},
+	{"pages from cold", 10, 0.5, 9, coldPages},
+	{"elements in one page", 5000, 0, 9, largePage},
 	{"routes after an edit, Next.js kept", 2, 1.0 / 3, 9, keptNext},
 	{"files, hook prompt", 10_000, 1.5, 41, promptHook},
 	{"files, hook edit", 10_000, 1.5, 41, editHook},

@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -104,4 +105,19 @@ func coldPages(dir string, size int) comparison {
 		command{dir: dir, args: []string{"node", filepath.Join(*peers, "playwright.js"), string(job)}},
 		"Playwright",
 	}
+}
+
+// largePage is one page of about size elements, in positioned cards that give every visual rule work.
+func largePage(dir string, size int) comparison {
+	const card = `<article><h2>Order %d</h2><p>Two lamps and a desk, <a href="/">sent on Monday</a> to <b>ann.lee</b></p>` +
+		`<div><svg viewBox="0 0 24 24" width="16"><path d="M4 12h16"/></svg><span>Paid</span> <button>Open</button></div></article>`
+	var body strings.Builder
+	body.WriteString(`<!doctype html><style>main { display: grid; grid-template-columns: repeat(4, 1fr); gap: 8px }
+article { position: relative; overflow: hidden; padding: 8px; border: 1px solid #ccc } span { position: absolute; top: 0; right: 0 }</style><main>`)
+	for i := range size / 10 {
+		fmt.Fprintf(&body, card, i)
+	}
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body.String()) })).URL
+	write(dir, "checks.toml", serverTable(site)+domTables(nil)+"[[dom]]\npath = '/'\nvisual = 'fail'\n")
+	return comparison{ours: command{dir: dir, args: []string{*verify, "dom"}, wantOutput: allPassed(1)}}
 }

@@ -147,7 +147,22 @@ function offersTheRest(page, by, side) {
   if (isPage) return false;
   const hasFade = [element, parent.element].flatMap(pseudoLayers).some((layer) => /gradient/.test(layer.backgroundImage) || /…|\.\.\./.test(layer.content));
   const fades = page.floating.some((box) => isWithin(box, parent) && shareIn(box.rect, by.rect) > 0.5 && /gradient/.test(box.style.backgroundImage));
-  return hasFade || fades || hasToggle(by, side) || changesOnHover(page, element, "overflow-x", "overflow-y", "white-space", isSideways(side) ? "width" : "height", isSideways(side) ? "max-width" : "max-height");
+  return hasFade || fades || followsScroller(page, by, side) || hasToggle(by, side) || changesOnHover(page, element, "overflow-x", "overflow-y", "white-space", isSideways(side) ? "width" : "height", isSideways(side) ? "max-width" : "max-height");
+}
+
+/**
+ * Reports whether a box lies along one that scrolls, as a data grid's header or frozen column does.
+ * @param {Survey} page
+ * @param {Box} by
+ * @param {Side} side
+ */
+function followsScroller(page, by, side) {
+  /** @type {Side[]} */
+  const [start, across, back] = isSideways(side) ? ["left", "top", "bottom"] : ["top", "left", "right"];
+  return page.boxes.some(({ scrolls, rect, inner }) => {
+    const isAlong = scrolls && Math.abs(rect[start] - by.rect[start]) < 4 && Math.abs(extent(rect, side) - extent(by.rect, side)) < 24;
+    return isAlong && extent(inner, side) > extent(rect, side) + 1 && Math.min(Math.abs(rect[across] - by.rect[back]), Math.abs(rect[back] - by.rect[across])) < 8;
+  });
 }
 
 /**
