@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -58,7 +59,7 @@ func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Sessio
 	}
 	ctx, cancel := context.WithTimeout(ctx, tabTimeout)
 	defer cancel()
-	t := b.reuseTab(ctx, options)
+	t := b.reuseTab(ctx, size, options)
 	if t == nil {
 		t, err = tab.Open(ctx, browser.Conn)
 	}
@@ -81,15 +82,18 @@ func (b *Browser) takeTab(ctx context.Context, s Settings, session checks.Sessio
 }
 
 // reuseTab clears and returns an idle tab, or returns nil.
-func (b *Browser) reuseTab(ctx context.Context, options tab.Options) *tab.Tab {
+func (b *Browser) reuseTab(ctx context.Context, size tab.Size, options tab.Options) *tab.Tab {
 	b.mu.Lock()
 	last := len(b.idle) - 1
+	for last >= 0 && !b.idle[last].CanResize(size) {
+		last--
+	}
 	if last < 0 {
 		b.mu.Unlock()
 		return nil
 	}
 	t := b.idle[last]
-	b.idle = b.idle[:last]
+	b.idle = slices.Delete(b.idle, last, last+1)
 	b.mu.Unlock()
 
 	ctx, cancel := context.WithTimeout(ctx, clearTimeout)

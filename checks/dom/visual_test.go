@@ -110,8 +110,8 @@ func TestOneFaultIsSaidOnce(t *testing.T) {
 			name: "text that widens the page", page: phoneMeta + `<p style="border: 1px solid">` + strings.Repeat("w", 90), table: onPhone,
 			want: "fail\ncontent is … does not wrap",
 		},
-		{name: "a missing stylesheet", page: `<link rel="stylesheet" href="/a.css">` + icon, want: "fail\nstylesheet /a.css answered 404"},
-		{name: "a third party's stylesheet", page: `<link rel="stylesheet" href="$CDN/a.css">` + icon, want: healthy + "\nWARN third party: stylesheet http://cdn.example:…/a.css answered 404"},
+		{name: "a missing stylesheet", page: `<link rel="stylesheet" href="/a.css">` + icon, want: "fail\nstylesheet /a.css is missing, or has the wrong type: text/plain"},
+		{name: "a third party's stylesheet", page: `<link rel="stylesheet" href="$CDN/a.css">` + icon, want: healthy + "\nWARN third party: stylesheet http://cdn.example:…/a.css failed (ERR_BLOCKED_BY_ORB)"},
 		{name: "a picture that does not decode", page: `<img src="/" alt="Logo" width="90" height="90">`, want: "fail\nimage / is broken: what was served is no image (img)"},
 		{
 			name: "text that spills onto other text", page: `<p style="height: 20px; width: 60px; margin: 0; border: 1px solid; line-height: 20px">one two three four five six</p><div>Another line</div>`,
@@ -152,7 +152,7 @@ func TestNarrowViewportIsAPhone(t *testing.T) {
 	const isTouch = `matchMedia('(hover: none) and (pointer: coarse)').matches && navigator.maxTouchPoints > 0`
 	const page = phoneMeta + "<h1>Shop</h1>"
 	expect := func(js string) string { return expectTOML(fmt.Sprintf("js = %q", js)) }
-	// In this order one tab changes from each kind of screen to the other.
+	// In this order the second page could get the tab of the first.
 	for _, test := range []pageTest{
 		{name: "a phone", page: page, table: onPhone + expect(isTouch), want: "pass 1 assertion"},
 		{name: "a desktop", page: page, table: expect("!(" + isTouch + ") && matchMedia('(hover: hover)').matches"), want: "pass 1 assertion"},

@@ -123,6 +123,7 @@ func browserArgs(o Options, uid int) []string {
 // flags turn off background work, the throttling of tabs, and lazy loading, so that
 // images below the fold are checked too. In Chromium 156, RenderDocument (a new frame
 // for each page) costs a fifth of the work and has no effect that a page can see.
+// The hover and pointer types are a mouse's, which a machine without one would not report.
 // --disable-threaded-compositing would be faster, but it stops animation frames.
 const flags = `--headless --no-startup-window --no-first-run --no-default-browser-check
 	--disable-gpu --window-size=1280,800 --disable-dev-shm-usage --hide-scrollbars --mute-audio
@@ -132,7 +133,7 @@ const flags = `--headless --no-startup-window --no-first-run --no-default-browse
 	--password-store=basic --use-mock-keychain
 	--disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
 	--disable-hang-monitor --disable-ipc-flooding-protection --disable-back-forward-cache
-	--blink-settings=lazyLoadEnabled=false
+	--blink-settings=lazyLoadEnabled=false,primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4
 	--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,RenderDocument`
 
 // startWithPipe opens no port, and the browser exits when the pipe closes.

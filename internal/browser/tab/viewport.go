@@ -24,8 +24,16 @@ func (t *Tab) Resize(ctx context.Context, size Size) error {
 }
 
 func (s Size) emulation() []proto.Request {
-	return []proto.Request{
-		proto.EmulationSetDeviceMetricsOverride{Width: s.Width, Height: s.Height, ScreenWidth: &s.Width, ScreenHeight: &s.Height, DeviceScaleFactor: 1},
-		proto.EmulationSetTouchEmulationEnabled{Enabled: s.HasTouch, MaxTouchPoints: new(5)},
+	requests := []proto.Request{proto.EmulationSetDeviceMetricsOverride{
+		Width: s.Width, Height: s.Height, ScreenWidth: &s.Width, ScreenHeight: &s.Height, DeviceScaleFactor: 1,
+	}}
+	if s.HasTouch {
+		requests = append(requests, proto.EmulationSetTouchEmulationEnabled{Enabled: true, MaxTouchPoints: new(5)})
 	}
+	return requests
+}
+
+// CanResize is false between a touch screen and any other. Once touch is turned off, headless Chromium 156 has no pointer at all.
+func (t *Tab) CanResize(size Size) bool {
+	return size.HasTouch == t.size.HasTouch
 }

@@ -1,6 +1,6 @@
 // Controls under something that takes their clicks.
 
-const POPUP = /dialog|modal|pop(up|over|per)|dropdown|menu(?!bar)|listbox|tooltip|drawer|offcanvas|picker|suggest|autocomplete|toast|snackbar|cookie|consent|lightbox|\b(open|opened|show|shown)\b/;
+const POPUP = /dialog|modal|pop(up|over|per)|dropdown|menu(?!bar)|listbox|tooltip|drawer|offcanvas|picker|suggest|autocomplete|toast|snackbar|notif|alert|cookie|consent|lightbox|\b(open|opened|show|shown)\b/;
 const BUSY = /loading|loader|busy|disabled|locked|skeleton|spinner|splash/;
 /** Each test of a point takes time in proportion to the page, so their number is limited. */
 const MAX_CONTROLS = 150;
@@ -148,7 +148,7 @@ function openPanels(page) {
   return (page.panels ??= page.floating.filter((box) => {
     const seen = intersection(intersection(box.rect, box.reach), page.screen), words = wordsFor(box.element);
     const isLarge = areaOf(seen) > areaOf(page.screen) * 0.4;
-    const isPanel = (POPUP.test(words) && !/toast|snackbar|tooltip/.test(words) && areaOf(seen) > 5000) || (box.position === "fixed" && (isLarge || hasPoint(seen, centerOf(page.screen))));
+    const isPanel = (POPUP.test(words) && !/toast|snackbar|notif|alert(?!dialog)|tooltip/.test(words) && areaOf(seen) > 5000) || (box.position === "fixed" && (isLarge || hasPoint(seen, centerOf(page.screen))));
     return (isPanel || native(box.element).matches(":modal")) && showsContent(page, box);
   }));
 }
@@ -163,7 +163,9 @@ function showsContent(page, outer) {
   const isSeen = ({ rect, reach }) => areaOf(intersection(rect, reach)) > 16;
   // A canvas that lies over the page by itself is an effect, such as confetti.
   const inside = page.boxes.slice(outer.index + (outer.tag === "canvas" ? 1 : 0), outer.end);
-  const isDrawn = inside.some((box) => box.isShown && isSeen(box) && (box.isMoving || LEAF_TAGS.has(box.tag) || box.tag === "button" || box.style.backgroundImage.includes("url(")));
+  /** @param {Box} box */
+  const isPicture = (box) => LEAF_TAGS.has(box.tag) || box.style.backgroundImage.includes("url(") || /^"./.test(getComputedStyle(box.element, "::before").content.slice(0, -1));
+  const isDrawn = inside.some((box) => box.isShown && isSeen(box) && (box.isMoving || box.tag === "button" || isPicture(box)));
   return isDrawn || (BUSY.test(wordsFor(outer.element)) && coverageOf(outer.element) > 0.2) || page.texts.some((item) => isWithin(item.box, outer) && isSeen(item));
 }
 

@@ -165,9 +165,10 @@ function isMessageKey(match, { item, before, after, isManual }) {
  */
 function isStrayMarkup(match, setting) {
   const isTaught = /\b(tags?|elements?|entit(y|ies)|markup|attributes?|xss|encoded?|unicode|allowed)\b/i.test(`${setting.before} ${setting.after}`.replace(/<[^>]*>/g, ""));
-  const isTyped = setting.item.isValue && match.startsWith("<");
+  // One tag by itself names that tag.
+  const isShownAsTag = match.startsWith("<") && (setting.item.isValue || /^\s*<[^<>]*>\s*$/.test(setting.before + match + setting.after));
   const isRichText = !setting.isManual && /^\s*<(p|div|ul|h\d)\b[^>]*>.{20,}<\/\w+>\s*$/s.test(setting.item.text);
-  return !isTyped && (isRichText || (!isTaught && isOutsideProse(match, setting))) && !isInReferenceTable(setting.item.box);
+  return !isShownAsTag && (isRichText || (!isTaught && isOutsideProse(match, setting))) && !isInReferenceTable(setting.item.box);
 }
 
 /**
