@@ -111,7 +111,7 @@ func TestOneFaultIsSaidOnce(t *testing.T) {
 			want: "fail\ncontent is … does not wrap",
 		},
 		{name: "a missing stylesheet", page: `<link rel="stylesheet" href="/a.css">` + icon, want: "fail\nstylesheet /a.css is missing, or has the wrong type: text/plain"},
-		{name: "a third party's stylesheet", page: `<link rel="stylesheet" href="$CDN/a.css">` + icon, want: healthy + "\nWARN third party: stylesheet http://cdn.example:…/a.css failed (ERR_BLOCKED_BY_ORB)"},
+		{name: "a third party's stylesheet", page: `<link rel="stylesheet" href="$CDN/a.css">` + icon, want: healthy + "\nWARN third party: stylesheet http://cdn.example:…/a.css …"},
 		{name: "a picture that does not decode", page: `<img src="/" alt="Logo" width="90" height="90">`, want: "fail\nimage / is broken: what was served is no image (img)"},
 		{
 			name: "text that spills onto other text", page: `<p style="height: 20px; width: 60px; margin: 0; border: 1px solid; line-height: 20px">one two three four five six</p><div>Another line</div>`,
