@@ -19,16 +19,25 @@ func Page(result checks.Result, outline []string) string {
 	if !checks.Passed(results) {
 		verdict, _ = failureLines(results, capacity{lines: free.lines / 2, bytes: free.bytes / 2}, "verify dom --format json URL", false)
 	}
-	free = free.minus(verdict...)
+	return strings.Join(slices.Concat(head, verdict, warnings, outlineLines(outline, free.minus(verdict...))), "\n") + "\n"
+}
 
+// Response is the summary of one route, with the outline of its body in the spare lines.
+func Response(result checks.Result, outline []string) string {
+	lines := summary([]checks.Result{result})
+	return strings.Join(append(lines, outlineLines(outline, summaryLimit.minus(lines...))...), "\n") + "\n"
+}
+
+// outlineLines quotes as many lines as fit, and counts the rest.
+func outlineLines(outline []string, free capacity) []string {
 	lines := sanitizeLines(outline...)
 	for i, line := range lines {
 		lines[i] = clip(tagQuote+line, detailWidth)
 	}
-	if !free.fits(lines...) {
-		footer := func(n int) string { return fmt.Sprintf("%s%d more lines: add --format json", tagMore, n) }
-		shown := free.minus(footer(len(lines))).take(lines)
-		lines = slices.Concat(shown, []string{footer(len(lines) - len(shown))})
+	if free.fits(lines...) {
+		return lines
 	}
-	return strings.Join(slices.Concat(head, verdict, warnings, lines), "\n") + "\n"
+	footer := func(n int) string { return fmt.Sprintf("%s%d more lines: add --format json", tagMore, n) }
+	shown := free.minus(footer(len(lines))).take(lines)
+	return free.take(append(shown, footer(len(lines)-len(shown))))
 }

@@ -9,21 +9,38 @@ import (
 	"github.com/verify/verify/internal/browser/tab"
 )
 
-// An outline ends with about three lines of the page's text.
-const outlineWidth, outlineText = 170, 480
+// A page's outline ends with about three lines of its text, and that of an element with about five.
+const outlineWidth, pageText, partText = 170, 480, 820
 
-// outline describes the page for verify page.
-func (e *pageEnv) outline(ctx context.Context) (lines []string, status string) {
-	var page struct {
-		Lines []string
-		Text  string
-	}
-	doc := e.journal.State().Document
-	if doc.Failure == "" && e.tab.Call(ctx, &page, "outline") == nil {
-		lines = e.cleanAll(page.Lines)
-		for line := range strings.Lines(ansi.Wrap(tab.Truncate(e.clean(page.Text), outlineText), outlineWidth, "")) {
-			lines = append(lines, "text: "+strings.TrimSpace(line))
+// outlined is what js/outline.js and js/outline_part.js return.
+type outlined struct {
+	Lines      []string
+	Text, Miss string
+}
+
+// outline describes the page, or the element that within selects. If there is none, it says why, and describes the page.
+func (e *pageEnv) outline(ctx context.Context, within string) (lines []string, problem string) {
+	if within != "" {
+		var part outlined
+		if err := e.tab.Call(ctx, &part, "outlinePart", within); err != nil {
+			part.Miss = err.Error()
 		}
+		if part.Miss == "" {
+			return e.outlineLines(part, partText), ""
+		}
+		problem = "--within: " + e.clean(part.Miss)
 	}
-	return lines, statusOf(doc)
+	var page outlined
+	if err := e.tab.Call(ctx, &page, "outline"); err != nil {
+		return []string{"no outline: " + e.clean(err.Error())}, problem
+	}
+	return e.outlineLines(page, pageText), problem
+}
+
+func (e *pageEnv) outlineLines(o outlined, textWidth int) []string {
+	lines := e.cleanAll(o.Lines)
+	for line := range strings.Lines(ansi.Wrap(tab.Truncate(e.clean(o.Text), textWidth), outlineWidth, "")) {
+		lines = append(lines, "text: "+strings.TrimSpace(line))
+	}
+	return lines
 }

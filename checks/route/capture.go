@@ -3,6 +3,7 @@ package route
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -101,7 +102,7 @@ func (c Capture) find(r reply) string {
 		return parseHTML(body).Find(c.Selector).AttrOr(strings.ToLower(c.Attr), "")
 	case c.Selector != "":
 		return strings.TrimSpace(parseHTML(body).Find(c.Selector).First().Text())
-	case !gjson.ValidBytes(body):
+	case !json.Valid(body):
 		return ""
 	default:
 		return jsonText(gjson.GetBytes(body, c.JSON))

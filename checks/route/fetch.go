@@ -19,6 +19,7 @@ import (
 // visit is the check of one route.
 type visit struct {
 	Settings
+	wants   Wants
 	client  *client
 	address *url.URL
 	target  checks.Target

@@ -30,6 +30,7 @@ type outcome struct {
 	elapsed  time.Duration
 	tooSlow  bool
 	captures map[string]string
+	outline  []string
 	// blocked is the final result if the route could not be checked.
 	blocked *checks.Result
 	// gist is what the page tells a visitor, as the first failure quotes it.

@@ -43,7 +43,7 @@ func (r *Runner) Close() {
 }
 
 // Wants says what Request returns besides the result and the captures.
-type Wants struct{ Session bool }
+type Wants struct{ Session, Outline bool }
 
 // Reply is what a request found.
 type Reply struct {
@@ -53,6 +53,8 @@ type Reply struct {
 	Captures map[string]string
 	// Secrets are what later results and logs must mask of the captures and the session.
 	Secrets []string
+	// Outline describes the body: the shape and first values of JSON, or else the text.
+	Outline []string
 }
 
 // Request checks one path or absolute URL. Time spent waiting for a free slot does not count towards its timeout.
@@ -62,12 +64,12 @@ func (r *Runner) Request(ctx context.Context, s Settings, path string, target ch
 		return Reply{Result: *web.ErrorResult(err.Error())}
 	}
 	target.Secrets = append(slices.Clip(target.Secrets), redact.SecretsInSession(target.Session)...)
-	v := visit{Settings: s, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, defaultTimeout, target)}
+	v := visit{Settings: s, wants: wants, client: r.client, address: address, target: target, timeout: web.Timeout(s.Timeout, defaultTimeout, target)}
 	out, issued := r.attempt(ctx, v)
 	if out.tooSlow && target.Compiles && s.isSafe() { // the first request included compilation
 		out, issued = r.attempt(ctx, v)
 	}
-	found := Reply{Secrets: secretsInCaptures(out.captures)}
+	found := Reply{Secrets: secretsInCaptures(out.captures), Outline: out.outline}
 	if wants.Session {
 		found.Secrets = append(found.Secrets, redact.SecretsInSession(out.session)...)
 	}
@@ -141,6 +143,9 @@ func (r *Runner) attempt(ctx context.Context, v visit) (out outcome, issued []st
 		out.warnings = append(out.warnings, catchAllWarning)
 	}
 	issued = collectCredentials(v, out)
+	if v.wants.Outline && out.err == nil && out.location == nil {
+		out.outline = outline(out.Response, out.failed(), slices.Concat(v.target.Secrets, issued, secretsInCaptures(out.captures), redact.SecretsInSession(out.session)))
+	}
 	out.Body = nil // the next visit reuses the buffer
 	return out, issued
 }

@@ -3,6 +3,7 @@ package errorpage
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -70,6 +71,26 @@ func VisibleText(body []byte, contentType string) string {
 		return ""
 	default:
 		return oneLine(p.text())
+	}
+}
+
+// Content returns the first MiB of a text as it is. Of a page, it returns a line with the title and one with
+// the visible text outside its navigation.
+func Content(body []byte, contentType string) (content string, isText bool) {
+	p := &page{body: body[:min(len(body), maxVisible)]}
+	defer p.close()
+	switch media := sniffMedia(contentType, body); {
+	case media == HTML:
+		visible := p.visibleBody()
+		visible.Find(navigation).Remove()
+		if content = oneLine(textOf(visible)); content != "" && titleOf(body) != "" {
+			content = "title: " + strconv.Quote(titleOf(body)) + "\n" + content
+		}
+		return content, true
+	case media == Binary && sniffMedia("", body) == Binary:
+		return "", false
+	default:
+		return strings.TrimSpace(string(p.body)), true
 	}
 }
 

@@ -21,6 +21,8 @@ const api = {
   inspect,
   visualFaults,
   outline,
+  /** @param {string} selector */
+  outlinePart: (selector) => catchBadSelector(() => outlinePart(selector)),
   /** @param {Assertion[]} assertions */
   expect: (assertions) => Promise.all(assertions.map((want) => catchBadSelector(() => ({ miss: assertionMiss(want) })))),
   /** @param {Parameters<typeof prepare>} args */
