@@ -21,9 +21,9 @@ import (
 
 var kindHelp = map[checks.Kind]cobra.Command{
 	checks.Routes: {
-		Use:     "routes [NAME... | URL...]",
+		Use:     "routes [NAME... | PATH... | URL...]",
 		Short:   "Request the routes, and check what they answer",
-		Example: "  verify routes\n  verify routes /cart\n  verify routes http://localhost:3000/   # needs no checks.toml",
+		Example: "  verify routes\n  verify routes /cart                    # a check's name, or any path: then it shows the body\n  verify routes /api/me --login sign-in\n  verify routes http://localhost:3000/   # needs no checks.toml",
 	},
 	checks.Tests: {
 		Use:     "tests [NAME... | PATH... | NAME -- ARG... | -- CMD...]",
@@ -36,9 +36,9 @@ var kindHelp = map[checks.Kind]cobra.Command{
 		Example: "  verify lint\n  verify lint --quick\n  verify lint eslint\n  verify lint eslint -- --quiet\n  verify lint -- ruff check .   # needs no checks.toml",
 	},
 	checks.DOM: {
-		Use:     "dom [NAME... | URL...]",
+		Use:     "dom [NAME... | PATH... | URL...]",
 		Short:   "Open the pages in a browser, and check what they show",
-		Example: "  verify dom\n  verify dom sign-in\n  verify dom http://localhost:5173/   # needs no checks.toml",
+		Example: "  verify dom\n  verify dom sign-in\n  verify dom /orders --login sign-in  # a path that no check lists\n  verify dom http://localhost:5173/   # needs no checks.toml",
 	},
 }
 
@@ -47,6 +47,9 @@ func (a *app) kindCommand(kind checks.Kind) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.runKind(cmd, kind, args) }
 	cmd.ValidArgsFunction = a.completeNames(kind)
 	a.addQuickFlag(&cmd)
+	if !kinds.Of(kind).Command {
+		a.addServerFlags(&cmd)
+	}
 	return &cmd
 }
 
@@ -71,6 +74,9 @@ func nothingToRun(cfg *config.Config) error {
 }
 
 func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	if hasServerFlags(cmd) {
+		return a.runWithServerFlags(cmd, kind, args)
+	}
 	if adHoc, err := a.isAdHoc(kind, args, cmd.ArgsLenAtDash()); err != nil {
 		return err
 	} else if adHoc {
@@ -79,6 +85,9 @@ func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error
 	p, err := a.openToRun(kind)
 	if err != nil {
 		return err
+	}
+	if paths, names := p.Config.Unlisted(kind, args); len(paths) > 0 && !kinds.Of(kind).Command {
+		return a.runUnlisted(cmd, p.Config, kind, paths, names)
 	}
 	names, runnerArgs := args, []string(nil)
 	if dash := cmd.ArgsLenAtDash(); dash > 0 && kinds.Of(kind).Command {
@@ -120,7 +129,7 @@ func (a *app) isAdHoc(kind checks.Kind, args []string, dash int) (bool, error) {
 
 func (a *app) runAdHoc(cmd *cobra.Command, kind checks.Kind, args []string) error {
 	if a.quick {
-		return errors.New("--quick chooses among the checks of checks.toml\nhint: leave it out, or give a check's name")
+		return errQuickNeedsChecks
 	}
 	cfg, err := config.AdHoc(a.dir, kind, args)
 	if err != nil {

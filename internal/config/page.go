@@ -2,9 +2,11 @@ package config
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/dom"
@@ -12,46 +14,66 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// minPageTimeout is the least time that a page gets when it takes its time-out from a route.
-const minPageTimeout = 15 * time.Second
-
-// PageCandidate is a page to open, with the server, needs and login of one configured check.
+// PageCandidate is a path to open or request, with the server, needs and login of one configured check.
 type PageCandidate struct {
-	Check   *Check
+	Check *Check
+	// Headers are for the browser to add. A route has its own.
 	Headers map[string]string
 	// ListedBy is a sitemap or a command. The candidate applies only if that lists the page.
 	ListedBy web.Source
 }
 
-// Page returns the candidates for `verify page`. keys are those of a [[dom]] table,
-// and empty ones are ignored. The last candidate always applies. If no check names
-// the page, the checks whose paths come from a sitemap or a command come before it.
-func (c *Config) Page(keys map[string]string) ([]PageCandidate, error) {
-	raw := table{}
-	for key, value := range keys {
-		if value != "" {
-			raw[key] = value
-		}
+// PageRequest is a path on the command line, with its flags.
+type PageRequest struct {
+	Kind checks.Kind
+	// Keys are those of a table of the kind. Empty ones are ignored.
+	Keys map[string]string
+	// Steps are items of steps, in TOML.
+	Steps []string
+	// Check names the [[dom]] check whose page is wanted, after its steps.
+	Check string
+	// KeepsAssertions applies those of a check that makes the same request, so that the two verdicts agree.
+	KeepsAssertions bool
+}
+
+// pageBuilder makes the candidates for one request.
+type pageBuilder struct {
+	*Config
+	PageRequest
+	raw table
+}
+
+// Page returns the candidates for a request. The last always applies. If no check names
+// the path, the checks whose paths come from a sitemap or a command come before it.
+func (c *Config) Page(request PageRequest) ([]PageCandidate, error) {
+	raw, err := request.table()
+	if err != nil {
+		return nil, err
 	}
-	plain, err := c.newCandidate(raw, nil)
+	b := pageBuilder{c, request, raw}
+	if request.Check != "" {
+		candidate, err := b.afterCheck()
+		return []PageCandidate{candidate}, err
+	}
+	plain, err := b.newCandidate(nil)
 	if err != nil {
 		return nil, err
 	}
 	known := slices.DeleteFunc(slices.Clone(c.Checks), func(check *Check) bool {
-		return check.Command() != nil || keys["server"] != "" && check.Server != plain.Check.Server
+		return check.Command() != nil || raw["server"] != nil && check.Server != plain.Check.Server
 	})
-	last := plain
-	if model := bestModel(known, plain.Check.Source.Path); model != nil {
-		if last, err = c.newCandidate(raw, model); err != nil || !expectsRefusal(model) {
+	last, path := plain, plain.Check.Source.Path
+	if model := bestModel(known, path); model != nil {
+		if last, err = b.newCandidate(model); err != nil || !expectsRefusal(model) {
 			return []PageCandidate{last}, err
 		}
 	}
 	var candidates []PageCandidate
 	for _, model := range known {
-		if model.Source.Path != "" || model.MayWrite() || web.IsURL(keys["path"]) && !isOnServer(model.Server, keys["path"]) {
+		if model.Source.Path != "" || model.MayWrite() || web.IsURL(path) && !isOnServer(model.Server, path) {
 			continue
 		}
-		candidate, err := c.newCandidate(raw, model)
+		candidate, err := b.newCandidate(model)
 		if err != nil {
 			return nil, err
 		}
@@ -62,91 +84,94 @@ func (c *Config) Page(keys map[string]string) ([]PageCandidate, error) {
 	return append(candidates, last), nil
 }
 
+func (r PageRequest) table() (table, error) {
+	raw := table{}
+	for key, value := range r.Keys {
+		if value != "" {
+			raw[key] = value
+		}
+	}
+	var steps []any
+	for i, text := range r.Steps {
+		if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+			text = "{" + text + "}"
+		}
+		parsed, err := parseTOML("step = " + text)
+		if err != nil || len(parsed) != 1 {
+			return nil, fmt.Errorf("--step %d is not TOML\nhint: write --step '{ click = \"#buy\" }', with both kinds of quotes", i+1)
+		}
+		if list, isList := parsed["step"].([]any); isList {
+			steps = append(steps, list...)
+		} else {
+			steps = append(steps, parsed["step"])
+		}
+	}
+	if steps != nil {
+		raw["steps"] = steps
+	}
+	return raw, nil
+}
+
+// afterCheck returns the named check, with the request's keys in place of its own, and further steps after its own.
+func (b pageBuilder) afterCheck() (PageCandidate, error) {
+	named, err := newIndex(b.OfKind(checks.DOM)).resolve([]string{b.Check})
+	if err != nil {
+		return PageCandidate{}, wrapAt("--check: [[dom]]", err)
+	}
+	model := named[0]
+	if b.raw["path"] == nil {
+		if model.Source.Path == "" || slices.ContainsFunc(named, func(other *Check) bool { return other.Source.Path != model.Source.Path }) {
+			return PageCandidate{}, fmt.Errorf("--check: %q has several pages\nhint: give the path of one too", b.Check)
+		}
+		b.raw["path"] = "/"
+	}
+	candidate, err := b.newCandidate(model)
+	if err != nil {
+		return candidate, err
+	}
+	page, settings := candidate.Check, *model.Settings.(*dom.Settings)
+	if b.Keys["path"] == "" {
+		page.Name, page.Source = model.Name, model.Source
+	}
+	own := page.Settings.(*dom.Settings)
+	if len(own.Steps) > 0 {
+		settings.Expect, settings.Status = nil, nil // they are of the page before these steps
+	}
+	settings.Steps, settings.Viewports, settings.Timeout = slices.Concat(settings.Steps, own.Steps), own.Viewports, own.Timeout
+	page.Settings, page.Unable = &settings, cmp.Or(page.Unable, model.Unable)
+	return candidate, nil
+}
+
 // newCandidate reads the table, and takes the keys that it does not set from model, if that is not nil.
-func (c *Config) newCandidate(raw table, model *Check) (PageCandidate, error) {
-	t, err := c.readTable(checks.DOM, raw)
+func (b pageBuilder) newCandidate(model *Check) (PageCandidate, error) {
+	t, err := b.readTable(b.Kind, b.raw)
 	if err != nil {
 		return PageCandidate{}, err
 	}
 	candidate := PageCandidate{Check: t.checks[0]}
 	page := candidate.Check
-	if model == nil {
-		return candidate, t.linkNeeds(newIndex(c.Checks))
+	signedIn := b.signedInRoute(t.server.Login, page, model)
+	if like := cmp.Or(model, signedIn); like != nil && b.raw["server"] == nil {
+		page.Server = like.Server
 	}
-	page.Server = model.Server
-	if err := t.linkNeeds(newIndex(c.Checks)); err != nil {
+	if err := t.linkNeeds(newIndex(b.Checks)); err != nil {
 		return candidate, err
 	}
-	for _, need := range model.Needs {
-		if page.Login == nil || need != model.Login {
-			page.Needs = append(page.Needs, need)
-		}
+	if model != nil {
+		inheritNeeds(page, model)
+		b.inheritSettings(page, model)
 	}
-	page.Login = cmp.Or(page.Login, model.Login)
-	own := page.Settings.(*dom.Settings)
-	switch settings := model.Settings.(type) {
-	case *dom.Settings:
-		if own.Viewports == nil {
-			own.Viewports = settings.Viewports
-		}
-		own.Timeout, own.Allow, own.Ignore, own.Visual = cmp.Or(own.Timeout, settings.Timeout), settings.Allow, settings.Ignore, settings.Visual
-		if len(settings.Steps) == 0 { // with steps, the status is that of the last page
-			own.Status = settings.Status
-		}
-	case *route.Settings:
-		if candidate.Headers = settings.Headers; len(candidate.Headers) > 0 {
-			page.Unable = cmp.Or(page.Unable, model.Unable)
-		}
-		if settings.Timeout > own.Timeout && raw["timeout"] == nil {
-			own.Timeout = max(settings.Timeout, minPageTimeout)
-		}
+	candidate.Headers = inheritHeaders(page, model, signedIn)
+	if settings, isRoute := page.Settings.(*route.Settings); isRoute {
+		settings.Headers, candidate.Headers = candidate.Headers, nil
 	}
 	return candidate, nil
 }
 
 func (p PageCandidate) differsFrom(plain PageCandidate) bool {
-	own, base := p.Check.Settings.(*dom.Settings), plain.Check.Settings.(*dom.Settings)
 	isExtra := func(need *Check) bool { return !slices.Contains(plain.Check.Needs, need) }
 	return p.Check.Server != plain.Check.Server || slices.ContainsFunc(p.Check.Needs, isExtra) ||
-		len(p.Headers)+len(own.Allow)+len(own.Ignore)+len(own.Status) > 0 || own.Viewport() != base.Viewport() || own.Timeout != base.Timeout
-}
-
-// bestModel picks, among the checks that list a path, the one most likely to reach its content.
-func bestModel(known []*Check, path string) (best *Check) {
-	var bestCriteria []bool
-	for _, check := range known {
-		if check.Source.Path == "" || !SamePage(fixedURL(check.Server), check.Source.Path, path) {
-			continue
-		}
-		settings, isRoute := check.Settings.(*route.Settings)
-		criteria := []bool{
-			!check.MayWrite(), !expectsRefusal(check), check.Source.Path == path,
-			check.Login != nil || isRoute && len(settings.Headers) > 0, len(check.Needs) > 0, !isRoute,
-		}
-		if best == nil || isBetter(criteria, bestCriteria) {
-			best, bestCriteria = check, criteria
-		}
-	}
-	return best
-}
-
-// isBetter compares two lists of criteria. The first that differs decides.
-func isBetter(criteria, others []bool) bool {
-	for i, met := range criteria {
-		if met != others[i] {
-			return met
-		}
-	}
-	return false
-}
-
-// expectsRefusal reports whether the check expects a redirect or an error, as for a visitor who is not signed in.
-func expectsRefusal(check *Check) bool {
-	isRefusal := func(status int) bool { return status >= 300 }
-	if settings, ok := check.Settings.(*route.Settings); ok {
-		return settings.Redirect != "" || slices.ContainsFunc(settings.Status, isRefusal)
-	}
-	return slices.ContainsFunc(check.Settings.(*dom.Settings).Status, isRefusal)
+		!maps.Equal(p.Headers, plain.Headers) || !reflect.DeepEqual(p.Check.Settings, plain.Check.Settings)
 }
 
 // SamePage compares two paths or URLs, apart from a query, a fragment and a final
@@ -168,4 +193,42 @@ func fixedURL(s *Server) string {
 
 func isOnServer(s *Server, address string) bool {
 	return fixedURL(s) != "" && strings.HasPrefix(address+"/", fixedURL(s)+"/")
+}
+
+// Unlisted splits the arguments of `verify routes` or `verify dom` into paths that are not a check's name, and the rest.
+func (c *Config) Unlisted(kind checks.Kind, args []string) (paths, names []string) {
+	listed := newIndex(c.OfKind(kind))
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "/") && listed[arg] == nil {
+			paths = append(paths, arg)
+		} else {
+			names = append(names, arg)
+		}
+	}
+	return paths, names
+}
+
+// SuggestName asks whether a check with a name near the path was meant. It returns "" if there is none.
+func (c *Config) SuggestName(kind checks.Kind, path string) string {
+	others := slices.DeleteFunc(c.Names(kind), func(name string) bool { return name == path })
+	if hint := suggest(path, others); strings.HasPrefix(hint, "did you mean") {
+		return hint
+	}
+	return ""
+}
+
+// LoginNames lists the tables that --login can name. A check without a name of its own is seldom one.
+func (c *Config) LoginNames() (names []string) {
+	index := newIndex(c.Checks)
+	for _, check := range c.Checks {
+		if login, _ := findLogin(index, check.Group); login != nil {
+			names = append(names, check.Group)
+		}
+	}
+	return names
+}
+
+// ServerNames lists the servers that --server can name.
+func (c *Config) ServerNames() []string {
+	return c.serverNames()
 }

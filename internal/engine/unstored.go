@@ -41,11 +41,11 @@ func (p *Project) Try(ctx context.Context, selected []*config.Check) ([]checks.R
 	return results, nil
 }
 
-// Page opens and outlines one page, and stores nothing.
-func Page(ctx context.Context, cfg *config.Config, candidates []config.PageCandidate) (result checks.Result, outline []string, err error) {
+// Visit opens or requests paths that the command line gives, and stores nothing.
+func Visit(ctx context.Context, cfg *config.Config, visit schedule.Visit, progress schedule.Progress) (schedule.Visited, error) {
 	defer StandAside(ctx, cfg.Root)()
 	pool := newPool(cfg, false)
-	result, outline = schedule.New(pool, cfg.Jobs, nil).Page(ctx, candidates)
+	visited := schedule.New(pool, cfg.Jobs, progress).Visit(ctx, visit)
 	pool.Close()
-	return result, outline, ctx.Err()
+	return visited, ctx.Err()
 }

@@ -37,18 +37,25 @@ type Call struct {
 	Target   checks.Target
 	// IsNeeded is set if another check of the run needs this one, and IsLogin if it takes its session.
 	IsNeeded, IsLogin bool
-	// WantsOutline asks a page for its outline.
-	WantsOutline bool
+	Look              Look
 	// Partial is set if the command runs only a part of its check, whose whole run keeps its own log.
 	Partial bool
 }
 
+// Look says what to show of a path, besides its result.
+type Look struct {
+	Outline, Screenshot bool
+	// Within, if set, selects the one element of a page to outline.
+	Within string
+}
+
 // Output is a call's result, with the session and outline that it asked for.
 type Output struct {
-	Result   checks.Result
-	Session  checks.Session
-	Captures map[string]string
-	Outline  []string
+	Result     checks.Result
+	Session    checks.Session
+	Captures   map[string]string
+	Outline    []string
+	Screenshot []byte
 }
 
 // All is in the order of checks.Kinds.
@@ -68,11 +75,11 @@ func Of(name checks.Kind) Kind {
 func settings[T any]() any { return new(T) }
 
 func runRoute(ctx context.Context, pool *services.Pool, call Call) Output {
-	reply := pool.Routes.Request(ctx, *call.Settings.(*route.Settings), call.Path, call.Target, route.Wants{Session: call.IsLogin})
+	reply := pool.Routes.Request(ctx, *call.Settings.(*route.Settings), call.Path, call.Target, route.Wants{Session: call.IsLogin, Outline: call.Look.Outline})
 	if len(reply.Secrets) > 0 {
 		pool.Secrets.Add(reply.Secrets)
 	}
-	return Output{Result: reply.Result, Session: reply.Session, Captures: reply.Captures}
+	return Output{Result: reply.Result, Session: reply.Session, Captures: reply.Captures, Outline: reply.Outline}
 }
 
 func runCommand(ctx context.Context, pool *services.Pool, call Call) Output {
@@ -91,11 +98,11 @@ func runCommand(ctx context.Context, pool *services.Pool, call Call) Output {
 }
 
 func runPage(ctx context.Context, pool *services.Pool, call Call) Output {
-	page := pool.Browser.Visit(ctx, *call.Settings.(*dom.Settings), call.Path, call.Target, dom.Wants{Session: call.IsLogin, Outline: call.WantsOutline})
+	page := pool.Browser.Visit(ctx, *call.Settings.(*dom.Settings), call.Path, call.Target, dom.Wants{Session: call.IsLogin, Outline: call.Look.Outline, Screenshot: call.Look.Screenshot, Within: call.Look.Within})
 	if call.IsLogin {
 		pool.Secrets.Add(page.Secrets)
 	} else {
 		pool.Secrets.AddIssued(page.Secrets)
 	}
-	return Output{Result: page.Result, Session: page.Session, Outline: page.Outline}
+	return Output{Result: page.Result, Session: page.Session, Outline: page.Outline, Screenshot: page.Screenshot}
 }

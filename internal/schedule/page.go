@@ -13,24 +13,53 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// Page runs what the candidates need, and then opens and outlines the page of the
-// first candidate that applies. The last one always does.
-func (s *Scheduler) Page(ctx context.Context, candidates []config.PageCandidate) (result checks.Result, outline []string) {
-	pages := make([]*config.Check, len(candidates))
-	for i, candidate := range candidates {
-		pages[i] = candidate.Check
+// Visit is a run for paths on the command line.
+type Visit struct {
+	// Paths holds the candidates of each path.
+	Paths [][]config.PageCandidate
+	// Checks are configured ones to run as well.
+	Checks []*config.Check
+	Look   kinds.Look
+}
+
+// Visited is what a Visit found.
+type Visited struct {
+	// Results are those of Visit.Checks and of the needs that failed, and last those of the paths.
+	Results []checks.Result
+	// Outline and Screenshot are the first path's.
+	Outline    []string
+	Screenshot []byte
+}
+
+// Visit runs the checks and what the candidates need, and then visits each path as its first candidate that applies.
+func (s *Scheduler) Visit(ctx context.Context, visit Visit) (visited Visited) {
+	var pages []*config.Check
+	for _, candidate := range slices.Concat(visit.Paths...) {
+		pages = append(pages, candidate.Check)
 	}
-	jobs := state.Jobs(pages, state.Request{})
+	jobs := state.Jobs(slices.Concat(visit.Checks, pages), state.Request{})
 	s.warm(jobs)
 	s.Run(ctx, slices.DeleteFunc(jobs, func(job state.Job) bool { return slices.Contains(pages, job.Check) }), beginFunc(AsConfigured))
-	for len(candidates) > 1 && ctx.Err() == nil && !s.listsPage(ctx, candidates[0]) {
-		candidates = candidates[1:]
+	chosen, outputs := make([]*config.Check, len(visit.Paths)), make([]kinds.Output, len(visit.Paths))
+	forEach(len(visit.Paths), maxVisits, func(i int) {
+		candidates := visit.Paths[i]
+		for len(candidates) > 1 && ctx.Err() == nil && !s.listsPage(ctx, candidates[0]) {
+			candidates = candidates[1:]
+		}
+		if chosen[i] = candidates[0].Check; ctx.Err() == nil {
+			outputs[i] = s.visitPath(ctx, candidates[0], visit.Look)
+		}
+	})
+	for _, check := range config.WithNeeds(slices.Concat(visit.Checks, chosen)) {
+		if task := s.tasks[check]; task != nil && (slices.Contains(visit.Checks, check) || !checks.Passed(task.outcome.Results)) {
+			visited.Results = append(visited.Results, task.outcome.Results...)
+		}
 	}
-	if ctx.Err() != nil {
-		return result, nil
+	for _, output := range outputs {
+		visited.Results = append(visited.Results, output.Result)
 	}
-	outcome := s.outline(ctx, candidates[0])
-	return outcome.Results[0], redact.Lines(outcome.outline, s.pool.Secrets.Known())
+	visited.Outline, visited.Screenshot = redact.Lines(outputs[0].Outline, s.pool.Secrets.Known()), outputs[0].Screenshot
+	return visited
 }
 
 // listsPage reports whether the candidate's sitemap or command gives the page's path.
@@ -47,18 +76,21 @@ func (s *Scheduler) listsPage(ctx context.Context, candidate config.PageCandidat
 	return slices.ContainsFunc(paths, func(path string) bool { return config.SamePage(target.BaseURL, path, check.Source.Path) })
 }
 
-func (s *Scheduler) outline(ctx context.Context, candidate config.PageCandidate) Outcome {
+func (s *Scheduler) visitPath(ctx context.Context, candidate config.PageCandidate, look kinds.Look) (output kinds.Output) {
 	check := candidate.Check
 	if cause := s.whyNotRun(check, Start{}); cause != "" {
-		return s.notRun(check, cause)
+		return kinds.Output{Result: s.notRun(check, cause).Results[0]}
 	}
 	call := s.newCall(state.Job{Check: check})
-	call.WantsOutline = true
-	return s.runCall(ctx, check, call, func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
+	call.Look = look
+	outcome := s.runCall(ctx, check, call, func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
 		// The server's address is known only once it has started.
 		if address, err := web.Address(call.Target.BaseURL, call.Path); err == nil && len(candidate.Headers) > 0 {
 			call.Target.Session.Headers = map[string]map[string]string{address.Scheme + "://" + address.Host: candidate.Headers}
 		}
-		return kinds.Of(check.Kind).Run(ctx, pool, call)
+		output = kinds.Of(check.Kind).Run(ctx, pool, call)
+		return output
 	})
+	output.Result = outcome.Results[0]
+	return output
 }

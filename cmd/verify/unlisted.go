@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/schedule"
+	"github.com/verify/verify/internal/web"
+	"github.com/verify/verify/reporters"
+)
+
+// addServerFlags adds the flags for a path on the command line. They are named after the keys of a check.
+func (a *app) addServerFlags(cmd *cobra.Command) {
+	cmd.Flags().String("login", "", "visit the path signed in by the check `NAME`")
+	cmd.Flags().String("server", "", "visit the path on the server `NAME`")
+	_ = cmd.RegisterFlagCompletionFunc("login", a.completeFlag((*config.Config).LoginNames))
+	_ = cmd.RegisterFlagCompletionFunc("server", a.completeFlag((*config.Config).ServerNames))
+}
+
+// completeFlag offers names from the configuration.
+func (a *app) completeFlag(names func(*config.Config) []string) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		cfg, err := config.Load(a.dir, a.configFile)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return slices.DeleteFunc(names(cfg), func(name string) bool { return strings.ContainsAny(name, "\t\n") }), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func flagValues(cmd *cobra.Command, names ...string) map[string]string {
+	values := map[string]string{}
+	for _, name := range names {
+		values[name] = cmd.Flag(name).Value.String()
+	}
+	return values
+}
+
+func hasServerFlags(cmd *cobra.Command) bool {
+	return cmd.Flags().Changed("login") || cmd.Flags().Changed("server")
+}
+
+// runWithServerFlags visits every argument as a path, even one that a check lists, because the flags ask for another request.
+func (a *app) runWithServerFlags(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "/") && !web.IsURL(arg) }) {
+		return fmt.Errorf("--login and --server are for paths; a check has its own\nhint: write `verify %s /account --login NAME`", kind)
+	}
+	cfg, err := config.Load(a.dir, a.configFile)
+	if err != nil {
+		return err
+	}
+	return a.runUnlisted(cmd, cfg, kind, args, nil)
+}
+
+// runUnlisted visits paths that are not the names of checks, together with any checks that are named, and stores nothing.
+func (a *app) runUnlisted(cmd *cobra.Command, cfg *config.Config, kind checks.Kind, paths, names []string) (err error) {
+	if a.quick {
+		return errQuickNeedsChecks
+	}
+	var visit schedule.Visit
+	if len(names) > 0 {
+		if visit.Checks, err = cfg.Named(kind, names); err != nil {
+			return err
+		}
+	}
+	for _, path := range paths {
+		keys := flagValues(cmd, "login", "server")
+		keys["path"] = path
+		candidates, err := cfg.Page(config.PageRequest{Kind: kind, Keys: keys, KeepsAssertions: true})
+		if err != nil {
+			return err
+		}
+		visit.Paths = append(visit.Paths, candidates)
+	}
+	visit.Look.Outline = kind == checks.Routes && len(paths)+len(names) == 1
+	visited, err := visitPaths(cmd.Context(), cfg, visit)
+	if err != nil {
+		return err
+	}
+	err = a.reportVisit(cmd.Context(), cfg.Root, visited, reporters.Response)
+	for i, result := range visited.Results[len(visited.Results)-len(paths):] {
+		if hint := cfg.SuggestName(kind, paths[i]); hint != "" && result.Status == checks.Fail && strings.HasPrefix(result.Note, "404") {
+			warn("no check is called %q\nhint: %s", result.Name, hint)
+		}
+	}
+	return err
+}
+
+var errQuickNeedsChecks = errors.New("--quick chooses among the checks of checks.toml\nhint: leave it out, or give a check's name")
+
+func visitPaths(ctx context.Context, cfg *config.Config, visit schedule.Visit) (schedule.Visited, error) {
+	progress, erase := liveProgress()
+	defer erase()
+	return engine.Visit(ctx, cfg, visit, progress)
+}
+
+// reportVisit is reportVerdict, with the outline if there is only one result.
+func (a *app) reportVisit(ctx context.Context, root string, visited schedule.Visited, asText func(checks.Result, []string) string) (err error) {
+	switch {
+	case a.format == formatJSON:
+		err = reporters.JSON(os.Stdout, visited.Results, visited.Outline...)
+	case a.format == formatText && len(visited.Results) == 1:
+		err = printText(asText(visited.Results[0], visited.Outline))
+	default:
+		return a.reportVerdict(ctx, root, visited.Results)
+	}
+	if err == nil && !checks.Passed(visited.Results) {
+		return errFailed
+	}
+	return err
+}
