@@ -2,6 +2,7 @@ package dom
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -40,6 +41,9 @@ func (v *visit) describe(ctx context.Context, wants Wants, page *Page) {
 		var problem string
 		if page.Outline, problem = v.outline(ctx, wants.Within); problem != "" {
 			page.fail(problem)
+		}
+		if at := v.journal.State().Location; at != nil && at.String() != v.address.String() && len(v.settings.Steps) > 0 {
+			page.Outline = slices.Insert(page.Outline, 0, "url: "+v.clean(v.app.Short(at.String())))
 		}
 	}
 	if wants.Screenshot {

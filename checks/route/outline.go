@@ -77,9 +77,10 @@ func (s shape) lines(document gjson.Result) (lines []string) {
 		}
 		n := first[0]
 		own, large := s.describe(n)
-		for _, line := range own {
-			lines = append(lines, text.Join(": ", text.Shorten(s.redactor.String(n.path), valueWidth), line))
+		if len(own) > 0 {
+			own[0] = text.Join(": ", text.Shorten(s.redactor.String(n.path), valueWidth), own[0])
 		}
+		lines = append(lines, own...)
 		if n.value.IsArray() && len(large) > 1 {
 			large, later = large[:1], append(later, large[1:]...)
 		}
@@ -108,7 +109,7 @@ func (s shape) describe(n jsonNode) (lines []string, large []jsonNode) {
 				line += fmt.Sprintf("… %d more keys", sizeOf(n.value)-shown)
 				break
 			}
-			lines, line = append(lines, strings.TrimSpace(line)), ""
+			lines, line = append(lines, strings.TrimSuffix(line, " ")), "  "
 		}
 		if line, shown = line+brief, shown+1; !fits {
 			large = append(large, member)

@@ -136,6 +136,7 @@ func (b pageBuilder) afterCheck() (PageCandidate, error) {
 	own := page.Settings.(*dom.Settings)
 	if len(own.Steps) > 0 {
 		settings.Expect, settings.Status = nil, nil // they are of the page before these steps
+		page.Name += " and more steps"
 	}
 	settings.Steps, settings.Viewports, settings.Timeout = slices.Concat(settings.Steps, own.Steps), own.Viewports, own.Timeout
 	page.Settings, page.Unable = &settings, cmp.Or(page.Unable, model.Unable)

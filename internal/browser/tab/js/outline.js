@@ -3,7 +3,8 @@
 const LINE_WIDTH = 180;
 const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 const BUTTONS = "button, summary, [role=button], [role=tab], [role=switch], [role=checkbox], [role=menuitem], [role=combobox]";
-const LANDMARKS = "main, nav, aside, search, dialog, iframe, body > header, body > footer, body > * > header, body > * > footer";
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
+const LANDMARKS = "main, nav, aside, search, iframe, body > header, body > footer, body > * > header, body > * > footer";
 
 function outline() {
   const all = elementsIn();
@@ -16,9 +17,10 @@ function outline() {
   const links = [...Map.groupBy(shown("a[href]"), (link) => link.getAttribute("href")).values()].map(([first]) => first);
   const lines = [
     `title: ${quote(native(document).title)}`,
-    ...packLines("alerts", shown("[role=alert], [role=alertdialog]").filter(textOf), 1, (alert) => quote(textOf(alert))),
+    ...packLines("alerts", shown("[role=alert], [role=status]").filter(textOf), 1, (alert) => quote(textOf(alert))),
+    ...packLines("dialogs", shown(DIALOGS), 1, (dialog) => `${uniqueSelector(dialog, all)} ${quote(textOf(dialog))}`),
     ...packLines("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${native(heading).localName} ${quote(textOf(heading))}`),
-    ...packLines("landmarks", shown(`${LANDMARKS}, [role=main], [role=navigation], [role=dialog]`), 1, (landmark) => uniqueSelector(landmark, all)),
+    ...packLines("landmarks", shown(`${LANDMARKS}, [role=main], [role=navigation]`), 1, (landmark) => uniqueSelector(landmark, all)),
     ...forms.slice(0, 20).flatMap((form) => packLines(describeForm(form, all), controls.filter((control) => native(form).contains(control)), 3, describe)),
     ...packLines("controls", controls.filter((control) => !native(control).closest("form")), 3, describe),
     ...packLines("lists", shown("table, ul, ol").filter((list) => !list.closest("nav")), 1, (list) => describeList(list, all)),

@@ -1,10 +1,8 @@
 // The lines of `verify page --within`: one element as a tree, with all its text, controls and images.
 
 const MAX_PART_LINES = 200;
-const MAX_OPTIONS = 8;
-/** Go cuts a longer quotation. */
-const QUOTE_WIDTH = 100;
-const MEDIA = "img, svg, canvas, video, audio, iframe, progress, meter";
+const MAX_SHOWN_OPTIONS = 8;
+const PICTURES = "img, svg, canvas, video, audio, iframe, progress, meter";
 
 /**
  * Also scrolls the element into view, for a screenshot.
@@ -18,28 +16,29 @@ function outlinePart(selector) {
   if (!root) return { miss: `${selector} is hidden (${whyHidden(matches[0])})` };
   const box = boxOf(root);
   const place = `${Math.round(box.width)}x${Math.round(box.height)} at ${Math.round(box.left + scrollX)},${Math.round(box.top + scrollY)}`;
-  const lines = [`within: ${uniqueSelector(root, all)} (${place}${matches.length > 1 ? `; match ${matches.indexOf(root) + 1} of ${matches.length}` : ""})`];
-  addTree(root, "", lines, all);
+  const position = matches.length > 1 ? `; match ${matches.indexOf(root) + 1} of ${matches.length}` : "";
+  const lines = [`within: ${describePart(root, all)} (${place}${position})`];
+  addOutlineTree(shownPartsOf(root), "", lines, all);
   const isCut = [root, ...elementsIn(root)].some((element) => hasOwnText(element) && textOf(element).length > QUOTE_WIDTH);
   native(root).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   return { lines, text: isCut ? textOf(root).slice(0, 8000) : "" };
 }
 
 /**
- * Adds one line for an element whose parts fit on it, and else a line and those of its parts, indented.
- * @param {Element} element
+ * Adds a line for each element. Its parts follow on that line if they fit, and else below it, indented.
+ * @param {Element[]} elements
  * @param {string} indent
  * @param {string[]} lines
  * @param {Element[]} all
  */
-function addTree(element, indent, lines, all) {
-  const parts = partsOf(element);
-  const own = describePart(element, all);
-  const inline = parts.length > 0 && describeInline(parts, LINE_WIDTH - indent.length - own.length, all);
-  lines.push(indent + (inline ? `${own}: ${inline}` : own));
-  for (const [index, part] of (inline ? [] : parts).entries()) {
-    if (lines.length >= MAX_PART_LINES) return void lines.push(`${indent}  ${parts.length - index} more`);
-    addTree(part, `${indent}  `, lines, all);
+function addOutlineTree(elements, indent, lines, all) {
+  for (const [index, element] of elements.entries()) {
+    if (lines.length >= MAX_PART_LINES) return void lines.push(`${indent}${elements.length - index} more`);
+    const parts = shownPartsOf(element);
+    const own = describePart(element, all);
+    const inline = describeInline(parts, LINE_WIDTH - indent.length - own.length, all);
+    lines.push(indent + (inline ? `${own}: ${inline}` : own));
+    if (!inline) addOutlineTree(parts, `${indent}  `, lines, all);
   }
 }
 
@@ -53,7 +52,7 @@ function addTree(element, indent, lines, all) {
 function describeInline(elements, width, all) {
   let line = "";
   for (const element of elements) {
-    const parts = partsOf(element);
+    const parts = shownPartsOf(element);
     if (parts.length > 0 && native(element).matches("li, tr, article, section, form, table, ul, ol")) return "";
     const own = describePart(element, all);
     const inner = parts.length > 0 && width > line.length + own.length && describeInline(parts, width - line.length - own.length, all);
@@ -69,16 +68,17 @@ function describeInline(elements, width, all) {
  * @param {Element} element
  * @returns {Element[]}
  */
-function partsOf(element) {
-  if (native(element).matches(`${FIELDS}, ${BUTTONS}, ${MEDIA}`)) return [];
+function shownPartsOf(element) {
+  if (native(element).matches(`${FIELDS}, ${BUTTONS}, ${PICTURES}`)) return [];
   const children = renderedChildren(element).filter((child) => child instanceof Element);
   const isProse = hasOwnText(element);
   return children.flatMap((child) => {
-    if (native(child).matches(`${FIELDS}, ${BUTTONS}, ${MEDIA}, a[href]`)) return isVisible(clickTargetOf(child)) ? [child] : [];
+    if (native(child).matches(`${FIELDS}, ${BUTTONS}, ${PICTURES}, a[href]`)) return isVisible(clickTargetOf(child)) ? [child] : [];
     if (getComputedStyle(child).display === "none") return [];
+    if (child instanceof HTMLLabelElement && child.control && isVisible(clickTargetOf(child.control))) return shownPartsOf(child); // its control quotes it
     const isNamed = selectorsOf(child).length > 1;
-    if (hasOwnText(child)) return textOf(child) && (isNamed || !isProse) ? [child] : partsOf(child);
-    const inner = partsOf(child);
+    if (hasOwnText(child)) return textOf(child) && (isNamed || !isProse) ? [child] : shownPartsOf(child);
+    const inner = shownPartsOf(child);
     const isGroup = native(child).matches("li, tr, form, fieldset, dialog, [id], [data-testid], [role]") || (isNamed && inner.length > 1);
     return inner.length > 0 && isGroup ? [child] : inner;
   });
@@ -90,15 +90,15 @@ function partsOf(element) {
  */
 function describePart(element, all) {
   const states = ["expanded", "selected", "pressed", "current", "invalid", "busy"].filter((name) => (native(element).getAttribute(`aria-${name}`) ?? "false") !== "false");
-  return [describeContent(element, all), states.length > 0 && `(${states.join(", ")})`].filter(Boolean).join(" ");
+  return [describePartContent(element, all), states.length > 0 && `(${states.join(", ")})`].filter(Boolean).join(" ");
 }
 
 /**
  * @param {Element} element
  * @param {Element[]} all
  */
-function describeContent(element, all) {
-  if (element instanceof HTMLSelectElement) return `${describeControl(element, all)} of ${listFew([...element.options].map((option) => quote(option.label)), MAX_OPTIONS)}`;
+function describePartContent(element, all) {
+  if (element instanceof HTMLSelectElement) return `${describeControl(element, all)} of ${listFew([...element.options].map((option) => quote(option.label)), MAX_SHOWN_OPTIONS)}`;
   if (native(element).matches(`${FIELDS}, ${BUTTONS}`)) return describeControl(element, all);
   if (native(element).matches("form")) return describeForm(element, all);
   const text = hasOwnText(element) ? textOf(element) : native(element).getAttribute("alt") || native(element).getAttribute("aria-label");
