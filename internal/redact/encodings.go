@@ -47,7 +47,7 @@ func escapedForms(value string) []string {
 	inJSON, _ := json.Marshal(value)
 	inQuery, inLiteral, inMarkup := url.QueryEscape(value), inner(strconv.Quote(value)), html.EscapeString(value)
 	return []string{
-		inQuery, url.PathEscape(value),
+		inQuery, strings.ReplaceAll(inQuery, "+", "%20"), url.PathEscape(value),
 		strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(inQuery), // encodeURIComponent
 		inMarkup, strings.NewReplacer("&#34;", "&quot;", "&#39;", "&#x27;").Replace(inMarkup), strings.NewReplacer("&#34;", "&quot;", "&#39;", "'").Replace(inMarkup),
 		inLiteral, inner(string(inJSON)), inner(strconv.QuoteToASCII(value)), inner(strconv.Quote(inLiteral)),
