@@ -75,10 +75,12 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 		return err
 	}
 	look := kinds.Look{Outline: true, Within: flags.within, Screenshot: flags.screenshot != ""}
-	visited, err := visitPaths(cmd.Context(), cfg, schedule.Visit{Paths: [][]config.PageCandidate{candidates}, Look: look})
+	visit := schedule.Visit{Paths: [][]config.PageCandidate{candidates}, Look: look}
+	visited, err := visitPaths(cmd.Context(), cfg, visit)
 	if err != nil {
 		return err
 	}
+	defer printHints(cfg, visit, visited)
 	unsaved := a.saveScreenshot(flags.screenshot, &visited)
 	if err := a.reportVisit(cmd.Context(), cfg.Root, visited, reporters.Page); unsaved == nil {
 		return err

@@ -86,13 +86,25 @@ func (a *app) runUnlisted(cmd *cobra.Command, cfg *config.Config, kind checks.Ki
 	if err != nil {
 		return err
 	}
-	err = a.reportVisit(cmd.Context(), cfg.Root, visited, reporters.Response)
-	for i, result := range visited.Results[len(visited.Results)-len(paths):] {
-		if hint := cfg.SuggestName(kind, paths[i]); hint != "" && result.Status == checks.Fail && strings.HasPrefix(result.Note, "404") {
-			warn("no check is called %q\nhint: %s", result.Name, hint)
+	defer printHints(cfg, visit, visited)
+	return a.reportVisit(cmd.Context(), cfg.Root, visited, reporters.Response)
+}
+
+// printHints names the likely mistake on the command line for a path that was not found, or refused.
+func printHints(cfg *config.Config, visit schedule.Visit, visited schedule.Visited) {
+	for i, result := range visited.Results[len(visited.Results)-len(visit.Paths):] {
+		candidate := visit.Paths[i][len(visit.Paths[i])-1]
+		switch status, _, _ := strings.Cut(result.Note, " "); {
+		case result.Status != checks.Fail:
+		case status == "404":
+			if hint := cfg.SuggestName(result.Kind, result.Name); hint != "" {
+				warn("no check is called %q\nhint: %s", result.Name, hint)
+			}
+		case (status == "401" || status == "403") && len(candidate.Unsent) > 0:
+			warn("the login's ${%s} was not sent, because no route sends it to this server\nhint: choose another with --server, or add a route with headers = { Authorization = \"Bearer ${%[1]s}\" }", candidate.Unsent[len(candidate.Unsent)-1])
+			return
 		}
 	}
-	return err
 }
 
 var errQuickNeedsChecks = errors.New("--quick chooses among the checks of checks.toml\nhint: leave it out, or give a check's name")

@@ -19,6 +19,8 @@ type PageCandidate struct {
 	Check *Check
 	// Headers are for the browser to add. A route has its own.
 	Headers map[string]string
+	// Unsent names what the login captures, if no route shows how to send it to this server.
+	Unsent []string
 	// ListedBy is a sitemap or a command. The candidate applies only if that lists the page.
 	ListedBy web.Source
 }
@@ -151,9 +153,18 @@ func (b pageBuilder) newCandidate(model *Check) (PageCandidate, error) {
 	}
 	candidate := PageCandidate{Check: t.checks[0]}
 	page := candidate.Check
-	signedIn := b.signedInRoute(t.server.Login, page, model)
+	login, _ := findLogin(newIndex(b.Checks), t.visit.Login) // linkNeeds reports a wrong name
+	signedIn := b.signedInRoute(login, page, model)
+	if login != nil && signedIn == nil {
+		candidate.Unsent = login.captures()
+	}
 	if like := cmp.Or(model, signedIn); like != nil && b.raw["server"] == nil {
 		page.Server = like.Server
+	}
+	for _, from := range []*Check{model, signedIn} {
+		if from != nil {
+			page.Variables = slices.Concat(page.Variables, from.Variables)
+		}
 	}
 	if err := t.linkNeeds(newIndex(b.Checks)); err != nil {
 		return candidate, err
@@ -227,9 +238,4 @@ func (c *Config) LoginNames() (names []string) {
 		}
 	}
 	return names
-}
-
-// ServerNames lists the servers that --server can name.
-func (c *Config) ServerNames() []string {
-	return c.serverNames()
 }

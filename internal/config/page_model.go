@@ -53,27 +53,29 @@ func expectsRefusal(check *Check) bool {
 	return slices.ContainsFunc(check.Settings.(*dom.Settings).Status, isRefusal)
 }
 
-// signedInRoute returns the route that shows how to use the login's token: of those that need the login
-// and send headers, the one most like the page. It returns nil if there is none.
-func (b pageBuilder) signedInRoute(loginName string, page, model *Check) (best *Check) {
-	login, _ := findLogin(newIndex(b.Checks), loginName) // linkNeeds reports a wrong name
-	if login == nil || len(capturesOf(login)) == 0 {
+// signedInRoute returns the route that shows how to send what the login captures, or nil.
+func (b pageBuilder) signedInRoute(login, page, model *Check) (best *Check) {
+	if login == nil || !login.Captures() {
 		return nil
 	}
-	server := cmp.Or(model, page).Server
 	// A token goes only where the configuration sends it. A request whose server is still open may follow it there.
 	mayMove := b.Kind == checks.Routes && model == nil && b.raw["server"] == nil && !web.IsURL(page.Source.Path)
 	var bestCriteria []bool
 	for _, check := range b.OfKind(checks.Routes) {
-		isThere := check.Server == server && !web.IsURL(check.Source.Path)
+		if !sendsCapture(check, login) {
+			continue
+		}
+		isOnItsServer := check.Server != nil && !web.IsURL(check.Source.Path)
+		isThere := isOnItsServer && check.Server == cmp.Or(model, page).Server
 		if web.IsURL(page.Source.Path) {
 			isThere = isOnServer(check.Server, page.Source.Path) || sharesOrigin(check.Source.Path, page.Source.Path)
 		}
-		if !isThere && (!mayMove || web.IsURL(check.Source.Path)) || !sendsCapture(check, login) {
+		// Another user's login on the same server captures the same name.
+		needsLogin := slices.Contains(WithNeeds(check.Needs), login)
+		if !isThere && (!mayMove || !isOnItsServer) || !needsLogin && (!isOnItsServer || check.Server != login.Server) {
 			continue
 		}
-		criteria := []bool{isThere, !expectsRefusal(check), check == model, !check.MayWrite()}
-		if best == nil || isBetter(criteria, bestCriteria) {
+		if criteria := []bool{isThere, !expectsRefusal(check), check == model, needsLogin, !check.MayWrite()}; best == nil || isBetter(criteria, bestCriteria) {
 			best, bestCriteria = check, criteria
 		}
 	}
@@ -86,30 +88,26 @@ func sharesOrigin(a, b string) bool {
 	return errA == nil && errB == nil && web.SameOrigin(first, second)
 }
 
-// sendsCapture reports whether a route needs the login, and has a header with a value that the login captures.
+// sendsCapture reports whether a route has a header with a variable that the login captures.
 func sendsCapture(check, login *Check) bool {
 	for _, value := range headersOf(check) {
-		if usesCapture(value, login) {
-			return slices.Contains(WithNeeds(check.Needs), login)
-		}
-	}
-	return false
-}
-
-func usesCapture(value string, from *Check) bool {
-	for name := range capturesOf(from) {
-		if strings.Contains(value, "${"+name+"}") {
+		if slices.ContainsFunc(login.captures(), func(name string) bool { return usesVariable(value, name) }) {
 			return true
 		}
 	}
 	return false
 }
 
-func capturesOf(check *Check) map[string]route.Capture {
-	if settings, isRoute := check.Settings.(*route.Settings); isRoute {
-		return settings.Capture
+func usesVariable(text, name string) bool {
+	return strings.Contains(text, markOf(name, "", false))
+}
+
+// capturedFor lists the names that the check's needs capture.
+func capturedFor(check *Check) (names []string) {
+	for _, need := range WithNeeds(check.Needs) {
+		names = append(names, need.captures()...)
 	}
-	return nil
+	return names
 }
 
 func headersOf(check *Check) map[string]string {
@@ -121,11 +119,11 @@ func headersOf(check *Check) map[string]string {
 
 // inheritNeeds adds the model's needs, except those that sign in as someone other than the page's own login does.
 func inheritNeeds(page, model *Check) {
-	for _, need := range model.Needs {
-		if signsIn := need == model.Login || sendsCapture(model, need); page.Login == nil || !signsIn {
-			page.Needs = append(slices.Clip(page.Needs), need)
-		}
-	}
+	inherited := slices.DeleteFunc(slices.Clone(model.Needs), func(need *Check) bool {
+		return page.Login != nil && (need == model.Login || sendsCapture(model, need))
+	})
+	page.Needs = append(inherited, page.Needs...) // of two captures with one name, the later wins
+	page.NeededServers = model.NeededServers
 	page.Login = cmp.Or(page.Login, model.Login)
 }
 
@@ -170,14 +168,16 @@ var requestHeaders = []string{"Accept", "Content-Type", "Range", "If-Match", "If
 
 // inheritHeaders returns the model's headers and then the signed-in route's, without those whose values the page's needs do not capture.
 func inheritHeaders(page, model, signedIn *Check) map[string]string {
-	headers, needs := map[string]string{}, WithNeeds(page.Needs)
+	headers, captured := map[string]string{}, capturedFor(page)
 	for _, from := range []*Check{model, signedIn} {
 		if from == nil {
 			continue
 		}
 		for name, value := range headersOf(from) {
 			name = http.CanonicalHeaderKey(name)
-			lacksValue := slices.ContainsFunc(WithNeeds(from.Needs), func(need *Check) bool { return usesCapture(value, need) && !slices.Contains(needs, need) })
+			lacksValue := slices.ContainsFunc(capturedFor(from), func(variable string) bool {
+				return usesVariable(value, variable) && !slices.Contains(captured, variable)
+			})
 			if !lacksValue && (from == model || !slices.Contains(requestHeaders, name)) {
 				headers[name], page.Unable = value, cmp.Or(page.Unable, from.Unable)
 			}

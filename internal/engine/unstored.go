@@ -45,7 +45,9 @@ func (p *Project) Try(ctx context.Context, selected []*config.Check) ([]checks.R
 func Visit(ctx context.Context, cfg *config.Config, visit schedule.Visit, progress schedule.Progress) (schedule.Visited, error) {
 	defer StandAside(ctx, cfg.Root)()
 	pool := newPool(cfg, false)
-	visited := schedule.New(pool, cfg.Jobs, progress).Visit(ctx, visit)
+	scheduler := schedule.New(pool, cfg.Jobs, progress)
+	visited := scheduler.Visit(ctx, visit)
+	scheduler.RestartPinned(ctx, cfg.Servers)
 	pool.Close()
 	return visited, ctx.Err()
 }

@@ -154,7 +154,7 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		}
 		return Outcome{
 			Results: []checks.Result{complete(output.Result, check.Name)}, ExternalServer: external,
-			lacksServer: output.Result.NotRun && servers.Crash() != nil, session: output.Session, captures: output.Captures, outline: output.Outline,
+			lacksServer: output.Result.NotRun && servers.Crash() != nil, session: output.Session, captures: output.Captures,
 		}
 	}
 	paths, failure := source.Resolve(ctx, call.Target)

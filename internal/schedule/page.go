@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -72,7 +73,8 @@ func (s *Scheduler) listsPage(ctx context.Context, candidate config.PageCandidat
 	if _, failure := s.serve(ctx, check, &target); failure != nil {
 		return false
 	}
-	paths, _ := candidate.ListedBy.Resolve(ctx, target)
+	source, _ := config.Bind(candidate.ListedBy, target.Variables)
+	paths, _ := source.Resolve(ctx, target)
 	return slices.ContainsFunc(paths, func(path string) bool { return config.SamePage(target.BaseURL, path, check.Source.Path) })
 }
 
@@ -84,9 +86,13 @@ func (s *Scheduler) visitPath(ctx context.Context, candidate config.PageCandidat
 	call := s.newCall(state.Job{Check: check})
 	call.Look = look
 	outcome := s.runCall(ctx, check, call, func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
-		// The server's address is known only once it has started.
-		if address, err := web.Address(call.Target.BaseURL, call.Path); err == nil && len(candidate.Headers) > 0 {
-			call.Target.Session.Headers = map[string]map[string]string{address.Scheme + "://" + address.Host: candidate.Headers}
+		// The server's address and the captures are known only now.
+		headers, err := config.Bind(candidate.Headers, call.Target.Variables)
+		if err = cmp.Or(err, web.ValidateHeaders(headers)); err != nil {
+			return kinds.Output{Result: *web.ErrorResult(err.Error())}
+		}
+		if address, err := web.Address(call.Target.BaseURL, call.Path); err == nil && len(headers) > 0 {
+			call.Target.Session.Headers = map[string]map[string]string{address.Scheme + "://" + address.Host: headers}
 		}
 		output = kinds.Of(check.Kind).Run(ctx, pool, call)
 		return output

@@ -64,7 +64,6 @@ type Outcome struct {
 	// isTolerated is set if the job's failures do not keep those that need it from running.
 	isTolerated bool
 	session     checks.Session
-	outline     []string
 }
 
 // Scheduler runs one list of jobs with the services of a pool, which it leaves open.
