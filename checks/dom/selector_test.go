@@ -10,9 +10,9 @@ const labelledPage = `<style>.icon::before { content: "\e900" } .next::after { c
 <main><header>No banner</header><h2 id="h2">Account</h2><div id="h3" role="heading" aria-level="3">Account</div>
 <form id="form" aria-labelledby="h2">
 <label for="confirm">Confirm Email</label><input id="confirm"><label>Email <b aria-hidden="true">*</b><input id="mail" type="email" value="a@b.c"></label>
-<label>Size <select id="size"><option id="small">Small</select></label><span id="l1" hidden>First</span><i id="l2">name</i><input id="first" aria-labelledby="l1 l2">
+<label style="text-transform: uppercase">Size <select id="size"><option id="small">Small</select></label><span id="l1" hidden>First</span><i id="l2">name</i><input id="first" aria-labelledby="l1 l2">
 <input id="search" type="search" placeholder="Find tea"><label><input id="terms" type="checkbox" checked> I agree</label><label>Town</label><input>
-<button id="all">Save all</button><button id="save" class="next"><i class="icon"></i> Save </button><button id="gone" hidden>Undo</button>
+<button id="all" style="text-transform: uppercase">Save all</button><button id="save" class="next"><i class="icon"></i> Save </button><button id="gone" hidden>Undo</button>
 <input id="submit" type="submit"><button id="close" aria-label="Close">×</button><button id="trash"><svg><title>Delete</title></svg></button>
 <button id="tip" title="Help"></button><button id="new" class="new" aria-expanded="false" disabled>note</button><span id="fake" role="bogus button">Say "hi" >> ]</span>
 <div class="btn">Pay</div></form>
@@ -26,7 +26,7 @@ func TestRolesAndLabels(t *testing.T) {
 		`role=heading[level=2]`: "h2", `role=heading[name="Account"][level=3]`: "h3", `role=form[name="Account"]`: "form",
 		`role=textbox[name="Email"]`: "mail", `role=combobox[name="Size"]`: "size", `role=option[selected]`: "small", `role=textbox[name="First name"]`: "first",
 		`role=searchbox[name^="Find"]`: "search", `role=checkbox[name="I agree"][checked]`: "terms",
-		`role=button[name="Save"]`: "save", `role=button[name="save ALL" i]`: "all", `role=button[name*="ubmi"]`: "submit", `role=button[name="Close"]`: "close",
+		`role=button[name="Save"]`: "save", `role=button[name="save ALL" i]`: "all", `role=button[name*="ubmi"]`: "submit", `role=button[name="SAVE ALL"]`: "all", `label=SIZE`: "size", `role=button[name="Close"]`: "close",
 		`role=button[name="Delete"]`: "trash", `role=button[name="Help"]`: "tip", `role=button[name="New note"][expanded=false][disabled]`: "new",
 		`role=button[name="Say \"hi\" >> ]"]`: "fake", `role=button[name="Slotted"]`: "inner", `x-box >> role=button`: "inner",
 		`role=rowheader[name="Tea"]`: "rowhead", `role=cell[name="3"]`: "cell", `role=row[name*="Tea"] >> role=button[name="Edit"]`: "edit",

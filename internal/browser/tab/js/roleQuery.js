@@ -38,12 +38,13 @@ function parseRole(pattern) {
  */
 function roleFilter([, property, operator, written = "true", ignoresCase]) {
   const value = collapseSpace(/^["']/.test(written) ? written.slice(1, -1).replace(/\\(.)/g, "$1") : written);
-  /** @param {string} text */
-  const fold = (text) => (ignoresCase ? text.toLowerCase() : text);
+  /** @type {(actual: string, wanted: string) => boolean} */
+  const compare = (actual, wanted) => ({ "*=": actual.includes(wanted), "^=": actual.startsWith(wanted), "$=": actual.endsWith(wanted) })[operator] ?? actual === wanted;
   /** @param {Element} element */
   const accepts = (element) => {
-    const [actual, wanted] = [ROLE_PROPERTIES[property](element), value].map(fold);
-    return { "*=": actual.includes(wanted), "^=": actual.startsWith(wanted), "$=": actual.endsWith(wanted) }[operator] ?? actual === wanted;
+    const actual = ROLE_PROPERTIES[property](element);
+    // showsText knows the case that CSS gives a name.
+    return compare(actual, value) || (compare(actual.toLowerCase(), value.toLowerCase()) && (Boolean(ignoresCase) || showsText(element, value)));
   };
   return { property, value, accepts };
 }
@@ -70,9 +71,12 @@ function labelled(all) {
  */
 function byLabel(pattern, all) {
   const text = collapseSpace(unquote(pattern));
-  const found = labelled(all).filter(({ label }) => (unquote(pattern) === pattern ? label.includes(text) : label === text));
+  const found = labelled(all).filter(({ element, label }) => {
+    const isShown = label.includes(text) || (label.toLowerCase().includes(text.toLowerCase()) && labelElements(element).some((shown) => showsText(shown, text)));
+    return isShown && (unquote(pattern) === pattern || label.length === text.length);
+  });
   /** @param {{element: Element, label: string}} match */
-  const score = ({ element, label }) => Number(label === text) * 2 + Number(labelElements(element).length > 0 || native(element).matches(":read-write")) + 1 / label.length;
+  const score = ({ element, label }) => Number(label.length === text.length) * 2 + Number(labelElements(element).length > 0 || native(element).matches(":read-write")) + 1 / label.length;
   return [...new Set(sortByScore(found, score).map(({ element }) => element))];
 }
 

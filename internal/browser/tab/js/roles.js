@@ -200,6 +200,6 @@ function contentName(element, walk) {
  */
 function generatedText(element, pseudo) {
   const { content, display } = getComputedStyle(element, pseudo);
-  const text = content.match(/(?:^|\/ )"((?:\\.|[^"])*)"$/)?.[1].replace(/\\(.)/g, "$1").replace(/\p{Co}/gu, "") ?? "";
+  const text = content.match(/(?:^|\/ )"((?:\\.|[^"])*)"$/)?.[1].replace(/\\[\da-f]+ ?|\\(.)/g, (_, escaped) => escaped ?? " ").replace(/\p{Co}/gu, "") ?? "";
   return display === "inline" ? text : display === "none" ? "" : text && ` ${text} `;
 }
