@@ -203,8 +203,9 @@ func (c client) GetSessionID() proto.TargetSessionID { return c.session }
 
 // On calls handle if the event has type E. A field whose type a newer browser has changed stays empty.
 func On[E proto.Event](event Event, handle func(E)) {
-	var decoded E
-	if event.Method == decoded.ProtoEvent() {
+	var kind E
+	if event.Method == kind.ProtoEvent() {
+		var decoded E // declared here, because it is allocated
 		_ = json.Unmarshal(event.Params, &decoded)
 		handle(decoded)
 	}

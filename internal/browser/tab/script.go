@@ -26,10 +26,23 @@ var pageScript = sync.OnceValue(func() string {
 	var joined strings.Builder
 	for _, name := range append(base, rules...) {
 		text, _ := scripts.ReadFile(name)
-		joined.Write(text)
+		writeCompact(&joined, string(text))
 	}
 	return "(() => {\n'use strict';\nif (Symbol.for('verify') in window) return;\nconst {" + builtIns + "} = window;\n" + joined.String() + "install();\n})();"
 })
+
+// writeCompact drops a script's indentation, and the comments that have lines of their own, because every document parses it.
+func writeCompact(out *strings.Builder, script string) {
+	isComment := false
+	for line := range strings.Lines(script) {
+		line = strings.TrimLeft(line, " ")
+		isComment = isComment || strings.HasPrefix(line, "/**") && !strings.Contains(line, "*/ ")
+		if !isComment && !strings.HasPrefix(line, "//") {
+			out.WriteString(line)
+		}
+		isComment = isComment && !strings.HasSuffix(strings.TrimSpace(line), "*/")
+	}
+}
 
 // builtIns are saved before the page runs, because pages redefine these names.
 const builtIns = "CSS, Element, Event, Map, Promise, Proxy, Set, Text"
