@@ -11,8 +11,8 @@ import (
 // This file keeps an API's CORS settings from refusing a front end that verify starts.
 
 var (
-	corsSetup = lazyre.New(`(?i)\bcors\s*[(.]|CORSMiddleware|corsheaders|CORS_[A-Z_]*ORIGIN|Rack::Cors|enableCors|/cors["']|Access-Control-Allow-Origin|allowed_origins`)
-	anyOrigin = lazyre.New(`(?i)\b(?:enable)?cors\((?:app)?\)|\bcors\.(?:Default|AllowAll)\(|(?:ALLOW_ALL|ALL_ORIGINS)\w* = True|origins?["']?[\s:=>,(\[]+(?:\]string\{)?(?:["']\*["']|true\b)`)
+	corsSetup = lazyre.New(`(?i)\bcors\s*[(.]|CORSMiddleware|corsheaders|CORS_[A-Z_]*ORIGIN|Rack::Cors|enableCors|["'/]cors["']|Access-Control-Allow-Origin|allowed_origins`)
+	anyOrigin = lazyre.New(`(?i)\b(?:enable)?cors(?:["']\))?\((?:app)?\)|\bcors\.(?:Default|AllowAll)\(|(?:ALLOW_ALL|ALL_ORIGINS)\w* = True|origins?["']?[\s:=>,(\[]+(?:\]string\{)?(?:["']\*["']|true\b)`)
 	// originRead matches a variable that is read in a list of origins.
 	originRead = lazyre.New(`(?i:origins?\b[^;)}]{0,120}?env[\w.]{0,12}?[.(\[]["']?)((?:[A-Z]+_)*(?:(?:FRONT_?END|CLIENT|WEB)_(?:URL|ORIGIN|HOST)|(?:CORS_|ALLOWED_)+ORIGINS?))\b`)
 	originName = lazyre.New(`FRONT_?END|CLIENT|CORS|ORIGIN`)

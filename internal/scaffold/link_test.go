@@ -90,6 +90,7 @@ func TestAFrontEndIsPointedAtTheAPI(t *testing.T) {
 		"two APIs":              {files{js: reads, env: "VITE_API_URL=http://localhost:5000", "ml/requirements.txt": "", "ml/app.py": "app = Flask(__name__)"}, "web [ml] VITE_API_URL=${URL_ML}", ""},
 		"two APIs and no hint":  {files{js: reads, "ml/requirements.txt": "", "ml/app.py": "app = Flask(__name__)"}, "", "no address of an API was found"},
 		"any origin":            {files{js: reads, "api/index.js": withCORS("")}, byVariable, ""},
+		"an inline require":     {files{js: reads, "api/app.js": "require('cors')({ origin: process.env.WEB_URL })"}, "api WEB_URL=${URL_WEB}; " + byVariable, ""},
 		"one origin":            {files{js: reads, "api/index.js": withCORS("{ origin: 'http://127.0.0.1:8080' }")}, "web http://127.0.0.1:8080 [api] VITE_API_URL=${URL_API}", ""},
 		"an unclear origin":     {files{js: reads, "api/index.js": withCORS("{ origin: ours }"), config: "server: { port: 3005 }"}, "web http://localhost:3005 [api] VITE_API_URL=${URL_API}", ""},
 		"an origin's variable":  {files{js: reads, "api/index.js": withCORS("{ origin: [process.env.CLIENT_URL] }")}, "api CLIENT_URL=${URL_WEB}; " + byVariable, ""},
