@@ -4,6 +4,8 @@
 package newcomer
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,13 +65,19 @@ var freshProjects = []struct {
 	},
 }
 
-func TestInitOnFreshProjects(t *testing.T) {
-	generated := os.Getenv("FRESH_PROJECTS")
+// setUp returns the folder of the generated projects, and the program.
+func setUp(t *testing.T) (generated, verify string) {
+	generated = os.Getenv("FRESH_PROJECTS")
 	if generated == "" {
 		t.Fatal("FRESH_PROJECTS is not set; run `make newcomer`")
 	}
-	verify := filepath.Join(t.TempDir(), "verify")
+	verify = filepath.Join(t.TempDir(), "verify")
 	mustRun(t, checkout, "go", "build", "-o", verify, "./cmd/verify")
+	return generated, verify
+}
+
+func TestInitOnFreshProjects(t *testing.T) {
+	generated, verify := setUp(t)
 	for _, fresh := range freshProjects {
 		t.Run(fresh.name, func(t *testing.T) {
 			p := testenv.NewProject(t, nil)
@@ -98,6 +106,30 @@ func TestInitOnFreshProjects(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestADraftedFrontEndNeverCallsTheDevelopersAPI(t *testing.T) {
+	generated, verify := setUp(t)
+	developers := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("the developer's API got %s %s", r.Method, r.URL)
+	}))
+	defer developers.Close()
+	p := testenv.NewProject(t, nil)
+	mustRun(t, p.Root, "cp", "-a", filepath.Join(generated, "vite"), "client")
+	mustRun(t, p.Root, "cp", "-a", filepath.Join(generated, "express"), "server")
+	p.Write("client/.env", "VITE_API_URL="+developers.URL+"\n")
+	p.Write("client/src/main.tsx", p.Read("client/src/main.tsx")+"fetch(`${import.meta.env.VITE_API_URL}/users`)\n")
+	p.Write("server/app.js", strings.Replace(p.Read("server/app.js"), "app.use(", `const origin = process.env.CLIENT_URL;
+app.use((req, res, next) => { res.set('Access-Control-Allow-Origin', origin); next(); });
+app.use(`, 1))
+	p.Git("init", "-q")
+	mustRun(t, p.Root, verify, "init")
+	mustRun(t, p.Root, verify)
+
+	p.Write("server/routes/users.js", strings.Replace(p.Read("server/routes/users.js"), "res.send(", "res.sned(", 1))
+	if summary, code := run(t, p.Root, verify, "dom"); code != 1 || !strings.Contains(summary, "/users answered 500") {
+		t.Error("the page does not fail with the API")
 	}
 }
 

@@ -31,11 +31,12 @@ var (
 	ownAPIName = lazyre.New(`^(?:(?:VITE|NEXT|NUXT|REACT|APP|PUBLIC|DEV|LOCAL|INTERNAL|BASE|REST|HTTP|PROXY)_)*` +
 		`(?:API|BACK_?END|SERVER|PROXY|DJANGO|FLASK|FASTAPI|RAILS|EXPRESS)(?:_?(?:API|SERVER|BASE|ROOT|PROXY|TARGET|URL|URI|ORIGIN|ENDPOINT|HOST|DOMAIN|ADDRESS|PORT))*$` +
 		`|^(?:VITE|REACT_APP)_(?:APP_)?BASE_?URL$`)
-	addressName = lazyre.New(`(?:URL|URI|ORIGIN|ENDPOINT|TARGET|BASE|ROOT|API|BACK_?END|SERVER)$`)
-	proxyKey    = lazyre.New(`(?i)\b(?:target|destination|proxy)["']?\s*:\s*$|["']\^?/[\w/.*-]*["']\s*:\s*$`)
-	apiConstant = lazyre.New(`(?i)(?:\b(?:api|backend|server)_?(?:base)?_?(?:url)?|\bbase_?url)\s*[:=]\s*$`)
-	portSetting = lazyre.New(`(?i)(?:\b|_)port\b[^\n\d]{0,60}?\b(\d{4,5})\b|\.listen\(\s*(\d{4,5})\b|["'][\w.]*:(\d{4,5})["']|\s-p[ =]?(\d{4,5})\b|\brunserver\s+(?:[\d.]+:)?(\d{4,5})\b`)
-	digits      = lazyre.New(`^\d{2,5}$`)
+	addressName  = lazyre.New(`(?:URL|URI|ORIGIN|ENDPOINT|TARGET|BASE|ROOT|API|BACK_?END|SERVER)$`)
+	proxyKey     = lazyre.New(`(?i)\b(?:target|destination|proxy)["']?\s*:\s*$|["']\^?/[\w/.*-]*["']\s*:\s*$`)
+	apiConstant  = lazyre.New(`(?i)\b(?:api|backend|server)_?(?:base)?_?(?:url)?\s*[:=]\s*$`)
+	baseConstant = lazyre.New(`(?i)\bbase_?url\s*[:=]\s*$`)
+	portSetting  = lazyre.New(`(?i)(?:\b|_)port\b[^\n\d]{0,60}?\b(\d{4,5})\b|\.listen\(\s*(\d{4,5})\b|["'][\w.]*:(\d{4,5})["']|\s-p[ =]?(\d{4,5})\b|\brunserver\s+(?:[\d.]+:)?(\d{4,5})\b`)
+	digits       = lazyre.New(`^\d{2,5}$`)
 )
 
 // address is a place that a front end sends requests to.
@@ -126,7 +127,8 @@ func (s *site) addresses() []address {
 			a, ok := parseAddress(text[at[2]:at[3]])
 			before := text[max(at[0]-100, 0):at[0]]
 			a.file, a.isProxy = file, isConfig && proxyKey().MatchString(before)
-			if ok && !replaced[at[2]] && !inLineComment(before) && (a.isLocal() || a.isProxy || apiConstant().MatchString(before)) {
+			isAPI := a.isProxy || apiConstant().MatchString(before) || baseConstant().MatchString(before) && sendsRequests().MatchString(text)
+			if ok && !replaced[at[2]] && !inLineComment(before) && (a.isLocal() || isAPI) {
 				literals = append(literals, a)
 			}
 		}

@@ -19,7 +19,7 @@ var (
 	expressListens   = lazyre.New(`\.listen\(`)
 	expressPort      = lazyre.New(`process\.env(?:\.PORT\b|\[["']PORT["']\])|\bPORT\b[^}\n]*\}\s*=\s*process\.env`)
 	expressFixedPort = lazyre.New(`(?i)\.listen\(\s*(\d{2,5})\b|\bport\s*[=:]\s*(\d{4,5})\b`)
-	startsFrontEnd   = lazyre.New(`(?:^|\s)(?:vite|next|react-scripts|ng|nuxt|astro)(?:\s|$)|\b(?:concurrently|run-p|npm-run-all)\b.*(?:client|front|web|vite)`)
+	startsFrontEnd   = lazyre.New(`(?:^|\s)(?:vite|next|react-scripts|ng|nuxt|astro)(?:$| [^b])|\b(?:concurrently|run-p|npm-run-all)\b.*(?:client|front|web|vite)`)
 	servesFrontEnd   = lazyre.New(`["'](?:vite|vite-express|next|@react-router/express|@angular/ssr[\w/]*)["']`)
 	runsBuildOutput  = lazyre.New(`\b(?:dist|build|out)/`)
 )

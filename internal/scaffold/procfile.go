@@ -97,27 +97,12 @@ func applyProcfile(f *source.Folder, projects []project) (added []project, notes
 			started = append(started, s)
 		}
 	}
-	var main *site // the server that the builds are for
-	if all := append(started, known...); len(all) > 0 {
-		main = all[max(slices.IndexFunc(all, func(s *site) bool { return s.role == api }), 0)]
-	}
-	var skipped []string
-	for _, p := range others {
-		if main == nil {
-			skipped = append(skipped, p.name)
-		} else if s := p.assetServer(f); s != nil {
-			added, main.needs = append(added, project{label: "Vite", dir: s.folder.Dir, site: s}), append(main.needs, s)
-		} else if b, ok := p.asBuild(f); !ok {
-			skipped = append(skipped, p.name)
-		} else if !slices.ContainsFunc(main.builds, func(known build) bool { return known.run == b.run && len(b.env) == 0 }) {
-			main.builds = append(main.builds, b)
-		}
-	}
+	servers, skipped := addAssets(f, others, append(started, known...))
 	if len(skipped) > 0 {
 		notes = append(notes, path.Join(f.Dir, procfileName)+": verify does not start "+strings.Join(skipped, ", ")+
 			", since a worker or a service may change your data; if pages depend on one, add it to the server's needs")
 	}
-	return added, notes
+	return append(added, servers...), notes
 }
 
 // knownSite returns the server that the process runs, if a stack has drafted it. That draft is kept,
@@ -177,8 +162,9 @@ func (p process) newSite(f *source.Folder) *site {
 }
 
 func (p process) configure(s *site) {
-	s.procfilePort = p.port
-	if p.port == "" && (readsPort().MatchString(p.run) || !strings.Contains(s.run, "$PORT") || strings.Contains(s.run, "rails")) {
+	// Django, Flask and Vite ignore PORT unless the command passes it on.
+	takesPort := readsPort().MatchString(p.run) || !strings.Contains(s.run, "$PORT") || s.name == "rails" || s.name == "next"
+	if s.procfilePort = p.port; p.port == "" && takesPort {
 		s.procfilePort = p.assignedPort
 	}
 	for name, value := range p.env {

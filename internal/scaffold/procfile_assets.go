@@ -1,6 +1,8 @@
 package scaffold
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -20,6 +22,26 @@ var (
 	watchTask   = lazyre.New(`(\b(?:tailwindcss|dartsass):|manage\.py tailwind )(?:watch|start)(?:\[\w+\])?`)
 	packerWatch = lazyre.New(`\b(bin/(?:webpack|webpacker|shakapacker))(?:-dev-server| --watch)`)
 )
+
+// addAssets makes the first back end among the sites need the processes that make assets. It returns the
+// servers among those, and the names of all other processes.
+func addAssets(f *source.Folder, processes []process, sites []*site) (servers []project, skipped []string) {
+	main := max(slices.IndexFunc(sites, func(s *site) bool { return s.role == api }), 0)
+	for _, p := range processes {
+		server := p.assetServer(f)
+		b, isBuild := p.asBuild(f)
+		switch {
+		case len(sites) == 0, server == nil && !isBuild:
+			skipped = append(skipped, p.name)
+		case server != nil:
+			servers = append(servers, project{label: "Vite", dir: server.folder.Dir, site: server})
+			sites[main].needs = append(sites[main].needs, server)
+		case !slices.ContainsFunc(sites[main].builds, func(known build) bool { return known.run == b.run && maps.Equal(known.env, b.env) }):
+			sites[main].builds = append(sites[main].builds, b)
+		}
+	}
+	return servers, skipped
+}
 
 // scriptIn returns the script of package.json that a call runs, and its index in the words.
 func scriptIn(c shell.Call) (name string, at int) {
