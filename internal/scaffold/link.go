@@ -58,7 +58,11 @@ func (s *site) link(apis, all []*site) {
 			s.addOutside(a)
 		}
 	}
-	if len(apis) > 0 && len(s.needs)+len(s.outside) == 0 && s.folder.Contains(sendsRequests(), s.code...) {
+	switch {
+	case len(apis) == 0 || len(s.needs) > 0:
+	case len(s.outside) > 0:
+		s.heldPages, s.pages, s.routes = s.pages, nil, nil
+	case s.folder.Contains(sendsRequests(), s.code...):
 		s.addNote("no address of an API was found in its code; if it calls %q, add that to its needs and pass it %s", apis[0].name, apis[0].urlReference())
 	}
 	for _, to := range direct {

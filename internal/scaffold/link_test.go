@@ -24,6 +24,7 @@ var twoServers = files{
 // draftOf returns a project's notes and draft.
 func draftOf(t *testing.T, base, changes files) (notes, text string) {
 	t.Helper()
+	t.Setenv("PATH", "") // or init looks for a Python with the project's packages
 	all := maps.Clone(base)
 	maps.Copy(all, changes)
 	draft, _ := readDraft(t, testenv.NewProject(t, all).Root)
@@ -106,6 +107,17 @@ func TestAFrontEndIsPointedAtTheAPI(t *testing.T) {
 		notes = strings.Join(slices.DeleteFunc(strings.Split(notes, "\n"), func(note string) bool { return !strings.HasPrefix(note, "web: ") }), "\n")
 		if got := wiring(text); got != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" || strings.Contains(notes+text, "hunter2") {
 			t.Errorf("%s:\ngot  %s\nwant %s\nnotes: %s", name, got, c.want, notes)
+		}
+	}
+}
+
+func TestPagesThatCallAnotherAPIThanTheRepositorysAreCommentedOut(t *testing.T) {
+	for code, want := range map[string]string{
+		"const API_URL = 'https://shop.example'":                                 "\n# [[dom]]\n",
+		"const API_URL = 'https://maps.example'; fetch('http://localhost:4000')": "\n[[dom]]",
+	} {
+		if _, text := draftOf(t, twoServers, files{"web/src/api.js": code}); !strings.Contains(text, want) {
+			t.Errorf("%s: want %q in\n%s", code, want, text)
 		}
 	}
 }

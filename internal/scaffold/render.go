@@ -183,6 +183,11 @@ func (w *writer) writeVisits(s site) {
 	if w.serverCount > 1 {
 		name = s.name
 	}
+	if held, _ := routes.Select(s.heldPages); len(held) > 0 {
+		w.WriteString("\n# These would not use this repository's API. Point them at it first.\n")
+		w.writeCommentedOut("dom", name, held)
+		return
+	}
 	paths, loginPaths := routes.Select(s.routes)
 	pages, loginPages := routes.Select(s.pages)
 	if len(paths)+len(pages) == 0 {

@@ -42,7 +42,9 @@ type site struct {
 	builds       []build
 	// outside are servers that it calls and that verify does not start.
 	outside []address
-	notes   []string
+	// heldPages are commented out, because they call such a server in place of the repository's API.
+	heldPages []routes.Route
+	notes     []string
 
 	folder *source.Folder
 	// code and notCode are globs that select its source files. script is what package.json starts it with.
