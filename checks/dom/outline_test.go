@@ -2,8 +2,11 @@ package dom
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/verify/verify/checks"
 )
 
 func TestOutline(t *testing.T) {
@@ -45,4 +48,48 @@ func TestOutlineSelectorsAreUnique(t *testing.T) {
 		assertions = append(assertions, fmt.Sprintf("selector = '%s', count = 1", selector))
 	}
 	wantReport(t, shared.Run(t.Context(), settingsOf(t, expectTOML(assertions...)), "/", target), "pass 6 assertions")
+}
+
+func TestOutlinePrefersALabelOrRoleToAPosition(t *testing.T) {
+	const page = `<!doctype html><p><label>City <input></label><p><label>Town "B" <input></label>
+<p><button><b aria-label="Undo" role="img"></b></button><button><b aria-label="Redo" role="img"></b></button>`
+	target := serve(t, files{"index.html": page}, nil)
+	_, lines := shared.Outline(t.Context(), settingsOf(t, ""), "/", target)
+	var assertions []string
+	for _, selector := range []string{`label="City"`, `role=button[name="Redo"]`} {
+		if !strings.Contains(strings.Join(lines, "\n"), selector) {
+			t.Errorf("%s is not in %q", selector, lines)
+		}
+		assertions = append(assertions, fmt.Sprintf("selector = '%s', count = 1", selector))
+	}
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, expectTOML(assertions...)), "/", target), "pass 2 assertions")
+}
+
+func TestOutlineOfAPart(t *testing.T) {
+	target := serve(t, files{"pay.html": `<!doctype html><input id="card" value="4242">`, "index.html": `<!doctype html><h1>Outside</h1><p class="tip" hidden>Tip</p>
+<section id="cart"><div><div><h4>Cart</h4></div></div><table><tr><th>Item<th>Price<tr><td><a href="/tea">Tea</a><td class="price">$3</table>
+<label for="size">Size</label><select id="size"><option>S<option selected>M</select><input type="password" id="pin" value="hunter2">
+<button aria-expanded="true">More</button><span hidden>Unseen</span></section><iframe id="pay" src="pay.html"></iframe>`}, nil)
+	for selector, want := range map[string]string{
+		"#cart": `within: section#cart (SIZE)
+h4 "Cart"
+tr: th "Item"; th "Price"
+tr: a[href="/tea"] "Tea"; td.price "$3"
+select#size "Size" (2 options, value "M") of "S", "M"
+input#pin (password)
+button:has-text("More") (expanded)`,
+		"th":           `within: th "Item" (SIZE; match 1 of 2)`,
+		"#pay":         "within: body (SIZE); start selectors with \"#pay >> \"\ninput#card (value \"4242\")",
+		"#pay >> #car": "--within: in #pay, #car matches nothing; nearest: input#card",
+		".tip":         "--within: .tip is hidden (the hidden attribute)",
+	} {
+		page := shared.Visit(t.Context(), settingsOf(t, ""), "/", target, Wants{Outline: true, Within: selector})
+		got := regexp.MustCompile(`\d+x\d+ at \d+,\d+`).ReplaceAllString(strings.Join(page.Outline, "\n"), "SIZE")
+		if page.Result.Status != checks.Pass {
+			got = page.Result.Failures[0].Message
+		}
+		if got != want {
+			t.Errorf("%s: got:\n%s\nwant:\n%s", selector, got, want)
+		}
+	}
 }

@@ -43,7 +43,7 @@ func runListing(ctx context.Context, command string, target checks.Target) (stri
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stdout, stderr := cappedBuffer{onFull: cancel}, cappedBuffer{onFull: cancel}
-	exit, err := proc.Run(ctx, proc.Command{Script: command, Root: target.Root, Stdout: &stdout, Stderr: &stderr, Timeout: listingTimeout})
+	exit, err := proc.Run(ctx, proc.Command{Script: command, Root: target.Root, Env: target.Variables, Stdout: &stdout, Stderr: &stderr, Timeout: listingTimeout})
 	errorText := redact.String(ansi.Strip(string(stderr.text)), target.Secrets)
 	switch missing := proc.MissingProgramMessage(exit, errorText); {
 	case stdout.overflowed || stderr.overflowed:

@@ -74,7 +74,7 @@ function describeList(list, all) {
  * @param {Element[]} all
  */
 function describeControl(control, all) {
-  const selector = uniqueSelector(control, all);
+  const selector = controlSelector(control, all);
   const label = labelOf(control);
   const isInput = control instanceof HTMLInputElement;
   const holdsValue = native(control).matches(FIELDS) && !native(control).matches("[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]");
@@ -87,6 +87,20 @@ function describeControl(control, all) {
     !isEnabled(control) && "disabled",
   ].filter(Boolean);
   return [selector, label && !selector.includes(label) && quote(label), states.length > 0 && `(${states.join(", ")})`].filter(Boolean).join(" ");
+}
+
+/**
+ * Prefers a control's label or role to its position, which changes with the layout.
+ * @param {Element} control
+ * @param {Element[]} all
+ */
+function controlSelector(control, all) {
+  const css = uniqueSelector(control, all);
+  const name = css.includes(" > ") ? accessibleName(control) : "";
+  if (!name || name.length > 40 || name === textOf(control) || !(roleOf(control) || native(control).matches(FIELDS))) return css;
+  const named = native(control).matches(FIELDS) ? `label=${JSON.stringify(name)}` : `role=${roleOf(control)}[name=${JSON.stringify(name)}]`;
+  const matches = query(named, all);
+  return matches.length === 1 && matches[0] === control ? named : css;
 }
 
 /** @param {Element} element */

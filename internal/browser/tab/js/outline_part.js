@@ -21,7 +21,7 @@ function outlinePart(selector) {
   addOutlineTree(shownPartsOf(root), "", lines, all);
   const isCut = [root, ...elementsIn(root)].some((element) => hasOwnText(element) && textOf(element).length > QUOTE_WIDTH);
   native(root).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  return { lines, text: isCut ? textOf(root).slice(0, 8000) : "" };
+  return { lines, text: isCut ? textOf(root).slice(0, 8000) : "", isFrame: root instanceof HTMLIFrameElement };
 }
 
 /**
