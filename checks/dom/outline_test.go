@@ -75,9 +75,7 @@ func TestOutlineOfAPart(t *testing.T) {
 h4 "Cart"
 tr: th "Item"; th "Price"
 tr: a[href="/tea"] "Tea"; td.price "$3"
-select#size "Size" (2 options, value "M") of "S", "M"
-input#pin (password)
-button:has-text("More") (expanded)`,
+select#size "Size" (2 options, value "M") of "S", "M"; input#pin (password); button:has-text("More") (expanded)`,
 		"th":           `within: th "Item" (SIZE; match 1 of 2)`,
 		"#pay":         "within: body (SIZE); start selectors with \"#pay >> \"\ninput#card (value \"4242\")",
 		"#pay >> #car": "--within: in #pay, #car matches nothing; nearest: input#card",

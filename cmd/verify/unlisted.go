@@ -103,6 +103,9 @@ func printHints(cfg *config.Config, visit schedule.Visit, visited schedule.Visit
 		case (status == "401" || status == "403") && len(candidate.Unsent) > 0:
 			warn("the login's ${%s} was not sent, because no route sends it to this server\nhint: choose another with --server, or add a route with headers = { Authorization = \"Bearer ${%[1]s}\" }", candidate.Unsent[len(candidate.Unsent)-1])
 			return
+		case (status == "401" || status == "403" || strings.Contains(result.Note, "login")) && !candidate.IsSignedIn() && len(cfg.UsedLogins()) > 0:
+			warn("the request was not signed in\nhint: add --login %s", strings.Join(cfg.UsedLogins(), " or --login "))
+			return
 		}
 	}
 }

@@ -239,3 +239,20 @@ func (c *Config) LoginNames() (names []string) {
 	}
 	return names
 }
+
+// UsedLogins lists the tables that sign checks in, by a session or by a token in a header, without those that only lead to another.
+func (c *Config) UsedLogins() (names []string) {
+	for _, check := range c.Checks {
+		for _, need := range check.Needs {
+			if signsIn(need, check) && !check.IsLogin && need.Group != "" && !slices.Contains(names, need.Group) {
+				names = append(names, need.Group)
+			}
+		}
+	}
+	return names
+}
+
+// IsSignedIn reports whether the path has a login or any header, which may be a credential.
+func (p PageCandidate) IsSignedIn() bool {
+	return p.Check.Login != nil || len(p.Headers)+len(headersOf(p.Check)) > 0
+}

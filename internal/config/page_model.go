@@ -88,6 +88,10 @@ func sharesOrigin(a, b string) bool {
 	return errA == nil && errB == nil && web.SameOrigin(first, second)
 }
 
+func signsIn(need, check *Check) bool {
+	return need == check.Login || sendsCapture(check, need)
+}
+
 // sendsCapture reports whether a route has a header with a variable that the login captures.
 func sendsCapture(check, login *Check) bool {
 	for _, value := range headersOf(check) {
@@ -120,7 +124,7 @@ func headersOf(check *Check) map[string]string {
 // inheritNeeds adds the model's needs, except those that sign in as someone other than the page's own login does.
 func inheritNeeds(page, model *Check) {
 	inherited := slices.DeleteFunc(slices.Clone(model.Needs), func(need *Check) bool {
-		return page.Login != nil && (need == model.Login || sendsCapture(model, need))
+		return page.Login != nil && signsIn(need, model)
 	})
 	page.Needs = append(inherited, page.Needs...) // of two captures with one name, the later wins
 	page.NeededServers = model.NeededServers

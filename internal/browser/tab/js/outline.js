@@ -1,8 +1,11 @@
 // The lines of `verify page`. A summary shows about fifteen, so each packs several items, and the most useful come first.
 
 const LINE_WIDTH = 180;
+/** Chromium searches the whole page for each field's labels. */
+const MAX_LABELLED_PAGE = 3000;
 const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 const BUTTONS = "button, summary, [role=button], [role=tab], [role=switch], [role=checkbox], [role=menuitem], [role=combobox]";
+const ALERTS = "[role=alert], [role=status], .alert, .flash, .errornote, .errorlist, .invalid-feedback, #error_explanation";
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
 const LANDMARKS = "main, nav, aside, search, iframe, body > header, body > footer, body > * > header, body > * > footer";
 
@@ -10,14 +13,14 @@ function outline() {
   const all = elementsIn();
   /** @param {string} selector */
   const shown = (selector) => all.filter((element) => native(element).matches(selector) && isVisible(element));
-  const controls = all.filter((element) => native(element).matches(`${FIELDS}, ${BUTTONS}`) && isVisible(clickTargetOf(element)));
+  const controls = all.filter((element) => native(element).matches(`${FIELDS}, ${BUTTONS}`) && isControlShown(element));
   /** @param {Element} control */
   const describe = (control) => describeControl(control, all);
   const forms = shown("form");
   const links = [...Map.groupBy(shown("a[href]"), (link) => link.getAttribute("href")).values()].map(([first]) => first);
   const lines = [
     `title: ${quote(native(document).title)}`,
-    ...packLines("alerts", shown("[role=alert], [role=status]").filter(textOf), 1, (alert) => quote(textOf(alert))),
+    ...packLines("alerts", innermost(shown(ALERTS).filter(textOf)), 1, (alert) => quote(textOf(alert))),
     ...packLines("dialogs", shown(DIALOGS), 1, (dialog) => `${uniqueSelector(dialog, all)} ${quote(textOf(dialog))}`),
     ...packLines("headings", shown("h1, h2, h3, [role=heading]"), 2, (heading) => `${native(heading).localName} ${quote(textOf(heading))}`),
     ...packLines("landmarks", shown(`${LANDMARKS}, [role=main], [role=navigation]`), 1, (landmark) => uniqueSelector(landmark, all)),
@@ -96,11 +99,25 @@ function describeControl(control, all) {
  */
 function controlSelector(control, all) {
   const css = uniqueSelector(control, all);
-  const name = css.includes(" > ") ? accessibleName(control) : "";
+  const name = css.includes(" > ") && all.length <= MAX_LABELLED_PAGE ? accessibleName(control) : "";
   if (!name || name.length > 40 || name === textOf(control) || !(roleOf(control) || native(control).matches(FIELDS))) return css;
   const named = native(control).matches(FIELDS) ? `label=${JSON.stringify(name)}` : `role=${roleOf(control)}[name=${JSON.stringify(name)}]`;
-  const matches = query(named, all);
+  const matches = queryOnce(named, all);
   return matches.length === 1 && matches[0] === control ? named : css;
+}
+
+/** @type {WeakMap<Element[], Map<string, Element[]>>} */
+const queried = new WeakMap();
+
+/**
+ * Remembers a selector's matches among one list of the page's elements, because the rows of a table all try the same selectors.
+ * @param {string} selector
+ * @param {Element[]} all
+ */
+function queryOnce(selector, all) {
+  const known = queried.get(all) ?? new Map();
+  if (!known.has(selector)) queried.set(all, known.set(selector, query(selector, all)));
+  return /** @type {Element[]} */ (known.get(selector));
 }
 
 /** @param {Element} element */
@@ -110,4 +127,12 @@ function labelOf(element) {
   const own = native(element).matches("select, textarea") ? "" : textOf(element);
   const image = native(element).querySelector("img[alt]")?.getAttribute("alt");
   return native(element).getAttribute("aria-label") || labelText || own || native(element).getAttribute("placeholder") || image || "";
+}
+
+/**
+ * A hidden checkbox is shown by its label. Those are looked up last, because that searches the whole page.
+ * @param {Element} control
+ */
+function isControlShown(control) {
+  return isVisible(control) || isVisible(clickTargetOf(control));
 }

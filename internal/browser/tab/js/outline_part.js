@@ -1,6 +1,6 @@
 // The lines of `verify page --within`: one element as a tree, with all its text, controls and images.
 
-const MAX_PART_LINES = 200;
+const MAX_PART_LINES = 100;
 const MAX_SHOWN_OPTIONS = 8;
 const PICTURES = "img, svg, canvas, video, audio, iframe, progress, meter";
 
@@ -19,26 +19,33 @@ function outlinePart(selector) {
   const position = matches.length > 1 ? `; match ${matches.indexOf(root) + 1} of ${matches.length}` : "";
   const lines = [`within: ${describePart(root, all)} (${place}${position})`];
   addOutlineTree(shownPartsOf(root), "", lines, all);
-  const isCut = [root, ...elementsIn(root)].some((element) => hasOwnText(element) && textOf(element).length > QUOTE_WIDTH);
+  const isCut = [root, ...elementsIn(root).slice(0, 2000)].some((element) => hasOwnText(element) && textOf(element).length > QUOTE_WIDTH);
   native(root).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   return { lines, text: isCut ? textOf(root).slice(0, 8000) : "", isFrame: root instanceof HTMLIFrameElement };
 }
 
 /**
- * Adds a line for each element. Its parts follow on that line if they fit, and else below it, indented.
+ * Adds a line for each element, with its parts if they fit, and else lines for those, indented. Small elements share a line.
  * @param {Element[]} elements
  * @param {string} indent
  * @param {string[]} lines
  * @param {Element[]} all
  */
 function addOutlineTree(elements, indent, lines, all) {
+  let isLineOpen = false;
   for (const [index, element] of elements.entries()) {
     if (lines.length >= MAX_PART_LINES) return void lines.push(`${indent}${elements.length - index} more`);
+    const next = isLineOpen && describeInline([element], LINE_WIDTH - lines[lines.length - 1].length, all);
+    if (next) {
+      lines[lines.length - 1] += `; ${next}`;
+      continue;
+    }
     const parts = shownPartsOf(element);
     const own = describePart(element, all);
     const inline = describeInline(parts, LINE_WIDTH - indent.length - own.length, all);
     lines.push(indent + (inline ? `${own}: ${inline}` : own));
     if (!inline) addOutlineTree(parts, `${indent}  `, lines, all);
+    isLineOpen = parts.length === 0;
   }
 }
 
@@ -73,9 +80,9 @@ function shownPartsOf(element) {
   const children = renderedChildren(element).filter((child) => child instanceof Element);
   const isProse = hasOwnText(element);
   return children.flatMap((child) => {
-    if (native(child).matches(`${FIELDS}, ${BUTTONS}, ${PICTURES}, a[href]`)) return isVisible(clickTargetOf(child)) ? [child] : [];
+    if (native(child).matches(`${FIELDS}, ${BUTTONS}, ${PICTURES}, a[href]`)) return isControlShown(child) ? [child] : [];
     if (getComputedStyle(child).display === "none") return [];
-    if (child instanceof HTMLLabelElement && child.control && isVisible(clickTargetOf(child.control))) return shownPartsOf(child); // its control quotes it
+    if (child instanceof HTMLLabelElement && child.control && isControlShown(child.control)) return shownPartsOf(child); // its control quotes it
     const isNamed = selectorsOf(child).length > 1;
     if (hasOwnText(child)) return textOf(child) && (isNamed || !isProse) ? [child] : shownPartsOf(child);
     const inner = shownPartsOf(child);
