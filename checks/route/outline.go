@@ -119,21 +119,21 @@ func (s shape) describe(n jsonNode) (lines []string, large []jsonNode) {
 }
 
 func (s shape) describeList(n jsonNode) (lines []string, large []jsonNode) {
-	line := ""
+	var line strings.Builder
 	for key, value := range n.value.ForEach {
 		if item := n.child(key, value); value.Type == gjson.JSON {
 			large = append(large, item)
 		} else if len(large) == 0 {
 			brief, _ := s.compact(item, valueWidth)
-			line += brief + ", "
+			line.WriteString(brief + ", ")
 		}
-		if len(large) == shownItems || len(line) > outlineWidth-valueWidth {
+		if len(large) == shownItems || line.Len() > outlineWidth-valueWidth {
 			break
 		}
 	}
 	switch {
-	case line != "":
-		return []string{strings.TrimSuffix(countOf(n.value), "]") + ": " + line + "…]"}, large
+	case line.Len() > 0:
+		return []string{strings.TrimSuffix(countOf(n.value), "]") + ": " + line.String() + "…]"}, large
 	case n.path == "":
 		return []string{countOf(n.value)}, large
 	default:

@@ -14,7 +14,7 @@ function outlinePart(selector) {
   if (matches.length === 0) return { miss: noMatchMiss(selector) };
   const root = matches.find(isVisible);
   if (!root) return { miss: `${selector} is hidden (${whyHidden(matches[0])})` };
-  const box = boxOf(root);
+  const box = boxOf(root) ?? native(root).getBoundingClientRect();
   const place = `${Math.round(box.width)}x${Math.round(box.height)} at ${Math.round(box.left + scrollX)},${Math.round(box.top + scrollY)}`;
   const position = matches.length > 1 ? `; match ${matches.indexOf(root) + 1} of ${matches.length}` : "";
   const lines = [`within: ${describePart(root, all)} (${place}${position})`];
