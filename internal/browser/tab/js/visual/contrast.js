@@ -19,7 +19,7 @@ function* unreadableTexts(page) {
     const seen = intersection(item.lines[0], item.reach), point = centerOf(seen);
     const colors = areaOf(seen) > 16 && colorsAt(box, point);
     if (!colors || !colors.pairs.every(([text, behind]) => isIllegible(text, behind)) || !isMeantToBeRead(item)) continue;
-    if (--budget < 0) return;
+    if (--budget < 0 || page.probes <= 0) return;
     index ??= indexBoxes(page);
     const [[text, behind]] = colors.pairs;
     const helps = (/** @type {Color} */ fill) => fill[3] > 0 && !isIllegible(text, blend(fill, behind));

@@ -2,8 +2,6 @@
 
 const POPUP = /dialog|modal|pop(up|over|per)|dropdown|menu(?!bar)|listbox|tooltip|drawer|offcanvas|picker|suggest|autocomplete|toast|snackbar|notif|alert|cookie|consent|lightbox|\b(open|opened|show|shown)\b/;
 const BUSY = /loading|loader|busy|disabled|locked|skeleton|spinner|splash/;
-/** Each test of a point takes time in proportion to the page, so their number is limited. */
-const MAX_CONTROLS = 150;
 
 /**
  * @param {Survey} page
@@ -15,6 +13,7 @@ function* coveredControls(page) {
   /** @type {Set<Element>} */
   const excused = new Set();
   for (const item of controlsToTest(page)) {
+    if (page.probes <= 0) return;
     const hit = coverOf(page, item), control = item.box.element;
     if (!hit || standsInFor(hit, control)) continue;
     const cover = coveringLayer(hit, control);
@@ -68,9 +67,12 @@ function controlsToTest(page) {
   const hasLayers = page.boxes.some((box) => box.position !== "static");
   const heading = hasLayers ? page.texts.find(({ box }) => /^h[12]$/.test(blockOf(box).tag)) : undefined;
   const inReach = page.controls.filter(({ rect, reach, box }) => !box.isMoving && hasPoint(reach, centerOf(rect)) && (hasLayers || (box.tag !== "a" && hasPoint(page.screen, centerOf(rect)))));
+  // Bars cover the first and the last of a long page's controls.
+  const few = Math.floor(Math.min(page.probes / 8, 50));
   /** @param {Item[]} items */
-  const ends = (items) => (items.length > MAX_CONTROLS ? [...items.slice(0, MAX_CONTROLS - 30), ...items.slice(-30)] : items);
-  return [...ends(inReach.filter(({ box }) => box.tag !== "a")), ...ends(inReach.filter(({ box }) => box.tag === "a")), ...(heading && hasPoint(heading.reach, centerOf(heading.rect)) ? [heading] : [])];
+  const ends = (items) => (items.length > 3 * few ? [...items.slice(0, 2 * few), ...items.slice(-few)] : items);
+  const links = inReach.filter(({ box }) => box.tag === "a"), others = inReach.filter(({ box }) => box.tag !== "a");
+  return [...ends(others), ...ends(links), ...(heading && hasPoint(heading.reach, centerOf(heading.rect)) ? [heading] : [])];
 }
 
 /**
@@ -91,6 +93,7 @@ function coverOf(page, { box, rect, reach, text, lines }, place) {
   const center = bringIntoView(page, box, centerOf(target), place);
   let cover;
   for (const [dx, dy] of [[0, 0], [-0.3, -0.2], [0.3, 0.2], [0.3, -0.2], [-0.3, 0.2]]) {
+    page.probes--;
     const hit = elementAt(center.x + dx * widthOf(target), center.y + dy * heightOf(target));
     if (!hit && !cover) return undefined;
     if (hit && selfAndAncestors(hit).some((at) => at === element || (at instanceof HTMLLabelElement && at.control === element))) return undefined;
@@ -230,6 +233,7 @@ function isBehindPanel(page, control, backdrop) {
     const seen = intersection(intersection(box.rect, box.reach), intersection(page.screen, rect));
     const isBar = heightOf(box.rect) < 130 && widthOf(box.rect) > widthOf(page.screen) * 0.6 && (box.rect.top < 2 || /nav|footer|bar/.test(wordsFor(box.element)));
     if (selfAndAncestors(box.element).includes(backdrop) || isWithin(control, box) || (isBar && !POPUP.test(wordsFor(box.element))) || areaOf(seen) < (box.isMoving ? 100 : 5000)) return false;
+    if (--page.probes < 0) return true;
     const { x, y } = centerOf(seen), hit = elementAt(x, y);
     return hit !== null && selfAndAncestors(hit).includes(box.element) && showsContent(page, box);
   });

@@ -20,6 +20,7 @@ function* cutOffContent(page) {
   }
   for (const [by, all] of [...cuts].slice(0, MAX_CUTTERS)) {
     for (const side of SIDES) {
+      if (page.probes <= 0) return;
       const onSide = all.filter((cut) => cut.side === side);
       if (onSide.length === 0 || offersTheRest(page, by, side)) continue;
       const kind = kindOfCut(page, by, side, onSide[0].item.box);

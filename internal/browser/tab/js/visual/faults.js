@@ -12,8 +12,8 @@
 
 /** The longest wait for fonts and animations. */
 const MAX_STILL_MS = 1000;
-/** How many sightings of one kind are looked at. */
-const MAX_SIGHTINGS = 200;
+/** How many sightings of one rule are looked at, and how many of them are kept. */
+const MAX_SIGHTINGS = 200, MAX_KEPT = 40;
 
 /** @param {VisualOptions} options */
 async function visualFaults(options) {
@@ -49,7 +49,11 @@ function findFaults(options) {
   // Without its styles, or at another width, the layout here is not the one that its author or a phone sees.
   const layoutRules = isShrunk || native(document).fonts.status === "loading" ? [] : [giantIcons, collapsedBoxes, cutOffContent, spilledTexts, overlappingTexts, coveredControls, distortedImages];
   try {
-    for (const rule of [...(lacksStyles ? [] : [...layoutRules, unreadableTexts]), missingPictures, strayTexts]) faults.add(rule(page));
+    for (const rule of [...(lacksStyles ? [] : [...layoutRules, unreadableTexts]), missingPictures, strayTexts]) {
+      // Testing a point takes time in proportion to the page, so a larger page gets fewer tests.
+      page.probes = Math.min(Math.max(1e6 / page.boxes.length, 30), 2000);
+      faults.add(rule(page));
+    }
   } finally {
     restoreScrolling(page);
   }
@@ -72,34 +76,32 @@ class FaultList {
    * @param {Iterable<Sighting>} sightings
    */
   add(sightings) {
-    const before = this.byKind.size;
-    let seen = 0;
+    let seen = 0, kept = 0;
     for (const sighting of sightings) {
-      if (++seen > MAX_SIGHTINGS) break;
+      if (++seen > MAX_SIGHTINGS || kept === MAX_KEPT) break;
       if ([...sighting.elements.flatMap(selfAndAncestors), sighting.cause].some((at) => at && this.blamed.has(at))) continue;
       for (const element of sighting.elements) if (!native(element).matches("html, body")) this.blamed.add(element);
-      this.keep(sighting);
+      if (this.keep(sighting)) kept++;
     }
-    return this.byKind.size > before;
+    return kept > 0;
   }
 
-  /** @param {Sighting} sighting */
+  /**
+   * Returns false for a sighting that the user ignores.
+   * @param {Sighting} sighting
+   */
   keep({ kind, describe }) {
-    const known = this.byKind.get(kind);
-    if (known && known.others.length >= 2 && this.ignore.length === 0) {
-      known.count++;
-      return;
+    const known = this.byKind.get(kind), hasExamples = known && known.others.length >= 2;
+    if (!hasExamples || this.ignore.length > 0) {
+      const { subject, fault, rule } = describe();
+      const line = `visual ${kind}: ${subject} ${fault}; CSS: ${rule ?? ""}`.replaceAll("\u0002", '"').replaceAll("\u0003", '"');
+      // The line that the user copies from may end a quotation early.
+      if (this.ignore.some((text) => line.includes(text.split("…")[0] || text))) return false;
+      if (!known) this.byKind.set(kind, { kind, subject, fault, rule, others: [], count: 1 });
+      else if (!hasExamples && subject !== known.subject && !known.others.includes(subject)) known.others.push(subject);
     }
-    const { subject, fault, rule } = describe();
-    const line = `visual ${kind}: ${subject} ${fault}; ${rule ?? ""}`.replaceAll("\u0002", '"').replaceAll("\u0003", '"');
-    // The line that the user copies from may end a quotation early.
-    if (this.ignore.some((text) => line.includes(text.split("…")[0] || text))) return;
-    if (!known) {
-      this.byKind.set(kind, { kind, subject, fault, rule, others: [], count: 1 });
-      return;
-    }
-    known.count++;
-    if (known.others.length < 2 && subject !== known.subject && !known.others.includes(subject)) known.others.push(subject);
+    if (known) known.count++;
+    return true;
   }
 }
 

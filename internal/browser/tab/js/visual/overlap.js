@@ -12,7 +12,7 @@ function* overlappingTexts(page) {
   let budget = 300;
   for (const [a, b] of crossingLines(page)) {
     if (judged.has(a.item) && judged.has(b.item)) continue;
-    if (--budget < 0) return;
+    if (--budget < 0 || page.probes <= 0) return;
     judged.add(a.item).add(b.item);
     const shared = intersection(a.rect, b.rect);
     if (!arePrintedOver(page, a.item, b.item, shared)) continue;

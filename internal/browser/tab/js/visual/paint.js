@@ -109,7 +109,7 @@ function groundOf(box) {
 /** The colour of a page without a background. */
 function canvasColor() {
   const { colorScheme } = getComputedStyle(native(document).documentElement);
-  const schemes = colorScheme === "normal" ? (native(document).querySelector("meta[name=color-scheme i]")?.getAttribute("content") ?? "") : colorScheme;
+  const schemes = colorScheme === "normal" ? (native(document).head?.querySelector("meta[name=color-scheme i]")?.getAttribute("content") ?? "") : colorScheme;
   const isDark = schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   return parseColor(isDark ? "rgb(18, 18, 18)" : "rgb(255, 255, 255)");
 }
@@ -190,19 +190,21 @@ function restoreScrolling(page) {
  * @param {{x: number, y: number}} point
  */
 function elementsOver(page, box, point) {
+  page.probes--;
   const { x, y } = bringIntoView(page, box, point);
   const root = /** @type {Document | ShadowRoot} */ (native(box.element).getRootNode());
   const stack = native(root).elementsFromPoint(x, y), own = selfAndAncestors(box.element);
   const end = stack.findIndex((element) => own.includes(element));
-  return end < 0 ? stack : stack.slice(0, end);
+  page.probes -= stack.length / 20;
+  return stack.slice(0, end < 0 ? 40 : Math.min(end, 40));
 }
 
 /**
- * Reports whether something hides a box at a point, as a dialog or a later slide does.
+ * Reports whether something may hide a box at a point, as a dialog or a later slide does.
  * @param {Survey} page
  * @param {Box} box
  * @param {{x: number, y: number}} point
  */
 function isPaintedOver(page, box, point) {
-  return elementsOver(page, box, point).some((element) => coverageOf(element) > 0.6 || native(element).shadowRoot);
+  return page.probes <= 0 || elementsOver(page, box, point).some((element) => coverageOf(element) > 0.6 || native(element).shadowRoot);
 }

@@ -49,6 +49,7 @@
  * @property {Element} overflowSource the element whose overflow is the viewport's
  * @property {Map<Element, [number, number]>} scrolled where each element was before a rule scrolled it
  * @property {Map<Node, StyleRule[]>} styleRules see styleRulesFor
+ * @property {number} probes how many more points the present rule may test
  * @property {Box[]} [panels] see openPanels
  */
 
@@ -64,7 +65,7 @@ function surveyPage() {
   const { documentElement, body } = native(document);
   /** @type {Survey} */
   const page = {
-    boxes: [], texts: [], placeholders: [], controls: [], pictures: [], floating: [], shutIn: [], scrolled: new Map(), styleRules: new Map(),
+    boxes: [], texts: [], placeholders: [], controls: [], pictures: [], floating: [], shutIn: [], probes: 0, scrolled: new Map(), styleRules: new Map(),
     screen: { left: 0, top: 0, right: innerWidth, bottom: innerHeight },
     overflowSource: getComputedStyle(documentElement).overflow === "visible" ? body : documentElement,
   };
