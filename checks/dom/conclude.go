@@ -26,7 +26,9 @@ type inspection struct {
 }
 
 // conclude inspects the page and returns the result. err is what ended the visit early, if anything.
-func (v *visit) conclude(ctx context.Context, err error) checks.Result {
+func (v *visit) conclude(visitCtx context.Context, err error) checks.Result {
+	ctx, cancel := context.WithTimeout(visitCtx, reportTimeout)
+	defer cancel()
 	if _, isDown := errors.AsType[unreachableError](err); isDown {
 		return checks.ErrorResult(err.Error())
 	}
@@ -51,7 +53,7 @@ func (v *visit) conclude(ctx context.Context, err error) checks.Result {
 	// The state is taken first, so that nothing which the page does during the visual rules can fail it.
 	b := resultBuilder{pageEnv: v.pageEnv, outcome: v.outcome, page: page, state: v.journal.State(), tracer: v.tracer, neverHydrated: v.settler.neverHydrated}
 	if isShown := page.Findings != nil && page.Findings[ruleBlank] == "" && page.Overlay == nil && v.pageFailure == nil; isShown && v.settings.Visual != "off" {
-		b.visual = v.visualFaults(ctx, b.state)
+		b.visual = v.visualFaults(visitCtx, b.state)
 	}
 	return b.build(timedOut)
 }

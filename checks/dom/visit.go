@@ -100,11 +100,11 @@ func (v *visit) run(ctx context.Context, wants Wants, page *Page) {
 	defer time.AfterFunc(v.loadingTime(), v.yield).Stop()
 
 	err := v.perform(ctx)
-	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
-	defer cancel()
 	if page.Result = v.conclude(ctx, err); v.isHung || !v.hasPage() || page.Result.Status == checks.Error {
 		return
 	}
+	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
+	defer cancel()
 	v.describe(ctx, wants, page)
 	passed := page.Result.Status == checks.Pass
 	if !passed || wants.Session || wants.Outline || len(page.Result.Warnings) > 0 {

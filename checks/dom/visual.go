@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// visualTimeout leaves part of reportTimeout for what follows the rules.
-	visualTimeout = reportTimeout * 2 / 3
+	// visualTimeout is enough for a large page on a busy machine.
+	visualTimeout = 30 * time.Second
 	// visualQuoteWidth is enough of an element's text to find it, in bytes.
 	visualQuoteWidth = 48
 )

@@ -53,8 +53,9 @@ function addSheet(found, sheet, isLayered) {
         if (rule.styleSheet) addSheet(found, rule.styleSheet, inLayer || rule.layerName !== null);
       } else if (rule instanceof CSSLayerBlockRule) {
         add(rule.cssRules, outer, true);
-      } else if (rule instanceof CSSMediaRule ? matchMedia(rule.conditionText).matches : rule instanceof CSSSupportsRule && CSS.supports(rule.conditionText)) {
-        add(/** @type {CSSGroupingRule} */ (rule).cssRules, outer, inLayer);
+      } else if (rule instanceof CSSMediaRule || rule instanceof CSSSupportsRule) {
+        const holds = rule instanceof CSSMediaRule ? matchMedia(rule.conditionText).matches : CSS.supports(rule.conditionText);
+        if (holds) add(rule.cssRules, outer, inLayer);
       } else if (outer && "style" in rule) {
         found.push({ selector: outer, style: /** @type {CSSStyleDeclaration} */ (rule.style), source, isLayered: inLayer });
       }
@@ -80,7 +81,11 @@ function matchesSafely(element, selector) {
  * @param {string} selector
  */
 function specificityOf(selector) {
-  const plain = selector.replace(/\\./g, "x").replace(/:where\((?:[^()]|\([^()]*\))*\)/g, "").replace(/\[[^\]]*\]/g, ".x").replace(/:(is|not|has)\(/g, " ");
+  const plain = selector
+    .replace(/\\./g, "x")
+    .replace(/:where\((?:[^()]|\([^()]*\))*\)/g, "")
+    .replace(/\[[^\]]*\]/g, ".x")
+    .replace(/:(is|not|has)\(/g, " ");
   /** @param {RegExp} pattern */
   const count = (pattern) => plain.match(pattern)?.length ?? 0;
   return 1e4 * count(/#/g) + 100 * count(/[.:]/g) + count(/(^|[\s>+~])[a-z]/gi);
@@ -127,7 +132,9 @@ function winningDeclaration(page, element, property) {
 function causeIn(page, element, ...properties) {
   const values = native(element).computedStyleMap();
   const inForce = properties.filter((property) => !/^(auto|none|normal|visible|static|relative)$/.test(String(values.get(property))));
-  const winners = inForce.flatMap((property) => winningDeclaration(page, element, property) ?? []).filter(({ text }) => !/: (inherit|initial|unset)$/.test(text));
+  const winners = inForce
+    .flatMap((property) => winningDeclaration(page, element, property) ?? [])
+    .filter(({ text }) => !/: (inherit|initial|unset)$/.test(text));
   if (winners.length === 0) return "";
   const [{ rule, selector }] = winners;
   const block = [...new Set(winners.filter((other) => other.rule.style === rule.style).map((other) => other.text))].slice(0, 3).join("; ");

@@ -13,20 +13,33 @@ function* unreadableTexts(page) {
   for (const item of page.texts) {
     const { box } = item;
     if (box === last || box.isMoving) continue;
-    const ink = inkOf((last = box)), ground = groundOf(box);
+    const ink = inkOf((last = box)),
+      ground = groundOf(box);
     // Text of no colour is hidden on purpose, or shows its background through its letters, if it has one.
-    if ((ink[3] < 0.04 && !(box.style.backgroundClip === "text" && ground && fillOf(box)[3] === 0)) || (ground && opacityOf(box) === 1 && !isIllegible(blend(ink, ground), ground))) continue;
-    const seen = intersection(item.lines[0], item.reach), point = centerOf(seen);
+    if (
+      (ink[3] < 0.04 && !(box.style.backgroundClip === "text" && ground && fillOf(box)[3] === 0)) ||
+      (ground && opacityOf(box) === 1 && !isIllegible(blend(ink, ground), ground))
+    )
+      continue;
+    const seen = intersection(item.lines[0], item.reach),
+      point = centerOf(seen);
     const colors = areaOf(seen) > 16 && colorsAt(box, point);
     if (!colors || !colors.pairs.every(([text, behind]) => isIllegible(text, behind)) || !isMeantToBeRead(item)) continue;
     if (--budget < 0 || page.probes <= 0) return;
     index ??= indexBoxes(page);
     const [[text, behind]] = colors.pairs;
+    const isSpoiler = colorDistance(text, behind) === 0 && !native(box.element).closest("a, button") && changesOnHover(page, box.element, "color");
+    if (isSpoiler) continue;
     const helps = (/** @type {Color} */ fill) => fill[3] > 0 && !isIllegible(text, blend(fill, behind));
     if (otherBackgrounds(page, index, item, colors.base, point).some((fill) => !fill || helps(fill)) || isPaintedOver(page, box, point)) continue;
     yield {
-      kind: "contrast", elements: [box.element],
-      describe: () => ({ subject: itemName(item), fault: `is ${hexOf(text)} on ${hexOf(behind)}, contrast ${contrastRatio(text, behind).toFixed(2)}`, rule: contrastCause(page, box) }),
+      kind: "contrast",
+      elements: [box.element],
+      describe: () => ({
+        subject: itemName(item),
+        fault: `is ${hexOf(text)} on ${hexOf(behind)}, contrast ${contrastRatio(text, behind).toFixed(2)}`,
+        rule: contrastCause(page, box),
+      }),
     };
   }
 }
@@ -39,7 +52,8 @@ function* unreadableTexts(page) {
 function isIllegible(text, ground) {
   const distance = colorDistance(text, ground);
   if (distance > 260) return false;
-  const ratio = contrastRatio(text, ground), light = luminance(ground);
+  const ratio = contrastRatio(text, ground),
+    light = luminance(ground);
   return distance < 100 ? ratio < (light < 0.1 ? 1.6 : 1.32) : ratio < 1.25 && (light > 0.7 || light < 0.03);
 }
 
@@ -52,7 +66,8 @@ function isIllegible(text, ground) {
 function colorsAt(box, point) {
   /** @type {[Color, Color][]} */
   let pairs = [[inkOf(box), [0, 0, 0, 0]]];
-  let base, isScrolled = false;
+  let base,
+    isScrolled = false;
   for (const at of boxChain(box)) {
     const { style } = at;
     isScrolled ||= at.scrolls;
@@ -61,33 +76,55 @@ function colorsAt(box, point) {
       const image = style.backgroundImage;
       // A field's picture is its arrow or its icon.
       const isIcon = FIELD_TAGS.has(at.tag) && style.backgroundRepeat === "no-repeat";
-      if ((/url\(|paint\(|image/.test(image) && !isIcon) || /inset/.test(style.boxShadow) && /\d\dpx/.test(style.boxShadow) || style.borderImageSource !== "none" || parseFloat(style.borderTopWidth) + parseFloat(style.borderBottomWidth) > 12 || style.backdropFilter !== "none") return undefined;
+      if ((/url\(|paint\(|image/.test(image) && !isIcon) || fillsOtherwise(style)) return undefined;
       const stops = isIcon ? [] : (image.match(/\b(rgba?|oklch|oklab|lch|lab|color)\([^()]*\)/g) ?? []).map((stop) => blend(parseColor(stop), fillOf(at)));
-      pairs = pairs.flatMap(([text, behind]) => (stops.length > 0 ? stops : [fillOf(at)]).map((fill) => /** @type {[Color, Color]} */ ([blend(text, fill), blend(behind, fill)])));
+      pairs = pairs.flatMap(([text, behind]) =>
+        (stops.length > 0 ? stops : [fillOf(at)]).map((fill) => /** @type {[Color, Color]} */ ([blend(text, fill), blend(behind, fill)])),
+      );
       if (pairs.length > 32) return undefined;
       if (pairs.every(([, behind]) => behind[3] === 1)) base = at;
     }
     const opacity = Number(style.opacity);
     if (opacity === 1) continue;
     base = undefined;
-    pairs = pairs.map(([text, behind]) => [[text[0], text[1], text[2], text[3] * opacity], [behind[0], behind[1], behind[2], behind[3] * opacity]]);
+    pairs = pairs.map(([text, behind]) => [
+      [text[0], text[1], text[2], text[3] * opacity],
+      [behind[0], behind[1], behind[2], behind[3] * opacity],
+    ]);
   }
   const canvas = canvasColor();
   return { pairs: pairs.map(([text, behind]) => [blend(text, canvas), blend(behind, canvas)]), base };
 }
 
+/**
+ * A wide shadow or border, or a filter, can stand in for a background.
+ * @param {CSSStyleDeclaration} style
+ */
+function fillsOtherwise({ boxShadow, borderImageSource, borderTopWidth, borderBottomWidth, backdropFilter }) {
+  const hasWideBorder = borderImageSource !== "none" || parseFloat(borderTopWidth) + parseFloat(borderBottomWidth) > 12;
+  return hasWideBorder || /\d\dpx.*inset/.test(boxShadow) || backdropFilter !== "none";
+}
+
 /** @param {Item} item */
 function isMeantToBeRead(item) {
-  const { box } = item, { style } = box;
+  const { box } = item,
+    { style } = box;
   const isOutlined = style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0;
   if (!isWords(item) || isOutlined || isDisplayType(box) || opacityOf(box) < 0.04 || !isPlain(box) || isDecoration(box)) return false;
   const isFaint = opacityOf(box) * inkOf(box)[3] < 0.5;
   if (isFaint && (style.pointerEvents === "none" || style.userSelect === "none" || parseFloat(style.fontSize) > 32)) return false;
   return !boxChain(box).some((at, depth) => {
-    const own = native(at.element), control = at.element instanceof HTMLLabelElement && at.element.control;
+    const own = native(at.element),
+      control = at.element instanceof HTMLLabelElement && at.element.control;
     const waitsToAppear = Number(at.style.opacity) < 0.5 && (parseFloat(at.style.transitionDuration) > 0 || isTransformed(at));
     const isNamedFaint = depth < 4 && /disabled|spoiler|redact|skeleton|placeholder|watermark|swatch|loading|outside|other-?month/.test(wordsFor(at.element));
-    return waitsToAppear || isNamedFaint || at.style.filter !== "none" || own.matches(":disabled, [aria-disabled=true], [aria-busy=true], [data-disabled]") || (control && control.matches(":disabled"));
+    return (
+      waitsToAppear ||
+      isNamedFaint ||
+      at.style.filter !== "none" ||
+      own.matches(":disabled, [aria-disabled=true], [aria-busy=true], [data-disabled]") ||
+      (control && control.matches(":disabled"))
+    );
   });
 }
 
@@ -108,11 +145,15 @@ function indexBoxes(page) {
  * @param {{x: number, y: number}} point
  */
 function otherBackgrounds(page, index, item, base, point) {
-  const { box } = item, chain = boxChain(box, base?.parent);
+  const { box } = item,
+    chain = boxChain(box, base?.parent);
   // Nothing from outside can come between a box and the text in its own flow.
   const scope = base && chain.every((at) => at === base || at.position === "static") ? base : page.boxes[0];
   /** @param {{x: number, y: number}} spot */
-  const boxesAt = (spot) => index.cellsAt({ left: spot.x, right: spot.x, top: spot.y, bottom: spot.y })[0].filter((other) => hasPoint(other.rect, spot) && !isWithin(box, other) && isWithin(other, scope));
+  const boxesAt = (spot) =>
+    index
+      .cellsAt({ left: spot.x, right: spot.x, top: spot.y, bottom: spot.y })[0]
+      .filter((other) => hasPoint(other.rect, spot) && !isWithin(box, other) && isWithin(other, scope));
   /** @param {Rect} port */
   const boxesBehind = (port) => boxesAt({ x: Math.min(Math.max(point.x, port.left), port.right), y: centerOf(port).y });
   // Scrolling brings the text over whatever is fixed, or lies behind its scroller.

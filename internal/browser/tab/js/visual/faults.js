@@ -13,7 +13,8 @@
 /** The longest wait for fonts and animations. */
 const MAX_STILL_MS = 1000;
 /** How many sightings of one rule are looked at, and how many of them are kept. */
-const MAX_SIGHTINGS = 200, MAX_KEPT = 40;
+const MAX_SIGHTINGS = 200,
+  MAX_KEPT = 40;
 
 /** @param {VisualOptions} options */
 async function visualFaults(options) {
@@ -29,9 +30,13 @@ async function visualFaults(options) {
 
 async function untilStill() {
   const { fonts } = native(document);
-  const ending = native(document).getAnimations().filter(({ playState, effect, currentTime, playbackRate }) => {
-    return playState === "running" && typeof currentTime === "number" && (Number(effect?.getComputedTiming().endTime) - currentTime) / playbackRate <= MAX_STILL_MS;
-  });
+  const ending = native(document)
+    .getAnimations()
+    .filter(({ playState, effect, currentTime, playbackRate }) => {
+      return (
+        playState === "running" && typeof currentTime === "number" && (Number(effect?.getComputedTiming().endTime) - currentTime) / playbackRate <= MAX_STILL_MS
+      );
+    });
   const waits = [...ending.map((animation) => animation.finished), ...(fonts.status === "loading" ? [fonts.ready] : [])];
   if (waits.length > 0) await Promise.race([Promise.allSettled(waits), pause(MAX_STILL_MS)]);
 }
@@ -47,7 +52,10 @@ function findFaults(options) {
   const isShrunk = options.isPhone && shrunkLayout().length > 0;
   if (isShrunk) faults.add(shrunkLayout());
   // Without its styles, or at another width, the layout here is not the one that its author or a phone sees.
-  const layoutRules = isShrunk || native(document).fonts.status === "loading" ? [] : [giantIcons, collapsedBoxes, cutOffContent, spilledTexts, overlappingTexts, coveredControls, distortedImages];
+  const layoutRules =
+    isShrunk || native(document).fonts.status === "loading"
+      ? []
+      : [giantIcons, collapsedBoxes, cutOffContent, spilledTexts, overlappingTexts, coveredControls, distortedImages];
   try {
     for (const rule of [...(lacksStyles ? [] : [...layoutRules, unreadableTexts]), missingPictures, strayTexts]) {
       // Testing a point takes time in proportion to the page, so a larger page gets fewer tests.
@@ -76,7 +84,8 @@ class FaultList {
    * @param {Iterable<Sighting>} sightings
    */
   add(sightings) {
-    let seen = 0, kept = 0;
+    let seen = 0,
+      kept = 0;
     for (const sighting of sightings) {
       if (++seen > MAX_SIGHTINGS || kept === MAX_KEPT) break;
       if ([...sighting.elements.flatMap(selfAndAncestors), sighting.cause].some((at) => at && this.blamed.has(at))) continue;
@@ -91,7 +100,8 @@ class FaultList {
    * @param {Sighting} sighting
    */
   keep({ kind, describe }) {
-    const known = this.byKind.get(kind), hasExamples = known && known.others.length >= 2;
+    const known = this.byKind.get(kind),
+      hasExamples = known && known.others.length >= 2;
     if (!hasExamples || this.ignore.length > 0) {
       const { subject, fault, rule } = describe();
       const line = `visual ${kind}: ${subject} ${fault}; CSS: ${rule ?? ""}`.replaceAll("\u0002", '"').replaceAll("\u0003", '"');
@@ -112,8 +122,12 @@ class FaultList {
 function sourceName(element) {
   const name = nameOf(element);
   if (/^[\w-]+(#|\[data-testid=)|^(html|body)\b/.test(name)) return name;
-  const outer = selfAndAncestors(element).slice(1, 5).map(nameOf).filter((other) => !/^(html|body)\b|#(root|app|__next|__nuxt)$/.test(other));
-  const context = outer.find((other) => /^[\w-]+(#|\[data-testid=)/.test(other)) ?? (/^[\w-]+$/.test(name) ? outer.find((other) => /[.[]/.test(other)) : undefined);
+  const outer = selfAndAncestors(element)
+    .slice(1, 5)
+    .map(nameOf)
+    .filter((other) => !/^(html|body)\b|#(root|app|__next|__nuxt)$/.test(other));
+  const context =
+    outer.find((other) => /^[\w-]+(#|\[data-testid=)/.test(other)) ?? (/^[\w-]+$/.test(name) ? outer.find((other) => /[.[]/.test(other)) : undefined);
   return context ? `${context} ${name}` : name;
 }
 

@@ -9,7 +9,8 @@ const STYLE_FILE = /\.(css|scss|sass|less|styl|pcss)([?#]|$)/i;
 function unappliedStyles(page) {
   const sheets = [...native(document).styleSheets].flatMap((sheet) => [sheet, ...importsOf(sheet)]);
   const refused = sheets.flatMap((sheet) => {
-    const type = wrongStyleType(sheet), owner = (sheet.parentStyleSheet ?? sheet).ownerNode;
+    const type = wrongStyleType(sheet),
+      owner = (sheet.parentStyleSheet ?? sheet).ownerNode;
     return type && owner instanceof Element ? [styleSighting(owner, sheet.href, `is not applied, since it is served as ${type}`)] : [];
   });
   return refused.length > 0 ? refused : unstyledClasses(page, sheets);
@@ -58,7 +59,8 @@ function wrongStyleType(sheet) {
  * @returns {Sighting[]}
  */
 function unstyledClasses(page, sheets) {
-  const { body } = native(document), links = [...native(document).querySelectorAll("link")];
+  const { body } = native(document),
+    links = [...native(document).querySelectorAll("link")];
   const unused = links.find((link) => whyUnused(link) && !links.some((other) => other.href === link.href && !whyUnused(other)));
   const foreign = [...native(document).querySelectorAll("style")].find((style) => !style.sheet && style.type);
   const inForce = sheets.filter((sheet) => matchMedia(sheet.media.mediaText).matches && !/font/.test(sheet.href ?? ""));
@@ -67,16 +69,24 @@ function unstyledClasses(page, sheets) {
   const empty = inForce.find((sheet) => sheet.href && rulesOfSheet(sheet)?.length === 0);
   if (!(unused || foreign || looksBare || empty) || !inForce.every(rulesOfSheet)) return [];
   const classes = [...new Set(page.boxes.slice(0, 2000).flatMap(({ element }) => [...native(element).classList]))];
-  const styled = new Set(styleRulesFor(page, body).flatMap(({ selector }) => selector.match(/(?<=\.)(?:[\w-]|\\.)+/g) ?? []).map((name) => name.replaceAll("\\", "")));
+  const styled = new Set(
+    styleRulesFor(page, body)
+      .flatMap(({ selector }) => selector.match(/(?<=\.)(?:[\w-]|\\.)+/g) ?? [])
+      .map((name) => name.replaceAll("\\", "")),
+  );
   // Without any other sheet, a link that is no stylesheet at all needs no classes to show the fault.
   const fewest = inForce.length === 0 && unused && !unused.relList.contains("stylesheet") ? 0 : 3;
   if (classes.length < fewest || classes.filter((name) => styled.has(name)).length > classes.length / 10) return [];
   if (unused) return [styleSighting(unused, unused.href || unused.getAttribute("src"), `is not applied, since ${whyUnused(unused)}`)];
   if (foreign) return [styleSighting(foreign, null, `is not applied, since its type is ${quote(foreign.type)}`)];
   // Utilities and the classes of CSS modules exist only to be styled.
-  const needy = classes.filter((name) => /^(-?[mp][xytblr]?-\d|(text|bg|gap|rounded|items|justify|font|grid-cols|max-w|btn|col)-)|^_?[A-Za-z]+_\w+_[\w-]{5,}$/.test(name));
+  const needy = classes.filter((name) =>
+    /^(-?[mp][xytblr]?-\d|(text|bg|gap|rounded|items|justify|font|grid-cols|max-w|btn|col)-)|^_?[A-Za-z]+_\w+_[\w-]{5,}$/.test(name),
+  );
   const { ownerNode, href } = empty ?? inForce[0];
-  return needy.length >= 5 && ownerNode instanceof Element ? [styleSighting(ownerNode, href, `has no rule for the page's classes, such as ${needy.slice(0, 3).join(", ")}`)] : [];
+  return needy.length >= 5 && ownerNode instanceof Element
+    ? [styleSighting(ownerNode, href, `has no rule for the page's classes, such as ${needy.slice(0, 3).join(", ")}`)]
+    : [];
 }
 
 /**
@@ -101,10 +111,11 @@ function shrunkLayout() {
   const DESKTOP_WIDTH = 980;
   const content = [...native(document).querySelectorAll("meta[name=viewport i][content]")].pop()?.getAttribute("content") ?? undefined;
   /** @param {string} key */
-  const setting = (key) => content?.toLowerCase().match(new RegExp(`(?:^|[\\s,;])${key}\\s*=\\s*([\\w.-]+)`))?.[1] ?? "";
-  const given = setting("width") === "device-width" ? innerWidth : parseFloat(setting("width")) || 0;
+  const setting = (key) => content?.toLowerCase().match(new RegExp(`(?:^|[\\s,])${key}\\s*=\\s*([\\w.-]+)`))?.[1] ?? "";
+  const given = { "device-width": innerWidth, "device-height": innerHeight }[setting("width")] ?? (parseFloat(setting("width")) || 0);
   const width = Math.max(given, innerWidth / parseFloat(setting("initial-scale")) || 0) || DESKTOP_WIDTH;
   if (width < innerWidth * 1.3) return [];
-  const fault = `${content === undefined ? "is missing" : `is ${quote(content)}`}, so a phone lays the page out ${px(width)} wide, not ${px(innerWidth)}; want content="width=device-width, initial-scale=1"`;
+  const effect = `a phone lays the page out ${px(width)} wide, not ${px(innerWidth)}`;
+  const fault = `is ${content === undefined ? "missing" : quote(content)}, so ${effect}; want content="width=device-width, initial-scale=1"`;
   return [{ kind: "viewport-meta", elements: [], describe: () => ({ subject: "meta[name=viewport]", fault }) }];
 }

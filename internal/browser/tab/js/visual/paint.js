@@ -36,7 +36,8 @@ function parseColor(text) {
 function blend(top, below) {
   if (top[3] === 1 || below[3] === 0) return top;
   if (top[3] === 0) return below;
-  const rest = below[3] * (1 - top[3]), alpha = top[3] + rest;
+  const rest = below[3] * (1 - top[3]),
+    alpha = top[3] + rest;
   /** @param {number} i */
   const channel = (i) => (top[i] * top[3] + below[i] * rest) / alpha;
   return [channel(0), channel(1), channel(2), alpha];
@@ -71,7 +72,10 @@ function colorDistance(a, b) {
 
 /** @param {Color} color */
 function hexOf(color) {
-  return `#${color.slice(0, 3).map((value) => Math.round(value).toString(16).padStart(2, "0")).join("")}`;
+  return `#${color
+    .slice(0, 3)
+    .map((value) => Math.round(value).toString(16).padStart(2, "0"))
+    .join("")}`;
 }
 
 /** @param {Box} box */
@@ -120,7 +124,8 @@ function canvasColor() {
  */
 function coverageOf(element) {
   const style = getComputedStyle(element);
-  const isFilled = PICTURE_TAGS.has(native(element).localName) || element instanceof SVGElement || style.backgroundImage !== "none" || style.backdropFilter !== "none";
+  const isFilled =
+    PICTURE_TAGS.has(native(element).localName) || element instanceof SVGElement || style.backgroundImage !== "none" || style.backdropFilter !== "none";
   const fills = [style, ...pseudoLayers(element)].map((layer) => (layer.backgroundImage === "none" ? parseColor(layer.backgroundColor)[3] : 1));
   return selfAndAncestors(element).reduce((alpha, at) => alpha * Number(getComputedStyle(at).opacity), isFilled ? 1 : Math.max(...fills));
 }
@@ -130,9 +135,11 @@ function coverageOf(element) {
  * @param {Element} element
  */
 function pseudoLayers(element) {
-  return ["::before", "::after"].map((name) => getComputedStyle(element, name)).filter((style) => {
-    return style.content !== "none" && style.display !== "none" && /absolute|fixed/.test(style.position);
-  });
+  return ["::before", "::after"]
+    .map((name) => getComputedStyle(element, name))
+    .filter((style) => {
+      return style.content !== "none" && style.display !== "none" && /absolute|fixed/.test(style.position);
+    });
 }
 
 /**
@@ -151,7 +158,8 @@ function bringIntoView(page, box, point, place) {
   };
   const { scrollingElement } = native(document);
   for (const scroller of [...chain.filter((at) => at.scrolls).map((at) => at.element), ...(scrollingElement && !fixedLayerOf(box) ? [scrollingElement] : [])]) {
-    const own = native(scroller), at = locate();
+    const own = native(scroller),
+      at = locate();
     const port = scroller === scrollingElement ? page.screen : own.getBoundingClientRect();
     const left = at.x > port.left + 1 && at.x < port.right - 1 ? 0 : at.x - centerOf(port).x;
     const top = place === undefined && at.y > port.top + 1 && at.y < port.bottom - 1 ? 0 : at.y - port.top - heightOf(port) * (place ?? 0.5);
@@ -174,8 +182,11 @@ function fixedLayerOf(box) {
 /** The rules scroll and return within one task, so only these events could tell the page. */
 function muteScrollEvents() {
   const muted = new AbortController();
-  for (const type of ["scroll", "scrollend"]) window.addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true, signal: muted.signal });
-  nextFrame().then(nextFrame).then(() => muted.abort());
+  for (const type of ["scroll", "scrollend"])
+    window.addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true, signal: muted.signal });
+  nextFrame()
+    .then(nextFrame)
+    .then(() => muted.abort());
 }
 
 /** @param {Survey} page */
@@ -193,7 +204,8 @@ function elementsOver(page, box, point) {
   page.probes--;
   const { x, y } = bringIntoView(page, box, point);
   const root = /** @type {Document | ShadowRoot} */ (native(box.element).getRootNode());
-  const stack = native(root).elementsFromPoint(x, y), own = selfAndAncestors(box.element);
+  const stack = native(root).elementsFromPoint(x, y),
+    own = selfAndAncestors(box.element);
   const end = stack.findIndex((element) => own.includes(element));
   page.probes -= stack.length / 20;
   return stack.slice(0, end < 0 ? 40 : Math.min(end, 40));

@@ -9,16 +9,22 @@ function* missingPictures(page) {
     const fault = box.tag === "img" ? missingSource(box) : box.tag === "svg" ? missingSymbol(box) : "";
     if (fault && isInReach(box)) yield { kind: "broken-image", elements: [box.element], describe: () => ({ subject: pictureName(box), fault }) };
   }
-  const pages = loadedResources().filter(({ initiatorType, contentType, responseStatus }) => initiatorType === "css" && contentType === "text/html" && responseStatus === 200);
+  const pages = loadedResources().filter(
+    ({ initiatorType, contentType, responseStatus }) => initiatorType === "css" && contentType === "text/html" && responseStatus === 200,
+  );
   for (const { name } of pages.slice(0, 5)) {
     const box = page.boxes.find((at) => at.isShown && at.style.backgroundImage.includes(`"${name}"`));
     if (!box || !isInReach(box)) continue;
-    const describe = () => ({ subject: sourceName(box.element), fault: `has the background ${pathOf(name)}, which is served as text/html`, rule: causeIn(page, box.element, "background-image") });
+    const describe = () => ({
+      subject: sourceName(box.element),
+      fault: `has the background ${pathOf(name)}, which is served as text/html`,
+      rule: causeIn(page, box.element, "background-image"),
+    });
     yield { kind: "broken-image", elements: [], describe };
   }
 }
 
-/** Browsers before Chromium 148 give no contentType. */
+/** Older browsers give no contentType. */
 function loadedResources() {
   return /** @type {(PerformanceResourceTiming & {contentType?: string})[]} */ (performance.getEntriesByType("resource"));
 }
@@ -44,14 +50,19 @@ function pictureName({ element }) {
  * @param {Element} image
  */
 function isLazy(image) {
-  return image.getAttributeNames().some((name) => /^data-.*(src|lazy|original|url|image)/.test(name)) || /lazy|preview|placeholder|skeleton/.test(wordsFor(image));
+  return (
+    image.getAttributeNames().some((name) => /^data-.*(src|lazy|original|url|image)/.test(name)) || /lazy|preview|placeholder|skeleton/.test(wordsFor(image))
+  );
 }
 
 /** @param {Box} box */
 function missingSource({ element, rect, style }) {
-  if (!(element instanceof HTMLImageElement) || element.currentSrc || element.getAttribute("src") || element.srcset || !element.alt || isLazy(element)) return "";
+  if (!(element instanceof HTMLImageElement) || element.currentSrc || element.getAttribute("src") || element.srcset || !element.alt || isLazy(element))
+    return "";
   const hasRoom = element.hasAttribute("src") || element.hasAttribute("width") || heightOf(rect) >= 32;
-  return hasRoom && element.complete && style.backgroundImage === "none" && style.content === "normal" ? `has ${element.hasAttribute("src") ? "an empty" : "no"} src` : "";
+  return hasRoom && element.complete && style.backgroundImage === "none" && style.content === "normal"
+    ? `has ${element.hasAttribute("src") ? "an empty" : "no"} src`
+    : "";
 }
 
 /** @param {Box} box */
@@ -71,16 +82,23 @@ function* distortedImages(page) {
     const { element: image, style } = box;
     if (!(image instanceof HTMLImageElement) || !image.complete) continue;
     const { naturalWidth, naturalHeight, width, height } = image;
-    const stretch = (width / height) / (naturalWidth / naturalHeight);
+    const stretch = width / height / (naturalWidth / naturalHeight);
     // A tiny picture is a spacer or a placeholder, and a thin one a rule or a bar.
-    if (Math.min(naturalWidth, naturalHeight) < 16 || Math.min(width, height) < 12 || Math.max(width, height) < 32 || Math.max(stretch, 1 / stretch) < 1.25) continue;
-    const isVector = /\.svgz?([?#]|$)|^data:image\/svg/.test(image.currentSrc) || loadedResources().some(({ name, contentType }) => name === image.currentSrc && contentType?.includes("svg"));
-    const isOrnament = image.matches("[role=presentation], [role=none]") || isDecoration(box) || (image.getAttribute("alt") === "" && !/avatar|photo|logo|thumb|product|profile|cover/.test(wordsFor(image)) && (isFloating(box) || !/\.jpe?g/i.test(image.currentSrc)));
-    if (style.objectFit !== "fill" || isVector || isOrnament || isLazy(image) && !image.matches("[class*=loaded]") || !isInReach(box) || !isPlain(box)) continue;
+    if (Math.min(naturalWidth, naturalHeight) < 16 || Math.min(width, height) < 12 || Math.max(width, height) < 32 || Math.max(stretch, 1 / stretch) < 1.25)
+      continue;
+    const isVector =
+      /\.svgz?([?#]|$)|^data:image\/svg/.test(image.currentSrc) ||
+      loadedResources().some(({ name, contentType }) => name === image.currentSrc && contentType?.includes("svg"));
+    const isPhoto = /avatar|photo|logo|thumb|product|profile|cover/.test(wordsFor(image)) || (/\.jpe?g/i.test(image.currentSrc) && !isFloating(box));
+    const isOrnament = image.matches("[role=presentation], [role=none]") || isDecoration(box) || (image.getAttribute("alt") === "" && !isPhoto);
+    if (style.objectFit !== "fill" || isVector || isOrnament || (isLazy(image) && !image.matches("[class*=loaded]")) || !isInReach(box) || !isPlain(box))
+      continue;
     yield {
-      kind: "distorted", elements: [image],
+      kind: "distorted",
+      elements: [image],
       describe: () => ({
-        subject: pictureName(box), fault: `is drawn ${width}x${height}px without object-fit, but ${pathOf(image.currentSrc).split("/").pop()} is ${naturalWidth}x${naturalHeight}px`,
+        subject: pictureName(box),
+        fault: `is drawn ${width}x${height}px without object-fit, but ${pathOf(image.currentSrc).split("/").pop()} is ${naturalWidth}x${naturalHeight}px`,
         rule: causeIn(page, image, "height", "width", "max-width", "max-height", "aspect-ratio"),
       }),
     };
@@ -97,13 +115,16 @@ function* giantIcons(page) {
     const drawn = side >= 96 && (box.tag === "svg" ? drawnIconSize(box) : box.tag === "img" && imageIconSize(box));
     if (!drawn || (isFloating(box) && specified(box, "width") !== "auto") || opacityOf(box) < 0.4 || !isInReach(box) || hasOwnSize(box)) continue;
     // Alone in its box, a picture of this size may be an illustration.
-    const around = boxChain(box).slice(1, 4), label = around.reduce((found, at) => found || textOf(at.element), "");
+    const around = boxChain(box).slice(1, 4),
+      label = around.reduce((found, at) => found || textOf(at.element), "");
     const isInLine = around.slice(0, 2).some((at) => /^(a|button|li|label|p|span|h\d)$/.test(at.tag)) || sizeOf(box.rect) === "300x150px";
     if (side < (label ? (isInLine ? 96 : 180) : 300)) continue;
     yield {
-      kind: "giant-icon", elements: [box.element],
+      kind: "giant-icon",
+      elements: [box.element],
       describe: () => ({
-        subject: sourceName(box.element) + (label && ` beside ${quote(label)}`), fault: `is an icon of ${drawn} that fills ${sizeOf(box.rect)}${specified(box, "width") === "auto" ? ", since nothing sets its size" : ""}`,
+        subject: sourceName(box.element) + (label && ` beside ${quote(label)}`),
+        fault: `is an icon of ${drawn} that fills ${sizeOf(box.rect)}${specified(box, "width") === "auto" ? ", since nothing sets its size" : ""}`,
         rule: causeIn(page, box.element, "width", "height"),
       }),
     };
@@ -120,22 +141,46 @@ function drawnIconSize({ element, style }) {
   const symbol = use instanceof SVGUseElement && use.href.baseVal.startsWith("#") && native(document).getElementById(use.href.baseVal.slice(1));
   const drawing = symbol instanceof SVGSymbolElement ? symbol : element;
   const { width, height } = drawing.viewBox.baseVal;
-  if (!width || Math.max(width / height, height / width) > 1.4 || drawing.querySelector("text, image, foreignObject, pattern, linearGradient, radialGradient, [stroke-dasharray]")) return "";
+  if (
+    !width ||
+    Math.max(width / height, height / width) > 1.4 ||
+    drawing.querySelector("text, image, foreignObject, pattern, linearGradient, radialGradient, [stroke-dasharray]")
+  )
+    return "";
   const shapes = [...drawing.querySelectorAll("path, circle, rect, line, polyline, polygon, ellipse")];
-  const isSmallGrid = Math.max(width, height) <= 48, isLargeGrid = [256, 512, 960, 1024].includes(height) && shapes.length <= 2;
-  if (shapes.length === 0 || shapes.length > 12 || !(isSmallGrid || isLargeGrid) || shapes.some((shape) => (shape.getAttribute("d")?.length ?? 0) > 3000 || /crisp/i.test(getComputedStyle(shape).shapeRendering))) return "";
+  // The grid of a QR code is odd, from 21 up.
+  const isSmallGrid = Math.max(width, height) <= 48 && (width < 21 || width % 2 === 0),
+    isLargeGrid = [256, 512, 960, 1024].includes(height) && shapes.length <= 2;
+  if (
+    shapes.length === 0 ||
+    shapes.length > 12 ||
+    !(isSmallGrid || isLargeGrid) ||
+    shapes.some((shape) => (shape.getAttribute("d")?.length ?? 0) > 3000 || /crisp/i.test(getComputedStyle(shape).shapeRendering))
+  )
+    return "";
   const paints = new Set(shapes.flatMap((shape) => [getComputedStyle(shape).fill, getComputedStyle(shape).stroke]).filter((paint) => paint !== "none"));
-  return paints.size <= (isSmallGrid && [16, 20, 24].includes(height) ? 2 : 1) ? `${width}x${height}` : "";
+  const isInButton = isSmallGrid && element.parentElement?.matches("a, button") && hasOwnText(element.parentElement);
+  return isInButton || paints.size <= (isSmallGrid && [16, 20, 24].includes(height) ? 2 : 1) ? `${width}x${height}` : "";
 }
 
 /** @param {Box} box */
 function imageIconSize({ element, rect, style }) {
-  if (!(element instanceof HTMLImageElement) || style.imageRendering !== "auto" || style.filter !== "none" || isLazy(element) || !element.currentSrc.startsWith("http")) return "";
+  if (
+    !(element instanceof HTMLImageElement) ||
+    style.imageRendering !== "auto" ||
+    style.filter !== "none" ||
+    isLazy(element) ||
+    !element.currentSrc.startsWith("http")
+  )
+    return "";
   const { naturalWidth, naturalHeight, currentSrc } = element;
   const isSquare = naturalWidth > 0 && Math.max(naturalWidth / naturalHeight, naturalHeight / naturalWidth) <= 1.4;
-  if (isSquare && naturalWidth >= 12 && naturalWidth <= 64 && widthOf(rect) >= 5 * naturalWidth && style.objectFit !== "cover") return `${naturalWidth}x${naturalHeight}px`;
+  if (isSquare && naturalWidth >= 12 && naturalWidth <= 64 && widthOf(rect) >= 5 * naturalWidth && style.objectFit !== "cover")
+    return `${naturalWidth}x${naturalHeight}px`;
   // Chromium gives an SVG file without a size this natural height.
-  const isIcon = /icon/i.test(`${pathOf(currentSrc)} ${wordsFor(element)}`) || (element.getAttribute("alt") === "" && element.nextSibling instanceof Text && element.nextSibling.data.trim() !== "");
+  const isIcon =
+    /icon/i.test(`${pathOf(currentSrc)} ${wordsFor(element)}`) ||
+    (element.getAttribute("alt") === "" && element.nextSibling instanceof Text && element.nextSibling.data.trim() !== "");
   return isSquare && naturalHeight === 150 && pathOf(currentSrc).endsWith(".svg") && isIcon ? "no size" : "";
 }
 
@@ -144,7 +189,9 @@ function imageIconSize({ element, rect, style }) {
  * @param {Box} box
  */
 function hasOwnSize(box) {
-  const frames = boxChain(box).slice(0, 3).filter((at) => at === box || (at.end - at.index === box.end - at.index && box.index - at.index <= 2 && !textOf(at.element)));
+  const frames = boxChain(box)
+    .slice(0, 3)
+    .filter((at) => at === box || (at.end - at.index === box.end - at.index && box.index - at.index <= 2 && !textOf(at.element)));
   if (frames.length > 1 && ["width", "height"].every((property) => specified(box, property).endsWith("%"))) return true;
   return frames.some((at) => ["width", "height", "max-width", "max-height"].some((property) => /px/.test(specified(at, property))));
 }

@@ -114,9 +114,12 @@ class CellIndex {
    * @param {Rect} rect
    */
   cellsAt(rect) {
-    const COLUMNS = 64, MAX_ROWS = 4096;
-    const left = Math.floor(rect.left / this.width), top = Math.floor(rect.top / this.height);
-    const right = Math.min(rect.right / this.width, left + COLUMNS - 1), bottom = Math.min(rect.bottom / this.height, top + MAX_ROWS);
+    const COLUMNS = 64,
+      MAX_ROWS = 4096;
+    const left = Math.floor(rect.left / this.width),
+      top = Math.floor(rect.top / this.height);
+    const right = Math.min(rect.right / this.width, left + COLUMNS - 1),
+      bottom = Math.min(rect.bottom / this.height, top + MAX_ROWS);
     const found = [];
     for (let row = top; row <= bottom; row++) {
       for (let column = left; column <= right; column++) {

@@ -65,7 +65,16 @@ function surveyPage() {
   const { documentElement, body } = native(document);
   /** @type {Survey} */
   const page = {
-    boxes: [], texts: [], placeholders: [], controls: [], pictures: [], floating: [], shutIn: [], probes: 0, scrolled: new Map(), styleRules: new Map(),
+    boxes: [],
+    texts: [],
+    placeholders: [],
+    controls: [],
+    pictures: [],
+    floating: [],
+    shutIn: [],
+    probes: 0,
+    scrolled: new Map(),
+    styleRules: new Map(),
     screen: { left: 0, top: 0, right: innerWidth, bottom: innerHeight },
     overflowSource: getComputedStyle(documentElement).overflow === "visible" ? body : documentElement,
   };
@@ -103,12 +112,16 @@ function surveyPage() {
  * @param {Document | ShadowRoot} root
  */
 function animatedIn(root) {
-  return native(root).getAnimations().flatMap(({ playState, effect }) => {
-    if (playState === "finished" || !(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) return [];
-    // A background that drifts for ever leaves the content where it is.
-    const isBackdrop = effect.getKeyframes().every((frame) => Object.keys(frame).every((key) => /^(offset|computedOffset|easing|composite|backgroundPosition.?|boxShadow)$/.test(key)));
-    return isBackdrop ? [] : [effect.target];
-  });
+  return native(root)
+    .getAnimations()
+    .flatMap(({ playState, effect }) => {
+      if (playState === "finished" || !(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) return [];
+      // A background that drifts for ever leaves the content where it is.
+      const isBackdrop = effect
+        .getKeyframes()
+        .every((frame) => Object.keys(frame).every((key) => /^(offset|computedOffset|easing|composite|backgroundPosition.?|boxShadow)$/.test(key)));
+      return isBackdrop ? [] : [effect.target];
+    });
 }
 
 /**
@@ -118,7 +131,8 @@ function animatedIn(root) {
  * @returns {Box | undefined} nothing if neither it nor a descendant can be seen
  */
 function measureBox(page, element, parent) {
-  const own = native(element), style = getComputedStyle(element);
+  const own = native(element),
+    style = getComputedStyle(element);
   const { display } = style;
   if (display === "none" || DEV_ELEMENTS.has(own.localName)) return undefined;
   const hasNoBox = display === "contents";
@@ -127,10 +141,26 @@ function measureBox(page, element, parent) {
   const position = hasNoBox ? "static" : style.position;
   const overflow = hasNoBox || display === "inline" || !parent || element === page.overflowSource ? "visible" : style.overflow;
   const box = /** @type {Box} */ ({
-    element, style, parent, tag: own.localName, display, position, overflow, isShown,
+    element,
+    style,
+    parent,
+    tag: own.localName,
+    display,
+    position,
+    overflow,
+    isShown,
     rect: hasNoBox && parent ? parent.rect : plainRect(own.getBoundingClientRect()),
-    reach: parent?.inner, inner: parent?.inner, layer: parent?.layer, scrolls: false, isMoving: parent?.isMoving ?? false,
-    index: page.boxes.length, end: 0, fill: undefined, opacity: undefined, ground: undefined, room: undefined,
+    reach: parent?.inner,
+    inner: parent?.inner,
+    layer: parent?.layer,
+    scrolls: false,
+    isMoving: parent?.isMoving ?? false,
+    index: page.boxes.length,
+    end: 0,
+    fill: undefined,
+    opacity: undefined,
+    ground: undefined,
+    room: undefined,
   });
   if (!parent) box.reach = pageReach(page, box);
   else if (isFloating(box)) placeFloating(page, box);
@@ -204,7 +234,13 @@ function placeFloating(page, box) {
 function holdsFixed(box) {
   const { filter, backdropFilter, perspective, contain, willChange, contentVisibility } = box.style;
   const hasEffect = [filter, backdropFilter, perspective].some((value) => value !== "none");
-  return hasEffect || isTransformed(box) || contentVisibility !== "visible" || /paint|layout|strict|content/.test(contain) || /transform|filter|perspective/.test(willChange);
+  return (
+    hasEffect ||
+    isTransformed(box) ||
+    contentVisibility !== "visible" ||
+    /paint|layout|strict|content/.test(contain) ||
+    /transform|filter|perspective/.test(willChange)
+  );
 }
 
 /** @param {Box} box */
@@ -297,7 +333,8 @@ function listValue(page, box) {
   const placeholder = !text && element.matches(":placeholder-shown") && element.getAttribute("placeholder");
   if (placeholder) page.placeholders.push({ box, text: placeholder, rect: box.rect, lines: [], reach: box.reach, isValue: true });
   if (!text?.trim()) return;
-  const size = parseFloat(style.fontSize), [top, right, bottom, left] = ["top", "right", "bottom", "left"].map((side) => parseFloat(style.getPropertyValue(`padding-${side}`)));
+  const size = parseFloat(style.fontSize),
+    [top, right, bottom, left] = ["top", "right", "bottom", "left"].map((side) => parseFloat(style.getPropertyValue(`padding-${side}`)));
   const width = Math.min(text.length * size * 0.45, widthOf(box.rect) - left - right);
   const isFromLeft = style.direction === "ltr" && /start|left/.test(style.textAlign);
   const start = isFromLeft ? box.rect.left + left : centerOf(box.rect).x;
@@ -311,11 +348,15 @@ function listValue(page, box) {
  * @param {Box} box
  */
 function isPlain(box) {
-  return !box.isMoving && box.style.writingMode === "horizontal-tb" && boxChain(box).every(({ style, position }) => {
-    const isTurned = style.rotate !== "none" || !/^none|^matrix\([\d.]+, 0, 0, [\d.]+,/.test(style.transform);
-    const isMasked = style.clipPath !== "none" || style.maskImage !== "none" || (style.getPropertyValue("clip") !== "auto" && position !== "static");
-    return !isTurned && !isMasked && style.mixBlendMode === "normal" && !/blur|invert|url/.test(style.filter);
-  });
+  return (
+    !box.isMoving &&
+    box.style.writingMode === "horizontal-tb" &&
+    boxChain(box).every(({ style, position }) => {
+      const isTurned = style.rotate !== "none" || !/^none|^matrix\([\d.]+, 0, 0, [\d.]+,/.test(style.transform);
+      const isMasked = style.clipPath !== "none" || style.maskImage !== "none" || (style.getPropertyValue("clip") !== "auto" && position !== "static");
+      return !isTurned && !isMasked && style.mixBlendMode === "normal" && !/blur|invert|url/.test(style.filter);
+    })
+  );
 }
 
 /**
