@@ -43,6 +43,7 @@ func (v *visit) navigate(ctx context.Context, address *url.URL) error {
 
 // load navigates once, and waits until the page is quiet.
 func (v *visit) load(ctx context.Context, address *url.URL) error {
+	answers := len(v.tab.UnusedAnswers())
 	reply, err := proto.PageNavigate{URL: address.String()}.Call(v.tab.Client(ctx))
 	if chrome.IsProtocolError(err) {
 		return v.stop("", checks.Failure{Message: "the browser cannot open " + address.Redacted()})
@@ -57,6 +58,8 @@ func (v *visit) load(ctx context.Context, address *url.URL) error {
 	}
 	switch {
 	case failure == "" || request.Status >= http.StatusBadRequest:
+		return v.checkpoint(ctx)
+	case failure == "ERR_ABORTED" && len(v.tab.UnusedAnswers()) < answers: // a dialog step has chosen to stay
 		return v.checkpoint(ctx)
 	case failure == "ERR_ABORTED":
 		return v.stop(statusOf(request), checks.Failure{Message: "the answer is a download or has no content, so there is no page; check it under [[routes]]"})

@@ -46,6 +46,14 @@ func TestFrames(t *testing.T) {
 			want: "fail\nstep 1 (click): in #pay: #cart matches nothing; nearest: input#card",
 		},
 		{
+			name: "that the selector does not enter", page: crossSite, table: expectTOML(`selector = "label=Card"`), timesOut: true,
+			want: "fail\nlabel=Card matches nothing; nothing has a label; if it is inside a frame, write iframe#pay >> label=Card",
+		},
+		{
+			name: "that did not load", page: frame(`src="http://gone.example/"`), table: expectTOML(`selector = "#pay >> #card"`), timesOut: true,
+			want: "fail\nin #pay: #card matches nothing; the page did not load\nWARN third party: …",
+		},
+		{
 			name: "that is missing", page: crossSite, table: expectTOML(`selector = "iframe#pays >> #card"`), timesOut: true,
 			want: "fail\niframe#pays >> #card matches nothing; iframe#pays is missing; nearest: iframe#pay",
 		},
@@ -88,6 +96,11 @@ func TestNewTabs(t *testing.T) {
 		{name: "written by its opener", page: opener(`window.open().document.body.append('Invoice')`), table: click + expectTOML(`text = "Invoice"`), want: one},
 		{name: "sent on by its opener", page: opener(`const w = window.open(); setTimeout(() => { w.location = '/bad.html' }, 400)`), table: click, want: "fail\nbad.html:2: uncaught ReferenceError…"},
 		{name: "for a download", page: link("/a.zip"), table: stepsTOML(`download = "a", with = "PK"`) + expectTOML(`title = "Home"`), want: one},
+		{name: "opened blank for a download", page: opener(`const w = window.open(); setTimeout(() => { w.location = '/a.zip' }, 200)`), table: stepsTOML(`download = "a"`) + expectTOML(`title = "Home"`), want: one},
+		{
+			name: "written with a link to a download", page: opener(`window.open().document.write('<a href=/a.zip download>Invoice</a>')`),
+			table: stepsTOML(`click = "a"`, `download = "a"`) + expectTOML(`text = "Invoice"`), want: "pass 1 assertion, 2 steps",
+		},
 		{name: "for a PDF", page: link("/a.pdf"), table: click, want: "pass 1 step"},
 		{name: "for a mail", page: link("mailto:a@b.example"), table: click + expectTOML(`title = "Home"`), want: one},
 		{name: "that closes at once", page: opener(`window.open('/bye')`), table: click + expectTOML(`title = "Bye"`), want: one},

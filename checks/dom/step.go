@@ -171,9 +171,9 @@ func (v *visit) failStep(message string) error {
 // readiness is the Readiness of js/steps.js, for an element of a frame. Its Point is in the window.
 type readiness struct {
 	miss
-	Point       *proto.Point
-	NeedsTyping bool
-	frame       tab.Frame
+	Point                  *proto.Point
+	NeedsTyping, TakesMany bool
+	frame                  tab.Frame
 }
 
 // prepare waits until an element is ready for a purpose of prepare in js/steps.js.

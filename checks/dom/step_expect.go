@@ -2,10 +2,10 @@ package dom
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/browser/tab"
 )
 
@@ -41,14 +41,32 @@ func (v *visit) watch(ctx context.Context, n int) error {
 		}
 	}
 	v.endWatch()
-	err := v.tab.Call(ctx, nil, "watchFor", steps, false)
-	if len(steps) > 0 && (err == nil || errors.Is(err, tab.ErrNavigating)) {
-		v.stopWatching, err = v.tab.CallInNewDocuments(ctx, "watchFor", steps, true)
+	for _, window := range v.windows() {
+		_ = window.Call(ctx, nil, "watchFor", steps, false) // the step still polls
 	}
-	if errors.Is(err, tab.ErrNavigating) {
-		return nil // the step still polls
+	if len(steps) == 0 {
+		return nil
+	}
+	stop, err := v.tab.CallInNewDocuments(ctx, "watchFor", steps, true)
+	if v.stopWatching = stop; chrome.IsProtocolError(err) {
+		return nil // the window has closed
 	}
 	return err
+}
+
+// windows returns the top frames of the open windows, the current one last.
+func (e *pageEnv) windows() []tab.Frame {
+	return append(slices.DeleteFunc(e.tab.OtherFrames(), func(f tab.Frame) bool { return f.Path != "" }), e.tab.Top())
+}
+
+// sighting says whether a step's watched assertions held before the action, and whether they have come to hold since.
+func (e *pageEnv) sighting(ctx context.Context, number int) (heldBefore, wasSeen bool) {
+	for _, window := range e.windows() {
+		var page struct{ HeldBefore, WasSeen bool }
+		_ = window.Call(ctx, &page, "sighting", number) // the assertions meet the same error
+		heldBefore, wasSeen = heldBefore || page.HeldBefore, wasSeen || page.WasSeen
+	}
+	return heldBefore, wasSeen
 }
 
 func (v *visit) endWatch() {
@@ -62,19 +80,14 @@ func (v *visit) endWatch() {
 func runExpect(ctx context.Context, v *visit, a action) error {
 	positive := filter(a.Expect, Assertion.isPositive)
 	unwatched := filter(positive, func(a Assertion) bool { return !a.isWatchable() })
-	var page struct{ HeldBefore, WasSeen bool }
-	_ = v.tab.Call(ctx, &page, "sighting", a.number) // the poll below meets the same error
-	// What held before the action proves nothing until the action's requests have ended.
-	if len(positive) > 0 && (page.HeldBefore || len(unwatched) == len(positive)) {
+	// What held before the action proves nothing until the action's requests have ended. Nor does the old URL.
+	if heldBefore, _ := v.sighting(ctx, a.number); heldBefore || slices.ContainsFunc(positive, func(a Assertion) bool { return a.URL != "" }) {
 		if err := v.settler.settle(ctx, 0); err != nil {
 			return err
 		}
 	}
 	err := v.poll(ctx, func() ([]miss, error) {
-		if err := v.tab.Call(ctx, &page, "sighting", a.number); err != nil {
-			return nil, err
-		}
-		if page.WasSeen {
+		if _, wasSeen := v.sighting(ctx, a.number); wasSeen {
 			positive = unwatched
 		}
 		return v.stepMisses(v.assert(ctx, positive))

@@ -34,6 +34,7 @@ func TestUpload(t *testing.T) {
 			name: "several files", page: `<input type="file" multiple onchange="document.title = [...files].map((f) => f.name)">`, files: files{"a.txt": "a", "b.txt": "b"},
 			table: stepsTOML(`upload = "input", with = "*.txt"`) + expectTOML(`title = "a.txt,b.txt"`), want: "pass 1 assertion, 1 step",
 		},
+		pageTest{name: "too many files", page: "Hi" + input, files: files{"a.txt": "a"}, table: stepsTOML(`upload = "#f", with = "*.*"`), want: "fail\nstep 1 (upload): #f takes one file, but *.* matches 2"},
 		pageTest{name: "a missing file", page: "Hi" + input, table: stepsTOML(`upload = "#f", with = "a.png"`), want: "fail\nstep 1 (upload): the file a.png does not exist; …"},
 		pageTest{name: "a folder", page: "Hi" + input, table: stepsTOML(`upload = "#f", with = "."`), want: "fail\nstep 1 (upload): \".\" is not a file; …"},
 		pageTest{

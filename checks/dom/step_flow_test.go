@@ -40,6 +40,10 @@ func TestDialogs(t *testing.T) {
 			name: "in order, then the default", page: page, want: "pass 1 assertion, 4 steps, 4 dialogs",
 			table: stepsTOML(`dialog = "dismiss"`, `dialog = "accept", with = "Bo"`, `click = "button"`, `click = "button"`) + expectTOML(`title = "false,Bo;true,Ann;"`),
 		},
+		{
+			name: "before leaving", page: page + `<script>onbeforeunload = (e) => e.preventDefault()</script>`, want: "pass 1 assertion, 3 steps, 1 dialog",
+			table: stepsTOML(`click = "a"`, `dialog = "dismiss"`, `goto = "/page/b"`) + expectTOML(`url = "/"`),
+		},
 		{name: "that never comes", page: page, table: stepsTOML(`dialog = "dismiss"`, `click = "a"`), want: "fail\nstep 1 (dialog): no dialog came; it answers only alert(), …"},
 		{name: "that came earlier", page: page, table: stepsTOML(`click = "button"`, `dialog = "dismiss"`), want: "fail\nstep 2 (dialog): no dialog came; one came earlier, …"},
 	})
@@ -58,6 +62,8 @@ func TestExpectStep(t *testing.T) {
 		{name: "on load", page: "Hi" + toast + `<script>onload = () => toast("Saved")</script>`, table: stepsTOML(saved, `goto = "/?again"`, saved), want: "pass 3 steps"},
 		{name: "after a form", page: `<form action="/b"><button>Go</button></form>`, files: files{"b": "B" + toast + `<script>onload = () => toast("Saved")</script>`},
 			table: stepsTOML(click, `expect = [{ text = "Saved" }, { url = "/b" }]`), want: "pass 2 steps"},
+		{name: "after a tab has closed", page: button(`window.open('/b')`), files: files{"b": `<a onclick="opener.toast('Saved'); window.close()">Allow</a>`},
+			table: stepsTOML(click, `click = "a"`, saved), want: "pass 3 steps"},
 		{name: "during a wait", page: button(`setTimeout(() => toast('Saved'), 1100)`), table: stepsTOML(click, `wait = "1500ms"`, saved), want: "pass 3 steps"},
 		{
 			name: "a toast of an earlier action", page: button(`toast('Saved')`) + `<a>Other</a>`, table: stepsTOML(click, saved, `click = "a"`, saved), timesOut: true,

@@ -33,7 +33,7 @@ func runUpload(ctx context.Context, v *visit, a action) error {
 	}
 	var input *tab.FileInput
 	if ready.Point == nil {
-		input, err = ready.frame.FileInput(ctx)
+		input, err = ready.frame.FileInput(ctx, ready.TakesMany)
 	}
 	for began := time.Now(); input == nil && err == nil; input = v.tab.TakeChooser() {
 		if time.Since(began) > chooserWait {
@@ -41,7 +41,9 @@ func runUpload(ctx context.Context, v *visit, a action) error {
 		}
 		err = web.Sleep(ctx, pollPause)
 	}
-	if err == nil {
+	if err == nil && len(paths) > 1 && !input.TakesMany {
+		return v.failStep(fmt.Sprintf("%s takes one file, but %s matches %d", a.target, a.value, len(paths)))
+	} else if err == nil {
 		err = input.Choose(ctx, paths)
 	}
 	if chrome.IsProtocolError(err) {

@@ -18,6 +18,7 @@ func TestStubs(t *testing.T) {
 		},
 		{name: "without a body", page: fetching(`"/a"`), table: `stubs = [{ url = "/a", status = 204 }]` + "\n" + expectTOML(`title = "204"`), want: one},
 		{name: "a script", page: `Hi<script type="module" src="/sdk"></script>`, table: `stubs = [{ url = "/sdk", body = "document.title = 1" }]` + "\n" + expectTOML(`title = "1"`), want: one},
+		{name: "a missing image", page: `Hi<img src="/a.png" alt="Tea">`, table: `stubs = [{ url = "/a.png", status = 404 }]`, want: healthy},
 		{name: "the page itself", table: `stubs = [{ url = "/", status = 503, body = "Back soon" }]` + "\n" + expectTOML(`text = "Back soon"`), want: one},
 		{
 			name: "in a frame", page: `<iframe src="$ASSETS/f.html"></iframe>`, files: files{"f.html": fetching(`"/api/rates"`)}, table: rates, want: healthy, browser: isolating,

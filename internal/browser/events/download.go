@@ -94,7 +94,6 @@ func (j *Journal) onDownloadProgress(e proto.BrowserDownloadProgress) {
 		d.Failure += fmt.Sprintf(" failed (%d)", r.rawStatus)
 	case j.IsStubbed != nil && j.IsStubbed(http.MethodGet, d.URL):
 		d.Failure += " failed, as its stub says"
-		return
 	case r.Failure != "":
 		d.Failure += " failed (" + r.Failure + ")"
 	default:

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -62,7 +63,8 @@ func (j *Journal) Add(f *Fault) {
 
 // add records a fault, unless it is allowed, ignored or a duplicate.
 func (j *Journal) add(f *Fault) {
-	isExcused := j.Allows(f.Rule) || j.Ignores(f.Message, f.URL, f.Script())
+	isStubbed := f.Rule == Requests && f.Request == nil && j.IsStubbed != nil && j.IsStubbed(http.MethodGet, f.URL) // as a broken image
+	isExcused := isStubbed || j.Allows(f.Rule) || j.Ignores(f.Message, f.URL, f.Script())
 	if isExcused || f.IsWarning {
 		j.excused = appendUpTo(j.excused, f.Message, MaxFaults)
 	}

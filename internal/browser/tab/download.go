@@ -3,6 +3,7 @@ package tab
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -66,7 +67,7 @@ func (t *Tab) onDownload(e proto.BrowserDownloadWillBegin) *target {
 		return nil
 	}
 	window := from.window
-	if window.frame == e.FrameID && window != t.followed[0] && !window.hasNavigated {
+	if window.frame == e.FrameID && !window.hasNavigated && (window.isLeaving || slices.Contains(t.empty, window)) {
 		t.Conn.Post("", proto.TargetCloseTarget{TargetID: proto.TargetTargetID(window.frame)})
 	}
 	t.downloads[e.GUID] = window

@@ -45,6 +45,8 @@ func (t *Tab) answerDialog(e proto.PageJavascriptDialogOpening) proto.Request {
 
 // FileInput is an input element that takes files.
 type FileInput struct {
+	TakesMany bool
+
 	conn    *chrome.Conn
 	session proto.TargetSessionID
 	node    proto.DOMSetFileInputFiles
@@ -58,14 +60,14 @@ func (in *FileInput) Choose(ctx context.Context, paths []string) error {
 }
 
 // FileInput returns the input that prepare in js/steps.js has found.
-func (f Frame) FileInput(ctx context.Context) (*FileInput, error) {
+func (f Frame) FileInput(ctx context.Context, takesMany bool) (*FileInput, error) {
 	object, err := f.element(ctx, "fileInput")
-	return &FileInput{f.tab.Conn, f.target.session, proto.DOMSetFileInputFiles{ObjectID: object}}, err
+	return &FileInput{takesMany, f.tab.Conn, f.target.session, proto.DOMSetFileInputFiles{ObjectID: object}}, err
 }
 
 func (t *Tab) onFileChooser(e proto.PageFileChooserOpened, from *target) {
 	if e.BackendNodeID != 0 { // showOpenFilePicker has no input
-		t.chooser = &FileInput{t.Conn, from.session, proto.DOMSetFileInputFiles{BackendNodeID: e.BackendNodeID}}
+		t.chooser = &FileInput{e.Mode == proto.PageFileChooserOpenedModeSelectMultiple, t.Conn, from.session, proto.DOMSetFileInputFiles{BackendNodeID: e.BackendNodeID}}
 	}
 }
 

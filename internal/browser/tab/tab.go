@@ -129,10 +129,11 @@ func (t *Tab) handle(event chrome.Event, from *target) {
 		if e.Frame != nil && urls.IsHTTP(e.Frame.SecurityOrigin) && from.isReported {
 			t.origins[e.Frame.SecurityOrigin] = true
 		}
-		if e.Frame != nil && e.Frame.ID == from.window.frame {
+		if e.Frame != nil && e.Frame.ID == from.window.frame && e.Frame.URL != "about:blank" {
 			t.onWindowNavigated(from.window)
 		}
 	})
+	chrome.On(event, func(e proto.PageFrameRequestedNavigation) { from.isLeaving = from.isLeaving || e.FrameID == from.frame })
 	t.report(event, from)
 }
 

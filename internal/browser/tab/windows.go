@@ -18,8 +18,9 @@ type target struct {
 	// contexts holds the unique id of each frame's script context.
 	contexts map[proto.PageFrameID]string
 	// isReported is set if the listener gets its events.
-	isReported   bool
-	hasNavigated bool
+	isReported bool
+	// hasNavigated is set once a window has loaded a page, and isLeaving once a script or link has asked for one.
+	hasNavigated, isLeaving bool
 }
 
 // windows is what a tab knows of its windows and frames.

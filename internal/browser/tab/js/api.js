@@ -10,6 +10,7 @@ async function catchBadSelector(attempt) {
     return await attempt();
   } catch (error) {
     if (error instanceof BadSelector) return { miss: error.message, final: true };
+    if (!native(document).documentElement) return { miss: "the page has not loaded" };
     throw error;
   }
 }

@@ -57,7 +57,8 @@ function pageTextMiss(text, absent) {
     const [holder] = innermost(elementsIn().filter((element) => showsText(element, text)));
     return `${nameOf(holder)} shows ${quote(textOf(holder))}, want ${quote(text)} absent`;
   }
-  const instead = nearestText(text);
+  const frame = sameOriginFrames().find((candidate) => apiOf(candidate)?.matches(`text=${text}`));
+  const instead = frame ? `it is inside a frame; add selector = "${nameOf(frame)} >> body"` : nearestText(text);
   return `the page lacks the text ${quote(text)}${instead && `; ${instead}`}`;
 }
 

@@ -115,6 +115,7 @@ function noMatchMiss(selector) {
  * @returns {string}
  */
 function describeAlternatives(whole) {
+  if (location.protocol === "chrome-error:") return "the page did not load";
   const scopes = splitScopes(whole);
   const selector = scopes.pop() ?? "";
   const scope = scopes.join(" >> ");
@@ -125,7 +126,9 @@ function describeAlternatives(whole) {
   const all = elementsUnder(holders).filter((element) => !native(element).matches("script, style, svg *"));
   const [, engine, pattern] = selector.match(ENGINE) ?? [];
   if (engine === "text") return nearestText(unquote(pattern), holders[0]);
-  return engine ? (engine === "label" ? nearestLabel : nearestRole)(pattern, all) : nearestCSS(selector, all, scope || "the page");
+  const instead = engine ? (engine === "label" ? nearestLabel : nearestRole)(pattern, all) : nearestCSS(selector, all, scope || "the page");
+  const foreign = all.find((element) => element instanceof HTMLIFrameElement && !element.contentDocument && isVisible(element));
+  return foreign && !instead.startsWith("nearest") ? `${instead}; if it is inside a frame, write ${nameOf(foreign)} >> ${selector}` : instead;
 }
 
 /**

@@ -137,6 +137,13 @@ function nextFrame() {
   return Promise.race([new Promise((resolve) => onFrame(resolve)), pause(100)]);
 }
 
+/** A window that its opener writes stays "loading" unless that closes the document, which few do. */
+function loadState() {
+  const { readyState } = native(document);
+  const isWritten = readyState === "loading" && (performance.getEntriesByType("navigation")[0]?.name ?? "about:blank") === "about:blank";
+  return isWritten ? "complete" : readyState;
+}
+
 /**
  * Returns the least time in milliseconds that the document and its frames stay busy.
  * @param {number} longest the delay of the longest timer to await
@@ -144,7 +151,7 @@ function nextFrame() {
  * @returns {number}
  */
 function busyFor(longest, quietPeriod) {
-  let until = native(document).readyState === "complete" ? lastActive + quietPeriod : now() + 10;
+  let until = loadState() === "complete" ? lastActive + quietPeriod : now() + 10;
   for (const { delay, due, isPolling } of timers.values()) {
     if (delay <= longest && !isPolling) until = Math.max(until, due, now() + 10);
   }
@@ -161,7 +168,7 @@ async function activity(longest, quietPeriod) {
   if (remaining() > 0 && remaining() <= quietPeriod) await pause(remaining());
   // Frameworks render in slices, and the thread is idle only after the last.
   const isIdle = remaining() === 0 && (await becomesIdle());
-  return { wait: Math.max(remaining(), isIdle ? 0 : 1), loading: native(document).readyState === "loading", hydrating: isHydrating() };
+  return { wait: Math.max(remaining(), isIdle ? 0 : 1), loading: loadState() === "loading", hydrating: isHydrating() };
 }
 
 /** Until React 19 has hydrated server-rendered HTML, clicks are lost and no effect has run. */

@@ -1,7 +1,7 @@
 // The in-page part of a step: finding the element, and preparing it for input from Go.
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{miss?: string, point?: Point, needsTyping?: boolean}} Readiness */
+/** @typedef {{miss?: string, point?: Point, needsTyping?: boolean, takesMany?: boolean}} Readiness */
 
 /**
  * @param {"hover" | "click" | "check" | "uncheck" | "focus" | "fill" | "type" | "select" | "upload" | "drag" | "drop"} action what the step needs of the element
@@ -14,7 +14,8 @@ async function prepare(action, selector, value = "") {
   const matches = query(selector);
   if (matches.length === 0) return { miss: noMatchMiss(selector) };
   const element = matches.find(isVisible) ?? matches.find((match) => !whyHidden(match, true)) ?? matches[0];
-  if (action === "upload" && (lastFileInput = fileInputOf(element))) return isEnabled(lastFileInput) ? {} : { miss: `${selector} is disabled` };
+  lastFileInput = action === "upload" ? fileInputOf(element) : undefined;
+  if (lastFileInput) return isEnabled(lastFileInput) ? { takesMany: lastFileInput.hasAttribute("multiple") } : { miss: `${selector} is disabled` };
   const isToggle = action === "check" || action === "uncheck";
   const clickTarget = isToggle ? clickTargetOf(element) : element;
   const hidden = whyHidden(clickTarget, true);

@@ -32,7 +32,7 @@ function restartWatch() {
 function look() {
   const began = now();
   const open = [...watched.values()].filter(({ wasSeen }) => !wasSeen);
-  for (const step of native(document).readyState === "loading" ? [] : open) {
+  for (const step of loadState() === "loading" ? [] : open) {
     if (!allHold(step.assertions)) step.heldBefore = false;
     else if (!step.heldBefore) step.wasSeen = true;
   }
