@@ -21,10 +21,9 @@ func TestFrames(t *testing.T) {
 	crossSite := frame(`src="$CDN/card.html"`)
 	tests := []pageTest{
 		{name: "of the same origin", page: frame(`src="/card.html"`), table: pay("#pay"), want: paid},
-		{name: "of another site", page: crossSite, table: pay("iframe#pay"), want: paid},
 		{name: "nested and scaled", page: frame(`src="$CDN/outer.html" height="900" style="scale: .7"`), table: pay("#pay >> iframe"), want: paid},
 		{name: "sandboxed", page: frame(`src="/card.html" sandbox="allow-scripts"`), table: pay("#pay"), want: paid},
-		{name: "the second of two", page: `<iframe srcdoc="Ad"></iframe>` + crossSite, table: pay("iframe"), want: paid},
+		{name: "of another site, the second of two", page: `<iframe srcdoc="Ad"></iframe>` + crossSite, table: pay("iframe"), want: paid},
 		{
 			name: "without scripts", page: frame(`src="/card.html" sandbox`), want: "pass 1 assertion, 1 step",
 			table: stepsTOML(`check = "#pay >> #keep"`) + expectTOML(`selector = "#pay >> #keep", checked = true`),
@@ -70,7 +69,7 @@ func TestFrames(t *testing.T) {
 	for i := range tests {
 		tests[i].files, tests[i].browser = inner, isolating
 	}
-	inProcess := tests[2]
+	inProcess := tests[1]
 	inProcess.name, inProcess.browser = "nested in one process", shared
 	runPageTests(t, append(tests, inProcess))
 }

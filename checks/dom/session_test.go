@@ -149,3 +149,28 @@ func TestRouteCookiesSignAPageIn(t *testing.T) {
 		wantReport(t, shared.Run(t.Context(), settingsOf(t, expectTOML(`text = "[__Host-a __Secure-a domain plain secure]"`)), "/", target), "pass 1 assertion")
 	}
 }
+
+// Both pages make the same seeded values, so the second can compare them with those that the login stored.
+func TestRandomValuesSurviveALogin(t *testing.T) {
+	const values = `let seed = 1;
+const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length];
+const some = (depth) => Array.from({ length: pick([0, 1, 2, 3]) }, () => make(depth + 1));
+const make = (depth) => pick([
+  () => pick([null, undefined, true, 0, -1.5, NaN, -Infinity, 2n ** 70n, "", 'é"\\u2028</script>']), () => new Date(pick([0, 1e12])), () => Float32Array.of(pick([1, 0.5])),
+  ...depth < 4 ? [() => some(depth), () => new Set(some(depth)), () => new Map(some(depth).map((v) => [make(4), v])),
+    () => Object.fromEntries(some(depth).map((v) => [pick(["a", "$type", "data", "__proto__", "then"]), v]))] : [],
+])();
+const show = (v) => v === null || typeof v != "object" ? typeof v + String(v) : Object.prototype.toString.call(v) + (v instanceof Date ? +v : "(" + (Symbol.iterator in v ? [...v] : Object.entries(v)).map(show) + ")");
+const values = Array.from({ length: 300 }, () => make(0)), request = indexedDB.open("a");
+`
+	target := serve(t, files{
+		"values.js": values,
+		"login":     `Hi<script src="values.js"></script><script>request.onupgradeneeded = () => { const store = request.result.createObjectStore("s"); values.forEach((v, i) => store.put(v, i)) }</script>`,
+		"me": `Hi<script src="values.js"></script><script>request.onsuccess = () => { request.result.transaction("s").objectStore("s").getAll().onsuccess = ({ target: { result } }) => {
+  document.title = result.length + " wrong: " + values.filter((v, i) => show(v) != show(result[i])).map(show) + "." } }</script>`,
+	}, nil)
+	result, session := shared.Login(t.Context(), settingsOf(t, expectTOML(`js = "request.readyState == 'done' && !request.transaction"`)), "/login", target)
+	wantReport(t, result, "pass 1 assertion")
+	target.Session = session
+	wantReport(t, shared.Run(t.Context(), settingsOf(t, "visual = 'off'\n"+expectTOML(`title = "300 wrong: ."`)), "/me", target), "pass 1 assertion")
+}

@@ -133,7 +133,9 @@ func (t *Tab) handle(event chrome.Event, from *target) {
 			t.onWindowNavigated(from.window)
 		}
 	})
-	chrome.On(event, func(e proto.PageFrameRequestedNavigation) { from.isLeaving = from.isLeaving || e.FrameID == from.frame })
+	chrome.On(event, func(e proto.PageFrameRequestedNavigation) {
+		from.isLeaving = from.isLeaving || e.FrameID == from.frame && e.Disposition == proto.PageClientNavigationDispositionCurrentTab
+	})
 	t.report(event, from)
 }
 
