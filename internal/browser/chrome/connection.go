@@ -89,7 +89,6 @@ func (c *Conn) dispatch() {
 		} else if listener, ok := c.listeners.Load(m.SessionID); ok && m.ID == 0 {
 			listener.(func(Event))(m.Event)
 		}
-		On(m.Event, func(e proto.TargetDetachedFromTarget) { c.failCalls(e.SessionID) })
 	}
 }
 
@@ -170,10 +169,14 @@ func (c *Conn) await(ctx context.Context, reply <-chan message) ([]byte, error) 
 	return nil, ctx.Err()
 }
 
-// Listen passes a session's events to listener until stop is called. A listener that waits for a call would deadlock.
+// Listen passes a session's events to listener until stop is called, which also ends its open calls.
+// A listener that waits for a call would deadlock.
 func (c *Conn) Listen(session proto.TargetSessionID, listener func(Event)) (stop func()) {
 	c.listeners.Store(session, listener)
-	return func() { c.listeners.Delete(session) }
+	return func() {
+		c.listeners.Delete(session)
+		c.failCalls(session)
+	}
 }
 
 // IsLost reports whether the connection has ended.

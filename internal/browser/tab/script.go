@@ -74,7 +74,9 @@ const noScript = "verify: no script"
 
 func callExpression(function string, args []any) (string, error) {
 	list, err := json.Marshal(append([]any{}, args...))
-	return fmt.Sprintf(`(window[Symbol.for("verify")] ?? (() => { throw %q })()).%s(...%s)`, noScript, function, list), err
+	// In an object literal, unlike in JSON, this key would set the prototype.
+	literal := strings.NewReplacer(`{"__proto__":`, `{["__proto__"]:`, `,"__proto__":`, `,["__proto__"]:`).Replace(string(list))
+	return fmt.Sprintf(`(window[Symbol.for("verify")] ?? (() => { throw %q })()).%s(...%s)`, noScript, function, literal), err
 }
 
 func (f Frame) call(ctx context.Context, object any, byValue bool, function string, args []any) error {

@@ -129,12 +129,12 @@ func (t *Tab) handle(event chrome.Event, from *target) {
 		if e.Frame != nil && urls.IsHTTP(e.Frame.SecurityOrigin) && from.isReported {
 			t.origins[e.Frame.SecurityOrigin] = true
 		}
-		if e.Frame != nil && e.Frame.ID == from.window.frame && e.Frame.URL != "about:blank" {
+		if e.Frame != nil && e.Frame.ID == from.window.frame && !isBlank(e.Frame.URL) {
 			t.onWindowNavigated(from.window)
 		}
 	})
 	chrome.On(event, func(e proto.PageFrameRequestedNavigation) {
-		from.isLeaving = from.isLeaving || e.FrameID == from.frame && e.Disposition == proto.PageClientNavigationDispositionCurrentTab
+		from.isLeaving = from.isLeaving || e.FrameID == from.frame && !isBlank(e.URL)
 	})
 	t.report(event, from)
 }

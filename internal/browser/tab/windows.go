@@ -13,6 +13,7 @@ import (
 type target struct {
 	session    proto.TargetSessionID
 	frame      proto.PageFrameID
+	parent     *target // of a frame
 	window     *target // the one that holds it, or itself
 	stopEvents func()
 	// contexts holds the unique id of each frame's script context.
@@ -21,6 +22,10 @@ type target struct {
 	isReported bool
 	// hasNavigated is set once a window has loaded a page, and isLeaving once a script or link has asked for one.
 	hasNavigated, isLeaving bool
+}
+
+func isWithin(inner, outer *target) bool {
+	return inner != nil && (inner == outer || isWithin(inner.parent, outer))
 }
 
 // windows is what a tab knows of its windows and frames.
@@ -72,7 +77,7 @@ func (t *Tab) attach(e proto.TargetAttachedToTarget, parent *target) {
 	}
 	added := &target{session: e.SessionID, frame: proto.PageFrameID(e.TargetInfo.TargetID), contexts: map[proto.PageFrameID]string{}}
 	if added.window = added; parent != nil {
-		added.window = parent.window
+		added.parent, added.window = parent, parent.window
 	}
 	t.targets[added.session] = added
 	added.stopEvents = t.Conn.Listen(added.session, func(event chrome.Event) { t.handle(event, added) })
@@ -107,7 +112,7 @@ func (t *Tab) detach(session proto.TargetSessionID) *target {
 		return nil
 	}
 	for id, other := range t.targets {
-		if other == closed || other.window == closed {
+		if isWithin(other, closed) {
 			other.stopEvents()
 			delete(t.targets, id)
 		}
@@ -145,10 +150,14 @@ func (t *Tab) onWindowNavigated(window *target) {
 }
 
 func (t *Tab) onWindowOpen(e proto.PageWindowOpen) {
-	if t.isFollowing && (e.URL == "" || e.URL == "about:blank") {
+	if t.isFollowing && isBlank(e.URL) {
 		t.blankWindows++
 		t.followBlankWindows()
 	}
+}
+
+func isBlank(address string) bool {
+	return address == "" || address == "about:blank"
 }
 
 // followBlankWindows follows a window that its opener fills by script. The window and the news of the call come in either order.

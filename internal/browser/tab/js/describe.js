@@ -58,14 +58,14 @@ function nameOf(element) {
  */
 function uniqueSelector(element, all) {
   const names = selectorsOf(element);
-  const text = textOf(element);
+  const text = native(element).matches("a, button, summary, [role]") ? textOf(element) : "";
   const value = native(element).getAttribute("value");
   if (value && native(element).matches("[type=radio], [type=checkbox]")) names.splice(1, 0, names[0] + attributeSelector("value", value));
-  if (text && text.length <= 40 && native(element).matches("a, button, summary, [role]")) {
+  if (text && text.length <= 40) {
     const firstWeak = names.findIndex((name) => !/#|\[(data-testid|name|aria-label|href)=/.test(name));
     names.splice(firstWeak, 0, `${CSS.escape(native(element).localName)}:has-text(${JSON.stringify(text)})`);
   }
-  const unique = names.find((name) => query(name, all).length === 1);
+  const unique = names.find((name) => queryOnce(name, all).length === 1);
   const parent = parentOrHost(element);
   if (unique || !parent) return unique ?? "html";
   const sameTag = [...native(native(element).parentNode ?? parent).childNodes].filter((other) => native(other).nodeName === native(element).nodeName);

@@ -124,9 +124,19 @@ function labelsOf(element) {
   return texts.map(collapseSpace).filter(Boolean);
 }
 
-/** @param {Element} element */
+/** @type {Map<Element | null, HTMLLabelElement[]> | undefined} kept until the current call ends */
+let labelsByControl;
+
+/**
+ * Chromium 156 scans the whole page for each element's `labels`, so this scans it once.
+ * @param {Element} element
+ */
 function labelElements(element) {
-  return [...(/** @type {HTMLInputElement} */ (native(element)).labels ?? [])];
+  if (!labelsByControl) {
+    labelsByControl = Map.groupBy(elementsIn().filter((label) => label instanceof HTMLLabelElement), (label) => label.control);
+    Promise.resolve().then(() => (labelsByControl = undefined));
+  }
+  return labelsByControl.get(element) ?? [];
 }
 
 /** @param {Element} element */

@@ -80,9 +80,8 @@ function hideViteOverlay() {
  * @param {Element} element
  */
 function clickTargetOf(element) {
-  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const isUsable = isVisible(element) && native(element).getBoundingClientRect().width > 1;
-  return isUsable ? element : (labels.find(isVisible) ?? element);
+  return isUsable || !(element instanceof HTMLInputElement) ? element : (labelElements(element).find(isVisible) ?? element);
 }
 
 /**
