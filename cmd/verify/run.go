@@ -86,8 +86,11 @@ func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error
 	if err != nil {
 		return err
 	}
-	if paths, names := p.Config.Unlisted(kind, args); len(paths) > 0 && !kinds.Of(kind).Command {
-		return a.runUnlisted(cmd, p.Config, kind, paths, names)
+	if !kinds.Of(kind).Command {
+		var paths []string
+		if paths, args = p.Config.Unlisted(kind, args); len(paths) > 0 {
+			return a.runUnlisted(cmd, p.Config, kind, paths, args)
+		}
 	}
 	names, runnerArgs := args, []string(nil)
 	if dash := cmd.ArgsLenAtDash(); dash > 0 && kinds.Of(kind).Command {

@@ -207,14 +207,24 @@ func isOnServer(s *Server, address string) bool {
 	return fixedURL(s) != "" && strings.HasPrefix(address+"/", fixedURL(s)+"/")
 }
 
-// Unlisted splits the arguments of `verify routes` or `verify dom` into paths that are not a check's name, and the rest.
+// Unlisted splits the arguments of `verify routes` or `verify dom` into paths that name no check, and names.
+// The path of a page with several viewports names them all.
 func (c *Config) Unlisted(kind checks.Kind, args []string) (paths, names []string) {
-	listed := newIndex(c.OfKind(kind))
+	all := c.OfKind(kind)
+	listed := newIndex(all)
 	for _, arg := range args {
-		if strings.HasPrefix(arg, "/") && listed[arg] == nil {
-			paths = append(paths, arg)
-		} else {
+		if !strings.HasPrefix(arg, "/") || listed[arg] != nil {
 			names = append(names, arg)
+			continue
+		}
+		before := len(names)
+		for _, check := range all {
+			if check.suffix != "" && check.Name == arg+check.suffix {
+				names = append(names, check.Name)
+			}
+		}
+		if len(names) == before {
+			paths = append(paths, arg)
 		}
 	}
 	return paths, names
