@@ -48,13 +48,15 @@ func (f VisualFault) String() string {
 // VisualCause returns a text that is equal for the visual faults that one fix would resolve, on any page and at
 // any viewport. It returns "" for a line that is no visual fault.
 func VisualCause(line string) string {
-	kind, _, _ := strings.Cut(line, ": ")
+	kind, rest, _ := strings.Cut(line, ": ")
 	if !strings.HasPrefix(kind, visualStart) {
 		return ""
 	}
 	line, _, _ = strings.Cut(line, visualAlso)
 	if _, rule, hasRule := strings.Cut(line, visualRule); hasRule {
-		return kind + rule
+		// One utility class causes many faults, so the element counts too, but not its text.
+		element, _, _ := strings.Cut(rest, " ")
+		line = kind + ": " + element + visualRule + rule
 	}
 	return strings.Join(strings.FieldsFunc(line, func(r rune) bool { return r >= '0' && r <= '9' }), "")
 }

@@ -22,6 +22,7 @@ func fold(entries []entry, free capacity) []entry {
 	never := func([]entry) bool { return false }
 	entries = foldGroups(entries, groupsBy(entries, notRunReason, 2), never)
 	entries = foldGroups(entries, testsByCause(entries), never)
+	entries = foldGroups(entries, groupsBy(entries, visualKey, 2), never)
 	entries = foldGroups(entries, groupsBy(entries, repeatKey, maxRepeats+1), never)
 	entries = foldGroups(entries, groupsBy(entries, causeKey, 2), func(entries []entry) bool { return allFitWithDetail(entries, free) })
 	for _, key := range []func(entry) string{placeKey, wordingKey} {
@@ -152,6 +153,19 @@ func repeatKey(e entry) string {
 	default:
 		return ""
 	}
+}
+
+// visualKey is equal for pages that fail by the same visual faults alone.
+func visualKey(e entry) string {
+	var causes []string
+	for _, f := range e.result.Failures {
+		cause := checks.VisualCause(f.Message)
+		if cause == "" || e.shape != responseShape {
+			return ""
+		}
+		causes = append(causes, cause)
+	}
+	return strings.Join(causes, "\n")
 }
 
 // notRunReason is empty for a check that ran.

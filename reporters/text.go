@@ -63,10 +63,10 @@ func formatByKind(results []checks.Result, lines func([]checks.Result) []string)
 func summary(results []checks.Result) []string {
 	head, warnings := heading(results), plainWarningLines(results)
 	free := summaryLimit.minus(head...).minus(warnings...)
-	// Visual faults get what the failures leave, and at least the line that counts them.
+	// Visual faults get what the failures leave, and at least the line that counts them. They come before passes.
 	failures, cut := failureLines(results, free.minus(visualLines(results, capacity{}, "verify show")...), commandForMore(results, "verify show"), false)
 	free = free.minus(failures...)
-	visual := visualLines(results, capacity{min(free.lines, visualLimit.lines), min(free.bytes, visualLimit.bytes)}, "verify show")
+	visual := visualLines(results, free, "verify show")
 	var passes []string
 	if !cut {
 		passes = passLines(results, free.minus(visual...))

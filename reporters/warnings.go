@@ -12,7 +12,7 @@ import (
 // maxWarnings keeps warnings from crowding out failures.
 const maxWarnings = 4
 
-// visualLimit is the most that visual faults take of a summary.
+// visualLimit is the most that visual faults take of a brief summary or an outline.
 var visualLimit = capacity{lines: 6, bytes: 1200}
 
 func warningLines(results []checks.Result) []string {

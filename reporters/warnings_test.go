@@ -30,12 +30,12 @@ func TestVisualFaultOfManyPagesIsOneLine(t *testing.T) {
 	var results []checks.Result
 	for i := range 30 {
 		results = append(results, pageWith(fmt.Sprint("/p", i),
-			checks.VisualFault{Kind: "contrast", Subject: fmt.Sprintf(`a.b%c "Buy"`, 'a'+i), Fault: "is #fff on #fff", Rule: ".buy { color: white } in a.css", Count: i + 1},
+			checks.VisualFault{Kind: "contrast", Subject: fmt.Sprintf(`a.buy "Buy %c"`, 'a'+i), Fault: "is #fff on #fff", Rule: ".buy { color: white } in a.css", Count: i + 1},
 			checks.VisualFault{Kind: "leaked-value", Subject: fmt.Sprintf(`p.price "Tea %c: NaN"`, 'a'+i), Fault: `shows "NaN"`, Count: 1},
 		))
 	}
 	results = append(results, pageWith("/cart", checks.VisualFault{Kind: "leaked-value", Subject: "h1", Fault: `shows "null"`, Others: []string{"h2"}, Count: 4}))
-	want := `WARN x30 /p0 and others -- visual contrast: a.ba "Buy" is #fff on #fff; CSS: .buy { color: white } in a.css
+	want := `WARN x30 /p0 and others -- visual contrast: a.buy "Buy a" is #fff on #fff; CSS: .buy { color: white } in a.css
 WARN x30 /p0 and others -- visual leaked-value: p.price "Tea a: NaN" shows "NaN"
 WARN /cart -- visual leaked-value: h1 shows "null"; also h2, 2 more`
 	for name, report := range map[string]string{"summary": Summary(results), "brief": BriefSummary(results)} {
@@ -48,6 +48,17 @@ WARN /cart -- visual leaked-value: h1 shows "null"; also h2, 2 more`
 	}
 	if got := warningsIn(ShowMatches(results, "/CART", nil)); len(got) != 1 || !strings.Contains(got[0], `h1 shows "null"`) {
 		t.Errorf("show /CART has %q", got)
+	}
+}
+
+func TestPagesThatFailByOneVisualFaultShareALine(t *testing.T) {
+	var results []checks.Result
+	for i, element := range []string{"a.buy", "a.buy", "p.note"} {
+		fault := checks.VisualFault{Kind: "spill", Subject: element, Fault: fmt.Sprintf("runs %dpx out", 5+i), Rule: ".w-8 { width: 2rem } in a.css", Count: 1}
+		results = append(results, checks.Result{Name: fmt.Sprint("/", i), Kind: checks.DOM, Status: checks.Fail, Failures: []checks.Failure{{Message: fault.String()}}})
+	}
+	if got := Summary(results); strings.Count(got, tagFail) != 2 || !strings.Contains(got, "FAIL x2 /0 and others -- visual spill: a.buy runs 5px out") {
+		t.Errorf("got\n%s", got)
 	}
 }
 

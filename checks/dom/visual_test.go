@@ -71,6 +71,7 @@ func TestVisualFaultsNameTheirCause(t *testing.T) {
 	}
 	runPageTests(t, []pageTest{
 		cause("a missing variable", `.primary { color: white; background: var(--brand) }`, ".primary { background: var(--brand) } in app.css, where --brand is not defined"),
+		cause("an inherited color", `body { color: white; background: black } button { color: inherit; background: white }`, "body { color: white } in app.css and button { background: white } in app.css"),
 		cause("specificity", `a, #profile button { color: white } .primary { color: red; background: none }`, "#profile button { color: white } in app.css"),
 		cause("importance", `button { color: white !important } #profile .primary { color: red; background: none }`, "button { color: white } in app.css"),
 		cause("layers", `button { color: white } @layer base { #profile .primary { color: red; background: none } }`, "button { color: white } in app.css"),

@@ -201,7 +201,7 @@ function contrastCause(page, box) {
   if (faint) return causeIn(page, faint.element, "opacity");
   const source = chain.find((at) => at.style.color !== at.parent?.style.color) ?? box;
   const filled = chain.find((at) => fillOf(at)[3] > 0);
-  const color = causeIn(page, source.element, "color", "background-color");
-  const background = filled && filled.index >= source.index && !color.includes("background") ? causeIn(page, filled.element, "background-color") : "";
-  return [color, background].filter(Boolean).join(" and ");
+  if (filled === source) return causeIn(page, source.element, "color", "background-color");
+  const background = filled && filled.index > source.index ? causeIn(page, filled.element, "background-color") : "";
+  return [causeIn(page, source.element, "color"), background].filter(Boolean).join(" and ");
 }
