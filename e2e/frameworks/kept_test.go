@@ -31,6 +31,8 @@ var keptApps = []keptApp{
 	{"vite", "npx vite --host 127.0.0.1 --port $PORT --strictPort", "src/**", "src/Cart.jsx", pageCheck},
 	{"django", "python3 manage.py runserver 127.0.0.1:$PORT", "shop/**", "shop/views.py", routeCheck},
 	{"express", "node --watch server.js", "lib/**", "lib/cart.js", routeCheck},
+	{"rails", "bin/rails server -p $PORT", "app/**", "app/models/cart.rb", routeCheck},
+	{"next", "npm run dev -- -H 127.0.0.1", "app/**", "app/cart/page.jsx", routeCheck},
 }
 
 func TestKeptServersNeverAnswerForOlderCode(t *testing.T) {
@@ -65,7 +67,7 @@ func (app keptApp) editAndCheck(t *testing.T, dir, server string) {
 		price := 100_000 + round // the file keeps its size
 		if round%10 == 3 {
 			// Older code would show the total that is expected here.
-			setPrice("1 +* 2")
+			setPrice("1 +/ )")
 			if summary, code := runVerify(t, dir); code != 1 || !strings.Contains(summary, filepath.Base(app.file)+":") {
 				t.Errorf("round %d exits with %d after a syntax error:\n%s", round, code, summary)
 			}

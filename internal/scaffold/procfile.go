@@ -141,7 +141,7 @@ func (p process) runs(s *site) bool {
 	if !slices.Equal(s.code, nodeCode) {
 		return webName().MatchString(p.name) && slices.Contains([]string{"go", "air", "python", "python3", "php"}, last.Innermost().Program())
 	}
-	script, _ := scriptIn(last)
+	script := scriptIn(last)
 	tool := last.Innermost().Program()
 	return slices.Contains([]string{"dev", "start", "serve"}, script) && (s.role == api || s.script != "") ||
 		s.role == api && (script == "server" || webName().MatchString(p.name) && slices.Contains([]string{"node", "nodemon", "tsx"}, tool)) ||

@@ -43,24 +43,24 @@ func addAssets(f *source.Folder, processes []process, sites []*site) (servers []
 	return servers, skipped
 }
 
-// scriptIn returns the script of package.json that a call runs, and its index in the words.
-func scriptIn(c shell.Call) (name string, at int) {
+// scriptIn returns the script of package.json that a call runs.
+func scriptIn(c shell.Call) string {
 	if !isManager(c.Program()) {
-		return "", 0
+		return ""
 	}
 	for i, word := range c.Words[1:] {
 		if word != "run" && !strings.HasPrefix(word, "-") && !dirFlag().MatchString(" "+c.Words[i]+" "+word) {
-			return word, i + 1
+			return word
 		}
 	}
-	return "", 0
+	return ""
 }
 
 // script returns the package that the process runs a script of, and the script's name.
 func (p process) script(f *source.Folder) (n nodePackage, name string) {
 	n, _ = readPackage(f.At(p.workDir()))
 	if calls := shell.Calls(p.run); len(calls) == 1 {
-		name, _ = scriptIn(calls[0])
+		name = scriptIn(calls[0])
 	}
 	return n, n.firstScript(name)
 }
