@@ -94,7 +94,7 @@ func writeFiles(path string, files []file) error {
 }
 
 func readFiles(path string) ([]file, error) {
-	data, err := os.ReadFile(path)
+	data, err := atomicfile.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func (s Store) HasText(id string) bool {
 
 // Text returns a stored text, or "" if it is gone or damaged.
 func (s Store) Text(id string) string {
-	data, _ := os.ReadFile(s.textPath(id))
+	data, _ := atomicfile.Read(s.textPath(id))
 	if text := string(data); TextID(text) == id {
 		return text
 	}

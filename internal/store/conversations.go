@@ -1,7 +1,6 @@
 package store
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/verify/verify/internal/atomicfile"
@@ -18,7 +17,7 @@ func (s Store) conversationPath(key string) string {
 
 // Conversation returns what the hooks saved of an agent's conversation, if anything.
 func (s Store) Conversation(key string) []byte {
-	data, _ := os.ReadFile(s.conversationPath(key))
+	data, _ := atomicfile.Read(s.conversationPath(key))
 	return data
 }
 

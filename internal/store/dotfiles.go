@@ -80,7 +80,7 @@ func (s Store) ReadDotfile(kind checks.Kind) string {
 	if info, err := os.Lstat(s.dotfilePath(kind)); err != nil || !info.Mode().IsRegular() || s.DotfileConflict(kind) != nil {
 		return ""
 	}
-	summary, _ := os.ReadFile(s.dotfilePath(kind))
+	summary, _ := atomicfile.Read(s.dotfilePath(kind))
 	return string(summary)
 }
 

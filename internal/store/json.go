@@ -2,12 +2,13 @@ package store
 
 import (
 	"encoding/json"
-	"os"
+
+	"github.com/verify/verify/internal/atomicfile"
 )
 
 // readJSON returns the zero value if the file is missing or damaged.
 func readJSON[T any](path string) (value T) {
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &value) != nil {
+	if data, err := atomicfile.Read(path); err != nil || json.Unmarshal(data, &value) != nil {
 		var zero T // Unmarshal may have filled a part
 		return zero
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/atomicfile"
 	"github.com/verify/verify/internal/digest"
 )
 
@@ -125,9 +126,9 @@ func (s Store) resultsPath(config string, kind checks.Kind) string {
 // Load returns a kind's records for the named configuration file, without any that are damaged.
 func (s Store) Load(config string, kind checks.Kind) Records {
 	var file resultsFile
-	data, err := os.ReadFile(s.resultsPath(config, kind))
+	data, err := atomicfile.Read(s.resultsPath(config, kind))
 	if err != nil && config != defaultConfig {
-		data, err = os.ReadFile(s.resultsPath(defaultConfig, kind))
+		data, err = atomicfile.Read(s.resultsPath(defaultConfig, kind))
 	}
 	if err != nil || json.Unmarshal(data, &file) != nil || file.Version != formatVersion || file.Checks == nil || cmp.Or(file.Config, config) != config {
 		return Records{}

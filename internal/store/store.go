@@ -61,7 +61,7 @@ func notOursError(info fs.FileInfo) error {
 const ignoreAll = "*\n"
 
 func hiddenFromGit(dir string) bool {
-	text, _ := os.ReadFile(filepath.Join(dir, ".gitignore"))
+	text, _ := atomicfile.Read(filepath.Join(dir, ".gitignore"))
 	return string(text) == ignoreAll
 }
 
