@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/shell"
 )
 
@@ -69,7 +70,7 @@ func execOrRun(args []string) int {
 }
 
 func runAndWait(args []string) int {
-	cmd := exec.Command(args[0], args[1:]...)
+	cmd := proc.NewCmd(args)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

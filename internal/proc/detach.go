@@ -22,9 +22,12 @@ func Detach(dir string, args ...string) (done <-chan struct{}, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(self, args...)
-	cmd.Dir, cmd.SysProcAttr = dir, newSession()
-	if err := startUnmarked(cmd); err != nil {
+	cmd, err := startDetached(func() *exec.Cmd {
+		cmd := exec.Command(self, args...)
+		cmd.Dir = dir
+		return cmd
+	})
+	if err != nil {
 		return nil, err
 	}
 	exited := make(chan struct{})

@@ -39,5 +39,12 @@ func activeRoots() []string {
 
 // InsideCheck reports whether this process descends from a check of the project at root.
 func InsideCheck(root string) bool {
-	return slices.Contains(activeRoots(), root)
+	return slices.ContainsFunc(activeRoots(), func(active string) bool { return active == root || isSameFolder(active, root) })
+}
+
+// isSameFolder sees through the spellings that macOS and Windows allow, such as another case.
+func isSameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }

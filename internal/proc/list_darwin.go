@@ -35,13 +35,21 @@ func (p process) markMatcher() func(string) bool {
 	return func(mark string) bool { return strings.Contains(string(raw), mark) }
 }
 
-// totalCPUTime runs ps, because kern.proc.all leaves the CPU times at zero.
+// totalCPUTime runs ps, because kern.proc.all leaves the CPU times at zero. A sandbox forbids ps, which is
+// setuid. The clock then stands in, so that a busy command never counts as idle. Children that have
+// ended are not counted: Apple's ps ignores -S.
 func totalCPUTime(members []process) (sum time.Duration) {
-	args := []string{"-S", "-o", "time="}
+	if len(members) == 0 {
+		return 0 // without -p, ps would list others
+	}
+	args := []string{"-o", "time="}
 	for _, p := range members {
 		args = append(args, "-p", strconv.Itoa(p.id))
 	}
-	times, _ := exec.Command("/bin/ps", args...).Output() // it fails when all have ended
+	times, _ := exec.Command("/bin/ps", args...).Output()
+	if len(times) == 0 {
+		return time.Duration(time.Now().UnixNano())
+	}
 	for line := range strings.Lines(string(times)) {
 		var minutes, seconds float64
 		if _, err := fmt.Sscanf(strings.TrimSpace(line), "%f:%f", &minutes, &seconds); err == nil {

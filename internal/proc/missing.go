@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -9,10 +10,12 @@ import (
 
 var (
 	// The messages of shells, env and make.
-	notFound = lazyre.New(`(?m)^(?:\S*(?:sh|env|make(?:\[\d+\])?)|\S+: (?:line )?\d+): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’\n]+)['’]?: (not found|command not found|No such file or directory|Permission denied)$`)
+	notFound = lazyre.New(`(?m)^(?:\S*(?:sh|env|make(?:\[\d+\])?)|\S+: (?:line )?\d+): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’\n]+)['’]?: (not found|[Cc]ommand not found|No such file or directory|Permission denied)$`)
 	// The messages of python -m, bundle exec, cargo and npx.
 	notInstalled = lazyre.New("(?m)^(?:\\S*python[\\d.]*: No module named |bundler: command not found: |error: no such command: `|npm (?:error|ERR!) npx canceled due to missing packages and no YES option: \\[\")([\\w./@-]+)")
-	assignment   = lazyre.New(`^\w+=`)
+	// The message of cmd.exe, in which npm runs scripts on Windows.
+	notRecognized = lazyre.New(`(?m)^'([^'\n]+)' is not recognized as an internal or external command`)
+	assignment    = lazyre.New(`^\w+=`)
 )
 
 // MissingProgramMessage reads the end of a failed command's output. If a program was missing or not
@@ -28,8 +31,10 @@ func MissingProgramMessage(exit Exit, output string) string {
 		}
 		return NotFoundMessage(m[1])
 	}
-	if m := notInstalled().FindStringSubmatch(output); m != nil {
-		return NotFoundMessage(m[1])
+	for _, message := range []*regexp.Regexp{notInstalled(), notRecognized()} {
+		if m := message.FindStringSubmatch(output); m != nil {
+			return NotFoundMessage(m[1])
+		}
 	}
 	return ""
 }

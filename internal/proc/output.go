@@ -24,7 +24,7 @@ const (
 )
 
 func (p *Process) pipeTo(w io.Writer) (*os.File, error) {
-	reader, writer, err := os.Pipe()
+	reader, writer, err := newPipe()
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@
 // escapes. They get SIGTERM, and SIGKILL two seconds later. If verify itself is killed, the watchdog
 // ends them: it is the same binary, reading a pipe from verify.
 //
-// On Windows each command runs in a job object. Terminating the job kills all its processes, and
-// Windows does so when verify exits.
+// On Windows each command runs in a job object, which it joins before its first instruction. Terminating
+// the job kills all its processes, and Windows does so when verify exits.
 package proc
 
 import (
@@ -107,6 +107,9 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 // gracePeriod is the time between SIGTERM and SIGKILL.
 const gracePeriod = 2 * time.Second
 
+// killTimeout bounds the wait for a process that even SIGKILL cannot end.
+const killTimeout = 2 * time.Second
+
 // Process is a started command. Stop or Kill must be called, even after it exits.
 type Process struct {
 	tree    tree
@@ -160,17 +163,17 @@ func Start(c Command) (*Process, error) {
 func (c Command) build() (*exec.Cmd, error) {
 	args := c.Args
 	if c.Script != "" {
-		args = append([]string{shell(), "-c", c.Script, "sh"}, c.Args...)
+		args = append([]string{scriptShell, "-c", c.Script, "sh"}, c.Args...)
 	}
 	if len(args) == 0 {
 		return nil, errors.New("the command is empty")
 	}
-	cmd := exec.Command(args[0], args[1:]...)
+	cmd := NewCmd(args)
 	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = c.WorkDir(), c.Stdin, c.ExtraFiles
 	if c.Inherited != nil {
 		cmd.Env = append(slices.Clip(c.Inherited), "PWD="+cmd.Dir) // os/exec sets PWD only without Env
 	}
-	cmd.Env = c.environment(cmd.Environ())
+	cmd.Env = withShellTools(cmd.Path, c.environment(cmd.Environ()))
 	cmd.WaitDelay = gracePeriod // in case the command never reads its stdin
 	return cmd, nil
 }
@@ -201,7 +204,7 @@ type Member struct {
 	Started time.Time
 }
 
-// Members lists those that still run. On Windows it lists none.
+// Members lists those that still run.
 func (p *Process) Members() []Member {
 	return p.tree.list()
 }

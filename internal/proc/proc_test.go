@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -152,6 +153,29 @@ func TestAnInterruptEndsEveryDescendant(t *testing.T) {
 				t.Errorf("got %v, and it is alive: %v", err, testenv.Alive(p.Read("id")))
 			}
 		})
+	}
+}
+
+func TestCommandsEndWhereProcessesCannotBeListed(t *testing.T) {
+	listProcesses = func() []process { return nil }
+	defer func() { listProcesses = processes }()
+	var out Tail
+	p, err := Start(Command{Script: "sleep 600 & echo $!; wait", Stdout: &out})
+	if err != nil {
+		t.Fatal(err)
+	}
+	testenv.Eventually(t, "the child has started", func() bool { return out.String() != "" })
+	if p.Stop(); testenv.Alive(out.String()) {
+		t.Error("the child is alive")
+	}
+}
+
+func TestACheckIsRecognisedUnderAnotherNameOfItsProject(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"app/file": "", "other/file": ""})
+	p.Must(os.Symlink("app", p.Path("link")))
+	t.Setenv(activeVariable, p.Path("link"))
+	if !InsideCheck(p.Path("app")) || InsideCheck(p.Path("other")) {
+		t.Error("want only app to be inside")
 	}
 }
 

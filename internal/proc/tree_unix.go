@@ -35,10 +35,6 @@ type process struct {
 	started time.Time
 }
 
-func shell() string {
-	return "/bin/sh"
-}
-
 // newSession also detaches the terminal, so that no program can prompt on it.
 func newSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true}
@@ -85,7 +81,7 @@ func (t tree) endGroup(grace time.Duration) {
 		return // the group is empty, which is the usual case
 	}
 	terminate(grace, func() []process {
-		return slices.DeleteFunc(processes(), func(p process) bool { return p.group != t.leader })
+		return slices.DeleteFunc(processesOrGroups([]tree{t}), func(p process) bool { return p.group != t.leader })
 	})
 }
 
@@ -128,10 +124,28 @@ func (t tree) cpuTime() time.Duration {
 	return totalCPUTime(members([]tree{t}, map[int]bool{}))
 }
 
+// listProcesses is replaced in tests.
+var listProcesses = processes
+
+// processesOrGroups stands each tree's process group in for the processes where they cannot be listed, as in
+// a sandbox on macOS. kill(2) takes a negative id for a group.
+func processesOrGroups(trees []tree) []process {
+	all := listProcesses()
+	if len(all) > 0 {
+		return all
+	}
+	for _, t := range trees {
+		if t.leader != 0 && syscall.Kill(-t.leader, 0) == nil {
+			all = append(all, process{id: -t.leader, group: t.leader})
+		}
+	}
+	return all
+}
+
 // members lists the trees' live processes. isMember caches the answers between calls, because a child
 // can no longer be traced once its parent has exited.
 func members(trees []tree, isMember map[int]bool) []process {
-	all := processes()
+	all := processesOrGroups(trees)
 	for _, p := range all {
 		if _, known := isMember[p.id]; !known {
 			hasMark := p.markMatcher()
@@ -148,9 +162,6 @@ func members(trees []tree, isMember map[int]bool) []process {
 	}
 	return slices.DeleteFunc(all, func(p process) bool { return !isMember[p.id] })
 }
-
-// killTimeout bounds the wait for a process that even SIGKILL cannot end.
-const killTimeout = 2 * time.Second
 
 // terminate sends SIGTERM, and SIGKILL to what is alive after the grace period.
 func terminate(grace time.Duration, alive func() []process) {

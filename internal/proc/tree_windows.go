@@ -1,10 +1,10 @@
 package proc
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"syscall"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -16,19 +16,6 @@ type tree struct {
 	job windows.Handle
 }
 
-// shell falls back to the sh.exe of Git for Windows, whose installer leaves it off PATH.
-func shell() string {
-	if _, err := exec.LookPath("sh"); err == nil {
-		return "sh"
-	}
-	git, _ := exec.LookPath("git")
-	return filepath.Join(filepath.Dir(filepath.Dir(git)), "bin", "sh.exe")
-}
-
-func newSession() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
-}
-
 func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
@@ -38,14 +25,15 @@ func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
-	if cmd.SysProcAttr = newSession(); lowPriority.Load() {
+	// Suspended, because a child that it started before joining the job would stay outside.
+	if cmd.SysProcAttr.CreationFlags = ownGroup | windows.CREATE_SUSPENDED; lowPriority.Load() {
 		cmd.SysProcAttr.CreationFlags |= windows.BELOW_NORMAL_PRIORITY_CLASS
 	}
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err == nil {
-		err = t.assign(cmd.Process)
+		err = t.assignAndResume(cmd.Process)
 	}
 	if err != nil {
 		t.release()
@@ -53,14 +41,21 @@ func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	return t, err
 }
 
-func (t tree) assign(p *os.Process) error {
-	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(p.Pid))
-	if err == nil {
-		defer windows.CloseHandle(handle)
-		err = windows.AssignProcessToJobObject(t.job, handle)
-	}
-	if err != nil {
+// resumeProcess stands in for ResumeThread, because os/exec closes the thread's handle.
+var resumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+
+func (t tree) assignAndResume(p *os.Process) (err error) {
+	handleErr := p.WithHandle(func(handle uintptr) {
+		if err = windows.AssignProcessToJobObject(t.job, windows.Handle(handle)); err != nil {
+			return
+		}
+		if status, _, _ := resumeProcess.Call(handle); status != 0 {
+			err = windows.NTStatus(status)
+		}
+	})
+	if err = cmp.Or(handleErr, err); err != nil {
 		_ = p.Kill()
+		_, _ = p.Wait()
 	}
 	return err
 }
@@ -88,8 +83,27 @@ func (t tree) alive() bool {
 	return t.accounting().active > 0
 }
 
-func (tree) list() []Member {
-	return nil
+// processList is JOBOBJECT_BASIC_PROCESS_ID_LIST.
+type processList struct {
+	_, count uint32
+	ids      [1024]uintptr
+}
+
+func (t tree) list() (all []Member) {
+	var list processList
+	_ = windows.QueryInformationJobObject(t.job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil) // a longer list is cut
+	for _, id := range list.ids[:min(int(list.count), len(list.ids))] {
+		handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(id))
+		if err != nil {
+			continue
+		}
+		var created, unused windows.Filetime
+		if windows.GetProcessTimes(handle, &created, &unused, &unused, &unused) == nil {
+			all = append(all, Member{int(id), time.Unix(0, created.Nanoseconds())})
+		}
+		_ = windows.CloseHandle(handle)
+	}
+	return all
 }
 
 // EndMarked has nothing to do, because a job ends with the process that made it.
@@ -100,14 +114,16 @@ func (t tree) cpuTime() time.Duration {
 	return time.Duration(a.user+a.kernel) * 100
 }
 
-// endGroup terminates the whole job. Windows has no equivalent of SIGTERM for it.
-func (t tree) endGroup(time.Duration) {
-	_ = windows.TerminateJobObject(t.job, 1)
-}
+// endGroup ends nothing. A job does not tell a daemon from other children, so all live as long as daemons do.
+func (tree) endGroup(time.Duration) {}
 
-func endAll(trees []tree, grace time.Duration) {
+// endAll has no grace period, because Windows has no SIGTERM. It waits, so that ports and files are free.
+func endAll(trees []tree, _ time.Duration) {
 	for _, t := range trees {
-		t.endGroup(grace)
+		_ = windows.TerminateJobObject(t.job, 1)
+	}
+	for start := time.Now(); slices.ContainsFunc(trees, tree.alive) && time.Since(start) < killTimeout; {
+		time.Sleep(time.Millisecond)
 	}
 }
 
