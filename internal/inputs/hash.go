@@ -31,11 +31,14 @@ func (s *scanner) refreshAll(ctx context.Context, files []file) bool {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for chunk := range slices.Chunk(files, min(len(files)/runtime.GOMAXPROCS(0)+1, maxChunk)) {
 		workers.Go(func() error {
-			stamps := stamper{root: s.root}
+			stamps, names := stamper{root: s.root}, speller{root: s.root}
 			defer stamps.close()
 			for i := 0; i < len(chunk) && ctx.Err() == nil; i++ {
 				before := chunk[i]
-				if s.refresh(ctx, &chunk[i], stamps.of(before.name)); chunk[i] != before {
+				if s.refresh(ctx, &chunk[i], stamps.of(before.name)) && mayIgnoreCase {
+					names.mark(&chunk[i])
+				}
+				if chunk[i] != before {
 					changed.Store(true)
 				}
 			}
@@ -47,19 +50,20 @@ func (s *scanner) refreshAll(ctx context.Context, files []file) bool {
 }
 
 // refresh hashes a file again, unless its stamp is unchanged.
-func (s *scanner) refresh(ctx context.Context, f *file, now stamp) {
+func (s *scanner) refresh(ctx context.Context, f *file, now stamp) (hashed bool) {
 	if now == f.stamp && f.trusted && f.mode.IsRegular() {
-		return
+		return false
 	}
 	location := filepath.Join(s.root, f.name)
 	info, err := os.Lstat(location)
 	if f.gone = err != nil; f.gone {
-		return
+		return false
 	}
 	var read bool
 	f.mode, f.stamp = info.Mode(), now
 	f.sum, read = hashFile(ctx, location, info, f.origin)
 	f.trusted = read && s.isSettled(now)
+	return true
 }
 
 // Stamp returns a text that changes with every write to a file, provided that isSettled. It is empty if there is no such file.
@@ -98,7 +102,7 @@ func hashFile(ctx context.Context, location string, info fs.FileInfo, from origi
 			info = followed
 		}
 	}
-	if info.Mode().IsRegular() {
+	if info.Mode().IsRegular() || info.Mode().Type() == fs.ModeIrregular && info.Size() > 0 { // as Go sees a file in OneDrive
 		fmt.Fprintf(hash, "blob %d\x00", info.Size())
 		byTime := from != originListed && from != originNamed && info.Size() > maxUnnamedFileSize
 		if read = byTime || copyFile(ctx, hash, location, info.Size()) == nil; byTime || !read {

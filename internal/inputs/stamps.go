@@ -25,7 +25,7 @@ func Times(root, name string) (changed, modified time.Time) {
 	for ; found == (stamp{}) && name != path.Dir(name); found = files.of(name) {
 		name = path.Dir(name)
 	}
-	if found.changed == 0 { // Windows has no such time
+	if found.changed == 0 { // FAT on Windows has no such time
 		found.changed = found.modified
 	}
 	return time.Unix(0, found.changed), time.Unix(0, found.modified)
