@@ -3,6 +3,7 @@ package toolchain
 import (
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -212,6 +213,9 @@ func (a *analysis) addProgram(word string, sh *shellState) {
 		location = lookPath(word, a.lookUpVariable("PATH", sh))
 		known = location != ""
 	} else if known {
+		if runtime.GOOS == "windows" && a.kind(location) != regular && filepath.Ext(location) != ".exe" {
+			location += ".exe" // as Git's sh adds it
+		}
 		a.addProbe(probe{kind: namedFile, subject: location}, len(a.programs) > 1) // an earlier call may build it
 	}
 	if !known || !a.markVisited("program", location) {

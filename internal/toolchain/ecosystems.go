@@ -52,7 +52,7 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		runtime:         "go",
 		manifests:       "go.mod go.work",
 		variables:       "GOFLAGS GOOS GOARCH GOEXPERIMENT GODEBUG GOTOOLCHAIN GOWORK GORACE GOFIPS140 GO111MODULE CGO_ENABLED CGO_CFLAGS CGO_LDFLAGS",
-		markers:         "go.mod go.sum go.work vendor/modules.txt ~/.config/go/env ~/Library/Application*Support/go/env $GOENV",
+		markers:         "go.mod go.sum go.work vendor/modules.txt ~/.config/go/env ~/Library/Application*Support/go/env $APPDATA/go/env $GOENV",
 		aboveRepository: "go.work",
 		settings:        ".golangci.*",
 	}, {
@@ -61,7 +61,8 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		manifests: "pyproject.toml setup.py setup.cfg requirements.txt requirements-dev.txt Pipfile manage.py",
 		variables: "PYTHONPATH PYTHONHOME PYTHONWARNINGS PYTHONOPTIMIZE PYTHONHASHSEED PYTEST_ADDOPTS PYTEST_PLUGINS " +
 			"PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE FLASK_APP TOXENV MYPYPATH PYENV_VERSION UV_PYTHON",
-		markers:  ".python-version .venv/pyvenv.cfg " + sitePackages(".venv venv $UV_PROJECT_ENVIRONMENT ^ ^/local ~/.local ^/versions/* ^/installs/python/*"),
+		markers: ".python-version .venv/pyvenv.cfg " + sitePackages(".venv venv $UV_PROJECT_ENVIRONMENT ^ ^/local ~/.local ^/versions/* ^/installs/python/*") +
+			" ~/Library/Python/*/lib/python/site-packages/ $APPDATA/Python/*/site-packages/",
 		members:  tomlMembers("pyproject.toml", "tool.uv.workspace.members", "project.name"),
 		linked:   editablePackages,
 		settings: "pyproject.toml pytest.ini setup.cfg tox.ini mypy.ini conftest.py .flake8 .pylintrc",
@@ -69,7 +70,7 @@ var ecosystems = sync.OnceValue(func() []*ecosystem {
 		programs:  "poetry pipenv pdm hatch",
 		variables: "VIRTUAL_ENV",
 		markers: sitePackages("$VIRTUAL_ENV ~/.cache/pypoetry/virtualenvs/* ~/Library/Caches/pypoetry/virtualenvs/* " +
-			"~/.local/share/virtualenvs/* ~/.local/share/hatch/env/virtual/*/*/*"),
+			"~/.local/share/virtualenvs/* ~/.local/share/hatch/env/virtual/*/*/* $LOCALAPPDATA/pypoetry/Cache/virtualenvs/* $USERPROFILE/.virtualenvs/*"),
 	}, {
 		programs:  "ruby bundle rake rails rspec rubocop",
 		runtime:   "ruby",
@@ -129,7 +130,10 @@ func sitePackages(prefixes string) string {
 }
 
 func (e *ecosystem) hasProgram(program string) bool {
-	return inList(e.programs, strings.TrimRight(strings.TrimSuffix(program, ".exe"), "0123456789."))
+	if extension := filepath.Ext(program); inList(".exe .cmd .bat", extension) {
+		program = strings.TrimSuffix(program, extension)
+	}
+	return inList(e.programs, strings.TrimRight(program, "0123456789."))
 }
 
 func ecosystemOf(program string) *ecosystem {
@@ -252,7 +256,9 @@ func (a *analysis) installPrefixes() []string {
 	var prefixes []string
 	for _, location := range a.programPaths {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(location)); err == nil && ecosystemOf(filepath.Base(location)) != nil {
-			prefixes = append(prefixes, filepath.Dir(dir))
+			if prefixes = append(prefixes, filepath.Dir(dir)); filepath.Base(location) == "python.exe" {
+				prefixes = append(prefixes, dir) // on Windows it is in no bin folder
+			}
 		}
 	}
 	slices.Sort(prefixes)

@@ -5,8 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // pathFolders lists the folders of a PATH in order. It drops git-core, which git prepends for hooks
@@ -19,6 +22,16 @@ func pathFolders(searchPath string) []string {
 		}
 	}
 	return folders
+}
+
+var windowsPathEntry = lazyre.New(`(?:[A-Za-z]:[/\\])?[^:;]*`)
+
+// splitSearchPath splits a value such as bin:$PATH. On Windows, that has both sh's colons and the system's semicolons.
+func splitSearchPath(value string) []string {
+	if runtime.GOOS == "windows" {
+		return windowsPathEntry().FindAllString(value, -1)
+	}
+	return filepath.SplitList(value)
 }
 
 // lookPath finds a program as the shell would, or returns "".

@@ -160,7 +160,7 @@ func (a *analysis) setVariable(name, value string, sh *shellState) {
 		return
 	}
 	var folders []string
-	for _, entry := range filepath.SplitList(value) {
+	for _, entry := range splitSearchPath(value) {
 		if location, known := sh.locate(entry); known {
 			folders = append(folders, location)
 		}

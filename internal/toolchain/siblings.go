@@ -3,6 +3,7 @@ package toolchain
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -148,8 +149,12 @@ func linkedPackages(a *Analyzer, dir string) []string {
 // editablePackages finds the folders that `pip install -e` has added to a virtual environment.
 func editablePackages(_ *Analyzer, dir string) []string {
 	var found []string
+	library := "lib/python*"
+	if runtime.GOOS == "windows" {
+		library = "Lib"
+	}
 	for _, env := range []string{".venv", "venv"} {
-		for _, file := range glob(filepath.Join(dir, env, "lib", "python*", "site-packages", "*.pth")) {
+		for _, file := range glob(filepath.Join(dir, env, library, "site-packages", "*.pth")) {
 			text, _ := os.ReadFile(file)
 			for line := range strings.Lines(string(text)) {
 				if line = strings.TrimSpace(line); filepath.IsAbs(line) && !strings.Contains(line, "-packages") {
