@@ -18,6 +18,12 @@ func All() []Agent {
 // sharedSkills is read by every agent but Claude Code.
 const sharedSkills = ".agents/skills"
 
+// The ends of commands. Windows PowerShell 5.1 cannot parse OrTrue, which commit 73c1e84 wrote for every agent.
+const (
+	OrTrue   = " || true"
+	exitZero = "; exit 0"
+)
+
 // Agent describes one CLI. The zero Agent is an unknown caller that reads plain text.
 type Agent struct {
 	Name string
@@ -36,6 +42,13 @@ type Agent struct {
 	// Entry is the JSON of one hook: %s is the command, and %d the timeout in TimeUnit.
 	Entry    string
 	TimeUnit time.Duration
+	// CommandEnd follows the command, so that it exits 0 for someone without verify.
+	CommandEnd string
+	// WindowsKey, if set, holds the command that the agent prefers on Windows, which WindowsEnd follows.
+	// Without it, the one command must suit both sh and PowerShell.
+	WindowsKey, WindowsEnd string
+	// MayUseCmd means that cmd.exe runs that command where there is no PowerShell.
+	MayUseCmd bool
 	// ShellTool is the matcher of the Shell event's entry.
 	ShellTool string
 	// SkillDir is where install puts verify's skill, relative to the project's root.

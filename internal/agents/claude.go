@@ -18,12 +18,14 @@ const startInRootNote = "start it in the project's root: from a folder below, it
 func claude() Agent {
 	return Agent{
 		Name: "claude", HookFile: ".claude/settings.json", Entry: claudeEntry, TimeUnit: time.Second,
+		// Claude Code uses Git Bash on Windows, but Copilot runs the same entries in PowerShell, and denies a tool whose hook fails.
+		CommandEnd: exitZero,
 		// Not PostToolBatch: Copilot and Cursor do not run it, and older versions skip a whole file that names it.
 		EventNames: map[Event][]string{
 			Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Stop: {"Stop"},
 			Shell: {"PreToolUse"}, Edit: {"PostToolUse", "PostToolUseFailure"},
 		},
-		ShellTool: "Bash", SkillDir: claudeSkills,
+		ShellTool: "Bash|PowerShell", SkillDir: claudeSkills,
 		InstallNotes: []string{
 			"Claude Code holds hooks back until you trust the folder; `claude -p` needs no approval",
 			startInRootNote,

@@ -9,6 +9,8 @@ import (
 func codex() Agent {
 	return Agent{
 		Name: "codex", HookFile: ".codex/hooks.json", Entry: claudeEntry, TimeUnit: time.Second,
+		// No WindowsEnd: PowerShell and cmd.exe have none in common, and a hook that exits 1 blocks nothing.
+		CommandEnd: OrTrue, WindowsKey: "commandWindows", MayUseCmd: true,
 		EventNames: map[Event][]string{
 			Start: {"SessionStart"}, Prompt: {"UserPromptSubmit"}, Stop: {"Stop"},
 			Shell: {"PreToolUse"}, Edit: {"PostToolUse"},

@@ -11,11 +11,12 @@ func copilot() Agent {
 	return Agent{
 		Name: "copilot", HookFile: ".github/hooks/verify.json", AtRepoRoot: true, Versioned: true,
 		Entry: `{"type":"command","bash":%s,"timeoutSec":%d}`, TimeUnit: time.Second,
+		CommandEnd: OrTrue, WindowsKey: "powershell", WindowsEnd: exitZero,
 		EventNames: map[Event][]string{
 			Start: {"sessionStart"}, Prompt: {"userPromptSubmitted"}, Stop: {"agentStop"},
 			Shell: {"preToolUse"}, Edit: {"postToolUse", "postToolUseFailure"},
 		},
-		ShellTool: "bash", SkillDir: sharedSkills,
+		ShellTool: "bash|powershell", SkillDir: sharedSkills,
 		InstallNotes: []string{"trust the folder in Copilot CLI; until then it skips the hooks"},
 		ContextReply: func(_, text string) map[string]any { return map[string]any{"additionalContext": text} },
 		StopReply:    claudeStopReply,

@@ -12,6 +12,7 @@ func cursor() Agent {
 	return Agent{
 		Name: "cursor", HookFile: ".cursor/hooks.json", Versioned: true,
 		Entry: `{"command":%s,"timeout":%d}`, TimeUnit: time.Second,
+		// No CommandEnd: Cursor ignores a hook that fails, and is reported to append its input as a here-document.
 		// No Shell: the hooks before a tool are asked for a permission, and an empty answer has been reported to deny it.
 		EventNames: map[Event][]string{
 			Start: {"sessionStart"}, Prompt: {"beforeSubmitPrompt"}, Stop: {"stop"},

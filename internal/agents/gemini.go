@@ -10,6 +10,7 @@ import (
 func gemini() Agent {
 	return Agent{
 		Name: "gemini", HookFile: ".gemini/settings.json", Entry: claudeEntry, TimeUnit: time.Millisecond,
+		CommandEnd: exitZero, // Gemini CLI 0.72.0 drops the prompt when a hook exits 127
 		EventNames: map[Event][]string{
 			Start: {"SessionStart"}, Prompt: {"BeforeAgent"}, Stop: {"AfterAgent"},
 			Shell: {"BeforeTool"}, Edit: {"AfterTool"},

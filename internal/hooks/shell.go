@@ -29,7 +29,8 @@ func (c Call) Shell(ctx context.Context, root string) {
 const harmlessPrograms = ` : [ ack ag apply_patch applypatch base64 basename bat break cat cd chmod cksum cmp column comm continue cp cut date df diff
  dirname du echo egrep exit expand export expr false fgrep file fmt fold grep head hexdump hostname id jq less ln ls md5sum mkdir mktemp more mv
  nl nproc od paste patch pgrep popd printenv printf ps pushd pwd read readlink realpath return rev rg rm rmdir sed seq set sha1sum sha256sum shasum shift sleep sort
- stat strings tac tail tee test touch tr tree true type uname uniq unset verify wait wc whereis which whoami xxd yq `
+ stat strings tac tail tee test touch tr tree true type uname uniq unset wait wc whereis which whoami xxd yq
+ Get-ChildItem Get-Content Get-Item Get-Location Measure-Object Select-Object Select-String Set-Location Sort-Object Test-Path Write-Output `
 
 // maxNesting limits how many programs such as `sh -c` and xargs are followed into one another.
 const maxNesting = 6
@@ -53,7 +54,10 @@ func isHarmless(call shell.Call, depth int) bool {
 		return false
 	}
 	program, args := call.Program(), call.Words[1:]
-	if dir := strings.TrimSuffix(call.Words[0], program); program != "verify" && !slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir) {
+	if program == "verify" || program == "verify.exe" {
+		return true
+	}
+	if dir := strings.TrimSuffix(call.Words[0], program); !slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir) {
 		return false // scripts/test is not the shell's test
 	}
 	if i := call.InlineScriptIndex(); i > 0 {

@@ -12,7 +12,7 @@ import (
 var harmlessCommands = []string{
 	"ls -la", "cd web && cat package.json | jq .scripts", "rg -n 'npm test' src | head -20", "sed -n 1,40p a.go", "/usr/bin/grep -r pytest .",
 	"find . -name '*.py' | xargs wc -l", `find . -name '*.go' -exec grep -l TODO {} \;`, "git -C web diff --stat", "git log --grep commit",
-	"verify --quick", "'/opt/my tools/verify' show total", "timeout 5 tail log/test.log", "CI=1 env", "command -v node", "export A=1; echo $A",
+	"verify --quick", "verify.exe show", "Get-Content a.txt | Select-Object -First 5", "'/opt/my tools/verify' show total", "timeout 5 tail log/test.log", "CI=1 env", "command -v node", "export A=1; echo $A",
 	"bash -lc 'git status'", "awk '{ print $1 }' a.txt", `for f in *.md; do wc -l "$f"; done`, "echo $(git rev-parse HEAD)",
 	"apply_patch <<'EOF'\n*** Begin Patch\n+npm test\n*** End Patch\nEOF", "cat >a.sh <<'EOF'\n$(make)\nEOF",
 }

@@ -1,8 +1,6 @@
 package install
 
 import (
-	"cmp"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,10 +12,6 @@ import (
 
 	"github.com/verify/verify/internal/agents"
 )
-
-// ignoreFailure ends every installed command. Gemini CLI 0.72.0 drops the prompt when
-// a hook exits 127, as it would for a teammate who has not installed verify.
-const ignoreFailure = " || true"
 
 func (in *installer) installAgent(agent agents.Agent) error {
 	file, err := in.agentFile(agent)
@@ -96,36 +90,10 @@ func (in *installer) agentFile(agent agents.Agent) (userFile, error) {
 	return readUserFile(filepath.Join(in.top, name))
 }
 
-// hookSuffix follows the invocation in an installed command.
-func hookSuffix(agent agents.Agent, event agents.Event) string {
-	return fmt.Sprintf(" hook %s --agent %s", event, agent.Name) + ignoreFailure
-}
-
-// verifyHook is a command in an agent's settings that runs verify.
-type verifyHook struct {
-	command string
-	node    *hujson.Value
-	event   agents.Event
-	// invocation is nil unless the command has the form that install writes.
-	invocation invocation
-}
-
-func readHook(hook *hujson.Value, agent agents.Agent, event agents.Event) (h verifyHook, ours bool) {
-	h.event, h.node = event, cmp.Or(member(hook, "command"), member(hook, "bash")) // "bash" in Copilot CLI
-	if h.node == nil || h.node.Value.Kind() != '"' {
-		return h, false
-	}
-	h.command = h.node.Value.(hujson.Literal).String()
-	if start, found := strings.CutSuffix(h.command, hookSuffix(agent, event)); found {
-		h.invocation = parseInvocation(start)
-	}
-	return h, h.invocation != nil || runsHook(h.command, string(event))
-}
-
 // findHooks searches a list of hooks or of hook groups.
 func findHooks(list *hujson.Value, agent agents.Agent, event agents.Event) (found []verifyHook) {
 	for _, item := range elements(list) {
-		if hook, ours := readHook(item, agent, event); ours {
+		if hook, ours := (entry{agent, event}).read(item); ours {
 			found = append(found, hook)
 		}
 		found = append(found, findHooks(member(item, "hooks"), agent, event)...)
@@ -155,28 +123,18 @@ func (in *installer) withEntries(agent agents.Agent, file userFile) (string, err
 			}
 			found := findHooks(list, agent, event)
 			if existing = append(existing, found...); len(found) == 0 {
-				doc.add(list, 3, "", newEntry(agent, event, wanted))
+				doc.add(list, 3, "", entry{agent, event}.json(wanted))
 			}
 		}
 	}
 	for _, hook := range existing {
-		switch {
-		case slices.Equal(hook.invocation, wanted):
-		case wanted.canReplace(hook.invocation) && writtenByInstall(hook, existing, wanted):
-			hook.node.Value = hujson.String(wanted.String() + hookSuffix(agent, hook.event))
-		default:
+		if slices.Equal(hook.invocation, wanted) || wanted.canReplace(hook.invocation) && writtenByInstall(hook, existing, wanted) {
+			hook.update(doc, wanted)
+		} else {
 			in.reportKept(file, "`"+hook.command+"`")
 		}
 	}
 	return doc.String(), nil
-}
-
-func newEntry(agent agents.Agent, event agents.Event, v invocation) string {
-	entry := fmt.Sprintf(agent.Entry, jsonString(v.String()+hookSuffix(agent, event)), event.Timeout()/agent.TimeUnit)
-	if event == agents.Shell {
-		return `{"matcher":` + jsonString(agent.ShellTool) + "," + entry[1:]
-	}
-	return entry
 }
 
 // writtenByInstall distinguishes a verify that has moved from one that the user chose
@@ -220,9 +178,9 @@ func (in *installer) withoutEntries(agent agents.Agent, file userFile) (text str
 func (in *installer) removeHooks(doc *settings, list *hujson.Value, agent agents.Agent, event agents.Event) (removed bool) {
 	for _, item := range slices.Backward(elements(list)) {
 		group := member(item, "hooks")
-		switch hook, ours := readHook(item, agent, event); {
-		case ours && runsOtherCommands(hook.command, string(event)):
-			in.say("note: kept a hook that does more than run verify: %s", hook.command)
+		switch hook, ours := (entry{agent, event}).read(item); {
+		case ours && hook.otherCommand() != "":
+			in.say("note: kept a hook that does more than run verify: %s", hook.otherCommand())
 		case ours:
 			removed = true
 			doc.remove(list, item)

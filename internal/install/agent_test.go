@@ -37,7 +37,7 @@ func commands(t interface{ Fatalf(string, ...any) }, text, event string) string 
 	return strings.Join(found, "\n")
 }
 
-const stopCommand = "verify hook stop --agent claude || true"
+const stopCommand = "verify hook stop --agent claude; exit 0"
 
 func TestUninstallRestoresSettingsByteForByte(t *testing.T) {
 	for name, text := range map[string]string{

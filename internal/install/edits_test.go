@@ -36,7 +36,8 @@ func TestASecondInstallKeepsEveryEdit(t *testing.T) {
 		{"claude", claudeFile, "verify hook", "ROOT/wrapper hook"},
 		{"claude", claudeFile, "verify hook", `\"$HOME/bin/verify\" hook`},
 		{"claude", claudeFile, "stop --agent claude", "stop --wait 9s --agent=claude"},
-		{"claude", claudeFile, " || true", ""},
+		{"claude", claudeFile, "; exit 0", ""},
+		{"copilot", ".github/hooks/verify.json", "verify.exe hook", "verify.exe -C web hook"},
 		{"copilot", ".github/hooks/verify.json", "verify hook", "verify -C web hook"},
 		{"opencode", pluginFile, "60000", "5000"},
 		{"opencode", pluginFile, `["verify"]`, `["verify", "-C", "web"]`},
@@ -67,7 +68,7 @@ func TestASecondInstallKeepsEveryEdit(t *testing.T) {
 }
 
 func TestUneditedEntriesAreUpdatedWhenVerifyMoves(t *testing.T) {
-	for target, file := range map[string]string{"claude": claudeFile, "opencode": pluginFile, "git": gitHook} {
+	for target, file := range map[string]string{"claude": claudeFile, "codex": ".codex/hooks.json", "opencode": pluginFile, "git": gitHook} {
 		p, in := installInNewRepo(t, target, nil)
 		want := p.Read(file)
 		in.onPath = false
@@ -87,6 +88,7 @@ func TestUninstallKeepsWhatTheUserAdded(t *testing.T) {
 	for _, c := range []struct{ target, file, old, new, kept string }{
 		{"claude", claudeFile, stopCommand, "sh -c 'make db && " + stopCommand + "'", "make db"},
 		{"claude", claudeFile, stopCommand, "other hook stop --agent claude", "other hook"},
+		{"codex", ".codex/hooks.json", `stop --agent codex"`, `stop --agent codex; make db"`, "make db"},
 		{"opencode", pluginFile, "60000", "5000", "5000"},
 		{"git", gitHook, "\texit 0", "\tmake docs\n\texit 0", "make docs"},
 		{"git", gitHook, "pre-commit || exit", "pre-commit && make docs || exit", "make docs"},

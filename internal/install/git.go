@@ -141,9 +141,17 @@ func (in *installer) guard() string {
 func (in *installer) callLine(ctx context.Context, hook userFile) string {
 	command := in.invocation(true).String()
 	if _, custom := git.ConfigValue(ctx, in.top, "core.hooksPath"); custom == "" && in.onPath && !hook.linked {
-		command = `PATH="$PATH":` + shell.Quote(path.Dir(in.executable)) + " " + command
+		command = `PATH="$PATH":` + shell.Quote(pathEntry(path.Dir(in.executable))) + " " + command
 	}
 	return in.guard() + command + callEnd
+}
+
+// pathEntry writes C:/bin as /c/bin, as the sh of Git for Windows does, because PATH is split at colons.
+func pathEntry(dir string) string {
+	if !drivePath().MatchString(dir + "/") {
+		return dir
+	}
+	return "/" + strings.ToLower(dir[:1]) + dir[len("C:"):]
 }
 
 // findCall returns the index of the project's line in the block, even if it is commented out, or -1.

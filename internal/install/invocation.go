@@ -21,7 +21,7 @@ func (v invocation) String() string {
 // apostrophe after a backslash. These patterns accept any quoting without expansions.
 const (
 	quotedWord  = `(?:'[^']*'|\\')+|"[^"$\x60]*'[^"$\x60]*"`
-	literalWord = `(?:` + quotedWord + `|[^\s"'$\x60\\;&|()<>#{}~*?[\]=]+)`
+	literalWord = `(?:'[^']*'|\\'|"[^"$\x60]*['‘’‚‛][^"$\x60]*"|[^\s"'$\x60\\;&|()<>#{}~*?[\]=])+`
 )
 
 var literalWords = lazyre.New(`^` + literalWord + `(?: ` + literalWord + `)*$`)
@@ -39,7 +39,7 @@ func stripQuotes(text string) string {
 	return strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(text)
 }
 
-var programPath = lazyre.New(`^(?:verify$|/|[A-Z]:)`)
+var drivePath = lazyre.New(`^[A-Za-z]:/`)
 
 func (v invocation) isWellFormed() bool {
 	for i := 1; i < len(v); i += 2 {
@@ -47,7 +47,7 @@ func (v invocation) isWellFormed() bool {
 			return false
 		}
 	}
-	return len(v)%2 == 1 && programPath().MatchString(v[0])
+	return len(v)%2 == 1 && (v[0] == programName || strings.HasPrefix(v[0], "/") || drivePath().MatchString(v[0]))
 }
 
 // canReplace reports whether v may overwrite an installed invocation. The program's

@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -109,7 +110,7 @@ func TestTheReleasedPluginIsReplacedUnlessItWasEdited(t *testing.T) {
 	}
 }
 
-// Codex keeps its approval of a hook by the entry's place and text.
+// Codex keeps its approval of a hook by the entry's place, and the text of the command that it runs.
 func TestAnUpgradeLeavesCodexsEntriesAsTheyWere(t *testing.T) {
 	const file = ".codex/hooks.json"
 	released := strings.ReplaceAll(releasedHook(claudeFile, "app", "%s", true), "claude", "codex")
@@ -117,7 +118,8 @@ func TestAnUpgradeLeavesCodexsEntriesAsTheyWere(t *testing.T) {
 	in, _ := installerOf(p)
 	p.Must(in.install(t.Context(), "codex"))
 	got := p.Read(file)
-	if !strings.HasPrefix(got, strings.TrimSuffix(released, "}}")) || commands(t, got, "PostToolUse") != "verify hook edit --agent codex || true" {
+	forUnix := regexp.MustCompile(`,"commandWindows": ".*? --agent codex"`).ReplaceAllString(got, "")
+	if !strings.HasPrefix(forUnix, strings.TrimSuffix(released, "}}")) || commands(t, got, "PostToolUse") != "verify hook edit --agent codex || true" {
 		t.Errorf("install wrote:\n%s", got)
 	}
 }

@@ -76,6 +76,14 @@ func member(value *hujson.Value, name string) (found *hujson.Value) {
 	return found
 }
 
+// stringOf returns "" for nil, and for any type but a string.
+func stringOf(value *hujson.Value) string {
+	if value == nil || value.Value.Kind() != '"' {
+		return ""
+	}
+	return value.Value.(hujson.Literal).String()
+}
+
 // elements returns an array's values, or nil for any other type.
 func elements(value *hujson.Value) (found []*hujson.Value) {
 	if value == nil || value.Value.Kind() != '[' {
@@ -148,6 +156,26 @@ func (s *settings) add(container *hujson.Value, depth int, name, compact string)
 		value.BeforeExtra = before
 		c.Elements = append(c.Elements, value)
 	}
+}
+
+// addAfter inserts a string member after the one that has the given value, with the same margin.
+func (s *settings) addAfter(container, previous *hujson.Value, name, text string) {
+	items, _ := itemsOf(container)
+	i := slices.IndexFunc(items, func(it item) bool { return it.value == previous })
+	before := string(*items[i].before)
+	margin := before[len(strings.TrimRight(before, " \t")):]
+	if strings.Contains(before, "\n") {
+		margin = s.newline + margin
+	}
+	added := hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(margin), Value: hujson.String(name)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: hujson.String(text)},
+	}
+	if previous.AfterExtra != nil {
+		added.Value.AfterExtra = hujson.Extra{} // keep a trailing comma
+	}
+	object := container.Value.(*hujson.Object)
+	object.Members = slices.Insert(object.Members, i+1, added)
 }
 
 // remove deletes a value from its container, and keeps the comments around it.

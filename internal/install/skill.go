@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/verify/verify/internal/agents"
+	"github.com/verify/verify/internal/shell"
 )
 
 // An installed skill that differs from this text counts as the user's, so a release that
@@ -27,7 +28,7 @@ func skillFor(v invocation) string {
 	if slices.Equal(v, invocation{programName}) {
 		return skillText
 	}
-	return skillText + beforeInvocation + v.String() + afterInvocation
+	return skillText + beforeInvocation + shell.QuoteForPowerShellToo(v...) + afterInvocation
 }
 
 // skillInvocation returns nil for a skill that the user wrote or edited.
