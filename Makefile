@@ -5,7 +5,7 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/verify-dev
 # The Go tool reads the version from git wherever git answers, whatever GOFLAGS says.
 STAMP = VERSION='$(VERSION)' BUILDVCS=$$(git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
 
-.PHONY: install dist newcomer build browser demo test lint lint-js bench mutants faults agents frameworks
+.PHONY: install dist newcomer build browser demo test lint lint-js bench mutants faults agents frameworks windows shells
 
 build:
 	CGO_ENABLED=0 go build -o verify ./cmd/verify
@@ -32,6 +32,7 @@ lint: lint-js
 	go build ./...
 	go vet -tags e2e ./...
 	GOOS=windows go vet ./...
+	GOOS=windows go vet -tags e2e ./e2e/windows
 	GOOS=darwin go vet ./...
 	golangci-lint run --build-tags e2e ./...
 	cd testdata/demo && golangci-lint run ./...
@@ -78,3 +79,11 @@ agents:
 # Has verify start real Rails, Django, Express, Vite and Next.js apps. Rails, Puma and Django must be installed.
 frameworks: build browser
 	go test -tags e2e -count 1 -timeout 60m -v ./e2e/frameworks -verify $(CURDIR)/verify -apps $(TOOLS)/frameworks $(TESTFLAGS)
+
+# Runs the Windows build under Debian's Wine. WINEFLAGS="-test.run Stamps" runs less.
+windows: shells
+	scripts/wine.sh $(TOOLS)/wine $(WINEFLAGS)
+
+# Runs the installed hooks in sh and, if it is on PATH, in pwsh.
+shells: build
+	go test -tags e2e -count 1 -v ./e2e/windows -verify $(CURDIR)/verify

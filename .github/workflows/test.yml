@@ -1,0 +1,38 @@
+name: test
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-latest
+    container:
+      image: golang:1.26-bookworm
+      options: --init # reaps the processes that tests orphan
+    steps:
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: .ci/run
+
+  macos:
+    runs-on: macos-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with: { go-version-file: go.mod }
+      # Without CI, a test that needs one of Linux's programs is skipped.
+      - run: CI='' make test TESTFLAGS="-timeout 40m"
+      - run: make shells
+
+  windows:
+    runs-on: windows-latest
+    defaults:
+      run:
+        shell: pwsh # whose PATH, as a user's, may lack sh
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with: { go-version-file: go.mod }
+      - run: go build -o verify.exe ./cmd/verify
+      - run: go test -tags e2e -v -timeout 20m ./e2e/windows -verify "$PWD\verify.exe"
