@@ -50,6 +50,10 @@ func (a *app) up(cmd *cobra.Command, names []string) error {
 	case a.format == formatJSON:
 		return json.NewEncoder(os.Stdout).Encode(addresses)
 	}
+	if len(p.Config.Servers) == 1 && servers[0].Name == "" {
+		fmt.Println(addresses[servers[0].Label])
+		return nil
+	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, s := range config.WithNeededServers(servers) {
 		fmt.Fprintf(table, "%s\t%s\n", s.Label, addresses[s.Label])

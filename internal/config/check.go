@@ -10,6 +10,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/command"
+	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/focus"
 	"github.com/verify/verify/internal/server"
@@ -72,6 +73,12 @@ func (c *Check) Label(path string) string {
 // MayWrite reports whether the check is a request other than GET or HEAD, which may change what other routes answer.
 func (c *Check) MayWrite() bool {
 	return c.method() != http.MethodGet && c.method() != http.MethodHead
+}
+
+// MayChangeData reports whether the check may leave data in its servers: a request that writes, a page with steps, or a command.
+func (c *Check) MayChangeData() bool {
+	page, isPage := c.Settings.(*dom.Settings)
+	return c.MayWrite() || c.Command() != nil || isPage && len(page.Steps) > 0
 }
 
 func (c *Check) method() string {

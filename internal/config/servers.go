@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/verify/verify/internal/server"
@@ -93,6 +94,25 @@ func (c *Config) ServerNames() []string {
 // NeededChecks returns the checks that the server needs, itself or through other servers.
 func (s *Server) NeededChecks() []*Check {
 	return needs{servers: []*Server{s}}.allChecks()
+}
+
+// Prerequisites returns the commands that a server needs, each with those servers, and the cached ones that only a check needs.
+func (c *Config) Prerequisites() map[*Check][]*Server {
+	neededBy := map[*Check][]*Server{}
+	for _, check := range c.Checks {
+		for _, need := range check.Needs {
+			if need.Cache {
+				neededBy[need] = nil
+			}
+		}
+	}
+	for _, s := range c.Servers {
+		for _, need := range WithNeeds(s.NeededChecks()) {
+			neededBy[need] = append(neededBy[need], s)
+		}
+	}
+	maps.DeleteFunc(neededBy, func(check *Check, _ []*Server) bool { return check.Command() == nil })
+	return neededBy
 }
 
 // allChecks returns the checks, after those that the servers need.

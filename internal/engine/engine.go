@@ -147,7 +147,7 @@ func (p *Project) execute(ctx context.Context, jobs []state.Job, r *recorder, op
 	scheduler.RestartPinned(ctx, p.Config.Servers)
 	stopWatching()
 	if watchers.Wait(); r.sawRevert {
-		pool.Servers.Distrust()
+		pool.Servers.MarkStale()
 	}
 	pool.Close()
 	if ctx.Err() != nil {

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/verify/verify/checks"
@@ -29,21 +31,24 @@ func keeping(cfg *config.Config, pinned []*config.Server) *services.Keeping {
 		return nil
 	}
 	load := sync.OnceValues(func() (*state.Loader, error) { return state.NewLoader(cfg, "") }) // another version of verify has another keeper
+	neededBy := sync.OnceValue(cfg.Prerequisites)
 	return &services.Keeping{
 		File: store.At(cfg.Root).KeeperFile(cfg.BaseName()), Pinned: config.SettingsOf(pinned),
-		Versions: func(ctx context.Context) (map[*server.Settings]server.Version, error) {
-			loader, err := load()
-			if err != nil {
-				return nil, err
+		Prerequisites: func() (all []services.Prerequisite) {
+			for check, servers := range neededBy() {
+				all = append(all, services.Prerequisite{
+					Key: string(check.Key()), Servers: config.SettingsOf(check.Servers()), NeededBy: config.SettingsOf(servers),
+					IsStateful: check.IsStateful(), Cache: check.Cache, AlwaysRuns: check.AlwaysRuns,
+				})
 			}
-			return loader.ServerVersions(ctx)
+			return all
 		},
-		CheckVersion: func(ctx context.Context, key string) (string, error) {
+		Versions: func(ctx context.Context) (server.Versions, error) {
 			loader, err := load()
 			if err != nil {
-				return "", err
+				return server.Versions{}, err
 			}
-			return loader.CheckVersion(ctx, config.Key(key))
+			return loader.ServerVersions(ctx, slices.Collect(maps.Keys(neededBy())))
 		},
 	}
 }

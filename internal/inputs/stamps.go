@@ -1,7 +1,10 @@
 package inputs
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
+	"hash/fnv"
 	"path"
 	"strings"
 	"time"
@@ -31,20 +34,29 @@ func Times(root, name string) (changed, modified time.Time) {
 	return time.Unix(0, found.changed), time.Unix(0, found.modified)
 }
 
-// DigestWithout is Digest without the files that have one of the stamps.
-func (s *Snapshot) DigestWithout(globs []string, stamps map[string]string) string {
-	return s.hash(without(s.selection(globs), "", stamps))
+// DigestWhere is Digest of only the files that include accepts.
+func (s *Snapshot) DigestWhere(globs []string, include func(name string) bool) string {
+	return s.hash(where(s.selection(globs), "", include))
 }
 
-// FactsDigestWithout is FactsDigest without the facts about those files, such as a script that the command names.
-func (s *Snapshot) FactsDigestWithout(group string, stamps map[string]string) string {
-	return s.hash(without(s.group(group), group+groupSeparator, stamps))
+// FactsDigestWhere is FactsDigest of only the facts that include accepts. A fact about a file has the file's name.
+func (s *Snapshot) FactsDigestWhere(group string, include func(name string) bool) string {
+	return s.hash(where(s.group(group), group+groupSeparator, include))
 }
 
-func without(files selection, prefix string, stamps map[string]string) selection {
+// WritesWhere returns a digest that changes whenever one of the sources that include accepts is written.
+func (s *Snapshot) WritesWhere(globs []string, include func(name string) bool) string {
+	hash := fnv.New64a()
+	for f := range where(s.sources(globs), "", include) {
+		_, _ = hash.Write(binary.LittleEndian.AppendUint64(nil, uint64(max(f.stamp.modified, f.stamp.changed))))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func where(files selection, prefix string, include func(name string) bool) selection {
 	return func(yield func(*file) bool) {
 		for f := range files {
-			if stamps[strings.TrimPrefix(f.name, prefix)] == "" && !yield(f) {
+			if include(strings.TrimPrefix(f.name, prefix)) && !yield(f) {
 				return
 			}
 		}

@@ -128,7 +128,7 @@ func (k *keeper) filter(include func(*hosted) bool) []*hosted {
 func (k *keeper) stopUnwanted() {
 	isWanted := func(h *hosted) bool {
 		// Round leaves only the wall clock, which also counts the time that a laptop sleeps.
-		return (h.IsPinned || time.Since(h.lastUse.Round(0)) < h.idleLimit) &&
+		return (k.pins[h.name] != nil && h.Note != nil || time.Since(h.lastUse.Round(0)) < h.idleLimit) &&
 			!slices.ContainsFunc(h.needs, func(need string) bool { return k.servers[need] == nil })
 	}
 	k.stop(k.filter(func(h *hosted) bool {

@@ -25,6 +25,8 @@ const (
 	tick         = 250 * time.Millisecond
 	// firstSessionLimit is how long a new keeper waits for the run that started it.
 	firstSessionLimit = 5 * time.Second
+	// repairLimit is how long a keeper with no server remembers a pinned one that a run could not start again.
+	repairLimit = 10 * time.Minute
 )
 
 type keeper struct {
@@ -33,10 +35,12 @@ type keeper struct {
 	turn chan struct{}
 	end  context.CancelFunc
 
-	mu      sync.Mutex
-	servers map[string]*hosted
-	notes   map[string]json.RawMessage
-	tmp     scratch.Folder
+	mu          sync.Mutex
+	servers     map[string]*hosted
+	pins, notes map[string]json.RawMessage
+	// lastStop is when a run last stopped a pinned server without starting it again.
+	lastStop time.Time
+	tmp      scratch.Folder
 	// waiting counts the runs that have a session or wait for one.
 	waiting int
 	client  *connection
@@ -62,7 +66,7 @@ func Serve(ctx context.Context, file string) error {
 	defer cancel()
 	k := &keeper{
 		file: file, socket: filepath.Join(folder.Dir, "s"), program: programID(), turn: make(chan struct{}, 1), end: cancel,
-		servers: map[string]*hosted{},
+		servers: map[string]*hosted{}, pins: map[string]json.RawMessage{},
 	}
 	listener, err := net.Listen("unix", k.socket)
 	if err != nil {
@@ -116,11 +120,11 @@ func (k *keeper) supervise(ctx context.Context) {
 	}
 }
 
-// isUnused reports whether there is no server, and no more than the given number of runs.
+// isUnused reports whether there is no server, none that awaits a repair, and no more than the given number of runs.
 func (k *keeper) isUnused(runs int) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return len(k.servers) == 0 && k.waiting <= runs
+	return len(k.servers) == 0 && k.waiting <= runs && time.Since(k.lastStop) > repairLimit
 }
 
 // shutDown leaves the connections to close with the process, which tells their runs that all is over.
@@ -153,10 +157,18 @@ func (k *keeper) renewTmp() (err error) {
 	return err
 }
 
+// emptyTmp keeps the folder's path, which the remaining servers have.
+func (k *keeper) emptyTmp() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	clear(k.notes)
+	return cmp.Or(os.RemoveAll(k.tmp.Data()), os.Mkdir(k.tmp.Data(), 0o700))
+}
+
 func (k *keeper) state() *State {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	s := &State{Program: k.program, Tmp: k.tmp.Data(), Servers: map[string]Entry{}, Notes: maps.Clone(k.notes)}
+	s := &State{Program: k.program, Tmp: k.tmp.Data(), Servers: map[string]Entry{}, Pins: maps.Clone(k.pins), Notes: maps.Clone(k.notes)}
 	for name, h := range k.servers {
 		s.Servers[name] = h.Entry
 	}

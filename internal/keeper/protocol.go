@@ -25,6 +25,7 @@ const (
 	opKeep    = "keep"
 	opNote    = "note"
 	opRenew   = "renew"
+	opEmpty   = "empty"
 	opClose   = "close"
 )
 
@@ -69,7 +70,9 @@ type State struct {
 	// Tmp is the folder that lasts as long as the servers.
 	Tmp     string
 	Servers map[string]Entry
-	// Notes are the runs' own. They last as long as Tmp.
+	// Pins holds the last note of each server that stays up however long it is idle, also while it is down.
+	Pins map[string]json.RawMessage
+	// Notes are the runs' own. They last as long as what is in Tmp.
 	Notes map[string]json.RawMessage
 }
 
@@ -77,8 +80,6 @@ type State struct {
 type Entry struct {
 	// Instance is new with each start.
 	Instance string
-	// IsPinned is set if it stays up however long it is idle.
-	IsPinned bool
 	Note     json.RawMessage
 }
 

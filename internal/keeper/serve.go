@@ -116,6 +116,9 @@ func (k *keeper) handle(r request, c *connection) (reply message, err error) {
 	case r.Op == opRenew:
 		err = k.renewTmp()
 		reply.State = k.state()
+	case r.Op == opEmpty:
+		err = k.emptyTmp()
+		reply.State = k.state()
 	case r.Op == opNote:
 		k.mu.Lock()
 		defer k.mu.Unlock()
@@ -128,10 +131,17 @@ func (k *keeper) handle(r request, c *connection) (reply message, err error) {
 		reply.Members = h.process.Members()
 	case r.Op == opStop:
 		k.stop(h)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if len(k.pins) > 0 {
+			k.lastStop = time.Now()
+		}
 	case r.Op == opKeep:
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		h.Note, h.IsPinned, h.idleLimit, h.lastUse = r.Note, r.Pin, r.Idle, time.Now()
+		if h.Note, h.idleLimit, h.lastUse = r.Note, r.Idle, time.Now(); r.Pin {
+			k.pins[r.Name], k.lastStop = r.Note, time.Time{}
+		}
 	}
 	return reply, err
 }

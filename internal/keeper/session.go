@@ -155,6 +155,12 @@ func (s *Session) State() (*State, error) {
 	return reply.State, err
 }
 
+// EmptyTmp deletes what is in the folder, and the notes. No server may be using it.
+func (s *Session) EmptyTmp() (*State, error) {
+	reply, err := s.call(request{Op: opEmpty})
+	return reply.State, err
+}
+
 // Stop ends a server, after those that need it. It does nothing if there is none of that name.
 func (s *Session) Stop(name string) {
 	_, _ = s.call(request{Op: opStop, Name: name})

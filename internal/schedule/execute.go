@@ -12,7 +12,6 @@ import (
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/redact"
-	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/web"
 )
@@ -56,15 +55,11 @@ func (s *Scheduler) execute(ctx context.Context, job state.Job, start Start) Out
 		ctx, cancel = withGrace(ctx, start.Grace)
 		defer cancel()
 	}
-	if !kind.Command || !job.IsNeeded || job.IsNarrowed() {
+	if !kind.Command || job.IsNarrowed() {
 		return s.runCall(ctx, check, call, kind.Run)
 	}
 	usedTmp := false
-	outcome := s.runCall(ctx, check, call, s.oncePerKept(job, func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
-		hasWritten := s.watchTmp()
-		defer func() { usedTmp = hasWritten() }()
-		return kind.Run(ctx, pool, call)
-	}))
+	outcome := s.runCall(ctx, check, call, s.unlessStillDone(job, &usedTmp, kind.Run))
 	outcome.UsedTmp = usedTmp
 	return outcome
 }
@@ -89,10 +84,10 @@ func (s *Scheduler) whyNotRun(check *config.Check, start Start) string {
 	return ""
 }
 
-// causeOf quotes the failure of a check that a server needs, such as a migration, if that is in another summary.
+// causeOf quotes the failure of a need, such as a migration, if that is in another summary.
 func (s *Scheduler) causeOf(check, need *config.Check) string {
 	failing := checks.Failing(s.tasks[need].outcome.Results, "")
-	if need.Kind == check.Kind || len(s.neededBy[need]) == 0 || len(failing) == 0 || len(failing[0].Failures) == 0 {
+	if need.Kind == check.Kind || len(failing) == 0 || len(failing[0].Failures) == 0 {
 		return ""
 	}
 	first := failing[0].Failures[0]
@@ -149,6 +144,9 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 	}
 	if kind.Command || call.Path != "" {
 		output := run(ctx, s.pool, call)
+		if output.Result.Status == checks.Fail && !output.Result.NotRun && check.MayChangeData() && servers.HasOldData() {
+			output.Result.Warnings = append(output.Result.Warnings, "kept servers hold the data of earlier runs; `verify down` clears it")
+		}
 		if err := servers.KeepError(); err != nil {
 			output.Result.Warnings = append(output.Result.Warnings, "no server is kept: "+err.Error())
 		}

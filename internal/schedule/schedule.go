@@ -66,15 +66,13 @@ type Outcome struct {
 	session     checks.Session
 }
 
-// Scheduler runs one list of jobs with the services of a pool, which it leaves open.
+// Scheduler runs jobs with the services of a pool, which it leaves open.
 type Scheduler struct {
 	pool *services.Pool
 	// slots is a semaphore that limits how many commands run at once.
 	slots    chan struct{}
 	activity tracker
 	tasks    map[*config.Check]*task
-	// neededBy holds the run's servers that need each check.
-	neededBy map[*config.Check][]*config.Server
 	// These count the jobs that plainly use the run's folder or a server.
 	statefulBegun, statefulEnded atomic.Int64
 }
@@ -88,7 +86,7 @@ type task struct {
 func New(pool *services.Pool, maxCommands int, progress Progress) *Scheduler {
 	return &Scheduler{
 		pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress, running: map[string]int{}},
-		neededBy: map[*config.Check][]*config.Server{},
+		tasks: map[*config.Check]*task{},
 	}
 }
 
@@ -97,11 +95,11 @@ func New(pool *services.Pool, maxCommands int, progress Progress) *Scheduler {
 const maxVisits = 96
 
 // Run starts each job once its needs have ended, and returns when all have ended.
-// Each job must come after its needs in the list.
+// Each job must come after its needs in the list. No check runs twice under one scheduler.
 func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job state.Job) bool { return s.tasks[job.Check] != nil })
 	s.warm(jobs)
-	s.activity.total = len(jobs)
-	s.tasks = make(map[*config.Check]*task, len(jobs))
+	s.activity.total += len(jobs)
 	for _, job := range jobs {
 		s.tasks[job.Check] = &task{done: make(chan struct{})}
 	}

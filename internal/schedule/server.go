@@ -15,7 +15,7 @@ import (
 	"github.com/verify/verify/internal/web"
 )
 
-// expectServers tells the pool which servers the jobs need, and notes which of them need each check.
+// expectServers tells the pool which servers the jobs need.
 func (s *Scheduler) expectServers(jobs []state.Job) {
 	var servers []*config.Server
 	hasCaptures := false
@@ -25,18 +25,11 @@ func (s *Scheduler) expectServers(jobs []state.Job) {
 				servers = append(servers, one)
 			}
 		}
-		hasCaptures = hasCaptures || job.Check.Captures()
-	}
-	s.expect(servers, hasCaptures)
-}
-
-func (s *Scheduler) expect(servers []*config.Server, hasCaptures bool) {
-	s.pool.Servers.Expect(config.SettingsOf(servers), hasCaptures)
-	for _, one := range servers {
-		for _, check := range config.WithNeeds(one.NeededChecks()) {
-			s.neededBy[check] = append(s.neededBy[check], one)
+		if hasCaptures = hasCaptures || job.Check.Captures(); job.IsForced {
+			s.pool.Servers.Force(string(job.Check.Key()))
 		}
 	}
+	s.pool.Servers.Expect(config.SettingsOf(servers), hasCaptures)
 }
 
 // serve starts the check's servers, and completes its target.
@@ -112,25 +105,20 @@ func withServerCause(run kinds.Runner) kinds.Runner {
 	}
 }
 
-// oncePerKept does not run a needed command again while its effects last, in kept servers or their folder.
-func (s *Scheduler) oncePerKept(job state.Job, run kinds.Runner) kinds.Runner {
+// unlessStillDone skips a command whose work lasts in kept servers, and notes whether a needed one writes in the run's folder.
+func (s *Scheduler) unlessStillDone(job state.Job, usedTmp *bool, run kinds.Runner) kinds.Runner {
 	return func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
-		check, servers := job.Check, config.SettingsOf(s.neededBy[job.Check])
-		preparation := pool.Servers.Preparation(ctx, string(check.Key()), config.SettingsOf(check.Servers()))
-		// A build's files may be gone, so it runs before a server starts.
-		lasts := check.Cache || len(servers) > 0 && !check.AlwaysRuns && (check.IsStateful() || pool.Servers.AreUp(servers))
-		if preparation.Earlier != nil && lasts && !job.IsForced {
-			return kinds.Output{Result: *preparation.Earlier}
-		}
-		preparation.Record(checks.Result{})
-		output := run(ctx, pool, call)
-		preparation.Record(output.Result)
-		return output
+		return kinds.Output{Result: pool.Servers.RunPrerequisite(ctx, string(job.Check.Key()), func() (checks.Result, bool) {
+			hasWritten := s.watchTmp()
+			result := run(ctx, pool, call).Result
+			*usedTmp = job.IsNeeded && hasWritten()
+			return result, *usedTmp
+		})}
 	}
 }
 
-// watchTmp returns a function that reports whether a command has made a file in the run's folder since. It
-// says no if a check that plainly uses the folder, or starts a server that may, ran at the same time.
+// watchTmp returns a function that reports whether a file has appeared in the run's folder since the call.
+// It says no if a stateful check ran meanwhile, because the file may be that check's.
 func (s *Scheduler) watchTmp() (hasWritten func() bool) {
 	ended := s.statefulEnded.Load()
 	before := s.pool.Servers.TmpEntries()
@@ -146,7 +134,7 @@ func (s *Scheduler) Up(ctx context.Context, servers []*config.Server, begin func
 	for _, one := range servers {
 		needs = append(needs, one.NeededChecks()...)
 	}
-	s.expect(servers, false)
+	s.pool.Servers.Expect(config.SettingsOf(servers), false)
 	jobs := state.Jobs(needs, state.Request{})
 	for i := range jobs {
 		jobs[i].IsNeeded = true
@@ -164,18 +152,12 @@ func (s *Scheduler) Up(ctx context.Context, servers []*config.Server, begin func
 	return running.Addresses(), nil, running.KeepError()
 }
 
-// RestartPinned starts the servers of `verify up` that were stopped with one that they need, unless they need a check that has not passed in this run.
+// RestartPinned starts the servers of `verify up` that the run has stopped. The next check on one reports its failure.
 func (s *Scheduler) RestartPinned(ctx context.Context, configured []*config.Server) {
-	stopped := s.pool.Servers.PinnedDependents()
+	stopped := s.pool.Servers.StoppedPins()
 	for _, one := range configured {
-		needs := one.NeededChecks()
-		isBlocked := func(need *config.Check) bool {
-			return s.tasks[need] == nil || !checks.Passed(s.tasks[need].outcome.Results)
-		}
-		if slices.Contains(stopped, &one.Settings) && !slices.ContainsFunc(needs, isBlocked) && ctx.Err() == nil {
-			target := s.pool.Target(checks.Session{})
-			all := config.SettingsOf(config.WithNeededServers([]*config.Server{one}))
-			s.pool.Servers.Serve(ctx, services.Need{All: all, Captures: s.capturesOf(needs)}, &target) // the next check on it reports a failure
+		if slices.Contains(stopped, &one.Settings) && ctx.Err() == nil {
+			_, _, _ = s.Up(ctx, []*config.Server{one}, AsConfigured)
 		}
 	}
 }

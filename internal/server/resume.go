@@ -3,18 +3,10 @@ package server
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/verify/verify/checks"
-	"github.com/verify/verify/internal/digest"
-	"github.com/verify/verify/internal/inputs"
-	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/web"
 )
@@ -22,10 +14,7 @@ import (
 const (
 	// signLimit is how long after a change a server may take to show that it reloads.
 	signLimit = 2 * time.Second
-	// reloadQuiet is how long a server that reloads in its own process must have been silent.
-	reloadQuiet = 100 * time.Millisecond
-	signPoll    = 20 * time.Millisecond
-	maxRoutine  = 1000
+	signPoll  = 20 * time.Millisecond
 )
 
 // Kept is the process of a server that an earlier run started.
@@ -34,32 +23,6 @@ type Kept interface {
 	Members() []proc.Member
 	// Attach passes on the output since the given time, and all that follows, until the process is stopped or attached again.
 	Attach(since time.Time, receive func(at time.Time, output []byte))
-}
-
-// Version identifies the code and settings that a server would start with.
-type Version struct {
-	// Key covers all that it does not reload by itself.
-	Key string
-	// Reloaded holds a stamp of each file that it does, and Content is a digest of those files.
-	Reloaded map[string]string
-	Content  string
-}
-
-// ChangeSince describes the edits to the reloaded files since an older version.
-func (v Version) ChangeSince(old Version, root string) (change Change) {
-	for _, names := range []map[string]string{v.Reloaded, old.Reloaded} {
-		for name := range names {
-			if v.Reloaded[name] == old.Reloaded[name] {
-				continue
-			}
-			changed, modified := inputs.Times(root, name)
-			if changed.After(change.Latest) {
-				change.Latest = changed
-			}
-			change.IsBackdated = change.IsBackdated || changed.Sub(modified).Abs() > time.Second
-		}
-	}
-	return change
 }
 
 // History is what one run must tell the next about a kept server.
@@ -81,13 +44,6 @@ func (h *History) MarkCurrent(process Kept) {
 	for _, member := range process.Members() {
 		h.Members = append(h.Members, member.ID)
 	}
-}
-
-// Change describes the edits to the files that a server reloads. The zero Change is none.
-type Change struct {
-	Latest time.Time
-	// IsBackdated is set if a file's modification time is older than its edit, as after mv or cp -p.
-	IsBackdated bool
 }
 
 // Resume returns a kept server once it has taken up the change. It returns nil if that is not certain, and the server must restart.
@@ -136,25 +92,26 @@ func awaitReload(ctx context.Context, process Kept, history *History, change Cha
 	if silent != nil && (change.IsBackdated || web.Sleep(ctx, time.Until(changed.Add(silent.Delay))) != nil) {
 		return changed, false
 	}
-	signs := &reloadSigns{changed: changed, routine: map[string]bool{}}
+	reader := &signReader{changed: changed, routine: map[string]bool{}}
 	for _, kind := range history.Routine {
-		signs.routine[kind] = true
+		reader.routine[kind] = true
 	}
-	process.Attach(history.Current, signs.add)
-	defer func() { history.Routine = signs.routineKinds() }()
+	process.Attach(history.Current, reader.add)
+	defer func() { history.Routine = reader.routineKinds() }()
 	for ; process.Alive(); _ = web.Sleep(ctx, signPoll) {
-		first, last, restarts := signs.seen()
+		found := reader.signs()
 		hasReplaced, newest := replacements(process.Members(), history)
-		switch restarts = restarts || hasReplaced && silent == nil; {
+		switch restarts := found.restarts || hasReplaced && silent == nil; {
 		case silent != nil && !restarts:
 			return changed, true
-		case first.IsZero():
+		case found.first.IsZero():
 		case restarts && hasReplaced && newest.After(changed):
 			return newest, true
-		case !restarts && (time.Since(last) >= reloadQuiet || time.Since(first) >= signLimit):
+		case restarts, found.isBuilding, newest.After(changed): // a new process beside the old ones is a compiler, or a successor
+		case time.Since(found.last) >= found.quiet:
 			return changed, true
 		}
-		if time.Since(cmp.Or(first, changed)) > signLimit || ctx.Err() != nil {
+		if time.Since(cmp.Or(found.first, changed)) > signLimit || ctx.Err() != nil {
 			break
 		}
 	}
@@ -172,51 +129,4 @@ func replacements(members []proc.Member, history *History) (hasReplaced bool, ne
 		}
 	}
 	return old < len(history.Members) && !newest.IsZero(), newest
-}
-
-var (
-	// restartNotice is logged while the old process may still answer, by node --watch, nodemon, tsx, Django, Flask, uvicorn and air.
-	restartNotice = lazyre.New(`(?i)\brestarting\b|changed, reloading|detected changes? in|has changed`)
-	reloadNotice  = lazyre.New(`(?i)hmr update|page reload|\b(?:reloaded|rebuilt|compiled)\b`)
-	requestLine   = lazyre.New(`\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +"?/`)
-	digits        = lazyre.New(`\d+`)
-)
-
-// reloadSigns finds the lines that a change has caused, among those that the server logs anyway.
-type reloadSigns struct {
-	changed time.Time
-
-	mu          sync.Mutex
-	routine     map[string]bool
-	first, last time.Time
-	restarts    bool
-}
-
-func (r *reloadSigns) add(at time.Time, output []byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for line := range strings.Lines(ansi.Strip(string(output))) {
-		if line = strings.TrimSpace(line); line == "" || requestLine().MatchString(line) {
-			continue
-		}
-		kind, isRestart := digest.Of(digits().ReplaceAllString(line, "0"))[:8], restartNotice().MatchString(line)
-		r.restarts = r.restarts || isRestart
-		if at.After(r.changed) && (isRestart || reloadNotice().MatchString(line) || !r.routine[kind]) {
-			r.first, r.last = cmp.Or(r.first, at), at
-		} else if len(r.routine) < maxRoutine {
-			r.routine[kind] = true
-		}
-	}
-}
-
-func (r *reloadSigns) seen() (first, last time.Time, restarts bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.first, r.last, r.restarts
-}
-
-func (r *reloadSigns) routineKinds() []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Collect(maps.Keys(r.routine))
 }

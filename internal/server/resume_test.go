@@ -44,12 +44,26 @@ func TestWhatCountsAsASignOfReloading(t *testing.T) {
 		"a restart":                            {"", "Restarting 'app.js'\n", replacedAt(time.Second), true},
 		"a restart for an earlier edit":        {"app.py changed, reloading.\n", "Starting development server\n", replacedAt(-time.Second), false},
 		"a silent restart for an earlier edit": {"", "listening\n", replacedAt(-time.Second), false},
+		"a heartbeat with an id":               {"job 9f1c2ab4-77de-4c01-a9b3-5e2f0c8d1abc done\n", "job e3b0c442-fcad-4e14-9afb-f4c8996fb924 done\n", same, false},
+		"a build that has begun":               {"", "Running build command!\n", same, false},
+		"a build that has ended":               {"", "Compiling...\nDone in 31ms\n", same, true},
+		"a compiler that still runs":           {"", "main.go\n", append(same, proc.Member{ID: 3, Started: changed.Add(time.Second)}), false},
 		"a second restart":                     {"Restarting 'app.js'\n", "Restarting 'app.js'\n", replacedAt(time.Second), true},
 	} {
 		history := &History{Current: changed.Add(-time.Minute), Members: []int{1, 2}}
 		process := pastReload{changed: changed, before: c.before, after: c.after, members: c.members}
 		if _, got := awaitReload(t.Context(), process, history, Change{Latest: changed}); got != c.want {
 			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
+func TestAnUnknownLineLongAfterTheChangeIsNoSign(t *testing.T) {
+	changed := time.Now()
+	for line, want := range map[string]bool{"sent the daily report\n": false, "[vite] page reload index.html\n": true} {
+		reader := &signReader{changed: changed, routine: map[string]bool{}}
+		if reader.add(changed.Add(time.Minute), []byte(line)); reader.signs().first.IsZero() == want {
+			t.Errorf("%q: want a sign: %t", line, want)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,9 +28,10 @@ type Keeping struct {
 	File string
 	// Pinned are the servers that stay up however long they are idle.
 	Pinned []*server.Settings
-	// Versions and CheckVersion read the project's files anew at each call.
-	Versions     func(context.Context) (map[*server.Settings]server.Version, error)
-	CheckVersion func(ctx context.Context, key string) (string, error)
+	// Prerequisites is called only if the run uses the keeper.
+	Prerequisites func() []Prerequisite
+	// Versions reads the project's files anew at each call.
+	Versions func(context.Context) (server.Versions, error)
 }
 
 // serverNote is what the keeper holds for a server from one run to the next.
@@ -37,8 +39,8 @@ type serverNote struct {
 	Version server.Version
 	// Environment and SearchPath are those of the run that started it.
 	Environment, SearchPath string
-	// Surroundings is a digest of its variables, and of which instances of other servers it was started with.
-	Surroundings string
+	// Wiring is a digest of the variables that the run gave it, and of which instances of other servers it was started with.
+	Wiring string
 	// Ports holds its own port and the others that the run had picked, by label.
 	Ports   map[string]string
 	History server.History
@@ -47,18 +49,24 @@ type serverNote struct {
 // keptServers is a run's use of the keeper. Its methods accept a nil receiver, which hosts nothing.
 type keptServers struct {
 	*Keeping
-	root    string
-	session *keeper.Session
+	root          string
+	session       *keeper.Session
+	prerequisites []Prerequisite
+	// forced holds the keys of the checks that must run.
+	forced map[string]bool
 	// state is from after the outdated servers were stopped, and notes and pinned from before.
 	state  *keeper.State
 	notes  map[string]*serverNote
 	pinned map[string]bool
 	hosted map[*server.Settings]bool
+	// users are the servers that depend on the folder. newData says why it was emptied, if it was.
+	users   []*server.Settings
+	newData string
 
-	mu         sync.Mutex
-	ports      map[string]string
-	used       map[*server.Settings]*keptServer
-	distrusted bool
+	mu      sync.Mutex
+	ports   map[string]string
+	used    map[*server.Settings]*keptServer
+	isStale bool
 }
 
 // keptServer is one that this run has found ready.
@@ -69,9 +77,9 @@ type keptServer struct {
 }
 
 // openKept returns nil if the run has no server that is kept or should be. Otherwise it stops those that are outdated.
-func openKept(ctx context.Context, options Options, expected []*server.Settings) (*keptServers, error) {
+func openKept(ctx context.Context, options Options, expected []*server.Settings, forced map[string]bool) (*keptServers, error) {
 	k := &keptServers{
-		Keeping: options.Keeping, root: options.Root, notes: map[string]*serverNote{}, pinned: map[string]bool{},
+		Keeping: options.Keeping, root: options.Root, forced: forced, notes: map[string]*serverNote{}, pinned: map[string]bool{},
 		hosted: map[*server.Settings]bool{}, ports: map[string]string{}, used: map[*server.Settings]*keptServer{},
 	}
 	if k.Keeping == nil || len(expected) == 0 {
@@ -80,7 +88,7 @@ func openKept(ctx context.Context, options Options, expected []*server.Settings)
 	for _, settings := range k.Pinned {
 		k.pinned[settings.Label] = true
 	}
-	if k.host(expected); len(k.hosted) == 0 && !keeper.Exists(k.File) {
+	if k.markHosted(expected); len(k.hosted) == 0 && !keeper.Exists(k.File) {
 		return nil, nil
 	}
 	err := store.At(k.root).PrepareKeepers()
@@ -91,8 +99,11 @@ func openKept(ctx context.Context, options Options, expected []*server.Settings)
 		return nil, err
 	}
 	if err = k.readState(); err == nil {
-		k.host(expected)
-		err = k.stopOutdated(ctx, options.Servers)
+		k.markHosted(expected)
+	}
+	if err == nil && len(k.hosted) > 0 {
+		k.prerequisites = k.Prerequisites()
+		err = k.stopOutdated(ctx, options.Servers, expected)
 	}
 	if err != nil || len(k.hosted) == 0 {
 		k.session.Close()
@@ -105,15 +116,22 @@ func (k *keptServers) readState() (err error) {
 	if k.state, err = k.session.State(); err != nil {
 		return err
 	}
+	notes := maps.Clone(k.state.Pins)
+	for label := range notes {
+		k.pinned[label] = true
+	}
 	for label, entry := range k.state.Servers {
-		k.notes[label], k.pinned[label] = new(serverNote), k.pinned[label] || entry.IsPinned
-		_ = json.Unmarshal(entry.Note, k.notes[label]) // an empty note matches no version
+		notes[label] = entry.Note
+	}
+	for label, note := range notes {
+		k.notes[label] = new(serverNote)
+		_ = json.Unmarshal(note, k.notes[label]) // an empty note matches no version
 	}
 	return nil
 }
 
-// host marks the servers that are kept or should be, with all that they need.
-func (k *keptServers) host(servers []*server.Settings) {
+// markHosted marks the servers that are kept or should be, with all that they need.
+func (k *keptServers) markHosted(servers []*server.Settings) {
 	for _, settings := range servers {
 		if settings.Keep > 0 || k.pinned[settings.Label] || k.notes[settings.Label] != nil {
 			for _, each := range append(slices.Clip(settings.Requires), settings) {
@@ -125,8 +143,8 @@ func (k *keptServers) host(servers []*server.Settings) {
 	}
 }
 
-// stopOutdated comes before any command runs, so that the folder is new if no server is left.
-func (k *keptServers) stopOutdated(ctx context.Context, configured []*server.Settings) error {
+// stopOutdated comes before any command runs, because it may empty the folder.
+func (k *keptServers) stopOutdated(ctx context.Context, configured, expected []*server.Settings) error {
 	if len(k.state.Servers) == 0 {
 		return nil
 	}
@@ -134,10 +152,28 @@ func (k *keptServers) stopOutdated(ctx context.Context, configured []*server.Set
 	if err != nil {
 		return err
 	}
+	err = k.stopWhere(configured, func(settings *server.Settings) bool {
+		return k.hosted[settings] && k.whyOutdated(settings, versions.Servers[settings]) != ""
+	})
+	if err != nil || len(k.state.Servers) == 0 { // then the folder is new
+		return err
+	}
+	k.users = k.dataUsers(configured)
+	if k.newData = k.whyNewData(k.users, expected, versions); k.newData == "" {
+		return nil
+	}
+	if err := k.stopWhere(configured, func(settings *server.Settings) bool { return slices.Contains(k.users, settings) }); err != nil {
+		return err
+	}
+	k.state, err = k.session.EmptyTmp()
+	return err
+}
+
+// stopWhere also stops the servers that the configuration no longer has.
+func (k *keptServers) stopWhere(configured []*server.Settings, mustStop func(*server.Settings) bool) error {
 	var stopping sync.WaitGroup
 	for label := range k.state.Servers {
-		i := slices.IndexFunc(configured, func(settings *server.Settings) bool { return settings.Label == label })
-		if i < 0 || k.hosted[configured[i]] && k.notes[label].whyOutdated(versions[configured[i]]) != "" {
+		if i := slices.IndexFunc(configured, func(settings *server.Settings) bool { return settings.Label == label }); i < 0 || mustStop(configured[i]) {
 			stopping.Go(func() { k.session.Stop(label) })
 		}
 	}
@@ -145,16 +181,29 @@ func (k *keptServers) stopOutdated(ctx context.Context, configured []*server.Set
 	return k.readState()
 }
 
-// whyOutdated is empty if the server can have this version by reloading.
-func (n *serverNote) whyOutdated(version server.Version) string {
-	switch {
+// whyOutdated is empty if a server that was kept can have this version by reloading.
+func (k *keptServers) whyOutdated(settings *server.Settings, version server.Version) string {
+	switch n := k.notes[settings.Label]; {
 	case n.Version.Key != version.Key:
 		return "its settings changed, or an input that is not under reloads"
+	case k.pinned[settings.Label] && n.Version.Writes != version.Writes:
+		// People use such a server between runs, so it may have loaded an edit that has been undone.
+		return "an input that is not under reloads was written"
 	case n.Environment != environmentDigest() || toolchain.ReplacedProgram(n.SearchPath, os.Getenv("PATH")) != "":
 		return "the environment changed"
 	default:
 		return ""
 	}
+}
+
+// environmentDigest leaves out PATH, which is compared by the programs that it finds.
+func environmentDigest() string {
+	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return toolchain.IsIncidental(name)
+	})
+	slices.Sort(variables)
+	return digest.Of(variables...)
 }
 
 func (k *keptServers) hosts(settings *server.Settings) bool {
@@ -214,13 +263,13 @@ func (k *keptServers) start(ctx context.Context, settings *server.Settings, opti
 		return nil, web.ErrorResult(err.Error())
 	}
 	now := keptServer{note: serverNote{
-		Version: versions[settings], Environment: environmentDigest(), SearchPath: os.Getenv("PATH"),
-		Surroundings: digest.Of(fmt.Sprint(options.Port, options.Variables, k.instances(settings.Requires))),
+		Version: versions.Servers[settings], Environment: environmentDigest(), SearchPath: os.Getenv("PATH"),
+		Wiring: digest.Of(fmt.Sprint(options.Port, options.Variables, k.instances(settings.Requires))),
 	}}
 	if last := k.notes[settings.Label]; last != nil {
-		reason := last.whyOutdated(now.note.Version)
-		if reason == "" && (!k.isUp(settings) || last.Surroundings != now.note.Surroundings) {
-			reason = "a server that it needs restarted, or a variable changed"
+		reason := k.whyOutdated(settings, now.note.Version)
+		if reason == "" && (!k.isUp(settings) || last.Wiring != now.note.Wiring) {
+			reason = cmp.Or(k.newData, "it had ended, a server that it needs restarted, or a variable changed")
 		}
 		if reason == "" {
 			now.process = k.session.Process(settings.Label, k.state.Servers[settings.Label].Instance)
@@ -275,7 +324,7 @@ func (k *keptServers) close() {
 	}
 	versions := sync.OnceValue(func() map[*server.Settings]server.Version {
 		versions, _ := k.Versions(context.Background()) // without them the servers count as outdated
-		return versions
+		return versions.Servers
 	})
 	for settings, used := range maps.Clone(k.used) {
 		if used.isNew {
@@ -286,7 +335,7 @@ func (k *keptServers) close() {
 				used.note.Version.Key = ""
 			}
 		}
-		if k.distrusted {
+		if k.isStale {
 			used.note.Version.Key = ""
 		}
 		k.keep(settings, used)
@@ -294,24 +343,25 @@ func (k *keptServers) close() {
 	k.session.Close()
 }
 
-// Distrust has the run's kept servers restart next time, because a file changed and changed back while they ran.
-func (s *Servers) Distrust() {
+// MarkStale has the run's kept servers restart next time, because a file changed and changed back while they ran.
+func (s *Servers) MarkStale() {
 	if s.kept != nil {
-		s.kept.distrusted = true
+		s.kept.isStale = true
 	}
 }
 
-// PinnedDependents returns the servers of `verify up` that this run has stopped by restarting one that they need. Call it when no check is running.
-func (s *Servers) PinnedDependents() (stopped []*server.Settings) {
+// StoppedPins returns the servers of `verify up` that this run has stopped, and readies them to be started. Call it when no check is running.
+func (s *Servers) StoppedPins() (stopped []*server.Settings) {
 	k := s.kept
 	if k == nil {
 		return nil
 	}
+	isNew := func(settings *server.Settings) bool { return k.used[settings] != nil && k.used[settings].isNew }
 	for _, settings := range s.pool.options.Servers {
-		if k.pinned[settings.Label] && k.used[settings] == nil && slices.ContainsFunc(settings.Requires, func(need *server.Settings) bool { return k.used[need] != nil && k.used[need].isNew }) {
+		if k.pinned[settings.Label] && k.used[settings] == nil && (!k.isUp(settings) || slices.ContainsFunc(settings.Requires, isNew)) {
 			stopped = append(stopped, settings)
 		}
 	}
-	k.host(stopped)
+	k.markHosted(stopped)
 	return stopped
 }

@@ -137,6 +137,11 @@ func (r Running) Addresses() map[string]string {
 	return addresses
 }
 
+// HasOldData reports whether a kept server holds what earlier runs wrote.
+func (r Running) HasOldData() bool {
+	return len(r.servers) > 0 && r.owner.kept.hasOldData(r.servers)
+}
+
 // KeepError says why servers that should be kept were started for this run alone, or is nil.
 func (r Running) KeepError() error {
 	if len(r.servers) == 0 {

@@ -22,6 +22,7 @@ type Servers struct {
 	// expected are the servers that the run may need.
 	expected    []*server.Settings
 	hasCaptures bool
+	forced      map[string]bool
 	// fixedOrigins are those of the servers whose address is known without starting them.
 	fixedOrigins func() map[string]checks.Origin
 
@@ -54,7 +55,7 @@ type shared struct {
 }
 
 func newServers(pool *Pool) *Servers {
-	s := &Servers{pool: pool, all: map[*server.Settings]*shared{}}
+	s := &Servers{pool: pool, all: map[*server.Settings]*shared{}, forced: map[string]bool{}}
 	for _, settings := range pool.options.Servers {
 		s.all[settings] = &shared{settings: settings}
 	}
@@ -67,10 +68,15 @@ func (s *Servers) Expect(servers []*server.Settings, hasCaptures bool) {
 	s.expected, s.hasCaptures = append(s.expected, servers...), s.hasCaptures || hasCaptures
 }
 
+// Force has the check with this key run, even if its work is still in kept servers. Call it before Serve.
+func (s *Servers) Force(key string) {
+	s.forced[key] = true
+}
+
 // prepare decides whether the run uses the keeper, because that decides its folder.
 func (s *Servers) prepare(ctx context.Context) error {
 	s.preparing.Do(func() {
-		if s.kept, s.keepErr = openKept(ctx, s.pool.options, s.expected); s.kept != nil {
+		if s.kept, s.keepErr = openKept(ctx, s.pool.options, s.expected, s.forced); s.kept != nil {
 			s.tmpDir = s.kept.state.Tmp
 		} else if s.prepareErr = ctx.Err(); s.prepareErr == nil {
 			s.tmp, s.prepareErr = scratch.NewRunFolder()
@@ -159,7 +165,7 @@ func (s *Servers) start(ctx context.Context, one *shared, captures map[string]st
 		one.log, one.logPath = s.openLog(settings.Label)
 		target.Output = one.log
 	}
-	if s.kept.hosts(settings) {
+	if s.kept.noteStart(settings); s.kept.hosts(settings) {
 		one.app, failure = s.kept.start(ctx, settings, options, target)
 	} else {
 		one.app, failure = server.Start(ctx, *settings, options, target)

@@ -54,7 +54,7 @@ type Job struct {
 	Scope Scope
 	// IsNeeded is set if another job needs this one, and IsLogin if that job takes its session.
 	IsNeeded, IsLogin bool
-	// IsForced is set if it is needed, and the request also names it and lets nothing stand in for it.
+	// IsForced is set if it is a command, and the request names it and lets nothing stand in for it.
 	IsForced bool
 }
 
@@ -113,7 +113,7 @@ func Jobs(selected []*config.Check, r Request) []Job {
 	}
 	isForced := map[*config.Check]bool{}
 	for _, check := range r.Checks {
-		if r.Force && isNeeded[check] {
+		if r.Force && check.Command() != nil {
 			isForced[check] = true
 		}
 	}

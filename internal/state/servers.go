@@ -7,13 +7,12 @@ import (
 	"maps"
 	"os"
 	"path"
-	"slices"
-	"strings"
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
 	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/inputs"
+	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/server"
 	"github.com/verify/verify/internal/toolchain"
 )
@@ -57,36 +56,56 @@ func (b *definitionBuilder) defineServer(s *config.Server) {
 	b.servers[s] = d
 }
 
-// ServerVersions says which code and settings each server would start with now.
-func (l *Loader) ServerVersions(ctx context.Context) (map[*server.Settings]server.Version, error) {
+// describesData matches the files that a migration is taken to read when it lists no inputs.
+var describesData = lazyre.New(`(?i)migrat|schema|seed|fixture|alembic|changelog\.(?:xml|ya?ml)|\.(?:sql|prisma)$|(?:^|[/._-])(?:db|database|tables?|models?|entit(?:y|ies))[/._-]`)
+
+// ServerVersions says which code and settings each server would start with now, and each of these commands would run with.
+func (l *Loader) ServerVersions(ctx context.Context, commands []*config.Check) (versions server.Versions, err error) {
 	snapshot, err := l.Scan(ctx)
 	if err != nil {
-		return nil, err
+		return versions, err
 	}
-	versions := map[*server.Settings]server.Version{}
+	versions = server.Versions{Servers: map[*server.Settings]server.Version{}, Checks: map[string]string{}, Data: map[string]string{}}
+	isSource := func(name string) bool { return name != l.config.BaseName() } // a definition's hash covers its own table
 	for s, d := range l.servers {
 		var v server.Version
 		if d.reloads != nil {
 			v.Reloaded, v.Content = snapshot.Stamps(d.reloads), snapshot.Digest(d.reloads)
 		}
-		parts := []string{d.hash}
+		restarts := func(name string) bool { return isSource(name) && v.Reloaded[name] == "" }
+		v.Key = d.digestWhere(snapshot, restarts, restarts)
 		for _, globs := range d.inputs {
-			parts = append(parts, snapshot.DigestWithout(globs, v.Reloaded))
+			v.Writes += snapshot.WritesWhere(globs, restarts)
 		}
-		for _, own := range d.setups {
-			parts = append(parts, snapshot.FactsDigestWithout(own.group, v.Reloaded))
+		versions.Servers[&s.Settings] = v
+	}
+	isReloaded := func(name string) bool {
+		for _, v := range versions.Servers {
+			if v.Reloaded[name] != "" {
+				return true
+			}
 		}
-		v.Key = digest.Of(strings.Join(parts, " "))
-		versions[&s.Settings] = v
+		return false
+	}
+	for _, check := range commands {
+		d, key := l.definitions[check], string(check.Key())
+		versions.Checks[key] = d.digestWhere(snapshot, isSource, isSource)
+		versions.Data[key] = d.digestWhere(snapshot, func(name string) bool {
+			// One that needs no server may be a build into the folder.
+			return isSource(name) && (check.Inputs != nil || len(check.Servers()) == 0 && !isReloaded(name) || describesData().MatchString(name))
+		}, isSource)
 	}
 	return versions, nil
 }
 
-// CheckVersion is the fingerprint that a check has now, in short.
-func (l *Loader) CheckVersion(ctx context.Context, key config.Key) (string, error) {
-	snapshot, err := l.Scan(ctx)
-	if err != nil {
-		return "", err
+// digestWhere covers the definition's settings, and those of its files and facts that the functions accept.
+func (d definition) digestWhere(snapshot *inputs.Snapshot, file, fact func(name string) bool) string {
+	parts := []string{d.hash}
+	for _, globs := range d.inputs {
+		parts = append(parts, snapshot.DigestWhere(globs, file))
 	}
-	return l.Fingerprint(l.config.Checks[slices.IndexFunc(l.config.Checks, func(check *config.Check) bool { return check.Key() == key })], snapshot).ID(), nil
+	for _, own := range d.setups {
+		parts = append(parts, snapshot.FactsDigestWhere(own.group, fact))
+	}
+	return digest.Of(parts...)
 }

@@ -266,13 +266,9 @@ func (a *analysis) predictCallOutput(words []string, sh *shellState) string {
 	return unknown
 }
 
-// incidentalVariables differ between a hook and a shell, or from run to run, without affecting results.
-const incidentalVariables = "_ CI NO_COLOR FORCE_COLOR CLICOLOR COLORTERM TERM TERM_PROGRAM COLUMNS LINES PAGER EDITOR " +
-	"PATH PWD OLDPWD SHLVL SHELL TMPDIR PS1"
-
 func (a *analysis) addVariables(names ...string) {
 	for _, name := range names {
-		if _, own := a.env[name]; !own && !inList(incidentalVariables, name) && !strings.HasPrefix(name, "GIT_") && !strings.HasPrefix(name, "VERIFY_") {
+		if _, own := a.env[name]; !own && !IsIncidental(name) {
 			a.addProbe(probe{kind: variable, subject: name}, false)
 		}
 	}

@@ -1,0 +1,48 @@
+package server
+
+import (
+	"time"
+
+	"github.com/verify/verify/internal/inputs"
+)
+
+// Versions says what the servers, and the commands that they need, would run with now.
+type Versions struct {
+	Servers map[*Settings]Version
+	// Checks holds a digest of each command's settings and inputs, by its key. Data leaves out
+	// the inputs that have no bearing on what the command writes to a database.
+	Checks, Data map[string]string
+}
+
+// Version identifies the code and settings that a server would start with.
+type Version struct {
+	// Key covers all that it does not reload by itself. Writes also changes if such a file is written with the same content.
+	Key, Writes string
+	// Reloaded holds a stamp of each file that it does reload, and Content is a digest of those files.
+	Reloaded map[string]string
+	Content  string
+}
+
+// Change describes the edits to the files that a server reloads. The zero Change is none.
+type Change struct {
+	Latest time.Time
+	// IsBackdated is set if a file's modification time is older than its edit, as after mv or cp -p.
+	IsBackdated bool
+}
+
+// ChangeSince describes the edits to the reloaded files since an older version.
+func (v Version) ChangeSince(old Version, root string) (change Change) {
+	for _, names := range []map[string]string{v.Reloaded, old.Reloaded} {
+		for name := range names {
+			if v.Reloaded[name] == old.Reloaded[name] {
+				continue
+			}
+			changed, modified := inputs.Times(root, name)
+			if changed.After(change.Latest) {
+				change.Latest = changed
+			}
+			change.IsBackdated = change.IsBackdated || changed.Sub(modified).Abs() > time.Second
+		}
+	}
+	return change
+}
