@@ -78,6 +78,9 @@ func layerHandler(file string) http.Handler {
 		fmt.Fprint(w, r.URL.Path, " ", text.Load(), os.Getenv(r.FormValue("env")), r.Header.Get(r.FormValue("header")))
 	})
 	mux.HandleFunc("/api", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, fetch(os.Getenv("API"))) })
+	mux.HandleFunc("/calls-api", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><h1>Shop</h1><script>fetch(%q)</script>`, os.Getenv("API")+"/raise")
+	})
 	mux.HandleFunc("/sign-up", func(w http.ResponseWriter, _ *http.Request) {
 		if err := os.Mkdir(filepath.Join(os.Getenv("VERIFY_TMP"), "tables", "ann"), 0o700); err != nil {
 			http.Error(w, err.Error(), http.StatusConflict)
@@ -87,6 +90,7 @@ func layerHandler(file string) http.Handler {
 	})
 	mux.HandleFunc("/raise", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Printf("Traceback (most recent call last):\n  File %q, line 1, in view\nKeyError: 'pear'\n", file)
+		w.Header().Set("Access-Control-Allow-Origin", "*")
 		w.WriteHeader(http.StatusInternalServerError)
 	})
 	mux.HandleFunc("/end-db", func(w http.ResponseWriter, _ *http.Request) {

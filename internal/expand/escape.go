@@ -19,6 +19,8 @@ func Plain(value, _ string) string {
 func InAddress(value, before string) string {
 	if before == "" {
 		return value
+	} else if value == "." || value == ".." { // they would name another path
+		return strings.Repeat("%2E", len(value))
 	}
 	return percentEncode(value)
 }

@@ -41,12 +41,13 @@ func TestAnyValueStaysOneValue(t *testing.T) {
 	}
 }
 
-func TestAValueThatIsWholeIsNotEscaped(t *testing.T) {
+func TestEscapingGoesByWhereAValueStands(t *testing.T) {
 	for _, c := range []struct {
 		template, value, want string
 		escape                Escaper
 	}{
 		{"${V}?full=1", "/items/7", "/items/7?full=1", InAddress},
+		{"/items/${V}/x", "..", "/items/%2E%2E/x", InAddress},
 		{`{"id": ${V}}`, "7", `{"id": 7}`, InBody("")},
 		{`{"user": ${V}}`, `{"id":7}`, `{"user": {"id":7}}`, InBody("application/json")},
 		{"${V}", `{"id":7}`, `{"id":7}`, InBody("")},

@@ -3,11 +3,14 @@ package redact
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"html"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // defaultPasswords are common in development. They protect nothing, and masking them would damage names and paths.
@@ -46,13 +49,29 @@ func escapedForms(value string) []string {
 	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	inJSON, _ := json.Marshal(value)
 	inQuery, inLiteral, inMarkup := url.QueryEscape(value), inner(strconv.Quote(value)), html.EscapeString(value)
+	inASCII := asciiJSON(inner(string(inJSON)))
+	inPython := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(inASCII)
 	return []string{
+		inASCII, inPython, inner(strconv.Quote(inPython)), inner(strconv.Quote(inner(string(inJSON)))), // JSON inside JSON, as when a body is echoed
 		inQuery, strings.ReplaceAll(inQuery, "+", "%20"), url.PathEscape(value),
 		strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(inQuery), // encodeURIComponent
 		inMarkup, strings.NewReplacer("&#34;", "&quot;", "&#39;", "&#x27;").Replace(inMarkup), strings.NewReplacer("&#34;", "&quot;", "&#39;", "'").Replace(inMarkup),
 		inLiteral, inner(string(inJSON)), inner(strconv.QuoteToASCII(value)), inner(strconv.Quote(inLiteral)),
 		strings.ReplaceAll(inLiteral, "/", `\/`), strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value),
 	}
+}
+
+// asciiJSON escapes what is not ASCII, as Python's and PHP's JSON encoders do.
+func asciiJSON(text string) string {
+	var escaped strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			escaped.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
 }
 
 // base64Forms encodes the value at each of the three alignments that it can have in longer text, such

@@ -57,6 +57,16 @@ func TestKnownSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestASecretInEchoedJSONIsMasked(t *testing.T) {
+	for _, text := range []string{
+		`say \"h\u00e9\" <\ud83d\ude00> again`, `say \\\"h\\u00e9\\\" <\\ud83d\\ude00> again`, `say \\\"hé\\\" \\u003c😀\\u003e again`,
+	} {
+		if got := String(text, []string{`say "hé" <😀> again`}); got != mask {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
 func TestCredentialsAreRecognised(t *testing.T) {
 	for form, value := range map[string]string{
 		"postgres://app:%s@db/app":                          "hunter2",

@@ -12,6 +12,7 @@ import (
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/redact"
+	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/web"
 )
@@ -124,6 +125,11 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		result.Duration = cmp.Or(result.Duration, time.Since(started))
 		if result.Status != checks.Pass {
 			result.Log = cmp.Or(result.Log, call.Target.LogPath)
+		}
+		if !kind.Command {
+			for origin, variable := range call.Target.OtherServers {
+				result = services.WithVariable(result, origin, variable)
+			}
 		}
 		return s.pool.Secrets.Redactor(check.Kind).Result(result)
 	}

@@ -2,11 +2,13 @@ package server
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/lazyre"
+	"github.com/verify/verify/internal/parse/explain"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/web"
 )
@@ -60,6 +62,15 @@ func (c *child) notListeningResult(port string, timeout time.Duration) *checks.R
 	return result
 }
 
+// failure adds the line before a FATAL one that has no place, because PostgreSQL logs the reason first.
 func (c *child) failure(what string) *checks.Result {
-	return web.BlockedResult(what, web.CauseOrLastLines(c.output(), c.target))
+	output := c.output()
+	cause := web.CauseOrLastLines(output, c.target)
+	if cause.Path == "" && len(cause.Detail) == 0 {
+		lines := web.LastLines(output)
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "FATAL:") }); i > 0 {
+			cause.Detail = []string{"after: " + explain.LogPrefix.Replace(lines[i-1], "")}
+		}
+	}
+	return web.BlockedResult(what, cause)
 }

@@ -24,6 +24,12 @@ func (r Running) point(target *checks.Target, own *shared) {
 			target.Origins = maps.Clone(target.Origins)
 			target.Origins[server.OriginKey(one.app.Address)] = origin
 		}
+		if one != own && one.settings.SpeaksHTTP() && one.settings.PicksPort() {
+			if target.OtherServers == nil {
+				target.OtherServers = map[string]string{}
+			}
+			target.OtherServers[server.OriginKey(one.app.Address)] = server.URLVariable(one.settings.Name)
+		}
 		target.Compiles = target.Compiles || one.app.Traits.Compiles
 	}
 	if own != nil {

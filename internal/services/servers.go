@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/verify/verify/checks"
@@ -236,12 +237,25 @@ func (s *Servers) variables(servers []*server.Settings, captures map[string]stri
 
 // named says which server failed, if there are several.
 func (s *Servers) named(one *shared, failure *checks.Result) *checks.Result {
-	result := *failure
+	result := WithVariable(*failure, s.tmpDir, server.TmpVariable)
 	if result.Log = one.logPath; len(s.all) > 1 {
-		result.Failures = slices.Clone(result.Failures)
 		result.Failures[0].Message = one.settings.Label + ": " + result.Failures[0].Message
 	}
 	return &result
+}
+
+// WithVariable returns a copy whose failures name a variable in place of its value, so that they read the same in each run.
+func WithVariable(result checks.Result, value, variable string) checks.Result {
+	replace := strings.NewReplacer(value, "${"+variable+"}").Replace
+	result.Failures = slices.Clone(result.Failures)
+	for i := range result.Failures {
+		f := &result.Failures[i]
+		f.Message, f.Detail = replace(f.Message), slices.Clone(f.Detail)
+		for j, line := range f.Detail {
+			f.Detail[j] = replace(line)
+		}
+	}
+	return result
 }
 
 // findFixedOrigins lets a check that writes a server's whole URL, or a page that calls it, send its headers.

@@ -12,7 +12,7 @@ export default [
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },
   {
-    files: ["**/*.jsx"],
+    files: ["**/*.jsx", "e2e/frameworks/testdata/*/web/src/*.js"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
 ];

@@ -29,7 +29,7 @@ type diagnostics struct {
 }
 
 var (
-	diagnosticPrefix = pattern.New(`^(?:vet: |(?:\[ant:\w+\] )?\[(ERROR|WARN(?:ING)?|error|warn)\] |(e|w): |(ERROR|WARNING|[Ee]rror|[Ww]arning):? +)`) // go vet, Ant, Maven, sbt, Kotlin
+	diagnosticPrefix = pattern.New(`^(?:vet: |psql:|(?:\[ant:\w+\] )?\[(ERROR|WARN(?:ING)?|error|warn)\] |(e|w): |(ERROR|WARNING|[Ee]rror|[Ww]arning):? +)`) // go vet, psql, Ant, Maven, sbt, Kotlin
 	// spelledOutPlace matches "file: line 3", as ESLint's compact format, JSHint and Bash print it.
 	spelledOutPlace = pattern.New(`^(\S.*?): [Ll]ine (\d+)(?:, col (\d+),|:) (.*)`)
 	fileError       = pattern.New(`^(\S+\.\w+): ((?:fatal )?error: .*)`)  // a.py: error: text
@@ -38,7 +38,7 @@ var (
 	phpError        = pattern.New(`^(?:PHP )?(?:Parse|Fatal) error: +(.*) in (.+) on line (\d+)$`)
 	linkError       = pattern.New(`^(?:\S*ld: )?(\S+?):(?:(\d+)|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition).*)`)
 	// notFinding matches the text after a place in a stack frame or in a compiler's context lines.
-	notFinding   = pattern.New(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In | : # |$)|^ \+0x`)
+	notFinding   = pattern.New(`^:(?:in [` + "`" + `']| in \S+$| +(?:required|recursively required|instantiated) (?:from|by)| +In | : # |$)|^ \+0x|^: NOTICE:  `)
 	quotedSource = pattern.New(`^(?:\d+ +\S|\d+$|\| )`)
 	wrappedEnd   = pattern.New(`^(?:(.*?) +)?\[([a-z-]+)\]$`) // text  [rule]
 )

@@ -29,6 +29,8 @@ func read(output string, isLint bool) string {
 func TestLayouts(t *testing.T) {
 	for output, want := range map[string]string{
 		"a.py:3:1: F821 Undefined name":                               "a.py:3 [F821] Undefined name, minor false",
+		"psql:db/a.sql:7: ERROR:  no such table":                      "db/a.sql:7 [] no such table, minor false",
+		"psql:db/a.sql:2: NOTICE:  table does not exist, skipping":    "",
 		"a.c:2:5: warning: unused x [-Wunused]":                       "a.c:2 [-Wunused] unused x, minor true",
 		"/app/a.js\n  4:7  error  x is unused  no-unused-vars":        "a.js:4 [no-unused-vars] x is unused, minor false",
 		"error[E0425]: no value x\n --> src/a.rs:2:5":                 "src/a.rs:2 [E0425] no value x, minor false",
