@@ -1,5 +1,8 @@
 // Package focus says how a check runs only some of its tests. It reads the check's command and the
 // runner's configuration, and runs neither.
+//
+// A command gets no derived focus if it runs two suites, cleans up afterwards, goes through make, a script
+// file or a container, or chooses tests in another way, as with --shard.
 package focus
 
 import (

@@ -3,6 +3,10 @@
 // The format is recognised, not configured. Each line is offered to the readers in packages tests and
 // reports and, unless one claims it, to those in package lint. A reader only finds where a failure starts
 // and ends. Package explain works out its place and message, and handles output that no reader understood.
+//
+// Before adding a reader, see whether that fallback is enough. A runner has a row in newReaders, a lint layout
+// in lint.Readers, and a report in xmlFormats or jsonFormats. Each needs a recording in testdata/recordings. A runner
+// that names its passing tests gives each to Runner.List, and gets a pair of runs in testdata/rosters.txtar.
 package parse
 
 import (
