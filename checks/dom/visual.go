@@ -37,10 +37,10 @@ func (v *visit) visualFaults(ctx context.Context, state events.State) (lines []s
 	size, _ := v.settings.screen()
 	options := visualOptions{v.settings.Ignore, isPhone(size), slices.ContainsFunc(state.Faults, isMissingStylesheet)}
 	var faults []checks.VisualFault
-	err := v.tab.Call(ctx, &faults, "visualFaults", options)
+	err := v.tab.CallWithConsole(ctx, &faults, "visualFaults", options)
 	for errors.Is(err, tab.ErrNavigating) {
 		if err = web.Sleep(ctx, pollPause); err == nil {
-			err = v.tab.Call(ctx, &faults, "visualFaults", options)
+			err = v.tab.CallWithConsole(ctx, &faults, "visualFaults", options)
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -85,6 +85,15 @@ func TestVisualFaultsNameTheirCause(t *testing.T) {
 			want: warns + `distorted: img#ann "Ann" is drawn 300x100px without object-fit, but ann.png is 200x200px; CSS: style="height: 100px; width: 300px" on img#ann`,
 		},
 		{
+			name: "a box that takes all the width", page: `<style>.wrap { width: 100%; overflow: hidden }</style><div style="width: 200px"><div class="wrap"><a class="next" href="#">` + strings.Repeat("w", 40) + `</a></div></div>`,
+			want: warns + `clipped: a.next "…" is cut off by …; CSS: .wrap { overflow: hidden } in <style>`,
+		},
+		{
+			name: "a dialog that nearly fills the screen", table: onPhone,
+			page: phoneMeta + `<div style="position: fixed; inset: 0; background: #0008"><form id="address" style="margin: 9px; padding-top: 900px; background: white"><button>Save</button></form></div>`,
+			want: warns + `tall-modal: form#address is … tall, and no scrolling reaches button "Save", …`,
+		},
+		{
 			name: "a long text", page: `<p id="note">The parcel that you ordered last week will be handed over at your door by undefined</p>`,
 			want: warns + `leaked-value: p#note "The parcel that you ordered last week will be…" shows "undefined"`,
 		},

@@ -55,15 +55,20 @@ func (t *Tab) Call(ctx context.Context, result any, function string, args ...any
 	return t.Top().Call(ctx, result, function, args...)
 }
 
+// CallWithConsole is Call with the functions of the DevTools console, such as getEventListeners, as globals until the first await.
+func (t *Tab) CallWithConsole(ctx context.Context, result any, function string, args ...any) error {
+	return t.Top().call(ctx, &struct{ Value any }{result}, proto.RuntimeEvaluate{ReturnByValue: true, IncludeCommandLineAPI: true}, function, args)
+}
+
 // Call runs a function of js/api.js in the frame, and decodes its return value into result.
 func (f Frame) Call(ctx context.Context, result any, function string, args ...any) error {
-	return f.call(ctx, &struct{ Value any }{result}, true, function, args)
+	return f.call(ctx, &struct{ Value any }{result}, proto.RuntimeEvaluate{ReturnByValue: true}, function, args)
 }
 
 // element returns a reference to the element that a function of js/api.js returns.
 func (f Frame) element(ctx context.Context, function string, args ...any) (proto.RuntimeRemoteObjectID, error) {
 	var object proto.RuntimeRemoteObject
-	if err := f.call(ctx, &object, false, function, args); err != nil || object.ObjectID != "" {
+	if err := f.call(ctx, &object, proto.RuntimeEvaluate{}, function, args); err != nil || object.ObjectID != "" {
 		return object.ObjectID, err
 	}
 	return "", ErrNavigating // the page has removed it
@@ -79,14 +84,14 @@ func callExpression(function string, args []any) (string, error) {
 	return fmt.Sprintf(`(window[Symbol.for("verify")] ?? (() => { throw %q })()).%s(...%s)`, noScript, function, literal), err
 }
 
-func (f Frame) call(ctx context.Context, object any, byValue bool, function string, args []any) error {
+func (f Frame) call(ctx context.Context, object any, request proto.RuntimeEvaluate, function string, args []any) error {
 	expression, err := callExpression(function, args)
 	if err != nil {
 		return err
 	}
-	thrown, err := f.run(ctx, object, byValue, expression)
+	thrown, err := f.run(ctx, object, request, expression)
 	if thrown == noScript {
-		thrown, err = f.run(ctx, object, byValue, pageScript()+expression)
+		thrown, err = f.run(ctx, object, request, pageScript()+expression)
 	}
 	if thrown != "" {
 		return fmt.Errorf("cannot read the page: %s", thrown)
@@ -94,8 +99,8 @@ func (f Frame) call(ctx context.Context, object any, byValue bool, function stri
 	return err
 }
 
-func (f Frame) run(ctx context.Context, object any, byValue bool, expression string) (thrown string, err error) {
-	request := proto.RuntimeEvaluate{Expression: expression, UniqueContextID: f.context, ReturnByValue: byValue, AwaitPromise: true, Silent: true}
+func (f Frame) run(ctx context.Context, object any, request proto.RuntimeEvaluate, expression string) (thrown string, err error) {
+	request.Expression, request.UniqueContextID, request.AwaitPromise, request.Silent = expression, f.context, true, true
 	data, err := f.tab.Conn.Call(ctx, string(f.target.session), request.ProtoReq(), request)
 	if chrome.IsProtocolError(err) {
 		return "", ErrNavigating

@@ -37,7 +37,7 @@ function selectorsOf(element) {
   if (id && !/[:«]|_[rR]_/.test(id)) names.push(`${tag}#${CSS.escape(id)}`);
   for (const name of ["data-testid", "name", "aria-label", "href", "action", "placeholder", "role"]) {
     const value = native(element).getAttribute(name);
-    if (value && value.length <= 60) names.push(tag + attributeSelector(name, value));
+    if (value && value.length <= 60 && !/^(#!?$|javascript:)/.test(value)) names.push(tag + attributeSelector(name, value));
   }
   const classes = [...native(element).classList].filter((name) => /^[a-z_][\w-]*$/i.test(name));
   if (classes.length > 0) names.push(`${tag}.${classes.slice(0, 2).join(".")}`);

@@ -142,6 +142,15 @@ function causeIn(page, element, ...properties) {
 }
 
 /**
+ * Lists the properties that may leave a box too little room towards a side. One that takes all the room there is does not.
+ * @param {Box} box
+ * @param {Side} side
+ */
+function sizeLimits(box, side) {
+  return (isSideways(side) ? ["width", "max-width"] : ["height", "max-height"]).filter((property) => specified(box, property) !== "100%");
+}
+
+/**
  * Reports whether pointing at an element, or focusing it, changes one of the properties.
  * @param {Survey} page
  * @param {Element} element

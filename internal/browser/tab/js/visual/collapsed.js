@@ -5,12 +5,12 @@
  * @returns {Generator<Sighting>}
  */
 function* collapsedBoxes(page) {
-  /** @type {Map<Box, Item>} each box without room, and the first text in it, or else a picture */
+  /** @type {Map<Box, Item>} each box without room, and the first words in it, or else a picture */
   const shut = new Map();
   for (const item of page.shutIn) {
     const by = /** @type {Box} */ (item.reach.shutBy);
     const isContent = item.text || (PICTURE_TAGS.has(item.box.tag) && widthOf(item.rect) >= 48);
-    if (isContent && !shut.get(by)?.text) shut.set(by, item);
+    if (isContent && !/\p{L}/u.test(shut.get(by)?.text ?? "")) shut.set(by, item);
   }
   for (const box of page.pictures) {
     const isFlat = heightOf(box.rect) < 1 && widthOf(box.rect) >= 100 && box.tag !== "svg" && specified(box, "height").endsWith("%");

@@ -28,8 +28,7 @@ function* unreadableTexts(page) {
     if (--budget < 0 || page.probes <= 0) return;
     index ??= indexBoxes(page);
     const [[text, behind]] = colors.pairs;
-    const isSpoiler = colorDistance(text, behind) === 0 && !native(box.element).closest("a, button") && changesOnHover(page, box.element, "color");
-    if (isSpoiler) continue;
+    if (showsOnHover(page, box, colorDistance(text, behind) === 0)) continue;
     const helps = (/** @type {Color} */ fill) => fill[3] > 0 && !isIllegible(text, blend(fill, behind));
     if (otherBackgrounds(page, index, item, colors.base, point).some((fill) => !fill || helps(fill)) || isPaintedOver(page, box, point)) continue;
     yield {
@@ -42,6 +41,17 @@ function* unreadableTexts(page) {
       }),
     };
   }
+}
+
+/**
+ * Reports whether a text is faded until it is pointed at, or is a spoiler.
+ * @param {Survey} page
+ * @param {Box} box
+ * @param {boolean} matchesGround
+ */
+function showsOnHover(page, box, matchesGround) {
+  if (matchesGround) return !native(box.element).closest("a, button") && changesOnHover(page, box.element, "color");
+  return boxChain(box).some((at) => Number(at.style.opacity) < 0.5 && changesOnHover(page, at.element, "opacity"));
 }
 
 /**

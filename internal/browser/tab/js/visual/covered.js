@@ -17,7 +17,7 @@ function* coveredControls(page) {
     if (page.probes <= 0) return;
     const hit = coverOf(page, item),
       control = item.box.element;
-    if (!hit || standsInFor(hit, control)) continue;
+    if (!hit || (!item.text && standsInFor(hit, control))) continue;
     const cover = coveringLayer(hit, control);
     boxes ??= new Map(page.boxes.map((box) => [box.element, box]));
     if (excused.has(cover) || isMeantToCover(page, item.box, hit, cover, boxes.get(cover))) excused.add(cover);

@@ -140,6 +140,18 @@ function fillsScreen(page, box) {
 }
 
 /**
+ * Returns the dialog that holds a box, without the veil around it.
+ * @param {Survey} page
+ * @param {Box} content
+ * @param {Box} by
+ */
+function dialogPanel(page, content, by) {
+  const chain = boxChain(content);
+  const named = chain.find((at) => /dialog/.test(wordsFor(at.element)));
+  return named ?? chain.findLast((at) => isWithin(at, by) && at.parent && (!encloses(at.rect, page.screen) || fillOf(at)[3] === 1)) ?? by;
+}
+
+/**
  * @param {Survey} page
  * @param {Cut} cut
  * @param {string} kind
@@ -151,8 +163,7 @@ function describeCut(page, { item, side, by, length }, kind) {
   const axis = isSideways(side) ? "overflow-x" : "overflow-y",
     size = isSideways(side) ? "width" : "height";
   if (kind === "tall-modal") {
-    const chain = boxChain(item.box),
-      panel = chain.find((at) => /dialog/.test(wordsFor(at.element))) ?? chain.findLast((at) => isWithin(at, by) && !fillsScreen(page, at) && at.parent) ?? by;
+    const panel = dialogPanel(page, item.box, by);
     const where = isViewport ? `${side === "top" ? "above" : "below"} the ${px(page.screen.bottom)} viewport` : `past the ${side} of ${nameOf(by.element)}`;
     return {
       subject: sourceName(panel.element),
@@ -172,7 +183,7 @@ function describeCut(page, { item, side, by, length }, kind) {
     return {
       subject,
       fault: `is cut off by ${px(length)} at the ${side} of ${cutter} (${sizeOf(by.rect)})`,
-      rule: causeIn(page, edge, size, `max-${size}`, axis, "white-space"),
+      rule: causeIn(page, edge, ...sizeLimits(by, side), axis, "white-space"),
     };
   }
   const widest = boxChain(item.box).findLast((at) => at.parent && excess(at.rect, item.reach, side) > 2) ?? item.box;

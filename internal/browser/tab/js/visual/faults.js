@@ -19,13 +19,15 @@ const MAX_SIGHTINGS = 200,
 /** @param {VisualOptions} options */
 async function visualFaults(options) {
   if (!native(document).contentType.includes("html") || !native(document).body) return [];
+  const listenersOf = Reflect.get(window, "getEventListeners");
   await untilStill();
-  const first = findFaults(options);
+  const first = findFaults(options, listenersOf);
   if (first.length === 0) return [];
   // A script may be moving things, so a fault counts only if it stays as it is.
   await pause(80);
   await nextFrame();
-  return findFaults(options).filter((fault) => first.some((earlier) => earlier.subject === fault.subject && earlier.fault === fault.fault));
+  const second = findFaults(options, listenersOf);
+  return second.filter((fault) => first.some((earlier) => earlier.subject === fault.subject && earlier.fault === fault.fault));
 }
 
 async function untilStill() {
@@ -44,9 +46,10 @@ async function untilStill() {
 /**
  * Runs the rules, causes before their effects.
  * @param {VisualOptions} options
+ * @param {Survey["listenersOf"]} listenersOf
  */
-function findFaults(options) {
-  const page = surveyPage();
+function findFaults(options, listenersOf) {
+  const page = surveyPage(listenersOf);
   const faults = new FaultList(options.ignore ?? []);
   const lacksStyles = faults.add(unappliedStyles(page)) || options.lacksStylesheet;
   const isShrunk = options.isPhone && shrunkLayout().length > 0;

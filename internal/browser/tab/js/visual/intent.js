@@ -10,6 +10,7 @@ const SLIDING =
  * @param {Side} side
  */
 function offersTheRest(page, by, side) {
+  if (takesWheel(page, by, side)) return true;
   if (isViewportEdge(by, side)) return false;
   const { style, element, parent = by } = by;
   if (isClamped(by) || style.resize !== "none" || /grab|move|zoom/.test(style.cursor)) return true;
@@ -27,6 +28,22 @@ function offersTheRest(page, by, side) {
   if (hasFade || fades || followsScroller(page, by, side) || hasToggle(by, side)) return true;
   const size = isSideways(side) ? "width" : "height";
   return changesOnHover(page, element, "overflow-x", "overflow-y", "white-space", size, `max-${size}`);
+}
+
+/**
+ * Reports whether a script scrolls a box, as the libraries that draw their own scroll bars do. A passive listener only watches.
+ * @param {Survey} page
+ * @param {Box} by
+ * @param {Side} side
+ */
+function takesWheel(page, by, side) {
+  const near = [by.parent, by, page.boxes[by.index + 1]].flatMap((box) => box?.element ?? []);
+  const isPage = fillsScreen(page, by) || !by.parent;
+  if (isPage && isSideways(side)) return false;
+  return [...near, ...(isPage ? [window, document] : [])].some((target) => {
+    const { wheel = [], mousewheel = [] } = page.listenersOf(target) ?? {};
+    return [...wheel, ...mousewheel].some(({ passive }) => !passive);
+  });
 }
 
 /**
@@ -101,17 +118,20 @@ function isAccident(page, cut, kind) {
   if (chain.some((at) => isPutAway(page, at, cut, kind))) return false;
   if (kind === "no-scroll") return side === "bottom" && cut.length > 24 && !isLockedOnPurpose(page, by, box);
   if (kind === "tall-modal") return true;
-  if (kind === "clipped" && !isNoticeable(cut)) return false;
+  if (kind === "clipped" && !isNoticeable(page, cut)) return false;
   // Text that lies wholly before the start is hidden for screen readers, unless it is in a menu that partly shows.
   const isBeforeStart = cut.isWhole && (side === "top" || side === (box.style.direction === "rtl" ? "right" : "left"));
   return (!isBeforeStart || chain.some(isFloating)) && (cut.isWhole || !isPaintedOver(page, box, centerOf(intersection(item.rect, reach))));
 }
 
 /**
- * Nobody misses a last word that wraps out of sight, or expects a whole text in a calendar's cell.
+ * Nobody misses a last word that wraps out of sight or a legend outside a chart's frame, or expects a whole text in a calendar's cell.
+ * @param {Survey} page
  * @param {Cut} cut
  */
-function isNoticeable({ item, side, by, isWhole }) {
+function isNoticeable(page, { item, side, by, isWhole }) {
+  if (isWhole && page.pictures.some((box) => box.tag !== "img" && isWithin(box, by) && shareIn(by.rect, box.rect) > 0.8)) return false;
+  if (widthOf(by.rect) < 200 && boxChain(by).some((at) => /calendar|schedul|gantt|daygrid/.test(wordsFor(at.element)) && at.tag !== "body")) return false;
   if (isSideways(side)) return widthOf(by.rect) >= (isWhole ? 120 : 48) || (by.tag === "button" && !isWhole);
   if (isWhole || !item.text) return heightOf(by.rect) >= 32;
   const lost = item.lines.filter((line) => excess(line, item.reach, side) > heightOf(line) * 0.3);
@@ -136,7 +156,7 @@ function isPutAway(page, box, { side, by, item }, kind) {
   const isPage = shown <= 1 && Math.abs(size - extent(frame, side)) < 2 && extent(rect, isSideways(side) ? "top" : "left") > 40;
   const before = shown <= 1 && isSideways(side) && native(box.element).previousElementSibling;
   const isBehindRow = before && Math.abs(native(before).getBoundingClientRect().width - widthOf(by.rect)) < 2 && box.parent === by;
-  if (isFloating(box) && isSideways(side) && isOpened(box.element)) return false;
+  if (isFloating(box) && (isOpened(box.element) || (shown > 8 && hangsOpen(box)))) return false;
   if (isPage || isBehindRow || style.scrollSnapAlign !== "none") return true;
   const moves = /transform|translate/.test(`${style.transitionProperty} ${style.willChange}`);
   if (!isFloating(box)) {
@@ -150,6 +170,14 @@ function isPutAway(page, box, { side, by, item }, kind) {
   const isCentered = /-50%/.test(specified(box, "transform") + specified(box, "translate"));
   const isOnBoard = kind === "no-scroll" && box.position === "absolute" && size < extent(frame, side) / 2;
   return (isTransformed(box) && !isCentered) || isOnBoard || changesOnHover(page, box.element, "top", "bottom", "left", "right", "transform", "translate");
+}
+
+/**
+ * Reports whether a box is the open menu of the control before it.
+ * @param {Box} box
+ */
+function hangsOpen({ element }) {
+  return Boolean(native(element).previousElementSibling?.matches("[aria-expanded=true]"));
 }
 
 /**

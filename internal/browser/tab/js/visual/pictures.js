@@ -84,8 +84,10 @@ function* distortedImages(page) {
     const { naturalWidth, naturalHeight, width, height } = image;
     const stretch = width / height / (naturalWidth / naturalHeight);
     // A tiny picture is a spacer or a placeholder, and a thin one a rule or a bar.
-    if (Math.min(naturalWidth, naturalHeight) < 16 || Math.min(width, height) < 12 || Math.max(width, height) < 32 || Math.max(stretch, 1 / stretch) < 1.25)
-      continue;
+    if (Math.min(naturalWidth, naturalHeight) < 16 || Math.min(width, height) < 12 || Math.max(width, height) < 32) continue;
+    // A backdrop is seldom looked at, and often abstract.
+    const isBehindContent = isFloating(box) && areaOf(box.rect) > areaOf(page.screen) * 0.3;
+    if (Math.max(stretch, 1 / stretch) < (isBehindContent ? 2 : 1.25)) continue;
     const isVector =
       /\.svgz?([?#]|$)|^data:image\/svg/.test(image.currentSrc) ||
       loadedResources().some(({ name, contentType }) => name === image.currentSrc && contentType?.includes("svg"));

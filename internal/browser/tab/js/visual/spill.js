@@ -29,7 +29,7 @@ function* spilledTexts(page) {
       describe: () => ({
         subject: itemName(item),
         fault: `runs ${px(length)} out of the ${side} of ${box === item.box ? "its box" : nameOf(box.element)} (${sizeOf(box.rect)})`,
-        rule: causeIn(page, box.element, size, `max-${size}`, "white-space") || causeIn(page, item.box.element, "white-space", size, "float"),
+        rule: causeIn(page, box.element, ...sizeLimits(box, side), "white-space") || causeIn(page, item.box.element, "white-space", size, "float"),
       }),
     };
   }

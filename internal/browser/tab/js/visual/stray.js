@@ -114,20 +114,13 @@ function isCode(box) {
  */
 function textAround({ box, text, isValue }) {
   const block = blockOf(box);
-  const whole =
-    isValue || block.end - block.index > 60
-      ? text
-      : renderedChildren(block.element)
-          .map((child) => {
-            return child instanceof Text
-              ? child.data
-              : child instanceof Element && getComputedStyle(child).display === "inline"
-                ? native(child).textContent
-                : child instanceof Element
-                  ? "\n.\n"
-                  : "";
-          })
-          .join("");
+  const BREAK = "\n.\n";
+  /** @param {Node} child */
+  const proseOf = (child) => {
+    if (child instanceof Element) return getComputedStyle(child).display === "inline" ? native(child).textContent : BREAK;
+    return child instanceof Text ? child.data : "";
+  };
+  const whole = isValue || block.end - block.index > 60 ? text : renderedChildren(block.element).map(proseOf).join("");
   const at = whole.indexOf(text);
-  return at < 0 ? ["", ""] : [whole.slice(0, at).split("\n.\n").pop() ?? "", whole.slice(at + text.length).split("\n.\n")[0]];
+  return at < 0 ? ["", ""] : [whole.slice(0, at).split(BREAK).pop() ?? "", whole.slice(at + text.length).split(BREAK)[0]];
 }

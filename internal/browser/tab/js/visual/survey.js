@@ -49,6 +49,7 @@
  * @property {Element} overflowSource the element whose overflow is the viewport's
  * @property {Map<Element, [number, number]>} scrolled where each element was before a rule scrolled it
  * @property {Map<Node, StyleRule[]>} styleRules see styleRulesFor
+ * @property {(target: EventTarget) => Record<string, {passive: boolean}[]> | undefined} listenersOf the console's getEventListeners
  * @property {number} probes how many more points the present rule may test
  * @property {Box[]} [panels] see openPanels
  */
@@ -60,8 +61,11 @@ const FIELD_TAGS = new Set(["input", "select", "textarea"]);
 const LEAF_TAGS = new Set([...PICTURE_TAGS, ...FIELD_TAGS, "math", "audio", "progress", "meter", "marquee", "noscript"]);
 const IF_SHOWN = { contentVisibilityAuto: true, opacityProperty: true, visibilityProperty: true };
 
-/** @returns {Survey} */
-function surveyPage() {
+/**
+ * @param {Survey["listenersOf"]} listenersOf
+ * @returns {Survey}
+ */
+function surveyPage(listenersOf) {
   const { documentElement, body } = native(document);
   /** @type {Survey} */
   const page = {
@@ -72,6 +76,7 @@ function surveyPage() {
     pictures: [],
     floating: [],
     shutIn: [],
+    listenersOf,
     probes: 0,
     scrolled: new Map(),
     styleRules: new Map(),
