@@ -34,7 +34,7 @@ type entry struct {
 
 // entriesOf lists the failures of results of one kind, in order.
 func entriesOf(results []checks.Result) []entry {
-	var all []entry
+	all := make([]entry, 0, len(results))
 	for i := range results {
 		for _, e := range resultEntries(&results[i]) {
 			if e.shape == testShape && len(results) > 1 && e.Name != results[i].Name {

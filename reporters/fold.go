@@ -52,6 +52,7 @@ func foldGroups(entries []entry, groups [][]int, enough func([]entry) bool) []en
 			return cmp.Or(trueFirst(!entries[a].Flaky, !entries[b].Flaky), trueFirst(entries[a].New, entries[b].New))
 		})
 		leader := &entries[group[0]]
+		leader.folded = slices.Grow(leader.folded, len(group))
 		for _, i := range group[1:] {
 			leader.folded = append(append(leader.folded, entries[i]), entries[i].folded...)
 			merged[i] = true

@@ -47,6 +47,7 @@ func (e entry) examples(all bool) (shown, named []entry) {
 	}
 	all = all || similar.Class(e.Message) == "" && areSeparateTests(names)
 	chosen, seen := similar.Examples(texts, names), map[string]bool{texts[0]: true}
+	named = make([]entry, 0, len(e.folded))
 	for i, other := range e.folded {
 		if slices.Contains(chosen, i+1) || all && !seen[texts[i+1]] && len(shown) < showLimit.lines {
 			shown, seen[texts[i+1]] = append(shown, other), true

@@ -1,7 +1,8 @@
 package web
 
 import (
-	"slices"
+	"bytes"
+	"encoding/binary"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
@@ -15,7 +16,7 @@ import (
 // toUTF8 converts a body from the charset that its byte-order mark, Content-Type or markup declares. A
 // body that declares none is taken to be UTF-8.
 func toUTF8(body []byte, contentType string) ([]byte, error) {
-	if !slices.ContainsFunc(body, func(b byte) bool { return b == 0 || b == ansi.ESC || b >= utf8.RuneSelf }) {
+	if isPlainASCII(body) {
 		return body, nil // ASCII needs no conversion, and searching for <meta charset> is slow
 	}
 	if errorpage.MediaOf(contentType) == errorpage.JSON && utf8.Valid(body) {
@@ -34,4 +35,19 @@ func toUTF8(body []byte, contentType string) ([]byte, error) {
 		return body, nil
 	}
 	return from.NewDecoder().Bytes(body)
+}
+
+// isPlainASCII is false for a NUL or an escape, as in UTF-16 and ISO-2022-JP. It tests eight bytes at a time, because it reads every page.
+func isPlainASCII(text []byte) bool {
+	if bytes.IndexByte(text, 0) >= 0 || bytes.IndexByte(text, ansi.ESC) >= 0 {
+		return false
+	}
+	var bits uint64
+	for ; len(text) >= 8; text = text[8:] {
+		bits |= binary.LittleEndian.Uint64(text)
+	}
+	for _, b := range text {
+		bits |= uint64(b)
+	}
+	return bits&0x8080808080808080 == 0
 }
