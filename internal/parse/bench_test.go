@@ -42,6 +42,10 @@ var largeOutputs = []largeOutput{
 	{name: "long lines", filler: strings.Repeat("row ", 5000) + "#\n", failure: "ERROR total is 2138, expected 2139\n", fact: "total is 2138"},
 	{name: "one JSON value", start: "[\n", filler: `  {"order": #},` + "\n", failure: "ERROR total is 2138, expected 2139\n", fact: "total is 2138"},
 	{
+		name: "JSON before a runner", start: "{\n", filler: `  "order#": [` + "\n    #\n  ],\n", fact: "cart_test.go:26",
+		failure: "--- FAIL: TestTotal (0.00s)\n    cart_test.go:26: got 2138, want 2139\nFAIL\nFAIL\tshop\t9.1s\n",
+	},
+	{
 		name: "jest logs", start: "FAIL test/cart.test.js\n", filler: "  console.log\n    saved order # for customer #\n\n      at log (src/orders.js:8:11)\n\n",
 		failure: "  ● cart › totals\n\n    Expected: 2139\n    Received: 2138\n\n      at Object.toBe (test/cart.test.js:13:5)\n\n",
 		end:     "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 total\n", fact: "Received: 2138",

@@ -22,7 +22,8 @@ type lane struct {
 	findings *lint.Findings
 	// lastClaimed is the number of the last line that a test runner claimed.
 	lastClaimed int
-	repeats     int
+	// repeats and members count the unclaimed lines in a row that are equal, and that are inside a JSON value.
+	repeats, members int
 }
 
 func newLane(p *place.Project, o Options) *lane {
@@ -36,6 +37,13 @@ func newLane(p *place.Project, o Options) *lane {
 
 // maxRepeats is how many consecutive copies of an unclaimed line are parsed. The rest are skipped.
 const maxRepeats = 50
+
+// maxMembers is how many lines of one JSON value are offered to every reader. Such lines are short, so a large value has very many.
+const maxMembers = 200
+
+func isJSONMember(l text.Line) bool {
+	return l.Indent > 0 && (text.HasAnyPrefix(l.Text, `"`, `{"`, `["`) || strings.Trim(l.Text, "{}[],-.0123456789") == "")
+}
 
 func (l *lane) read(next text.Line) {
 	if next.Text != l.Previous || l.lastClaimed == l.Number || l.reports.IsOpen() {
@@ -51,11 +59,17 @@ func (l *lane) read(next text.Line) {
 	if len(next.Raw) > 2*text.MaxLine {
 		next = l.readLong(next)
 	}
-	if l.tests.Read(next) {
-		l.lastClaimed = l.Number
+	if l.members++; !isJSONMember(next) {
+		l.members = 0
+	}
+	isData := l.members > maxMembers
+	if isData && l.tests.ReadData(next) || !isData && l.tests.Read(next) {
+		l.lastClaimed, l.members = l.Number, 0
 	} else {
 		l.Project.FollowDirectory(next.Text)
-		next.InFinding = l.offerToLinters(next)
+		if next.InFinding = !isData && l.offerToLinters(next); next.InFinding {
+			l.members = 0
+		}
 		if l.Rest.Add(next); l.IsLint && !next.InFinding && !l.reports.IsOpen() {
 			l.findings.AddStray(next)
 		}

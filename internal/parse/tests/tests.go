@@ -88,11 +88,7 @@ func NewSet(s *Stream, reports Reader) *Set {
 
 // Read offers a line to the readers, and reports whether one claimed it.
 func (s *Set) Read(l text.Line) bool {
-	if s.current.Read(l) {
-		return true
-	}
-	if s.current != s.reports && s.reports.Read(l) {
-		s.current = s.reports
+	if s.ReadData(l) {
 		return true
 	}
 	for _, reader := range s.Readers {
@@ -100,6 +96,18 @@ func (s *Set) Read(l text.Line) bool {
 			s.current = reader
 			return true
 		}
+	}
+	return false
+}
+
+// ReadData is Read for a line with which no runner's output can begin.
+func (s *Set) ReadData(l text.Line) bool {
+	if s.current.Read(l) {
+		return true
+	}
+	if s.current != s.reports && s.reports.Read(l) {
+		s.current = s.reports
+		return true
 	}
 	return false
 }
