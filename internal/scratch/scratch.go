@@ -2,7 +2,6 @@
 package scratch
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -38,8 +37,9 @@ func New(prefix string) (Folder, error) {
 		return Folder{}, err
 	}
 	f := folderAt(dir)
-	// TMPDIR may be inside the project, where the folder must not count as an input.
-	if err = cmp.Or(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), f.lock.Lock()); err == nil {
+	// TMPDIR may be inside the project, where the folder must not count as an input. A full disk leaves it empty anyway.
+	_ = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+	if err = f.lock.Lock(); err == nil {
 		err = os.Mkdir(f.Data(), 0o700)
 	}
 	if err != nil {
