@@ -52,34 +52,3 @@ func followShim(program string) string {
 	}
 	return program
 }
-
-// usesMSYS reports whether a program is the sh or bash of Git for Windows, MSYS2 or Cygwin, or Git's launcher for it.
-func usesMSYS(program string) bool {
-	dir, name := filepath.Split(strings.ToLower(program))
-	return (name == "sh.exe" || name == "bash.exe") && (hasMSYS(dir) || hasMSYS(filepath.Join(dir, `..\usr\bin`)))
-}
-
-func hasMSYS(dir string) bool {
-	return filepath.IsAbs(dir) && (exists(filepath.Join(dir, "msys-2.0.dll")) || exists(filepath.Join(dir, "cygwin1.dll")))
-}
-
-var startsWithDrive = lazyre.New(`^[A-Za-z]:`)
-
-// msysCommandLine quotes every argument. MSYS expands globs, braces and apostrophes outside of quotes, and
-// inside them it reads \\ as one backslash, unless the argument starts with a drive.
-func msysCommandLine(program string, args []string) string {
-	line := `"` + program + `"`
-	for _, arg := range args {
-		start := ""
-		if startsWithDrive().MatchString(arg) { // a quote after the letter hides the drive
-			start, arg = arg[:1], arg[1:]
-		}
-		line += " " + start + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(arg) + `"`
-	}
-	return line
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
