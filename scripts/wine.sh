@@ -29,4 +29,4 @@ rm -rf "$WINEPREFIX"/drive_c/users/*/Temp/verify-* # under Wine 8, verify cannot
 export GOOS=windows GOARCH=amd64 CGO_ENABLED=0
 go build -buildvcs=false -o "$dir/verify.exe" ./cmd/verify
 go test -tags e2e,wine -ldflags=-checklinkname=0 -c -o "$dir/windows.test.exe" ./e2e/windows
-wine "$dir/windows.test.exe" -test.v -test.timeout 20m -verify "Z:$dir/verify.exe" "$@"
+wine "$dir/windows.test.exe" -test.v -test.timeout 5m -verify "Z:$dir/verify.exe" "$@"

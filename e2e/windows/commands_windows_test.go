@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/verify/verify/internal/atomicfile"
 	"github.com/verify/verify/internal/shell"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/testenv"
@@ -107,14 +110,59 @@ func TestRoutesStartAndStopTheirServer(t *testing.T) {
 	p.Must(os.RemoveAll(p.Root))
 }
 
-func TestAKeptServerServesTheNextRun(t *testing.T) {
-	if underWine {
-		t.Skip("Wine 8 has no Unix sockets")
-	}
+func keptProject(t *testing.T) testenv.Project {
 	useTools(t)
-	p := testenv.NewProject(t, map[string]string{"checks.toml": strings.Replace(routes, "%KEEP", `keep = "1m"`, 1)})
-	server := serverID.FindStringSubmatch(expect(t, p, "routes", 1, "hello from"))
-	expect(t, p, "routes --force", 1, server[0])
-	expect(t, p, "down", 0)
-	expectEnd(t, server[1])
+	p := testenv.NewProject(t, map[string]string{"checks.toml": strings.Replace(routes, "%KEEP", `keep = "1m"`, 1), "app": ""})
+	t.Cleanup(func() { expect(t, p, "down", 0) })
+	return p
+}
+
+// servedBy returns the id of the process that answers a run.
+func servedBy(t *testing.T, p testenv.Project) string {
+	t.Helper()
+	return serverID.FindStringSubmatch(expect(t, p, "routes --force", 1, "hello from"))[1]
+}
+
+func TestAKeptServerServesUntilAnEditOrDown(t *testing.T) {
+	p := keptProject(t)
+	expect(t, p, "up", 0, "http://127.0.0.1:")
+	first := servedBy(t, p)
+	if next := servedBy(t, p); next != first {
+		t.Errorf("%s and then %s served", first, next)
+	}
+	p.Write("app", "edited")
+	second := servedBy(t, p)
+	if expectEnd(t, first); !isAlive(t, second) {
+		t.Error("the new server was not kept")
+	}
+	if expect(t, p, "down", 0); isAlive(t, second) {
+		t.Error("down left the server")
+	}
+}
+
+func TestAKilledKeeperTakesItsServersAndIsReplaced(t *testing.T) {
+	p := keptProject(t)
+	file := store.At(p.Root).KeeperFile("checks.toml")
+	p.Must(store.At(p.Root).PrepareKeepers())
+	keeper := exec.Command("verify", "keeper", file)
+	p.Must(keeper.Start())
+	var socket string
+	testenv.Eventually(t, "the keeper listens", func() bool {
+		record, _ := atomicfile.Read(file)
+		socket = gjson.GetBytes(record, "socket").Str
+		return socket != ""
+	})
+	first := servedBy(t, p)
+	p.Must(keeper.Process.Kill())
+	_ = keeper.Wait() // it was killed
+	expectEnd(t, first)
+	testenv.Eventually(t, "the socket's file is gone", func() bool { return !exists(socket) })
+	if !isAlive(t, servedBy(t, p)) {
+		t.Error("the new server was not kept")
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

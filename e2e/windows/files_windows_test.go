@@ -109,3 +109,14 @@ func TestARenameToAnotherCaseIsAnEdit(t *testing.T) {
 		t.Error("want the digest to change once")
 	}
 }
+
+func TestInputsSpelledInAnotherCaseAreWatched(t *testing.T) {
+	useTools(t)
+	for _, glob := range []string{"SRC/**", "SRC/a.py", "src/A.py", "Src/*.py"} {
+		config := `tests = [{ run = "tool test cases", inputs = ["cases", "` + glob + `"] }]`
+		p := testenv.NewProject(t, map[string]string{"checks.toml": config, "cases": passing, "src/a.py": ""})
+		expect(t, p, "tests", 0)
+		p.Write("src/a.py", "edited")
+		expect(t, p, "status", 1, "STALE")
+	}
+}

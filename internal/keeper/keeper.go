@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net"
 	"os"
@@ -68,9 +67,9 @@ func Serve(ctx context.Context, file string) error {
 		file: file, socket: filepath.Join(folder.Dir, "s"), program: programID(), turn: make(chan struct{}, 1), end: cancel,
 		servers: map[string]*hosted{}, pins: map[string]json.RawMessage{},
 	}
-	listener, err := net.Listen("unix", k.socket)
+	listener, err := proc.Listen(k.socket)
 	if err != nil {
-		return fmt.Errorf("%w; if the path is too long, set TMPDIR to a shorter one", err)
+		return err
 	}
 	defer k.shutDown(listener)
 	if err := cmp.Or(k.renewTmp(), k.announce()); err != nil {

@@ -1,8 +1,8 @@
 // Package keeper holds servers between runs. The keeper is a detached copy of this program, and the parent of
 // their processes. It knows nothing of checks: a run tells it what to start and stop, and leaves notes for the next.
 //
-// A run has the keeper to itself for as long as its Session lasts. They exchange lines of JSON over a Unix
-// socket, in a folder that only their user can enter.
+// A run has the keeper to itself for as long as its Session lasts. They exchange lines of JSON over a local
+// socket that only their user can reach.
 package keeper
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/verify/verify/internal/atomicfile"
 	"github.com/verify/verify/internal/proc"
 )
 
@@ -91,7 +92,7 @@ type record struct {
 }
 
 func readRecord(file string) (r record, exists bool) {
-	data, err := os.ReadFile(file)
+	data, err := atomicfile.Read(file)
 	_ = json.Unmarshal(data, &r) // a damaged file leads to no socket
 	return r, err == nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -73,7 +72,7 @@ func connect(ctx context.Context, file string) (*connection, error) {
 	var exited <-chan struct{}
 	for began, pause := time.Now(), dialPause; time.Since(began) < startLimit && ctx.Err() == nil; time.Sleep(pause) {
 		r, _ := readRecord(file)
-		if conn, err := net.Dial("unix", r.Socket); err == nil {
+		if conn, err := proc.Dial(r.Socket); err == nil {
 			return newConnection(conn), nil
 		}
 		select {

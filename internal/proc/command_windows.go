@@ -49,19 +49,24 @@ func withShellTools(program string, env []string) []string {
 
 // newPipe makes a named pipe, because a read from an anonymous one cannot have a deadline.
 func newPipe() (reader, writer *os.File, err error) {
-	name := `\\.\pipe\verify-` + rand.Text()
-	wide := windows.StringToUTF16Ptr(name)
-	const mode = windows.PIPE_ACCESS_INBOUND | windows.FILE_FLAG_OVERLAPPED | windows.FILE_FLAG_FIRST_PIPE_INSTANCE
-	readEnd, err := windows.CreateNamedPipe(wide, mode, windows.PIPE_REJECT_REMOTE_CLIENTS, 1, 0, 64<<10, 0, nil)
+	name := pipeName(rand.Text())
+	readEnd, err := createPipe(name, windows.PIPE_ACCESS_INBOUND|windows.FILE_FLAG_FIRST_PIPE_INSTANCE, nil)
 	if err != nil {
-		return nil, nil, os.NewSyscallError("CreateNamedPipe", err)
+		return nil, nil, err
 	}
-	writeEnd, err := windows.CreateFile(wide, windows.GENERIC_WRITE|windows.FILE_READ_ATTRIBUTES, 0, nil, windows.OPEN_EXISTING, 0, 0)
+	writeEnd, err := windows.CreateFile(windows.StringToUTF16Ptr(name), windows.GENERIC_WRITE|windows.FILE_READ_ATTRIBUTES, 0, nil, windows.OPEN_EXISTING, 0, 0)
 	if err != nil {
 		_ = windows.CloseHandle(readEnd)
 		return nil, nil, os.NewSyscallError("CreateFile", err)
 	}
 	return os.NewFile(uintptr(readEnd), name), os.NewFile(uintptr(writeEnd), name), nil
+}
+
+func createPipe(name string, mode uint32, security *windows.SecurityAttributes) (windows.Handle, error) {
+	const size = 64 << 10
+	handle, err := windows.CreateNamedPipe(windows.StringToUTF16Ptr(name), mode|windows.FILE_FLAG_OVERLAPPED,
+		windows.PIPE_REJECT_REMOTE_CLIENTS, windows.PIPE_UNLIMITED_INSTANCES, size, size, 0, security)
+	return handle, os.NewSyscallError("CreateNamedPipe", err)
 }
 
 // startDetached leaves the caller's job, which an agent may end with its hook, unless the job forbids that.
