@@ -12,6 +12,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/schedule"
 	"github.com/verify/verify/internal/web"
 	"github.com/verify/verify/reporters"
@@ -38,6 +39,7 @@ and viewport. Writes no dotfile.`,
   verify page --check checkout         # as that check leaves it
   verify page http://localhost:5173/   # needs no checks.toml`,
 		ValidArgsFunction: cobra.NoFileCompletions,
+		PreRun:            restorePaths,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.page(cmd, args, flags) },
 	}
 	a.addServerFlags(cmd)
@@ -70,7 +72,7 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 	if err != nil {
 		return err
 	}
-	candidates, err := cfg.Page(config.PageRequest{Kind: checks.DOM, Keys: keys, Steps: flags.steps, Check: flags.check})
+	candidates, err := cfg.Page(config.PageRequest{Kind: checks.DOM, Keys: keys, Steps: flags.steps, Check: proc.TypedPath(flags.check)})
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/quick"
 	"github.com/verify/verify/internal/state"
 	"github.com/verify/verify/internal/web"
@@ -49,8 +50,16 @@ func (a *app) kindCommand(kind checks.Kind) *cobra.Command {
 	a.addQuickFlag(&cmd)
 	if !kinds.Of(kind).Command {
 		a.addServerFlags(&cmd)
+		cmd.PreRun = restorePaths
 	}
 	return &cmd
+}
+
+// restorePaths undoes what Git Bash does to the paths of URLs among the arguments.
+func restorePaths(_ *cobra.Command, args []string) {
+	for i, arg := range args {
+		args[i] = proc.TypedPath(arg)
+	}
 }
 
 func (a *app) runAll(cmd *cobra.Command, args []string) error {

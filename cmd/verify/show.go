@@ -24,6 +24,7 @@ func (a *app) showCommand() *cobra.Command {
 		Short:   "Print the last failures in up to 80 lines, without running a check",
 		Long:    "Print, in up to 80 lines, the last failures whose name, place or rule holds TEXT. With TEXT it adds\nwhat those tests printed and their whole diffs, and ends with the log's path. Runs no check.",
 		Example: "  verify show\n  verify show test_total",
+		PreRun:  restorePaths,
 		RunE:    a.show,
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/verify/verify/internal/atomicfile"
+	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/shell"
 	"github.com/verify/verify/internal/store"
 	"github.com/verify/verify/internal/testenv"
@@ -108,6 +109,31 @@ func TestRoutesStartAndStopTheirServer(t *testing.T) {
 	out := expect(t, p, "routes", 1, "/broken", "500", "hello from")
 	expectEnd(t, serverID.FindStringSubmatch(out)[1])
 	p.Must(os.RemoveAll(p.Root))
+}
+
+func TestPathsThatGitBashHasChangedAreRestored(t *testing.T) {
+	git := useTools(t)
+	git.Write("usr/bin/msys-2.0.dll", "")
+	root := filepath.ToSlash(git.Root)
+	for arg, want := range map[string]string{
+		root + "/": "/", root + "/a/b/": "/a/b/", "P:/1": "/p/1", "A:/": "/a",
+		"C:/windows": "C:/windows", "http://localhost/a": "http://localhost/a", "sign-in": "sign-in",
+	} {
+		if got := proc.TypedPath(arg); got != want {
+			t.Errorf("%s became %s, want %s", arg, got, want)
+		}
+	}
+	p := testenv.NewProject(t, map[string]string{"checks.toml": strings.Replace(routes, "%KEEP", "", 1)})
+	expect(t, p, "routes "+root+"/broken", 1, "FAIL /broken")
+	expect(t, p, "show "+root+"/broken", 0, "FAIL /broken")
+}
+
+func TestTheRunsFolderSuitsShAndURLs(t *testing.T) {
+	useTools(t)
+	p := testenv.NewProject(t, map[string]string{"checks.toml": `lint = [{ run = 'echo "$VERIFY_TMP" >../tmp' }]`})
+	if expect(t, p, "lint", 0); !regexp.MustCompile(`^\w:/[^\\]+$`).MatchString(p.Read("../tmp")) {
+		t.Errorf("got %s", p.Read("../tmp"))
+	}
 }
 
 func keptProject(t *testing.T) testenv.Project {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // FileName is what the configuration is called, unless --config names another.
@@ -58,6 +59,9 @@ func findNamed(dir, file string) (string, error) {
 
 // RealFolder makes dir absolute and resolves its links, because tools print places without them.
 func RealFolder(dir string) (string, error) {
+	if working, err := syscall.Getwd(); err == nil && filepath.IsLocal(dir) {
+		dir = filepath.Join(working, dir) // os.Getwd prefers $PWD, which on macOS may be in another case
+	}
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err

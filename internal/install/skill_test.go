@@ -31,7 +31,7 @@ func TestTheSkillIsShortAndTeachesTheCommands(t *testing.T) {
 	if n := tokens.Count(skill); n >= 400 {
 		t.Errorf("the skill has %d tokens", n)
 	}
-	for _, text := range []string{"`verify --quick`", "`verify tests PATH`", "`verify tests NAME -- ARG`", "`verify show TEXT`", "`verify page", "`fixed`"} {
+	for _, text := range []string{"`verify --quick`", "`verify tests PATH`", "`verify tests NAME -- ARG`", "`verify show TEXT`", "`verify routes /PATH`", "`verify page /PATH`", "`--step ", "`fixed`"} {
 		if !strings.Contains(skill, text) {
 			t.Errorf("the skill lacks %s", text)
 		}

@@ -74,10 +74,14 @@ func TypedPath(arg string) string {
 			return arg[i:]
 		}
 	}
-	if rest != "" {
-		rest = "/" + rest
+	switch first := "/" + strings.ToLower(drive); {
+	case rest == "":
+		return first
+	case exists(arg):
+		return arg
+	default:
+		return first + "/" + rest
 	}
-	return "/" + strings.ToLower(drive) + rest
 }
 
 func exists(path string) bool {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -78,10 +79,10 @@ func (s *Servers) Force(key string) {
 func (s *Servers) prepare(ctx context.Context) error {
 	s.preparing.Do(func() {
 		if s.kept, s.keepErr = openKept(ctx, s.pool.options, s.expected, s.forced); s.kept != nil {
-			s.tmpDir = s.kept.state.Tmp
+			s.tmpDir = filepath.ToSlash(s.kept.state.Tmp)
 		} else if s.prepareErr = ctx.Err(); s.prepareErr == nil {
 			s.tmp, s.prepareErr = scratch.NewRunFolder()
-			s.tmpDir = s.tmp.Data()
+			s.tmpDir = filepath.ToSlash(s.tmp.Data())
 		}
 	})
 	return s.prepareErr
