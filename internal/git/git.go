@@ -108,12 +108,6 @@ func ConfigValue(ctx context.Context, dir, key string) (scope, value string) {
 	return scope, value
 }
 
-// Ignored returns the names that git ignores.
-func Ignored(ctx context.Context, dir string, names []string) []string {
-	out, _ := output(command(ctx, dir, append([]string{"check-ignore", "--no-index", "--"}, names...)...))
-	return strings.Fields(out)
-}
-
 // FileAtHead returns HEAD's id, and the content at HEAD of a file relative to dir. The id is empty
 // outside git and before the first commit.
 func FileAtHead(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {

@@ -19,7 +19,7 @@ var errTooMany = fmt.Errorf("the project has more than %d files\nhint: have git 
 
 // List returns the project's own files below dir, without reading them.
 func List(ctx context.Context, dir string) ([]string, error) {
-	names, err := list(ctx, dir, maxFiles)
+	names, _, err := list(ctx, dir, maxFiles)
 	if len(names) > maxFiles {
 		return nil, errTooMany
 	}
@@ -28,19 +28,17 @@ func List(ctx context.Context, dir string) ([]string, error) {
 
 // list returns the files that git tracks or would track below dir, and below the other given
 // directories. Outside git it walks dir, and stops just past limit.
-func list(ctx context.Context, dir string, limit int, others ...string) ([]string, error) {
-	var names []string
+func list(ctx context.Context, dir string, limit int, others ...string) (names []string, isFromGit bool, err error) {
 	if git.FindWorkTree(dir) != "" {
-		var err error
 		names, err = git.Files(ctx, dir, others...)
 		if err != nil || slices.ContainsFunc(names, func(name string) bool { return !isOutside(name) }) {
-			return names, err
+			return names, true, err
 		}
 	}
 	// Either dir is outside git, or its repository ignores it.
 	w := walker{root: dir, limit: limit, names: names, skips: isToolOutput, readsIgnores: true}
 	w.walk(ctx, "", nil)
-	return w.names, ctx.Err()
+	return w.names, false, ctx.Err()
 }
 
 func isOutside(name string) bool {

@@ -51,6 +51,12 @@ const (
 	originLinked
 	// originFact entries hold a Fact rather than a file.
 	originFact
+	// The others are the entries of a listing: git's settings, a file of ignore rules or the index,
+	// a folder that git searches, and a name that it lists but that is gone or no input.
+	originSettings
+	originRules
+	originFolder
+	originDropped
 )
 
 // file is one input.
@@ -68,27 +74,28 @@ type file struct {
 // Scan returns a snapshot of the names, modes and content hashes of the project's files.
 func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	s := &scanner{root: options.Root, stateDir: options.StateDir, began: time.Now(), excludes: options.Excludes()}
-	hashes := cachePath(options.StateDir, "hashes")
-	// Most files were in the last scan too, so refresh those while git lists the files.
+	groups := groupByBase(options.Globs)
+	others := outsideBases(options.Root, groups)
+	pendingSettings := s.readSettings(ctx, others)
 	var changed bool
 	var facts []file
 	var background sync.WaitGroup
-	background.Go(func() {
-		s.cached, _ = readFiles(hashes)
-		changed = s.refreshAll(ctx, s.cached)
-		if options.Facts != nil {
-			facts = factEntries(options.Facts())
-		}
-	})
-	groups := groupByBase(options.Globs)
-	names, err := list(ctx, options.Root, maxFiles, outsideBases(options.Root, groups)...)
+	if options.Facts != nil {
+		background.Go(func() { facts = factEntries(options.Facts()) })
+	}
+	hashes := cachePath(options.StateDir, "hashes")
+	stored, _ := readFiles(hashes)
+	cached, last := splitListing(stored)
+	// Most files were in the last scan too, so refresh those while the files are listed.
+	background.Go(func() { changed = s.refreshAll(ctx, cached) })
+	listed := s.listRoot(ctx, last, cached, pendingSettings, others)
 	background.Wait()
-	if len(names) > maxFiles {
+	if s.cached = cached; len(listed.names) > maxFiles {
 		return nil, errTooMany
 	}
 	var files []file
-	if s.listErr = err; err == nil {
-		files = s.addLinkedFiles(ctx, s.addUnlisted(ctx, groups, options.Built, s.resolve(ctx, names, originListed)))
+	if s.listErr == nil {
+		files = s.addLinkedFiles(ctx, s.addUnlisted(ctx, groups, options.Built, s.resolve(ctx, slices.Clone(listed.names), originListed)))
 	}
 	s.dirSizes.save(s.root)
 	switch {
@@ -96,8 +103,10 @@ func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 		return nil, ctx.Err()
 	case len(files) > maxFiles:
 		return nil, errTooMany
-	case options.StateDir != "" && s.listErr == nil && (changed || !slices.Equal(files, s.cached)):
-		_ = writeFiles(hashes, files) // without it the next scan is only slower
+	case options.StateDir != "" && s.listErr == nil:
+		if next := s.nextListing(ctx, listed, files); changed || !slices.Equal(files, cached) || !slices.Equal(next, last) {
+			_ = writeFiles(hashes, slices.Concat(files, next)) // without it the next scan is only slower
+		}
 	}
 	return &Snapshot{files: files, facts: facts, stateDir: options.StateDir, taken: s.began, listErr: s.listErr, skippedLinks: s.skippedLinks}, nil
 }

@@ -97,7 +97,7 @@ func (s *scanner) listNamed(ctx context.Context, base string) []string {
 // listAt lists another directory as git sees it. The names are relative to the root.
 func (s *scanner) listAt(ctx context.Context, dir string, limit int) []string {
 	location, _ := filepath.EvalSymlinks(filepath.Join(s.root, dir))
-	names, err := list(ctx, location, limit)
+	names, _, err := list(ctx, location, limit)
 	if err != nil {
 		s.listErr = err
 	}
