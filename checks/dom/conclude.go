@@ -14,7 +14,6 @@ import (
 	"github.com/verify/verify/internal/browser/events"
 	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/browser/urls"
-	"github.com/verify/verify/internal/web"
 )
 
 // inspection is what js/inspect.js finds.
@@ -68,14 +67,7 @@ func (e *pageEnv) hasPage() bool {
 }
 
 func (v *visit) inspect(ctx context.Context) (page inspection, err error) {
-	for {
-		if err = v.tab.Call(ctx, &page, "inspect", ruleNames(true)); !errors.Is(err, tab.ErrNavigating) {
-			break
-		}
-		if err = web.Sleep(ctx, pollPause); err != nil {
-			break
-		}
-	}
+	err = retryNavigation(ctx, func() error { return v.tab.Call(ctx, &page, "inspect", ruleNames(true)) })
 	for _, image := range page.BrokenImages {
 		isOurs := v.app.IsFirstParty(image.URL) || !urls.IsHTTP(image.URL)
 		message := fmt.Sprintf("image %s is broken: what was served is no image (%s)", tab.Truncate(urls.StripQuery(v.app.Short(image.URL)), quoteWidth), image.Name)

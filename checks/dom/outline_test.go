@@ -11,7 +11,7 @@ import (
 
 func TestOutline(t *testing.T) {
 	const page = `<!doctype html><title>Cart</title><nav><a href="/">Home</a><a href="/">Start</a></nav>
-<main><h1>Cart</h1><h2 hidden>Secret</h2><p role="alert">Sold out</p><ul id="items"><li>Tea<li>Milk</ul>
+<main><h1>Cart</h1><h2 hidden>Secret</h2><p role="alert">Sold out</p><ul id="items"><li>Tea<li>Milk</ul><table><tr><td>Sum</table>
 <form method="post" action="/pay"><label>Card <input name="card" value="4242" required></label><input type="password" id="pin" value="hunter2">
 <button disabled>Pay</button></form>
 <div><template shadowrootmode="open"><button aria-label="Close">x</button></template></div></main>`
@@ -23,9 +23,9 @@ headings: h1 "Cart"
 landmarks: nav; main
 form[action="/pay"] (POST /pay): input[name=card] "Card" (value "4242", required); input#pin (password); button:has-text("Pay") (disabled)
 controls: button[aria-label=Close]
-lists: ul#items (2 items)
+lists: ul#items (2 items); table (1 row)
 links: "Home" /
-text: Cart Sold out Tea Milk Card Pay x`
+text: Cart Sold out Tea Milk Sum Card Pay x`
 	if got := strings.Join(lines, "\n"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}

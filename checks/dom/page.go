@@ -42,6 +42,9 @@ func (v *visit) describe(ctx context.Context, wants Wants, page *Page) {
 		if page.Outline, problem = v.outline(ctx, wants.Within); problem != "" {
 			page.fail(problem)
 		}
+		if viewport := v.settings.Viewport(); viewport != "" { // it may come from a check that the user did not name
+			page.Outline = slices.Insert(page.Outline, 0, "viewport: "+viewport)
+		}
 		if at := v.journal.State().Location; at != nil && at.String() != v.address.String() && len(v.settings.Steps) > 0 {
 			page.Outline = slices.Insert(page.Outline, 0, "url: "+v.clean(v.app.Short(at.String())))
 		}

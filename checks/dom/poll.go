@@ -57,6 +57,18 @@ func (v *visit) poll(ctx context.Context, attempt func() ([]miss, error)) error 
 	}
 }
 
+// retryNavigation repeats a call to the page for as long as navigations interrupt it.
+func retryNavigation(ctx context.Context, call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, tab.ErrNavigating) {
+			return err
+		}
+		if err := web.Sleep(ctx, pollPause); err != nil {
+			return err
+		}
+	}
+}
+
 func (v *visit) shouldGiveUp(ctx context.Context, misses []miss, waited time.Duration) bool {
 	if slices.ContainsFunc(misses, func(m miss) bool { return m.Final }) {
 		return true

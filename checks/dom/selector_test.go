@@ -59,6 +59,7 @@ func TestRoleAndLabelMessages(t *testing.T) {
 		{`role=button[text="Save"]`, ` is not a valid selector; write role=button[name="Save"], with any of name, …`},
 		{`label=email`, ` matches nothing; nearest: label="Confirm Email", label="Email"`},
 		{`label=Find tea`, ` matches nothing; nearest: [placeholder="Find tea"]…`},
+		{`label=Eiaml`, ` matches nothing; there is label="Email", …`},
 		{`label=Town`, ` matches nothing; the label "Town" belongs to no field; …`},
 		{`table >> role=link`, ` matches nothing; nothing has the role link`},
 		{`#forms >> role=link`, ` matches nothing; #forms is missing; nearest: form#form…`},

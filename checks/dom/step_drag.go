@@ -11,8 +11,10 @@ import (
 
 // Libraries begin a drag after a few pixels, and find the target on later moves.
 const (
-	dragThreshold                   = 12
-	startMoves, travelMoves, dwells = 3, 8, 4
+	dragThreshold = 12 // in pixels
+	startMoves    = 3
+	travelMoves   = 8
+	restMoves     = 4
 )
 
 func validateDrag(a action) error {
@@ -61,7 +63,7 @@ type dragEffect struct {
 
 // drop rests on the target, and lets go.
 func drop(ctx context.Context, drag *tab.Drag, target tab.Frame, at proto.Point) (effect dragEffect, err error) {
-	if err = drag.MoveTo(ctx, at.Add(proto.Point{X: 1}), dwells); err == nil {
+	if err = drag.MoveTo(ctx, at.Add(proto.Point{X: 1}), restMoves); err == nil {
 		err = target.Call(ctx, &effect, "dragEffect")
 	}
 	if err != nil {

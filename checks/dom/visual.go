@@ -9,10 +9,8 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/browser/events"
-	"github.com/verify/verify/internal/browser/tab"
 	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/redact"
-	"github.com/verify/verify/internal/web"
 )
 
 const (
@@ -37,21 +35,16 @@ func (v *visit) visualFaults(ctx context.Context, state events.State) (lines []s
 	size, _ := v.settings.screen()
 	options := visualOptions{v.settings.Ignore, isPhone(size), slices.ContainsFunc(state.Faults, isMissingStylesheet)}
 	var faults []checks.VisualFault
-	err := v.tab.CallWithConsole(ctx, &faults, "visualFaults", options)
-	for errors.Is(err, tab.ErrNavigating) {
-		if err = web.Sleep(ctx, pollPause); err == nil {
-			err = v.tab.CallWithConsole(ctx, &faults, "visualFaults", options)
-		}
-	}
+	err := retryNavigation(ctx, func() error { return v.tab.CallWithConsole(ctx, &faults, "visualFaults", options) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("the page is too large or too busy")
 	}
 	if err != nil {
 		return []string{"visual faults were not looked for: " + err.Error() + `; visual = "off" stops trying`}
 	}
+	stepNamesCover := slices.ContainsFunc(v.misses, func(f checks.Failure) bool { return strings.Contains(f.Message, " is covered by ") })
 	for _, fault := range faults {
-		// A step that failed has said what covers its element.
-		if fault.Kind != "covered" || !slices.ContainsFunc(v.misses, func(f checks.Failure) bool { return strings.Contains(f.Message, " is covered by ") }) {
+		if fault.Kind != "covered" || !stepNamesCover {
 			lines = append(lines, shortenQuotes(redact.String(fault.String(), v.target.Secrets)))
 		}
 	}

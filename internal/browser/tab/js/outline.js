@@ -68,8 +68,8 @@ function describeForm(form, all) {
  * @param {Element[]} all
  */
 function describeList(list, all) {
-  const size = list instanceof HTMLTableElement ? `${list.querySelectorAll("tbody tr").length} rows` : `${list.childElementCount} items`;
-  return `${uniqueSelector(list, all)} (${size})`;
+  const [count, unit] = list instanceof HTMLTableElement ? [list.querySelectorAll("tbody tr").length, "row"] : [list.childElementCount, "item"];
+  return `${uniqueSelector(list, all)} (${count} ${unit}${count === 1 ? "" : "s"})`;
 }
 
 /**

@@ -121,7 +121,9 @@ function nearestLabel(pattern, all) {
     ...labelled(all).map(({ label }) => ({ text: label, selector: `label=${quote(label)}` })),
     ...all.flatMap((element) => native(element).getAttribute("placeholder") ?? []).map((hint) => ({ text: hint, selector: `[placeholder=${quote(hint)}]` })),
   ];
-  const nearest = sortByScore(options, (option) => closeness(text, option.text), 0.4).slice(0, 3);
-  if (nearest.length > 0) return `nearest: ${listFew(nearest.map(({ selector }) => selector))}`;
-  return options.length > 0 ? `there is ${listFew(options.map(({ selector }) => selector))}` : "nothing has a label";
+  /** @param {number} minScore */
+  const selectors = (minScore) => sortByScore(options, (option) => closeness(text, option.text), minScore).map(({ selector }) => selector);
+  const nearest = selectors(0.4).slice(0, 3);
+  if (nearest.length > 0) return `nearest: ${listFew(nearest)}`;
+  return options.length > 0 ? `there is ${listFew(selectors(0))}` : "nothing has a label";
 }

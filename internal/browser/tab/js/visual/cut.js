@@ -67,16 +67,6 @@ function endsInEllipsis({ overflow, style, display }) {
 }
 
 /**
- * Returns the box whose lines hold a box's text.
- * @param {Box} box
- */
-function blockOf(box) {
-  let block = box;
-  while (block.parent && (block.display === "inline" || block.display === "contents")) block = block.parent;
-  return block;
-}
-
-/**
  * Preserved spaces at the end of a line may pass any edge unseen.
  * @param {Item} item
  * @param {number} length of what passes it
@@ -129,14 +119,6 @@ function isBackdrop(page, box) {
   if (!fillsScreen(page, box)) return false;
   const dims = (fillOf(box)[3] > 0 && fillOf(box)[3] * opacityOf(box) < 1) || box.style.backdropFilter !== "none";
   return dims && !(Number(box.style.zIndex) < 0) && box.style.pointerEvents !== "none";
-}
-
-/**
- * @param {Survey} page
- * @param {Box} box
- */
-function fillsScreen(page, box) {
-  return shareIn(page.screen, box.rect) > 0.8;
 }
 
 /**

@@ -10,7 +10,7 @@ const SLIDING =
  * @param {Side} side
  */
 function offersTheRest(page, by, side) {
-  if (takesWheel(page, by, side)) return true;
+  if (takesWheel(page, by, side) || hasDrawnScrollBar(by)) return true;
   if (isViewportEdge(by, side)) return false;
   const { style, element, parent = by } = by;
   if (isClamped(by) || style.resize !== "none" || /grab|move|zoom/.test(style.cursor)) return true;
@@ -31,7 +31,7 @@ function offersTheRest(page, by, side) {
 }
 
 /**
- * Reports whether a script scrolls a box, as the libraries that draw their own scroll bars do. A passive listener only watches.
+ * Reports whether a script scrolls a box. A passive listener only watches.
  * @param {Survey} page
  * @param {Box} by
  * @param {Side} side
@@ -44,6 +44,15 @@ function takesWheel(page, by, side) {
     const { wheel = [], mousewheel = [] } = page.listenersOf(target) ?? {};
     return [...wheel, ...mousewheel].some(({ passive }) => !passive);
   });
+}
+
+/**
+ * Reports whether a library has put a scroll bar of its own in a box or beside it.
+ * @param {Box} by
+ */
+function hasDrawnScrollBar({ element }) {
+  const { lastElementChild, nextElementSibling } = native(element);
+  return [lastElementChild, nextElementSibling].some((near) => near && !textOf(near) && /scroll[-_]*(bar|rail|thumb|track)/.test(wordsFor(near)));
 }
 
 /**

@@ -92,7 +92,7 @@ function arePrintedOver(page, a, b, shared) {
   // A copy makes a shadow or a suggestion, and a much larger or fainter text is a watermark.
   if ((a !== b && longer.startsWith(shorter) && Math.abs(a.rect.left - b.rect.left) < 6) || Math.max(...sizes) > 3.5 * Math.min(...sizes)) return false;
   if (
-    !pair.every((item) => isWords(item) && isPlain(item.box) && isBold(item.box) && !isNotation(item.box)) ||
+    !pair.every((item) => isWords(item) && isPlain(item.box) && standsOut(item.box) && !isNotation(item.box)) ||
     pair.some(({ box }) => isDecoration(box) && parseFloat(box.style.fontSize) > 40)
   )
     return false;
@@ -112,7 +112,7 @@ function arePrintedOver(page, a, b, shared) {
  * Reports whether a text stands out enough to get in another's way.
  * @param {Box} box
  */
-function isBold(box) {
+function standsOut(box) {
   const ink = inkOf(box),
     ground = groundOf(box);
   return opacityOf(box) * ink[3] > 0.35 && (!ground || contrastRatio(ink, ground) > 1.6 || parseFloat(box.style.fontSize) < 32);

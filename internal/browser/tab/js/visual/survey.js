@@ -175,30 +175,6 @@ function measureBox(page, element, parent) {
   return box;
 }
 
-/** @param {Box} box */
-function isFloating(box) {
-  return box.position === "absolute" || box.position === "fixed";
-}
-
-/**
- * @param {Box} outer
- * @param {Box} box
- */
-function isWithin(box, outer) {
-  return box.index >= outer.index && box.index < outer.end;
-}
-
-/**
- * Lists a box and its ancestors, up to but without the given one.
- * @param {Box} box
- * @param {Box} [outer]
- */
-function boxChain(box, outer) {
-  const chain = [];
-  for (let at = /** @type {Box | undefined} */ (box); at && at !== outer; at = at.parent) chain.push(at);
-  return chain;
-}
-
 /**
  * @param {Survey} page
  * @param {Box} root
@@ -246,11 +222,6 @@ function holdsFixed(box) {
     /paint|layout|strict|content/.test(contain) ||
     /transform|filter|perspective/.test(willChange)
   );
-}
-
-/** @param {Box} box */
-function isTransformed({ style }) {
-  return style.transform !== "none" || style.translate !== "none" || style.scale !== "none" || style.rotate !== "none";
 }
 
 /**
@@ -346,55 +317,4 @@ function listValue(page, box) {
   const middle = box.tag === "textarea" ? box.rect.top + top + size * 0.7 : centerOf(box.rect).y + (top - bottom) / 2;
   const rect = { left: start, right: start + (isFromLeft ? width : 1), top: middle - size / 3, bottom: middle + size / 3 };
   page.texts.push({ box, text, rect, lines: [rect], reach: box.reach, isValue: true });
-}
-
-/**
- * Reports whether a box looks as its rectangle and colours say: nothing masks, turns or blends it, and it stands still.
- * @param {Box} box
- */
-function isPlain(box) {
-  return (
-    !box.isMoving &&
-    box.style.writingMode === "horizontal-tb" &&
-    boxChain(box).every(({ style, position }) => {
-      const isTurned = style.rotate !== "none" || !/^none|^matrix\([\d.]+, 0, 0, [\d.]+,/.test(style.transform);
-      const isMasked = style.clipPath !== "none" || style.maskImage !== "none" || (style.getPropertyValue("clip") !== "auto" && position !== "static");
-      return !isTurned && !isMasked && style.mixBlendMode === "normal" && !/blur|invert|url/.test(style.filter);
-    })
-  );
-}
-
-/**
- * Reports whether the author marks a box as no part of the page's content.
- * @param {Box} box
- */
-function isDecoration(box) {
-  return boxChain(box).some(({ element }) => native(element).matches("[aria-hidden=true], [inert]"));
-}
-
-/**
- * Very large letters that are no heading are an ornament.
- * @param {Box} box
- */
-function isDisplayType(box) {
-  return parseFloat(box.style.fontSize) > (/^h[12]$/.test(blockOf(box).tag) ? 100 : 60);
-}
-
-/**
- * Reports whether a text has words or numbers, and is no icon's ligature.
- * @param {Item} item
- */
-function isWords({ text, box }) {
-  return /[\p{L}\p{N}]/u.test(text) && !/icon|symbols|awesome/i.test(box.style.fontFamily.split(",")[0]);
-}
-
-/**
- * Returns the words by which the author calls an element: its tag, id, classes and role.
- * @param {Element} element
- */
-function wordsFor(element) {
-  const own = native(element);
-  // Utility classes such as "overflow-x-scroll" or "md:top-0" say how it looks, not what it is.
-  const classes = [...own.classList].filter((name) => !/[:[]|^(overflow|scroll|text|bg|border|shadow|rounded)-/.test(name));
-  return [own.localName, ...["id", "role", "aria-roledescription"].map((name) => own.getAttribute(name) ?? ""), ...classes].join(" ").toLowerCase();
 }
