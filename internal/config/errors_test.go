@@ -43,6 +43,7 @@ var mistakes = []struct{ text, place, remedy string }{
 	{"tests = [{name = 'a', run = 'a', needs = ['b']}, {name = 'b', run = 'b', needs = ['a']}]", "[[tests]] #1: needs: a cycle: a -> b -> a", "remove one"},
 	{"servers = [{name = 'db', run = 'a'}, {run = 'b', needs = ['bd']}]", `[[servers]] #2: needs: no check or server is called "bd"`, `db`},
 	{"servers = [{name = 'a', run = 'a', needs = 'b'}, {name = 'b', run = 'b', needs = 'a'}]", "[[servers]] #1: needs: a cycle: a -> b -> a", "remove one"},
+	{"servers = [{name = 'app', run = 'a', needs = 'pay'}, {name = 'pay', run = 'b'}]\ndom = [{name = 'pay', path = '/'}]", "needs: a cycle: app -> pay -> app", "rename one"},
 	{"servers = [{name = 'db', run = 'a', needs = 'seed'}]\nlint = [{name = 'seed', run = 'b', needs = 'db'}]", "[[servers]] #1: needs: a cycle: db -> seed -> db", "remove one"},
 	{"servers = [{name = 'db', run = 'a', url = 'tcp://localhost:1'}]\nroutes = [{path = '/', server = 'db'}]", `server: "db" is a tcp:// server`, "needs"},
 	{"servers = [{run = 'a', url = 'tcp://localhost'}]", `url: "tcp://localhost" is not a server's address`, "the host and the port"},

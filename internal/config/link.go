@@ -174,17 +174,20 @@ func findCycle(n node, chain []node, isAcyclic map[node]bool) []node {
 
 func (c *Config) cycleError(cycle []node, tables []*checkTable) error {
 	var names []string
-	var at string
+	at, remedy := "", "remove one of these from needs, server or login"
 	for _, n := range slices.Backward(cycle) {
 		switch n := n.(type) {
 		case *Server:
 			names, at = append(names, n.Label), place("servers", slices.Index(c.Servers, n))
 		case *Check:
 			names, at = append(names, n.Name), tables[slices.IndexFunc(tables, func(t *checkTable) bool { return slices.Contains(t.checks, n) })].place
+			if c.server(n.Name) != nil {
+				remedy = fmt.Sprintf("in needs, %q means the check and not the server; rename one", n.Name)
+			}
 		}
 	}
 	slices.Reverse(names)
-	return fmt.Errorf("%s: needs: a cycle: %s\nhint: remove one of these from needs, server or login", at, strings.Join(names, " -> "))
+	return fmt.Errorf("%s: needs: a cycle: %s\nhint: %s", at, strings.Join(names, " -> "), remedy)
 }
 
 // setCaching turns caching on for commands, except for a needed one, which may build something.

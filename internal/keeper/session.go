@@ -46,7 +46,8 @@ func Exists(file string) bool {
 
 // Open starts a keeper for file if there is none, and waits until no other run has a session.
 func Open(ctx context.Context, file string) (*Session, error) {
-	for {
+	const attempts = 50 // a keeper may end just as a run reaches it
+	for range attempts {
 		conn, err := connect(ctx, file)
 		if err != nil {
 			return nil, err
@@ -65,6 +66,7 @@ func Open(ctx context.Context, file string) (*Session, error) {
 			return nil, err
 		}
 	}
+	return nil, errLost
 }
 
 // connect starts a keeper again if one exits at once, as it does while the last is still ending.
