@@ -14,6 +14,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+      - run: apt-get install -y -qq --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32
+      - run: make windows
 
   macos:
     runs-on: macos-latest
@@ -31,8 +33,14 @@ jobs:
       run:
         shell: pwsh # whose PATH, as a user's, may lack sh
     steps:
+      - run: git config --global core.autocrlf false # tests compare bytes
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with: { go-version-file: go.mod }
       - run: go build -o verify.exe ./cmd/verify
       - run: go test -tags e2e -v -timeout 20m ./e2e/windows -verify "$PWD\verify.exe"
+      # The other packages' tests assume Unix paths, modes or programs.
+      - run: >-
+          go test ./checks ./checks/route ./reporters ./internal/agents ./internal/baseline ./internal/config
+          ./internal/expand ./internal/failures ./internal/hooks ./internal/markdown ./internal/similar
+          ./internal/parse/explain ./internal/parse/lint ./internal/parse/place ./internal/parse/reports ./internal/parse/tests
