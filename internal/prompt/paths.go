@@ -3,7 +3,6 @@ package prompt
 import (
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,7 +34,7 @@ var (
 // pathsIn finds the paths in prose, whether or not they exist. A word without a slash
 // or dot counts only if it is a file, so "app" in a sentence is not a directory.
 func pathsIn(root, text string) []string {
-	text = strings.NewReplacer(`\`, "/", "](", " ").Replace(strings.ReplaceAll(text, root+string(filepath.Separator), "./"))
+	text = strings.ReplaceAll(strings.NewReplacer(`\`, "/", "](", " ").Replace(text), strings.ReplaceAll(root, `\`, "/")+"/", "./")
 	words := strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune("`\"<>,;|“”，。、", r)
 	})

@@ -75,6 +75,9 @@ func (p *Project) fromRoot(full string) string {
 
 // Relative removes the root from the absolute paths in s. With the root /app, src/app/page.tsx is unchanged.
 func (p *Project) Relative(s string) string {
+	if IsAbsolute(p.Root) && p.Root[0] != '/' && strings.Contains(s, `\`) {
+		s = p.withSlashes(p.withSlashes(s, `\\`), `\`) // a quoted string doubles them
+	}
 	if p.Root == "" || !strings.Contains(s, p.Root) {
 		return s
 	}
@@ -91,6 +94,16 @@ func (p *Project) Relative(s string) string {
 }
 
 // endsInPath matches the two bytes before the root if a longer path contains it, but not a flag, as in -I/app/include.
+// withSlashes rewrites the project's paths that have another separator, so that a message is the same on Windows.
+func (p *Project) withSlashes(s, separator string) string {
+	parts := strings.Split(s, strings.ReplaceAll(p.Root+"/", "/", separator))
+	for i := 1; i < len(parts); i++ {
+		end := strings.IndexAny(parts[i]+" ", " \t\n\"'`:,")
+		parts[i] = strings.ReplaceAll(parts[i][:end], separator, "/") + parts[i][end:]
+	}
+	return strings.Join(parts, p.Root+"/")
+}
+
 var endsInPath = pattern.New(`^[^-]?[\pL\d_.)\]]$`)
 
 // Exists reports whether the project has a regular file at this path from the root.

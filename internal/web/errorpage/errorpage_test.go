@@ -192,7 +192,7 @@ func TestPlacesAreFoundInTheProject(t *testing.T) {
 	for place, s := range map[string]sample{
 		"web/lib/cart.js:4": {jsonType, `{"message":"in a container","stack":"at f (/usr/src/app/lib/cart.js:4:9)"}`, ""},
 		"shop/tax.py:2":     {htmlType, django("SyntaxError", "invalid syntax (tax.py, line 2)", ""), ""},
-		"app/page.tsx:3":    {htmlType, `<script>$RX("B:0","1","x","Error: x\n    at Page (` + p.Path(".next/chunk.js") + `:1:1)")</script>`, ""},
+		"app/page.tsx:3":    {htmlType, `<script>$RX("B:0","1","x","Error: x\n    at Page (` + strings.ReplaceAll(p.Path(".next/chunk.js"), `\`, `\\`) + `:1:1)")</script>`, ""},
 	} {
 		if found := Explain([]byte(s.body), s.contentType, target); found.Place() != place {
 			t.Errorf("got %s, want %s", format(found), place)

@@ -48,9 +48,6 @@ type project struct {
 
 // relative strips the project root from the paths in a text.
 func (p project) relative(text string) string {
-	if filepath.Separator != '/' {
-		text = strings.ReplaceAll(text, p.root+string(filepath.Separator), "")
-	}
 	return place.NewProject(p.root, "", nil).Relative(text)
 }
 
@@ -60,7 +57,7 @@ func (p project) projectPath(file string) (string, bool) {
 	if place.ErrorPageLibrary.Matches(file) || file == "." || strings.HasPrefix(file, "<") {
 		return "", false
 	}
-	if !path.IsAbs(file) {
+	if !place.IsAbsolute(file) {
 		return cmp.Or(p.findExisting(file), file), true
 	}
 	// A server in a container has a different root, so drop leading directories until the file exists.
