@@ -8,36 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/shell"
 )
 
 // MSYS is the layer on which the sh of Git for Windows runs. It changes the arguments that pass between it and other programs.
 
-// usesMSYS reports whether a program is the sh or bash of Git for Windows, MSYS2 or Cygwin, or Git's launcher for it.
-func usesMSYS(program string) bool {
-	dir, name := filepath.Split(strings.ToLower(program))
-	return (name == "sh.exe" || name == "bash.exe") && (hasMSYS(dir) || hasMSYS(filepath.Join(dir, `..\usr\bin`)))
-}
-
 func hasMSYS(dir string) bool {
 	return filepath.IsAbs(dir) && (exists(filepath.Join(dir, "msys-2.0.dll")) || exists(filepath.Join(dir, "cygwin1.dll")))
-}
-
-var startsWithDrive = lazyre.New(`^[A-Za-z]:`)
-
-// msysCommandLine quotes every argument. MSYS expands globs, braces and apostrophes outside of quotes, and
-// inside them it reads \\ as one backslash, unless the argument starts with a drive.
-func msysCommandLine(program string, args []string) string {
-	line := `"` + program + `"`
-	for _, arg := range splitLongScript(args) {
-		start := ""
-		if startsWithDrive().MatchString(arg) { // a quote after the letter hides the drive
-			start, arg = arg[:1], arg[1:]
-		}
-		line += " " + start + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(arg) + `"`
-	}
-	return line
 }
 
 // maxMSYSArgument is in characters. MSYS silently cuts a quoted argument after 8,186 UTF-16 units, and a character has up to two.
@@ -54,12 +31,12 @@ func splitLongScript(args []string) []string {
 		name, rest = rest[0], rest[1:]
 	}
 	var pieces []string
-	joined := ""
+	var joined strings.Builder
 	for piece := range slices.Chunk([]rune(args[at]), maxMSYSArgument) {
 		pieces = append(pieces, string(piece))
-		joined += fmt.Sprintf("${%d}", len(pieces))
+		fmt.Fprintf(&joined, "${%d}", len(pieces))
 	}
-	return slices.Concat(args[:at], []string{fmt.Sprintf(`eval "shift %d; %s"`, len(pieces), joined), name}, pieces, rest)
+	return slices.Concat(args[:at], []string{fmt.Sprintf(`eval "shift %d; %s"`, len(pieces), joined.String()), name}, pieces, rest)
 }
 
 // TypedPath returns a URL's path as it was typed in Git Bash, which turns /cart into

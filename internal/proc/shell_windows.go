@@ -52,3 +52,25 @@ func followShim(program string) string {
 	}
 	return program
 }
+
+// usesMSYS reports whether a program is the sh or bash of Git for Windows, MSYS2 or Cygwin, or Git's launcher for it.
+func usesMSYS(program string) bool {
+	dir, name := filepath.Split(strings.ToLower(program))
+	return (name == "sh.exe" || name == "bash.exe") && (hasMSYS(dir) || hasMSYS(filepath.Join(dir, `..\usr\bin`)))
+}
+
+var startsWithDrive = lazyre.New(`^[A-Za-z]:`)
+
+// msysCommandLine quotes every argument. MSYS expands globs, braces and apostrophes outside of quotes, and
+// inside them it reads \\ as one backslash, unless the argument starts with a drive.
+func msysCommandLine(program string, args []string) string {
+	words := []string{`"` + program + `"`}
+	for _, arg := range splitLongScript(args) {
+		start := ""
+		if startsWithDrive().MatchString(arg) { // a quote after the letter hides the drive
+			start, arg = arg[:1], arg[1:]
+		}
+		words = append(words, start+`"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(arg)+`"`)
+	}
+	return strings.Join(words, " ")
+}
