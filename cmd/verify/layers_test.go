@@ -78,6 +78,14 @@ func layerHandler(file string) http.Handler {
 		fmt.Fprint(w, r.URL.Path, " ", text.Load(), os.Getenv(r.FormValue("env")), r.Header.Get(r.FormValue("header")))
 	})
 	mux.HandleFunc("/api", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, fetch(os.Getenv("API"))) })
+	const issued = "lamp-desk-chair-7"
+	mux.HandleFunc("/token", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"token": %q}`, issued) })
+	mux.HandleFunc("/log-token", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Println("issued", issued)
+		time.Sleep(50 * time.Millisecond) // so that the line reaches this run
+		fmt.Fprint(w, "logged")
+	})
+	mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	mux.HandleFunc("/calls-api", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><h1>Shop</h1><script>fetch(%q)</script>`, os.Getenv("API")+"/raise")
 	})

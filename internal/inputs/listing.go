@@ -128,7 +128,13 @@ func (s *scanner) nextListing(ctx context.Context, r rootList, files []file) lis
 	return append(l, dropped...)
 }
 
+// stampAt follows links, as git does to a file of global rules.
 func stampAt(location string) stamp {
+	if _, err := os.Readlink(location); err == nil {
+		if location, err = filepath.EvalSymlinks(location); err != nil {
+			return stamp{}
+		}
+	}
 	stamps := stamper{root: filepath.Dir(location)}
 	defer stamps.close()
 	return stamps.of(filepath.Base(location))
@@ -165,11 +171,6 @@ func (s *scanner) newListing(ctx context.Context, settings file, files []file) l
 		return nil
 	}
 	sources, err := git.ListingSources(ctx, s.root)
-	for _, source := range sources {
-		if target, err := filepath.EvalSymlinks(source); err == nil && target != source {
-			rules = append(rules, target)
-		}
-	}
 	for _, location := range append(rules, sources...) {
 		now := stampAt(location)
 		if err != nil || now != (stamp{}) && !s.isSettled(now) {
@@ -199,8 +200,8 @@ func (s *scanner) searchedFolders(ctx context.Context, files []file) (folders []
 				case !entry.IsDir():
 				case slices.ContainsFunc(withPrefix(files, name+"/"), isListed):
 					level = append(level, name+"/")
-				case entry.Name() == ".env": // git.Files skips this one, and searches the others of its kind even if they are ignored
-				case strings.HasPrefix(entry.Name(), ".env"):
+				case entry.Name() == ".env": // git.Files skips this one, and searches in the others of its kind even if they are ignored
+				case strings.Contains("/"+name, "/.env"):
 					level = append(level, name+"/")
 				default:
 					unlisted = append(unlisted, name)

@@ -31,15 +31,19 @@ func requireWhatGitLists(t *testing.T, p testenv.Project, after string) {
 
 func TestAStoredListingSeesWhatGitWould(t *testing.T) {
 	for name, edit := range map[string]func(testenv.Project){
-		"a file in an empty folder":         func(p testenv.Project) { p.Write("app/empty/deep/a.go", "") },
-		"a file beside ignored ones":        func(p testenv.Project) { p.Write("app/logs/a.go", "") },
-		"a file in an ignored .env folder":  func(p testenv.Project) { p.Write("app/.env.d/.env.a", "") },
-		"a folder in a file's place":        func(p testenv.Project) { p.Must(os.Remove(p.Path("app/main.go"))); p.Write("app/main.go/a", "") },
-		"a deleted file that returns":       func(p testenv.Project) { p.Write("app/gone.go", "") },
-		"a rule that ignores its own file":  func(p testenv.Project) { p.Write("app/cache/.gitignore", "") },
-		"a rule above the root":             func(p testenv.Project) { p.Write(".gitignore", "") },
-		"a private rule":                    func(p testenv.Project) { p.Write(".git/info/exclude", "notes\n") },
-		"a global rule behind a link":       func(p testenv.Project) { p.Write("rules/target", "notes\n") },
+		"a file in an empty folder":        func(p testenv.Project) { p.Write("app/empty/deep/a.go", "") },
+		"a file beside ignored ones":       func(p testenv.Project) { p.Write("app/logs/a.go", "") },
+		"a file in an ignored .env folder": func(p testenv.Project) { p.Write("app/.env.d/deep/a", "") },
+		"a folder in a file's place":       func(p testenv.Project) { p.Must(os.Remove(p.Path("app/main.go"))); p.Write("app/main.go/a", "") },
+		"a deleted file that returns":      func(p testenv.Project) { p.Write("app/gone.go", "") },
+		"a rule that ignores its own file": func(p testenv.Project) { p.Write("app/cache/.gitignore", "") },
+		"a rule above the root":            func(p testenv.Project) { p.Write(".gitignore", "") },
+		"a private rule":                   func(p testenv.Project) { p.Write(".git/info/exclude", "notes\n") },
+		"a global rule behind a link":      func(p testenv.Project) { p.Write("rules/target", "notes\n") },
+		"a link to other global rules": func(p testenv.Project) {
+			p.Must(os.Remove(p.Path("rules/link")))
+			p.Must(os.Symlink("other", p.Path("rules/link")))
+		},
 		"another file of global rules":      func(p testenv.Project) { p.Git("config", "core.excludesFile", p.Path("rules/other")) },
 		"an ignored file that gets tracked": func(p testenv.Project) { p.Git("add", "-f", "app/build/app") },
 		"a new repository":                  func(p testenv.Project) { p.Git("init", "app/empty"); p.Write("app/empty/a.go", "") },
@@ -51,7 +55,7 @@ func TestAStoredListingSeesWhatGitWould(t *testing.T) {
 				"app/cache/.gitignore": "*\n", "app/cache/a": "", "rules/target": "", "rules/other": "notes\n",
 			}).Commit()
 			top.Must(os.MkdirAll(top.Path("app/empty/deep"), 0o755))
-			top.Must(os.Mkdir(top.Path("app/.env.d"), 0o755))
+			top.Must(os.MkdirAll(top.Path("app/.env.d/deep"), 0o755))
 			top.Must(os.Remove(top.Path("app/gone.go")))
 			top.Must(os.Symlink("target", top.Path("rules/link")))
 			top.Git("config", "core.excludesFile", top.Path("rules/link"))

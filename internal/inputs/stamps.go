@@ -53,6 +53,16 @@ func (s *Snapshot) WritesWhere(globs []string, include func(name string) bool) s
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
+// WrittenSince returns the selected sources that were written at or after a time.
+func (s *Snapshot) WrittenSince(globs []string, since time.Time) (names []string) {
+	for f := range s.sources(globs) {
+		if f.mode.IsRegular() && max(f.stamp.modified, f.stamp.changed) >= since.UnixNano() {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
 func where(files selection, prefix string, include func(name string) bool) selection {
 	return func(yield func(*file) bool) {
 		for f := range files {

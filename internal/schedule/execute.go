@@ -146,7 +146,7 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		run = withServerCause(run)
 	}
 	if servers.HasStarted() {
-		run = untilCrash(servers, run)
+		run = untilCrash(servers, check.Server, run)
 	}
 	if kind.Command || call.Path != "" {
 		output := run(ctx, s.pool, call)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -70,7 +71,7 @@ func merged(first, second map[string]string) map[string]string {
 const crashDelay, otherCrashDelay = 500 * time.Millisecond, 150 * time.Millisecond
 
 // untilCrash cancels a call when one of its servers dies, and reports the crash in place of its result.
-func untilCrash(servers services.Running, run kinds.Runner) kinds.Runner {
+func untilCrash(servers services.Running, own *config.Server, run kinds.Runner) kinds.Runner {
 	return func(parent context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
 		ctx, cancel := servers.UntilCrash(parent)
 		defer cancel()
@@ -85,9 +86,15 @@ func untilCrash(servers services.Running, run kinds.Runner) kinds.Runner {
 		}
 		if crash := servers.Crash(); crash != nil {
 			output.Result = *crash
+		} else if own != nil && slices.ContainsFunc(output.Result.Failures, isTimeOut) {
+			servers.MarkHung(&own.Settings)
 		}
 		return output
 	}
+}
+
+func isTimeOut(f checks.Failure) bool {
+	return strings.HasPrefix(f.Message, "timed out")
 }
 
 // withServerCause adds to a failed command what its server logged meanwhile, which a browser test cannot see.

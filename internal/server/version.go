@@ -9,9 +9,16 @@ import (
 // Versions says what the servers, and the commands that they need, would run with now.
 type Versions struct {
 	Servers map[*Settings]Version
-	// Checks holds a digest of each command's settings and inputs, by its key. Data leaves out
-	// the inputs that have no bearing on what the command writes to a database.
-	Checks, Data map[string]string
+	// Commands go by their checks' keys.
+	Commands map[string]CommandVersion
+}
+
+// CommandVersion identifies a command's settings and inputs.
+type CommandVersion struct {
+	// Data is All without the inputs that, by their names, have no bearing on what it writes to a database.
+	All, Data string
+	// HasSchemaEdit reports whether one of those others defines tables, and was written since a time.
+	HasSchemaEdit func(since time.Time) bool
 }
 
 // Version identifies the code and settings that a server would start with.

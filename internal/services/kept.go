@@ -44,6 +44,8 @@ type serverNote struct {
 	// Ports holds its own port and the others that the run had picked, by label.
 	Ports   map[string]string
 	History server.History
+	// Secrets are the latest that runs have learnt, such as captured tokens, which it may log again.
+	Secrets []string
 }
 
 // keptServers is a run's use of the keeper. Its methods accept a nil receiver, which hosts nothing.
@@ -73,7 +75,8 @@ type keptServers struct {
 type keptServer struct {
 	process *keeper.Process
 	note    serverNote
-	isNew   bool
+	// isHung is set once a request to it has timed out.
+	isNew, isHung bool
 }
 
 // openKept returns nil if the run has no server that is kept or should be. Otherwise it stops those that are outdated.
@@ -186,8 +189,7 @@ func (k *keptServers) whyOutdated(settings *server.Settings, version server.Vers
 	switch n := k.notes[settings.Label]; {
 	case n.Version.Key != version.Key:
 		return "its settings changed, or an input that is not under reloads"
-	case k.pinned[settings.Label] && n.Version.Writes != version.Writes:
-		// People use such a server between runs, so it may have loaded an edit that has been undone.
+	case n.Version.Writes != version.Writes: // it may have loaded an edit that has since been undone
 		return "an input that is not under reloads was written"
 	case n.Environment != environmentDigest() || toolchain.ReplacedProgram(n.SearchPath, os.Getenv("PATH")) != "":
 		return "the environment changed"
@@ -318,7 +320,7 @@ func (k *keptServers) keep(settings *server.Settings, used *keptServer) {
 }
 
 // close marks a new server as outdated if its files changed while it may have been reading them.
-func (k *keptServers) close() {
+func (k *keptServers) close(secrets *Secrets) {
 	if k == nil {
 		return
 	}
@@ -335,7 +337,7 @@ func (k *keptServers) close() {
 				used.note.Version.Key = ""
 			}
 		}
-		if k.isStale {
+		if used.note.Secrets = secrets.latestAdded(); k.isStale || used.isHung {
 			used.note.Version.Key = ""
 		}
 		k.keep(settings, used)

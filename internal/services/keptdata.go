@@ -66,7 +66,7 @@ func (k *keptServers) whyNewData(users, expected []*server.Settings, versions se
 				instances = append(instances, k.state.Servers[settings.Label].Instance)
 			}
 		}
-		if k.forced[p.Key] || note.Stamp != k.stampOf(p, versions, true, instances) {
+		if k.forced[p.Key] || !note.holds(versions.Commands[p.Key], true, instances) {
 			return p.Key + " must run again, on new data"
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/digest"
@@ -22,9 +23,10 @@ type Prerequisite struct {
 
 // prerequisiteNote says that a prerequisite has begun in the present folder.
 type prerequisiteNote struct {
-	// Stamp and Result are set once it has passed.
-	Stamp  string
-	Result checks.Result
+	// These are set once it has passed. All and Data are those of its server.CommandVersion.
+	Setup, All, Data string
+	Began            time.Time
+	Result           checks.Result
 	// UsedTmp is set if it was seen to write in the folder.
 	UsedTmp bool
 }
@@ -40,19 +42,20 @@ func (k *keptServers) writesData(p Prerequisite) bool {
 	return p.IsStateful || note.UsedTmp
 }
 
-// stampOf is equal for two runs of a prerequisite that would do the same.
-func (k *keptServers) stampOf(p Prerequisite, versions server.Versions, writesData bool, instances []string) string {
-	version := versions.Checks[p.Key]
-	if writesData {
-		version = versions.Data[p.Key]
-	}
-	return digest.Of(version, environmentDigest(), fmt.Sprint(instances))
+// setupOf is equal for two runs of a prerequisite in the same environment, on the same instances of its servers.
+func setupOf(instances []string) string {
+	return digest.Of(environmentDigest(), fmt.Sprint(instances))
+}
+
+// holds reports whether the prerequisite has passed, and would do the same again.
+func (n prerequisiteNote) holds(now server.CommandVersion, writesData bool, instances []string) bool {
+	return n.Setup == setupOf(instances) && (n.All == now.All || writesData && n.Data == now.Data && !now.HasSchemaEdit(n.Began))
 }
 
 // RunPrerequisite calls run, unless the check has passed before and its work is still there. The check's servers must be ready.
 func (s *Servers) RunPrerequisite(ctx context.Context, key string, run func() (result checks.Result, usedTmp bool)) checks.Result {
-	k := s.kept
-	p, versions, ok := k.prerequisite(ctx, key)
+	k, began := s.kept, time.Now()
+	p, version, ok := k.prerequisite(ctx, key)
 	if !ok {
 		result, _ := run()
 		return result
@@ -63,27 +66,30 @@ func (s *Servers) RunPrerequisite(ctx context.Context, key string, run func() (r
 	isBuilt := slices.ContainsFunc(p.NeededBy, k.isUp) && !slices.ContainsFunc(p.NeededBy, func(each *server.Settings) bool {
 		return slices.Contains(s.expected, each) && !k.isUp(each)
 	})
-	if (p.Cache || writesData || isBuilt) && !p.AlwaysRuns && !k.forced[key] && note.Stamp == k.stampOf(p, versions, writesData, instances) {
+	if (p.Cache || writesData || isBuilt) && !p.AlwaysRuns && !k.forced[key] && note.holds(version, writesData, instances) {
+		if note.All != version.All {
+			note.Result.Note = "not run again on kept data: no edit looks like a schema's; list its inputs to be exact"
+		}
 		return note.Result
 	}
 	k.session.Note(key, prerequisiteNote{UsedTmp: note.UsedTmp}) // it may fail or be interrupted halfway
 	result, usedTmp := run()
 	if note = (prerequisiteNote{UsedTmp: note.UsedTmp || usedTmp}); result.Status == checks.Pass {
-		note.Stamp, note.Result = k.stampOf(p, versions, writesData || usedTmp, instances), result
+		note.Setup, note.All, note.Data, note.Began, note.Result = setupOf(instances), version.All, version.Data, began, result
 	}
 	k.session.Note(key, note)
 	return result
 }
 
 // prerequisite returns false for any other check, and in a run without kept servers.
-func (k *keptServers) prerequisite(ctx context.Context, key string) (p Prerequisite, versions server.Versions, ok bool) {
+func (k *keptServers) prerequisite(ctx context.Context, key string) (p Prerequisite, version server.CommandVersion, ok bool) {
 	if k == nil {
-		return p, versions, false
+		return p, version, false
 	}
 	i := slices.IndexFunc(k.prerequisites, func(p Prerequisite) bool { return p.Key == key })
 	if i < 0 {
-		return p, versions, false
+		return p, version, false
 	}
 	versions, err := k.Versions(ctx)
-	return k.prerequisites[i], versions, err == nil
+	return k.prerequisites[i], versions.Commands[key], err == nil
 }

@@ -148,6 +148,17 @@ func (r Running) HasOldData() bool {
 	return len(r.servers) > 0 && r.owner.kept.hasOldData(r.servers)
 }
 
+// MarkHung has a kept server restart in the next run, because a request to it has timed out.
+func (r Running) MarkHung(settings *server.Settings) {
+	if k := r.owner.kept; k != nil {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if used := k.used[settings]; used != nil {
+			used.isHung = true
+		}
+	}
+}
+
 // KeepError says why servers that should be kept were started for this run alone, or is nil.
 func (r Running) KeepError() error {
 	if len(r.servers) == 0 {

@@ -1,6 +1,7 @@
 package services
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/verify/verify/checks"
@@ -15,6 +16,9 @@ type Secrets struct {
 	project      func() *redact.Project
 	initialCount int
 	isFixture    func(value string) bool
+
+	mu     sync.Mutex
+	latest []string
 }
 
 func newSecrets(root string, read func() *redact.Project) *Secrets {
@@ -31,7 +35,24 @@ func newSecrets(root string, read func() *redact.Project) *Secrets {
 func (s *Secrets) Known() []string { return s.project().Secrets() }
 
 // Add adds secrets without the limit of AddIssued.
-func (s *Secrets) Add(secrets []string) { s.project().Add(secrets...) }
+func (s *Secrets) Add(secrets []string) {
+	const maxLatest = 64
+	s.project().Add(secrets...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range secrets {
+		if !slices.Contains(s.latest, secret) {
+			s.latest = append(s.latest[max(0, len(s.latest)+1-maxLatest):], secret)
+		}
+	}
+}
+
+// latestAdded returns the last few that Add was given.
+func (s *Secrets) latestAdded() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.latest)
+}
 
 // Refresh reads the .env files that have changed.
 func (s *Secrets) Refresh() { s.project().Refresh() }

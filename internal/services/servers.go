@@ -80,6 +80,9 @@ func (s *Servers) prepare(ctx context.Context) error {
 	s.preparing.Do(func() {
 		if s.kept, s.keepErr = openKept(ctx, s.pool.options, s.expected, s.forced); s.kept != nil {
 			s.tmpDir = filepath.ToSlash(s.kept.state.Tmp)
+			for _, note := range s.kept.notes {
+				s.pool.Secrets.Add(note.Secrets)
+			}
 		} else if s.prepareErr = ctx.Err(); s.prepareErr == nil {
 			s.tmp, s.prepareErr = scratch.NewRunFolder()
 			s.tmpDir = filepath.ToSlash(s.tmp.Data())
@@ -282,7 +285,7 @@ func (s *Servers) TmpEntries() int {
 
 // close stops each server after those that need it.
 func (s *Servers) close() {
-	s.kept.close()
+	s.kept.close(s.pool.Secrets)
 	s.stop(s.pool.options.Servers)
 }
 

@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
 
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/digest"
@@ -37,8 +40,7 @@ func (b *definitionBuilder) defineServer(s *config.Server) {
 	b.addServerInputs(&d, s, s.Inputs)
 	for _, need := range s.NeededChecks() {
 		parts = append(parts, b.definitions[need].hash)
-		// A build's sources are the server's too. A migration that lists no inputs would make it restart for every file.
-		if len(need.Servers()) == 0 || need.Inputs != nil {
+		if !guessesInputs(need) { // a build's sources are the server's too
 			d.addInputs(b.definitions[need].inputs...)
 			d.addSetups(b.definitions[need].setups...)
 		}
@@ -56,46 +58,73 @@ func (b *definitionBuilder) defineServer(s *config.Server) {
 	b.servers[s] = d
 }
 
-// describesData matches the files that a migration is taken to read when it lists no inputs.
-var describesData = lazyre.New(`(?i)migrat|schema|seed|fixture|alembic|changelog\.(?:xml|ya?ml)|\.(?:sql|prisma)$|(?:^|[/._-])(?:db|database|tables?|models?|entit(?:y|ies))[/._-]`)
-
 // ServerVersions says which code and settings each server would start with now, and each of these commands would run with.
 func (l *Loader) ServerVersions(ctx context.Context, commands []*config.Check) (versions server.Versions, err error) {
 	snapshot, err := l.Scan(ctx)
 	if err != nil {
 		return versions, err
 	}
-	versions = server.Versions{Servers: map[*server.Settings]server.Version{}, Checks: map[string]string{}, Data: map[string]string{}}
-	isSource := func(name string) bool { return name != l.config.BaseName() } // a definition's hash covers its own table
+	versions = server.Versions{Servers: map[*server.Settings]server.Version{}, Commands: map[string]server.CommandVersion{}}
+	reloaded := map[string]string{}
 	for s, d := range l.servers {
-		var v server.Version
 		if d.reloads != nil {
-			v.Reloaded, v.Content = snapshot.Stamps(d.reloads), snapshot.Digest(d.reloads)
+			versions.Servers[&s.Settings] = server.Version{Reloaded: snapshot.Stamps(d.reloads), Content: snapshot.Digest(d.reloads)}
+			maps.Copy(reloaded, versions.Servers[&s.Settings].Reloaded)
 		}
-		restarts := func(name string) bool { return isSource(name) && v.Reloaded[name] == "" }
-		v.Key = d.digestWhere(snapshot, restarts, restarts)
+	}
+	for _, check := range commands {
+		versions.Commands[string(check.Key())] = l.commandVersion(check, snapshot, reloaded)
+	}
+	for s, d := range l.servers {
+		v := versions.Servers[&s.Settings]
+		restarts := func(name string) bool { return l.isRead(name) && v.Reloaded[name] == "" }
+		parts := []string{d.digestWhere(snapshot, restarts, restarts), l.builtCode(d, snapshot, restarts)}
+		for _, need := range s.NeededChecks() {
+			if guessesInputs(need) {
+				parts = append(parts, versions.Commands[string(need.Key())].Data)
+			}
+		}
 		for _, globs := range d.inputs {
 			v.Writes += snapshot.WritesWhere(globs, restarts)
 		}
+		v.Key = digest.Of(parts...)
 		versions.Servers[&s.Settings] = v
 	}
-	isReloaded := func(name string) bool {
-		for _, v := range versions.Servers {
-			if v.Reloaded[name] != "" {
-				return true
-			}
-		}
-		return false
-	}
-	for _, check := range commands {
-		d, key := l.definitions[check], string(check.Key())
-		versions.Checks[key] = d.digestWhere(snapshot, isSource, isSource)
-		versions.Data[key] = d.digestWhere(snapshot, func(name string) bool {
-			// One that needs no server may be a build into the folder.
-			return isSource(name) && (check.Inputs != nil || len(check.Servers()) == 0 && !isReloaded(name) || describesData().MatchString(name))
-		}, isSource)
-	}
 	return versions, nil
+}
+
+// isRead is false for checks.toml, because a definition's hash covers its own table, and for templates of .env files.
+func (l *Loader) isRead(name string) bool {
+	return name != l.config.BaseName() && !envTemplate().MatchString(name)
+}
+
+var (
+	envTemplate = lazyre.New(`(?:^|/)\.env[^/]*\.(?:example|sample|template)$`)
+	// installed matches the files that a setup covers as packages.
+	installed = lazyre.New(`(?:^|/)(?:node_modules|vendor|venv|\.[^/]+)/`)
+)
+
+// builtCode identifies the code beside a script that git ignores, such as dist/server.js, which may be built by hand.
+func (l *Loader) builtCode(d definition, snapshot *inputs.Snapshot, include func(name string) bool) string {
+	var stamps []string
+	for _, own := range d.setups {
+		for _, script := range own.Files() {
+			dir, extension := path.Dir(script), path.Ext(script)
+			if dir == "." || !filepath.IsLocal(dir) || !slices.Contains([]string{".js", ".mjs", ".cjs", ".py", ".rb", ".php", ".dll", ".jar"}, extension) || installed().MatchString(script) || snapshot.Matches([]string{inputs.Escape(script)}) {
+				continue
+			}
+			_ = fs.WalkDir(os.DirFS(l.config.Root), dir, func(name string, entry fs.DirEntry, err error) error { // a file that cannot be read is left out
+				if err == nil && entry.Name() == "node_modules" {
+					return fs.SkipDir
+				} else if path.Ext(name) == extension && include(name) {
+					stamp, _ := inputs.Stamp(l.config.Root, name)
+					stamps = append(stamps, name+stamp)
+				}
+				return nil
+			})
+		}
+	}
+	return digest.Of(stamps...)
 }
 
 // digestWhere covers the definition's settings, and those of its files and facts that the functions accept.
