@@ -40,14 +40,14 @@ type row struct {
 }
 
 var rows = []row{
-	{"routes, 50 ms each", 10, 1.3, 31, slowRoutes},
-	{"routes, no latency", 1000, 1.5, 15, quickRoutes},
-	{"pages from cold", 10, 0.5, 9, coldPages},
+	{"routes, 50 ms each", 10, 1.05, 31, slowRoutes},
+	{"routes, no latency", 1000, 1.3, 15, quickRoutes},
+	{"pages from cold", 10, 0.5, 21, coldPages},
 	{"elements in one page", 5000, 0, 9, largePage},
-	{"routes after an edit, Next.js kept", 2, 1.0 / 3, 9, keptNext},
-	{"files, hook prompt", 10_000, 1.5, 41, promptHook},
-	{"files, hook edit", 10_000, 1.5, 41, editHook},
-	{"files, hook pre-commit", 10_000, 1.0, 41, commitHook},
+	{"routes after an edit, Next.js kept", 2, 0.33, 9, keptNext},
+	{"files, hook prompt", 10_000, 1.2, 41, promptHook},
+	{"files, hook edit", 10_000, 1.2, 41, editHook},
+	{"files, hook pre-commit", 10_000, 0.9, 41, commitHook},
 	{"known findings, a run", 5000, 1.1, 41, knownFindings},
 	{"known findings, hook prompt", 5000, 1.0, 201, knownFindingsHook},
 	{"MB of test output", 300, 0, 3, hugeOutput},
@@ -86,7 +86,7 @@ func (r row) print(size, rounds int) {
 	ours, theirs := c.medians(rounds)
 	peerColumns := "| | |"
 	if c.peer.args != nil {
-		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.2g", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.goal)
+		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.3g", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.goal)
 	}
 	fmt.Printf("| %d %s | %d ms | %s | %d MB |\n", size, r.name, ours.Milliseconds(), peerColumns, c.ours.peakMegabytes())
 }

@@ -114,8 +114,8 @@ func (b *Browser) command(program string, o Options) proc.Command {
 func browserArgs(o Options, uid int) []string {
 	args := strings.Fields(flags)
 	if requested, _ := strconv.ParseBool(os.Getenv(noSandboxVariable)); requested || uid == 0 || o.NoSandbox {
-		// Without a sandbox, the GPU and network services need no separate processes.
-		args = append(args, "--no-sandbox", "--in-process-gpu", "--enable-features=NetworkServiceInProcess2")
+		// Without a sandbox, the GPU and network services need no separate processes, nor the one that would fork them.
+		args = append(args, "--no-sandbox", "--in-process-gpu", "--no-unsandboxed-zygote", "--enable-features=NetworkServiceInProcess2")
 	}
 	return append(args, o.Args...)
 }
