@@ -52,6 +52,7 @@ func NewBrowser(s BrowserSettings) *Browser {
 // Warm starts the browser in the background.
 func (b *Browser) Warm() {
 	b.currentStart()
+	go tab.Warm()
 }
 
 // Close ends the browser and removes its profile. A remote browser keeps running.

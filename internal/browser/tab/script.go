@@ -31,6 +31,11 @@ var pageScript = sync.OnceValue(func() string {
 	return "(() => {\n'use strict';\nif (Symbol.for('verify') in window) return;\nconst {" + builtIns + "} = window;\n" + joined.String() + "install();\n})();"
 })
 
+// Warm joins the page script, which the first tab would otherwise wait for.
+func Warm() {
+	pageScript()
+}
+
 // writeCompact drops a script's indentation, and the comments that have lines of their own, because every document parses it.
 func writeCompact(out *strings.Builder, script string) {
 	isComment := false
