@@ -2,6 +2,7 @@ package checks
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -151,6 +152,11 @@ const (
 	CalledFrom = "from "
 	Printed    = "printed: "
 )
+
+// IsTimeOut reports whether a request, a page or a command ran out of time.
+func (f Failure) IsTimeOut() bool {
+	return strings.HasPrefix(f.Message, "timed out")
+}
 
 // Place returns "path:line", or just the path if the line is unknown.
 func (f Failure) Place() string {

@@ -125,7 +125,7 @@ func (e *pageEnv) withPageName(doc events.Request, failure checks.Failure) check
 
 // failLoad stops the visit because of a document's network error.
 func (v *visit) failLoad(ctx context.Context, doc events.Request) error {
-	origin := v.address.Scheme + "://" + v.address.Host
+	origin := web.OriginKey(v.address)
 	if v.step == "" && (doc.URL == "" || v.app.Serves(doc.URL)) {
 		switch {
 		case text.ContainsAny(doc.Failure, "CONNECTION_REFUSED", "NAME_NOT_RESOLVED", "ADDRESS_UNREACHABLE", "INTERNET_DISCONNECTED", "PROXY", "TUNNEL"):

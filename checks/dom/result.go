@@ -51,7 +51,7 @@ func (b resultBuilder) build(timedOut bool) checks.Result {
 // doubt says why the page may have a fault that is not among its failures, or is empty.
 func (b resultBuilder) doubt(failures []checks.Failure) string {
 	switch {
-	case b.isHung || slices.ContainsFunc(failures, func(f checks.Failure) bool { return strings.HasPrefix(f.Message, "timed out") }):
+	case b.isHung || slices.ContainsFunc(failures, checks.Failure.IsTimeOut):
 		return "it timed out, or the page hung"
 	case b.inSteps:
 		return b.step + " failed, so what follows it did not run; mend that step, or move it to a check of its own"

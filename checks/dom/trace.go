@@ -79,7 +79,7 @@ func failureOf(text string) checks.Failure {
 // explain finds why a request failed, in its body or in the server's log.
 func (t *tracer) explain(ctx context.Context, r events.Request) checks.Failure {
 	response, log := r.Response(ctx, t.tab), t.serverLog
-	if address, err := url.Parse(r.URL); err != nil || !t.app.Serves(r.URL) && t.target.OtherServers[address.Scheme+"://"+address.Host] == "" {
+	if address, err := url.Parse(r.URL); err != nil || !t.app.Serves(r.URL) && t.target.OtherServers[web.OriginKey(address)] == "" {
 		log = nil
 	}
 	if r.Kind == proto.NetworkResourceTypeScript && len(response.Body) == 0 {

@@ -92,7 +92,7 @@ func (s *Scheduler) visitPath(ctx context.Context, candidate config.PageCandidat
 			return kinds.Output{Result: *web.ErrorResult(err.Error())}
 		}
 		if address, err := web.Address(call.Target.BaseURL, call.Path); err == nil && len(headers) > 0 {
-			call.Target.Session.Headers = map[string]map[string]string{address.Scheme + "://" + address.Host: headers}
+			call.Target.Session.Headers = map[string]map[string]string{web.OriginKey(address): headers}
 		}
 		output = kinds.Of(check.Kind).Run(ctx, pool, call)
 		return output

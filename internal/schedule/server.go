@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/verify/verify/checks"
@@ -86,15 +85,11 @@ func untilCrash(servers services.Running, own *config.Server, run kinds.Runner) 
 		}
 		if crash := servers.Crash(); crash != nil {
 			output.Result = *crash
-		} else if own != nil && slices.ContainsFunc(output.Result.Failures, isTimeOut) {
+		} else if own != nil && slices.ContainsFunc(output.Result.Failures, checks.Failure.IsTimeOut) {
 			servers.MarkHung(&own.Settings)
 		}
 		return output
 	}
-}
-
-func isTimeOut(f checks.Failure) bool {
-	return strings.HasPrefix(f.Message, "timed out")
 }
 
 // withServerCause adds to a failed command what its server logged meanwhile, which a browser test cannot see.

@@ -62,7 +62,7 @@ func (app *Server) awaitReady(ctx context.Context, s Settings, c *child) *checks
 		}
 	}()
 	p := probe{client: web.NewClient(), address: address, anyAnswer: s.Ready == "", isForwarded: forwardsPorts().MatchString(s.Run), child: c}
-	p.origins = map[string]checks.Origin{OriginKey(app.Address): app.Origin}
+	p.origins = map[string]checks.Origin{web.OriginKey(app.Address): app.Origin}
 	defer p.client.CloseIdleConnections()
 	for pause := firstInterval; ctx.Err() == nil; pause = min(2*pause, refusedInterval) {
 		if done, blocked := p.try(ctx); done {

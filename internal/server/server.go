@@ -118,7 +118,7 @@ func (app *Server) Unreachable(ctx context.Context) *checks.Result {
 	if app.Started() || web.IsHTTP(app.Address) && !web.IsLocal(app.Address.Hostname()) || isListening(ctx, app.Address) {
 		return nil
 	}
-	return web.ErrorResult("nothing answers at " + OriginKey(app.Address) + "; start the server, or give it a `run` in [[servers]]")
+	return web.ErrorResult("nothing answers at " + web.OriginKey(app.Address) + "; start the server, or give it a `run` in [[servers]]")
 }
 
 // Started reports whether verify started the server.

@@ -159,8 +159,3 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
-
-// OriginKey is an address's key in checks.Target.Origins.
-func OriginKey(address *url.URL) string {
-	return address.Scheme + "://" + address.Host
-}

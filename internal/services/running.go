@@ -22,13 +22,13 @@ func (r Running) point(target *checks.Target, own *shared) {
 	for _, one := range r.servers {
 		if origin := one.app.Origin; origin.Insecure || len(origin.Headers) > 0 {
 			target.Origins = maps.Clone(target.Origins)
-			target.Origins[server.OriginKey(one.app.Address)] = origin
+			target.Origins[web.OriginKey(one.app.Address)] = origin
 		}
 		if one != own && one.settings.SpeaksHTTP() && one.settings.PicksPort() {
 			if target.OtherServers == nil {
 				target.OtherServers = map[string]string{}
 			}
-			target.OtherServers[server.OriginKey(one.app.Address)] = server.URLVariable(one.settings.Name)
+			target.OtherServers[web.OriginKey(one.app.Address)] = server.URLVariable(one.settings.Name)
 		}
 		target.Compiles = target.Compiles || one.app.Traits.Compiles
 	}

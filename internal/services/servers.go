@@ -271,7 +271,7 @@ func (s *Servers) findFixedOrigins() (origins map[string]checks.Origin) {
 			continue
 		}
 		if origin, err := settings.Origin(address, nil); err == nil {
-			origins[server.OriginKey(address)] = origin
+			origins[web.OriginKey(address)] = origin
 		}
 	}
 	return origins

@@ -57,6 +57,11 @@ func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && Port(a) == Port(b)
 }
 
+// OriginKey is scheme://host:port as the address spells it, by which a checks.Target lists servers.
+func OriginKey(address *url.URL) string {
+	return address.Scheme + "://" + address.Host
+}
+
 // Port returns the URL's port, or the default for its scheme.
 func Port(u *url.URL) string {
 	if u.Scheme == "https" {

@@ -84,7 +84,7 @@ func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 // DescribeUnreachable explains why a request did not reach the server, or returns "" if it did. The message
 // omits the path, so that all checks of one server fold into one line.
 func DescribeUnreachable(err error, address *url.URL) string {
-	origin := address.Scheme + "://" + address.Host
+	origin := OriginKey(address)
 	failed, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
 	case IsCertificateError(err):
