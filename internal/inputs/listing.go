@@ -171,9 +171,12 @@ func (s *scanner) newListing(ctx context.Context, settings file, files []file) l
 		return nil
 	}
 	sources, err := git.ListingSources(ctx, s.root)
+	if err != nil {
+		return nil
+	}
 	for _, location := range append(rules, sources...) {
 		now := stampAt(location)
-		if err != nil || now != (stamp{}) && !s.isSettled(now) {
+		if now != (stamp{}) && !s.isSettled(now) {
 			return nil
 		}
 		l = append(l, file{name: location, origin: originRules, stamp: now, trusted: true})

@@ -126,7 +126,7 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		if result.Status != checks.Pass {
 			result.Log = cmp.Or(result.Log, call.Target.LogPath)
 		}
-		if !kind.Command {
+		if !kind.Command && len(result.Failures) > 0 {
 			for origin, variable := range call.Target.OtherServers {
 				result = services.WithVariable(result, origin, variable)
 			}

@@ -86,7 +86,6 @@ type task struct {
 func New(pool *services.Pool, maxCommands int, progress Progress) *Scheduler {
 	return &Scheduler{
 		pool: pool, slots: make(chan struct{}, maxCommands), activity: tracker{progress: progress, running: map[string]int{}},
-		tasks: map[*config.Check]*task{},
 	}
 }
 
@@ -100,6 +99,9 @@ func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job state.Job) bool { return s.tasks[job.Check] != nil })
 	s.warm(jobs)
 	s.activity.total += len(jobs)
+	if s.tasks == nil {
+		s.tasks = make(map[*config.Check]*task, len(jobs))
+	}
 	for _, job := range jobs {
 		s.tasks[job.Check] = &task{done: make(chan struct{})}
 	}

@@ -111,9 +111,12 @@ func withServerCause(run kinds.Runner) kinds.Runner {
 func (s *Scheduler) unlessStillDone(job state.Job, usedTmp *bool, run kinds.Runner) kinds.Runner {
 	return func(ctx context.Context, pool *services.Pool, call kinds.Call) kinds.Output {
 		return kinds.Output{Result: pool.Servers.RunPrerequisite(ctx, string(job.Check.Key()), func() (checks.Result, bool) {
+			if !job.IsNeeded {
+				return run(ctx, pool, call).Result, false
+			}
 			hasWritten := s.watchTmp()
 			result := run(ctx, pool, call).Result
-			*usedTmp = job.IsNeeded && hasWritten()
+			*usedTmp = hasWritten()
 			return result, *usedTmp
 		})}
 	}

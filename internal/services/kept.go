@@ -65,18 +65,18 @@ type keptServers struct {
 	users   []*server.Settings
 	newData string
 
-	mu      sync.Mutex
-	ports   map[string]string
-	used    map[*server.Settings]*keptServer
-	isStale bool
+	mu    sync.Mutex
+	ports map[string]string
+	used  map[*server.Settings]*keptServer
 }
 
 // keptServer is one that this run has found ready.
 type keptServer struct {
 	process *keeper.Process
 	note    serverNote
-	// isHung is set once a request to it has timed out.
-	isNew, isHung bool
+	isNew   bool
+	// mustRestart has the next run start it again, whatever its version.
+	mustRestart bool
 }
 
 // openKept returns nil if the run has no server that is kept or should be. Otherwise it stops those that are outdated.
@@ -162,7 +162,7 @@ func (k *keptServers) stopOutdated(ctx context.Context, configured, expected []*
 		return err
 	}
 	k.users = k.dataUsers(configured)
-	if k.newData = k.whyNewData(k.users, expected, versions); k.newData == "" {
+	if k.newData = k.whyNewData(expected, versions); k.newData == "" {
 		return nil
 	}
 	if err := k.stopWhere(configured, func(settings *server.Settings) bool { return slices.Contains(k.users, settings) }); err != nil {
@@ -337,18 +337,21 @@ func (k *keptServers) close(secrets *Secrets) {
 				used.note.Version.Key = ""
 			}
 		}
-		if used.note.Secrets = secrets.latestAdded(); k.isStale || used.isHung {
+		if used.mustRestart {
 			used.note.Version.Key = ""
 		}
+		used.note.Secrets = secrets.latestAdded()
 		k.keep(settings, used)
 	}
 	k.session.Close()
 }
 
-// MarkStale has the run's kept servers restart next time, because a file changed and changed back while they ran.
+// MarkStale has the run's kept servers restart next time, because a file changed and changed back while they ran. Call it when no check is running.
 func (s *Servers) MarkStale() {
 	if s.kept != nil {
-		s.kept.isStale = true
+		for _, used := range s.kept.used {
+			used.mustRestart = true
+		}
 	}
 }
 

@@ -44,8 +44,8 @@ func (k *keptServers) dataUsers(configured []*server.Settings) (users []*server.
 }
 
 // whyNewData is empty if the data can stay.
-func (k *keptServers) whyNewData(users, expected []*server.Settings, versions server.Versions) string {
-	if !slices.ContainsFunc(users, k.isUp) && slices.ContainsFunc(expected, func(each *server.Settings) bool { return slices.Contains(users, each) }) {
+func (k *keptServers) whyNewData(expected []*server.Settings, versions server.Versions) string {
+	if !slices.ContainsFunc(k.users, k.isUp) && slices.ContainsFunc(expected, func(each *server.Settings) bool { return slices.Contains(k.users, each) }) {
 		return "no server had the old data"
 	}
 	for _, settings := range expected {
@@ -53,10 +53,11 @@ func (k *keptServers) whyNewData(users, expected []*server.Settings, versions se
 			return settings.Label + " starts with new data"
 		}
 	}
+	hasDatabase := slices.ContainsFunc(k.users, func(each *server.Settings) bool { return isDatabase(each) && k.isUp(each) })
 	for _, p := range k.prerequisites {
 		note, hasRun := k.noteOf(p)
 		// Beside a database, a command that needs none is taken for a build into the folder.
-		isBuild := len(p.Servers) == 0 && slices.ContainsFunc(users, func(each *server.Settings) bool { return isDatabase(each) && k.isUp(each) })
+		isBuild := len(p.Servers) == 0 && hasDatabase
 		if !hasRun || !k.writesData(p) || p.AlwaysRuns || isBuild {
 			continue
 		}

@@ -33,7 +33,8 @@ type prerequisiteNote struct {
 
 // noteOf returns false if the prerequisite has not run in the present folder.
 func (k *keptServers) noteOf(p Prerequisite) (note prerequisiteNote, hasRun bool) {
-	return note, json.Unmarshal(k.state.Notes[p.Key], &note) == nil
+	err := json.Unmarshal(k.state.Notes[p.Key], &note)
+	return note, err == nil
 }
 
 // writesData tells a migration from a build.

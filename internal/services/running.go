@@ -154,7 +154,7 @@ func (r Running) MarkHung(settings *server.Settings) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		if used := k.used[settings]; used != nil {
-			used.isHung = true
+			used.mustRestart = true
 		}
 	}
 }

@@ -37,8 +37,11 @@ func (l *Loader) commandVersion(check *config.Check, snapshot *inputs.Snapshot, 
 	v.HasSchemaEdit = func(since time.Time) bool {
 		return check.Inputs == nil && slices.ContainsFunc(d.inputs, func(globs []string) bool {
 			return slices.ContainsFunc(snapshot.WrittenSince(globs, since), func(name string) bool {
+				if !l.isRead(name) || proseOrTest().MatchString(name) {
+					return false
+				}
 				code, _ := textfile.Read(filepath.Join(l.config.Root, name), 1<<20) // a larger file is no source
-				return l.isRead(name) && !proseOrTest().MatchString(name) && schemaCode().MatchString(code)
+				return schemaCode().MatchString(code)
 			})
 		})
 	}

@@ -109,14 +109,13 @@ func (l *Loader) builtCode(d definition, snapshot *inputs.Snapshot, include func
 	var stamps []string
 	for _, own := range d.setups {
 		for _, script := range own.Files() {
-			dir, extension := path.Dir(script), path.Ext(script)
-			if dir == "." || !filepath.IsLocal(dir) || !slices.Contains([]string{".js", ".mjs", ".cjs", ".py", ".rb", ".php", ".dll", ".jar"}, extension) || installed().MatchString(script) || snapshot.Matches([]string{inputs.Escape(script)}) {
+			if !isBuiltScript(script, snapshot) {
 				continue
 			}
-			_ = fs.WalkDir(os.DirFS(l.config.Root), dir, func(name string, entry fs.DirEntry, err error) error { // a file that cannot be read is left out
+			_ = fs.WalkDir(os.DirFS(l.config.Root), path.Dir(script), func(name string, entry fs.DirEntry, err error) error { // a file that cannot be read is left out
 				if err == nil && entry.Name() == "node_modules" {
 					return fs.SkipDir
-				} else if path.Ext(name) == extension && include(name) {
+				} else if path.Ext(name) == path.Ext(script) && include(name) {
 					stamp, _ := inputs.Stamp(l.config.Root, name)
 					stamps = append(stamps, name+stamp)
 				}
@@ -125,6 +124,13 @@ func (l *Loader) builtCode(d definition, snapshot *inputs.Snapshot, include func
 		}
 	}
 	return digest.Of(stamps...)
+}
+
+// isBuiltScript reports whether a file is code in a folder of the project, and is neither an input nor an installed package.
+func isBuiltScript(file string, snapshot *inputs.Snapshot) bool {
+	dir := path.Dir(file)
+	isCode := slices.Contains([]string{".js", ".mjs", ".cjs", ".py", ".rb", ".php", ".dll", ".jar"}, path.Ext(file))
+	return isCode && dir != "." && filepath.IsLocal(dir) && !installed().MatchString(file) && !snapshot.Matches([]string{inputs.Escape(file)})
 }
 
 // digestWhere covers the definition's settings, and those of its files and facts that the functions accept.

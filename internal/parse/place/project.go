@@ -93,7 +93,6 @@ func (p *Project) Relative(s string) string {
 	return s
 }
 
-// endsInPath matches the two bytes before the root if a longer path contains it, but not a flag, as in -I/app/include.
 // withSlashes rewrites the project's paths that have another separator, so that a message is the same on Windows.
 func (p *Project) withSlashes(s, separator string) string {
 	parts := strings.Split(s, strings.ReplaceAll(p.Root+"/", "/", separator))
@@ -104,6 +103,7 @@ func (p *Project) withSlashes(s, separator string) string {
 	return strings.Join(parts, p.Root+"/")
 }
 
+// endsInPath matches the two bytes before the root if a longer path contains it, but not a flag, as in -I/app/include.
 var endsInPath = pattern.New(`^[^-]?[\pL\d_.)\]]$`)
 
 // Exists reports whether the project has a regular file at this path from the root.
