@@ -202,7 +202,7 @@ func (k *keptServers) whyOutdated(settings *server.Settings, version server.Vers
 func environmentDigest() string {
 	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return toolchain.IsIncidental(name)
+		return toolchain.DescribesCaller(name)
 	})
 	slices.Sort(variables)
 	return digest.Of(variables...)

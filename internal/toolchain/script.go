@@ -268,7 +268,7 @@ func (a *analysis) predictCallOutput(words []string, sh *shellState) string {
 
 func (a *analysis) addVariables(names ...string) {
 	for _, name := range names {
-		if _, own := a.env[name]; !own && !IsIncidental(name) {
+		if _, own := a.env[name]; !own && !isIncidental(name) {
 			a.addProbe(probe{kind: variable, subject: name}, false)
 		}
 	}
