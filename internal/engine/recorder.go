@@ -82,6 +82,7 @@ func newRecorder(p *Project, s *state.State, request state.Request, task string,
 
 // markPending publishes the jobs as not run, before any of them starts.
 func (r *recorder) markPending(jobs []state.Job) {
+	r.unsaved = slices.Grow(r.unsaved, len(jobs))
 	for _, job := range jobs {
 		r.remaining[job.Check.Kind]++
 		if !job.IsNarrowed() {
@@ -265,7 +266,7 @@ func (r *recorder) noteSaveError(err error) {
 
 // results returns the results of the requested checks, and of the jobs that did not pass.
 func (r *recorder) results(jobs []state.Job) (results []checks.Result) {
-	shown := map[*config.Check]bool{}
+	shown := make(map[*config.Check]bool, len(jobs))
 	for _, job := range jobs {
 		own, isNarrowed := r.narrowed[job.Check]
 		shown[job.Check] = !checks.Passed(own.Results) || !isNarrowed && !r.state.Passed(job.Check)
@@ -281,7 +282,7 @@ func (r *recorder) results(jobs []state.Job) (results []checks.Result) {
 		if own, isNarrowed := r.narrowed[check]; shown[check] && isNarrowed {
 			results = append(results, r.state.ResultsOf(check, own)...)
 		} else if shown[check] {
-			results = append(results, r.state.Results(check)...)
+			results = r.state.AppendResults(results, check)
 		}
 	}
 	if r.saveErr != nil {

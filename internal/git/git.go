@@ -2,7 +2,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,11 +38,19 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 }
 
 func output(cmd *exec.Cmd) (string, error) {
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = fmt.Errorf("git: %s", bytes.TrimSpace(exit.Stderr))
+	return outputOfSize(cmd, 0)
+}
+
+// outputOfSize makes room for the expected number of bytes, which spares a long output being copied as it grows.
+func outputOfSize(cmd *exec.Cmd, expected int64) (string, error) {
+	var out, complaint strings.Builder
+	out.Grow(int(expected))
+	cmd.Stdout, cmd.Stderr = &out, &complaint
+	err := cmd.Run()
+	if _, ended := errors.AsType[*exec.ExitError](err); ended && complaint.Len() > 0 {
+		err = fmt.Errorf("git: %s", strings.TrimSpace(complaint.String()))
 	}
-	return string(out), err
+	return out.String(), err
 }
 
 func outputLine(cmd *exec.Cmd) (string, error) {
@@ -111,6 +118,9 @@ func ConfigValue(ctx context.Context, dir, key string) (scope, value string) {
 // FileAtHead returns HEAD's id, and the content at HEAD of a file relative to dir. The id is empty
 // outside git and before the first commit.
 func FileAtHead(ctx context.Context, dir, file string) (commit string, content []byte, tracked bool) {
+	if FindWorkTree(dir) == "" {
+		return "", nil, false
+	}
 	cmd := command(ctx, dir, "cat-file", "--batch", "--follow-symlinks")
 	cmd.Stdin = strings.NewReader("HEAD\nHEAD:./" + file + "\n")
 	out, _ := output(cmd)

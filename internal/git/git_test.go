@@ -68,3 +68,22 @@ func TestFilesAtLeavesOutWhatIsMissing(t *testing.T) {
 		t.Errorf("got %q", found)
 	}
 }
+
+func TestIsAtKnowsALooseRefAndADetachedHead(t *testing.T) {
+	p := testenv.NewProject(t, map[string]string{"web/a": "1"}).Commit()
+	first := strings.TrimSpace(p.Git("rev-parse", "HEAD"))
+	linked := t.TempDir()
+	p.Git("worktree", "add", "-b", "feature/side", linked)
+	p.Write("web/a", "2")
+	second := strings.TrimSpace(p.Commit().Git("rev-parse", "HEAD"))
+	if !git.IsAt(p.Path("web"), second) || git.IsAt(p.Path("web"), first) || !git.IsAt(linked, first) || git.IsAt(linked, second) {
+		t.Error("a working tree is not at its own branch")
+	}
+	p.Git("pack-refs", "--all")
+	if git.IsAt(p.Root, "") || git.IsAt(t.TempDir(), "") {
+		t.Error("a ref that cannot be read is taken for no commit")
+	}
+	if p.Git("checkout", "--detach", first); !git.IsAt(p.Root, first) {
+		t.Error("a detached HEAD is not known")
+	}
+}

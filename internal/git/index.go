@@ -89,9 +89,15 @@ const (
 
 // Entries lists the whole index.
 func (x Index) Entries(ctx context.Context) ([]Entry, error) {
-	lines, err := outputRecords(x.command(ctx, "ls-files", "-z", "--stage"))
-	entries := make([]Entry, len(lines))
-	for i, line := range lines { // MODE ID STAGE\tPATH
+	var size int64
+	if info, err := os.Stat(filepath.Join(folderOf(x.top), "index")); err == nil {
+		size = info.Size() // about that of the list
+	}
+	out, err := outputOfSize(x.command(ctx, "ls-files", "-z", "--stage"), size)
+	entries := make([]Entry, strings.Count(out, "\x00"))
+	for i := range entries {
+		var line string // MODE ID STAGE\tPATH
+		line, out, _ = strings.Cut(out, "\x00")
 		fields, name, _ := strings.Cut(line, "\t")
 		entries[i].Path = relativeTo(x.prefix, name)
 		entries[i].Mode, fields, _ = strings.Cut(fields, " ")

@@ -72,15 +72,8 @@ func ReflogSince(dir string, start int64) string {
 }
 
 func reflogPath(dir string) string {
-	top := FindWorkTree(dir)
-	if top == "" {
-		return ""
+	if own := folderOf(dir); own != "" {
+		return filepath.Join(own, "logs", "HEAD")
 	}
-	log := filepath.Join(top, ".git", "logs", "HEAD")
-	if pointer, err := os.ReadFile(filepath.Join(top, ".git")); err == nil { // a linked working tree or a submodule
-		if log = filepath.Join(strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")), "logs", "HEAD"); !filepath.IsAbs(log) {
-			log = filepath.Join(top, log)
-		}
-	}
-	return log
+	return ""
 }

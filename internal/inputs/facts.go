@@ -25,7 +25,7 @@ func factEntries(facts []Fact) []file {
 }
 
 func (s *Snapshot) group(name string) selection {
-	return every(withPrefix(s.facts, name+groupSeparator))
+	return func(yield func(*file) bool) { every(withPrefix(s.facts, name+groupSeparator))(yield) }
 }
 
 // FactsDigest returns a hash of the group's facts.

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/verify/verify/internal/parallel"
 )
 
 // stamp is the stat data that changes with every write. A program can reset the mtime, but not the ctime.
@@ -21,32 +21,33 @@ type stamp struct {
 	size, modified, changed, inode int64
 }
 
-// Small chunks balance the workers, and leave CPU time for the goroutine that reads git's output.
-const maxChunk = 500
+// Small chunks balance the workers.
+const maxChunk = 250
 
-// refreshAll refreshes the files in parallel, and reports whether any had changed.
+// refreshAll refreshes the files in parallel, and reports whether any had changed. Its workers never
+// wait for each other, because a woken thread often shares a core with its waker while another is idle.
 func (s *scanner) refreshAll(ctx context.Context, files []file) bool {
+	chunks := slices.Collect(slices.Chunk(files, min(len(files)/runtime.GOMAXPROCS(0)+1, maxChunk)))
 	var changed atomic.Bool
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for chunk := range slices.Chunk(files, min(len(files)/runtime.GOMAXPROCS(0)+1, maxChunk)) {
-		workers.Go(func() error {
-			stamps, names := stamper{root: s.root}, speller{root: s.root}
-			defer stamps.close()
-			for i := 0; i < len(chunk) && ctx.Err() == nil; i++ {
-				before := chunk[i]
-				if s.refresh(ctx, &chunk[i], stamps.of(before.name)) && mayIgnoreCase {
-					names.mark(&chunk[i])
-				}
-				if chunk[i] != before {
-					changed.Store(true)
-				}
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // no worker returns an error
+	parallel.ForEach(len(chunks), runtime.GOMAXPROCS(0), func(i int) {
+		if s.refreshChunk(ctx, chunks[i]) {
+			changed.Store(true)
+		}
+	})
 	return changed.Load()
+}
+
+func (s *scanner) refreshChunk(ctx context.Context, chunk []file) (changed bool) {
+	stamps, names := stamper{root: s.root}, speller{root: s.root}
+	defer stamps.close()
+	for i := 0; i < len(chunk) && ctx.Err() == nil; i++ {
+		before := chunk[i]
+		if s.refresh(ctx, &chunk[i], stamps.of(before.name)) && mayIgnoreCase {
+			names.mark(&chunk[i])
+		}
+		changed = changed || chunk[i] != before
+	}
+	return changed
 }
 
 // refresh hashes a file again, unless its stamp is unchanged.

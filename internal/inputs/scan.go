@@ -89,13 +89,14 @@ func Scan(ctx context.Context, options Options) (*Snapshot, error) {
 	// Most files were in the last scan too, so refresh those while the files are listed.
 	background.Go(func() { changed = s.refreshAll(ctx, cached) })
 	listed := s.listRoot(ctx, last, cached, pendingSettings, others)
+	names := s.inputsAmong(slices.Clone(listed.names))
 	background.Wait()
 	if s.cached = cached; len(listed.names) > maxFiles {
 		return nil, errTooMany
 	}
 	var files []file
 	if s.listErr == nil {
-		files = s.addLinkedFiles(ctx, s.addUnlisted(ctx, groups, options.Built, s.resolve(ctx, slices.Clone(listed.names), originListed)))
+		files = s.addLinkedFiles(ctx, s.addUnlisted(ctx, groups, options.Built, s.resolveSorted(ctx, names, originListed)))
 	}
 	s.dirSizes.save(s.root)
 	switch {
@@ -126,7 +127,15 @@ type scanner struct {
 // by its files.
 func (s *scanner) resolve(ctx context.Context, names []string, from origin) []file {
 	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), s.excludes)
+	return s.resolveSorted(ctx, s.inputsAmong(names), from)
+}
+
+// inputsAmong drops, in place, the repeats and the names that are never inputs.
+func (s *scanner) inputsAmong(sorted []string) []string {
+	return slices.DeleteFunc(slices.Compact(sorted), s.excludes)
+}
+
+func (s *scanner) resolveSorted(ctx context.Context, names []string, from origin) []file {
 	if from == originListed && slices.EqualFunc(names, s.cached, isCachedEntry) {
 		return s.cached
 	}

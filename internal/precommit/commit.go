@@ -1,6 +1,7 @@
 package precommit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -48,20 +49,19 @@ func openCommit(ctx context.Context, p *engine.Project, options engine.Options) 
 // read asks git about the index while the engine looks at the files.
 func (c *commit) read(ctx context.Context) (err error) {
 	c.files = sync.OnceValue(func() []string { return c.state.Snapshot.Files(everyFile) })
-	var gitErr error
+	var stagedErr, entriesErr error
 	var queries sync.WaitGroup
+	queries.Go(func() { c.entries, entriesErr = c.index.Entries(ctx) })
 	queries.Go(func() {
-		if c.staged, gitErr = c.index.Staged(ctx); len(c.staged) == 0 {
-			return
+		if c.staged, stagedErr = c.index.Staged(ctx); slices.ContainsFunc(c.staged, c.isConfig) {
+			c.redefined = c.findRedefined(ctx)
 		}
-		if slices.ContainsFunc(c.staged, c.isConfig) {
-			queries.Go(func() { c.redefined = c.findRedefined(ctx) })
-		}
-		c.entries, gitErr = c.index.Entries(ctx)
 	})
 	c.state, err = c.project.State(ctx)
-	queries.Wait()
-	return errors.Join(gitErr, err)
+	if queries.Wait(); len(c.staged) == 0 {
+		c.entries = nil // a run by hand goes by the working files
+	}
+	return errors.Join(cmp.Or(stagedErr, entriesErr), err)
 }
 
 func (c *commit) isStaged(path string) bool {

@@ -11,12 +11,22 @@ import (
 	"github.com/verify/verify/internal/lazyre"
 )
 
-// keywords holds substrings, at least one of which occurs in or before every credential, ignoring
+// keywordTable holds substrings, at least one of which occurs in or before every credential, ignoring
 // case. It is hashed by the first three bytes, so most output costs one lookup per byte.
-var keywords = sync.OnceValue(func() *[1 << keywordBits][]string {
-	table := new([1 << keywordBits][]string)
+type keywordTable struct {
+	// slots index lists, whose first is empty. They are bytes, so that the table fits in the CPU's cache.
+	slots [1 << keywordBits]uint8
+	lists [][]string
+}
+
+var keywords = sync.OnceValue(func() *keywordTable {
+	table := &keywordTable{lists: make([][]string, 1)}
 	for keyword := range strings.FieldsSeq(`:// :\/ :\\ @tcp( @unix( eyj token secret passw passp pwd credential key auth bearer basic jwt csrf xsrf sess sid cookie sig code access refresh ticket ` + vendorPrefixes) {
-		table[keywordSlot(keyword)] = append(table[keywordSlot(keyword)], keyword)
+		slot := &table.slots[keywordSlot(keyword)]
+		if *slot == 0 {
+			*slot, table.lists = uint8(len(table.lists)), append(table.lists, nil)
+		}
+		table.lists[*slot] = append(table.lists[*slot], keyword)
 	}
 	return table
 })
@@ -34,7 +44,7 @@ func keywordSlot(text string) uint32 {
 func nextKeyword(text string, i int) int {
 	table := keywords()
 	for ; i+3 <= len(text); i++ {
-		for _, keyword := range table[keywordSlot(text[i:i+3])] {
+		for _, keyword := range table.lists[table.slots[keywordSlot(text[i:i+3])]] {
 			if strings.EqualFold(text[i:min(len(text), i+len(keyword))], keyword) {
 				return i
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/verify/verify/checks/command"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/parallel"
 	"github.com/verify/verify/internal/parse/text"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/services"
@@ -170,7 +171,7 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 	if check.MayWrite() {
 		limit = 1
 	}
-	forEach(len(paths), limit, func(i int) {
+	parallel.ForEach(len(paths), limit, func(i int) {
 		visit := call
 		visit.Path = paths[i]
 		results[i] = complete(run(ctx, s.pool, visit).Result, check.Label(paths[i]))

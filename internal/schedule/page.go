@@ -8,6 +8,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/parallel"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
@@ -42,7 +43,7 @@ func (s *Scheduler) Visit(ctx context.Context, visit Visit) (visited Visited) {
 	s.warm(jobs)
 	s.Run(ctx, slices.DeleteFunc(jobs, func(job state.Job) bool { return slices.Contains(pages, job.Check) }), beginFunc(AsConfigured))
 	chosen, outputs := make([]*config.Check, len(visit.Paths)), make([]kinds.Output, len(visit.Paths))
-	forEach(len(visit.Paths), maxVisits, func(i int) {
+	parallel.ForEach(len(visit.Paths), maxVisits, func(i int) {
 		candidates := visit.Paths[i]
 		for len(candidates) > 1 && ctx.Err() == nil && !s.listsPage(ctx, candidates[0]) {
 			candidates = candidates[1:]

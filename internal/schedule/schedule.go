@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/kinds"
+	"github.com/verify/verify/internal/parallel"
 	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
 )
@@ -125,7 +126,7 @@ func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
 			others.Go(func() { run(job) })
 		}
 	}
-	forEach(len(routes), maxVisits, func(i int) { run(routes[i]) })
+	parallel.ForEach(len(routes), maxVisits, func(i int) { run(routes[i]) })
 	others.Wait()
 }
 
@@ -179,21 +180,6 @@ func (s *Scheduler) failedNeed(check *config.Check) *config.Check {
 		}
 	}
 	return nil
-}
-
-// forEach calls do with each number below n. The calls start in order, up to limit at once.
-// It reuses its goroutines, because a new one for each route would have to grow its stack again.
-func forEach(n, limit int, do func(int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, limit) {
-		workers.Go(func() {
-			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-				do(i - 1)
-			}
-		})
-	}
-	workers.Wait()
 }
 
 // routeOrder returns the routes that each route must wait for. A request that may

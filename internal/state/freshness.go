@@ -61,6 +61,15 @@ func (s *State) replacedProgram(record store.Record) string {
 	return s.replacedPrograms[record.SearchPath]
 }
 
+// comparePaths does the work of replacedProgram early. It lists each folder of PATH, which a hook seldom has as the last run had it.
+func (s *State) comparePaths() {
+	for _, kind := range []checks.Kind{checks.Tests, checks.Lint} {
+		for _, record := range s.records[kind] {
+			s.replacedProgram(record)
+		}
+	}
+}
+
 // needFailedSince returns a need that has failed since the record was made.
 func (s *State) needFailedSince(check *config.Check, record store.Record) *config.Check {
 	for _, need := range check.Needs {

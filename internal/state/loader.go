@@ -78,13 +78,13 @@ func excludeOutputs(cfg *config.Config) inputs.Options {
 // parallel. Other records are read on first use. It takes no lock and saves no result.
 func (l *Loader) Load(ctx context.Context, preload ...checks.Kind) (*State, error) {
 	return l.load(ctx, preload, func(s *State) {
-		commit, content, tracked := git.FileAtHead(ctx, l.config.Root, l.config.BaseName())
-		if text, _ := textfile.Decode(content); tracked && text != l.config.Text {
+		committed := l.committed(ctx)
+		if committed.TextID != "" && committed.TextID != store.TextID(l.config.Text) {
 			s.warnings = append(s.warnings, l.config.BaseName()+" differs from the committed one")
 		}
 		warning := l.Baseline.Warning
-		if s.Commit = commit; s.GoesByWorkingBaseline() && l.Baseline.ID != "" {
-			warning = baseline.Growth(ctx, l.config.Root, commit)
+		if s.Commit = committed.Commit; s.GoesByWorkingBaseline() && l.Baseline.ID != "" {
+			warning = baseline.Growth(ctx, l.config.Root, s.Commit)
 		}
 		if warning != "" {
 			s.warnings = append(s.warnings, warning)
@@ -92,7 +92,25 @@ func (l *Loader) Load(ctx context.Context, preload ...checks.Kind) (*State, erro
 	})
 }
 
-// Glance is Load without the last commit, which saves starting git once. Its results lack the warnings that depend on the commit.
+// committed returns HEAD, with the configuration's TextID if HEAD has that file.
+func (l *Loader) committed(ctx context.Context) store.Committed {
+	last := l.store.Committed(l.config.File)
+	if git.IsAt(l.config.Root, last.Commit) {
+		return last
+	}
+	commit, content, tracked := git.FileAtHead(ctx, l.config.Root, l.config.BaseName())
+	if !tracked {
+		return store.Committed{Commit: commit}
+	}
+	text, _ := textfile.Decode(content)
+	now := store.Committed{Commit: commit, TextID: store.TextID(text)}
+	if now != last {
+		l.store.SaveCommitted(l.config.File, now)
+	}
+	return now
+}
+
+// Glance is Load without the last commit, which may save starting git. Its results lack the warnings that depend on the commit.
 func (l *Loader) Glance(ctx context.Context, preload ...checks.Kind) (*State, error) {
 	return l.load(ctx, preload, func(*State) {})
 }
@@ -107,7 +125,10 @@ func (l *Loader) load(ctx context.Context, preload []checks.Kind, readCommit fun
 	var reading sync.WaitGroup
 	defer reading.Wait()
 	reading.Go(func() { readCommit(s) })
-	reading.Go(func() { s.Reload(preload...) })
+	reading.Go(func() {
+		s.Reload(preload...)
+		s.comparePaths()
+	})
 	return s, s.Rescan(ctx)
 }
 

@@ -131,58 +131,56 @@ func (s *State) Current(check *config.Check) (store.Record, bool) {
 func (s *State) Results(selected ...*config.Check) []checks.Result {
 	all := make([]checks.Result, 0, len(selected))
 	for _, check := range selected {
-		_, pending := s.Pending[check]
-		if partial := s.partialFailure(check); partial != nil && (!pending || partial.Fingerprint == s.Fingerprint(check)) {
-			all = append(all, s.ResultsOf(check, *partial)...)
-		} else {
-			all = s.appendResults(all, check, s.wholeResults(check))
-		}
+		all = s.AppendResults(all, check)
 	}
 	return all
+}
+
+// AppendResults appends the Results of one check.
+func (s *State) AppendResults(all []checks.Result, check *config.Check) []checks.Result {
+	if partial := s.partialFailure(check); partial != nil {
+		if _, pending := s.Pending[check]; !pending || partial.Fingerprint == s.Fingerprint(check) {
+			return append(all, s.ResultsOf(check, *partial)...)
+		}
+	}
+	return s.appendWhole(all, check)
 }
 
 // WholeResults is Results without partial runs.
 func (s *State) WholeResults(check *config.Check) []checks.Result {
-	return s.appendResults(nil, check, s.wholeResults(check))
+	return s.appendWhole(nil, check)
 }
 
 // ResultsOf returns the results of one of the check's runs, which need not be stored, marked fresh or stale.
 func (s *State) ResultsOf(check *config.Check, record store.Record) []checks.Result {
-	return s.appendResults(nil, check, s.marked(check, record, record.Finished.Before(s.loaded)))
+	return s.appendMarked(nil, check, record, record.Finished.Before(s.loaded))
 }
 
-func (s *State) appendResults(all []checks.Result, check *config.Check, results []checks.Result) []checks.Result {
-	for _, result := range results {
-		result.Check = check.Name
-		if len(s.warnings) > 0 {
-			result.Warnings = slices.Concat(result.Warnings, s.warnings)
+func (s *State) appendWhole(all []checks.Result, check *config.Check) []checks.Result {
+	cause, pending := s.Pending[check]
+	if !pending {
+		if record, ok := s.Record(check); !ok || s.isUnblocked(check, record) {
+			cause = "no result yet; run `verify " + string(check.Kind) + "`"
+		} else if need := s.needFailedSince(check, record); need != nil {
+			cause = BlockedBy(need)
+		} else {
+			return s.appendMarked(all, check, record, !s.justRan[check])
 		}
-		all = append(all, result)
+	}
+	result := NotRun(check, cause)
+	result.Warnings = slices.Clone(s.warnings)
+	return append(all, result)
+}
+
+func (s *State) appendMarked(all []checks.Result, check *config.Check, record store.Record, cached bool) []checks.Result {
+	first, stale := len(all), s.staleReason(check, record, cached)
+	all = append(all, record.Results...)
+	for i := range all[first:] {
+		r := &all[first+i]
+		r.Check, r.Cached, r.Stale = check.Name, cached, stale
+		r.Warnings = slices.Concat(s.suiteSizeWarnings(record), r.Warnings, s.warnings)
 	}
 	return all
-}
-
-func (s *State) wholeResults(check *config.Check) []checks.Result {
-	if cause, pending := s.Pending[check]; pending {
-		return []checks.Result{NotRun(check, cause)}
-	}
-	record, ok := s.Record(check)
-	if !ok || s.isUnblocked(check, record) {
-		return []checks.Result{NotRun(check, "no result yet; run `verify "+string(check.Kind)+"`")}
-	}
-	if need := s.needFailedSince(check, record); need != nil {
-		return []checks.Result{NotRun(check, BlockedBy(need))}
-	}
-	return s.marked(check, record, !s.justRan[check])
-}
-
-func (s *State) marked(check *config.Check, record store.Record, cached bool) []checks.Result {
-	results, stale := slices.Clone(record.Results), s.staleReason(check, record, cached)
-	for i := range results {
-		results[i].Cached, results[i].Stale = cached, stale
-		results[i].Warnings = slices.Concat(s.suiteSizeWarnings(record), results[i].Warnings)
-	}
-	return results
 }
 
 // isUnblocked reports whether the record only says that a need failed, and that need has passed since.

@@ -159,3 +159,34 @@ dom = [{ name = "in", path = "http://127.0.0.1:1/in" }, { name = "account", path
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestLoadFollowsHeadWhereverGitKeepsIt(t *testing.T) {
+	f := newFixture(t, chain)
+	check := func(f fixture, when string, differs bool) {
+		t.Helper()
+		for range 2 { // the second load may not ask git
+			if s := f.load(); s.Commit+"\n" != f.Git("rev-parse", "HEAD") || (len(s.warnings) > 0) != differs {
+				t.Errorf("%s: at %s, with the warnings %q", when, s.Commit, s.warnings)
+			}
+		}
+	}
+	f.Commit()
+	check(f, "committed", false)
+	f.Write("checks.toml", chain+"\n# edited\n")
+	check(f, "edited", true)
+	f.Commit().Git("tag", "edited")
+	check(f, "committed again", false)
+	f.Git("reset", "--soft", "HEAD~")
+	check(f, "reset", true)
+	f.Git("reset", "--soft", "edited")
+	f.Git("pack-refs", "--all")
+	check(f, "packed", false)
+	f.Git("update-ref", "--no-deref", "HEAD", "edited~")
+	check(f, "detached", true)
+
+	linked := fixture{testenv.NewProject(t, nil), t}
+	f.Git("worktree", "add", "-b", "side", linked.Root, "edited")
+	check(linked, "in a linked tree", false)
+	f.Git("update-ref", "refs/heads/side", "edited~")
+	check(linked, "moved from outside", true)
+}

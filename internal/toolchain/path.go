@@ -54,9 +54,10 @@ func ReplacedProgram(before, now string) string {
 	}
 	listings := map[string][]string{}
 	old, current := resolveAll(oldFolders, listings), resolveAll(newFolders, listings)
+	// Agents bring their own ripgrep.
+	maps.DeleteFunc(current, func(name, dir string) bool { return old[name] == "" || old[name] == dir || name == "rg" })
 	for _, name := range slices.Sorted(maps.Keys(current)) {
-		// Agents bring their own ripgrep.
-		if oldDir, had := old[name]; had && oldDir != current[name] && name != "rg" && !sameProgram(filepath.Join(oldDir, name), filepath.Join(current[name], name)) {
+		if !sameProgram(filepath.Join(old[name], name), filepath.Join(current[name], name)) {
 			return name
 		}
 	}

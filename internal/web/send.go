@@ -42,6 +42,9 @@ func OriginOf(origins map[string]checks.Origin, address *url.URL) checks.Origin 
 
 // ValidateHeaders returns an error for the first header that HTTP cannot carry. It does not show the value.
 func ValidateHeaders(headers map[string]string) error {
+	if len(headers) == 0 {
+		return nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if !httpguts.ValidHeaderFieldName(name) {
 			return fmt.Errorf(`headers: %q is not a header's name; write one such as headers = { Accept = "text/csv" }`, name)
