@@ -55,8 +55,12 @@ func (c *catchAllDetector) isCatchAll(ctx context.Context, v visit, r reply) boo
 	if page.size == 0 || !suspect {
 		return false
 	}
-	fallback, _ := c.fallbacks.LoadOrStore(v.address.Host, sync.OnceValue(func() digest { return v.probeAbsentPath(ctx) }))
-	return fallback.(func() digest)() == page
+	probe, isKnown := c.fallbacks.Load(v.address.Host)
+	if !isKnown {
+		first := v // only this copy goes to the heap
+		probe, _ = c.fallbacks.LoadOrStore(v.address.Host, sync.OnceValue(func() digest { return first.probeAbsentPath(ctx) }))
+	}
+	return probe.(func() digest)() == page
 }
 
 func isAppShell(r reply) bool {

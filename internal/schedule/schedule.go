@@ -16,6 +16,7 @@ import (
 	"github.com/verify/verify/internal/parallel"
 	"github.com/verify/verify/internal/services"
 	"github.com/verify/verify/internal/state"
+	"github.com/verify/verify/internal/web"
 )
 
 // Sink is told when each job begins and ends. Calls for different jobs are concurrent.
@@ -126,7 +127,7 @@ func (s *Scheduler) Run(ctx context.Context, jobs []state.Job, sink Sink) {
 			others.Go(func() { run(job) })
 		}
 	}
-	parallel.ForEach(len(routes), maxVisits, func(i int) { run(routes[i]) })
+	parallel.ForEachGrowing(len(routes), web.MaxParallel, maxVisits, func(i int) { run(routes[i]) })
 	others.Wait()
 }
 
