@@ -217,3 +217,26 @@ func TestAPlaywrightSuiteGetsTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestDjangoIsAskedAtAHostThatItAllows(t *testing.T) {
+	const byAddress, refused = `url = "http://127.0.0.1:${PORT}"`, "ALLOWED_HOSTS lacks localhost"
+	base := files{"manage.py": "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')", "shop/urls.py": "path('cart/', cart)"}
+	for settings, want := range map[string]string{
+		"ALLOWED_HOSTS = []":                                                         "",
+		"ALLOWED_HOSTS = ['*']":                                                      "",
+		"ALLOWED_HOSTS = ['127.0.0.1', 'localhost']":                                 "",
+		"ALLOWED_HOSTS = os.environ['HOSTS'].split(',')":                             "",
+		"ALLOWED_HOSTS = ['shop.example'] + LOCAL":                                   "",
+		"ALLOWED_HOSTS = ['shop.example']\nif DEBUG:\n    ALLOWED_HOSTS = []":        "",
+		"ALLOWED_HOSTS = ['shop.example']\nALLOWED_HOSTS.append('localhost')":        "",
+		"ALLOWED_HOSTS = ['.shop.example', '127.0.0.1']  # not 'localhost'":          byAddress,
+		"ALLOWED_HOSTS: list[str] = [\n    \"127.0.0.1\",\n    # \"localhost\",\n]":  byAddress,
+		"ALLOWED_HOSTS = ('shop.example',)\nALLOWED_HOSTS += ('127.0.0.1',)\nA = []": byAddress,
+		"ALLOWED_HOSTS = ['shop.example']":                                           refused,
+	} {
+		notes, text := draftOf(t, base, files{"shop/settings.py": "ROOT_URLCONF = 'shop.urls'\n" + settings + "\n"})
+		if strings.Contains(text, byAddress) != (want == byAddress) || strings.Contains(notes, refused) != (want == refused) {
+			t.Errorf("%q: got the notes %q and\n%s", settings, notes, text)
+		}
+	}
+}

@@ -61,7 +61,35 @@ func (y pythonProject) addDjango(p *project) {
 	found, hasWelcomePage := routes.Django(y.Folder, settings)
 	// With Django 3.2's reloader, a syntax error leaves a live process that never listens.
 	p.site = &site{name: "django", run: y.python + " manage.py runserver 127.0.0.1:$PORT --noreload", routes: found, defaultPort: "8000"}
+	switch hosts := allowedHosts(settings); {
+	case len(hosts) == 0, slices.Contains(hosts, "localhost"), slices.Contains(hosts, ".localhost"), slices.Contains(hosts, "*"):
+	case slices.Contains(hosts, "127.0.0.1"):
+		p.site.host = "127.0.0.1"
+	default:
+		p.addNote("Django will refuse every route, because ALLOWED_HOSTS lacks localhost; add it there")
+	}
 	if hasWelcomePage {
 		p.addNote("/ is Django's welcome page, which goes away with your first URL; list that one in its place")
 	}
+}
+
+var (
+	hostsStatement = lazyre.New(`(?m)^[ \t]*ALLOWED_HOSTS\b[^=\n(]*[=(]\s*((?:[\[(][^\])]*[\])])?.*)`)
+	pythonComment  = lazyre.New(`#.*`)
+	hostLiteral    = lazyre.New(`"([^"]*)"|'([^']*)'`)
+)
+
+// allowedHosts returns every host that Django's settings allow anywhere. It returns none if one is computed, or
+// if a list is empty, which allows the local ones.
+func allowedHosts(settings string) (hosts []string) {
+	for _, statement := range hostsStatement().FindAllStringSubmatch(pythonComment().ReplaceAllString(settings, ""), -1) {
+		literals := hostLiteral().FindAllStringSubmatch(statement[1], -1)
+		if len(literals) == 0 || strings.Trim(hostLiteral().ReplaceAllString(statement[1], ""), "[](), \t\r\n") != "" {
+			return nil
+		}
+		for _, m := range literals {
+			hosts = append(hosts, m[1]+m[2])
+		}
+	}
+	return hosts
 }

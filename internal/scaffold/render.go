@@ -166,6 +166,9 @@ func (w *writer) writeServer(dir string, s site, named bool) {
 	}
 	if s.fixedPort == "" {
 		w.writeValue("run", s.run, "verify sets PORT to a free port")
+		if s.host != "" {
+			w.writeValue("url", s.url(), "it refuses requests for localhost")
+		}
 	} else {
 		w.writeValue("run", s.run, "")
 		w.writeValue("url", s.url(), cmp.Or(s.fixedReason, "have the server read PORT and drop this, to run beside yours"))

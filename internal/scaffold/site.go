@@ -76,7 +76,7 @@ func (s *site) neededServers() (names []string) {
 }
 
 func (s *site) url() string {
-	return "http://" + cmp.Or(s.host, "localhost") + ":" + s.fixedPort
+	return "http://" + cmp.Or(s.host, "localhost") + ":" + cmp.Or(s.fixedPort, "${PORT}")
 }
 
 func (s *site) addNote(format string, args ...any) {
