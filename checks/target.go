@@ -29,7 +29,7 @@ type Target struct {
 
 	// BaseURL is the server's address, without a trailing slash. It is empty when the check's path is an absolute URL.
 	BaseURL string
-	// OtherServers holds the variable with the address of each other server that the check needs, by scheme://host:port. Log has their output too.
+	// OtherServers lists the other servers whose output Log has, by scheme://host:port. Each has the variable with its address, or "" if that is fixed.
 	OtherServers map[string]string
 	// Dir is the server's absolute working directory. Paths in its stack traces may be relative to it.
 	Dir string

@@ -76,10 +76,20 @@ func failureOf(text string) checks.Failure {
 	return failure
 }
 
+// isLogged reports whether the server's log covers requests to an address.
+func (t *tracer) isLogged(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	_, isNeeded := t.target.OtherServers[web.OriginKey(parsed)]
+	return isNeeded || t.app.Serves(address)
+}
+
 // explain finds why a request failed, in its body or in the server's log.
 func (t *tracer) explain(ctx context.Context, r events.Request) checks.Failure {
 	response, log := r.Response(ctx, t.tab), t.serverLog
-	if address, err := url.Parse(r.URL); err != nil || !t.app.Serves(r.URL) && t.target.OtherServers[web.OriginKey(address)] == "" {
+	if !t.isLogged(r.URL) {
 		log = nil
 	}
 	if r.Kind == proto.NetworkResourceTypeScript && len(response.Body) == 0 {

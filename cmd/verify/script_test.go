@@ -52,7 +52,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "need": need, "await": await, "gone": gone},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "need": need, "await": await, "gone": gone, "port": port},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = slices.Concat(env.Vars, machineVariables(), []string{"SITE=" + site.URL, "DOWN=http://" + held.LocalAddr().String(), "HOME=" + env.Getenv("TMPDIR"), "RELEASE=" + release})
 			env.Values[testKey{}] = env.T()
@@ -88,6 +88,14 @@ func exits(ts *testscript.TestScript, neg bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// port sets a variable to a port that was free just now.
+func port(ts *testscript.TestScript, _ bool, args []string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	ts.Check(err)
+	defer listener.Close()
+	ts.Setenv(args[0], strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 }
 
 func need(ts *testscript.TestScript, _ bool, programs []string) {

@@ -129,7 +129,9 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		}
 		if !kind.Command && len(result.Failures) > 0 {
 			for origin, variable := range call.Target.OtherServers {
-				result = services.WithVariable(result, origin, variable)
+				if variable != "" {
+					result = services.WithVariable(result, origin, variable)
+				}
 			}
 		}
 		return s.pool.Secrets.Redactor(check.Kind).Result(result)

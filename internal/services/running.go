@@ -24,11 +24,15 @@ func (r Running) point(target *checks.Target, own *shared) {
 			target.Origins = maps.Clone(target.Origins)
 			target.Origins[web.OriginKey(one.app.Address)] = origin
 		}
-		if one != own && one.settings.SpeaksHTTP() && one.settings.PicksPort() {
+		if one != own && one.settings.SpeaksHTTP() && one.app.Log() != nil {
 			if target.OtherServers == nil {
 				target.OtherServers = map[string]string{}
 			}
-			target.OtherServers[web.OriginKey(one.app.Address)] = server.URLVariable(one.settings.Name)
+			variable := ""
+			if one.settings.PicksPort() {
+				variable = server.URLVariable(one.settings.Name)
+			}
+			target.OtherServers[web.OriginKey(one.app.Address)] = variable
 		}
 		target.Compiles = target.Compiles || one.app.Traits.Compiles
 	}
