@@ -33,24 +33,24 @@ var (
 type row struct {
 	name string
 	size int
-	// goal is the highest acceptable ratio of verify's time to the peer's.
-	goal    float64
-	rounds  int
-	prepare func(dir string, size int) comparison
+	// goal is the highest acceptable ratio of verify's time to the peer's, and scaledGoal that at a larger size.
+	goal, scaledGoal float64
+	rounds           int
+	prepare          func(dir string, size int) comparison
 }
 
 var rows = []row{
-	{"routes, 50 ms each", 10, 1.05, 31, slowRoutes},
-	{"routes, no latency", 1000, 1.3, 15, quickRoutes},
-	{"pages from cold", 10, 0.5, 21, coldPages},
-	{"elements in one page", 5000, 0, 9, largePage},
-	{"routes after an edit, Next.js kept", 2, 0.33, 9, keptNext},
-	{"files, hook prompt", 10_000, 1.2, 41, promptHook},
-	{"files, hook edit", 10_000, 1.2, 41, editHook},
-	{"files, hook pre-commit", 10_000, 0.9, 41, commitHook},
-	{"known findings, a run", 5000, 1.1, 41, knownFindings},
-	{"known findings, hook prompt", 5000, 1.0, 201, knownFindingsHook},
-	{"MB of test output", 300, 0, 3, hugeOutput},
+	{"routes, 50 ms each", 10, 1.05, 1.05, 31, slowRoutes},
+	{"routes, no latency", 1000, 1.3, 1.3, 15, quickRoutes},
+	{"pages from cold", 10, 0.45, 0.5, 21, coldPages},
+	{"elements in one page", 5000, 0, 0, 9, largePage},
+	{"routes after an edit, Next.js kept", 2, 0.33, 0.33, 9, keptNext},
+	{"files, hook prompt", 10_000, 1.2, 1.0, 41, promptHook},
+	{"files, hook edit", 10_000, 1.2, 1.0, 41, editHook},
+	{"files, hook pre-commit", 10_000, 0.9, 1.0, 41, commitHook},
+	{"known findings, a run", 5000, 1.1, 1.1, 41, knownFindings},
+	{"known findings, hook prompt", 5000, 1.0, 1.0, 201, knownFindingsHook},
+	{"MB of test output", 300, 0, 0, 3, hugeOutput},
 }
 
 func main() {
@@ -63,9 +63,9 @@ func main() {
 		}
 		fmt.Print(head)
 		head = ""
-		r.print(r.size, r.rounds)
+		r.print(r.size, r.rounds, r.goal)
 		if *scale > 1 {
-			r.print(r.size**scale, r.rounds/4|1)
+			r.print(r.size**scale, r.rounds/4|1, r.scaledGoal)
 		}
 	}
 	if *only == "" || *only == "tokens" {
@@ -76,7 +76,7 @@ func main() {
 	check(quick.PrintTable(ctx, quick.Options{Verify: *verify, Tools: *suites, Only: *only, Seed: *seed, Bugs: *bugs, PeerBugs: *peerBugs, Verbose: *verbose}))
 }
 
-func (r row) print(size, rounds int) {
+func (r row) print(size, rounds int, goal float64) {
 	dir := must(os.MkdirTemp("", "verify-bench-"))
 	defer os.RemoveAll(dir)
 	c := r.prepare(dir, size)
@@ -86,7 +86,7 @@ func (r row) print(size, rounds int) {
 	ours, theirs := c.medians(rounds)
 	peerColumns := "| | |"
 	if c.peer.args != nil {
-		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.3g", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), r.goal)
+		peerColumns = fmt.Sprintf("%s | %d ms | %.2f | %.3g", c.peerName, theirs.Milliseconds(), float64(ours)/float64(theirs), goal)
 	}
 	fmt.Printf("| %d %s | %d ms | %s | %d MB |\n", size, r.name, ours.Milliseconds(), peerColumns, c.ours.peakMegabytes())
 }
