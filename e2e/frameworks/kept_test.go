@@ -53,6 +53,32 @@ func TestKeptServersNeverAnswerForOlderCode(t *testing.T) {
 	}
 }
 
+// Vite keeps the file that an import first led to, and logs a reload for the other edit.
+func TestAKeptViteSeesThatAnImportLeadsToAnotherFile(t *testing.T) {
+	vite, dir := keptApps[0], setUp(t, "vite")
+	t.Cleanup(func() { runVerify(t, dir, "down") })
+	settings := fmt.Sprintf("[[servers]]\nrun = '%s'\nkeep = '5m'\nreloads = ['src/**']\n"+vite.check, vite.run, 42)
+	must(t, os.WriteFile(filepath.Join(dir, "checks.toml"), []byte(settings), 0o644))
+	importer := filepath.Join(dir, "src/main.jsx")
+	text, err := os.ReadFile(importer)
+	must(t, err)
+	must(t, os.WriteFile(importer, append([]byte("import './extra'\n"), text...), 0o644))
+	write := func(name, text string) { must(t, os.WriteFile(filepath.Join(dir, "src", name), []byte(text), 0o644)) }
+	check := func(when string, want int) {
+		if summary, code := runVerify(t, dir); code != want {
+			t.Errorf("%s, it exits with %d:\n%s", when, code, summary)
+		}
+	}
+	write("extra.jsx", "export {}\n")
+	check("at first", 0)
+	write("extra.js", "throw new Error('boom')\n")
+	write("extra.jsx", "export {} // edited\n")
+	check("with a file that takes the other's place", 1)
+	must(t, os.Remove(filepath.Join(dir, "src/extra.js")))
+	write("extra.jsx", "export {}\n")
+	check("without it again", 0)
+}
+
 func (app keptApp) editAndCheck(t *testing.T, dir, server string) {
 	file := filepath.Join(dir, app.file)
 	original, err := os.ReadFile(file)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"maps"
 	"time"
 
 	"github.com/verify/verify/internal/inputs"
@@ -28,6 +29,11 @@ type Version struct {
 	// Reloaded holds a stamp of each file that it does reload, and Content is a digest of those files.
 	Reloaded map[string]string
 	Content  string
+}
+
+// ReloadsSameFiles reports whether the reloaded files of two versions have the same names.
+func (v Version) ReloadsSameFiles(other Version) bool {
+	return maps.EqualFunc(v.Reloaded, other.Reloaded, func(string, string) bool { return true })
 }
 
 // Change describes the edits to the files that a server reloads. The zero Change is none.

@@ -191,6 +191,8 @@ func (k *keptServers) whyOutdated(settings *server.Settings, version server.Vers
 		return "its settings changed, or an input that is not under reloads"
 	case n.Version.Writes != version.Writes: // it may have loaded an edit that has since been undone
 		return "an input that is not under reloads was written"
+	case !n.Version.ReloadsSameFiles(version): // Vite 6 keeps the file that an import first led to
+		return "a file under reloads was added or removed"
 	case n.Environment != environmentDigest() || toolchain.ReplacedProgram(n.SearchPath, os.Getenv("PATH")) != "":
 		return "the environment changed"
 	default:
