@@ -85,6 +85,8 @@ func TestFactsChangeWithACommandsDependencies(t *testing.T) {
 		{"a runner's variable", "go test", nil, "$GOFLAGS", "$GOFLAGS"},
 		{"another runner's", "go test", npm, "$NODE_OPTIONS", ""},
 		{"an unknown runner's", "just test", npm, "$NODE_OPTIONS", "$NODE_OPTIONS"},
+		{"the user's editor", `lint "$EDITOR"`, nil, "$EDITOR", "$EDITOR"},
+		{"the terminal's program", `lint "$TERM_PROGRAM"`, nil, "$TERM_PROGRAM", "$TERM_PROGRAM"},
 		{"the terminal", `lint "$TERM"`, nil, "$TERM", ""},
 		{"npm", "npm test", npm, "app/node_modules/.package-lock.json", "node_modules/.package-lock.json"},
 		{"pnpm", "cd web && pnpm test", files{"app/web/a": ""}, "app/web/node_modules/.pnpm/lock.yaml", "web/node_modules/.pnpm/lock.yaml"},
