@@ -283,6 +283,18 @@ func TestOverlays(t *testing.T) {
 	runPageTests(t, []pageTest{
 		{name: "Vite broadcasts another page's error", page: vite + receives(`{"type":"error","err":{}}`), table: awaitMessage, want: elsewhere},
 		{name: "Astro broadcasts another page's error", page: vite + receives(`{"__isEnhancedAstroErrorPayload":true}`), table: awaitMessage, want: elsewhere},
+		{
+			name: "Sass", want: "fail\nerror overlay: [sass] Undefined variable.\n| root stylesheet",
+			page: `<h1>Shop</h1><vite-error-overlay><template shadowrootmode="open"><pre class="message-body">[sass] Undefined variable.
+  ╷
+8 │ a { padding: $gap; }
+  ╵
+root stylesheet</pre></template></vite-error-overlay>`,
+		},
+		{
+			name: "an edited module", page: pageWithScript(`console.error("/a.jsx?t=T, /b.vue?t=T&vue".replaceAll("T", Date.now()), "/c?t=5")`),
+			want: "fail\nindex.html:2: console.error: /a.jsx, /b.vue?vue /c?t=5\n| console.error(\"/a.jsx?t=T, /b.vue?t=T&vue\".replaceAll(\"T\", Date.now()), \"/c?t=5\")",
+		},
 		{name: "Vite", page: vite, want: "fail\nsrc/Cart.jsx:2: error overlay: Failed to resolve import \"./tax\"\n| import tax from \"./tax\";"},
 		{name: "allowed", page: vite, table: `allow = ["error-page"]`, want: healthy},
 		{
