@@ -3,6 +3,7 @@ package proc
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/verify/verify/internal/lazyre"
@@ -29,14 +30,24 @@ func MissingProgramMessage(exit Exit, output string) string {
 		if m[2] == "Permission denied" {
 			return fmt.Sprintf("%s is not executable; run chmod +x on it", m[1])
 		}
-		return NotFoundMessage(m[1])
+		return notFoundIn(output, m[1])
 	}
 	for _, message := range []*regexp.Regexp{notInstalled(), notRecognized()} {
 		if m := message.FindStringSubmatch(output); m != nil {
-			return NotFoundMessage(m[1])
+			return notFoundIn(output, m[1])
 		}
 	}
 	return ""
+}
+
+// notFoundIn is NotFoundMessage, unless the program is that of a package's script, which npm and pnpm echo after ">" and Yarn after "$".
+func notFoundIn(output, program string) string {
+	for line := range strings.Lines(output) {
+		if words := strings.Fields(line); len(words) > 1 && (words[0] == ">" || words[0] == "$") && slices.Contains(words, program) {
+			return program + " was not found; install the project's packages, as with `npm install`, or put it on PATH"
+		}
+	}
+	return NotFoundMessage(program)
 }
 
 // NotFoundMessage returns the message for a missing program, with a hint for common mistakes.

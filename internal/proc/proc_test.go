@@ -187,14 +187,16 @@ func TestATimeOutCountsEvenIfTheCommandThenExitsZero(t *testing.T) {
 }
 
 func TestMissingNamesTheProgram(t *testing.T) {
-	p := testenv.NewProject(t, map[string]string{"plain.sh": "true\n", "Makefile": "all:\n\t@no-such-tool\n"})
+	p := testenv.NewProject(t, map[string]string{"plain.sh": "true\n", "package.json": `{"scripts": {"test": "CI=1 no-such-tool src"}}`, "Makefile": "all:\n\t@no-such-tool\n"})
 	testenv.Need(t, "make")
+	testenv.Need(t, "npm")
 	for script, want := range map[string]string{
-		"no-such-tool --flag":  NotFoundMessage("no-such-tool"),
-		"bash -c no-such-tool": NotFoundMessage("no-such-tool"),
-		"env no-such-tool":     NotFoundMessage("no-such-tool"),
-		"make":                 NotFoundMessage("no-such-tool"),
-		"./plain.sh":           "./plain.sh is not executable; run chmod +x on it",
+		"npm test --no-update-notifier": "no-such-tool was not found; install the project's packages, as with `npm install`, or put it on PATH",
+		"no-such-tool --flag":           NotFoundMessage("no-such-tool"),
+		"bash -c no-such-tool":          NotFoundMessage("no-such-tool"),
+		"env no-such-tool":              NotFoundMessage("no-such-tool"),
+		"make":                          NotFoundMessage("no-such-tool"),
+		"./plain.sh":                    "./plain.sh is not executable; run chmod +x on it",
 		"echo 'sh: 1: quoted: not found'; exit 1":   "",
 		"echo 'the test exits with this'; exit 127": "",
 	} {
