@@ -34,11 +34,12 @@ func TestOnlyPassesAndSkipsPass(t *testing.T) {
 	}
 }
 
-func TestFailingSelectsByCheckNamePlaceOrRule(t *testing.T) {
-	total, tax := Failure{Name: "TestTotal", Path: "cart_test.go", Line: 9}, Failure{Name: "TestTax", Rule: "no-undef"}
+func TestFailingSelectsByCheckNamePlaceOrRuleOrElseMessage(t *testing.T) {
+	total, tax := Failure{Name: "TestTotal", Path: "cart_test.go", Line: 9}, Failure{Name: "TestTax", Rule: "no-undef", Message: "TypeError in TestTotal"}
 	results := []Result{{Name: "green", Status: Pass}, {Name: "unit", Status: Fail, Failures: []Failure{total, tax}}}
 	for text, want := range map[string][]Failure{
 		"": {total, tax}, "UNIT": {total, tax}, "testtotal": {total}, "cart_test.go:9": {total}, "no-undef": {tax}, "green": nil,
+		"typeerror": {tax},
 	} {
 		var got []Failure
 		for _, r := range Failing(results, text) {
@@ -47,5 +48,12 @@ func TestFailingSelectsByCheckNamePlaceOrRule(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("Failing(%q): %s", text, diff)
 		}
+	}
+}
+
+func TestFailingKeepsAPagesFailuresTogether(t *testing.T) {
+	page := []Result{{Name: "add", Kind: DOM, Status: Fail, Failures: []Failure{{Path: "api.js"}, {Message: "step 1 failed"}}}}
+	if diff := cmp.Diff(page, Failing(page, "api.js")); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -25,8 +25,16 @@ func IsPartial(results []Result) bool {
 }
 
 // Failing returns the results that did not pass. It keeps only the failures whose check, name, place
-// or rule contains text, ignoring case.
+// or rule contains text, ignoring case, or if there are none, those whose message does.
 func Failing(results []Result, text string) []Result {
+	found := failingBy(results, text, func(r Result, f Failure) []string { return []string{r.Name + ": " + f.Name, f.Place(), f.Rule} })
+	if len(found) == 0 && text != "" {
+		return failingBy(results, text, func(_ Result, f Failure) []string { return []string{f.Message} })
+	}
+	return found
+}
+
+func failingBy(results []Result, text string, textsOf func(Result, Failure) []string) []Result {
 	matches := func(names ...string) bool {
 		return strings.Contains(strings.ToLower(strings.Join(names, "\n")), strings.ToLower(text))
 	}
@@ -36,11 +44,12 @@ func Failing(results []Result, text string) []Result {
 			continue
 		}
 		if !matches(r.Name) {
-			r.Failures = slices.DeleteFunc(slices.Clone(r.Failures), func(f Failure) bool {
-				return !matches(r.Name+": "+f.Name, f.Place(), f.Rule)
-			})
-			if len(r.Failures) == 0 {
+			kept := slices.DeleteFunc(slices.Clone(r.Failures), func(f Failure) bool { return !matches(textsOf(r, f)...) })
+			if len(kept) == 0 {
 				continue
+			}
+			if r.Kind != Routes && r.Kind != DOM { // the failures of one route or page explain each other
+				r.Failures = kept
 			}
 		}
 		found = append(found, r)

@@ -24,7 +24,7 @@ func Show(results []checks.Result) string {
 	return showByKind(results, "", showLimit, listFailures)
 }
 
-// ShowMatches is Show for the failures whose name, place or rule contains text, ignoring case. It adds
+// ShowMatches is Show for the failures that checks.Failing selects by text. It adds
 // what the tests that text names best have printed, and their whole reports. It ends with the logs' paths.
 func ShowMatches(results []checks.Result, text string, logs Logs) string {
 	paths := logLines(checks.Failing(results, text), logs)

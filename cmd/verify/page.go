@@ -14,7 +14,6 @@ import (
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/schedule"
-	"github.com/verify/verify/internal/web"
 	"github.com/verify/verify/reporters"
 )
 
@@ -65,10 +64,7 @@ func (a *app) page(cmd *cobra.Command, args []string, flags pageFlags) error {
 	if err := a.checkScreenshotFile(flags.screenshot); err != nil {
 		return fmt.Errorf("--screenshot: %w", err)
 	}
-	cfg, err := config.Load(a.dir, a.configFile)
-	if err != nil && web.IsURL(keys["path"]) && a.configFile+keys["login"]+keys["server"]+flags.check == "" {
-		cfg, err = config.AdHoc(a.dir, checks.DOM, nil)
-	}
+	cfg, err := a.configToVisit(checks.DOM, keys["path"], keys["login"]+keys["server"]+flags.check != "")
 	if err != nil {
 		return err
 	}

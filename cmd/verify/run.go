@@ -24,7 +24,7 @@ var kindHelp = map[checks.Kind]cobra.Command{
 	checks.Routes: {
 		Use:     "routes [NAME... | PATH... | URL...]",
 		Short:   "Request the routes, and check what they answer",
-		Example: "  verify routes\n  verify routes /cart                    # a check's name, or any path: then it shows the body\n  verify routes /api/me --login sign-in\n  verify routes http://localhost:3000/   # needs no checks.toml",
+		Example: "  verify routes\n  verify routes /cart                    # a check's name, or any path: then it shows the body\n  verify routes /cart --body             # the body, also of a listed path\n  verify routes /api/me --login sign-in\n  verify routes http://localhost:3000/   # needs no checks.toml",
 	},
 	checks.Tests: {
 		Use:     "tests [NAME... | PATH... | NAME -- ARG... | -- CMD...]",
@@ -51,6 +51,9 @@ func (a *app) kindCommand(kind checks.Kind) *cobra.Command {
 	if !kinds.Of(kind).Command {
 		a.addServerFlags(&cmd)
 		cmd.PreRun = restorePaths
+	}
+	if kind == checks.Routes {
+		cmd.Flags().Bool("body", false, "show the path's body even if a check lists it, and store nothing")
 	}
 	return &cmd
 }

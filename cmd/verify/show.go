@@ -22,7 +22,7 @@ func (a *app) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show [TEXT]",
 		Short:   "Print the last failures in up to 80 lines, without running a check",
-		Long:    "Print, in up to 80 lines, the last failures whose name, place or rule holds TEXT. With TEXT it adds\nwhat those tests printed and their whole diffs, and ends with the log's path. Runs no check.",
+		Long:    "Print, in up to 80 lines, the last failures whose name, place or rule, or else message, holds TEXT.\nWith TEXT it adds what those tests printed and their whole diffs, and ends with the log's path.\nRuns no check.",
 		Example: "  verify show\n  verify show test_total",
 		PreRun:  restorePaths,
 		RunE:    a.show,

@@ -46,19 +46,36 @@ func flagValues(cmd *cobra.Command, names ...string) map[string]string {
 }
 
 func hasServerFlags(cmd *cobra.Command) bool {
-	return cmd.Flags().Changed("login") || cmd.Flags().Changed("server")
+	return cmd.Flags().Changed("login") || cmd.Flags().Changed("server") || wantsBody(cmd)
+}
+
+func wantsBody(cmd *cobra.Command) bool {
+	wanted, _ := cmd.Flags().GetBool("body") // only routes has the flag
+	return wanted
 }
 
 // runWithServerFlags visits every argument as a path, even one that a check lists, because the flags ask for another request.
 func (a *app) runWithServerFlags(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	if wantsBody(cmd) && (len(args) != 1 || !strings.HasPrefix(args[0], "/") && !web.IsURL(args[0])) {
+		return errors.New("--body is for one path\nhint: write `verify routes /api/items --body`")
+	}
 	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "/") && !web.IsURL(arg) }) {
 		return fmt.Errorf("--login and --server are for paths; a check has its own\nhint: write `verify %s /account --login NAME`", kind)
 	}
-	cfg, err := config.Load(a.dir, a.configFile)
+	cfg, err := a.configToVisit(kind, args[0], cmd.Flags().Changed("login") || cmd.Flags().Changed("server"))
 	if err != nil {
 		return err
 	}
 	return a.runUnlisted(cmd, cfg, kind, args, nil)
+}
+
+// configToVisit does without a configuration for a whole URL, unless a flag names a table of it.
+func (a *app) configToVisit(kind checks.Kind, path string, namesTable bool) (*config.Config, error) {
+	cfg, err := config.Load(a.dir, a.configFile)
+	if err != nil && web.IsURL(path) && a.configFile == "" && !namesTable {
+		return config.AdHoc(a.dir, kind, nil)
+	}
+	return cfg, err
 }
 
 // runUnlisted visits paths that are not the names of checks, together with any checks that are named, and stores nothing.
