@@ -27,8 +27,6 @@ var (
 	// As in "src/App.jsx:3:10", "app/page.js (3:10) @ Page" and "./src/a.js 3:10-14".
 	placeInText  = lazyre.New(`([^\s\x60"']*[^\s\x60"':]\.\w+)(?:\?\S*?)?(?:: ?| \(| )(\d+):\d+`)
 	numberedLine = lazyre.New(`(?m)^[ >]*(\d+) *[|│](.*)$`)
-	// Sass draws these above and below its code frame.
-	frameEdge = lazyre.New(`(?m)^ *[╷╵]$`)
 )
 
 func (e *pageEnv) readOverlay(ctx context.Context) (shown *overlay) {
@@ -67,7 +65,7 @@ func (e *pageEnv) isOtherPageOverlay(o overlay) bool {
 }
 
 func (t *tracer) overlayFailure(o overlay) checks.Failure {
-	message, _ := events.SplitStack(frameEdge().ReplaceAllString(events.CodeFrameLine().ReplaceAllString(o.Message, ""), ""))
+	message, _ := events.SplitStack(events.CodeFrameLine().ReplaceAllString(o.Message, ""))
 	if t.target.Root != "" {
 		message = strings.ReplaceAll(message, t.target.Root+"/", "")
 	}

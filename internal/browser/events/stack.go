@@ -31,8 +31,8 @@ func framesOf(trace *proto.RuntimeStackTrace) (frames []Frame) {
 
 var stackLine = lazyre.New(`^\s+at (?:async )?(?:(?:.*? \()?(.+):(\d+):(\d+)\)?$)?`)
 
-// CodeFrameLine matches a line of the source excerpt in a compiler's error, such as "> 2 | let a".
-var CodeFrameLine = lazyre.New(`(?m)^[ >]*(?:\d* *[|│]|[╭╰─]).*$`)
+// CodeFrameLine matches a line of the source excerpt in a compiler's error, such as "> 2 | let a", or of its border.
+var CodeFrameLine = lazyre.New(`(?m)^[ >]*(?:\d* *[|│]|[╭╰─]).*$|^ *[╷╵]$`)
 
 // SplitStack separates V8's stack frames from the rest of a text.
 func SplitStack(s string) (message string, stack []Frame) {
