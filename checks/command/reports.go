@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/hostpath"
 	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/textfile"
@@ -42,9 +43,7 @@ func statReports(dir string, globs []string) *reportFiles {
 
 func (r *reportFiles) matches(glob string) []string {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
-	if !filepath.IsAbs(base) {
-		base = filepath.Join(r.dir, base)
-	}
+	base = hostpath.Resolve(r.dir, base)
 	paths, _ := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // Validate has checked the glob
 	for i, path := range paths {
 		paths[i] = filepath.Join(base, path)

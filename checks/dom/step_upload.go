@@ -14,6 +14,7 @@ import (
 
 	"github.com/verify/verify/internal/browser/chrome"
 	"github.com/verify/verify/internal/browser/tab"
+	"github.com/verify/verify/internal/hostpath"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -54,10 +55,7 @@ func runUpload(ctx context.Context, v *visit, a action) error {
 
 // uploadPaths returns the absolute path of a project's file, or of those that a pattern matches.
 func (e *pageEnv) uploadPaths(name string) (paths []string, err error) {
-	path := filepath.FromSlash(name)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(e.target.Root, path)
-	}
+	path := hostpath.Resolve(e.target.Root, filepath.FromSlash(name))
 	switch info, err := os.Stat(path); {
 	case err == nil && info.Mode().IsRegular():
 		return []string{path}, nil

@@ -57,8 +57,8 @@ func (c *catchAllDetector) isCatchAll(ctx context.Context, v visit, r reply) boo
 	}
 	probe, isKnown := c.fallbacks.Load(v.address.Host)
 	if !isKnown {
-		first := v // only this copy goes to the heap
-		probe, _ = c.fallbacks.LoadOrStore(v.address.Host, sync.OnceValue(func() digest { return first.probeAbsentPath(ctx) }))
+		prober := v // only this copy goes to the heap
+		probe, _ = c.fallbacks.LoadOrStore(v.address.Host, sync.OnceValue(func() digest { return prober.probeAbsentPath(ctx) }))
 	}
 	return probe.(func() digest)() == page
 }

@@ -11,7 +11,7 @@ const module = "github.com/verify/verify/"
 
 // layers lists the packages from the bottom up. Each imports only from layers below its own.
 var layers = [][]string{
-	{"internal/lazyre"},
+	{"internal/hostpath", "internal/lazyre"},
 	{"checks", "internal/atomicfile", "internal/digest", "internal/git", "internal/parallel", "internal/phrase", "internal/programs", "internal/scratch", "internal/shell", "internal/similar", "internal/textfile", "internal/tokens"},
 	{"reporters", "internal/expand", "internal/markdown", "internal/nearest", "internal/redact", "internal/toolchain"},
 	{"internal/proc", "internal/store"},

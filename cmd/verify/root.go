@@ -13,6 +13,7 @@ import (
 	"github.com/verify/verify/internal/baseline"
 	"github.com/verify/verify/internal/config"
 	"github.com/verify/verify/internal/engine"
+	"github.com/verify/verify/internal/hostpath"
 	"github.com/verify/verify/internal/store"
 )
 
@@ -118,10 +119,7 @@ func writeErrorDotfiles(file string, cause error, wanted ...checks.Kind) {
 
 // path resolves a file named on the command line, which -C applies to.
 func (a *app) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(a.dir, name)
+	return hostpath.Resolve(a.dir, name)
 }
 
 func warn(format string, args ...any) {

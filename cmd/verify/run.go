@@ -86,8 +86,8 @@ func nothingToRun(cfg *config.Config) error {
 }
 
 func (a *app) runKind(cmd *cobra.Command, kind checks.Kind, args []string) error {
-	if hasServerFlags(cmd) {
-		return a.runWithServerFlags(cmd, kind, args)
+	if hasServerFlags(cmd) || wantsBody(cmd) {
+		return a.runAsPaths(cmd, kind, args)
 	}
 	if adHoc, err := a.isAdHoc(kind, args, cmd.ArgsLenAtDash()); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/hostpath"
 	"github.com/verify/verify/internal/parse"
 	"github.com/verify/verify/internal/proc"
 	"github.com/verify/verify/internal/redact"
@@ -88,9 +89,7 @@ func (l logReader) Path(r checks.Result) (path, whyNot string) {
 		}
 		return "", ""
 	}
-	if path = filepath.FromSlash(r.Log); !filepath.IsAbs(path) {
-		path = filepath.Join(l.config.Root, path)
-	}
+	path = hostpath.Resolve(l.config.Root, filepath.FromSlash(r.Log))
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return "", "the file is gone" + rerun

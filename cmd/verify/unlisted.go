@@ -46,7 +46,7 @@ func flagValues(cmd *cobra.Command, names ...string) map[string]string {
 }
 
 func hasServerFlags(cmd *cobra.Command) bool {
-	return cmd.Flags().Changed("login") || cmd.Flags().Changed("server") || wantsBody(cmd)
+	return cmd.Flags().Changed("login") || cmd.Flags().Changed("server")
 }
 
 func wantsBody(cmd *cobra.Command) bool {
@@ -54,15 +54,19 @@ func wantsBody(cmd *cobra.Command) bool {
 	return wanted
 }
 
-// runWithServerFlags visits every argument as a path, even one that a check lists, because the flags ask for another request.
-func (a *app) runWithServerFlags(cmd *cobra.Command, kind checks.Kind, args []string) error {
-	if wantsBody(cmd) && (len(args) != 1 || !strings.HasPrefix(args[0], "/") && !web.IsURL(args[0])) {
+func isPathOrURL(arg string) bool {
+	return strings.HasPrefix(arg, "/") || web.IsURL(arg)
+}
+
+// runAsPaths visits every argument as a path, even one that a check lists, because the flags ask for another request.
+func (a *app) runAsPaths(cmd *cobra.Command, kind checks.Kind, args []string) error {
+	if wantsBody(cmd) && (len(args) != 1 || !isPathOrURL(args[0])) {
 		return errors.New("--body is for one path\nhint: write `verify routes /api/items --body`")
 	}
-	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "/") && !web.IsURL(arg) }) {
+	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool { return !isPathOrURL(arg) }) {
 		return fmt.Errorf("--login and --server are for paths; a check has its own\nhint: write `verify %s /account --login NAME`", kind)
 	}
-	cfg, err := a.configToVisit(kind, args[0], cmd.Flags().Changed("login") || cmd.Flags().Changed("server"))
+	cfg, err := a.configToVisit(kind, args[0], hasServerFlags(cmd))
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/verify/verify/internal/hostpath"
 )
 
 // FileName is what the configuration is called, unless --config names another.
@@ -44,9 +46,7 @@ func Find(dir, file string) (string, error) {
 }
 
 func findNamed(dir, file string) (string, error) {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(dir, file)
-	}
+	file = hostpath.Resolve(dir, file)
 	if !exists(file) {
 		return "", fmt.Errorf("%s does not exist\nhint: correct --config, or run `verify init` to write a %s", file, FileName)
 	}

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/verify/verify/internal/hostpath"
 )
 
 // IsAt reports whether HEAD is known, without starting git, to be at a commit.
@@ -15,7 +17,7 @@ func IsAt(dir, commit string) bool {
 	}
 	head := textOf(filepath.Join(own, "HEAD"))
 	if branch, isBranch := strings.CutPrefix(head, "ref: refs/heads/"); isBranch {
-		shared := from(own, textOf(filepath.Join(own, "commondir")))
+		shared := hostpath.Resolve(own, textOf(filepath.Join(own, "commondir")))
 		head = textOf(filepath.Join(shared, "refs", "heads", branch))
 	}
 	return head == commit
@@ -27,17 +29,15 @@ func folderOf(dir string) string {
 	if top == "" {
 		return ""
 	}
-	if pointer, isFile := strings.CutPrefix(textOf(filepath.Join(top, ".git")), "gitdir:"); isFile { // a linked working tree or a submodule
-		return from(top, strings.TrimSpace(pointer))
-	}
-	return filepath.Join(top, ".git")
+	return FolderAt(top)
 }
 
-func from(dir, location string) string {
-	if filepath.IsAbs(location) {
-		return location
+// FolderAt returns git's folder for the top of a working tree, without starting git.
+func FolderAt(top string) string {
+	if pointer, isFile := strings.CutPrefix(textOf(filepath.Join(top, ".git")), "gitdir:"); isFile { // a linked working tree or a submodule
+		return hostpath.Resolve(top, strings.TrimSpace(pointer))
 	}
-	return filepath.Join(dir, location)
+	return filepath.Join(top, ".git")
 }
 
 func textOf(location string) string {

@@ -90,7 +90,7 @@ const (
 // Entries lists the whole index.
 func (x Index) Entries(ctx context.Context) ([]Entry, error) {
 	var size int64
-	if info, err := os.Stat(filepath.Join(folderOf(x.top), "index")); err == nil {
+	if info, err := os.Stat(filepath.Join(FolderAt(x.top), "index")); err == nil {
 		size = info.Size() // about that of the list
 	}
 	out, err := outputOfSize(x.command(ctx, "ls-files", "-z", "--stage"), size)

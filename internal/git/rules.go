@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/verify/verify/internal/hostpath"
 )
 
 // Settings returns all of git's configuration for dir, as one text.
@@ -22,9 +24,7 @@ func ListingSources(ctx context.Context, dir string) ([]string, error) {
 	standard := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(cmp.Or(os.Getenv("HOME"), os.Getenv("USERPROFILE")), ".config")), "git", "ignore")
 	global, err := outputLine(command(ctx, dir, "config", "--path", "--default", standard, "--get", "core.excludesFile"))
 	top := FindWorkTree(dir)
-	if !filepath.IsAbs(global) {
-		global = filepath.Join(top, global)
-	}
+	global = hostpath.Resolve(top, global)
 	sources := append(strings.Split(paths, "\n"), global)
 	if info, err := os.Lstat(filepath.Join(top, ".git")); err == nil && !info.IsDir() {
 		sources = append(sources, filepath.Join(top, ".git"))

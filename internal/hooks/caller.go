@@ -8,6 +8,7 @@ import (
 
 	"github.com/verify/verify/internal/agents"
 	"github.com/verify/verify/internal/config"
+	"github.com/verify/verify/internal/git"
 	"github.com/verify/verify/internal/textfile"
 )
 
@@ -105,16 +106,10 @@ func followWorktree(startDir string) string {
 }
 
 // commonGitDir returns the git directory that a repository's worktrees share, or nil
-// outside git. It reads .git itself, because starting git would slow every hook.
+// outside git. Starting git would slow every hook.
 func commonGitDir(top string) (shared os.FileInfo, linked bool) {
-	dir := filepath.Join(top, ".git")
-	if link, err := os.ReadFile(dir); err == nil {
-		if dir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(dir) {
-			dir = filepath.Join(top, dir)
-		}
-		linked = filepath.Base(filepath.Dir(dir)) == "worktrees"
-	}
-	if linked {
+	dir := git.FolderAt(top)
+	if linked = dir != filepath.Join(top, ".git") && filepath.Base(filepath.Dir(dir)) == "worktrees"; linked {
 		dir = filepath.Dir(filepath.Dir(dir))
 	}
 	shared, _ = os.Stat(dir)

@@ -24,6 +24,7 @@ func factEntries(facts []Fact) []file {
 	return entries
 }
 
+// group searches only when it is read, because a known digest needs no facts.
 func (s *Snapshot) group(name string) selection {
 	return func(yield func(*file) bool) { every(withPrefix(s.facts, name+groupSeparator))(yield) }
 }

@@ -2,12 +2,12 @@ package loop
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/verify/verify/internal/hostpath"
 	"github.com/verify/verify/internal/lazyre"
 	"github.com/verify/verify/internal/markdown"
 )
@@ -28,9 +28,7 @@ var boxLine = lazyre.New(`(?m)^[\s\p{Zs}>]*(?:(?:(?:[-*+•]|(?:\d+|[a-z])[.)]\d
 var link = lazyre.New(`^[^\[]*\[[^ \]]?\][(\[]`)
 
 func readPlan(root, name string) ([]box, error) {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(root, name)
-	}
+	name = hostpath.Resolve(root, name)
 	text, err := markdown.ReadFile(name)
 	return parsePlan(text), err
 }

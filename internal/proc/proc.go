@@ -19,11 +19,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/verify/verify/internal/hostpath"
 )
 
 // Command is a shell script or an argument list.
@@ -52,10 +53,7 @@ type Command struct {
 
 // WorkDir returns the command's working directory.
 func (c Command) WorkDir() string {
-	if filepath.IsAbs(c.Dir) {
-		return c.Dir
-	}
-	return filepath.Join(c.Root, c.Dir)
+	return hostpath.Resolve(c.Root, c.Dir)
 }
 
 // Exit is how a command ended.

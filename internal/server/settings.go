@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/internal/hostpath"
 	"github.com/verify/verify/internal/web"
 )
 
@@ -133,7 +134,7 @@ func (s Settings) Environment(address *url.URL, variables Variables) (map[string
 
 // WorkDir returns the server's working directory.
 func (s Settings) WorkDir(root string) string {
-	return resolve(root, s.Dir)
+	return hostpath.Resolve(root, s.Dir)
 }
 
 // LogFile resolves Log against Dir, or against the root if it exists only there or already starts with Dir.
@@ -141,18 +142,11 @@ func (s Settings) LogFile(root string) string {
 	if s.Log == "" {
 		return ""
 	}
-	inDir, inRoot := resolve(s.WorkDir(root), s.Log), resolve(root, s.Log)
+	inDir, inRoot := hostpath.Resolve(s.WorkDir(root), s.Log), hostpath.Resolve(root, s.Log)
 	if exists(inRoot) && !exists(inDir) || strings.HasPrefix(inRoot, s.WorkDir(root)+string(filepath.Separator)) {
 		return inRoot
 	}
 	return inDir
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 func exists(path string) bool {

@@ -43,19 +43,17 @@ type Change struct {
 	IsBackdated bool
 }
 
-// ChangeSince describes the edits to the reloaded files since an older version.
+// ChangeSince describes the edits to the reloaded files since an older version that reloads the same files.
 func (v Version) ChangeSince(old Version, root string) (change Change) {
-	for _, names := range []map[string]string{v.Reloaded, old.Reloaded} {
-		for name := range names {
-			if v.Reloaded[name] == old.Reloaded[name] {
-				continue
-			}
-			changed, modified := inputs.Times(root, name)
-			if changed.After(change.Latest) {
-				change.Latest = changed
-			}
-			change.IsBackdated = change.IsBackdated || changed.Sub(modified).Abs() > time.Second
+	for name, stamp := range v.Reloaded {
+		if stamp == old.Reloaded[name] {
+			continue
 		}
+		changed, modified := inputs.Times(root, name)
+		if changed.After(change.Latest) {
+			change.Latest = changed
+		}
+		change.IsBackdated = change.IsBackdated || changed.Sub(modified).Abs() > time.Second
 	}
 	return change
 }

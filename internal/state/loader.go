@@ -94,8 +94,8 @@ func (l *Loader) Load(ctx context.Context, preload ...checks.Kind) (*State, erro
 
 // committed returns HEAD, with the configuration's TextID if HEAD has that file.
 func (l *Loader) committed(ctx context.Context) store.Committed {
-	last := l.store.Committed(l.config.File)
-	if git.IsAt(l.config.Root, last.Commit) {
+	last := l.store.Committed()
+	if last.Config == l.config.File && git.IsAt(l.config.Root, last.Commit) {
 		return last
 	}
 	commit, content, tracked := git.FileAtHead(ctx, l.config.Root, l.config.BaseName())
@@ -103,9 +103,9 @@ func (l *Loader) committed(ctx context.Context) store.Committed {
 		return store.Committed{Commit: commit}
 	}
 	text, _ := textfile.Decode(content)
-	now := store.Committed{Commit: commit, TextID: store.TextID(text)}
+	now := store.Committed{Config: l.config.File, Commit: commit, TextID: store.TextID(text)}
 	if now != last {
-		l.store.SaveCommitted(l.config.File, now)
+		l.store.SaveCommitted(now)
 	}
 	return now
 }
