@@ -177,13 +177,12 @@ func wantReport(t *testing.T, result checks.Result, want string) {
 }
 
 // untilTimeout runs a check that only its timeout ends. It starts with a short timeout,
-// and raises it while the machine is too slow to reach the wanted failure.
+// and raises it after any other failure, because a busy machine may have loaded only a part of the page.
 func untilTimeout(t *testing.T, b *Browser, s Settings, path string, target checks.Target, want string) {
 	t.Helper()
 	for s.Timeout = 1500 * time.Millisecond; ; s.Timeout *= 3 {
 		result := b.Run(t.Context(), s, path, target)
-		got := report(result)
-		if wasSlow := strings.Contains(got, "timed out") || strings.Contains(got, "in time"); matchesPattern(got, want) || !wasSlow || s.Timeout > longTimeout/2 {
+		if matchesPattern(report(result), want) || result.Status == checks.Pass || s.Timeout > longTimeout/2 {
 			wantReport(t, result, want)
 			return
 		}

@@ -161,12 +161,14 @@ const make = (depth) => pick([
     () => Object.fromEntries(some(depth).map((v) => [pick(["a", "$type", "data", "__proto__", "then"]), v]))] : [],
 ])();
 const show = (v) => v === null || typeof v != "object" ? typeof v + String(v) : Object.prototype.toString.call(v) + (v instanceof Date ? +v : "(" + (Symbol.iterator in v ? [...v] : Object.entries(v)).map(show) + ")");
-const values = Array.from({ length: 300 }, () => make(0)), request = indexedDB.open("a");
+const values = Array.from({ length: 300 }, () => make(0));
 `
+	// The script that opens the database sets its handlers, because an event may come between two scripts.
+	const open = `Hi<script src="values.js"></script><script>const request = indexedDB.open("a"); `
 	target := serve(t, files{
 		"values.js": values,
-		"login":     `Hi<script src="values.js"></script><script>request.onupgradeneeded = () => { const store = request.result.createObjectStore("s"); values.forEach((v, i) => store.put(v, i)) }</script>`,
-		"me": `Hi<script src="values.js"></script><script>request.onsuccess = () => { request.result.transaction("s").objectStore("s").getAll().onsuccess = ({ target: { result } }) => {
+		"login":     open + `request.onupgradeneeded = () => { const store = request.result.createObjectStore("s"); values.forEach((v, i) => store.put(v, i)) }</script>`,
+		"me": open + `request.onsuccess = () => { request.result.transaction("s").objectStore("s").getAll().onsuccess = ({ target: { result } }) => {
   document.title = result.length + " wrong: " + values.filter((v, i) => show(v) != show(result[i])).map(show) + "." } }</script>`,
 	}, nil)
 	result, session := shared.Login(t.Context(), settingsOf(t, expectTOML(`js = "request.readyState == 'done' && !request.transaction"`)), "/login", target)
