@@ -1,3 +1,4 @@
+GOTEST ?= go test
 TESTFLAGS ?=
 PACKAGES ?= ./...
 # Where the slow targets install other people's programs.
@@ -26,7 +27,7 @@ demo: build browser
 	./verify -C testdata/demo --force
 
 test: browser
-	go test $(TESTFLAGS) $(PACKAGES)
+	$(GOTEST) $(TESTFLAGS) $(PACKAGES)
 
 lint: lint-js
 	go build ./...
