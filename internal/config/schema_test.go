@@ -106,7 +106,7 @@ func compareType(t *testing.T, place string, schema *jsonschema.Schema, f field)
 	}
 	values := []any{text, number, int64(-1), 1.5, true, []any{text}, []any{number}, table{"a": "b"}, table{"a": number}}
 	if item(schema).Enum == nil {
-		values = append(values, "90")
+		values = append(values, "90", "0s")
 	}
 	for _, value := range values {
 		if decoded, valid := new(decoder).set(f, value), validate(schema, value); (decoded == nil) != (valid == nil) {
@@ -133,6 +133,19 @@ func TestTheSchemaOffersTheValuesThatTheCodeTakes(t *testing.T) {
 		complaint := strings.ReplaceAll(fmt.Sprint(load("zzzzzzzzzz")), " or ", ", ")
 		if rest, listed := strings.CutSuffix(complaint, " "+strings.Join(offered, ", ")); !listed || strings.HasSuffix(rest, ",") {
 			t.Errorf("%s: the schema offers %v, and the code says: %s", name, offered, complaint)
+		}
+	}
+}
+
+func TestTheSchemaKeepsTheKeysOfTestsFromLinters(t *testing.T) {
+	schema := compileSchema(t)
+	for _, kind := range []string{"tests", "lint"} {
+		for _, key := range []string{"focus = 'a {tests}'", "test_files = 'a/*'"} {
+			text := fmt.Sprintf("[[%s]]\nrun = 'a'\n%s", kind, key)
+			top, _ := parseTOML(text)
+			if _, decoded := Parse("/checks.toml", text); (decoded == nil) != (validate(schema, top) == nil) {
+				t.Errorf("%s: the decoder says %v, and the schema %v", text, decoded, validate(schema, top))
+			}
 		}
 	}
 }
