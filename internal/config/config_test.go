@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/verify/verify/checks"
+	"github.com/verify/verify/checks/dom"
 	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/testenv"
 )
@@ -106,6 +107,32 @@ run = "echo ${WHO}"`)
 	}
 	if got := c.Checks[2].Command().Run; got != "echo ${WHO}" {
 		t.Errorf("run became %q", got)
+	}
+}
+
+func TestAVariableStaysOneValueOfABody(t *testing.T) {
+	t.Setenv("WORD", `a"b\&c+`)
+	t.Setenv("FIELDS", "b=1&c=2")
+	t.Setenv("PAIRS", `"b": 1, "c": "2"`)
+	for keys, want := range map[string]string{
+		`body = '{"a": "${WORD}", ${PAIRS}}'`:                                   `{"a": "a\"b\\\u0026c+", "b": 1, "c": "2"}`,
+		`body = '{"q": "a&b=", ${PAIRS}}'`:                                      `{"q": "a&b=", "b": 1, "c": "2"}`,
+		`body = 'a=${WORD}&${FIELDS}&d=x${WORD}'`:                               "a=a%22b%5C%26c%2B&b=1&c=2&d=xa%22b%5C%26c%2B",
+		`body = '${FIELDS}'`:                                                    "b=1&c=2",
+		`body = '<a b="${WORD}"/>'`:                                             `<a b="a&#34;b\&amp;c+"/>`,
+		"body = 'a=${WORD}'\nheaders = { content-type = 'text/plain' }":         `a=a"b\&c+`,
+		"body = '{\"a\": \"${PAIRS}\"}'\nheaders = { X-Own = '${VERIFY_URL}' }": `{"a": "\"b\": 1, \"c\": \"2\""}`,
+	} {
+		c := parse(t, withServer+"[[routes]]\npath = '/'\nmethod = 'POST'\n"+keys)
+		if got := c.Checks[0].Settings.(*route.Settings).Body; got != want {
+			t.Errorf("%s: got %s, want %s", keys, got, want)
+		}
+	}
+	c := parse(t, withServer+`[[dom]]
+path = "/"
+stubs = [{ url = "/a", body = '["${PAIRS}"]' }, { url = "/b", body = "a=${WORD}" }]`)
+	if stubs := c.Checks[0].Settings.(*dom.Settings).Stubs; stubs[0].Body != `["\"b\": 1, \"c\": \"2\""]` || stubs[1].Body != `a=a"b\&c+` {
+		t.Errorf("the stubs are %+v", stubs)
 	}
 }
 

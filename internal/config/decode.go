@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/verify/verify/internal/expand"
 )
 
 // decoder fills structs from a table by their toml tags. The library's own
@@ -19,6 +21,8 @@ type decoder struct {
 	late      func(name, before string, isAddress bool) string
 	lateNames []string
 	captured  map[string]bool
+	// inBody escapes a value for the key body.
+	inBody expand.Escaper
 	// isValid is set for a table that has been validated before.
 	isValid bool
 }

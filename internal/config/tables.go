@@ -90,13 +90,13 @@ func (c *Config) readChecks(doc document) ([]*checkTable, error) {
 func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
 	kind := kinds.Of(name)
 	t, structs := newTable(kind)
-	d := &decoder{captured: c.captured, late: sampleOf}
+	d := &decoder{captured: c.captured, late: sampleOf, inBody: bodyEscaper(name, raw)}
 	if err := d.decode(raw, structs...); err != nil {
 		return nil, err
 	}
 	if len(d.lateNames) > 0 { // the samples have passed validation
 		t, structs = newTable(kind)
-		_ = (&decoder{captured: c.captured, late: markOf, isValid: true}).decode(raw, structs...)
+		_ = (&decoder{captured: c.captured, late: markOf, inBody: d.inBody, isValid: true}).decode(raw, structs...)
 	}
 	t.config = c
 	base := Check{

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/lazyre"
@@ -69,7 +70,9 @@ func (d *decoder) expand(f field, text string) string {
 			return d.postpone(f, name, before), true
 		}
 		value, ok := os.LookupEnv(name)
-		d.expanded = append(d.expanded, value)
+		if d.expanded = append(d.expanded, value); f.key == "body" && !f.inMap {
+			value = expand.OnlyInValues(d.inBody)(value, before)
+		}
 		return value, ok
 	})
 	d.unset = cmp.Or(d.unset, err)
@@ -145,13 +148,28 @@ func escaperOf(key string, settings any) expand.Escaper {
 	} else if key != "body" {
 		return expand.Plain
 	}
-	request, _ := settings.(route.Settings)
-	for name, value := range request.Headers {
+	if request, isRequest := settings.(route.Settings); isRequest {
+		return inRequest(request.Headers)
+	}
+	return expand.InUntyped
+}
+
+// inRequest returns the Escaper for the body of a request with these headers.
+func inRequest[T any](headers map[string]T) expand.Escaper {
+	for name, value := range headers {
 		if strings.EqualFold(name, "Content-Type") {
-			return expand.InBody(value)
+			return expand.InRequest(fmt.Sprint(value))
 		}
 	}
-	return expand.InBody("")
+	return expand.InRequest("")
+}
+
+// bodyEscaper is escaperOf for the bodies in a table that is not yet decoded.
+func bodyEscaper(kind checks.Kind, raw table) expand.Escaper {
+	if headers, _ := raw["headers"].(table); kind == checks.Routes {
+		return inRequest(headers)
+	}
+	return expand.InUntyped
 }
 
 func (b *binder) bindText(text string, escape expand.Escaper) string {

@@ -5,6 +5,8 @@ import (
 	"html"
 	"net/url"
 	"strings"
+
+	"github.com/verify/verify/internal/lazyre"
 )
 
 // An Escaper writes a value so that it stays one value after the given text.
@@ -30,14 +32,16 @@ func percentEncode(value string) string {
 	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 }
 
-// InBody returns the Escaper for a request's body. Without a content type, a body is JSON if it starts like JSON, and else a form.
-func InBody(contentType string) Escaper {
+// InRequest returns the Escaper for a request's body. Without a content type, a body is a form unless it starts like JSON or markup.
+func InRequest(contentType string) Escaper {
 	contentType = strings.ToLower(contentType)
 	return func(value, before string) string {
 		switch start := strings.TrimSpace(before); {
 		case start == "":
 			return value
-		case strings.Contains(contentType, "json"), contentType == "" && strings.ContainsAny(start[:1], `{["`):
+		case contentType == "" && strings.ContainsAny(start[:1], `{["<`):
+			return InUntyped(value, before)
+		case strings.Contains(contentType, "json"):
 			return inJSON(value, before)
 		case contentType == "", strings.Contains(contentType, "x-www-form-urlencoded"):
 			return percentEncode(value)
@@ -46,6 +50,32 @@ func InBody(contentType string) Escaper {
 		default:
 			return value
 		}
+	}
+}
+
+// InUntyped escapes a value for a body that is JSON or markup if it starts like that, and else plain text.
+func InUntyped(value, before string) string {
+	switch start := strings.TrimSpace(before); {
+	case strings.IndexAny(start, `{["`) == 0:
+		return inJSON(value, before)
+	case strings.HasPrefix(start, "<"):
+		return html.EscapeString(value)
+	default:
+		return value
+	}
+}
+
+// formValue matches the end of a form whose last field has its name.
+var formValue = lazyre.New(`(?:^|&)[^\s"=&]+=[^\s"&]*$`)
+
+// OnlyInValues limits a body's Escaper to quoted strings and the values of a form's fields.
+// Elsewhere an environment variable may hold a piece of the body, such as several fields.
+func OnlyInValues(escape Escaper) Escaper {
+	return func(value, before string) string {
+		if endsInString(before) || formValue().MatchString(strings.TrimSpace(before)) {
+			return escape(value, before)
+		}
+		return value
 	}
 }
 
