@@ -41,6 +41,8 @@ type Result struct {
 	Known Known `json:"known,omitzero"`
 	// Log is the file with the output of a failed command, or of the server. It is relative to the project's root, or absolute.
 	Log string `json:"log,omitempty"`
+	// OtherLogs are those of the check's other HTTP servers, where a request may have failed.
+	OtherLogs []string `json:"other_logs,omitempty"`
 
 	Started  time.Time     `json:"started,omitzero"`
 	Duration time.Duration `json:"duration,omitempty"`

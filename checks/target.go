@@ -39,8 +39,9 @@ type Target struct {
 	Compiles bool
 	// Log is nil when the server's output is not available.
 	Log ServerLog
-	// LogPath is the Result.Log of a failure on this server, or "".
-	LogPath string
+	// LogPath is the Result.Log of a failure on this server, or "". OtherLogPaths are those of OtherServers.
+	LogPath       string
+	OtherLogPaths []string
 	// Session is the state that the check's login produced.
 	Session Session
 	// Origins holds the headers and insecure keys of the servers, by scheme://host:port.

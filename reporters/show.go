@@ -66,14 +66,16 @@ func logLines(results []checks.Result, logs Logs) []string {
 	var missing, found []string
 	seen := map[string]bool{}
 	for _, r := range results {
-		if seen[r.Log] && r.Log != "" {
-			continue
-		}
-		seen[r.Log] = true
-		if path, whyNot := logs.Path(r); path != "" {
-			found = append(found, tagMore+"log: "+clip(sanitize(path), maxWidth))
-		} else if whyNot != "" {
-			missing = append(missing, tagMore+"no log of "+label(r.Name, 1)+": "+whyNot)
+		for i, log := range append([]string{r.Log}, r.OtherLogs...) {
+			if seen[log] && log != "" {
+				continue
+			}
+			seen[log], r.Log = true, log
+			if path, whyNot := logs.Path(r); path != "" {
+				found = append(found, tagMore+"log: "+clip(sanitize(path), maxWidth))
+			} else if whyNot != "" && i == 0 {
+				missing = append(missing, tagMore+"no log of "+label(r.Name, 1)+": "+whyNot)
+			}
 		}
 	}
 	lines := slices.Concat(missing, found)

@@ -125,7 +125,7 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		result.Name, result.Kind, result.Started = name, check.Kind, started
 		result.Duration = cmp.Or(result.Duration, time.Since(started))
 		if result.Status != checks.Pass {
-			result.Log = cmp.Or(result.Log, call.Target.LogPath)
+			result.Log, result.OtherLogs = cmp.Or(result.Log, call.Target.LogPath), call.Target.OtherLogPaths
 		}
 		if !kind.Command && len(result.Failures) > 0 {
 			for origin, variable := range call.Target.OtherServers {

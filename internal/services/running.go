@@ -33,6 +33,7 @@ func (r Running) point(target *checks.Target, own *shared) {
 				variable = server.URLVariable(one.settings.Name)
 			}
 			target.OtherServers[web.OriginKey(one.app.Address)] = variable
+			target.OtherLogPaths = append(slices.Clip(target.OtherLogPaths), one.logPath)
 		}
 		target.Compiles = target.Compiles || one.app.Traits.Compiles
 	}
