@@ -29,8 +29,8 @@ type Target struct {
 
 	// BaseURL is the server's address, without a trailing slash. It is empty when the check's path is an absolute URL.
 	BaseURL string
-	// OtherServers lists the other servers whose output Log has, by scheme://host:port. Each has the variable with its address, or "" if that is fixed.
-	OtherServers map[string]string
+	// OtherServers are those whose output Log has too.
+	OtherServers []OtherServer
 	// Dir is the server's absolute working directory. Paths in its stack traces may be relative to it.
 	Dir string
 	// Started is set when this run started the server.
@@ -39,13 +39,19 @@ type Target struct {
 	Compiles bool
 	// Log is nil when the server's output is not available.
 	Log ServerLog
-	// LogPath is the Result.Log of a failure on this server, or "". OtherLogPaths are those of OtherServers.
-	LogPath       string
-	OtherLogPaths []string
+	// LogPath is the Result.Log of a failure on this server, or "".
+	LogPath string
 	// Session is the state that the check's login produced.
 	Session Session
 	// Origins holds the headers and insecure keys of the servers, by scheme://host:port.
 	Origins map[string]Origin
+}
+
+// OtherServer is an HTTP server that a check needs besides its own.
+type OtherServer struct {
+	// Origin is its scheme://host:port. Variable names the variable with its address, or is "" if that is fixed.
+	Origin, Variable string
+	LogPath          string
 }
 
 // ServerLog gives access to what a server prints.

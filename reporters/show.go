@@ -21,14 +21,15 @@ const showCommand = "verify show NAME, or " + statusCommand
 
 // Show formats the failures and the visual faults in up to 80 lines. It returns "" if there are none.
 func Show(results []checks.Result) string {
-	return showByKind(results, "", showLimit, listFailures)
+	return showByKind(results, checks.Failing(results, ""), "", showLimit, listFailures)
 }
 
 // ShowMatches is Show for the failures that checks.Failing selects by text. It adds
 // what the tests that text names best have printed, and their whole reports. It ends with the logs' paths.
 func ShowMatches(results []checks.Result, text string, logs Logs) string {
-	paths := logLines(checks.Failing(results, text), logs)
-	report := showByKind(results, text, showLimit.minus(paths...), func(matches []checks.Result, free capacity) []string {
+	failing := checks.Failing(results, text)
+	paths := logLines(failing, logs)
+	report := showByKind(results, failing, text, showLimit.minus(paths...), func(matches []checks.Result, free capacity) []string {
 		if matches[0].Kind != checks.Tests {
 			return listFailures(matches, free)
 		}
@@ -37,8 +38,8 @@ func ShowMatches(results []checks.Result, text string, logs Logs) string {
 	return report + strings.Join(append(paths, ""), "\n")
 }
 
-func showByKind(results []checks.Result, text string, free capacity, failureLines func([]checks.Result, capacity) []string) string {
-	failing, warned := checks.Failing(results, text), withVisualFaults(results, text)
+func showByKind(results, failing []checks.Result, text string, free capacity, failureLines func([]checks.Result, capacity) []string) string {
+	warned := withVisualFaults(results, text)
 	shown := slices.Concat(failing, slices.DeleteFunc(slices.Clone(warned), func(r checks.Result) bool { return len(r.Warnings) == 0 }))
 	kinds := len(slices.DeleteFunc(checks.Kinds(), func(kind checks.Kind) bool {
 		return len(checks.OfKind(shown, kind)) == 0

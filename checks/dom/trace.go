@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -82,8 +83,8 @@ func (t *tracer) isLogged(address string) bool {
 	if err != nil {
 		return false
 	}
-	_, isNeeded := t.target.OtherServers[web.OriginKey(parsed)]
-	return isNeeded || t.app.Serves(address)
+	origin := web.OriginKey(parsed)
+	return t.app.Serves(address) || slices.ContainsFunc(t.target.OtherServers, func(other checks.OtherServer) bool { return other.Origin == origin })
 }
 
 // explain finds why a request failed, in its body or in the server's log.

@@ -21,7 +21,7 @@ type decoder struct {
 	late      func(name, before string, isAddress bool) string
 	lateNames []string
 	captured  map[string]bool
-	// inBody escapes a value for the key body.
+	// inBody escapes an environment variable for the key body.
 	inBody expand.Escaper
 	// isValid is set for a table that has been validated before.
 	isValid bool

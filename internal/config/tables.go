@@ -9,6 +9,7 @@ import (
 
 	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/dom"
+	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/kinds"
 	"github.com/verify/verify/internal/redact"
 	"github.com/verify/verify/internal/web"
@@ -90,7 +91,8 @@ func (c *Config) readChecks(doc document) ([]*checkTable, error) {
 func (c *Config) readTable(name checks.Kind, raw table) (*checkTable, error) {
 	kind := kinds.Of(name)
 	t, structs := newTable(kind)
-	d := &decoder{captured: c.captured, late: sampleOf, inBody: bodyEscaper(name, raw)}
+	headers, _ := raw["headers"].(table)
+	d := &decoder{captured: c.captured, late: sampleOf, inBody: expand.OnlyInValues(bodyEscaper(name == checks.Routes, headers))}
 	if err := d.decode(raw, structs...); err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/verify/verify/checks"
 	"github.com/verify/verify/checks/route"
 	"github.com/verify/verify/internal/expand"
 	"github.com/verify/verify/internal/lazyre"
@@ -70,8 +69,9 @@ func (d *decoder) expand(f field, text string) string {
 			return d.postpone(f, name, before), true
 		}
 		value, ok := os.LookupEnv(name)
-		if d.expanded = append(d.expanded, value); f.key == "body" && !f.inMap {
-			value = expand.OnlyInValues(d.inBody)(value, before)
+		d.expanded = append(d.expanded, value)
+		if f.key == "body" && !f.inMap {
+			value = d.inBody(value, before)
 		}
 		return value, ok
 	})
@@ -148,28 +148,21 @@ func escaperOf(key string, settings any) expand.Escaper {
 	} else if key != "body" {
 		return expand.Plain
 	}
-	if request, isRequest := settings.(route.Settings); isRequest {
-		return inRequest(request.Headers)
-	}
-	return expand.InUntyped
+	request, isRequest := settings.(route.Settings)
+	return bodyEscaper(isRequest, request.Headers)
 }
 
-// inRequest returns the Escaper for the body of a request with these headers.
-func inRequest[T any](headers map[string]T) expand.Escaper {
+// bodyEscaper returns the Escaper for the body of a request with these headers, or else of a stub.
+func bodyEscaper[T any](isRequest bool, headers map[string]T) expand.Escaper {
+	if !isRequest {
+		return expand.InUntyped
+	}
 	for name, value := range headers {
 		if strings.EqualFold(name, "Content-Type") {
 			return expand.InRequest(fmt.Sprint(value))
 		}
 	}
 	return expand.InRequest("")
-}
-
-// bodyEscaper is escaperOf for the bodies in a table that is not yet decoded.
-func bodyEscaper(kind checks.Kind, raw table) expand.Escaper {
-	if headers, _ := raw["headers"].(table); kind == checks.Routes {
-		return inRequest(headers)
-	}
-	return expand.InUntyped
 }
 
 func (b *binder) bindText(text string, escape expand.Escaper) string {

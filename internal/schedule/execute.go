@@ -125,12 +125,15 @@ func (s *Scheduler) runCall(ctx context.Context, check *config.Check, call kinds
 		result.Name, result.Kind, result.Started = name, check.Kind, started
 		result.Duration = cmp.Or(result.Duration, time.Since(started))
 		if result.Status != checks.Pass {
-			result.Log, result.OtherLogs = cmp.Or(result.Log, call.Target.LogPath), call.Target.OtherLogPaths
+			result.Log = cmp.Or(result.Log, call.Target.LogPath)
+			for _, other := range call.Target.OtherServers {
+				result.OtherLogs = append(result.OtherLogs, other.LogPath)
+			}
 		}
 		if !kind.Command && len(result.Failures) > 0 {
-			for origin, variable := range call.Target.OtherServers {
-				if variable != "" {
-					result = services.WithVariable(result, origin, variable)
+			for _, other := range call.Target.OtherServers {
+				if other.Variable != "" {
+					result = services.WithVariable(result, other.Origin, other.Variable)
 				}
 			}
 		}

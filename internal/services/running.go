@@ -25,15 +25,11 @@ func (r Running) point(target *checks.Target, own *shared) {
 			target.Origins[web.OriginKey(one.app.Address)] = origin
 		}
 		if one != own && one.settings.SpeaksHTTP() && one.app.Log() != nil {
-			if target.OtherServers == nil {
-				target.OtherServers = map[string]string{}
-			}
-			variable := ""
+			other := checks.OtherServer{Origin: web.OriginKey(one.app.Address), LogPath: one.logPath}
 			if one.settings.PicksPort() {
-				variable = server.URLVariable(one.settings.Name)
+				other.Variable = server.URLVariable(one.settings.Name)
 			}
-			target.OtherServers[web.OriginKey(one.app.Address)] = variable
-			target.OtherLogPaths = append(slices.Clip(target.OtherLogPaths), one.logPath)
+			target.OtherServers = append(slices.Clip(target.OtherServers), other)
 		}
 		target.Compiles = target.Compiles || one.app.Traits.Compiles
 	}
