@@ -90,12 +90,9 @@ func exits(ts *testscript.TestScript, neg bool, args []string) {
 	}
 }
 
-// port sets a variable to a port that was free just now.
+// port sets a variable to a free port.
 func port(ts *testscript.TestScript, _ bool, args []string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	ts.Check(err)
-	defer listener.Close()
-	ts.Setenv(args[0], strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	ts.Setenv(args[0], testenv.FreePort())
 }
 
 func need(ts *testscript.TestScript, _ bool, programs []string) {

@@ -4,13 +4,13 @@ package agents
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/verify/verify/e2e/rig"
+	"github.com/verify/verify/internal/testenv"
 )
 
 func exists(r *rig.Rig, name string) bool {
@@ -52,12 +52,12 @@ func TestToolHooksChangeNoPermission(t *testing.T) {
 // holdPort is a suite whose first run after the edit keeps a port until it is ended.
 const holdPort = `const fs = require("node:fs");
 if (fs.readFileSync("mode.txt", "utf8").includes("slow") && !fs.existsSync("holder.pid")) {
-  require("node:net").createServer().listen(%d, "127.0.0.1", () => fs.writeFileSync("holder.pid", String(process.pid)));
+  require("node:net").createServer().listen(%s, "127.0.0.1", () => fs.writeFileSync("holder.pid", String(process.pid)));
   setTimeout(() => process.exit(1), 120000);
 }
 `
 
-const tryPort = `require("node:net").createServer().listen(%d, "127.0.0.1", () => {
+const tryPort = `require("node:net").createServer().listen(%s, "127.0.0.1", () => {
   console.log("the port was free");
   process.exit();
 });
@@ -65,12 +65,7 @@ const tryPort = `require("node:net").createServer().listen(%d, "127.0.0.1", () =
 
 func TestTheAgentsCommandGetsThePortOfABackgroundRun(t *testing.T) {
 	eachAgent(t, rig.Agents, func(t *testing.T, r *rig.Rig, agent string) {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		port := listener.Addr().(*net.TCPAddr).Port
-		listener.Close()
+		port := testenv.FreePort()
 		r.Write(map[string]string{
 			"checks.toml": "hooks.wait = \"30s\"\n[[tests]]\nrun = \"node hold.js\"\ninputs = [\"mode.txt\"]\n",
 			"mode.txt":    "fast\n", "hold.js": fmt.Sprintf(holdPort, port), "try.js": fmt.Sprintf(tryPort, port),

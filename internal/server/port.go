@@ -1,9 +1,11 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/url"
 	"os"
@@ -32,8 +34,8 @@ func (p Port) Release() {
 	}
 }
 
-// lockPort fails only if another run holds the lock. A system on which locking does not work must not stop a run.
-func lockPort(port string) (Port, bool) {
+// LockPort fails only if another run holds the lock. A system on which locking does not work must not stop a run.
+func LockPort(port string) (Port, bool) {
 	name := "verify-port-" + port
 	if runtime.GOOS == "linux" { // an abstract socket leaves no file, even after SIGKILL
 		socket, err := net.Listen("unix", "@"+name)
@@ -52,28 +54,38 @@ func lockPort(port string) (Port, bool) {
 	}}, locked || err != nil
 }
 
-// ReservePort finds a port that is unused on both IPv4 and IPv6. It takes the preferred one if it can.
+// Ports are picked from below those that a system hands to any program that listens on port 0 or connects, because
+// such a program could take one before the server binds it. Those start at 16000 in gVisor, at 32768 on Linux,
+// and at 49152 on macOS and Windows. Browsers refuse some ports, up to 10080.
+const firstPort, lastPort = 10100, 15999
+
+// ReservePort finds an unused port. It takes the preferred one if it can.
 func ReservePort(ctx context.Context, preferred string) (Port, error) {
-	if preferred != "" && !isListening(ctx, &url.URL{Host: "localhost:" + preferred}) {
-		if lock, ok := lockPort(preferred); ok {
-			return lock, nil
+	const attempts = 100
+	err := error(syscall.EADDRINUSE)
+	for range attempts {
+		port, locked := LockPort(cmp.Or(preferred, strconv.Itoa(firstPort+rand.IntN(lastPort-firstPort+1))))
+		if preferred = ""; locked {
+			if err = checkUnused(ctx, port.Number); err == nil {
+				return port, nil
+			}
 		}
+		port.Release()
 	}
-	for range 20 {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return Port{}, fmt.Errorf("no port is free: %w", err)
-		}
-		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-		listener.Close()
-		if isListening(ctx, &url.URL{Host: "[::1]:" + port}) {
-			continue
-		}
-		if lock, ok := lockPort(port); ok {
-			return lock, nil
-		}
+	return Port{}, fmt.Errorf("no port from %d to %d is free: %w", firstPort, lastPort, err)
+}
+
+// checkUnused also connects, because listening on 127.0.0.1 succeeds beside a server on ::1, and on
+// macOS and Windows beside one on all addresses.
+func checkUnused(ctx context.Context, port string) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:"+port)
+	if err != nil {
+		return err
 	}
-	return Port{}, errors.New("no port is free")
+	if listener.Close(); isListening(ctx, &url.URL{Host: "localhost:" + port}) {
+		return syscall.EADDRINUSE
+	}
+	return nil
 }
 
 // isListening reports whether something accepts connections at the URL's host and port.

@@ -60,7 +60,7 @@ func Start(ctx context.Context, s Settings, options Options, target checks.Targe
 	if s.PicksPort() {
 		return app.launch(ctx, s, options, Port{}, target)
 	}
-	port, locked := lockPort(web.Port(app.Address))
+	port, locked := LockPort(web.Port(app.Address))
 	taken := isListening(ctx, app.Address)
 	if locked && !taken {
 		return app.launch(ctx, s, options, port, target)

@@ -110,10 +110,8 @@ func otherServer(t *testing.T) *httptest.Server {
 	return s
 }
 
-func freeURL(t *testing.T) string {
-	s := otherServer(t)
-	s.Close()
-	return s.URL
+func freeURL() string {
+	return "http://127.0.0.1:" + testenv.FreePort()
 }
 
 func TestAnyAnswerIsReadyAndStopEndsTheApp(t *testing.T) {
@@ -306,7 +304,7 @@ func TestAnotherProcessOnThePortIsNeitherCheckedNorStopped(t *testing.T) {
 }
 
 func TestOfTwoRunsOnOneFixedPortOnlyOneStarts(t *testing.T) {
-	p, address := newProject(t), freeURL(t)
+	p, address := newProject(t), freeURL()
 	apps := make([]*Server, 2)
 	var both sync.WaitGroup
 	for i := range apps {
@@ -324,7 +322,7 @@ func TestReuseAttachesToARunningServerOrStartsOne(t *testing.T) {
 	if app.Stop(); app.Started() || get(app.Address.String()) != "stranger" {
 		t.Errorf("the running server was not reused and left alone")
 	}
-	if address := freeURL(t); !p.start(Settings{Run: `"$APP"`, URL: address, Reuse: true}).Started() {
+	if address := freeURL(); !p.start(Settings{Run: `"$APP"`, URL: address, Reuse: true}).Started() {
 		t.Error("no server was started")
 	}
 }
@@ -337,7 +335,7 @@ func TestARunningNextServerIsReused(t *testing.T) {
 		t.Errorf("got %s; started %t, compiles %t", app.Address.String(), app.Started(), app.Traits.Compiles)
 	}
 	p.wantBlocked(Settings{Dir: "web", Run: "exit 1"}, checks.Fail, "exited with code 1")
-	first.Close()
+	p.Write("web/.next/dev/lock", fmt.Sprintf(`{"pid":1,"appUrl":%q}`, freeURL()))
 	p.wantBlocked(second, checks.Error, "another next dev server")
 }
 

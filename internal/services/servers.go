@@ -220,7 +220,7 @@ func (s *Servers) optionsOf(ctx context.Context, one *shared, captures map[strin
 func (s *Servers) reserve(ctx context.Context, one *shared) (string, error) {
 	one.reserving.Do(func() {
 		if port, isUp := s.kept.portOf(one.settings); isUp {
-			one.port.Number = port
+			one.port, _ = server.LockPort(port) // it may restart, and other runs would then find the port unused
 		} else if one.settings.PicksPort() {
 			one.port, one.portErr = server.ReservePort(ctx, port)
 		}
