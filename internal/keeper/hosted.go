@@ -59,22 +59,25 @@ func (k *keeper) start(name string, c *command, listener *connection) error {
 		k.stop(old)
 	}
 	h := &hosted{Entry: Entry{Instance: c.Instance}, name: name, needs: c.Needs, listener: listener}
-	command := proc.Command{Script: c.Script, Root: c.Root, Dir: c.Dir, Env: map[string]string{}, Inherited: []string{}, OpenStdin: true, Stdout: h}
+	command := proc.Command{Script: c.Script, Root: c.Root, Dir: c.Dir, Env: map[string]string{}, Inherited: []string{}, Mark: c.Instance, OpenStdin: true, Stdout: h}
 	for name, value := range c.Env {
 		command.Env[name] = string(value)
 	}
 	for _, variable := range c.Inherited {
 		command.Inherited = append(command.Inherited, string(variable))
 	}
-	var err error
-	if h.process, err = proc.Start(command); err != nil {
+	err := k.announce(c.Instance) // first, because the keeper may be killed at any moment after the start
+	if err == nil {
+		h.process, err = proc.Start(command)
+	}
+	if err != nil {
 		return err
 	}
 	k.mu.Lock()
 	k.servers[name] = h
 	k.mu.Unlock()
 	go k.awaitDeath(h)
-	return k.announce()
+	return nil
 }
 
 // awaitDeath goes on waiting after a command that succeeded and left the server in the background.
@@ -98,6 +101,7 @@ func (k *keeper) remove(h *hosted) {
 		h.process.Stop()
 		k.mu.Lock()
 		delete(k.servers, h.name)
+		k.marks = slices.DeleteFunc(k.marks, func(mark string) bool { return mark == h.Instance })
 		k.mu.Unlock()
 		h.mu.Lock()
 		defer h.mu.Unlock()

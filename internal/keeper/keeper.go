@@ -36,6 +36,7 @@ type keeper struct {
 
 	mu          sync.Mutex
 	servers     map[string]*hosted
+	marks       []string
 	pins, notes map[string]json.RawMessage
 	// lastStop is when a run last stopped a pinned server without starting it again.
 	lastStop time.Time
@@ -80,14 +81,12 @@ func Serve(ctx context.Context, file string) error {
 	return nil
 }
 
-func (k *keeper) announce() error {
+// announce writes the record, with the marks of any servers that are about to start.
+func (k *keeper) announce(marks ...string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	r := record{Socket: k.socket}
-	for _, h := range k.servers {
-		r.Marks = append(r.Marks, h.process.Mark())
-	}
-	data, _ := json.Marshal(r) // strings always encode
+	k.marks = append(k.marks, marks...)
+	data, _ := json.Marshal(record{Socket: k.socket, Marks: k.marks}) // strings always encode
 	return atomicfile.Write(k.file, data, 0o600)
 }
 

@@ -79,7 +79,7 @@ type State struct {
 
 // Entry describes a running server.
 type Entry struct {
-	// Instance is new with each start.
+	// Instance is new with each start. It is also the mark of the server's processes.
 	Instance string
 	Note     json.RawMessage
 }

@@ -37,6 +37,8 @@ type Command struct {
 	Env       map[string]string
 	// Inherited, unless nil, stands in for this process's environment.
 	Inherited []string
+	// Mark identifies the command and its descendants to EndMarked. It is a rand.Text, and a new one if empty.
+	Mark string
 	// NotACheck leaves out the variables that checks get, such as CI.
 	NotACheck bool
 	Stdin     io.Reader
@@ -111,7 +113,6 @@ const killTimeout = 2 * time.Second
 // Process is a started command. Stop or Kill must be called, even after it exits.
 type Process struct {
 	tree    tree
-	mark    string
 	done    chan struct{}
 	exit    Exit
 	outputs []*output
@@ -127,7 +128,7 @@ func Start(c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{mark: rand.Text(), done: make(chan struct{})}
+	p := &Process{done: make(chan struct{})}
 	if cmd.Stdout, err = p.pipeTo(cmp.Or(c.Stdout, io.Discard)); err != nil {
 		return nil, err
 	}
@@ -141,7 +142,7 @@ func Start(c Command) (*Process, error) {
 		defer reader.Close()
 	}
 	if err == nil {
-		p.tree, err = startTree(cmd, p.mark)
+		p.tree, err = startTree(cmd, cmp.Or(c.Mark, rand.Text()))
 	}
 	for _, o := range p.outputs {
 		o.writer.Close()
@@ -189,11 +190,6 @@ func (p *Process) Exit() Exit {
 // Alive reports whether the command or any of its descendants still runs.
 func (p *Process) Alive() bool {
 	return p.tree.alive()
-}
-
-// Mark identifies the command and its descendants to EndMarked.
-func (p *Process) Mark() string {
-	return p.mark
 }
 
 // Member is the command or one of its descendants.
